@@ -1,0 +1,16 @@
+import pytest
+
+from tests import oracle
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    """The folder of a tiny random checkpoint, saved by Hugging Face, for a name in oracle.TINY."""
+    folders = {}
+
+    def folder(name):
+        if name not in folders:
+            folders[name] = oracle.save_tiny(name, tmp_path_factory.mktemp(name))
+        return folders[name]
+
+    return folder

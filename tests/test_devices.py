@@ -1,0 +1,91 @@
+import pytest
+import torch
+from torch.overrides import TorchFunctionMode
+
+import transformer
+from tests import oracle
+from tests.oracle import ANIMAL, assert_close
+from transformer import InputError, api, device
+from transformer.generation.decoding import Decoder
+from transformer.trace.inputs import read_inputs
+
+ARCHITECTURES = ["random", "gpt2", "bert", "t5-gated", "llama-stretched"]
+needs_gpu = pytest.mark.skipif(device.choose_device().type == "cpu", reason="no GPU here")
+
+
+class OneDevice(TorchFunctionMode):
+    """Fails as a GPU would when tensors from two devices meet. Meta alone lets some of that pass."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        values = [*args, *(kwargs or {}).values()]
+        flat = [v for value in values for v in (value if isinstance(value, list) else [value])]
+        devices = {v.device for v in flat if isinstance(v, torch.Tensor) and v.ndim}
+        assert len(devices) <= 1, f"{function.__name__} mixes {devices}"
+        return function(*args, **(kwargs or {}))
+
+
+def load(name, tiny_folder, where):
+    return transformer.load(name if name == "random" else tiny_folder(name), device=where)
+
+
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_every_tensor_is_made_on_the_models_device(name, tiny_folder):
+    model = load(name, tiny_folder, "cpu")
+    model.network.to("meta")
+    with OneDevice():
+        trace = model.trace(ANIMAL)
+        assert {trace[name].device.type for name in trace.names} == {"meta"}
+        if model.config.decoder_layers:
+            decoder = Decoder(model.network, read_inputs(model.config, model.tokenizer, ANIMAL))
+            assert decoder.logits_after([]).is_meta and decoder.logits_after([1]).is_meta
+
+
+def test_the_device_check_catches_a_stray_tensor():
+    with OneDevice(), pytest.raises(AssertionError, match="mixes"):
+        torch.empty(4, 2, device="meta")[torch.arange(2)]
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_the_gpu_agrees_with_the_cpu(name, tiny_folder):
+    cpu, gpu = load(name, tiny_folder, "cpu"), load(name, tiny_folder, None)
+    expected, actual = cpu.trace(ANIMAL), gpu.trace(ANIMAL)
+    for tensor in expected.names:
+        assert_close(actual[tensor].cpu(), expected[tensor], 1e-4 if "pattern" in tensor else 1e-3)
+    if cpu.config.decoder_layers:
+        assert gpu.generate(ANIMAL) == cpu.generate(ANIMAL)
+
+
+def test_out_of_gpu_memory_falls_back_and_says_so(monkeypatch):
+    model, record = transformer.load("random", device="cpu"), api.record
+    model.device = torch.device("cuda")
+
+    def record_on_a_full_gpu(*arguments):
+        if model.device.type == "cuda":
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return record(*arguments)
+
+    monkeypatch.setattr(api, "record", record_on_a_full_gpu)
+    with pytest.warns(RuntimeWarning, match="now runs on the CPU"):
+        trace = model.trace("abc")
+    assert model.fell_back
+    assert torch.equal(trace["logits"], oracle.ours("random").trace("abc")["logits"])
+
+
+def test_an_nvidia_card_with_a_cpu_build_gets_advice(monkeypatch):
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    monkeypatch.setattr(device.shutil, "which", lambda name: None)
+    assert device.cuda_build_advice() is None
+    monkeypatch.setattr(device.shutil, "which", lambda name: f"C:/Windows/{name}.exe")
+    with pytest.raises(InputError, match=r"CPU-only build.*pytorch\.org"):
+        transformer.load("random", device="cuda")
+
+
+def test_cuda_comes_before_mps_before_the_cpu(monkeypatch):
+    for cuda, mps, expected in [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]:
+        monkeypatch.setattr(torch.cuda, "is_available", lambda cuda=cuda: cuda)
+        monkeypatch.setattr(torch.backends.mps, "is_available", lambda mps=mps: mps)
+        assert device.choose_device().type == expected
+    with pytest.raises(InputError, match="Unknown device"):
+        device.choose_device("gpu")

@@ -1,0 +1,93 @@
+"""What the model expects at each position, and how surprised it was by what came."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from transformer.generation.sampling import Sampling
+from transformer.trace.trace import Trace
+
+ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
+
+
+def default_position(trace: Trace, stack: str) -> int:
+    """Where a person would look first: at a [MASK] if there is one, else at the last token."""
+    ids = trace.ids_of(stack)
+    if trace.tokenizer.mask_id in ids:
+        return ids.index(trace.tokenizer.mask_id)
+    ordinary = [at for at, token in enumerate(ids) if token not in trace.tokenizer.special_ids]
+    return ordinary[-1] if stack == "encoder" and ordinary else len(ids) - 1
+
+
+def logits_row(trace: Trace, position: int) -> Tensor:
+    is_last = position == len(trace.ids_of(trace.config.last_stack)) - 1
+    if is_last and "next_logits" not in trace.edited:
+        return trace["next_logits"].cpu()
+    return trace.logits_at(position).cpu()
+
+
+def entropy_bits(probabilities: Tensor) -> Tensor:
+    return torch.special.entr(probabilities).sum(dim=-1) / torch.tensor(2.0).log()
+
+
+def predictor_of(trace: Trace, position: int) -> int:
+    """The position whose logits speak about this token. A decoder's first token has none: -1."""
+    return position - 1 if trace.config.last_stack == "decoder" else position
+
+
+def surprise_bits(trace: Trace) -> Tensor:
+    """[position]: minus log2 of the probability that the model gave to each token."""
+
+    def compute() -> Tensor:
+        ids = torch.tensor(trace.ids_of(trace.config.last_stack))
+        shift = -predictor_of(trace, 0)
+        surprise = torch.full(ids.shape, torch.nan)
+        for start in range(shift, len(ids), ROWS_AT_ONCE):
+            end = min(start + ROWS_AT_ONCE, len(ids))
+            log_p = trace.logits_at(slice(start - shift, end - shift)).log_softmax(dim=-1).cpu()
+            surprise[start:end] = -log_p.gather(-1, ids[start:end, None])[:, 0]
+        return surprise / torch.tensor(2.0).log()
+
+    return trace.remember("surprise", compute)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    token: int
+    logit: float
+    heated: float  # its probability after temperature
+    final: float  # and after the cuts
+    cut_by: str  # "top-k", "top-p" or nothing
+
+
+@dataclass(frozen=True)
+class Forecast:
+    candidates: list[Candidate]
+    kept: int
+    mass_kept: float
+    mass_cut_by_k: float
+    mass_cut_by_p: float
+    entropy: float
+
+
+def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
+    heated, (by_k, by_p) = sampling.heated(logits), sampling.kept(logits)
+    mass_kept = float(heated[by_p].sum())
+    final = heated * by_p / mass_kept
+
+    def candidate(token: int) -> Candidate:
+        cut_by = "" if by_p[token] else "top-p" if by_k[token] else "top-k"
+        return Candidate(
+            token, float(logits[token]), float(heated[token]), float(final[token]), cut_by
+        )
+
+    best = logits.topk(min(shown, len(logits))).indices.tolist()
+    return Forecast(
+        [candidate(token) for token in best],
+        int((final > 0).sum()) if sampling.temperature == 0 else int(by_p.sum()),
+        mass_kept,
+        float(heated[~by_k].sum()),
+        float(heated[by_k & ~by_p].sum()),
+        float(entropy_bits(final)),
+    )

@@ -1,0 +1,85 @@
+"""`load`, and the model that it returns."""
+
+import os
+import warnings
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+
+from transformer.checkpoints.sources import open_checkpoint, resolve
+from transformer.device import FELL_BACK, choose_device, is_out_of_memory
+from transformer.errors import InputError, require_whole_number
+from transformer.generation.decoding import Decoder, write
+from transformer.generation.sampling import Sampling
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.inputs import read_inputs
+from transformer.trace.recording import Edits, record
+from transformer.trace.trace import Trace
+
+Result = TypeVar("Result")
+
+
+def load(name: str | os.PathLike[str], device: str | torch.device | None = None) -> "Model":
+    """Open a short name, a Hugging Face id or a folder, on the best device unless one is given."""
+    chosen = choose_device(device)
+    return Model(*open_checkpoint(resolve(name)), chosen)
+
+
+class Model:
+    """Public: `trace` and `generate`."""
+
+    def __init__(self, network: Transformer, tokenizer: Tokenizer, device: torch.device) -> None:
+        self.network, self.tokenizer, self.config = network, tokenizer, network.config
+        self.device = device
+        self.fell_back = False
+        self.run(lambda: network.to(self.device))
+
+    def trace(self, text: str, target: str | None = None, *, edits: Edits | None = None) -> Trace:
+        """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
+        inputs = read_inputs(self.config, self.tokenizer, text, target)
+        return self.run(lambda: record(self.network, self.tokenizer, inputs, edits or {}))
+
+    def generate(
+        self,
+        text: str,
+        max_new_tokens: int = 20,
+        temperature: float = 0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        seed: int | None = None,
+    ) -> str:
+        """The new text alone. It stops early at the model's end token."""
+        sampling = Sampling(temperature, top_k, top_p)
+        require_whole_number("max_new_tokens", max_new_tokens, 0)
+        if seed is not None:
+            require_whole_number("seed", seed, 0)
+        inputs = read_inputs(self.config, self.tokenizer, text)
+
+        def decode() -> list[int]:
+            decoder = Decoder(self.network, inputs)
+            if max_new_tokens > decoder.room:
+                raise InputError(
+                    f"Only {decoder.room:,} more tokens fit in this model's context of "
+                    f"{self.config.context:,}. Lower max_new_tokens or shorten the text."
+                )
+            return write(decoder, max_new_tokens, sampling, seed, self.tokenizer.end_ids)
+
+        written = self.run(decode)
+        if self.config.has_cross_attention:
+            return self.tokenizer.decode(written)
+        return self.tokenizer.continuation(written)
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Do some work with the network. If the GPU fills up, move to the CPU and do it there."""
+        try:
+            return work()
+        except RuntimeError as error:
+            if self.device.type == "cpu" or not is_out_of_memory(error):
+                raise
+        self.device, self.fell_back = torch.device("cpu"), True
+        self.network.to(self.device)
+        torch.cuda.empty_cache()
+        warnings.warn(FELL_BACK, RuntimeWarning, stacklevel=3)
+        return work()

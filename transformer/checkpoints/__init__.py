@@ -1,0 +1,1 @@
+"""Where weights come from: Hugging Face, a folder, or a seed."""

@@ -1,0 +1,38 @@
+"""One small file per family: how its config.json and its weight names map onto ours."""
+
+from typing import Any
+
+from transformer.checkpoints.families.bert import BERT
+from transformer.checkpoints.families.family import Family
+from transformer.checkpoints.families.gpt2 import GPT2
+from transformer.checkpoints.families.llama import LLAMA
+from transformer.checkpoints.families.t5 import T5
+from transformer.errors import InputError
+from transformer.model.config import Config
+
+FAMILIES = {"gpt2": GPT2, "bert": BERT, "t5": T5, "llama": LLAMA}
+
+
+def read_config(settings: dict[str, Any]) -> tuple[Family, Config]:
+    """The family and config that a config.json describes, or the reason it cannot be run."""
+    model_type = settings.get("model_type")
+    if not isinstance(model_type, str) or model_type not in FAMILIES:
+        raise InputError(
+            f"The model type {model_type!r} is not supported. Choose a checkpoint of one of "
+            f"these types: {', '.join(FAMILIES)}."
+        )
+    if settings.get("quantization_config"):
+        raise InputError("Quantized weights are not supported. Choose the unquantized checkpoint.")
+    if settings.get("auto_map"):
+        raise InputError("This checkpoint needs its own Python code, which Glassformer never runs.")
+    if settings.get("pruned_heads"):
+        raise InputError("Checkpoints with pruned heads are not supported.")
+    family = FAMILIES[model_type]
+    try:
+        return family, family.config(settings)
+    except InputError as error:
+        raise InputError(f"config.json cannot be used: {error}") from None
+    except KeyError as missing:
+        raise InputError(f"config.json lacks the setting {missing}.") from None
+    except (TypeError, ValueError, ArithmeticError, AttributeError) as error:
+        raise InputError(f"config.json holds a value of the wrong kind ({error}).") from None

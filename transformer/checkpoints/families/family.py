@@ -1,0 +1,42 @@
+"""What a family must say about itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from transformer.errors import InputError
+from transformer.model.config import Activation, Config
+
+ACTIVATION_NAMES: dict[str, Activation] = {
+    "relu": "relu",
+    "gelu": "gelu",
+    "gelu_new": "gelu_tanh",
+    "gelu_fast": "gelu_tanh",
+    "gelu_pytorch_tanh": "gelu_tanh",
+    "silu": "silu",
+    "swish": "silu",
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    config: Callable[[dict[str, Any]], Config]
+    modules: Callable[[Config], Mapping[str, str]]  # our module -> theirs; {} is the layer
+    ignored: str  # a pattern for the keys that we know we do not need
+    tidy_key: Callable[[str], str] = lambda key: key  # one spelling for each of their keys
+    convert: Callable[[str, Tensor], Tensor] = lambda our_name, tensor: tensor
+
+
+def activation(name: str) -> Activation:
+    if name not in ACTIVATION_NAMES:
+        raise InputError(f"the activation {name!r} is not supported.")
+    return ACTIVATION_NAMES[name]
+
+
+def require(settings: dict[str, Any], **implemented: object) -> None:
+    """Refuse a setting that we would otherwise silently get wrong."""
+    for name, value in implemented.items():
+        if settings.get(name) not in (value, None):
+            raise InputError(f"{name} = {settings[name]!r} is not supported.")

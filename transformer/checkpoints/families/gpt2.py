@@ -1,0 +1,60 @@
+"""GPT-2: a pre-norm decoder with learned positions."""
+
+from typing import Any
+
+from torch import Tensor
+
+from transformer.checkpoints.families.family import Family, activation, require
+from transformer.model.config import Config
+
+MODULES = {
+    "token_table": "wte",
+    "decoder.position_table": "wpe",
+    "decoder.blocks.{}.attn_norm": "h.{}.ln_1",
+    "decoder.blocks.{}.attn.query": "h.{}.attn.c_attn",
+    "decoder.blocks.{}.attn.key": "h.{}.attn.c_attn",
+    "decoder.blocks.{}.attn.value": "h.{}.attn.c_attn",
+    "decoder.blocks.{}.attn.output": "h.{}.attn.c_proj",
+    "decoder.blocks.{}.mlp_norm": "h.{}.ln_2",
+    "decoder.blocks.{}.mlp.widen": "h.{}.mlp.c_fc",
+    "decoder.blocks.{}.mlp.narrow": "h.{}.mlp.c_proj",
+    "decoder.final_norm": "ln_f",
+    "output_table": "lm_head",
+}
+THIRDS = ("query", "key", "value")
+
+
+def config(settings: dict[str, Any]) -> Config:
+    require(settings, scale_attn_by_inverse_layer_idx=False, add_cross_attention=False)
+    width, heads = settings["n_embd"], settings["n_head"]
+    return Config(
+        vocab_size=settings["vocab_size"],
+        context=settings["n_positions"],
+        d_model=width,
+        n_heads=heads,
+        n_kv_heads=heads,
+        d_head=width // heads,
+        d_mlp=settings.get("n_inner") or 4 * width,
+        decoder_layers=settings["n_layer"],
+        norm_eps=settings.get("layer_norm_epsilon", 1e-5),
+        positions="learned",
+        scale_scores=settings.get("scale_attn_weights", True),
+        activation=activation(settings.get("activation_function", "gelu_new")),
+        tied=settings.get("tie_word_embeddings", True),
+    )
+
+
+def convert(our_name: str, tensor: Tensor) -> Tensor:
+    if ".blocks." in our_name and tensor.ndim == 2:
+        tensor = tensor.T  # stored [in, out]; the square ones would load wrongly without complaint
+    module = our_name.split(".")[-2]
+    return tensor.tensor_split(3)[THIRDS.index(module)] if module in THIRDS else tensor
+
+
+GPT2 = Family(
+    config=config,
+    modules=lambda _: MODULES,
+    ignored=r"h\.\d+\.attn\.(masked_)?bias|(score|classifier|qa_outputs|multiple_choice_head)\..*",
+    tidy_key=lambda key: key.removeprefix("transformer."),
+    convert=convert,
+)

@@ -1,0 +1,75 @@
+"""T5: an encoder-decoder with RMSNorm, no biases, and a learned bias per distance."""
+
+from typing import Any
+
+from transformer.checkpoints.families.family import Family, activation
+from transformer.model.config import Config
+
+PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
+SUBLAYERS = {"encoder": ("attn", "mlp"), "decoder": ("attn", "cross", "mlp")}
+THEIR_SUBLAYERS = {"attn": "SelfAttention", "cross": "EncDecAttention", "mlp": "DenseReluDense"}
+
+
+def config(settings: dict[str, Any]) -> Config:
+    feed_forward = settings.get("feed_forward_proj", "relu")
+    curve = "gelu_new" if feed_forward == "gated-gelu" else feed_forward.removeprefix("gated-")
+    tied = settings.get("tie_word_embeddings", True)
+    has_decoder = settings.get("architectures") != ["T5EncoderModel"]
+    decoder_layers = settings.get("num_decoder_layers") or settings["num_layers"]
+    scaled = has_decoder and settings.get("scale_decoder_outputs", tied)
+    return Config(
+        vocab_size=settings["vocab_size"],
+        context=settings.get("n_positions", 512),
+        d_model=settings["d_model"],
+        n_heads=settings["num_heads"],
+        n_kv_heads=settings["num_heads"],
+        d_head=settings["d_kv"],
+        d_mlp=settings["d_ff"],
+        encoder_layers=settings["num_layers"],
+        decoder_layers=decoder_layers if has_decoder else 0,
+        norm="rms",
+        norm_eps=settings.get("layer_norm_epsilon", 1e-6),
+        positions="relative",
+        relative_buckets=settings.get("relative_attention_num_buckets", 32),
+        relative_max_distance=settings.get("relative_attention_max_distance", 128),
+        scale_scores=False,
+        attn_bias=False,
+        activation=activation(curve),
+        gated=feed_forward.startswith("gated-"),
+        mlp_bias=False,
+        predicts=has_decoder,
+        tied=tied,
+        output_scale=settings["d_model"] ** -0.5 if scaled else 1.0,
+    )
+
+
+def modules(config: Config) -> dict[str, str]:
+    feed_forward = {"widen": "wi_0" if config.gated else "wi", "linear": "wi_1", "narrow": "wo"}
+    names = {"token_table": "shared", "output_table": "lm_head"}
+    for stack, sublayers in SUBLAYERS.items():
+        names[f"{stack}.final_norm"] = f"{stack}.final_layer_norm"
+        # The first block's table serves the whole stack.
+        names[f"{stack}.distance_table"] = (
+            f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias"
+        )
+        for place, sublayer in enumerate(sublayers):
+            ours, theirs = f"{stack}.blocks.{{}}.{sublayer}", f"{stack}.block.{{}}.layer.{place}"
+            names[f"{ours}_norm"] = f"{theirs}.layer_norm"
+            for part, their_part in (feed_forward if sublayer == "mlp" else PROJECTIONS).items():
+                names[f"{ours}.{part}"] = f"{theirs}.{THEIR_SUBLAYERS[sublayer]}.{their_part}"
+    return names
+
+
+def tidy_key(key: str) -> str:
+    # Both stacks' token tables are the shared one, and files keep any of the three names.
+    return (
+        "shared.weight" if key.endswith("embed_tokens.weight") else key.removeprefix("transformer.")
+    )
+
+
+T5 = Family(
+    config=config,
+    modules=modules,
+    ignored=r".*EncDecAttention\.relative_attention_bias\..*|(classification_head|qa_outputs)\..*",
+    tidy_key=tidy_key,
+)

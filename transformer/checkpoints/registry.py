@@ -1,0 +1,65 @@
+"""The models that have short names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model on offer, and where its files are. With neither repository nor folder, it is seeded."""
+
+    name: str
+    title: str
+    kind: str = ""
+    repository: str | None = None
+    revision: str | None = None  # pinned, so that every class sees the same numbers
+    download_bytes: int = 0
+    folder: Path | None = None
+
+
+SHORT_NAMES = {
+    source.name: source
+    for source in (
+        Source(
+            "gpt2",
+            "GPT-2",
+            "decoder",
+            "openai-community/gpt2",
+            "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+            551_000_000,
+        ),
+        Source(
+            "distilgpt2",
+            "DistilGPT-2",
+            "decoder",
+            "distilbert/distilgpt2",
+            "2290a62682d06624634c1f46a6ad5be0f47f38aa",
+            356_000_000,
+        ),
+        Source(
+            "bert",
+            "BERT",
+            "encoder",
+            "google-bert/bert-base-uncased",
+            "86b5e0934494bd15c9632b12f734a8a67f723594",
+            441_000_000,
+        ),
+        Source(
+            "t5",
+            "T5",
+            "encoder-decoder",
+            "google-t5/t5-small",
+            "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
+            243_000_000,
+        ),
+        Source(
+            "smollm2",
+            "SmolLM2",
+            "decoder",
+            "HuggingFaceTB/SmolLM2-135M",
+            "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+            272_000_000,
+        ),
+        Source("random", "Random", "untrained decoder"),
+    )
+}

@@ -1,0 +1,74 @@
+"""From what a person typed (a short name, a Hugging Face id or a folder) to a loaded checkpoint."""
+
+import os
+import re
+from pathlib import Path
+
+from tqdm import tqdm
+
+from transformer.checkpoints import hub
+from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
+from transformer.checkpoints.vocabulary import load_tokenizer
+from transformer.checkpoints.weights import load_network
+from transformer.errors import InputError, did_you_mean
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import ByteTokenizer, Tokenizer
+
+
+def resolve(name: str | os.PathLike[str]) -> Source:
+    if isinstance(name, str) and name in SHORT_NAMES:
+        return SHORT_NAMES[name]
+    if not isinstance(name, str | os.PathLike) or not str(name).strip():
+        raise InputError(f"Name a model: {', '.join(SHORT_NAMES)}, a Hugging Face id or a folder.")
+    text = os.fspath(name).strip()
+    if os.path.isdir(folder := os.path.abspath(os.path.expanduser(text))):
+        return Source(os.path.basename(folder), os.path.basename(folder), folder=Path(folder))
+    for source in SHORT_NAMES.values():
+        if text == source.repository:
+            return source
+    if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", text, re.ASCII):
+        return Source(text, text.split("/")[1], repository=text)
+    raise InputError(
+        f"{text[:200]!r} is not a folder, a Hugging Face id (owner/name) or one of "
+        f"{', '.join(SHORT_NAMES)}.{did_you_mean(text, SHORT_NAMES)}"
+    )
+
+
+def is_on_disk(source: Source) -> bool:
+    return source.repository is None or hub.cached_folder(source) is not None
+
+
+def download_with_bar(source: Source) -> Path:
+    with tqdm(desc=source.title, unit="B", unit_scale=True, disable=None, leave=False) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return hub.download(source, show)
+
+
+def folder_of(source: Source) -> Path | None:
+    """Where its files are, after downloading them if need be. A seeded model has none."""
+    if source.repository is None:
+        return source.folder
+    return hub.cached_folder(source) or download_with_bar(source)
+
+
+def open_tokenizer(source: Source) -> Tokenizer:
+    folder = folder_of(source)
+    return ByteTokenizer() if folder is None else load_tokenizer(folder)
+
+
+def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
+    folder = folder_of(source)
+    try:
+        network = seeded_transformer(RANDOM_CONFIG) if folder is None else load_network(folder)
+        return network, open_tokenizer(source)
+    except InputError as error:
+        if source.repository is None:
+            raise
+        raise InputError(
+            f"{error} To repair it, run `glassformer download {source.name}`."
+        ) from None

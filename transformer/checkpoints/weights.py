@@ -1,0 +1,119 @@
+"""Fill the one Transformer from a folder of safetensors files. Nothing is ever unpickled."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from transformer.checkpoints.families import read_config
+from transformer.checkpoints.families.family import Family
+from transformer.checkpoints.files import read_json
+from transformer.checkpoints.memory import require_room, skeleton
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.model.transformer import Transformer
+
+SINGLE_FILE = "model.safetensors"
+SHARD_INDEX = "model.safetensors.index.json"
+NO_SAFETENSORS = (
+    "has no model.safetensors. Other weight files (.bin, .pt) are pickles, which can run code, "
+    "so they are never opened. Choose a checkpoint saved as safetensors."
+)
+FLOAT_TYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
+
+
+def shard_names(index: Path) -> list[str]:
+    shards = read_json(index).get("weight_map")
+    if not isinstance(shards, dict) or not all(
+        isinstance(name, str) and re.fullmatch(r"[\w.-]+\.safetensors", name)
+        for name in shards.values()
+    ):
+        raise InputError(f"{SHARD_INDEX} is damaged: it must list .safetensors files beside it.")
+    return sorted(set(shards.values()))
+
+
+def weight_files(folder: Path) -> list[Path]:
+    if (folder / SINGLE_FILE).exists():
+        return [folder / SINGLE_FILE]
+    if (folder / SHARD_INDEX).exists():
+        return [folder / name for name in shard_names(folder / SHARD_INDEX)]
+    raise InputError(f"{folder} {NO_SAFETENSORS}")
+
+
+class StoredWeights:
+    """The files' tensors by tidied key, each read only when it is asked for."""
+
+    def __init__(self, folder: Path, family: Family) -> None:
+        self.places: dict[str, tuple[Any, str]] = {}
+        for path in weight_files(folder):
+            try:
+                file = safe_open(path, framework="pt")
+            except (SafetensorError, OSError) as error:
+                raise InputError(f"{path.name} is missing or damaged ({error}).") from None
+            for key in sorted(file.keys()):
+                self.places[family.tidy_key(key)] = file, key
+
+    def read(self, key: str) -> Tensor:
+        if key not in self.places:
+            raise InputError(f"The checkpoint lacks the weight {key}, which config.json calls for.")
+        file, stored_key = self.places[key]
+        tensor: Tensor = file.get_tensor(stored_key)
+        if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2):
+            raise InputError(
+                f"The weight {key} ({tensor.dtype}) is not a matrix or vector of floats."
+            )
+        return tensor
+
+
+def their_key(our_name: str, modules: Mapping[str, str]) -> str:
+    if our_name in modules:
+        return modules[our_name]
+    module, _, part = our_name.rpartition(".")
+    theirs = modules[re.sub(r"\d+", "{}", module)].format(*re.findall(r"\d+", module))
+    return f"{theirs}.{'weight' if part == 'gain' else part}"
+
+
+def settle_output(config: Config, stored: StoredWeights, modules: Mapping[str, str]) -> Config:
+    """The files, not config.json, have the last word on how vectors become logits."""
+    table = their_key("output_table.weight", modules)
+    if table in stored.places:
+        token_table = stored.read(their_key("token_table.weight", modules))
+        config = replace(config, tied=config.tied and torch.equal(stored.read(table), token_table))
+    lacks_table = not config.tied and table not in stored.places
+    lacks_transform = (
+        config.output_transform and their_key("output_dense.weight", modules) not in stored.places
+    )
+    if lacks_table or lacks_transform:  # a classifier or a sentence encoder, for example
+        return replace(config, predicts=False, tied=True, output_transform=False, output_bias=False)
+    return config
+
+
+def load_network(folder: Path) -> Transformer:
+    family, config = read_config(read_json(folder / "config.json"))
+    require_room(config)
+    stored, modules = StoredWeights(folder, family), family.modules(config)
+    network = skeleton(settle_output(config, stored, modules))
+
+    weights, used = {}, {their_key("output_table.weight", modules)}
+    for name, parameter in network.named_parameters():
+        key = their_key(name, modules)
+        tensor = family.convert(name, stored.read(key))
+        if tensor.shape != parameter.shape:
+            raise InputError(
+                f"The weight {key} has shape {list(tensor.shape)}, but config.json calls for "
+                f"{list(parameter.shape)}. The two files do not belong together."
+            )
+        # A copy, so that the model does not depend on the file staying as it is.
+        weights[name] = tensor.to(torch.float32, copy=True)
+        used.add(key)
+
+    unknown = [key for key in stored.places.keys() - used if not re.fullmatch(family.ignored, key)]
+    if unknown:
+        raise InputError(f"The checkpoint holds weights with no known use, such as {min(unknown)}.")
+    network.load_state_dict(weights, assign=True)
+    return network

@@ -1,0 +1,44 @@
+"""Where the model runs: CUDA if there is one, else Apple's GPU, else the CPU."""
+
+import shutil
+
+import torch
+
+from transformer.errors import InputError
+
+CUDA_BUILD_ADVICE = (
+    "This computer has an NVIDIA card, but the installed PyTorch is the CPU-only build. To use the "
+    "card, run `pip uninstall torch` in Glassformer's environment, then the CUDA install command "
+    "from https://pytorch.org/get-started/locally/."
+)
+FELL_BACK = "The GPU ran out of memory, so this model now runs on the CPU."
+
+
+def choose_device(requested: str | torch.device | None = None) -> torch.device:
+    if requested is None or requested == "auto":
+        if torch.cuda.is_available():
+            return torch.device("cuda")
+        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    try:
+        device = torch.device(requested)
+    except (RuntimeError, TypeError):
+        device = None
+    if device is None or device.type not in ("cpu", "cuda", "mps"):
+        raise InputError(f"Unknown device {requested!r}. Use auto, cpu, cuda, cuda:N or mps.")
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            cuda_build_advice() or f"There is no {device} GPU here. Use the device cpu."
+        )
+    if device.type == "mps" and not torch.backends.mps.is_available():
+        raise InputError("There is no Apple GPU (mps) here. Use the device cpu.")
+    return device
+
+
+def cuda_build_advice() -> str | None:
+    """NVIDIA's driver brings nvidia-smi with it, and pip's usual torch on Windows has no CUDA."""
+    return CUDA_BUILD_ADVICE if torch.version.cuda is None and shutil.which("nvidia-smi") else None
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    # MPS, and CUDA while it starts up, raise a plain RuntimeError.
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)

@@ -1,0 +1,79 @@
+"""The loop that writes text: read what is there, choose one token, and read again."""
+
+import random
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from transformer.errors import InputError
+from transformer.generation.cache import KVCache
+from transformer.generation.sampling import Sampling, require_usable
+from transformer.model.block import Memory
+from transformer.model.tap import untapped
+from transformer.model.transformer import Transformer, as_memory
+from transformer.trace.inputs import Inputs
+
+
+class Decoder:
+    """Gives the logits that follow some tokens, reusing all it can from the call before."""
+
+    def __init__(self, network: Transformer, inputs: Inputs) -> None:
+        config = network.config
+        if not (config.decoder_layers and config.predicts):
+            raise InputError(
+                "This model has no decoder that predicts a next token. Try gpt2 or t5."
+            )
+        self.network, self.inputs = network, inputs
+        self.device = network.token_table.weight.device
+        self.opening = inputs.target_ids if config.has_cross_attention else inputs.ids
+        self.cache = KVCache(config)
+        self.cached_ids: list[int] = []
+        self.memory: Memory | None = None
+        if config.has_cross_attention:
+            with torch.no_grad():  # the encoder runs once, however much is written
+                self.memory = as_memory(network.encode(self._tensor(inputs.ids), untapped))
+
+    def _tensor(self, ids: Sequence[int]) -> Tensor:
+        return torch.tensor(ids, device=self.device)
+
+    @torch.no_grad()
+    def logits_after(self, written: Sequence[int]) -> Tensor:
+        ids = [*self.opening, *written]
+        start, reusable = 0, min(len(self.cached_ids), len(ids) - 1)
+        while start < reusable and ids[start] == self.cached_ids[start]:
+            start += 1
+        self.cache.truncate(start)
+        self.cached_ids = ids[:start]
+        memory = self.memory
+        if memory is not None and self.cache.tensors:
+            memory = memory._replace(vectors=memory.vectors[:0])  # the cache has them all already
+        final = self.network.decode(self._tensor(ids[start:]), self.cache, start, memory=memory)
+        self.cached_ids = ids
+        return self.network.unembed(final[-1])
+
+    @torch.no_grad()
+    def logits_without_cache(self, written: Sequence[int]) -> Tensor:
+        ids = self._tensor([*self.opening, *written])
+        return self.network.unembed(self.network.decode(ids, untapped, memory=self.memory)[-1])
+
+    @property
+    def room(self) -> int:
+        """How many tokens fit after the opening."""
+        return self.network.config.context - len(self.opening)
+
+
+def choose(logits: Tensor, sampling: Sampling, seed: int | None, step: int) -> int:
+    """Each step has its own random number, so undoing a step and redoing it gives the same token."""
+    require_usable(logits)
+    return sampling.draw(logits, random.Random(None if seed is None else f"{seed}/{step}").random())
+
+
+def write(
+    decoder: Decoder, most: int, sampling: Sampling, seed: int | None, end_ids: tuple[int, ...]
+) -> list[int]:
+    """Up to `most` new tokens. An end token is the last of them."""
+    written: list[int] = []
+    while len(written) < most and not (written and written[-1] in end_ids):
+        written.append(choose(decoder.logits_after(written), sampling, seed, len(written)))
+    return written

@@ -1,0 +1,83 @@
+"""From logits to the probabilities that a token is drawn from."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import torch
+from torch import Tensor
+
+from transformer.errors import InputError, require_whole_number
+
+ROUNDING = 1e-6  # so that .5 + .3 counts as reaching a top-p of .8
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.temperature, Real) or not 0 <= self.temperature < math.inf:
+            raise InputError(
+                f"temperature must be a number of 0 or more, not {self.temperature!r}."
+            )
+        if self.top_k is not None:
+            require_whole_number("top_k", self.top_k, 1)
+        if self.top_p is not None and not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
+            raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p!r}.")
+
+    def heated(self, logits: Tensor) -> Tensor:
+        """Softmax at this temperature. At 0, the best token takes everything."""
+        if self.temperature < torch.finfo(logits.dtype).tiny:
+            return torch.zeros_like(logits).scatter(-1, logits.argmax(dim=-1, keepdim=True), 1.0)
+        # The maximum comes off first, so that a tiny temperature cannot overflow.
+        return ((logits - logits.amax(dim=-1, keepdim=True)) / self.temperature).softmax(dim=-1)
+
+    def kept(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """Which tokens survive top-k, and which of those then survive top-p."""
+        by_k = torch.ones_like(logits, dtype=torch.bool)
+        if self.top_k is None and self.top_p in (None, 1):
+            return by_k, by_k
+        order = logits.argsort(dim=-1, descending=True, stable=True)
+        if self.top_k is not None:
+            by_k = by_k.scatter(-1, order[..., self.top_k :], False)
+        if self.top_p is None or self.top_p == 1:
+            return by_k, by_k
+        ranked = (self.heated(logits) * by_k).gather(-1, order)
+        mass_before = (ranked.cumsum(dim=-1) - ranked) / ranked.sum(dim=-1, keepdim=True)
+        needed = mass_before < self.top_p - ROUNDING  # keep the token that crosses the line
+        needed[..., 0] = True
+        return by_k, by_k & by_k.scatter(-1, order, needed)
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        left = self.heated(logits) * self.kept(logits)[1]
+        return left / left.sum(dim=-1, keepdim=True)
+
+    def draw(self, logits: Tensor, chance: float) -> int:
+        """The token on which `chance`, from 0 up to 1, lands when the probabilities are laid end to end."""
+        ends = self.probabilities(logits).cpu().double().cumsum(dim=-1)
+        return int(torch.searchsorted(ends, chance * ends[-1], right=True))
+
+
+def next_token_probabilities(
+    logits: Tensor, temperature: float = 1.0, top_k: int | None = None, top_p: float | None = None
+) -> Tensor:
+    """Apply temperature, then top-k, then top-p along the last axis. What is left sums to 1."""
+    sampling = Sampling(temperature, top_k, top_p)
+    try:
+        logits = torch.as_tensor(logits)
+    except (TypeError, ValueError, RuntimeError):
+        raise InputError("logits must be a tensor of numbers.") from None
+    if logits.dtype != torch.float64:
+        logits = logits.float()
+    require_usable(logits)
+    return sampling.probabilities(logits)
+
+
+def require_usable(logits: Tensor) -> None:
+    if logits.ndim == 0 or logits.shape[-1] == 0:
+        raise InputError("logits must have one number per token along their last axis.")
+    if not logits.amax(dim=-1).isfinite().all():
+        raise InputError("logits must hold no NaN or +inf, and at least one finite number per row.")

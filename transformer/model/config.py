@@ -1,0 +1,109 @@
+"""Everything that makes one Transformer differ from another, apart from its weights."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from transformer.errors import InputError, require_whole_number
+
+NormKind = Literal["layer", "rms"]
+NormPlace = Literal["pre", "post"]
+Positions = Literal["learned", "sinusoidal", "rotary", "relative", "none"]
+Activation = Literal["relu", "gelu", "gelu_tanh", "silu"]
+
+MOST_LAYERS = 512
+LARGEST_SIZE = 2**24
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    vocab_size: int
+    context: int  # the most tokens that one stack reads
+    d_model: int
+    n_heads: int
+    n_kv_heads: int  # fewer than n_heads: neighbouring heads share their keys and values
+    d_head: int
+    d_mlp: int
+    encoder_layers: int = 0  # these see the whole text
+    decoder_layers: int = 0  # these see only what came before, and the encoder if there is one
+
+    norm: NormKind = "layer"
+    norm_place: NormPlace = "pre"  # before each sublayer, or after its residual add
+    norm_eps: float = 1e-5
+
+    positions: Positions = "sinusoidal"
+    position_base: float = 10_000.0  # sinusoidal and rotary: sets the slowest wave
+    rotary_slowdown: tuple[float, ...] | None = None  # per pair, to stretch a model's context
+    relative_buckets: int = 32
+    relative_max_distance: int = 128
+    segments: int = 0  # rows in the "which sentence is this?" table
+    embed_norm: bool = False
+
+    scale_scores: bool = True  # divide q.k by sqrt(d_head)
+    attn_bias: bool = True
+    activation: Activation = "gelu"
+    gated: bool = False
+    mlp_bias: bool = True
+
+    predicts: bool = True  # False: the model ends at its vectors, with no logits
+    tied: bool = True  # the token table also turns vectors back into logits
+    output_transform: bool = False  # one more dense layer, activation and norm before the logits
+    output_scale: float = 1.0
+    output_bias: bool = False
+
+    def __post_init__(self) -> None:
+        for name in (
+            "vocab_size",
+            "context",
+            "d_model",
+            "n_heads",
+            "n_kv_heads",
+            "d_head",
+            "d_mlp",
+        ):
+            require_whole_number(name, getattr(self, name), 1, LARGEST_SIZE)
+        for name in ("encoder_layers", "decoder_layers", "segments"):
+            require_whole_number(name, getattr(self, name), 0, MOST_LAYERS)
+        require_whole_number("relative_buckets", self.relative_buckets, 4, LARGEST_SIZE)
+        exact_distances = self.relative_buckets // 2
+        require_whole_number(
+            "relative_max_distance", self.relative_max_distance, exact_distances + 1, LARGEST_SIZE
+        )
+        for name in ("norm_eps", "position_base", "output_scale"):
+            value = getattr(self, name)
+            if not isinstance(value, int | float) or not 0 < value < math.inf:
+                raise InputError(f"{name} must be a number above 0, not {value!r}.")
+        for name, kind in (
+            ("norm", NormKind),
+            ("norm_place", NormPlace),
+            ("positions", Positions),
+            ("activation", Activation),
+        ):
+            if getattr(self, name) not in get_args(kind):
+                raise InputError(f"{name} must be one of {', '.join(get_args(kind))}.")
+        if not self.stacks:
+            raise InputError("A model needs at least one encoder or decoder layer.")
+        if self.n_heads % self.n_kv_heads:
+            raise InputError(
+                f"{self.n_heads} heads cannot share {self.n_kv_heads} KV heads evenly."
+            )
+        if self.positions == "rotary" and self.d_head % 2:
+            raise InputError("Rotary positions turn pairs of numbers, so d_head must be even.")
+
+    @property
+    def stacks(self) -> dict[str, int]:
+        """The stacks that exist, in running order, with their depths."""
+        depths = {"encoder": self.encoder_layers, "decoder": self.decoder_layers}
+        return {stack: depth for stack, depth in depths.items() if depth}
+
+    @property
+    def last_stack(self) -> str:
+        return "decoder" if self.decoder_layers else "encoder"
+
+    @property
+    def has_cross_attention(self) -> bool:
+        return len(self.stacks) == 2
+
+    @property
+    def score_divisor(self) -> float:
+        return math.sqrt(self.d_head) if self.scale_scores else 1.0

@@ -1,0 +1,48 @@
+"""Attention alone is blind to word order. These are the ways of telling it where a token stands."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from transformer.model.config import Config
+
+
+def wave_angles(positions: Tensor, width: int, base: float) -> Tensor:
+    """One angle per pair of dimensions: the first pair turns fastest, the last slowest."""
+    pair_starts = torch.arange(0, width, 2, device=positions.device)
+    return positions[:, None] * (1.0 / base ** (pair_starts / width))  # [position, pair]
+
+
+def sinusoidal(positions: Tensor, width: int, base: float) -> Tensor:
+    """The 2017 encoding: the sine of each angle, then its cosine."""
+    angles = wave_angles(positions, width, base)
+    pairs = torch.stack([angles.sin(), angles.cos()], dim=-1)  # [position, pair, 2]
+    return pairs.flatten(-2)[:, :width]  # [position, width]
+
+
+def rotary_angles(positions: Tensor, config: Config) -> Tensor:
+    angles = wave_angles(positions, config.d_head, config.position_base)
+    if config.rotary_slowdown is None:
+        return angles
+    return angles / angles.new_tensor(config.rotary_slowdown)
+
+
+def rotate(vectors: Tensor, angles: Tensor) -> Tensor:
+    """Turn each (x, y) pair by its angle. x is in the vector's first half and y in its second."""
+    x, y = vectors.chunk(2, dim=-1)  # [head, position, pair] each
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([x * cos - y * sin, y * cos + x * sin], dim=-1)
+
+
+def distance_buckets(offsets: Tensor, config: Config, causal: bool) -> Tensor:
+    """Sort offsets (key minus query) into buckets: one each when near, ever wider when far."""
+    per_side = config.relative_buckets if causal else config.relative_buckets // 2
+    distance = (-offsets).clamp(min=0) if causal else offsets.abs()
+    exact = per_side // 2
+    growth = torch.log(distance.clamp(min=1) / exact) / math.log(
+        config.relative_max_distance / exact
+    )
+    far = (exact + (growth * (per_side - exact)).long()).clamp(max=per_side - 1)
+    bucket = torch.where(distance < exact, distance, far)
+    return bucket if causal else bucket + per_side * (offsets > 0)

@@ -1,0 +1,1 @@
+"""Text to tokens and back, and how tokens are shown to people."""

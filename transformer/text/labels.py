@@ -1,0 +1,44 @@
+"""Readable names for tokens, even those that hold only part of a character."""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+STAND_INS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "‹CR›"}
+
+
+def label_pieces(pieces: Sequence[bytes]) -> list[str]:
+    """Label each piece with its text. A character split three ways shows as `東‹1/3›` and so on."""
+    ends = list(accumulate(map(len, pieces)))
+    labels = [""] * len(pieces)
+    offset = 0
+    for character in b"".join(pieces).decode(errors="surrogateescape"):
+        raw = character.encode(errors="surrogateescape")
+        first, last = bisect_right(ends, offset), bisect_right(ends, offset + len(raw) - 1)
+        if unicodedata.category(character) == "Cs":  # a byte that belongs to no character
+            labels[first] += f"‹{raw[0]:02X}›"
+        elif first == last:
+            labels[first] += character
+        else:
+            for part, piece in enumerate(range(first, last + 1), start=1):
+                labels[piece] += f"{character}‹{part}/{last - first + 1}›"
+        offset += len(raw)
+    return labels
+
+
+def visible(label: str) -> str:
+    """The label with a mark for everything that would otherwise leave no ink."""
+
+    def shown(character: str) -> str:
+        if character in STAND_INS:
+            return STAND_INS[character]
+        inkless = unicodedata.category(character) in ("Cc", "Cf", "Zs", "Zl", "Zp")
+        return f"‹U+{ord(character):04X}›" if inkless else character
+
+    return "".join(map(shown, label))
+
+
+def quoted(label: str) -> str:
+    """The label as it reads best inside a sentence."""
+    return f"“{visible(label.strip(' ') or label)}”"

@@ -1,0 +1,109 @@
+"""Tokenizers described by a tokenizer.json, run by the `tokenizers` library."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import tokenizers
+
+from transformer.text.byte_pairs import BYTE_OF_CHARACTER, replay_merges, single_bytes, unspell
+from transformer.text.tokenizer import BuildStep, Tokenizer, Word
+
+METHODS = {"BPE": "byte-pair encoding", "WordPiece": "WordPiece", "Unigram": "unigram model"}
+SPACE_MARK = "▁"
+CONTINUES = "##"
+BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
+
+
+class PipelineTokenizer(Tokenizer):
+    def __init__(self, pipeline: tokenizers.Tokenizer) -> None:
+        # Set once, here: a pipeline that is reconfigured while threads share it raises.
+        pipeline.no_truncation()
+        pipeline.no_padding()
+        self.pipeline = pipeline
+        self.kind = type(pipeline.model).__name__
+        self.method = METHODS.get(self.kind, "whole words")
+        self.byte_level = "ByteLevel" in f"{pipeline.pre_tokenizer} {pipeline.decoder}"
+        self.size = pipeline.get_vocab_size()
+        self.added = pipeline.get_added_tokens_decoder()
+        self.special_ids = frozenset(token for token, entry in self.added.items() if entry.special)
+        self.mask_id = pipeline.token_to_id("[MASK]")
+        self.separator_id = pipeline.token_to_id("[SEP]")
+
+    def split(self, text: str) -> list[list[int]]:
+        encoded = self.pipeline.encode(text)
+        pairs = zip(encoded.word_ids, encoded.ids, strict=True)
+        return [
+            [token for _, token in word] for _, word in groupby(pairs, key=lambda pair: pair[0])
+        ]
+
+    def spelling(self, token: int) -> str:
+        return self.pipeline.id_to_token(token) or f"‹unused {token}›"
+
+    def piece(self, token: int) -> bytes:
+        spelled = self.spelling(token)
+        if self.kind == "WordPiece":
+            return (spelled[2:] if spelled.startswith(CONTINUES) else f" {spelled}").encode()
+        return spelled.encode() if token in self.added else self._unspell(spelled)
+
+    def _unspell(self, spelled: str) -> bytes:
+        if self.byte_level and set(spelled) <= BYTE_OF_CHARACTER.keys():
+            return unspell(spelled)
+        if byte := BYTE_TOKEN.fullmatch(spelled):
+            return bytes.fromhex(byte[1])
+        return spelled.replace(SPACE_MARK, " ").encode()
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        if self.kind == "WordPiece":  # its own ## says more than a space would
+            return [self.spelling(token) for token in ids]
+        return super().labels(ids)
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self.pipeline.decode(self.ordinary(ids))
+
+    def as_typed(self, ids: Sequence[int]) -> str:
+        text = super().as_typed(ids)
+        return text if self.byte_level else text.removeprefix(" ")
+
+    def build_steps(self, word: Word) -> list[BuildStep]:
+        labels = self.labels(word.ids)
+        if any(token in self.added for token in word.ids):
+            return [BuildStep(labels, [], "A special token: it is added or matched whole.")]
+        if self.kind == "BPE":
+            text = b"".join(map(self.piece, word.ids))
+            if self.byte_level:
+                return replay_merges(single_bytes(text), self._merge_rank, "one piece per byte")
+            characters = [character.encode() for character in text.decode(errors="ignore")]
+            return replay_merges(characters, self._merge_rank, "one piece per character")
+        whole = "".join(label.removeprefix(CONTINUES) for label in labels)
+        steps = [BuildStep([whole], [], "the whole word")]
+        for at, token in enumerate(word.ids):
+            rest = "".join(label.removeprefix(CONTINUES) for label in labels[at + 1 :])
+            steps.append(
+                BuildStep([*labels[: at + 1], *filter(None, [rest])], [at], self._why(token))
+            )
+        return steps
+
+    def _why(self, token: int) -> str:
+        if self.kind == "Unigram":
+            return (
+                f"part of the likeliest split: log-probability {self._model['vocab'][token][1]:.2f}"
+            )
+        return "the longest known piece that fits here"
+
+    def _merge_rank(self, left: bytes, right: bytes) -> int | None:
+        return self._merge_ranks.get((left, right))
+
+    @cached_property
+    def _model(self) -> dict[str, Any]:
+        return dict(json.loads(self.pipeline.to_str())["model"])
+
+    @cached_property
+    def _merge_ranks(self) -> dict[tuple[bytes, bytes], int]:
+        return {
+            (self._unspell(left), self._unspell(right)): rank
+            for rank, (left, right) in enumerate(self._model["merges"])
+        }

@@ -1,0 +1,119 @@
+"""What every tokenizer offers, whichever library does the splitting."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from transformer.errors import InputError
+from transformer.text.labels import label_pieces
+
+
+@dataclass(frozen=True)
+class BuildStep:
+    """One moment in the making of a word's tokens."""
+
+    pieces: list[str]
+    changed: list[int]  # which of the pieces this step made
+    note: str
+
+
+@dataclass(frozen=True)
+class Word:
+    """A stretch of text that is tokenized on its own: no token crosses its edges."""
+
+    ids: list[int]
+    first_position: int
+
+
+class Tokenizer(ABC):
+    method: str  # how it splits, in a few words
+    size: int
+    special_ids: frozenset[int] = frozenset()
+    start_id: int | None = None  # what an encoder-decoder's decoder begins with
+    end_ids: tuple[int, ...] = ()
+    pad_id: int | None = None
+    mask_id: int | None = None
+    separator_id: int | None = None
+
+    def encode(self, text: str) -> list[int]:
+        return [token for word in self.words(text) for token in word.ids]
+
+    def words(self, text: str) -> list[Word]:
+        if not isinstance(text, str):
+            raise InputError(f"The text must be a string, not {type(text).__name__}.")
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"Character {error.start + 1} is half of a surrogate pair. Remove it or retype it."
+            ) from None
+        words, position = [], 0
+        for ids in self.split(text):
+            words.append(Word(ids, position))
+            position += len(ids)
+        return words
+
+    @abstractmethod
+    def split(self, text: str) -> list[list[int]]:
+        """The ids of each word."""
+
+    @abstractmethod
+    def piece(self, token: int) -> bytes:
+        """The bytes of a known token, with the space that it puts before itself."""
+
+    @abstractmethod
+    def build_steps(self, word: Word) -> list[BuildStep]:
+        """How this word came to be these tokens."""
+
+    def token_bytes(self, token: int) -> bytes:
+        # Models often have a few more output rows than their tokenizer has tokens.
+        return self.piece(token) if token < self.size else f"‹unused {token}›".encode()
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        return label_pieces([self.token_bytes(token) for token in ids])
+
+    def label(self, token: int) -> str:
+        return self.labels([token])[0]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """A whole text from its tokens, without the special ones."""
+        return self.continuation(ids)
+
+    def continuation(self, ids: Sequence[int]) -> str:
+        """Text to go after other text, so with the space before its first word."""
+        pieces = [self.piece(token) for token in self.ordinary(ids)]
+        return b"".join(pieces).decode(errors="replace")
+
+    def ordinary(self, ids: Sequence[int]) -> list[int]:
+        return [token for token in ids if token < self.size and token not in self.special_ids]
+
+    def as_typed(self, ids: Sequence[int]) -> str:
+        """Text that gives these tokens when typed. A cut-off character is left out."""
+        added = set(self.encode(""))  # the tokenizer puts these at the ends by itself
+        kept = [
+            token
+            for position, token in enumerate(ids)
+            if token not in added or 0 < position < len(ids) - 1
+        ]
+        return b"".join(map(self.token_bytes, kept)).decode(errors="ignore")
+
+    def segments(self, ids: Sequence[int]) -> list[int]:
+        """0 up to and including the first separator, then 1: the two sentences of a pair."""
+        first = ids.index(self.separator_id) if self.separator_id in ids else len(ids)
+        return [int(position > first) for position in range(len(ids))]
+
+
+class ByteTokenizer(Tokenizer):
+    """One token per UTF-8 byte. It reads any text and needs no files."""
+
+    method = "one token per byte"
+    size = 256
+
+    def split(self, text: str) -> list[list[int]]:
+        return [list(character.encode()) for character in text]
+
+    def piece(self, token: int) -> bytes:
+        return bytes([token])
+
+    def build_steps(self, word: Word) -> list[BuildStep]:
+        return [BuildStep(self.labels(word.ids), [], "Each byte is a token. Nothing is merged.")]

@@ -1,0 +1,397 @@
+"""Every tensor that a config produces: its axes, formula, inputs and meaning, in computing order.
+
+Labels, explanations and the reference in docs/ all come from here. Each method below mirrors the
+step of the same name in transformer/model/, and a test holds the two together.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from transformer.model.config import Config
+from transformer.trace.entry import (
+    DIMENSION,
+    HEAD,
+    HEAD_DIMENSION,
+    KV_HEAD,
+    NEURON,
+    VOCABULARY,
+    Axis,
+    Entry,
+)
+
+ACTIVATION_NAMES = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU"}
+SUBLAYER_NAMES = {"attn": "attention", "cross": "cross-attention", "mlp": "the feed-forward layer"}
+
+
+@lru_cache(maxsize=32)
+def catalogue(config: Config) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    memory = None
+    for stack in config.stacks:
+        describer = _StackDescriber(config, stack, entries)
+        memory = describer.stack(memory)
+    if config.predicts:
+        describer.output(str(memory))
+    return entries
+
+
+def stack_output(config: Config, stack: str) -> str:
+    """The name of the last tensor in a stack."""
+    if config.norm_place == "pre":
+        return f"{stack}.final_norm.out"
+    return f"{stack}.{config.stacks[stack] - 1}.resid_post"
+
+
+def _affine(result: str, vectors: str, matrix: str, bias: bool) -> str:
+    return rf"{result} = {vectors}\,W_{{{matrix}}}^\top" + (f" + b_{{{matrix}}}" if bias else "")
+
+
+class _StackDescriber:
+    """Each method adds its step's entries and returns the name of the step's result."""
+
+    def __init__(self, config: Config, stack: str, entries: dict[str, Entry]) -> None:
+        self.config, self.name, self.entries = config, stack, entries
+        self.token = Axis("token", "tokens", stack)
+        self.vectors = (self.token, DIMENSION)
+
+    def add(self, name: str, *description: Any, **details: Any) -> str:
+        name = f"{self.name}.{name}"
+        self.entries[name] = Entry(name, *description, **details)
+        return name
+
+    def stack(self, memory: str | None) -> str:
+        parts = self.embed()
+        if self.config.positions == "relative":
+            self.add(
+                "position_bias",
+                "Distance bias",
+                (HEAD, *self.query_and_key(self.name)),
+                "distance_bias",
+                (),
+                r"B_{h,i,j} = \text{table}\,[\,\text{bucket}(j - i),\ h\,]",
+                "What head {0} adds to the score of {1} for {2}, for their distance alone.",
+                role="attention",
+                module=f"{self.name}.distance_table",
+            )
+        for layer in range(self.config.stacks[self.name]):
+            parts = (self.block(layer, parts, memory),)
+        if self.config.norm_place == "post":
+            return parts[0]
+        return self.norm("final_norm", f"{self.name}.final_norm", parts[0], "the final norm")
+
+    def query_and_key(self, key_stack: str) -> tuple[Axis, Axis]:
+        return Axis("query token", "tokens", self.name), Axis("key token", "tokens", key_stack)
+
+    def embed(self) -> tuple[str, ...]:
+        config = self.config
+
+        def lookup(what: str, table: str, formula: str, meaning: str) -> str:
+            title = f"{what.capitalize()} embedding"
+            return self.add(
+                f"embed.{what}", title, self.vectors, "lookup", (), formula, meaning, module=table
+            )
+
+        parts = [
+            lookup(
+                "token",
+                "token_table",
+                r"e_i = W_{\text{token}}[\,\text{id}_i\,]",
+                "Dimension {1} of the vector that stands for {0}, wherever it appears.",
+            )
+        ]
+        place = "Dimension {1} of the vector that says where {0} stands."
+        if config.positions == "learned":
+            table = f"{self.name}.position_table"
+            parts.append(lookup("position", table, r"p_i = W_{\text{position}}[\,i\,]", place))
+        if config.positions == "sinusoidal":
+            parts.append(
+                self.add(
+                    "embed.position",
+                    "Position encoding",
+                    self.vectors,
+                    "sinusoid",
+                    (),
+                    SINUSOID_FORMULA,
+                    place,
+                    settings=(config.d_model, config.position_base),
+                )
+            )
+        if config.segments:
+            parts.append(
+                lookup(
+                    "segment",
+                    f"{self.name}.segment_table",
+                    r"s_i = W_{\text{segment}}[\,\text{sentence}_i\,]",
+                    "Dimension {1} of the vector that says which sentence {0} is in.",
+                )
+            )
+        if not config.embed_norm:
+            return tuple(parts)
+        total = self.sum(
+            "embed.sum", "Embeddings, added", tuple(parts), "before the embedding norm"
+        )
+        return (self.norm("embed_norm", f"{self.name}.embed_norm", total, "the embedding norm"),)
+
+    def sum(self, name: str, title: str, parts: tuple[str, ...], when: str) -> str:
+        terms = (part.removeprefix(f"{self.name}.").replace("_", r"\_") for part in parts)
+        formula = "x = " + " + ".join(rf"\texttt{{{term}}}" for term in terms)
+        meaning = f"Dimension {{1}} of the vector for {{0}} {when}."
+        return self.add(name, title, self.vectors, "sum", parts, formula, meaning)
+
+    def block(self, layer: int, parts: tuple[str, ...], memory: str | None) -> str:
+        resid = self.sum(
+            f"{layer}.resid_pre", "Residual stream", parts, f"as it enters layer {layer}"
+        )
+        resid = self.sublayer(layer, "attn", resid, "resid_mid", None)
+        if memory is not None:
+            resid = self.sublayer(layer, "cross", resid, "resid_cross", memory)
+        return self.sublayer(layer, "mlp", resid, "resid_post", None)
+
+    def sublayer(self, layer: int, kind: str, resid: str, result: str, memory: str | None) -> str:
+        name, module = f"{layer}.{kind}", f"{self.name}.blocks.{layer}.{kind}"
+        where = f"{SUBLAYER_NAMES[kind]} in layer {layer}"
+
+        def norm(vectors: str, side: str) -> str:
+            return self.norm(f"{name}_norm", f"{module}_norm", vectors, f"the norm {side} {where}")
+
+        def run(vectors: str) -> str:
+            if kind == "mlp":
+                return self.mlp(layer, module, vectors)
+            return self.attention(layer, kind, module, vectors, memory or vectors)
+
+        parts: tuple[str, ...]
+        if self.config.norm_place == "pre":
+            parts = (resid, run(norm(resid, "before")))
+        else:
+            added = self.sum(
+                f"{name}.sum", "Sum", (resid, run(resid)), f"once {where} has added to it"
+            )
+            parts = (norm(added, "after"),)
+        return self.sum(f"{layer}.{result}", "Residual stream", parts, f"after {where}")
+
+    def norm(self, name: str, module: str, vectors: str, where: str) -> str:
+        centred = self.config.norm == "layer"
+        inputs: tuple[str, ...] = (vectors,)
+        if centred:
+            mean = self.add(
+                f"{name}.mean",
+                "Mean",
+                (self.token,),
+                "mean",
+                inputs,
+                r"\mu = \tfrac{1}{d} \textstyle\sum_j x_j",
+                f"The mean of the vector for {{0}}, going into {where}.",
+                role="norm",
+            )
+            inputs += (mean,)
+        deviation, statistic = (
+            (r"(x_j - \mu)", "deviation") if centred else ("x_j", "root mean square")
+        )
+        std = self.add(
+            f"{name}.std",
+            statistic.capitalize(),
+            (self.token,),
+            "std",
+            inputs,
+            rf"\sigma = \sqrt{{\tfrac{{1}}{{d}} \textstyle\sum_j {deviation}^2 + \varepsilon}}",
+            f"The {statistic} of the vector for {{0}}: what {where} divides by.",
+            role="norm",
+            range="positive",
+        )
+        return self.add(
+            f"{name}.out",
+            "Normalized",
+            self.vectors,
+            "norm",
+            (*inputs, std),
+            rf"y_j = \frac{{{deviation}}}{{\sigma}}\,\gamma_j" + (r" + \beta_j" if centred else ""),
+            f"Dimension {{1}} of the vector for {{0}} after {where}.",
+            role="norm",
+            module=module,
+        )
+
+    def attention(self, layer: int, kind: str, module: str, vectors: str, source: str) -> str:
+        config, name = self.config, f"{layer}.{kind}"
+        query, key = self.query_and_key("encoder" if kind == "cross" else self.name)
+        kv_head = HEAD if config.n_kv_heads == config.n_heads else KV_HEAD
+
+        def project(role: str, head: Axis, tokens: Axis, read: str, purpose: str) -> str:
+            letter = role[0].upper()
+            return self.add(
+                f"{name}.{role[0]}",
+                f"{role.capitalize()} ({letter})",
+                (head, tokens, HEAD_DIMENSION),
+                "linear",
+                (read,),
+                _affine(letter, "x", letter, config.attn_bias),
+                f"Dimension {{2}} of the {role} for {{1}} in {head.title} {layer}.{{0}}: {purpose}.",
+                role=role,
+                module=f"{module}.{role}",
+            )
+
+        def rotated(plain: str) -> str:
+            entry = self.entries[plain]
+            return self.add(
+                f"{name}.{entry.role[0]}_rot",
+                f"Rotated {entry.role}",
+                entry.axes,
+                "rotate",
+                (plain,),
+                r"(x, y) \mapsto (x\cos\theta - y\sin\theta,\ y\cos\theta + x\sin\theta),"
+                r"\quad \theta = i \cdot \text{base}^{-2m/d_{\text{head}}}",
+                f"Dimension {{2}} of the {entry.role} for {{1}} in {entry.axes[0].title} "
+                f"{layer}.{{0}}, turned by an angle that grows with its position.",
+                role=entry.role,
+            )
+
+        q = project("query", HEAD, query, vectors, "what it is looking for")
+        k = project("key", kv_head, key, source, "what it can be found by")
+        v = project("value", kv_head, key, source, "what it hands over when it is read")
+        if config.positions == "rotary" and kind == "attn":
+            q, k = rotated(q), rotated(k)
+        biased = config.positions == "relative" and kind == "attn"
+        product = r"\frac{Q K^\top}{\sqrt{d_{\text{head}}}}" if config.scale_scores else r"Q K^\top"
+        scores = self.add(
+            f"{name}.scores",
+            "Scores",
+            (HEAD, query, key),
+            "scores",
+            (q, k, f"{self.name}.position_bias") if biased else (q, k),
+            f"S = {product}" + (" + B" if biased else ""),
+            f"How well the query of {{1}} matches the key of {{2}} in head {layer}.{{0}}.",
+            role="attention",
+            settings=(config.score_divisor,),
+        )
+        pattern = self.add(
+            f"{name}.pattern",
+            "Attention pattern",
+            (HEAD, query, key),
+            "softmax",
+            (scores,),
+            r"A_{i,j} = \frac{e^{S_{i,j}}}{\sum_{m\ \text{not masked}} e^{S_{i,m}}}",
+            f"The share of its attention that {{1}} gives to {{2}} in head {layer}.{{0}}.",
+            role="attention",
+            range="probability",
+        )
+        z = self.add(
+            f"{name}.z",
+            "Weighted values (Z)",
+            (HEAD, query, HEAD_DIMENSION),
+            "mix",
+            (pattern, v),
+            "Z = A V",
+            f"Dimension {{2}} of what head {layer}.{{0}} has gathered for {{1}}.",
+            role="value",
+        )
+        return self.add(
+            f"{name}.out",
+            "Attention output",
+            self.vectors,
+            "linear",
+            (z,),
+            _affine(r"\text{out}", r"[\,Z_0\ Z_1 \cdots]", "O", config.attn_bias),
+            f"Dimension {{1}} of what {SUBLAYER_NAMES[kind]} in layer {layer} adds to {{0}}.",
+            role="attention",
+            module=f"{module}.output",
+        )
+
+    def mlp(self, layer: int, module: str, vectors: str) -> str:
+        config, curve = self.config, ACTIVATION_NAMES[self.config.activation]
+
+        def neurons(name: str, title: str, *description: Any, **details: Any) -> str:
+            axes = (self.token, NEURON)
+            return self.add(f"{layer}.mlp.{name}", title, axes, *description, role="mlp", **details)
+
+        pre = neurons(
+            "pre",
+            "Widened",
+            "linear",
+            (vectors,),
+            _affine("u", "x", r"\text{widen}", config.mlp_bias),
+            f"How strongly {{0}} excites neuron {{1}} of layer {layer}, before the activation.",
+            module=f"{module}.widen",
+        )
+        activity = f"How active neuron {{1}} of layer {layer} is for {{0}}."
+        bent = rf"\text{{{curve}}}(u)"
+        if config.gated:
+            opening = f"How far the gate of neuron {{1}} in layer {layer} opens for {{0}}."
+            gate = neurons("gate", f"Gate ({curve})", "activation", (pre,), f"g = {bent}", opening)
+            linear = neurons(
+                "linear",
+                "Widened again",
+                "linear",
+                (vectors,),
+                _affine("w", "x", r"\text{linear}", config.mlp_bias),
+                f"What waits behind the gate of neuron {{1}} in layer {layer} for {{0}}.",
+                module=f"{module}.linear",
+            )
+            post = neurons("post", "Gated", "product", (gate, linear), r"a = g \odot w", activity)
+        else:
+            post = neurons("post", f"After {curve}", "activation", (pre,), f"a = {bent}", activity)
+        return self.add(
+            f"{layer}.mlp.out",
+            "Feed-forward output",
+            self.vectors,
+            "linear",
+            (post,),
+            _affine(r"\text{out}", "a", r"\text{narrow}", config.mlp_bias),
+            f"Dimension {{1}} of what the feed-forward layer in layer {layer} adds to {{0}}.",
+            role="mlp",
+            module=f"{module}.narrow",
+        )
+
+    def output(self, vectors: str) -> None:
+        config = self.config
+
+        def step(
+            name: str, title: str, operation: str, read: str, formula: str, **more: Any
+        ) -> str:
+            meaning = f"Dimension {{1}} of the final vector for {{0}}, {title.lower()}."
+            description = (title, self.vectors, operation, (read,), formula, meaning)
+            return self.add(f"output.{name}", *description, role="output", **more)
+
+        if config.output_transform:
+            formula = _affine("u", "x", r"\text{dense}", bias=True)
+            pre = step(
+                "pre",
+                "After one more dense layer",
+                "linear",
+                vectors,
+                formula,
+                module="output_dense",
+            )
+            formula = rf"a = \text{{{ACTIVATION_NAMES[config.activation]}}}(u)"
+            post = step("post", "After its activation", "activation", pre, formula)
+            vectors = self.norm("output_norm", "output_norm", post, "the output norm")
+        if config.output_scale != 1:
+            formula, scale = rf"y = {config.output_scale:.4g}\,x", (config.output_scale,)
+            vectors = step("scaled", "Scaled down", "scale", vectors, formula, settings=scale)
+        table = "token" if config.tied else "output"
+        masked = config.last_stack == "encoder"
+        self.entries["logits"] = Entry(
+            "logits",
+            "Logits",
+            (self.token, VOCABULARY),
+            "unembed",
+            (vectors,),
+            _affine(r"\ell", "x", rf"\text{{{table}}}", config.output_bias),
+            f"The raw score of {{1}} as the token {'in the place of' if masked else 'after'} {{0}}.",
+            role="output",
+            module=f"{table}_table",
+        )
+        self.entries["next_logits"] = Entry(
+            "next_logits",
+            "Last logits",
+            (VOCABULARY,),
+            "last_row",
+            ("logits",),
+            r"\ell_{\text{last}}",
+            "The raw score of {0} at the last position.",
+            role="output",
+        )
+
+
+SINUSOID_FORMULA = (
+    r"p_{i,\,2m} = \sin\frac{i}{\text{base}^{2m/d}}, \quad "
+    r"p_{i,\,2m+1} = \cos\frac{i}{\text{base}^{2m/d}}"
+)

@@ -1,0 +1,48 @@
+"""The words in which the catalogue describes a tensor."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["residual", "query", "key", "value", "attention", "mlp", "norm", "output"]
+Range = Literal["signed", "positive", "probability"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    counts: Literal["numbers", "tokens", "words", "vocabulary"] = "numbers"
+    stack: str = ""  # whose tokens or words
+
+
+HEAD = Axis("head")
+KV_HEAD = Axis("KV head")
+DIMENSION = Axis("dimension")
+HEAD_DIMENSION = Axis("head dimension")
+NEURON = Axis("neuron")
+VOCABULARY = Axis("vocabulary", "vocabulary")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    axes: tuple[Axis, ...]
+    operation: str  # which rule in analysis/explain/ recomputes it
+    inputs: tuple[str, ...]
+    formula: str  # LaTeX
+    meaning: str  # what one cell is; {0}, {1} and {2} stand for its place on each axis
+    role: Role = "residual"
+    range: Range = "signed"
+    module: str = ""  # the module whose weights it uses
+    settings: tuple[float, ...] = ()  # constants of the operation, such as a divisor
+
+    @property
+    def sentence(self) -> str:
+        """What the tensor is, with no cell in mind."""
+        places = [f"a {axis.title}" if axis.counts != "numbers" else "n" for axis in self.axes]
+        for number, axis in enumerate(self.axes):
+            if axis.counts == "vocabulary":
+                places[number] = "a vocabulary entry"
+            elif axis in (HEAD, KV_HEAD):
+                places[number] = "h"
+        return self.meaning.format(*places)

@@ -1,0 +1,69 @@
+"""The token ids that one forward pass reads."""
+
+from dataclasses import dataclass
+
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.text.tokenizer import Tokenizer
+
+# No vocabulary averages this many characters a token, so longer text need not even be tokenized.
+MOST_CHARACTERS_PER_TOKEN = 128
+
+
+@dataclass(frozen=True)
+class Inputs:
+    ids: tuple[int, ...]
+    target_ids: tuple[int, ...] = ()  # what an encoder-decoder's decoder reads
+    padding: int = 0  # how many ids at the end are only padding
+    target_padding: int = 0
+
+
+def checked_ids(config: Config, tokenizer: Tokenizer, text: str, what: str = "text") -> list[int]:
+    too_long = f"but this model reads at most {config.context:,} tokens. Shorten it."
+    if isinstance(text, str) and len(text) > config.context * MOST_CHARACTERS_PER_TOKEN:
+        raise InputError(f"The {what} has {len(text):,} characters, {too_long}")
+    ids = tokenizer.encode(text)
+    if len(ids) > config.context:
+        raise InputError(f"The {what} has {len(ids):,} tokens, {too_long}")
+    for token in ids:
+        if token >= config.vocab_size:
+            raise InputError(
+                f"The model has no embedding for {tokenizer.label(token)!r}. Remove it."
+            )
+    return ids
+
+
+def shifted_right(tokenizer: Tokenizer, expected: list[int]) -> tuple[int, ...]:
+    """The decoder reads the start token first, so each position predicts the token it has not seen."""
+    if tokenizer.start_id is None:
+        raise InputError(
+            "config.json names no decoder_start_token_id, so the decoder cannot start."
+        )
+    return (tokenizer.start_id, *expected[:-1])
+
+
+def read_inputs(
+    config: Config, tokenizer: Tokenizer, text: str, target: str | None = None
+) -> Inputs:
+    ids = checked_ids(config, tokenizer, text)
+    if not text or not ids:
+        raise InputError("The text is empty. Give the model at least one character to read.")
+    if not config.has_cross_attention:
+        if target is not None:
+            raise InputError("Only an encoder-decoder, such as t5, takes a target. Leave it out.")
+        return Inputs(tuple(ids))
+    expected = [] if target is None else checked_ids(config, tokenizer, target, "target")
+    return Inputs(tuple(ids), shifted_right(tokenizer, expected))
+
+
+def padded(batch: list[Inputs], pad_id: int) -> list[Inputs]:
+    """The same inputs, all made as long as the longest."""
+    length = max(len(inputs.ids) for inputs in batch)
+    target_length = max(len(inputs.target_ids) for inputs in batch)
+
+    def pad(inputs: Inputs) -> Inputs:
+        gap, target_gap = length - len(inputs.ids), target_length - len(inputs.target_ids)
+        ids, target_ids = inputs.ids + (pad_id,) * gap, inputs.target_ids + (pad_id,) * target_gap
+        return Inputs(ids, target_ids, gap, target_gap)
+
+    return [pad(inputs) for inputs in batch]

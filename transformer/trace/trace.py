@@ -1,0 +1,112 @@
+"""Every tensor of one forward pass, by name."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeVar, cast
+
+import torch
+from torch import Tensor
+
+from transformer.errors import InputError, did_you_mean
+from transformer.model.attention import attention_scores, visibility
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.catalogue import catalogue
+from transformer.trace.entry import Entry
+from transformer.trace.inputs import Inputs
+
+Result = TypeVar("Result")
+
+
+class Trace:
+    """Public: `ids`, `labels`, `target_ids`, `target_labels`, `names` and `trace[name]`."""
+
+    def __init__(
+        self,
+        network: Transformer,
+        tokenizer: Tokenizer,
+        inputs: Inputs,
+        tensors: dict[str, Tensor],
+        edited: frozenset[str] = frozenset(),
+    ) -> None:
+        self.network, self.tokenizer, self.config = network, tokenizer, network.config
+        self.inputs, self.edited = inputs, edited
+        self.ids, self.target_ids = list(inputs.ids), list(inputs.target_ids)
+        self.labels, self.target_labels = (
+            tokenizer.labels(self.ids),
+            tokenizer.labels(self.target_ids),
+        )
+        self._entries = catalogue(self.config)
+        self._tensors = tensors
+        self._remembered: dict[Hashable, Any] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._entries)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.ids)} tokens: {len(self._entries)} tensors, see .names>"
+
+    def __getitem__(self, name: str) -> Tensor:
+        entry = self.entry(name)
+        if name in self._tensors:
+            return self._tensors[name]
+        if name == "next_logits":
+            return self.logits_at(-1)
+        if name == "logits":
+            return self._tensors.setdefault(name, self.logits_at(slice(None)))
+        q, k, *bias = (self[operand] for operand in entry.inputs)
+        return attention_scores(q, k, self.config.score_divisor, bias[0] if bias else None)
+
+    def entry(self, name: str) -> Entry:
+        if name not in self._entries:
+            hint = did_you_mean(name, self._entries)
+            raise InputError(f"There is no tensor {name!r}.{hint} trace.names lists them all.")
+        return self._entries[name]
+
+    @torch.no_grad()
+    def logits_at(self, positions: int | slice) -> Tensor:
+        """Some rows of the logits, without the cost of them all."""
+        if "logits" in self._tensors:
+            return self._tensors["logits"][positions]
+        final = self[self.entry("logits").inputs[0]][positions]
+        # The model may have fallen back from the GPU since this trace was made.
+        return self.network.unembed(final.to(self.network.token_table.weight.device))
+
+    def _is_target(self, stack: str) -> bool:
+        return stack == "decoder" and self.config.has_cross_attention
+
+    def ids_of(self, stack: str) -> list[int]:
+        return self.target_ids if self._is_target(stack) else self.ids
+
+    def labels_of(self, stack: str) -> list[str]:
+        return self.target_labels if self._is_target(stack) else self.labels
+
+    def real(self, stack: str) -> Tensor:
+        """[position]; False is padding."""
+        padding = self.inputs.target_padding if self._is_target(stack) else self.inputs.padding
+        length = len(self.ids_of(stack))
+        return torch.arange(length) < length - padding
+
+    def visible(self, query_stack: str, key_stack: str) -> Tensor:
+        """The mask that attention used between these stacks: [query, key]."""
+        queries, keys = (
+            torch.arange(len(self.ids_of(stack))) for stack in (query_stack, key_stack)
+        )
+        return visibility(queries, keys, key_stack == "decoder", self.real(key_stack))[0]
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Keep a small, slow result for as long as this trace lives."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast(Result, self._remembered[key])
+
+    @property
+    def nbytes(self) -> int:
+        distinct = {id(tensor): tensor.nbytes for tensor in self._tensors.values()}
+        return sum(distinct.values())
