@@ -1,5 +1,6 @@
 """The loop that writes text: read what is there, choose one token, and read again."""
 
+import copy
 import random
 from collections.abc import Sequence
 
@@ -10,7 +11,7 @@ from transformer.errors import InputError
 from transformer.generation.cache import KVCache
 from transformer.generation.sampling import Sampling, require_usable
 from transformer.model.block import Memory
-from transformer.model.tap import untapped
+from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer, as_memory
 from transformer.trace.inputs import Inputs
 
@@ -38,7 +39,7 @@ class Decoder:
         return torch.tensor(ids, device=self.device)
 
     @torch.no_grad()
-    def logits_after(self, written: Sequence[int]) -> Tensor:
+    def logits_after(self, written: Sequence[int], watch: Tap = untapped) -> Tensor:
         ids = [*self.opening, *written]
         start, reusable = 0, min(len(self.cached_ids), len(ids) - 1)
         while start < reusable and ids[start] == self.cached_ids[start]:
@@ -48,7 +49,11 @@ class Decoder:
         memory = self.memory
         if memory is not None and self.cache.tensors:
             memory = memory._replace(vectors=memory.vectors[:0])  # the cache has them all already
-        final = self.network.decode(self._tensor(ids[start:]), self.cache, start, memory=memory)
+
+        def tap(name: str, tensor: Tensor) -> Tensor:
+            return watch(name, self.cache(name, tensor))
+
+        final = self.network.decode(self._tensor(ids[start:]), tap, start, memory=memory)
         self.cached_ids = ids
         return self.network.unembed(final[-1])
 
@@ -56,6 +61,13 @@ class Decoder:
     def logits_without_cache(self, written: Sequence[int]) -> Tensor:
         ids = self._tensor([*self.opening, *written])
         return self.network.unembed(self.network.decode(ids, untapped, memory=self.memory)[-1])
+
+    def fork(self) -> "Decoder":
+        """A second decoder that starts from this one's cache and leaves it as it is."""
+        twin = copy.copy(self)
+        twin.cache = KVCache(self.network.config)
+        twin.cache.tensors = dict(self.cache.tensors)
+        return twin
 
     @property
     def room(self) -> int:

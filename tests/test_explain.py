@@ -1,0 +1,186 @@
+import math
+import random
+
+import pytest
+import torch
+
+import transformer
+from tests import oracle
+from tests.oracle import ANIMAL, assert_close
+from transformer import InputError
+from transformer.analysis.explain import RULES, explain
+from transformer.analysis.explain.working import Operand
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.quantity import Cell
+
+MATHS = {name: getattr(math, name) for name in ("exp", "sin", "cos", "erf", "tanh", "sqrt", "pi")}
+SPELLINGS = {
+    "×": "*",
+    "−": "-",
+    "½": "0.5",
+    "²": "**2",
+    "³": "**3",
+    "^": "**",
+    "√2": "sqrt(2)",
+    "√": "sqrt",
+    "π": "pi",
+    "log₂": "log2",
+}
+
+
+def evaluate(line):
+    """Work a line out exactly as a reader would see it. None if it is words, not arithmetic."""
+    text = " ".join(f"({part.value!r})" if isinstance(part, Operand) else part for part in line)
+    if any(word in text for word in ("in place", "if", "left out", "set aside")):
+        return None
+    for sign, python in SPELLINGS.items():
+        text = text.replace(sign, python)
+    return eval(text, MATHS | {"log2": lambda p: math.log2(p) if p else 0, "ln": math.log})
+
+
+def operands(working):
+    lines = [working.line, *(term.line for term in (working.terms.shown if working.terms else []))]
+    return [part for line in lines for part in line if isinstance(part, Operand)]
+
+
+def check(numbers, cell):
+    explanation = explain(numbers, cell, term=1)
+    working = explanation.working
+    assert explanation.sentence.endswith(".")
+    if working.result is None:
+        assert working.note
+        return explanation
+    size = float(working.terms.values.abs().max()) if working.terms else 1
+    tolerance = 2e-5 * max(1, size) if explanation.entry.range == "signed" else 2e-5
+    assert working.result == pytest.approx(explanation.value, rel=1e-4, abs=tolerance), cell
+    assert evaluate(working.line) in (None, pytest.approx(working.result, abs=1e-9)), cell
+    for term in working.terms.shown if working.terms else []:
+        assert evaluate(term.line) in (None, pytest.approx(term.value, abs=1e-9)), cell
+    for operand in operands(working):
+        if operand.cell:
+            assert numbers.value(Cell.parse(str(operand.cell))) == operand.value
+    return explanation
+
+
+def walk(trace, names, samples):
+    chance, numbers = random.Random(0), Numbers(trace)
+    for name in names:
+        for _ in range(samples):
+            check(numbers, Cell(name, tuple(map(chance.randrange, numbers[name].shape))))
+    return {numbers[name].entry.operation for name in names}
+
+
+def traced(model, **options):
+    target = "Das Tier war zu müde." if model.config.has_cross_attention else None
+    return model.trace(ANIMAL + " [SEP] {0} 東京", target, **options)
+
+
+def derived_names(trace):
+    stack = trace.config.last_stack
+    attention, tokens = f"{stack}.1.attn", f"{stack}.embed.token"
+    every_layer = f"{stack}.*.attn.pattern"
+    names = [f"weight({name})" for name, _ in trace.network.named_parameters()]
+    names += ["sinusoid(40,6,100)", "turns(40,6,100)", "cosine(40,sinusoid(40,6,100))"]
+    names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection")]
+    names += [
+        f"cosine(8,{tokens})",
+        f"standardized({attention}_norm.out)",
+        f"dots({attention}.scores)",
+    ]
+    names += [f"words(aside({attention}.pattern))", f"aside({attention}.pattern)"]
+    names += [f"between(3,5,1,2,{attention}.pattern)", f"slid(20,1,3,2,{attention})"]
+    names += [f"pooled(mean,all,all,words({every_layer}))", f"pooled(max,1,all,{every_layer})"]
+    if trace.config.predicts:
+        names += ["probabilities(1,0,1)", "probabilities(0,0,1)", "probabilities(0.7,200,0.99)"]
+        names += ["entropy(probabilities(0.7,5,1))", "surprise()", "loss(17)"]
+    return names
+
+
+def test_every_tensor_of_every_architecture(tiny_folder):
+    models = [
+        oracle.ours("random"),
+        *(transformer.load(tiny_folder(n), "cpu") for n in oracle.TINY),
+    ]
+    operations = set()
+    for trace in map(traced, models):
+        operations |= walk(trace, [*trace.names, *derived_names(trace)], samples=3)
+    assert operations == set(RULES)
+
+
+@pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "smollm2"])
+def test_every_tensor_of_the_pretrained_models(name):
+    trace = traced(oracle.ours(name))
+    assert "softmax" in walk(trace, trace.names, samples=1)
+
+
+@pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "smollm2"])
+def test_a_probability_leads_down_to_a_matrix_and_to_the_token_table(name):
+    numbers = Numbers(traced(oracle.ours(name)))
+    start = Cell("probabilities(1,0,1)", (3, 262))
+    waiting, seen = [start], {start.name}
+    while waiting:
+        for operand in operands(explain(numbers, waiting.pop()).working):
+            if operand.cell and operand.cell.name not in seen:
+                seen.add(operand.cell.name)
+                waiting.append(operand.cell)
+    stack = numbers.trace.config.last_stack
+    assert {f"{stack}.embed.token", "weight(token_table.weight)"} <= seen
+    assert any(name.endswith("attn.query.weight)") for name in seen)
+
+
+def test_the_sentence_names_the_tokens():
+    numbers = Numbers(oracle.ours("gpt2").trace(ANIMAL))
+    explanation = check(numbers, Cell.parse("decoder.4.attn.pattern[3,8,1]"))
+    assert (
+        explanation.sentence
+        == "The share of its attention that “it” gives to “animal” in head 4.3."
+    )
+    assert explanation.working.result == pytest.approx(0.846, abs=5e-4)
+    assert "Masked" in explain(numbers, Cell("decoder.4.attn.pattern", (3, 1, 8))).working.note
+
+
+def test_an_edited_value_says_so_and_what_follows_uses_it():
+    edits = {"decoder.1.resid_mid": torch.zeros_like, "decoder.2.attn.scores": torch.zeros_like}
+    trace = traced(oracle.ours("random"), edits=edits)
+    explanation = explain(Numbers(trace), Cell("decoder.1.resid_mid", (2, 5)))
+    assert explanation.edited and explanation.value == 0 != explanation.working.result
+    assert not explain(Numbers(trace), Cell("decoder.1.resid_post", (2, 5))).edited
+    walk(trace, [name for name in trace.names if name not in edits], samples=2)
+
+
+def test_values_that_are_not_finite_are_explained_too():
+    trace = traced(oracle.ours("random"), edits={"decoder.0.attn_norm.std": torch.zeros_like})
+    numbers = Numbers(trace)
+    for name in trace.names:
+        assert explain(numbers, Cell(name, (0,) * trace[name].ndim)).sentence
+    assert math.isnan(explain(numbers, Cell("logits", (0, 0))).value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "logits",
+        "logits[0]",
+        "logits[99,0]",
+        "nothing[0]",
+        "weight(nothing)[0]",
+        "cosine(3,logits)[0,0]",
+        "length(logits)[0]",
+        "sinusoid(999999999,4,10)[0,0]",
+        "aside(decoder.0.attn.q)[0,0,0]",
+        "pooled(mean,9,0,decoder.*.attn.pattern)[0,0]",
+        "between(0,50,0,0,decoder.0.attn.pattern)[0]",
+        "probabilities(-1,0,1)[0,0]",
+    ],
+)
+def test_cells_that_do_not_exist_are_refused(text):
+    with pytest.raises(InputError):
+        explain(Numbers(oracle.ours("random").trace("abc")), Cell.parse(text))
+
+
+def test_attention_by_word_keeps_rows_summing_to_one():
+    numbers = Numbers(oracle.ours("gpt2").trace("Seán didn't see the unbelievability, 東京"))
+    by_word = numbers["words(decoder.4.attn.pattern)"]
+    labels = numbers.labels(by_word.entry.axes[1])
+    assert labels == ["Seán", " didn't", " see", " the", " unbelievability", ",", " 東京"]
+    assert_close(by_word.read().sum(-1), torch.ones(12, 7), 1e-5)

@@ -1,0 +1,182 @@
+"""Other ways of looking at attention: unscaled, without the first token, by word, and pooled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.quantity import Quantity
+from transformer.analysis.words import group_words
+from transformer.errors import require_whole_number
+from transformer.model.attention import attention_scores
+from transformer.model.config import Config
+from transformer.model.positions import rotary_angles, rotate
+from transformer.trace.entry import Axis, Entry
+
+if TYPE_CHECKING:
+    from transformer.analysis.numbers import Numbers
+
+REDUCTIONS: dict[str, Callable[..., Tensor]] = {"mean": torch.mean, "max": torch.amax}
+
+
+def _pattern_entry(numbers: Numbers, source: str) -> Entry:
+    entry = numbers[source].entry
+    if entry.range != "probability" or len(entry.axes) != 3:
+        raise ValueError("not an attention pattern")
+    return entry
+
+
+def dots(numbers: Numbers, name: str, scores: str) -> Quantity:
+    """The scores before any scaling or bias."""
+    entry = numbers.trace.entry(scores)
+    if entry.operation != "scores":
+        raise ValueError("not scores")
+    q, k = entry.inputs[:2]
+    meaning = "The dot product of the query of {1} and the key of {2} in head {0}, unscaled."
+    entry = replace(
+        entry,
+        name=name,
+        title="Dot products",
+        inputs=(q, k),
+        formula=r"Q K^\top",
+        meaning=meaning,
+        settings=(1.0,),
+    )
+    return Quantity(entry, lambda: attention_scores(numbers[q].values, numbers[k].values, 1, None))
+
+
+def aside(numbers: Numbers, name: str, source: str) -> Quantity:
+    """The pattern without its first key, with the rest of each row scaled to sum to 1."""
+    entry = _pattern_entry(numbers, source)
+    meaning = "In head {0}, the share that {2} gets of the attention that {1} does not give to the first token."
+    formula = r"A_{i,j} \,/ \textstyle\sum_{m > 0} A_{i,m}"
+
+    def compute() -> Tensor:
+        rest = numbers.make(source).values.clone()
+        rest[..., 0] = 0
+        return rest.div_(rest.sum(dim=-1, keepdim=True).clamp(min=torch.finfo().tiny))
+
+    entry = replace(
+        entry, name=name, operation="aside", inputs=(source,), formula=formula, meaning=meaning
+    )
+    return Quantity(entry, compute)
+
+
+def words(numbers: Numbers, name: str, source: str) -> Quantity:
+    """Summed over a key word's pieces and averaged over a query word's, so rows still sum to 1."""
+    entry = _pattern_entry(numbers, source)
+    head, query, key = entry.axes
+    if query.counts != "tokens":
+        raise ValueError("already in words")
+
+    def membership(axis: Axis) -> Tensor:
+        spans = group_words(numbers.trace, axis.stack)
+        word_of = torch.tensor([word for word, span in enumerate(spans) for _ in span.positions])
+        return (word_of == torch.arange(len(spans))[:, None]).float()  # [word, token]
+
+    def compute() -> Tensor:
+        readers = membership(query)
+        pattern = numbers.make(source).read()
+        return readers / readers.sum(dim=-1, keepdim=True) @ pattern @ membership(key).T
+
+    axes = (head, Axis("query word", "words", query.stack), Axis("key word", "words", key.stack))
+    meaning = "The share of its attention that the word {1} gives to the word {2} in head {0}."
+    entry = replace(
+        entry, name=name, axes=axes, operation="words", inputs=(source,), meaning=meaning
+    )
+    return Quantity(entry, compute)
+
+
+def between(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    """between(Q0,Q1,K0,K1,PATTERN): per head, from queries Q0 to Q1 to keys K0 to K1, inclusive."""
+    *ends, source = arguments.split(",", 4)
+    q0, q1, k0, k1 = map(int, ends)
+    entry = _pattern_entry(numbers, source)
+    block = numbers[source].read(slice(None), slice(q0, q1 + 1), slice(k0, k1 + 1))
+    if min(q0, k0) < 0 or block.shape[1:] != (q1 - q0 + 1, k1 - k0 + 1) or not block.numel():
+        raise ValueError("no such spans")
+    meaning = (
+        "The share of their attention that the chosen queries give to the chosen keys in head {0}."
+    )
+    entry = replace(
+        entry,
+        name=name,
+        axes=entry.axes[:1],
+        operation="between",
+        inputs=(source,),
+        meaning=meaning,
+        settings=(q0, q1, k0, k1),
+    )
+    return Quantity(entry, lambda: block.sum(dim=-1).mean(dim=-1))
+
+
+def pooled(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    """pooled(mean|max,LAYER|all,HEAD|all,PATTERN), where * in PATTERN stands for the layer."""
+    how, layer, head, template = arguments.split(",", 3)
+    reduce = REDUCTIONS[how]
+    _, query, key = _pattern_entry(numbers, template.replace("*", "0")).axes
+    config = numbers.trace.config
+    layers = range(config.stacks[query.stack])
+    sources = tuple(
+        template.replace("*", str(n)) for n in (layers if layer == "all" else [layers[int(layer)]])
+    )
+    heads = list(range(config.n_heads)) if head == "all" else [range(config.n_heads)[int(head)]]
+
+    def compute() -> Tensor:
+        by_layer = [reduce(numbers.make(source).values[heads], dim=0) for source in sources]
+        return reduce(torch.stack(by_layer), dim=0)
+
+    word = "mean" if how == "mean" else "maximum"
+    entry = Entry(
+        name,
+        f"{word.capitalize()} attention",
+        (query, key),
+        f"pooled_{how}",
+        sources,
+        rf"\operatorname{{{how}}}_h A^h_{{i,j}}",
+        f"The {word}, over {len(sources) * len(heads)} heads, of the attention that {{0}} gives to {{1}}.",
+        role="attention",
+        range="probability",
+        settings=tuple(heads),
+    )
+    return Quantity(entry, compute)
+
+
+def turned_everywhere(vector: Tensor, length: int, config: Config) -> Tensor:
+    """[position, d_head]: one vector, as rotary positions would turn it at each position."""
+    return rotate(vector.expand(length, -1), rotary_angles(torch.arange(length), config))
+
+
+def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    """slid(LENGTH,HEAD,QUERY,KEY,ATTENTION): one real query and key, tried at every two positions."""
+    *places, attention = arguments.split(",", 4)
+    length, head, query, key = map(int, places)
+    require_whole_number("length", length, 1, 1024)
+    config = numbers.trace.config
+    if config.d_head % 2 or min(head, query, key) < 0:
+        raise ValueError("these cannot be turned in pairs")
+    kv_head = head * config.n_kv_heads // config.n_heads
+    q, k = numbers[f"{attention}.q"].read(head, query), numbers[f"{attention}.k"].read(kv_head, key)
+    entry = Entry(
+        name,
+        "q · k after rotation",
+        (Axis("query position"), Axis("key position")),
+        "slid",
+        (f"{attention}.q", f"{attention}.k"),
+        r"R_i\,q \cdot R_j\,k = q \cdot R_{j-i}\,k",
+        "The dot product if this query stood at position {0} and this key at position {1}.",
+        role="attention",
+        settings=(head, query, kv_head, key),
+    )
+    return Quantity(
+        entry, lambda: turned_everywhere(q, length, config) @ turned_everywhere(k, length, config).T
+    )
+
+
+RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
+    recipe.__name__: recipe for recipe in (dots, aside, words, between, pooled, slid)
+}

@@ -1,0 +1,175 @@
+"""Weights, position tables, and measures of vectors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from transformer.analysis.quantity import Quantity, RowByRow
+from transformer.errors import require_whole_number
+from transformer.model.positions import sinusoidal, wave_angles
+from transformer.trace.catalogue import SINUSOID_FORMULA
+from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry
+
+if TYPE_CHECKING:
+    from transformer.analysis.numbers import Numbers
+
+POSITION = Axis("position")
+LARGEST_TABLE = 4096
+TABLE_AXES = {
+    "token_table": (VOCABULARY, DIMENSION),
+    "output_table": (VOCABULARY, DIMENSION),
+    "position_table": (POSITION, DIMENSION),
+    "segment_table": (Axis("sentence"), DIMENSION),
+    "distance_table": (Axis("distance bucket"), HEAD),
+}
+
+
+def describe_weight(name: str, parameter: str, ndim: int, owner: str = "the") -> Entry:
+    module, _, part = parameter.rpartition(".")
+    layer = re.search(r"\.(\d+)\.", parameter)
+    short = module.split(layer[0])[-1] if layer else module.split(".")[-1]
+    words = re.sub(r"[._]", " ", short).replace("attn", "attention").replace("mlp", "feed-forward")
+    where = f" in layer {layer[1]}" if layer else ""
+    axes: tuple[Axis, ...]
+    if short in TABLE_AXES:
+        axes, title = TABLE_AXES[short], words
+        meaning = f"Column {{1}} of the row for {{0}} in {owner} {words}."
+    elif ndim == 2:
+        axes, title = (Axis("output"), Axis("input")), f"{words} matrix"
+        meaning = f"How much input {{1}} counts towards output {{0}} in {owner} {title}{where}."
+    else:
+        axes = (VOCABULARY if part == "output_bias" else DIMENSION,)
+        title = f"{words} {part.replace('_', ' ')}".strip()
+        meaning = f"Entry {{0}} of {owner} {title}{where}."
+    return Entry(name, title.capitalize(), axes, "weight", (), "", meaning, module=module)
+
+
+def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:
+    values = numbers.trace.network.get_parameter(parameter)
+    return Quantity(describe_weight(name, parameter, values.ndim), lambda: values)
+
+
+def _table_settings(arguments: str) -> tuple[Tensor, int, int]:
+    length, width, base = map(int, arguments.split(","))
+    require_whole_number("length", length, 1, LARGEST_TABLE)
+    require_whole_number("width", width, 2, LARGEST_TABLE)
+    require_whole_number("base", base, 2, 10**9)
+    return torch.arange(length), width, base
+
+
+def sinusoid(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    positions, width, base = _table_settings(arguments)
+    meaning = "Dimension {1} of the sinusoidal encoding of position {0}."
+    axes = (POSITION, DIMENSION)
+    entry = Entry(
+        name, "Sinusoidal", axes, "sinusoid", (), SINUSOID_FORMULA, meaning, settings=(width, base)
+    )
+    return Quantity(entry, lambda: sinusoidal(positions, width, base))
+
+
+def turns(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    positions, width, base = _table_settings(arguments)
+    meaning = "The cosine of the angle by which pair {1} is turned at position {0}."
+    formula = r"\cos\,(i \cdot \text{base}^{-2m/d})"
+    axes = (POSITION, Axis("pair"))
+    entry = Entry(name, "Rotary", axes, "turn", (), formula, meaning, settings=(width, base))
+    return Quantity(entry, lambda: wave_angles(positions, width, base).cos())
+
+
+def cosine(numbers: Numbers, name: str, arguments: str) -> Quantity:
+    """cosine(ROWS,NAME): how alike the first ROWS rows of a matrix are to one another."""
+    count, source = arguments.split(",", 1)
+    rows, _ = numbers[source].entry.axes
+    require_whole_number("rows", int(count), 1, LARGEST_TABLE)
+    directions = normalize(numbers[source].values[: int(count)], dim=-1)
+    meaning = "How alike the vectors for {0} and {1} are: 1 is the same direction, 0 is unrelated."
+    entry = Entry(name, "Cosine similarity", (rows, rows), "cosine", (source,), COSINE, meaning)
+    return Quantity(entry, lambda: directions @ directions.T)
+
+
+def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
+    """The cosine between each token's vector and every row of the token table."""
+    table, vectors = numbers["weight(token_table.weight)"], numbers[source]
+    tokens, _ = vectors.entry.axes
+    if vectors.shape[1] != table.shape[1]:
+        raise ValueError("the widths differ")
+    meaning = "How alike the vector for {0} is to the token table's row for {1}."
+    inputs = (source, table.entry.name)
+    entry = Entry(
+        name, "Cosine similarity", (tokens, VOCABULARY), "cosine", inputs, COSINE, meaning
+    )
+    lengths = numbers.trace.remember("row lengths", lambda: table.values.norm(dim=-1))
+
+    def row(position: int) -> Tensor:
+        direction = normalize(vectors.values[position], dim=-1).to(lengths.device)
+        return table.values @ direction / lengths.clamp(min=1e-12)
+
+    return RowByRow(entry, (vectors.shape[0], table.shape[0]), row)
+
+
+def length(numbers: Numbers, name: str, source: str) -> Quantity:
+    tokens, _ = numbers[source].entry.axes
+    meaning = f"The length of the vector for {{0}} in {source}."
+    formula = r"\lVert x \rVert = \sqrt{\textstyle\sum_j x_j^2}"
+    entry = Entry(
+        name, "Vector length", (tokens,), "length", (source,), formula, meaning, range="positive"
+    )
+    vectors = numbers[source].values
+    return Quantity(entry, lambda: vectors.norm(dim=-1))
+
+
+def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
+    """A norm's result before its gain and bias."""
+    norm = numbers.trace.entry(norm_output)
+    if norm.operation != "norm":
+        raise ValueError("not a norm")
+    vectors, *mean, std = (numbers[source].values for source in norm.inputs)
+    meaning = "Dimension {1} of the vector for {0}, at standard size but before the gain."
+    formula = r"\hat{x}_j = (x_j - \mu) / \sigma" if mean else r"\hat{x}_j = x_j / \sigma"
+    entry = Entry(
+        name, "Standardized", norm.axes, "norm", norm.inputs, formula, meaning, role="norm"
+    )
+    return Quantity(entry, lambda: (vectors - (mean[0][:, None] if mean else 0)) / std[:, None])
+
+
+def principal_plane(vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The rows' mean, their two directions of greatest spread, and the share of variance on each."""
+    mean = vectors.mean(dim=0)
+    centred = torch.nn.functional.pad((vectors - mean).nan_to_num(0, 0, 0), (0, 0, 0, 1))
+    _, spread, directions = torch.linalg.svd(centred, full_matrices=False)
+    directions = directions[:2]
+    # SVD may return either sign. Fixing it keeps the picture from flipping as one types.
+    signs = torch.where(directions @ centred[0] > 0, -1.0, 1.0)
+    variance = spread.square()
+    return mean, directions * signs[:, None], variance[:2] / variance.sum().clamp(min=1e-20)
+
+
+def plane_of(numbers: Numbers, source: str) -> tuple[Tensor, Tensor, Tensor]:
+    return numbers.trace.remember(
+        ("plane", source), lambda: principal_plane(numbers[source].read())
+    )
+
+
+def projection(numbers: Numbers, name: str, source: str) -> Quantity:
+    numbers.trace.entry(source)  # a whole weight table would take minutes
+    tokens, _ = numbers[source].entry.axes
+    mean, directions, _ = plane_of(numbers, source)
+    meaning = "Where {0} falls along principal direction {1} of these tokens."
+    formula = r"c_m = (x - \bar{x}) \cdot u_m"
+    entry = Entry(
+        name, "Projection", (tokens, Axis("direction")), "projection", (source,), formula, meaning
+    )
+    return Quantity(entry, lambda: (numbers[source].read() - mean) @ directions.T)
+
+
+COSINE = r"\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\,\lVert b \rVert}"
+RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
+    recipe.__name__: recipe
+    for recipe in (weight, sinusoid, turns, cosine, neighbours, length, standardized, projection)
+}

@@ -1,0 +1,227 @@
+"""Rules for the steps in which tokens meet."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.derived_attention import turned_everywhere
+from transformer.analysis.explain.working import (
+    Line,
+    Operand,
+    Question,
+    Rule,
+    Vector,
+    Working,
+    plus,
+)
+from transformer.analysis.words import group_words
+from transformer.model.positions import distance_buckets
+
+
+def _kv_head(ask: Question, head: int) -> int:
+    config = ask.numbers.trace.config
+    return head * config.n_kv_heads // config.n_heads
+
+
+def _key_label(ask: Question, pattern: str) -> Callable[[int], str]:
+    return lambda at: ask.numbers.place(ask.numbers[pattern].entry.axes[-1], at)
+
+
+def rotate(ask: Question) -> Working:
+    (source,), (head, position, dimension) = ask.entry.inputs, ask.at
+    config = ask.numbers.trace.config
+    half = config.d_head // 2
+    is_y, pair = divmod(dimension, half)
+    speed = config.position_base ** (-pair / half)
+    speed /= config.rotary_slowdown[pair] if config.rotary_slowdown else 1
+    x, y = (ask.operand(s, source, head, position, pair + n * half) for n, s in enumerate("xy"))
+    own, other, sign = (y, x, "+") if is_y else (x, y, "−")
+    angle = Operand("angle", position * speed)
+    result = own.value * math.cos(angle.value) + (1 if is_y else -1) * other.value * math.sin(
+        angle.value
+    )
+    note = (
+        f"Dimensions {pair} and {pair + half} are the x and y of one point. It turns by "
+        f"{speed:.4g} radians per position, and this is position {position}."
+    )
+    return Working(
+        [own, "× cos(", angle, ")", sign, other, "× sin(", angle, ")"], result, note=note
+    )
+
+
+def distance_bias(ask: Question) -> Working:
+    head, query, key = ask.at
+    causal = ask.entry.axes[1].stack == "decoder"
+    bucket = int(distance_buckets(torch.tensor(key - query), ask.numbers.trace.config, causal))
+    found = ask.operand(
+        f"distance table[{bucket}, {head}]", str(ask.weight("weight")), bucket, head
+    )
+    return Working(
+        [found], found.value, note=f"The key is at {key - query:+d}, which is bucket {bucket}."
+    )
+
+
+def scores(ask: Question) -> Working:
+    (q, k, *bias), (head, query, key), (divisor,) = ask.entry.inputs, ask.at, ask.entry.settings
+    terms = ask.dot(
+        "dimension", Vector("q", q, (head, query)), Vector("k", k, (_kv_head(ask, head), key))
+    )
+    total = Operand("Σ q × k", terms.total)
+    line: Line = [total] if divisor == 1 else [total, "/", Operand("√(head size)", divisor)]
+    extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
+    return plus(Working(line, terms.total / divisor, terms), extra)
+
+
+def exponential_share(
+    ask: Question, symbol: str, allowed: Tensor, temperature: float, label: Callable[[int], str]
+) -> Working:
+    """Softmax along the last axis of the entry's input, among the allowed places."""
+    (source,), (*row, own) = ask.entry.inputs, ask.at
+    values = ask.vector(source, *row).masked_fill(~allowed, -math.inf)
+    largest = ask.operand("largest", source, *row, int(values.argmax()))
+
+    def power(at: int) -> Line:
+        if not allowed[at]:
+            return ["0 (left out)"]
+        difference: Line = [ask.operand(symbol, source, *row, at), "−", largest]
+        if temperature == 1:
+            return ["exp(", *difference, ")"]
+        return ["exp( (", *difference, ") /", Operand("temperature", temperature), ")"]
+
+    powers = ((values - largest.value) / temperature).exp()
+    over = ask.entry.axes[-1].title
+    terms = ask.terms(over, powers, power, label, always=[own])
+    note = f"Taking off the largest {symbol} changes no share, and keeps exp from overflowing."
+    line = [*power(own), "/", Operand("Σ exp(…)", terms.total)]
+    return Working(line, float(powers[own]) / terms.total, terms, note=note)
+
+
+def softmax(ask: Question) -> Working:
+    (_, query_axis, key_axis), (_, query, key) = ask.entry.axes, ask.at
+    trace = ask.numbers.trace
+    allowed = trace.visible(query_axis.stack, key_axis.stack)[query]
+    if allowed[key]:
+        return exponential_share(ask, "score", allowed, 1.0, _key_label(ask, ask.entry.name))
+    why = (
+        "comes after the query, which may not look ahead"
+        if trace.real(key_axis.stack)[key]
+        else "is padding"
+    )
+    score = ask.operand("score", ask.entry.inputs[0], *ask.at)
+    note = f"Masked: this key {why}. Its score is replaced by −∞ before the softmax."
+    return Working(["exp( −∞ in place of", score, ")"], 0.0, note=note)
+
+
+def mix(ask: Question) -> Working:
+    (pattern, v), (head, query, dimension) = ask.entry.inputs, ask.at
+    kv_head = _kv_head(ask, head)
+
+    def product(key: int) -> Line:
+        share = ask.operand("attention", pattern, head, query, key)
+        return [share, "×", ask.operand("v", v, kv_head, key, dimension)]
+
+    products = ask.vector(pattern, head, query) * ask.vector(v, kv_head, slice(None), dimension)
+    terms = ask.terms("key token", products, product, _key_label(ask, pattern))
+    return Working([Operand("Σ attention × v", terms.total)], terms.total, terms)
+
+
+def aside(ask: Question) -> Working:
+    (source,), (head, query, key) = ask.entry.inputs, ask.at
+    own, rest = ask.operand("attention", source, *ask.at), ask.vector(source, head, query)
+    rest[0] = 0
+    if key == 0 or rest.sum() == 0:
+        return Working(["0 ×", own], 0.0, note="The first token is set aside.")
+
+    def share(at: int) -> Line:
+        return [ask.operand("attention", source, head, query, at)] if at else ["0 (set aside)"]
+
+    terms = ask.terms("key token", rest, share, _key_label(ask, source), always=[key])
+    return Working(
+        [own, "/", Operand("Σ all but the first", terms.total)], own.value / terms.total, terms
+    )
+
+
+def _between_spans(ask: Question, queries: range, keys: range) -> Working:
+    (source,), head = ask.entry.inputs, ask.at[0]
+    _, query_axis, key_axis = ask.numbers[source].entry.axes
+
+    def pair(at: int) -> tuple[int, int]:
+        return queries[at // len(keys)], keys[at % len(keys)]
+
+    def label(at: int) -> str:
+        query, key = pair(at)
+        return f"{ask.numbers.place(query_axis, query)} to {ask.numbers.place(key_axis, key)}"
+
+    block = ask.vector(
+        source, head, slice(queries.start, queries.stop), slice(keys.start, keys.stop)
+    )
+    terms = ask.terms(
+        "pair",
+        block.flatten(),
+        lambda at: [ask.operand("attention", source, head, *pair(at))],
+        label,
+    )
+    line: Line = [Operand("Σ attention", terms.total), "/", Operand("query tokens", len(queries))]
+    return Working(line, terms.total / len(queries), terms)
+
+
+def words(ask: Question) -> Working:
+    queries, keys = (
+        group_words(ask.numbers.trace, axis.stack)[at].positions
+        for axis, at in zip(ask.entry.axes[1:], ask.at[1:], strict=True)
+    )
+    return _between_spans(ask, queries, keys)
+
+
+def between(ask: Question) -> Working:
+    q0, q1, k0, k1 = map(int, ask.entry.settings)
+    return _between_spans(ask, range(q0, q1 + 1), range(k0, k1 + 1))
+
+
+def pooled(ask: Question) -> Working:
+    members = [(source, int(head)) for source in ask.entry.inputs for head in ask.entry.settings]
+    operands = [ask.operand("attention", source, head, *ask.at) for source, head in members]
+
+    def label(at: int) -> str:
+        source, head = members[at]
+        return f"{source.split('.')[1]}.{head}"
+
+    values = torch.tensor([operand.value for operand in operands], dtype=torch.float64)
+    if ask.entry.operation == "pooled_max":
+        best = int(values.argmax())
+        return Working(
+            [operands[best]], operands[best].value, note=f"Head {label(best)} gives the most."
+        )
+    terms = ask.terms("head", values, lambda at: [operands[at]], label)
+    line: Line = [Operand("Σ attention", terms.total), "/", Operand("heads", len(members))]
+    return Working(line, terms.total / len(members), terms)
+
+
+def slid(ask: Question) -> Working:
+    """Recomputed by turning one vector alone, through the distance: that it agrees is the point."""
+    (q, k), (head, query, kv_head, key) = ask.entry.inputs, map(int, ask.entry.settings)
+    distance = ask.at[1] - ask.at[0]
+    still, moved = Vector("q", q, (head, query)), Vector("k", k, (kv_head, key))
+    if distance < 0:
+        still, moved, distance = moved, still, -distance
+    config, symbol = ask.numbers.trace.config, f"turned {moved.symbol}"
+    turned = turned_everywhere(ask.vector(moved.name, *moved.at), distance + 1, config)[-1]
+
+    def product(at: int) -> Line:
+        own = ask.operand(still.symbol, still.name, *still.at, at)
+        return [own, "×", Operand(symbol, float(turned[at]))]
+
+    terms = ask.terms("dimension", ask.vector(still.name, *still.at) * turned, product)
+    note = (
+        f"Here only {moved.symbol} is turned, by the distance of {distance}. Nothing else counts."
+    )
+    total = Operand(f"Σ {still.symbol} × {symbol}", terms.total)
+    return Working([total], terms.total, terms, note=note)
+
+
+RULES: dict[str, Rule] = {"pooled_mean": pooled, "pooled_max": pooled} | {
+    rule.__name__: rule
+    for rule in (rotate, distance_bias, scores, softmax, mix, aside, words, between, slid)
+}

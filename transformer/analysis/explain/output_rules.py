@@ -1,0 +1,96 @@
+"""Rules for the way from the final vector to probabilities."""
+
+import math
+
+import torch
+
+from transformer.analysis.derived_output import sampling_of
+from transformer.analysis.explain.attention_rules import exponential_share
+from transformer.analysis.explain.working import (
+    Line,
+    Operand,
+    Question,
+    Rule,
+    Vector,
+    Working,
+    plus,
+)
+from transformer.analysis.prediction import predictor_of
+from transformer.trace.entry import VOCABULARY
+
+
+def unembed(ask: Question) -> Working:
+    position, token = ask.at
+    final = Vector("x", ask.entry.inputs[0], (position,))
+    terms = ask.dot("dimension", final, Vector("row", str(ask.weight("weight")), (token,)))
+    note = (
+        "A token scores highly when the final vector x points the same way as its row of the table."
+    )
+    working = Working([Operand("Σ x × row", terms.total)], terms.total, terms, note=note)
+    has_bias = ask.numbers.trace.config.output_bias
+    return plus(working, ask.operand("bias", "weight(output_bias)", token) if has_bias else None)
+
+
+def last_row(ask: Question) -> Working:
+    logit = ask.operand("logit", "logits", ask.numbers["logits"].shape[0] - 1, *ask.at)
+    return Working([logit], logit.value)
+
+
+def probability(ask: Question) -> Working:
+    (position, token), sampling = ask.at, sampling_of(ask.entry.settings)
+    logits, own = ask.numbers["logits"].read(position), ask.operand("logit", "logits", *ask.at)
+    by_k, by_p = sampling.kept(logits)
+    if sampling.temperature == 0:
+        best = int(logits.argmax())
+        line: Line = [
+            "1 if",
+            own,
+            "is the",
+            ask.operand("largest", "logits", position, best),
+            ", else 0",
+        ]
+        return Working(
+            line, float(token == best), note="At temperature 0 the best token takes all."
+        )
+    if not by_p[token]:
+        rank = int((logits > own.value).sum()) + 1
+        note = f"Cut by {'top-p' if by_k[token] else 'top-k'}: it is number {rank:,}, and {int(by_p.sum()):,} are kept."
+        return Working(["exp( −∞ in place of", own, ")"], 0.0, note=note)
+    return exponential_share(
+        ask, "logit", by_p, sampling.temperature, lambda at: ask.numbers.place(VOCABULARY, at)
+    )
+
+
+def entropy(ask: Question) -> Working:
+    (source,), (position, _) = ask.entry.inputs, ask.at
+    probabilities = ask.vector(source, position)
+
+    def term(at: int) -> Line:
+        p = ask.operand("p", source, position, at)
+        return ["−", p, "× log₂", p]
+
+    bits = -torch.xlogy(probabilities, probabilities) / math.log(2)
+    terms = ask.terms("token", bits, term, lambda at: ask.numbers.place(VOCABULARY, at))
+    return Working([Operand("Σ −p × log₂ p", terms.total)], terms.total, terms)
+
+
+def _minus_log(ask: Question, name: str, base: float, position: int, token: int) -> Working:
+    p = ask.operand("probability", ask.entry.inputs[0], position, token)
+    return Working([f"− {name}", p], -math.log(p.value, base) if p.value else math.inf)
+
+
+def surprise(ask: Question) -> Working:
+    (position,), trace = ask.at, ask.numbers.trace
+    predictor = predictor_of(trace, position)
+    if predictor < 0:
+        return Working(note="Nothing comes before the first token, so nothing predicted it.")
+    return _minus_log(ask, "log₂", 2, predictor, trace.ids_of(ask.entry.axes[0].stack)[position])
+
+
+def loss(ask: Question) -> Working:
+    return _minus_log(ask, "ln", math.e, ask.at[0], int(ask.entry.settings[0]))
+
+
+RULES: dict[str, Rule] = {
+    rule.__name__: rule for rule in (unembed, last_row, probability, entropy, surprise, loss)
+}

@@ -1,0 +1,129 @@
+"""The parts that a rule builds its arithmetic from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from torch import Tensor
+
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.quantity import Cell, Index
+from transformer.trace.entry import Entry
+
+LARGEST_TERMS = 5
+
+
+class Operand(NamedTuple):
+    symbol: str
+    value: float
+    cell: Cell | None = None  # None for a constant or a subtotal
+
+
+# Read by its symbols this is the formula, and by its values the formula with the numbers in it.
+Line = Sequence[str | Operand]
+
+
+class Term(NamedTuple):
+    at: int
+    label: str
+    line: Line
+    value: float
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A long sum: its largest terms written out, and all of them for a picture."""
+
+    over: str
+    values: Tensor
+    shown: list[Term]
+
+    @property
+    def rest(self) -> float:
+        others = self.values.clone()
+        others[[term.at for term in self.shown]] = 0
+        return float(others.sum())
+
+    @property
+    def total(self) -> float:
+        return sum(term.value for term in self.shown) + self.rest
+
+
+@dataclass(frozen=True)
+class Working:
+    line: Line = ()
+    result: float | None = None  # None where the trail ends: a weight is not computed from anything
+    terms: Terms | None = None
+    row: Cell | None = None  # a cell whose whole row is worth seeing
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One cell to explain. Rules work in float64, apart from the engine, to give a second opinion."""
+
+    numbers: Numbers
+    entry: Entry
+    at: tuple[int, ...]
+    term: int | None = None
+
+    def operand(self, symbol: str, name: str, *at: int) -> Operand:
+        cell = Cell(name, at)
+        return Operand(symbol, self.numbers.value(cell), cell)
+
+    def vector(self, name: str, *index: Index) -> Tensor:
+        return self.numbers[name].read(*index).double()
+
+    def weight(self, part: str) -> str | None:
+        """The name of this step's weight, bias or gain, if it has one."""
+        module = self.numbers.trace.network.get_submodule(self.entry.module)
+        exists = getattr(module, part, None) is not None
+        return f"weight({self.entry.module}.{part})" if exists else None
+
+    def terms(
+        self,
+        over: str,
+        values: Tensor,
+        line: Callable[[int], Line],
+        label: Callable[[int], str] = str,
+        always: Sequence[int] = (),
+    ) -> Terms:
+        size = values.nan_to_num(nan=float("inf")).abs()
+        count = len(values) if len(values) <= LARGEST_TERMS + 3 else LARGEST_TERMS
+        largest = size.topk(count).indices.tolist()
+        asked = [self.term] if self.term is not None and self.term < len(values) else []
+        places = dict.fromkeys([*always, *largest, *asked])
+        return Terms(
+            over, values, [Term(at, label(at), line(at), float(values[at])) for at in places]
+        )
+
+    def dot(self, over: str, left: "Vector", right: "Vector") -> Terms:
+        def line(at: int) -> Line:
+            return [
+                self.operand(left.symbol, left.name, *left.at, at),
+                "×",
+                self.operand(right.symbol, right.name, *right.at, at),
+            ]
+
+        return self.terms(
+            over, self.vector(left.name, *left.at) * self.vector(right.name, *right.at), line
+        )
+
+
+class Vector(NamedTuple):
+    """A whole row of a quantity."""
+
+    symbol: str
+    name: str
+    at: tuple[int, ...]
+
+
+Rule = Callable[[Question], Working]
+
+
+def plus(working: Working, extra: Operand | None) -> Working:
+    """The same working with a bias added at the end, if there is one."""
+    if extra is None or working.result is None:
+        return working
+    line = [*working.line, "+", extra]
+    return Working(line, working.result + extra.value, working.terms, note=working.note)

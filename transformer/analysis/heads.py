@@ -1,0 +1,93 @@
+"""What each head does, found by measuring it."""
+
+import random
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.model.config import Config
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.inputs import Inputs
+from transformer.trace.trace import Trace
+
+PROBE_LENGTH = 50
+MOST_ROWS = 128  # of a long text, the last rows are enough to tell a head's habit
+
+HeadScores = dict[str, Tensor]  # habit -> [layer, head]
+
+
+class Habit(NamedTuple):
+    title: str
+    threshold: float  # a head that scores this much gets the label
+    meaning: str
+
+
+HABITS = {
+    "previous": Habit("previous token", 0.5, "Looks one token back, in a random sequence."),
+    "duplicate": Habit("duplicate", 0.5, "Looks at the earlier copy of a repeated random token."),
+    "induction": Habit("induction", 0.7, "Looks at what followed that copy, ready to repeat it."),
+    "sink": Habit("first-token sink", 0.5, "Rests on the first token of this text."),
+    "broad": Habit("broad", 0.85, "Spreads over this text: its entropy, as a share of the most."),
+}
+
+
+def probe_inputs(config: Config, tokenizer: Tokenizer) -> Inputs:
+    """An opening token, then random tokens twice. They mean nothing, so only habits show."""
+    chance = random.Random(0)
+    vocabulary = tokenizer.ordinary(range(min(config.vocab_size, tokenizer.size)))
+    tokens = chance.sample(
+        vocabulary, min(PROBE_LENGTH, (config.context - 1) // 2, len(vocabulary))
+    )
+    known = [
+        token for token in (*tokenizer.encode(""), *tokenizer.end_ids) if token < config.vocab_size
+    ]
+    ids = (known[0] if known else vocabulary[0], *tokens, *tokens)
+    return Inputs(ids, ids if config.has_cross_attention else ())
+
+
+def patterns(trace: Trace, stack: str, kind: str) -> list[Tensor]:
+    return [trace[f"{stack}.{layer}.{kind}.pattern"] for layer in range(trace.config.stacks[stack])]
+
+
+def probe_scores(probe: Trace, stack: str) -> HeadScores:
+    period = len(probe.ids) // 2
+
+    def looking_back(distance: int, last: int) -> Tensor:
+        diagonals = [p.diagonal(-distance, -2, -1) for p in patterns(probe, stack, "attn")]
+        return torch.stack(diagonals)[..., -last:].mean(dim=-1).cpu()
+
+    return {
+        "previous": looking_back(1, 2 * period),
+        "duplicate": looking_back(period, period),
+        "induction": looking_back(period - 1, period),
+    }
+
+
+def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
+    def compute() -> HeadScores:
+        choices = trace.visible(stack, "encoder" if kind == "cross" else stack).sum(dim=-1)
+        rows = (choices > 1).nonzero()[-MOST_ROWS:, 0]  # a row with one choice tells nothing
+        sink, broad = [], []
+        for pattern in patterns(trace, stack, kind):
+            shown = pattern[:, rows.to(pattern.device)].cpu()
+            sink.append(shown[..., 0].mean(dim=-1))
+            broad.append((torch.special.entr(shown).sum(dim=-1) / choices[rows].log()).mean(dim=-1))
+        return {"sink": torch.stack(sink).nan_to_num(), "broad": torch.stack(broad).nan_to_num()}
+
+    return trace.remember(("habits", stack, kind), compute)
+
+
+def labels_of(scores: HeadScores, layer: int, head: int) -> list[str]:
+    return [
+        habit for habit, score in scores.items() if score[layer, head] >= HABITS[habit].threshold
+    ]
+
+
+def strongest_link(pattern: Tensor) -> tuple[int, int]:
+    """The (query, key) most worth pointing at: strong, far-reaching, and not the first token."""
+    queries, keys = (torch.arange(size) for size in pattern.shape)
+    reach = ((queries[:, None] - keys).abs() + 1.5).log()
+    interest = pattern.nan_to_num() * reach * torch.where(keys > 0, 1.0, 0.01)
+    query, key = divmod(int(interest.argmax()), len(keys))
+    return query, key

@@ -1,0 +1,33 @@
+"""Join the pieces of a split word back together."""
+
+from typing import NamedTuple
+
+from transformer.trace.trace import Trace
+
+
+class WordSpan(NamedTuple):
+    label: str
+    positions: range
+
+
+def group_words(trace: Trace, stack: str) -> list[WordSpan]:
+    return trace.remember(("words", stack), lambda: _group(trace, stack))
+
+
+def _group(trace: Trace, stack: str) -> list[WordSpan]:
+    ids, tokenizer = trace.ids_of(stack), trace.tokenizer
+    pieces = [tokenizer.token_bytes(token) for token in ids]
+
+    def in_word(byte: bytes) -> bool:
+        return byte.isalnum() or byte == b"'" or byte >= b"\x80"
+
+    def continues(at: int) -> bool:
+        if {ids[at - 1], ids[at]} & tokenizer.special_ids:
+            return False
+        return in_word(pieces[at][:1]) and (in_word(pieces[at - 1][-1:]) or pieces[at - 1] == b" ")
+
+    starts = [at for at in range(len(ids)) if at == 0 or not continues(at)]
+    return [
+        WordSpan(b"".join(pieces[start:end]).decode(errors="backslashreplace"), range(start, end))
+        for start, end in zip(starts, [*starts[1:], len(ids)], strict=True)
+    ]
