@@ -80,14 +80,23 @@ def derived_names(trace):
     attention, tokens = f"{stack}.1.attn", f"{stack}.embed.token"
     every_layer = f"{stack}.*.attn.pattern"
     names = [f"weight({name})" for name, _ in trace.network.named_parameters()]
-    names += ["sinusoid(40,6,100)", "turns(40,6,100)", "cosine(40,sinusoid(40,6,100))"]
+    names += [
+        "sinusoid(40,6,100)",
+        "turns(40,6,100)",
+        "turns(40,own)",
+        "cosine(40,sinusoid(40,6,100))",
+    ]
     names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection")]
     names += [
         f"cosine(8,{tokens})",
         f"standardized({attention}_norm.out)",
         f"dots({attention}.scores)",
     ]
-    names += [f"words(aside({attention}.pattern))", f"aside({attention}.pattern)"]
+    names += [
+        f"words(aside({attention}.pattern))",
+        f"aside({attention}.pattern)",
+        f"mask({attention}.pattern)",
+    ]
     names += [f"between(3,5,1,2,{attention}.pattern)", f"slid(20,1,3,2,{attention})"]
     names += [f"pooled(mean,all,all,words({every_layer}))", f"pooled(max,1,all,{every_layer})"]
     if trace.config.predicts:

@@ -11,7 +11,27 @@ from transformer.text.labels import visible
 
 FAMILIES = ["gpt2", "bert", "t5", "smollm2"]
 FRAGMENTS = [
-    *"the cat Seán 東京 🙂 didn't I'LL 3.14 2026 naïve e\u0301 हिन्दी مرحبا ﬁ ² $5 a<b ## ▁".split(),
+    *[
+        "the",
+        "cat",
+        "Seán",
+        "東京",
+        "🙂",
+        "didn't",
+        "I'LL",
+        "3.14",
+        "2026",
+        "naïve",
+        "é",
+        "हिन्दी",
+        "مرحبا",
+        "ﬁ",
+        "²",
+        "$5",
+        "a<b",
+        "##",
+        "▁",
+    ],
     *["<|endoftext|>", "[MASK]", "[SEP]", "</s>", "<extra_id_0>", "<|im_start|>"],
     *[
         " ",

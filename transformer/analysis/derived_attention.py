@@ -49,6 +49,18 @@ def dots(numbers: Numbers, name: str, scores: str) -> Quantity:
     return Quantity(entry, lambda: attention_scores(numbers[q].values, numbers[k].values, 1, None))
 
 
+def mask(numbers: Numbers, name: str, pattern: str) -> Quantity:
+    _, query, key = _pattern_entry(numbers, pattern).axes
+    if query.counts != "tokens":
+        raise ValueError("a mask is between tokens")
+    meaning = "Whether {0} may read {1}: 1 if it may, 0 if that is masked."
+    formula = r"M_{i,j} \in \{0, 1\}"
+    entry = Entry(
+        name, "Mask", (query, key), "mask", (), formula, meaning, "attention", "probability"
+    )
+    return Quantity(entry, numbers.trace.visible(query.stack, key.stack).float)
+
+
 def aside(numbers: Numbers, name: str, source: str) -> Quantity:
     """The pattern without its first key, with the rest of each row scaled to sum to 1."""
     entry = _pattern_entry(numbers, source)
@@ -159,7 +171,7 @@ def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
     config = numbers.trace.config
     if config.d_head % 2 or min(head, query, key) < 0:
         raise ValueError("these cannot be turned in pairs")
-    kv_head = head * config.n_kv_heads // config.n_heads
+    kv_head = config.kv_head_of(head)
     q, k = numbers[f"{attention}.q"].read(head, query), numbers[f"{attention}.k"].read(kv_head, key)
     entry = Entry(
         name,
@@ -178,5 +190,5 @@ def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
 
 
 RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
-    recipe.__name__: recipe for recipe in (dots, aside, words, between, pooled, slid)
+    recipe.__name__: recipe for recipe in (dots, mask, aside, words, between, pooled, slid)
 }

@@ -74,12 +74,17 @@ def sinusoid(numbers: Numbers, name: str, arguments: str) -> Quantity:
 
 
 def turns(numbers: Numbers, name: str, arguments: str) -> Quantity:
-    positions, width, base = _table_settings(arguments)
+    """turns(LENGTH,WIDTH,BASE), or turns(LENGTH,own) for this model's angles."""
+    config = numbers.trace.config
+    own = f"{config.d_head},{config.position_base:.0f}"
+    positions, width, base = _table_settings(arguments.replace("own", own))
+    slowdown = (config.rotary_slowdown or ()) if arguments.endswith("own") else ()
     meaning = "The cosine of the angle by which pair {1} is turned at position {0}."
     formula = r"\cos\,(i \cdot \text{base}^{-2m/d})"
-    axes = (POSITION, Axis("pair"))
-    entry = Entry(name, "Rotary", axes, "turn", (), formula, meaning, settings=(width, base))
-    return Quantity(entry, lambda: wave_angles(positions, width, base).cos())
+    axes, settings = (POSITION, Axis("pair")), (width, base, *slowdown)
+    entry = Entry(name, "Rotary", axes, "turn", (), formula, meaning, settings=settings)
+    angles = wave_angles(positions, width, base) / torch.tensor(slowdown or 1.0)
+    return Quantity(entry, angles.cos)
 
 
 def cosine(numbers: Numbers, name: str, arguments: str) -> Quantity:

@@ -1,6 +1,7 @@
 """What each head does, found by measuring it."""
 
 import random
+from itertools import compress
 from typing import NamedTuple
 
 import torch
@@ -78,10 +79,12 @@ def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
     return trace.remember(("habits", stack, kind), compute)
 
 
-def labels_of(scores: HeadScores, layer: int, head: int) -> list[str]:
-    return [
-        habit for habit, score in scores.items() if score[layer, head] >= HABITS[habit].threshold
+def labels_of(scores: HeadScores) -> list[list[str]]:
+    """The habits that each head has earned, layer by layer in one list."""
+    earned = [
+        (score >= HABITS[habit].threshold).flatten().tolist() for habit, score in scores.items()
     ]
+    return [list(compress(scores, head)) for head in zip(*earned, strict=True)]
 
 
 def strongest_link(pattern: Tensor) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Find any quantity by name: `decoder.4.attn.q`, `weight(token_table.weight)`, `cosine(...)`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from transformer.analysis import derived_attention, derived_output, derived_vectors
 from transformer.analysis.prediction import logits_row
@@ -23,9 +23,13 @@ RECIPES: dict[str, Callable[["Numbers", str, str], Quantity]] = {
 class Numbers:
     """The quantities of one trace. It keeps what it makes, so use one per screen and let it go."""
 
-    def __init__(self, trace: Trace, borrowed: Mapping[str, Quantity] | None = None) -> None:
+    def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self._made = dict(borrowed or {})
+        self._made: dict[str, Quantity] = {}
+
+    def borrow(self, quantity: Quantity) -> None:
+        """Make a quantity from elsewhere, such as another model's table, known by its name."""
+        self._made[quantity.entry.name] = quantity
 
     def __getitem__(self, name: str) -> Quantity:
         if name not in self._made:

@@ -7,10 +7,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from transformer.checkpoints import hub
+from transformer.checkpoints.families import read_config
+from transformer.checkpoints.files import read_json
+from transformer.checkpoints.memory import require_room
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.vocabulary import load_tokenizer
-from transformer.checkpoints.weights import load_network
+from transformer.checkpoints.weights import load_network, weight_files
 from transformer.errors import InputError, did_you_mean
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
@@ -37,6 +40,13 @@ def resolve(name: str | os.PathLike[str]) -> Source:
 
 def is_on_disk(source: Source) -> bool:
     return source.repository is None or hub.cached_folder(source) is not None
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot work, without reading its weights."""
+    _, config = read_config(read_json(folder / "config.json"))
+    require_room(config)
+    weight_files(folder)
 
 
 def download_with_bar(source: Source) -> Path:
@@ -72,3 +82,12 @@ def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
         raise InputError(
             f"{error} To repair it, run `glassformer download {source.name}`."
         ) from None
+
+
+def describe_folder(folder: Path) -> tuple[str, int]:
+    """A checkpoint's kind and its size on disk."""
+    try:
+        _, config = read_config(read_json(folder / "config.json"))
+        return config.kind, sum(path.stat().st_size for path in weight_files(folder))
+    except (InputError, OSError):
+        return "damaged", 0

@@ -93,6 +93,13 @@ def settle_output(config: Config, stored: StoredWeights, modules: Mapping[str, s
     return config
 
 
+def read_weight(folder: Path, our_name: str) -> tuple[Config, Tensor]:
+    """One weight, without loading the model."""
+    family, config = read_config(read_json(folder / "config.json"))
+    tensor = StoredWeights(folder, family).read(their_key(our_name, family.modules(config)))
+    return config, family.convert(our_name, tensor).to(torch.float32, copy=True)
+
+
 def load_network(folder: Path) -> Transformer:
     family, config = read_config(read_json(folder / "config.json"))
     require_room(config)

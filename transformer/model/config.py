@@ -104,6 +104,13 @@ class Config:
     def has_cross_attention(self) -> bool:
         return len(self.stacks) == 2
 
+    def kv_head_of(self, head: int) -> int:
+        return head * self.n_kv_heads // self.n_heads
+
+    @property
+    def kind(self) -> str:
+        return "-".join(self.stacks)
+
     @property
     def score_divisor(self) -> float:
         return math.sqrt(self.d_head) if self.scale_scores else 1.0

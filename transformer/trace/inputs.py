@@ -25,12 +25,16 @@ def checked_ids(config: Config, tokenizer: Tokenizer, text: str, what: str = "te
     ids = tokenizer.encode(text)
     if len(ids) > config.context:
         raise InputError(f"The {what} has {len(ids):,} tokens, {too_long}")
+    require_embeddings(config, tokenizer, ids)
+    return ids
+
+
+def require_embeddings(config: Config, tokenizer: Tokenizer, ids: list[int]) -> None:
     for token in ids:
         if token >= config.vocab_size:
             raise InputError(
                 f"The model has no embedding for {tokenizer.label(token)!r}. Remove it."
             )
-    return ids
 
 
 def shifted_right(tokenizer: Tokenizer, expected: list[int]) -> tuple[int, ...]:

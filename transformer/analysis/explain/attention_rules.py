@@ -21,8 +21,7 @@ from transformer.model.positions import distance_buckets
 
 
 def _kv_head(ask: Question, head: int) -> int:
-    config = ask.numbers.trace.config
-    return head * config.n_kv_heads // config.n_heads
+    return ask.numbers.trace.config.kv_head_of(head)
 
 
 def _key_label(ask: Question, pattern: str) -> Callable[[int], str]:
@@ -112,6 +111,15 @@ def softmax(ask: Question) -> Working:
     score = ask.operand("score", ask.entry.inputs[0], *ask.at)
     note = f"Masked: this key {why}. Its score is replaced by −∞ before the softmax."
     return Working(["exp( −∞ in place of", score, ")"], 0.0, note=note)
+
+
+def mask(ask: Question) -> Working:
+    (query, key), key_stack = ask.at, ask.entry.axes[1].stack
+    is_real = Operand("key is not padding", float(ask.numbers.trace.real(key_stack)[key]))
+    if key_stack != "decoder":
+        return Working([is_real], is_real.value)
+    in_past = Operand("key is not after the query", float(key <= query))
+    return Working([is_real, "×", in_past], is_real.value * in_past.value)
 
 
 def mix(ask: Question) -> Working:
@@ -223,5 +231,5 @@ def slid(ask: Question) -> Working:
 
 RULES: dict[str, Rule] = {"pooled_mean": pooled, "pooled_max": pooled} | {
     rule.__name__: rule
-    for rule in (rotate, distance_bias, scores, softmax, mix, aside, words, between, slid)
+    for rule in (rotate, distance_bias, scores, softmax, mask, mix, aside, words, between, slid)
 }

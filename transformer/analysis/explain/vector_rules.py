@@ -41,7 +41,8 @@ def lookup(ask: Question) -> Working:
 
 
 def _wave(ask: Question, function: str, pair: int) -> Working:
-    position, (width, base) = ask.at[0], ask.entry.settings
+    position, (width, base, *slowdowns) = ask.at[0], ask.entry.settings
+    slowdown = slowdowns[pair] if slowdowns else 1
     line: Line = [
         f"{function}(",
         Operand("position", position),
@@ -51,9 +52,11 @@ def _wave(ask: Question, function: str, pair: int) -> Working:
         Operand("pair", pair),
         "/",
         Operand("width", width),
-        ") )",
+        ")",
+        *(["/", Operand("slowdown", slowdown)] if slowdowns else []),
+        ")",
     ]
-    result = getattr(math, function)(position / base ** (2 * pair / width))
+    result = getattr(math, function)(position / base ** (2 * pair / width) / slowdown)
     return Working(
         line, result, note="Nothing here is learned: it follows from the position alone."
     )

@@ -1,0 +1,13 @@
+"""The entry point for `streamlit run app.py`. The `glassformer` command runs it too."""
+
+import streamlit as st
+
+from transformer.ui import server, shell
+
+
+def main() -> None:
+    shell.run()
+
+
+# st.App, not a plain script: otherwise a deep link to a fresh server would skip this file.
+app = st.App(main, routes=server.routes(), lifespan=server.lifespan)

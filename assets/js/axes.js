@@ -1,0 +1,106 @@
+// The labels around a picture. They are SVG text, so they can be read, found and copied.
+
+import { svg } from "./dom.js";
+import { axisTitle, shortened } from "./format.js";
+
+/** @typedef {import("./types.js").Side} Side */
+/** @typedef {import("./cursor.js").Box} Box */
+
+const LONGEST_LABEL = 12;
+const LINE = 13;
+const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  new OffscreenCanvas(1, 1).getContext("2d")
+);
+export const FONT = '"Source Sans", "Source Sans Pro", sans-serif';
+
+/** @type {(texts: string[], size?: number) => number} */
+export function widest(texts, size = LINE) {
+  ruler.font = `600 ${size}px ${FONT}`;
+  return Math.ceil(Math.max(0, ...texts.map((text) => ruler.measureText(text).width)));
+}
+
+/** @param {Side} side */
+export function textsOf({ labels, ticks, places }) {
+  return labels?.map((label) => shortened(label, LONGEST_LABEL)) ?? (ticks ?? places).map(String);
+}
+
+/** @param {Side} side How much room its labels need, when they are written level. */
+export function labelWidth(side) {
+  const texts = textsOf(side);
+  return widest(side.labels ? texts : [texts[0], texts[texts.length - 1]]);
+}
+
+/**
+ * Which places get a label: all of them if they fit, else round steps, and always the chosen one.
+ * @param {Side} side
+ * @param {number} pitch The room that one place has.
+ * @param {number} needed The room that one label needs.
+ */
+function labelled(side, pitch, needed) {
+  const least = needed / pitch;
+  const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+  const round = [1, 2, 5, 10].map((step) => step * power).find((step) => step >= least) ?? 1;
+  const step = side.labels ? Math.ceil(least) : round;
+  const numbers = side.labels ? side.places.map((_, at) => at) : (side.ticks ?? side.places);
+  const chosen = side.places.indexOf(side.chosen ?? -1);
+  const isCrowding = (/** @type {number} */ at) => chosen >= 0 && Math.abs(at - chosen) < least;
+  return numbers.flatMap((number, at) =>
+    at === chosen || (number % step === 0 && !isCrowding(at)) ? [at] : [],
+  );
+}
+
+/** @type {(side: Side, at: number, attributes: Record<string, unknown>, texts: string[]) => SVGElement} */
+function label(side, at, attributes, texts) {
+  const kind = side.labels ? "gf-label" : "gf-tick";
+  const chosen = side.places[at] === side.chosen ? " gf-chosen" : "";
+  return svg("text", { class: kind + chosen, ...attributes }, texts[at]);
+}
+
+/** @type {(side: Side, box: Box, titleAt: number) => SVGElement} */
+export function rowAxis(side, box, titleAt) {
+  const [pitch, texts] = [box.height / side.places.length, textsOf(side)];
+  const labels = labelled(side, pitch, side.labels ? LINE - 2 : 2 * LINE).map((at) => {
+    const y = box.top + (at + 0.5) * pitch + 4;
+    return label(side, at, { x: box.left - 5, y, "text-anchor": "end" }, texts);
+  });
+  const transform = `translate(${titleAt + 10},${box.top + box.height / 2}) rotate(-90)`;
+  const title = svg(
+    "text",
+    { class: "gf-axis", transform, "text-anchor": "middle" },
+    axisTitle(side),
+  );
+  return svg("g", { class: "gf-rows" }, ...labels, title);
+}
+
+/** @type {(side: Side, pitch: number) => boolean} */
+const isSlanted = (side, pitch) => Boolean(side.labels) && labelWidth(side) + 6 > pitch;
+
+/** @type {(side: Side, pitch: number) => number} The height of the labels under a picture. */
+export const columnLabelHeight = (side, pitch) =>
+  isSlanted(side, pitch) ? 14 + 0.77 * labelWidth(side) : 17;
+
+/** @type {(side: Side, box: Box, withTitle: boolean) => SVGElement} */
+export function columnAxis(side, box, withTitle) {
+  const [pitch, texts, bottom] = [
+    box.width / side.places.length,
+    textsOf(side),
+    box.top + box.height,
+  ];
+  const slanted = isSlanted(side, pitch);
+  const needed = slanted ? LINE : labelWidth(side) + (side.labels ? 6 : 22);
+  const labels = labelled(side, pitch, needed).map((at) => {
+    const x = box.left + (at + 0.5) * pitch;
+    const slant = {
+      transform: `translate(${x + 4},${bottom + 9}) rotate(-50)`,
+      "text-anchor": "end",
+    };
+    return label(side, at, slanted ? slant : { x, y: bottom + 13, "text-anchor": "middle" }, texts);
+  });
+  const under = { x: box.left + box.width / 2, y: bottom + columnLabelHeight(side, pitch) + 11 };
+  const title = svg(
+    "text",
+    { class: "gf-axis", ...under, "text-anchor": "middle" },
+    axisTitle(side),
+  );
+  return svg("g", { class: "gf-columns" }, ...labels, withTitle && title);
+}

@@ -1,0 +1,128 @@
+// A picture's cells: as pixels, as words, and as the name that Python explains.
+
+import { choose } from "./bus.js";
+import { shader } from "./colours.js";
+import { el } from "./dom.js";
+import { exact } from "./format.js";
+
+/** @typedef {import("./types.js").Picture} Picture */
+/** @typedef {{row: number, column: number}} Place */
+
+/** @type {(picture: Picture, place: Place) => number} */
+const offset = (picture, { row, column }) => row * picture.columns.places.length + column;
+/** @type {(picture: Picture, place: Place) => number} */
+export const valueAt = (picture, place) => picture.values[offset(picture, place)];
+/** @type {(picture: Picture, place: Place) => boolean} */
+export const isHidden = (picture, place) => Boolean(picture.hidden?.[offset(picture, place)]);
+
+/**
+ * With more cells than pixels, each pixel shows its strongest cell, so no peak is lost.
+ * The pointer lands on that same cell.
+ */
+export class Raster {
+  /**
+   * @param {Picture} picture
+   * @param {number} width
+   * @param {number} height
+   */
+  constructor(picture, width, height) {
+    this.picture = picture;
+    this.across = Math.max(1, Math.min(picture.columns.places.length, Math.floor(width)));
+    this.down = Math.max(1, Math.min(picture.rows.places.length, Math.floor(height)));
+  }
+
+  /**
+   * @param {number} x In raster pixels.
+   * @param {number} y
+   * @returns {Place}
+   */
+  strongest(x, y) {
+    const { values, hidden, style } = this.picture;
+    const [rows, columns] = [this.picture.rows.places.length, this.picture.columns.places.length];
+    const [top, bottom] = [
+      Math.floor((y * rows) / this.down),
+      Math.floor(((y + 1) * rows) / this.down),
+    ];
+    const [left, right] = [
+      Math.floor((x * columns) / this.across),
+      Math.floor(((x + 1) * columns) / this.across),
+    ];
+    const best = { row: top, column: left };
+    let most = -Infinity;
+    for (let row = top; row < bottom; row++) {
+      for (let column = left; column < right; column++) {
+        const at = row * columns + column;
+        const strength = style === "peaks" ? values[at] : Math.abs(values[at]);
+        if (hidden?.[at] || strength <= most) continue;
+        most = Number.isNaN(strength) ? Infinity : strength;
+        best.row = row;
+        best.column = column;
+      }
+    }
+    return best;
+  }
+
+  /**
+   * @param {number} across From 0 to 1.
+   * @param {number} down
+   */
+  at(across, down) {
+    const pixel = (/** @type {number} */ share, /** @type {number} */ count) =>
+      Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+    return this.strongest(pixel(across, this.across), pixel(down, this.down));
+  }
+
+  /** Masked cells are left clear. */
+  image() {
+    const { picture, across, down } = this;
+    const [shade, pixels] = [shader(picture.scale, picture.role), new ImageData(across, down)];
+    for (let y = 0; y < down; y++) {
+      for (let x = 0; x < across; x++) {
+        const place = this.strongest(x, y);
+        if (isHidden(picture, place)) continue;
+        pixels.data.set(shade(valueAt(picture, place)), 4 * (y * across + x));
+        pixels.data[4 * (y * across + x) + 3] = 255;
+      }
+    }
+    const image = new OffscreenCanvas(across, down);
+    image.getContext("2d")?.putImageData(pixels, 0, 0);
+    return image;
+  }
+}
+
+/**
+ * The name of a cell, as `Cell.parse` reads it in Python.
+ * @param {{name: string, index: (number | string)[], heads_across?: number}} source
+ * @param {number} row
+ * @param {number} column
+ */
+export function cellName({ name, index, heads_across }, row, column) {
+  const at = heads_across
+    ? [Math.floor(column / heads_across), row, column % heads_across]
+    : index.map((part) => (part === "row" ? row : part === "column" ? column : part));
+  return `${name.replace("{column}", String(column))}[${at}]`;
+}
+
+/** @type {(picture: Picture, place: Place) => void} */
+export function explainCell(picture, place) {
+  const name = (isHidden(picture, place) && picture.hidden_name) || picture.name;
+  const [row, column] = [picture.rows.places[place.row], picture.columns.places[place.column]];
+  choose({ ...picture.changes, explain: cellName({ ...picture, name }, row, column) });
+}
+
+/** @type {(side: import("./types.js").Side, at: number) => string} */
+function placeName({ title, labels, places, ticks }, at) {
+  const number = (ticks ?? places)[at];
+  const label = labels?.[at];
+  return `${title} ${number}${label && label !== String(number) ? `: ${label}` : ""}`;
+}
+
+/** @type {(picture: Picture, place: Place) => import("./dom.js").Child[]} */
+export function describeCell(picture, place) {
+  return [
+    el("strong", {}, isHidden(picture, place) ? picture.hidden_as : exact(valueAt(picture, place))),
+    picture.rows.title && placeName(picture.rows, place.row),
+    placeName(picture.columns, place.column),
+    el("small", {}, `${picture.title} · click to explain`),
+  ];
+}

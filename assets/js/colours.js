@@ -1,0 +1,74 @@
+// The colours of assets/css/0-theme.css, for canvases.
+
+/** @typedef {[number, number, number]} Rgb */
+
+/** @type {Map<string, Rgb>} */
+const known = new Map();
+const app = () => document.querySelector(".stApp") ?? document.body;
+
+/** @param {() => void} listener */
+export function onThemeChange(listener) {
+  let scheme = getComputedStyle(app()).colorScheme;
+  new MutationObserver(() => {
+    if (scheme === getComputedStyle(app()).colorScheme) return;
+    scheme = getComputedStyle(app()).colorScheme;
+    known.clear();
+    listener();
+  }).observe(app(), { attributes: true });
+}
+
+/** @type {(name: string) => Rgb} */
+function rgb(name) {
+  if (!known.has(name)) {
+    const probe = app().appendChild(document.createElement("span"));
+    probe.style.color = `var(--${name})`;
+    const [red, green, blue] = (getComputedStyle(probe).color.match(/[\d.]+/g) ?? []).map(Number);
+    known.set(name, [red, green, blue]);
+    probe.remove();
+  }
+  return /** @type {Rgb} */ (known.get(name));
+}
+
+/** @type {(name: string, opacity?: number) => string} */
+export const colour = (name, opacity = 1) => `rgba(${rgb(name).join()},${opacity})`;
+
+/** @type {(from: Rgb, to: Rgb, share: number) => Rgb} */
+function blend(from, to, share) {
+  const channel = (/** @type {number} */ at) => from[at] + (to[at] - from[at]) * share;
+  return [channel(0), channel(1), channel(2)];
+}
+
+/**
+ * From a value to its colour. Signed values diverge from zero; the others run up to the role's hue.
+ * @param {import("./types.js").Scale} scale
+ * @param {string} role
+ * @returns {(value: number) => Rgb}
+ */
+export function shader({ range, limit }, role) {
+  const [zero, negative, broken] = [rgb("zero"), rgb("negative"), rgb("not-a-number")];
+  const positive = rgb(range === "signed" ? "positive" : role);
+  // Small probabilities would vanish on a straight scale. The legend is drawn by this same curve.
+  const curve = range === "probability" ? 0.7 : 1;
+  return (value) => {
+    if (!Number.isFinite(value)) return broken;
+    return blend(
+      zero,
+      value < 0 ? negative : positive,
+      Math.min(Math.abs(value) / limit, 1) ** curve,
+    );
+  };
+}
+
+/** @param {Rgb} background The ink that can be read on it. */
+export function inkOn([red, green, blue]) {
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#12152a" : "#ffffff";
+}
+
+/** @param {CanvasRenderingContext2D} context Stripes, so that masked never looks like zero. */
+export function hatching(context) {
+  const tile = new OffscreenCanvas(6, 6);
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+  pen.fillStyle = colour("line");
+  for (let at = 0; at < 6; at++) pen.fillRect(at, 5 - at, 1, 1);
+  return /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
+}

@@ -1,0 +1,159 @@
+// Sliders, switches and buttons, described by transformer/ui/controls.py.
+
+import { bus } from "./bus.js";
+import { el } from "./dom.js";
+
+/**
+ * @typedef {object} Control
+ * @property {keyof typeof KINDS} kind
+ * @property {string} label
+ * @property {string} name
+ * @property {any} value
+ * @property {[string, string][]} options
+ * @property {number} least
+ * @property {number} most
+ * @property {number} step
+ * @property {number | null} off
+ * @property {number[] | null} stops
+ * @property {import("./types.js").AppEvent} event
+ * @property {import("./types.js").AppEvent} [also]
+ * @property {string} [placeholder]
+ * @property {boolean} [primary]
+ * @property {boolean} [disabled]
+ */
+/** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
+/** @typedef {(control: Control, set: (value: unknown) => void) => Built} Builder */
+
+/** @type {(control: Control, ...children: Node[]) => HTMLElement} */
+const labelled = ({ kind, label }, ...children) =>
+  el("label", { class: `gf-control gf-${kind}` }, el("span", {}, label), ...children);
+
+/** @type {Builder} */
+function slider(control, set) {
+  const { stops, off, label, disabled } = control;
+  const range = stops
+    ? { min: 0, max: stops.length - 1 }
+    : { min: control.least, max: control.most, step: control.step };
+  const input = el("input", {
+    type: "range",
+    ...range,
+    disabled,
+    "aria-label": label,
+    "data-focus": label,
+  });
+  const output = el("output");
+  output.style.minWidth = `${(stops?.at(-1) ?? control.most + control.step).toLocaleString("en").length}ch`;
+  const show = (/** @type {number} */ value) => {
+    input.valueAsNumber = stops ? stops.indexOf(value) : value;
+    output.value = value === off ? "off" : value.toLocaleString("en");
+  };
+  input.oninput = () => {
+    const value = stops ? stops[input.valueAsNumber] : input.valueAsNumber;
+    show(value);
+    set(value);
+  };
+  return { node: labelled(control, input, output), show };
+}
+
+/** @type {Builder} */
+function segments({ label, options }, set) {
+  const buttons = options.map(([value, title]) =>
+    el("button", { onclick: () => set(value), "data-focus": `${label}-${value}` }, title),
+  );
+  const show = (/** @type {string} */ chosen) => {
+    for (const [at, [value]] of options.entries())
+      buttons[at].ariaPressed = String(value === chosen);
+  };
+  return {
+    node: el("div", { class: "gf-segments", role: "group", "aria-label": label }, ...buttons),
+    show,
+  };
+}
+
+/** @type {Builder} */
+function select(control, set) {
+  const options = control.options.map(([value, title]) => el("option", { value }, title));
+  const input = el(
+    "select",
+    { "aria-label": control.label, "data-focus": control.label },
+    ...options,
+  );
+  input.onchange = () => set(input.value);
+  return { node: labelled(control, input), show: (value) => Object.assign(input, { value }) };
+}
+
+/** @type {Builder} */
+function toggle(control, set) {
+  const input = el("input", { type: "checkbox", "data-focus": control.label });
+  input.onchange = () => set(input.checked);
+  return { node: labelled(control, input), show: (checked) => Object.assign(input, { checked }) };
+}
+
+/** @type {Builder} */
+function number(control, set) {
+  const input = el("input", { type: "number", min: control.least, max: control.most });
+  input.oninput = () => input.value && set(input.value);
+  return { node: labelled(control, input), show: (value) => Object.assign(input, { value }) };
+}
+
+/** @type {Builder} */
+function lines(control, set) {
+  const input = el("textarea", { rows: 1, spellcheck: "false", "aria-label": control.label });
+  input.oninput = () => set(input.value);
+  const show = (/** @type {string} */ value) => {
+    if (input.value !== value) input.value = value;
+  };
+  return { node: labelled(control, input), show };
+}
+
+/** @type {Builder} */
+function button({ label, event, primary, disabled }) {
+  const attributes = {
+    class: primary ? "gf-button gf-primary" : "gf-button",
+    "data-focus": primary ? "primary" : label,
+    disabled,
+  };
+  return {
+    node: el("button", { ...attributes, onclick: () => bus.send(event) }, label),
+    show() {},
+  };
+}
+
+const KINDS = { slider, segments, select, toggle, number, lines, button };
+
+/** @type {WeakMap<Element, Built & {signature: string}>} */
+const built = new WeakMap();
+
+/**
+ * Controls that have only changed value are kept, so that a drag or a caret is not interrupted.
+ * @param {HTMLElement} parent
+ * @param {Control[]} wanted
+ */
+export function updateControls(parent, wanted) {
+  wanted.forEach((control, at) => {
+    const signature = JSON.stringify({ ...control, value: null, placeholder: null });
+    const old = parent.children[at];
+    let current = built.get(old);
+    if (current?.signature !== signature) {
+      const set = (/** @type {unknown} */ value) =>
+        bus.send({ ...control.also, set: { [control.name]: value } });
+      current = { ...KINDS[control.kind](control, set), signature };
+      built.set(current.node, current);
+      if (old) old.replaceWith(current.node);
+      else parent.append(current.node);
+    }
+    current.node.querySelector("textarea")?.setAttribute("placeholder", control.placeholder ?? "");
+    current.show(bus.pending(control.name) ?? control.value);
+  });
+  while (parent.children.length > wanted.length) parent.lastElementChild?.remove();
+  return parent;
+}
+
+/** @type {(data: {controls: Control[]}, stage: import("./types.js").Stage) => void} */
+export function controls(data, { root }) {
+  root.classList.add("gf-controls");
+  updateControls(root, data.controls);
+}
+
+/** @param {Control[]} wanted */
+export const controlRow = (wanted) => updateControls(el("div", { class: "gf-controls" }), wanted);

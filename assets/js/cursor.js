@@ -1,0 +1,73 @@
+// A cursor on a canvas, moved by the pointer or the arrow keys and pressed by a click or Enter.
+
+import { hideTooltip, showTooltip } from "./tooltip.js";
+
+/** @typedef {{left: number, top: number, width: number, height: number}} Box */
+
+/**
+ * @template Place
+ * @typedef {object} Surface
+ * @property {(x: number, y: number) => Place | null} at What is under the pointer.
+ * @property {(from: Place | undefined, down: number, across: number) => Place} moved
+ * @property {(place: Place) => Box} box
+ * @property {(place: Place) => import("./dom.js").Child[]} describe
+ * @property {(place: Place) => void} press
+ * @property {(place: Place | null) => void} [visit]
+ */
+
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const LEAP = 10; // with Shift
+
+/**
+ * @template Place
+ * @param {HTMLCanvasElement} canvas Already in a positioned parent, which gets the cursor's frame.
+ * @param {Surface<Place>} surface
+ * @param {{place?: Place}} memory
+ */
+export function addCursor(canvas, surface, memory) {
+  const frame = document.createElement("div");
+  Object.assign(frame, { className: "gf-cursor", hidden: true });
+  canvas.after(frame);
+  canvas.tabIndex = 0;
+
+  /** @type {(place: Place | null, pointer?: PointerEvent) => void} */
+  function visit(place, pointer) {
+    frame.hidden = !place;
+    canvas.style.cursor = place ? "pointer" : "";
+    surface.visit?.(place);
+    if (!place) return hideTooltip();
+    memory.place = place;
+    const { left, top, width, height } = surface.box(place);
+    frame.style.cssText = `left:${canvas.offsetLeft + left}px;top:${canvas.offsetTop + top}px;width:${width}px;height:${height}px`;
+    const origin = canvas.getBoundingClientRect();
+    const corner = { x: origin.left + left + width, y: origin.top + top + height };
+    showTooltip(pointer ?? corner, ...surface.describe(place));
+  }
+
+  /** @param {MouseEvent} event */
+  function under(event) {
+    const { left, top } = canvas.getBoundingClientRect();
+    return surface.at(event.clientX - left, event.clientY - top);
+  }
+
+  canvas.onpointermove = (event) => visit(under(event), event);
+  canvas.onpointerleave = () => visit(null);
+  canvas.onblur = () => visit(null);
+  canvas.onfocus = () => {
+    if (canvas.matches(":focus-visible")) visit(surface.moved(memory.place, 0, 0));
+  };
+  canvas.onclick = (event) => {
+    const place = under(event);
+    if (place) surface.press(place);
+  };
+  canvas.onkeydown = (event) => {
+    if (event.key in ARROWS) {
+      const [down, across] = ARROWS[event.key].map((step) => step * (event.shiftKey ? LEAP : 1));
+      visit(surface.moved(memory.place, down, across));
+    } else if (event.key === "Enter" || event.key === " ") {
+      surface.press(surface.moved(memory.place, 0, 0));
+    } else return;
+    event.preventDefault();
+  };
+}

@@ -1,0 +1,132 @@
+// Building elements. Strings only ever become text nodes, so typed text can never become markup.
+
+import { bus } from "./bus.js";
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+/**
+ * @template {HTMLElement | SVGElement} E
+ * @param {E} node
+ * @param {Record<string, any>} attributes `on...` adds a listener; false and null are left out.
+ * @param {Child[]} children
+ */
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === false || value == null) continue;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else node.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children) if (child) node.append(child);
+  return node;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} attributes
+ * @param {Child[]} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, any>} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {Record<string, unknown>} flags The names whose values are true make the class list. */
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/**
+ * A real link, so that it can be opened in a new tab. A plain click keeps the session.
+ * @param {import("./types.js").PageLink} page
+ * @param {Record<string, any>} attributes
+ * @param {Child[]} children
+ */
+export function pageLink(page, attributes, ...children) {
+  const href = () => `./${page.path}${bus.query(["view", "explain"])}`;
+  const refresh = () => link.setAttribute("href", href());
+  const onclick = (/** @type {MouseEvent} */ event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    bus.send(page.event);
+    document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+  };
+  const listeners = { onclick, onpointerenter: refresh, onfocus: refresh };
+  const link = el(
+    "a",
+    { href: href(), "data-focus": `page-${page.path}`, ...listeners, ...attributes },
+    ...children,
+  );
+  return link;
+}
+
+/**
+ * Many buttons as one tab stop, with the arrow keys moving among them.
+ * @param {HTMLElement[]} items
+ * @param {number} first
+ */
+export function arrowsAmong(items, first) {
+  items.forEach((item, at) => {
+    item.tabIndex = at === clamp(first, 0, items.length - 1) ? 0 : -1;
+    item.addEventListener("keydown", (event) => {
+      const moves = {
+        ArrowLeft: at - 1,
+        ArrowUp: at - 1,
+        ArrowRight: at + 1,
+        ArrowDown: at + 1,
+        Home: 0,
+        End: items.length - 1,
+      };
+      if (!(event.key in moves)) return;
+      event.preventDefault();
+      items[moves[/** @type {keyof typeof moves} */ (event.key)]]?.focus();
+    });
+  });
+}
+
+/**
+ * Scroll a box, and not the page, until an element inside it shows.
+ * @param {HTMLElement} box
+ * @param {Element | null | undefined} item
+ */
+export function reveal(box, item) {
+  if (!item) return;
+  const [outer, inner] = [box.getBoundingClientRect(), item.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) {
+    box.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+  }
+  if (inner.left < outer.left || inner.right > outer.right) {
+    box.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+  }
+}
+
+/**
+ * A canvas that is sharp on any screen, with a context that counts in CSS pixels.
+ * @param {number} width
+ * @param {number} height
+ * @param {Record<string, any>} attributes
+ */
+export function canvasOf(width, height, attributes = {}) {
+  const canvas = el("canvas", attributes);
+  canvas.width = Math.max(1, Math.round(width * devicePixelRatio));
+  canvas.height = Math.max(1, Math.round(height * devicePixelRatio));
+  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.imageSmoothingEnabled = false;
+  return { canvas, context };
+}

@@ -1,0 +1,236 @@
+// One tensor as a heatmap or as bars, with its caption, axes, legend and cursor.
+
+import { columnAxis, columnLabelHeight, FONT, labelWidth, rowAxis } from "./axes.js";
+import { describeCell, explainCell, isHidden, Raster, valueAt } from "./cells.js";
+import { colour, hatching, inkOn, shader } from "./colours.js";
+import { addCursor } from "./cursor.js";
+import { canvasOf, clamp, el, svg } from "./dom.js";
+import { axisTitle, short } from "./format.js";
+import { hovered, lamp } from "./hover.js";
+import { clipping, legend } from "./legend.js";
+
+/** @typedef {import("./types.js").Picture} Picture */
+/** @typedef {import("./cells.js").Place} Place */
+/** @typedef {import("./cursor.js").Box} Box */
+
+const TALLEST_ROW = 64;
+const AXIS_TITLE = 17;
+const BAR_MARGIN = 44;
+
+/** @param {Picture} picture The frame alone. Once it is in the page and has a size, paint it. */
+export function figureFor(picture) {
+  const isCells = picture.style === "cells";
+  const aside = [clipping(picture.scale), `${axisTitle(picture.columns)} →`].filter(Boolean);
+  return el(
+    "figure",
+    { class: `gf-figure gf-role-${picture.role} gf-${picture.style}`, "data-tensor": picture.name },
+    el(
+      "figcaption",
+      {},
+      el("b", {}, picture.title),
+      el("code", {}, picture.shape),
+      !isCells && el("span", {}, aside.join(" · ")),
+    ),
+    el("div", { class: "gf-plot" }),
+    isCells && legend(picture),
+  );
+}
+
+/** @type {(picture: Picture, width: number, height: number) => Box} */
+function cellsBox({ rows, columns }, width, height) {
+  const [down, across] = [rows.places.length, columns.places.length];
+  const margin = AXIS_TITLE + labelWidth(rows) + 7;
+  const room = Math.max(width - margin - 6, 10);
+  const isSquare = Boolean(rows.stack && columns.stack) || rows.title === columns.title;
+  const fit = (/** @type {number} */ pitch) => {
+    const tall = Math.max(height - columnLabelHeight(columns, pitch) - AXIS_TITLE, 10);
+    const rowPitch = Math.min(tall / down, TALLEST_ROW);
+    if (!isSquare) return [room, rowPitch * down];
+    const side = Math.min(rowPitch, room / across);
+    return [
+      Math.min(room, Math.max(side, Math.min(rowPitch, 24)) * across),
+      Math.max(side, Math.min(rowPitch, 24)) * down,
+    ];
+  };
+  const [wide, tall] = fit(fit(room / across)[0] / across).map(Math.floor);
+  return { left: margin + Math.floor((room - wide) / 2), top: 0, width: wide, height: tall };
+}
+
+/** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
+export function paintCells(context, raster, { left, top, width, height }) {
+  const { picture } = raster;
+  const [down, across] = [picture.rows.places.length, picture.columns.places.length];
+  const [wide, tall] = [width / across, height / down];
+  if (picture.hidden) {
+    context.fillStyle = hatching(context);
+    context.fillRect(left, top, width, height);
+  }
+  context.drawImage(raster.image(), left, top, width, height);
+  context.fillStyle = colour("card");
+  for (let row = 1; tall >= 9 && row < down; row++) {
+    context.fillRect(left, Math.round(top + row * tall) - 1, width, 1);
+  }
+  for (let column = 1; wide >= 9 && column < across; column++) {
+    context.fillRect(Math.round(left + column * wide) - 1, top, 1, height);
+  }
+  if (wide < 26 || tall < 15) return;
+  const shade = shader(picture.scale, picture.role);
+  context.font = `${wide < 44 ? 11.5 : 13}px ${FONT}`;
+  context.textAlign = "center";
+  for (let row = 0; row < down; row++) {
+    for (let column = 0; column < across; column++) {
+      if (isHidden(picture, { row, column })) continue;
+      const value = valueAt(picture, { row, column });
+      const text =
+        Math.abs(value) < 1
+          ? value.toFixed(2).replace("-", "−").replace("0.", ".")
+          : short(value, 2);
+      context.fillStyle = inkOn(shade(value));
+      context.globalAlpha = Math.abs(value) < 0.005 ? 0.45 : 1;
+      context.fillText(text, left + (column + 0.5) * wide, top + (row + 0.5) * tall + 4, wide - 2);
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+/** @param {Picture} picture The values at the bottom and the top. "peaks" does not start from 0. */
+function barRange({ style, values, scale }) {
+  if (style !== "peaks") return [scale.range === "signed" ? -scale.limit : 0, scale.limit];
+  const finite = values.filter(Number.isFinite);
+  return [
+    finite.reduce((a, b) => Math.min(a, b), Infinity),
+    finite.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
+}
+
+/** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
+function paintBars(context, raster, { width, height }) {
+  const { picture } = raster;
+  const [low, high] = barRange(picture);
+  const yOf = (/** @type {number} */ value) =>
+    height * clamp((high - value) / (high - low || 1), 0, 1);
+  const [base, pitch] = [yOf(picture.style === "peaks" ? low : 0), width / raster.across];
+  context.fillStyle = colour("line");
+  context.fillRect(0, Math.min(base, height - 1), width, 1);
+  for (let x = 0; x < raster.across; x++) {
+    const value = valueAt(picture, raster.strongest(x, 0));
+    const hue = picture.style === "peaks" ? picture.role : value < 0 ? "negative" : "positive";
+    context.fillStyle = colour(Number.isFinite(value) ? hue : "not-a-number");
+    const [top, tall] = Number.isFinite(value) ? [base, yOf(value) - base] : [0, height];
+    context.fillRect(x * pitch, top, pitch > 4 ? pitch - 1 : pitch, tall);
+  }
+}
+
+/** @type {(picture: Picture, box: Box) => SVGElement} */
+function barScale(picture, { left, height }) {
+  const [low, high] = barRange(picture);
+  const tick = (/** @type {number} */ value, /** @type {number} */ y) =>
+    svg(
+      "text",
+      { class: "gf-tick", x: left - 5, y, "text-anchor": "end" },
+      short(value, Math.abs(value) < 1 ? 2 : 3),
+    );
+  return svg("g", {}, tick(high, 9), tick(low, height));
+}
+
+/**
+ * Frame the row of the hovered token and, in an attention pattern, light up what it reads.
+ * @type {(picture: Picture, plot: HTMLElement, box: Box, signal: AbortSignal) => void}
+ */
+function followHover(picture, plot, box, signal) {
+  const { rows, lights } = picture;
+  const [band, pitch] = [el("div", { class: "gf-band" }), box.height / rows.places.length];
+  const shine = lamp(signal);
+  plot.append(band);
+  const mark = (/** @type {number} */ row) => {
+    band.hidden = row < 0;
+    band.style.cssText = `left:${box.left}px;top:${row * pitch}px;width:${box.width}px;height:${pitch}px`;
+    if (!lights) return;
+    const weightOf = (/** @type {number} */ position) =>
+      valueAt(picture, { row, column: lights.column_of[position] });
+    shine(row < 0 ? null : { stack: lights.keys, weightOf });
+  };
+  const chosen = rows.places.indexOf(rows.chosen ?? -1);
+  mark(chosen);
+  hovered.listen((token) => {
+    if (token?.stack !== (lights?.queries ?? rows.stack)) return mark(chosen);
+    mark(rows.places.indexOf(lights ? lights.row_of[token.position] : token.position));
+  }, signal);
+}
+
+/**
+ * @param {HTMLElement} figure From `figureFor`.
+ * @param {Picture} picture
+ * @param {import("./types.js").Stage} stage
+ * @param {string} name Tells this figure from the others in its view.
+ * @param {(place: Place) => void} press
+ */
+export function paintFigure(
+  figure,
+  picture,
+  stage,
+  name,
+  press = (place) => explainCell(picture, place),
+) {
+  const plot = /** @type {HTMLElement} */ (figure.querySelector(".gf-plot"));
+  const { rows, columns, lights, outline } = picture;
+  const [down, across, isCells] = [
+    rows.places.length,
+    columns.places.length,
+    picture.style === "cells",
+  ];
+  const box = isCells
+    ? cellsBox(picture, plot.clientWidth, plot.clientHeight)
+    : {
+        left: BAR_MARGIN,
+        top: 0,
+        width: Math.max(plot.clientWidth - BAR_MARGIN - 8, 10),
+        height: plot.clientHeight - 15,
+      };
+  const { canvas, context } = canvasOf(box.width, box.height, {
+    role: "img",
+    "aria-label": `${picture.title} ${picture.shape}. Arrow keys move among the cells, and Enter explains one.`,
+    "data-focus": name,
+  });
+  canvas.style.left = `${box.left}px`;
+  const raster = new Raster(picture, canvas.width, canvas.height);
+  (isCells ? paintCells : paintBars)(context, raster, { ...box, left: 0 });
+  const [wide, tall] = [box.width / across, box.height / down];
+  if (outline) {
+    context.strokeStyle = colour("ink");
+    context.strokeRect(
+      outline[0] * wide - 0.5,
+      0.5,
+      (outline[1] - outline[0]) * wide + 1,
+      box.height - 1,
+    );
+  }
+  const side = isCells
+    ? rowAxis(rows, box, box.left - labelWidth(rows) - AXIS_TITLE - 7)
+    : barScale(picture, box);
+  plot.append(svg("svg", {}, side, columnAxis(columns, box, isCells)), canvas);
+  if (isCells && (rows.stack || lights)) followHover(picture, plot, box, stage.signal);
+
+  stage.memory[name] ??= {};
+  /** @type {import("./cursor.js").Surface<Place>} */
+  const surface = {
+    at: (x, y) => raster.at(x / box.width, y / box.height),
+    moved(from, rowStep, columnStep) {
+      const { row, column } = from ?? { row: rows.places.indexOf(rows.chosen ?? -1), column: 0 };
+      return {
+        row: clamp(row + rowStep, 0, down - 1),
+        column: clamp(column + columnStep, 0, across - 1),
+      };
+    },
+    box: ({ row, column }) => ({ left: column * wide, top: row * tall, width: wide, height: tall }),
+    describe: (place) => describeCell(picture, place),
+    press,
+    visit(place) {
+      const stack = lights?.queries ?? rows.stack;
+      if (!stack) return;
+      const row = place ? rows.places[place.row] : -1;
+      hovered.tell(place && { stack, position: lights ? lights.row_of.indexOf(row) : row });
+    },
+  };
+  addCursor(canvas, surface, stage.memory[name]);
+}

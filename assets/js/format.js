@@ -1,0 +1,43 @@
+// How numbers and labels are written.
+
+/** @typedef {import("./types.js").Sendable} Sendable */
+
+/** @type {(sendable: Sendable, digits: number) => string} */
+function written(sendable, digits) {
+  const value = Number(sendable);
+  if (Number.isNaN(value)) return "NaN";
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
+  const size = Math.abs(value);
+  let text = String(Number(value.toPrecision(digits)));
+  if (size >= 1e7 || (size > 0 && size < 1e-4))
+    text = Number(value.toPrecision(digits)).toExponential();
+  else if (size >= 10 ** digits) text = value.toFixed(0);
+  return text.replaceAll("-", "−");
+}
+
+/** @param {Sendable} value All the digits that a float32 holds. */
+export const exact = (value) => written(value, 7);
+
+/** @type {(value: Sendable, digits?: number) => string} */
+export const short = (value, digits = 4) => written(value, digits);
+
+/** @param {number} value For a column: four decimals, so that the digits line up. */
+export function aligned(value) {
+  const size = Math.abs(value);
+  if (!(size >= 1e-4 && size < 1000) || Number.isInteger(value)) return short(value, 3);
+  return value.toFixed(size < 1 ? 4 : size < 10 ? 3 : 2).replace("-", "−");
+}
+
+/** @type {(label: string, most: number) => string} */
+export function shortened(label, most) {
+  const characters = [...label];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : label;
+}
+
+/** @param {import("./types.js").Side} side Its name and size, and which part of it is drawn. */
+export function axisTitle({ title, size, places, ticks }) {
+  const count = size.toLocaleString("en");
+  if (ticks || places.length >= size) return `${title} (${count})`;
+  const isRun = places.every((place, at) => place === places[0] + at);
+  return `${title} (${isRun ? `${places[0]}–${places.at(-1)}` : places.length} of ${count})`;
+}

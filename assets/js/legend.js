@@ -1,0 +1,38 @@
+// What a picture's colours mean.
+
+import { shader } from "./colours.js";
+import { el } from "./dom.js";
+import { short } from "./format.js";
+
+/** @param {import("./types.js").Scale} scale */
+export function clipping({ limit, largest }) {
+  return largest > limit * 1.001 ? `clipped: reaches ${short(largest, 3)}` : "";
+}
+
+/**
+ * @param {import("./types.js").Scale} scale
+ * @param {string} role
+ * @param {[string, string]} [ends] Words for the two ends, in place of their numbers.
+ */
+export function colourBar(scale, role, ends) {
+  const [shade, least] = [shader(scale, role), scale.range === "signed" ? -scale.limit : 0];
+  const stops = Array.from({ length: 17 }, (_, at) => least + ((scale.limit - least) * at) / 16);
+  const ramp = el("i", { class: "gf-ramp" });
+  ramp.style.background = `linear-gradient(90deg,${stops.map((value) => `rgb(${shade(value)})`)})`;
+  const [low, high] = ends ?? [short(least, 2), short(scale.limit, 2)];
+  return el("span", { class: "gf-key" }, low, ramp, high);
+}
+
+/** @param {import("./types.js").Picture} picture */
+export function legend(picture) {
+  const key = (/** @type {string} */ look, /** @type {string} */ text) =>
+    el("span", { class: "gf-key" }, el("i", { class: look }), text);
+  return el(
+    "div",
+    { class: "gf-legend" },
+    colourBar(picture.scale, picture.role),
+    picture.hidden && key("gf-hatch", picture.hidden_as),
+    picture.values.some((value) => !Number.isFinite(value)) && key("gf-broken", "NaN or ∞"),
+    clipping(picture.scale) && el("span", {}, clipping(picture.scale)),
+  );
+}

@@ -1,0 +1,88 @@
+// Finding the number under the pointer, or under the arrow keys, in the overview.
+
+import { describeCell, explainCell } from "../cells.js";
+import { clamp } from "../dom.js";
+import { hovered } from "../hover.js";
+import { stripOf } from "./layout.js";
+import { eased, FAINTEST, weightOf } from "./paint.js";
+
+/** @typedef {import("./layout.js").PlacedColumn} Column */
+/** @typedef {{order: number, row: number, column: number}} Place */
+
+/** @param {Column} column */
+const isRibbons = (column) => column.kind === "attention" && !column.open;
+
+/**
+ * The strongest ribbon that passes through a point.
+ * @type {(column: Column, x: number, y: number) => {row: number, column: number} | null}
+ */
+function ribbonAt(column, x, y) {
+  const along = eased((x - column.left) / column.width);
+  let [best, most] = [/** @type {{row: number, column: number} | null} */ (null), FAINTEST];
+  for (const [row, query] of column.lanes.entries()) {
+    for (const [at, key] of column.keyLanes.entries()) {
+      const weight = weightOf(column, row, at);
+      const distance = Math.abs(key.middle + (query.middle - key.middle) * along - y);
+      if (weight > most && distance < 3 + (weight * stripOf(query).height) / 2) {
+        [best, most] = [{ row, column: at }, weight];
+      }
+    }
+  }
+  return best;
+}
+
+/**
+ * @param {import("./paint.js").Painter} painter
+ * @returns {import("../cursor.js").Surface<Place>}
+ */
+export function surfaceOf(painter) {
+  const columns = painter.bands.flatMap((band) => band.columns);
+  const columnOf = (/** @type {Place} */ { order }) =>
+    columns[clamp(order - 1, 0, columns.length - 1)];
+  const countIn = (/** @type {Column} */ column) => column.picture.columns.places.length;
+  return {
+    at(x, y) {
+      const column = columns.find(
+        ({ left, width, band }) =>
+          left - 5 <= x && x < left + width + 5 && band.lanesTop <= y && y < band.bottom,
+      );
+      if (!column) return null;
+      if (isRibbons(column)) {
+        const ribbon = ribbonAt(column, clamp(x, column.left, column.left + column.width), y);
+        return ribbon && { order: column.order, ...ribbon };
+      }
+      const row = column.lanes.findIndex(({ top, height }) => top <= y && y < top + height);
+      const place = painter.strips
+        .get(column)
+        ?.raster.at((x - column.left) / column.width, (row + 0.5) / column.lanes.length);
+      return row < 0 || !place ? null : { order: column.order, ...place };
+    },
+    moved(from, down, across) {
+      const start = from ?? { order: 1, row: painter.bands[0].chosen, column: 0 };
+      let [column, at] = [columnOf(start), start.column + across];
+      // Past either end of a strip, or with Shift, the cursor goes on to the next stage.
+      if (at < 0 || at >= countIn(column) || Math.abs(across) > 1) {
+        column = columnOf({ ...start, order: start.order + Math.sign(across) });
+        at = across === -1 ? countIn(column) - 1 : 0;
+      }
+      return {
+        order: column.order,
+        row: clamp(start.row + down, 0, column.lanes.length - 1),
+        column: at,
+      };
+    },
+    box(place) {
+      const column = columnOf(place);
+      const { top, height } = stripOf(column.lanes[place.row]);
+      if (isRibbons(column)) return { left: column.left + column.width - 4, top, width: 4, height };
+      const width = column.width / countIn(column);
+      return { left: column.left + place.column * width, top, width, height };
+    },
+    describe: (place) => describeCell(columnOf(place).picture, place),
+    press: (place) => explainCell(columnOf(place).picture, place),
+    visit(place) {
+      const rows = place && columnOf(place).picture.rows;
+      hovered.tell(place && rows && { stack: rows.stack, position: rows.places[place.row] });
+    },
+  };
+}

@@ -1,0 +1,40 @@
+// The one tooltip. It is a live region, so screen readers hear what the arrow keys land on.
+
+import { clamp, el } from "./dom.js";
+
+const box = el("div", { class: "gf-tooltip", role: "status", hidden: true });
+
+/**
+ * @param {{x: number, y: number}} at In the window.
+ * @param {import("./dom.js").Child[]} lines
+ */
+export function showTooltip({ x, y }, ...lines) {
+  if (!box.isConnected) document.querySelector(".stApp")?.append(box);
+  box.replaceChildren(...lines.filter(Boolean).map((line) => el("div", {}, line)));
+  box.hidden = false;
+  const { width, height } = box.getBoundingClientRect();
+  const left = x + 16 + width > innerWidth ? x - 16 - width : x + 16;
+  const top = y + 18 + height > innerHeight ? y - 12 - height : y + 18;
+  Object.assign(box.style, { left: `${clamp(left, 4, innerWidth)}px`, top: `${top}px` });
+}
+
+export function hideTooltip() {
+  box.hidden = true;
+}
+
+addEventListener("scroll", hideTooltip, true);
+addEventListener("pointerdown", hideTooltip);
+
+/**
+ * Attributes that give an element a tooltip on hover and on focus.
+ * @param {() => import("./dom.js").Child[]} lines
+ */
+export function withTooltip(lines) {
+  const show = (/** @type {Event} */ { currentTarget, type }) => {
+    const target = /** @type {Element} */ (currentTarget);
+    if (type === "focus" && !target.matches(":focus-visible")) return;
+    const { left, width, bottom } = target.getBoundingClientRect();
+    showTooltip({ x: left + width / 2, y: bottom - 10 }, ...lines());
+  };
+  return { onpointerenter: show, onfocus: show, onpointerleave: hideTooltip, onblur: hideTooltip };
+}

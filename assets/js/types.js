@@ -1,0 +1,53 @@
+// The shapes that Python sends. Their twins are in transformer/ui/picture.py and tables.py.
+
+/** @typedef {{set?: Record<string, unknown>, action?: string, value?: unknown}} AppEvent */
+/** @typedef {{path: string, title: string, event: AppEvent}} PageLink */
+/** @typedef {number | string} Sendable A number, or "NaN" or "Infinity", which JSON lacks. */
+/** @typedef {{range: "signed" | "positive" | "probability", limit: number, largest: number}} Scale */
+
+/**
+ * @typedef {object} Side
+ * @property {string} title
+ * @property {number} size
+ * @property {number[]} places
+ * @property {string[] | null} labels
+ * @property {string} stack
+ * @property {number | null} chosen
+ * @property {number[] | null} ticks
+ */
+
+/**
+ * @typedef {object} Picture
+ * @property {string} title
+ * @property {string} shape
+ * @property {string} role
+ * @property {Float32Array} values
+ * @property {Side} rows
+ * @property {Side} columns
+ * @property {Scale} scale
+ * @property {string} name
+ * @property {(number | string)[]} index
+ * @property {"cells" | "bars" | "peaks"} style
+ * @property {Uint8Array | null} hidden
+ * @property {string} hidden_as
+ * @property {string} hidden_name
+ * @property {number} heads_across
+ * @property {[number, number] | null} outline
+ * @property {{queries: string, keys: string, row_of: number[], column_of: number[]} | null} lights
+ * @property {Record<string, unknown>} changes
+ * @property {number} grow
+ */
+
+/** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string}} Figure */
+/** @typedef {{kind: "action", label: string, event: AppEvent | null, hint: string}} Action */
+/** @typedef {string | Figure | Action | {kind: "token", text: string} | {kind: "tags", texts: string[]}} Content */
+
+/**
+ * What a view is handed besides its data.
+ * @typedef {object} Stage
+ * @property {HTMLElement} root
+ * @property {AbortSignal} signal Aborted when this drawing is replaced or removed.
+ * @property {Record<string, any>} memory Kept from one drawing to the next.
+ */
+
+export {};

@@ -1,0 +1,96 @@
+// Tokens drawn as chips: to read, to shade by a number, or to pick a span from.
+
+import { bus } from "../bus.js";
+import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { withTooltip } from "../tooltip.js";
+import { render } from "./table.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {{label: string, lines: import("../types.js").Content[], event: import("../types.js").AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string}} Chip */
+
+/** @type {(chip: Chip, name: string) => HTMLElement} */
+function chip({ label, lines, event, shade, chosen, faded, hint }, name) {
+  const looks = {
+    "gf-token": true,
+    "gf-chosen": chosen,
+    "gf-faded": faded,
+    "gf-deep": (shade ?? 0) > 0.6,
+  };
+  const attributes = { class: classes(looks), ...(hint ? withTooltip(() => [hint]) : {}) };
+  const token = event
+    ? el("button", { ...attributes, "data-focus": name, onclick: () => bus.send(event) }, label)
+    : el("span", attributes, label);
+  token.style.setProperty("--shade", String(shade ?? 0));
+  return el(
+    "span",
+    { class: "gf-chip" },
+    token,
+    ...lines.map((line) => el("small", {}, render(line))),
+  );
+}
+
+/** @type {(data: {title: string, rows: Chip[][], height: number, legend: string[], names: string[], look: string}, stage: Stage) => void} */
+export function chips({ title, rows, height, legend, names, look }, { root }) {
+  const lines = rows.map((row, at) =>
+    el(
+      "div",
+      { class: "gf-line" },
+      names[at] && el("small", { class: "gf-name" }, names[at]),
+      el(
+        "div",
+        { class: "gf-chips" },
+        ...row.map((each, place) => chip(each, `chip-${at}-${place}`)),
+      ),
+    ),
+  );
+  const box = el("div", { class: `gf-scroll gf-look-${look}` }, ...lines);
+  const key =
+    legend.length > 0 &&
+    el(
+      "span",
+      { class: "gf-key gf-legend" },
+      legend[0],
+      el("i", { class: "gf-ramp gf-shades" }),
+      legend[1],
+    );
+  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
+  root.style[look === "grid" ? "maxHeight" : "height"] = `${height}px`;
+  root.replaceChildren(el("header", {}, el("h2", {}, title), key), box);
+  box.scrollTop = scrolled;
+  const buttons = /** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]);
+  const chosen = buttons.findIndex((button) => button.matches(".gf-chosen"));
+  arrowsAmong(buttons, chosen);
+  reveal(
+    box,
+    buttons[chosen]?.parentElement ??
+      (look === "text" ? box.querySelector(".gf-chip:last-child") : null),
+  );
+}
+
+/** @typedef {{title: string, name: string, role: string, labels: string[], span: [number, number] | null}} Picker */
+
+/** @type {(data: {pickers: Picker[]}, stage: Stage) => void} */
+export function spans({ pickers }, { root }) {
+  const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
+  const rows = pickers.map(({ title, name, role, labels, span }) => {
+    const buttons = labels.map((label, at) => {
+      const isIn = span !== null && span[0] <= at && at <= span[1];
+      const onclick = (/** @type {MouseEvent} */ event) => {
+        const value = event.shiftKey && span ? `${span[at < span[0] ? 1 : 0]}-${at}` : String(at);
+        bus.send({ set: { [name]: value, order: "pair", token: -1 }, action: "best_head" });
+      };
+      const attributes = {
+        class: classes({ "gf-token": true, "gf-picked": isIn }),
+        "aria-pressed": String(isIn),
+      };
+      return el("button", { ...attributes, "data-focus": `${name}-${at}`, onclick }, label);
+    });
+    arrowsAmong(buttons, span?.[0] ?? 0);
+    const box = el("div", { class: "gf-tokens", role: "group", "aria-label": title }, ...buttons);
+    return el("div", { class: `gf-line gf-role-${role}` }, el("b", {}, title), box);
+  });
+  root.replaceChildren(...rows);
+  root.querySelectorAll(".gf-tokens").forEach((box, at) => {
+    box.scrollTop = scrolled[at] ?? 0;
+  });
+}

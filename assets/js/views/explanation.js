@@ -1,0 +1,174 @@
+// The panel that says where a number came from.
+
+import { bus, choose } from "../bus.js";
+import { cellName } from "../cells.js";
+import { el } from "../dom.js";
+import { figureFor, paintFigure } from "../figure.js";
+import { exact, short } from "../format.js";
+import { hideTooltip } from "../tooltip.js";
+import { numberLink } from "./table.js";
+
+/** @typedef {import("../types.js").Sendable} Sendable */
+/** @typedef {import("../types.js").Picture} Picture */
+/** @typedef {(string | import("../types.js").Figure)[]} Line */
+/** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, trail: [string, string][]}} Explanation */
+
+const LAST_CRUMBS = 4;
+const follow = (/** @type {string} */ cell) => bus.send({ action: "follow", value: cell });
+
+/** @type {(line: Line) => (Node | string)[]} */
+const symbols = (line) =>
+  line.flatMap((part) => [typeof part === "string" ? part : el("var", {}, part.symbol), " "]);
+
+/** @type {(line: Line, digits: number) => (Node | string)[]} */
+function numbers(line, digits) {
+  return line.flatMap((part) => {
+    if (typeof part === "string") return [part, " "];
+    const link = numberLink(part, short(part.value, digits), follow);
+    link.ariaLabel = `${part.symbol} ${link.textContent}`;
+    link.dataset.symbol = part.symbol;
+    return [link, " "];
+  });
+}
+
+/** @param {Terms} terms */
+function termsTable({ over, shown, others, rest, total }) {
+  /** @type {(label: string, working: (Node | string)[], value: Sendable) => HTMLElement} */
+  const row = (label, working, value) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, label),
+      el("td", {}, ...working),
+      el("td", { title: exact(value) }, short(value)),
+    );
+  return el(
+    "table",
+    {},
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        el("th", {}, over),
+        el("th", {}, ...symbols(shown[0].line)),
+        el("th", {}, "term"),
+      ),
+    ),
+    el("tbody", {}, ...shown.map((term) => row(term.label, numbers(term.line, 4), term.value))),
+    el(
+      "tfoot",
+      {},
+      others > 0 && row("the rest", [`${others.toLocaleString("en")} more, added up`], rest),
+      row("Σ", [], total),
+    ),
+  );
+}
+
+/** @param {Explanation} data */
+function verdict({ value, result, edited }) {
+  if (result === null) return null;
+  const figure = (/** @type {string} */ name, /** @type {Sendable} */ number) =>
+    el("div", {}, el("small", {}, name), el("b", { "data-value": number }, exact(number)));
+  const gap = Math.abs(Number(result) - Number(value));
+  const isRounding = gap <= 1e-3 * Math.max(1, Math.abs(Number(value)));
+  let remark =
+    exact(result) === exact(value)
+      ? "They agree."
+      : `They differ by ${short(gap, 1)}${isRounding ? ": rounding." : "."}`;
+  if (edited) remark = "Edited: the model went on with the traced value.";
+  return el(
+    "div",
+    { class: "gf-verdict" },
+    figure("recomputed", result),
+    figure("traced", value),
+    el("small", {}, remark),
+  );
+}
+
+/** @param {[string, string][]} trail */
+function crumbs(trail) {
+  const crumb = (/** @type {[string, string]} */ [cell, name]) =>
+    el("button", { title: cell, onclick: () => follow(cell) }, name);
+  if (!trail.length) return el("nav", {}, el("small", {}, "Where this number comes from"));
+  const back = el(
+    "button",
+    { class: "gf-action", onclick: () => follow(trail[trail.length - 1][0]) },
+    "← Back",
+  );
+  const shown =
+    trail.length > LAST_CRUMBS + 1
+      ? [crumb(trail[0]), el("span", {}, "…"), ...trail.slice(-LAST_CRUMBS).map(crumb)]
+      : trail.map(crumb);
+  return el("nav", { "aria-label": "Trail" }, back, ...shown);
+}
+
+/** @type {(data: Explanation, stage: import("../types.js").Stage) => void} */
+export function explanation(data, stage) {
+  const { root, memory, signal } = stage;
+  const { terms, line } = data;
+  if (!root.contains(document.activeElement) && memory.cell !== data.cell) {
+    memory.opener = document.activeElement?.getAttribute("data-focus");
+    memory.openerView = document.activeElement?.closest(".gf");
+  }
+  const close = () => {
+    choose({ explain: "" });
+    memory.openerView?.querySelector(`[data-focus="${CSS.escape(memory.opener ?? "")}"]`)?.focus();
+  };
+  addEventListener("keydown", (event) => event.key === "Escape" && close(), { signal });
+
+  const picture = terms?.picture ?? data.row;
+  const figure = picture && figureFor(picture);
+  const title = el(
+    "h2",
+    { tabindex: -1, "data-focus": "title" },
+    data.title,
+    el("span", { "data-value": data.value }, short(data.value)),
+  );
+  root.replaceChildren(
+    el(
+      "aside",
+      { class: `gf-role-${data.role}`, "aria-label": "Explanation" },
+      el(
+        "header",
+        {},
+        crumbs(data.trail),
+        el("button", { class: "gf-close", "aria-label": "Close", onclick: close }, "×"),
+      ),
+      title,
+      data.edited && el("span", { class: "gf-tag" }, "edited"),
+      el("p", { class: "gf-sentence" }, data.sentence),
+      line.length > 0 &&
+        el(
+          "div",
+          { class: "gf-working" },
+          el("p", {}, ...symbols(line)),
+          el("p", {}, "= ", ...numbers(line, 6)),
+        ),
+      verdict(data),
+      terms && termsTable(terms),
+      figure,
+      data.note && el("p", { class: "gf-remark" }, data.note),
+      el(
+        "footer",
+        {},
+        line.length > 0 && el("p", {}, "Click an underlined number to go on down."),
+        el("code", {}, data.cell),
+      ),
+    ),
+  );
+  if (figure && picture) {
+    const writeOut = (/** @type {import("../cells.js").Place} */ place) =>
+      terms
+        ? bus.send({ action: "term", value: place.column })
+        : follow(cellName(picture, 0, place.column));
+    paintFigure(figure, picture, stage, "terms", writeOut);
+  }
+  if (memory.cell !== data.cell) {
+    title.focus({ preventScroll: true });
+    hideTooltip();
+  }
+  memory.cell = data.cell;
+}

@@ -1,0 +1,135 @@
+// Every head of every layer at once.
+
+import { FONT } from "../axes.js";
+import { choose } from "../bus.js";
+import { colour, shader } from "../colours.js";
+import { addCursor } from "../cursor.js";
+import { canvasOf, clamp, el } from "../dom.js";
+import { colourBar } from "../legend.js";
+
+/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, labels: string[][], height: number}} Heads */
+/** @typedef {{layer: number, head: number}} Head */
+
+/** @type {import("../types.js").Scale} */
+const SCALE = { range: "probability", limit: 1, largest: 1 };
+const [MARGIN, TOP, GAP, PREVIEW] = [22, 16, 3, 132];
+
+/** @param {Heads} data All the thumbnails in one image, one above another. */
+function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
+  const shade = shader(SCALE, "attention");
+  const palette = Array.from({ length: 256 }, (_, level) => [...shade(level / 255), 255]);
+  const pixels = new ImageData(columns, layers * count * rows);
+  shades.forEach((level, at) => {
+    const isMasked = causal && level === 0 && at % columns > Math.floor(at / columns) % rows;
+    if (!isMasked) pixels.data.set(palette[level], 4 * at);
+  });
+  const image = new OffscreenCanvas(pixels.width, pixels.height);
+  image.getContext("2d")?.putImageData(pixels, 0, 0);
+  return image;
+}
+
+/**
+ * A deep model is split into blocks of layers side by side, if that makes its thumbnails larger.
+ * @type {(layers: number, count: number, width: number, height: number) => {perBlock: number, pitch: number}}
+ */
+function arrange(layers, count, width, height) {
+  const options = [1, 2, 3].map((blocks) => {
+    const perBlock = Math.ceil(layers / blocks);
+    const pitch = Math.floor(
+      Math.min((width / blocks - MARGIN) / count, (height - TOP) / perBlock),
+    );
+    return { perBlock, pitch: Math.max(pitch, GAP + 2) };
+  });
+  return options.reduce((best, option) => (option.pitch > best.pitch ? option : best));
+}
+
+/** @type {(data: Heads, stage: import("../types.js").Stage) => void} */
+export function heads(data, { root, memory }) {
+  const [layers, count, rows, columns] = data.shape;
+  const plot = el("div", { class: "gf-plot" });
+  const figure = el(
+    "figure",
+    { class: "gf-figure gf-role-attention" },
+    el(
+      "figcaption",
+      {},
+      el("b", {}, `All ${layers * count} heads`),
+      el("span", {}, `layer (${layers}) ↓ · head (${count}) →`),
+    ),
+    plot,
+    el(
+      "div",
+      { class: "gf-legend" },
+      colourBar(SCALE, "attention"),
+      data.causal && "blank: masked",
+    ),
+  );
+  figure.style.height = `${data.height}px`;
+  root.replaceChildren(figure);
+
+  const { perBlock, pitch } = arrange(layers, count, plot.clientWidth, plot.clientHeight);
+  const [blockWidth, size, image] = [MARGIN + count * pitch, pitch - GAP, atlas(data)];
+  const width = Math.ceil(layers / perBlock) * blockWidth;
+  const { canvas, context } = canvasOf(width, TOP + perBlock * pitch, {
+    role: "img",
+    "aria-label": "All heads. Arrow keys move among them, and Enter chooses one.",
+    "data-focus": "heads",
+  });
+  canvas.style.left = `${Math.max(0, Math.floor((plot.clientWidth - width) / 2))}px`;
+  plot.append(canvas);
+
+  const box = (/** @type {Head} */ { layer, head }) => ({
+    left: Math.floor(layer / perBlock) * blockWidth + MARGIN + head * pitch,
+    top: TOP + (layer % perBlock) * pitch,
+    width: size,
+    height: size,
+  });
+  /** @type {(pen: CanvasRenderingContext2D, head: Head, left: number, top: number, size: number) => void} */
+  const stamp = (pen, { layer, head }, left, top, size) => {
+    pen.imageSmoothingEnabled = size * devicePixelRatio < Math.max(rows, columns);
+    pen.drawImage(image, 0, (layer * count + head) * rows, columns, rows, left, top, size, size);
+  };
+  context.font = `12px ${FONT}`;
+  context.textAlign = "center";
+  context.fillStyle = colour("muted");
+  for (let layer = 0; layer < layers; layer++) {
+    for (let head = 0; head < count; head++) {
+      const { left, top } = box({ layer, head });
+      stamp(context, { layer, head }, left, top, size);
+      if (head === 0) context.fillText(String(layer), left - 10, top + size / 2 + 4);
+      if (layer % perBlock === 0) context.fillText(String(head), left + size / 2, TOP - 5);
+    }
+  }
+  const chosen = { layer: data.chosen[0], head: data.chosen[1] };
+  context.strokeStyle = colour("positive");
+  context.lineWidth = 2;
+  context.strokeRect(box(chosen).left - 1, box(chosen).top - 1, size + 2, size + 2);
+
+  /** @type {import("../cursor.js").Surface<Head>} */
+  const surface = {
+    at(x, y) {
+      const [row, head] = [
+        Math.floor((y - TOP) / pitch),
+        Math.floor(((x % blockWidth) - MARGIN) / pitch),
+      ];
+      const layer = Math.floor(x / blockWidth) * perBlock + row;
+      return row >= 0 && head >= 0 && layer < layers ? { layer, head } : null;
+    },
+    moved(from, down, across) {
+      const { layer, head } = from ?? chosen;
+      return {
+        layer: clamp(layer + down, 0, layers - 1),
+        head: clamp(head + across, 0, count - 1),
+      };
+    },
+    box,
+    describe(place) {
+      const preview = canvasOf(PREVIEW, PREVIEW);
+      stamp(preview.context, place, 0, 0, PREVIEW);
+      const labels = data.labels[place.layer * count + place.head].join(", ");
+      return [el("strong", {}, `Head ${place.layer}.${place.head}`), labels, preview.canvas];
+    },
+    press: (place) => choose({ ...place, pool: "one" }),
+  };
+  addCursor(canvas, surface, memory);
+}

@@ -1,0 +1,284 @@
+// The whole forward pass in one picture. Its parts are in ../overview/.
+
+import { textsOf } from "../axes.js";
+import { bus, choose } from "../bus.js";
+import { addCursor } from "../cursor.js";
+import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness } from "../dom.js";
+import { hoverable, hovered, lamp } from "../hover.js";
+import { colourBar } from "../legend.js";
+import { groupsOf, layOut } from "../overview/layout.js";
+import { Painter, weightOf } from "../overview/paint.js";
+import { Player } from "../overview/player.js";
+import { surfaceOf } from "../overview/surface.js";
+import { render } from "./table.js";
+
+/** @typedef {import("../overview/layout.js").PlacedBand} Band */
+/** @typedef {import("../overview/layout.js").PlacedColumn} Column */
+/** @typedef {import("../overview/layout.js").Told} Told */
+/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action, chosen: boolean}} Candidate */
+/** @typedef {Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
+
+const [LEAST_HEIGHT, MOST_HEIGHT, BAR] = [440, 760, 66];
+const [LEAST_WIDTH, ENDING, FAN] = [860, 206, 34];
+const LABEL_ROOM = 12; // a lane thinner than this shows its label only when it is lit
+const FLIGHT_MS = 700;
+
+/** @type {<E extends HTMLElement>(node: E, left: number, top: number, width?: number) => E} */
+function put(node, left, top, width) {
+  Object.assign(node.style, {
+    left: `${left}px`,
+    top: `${top}px`,
+    width: width ? `${width}px` : "",
+  });
+  return node;
+}
+
+/** @type {(band: Band, named: boolean, tell: (told: Told | null) => void) => HTMLElement[]} */
+function headers(band, named, tell) {
+  const groups = groupsOf(band).map(({ title, left, right }) => {
+    const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
+    return put(el("b", { class: "gf-group" }, text), left - 12, band.top + 3, right - left + 24);
+  });
+  const titles = band.columns.map((column) => {
+    const attributes = {
+      class: classes({
+        "gf-stage": true,
+        [`gf-role-${column.picture.role}`]: true,
+        "gf-narrow": column.width < 27,
+      }),
+      "aria-expanded": String(column.open),
+      "aria-label": `${column.group}: ${column.title}`,
+      "data-focus": column.stage,
+      onclick: () => choose({ stage: column.open ? "" : column.stage }),
+      onpointerenter: () => tell(column),
+      onfocus: () => tell(column),
+      onpointerleave: () => tell(null),
+    };
+    const button = el(
+      "button",
+      attributes,
+      el("b", {}, column.open ? `${column.title} ×` : column.title),
+      el("small", {}, column.size),
+    );
+    return put(button, column.left - 4, band.top + 20, column.width + 8);
+  });
+  arrowsAmong(
+    titles,
+    band.columns.findIndex((column) => column.open),
+  );
+  const { places, size } = band.tokens;
+  const count = places.length < size ? `${places[0]}–${places.at(-1)} of ${size}` : String(size);
+  const corner = el(
+    "span",
+    { class: "gf-stage" },
+    el("b", {}, named ? band.stack : "text"),
+    el("small", {}, count),
+  );
+  return [put(corner, 0, band.top + 20, band.left - 10), ...groups, ...titles];
+}
+
+/** @type {(band: Band, named: boolean) => HTMLElement[]} */
+function laneLabels(band, named) {
+  const labels = textsOf(band.tokens).map((text, row) => {
+    const [token, lane] = [band.tokens.places[row], band.lanes[row]];
+    const attributes = {
+      class: classes({
+        "gf-lane": true,
+        "gf-chosen": row === band.chosen,
+        "gf-thin": lane.height < LABEL_ROOM,
+        "gf-small": lane.height < 20,
+      }),
+      "data-focus": `${band.stack}-${token}`,
+      onclick: () => choose(named ? { part: band.stack, token } : { token }),
+      ...hoverable(band.stack, token),
+    };
+    const label = put(el("button", attributes, el("span", {}, text)), 0, lane.top, band.left - 9);
+    label.style.height = `${lane.height}px`;
+    return label;
+  });
+  arrowsAmong(labels, band.chosen);
+  return labels;
+}
+
+/** @param {Prediction} prediction */
+function candidateList({ title, about, candidates, link }) {
+  const tallest = Number(candidates[0].probability.value) || 1;
+  const rows = candidates.map(({ label, probability, add, chosen }) => {
+    const row = el(
+      "li",
+      { class: chosen && "gf-chosen" },
+      el("span", { title: label }, label),
+      render({ ...probability, bar: null }),
+      render({ ...add, label: "+" }),
+    );
+    row.style.setProperty("--share", `${(100 * Number(probability.value)) / tallest}%`);
+    return row;
+  });
+  return el(
+    "div",
+    { class: "gf-prediction" },
+    pageLink(link, {}, el("b", {}, title), el("small", {}, about)),
+    el("ol", {}, ...rows),
+  );
+}
+
+/**
+ * The chosen token leaves the list and lands in the text.
+ * @type {(list: HTMLElement, candidate: Candidate) => void}
+ */
+function join(list, { label, add: { event } }) {
+  const [row, prompt] = [
+    list.querySelector(".gf-chosen"),
+    document.querySelector('[data-view="strip"] .gf-tokens:last-of-type'),
+  ];
+  if (!event) return;
+  if (!row || !prompt?.lastElementChild || prefersStillness()) return bus.send(event);
+  const [from, to] = [row.getBoundingClientRect(), prompt.lastElementChild.getBoundingClientRect()];
+  const token = el("span", { class: "gf-token gf-chosen gf-flying" }, label);
+  document.querySelector(".stApp")?.append(token);
+  const path = [
+    { translate: `${from.left}px ${from.top}px` },
+    { translate: `${to.right + 4}px ${to.top}px` },
+  ];
+  token.animate(path, { duration: FLIGHT_MS, easing: "ease-in-out" }).finished.then(() => {
+    token.remove();
+    bus.send(event);
+  });
+}
+
+/** @param {Column | undefined} column Each stage has its own scale, so the legend follows the one told about. */
+function scaleOf(column) {
+  const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, "residual", ["−", "+"]);
+  if (!column) return [generic, "each stage has its own scale"];
+  const { scale, role } = column.picture;
+  return [colourBar(scale, role), scale.largest > scale.limit ? "larger values are clipped" : ""];
+}
+
+/** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
+export function overview({ bands: described, prediction, tokens_link }, { root, memory, signal }) {
+  const pageTop =
+    root.getBoundingClientRect().top +
+    (document.querySelector('[data-testid="stMain"]')?.scrollTop ?? 0);
+  const height = Math.round(
+    Math.max(LEAST_HEIGHT, Math.min(MOST_HEIGHT, innerHeight - pageTop - BAR)),
+  );
+  const width = Math.max(LEAST_WIDTH, root.clientWidth - 26);
+  const bands = layOut(described, width, height, prediction ? ENDING : 8);
+  const columns = bands.flatMap((band) => band.columns);
+  const named = bands.length > 1;
+
+  const { canvas, context } = canvasOf(width, height, {
+    role: "img",
+    "aria-label":
+      "The forward pass. Arrow keys move among the cells, Shift skips a stage, and Enter explains one.",
+    "data-focus": "canvas",
+  });
+  const [caption, key] = [
+    el("p", { class: "gf-caption", "aria-live": "polite" }),
+    el("div", { class: "gf-legend" }),
+  ];
+  /** @type {Told[]} */
+  const story = [
+    { caption: "The text is cut into tokens, and each gets a lane.", shape: "", link: tokens_link },
+    ...columns,
+  ];
+  if (prediction) story.push(prediction, { ...prediction, caption: prediction.ending, shape: "" });
+  /** @type {Told | null | undefined} */
+  let told;
+  const tell = (/** @type {Told | null} */ pointed) => {
+    const wanted =
+      pointed ?? story[memory.step ?? -1] ?? columns.find((column) => column.open) ?? null;
+    if (wanted === told) return;
+    told = wanted;
+    key.replaceChildren(...scaleOf(columns.find((column) => column === wanted)));
+    if (!wanted)
+      return caption.replaceChildren(
+        "A strip shows the first few numbers of a real vector. Click a stage’s name to open it and see them all.",
+      );
+    caption.replaceChildren(
+      wanted.caption,
+      " ",
+      el("code", {}, wanted.shape),
+      " ",
+      pageLink(wanted.link, {}, `${wanted.link.title} page →`),
+    );
+  };
+
+  const labels = bands.map((band) => laneLabels(band, named));
+  const list = prediction && put(candidateList(prediction), width - ENDING + FAN, 3, ENDING - FAN);
+  const sheet = el(
+    "div",
+    { class: "gf-sheet" },
+    ...bands.flatMap((band) => headers(band, named, tell)),
+    ...labels.flat(),
+    canvas,
+    list,
+  );
+  Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+  const bar = el("div", { class: "gf-player" }, caption, key);
+  root.replaceChildren(el("div", { class: "gf-pan" }, sheet), bar);
+  if (list)
+    list.style.top = `${Math.max(3, named ? height - list.offsetHeight - 16 : (height - list.offsetHeight) / 2)}px`;
+
+  const origin = sheet.getBoundingClientRect();
+  const ends = [...(list?.querySelectorAll("li") ?? [])].map((row, at) => {
+    const { left, top, height: tall } = row.getBoundingClientRect();
+    return {
+      x: left - origin.left,
+      y: top - origin.top + tall / 2,
+      probability: Number(prediction?.candidates[at].probability.value),
+    };
+  });
+  const painter = new Painter(context, bands, ends);
+  memory.cursor ??= {};
+  addCursor(canvas, surfaceOf(painter), memory.cursor);
+
+  /** @type {import("../overview/paint.js").Focus} */
+  let focus = null;
+  let reached = Infinity;
+  const shine = lamp(signal);
+  hovered.listen((token) => {
+    const band = bands.find(({ stack }) => stack === token?.stack);
+    const row = band?.tokens.places.indexOf(token?.position ?? -1) ?? -1;
+    if (band === focus?.band && row === focus?.row) return;
+    focus = band && row >= 0 ? { band, row } : null;
+    painter.paint(focus, reached);
+    const reader = focus?.band.columns.findLast((column) => column.kind === "attention");
+    const keys = reader?.picture.columns;
+    const share = (/** @type {number} */ at) =>
+      reader && keys && at >= 0 && at < keys.places.length ? weightOf(reader, row, at) : 0;
+    shine(
+      keys ? { stack: keys.stack, weightOf: (position) => share(position - keys.places[0]) } : null,
+    );
+    bands.forEach((each, which) => {
+      labels[which].forEach((label, at) => {
+        const weight = each.stack === keys?.stack ? share(at) : 0;
+        label.style.setProperty("--shade", String(weight ** 0.7));
+        label.classList.toggle("gf-deep", weight > 0.5);
+        label.classList.toggle("gf-lit", weight > 0.12);
+        label.classList.toggle("gf-hovered", each === band && at === row);
+      });
+    });
+  }, signal);
+
+  /** @type {(through: number, step: number | null) => void} */
+  const show = (through, step) => {
+    reached = through;
+    painter.paint(focus, reached);
+    list?.classList.toggle("gf-unreached", reached <= columns.length);
+    list?.classList.toggle("gf-choosing", step === story.length - 1);
+    sheet.querySelectorAll("button.gf-stage").forEach((title, at) => {
+      title.classList.toggle("gf-current", at + 1 === step);
+    });
+    tell(null);
+  };
+  const chosen = prediction?.candidates.find((candidate) => candidate.chosen);
+  const player = new Player(
+    memory,
+    story.length - 1,
+    show,
+    () => list && chosen && join(list, chosen),
+    signal,
+  );
+  bar.prepend(...player.buttons);
+}

@@ -1,0 +1,20 @@
+// Pictures in a row or a stack, with signs between them.
+
+import { el } from "../dom.js";
+import { figureFor, paintFigure } from "../figure.js";
+
+/** @type {(data: {items: (import("../types.js").Picture | string)[], height: number, stacked: boolean}, stage: import("../types.js").Stage) => void} */
+export function pictures({ items, height, stacked }, stage) {
+  const nodes = items.map((item) => {
+    if (typeof item === "string") return el("span", { class: "gf-sign" }, item);
+    const figure = figureFor(item);
+    figure.style.height = `${height}px`;
+    if (stacked) figure.style.width = `${100 * item.grow}%`;
+    return figure;
+  });
+  stage.root.classList.toggle("gf-stacked", stacked);
+  stage.root.replaceChildren(...nodes);
+  items.forEach((item, at) => {
+    if (typeof item !== "string") paintFigure(nodes[at], item, stage, `picture-${at}`);
+  });
+}

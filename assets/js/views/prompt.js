@@ -1,0 +1,96 @@
+// The prompt, the examples and the model picker.
+
+import { bus, choose } from "../bus.js";
+import { el } from "../dom.js";
+
+/** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
+/** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
+
+/** @param {string} name A button, and the list that drops down from it. */
+function dropdown(name) {
+  const list = el("div", { class: "gf-dropdown", popover: "auto" });
+  const opener = el("button", { class: "gf-button gf-opener", "aria-label": name });
+  opener.popoverTargetElement = list;
+  list.addEventListener("beforetoggle", () => {
+    const { right, bottom } = opener.getBoundingClientRect();
+    Object.assign(list.style, { top: `${bottom + 6}px`, right: `${innerWidth - right}px` });
+  });
+  /** @type {(event: import("../types.js").AppEvent, current: boolean, ...children: Node[]) => HTMLElement} */
+  const item = (event, current, ...children) => {
+    const onclick = () => {
+      list.hidePopover();
+      bus.send(event);
+    };
+    return el("button", { onclick, "aria-current": current && "true" }, ...children);
+  };
+  return { opener, list, item };
+}
+
+/** @param {HTMLElement} list */
+function addModelForm(list) {
+  const hint = "Hugging Face id or folder";
+  const input = el("input", { placeholder: hint, "aria-label": hint, required: true });
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    list.hidePopover();
+    bus.send({ action: "add_model", value: input.value });
+  };
+  const note = el("small", {}, "Any GPT-2, BERT, T5 or Llama checkpoint in safetensors");
+  return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
+}
+
+/** @type {(data: {text: string, most: number, examples: [string, string][], picker: Picker}, stage: import("../types.js").Stage) => void} */
+export function prompt({ text, most, examples, picker }, { root, memory }) {
+  if (!memory.input) {
+    const input = el("textarea", {
+      id: "prompt",
+      rows: 1,
+      "aria-label": "Prompt",
+      placeholder: "Type a sentence…",
+      spellcheck: "false",
+      dir: "auto",
+    });
+    input.oninput = () => choose({ text: input.value.slice(0, most) });
+    Object.assign(memory, { input, examples: dropdown("Examples"), models: dropdown("Model") });
+    memory.form = addModelForm(memory.models.list);
+    memory.examples.opener.append("Examples");
+    root.append(
+      input,
+      memory.examples.opener,
+      memory.examples.list,
+      memory.models.opener,
+      memory.models.list,
+    );
+  }
+  const newest = bus.pending("text") ?? text;
+  if (memory.input.value.slice(0, most) !== newest) memory.input.value = newest;
+
+  // Rebuilding an open list at every key press or streamed token would swallow clicks on it.
+  const signature = JSON.stringify([examples, picker]);
+  if (signature === memory.signature) return;
+  memory.signature = signature;
+  memory.examples.list.replaceChildren(
+    ...examples.map(([example, why]) =>
+      memory.examples.item(
+        { set: { text: example } },
+        false,
+        el("span", {}, example),
+        el("small", {}, why),
+      ),
+    ),
+  );
+  const offer = (/** @type {Offer} */ { name, title, kind, size, status, event }) =>
+    memory.models.item(
+      event,
+      name === picker.current,
+      el("b", {}, title),
+      el("small", {}, [kind, size].filter(Boolean).join(" · ")),
+      el("em", { "data-status": status }, status),
+    );
+  const current = picker.offers.find(({ name }) => name === picker.current);
+  memory.models.opener.replaceChildren(el("small", {}, "Model"), el("b", {}, current?.title));
+  memory.models.list.replaceChildren(
+    ...picker.offers.map(offer),
+    picker.may_add ? memory.form : "",
+  );
+}

@@ -1,0 +1,57 @@
+// The tokens under the prompt. Clicking one selects it on every page.
+
+import { choose } from "../bus.js";
+import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { glow, hoverable, hovered } from "../hover.js";
+
+/** @typedef {{stack: string, labels: string[], chosen: number | null, changes: Record<string, unknown>}} Row */
+
+/** @type {(data: {rows: Row[], about: string, pass_number: number}, stage: import("../types.js").Stage) => void} */
+export function strip({ rows, about, pass_number }, { root, signal }) {
+  const drawn = rows.map(({ stack, labels, chosen, changes }) => {
+    const buttons = labels.map((label, token) =>
+      el(
+        "button",
+        {
+          class: classes({ "gf-token": true, "gf-chosen": token === chosen }),
+          "aria-pressed": String(token === chosen),
+          "data-focus": `${stack}-${token}`,
+          onclick: () => choose({ ...changes, token }),
+          ...hoverable(stack, token),
+        },
+        label,
+      ),
+    );
+    arrowsAmong(buttons, chosen ?? 0);
+    const box = el(
+      "div",
+      { class: "gf-tokens", role: "group", "aria-label": `${stack} tokens` },
+      ...buttons,
+    );
+    return { stack, buttons, box, chosen };
+  });
+  const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
+  root.replaceChildren(
+    ...drawn.flatMap(({ stack, box }) => (rows.length > 1 ? [el("small", {}, stack), box] : [box])),
+    el("small", { "data-pass": pass_number }, about),
+  );
+  drawn.forEach(({ box, buttons, chosen }, at) => {
+    box.scrollTop = scrolled[at] ?? 0;
+    reveal(box, buttons[chosen ?? -1]);
+  });
+
+  glow.follow((light) => {
+    for (const { stack, buttons } of drawn) {
+      buttons.forEach((button, position) => {
+        const weight = light?.stack === stack ? light.weightOf(position) || 0 : 0;
+        button.style.setProperty("--shade", String(weight ** 0.7));
+        button.classList.toggle("gf-deep", weight > 0.5);
+      });
+    }
+  }, signal);
+  hovered.listen((token) => {
+    root.querySelector(".gf-hovered")?.classList.remove("gf-hovered");
+    const row = drawn.find(({ stack }) => stack === token?.stack);
+    row?.buttons[token?.position ?? -1]?.classList.add("gf-hovered");
+  }, signal);
+}

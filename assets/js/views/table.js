@@ -1,0 +1,113 @@
+// Tables and headline numbers, described by transformer/ui/tables.py.
+
+import { bus, choose } from "../bus.js";
+import { classes, el, reveal } from "../dom.js";
+import { aligned, exact } from "../format.js";
+import { withTooltip } from "../tooltip.js";
+
+/** @typedef {import("../types.js").Content} Content */
+/** @typedef {import("../types.js").Stage} Stage */
+
+/**
+ * @param {import("../types.js").Figure} figure
+ * @param {string} text
+ * @param {(cell: string) => void} open
+ */
+export function numberLink({ value, cell }, text, open = (explain) => choose({ explain })) {
+  const tooltip = withTooltip(() => [
+    el("strong", {}, exact(value)),
+    cell && el("small", {}, "click to explain"),
+  ]);
+  const attributes = { class: "gf-number", "data-value": value, ...tooltip };
+  if (!cell) return el("span", attributes, text);
+  const onclick = (/** @type {Event} */ event) => {
+    event.stopPropagation();
+    open(cell);
+  };
+  return el("button", { ...attributes, "data-cell": cell, "data-focus": cell, onclick }, text);
+}
+
+/** @type {(content: Content) => Node | string} */
+export function render(content) {
+  if (typeof content === "string") return content;
+  if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
+  if (content.kind === "tags") {
+    return el("span", {}, ...content.texts.map((text) => el("span", { class: "gf-tag" }, text)));
+  }
+  if (content.kind === "action") {
+    const { label, event, hint } = content;
+    const attributes = {
+      class: "gf-action",
+      title: hint,
+      "aria-label": `${label}: ${hint}`,
+      "data-focus": hint,
+    };
+    return el(
+      "button",
+      { ...attributes, disabled: !event, onclick: () => event && bus.send(event) },
+      label,
+    );
+  }
+  const number = numberLink(content, aligned(Number(content.value)));
+  if (content.bar === null) return number;
+  const bar = el("i");
+  bar.style.width = `${100 * Math.max(0, Math.min(content.bar, 1))}%`;
+  return el("span", { class: "gf-measure" }, number, el("span", { class: "gf-bar" }, bar));
+}
+
+/** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
+
+/** @type {(data: {title: string, headers: string[], rows: Row[], height: number | null}, stage: Stage) => void} */
+export function table({ title, headers, rows, height }, { root }) {
+  const line = (/** @type {Row} */ { cells, faded, chosen }) =>
+    el(
+      "tr",
+      { class: classes({ "gf-faded": faded, "gf-chosen": chosen }) },
+      ...cells.map((cell) => el("td", {}, render(cell))),
+    );
+  const head = el(
+    "thead",
+    {},
+    el("tr", {}, ...headers.map((header) => el(header ? "th" : "td", {}, header))),
+  );
+  const box = el(
+    "div",
+    { class: "gf-scroll" },
+    el("table", { "aria-label": title }, head, el("tbody", {}, ...rows.map(line))),
+  );
+  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
+  root.style.height = height ? `${height}px` : "";
+  root.replaceChildren(el("h2", {}, title), box);
+  box.scrollTop = scrolled;
+  reveal(box, box.querySelector(".gf-chosen"));
+}
+
+/** @type {(data: {facts: [Content, string][]}, stage: Stage) => void} */
+export function facts(data, { root }) {
+  root.replaceChildren(
+    ...data.facts.map(([value, words]) =>
+      el("div", {}, el("b", {}, render(value)), el("small", {}, words)),
+    ),
+  );
+}
+
+/** @type {(data: {title: string, parts: [string, import("../types.js").Sendable][]}, stage: Stage) => void} */
+export function shares({ title, parts }, { root }) {
+  const segment = (/** @type {number} */ at) => el("i", { class: `gf-share-${at}` });
+  const whole = parts.map(([, share], at) => {
+    const part = segment(at);
+    part.style.width = `${100 * Number(share)}%`;
+    return part;
+  });
+  const keys = parts.map(([label, value], at) => {
+    const percent = numberLink(
+      { kind: "number", value, cell: null, bar: null },
+      `${(100 * Number(value)).toFixed(1)}%`,
+    );
+    return el("span", { class: "gf-key" }, segment(at), percent, label);
+  });
+  root.replaceChildren(
+    el("div", { class: "gf-whole" }, ...whole),
+    el("div", { class: "gf-legend" }, el("b", {}, title), ...keys),
+  );
+}

@@ -1,0 +1,50 @@
+// Headings, notes and notices.
+
+import { controlRow, updateControls } from "../controls.js";
+import { el } from "../dom.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {import("../controls.js").Control} Control */
+
+/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[]}, stage: Stage) => void} */
+export function heading(data, { root, memory }) {
+  if (!memory.title) {
+    const tabs = el("div", { class: "gf-tabs" });
+    Object.assign(memory, { title: el("h1"), tabs, controls: controlRow([]), sentence: el("p") });
+    root.append(el("header", {}, memory.title, tabs, memory.controls), memory.sentence);
+  }
+  memory.title.textContent = data.title;
+  memory.sentence.textContent = data.sentence;
+  updateControls(memory.tabs, data.tabs);
+  updateControls(memory.controls, data.controls);
+}
+
+/** @type {(data: {text: string}, stage: Stage) => void} */
+export function note({ text }, { root }) {
+  root.replaceChildren(el("p", {}, text));
+}
+
+/** @type {(data: {number: number, title: string, text: string}, stage: Stage) => void} */
+export function step({ number, title, text }, { root }) {
+  root.replaceChildren(el("i", {}, String(number)), el("h2", {}, title), el("p", {}, text));
+}
+
+/** @type {(data: {title: string, text: string, buttons: Control[]}, stage: Stage) => void} */
+export function message({ title, text, buttons }, { root }) {
+  root.replaceChildren(el("h2", {}, title), el("p", {}, text), controlRow(buttons));
+}
+
+/** @typedef {{text: string, tone: string, progress: number | null, buttons: Control[]}} Notice */
+
+/** @type {(data: {notices: Notice[]}, stage: Stage) => void} */
+export function notices(data, { root }) {
+  const line = (/** @type {Notice} */ { text, tone, progress, buttons }) =>
+    el(
+      "div",
+      { class: `gf-notice gf-${tone}`, role: tone === "problem" && "alert" },
+      el("span", {}, text),
+      progress !== null && el("progress", { value: progress, "aria-label": "Download" }),
+      controlRow(buttons),
+    );
+  root.replaceChildren(...data.notices.map(line));
+}

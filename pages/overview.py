@@ -1,0 +1,20 @@
+from transformer.model.block import Block
+from transformer.model.stack import Stack
+from transformer.ui.screen import Screen
+from transformer.ui.source import formula_and_code
+from transformer.ui.views import overview
+
+screen = Screen.current()
+
+screen.heading(
+    f"Inside {screen.loaded.source.title}",
+    "Each token has a lane, and lanes only meet in attention. Hover a token to see whom it reads; "
+    "click any cell to see its arithmetic.",
+    None,
+    screen.layer_control(),
+    screen.head_control(),
+)
+overview.show(screen)
+
+steps = ("resid_pre", "attn.pattern", "attn.z", "resid_mid", "mlp.post", "resid_post")
+formula_and_code(screen, [*map(screen.name, steps), "logits"], Stack.forward, Block.forward)

@@ -1,0 +1,77 @@
+import streamlit as st
+
+from transformer.model.attention import visibility
+from transformer.model.transformer import Transformer
+from transformer.trace.inputs import shifted_right
+from transformer.ui import controls, picture, tables
+from transformer.ui.model_choice import does_not_apply
+from transformer.ui.screen import Screen
+from transformer.ui.source import formula_and_code
+from transformer.ui.views import attention, translate
+from transformer.ui.views.batch import Batch
+
+screen = Screen.current()
+screen.part = screen.config.last_stack
+TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
+tab = screen.tab(TABS)
+can_translate = screen.config.has_cross_attention and screen.config.predicts
+
+if not can_translate:
+    why = "Translation as in the 2017 paper takes two stacks: an encoder to read the sentence and a decoder to write the new one. This model has only one."
+    does_not_apply(f"{screen.loaded.source.title} is not an encoder-decoder", why, "t5")
+elif tab == "steps":
+    translation = translate.Translation(screen)
+    look_for = "The encoder runs once. Then the decoder writes token by token: its queries (Q) search the encoder's keys and values (K, V), which lines the two sentences up."
+    screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
+    buttons, progress = st.columns([1, 4], vertical_alignment="center")
+    with buttons:
+        translation.show_controls()
+    with progress:
+        translation.show_progress()
+    cross = translation.attention("cross", "Cross-attention")
+    matrices, lines = st.columns([10, 3])
+    with matrices:
+        encoder = translation.attention("encoder", "Encoder self-attention")
+        picture.show(
+            encoder, translation.attention("decoder", "Masked self-attention"), cross, height=350
+        )
+    with lines:
+        attention.show_lines(cross, 350, "Q: decoder", "K, V: encoder")
+elif tab == "training":
+    look_for = "In training the decoder is given the right answer, shifted right, and predicts every position at once; the mask stops it peeking. Type your own target above."
+    screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
+    left, right = st.columns([3, 2])
+    with left:
+        translate.show_training(screen)
+    with right:
+        picture.show(
+            translate.attention(screen, screen.numbers, "decoder", "Masked self-attention"),
+            height=460,
+        )
+else:
+    batch = Batch(screen)
+    look_for = "Sentences of different lengths share one tensor: the short ones are padded, and masks make sure that padding changes nothing."
+    sentence = controls.slider(
+        "Masks of sentence", "sentence", batch.sentence, len(batch.alone) - 1
+    )
+    screen.heading("Translate", look_for, TABS, *screen.stack_control(), sentence)
+    controls.row(controls.lines("More sentences, one per line", "batch", screen.choices.batch))
+    for note in batch.notes:
+        tables.note(note)
+    left, right = st.columns(2)
+    with left:
+        batch.show_ids("encoder", "The encoder reads")
+    with right:
+        batch.show_ids("decoder", "The decoder reads")
+    batch.show_tensor("encoder" if screen.choices.part == "encoder" else "decoder")
+    batch.show_masks()
+    tables.facts(
+        (
+            tables.figure(batch.largest_change()),
+            "the most that padding changed any real token's final vector: rounding alone",
+        )
+    )
+
+if can_translate:
+    names = [*(screen.name(f"cross.{step}") for step in ("q", "k", "v", "pattern")), "loss(0)"]
+    formula_and_code(screen, names, Transformer.forward, shifted_right, visibility)

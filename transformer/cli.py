@@ -1,0 +1,121 @@
+"""The `glassformer` command: serve the app, download models, or trace a text."""
+
+import argparse
+import io
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import safetensors.torch
+from huggingface_hub import constants
+
+from transformer.analysis.prediction import default_position
+from transformer.api import load
+from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.sources import download_with_bar, resolve
+from transformer.device import choose_device, cuda_build_advice
+from transformer.errors import InputError
+from transformer.text.labels import quoted, visible
+from transformer.trace.trace import Trace
+
+MODEL_HELP = f"{', '.join(SHORT_NAMES)}, a Hugging Face id or a folder"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    # With no defaults of their own, these can stand before or after a subcommand.
+    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("--model", help=f"{MODEL_HELP} (default: gpt2)")
+    shared.add_argument("--device", help="auto (the default), cpu, cuda, cuda:N or mps")
+    shared.add_argument("--offline", action="store_true", help="never use the network")
+
+    parser = argparse.ArgumentParser(
+        prog="glassformer", description="See inside a Transformer as you type.", parents=[shared]
+    )
+    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
+    parser.add_argument("--host", default="127.0.0.1", help="default: this computer only")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(run=serve)
+    commands = parser.add_subparsers(title="commands (with none, the app is served)")
+
+    fetch = commands.add_parser("download", parents=[shared], help="fetch or repair models")
+    fetch.add_argument("models", nargs="*", metavar="MODEL", help="default: gpt2")
+    fetch.add_argument("--all", action="store_true", help="every model that has a short name")
+    fetch.set_defaults(run=download)
+
+    tracer = commands.add_parser("trace", parents=[shared], help="print a model's prediction")
+    tracer.add_argument("text", metavar="TEXT")
+    tracer.add_argument("--target", help="the text that an encoder-decoder's decoder reads")
+    tracer.add_argument("--out", type=Path, metavar="FILE", help="save every tensor as safetensors")
+    tracer.set_defaults(run=trace_text)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    defaults = argparse.Namespace(model=None, device=None, offline=False)
+    arguments = build_parser().parse_args(argv, defaults)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # old consoles cannot print every token
+    if arguments.offline:
+        constants.HF_HUB_OFFLINE = True
+    try:
+        choose_device(arguments.device)
+        if arguments.device is None and (advice := cuda_build_advice()):
+            print(advice, file=sys.stderr)
+        arguments.run(arguments)
+    except InputError as error:
+        print(f"glassformer: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    from transformer.ui import server  # Streamlit is slow to import, and only this command needs it
+
+    server.serve(
+        arguments.host, arguments.port, arguments.model, arguments.device, not arguments.no_browser
+    )
+
+
+def download(arguments: argparse.Namespace) -> None:
+    names = list(SHORT_NAMES) if arguments.all else arguments.models or [arguments.model or "gpt2"]
+    for source in [resolve(name) for name in names]:
+        if source.repository is None:
+            print(f"{source.title} needs no download.")
+        else:
+            print(f"{source.title} is ready in {download_with_bar(source)}")
+
+
+def trace_text(arguments: argparse.Namespace) -> None:
+    name = arguments.model or "gpt2"
+    trace = load(name, arguments.device).trace(arguments.text, arguments.target)
+    print(f"{len(trace.ids)} tokens: {' '.join(map(visible, trace.labels))}")
+    if trace.config.predicts:
+        stack = trace.config.last_stack
+        position = default_position(trace, stack)
+        label = quoted(trace.labels_of(stack)[position])
+        print(f"Likeliest {'after' if stack == 'decoder' else 'in the place of'} {label}:")
+        best = trace.logits_at(position).softmax(dim=-1).topk(min(5, trace.config.vocab_size))
+        for probability, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+            print(f"  {probability:.4f}  {visible(trace.tokenizer.label(token))}")
+    if arguments.out:
+        save_trace(trace, arguments.out, {"model": name, "text": arguments.text})
+        print(f"Saved {len(trace.names)} tensors to {arguments.out}")
+
+
+def save_trace(trace: Trace, path: Path, about: dict[str, str]) -> None:
+    # Copies, because safetensors refuses tensors that share memory.
+    tensors = {name: trace[name].cpu().contiguous().clone() for name in trace.names}
+    lists = ("names", "ids", "labels", "target_ids", "target_labels")
+    metadata = {"format": "pt", "glassformer_trace": "1", **about}
+    metadata |= {name: json.dumps(getattr(trace, name)) for name in lists}
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # all of the file or none
+            safetensors.torch.save_file(tensors, Path(scratch, "trace"), metadata)
+            os.replace(Path(scratch, "trace"), path)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from None

@@ -1,0 +1,94 @@
+"""Generation that can be watched, stopped, undone and sent down another branch."""
+
+import time
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from transformer.generation.decoding import Decoder, choose
+from transformer.generation.sampling import Sampling
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What the model saw and thought just before it wrote one token."""
+
+    step: int
+    logits: Tensor  # [vocabulary]
+    attention: dict[str, Tensor]  # pattern name -> [head, key], for the newest position
+
+
+@dataclass(frozen=True)
+class Cost:
+    tokens: int
+    cached_seconds: float
+    uncached_seconds: float
+
+
+class Writer:
+    def __init__(self, decoder: Decoder, end_ids: tuple[int, ...], room: int) -> None:
+        self.decoder, self.end_ids, self.room = decoder, end_ids, min(room, decoder.room)
+        self.written: list[int] = []
+        self.probabilities: list[float] = []  # the model's own, before temperature and cuts
+        self.costs: dict[int, Cost] = {}
+        self._moment = self._look(decoder, 0)
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.written) and self.written[-1] in self.end_ids
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.written) >= self.room
+
+    def step(self, sampling: Sampling, seed: int) -> None:
+        if not (self.has_ended or self.is_full):
+            self._moment = self._look(self.decoder, len(self.written))
+            self._write(choose(self._moment.logits, sampling, seed, len(self.written)))
+
+    def keep(self, count: int) -> None:
+        """Undo all but the first `count` tokens."""
+        del self.written[count:], self.probabilities[count:]
+        self._moment = self._look(self.decoder, max(len(self.written) - 1, 0))
+
+    def branch(self, step: int, token: int) -> None:
+        """Write this token at this step, in place of all that was written from there on."""
+        del self.written[step:], self.probabilities[step:]
+        self._moment = self._look(self.decoder, step)
+        self._write(token)
+
+    def moment(self, step: int) -> Moment:
+        if self._moment.step != step:
+            self._moment = self._look(self.decoder.fork(), step)
+        return self._moment
+
+    def measure(self) -> Cost:
+        """Time the newest step both ways."""
+        before = self.written[:-1]
+        tokens = len(self.decoder.opening) + len(before)
+        if tokens not in self.costs:
+            seconds = []
+            for logits_after in (
+                self.decoder.fork().logits_after,
+                self.decoder.logits_without_cache,
+            ):
+                start = time.perf_counter()
+                logits_after(before).cpu()
+                seconds.append(time.perf_counter() - start)
+            self.costs[tokens] = Cost(tokens, *seconds)
+        return self.costs[tokens]
+
+    def _write(self, token: int) -> None:
+        self.written.append(token)
+        self.probabilities.append(float(torch.softmax(self._moment.logits, dim=-1)[token]))
+
+    def _look(self, decoder: Decoder, step: int) -> Moment:
+        attention = {}
+
+        def watch(name: str, tensor: Tensor) -> Tensor:
+            if name.endswith(".pattern"):
+                attention[name] = tensor[:, -1].to("cpu", copy=True)
+            return tensor
+
+        return Moment(step, decoder.logits_after(self.written[:step], watch).cpu(), attention)

@@ -1,0 +1,104 @@
+"""Curves and scatters, drawn by Plotly. Clicking a point explains it."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from transformer.analysis.quantity import Cell
+from transformer.text.labels import visible
+from transformer.ui.screen import Screen
+
+# Plotly cannot read the page's CSS colours, so these are chosen to work on light and on dark.
+ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,141,168,0.55)"
+QUERY, KEY = "#e2478f", "#d49a00"
+SERIES = (ACCENT, POSITIVE, NEGATIVE, "#878da8")
+GRID = "rgba(135,141,168,0.2)"
+
+Series = dict[str, Any]
+
+
+def escaped(text: str) -> str:
+    """Plotly reads text as HTML, $...$ as maths and %{...} as a placeholder."""
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def plain(label: str) -> str:
+    return escaped(visible(label))
+
+
+def series(
+    name: str,
+    x: Sequence[float],
+    y: Sequence[float],
+    colour: str,
+    cells: Sequence[Cell] = (),
+    **style: Any,
+) -> Series:
+    return {
+        "type": "scatter",
+        "name": name,
+        "x": list(x),
+        "y": list(y),
+        "customdata": [str(cell) for cell in cells] or None,
+        "mode": "lines+markers" if cells else "lines",
+        "line": {"color": colour, "width": 2},
+        "marker": {"color": colour, "size": 5},
+        "unselected": {"marker": {"opacity": 1}},
+        "hovertemplate": "%{x}: %{y:.7~g}<extra>%{fullData.name}</extra>",
+    } | style
+
+
+def chart(
+    key: str,
+    title: str,
+    data: Sequence[Series],
+    x: str | dict[str, Any],
+    y: str | dict[str, Any],
+    height: int,
+    **layout: Any,
+) -> None:
+    """`x` and `y` are the axes' titles, or all their settings."""
+
+    def axis(settings: str | dict[str, Any]) -> dict[str, Any]:
+        given = {"title": settings} if isinstance(settings, str) else settings
+        title = {"text": given["title"], "standoff": 6, "font": {"size": 13}}
+        common = {"gridcolor": GRID, "zerolinecolor": QUIET, "fixedrange": True, "automargin": True}
+        return common | given | {"title": title}
+
+    usual = {
+        "title": {
+            "text": title,
+            "font": {"size": 15},
+            "x": 0.01,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 14},
+        },
+        "xaxis": axis(x),
+        "yaxis": axis(y),
+        "margin": {"l": 16, "r": 16, "t": 62, "b": 12},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "closest",
+        "dragmode": False,
+    }
+    session = Screen.current().session
+
+    def explain_clicked() -> None:
+        for point in st.session_state[key].selection.points[-1:]:
+            if cell := point.get("customdata"):
+                session.choose({"explain": cell})
+
+    st.plotly_chart(
+        go.Figure(list(data), usual | layout),
+        key=key,
+        height=height,
+        on_select=explain_clicked,
+        selection_mode="points",
+        config={"displayModeBar": False},
+        alt=html.unescape(title),
+    )

@@ -1,0 +1,76 @@
+"""Descriptions of controls, for assets/js/controls.js. Each one sets a field of Choices.
+
+Streamlit's own sliders report only on release, and its labels are read as Markdown.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from transformer.ui.bridge import Description, draw
+from transformer.ui.choices import range_of
+
+
+def choose(**changes: object) -> Description:
+    """The event that changes some choices."""
+    return {"set": changes}
+
+
+def act(action: str, value: object = None) -> Description:
+    return {"action": action, "value": value}
+
+
+def go_to(page: str, **changes: object) -> Description:
+    return choose(**{"view": "", "explain": "", **changes}) | act("go", page)
+
+
+def slider(
+    label: str,
+    name: str,
+    value: float,
+    most: float | None = None,
+    *,
+    least: float | None = None,
+    step: float = 1,
+    off: float | None = None,
+    stops: Sequence[float] | None = None,
+) -> Description:
+    """`off` is the value that reads "off". With `stops`, it moves among those values alone."""
+    low, high = range_of(name)
+    limits = {"least": low if least is None else least, "most": high if most is None else most}
+    details = {"step": step, "off": off, "stops": stops and sorted({*stops, value})}
+    return _control("slider", label, name, value, **limits, **details)
+
+
+def segments(label: str, name: str, value: str, options: Mapping[str, str]) -> Description:
+    return _control("segments", label, name, value, options=list(options.items()))
+
+
+def select(label: str, name: str, value: str, options: Mapping[str, str]) -> Description:
+    return _control("select", label, name, value, options=list(options.items()))
+
+
+def toggle(label: str, name: str, value: bool) -> Description:
+    return _control("toggle", label, name, value)
+
+
+def number(label: str, name: str, value: int) -> Description:
+    least, most = range_of(name)
+    return _control("number", label, name, value, least=least, most=most)
+
+
+def lines(label: str, name: str, value: str) -> Description:
+    return _control("lines", label, name, value)
+
+
+def button(
+    label: str, event: Description, primary: bool = False, disabled: bool = False
+) -> Description:
+    return _control("button", label, "", None, event=event, primary=primary, disabled=disabled)
+
+
+def _control(kind: str, label: str, name: str, value: object, **details: Any) -> Description:
+    return {"kind": kind, "label": label, "name": name, "value": value, **details}
+
+
+def row(*controls: Description) -> None:
+    draw("controls", controls=controls)

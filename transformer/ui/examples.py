@@ -1,0 +1,31 @@
+"""Sentences that show something, by kind of model."""
+
+from transformer.checkpoints.registry import Source
+from transformer.ui.choices import ANIMAL
+
+ANY_MODEL = {
+    "The cat sat on the": "a word to finish",
+    ANIMAL: "what does “it” refer to?",
+    "the cat saw the cat": "the same words twice",
+    "Seán 東京 🙂": "characters that take several tokens",
+}
+BY_KIND = {
+    "decoder": {
+        "The Eiffel Tower is located in the city of": "a fact",
+        "When Mary and John went to the store, John gave a drink to": "who is left?",
+        "red fox blue owl green frog red fox blue owl green": "a pattern to copy",
+    },
+    "encoder": {
+        "The capital of France is [MASK].": "a gap to fill",
+        "The animal didn't cross the street because it was too wide.": "now “it” is the street",
+        "Where is the Louvre? [SEP] It is in [MASK].": "a pair of sentences",
+    },
+    "encoder-decoder": {
+        "The house is wonderful.": "word for word",
+        "I have seen the red car.": "the word order changes",
+    },
+}
+
+
+def examples_for(source: Source) -> list[tuple[str, str]]:
+    return list((BY_KIND.get(source.kind, {}) | ANY_MODEL).items())

@@ -1,0 +1,169 @@
+"""Which model a visitor sees, and what they are told while another one is on its way."""
+
+import streamlit as st
+
+from transformer.checkpoints.hub import OfflineError, cached_folder
+from transformer.checkpoints.memory import size_in_words
+from transformer.checkpoints.registry import Source
+from transformer.checkpoints.sources import describe_folder
+from transformer.device import FELL_BACK, cuda_build_advice
+from transformer.errors import InputError
+from transformer.ui.bridge import Description, draw
+from transformer.ui.controls import act, button, choose
+from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL, Loaded
+from transformer.ui.session import Session
+
+POLL_SECONDS = 0.4
+
+
+def may_add_models() -> bool:
+    """Naming a folder reads this computer's disk, so only someone sitting at it may."""
+    return st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+
+
+def settle(session: Session) -> None:
+    """Make `choices.model` a model that is ready now. Only a click here ever starts a download."""
+    choices = session.choices
+    for action, value in session.take("want_model", "add_model", "repair_model", "dismiss"):
+        session.problem = ""
+        if action == "dismiss":
+            session.awaited = ""
+            session.dismissed.add(str(value))
+            continue
+        try:
+            name = (
+                LIBRARY.offer(str(value)).name
+                if action == "add_model" and may_add_models()
+                else value
+            )
+        except InputError as error:
+            session.problem = str(error)
+            continue
+        if name in LIBRARY.offers:
+            session.awaited, session.switch_when_ready = name, True
+            if action == "repair_model" or not LIBRARY.is_ready(name):
+                LIBRARY.download(name)
+
+    if not LIBRARY.is_ready(choices.model):
+        if choices.model and choices.model not in LIBRARY.offers:
+            session.problem = f"“{choices.model[:60]}” is not among the models on offer here."
+        session.awaited = choices.model if choices.model in LIBRARY.offers else LIBRARY.preferred
+        choices.model = (
+            LIBRARY.preferred if LIBRARY.is_ready(LIBRARY.preferred) else NO_DOWNLOAD_MODEL
+        )
+    elif (
+        not session.awaited and LIBRARY.is_downloading(LIBRARY.preferred) and not session.dismissed
+    ):
+        # They named their model in the link, so the download ends in an offer, not a switch.
+        session.awaited, session.exploring = LIBRARY.preferred, True
+
+    if LIBRARY.is_ready(session.awaited) and not _failure(session.awaited):
+        if session.switch_when_ready:
+            session.choose({"model": session.awaited})
+        elif not session.exploring:
+            choices.model = session.awaited
+    if session.awaited == choices.model:
+        session.awaited, session.switch_when_ready = "", False
+
+
+def _failure(name: str) -> InputError | None:
+    return LIBRARY.downloads[name].error if name in LIBRARY.downloads else None
+
+
+def load(session: Session) -> Loaded:
+    try:
+        with st.spinner("Loading the model…"):
+            return LIBRARY.load(session.choices.model)
+    except InputError as error:
+        session.problem = f"{LIBRARY.offers[session.choices.model].title} cannot be opened. {error}"
+        session.awaited, session.choices.model = session.choices.model, NO_DOWNLOAD_MODEL
+        session.exploring = True
+        return LIBRARY.load(NO_DOWNLOAD_MODEL)
+
+
+def picker(session: Session) -> Description:
+    def describe(source: Source) -> Description:
+        kind, size = source.kind, source.download_bytes
+        if not kind and (folder := source.folder or cached_folder(source)):
+            kind, size = describe_folder(folder)
+        ready, downloading = LIBRARY.is_ready(source.name), LIBRARY.is_downloading(source.name)
+        is_seeded = not (source.repository or source.folder)
+        where = "built in" if is_seeded else "on disk" if ready else "download"
+        return {
+            "name": source.name,
+            "title": source.title,
+            "kind": kind,
+            "size": size_in_words(size) if size else "",
+            "status": "downloading" if downloading else where,
+            "event": act("want_model", source.name),
+        }
+
+    offers = [
+        describe(source)
+        for source in list(LIBRARY.offers.values())
+        if source.kind or not _failure(source.name)  # a refused id does not stay in the list
+    ]
+    return {"offers": offers, "current": session.choices.model, "may_add": may_add_models()}
+
+
+def notice(
+    text: str, *buttons: Description, tone: str = "info", progress: float | None = None
+) -> Description:
+    return {"text": text, "buttons": buttons, "tone": tone, "progress": progress}
+
+
+def _awaited_notice(session: Session) -> Description:
+    source, showing = LIBRARY.offers[session.awaited], LIBRARY.offers[session.choices.model].title
+    dismiss = button("Dismiss", act("dismiss", source.name))
+    retry = button("Try again", act("repair_model", source.name), primary=True)
+    if LIBRARY.is_downloading(source.name):
+        download = LIBRARY.downloads[source.name]
+        sizes = f": {size_in_words(download.done)} of {size_in_words(download.total)}"
+        text = f"Downloading {source.title}{sizes if download.total else ''}. Until then, this is {showing}."
+        return notice(text, progress=download.done / max(download.total, 1))
+    if error := _failure(source.name):
+        is_offline = isinstance(error, OfflineError)
+        text = f"{error} Everything that needs no download works." if is_offline else str(error)
+        return notice(text, retry, dismiss, tone="info" if is_offline else "problem")
+    if session.problem:
+        return notice(session.problem, retry, dismiss, tone="problem")
+    if LIBRARY.is_ready(source.name):
+        switch = button(f"Switch to {source.title}", choose(model=source.name), primary=True)
+        return notice(f"{source.title} is ready.", switch, dismiss)
+    text = f"{source.title} is not on this computer yet, so this is {showing}."
+    return notice(text, offer_button(source), dismiss)
+
+
+def offer_button(source: Source) -> Description:
+    label = f"Switch to {source.title}"
+    if not LIBRARY.is_ready(source.name):
+        size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
+        label = f"Download {source.title}{size}"
+    return button(label, act("want_model", source.name), primary=True)
+
+
+def show_notices(session: Session, loaded: Loaded, notes: list[str]) -> None:
+    standing = [notice(note, tone="problem") for note in notes]
+    for advice in (FELL_BACK if loaded.model.fell_back else None, cuda_build_advice()):
+        if advice and advice not in session.dismissed:
+            standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
+    was_downloading = LIBRARY.is_downloading(session.awaited)
+
+    @st.fragment(run_every=POLL_SECONDS if was_downloading else None)
+    def show() -> None:
+        if was_downloading and not LIBRARY.is_downloading(session.awaited):
+            st.rerun()
+        notices = [_awaited_notice(session)] if session.awaited else []
+        if session.problem and not any(shown["text"] == session.problem for shown in notices):
+            notices.append(
+                notice(session.problem, button("Dismiss", act("dismiss", "")), tone="problem")
+            )
+        draw("notices", key="notices", notices=notices + standing)
+
+    show()
+
+
+def does_not_apply(title: str, why: str, *fitting: str) -> None:
+    """In place of a page that makes no sense for this model: why, and a model that fits."""
+    buttons = [offer_button(LIBRARY.offers[name]) for name in fitting]
+    draw("message", title=title, text=why, buttons=buttons)

@@ -1,0 +1,71 @@
+"""The pages, in the order that the data passes through them."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from transformer.ui.bridge import Description, draw
+from transformer.ui.controls import go_to
+from transformer.ui.paths import APP_ROOT
+from transformer.ui.session import Session
+
+
+class Page(NamedTuple):
+    path: str
+    title: str
+    group: str
+
+    @property
+    def script(self) -> str:
+        return f"{self.path.replace('-', '_') or 'overview'}.py"
+
+    @property
+    def link(self) -> Description:
+        return {"path": self.path, "title": self.title, "event": go_to(self.path)}
+
+
+INSIDE, USE = "Inside the model", "Use it"
+PAGES = [
+    Page("", "Overview", INSIDE),
+    Page("tokens", "Tokens", INSIDE),
+    Page("embeddings", "Embeddings", INSIDE),
+    Page("positions", "Positions", INSIDE),
+    Page("attention", "Attention", INSIDE),
+    Page("layernorm", "Layer norm", INSIDE),
+    Page("feed-forward", "Feed-forward", INSIDE),
+    Page("next-token", "Next token", INSIDE),
+    Page("generate", "Generate", USE),
+    Page("translate", "Translate", USE),
+]
+BY_PATH = {page.path: page for page in PAGES}
+
+
+def route(session: Session) -> tuple[Page, st.Page]:
+    scripts = {
+        page.path: st.Page(
+            APP_ROOT / "pages" / page.script,
+            title=f"{page.title} · Glassformer",
+            url_path=page.path or None,
+            default=not page.path,
+        )
+        for page in PAGES
+    }
+    script = st.navigation(list(scripts.values()), position="hidden")
+    for _, path in session.take("go")[-1:]:
+        if path in scripts and path != script.url_path:
+            st.switch_page(scripts[path])
+    return BY_PATH[script.url_path], script
+
+
+def menu(current: Page) -> None:
+    groups = dict.fromkeys(page.group for page in PAGES)
+    links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
+    draw("menu", groups=links, current=current.path)
+
+
+def footer(current: Page) -> None:
+    at = PAGES.index(current)
+    previous, following = PAGES[max(at - 1, 0) : at], PAGES[at + 1 : at + 2]
+    draw(
+        "footer", previous=[page.link for page in previous], next=[page.link for page in following]
+    )

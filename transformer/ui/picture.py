@@ -1,0 +1,166 @@
+"""One description per picture: its values, axes, labels and scale, and the cell behind each value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.numbers import Numbers
+from transformer.text.labels import visible
+from transformer.trace.entry import Axis, Range, Role
+from transformer.ui.bridge import Description, draw
+
+BULK = 0.995  # the share of values that a scale must cover
+WORTH_CLIPPING = 1.5
+
+
+@dataclass
+class Side:
+    """One axis of a picture."""
+
+    title: str
+    size: int  # in the whole tensor, of which the picture may show a part
+    places: Sequence[int]  # where each row or column is on that axis
+    labels: list[str] | None = None
+    stack: str = ""  # set if the places are this stack's tokens
+    chosen: int | None = None
+    ticks: Sequence[int] | None = None  # numbers to print, when they are not the places
+
+
+@dataclass
+class Scale:
+    range: Range
+    limit: float
+    largest: float  # over the limit: the scale clips, and its legend says so
+
+
+@dataclass
+class Picture:
+    title: str
+    shape: str
+    role: Role
+    values: Tensor  # [row, column]
+    rows: Side
+    columns: Side
+    scale: Scale
+    name: str  # with `index`, the cell that a click explains; empty if there is none
+    index: list[int | str]  # "row" and "column" stand for the place that was clicked
+    style: Literal["cells", "bars", "peaks"] = "cells"  # peaks: bars that rise from the least value
+    hidden: Tensor | None = None  # True where a cell is masked
+    hidden_as: str = "masked"
+    hidden_name: str = ""  # the tensor that explains a masked cell, if not `name`
+    heads_across: int = 0  # if set, the columns are all heads side by side, each this wide
+    outline: tuple[int, int] | None = None  # a span of columns to frame
+    lights: Description | None = None  # how hovering a token lights up the sentence
+    changes: Description = field(default_factory=dict)  # other choices that a click makes
+    grow: float = 1
+
+
+def scale_for(values: Tensor, kind: Range, skip_first_row: bool = False) -> Scale:
+    """Wide enough for the bulk of the values. A first token is often an outlier, so it has no say."""
+    if kind == "probability":
+        return Scale(kind, 1.0, 1.0)
+    sizes = values.abs().nan_to_num(0, 0, 0)
+    largest = float(sizes.max())
+    sample = (sizes[1:] if skip_first_row and len(sizes) > 1 else sizes).flatten()
+    sample = sample[:: 1 + 2 * (len(sample) // 100_000)]
+    bulk = float(sample.kthvalue(max(1, round(BULK * len(sample)))).values)
+    return Scale(kind, bulk if largest > WORTH_CLIPPING * bulk > 0 else largest or 1.0, largest)
+
+
+def side(numbers: Numbers, axis: Axis, size: int, places: Sequence[int] | None = None) -> Side:
+    places = range(size) if places is None else places
+    if axis.counts in ("numbers", "vocabulary"):
+        return Side(axis.title, size, places)
+    labels = numbers.labels(axis)
+    stack = axis.stack if axis.counts == "tokens" else ""
+    return Side(axis.title, size, places, [visible(labels[at]) for at in places], stack)
+
+
+def shape_of(numbers: Numbers, name: str) -> str:
+    return f"[{', '.join(map(str, numbers[name].shape))}]"
+
+
+def matrix(
+    numbers: Numbers,
+    name: str,
+    *fixed: int,
+    rows: Sequence[int] | None = None,
+    columns: Sequence[int] | None = None,
+    title: str = "",
+    chosen: int | None = None,
+    flip: bool = False,
+) -> Picture:
+    """The last two axes of a quantity. `fixed` chooses along the ones before them."""
+    quantity = numbers[name]
+    entry, values = quantity.entry, quantity.read(*fixed)
+    down, across = (
+        side(numbers, axis, size, places)
+        for axis, size, places in zip(entry.axes[-2:], values.shape, (rows, columns), strict=True)
+    )
+    down.chosen = chosen
+    values = values if rows is None else values[list(rows)]
+    values = values if columns is None else values[:, list(columns)]
+    scale = scale_for(values, entry.range, bool(down.stack) and down.places[0] == 0)
+    shape = f"[{down.size}, {across.size}]" if fixed else shape_of(numbers, name)
+    index: list[int | str] = [*fixed, "row", "column"]
+    if flip:
+        values, down, across, index = values.T, across, down, [*fixed, "column", "row"]
+        shape = f"[{down.size}, {across.size}]"
+    return Picture(
+        title or entry.title, shape, entry.role, values, down, across, scale, name, index
+    )
+
+
+def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture:
+    """The last axis of a quantity, as bars."""
+    quantity = numbers[name]
+    entry, values = quantity.entry, quantity.read(*fixed)[None]
+    across = side(numbers, entry.axes[-1], values.shape[1])
+    return Picture(
+        title or entry.title,
+        f"[{across.size}]",
+        entry.role,
+        values,
+        Side("", 1, [0]),
+        across,
+        scale_for(values, entry.range),
+        name,
+        [*fixed, "column"],
+        style="bars",
+    )
+
+
+def with_mask(picture: Picture, visible_cells: Tensor) -> Picture:
+    hidden = ~visible_cells[list(picture.rows.places)][:, list(picture.columns.places)]
+    picture.hidden = hidden if hidden.any() else None
+    return picture
+
+
+def share_scale(*pictures: Picture) -> None:
+    """One scale for them all, so that equal colours mean equal numbers."""
+    scales = [picture.scale for picture in pictures]
+    shared = Scale(scales[0].range, max(s.limit for s in scales), max(s.largest for s in scales))
+    for picture in pictures:
+        picture.scale = shared
+
+
+def show(*items: Picture | str, height: int) -> None:
+    """Pictures side by side. A string between two is drawn as the sign that joins them."""
+    draw("pictures", items=items, height=height, stacked=False)
+
+
+def show_stacked(*items: Picture | str, height: int) -> None:
+    """Pictures one above another, each `height` tall."""
+    draw("pictures", items=items, height=height, stacked=True)
+
+
+def bars_of(title: str, over: str, values: Tensor) -> Picture:
+    """Numbers that are not cells of any tensor, such as the terms of a sum."""
+    values = values[None].to(torch.float32)
+    scale = scale_for(values, "signed")
+    scale.limit = scale.largest or 1.0
+    across = Side(over, values.shape[1], range(values.shape[1]))
+    return Picture(title, "", "residual", values, Side("", 1, [0]), across, scale, "", [], "bars")

@@ -1,0 +1,91 @@
+"""From what the visitor typed to the token ids that the model reads."""
+
+from transformer.errors import InputError
+from transformer.generation.decoding import Decoder, write
+from transformer.generation.sampling import Sampling
+from transformer.text.labels import visible
+from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
+from transformer.ui.choices import MOST_CHARACTERS, Choices
+from transformer.ui.library import LIBRARY, Loaded
+
+MOST_TOKENS = 1024  # a trace grows with the square of this, and at 1,024 is already gigabytes
+LONGEST_TRANSLATION = 128
+TASK = "translate English to "
+
+
+def token_limit(loaded: Loaded) -> int:
+    return min(loaded.model.config.context, MOST_TOKENS)
+
+
+def task_prefix(loaded: Loaded, text: str, language: str) -> str:
+    """T5 is told its task in words. Nobody should have to type them."""
+    is_typed = text.lower().startswith(TASK.lower())
+    needed = loaded.model.config.has_cross_attention and language != "none" and not is_typed
+    return f"{TASK}{language}: " if needed else ""
+
+
+def fitted_ids(
+    loaded: Loaded, text: str, what: str, notes: list[str], most: int = MOST_TOKENS
+) -> list[int]:
+    """As many of the text's tokens as fit. If some do not, `notes` says which."""
+    tokenizer, config, limit = (
+        loaded.model.tokenizer,
+        loaded.model.config,
+        min(token_limit(loaded), most),
+    )
+    ids = tokenizer.encode(text[:MOST_CHARACTERS])
+    if len(ids) > limit:
+        closing = [token for token in tokenizer.encode("") if token == ids[-1]][-1:]  # [SEP], </s>
+        kept = limit - len(closing)
+        reader = "this model reads" if limit == config.context else "the app shows"
+        least = "over " if len(text) > MOST_CHARACTERS else ""
+        start = visible(tokenizer.continuation(ids[kept : kept + 8]).strip()[:60]).replace("·", " ")
+        notes.append(
+            f"The {what} has {least}{len(ids):,} tokens and {reader} {limit:,}, so the last "
+            f"{least}{len(ids) - limit:,} are cut, from “{start}…” on."
+        )
+        ids = ids[:kept] + closing
+    elif len(text) > MOST_CHARACTERS:
+        notes.append(f"Only the first {MOST_CHARACTERS:,} characters of the {what} are read.")
+    require_embeddings(config, tokenizer, ids)
+    return ids
+
+
+def source_inputs(
+    loaded: Loaded, text: str, language: str, notes: list[str], most: int = MOST_TOKENS
+) -> Inputs:
+    """The inputs before anything is written: an encoder-decoder's decoder has its start token."""
+    model = loaded.model
+    ids = fitted_ids(loaded, task_prefix(loaded, text, language) + text, "text", notes, most)
+    if not text or not ids:
+        raise InputError("Type a sentence above, or pick an example, to see the model read it.")
+    start = shifted_right(model.tokenizer, []) if model.config.has_cross_attention else ()
+    return Inputs(tuple(ids), start)
+
+
+def translation(loaded: Loaded, source: Inputs) -> list[int]:
+    """What the model writes by itself, taking the likeliest token every time."""
+    model = loaded.model
+
+    def translate() -> list[int]:
+        decoder = Decoder(model.network, source)
+        most = min(LONGEST_TRANSLATION, decoder.room)
+        return write(decoder, most, Sampling(temperature=0), 0, model.tokenizer.end_ids)
+
+    return LIBRARY.remembered(loaded, source, translate)
+
+
+def with_target(loaded: Loaded, source: Inputs, expected: list[int]) -> Inputs:
+    return Inputs(source.ids, shifted_right(loaded.model.tokenizer, expected))
+
+
+def read_prompt(loaded: Loaded, choices: Choices, notes: list[str]) -> tuple[Inputs, list[int]]:
+    """The inputs, and for an encoder-decoder the tokens that its decoder should produce."""
+    source = source_inputs(loaded, choices.text, choices.language, notes)
+    if not loaded.model.config.has_cross_attention:
+        return source, []
+    if choices.target:
+        expected = fitted_ids(loaded, choices.target, "target", notes)
+    else:
+        expected = translation(loaded, source)
+    return with_target(loaded, source, expected), expected

@@ -1,0 +1,43 @@
+"""A cache that is bounded in bytes."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class Recent(Generic[Value]):
+    """Forgets what was used longest ago. The newest value stays, however large it is."""
+
+    def __init__(self, most_bytes: float, most_values: int, size: Callable[[Value], int]) -> None:
+        self.most_bytes, self.most_values, self.size = most_bytes, most_values, size
+        self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if key not in self._values:
+                return None
+            self._values.move_to_end(key)
+            return self._values[key][0]
+
+    def discard(self, unwanted: Callable[[Value], bool]) -> None:
+        with self._lock:
+            for key in [key for key, (value, _) in self._values.items() if unwanted(value)]:
+                del self._values[key]
+
+    def values(self) -> list[Value]:
+        with self._lock:
+            return [value for value, _ in self._values.values()]
+
+    def put(self, key: Hashable, value: Value) -> Value:
+        with self._lock:
+            self._values[key] = value, self.size(value)
+            while len(self._values) > 1 and (
+                len(self._values) > self.most_values
+                or sum(size for _, size in self._values.values()) > self.most_bytes
+            ):
+                self._values.popitem(last=False)
+        return value

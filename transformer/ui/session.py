@@ -1,0 +1,74 @@
+"""One visitor's state, and how the browser's events change it. See assets/js/bus.js."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from transformer.ui.choices import Choices
+
+BUS = "bus"
+LONGEST_TRAIL = 200
+
+
+@dataclass
+class Session:
+    choices: Choices
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    handled: int = 0  # the number of the last event that was applied
+    runs: int = 0
+    actions: list[tuple[str, Any]] = field(default_factory=list)
+    trail: list[str] = field(default_factory=list)  # the cells that led to the one explained
+    term: int | None = None
+    exploring: bool = False
+    awaited: str = ""  # a model that this visitor is waiting for
+    switch_when_ready: bool = False
+    problem: str = ""
+    dismissed: set[str] = field(default_factory=set)
+    kept: dict[str, Any] = field(default_factory=dict)  # what pages keep between runs
+
+    def take(self, *names: str) -> list[tuple[str, Any]]:
+        """Remove and return the waiting actions of these kinds, oldest first."""
+        taken = [action for action in self.actions if action[0] in names]
+        self.actions = [action for action in self.actions if action[0] not in names]
+        return taken
+
+    def choose(self, changes: dict[str, Any]) -> None:
+        choices = self.choices
+        if any(
+            changes.get(name, old) != old
+            for name, old in vars(choices).items()
+            if name in RETOKENIZE
+        ):
+            choices.update({"token": -1, "queries": "", "keys": ""})
+        if "explain" in changes:
+            self.trail, self.term = [], None
+        choices.update(changes)
+        self.exploring = True
+
+    def follow(self, cell: str) -> None:
+        """Explain another cell. One that is already on the trail takes the trail back to it."""
+        trail = [*self.trail, self.choices.explain]
+        self.choose({"explain": cell})
+        self.trail = trail[: trail.index(cell)] if cell in trail else trail[-LONGEST_TRAIL:]
+
+
+RETOKENIZE = ("text", "target", "model", "language")  # after these, old positions mean nothing
+
+
+def current() -> Session:
+    """This visitor's session, with every event that has arrived applied exactly once."""
+    if "session" not in st.session_state:
+        choices = Choices()
+        choices.update(st.query_params.to_dict())
+        st.session_state["session"] = Session(choices)
+    session: Session = st.session_state["session"]
+    for event in (st.session_state.get(BUS) or {}).get("events") or []:
+        if event["number"] > session.handled:
+            session.handled = event["number"]
+            if "set" in event:
+                session.choose(event["set"])
+            if "action" in event:
+                session.actions.append((event["action"], event.get("value")))
+    return session

@@ -1,0 +1,94 @@
+"""Tables, chips and headline numbers. Whatever a visitor typed is always drawn as plain text."""
+
+import math
+from collections.abc import Sequence
+
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.quantity import Cell
+from transformer.text.labels import visible
+from transformer.ui.bridge import Description, draw
+
+
+def sendable(value: float) -> float | str:
+    """JSON has no NaN or infinity. The browser reads these spellings back."""
+    return (
+        value
+        if math.isfinite(value)
+        else str(value).replace("inf", "Infinity").replace("nan", "NaN")
+    )
+
+
+def figure(value: float, cell: Cell | None = None, *, bar: float | None = None) -> Description:
+    """A number. With a cell, clicking explains it. `bar`, from 0 to 1, draws a bar beside it."""
+    length = None if bar is None or not math.isfinite(bar) else bar
+    return {"kind": "number", "value": sendable(value), "cell": cell and str(cell), "bar": length}
+
+
+def traced(numbers: Numbers, name: str, *at: int, full: float | None = None) -> Description:
+    """A cell's own number. `full` is the value that would fill its bar."""
+    cell = Cell(name, at)
+    value = numbers.value(cell)
+    return figure(value, cell, bar=None if full is None else value / full)
+
+
+def token(label: str) -> Description:
+    return {"kind": "token", "text": visible(label)}
+
+
+def tags(*texts: str) -> Description:
+    return {"kind": "tags", "texts": texts}
+
+
+def action(label: str, event: Description | None, hint: str) -> Description:
+    """A small button. With no event it is disabled, and the hint says why."""
+    return {"kind": "action", "label": label, "event": event, "hint": hint}
+
+
+def row(*cells: Description | str, faded: bool = False, chosen: bool = False) -> Description:
+    return {"cells": cells, "faded": faded, "chosen": chosen}
+
+
+def table(
+    title: str, headers: Sequence[str], rows: Sequence[Description], height: int | None = None
+) -> None:
+    draw("table", title=title, headers=headers, rows=rows, height=height)
+
+
+def facts(*pairs: tuple[Description | str, str]) -> None:
+    """Headline values, each with a few words under it."""
+    draw("facts", facts=pairs)
+
+
+def chip(
+    label: str,
+    *lines: Description | str,
+    event: Description | None = None,
+    shade: float | None = None,
+    chosen: bool = False,
+    faded: bool = False,
+    hint: str = "",
+) -> Description:
+    """A token with small lines under it. `shade`, from 0 to 1, is its colour."""
+    shade = None if shade is None or math.isnan(shade) else min(shade, 1)
+    looks = {"shade": shade, "chosen": chosen, "faded": faded, "hint": hint}
+    return {"label": visible(label), "lines": lines, "event": event, **looks}
+
+
+def chips(
+    title: str,
+    *rows: Sequence[Description],
+    height: int,
+    legend: Sequence[str] = (),
+    names: Sequence[str] = (),
+    look: str = "",
+) -> None:
+    """`legend` names the two ends of the shading; `names` go in front of the rows."""
+    draw("chips", title=title, rows=rows, height=height, legend=legend, names=names, look=look)
+
+
+def note(text: str) -> None:
+    draw("note", text=text)
+
+
+def step(number: int, title: str, text: str) -> None:
+    draw("step", number=number, title=title, text=text)

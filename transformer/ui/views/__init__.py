@@ -1,0 +1,1 @@
+"""What each page draws. The scripts in pages/ arrange these."""

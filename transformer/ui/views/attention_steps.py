@@ -1,0 +1,135 @@
+"""One head's arithmetic, from Q, K and V to what it adds to the residual stream."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from transformer.model.attention import join_heads
+from transformer.ui import picture, tables
+from transformer.ui.picture import Picture, Side
+from transformer.ui.screen import window
+from transformer.ui.views.attention import AttentionView
+
+MOST_QUERIES = 48
+MOST_WEIGHTS = 1_100_000
+
+
+class Steps:
+    def __init__(self, view: AttentionView) -> None:
+        self.view, self.screen, self.numbers = view, view.screen, view.numbers
+        self.config, self.head = self.screen.config, self.screen.head
+        self.queries = self.screen.window(MOST_QUERIES)
+        key_count = len(self.screen.trace.ids_of(view.key_stack))
+        self.keys = window(key_count, min(self.screen.token, key_count - 1), 128)
+        self.height = 130 + 11 * min(max(len(self.queries), len(self.keys), 8), 22)
+
+    def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
+        return picture.matrix(
+            self.numbers, name, *fixed, rows=self.queries, title=title, chosen=self.screen.token
+        )
+
+    def by_key(self, step: str) -> Picture:
+        return picture.matrix(
+            self.numbers, self.view.name(step), self.screen.kv_head, rows=self.keys
+        )
+
+    def masked(self, drawn: Picture) -> Picture:
+        return picture.with_mask(
+            drawn, self.screen.trace.visible(self.screen.stack, self.view.key_stack)
+        )
+
+    def pattern(self, title: str) -> Picture:
+        return self.masked(self.by_query(self.view.name("pattern"), self.head, title=title))
+
+    def project(self) -> None:
+        text = "Each token's vector is multiplied by three matrices."
+        if self.view.kind == "cross":
+            text = "Q comes from the decoder's tokens. K and V come from the encoder's output."
+        if self.config.n_kv_heads < self.config.n_heads:
+            sharers = self.config.n_heads // self.config.n_kv_heads
+            text += f" {sharers} heads share KV head {self.screen.kv_head}."
+        tables.step(1, "Ask, offer, carry", text)
+        picture.show(
+            self.by_query(self.view.name("q"), self.head),
+            self.by_key("k"),
+            self.by_key("v"),
+            height=self.height - 40,
+        )
+        if self.view.name("q_rot") in self.screen.trace:
+            tables.note("Before they meet, Q and K are turned by their positions.")
+            picture.show(
+                self.by_query(self.view.name("q_rot"), self.head),
+                self.by_key("k_rot"),
+                height=self.height - 40,
+            )
+
+    def compare(self) -> None:
+        name, config = self.view.name("scores"), self.config
+        changes = [f"÷ √{config.d_head}"] if config.scale_scores else []
+        changes += ["+ distance bias"] * (len(self.screen.trace.entry(name).inputs) > 2)
+        dots = self.by_query(f"dots({name})", self.head, title="Q · K")
+        scaled = self.by_query(name, self.head, title=" ".join(changes) or "Not scaled")
+        masked = self.masked(
+            replace(scaled, title="Mask", hidden_as="−∞", hidden_name=self.view.name("pattern"))
+        )
+        text = "Every query meets every key. "
+        text += (
+            "Scaling by the head's size keeps softmax gentle. "
+            if config.scale_scores
+            else "This model does not scale. "
+        )
+        text += (
+            "The mask hides later tokens, "
+            if self.view.key_stack == "decoder"
+            else "Nothing is masked here, "
+        )
+        tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
+        picture.show(
+            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=self.height + 20
+        )
+
+    def gather(self) -> None:
+        tables.step(
+            3,
+            "Gather",
+            "Each token takes a blend of the values, weighted by its row of the pattern.",
+        )
+        pattern, z = self.pattern("Pattern"), self.by_query(self.view.name("z"), self.head)
+        picture.show(pattern, "×", self.by_key("v"), "=", z, height=self.height + 20)
+
+    def join(self) -> None:
+        d_head, z = self.config.d_head, self.view.name("z")
+        own = range(self.head * d_head, (self.head + 1) * d_head)
+        values = join_heads(self.numbers[z].read())[list(self.queries)]
+        width = values.shape[1]
+        joined = replace(
+            self.by_query(z, self.head, title="Heads joined"),
+            shape=f"[{len(self.screen.labels)}, {width}]",
+            values=values,
+            columns=Side("head × head dimension", width, range(width)),
+            scale=picture.scale_for(values, "signed", skip_first_row=True),
+            heads_across=d_head,
+            outline=(own.start, own.stop),
+        )
+        weight = f"weight({self.screen.trace.entry(self.view.name('out')).module}.weight)"
+        inputs = None if width * self.config.d_model <= MOST_WEIGHTS else own
+        output_matrix = picture.matrix(
+            self.numbers, weight, columns=inputs, flip=True, title="Output matrix"
+        )
+        text = f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one matrix mixes them."
+        tables.step(4, "Join", text)
+        # Three views, so that the large, unchanging matrix is not sent again with every key press.
+        drawn = (joined, output_matrix, self.by_query(self.view.name("out")))
+        for column, sign, item in zip(
+            st.columns([9, 8, 9]), ([], ["×"], ["="]), drawn, strict=True
+        ):
+            with column:
+                picture.show(*sign, item, height=self.height + 20)
+
+
+def show(view: AttentionView) -> None:
+    steps = Steps(view)
+    steps.project()
+    steps.compare()
+    steps.gather()
+    steps.join()

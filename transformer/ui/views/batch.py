@@ -1,0 +1,106 @@
+"""Several sentences padded into one [B, T, D] tensor."""
+
+from transformer.analysis.numbers import Numbers
+from transformer.trace.catalogue import stack_output
+from transformer.trace.inputs import Inputs, padded
+from transformer.trace.recording import record_batch
+from transformer.trace.trace import Trace
+from transformer.ui import picture, prompt, tables
+from transformer.ui.library import LIBRARY
+from transformer.ui.picture import Picture
+from transformer.ui.screen import Screen
+
+MOST_SENTENCES = 4
+MOST_TOKENS = 40
+
+
+class Batch:
+    def __init__(self, screen: Screen) -> None:
+        self.screen, self.loaded = screen, screen.loaded
+        self.notes: list[str] = []
+        lines = [
+            line
+            for line in [screen.choices.text, *screen.choices.batch.split("\n")]
+            if line.strip()
+        ]
+        if len(lines) > MOST_SENTENCES:
+            self.notes.append(f"Only the first {MOST_SENTENCES} sentences are shown.")
+        self.alone = [self.read(line) for line in lines[:MOST_SENTENCES] or [screen.choices.text]]
+        model, batch = self.loaded.model, padded(self.alone, screen.tokenizer.pad_id or 0)
+        traces = LIBRARY.remembered(
+            self.loaded, tuple(batch), lambda: record_batch(model.network, model.tokenizer, batch)
+        )
+        self.numbers = [Numbers(trace) for trace in traces]
+        self.sentence = min(screen.choices.sentence, len(traces) - 1)
+        screen.explained = lambda: self.numbers[self.sentence]
+
+    def read(self, line: str) -> Inputs:
+        source = prompt.source_inputs(
+            self.loaded, line, self.screen.choices.language, self.notes, MOST_TOKENS
+        )
+        return prompt.with_target(
+            self.loaded, source, prompt.translation(self.loaded, source)[:MOST_TOKENS]
+        )
+
+    def largest_change(self) -> float:
+        """How far any real token's final vector is from what it is when its sentence runs alone."""
+        name, largest = stack_output(self.screen.config, "decoder"), 0.0
+        for inputs, numbers in zip(self.alone, self.numbers, strict=True):
+            alone = LIBRARY.run(self.loaded, inputs).trace[name].cpu()
+            largest = max(largest, float((numbers[name].read()[: len(alone)] - alone).abs().max()))
+        return largest
+
+    def show_ids(self, stack: str, title: str) -> None:
+        def chips(trace: Trace) -> list[dict[str, object]]:
+            ids, real = trace.ids_of(stack), trace.real(stack).tolist()
+            roles = dict.fromkeys(trace.tokenizer.end_ids, "end") | {
+                trace.tokenizer.start_id: "start"
+            }
+            return [
+                tables.chip(
+                    label,
+                    roles.get(token, str(token)) if is_real else "pad",
+                    faded=not is_real,
+                    chosen=is_real and token in roles,
+                )
+                for label, token, is_real in zip(trace.labels_of(stack), ids, real, strict=True)
+            ]
+
+        rows = [chips(numbers.trace) for numbers in self.numbers]
+        tables.chips(
+            f"{title} [B, T] = [{len(rows)}, {len(rows[0])}]", *rows, height=240, look="grid"
+        )
+
+    def show_tensor(self, stack: str) -> None:
+        name, slabs = stack_output(self.screen.config, stack), []
+        for row, numbers in enumerate(self.numbers):
+            slab = picture.matrix(numbers, name, title=f"Sentence {row}")
+            slab.changes = {"sentence": row}
+            slabs.append(slab)
+        picture.share_scale(*slabs)
+        shape = ", ".join(map(str, (len(slabs), *slabs[0].values.shape)))
+        tables.step(
+            1,
+            f"One tensor, [B, T, D] = [{shape}]",
+            f"The {stack}'s output. Padding gets vectors too, but no real token ever reads them.",
+        )
+        picture.show(*slabs, height=290)
+
+    def mask(self, queries: str, keys: str, title: str) -> Picture:
+        numbers = self.numbers[self.sentence]
+        name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
+        drawn = picture.matrix(numbers, f"mask({name})", title=title)
+        return picture.with_mask(drawn, drawn.values > 0)
+
+    def show_masks(self) -> None:
+        tables.step(
+            2,
+            f"The masks of sentence {self.sentence}",
+            "The padding mask hides padding from everyone. The causal mask also hides what the decoder has not written yet.",
+        )
+        picture.show(
+            self.mask("encoder", "encoder", "Encoder: padding mask"),
+            self.mask("decoder", "decoder", "Decoder: causal and padding masks"),
+            self.mask("decoder", "encoder", "Cross: padding mask"),
+            height=380,
+        )

@@ -1,0 +1,100 @@
+"""The feed-forward layer, for one token and across the sentence."""
+
+import torch
+
+from transformer.analysis.quantity import Cell
+from transformer.model.mlp import ACTIVATIONS
+from transformer.trace.catalogue import ACTIVATION_NAMES
+from transformer.ui import charts, picture, tables
+from transformer.ui.screen import Screen
+
+MOST_DOTS = 400
+TOP_NEURONS = 28
+
+
+def activated(screen: Screen) -> str:
+    return screen.name("mlp.gate" if screen.config.gated else "mlp.post")
+
+
+def show_steps(screen: Screen) -> None:
+    config, curve = screen.config, ACTIVATION_NAMES[screen.config.activation]
+    gating = {
+        screen.name("mlp.linear"): "Widen again, unbent",
+        screen.name("mlp.post"): "Multiply the two",
+    }
+    steps = {
+        screen.trace.entry(screen.name("mlp.pre")).inputs[0]: f"In: {screen.token_name}",
+        screen.name("mlp.pre"): "Widen",
+        activated(screen): f"Activate with {curve}",
+        **(gating if config.gated else {}),
+        screen.name("mlp.out"): "Narrow",
+    }
+    bars = [
+        picture.vector(screen.numbers, name, screen.token, title=title)
+        for name, title in steps.items()
+    ]
+    for drawn in bars:
+        drawn.grow = max(0.5, drawn.columns.size / max(config.d_mlp, config.d_model))
+    for drawn in bars[1:3]:  # the few large neurons are the story, so nothing is clipped
+        drawn.scale.limit = drawn.scale.largest or 1.0
+    picture.share_scale(*bars[1:3])
+    picture.show_stacked(*bars, height=526 // len(bars) - 6)
+
+
+def show_curve(screen: Screen) -> None:
+    name = activated(screen)
+    before, after = (
+        screen.numbers[step].read(screen.token) for step in (screen.name("mlp.pre"), name)
+    )
+    order = before.argsort().tolist()
+    # The extremes matter most, so both ends are kept whole and the crowded middle is thinned.
+    tail = MOST_DOTS // 4
+    shown = sorted({*order[:tail], *order[-tail:], *order[:: 1 + 2 * len(order) // MOST_DOTS]})
+    finite = before.nan_to_num(0, 0, 0)
+    x = torch.linspace(min(float(finite.min()), -3), max(float(finite.max()), 3), 200)
+    curve = ACTIVATION_NAMES[screen.config.activation]
+    data = [
+        charts.series(
+            curve,
+            x.tolist(),
+            ACTIVATIONS[screen.config.activation](x).tolist(),
+            charts.QUIET,
+            hoverinfo="skip",
+            hovertemplate=None,
+        ),
+        charts.series(
+            f"{len(shown):,} of its {len(order):,} neurons",
+            before[shown].tolist(),
+            after[shown].tolist(),
+            charts.ACCENT,
+            [Cell(name, (screen.token, neuron)) for neuron in shown],
+            mode="markers",
+            text=shown,
+            marker={"color": charts.ACCENT, "size": 7, "opacity": 0.6},
+            hovertemplate="neuron %{text}: %{x:.7~g} → %{y:.7~g}<extra></extra>",
+        ),
+    ]
+    on = int((before > 0).sum())
+    tables.facts(
+        (f"{on:,} of {len(before):,}", "neurons are above 0"),
+        (f"{on / len(before):.1%}", "of the layer"),
+    )
+    title = f"{charts.plain(screen.labels[screen.token])} on the activation curve"
+    charts.chart("curve", title, data, "before the activation", "after", 442)
+
+
+def show_most_active(screen: Screen) -> None:
+    name, rows = screen.name("mlp.post"), screen.window()
+    activity = screen.numbers[name].read()[list(rows)].abs()
+    if rows.start == 0 and len(rows) > 1:
+        activity = activity[1:]  # or the first token's outliers would take every place
+    peak, favourite = activity.max(dim=0)
+    neurons = peak.topk(min(TOP_NEURONS, len(peak))).indices
+    neurons = neurons[favourite[neurons].argsort(stable=True)].tolist()
+    title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
+    drawn = picture.matrix(
+        screen.numbers, name, rows=rows, columns=neurons, title=title, chosen=screen.token
+    )
+    drawn.columns.labels = [str(neuron) for neuron in neurons]
+    drawn.scale.limit = float(peak.nan_to_num(0, 0, 0).max()) or 1.0
+    picture.show(drawn, height=525)

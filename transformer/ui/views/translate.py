@@ -1,0 +1,118 @@
+"""An encoder-decoder at work: translating step by step, and being trained on a target."""
+
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis.numbers import Numbers
+from transformer.trace.inputs import Inputs
+from transformer.ui import controls, picture, prompt, tables
+from transformer.ui.bridge import Description
+from transformer.ui.controls import act, button, choose
+from transformer.ui.library import LIBRARY
+from transformer.ui.picture import Picture
+from transformer.ui.screen import Screen
+
+
+def attention(
+    screen: Screen, numbers: Numbers, part: str, title: str, steps: int | None = None
+) -> Picture:
+    """One head, or the mean of a layer's. Rows from `steps` on have not happened yet."""
+    stack, kind = ("decoder", "cross") if part == "cross" else (part, "attn")
+    keys = "encoder" if part == "cross" else stack
+    layer = min(screen.choices.layer, screen.config.stacks[stack] - 1)
+    if screen.choices.one_head:
+        drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", screen.head, title=title)
+    else:
+        drawn = picture.matrix(
+            numbers, f"pooled(mean,{layer},all,{stack}.*.{kind}.pattern)", title=title
+        )
+    visible = numbers.trace.visible(stack, keys).clone()
+    drawn.rows.title, drawn.columns.title = f"Q: {stack} token", f"K, V: {keys} token"
+    if steps is not None and stack == "decoder":
+        drawn.values = drawn.values.clone()
+        visible[steps:], drawn.values[steps:] = False, 0
+        drawn.rows.chosen, drawn.hidden_as = (
+            steps - 1,
+            "masked or not yet" if part == "decoder" else "not yet",
+        )
+        drawn.rows.labels = [*(drawn.rows.labels or [])[:steps], *[""] * (drawn.rows.size - steps)]
+        if part == "decoder":
+            drawn.columns.labels = drawn.rows.labels
+    row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
+    if part == "cross":
+        drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
+    return picture.with_mask(drawn, visible)
+
+
+def scrubbers(screen: Screen) -> list[Description]:
+    one_head = screen.choices.one_head
+    head = screen.head_control() | {"disabled": not one_head}
+    return [screen.layer_control(), controls.toggle("One head", "one_head", one_head), head]
+
+
+class Translation:
+    """The model's own translation. The mask makes step n of it the same as row n of one full pass."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        source = Inputs(screen.trace.inputs.ids, screen.trace.inputs.target_ids[:1])
+        self.written = prompt.translation(screen.loaded, source)
+        inputs = prompt.with_target(screen.loaded, source, self.written)
+        self.numbers = Numbers(LIBRARY.run(screen.loaded, inputs).trace)
+        screen.explained = lambda: self.numbers
+        last = len(self.written) - 1
+        self.step = last if screen.choices.token < 0 else min(screen.choices.token, last)
+        for action, _ in screen.session.take("step", "back"):
+            self.step = (self.step + 1) % (last + 1) if action == "step" else max(self.step - 1, 0)
+            screen.choices.token = self.step
+
+    def show_progress(self) -> None:
+        tokenizer, is_last = self.screen.tokenizer, self.step == len(self.written) - 1
+        start = tables.chip(self.numbers.trace.target_labels[0], "start", faded=True)
+        chips = [
+            tables.chip(
+                label,
+                tables.traced(self.numbers, PROBABILITIES, at, token),
+                event=choose(token=at),
+                chosen=at == self.step,
+            )
+            for at, (label, token) in enumerate(
+                zip(tokenizer.labels(self.written), self.written[: self.step + 1], strict=False)
+            )
+        ]
+        title = f"Step {self.step + 1} of {len(self.written)}: {tokenizer.decode(self.written[: self.step + 1])}"
+        if is_last and self.written[-1] not in tokenizer.end_ids:
+            title += " (stopped at the length limit)"
+        tables.chips(title, [start, *chips], height=96, look="steps")
+
+    def show_controls(self) -> None:
+        is_last = self.step == len(self.written) - 1
+        controls.row(
+            button("Step from the start" if is_last else "Next step", act("step"), primary=True),
+            button("Back", act("back"), disabled=self.step == 0),
+        )
+
+    def attention(self, part: str, title: str) -> Picture:
+        return attention(self.screen, self.numbers, part, title, self.step + 1)
+
+
+def show_training(screen: Screen) -> None:
+    numbers, expected = screen.numbers, screen.expected
+    losses = [numbers[f"loss({token})"].read(at, 0).item() for at, token in enumerate(expected)]
+    rows = [
+        tables.row(
+            str(at),
+            tables.token(screen.trace.target_labels[at]),
+            tables.token(label),
+            tables.token(screen.tokenizer.label(int(numbers["logits"].read(at).argmax()))),
+            tables.traced(numbers, PROBABILITIES, at, token),
+            tables.traced(numbers, f"loss({token})", at, 0, full=max(*losses, 1.0)),
+        )
+        for at, (token, label) in enumerate(
+            zip(expected, screen.tokenizer.labels(expected), strict=True)
+        )
+    ]
+    headers = ["place", "decoder reads", "right answer", "its own guess", "p(right)", "loss"]
+    tables.table("The target, shifted right", headers, rows, 392)
+    tables.facts(
+        (tables.figure(sum(losses) / len(losses)), "mean loss: what training lowers"),
+        (str(len(losses)), "predictions from one pass"),
+    )
