@@ -19,7 +19,8 @@ def heading(look_for: str) -> None:
 
 if tab == "heads":
     heading(
-        "Each row shows where one token reads from (not why the model answers as it does). Hover a token to light up the sentence; click a head to choose it."
+        "Each row shows where one token reads from (not why the model answers as it does). Hover "
+        "a token to light up the sentence; click a head to choose it."
     )
     pattern = view.pattern()
     left, middle, right = st.columns([9, 10, 7])
@@ -32,14 +33,16 @@ if tab == "heads":
     controls.row(*view.options())
 elif tab == "steps":
     heading(
-        f"Head {screen.layer}.{screen.head} from start to finish. Follow the marked row through the four steps, and click any cell for its arithmetic."
+        f"Head {screen.layer}.{screen.head} from start to finish. Follow the marked row through "
+        "the four steps, and click any cell for its arithmetic."
     )
     view.pattern("one")  # settles which token is marked
     attention_steps.show(view)
 else:
     finder = Finder(view)
     heading(
-        "Most heads rest on the first token, so browsing finds little. Pick two tokens, and every head is ranked by the attention between them."
+        "Most heads rest on the first token, so browsing finds little. Pick two tokens, and "
+        "every head is ranked by the attention between them."
     )
     finder.show_pickers()
     pattern = view.pattern("one")

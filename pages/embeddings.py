@@ -26,7 +26,10 @@ elif tab == "sum":
     screen.heading("Embeddings", look_for, TABS, *controls)
     embeddings.show_sum(screen)
 elif tab == "similar":
-    look_for = "Training gives tokens that are used alike similar vectors. Pick a token above to see its neighbours."
+    look_for = (
+        "Training gives tokens that are used alike similar vectors. Pick a token above to see "
+        "its neighbours."
+    )
     screen.heading("Embeddings", look_for, TABS, *screen.stack_control())
     left, right = st.columns([3, 2])
     with left:
@@ -35,7 +38,10 @@ elif tab == "similar":
         embeddings.show_neighbours(screen)
     names = [f"neighbours({names[0]})"]
 else:
-    look_for = "Tokens with similar vectors land near one another, though two directions hold only part of the truth."
+    look_for = (
+        "Tokens with similar vectors land near one another, though two directions hold only part "
+        "of the truth."
+    )
     screen.heading("Embeddings", look_for, TABS, *screen.stack_control())
     embeddings.show_map(screen)
     names = [f"projection({names[0]})"]

@@ -10,7 +10,10 @@ TABS = {"token": "One token", "neurons": "Most active neurons"}
 scrubbers = (*screen.stack_control(), screen.layer_control())
 
 if screen.tab(TABS) == "token":
-    look_for = f"Each token, alone, is widened to {screen.config.d_mlp:,} neurons. The activation flattens the negative ones, and the rest are narrowed back. Pick a token above."
+    look_for = (
+        f"Each token, alone, is widened to {screen.config.d_mlp:,} neurons. The activation "
+        "flattens the negative ones, and the rest are narrowed back. Pick a token above."
+    )
     screen.heading("Feed-forward", look_for, TABS, *scrubbers)
     left, right = st.columns([2, 1])
     with left:
@@ -18,7 +21,10 @@ if screen.tab(TABS) == "token":
     with right:
         feed_forward.show_curve(screen)
 else:
-    look_for = "Look for neurons that fire for one token and stay quiet for the rest: each has learned to detect something."
+    look_for = (
+        "Look for neurons that fire for one token and stay quiet for the rest: each has learned "
+        "to detect something."
+    )
     screen.heading("Feed-forward", look_for, TABS, *scrubbers)
     feed_forward.show_most_active(screen)
 

@@ -11,7 +11,10 @@ centred, kind = screen.config.norm == "layer", norms.chosen(screen)
 title, norm = "Layer norm" if centred else "RMSNorm", norms.available(screen)[kind]
 
 if screen.tab(TABS) == "one":
-    look_for = "However large a token's vector has grown, the norm brings it to a standard size; then learned gains choose which dimensions matter. Pick a token above."
+    look_for = (
+        "However large a token's vector has grown, the norm brings it to a standard size; then "
+        "learned gains choose which dimensions matter. Pick a token above."
+    )
     screen.heading(
         title,
         look_for,
@@ -26,9 +29,15 @@ if screen.tab(TABS) == "one":
     with right:
         norms.show_statistics(screen, norm)
 else:
-    look_for = "Every layer adds to the residual stream, so it tends to grow: the reason for the norms. Each line is a token, and the first often towers over the rest."
+    look_for = (
+        "Every layer adds to the residual stream, so it tends to grow: the reason for the norms. "
+        "Each line is a token, and the first often towers over the rest."
+    )
     if screen.config.norm_place == "post":
-        look_for = "This model norms the residual stream itself after every addition, so it cannot grow. Each line is a token."
+        look_for = (
+            "This model norms the residual stream itself after every addition, so it cannot "
+            "grow. Each line is a token."
+        )
     screen.heading(title, look_for, TABS, *screen.stack_control(), norms.control(screen))
     each = f"{screen.stack}.{{}}.{kind if kind in ('attn', 'cross', 'mlp') else 'attn'}_norm"
     curves = [

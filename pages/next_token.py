@@ -17,9 +17,13 @@ if not screen.config.predicts:
 else:
     screen.heading(
         "Next token" if screen.config.decoder_layers else "Fill the gap",
-        "The final vector scores every token, and softmax makes the scores probabilities. Temperature flattens or sharpens them; top-k and top-p cut off the tail."
+        "The final vector scores every token, and softmax makes the scores probabilities. "
+        "Temperature flattens or sharpens them; top-k and top-p cut off the tail."
         if screen.config.decoder_layers
-        else "An encoder does not predict what comes next: it guesses what stands in each place. Type [MASK] to hide a word from it.",
+        else (
+            "An encoder does not predict what comes next: it guesses what stands in each place. "
+            "Type [MASK] to hide a word from it."
+        ),
         None,
         *next_token.sampling_controls(screen.choices),
     )

@@ -25,11 +25,17 @@ tab = screen.tab(TABS)
 sliders = positions.sinusoid_controls(screen)
 
 if tab == "tables":
-    look_for = "Attention is blind to order, so each position gets its own pattern: fast stripes tell neighbours apart, slow ones tell far from near."
+    look_for = (
+        "Attention is blind to order, so each position gets its own pattern: fast stripes tell "
+        "neighbours apart, slow ones tell far from near."
+    )
     screen.heading("Positions", look_for, TABS, *sliders)
     picture.show(positions.own(screen), positions.sinusoid(screen), height=525)
 elif tab == "waves":
-    look_for = "One column of each table, read down the positions. In the sinusoidal one, neighbours are a sine and its cosine, and later ones are slower."
+    look_for = (
+        "Single columns of each table, read down the positions. Sinusoidal ones come in sine and "
+        "cosine pairs that get ever slower; learned ones often become waves too."
+    )
     own, first = positions.own(screen), screen.choices.dimension
     most = max(own.columns.size, screen.choices.width) - 1
     dimension = controls.slider("Dimension", "dimension", min(first, most), most)
@@ -37,12 +43,18 @@ elif tab == "waves":
     positions.show_waves("own-waves", own, first)
     positions.show_waves("sinusoid-waves", positions.sinusoid(screen), first)
 elif tab == "similar":
-    look_for = "Bands along the diagonal mean that what counts is how far apart two positions are, not where they are."
+    look_for = (
+        "Bands along the diagonal mean that what counts is how far apart two positions are, not "
+        "where they are."
+    )
     screen.heading("Positions", look_for, TABS, *sliders)
     waves = positions.similarity(screen.numbers, positions.sinusoid(screen))
     picture.show(positions.own_similarity(screen), waves, height=525)
 elif tab == "schemes":
-    look_for = "Two schemes change the token's vector once, at the start. The other two act inside every attention layer."
+    look_for = (
+        "Two schemes change the token's vector once, at the start. The other two act inside "
+        "every attention layer."
+    )
     screen.heading("Positions", look_for, TABS, *sliders)
     for column, (scheme, sentence) in zip(st.columns(4), SCHEMES.items(), strict=True):
         with column:
@@ -52,7 +64,10 @@ elif screen.config.d_head % 2:
     screen.heading("Positions", "Rotary positions turn a head's numbers in pairs.", TABS)
     does_not_apply("Nothing to turn", "This model's heads have an odd size.", "smollm2")
 else:
-    look_for = "Move a query and a key along together and both turn alike, so every diagonal has one value: q · k depends only on distance."
+    look_for = (
+        "Move a query and a key along together and both turn alike, so every diagonal has one "
+        "value: q · k depends only on distance."
+    )
     if screen.config.positions != "rotary":
         look_for += " (This model does not turn them itself.)"
     pair = controls.slider(

@@ -17,11 +17,17 @@ tab = screen.tab(TABS)
 can_translate = screen.config.has_cross_attention and screen.config.predicts
 
 if not can_translate:
-    why = "Translation as in the 2017 paper takes two stacks: an encoder to read the sentence and a decoder to write the new one. This model has only one."
+    why = (
+        "Translation as in the 2017 paper takes two stacks: an encoder to read the sentence and "
+        "a decoder to write the new one. This model has only one."
+    )
     does_not_apply(f"{screen.loaded.source.title} is not an encoder-decoder", why, "t5")
 elif tab == "steps":
     translation = translate.Translation(screen)
-    look_for = "The encoder runs once. Then the decoder writes token by token: its queries (Q) search the encoder's keys and values (K, V), which lines the two sentences up."
+    look_for = (
+        "The encoder runs once. Then the decoder writes token by token: its queries (Q) search "
+        "the encoder's keys and values (K, V), which lines the two sentences up."
+    )
     screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
     buttons, progress = st.columns([1, 4], vertical_alignment="center")
     with buttons:
@@ -33,12 +39,16 @@ elif tab == "steps":
     with matrices:
         encoder = translation.attention("encoder", "Encoder self-attention")
         picture.show(
-            encoder, translation.attention("decoder", "Masked self-attention"), cross, height=350
+            encoder, translation.attention("decoder", "Masked self-attention"), cross, height=466
         )
     with lines:
-        attention.show_lines(cross, 350, "Q: decoder", "K, V: encoder")
+        attention.show_lines(cross, 466, "Q: decoder", "K, V: encoder")
 elif tab == "training":
-    look_for = "In training the decoder is given the right answer, shifted right, and predicts every position at once; the mask stops it peeking. Type your own target above."
+    translate.follow_clearest_head(screen, screen.trace)
+    look_for = (
+        "In training the decoder is given the right answer, shifted right, and predicts every "
+        "position at once; the mask stops it peeking. Type your own target above."
+    )
     screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
     left, right = st.columns([3, 2])
     with left:
@@ -46,24 +56,27 @@ elif tab == "training":
     with right:
         picture.show(
             translate.attention(screen, screen.numbers, "decoder", "Masked self-attention"),
-            height=460,
+            height=572,
         )
 else:
-    batch = Batch(screen)
-    look_for = "Sentences of different lengths share one tensor: the short ones are padded, and masks make sure that padding changes nothing."
+    batch, stack = Batch(screen), screen.choices.side
+    sides = {"encoder": "Encoder's tensor", "decoder": "Decoder's tensor"}
+    look_for = (
+        "Sentences of different lengths share one tensor: the short ones are padded, and masks "
+        "make sure that padding changes nothing."
+    )
     sentence = controls.slider(
         "Masks of sentence", "sentence", batch.sentence, len(batch.alone) - 1
     )
-    screen.heading("Translate", look_for, TABS, *screen.stack_control(), sentence)
+    screen.heading(
+        "Translate", look_for, TABS, controls.segments("Stack", "side", stack, sides), sentence
+    )
     controls.row(controls.lines("More sentences, one per line", "batch", screen.choices.batch))
     for note in batch.notes:
         tables.note(note)
-    left, right = st.columns(2)
-    with left:
-        batch.show_ids("encoder", "The encoder reads")
-    with right:
-        batch.show_ids("decoder", "The decoder reads")
-    batch.show_tensor("encoder" if screen.choices.part == "encoder" else "decoder")
+    batch.show_ids("encoder", "The encoder reads")
+    batch.show_ids("decoder", "The decoder reads")
+    batch.show_tensor(stack)
     batch.show_masks()
     tables.facts(
         (

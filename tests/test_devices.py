@@ -14,7 +14,7 @@ needs_gpu = pytest.mark.skipif(device.choose_device().type == "cpu", reason="no 
 
 
 class OneDevice(TorchFunctionMode):
-    """Fails as a GPU would when tensors from two devices meet. Meta alone lets some of that pass."""
+    """Fails as a GPU would when two devices meet. Meta alone lets some of that pass."""
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
         values = [*args, *(kwargs or {}).values()]

@@ -10,9 +10,9 @@ class InputError(ValueError):
 
 
 def require_whole_number(name: str, value: object, least: int, most: int | None = None) -> None:
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        if least <= int(value) and (most is None or int(value) <= most):
-            return
+    whole = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if whole is not None and least <= whole and (most is None or whole <= most):
+        return
     allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
     raise InputError(f"{name} must be a whole number {allowed}, not {value!r}.")
 

@@ -15,6 +15,14 @@ export const valueAt = (picture, place) => picture.values[offset(picture, place)
 /** @type {(picture: Picture, place: Place) => boolean} */
 export const isHidden = (picture, place) => Boolean(picture.hidden?.[offset(picture, place)]);
 
+/** @param {Picture} picture The values at the bottom and top of its bars. "peaks" need not reach 0. */
+export function barRange({ style, values, scale }) {
+  const finite = values.filter(Number.isFinite);
+  const least = finite.reduce((a, b) => Math.min(a, b), Infinity);
+  if (style === "peaks") return [least, finite.reduce((a, b) => Math.max(a, b), -Infinity)];
+  return [Math.max(-scale.limit, Math.min(least, 0)), scale.limit];
+}
+
 /**
  * With more cells than pixels, each pixel shows its strongest cell, so no peak is lost.
  * The pointer lands on that same cell.
@@ -27,6 +35,7 @@ export class Raster {
    */
   constructor(picture, width, height) {
     this.picture = picture;
+    this.range = picture.style === "cells" ? [0, 0] : barRange(picture);
     this.across = Math.max(1, Math.min(picture.columns.places.length, Math.floor(width)));
     this.down = Math.max(1, Math.min(picture.rows.places.length, Math.floor(height)));
   }
@@ -34,10 +43,11 @@ export class Raster {
   /**
    * @param {number} x In raster pixels.
    * @param {number} y
+   * @param {number} sign 1 for the highest value, -1 for the lowest, 0 for the furthest from zero.
    * @returns {Place}
    */
-  strongest(x, y) {
-    const { values, hidden, style } = this.picture;
+  strongest(x, y, sign = 0) {
+    const { values, hidden } = this.picture;
     const [rows, columns] = [this.picture.rows.places.length, this.picture.columns.places.length];
     const [top, bottom] = [
       Math.floor((y * rows) / this.down),
@@ -52,7 +62,7 @@ export class Raster {
     for (let row = top; row < bottom; row++) {
       for (let column = left; column < right; column++) {
         const at = row * columns + column;
-        const strength = style === "peaks" ? values[at] : Math.abs(values[at]);
+        const strength = sign ? sign * values[at] : Math.abs(values[at]);
         if (hidden?.[at] || strength <= most) continue;
         most = Number.isNaN(strength) ? Infinity : strength;
         best.row = row;
@@ -69,7 +79,10 @@ export class Raster {
   at(across, down) {
     const pixel = (/** @type {number} */ share, /** @type {number} */ count) =>
       Math.max(0, Math.min(count - 1, Math.floor(share * count)));
-    return this.strongest(pixel(across, this.across), pixel(down, this.down));
+    const [low, high] = this.range;
+    const isAboveZero = this.picture.style === "peaks" || high + (low - high) * down >= 0;
+    const sign = this.picture.style === "cells" ? 0 : isAboveZero ? 1 : -1; // bars go both ways
+    return this.strongest(pixel(across, this.across), pixel(down, this.down), sign);
   }
 
   /** Masked cells are left clear. */

@@ -121,8 +121,19 @@ function button({ label, event, primary, disabled }) {
 
 const KINDS = { slider, segments, select, toggle, number, lines, button };
 
-/** @type {WeakMap<Element, Built & {signature: string}>} */
+/** @type {WeakMap<Element, Built & {signature: string, latest: Control}>} */
 const built = new WeakMap();
+
+/** @type {(control: Control, signature: string) => Built & {signature: string, latest: Control}} */
+function build(control, signature) {
+  const set = (/** @type {unknown} */ value) => {
+    const { also, name } = made.latest;
+    bus.send({ ...also, set: { ...also?.set, [name]: value } });
+  };
+  const made = { ...KINDS[control.kind](control, set), signature, latest: control };
+  built.set(made.node, made);
+  return made;
+}
 
 /**
  * Controls that have only changed value are kept, so that a drag or a caret is not interrupted.
@@ -130,22 +141,21 @@ const built = new WeakMap();
  * @param {Control[]} wanted
  */
 export function updateControls(parent, wanted) {
-  wanted.forEach((control, at) => {
-    const signature = JSON.stringify({ ...control, value: null, placeholder: null });
-    const old = parent.children[at];
-    let current = built.get(old);
-    if (current?.signature !== signature) {
-      const set = (/** @type {unknown} */ value) =>
-        bus.send({ ...control.also, set: { [control.name]: value } });
-      current = { ...KINDS[control.kind](control, set), signature };
-      built.set(current.node, current);
-      if (old) old.replaceWith(current.node);
-      else parent.append(current.node);
-    }
-    current.node.querySelector("textarea")?.setAttribute("placeholder", control.placeholder ?? "");
-    current.show(bus.pending(control.name) ?? control.value);
+  const unused = new Set([...parent.children].flatMap((child) => built.get(child) ?? []));
+  const nodes = wanted.map((control) => {
+    const signature = JSON.stringify({ ...control, value: null, placeholder: null, also: null });
+    const made =
+      [...unused].find((old) => old.signature === signature) ?? build(control, signature);
+    unused.delete(made);
+    made.latest = control;
+    made.node.querySelector("textarea")?.setAttribute("placeholder", control.placeholder ?? "");
+    made.show(bus.pending(control.name) ?? control.value);
+    return made.node;
   });
-  while (parent.children.length > wanted.length) parent.lastElementChild?.remove();
+  for (const { node } of unused) node.remove();
+  nodes.forEach((node, at) => {
+    if (parent.children[at] !== node) parent.insertBefore(node, parent.children[at] ?? null);
+  });
   return parent;
 }
 

@@ -1,7 +1,7 @@
 // One tensor as a heatmap or as bars, with its caption, axes, legend and cursor.
 
 import { columnAxis, columnLabelHeight, FONT, labelWidth, rowAxis } from "./axes.js";
-import { describeCell, explainCell, isHidden, Raster, valueAt } from "./cells.js";
+import { barRange, describeCell, explainCell, isHidden, Raster, valueAt } from "./cells.js";
 import { colour, hatching, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
 import { canvasOf, clamp, el, svg } from "./dom.js";
@@ -57,7 +57,7 @@ function cellsBox({ rows, columns }, width, height) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
-export function paintCells(context, raster, { left, top, width, height }) {
+function paintCells(context, raster, { left, top, width, height }) {
   const { picture } = raster;
   const [down, across] = [picture.rows.places.length, picture.columns.places.length];
   const [wide, tall] = [width / across, height / down];
@@ -73,7 +73,7 @@ export function paintCells(context, raster, { left, top, width, height }) {
   for (let column = 1; wide >= 9 && column < across; column++) {
     context.fillRect(Math.round(left + column * wide) - 1, top, 1, height);
   }
-  if (wide < 26 || tall < 15) return;
+  if (wide < 23 || tall < 15) return;
   const shade = shader(picture.scale, picture.role);
   context.font = `${wide < 44 ? 11.5 : 13}px ${FONT}`;
   context.textAlign = "center";
@@ -82,7 +82,7 @@ export function paintCells(context, raster, { left, top, width, height }) {
       if (isHidden(picture, { row, column })) continue;
       const value = valueAt(picture, { row, column });
       const text =
-        Math.abs(value) < 1
+        Math.abs(value) < 0.995
           ? value.toFixed(2).replace("-", "−").replace("0.", ".")
           : short(value, 2);
       context.fillStyle = inkOn(shade(value));
@@ -93,31 +93,23 @@ export function paintCells(context, raster, { left, top, width, height }) {
   context.globalAlpha = 1;
 }
 
-/** @param {Picture} picture The values at the bottom and the top. "peaks" does not start from 0. */
-function barRange({ style, values, scale }) {
-  if (style !== "peaks") return [scale.range === "signed" ? -scale.limit : 0, scale.limit];
-  const finite = values.filter(Number.isFinite);
-  return [
-    finite.reduce((a, b) => Math.min(a, b), Infinity),
-    finite.reduce((a, b) => Math.max(a, b), -Infinity),
-  ];
-}
-
 /** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
 function paintBars(context, raster, { width, height }) {
   const { picture } = raster;
-  const [low, high] = barRange(picture);
+  const [low, high] = raster.range;
   const yOf = (/** @type {number} */ value) =>
     height * clamp((high - value) / (high - low || 1), 0, 1);
   const [base, pitch] = [yOf(picture.style === "peaks" ? low : 0), width / raster.across];
   context.fillStyle = colour("line");
   context.fillRect(0, Math.min(base, height - 1), width, 1);
   for (let x = 0; x < raster.across; x++) {
-    const value = valueAt(picture, raster.strongest(x, 0));
-    const hue = picture.style === "peaks" ? picture.role : value < 0 ? "negative" : "positive";
-    context.fillStyle = colour(Number.isFinite(value) ? hue : "not-a-number");
-    const [top, tall] = Number.isFinite(value) ? [base, yOf(value) - base] : [0, height];
-    context.fillRect(x * pitch, top, pitch > 4 ? pitch - 1 : pitch, tall);
+    for (const sign of picture.style === "peaks" ? [1] : [1, -1]) {
+      const value = valueAt(picture, raster.strongest(x, 0, sign));
+      const hue = picture.style === "peaks" ? picture.role : value < 0 ? "negative" : "positive";
+      context.fillStyle = colour(Number.isFinite(value) ? hue : "not-a-number");
+      const [top, tall] = Number.isFinite(value) ? [base, yOf(value) - base] : [0, height];
+      context.fillRect(x * pitch, top, pitch > 4 ? pitch - 1 : pitch, tall);
+    }
   }
 }
 

@@ -45,12 +45,12 @@ class Mounted {
   drawing = new AbortController();
   memory = {};
   checksum = -1;
-  width = 0;
+  size = "";
   /** @type {any} */
   data = null;
   resizes = new ResizeObserver(() => {
     if (!this.root.isConnected) this.remove();
-    else if (this.root.clientWidth !== this.width) this.repaint();
+    else if (this.measure() !== this.size) this.repaint();
   });
 
   /** @param {HTMLElement} parent */
@@ -58,6 +58,10 @@ class Mounted {
     this.parent = parent;
     parent.append(this.root);
     this.resizes.observe(this.root);
+  }
+
+  measure() {
+    return `${this.root.clientWidth} ${this.root.clientHeight}`;
   }
 
   remove() {
@@ -76,9 +80,9 @@ class Mounted {
     const focusName = focused?.getAttribute("data-focus");
     this.drawing.abort();
     this.drawing = new AbortController();
-    this.width = root.clientWidth;
     root.dataset.view = data.view;
     VIEWS[data.view](data, { root, memory, signal: this.drawing.signal });
+    this.size = this.measure();
     // A redraw must not throw a keyboard user back to the top of the page.
     if (focusName && !focused?.isConnected) {
       const twin = root.querySelector(`[data-focus="${CSS.escape(focusName)}"]`);

@@ -64,7 +64,10 @@ def mask(numbers: Numbers, name: str, pattern: str) -> Quantity:
 def aside(numbers: Numbers, name: str, source: str) -> Quantity:
     """The pattern without its first key, with the rest of each row scaled to sum to 1."""
     entry = _pattern_entry(numbers, source)
-    meaning = "In head {0}, the share that {2} gets of the attention that {1} does not give to the first token."
+    meaning = (
+        "In head {0}, the share that {2} gets of the attention that {1} does not give to the "
+        "first token."
+    )
     formula = r"A_{i,j} \,/ \textstyle\sum_{m > 0} A_{i,m}"
 
     def compute() -> Tensor:
@@ -150,7 +153,8 @@ def pooled(numbers: Numbers, name: str, arguments: str) -> Quantity:
         f"pooled_{how}",
         sources,
         rf"\operatorname{{{how}}}_h A^h_{{i,j}}",
-        f"The {word}, over {len(sources) * len(heads)} heads, of the attention that {{0}} gives to {{1}}.",
+        f"The {word}, over {len(sources) * len(heads)} heads, of the attention that {{0}} gives "
+        f"to {{1}}.",
         role="attention",
         range="probability",
         settings=tuple(heads),
@@ -164,7 +168,7 @@ def turned_everywhere(vector: Tensor, length: int, config: Config) -> Tensor:
 
 
 def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
-    """slid(LENGTH,HEAD,QUERY,KEY,ATTENTION): one real query and key, tried at every two positions."""
+    """slid(LENGTH,HEAD,QUERY,KEY,ATTENTION): a real query and key, tried at all positions."""
     *places, attention = arguments.split(",", 4)
     length, head, query, key = map(int, places)
     require_whole_number("length", length, 1, 1024)

@@ -144,7 +144,7 @@ def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
 
 
 def principal_plane(vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The rows' mean, their two directions of greatest spread, and the share of variance on each."""
+    """The rows' mean, their two directions of greatest spread, and each one's share of it."""
     mean = vectors.mean(dim=0)
     centred = torch.nn.functional.pad((vectors - mean).nan_to_num(0, 0, 0), (0, 0, 0, 1))
     _, spread, directions = torch.linalg.svd(centred, full_matrices=False)

@@ -94,3 +94,13 @@ def strongest_link(pattern: Tensor) -> tuple[int, int]:
     interest = pattern.nan_to_num() * reach * torch.where(keys > 0, 1.0, 0.01)
     query, key = divmod(int(interest.argmax()), len(keys))
     return query, key
+
+
+def aligning_head(trace: Trace, first: int) -> tuple[int, int]:
+    """The cross-attention head that gives each source token from `first` on a strong reader."""
+    last = max(len(trace.ids) - 1, first + 1)  # the end token is a resting place, not a word
+    coverage = [
+        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in patterns(trace, "decoder", "cross")
+    ]
+    layer, head = divmod(int(torch.stack(coverage).argmax()), trace.config.n_heads)
+    return layer, head

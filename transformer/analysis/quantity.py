@@ -1,4 +1,4 @@
-"""Anything with cells that a page can draw: a traced tensor, a weight, or something made from them."""
+"""Anything with cells that a page can draw: a traced tensor, a weight, or a result of them."""
 
 import re
 from collections.abc import Callable

@@ -61,7 +61,7 @@ def cached_folder(source: Source) -> Path | None:
 
 
 def download(source: Source, progress: Progress = lambda done, total: None) -> Path:
-    """Fetch what is missing or damaged. All that can refuse a model is checked before its weights."""
+    """Fetch what is missing or damaged. A model is refused, if at all, before its weights."""
     with _plain_errors(source):
         repository = str(source.repository)
         info = huggingface_hub.model_info(
@@ -162,7 +162,8 @@ def _plain_errors(source: Source) -> Iterator[None]:
         raise
     except errors.GatedRepoError:
         raise InputError(
-            f"{name} is gated. Accept its terms on huggingface.co, run `hf auth login`, and try again."
+            f"{name} is gated. Accept its terms on huggingface.co, run `hf auth login`, and try "
+            "again."
         ) from None
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         raise InputError(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Source:
-    """A model on offer, and where its files are. With neither repository nor folder, it is seeded."""
+    """A model on offer, and where its files are. With no repository or folder, it is seeded."""
 
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""The KV cache: earlier tokens' keys and values never change, so keep them instead of redoing them."""
+"""The KV cache: earlier tokens' keys and values never change, so they are kept, not redone."""
 
 import torch
 from torch import Tensor

@@ -76,7 +76,7 @@ class Decoder:
 
 
 def choose(logits: Tensor, sampling: Sampling, seed: int | None, step: int) -> int:
-    """Each step has its own random number, so undoing a step and redoing it gives the same token."""
+    """Each step has its own random number, so undoing and redoing it gives the same token."""
     require_usable(logits)
     return sampling.draw(logits, random.Random(None if seed is None else f"{seed}/{step}").random())
 

@@ -56,7 +56,7 @@ class Sampling:
         return left / left.sum(dim=-1, keepdim=True)
 
     def draw(self, logits: Tensor, chance: float) -> int:
-        """The token on which `chance`, from 0 up to 1, lands when the probabilities are laid end to end."""
+        """The token that `chance`, from 0 up to 1, hits when the probabilities lie end to end."""
         ends = self.probabilities(logits).cpu().double().cumsum(dim=-1)
         return int(torch.searchsorted(ends, chance * ends[-1], right=True))
 

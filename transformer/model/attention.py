@@ -51,7 +51,7 @@ def masked_softmax(scores: Tensor, visible: Tensor) -> Tensor:
 
 
 class Attention(nn.Module):
-    """Self-attention when `source` is `vectors`; cross-attention when it is the encoder's output."""
+    """Self-attention if `source` is `vectors`; cross-attention if it is the encoder's output."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()

@@ -224,7 +224,8 @@ class _StackDescriber:
                 "linear",
                 (read,),
                 _affine(letter, "x", letter, config.attn_bias),
-                f"Dimension {{2}} of the {role} for {{1}} in {head.title} {layer}.{{0}}: {purpose}.",
+                f"Dimension {{2}} of the {role} for {{1}} in {head.title} {layer}.{{0}}: "
+                f"{purpose}.",
                 role=role,
                 module=f"{module}.{role}",
             )
@@ -375,7 +376,8 @@ class _StackDescriber:
             "unembed",
             (vectors,),
             _affine(r"\ell", "x", rf"\text{{{table}}}", config.output_bias),
-            f"The raw score of {{1}} as the token {'in the place of' if masked else 'after'} {{0}}.",
+            f"The raw score of {{1}} as the token {'in the place of' if masked else 'after'} "
+            f"{{0}}.",
             role="output",
             module=f"{table}_table",
         )

@@ -38,7 +38,7 @@ def require_embeddings(config: Config, tokenizer: Tokenizer, ids: list[int]) -> 
 
 
 def shifted_right(tokenizer: Tokenizer, expected: list[int]) -> tuple[int, ...]:
-    """The decoder reads the start token first, so each position predicts the token it has not seen."""
+    """The start token goes first, so each position predicts a token that it has not seen."""
     if tokenizer.start_id is None:
         raise InputError(
             "config.json names no decoder_start_token_id, so the decoder cannot start."

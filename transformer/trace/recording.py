@@ -86,7 +86,7 @@ def record(network: Transformer, tokenizer: Tokenizer, inputs: Inputs, edits: Ed
 
 @torch.no_grad()
 def record_batch(network: Transformer, tokenizer: Tokenizer, batch: list[Inputs]) -> list[Trace]:
-    """Run equally long inputs as one [B, T, D] pass, then give each its own slice of every tensor."""
+    """Run equally long inputs as one [B, T, D] pass, then give each its slice of every tensor."""
     rows = [_arguments(network, tokenizer, inputs) for inputs in batch]
     tap = Recorder({})
     network(tap=tap, **{name: torch.stack([row[name] for row in rows]) for name in rows[0]})

@@ -62,7 +62,7 @@ def begin_run() -> None:
 
 
 def draw(view: str, key: str | None = None, **description: Any) -> None:
-    """With the same key as last time, a view keeps its DOM. By default views are numbered in order."""
+    """With the same key as last time, a view keeps its DOM. The default key is its number."""
     if key is None:
         drawn = _drawn.get()
         drawn[view] += 1

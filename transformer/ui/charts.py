@@ -80,7 +80,7 @@ def chart(
         "xaxis": axis(x),
         "yaxis": axis(y),
         "margin": {"l": 16, "r": 16, "t": 62, "b": 12},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {"font": {"size": 13}, "orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",
@@ -93,10 +93,14 @@ def chart(
             if cell := point.get("customdata"):
                 session.choose({"explain": cell})
 
+    # Only the browser knows how much room there is: see assets/js/fit.js.
+    st.html(
+        f"<style>.st-key-{key} {{ flex: none; height: calc({height}px * var(--fit, 1)); }}</style>"
+    )
     st.plotly_chart(
         go.Figure(list(data), usual | layout),
         key=key,
-        height=height,
+        height="stretch",
         on_select=explain_clicked,
         selection_mode="points",
         config={"displayModeBar": False},

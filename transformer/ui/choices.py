@@ -37,7 +37,7 @@ class Choices:
     stage: str = ""
     # Embeddings and positions
     dimension: int = between(0, 0, 10**6)
-    length: int = between(64, 2, 512)
+    length: int = between(100, 2, 1024)
     width: int = between(128, 2, 1024)
     base: int = between(10_000, 2, 100_000)
     # Attention
@@ -58,9 +58,11 @@ class Choices:
     greedy: bool = False
     seed: int = between(0, 0, 999_999)
     # Translate
-    one_head: bool = False
-    batch: str = "The house is wonderful.\nThank you."
-    sentence: int = between(0, 0, 99)
+    pinned: bool = False  # False: show the head that aligns best
+    averaged: bool = False
+    side: str = one_of("encoder", "decoder")
+    batch: str = "Thank you.\nWe walked to the old bridge at night."
+    sentence: int = between(1, 0, 99)
 
     def update(self, changes: Mapping[str, object]) -> None:
         """Take what makes sense and ignore the rest: a URL may hold anything."""

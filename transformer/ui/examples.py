@@ -27,5 +27,8 @@ BY_KIND = {
 }
 
 
+OPENING = {"encoder-decoder": "I have seen the red car."}  # the animal is too long to align
+
+
 def examples_for(source: Source) -> list[tuple[str, str]]:
     return list((BY_KIND.get(source.kind, {}) | ANY_MODEL).items())

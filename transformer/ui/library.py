@@ -102,6 +102,7 @@ class Library:
             source = self.offers[name]
             model = Model(*open_checkpoint(source), choose_device(self.device))
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
+            self._results.discard(lambda _: True)  # some hold on to a model that may be dropped
             return Loaded(source, model, {s: probe_scores(probe, s) for s in model.config.stacks})
 
         loaded = self._once(self._models, name, open_and_measure)

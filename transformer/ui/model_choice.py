@@ -119,7 +119,10 @@ def _awaited_notice(session: Session) -> Description:
     if LIBRARY.is_downloading(source.name):
         download = LIBRARY.downloads[source.name]
         sizes = f": {size_in_words(download.done)} of {size_in_words(download.total)}"
-        text = f"Downloading {source.title}{sizes if download.total else ''}. Until then, this is {showing}."
+        text = (
+            f"Downloading {source.title}{sizes if download.total else ''}. Until then, this is "
+            f"{showing}."
+        )
         return notice(text, progress=download.done / max(download.total, 1))
     if error := _failure(source.name):
         is_offline = isinstance(error, OfflineError)

@@ -1,4 +1,4 @@
-"""One description per picture: its values, axes, labels and scale, and the cell behind each value."""
+"""One description per picture: values, axes, labels, scale, and the cell behind each value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,8 +12,8 @@ from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
 from transformer.ui.bridge import Description, draw
 
-BULK = 0.995  # the share of values that a scale must cover
-WORTH_CLIPPING = 1.5
+BULK = 0.99  # the share of values that a scale must cover
+WORTH_CLIPPING = 1.8
 
 
 @dataclass
@@ -34,6 +34,9 @@ class Scale:
     range: Range
     limit: float
     largest: float  # over the limit: the scale clips, and its legend says so
+
+    def unclip(self) -> None:
+        self.limit = self.largest or 1.0
 
 
 @dataclass
@@ -58,15 +61,17 @@ class Picture:
     grow: float = 1
 
 
-def scale_for(values: Tensor, kind: Range, skip_first_row: bool = False) -> Scale:
-    """Wide enough for the bulk of the values. A first token is often an outlier, so it has no say."""
+def scale_for(
+    values: Tensor, kind: Range, skip_first_row: bool = False, bulk_share: float = BULK
+) -> Scale:
+    """Wide enough for the bulk of the values. A first token, often an outlier, has no say."""
     if kind == "probability":
         return Scale(kind, 1.0, 1.0)
     sizes = values.abs().nan_to_num(0, 0, 0)
     largest = float(sizes.max())
     sample = (sizes[1:] if skip_first_row and len(sizes) > 1 else sizes).flatten()
     sample = sample[:: 1 + 2 * (len(sample) // 100_000)]
-    bulk = float(sample.kthvalue(max(1, round(BULK * len(sample)))).values)
+    bulk = float(sample.kthvalue(max(1, round(bulk_share * len(sample)))).values)
     return Scale(kind, bulk if largest > WORTH_CLIPPING * bulk > 0 else largest or 1.0, largest)
 
 
@@ -161,6 +166,6 @@ def bars_of(title: str, over: str, values: Tensor) -> Picture:
     """Numbers that are not cells of any tensor, such as the terms of a sum."""
     values = values[None].to(torch.float32)
     scale = scale_for(values, "signed")
-    scale.limit = scale.largest or 1.0
+    scale.unclip()
     across = Side(over, values.shape[1], range(values.shape[1]))
     return Picture(title, "", "residual", values, Side("", 1, [0]), across, scale, "", [], "bars")

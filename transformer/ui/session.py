@@ -22,6 +22,7 @@ class Session:
     trail: list[str] = field(default_factory=list)  # the cells that led to the one explained
     term: int | None = None
     exploring: bool = False
+    has_own_text: bool = False
     awaited: str = ""  # a model that this visitor is waiting for
     switch_when_ready: bool = False
     problem: str = ""
@@ -46,6 +47,7 @@ class Session:
             self.trail, self.term = [], None
         choices.update(changes)
         self.exploring = True
+        self.has_own_text |= "text" in changes
 
     def follow(self, cell: str) -> None:
         """Explain another cell. One that is already on the trail takes the trail back to it."""
@@ -62,7 +64,7 @@ def current() -> Session:
     if "session" not in st.session_state:
         choices = Choices()
         choices.update(st.query_params.to_dict())
-        st.session_state["session"] = Session(choices)
+        st.session_state["session"] = Session(choices, has_own_text="text" in st.query_params)
     session: Session = st.session_state["session"]
     for event in (st.session_state.get(BUS) or {}).get("events") or []:
         if event["number"] > session.handled:

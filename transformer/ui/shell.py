@@ -7,8 +7,8 @@ from transformer.text.labels import visible
 from transformer.ui import bridge, controls, model_choice, navigation, prompt
 from transformer.ui import session as sessions
 from transformer.ui.bridge import draw
-from transformer.ui.choices import LANGUAGES, MOST_CHARACTERS
-from transformer.ui.examples import examples_for
+from transformer.ui.choices import ANIMAL, LANGUAGES, MOST_CHARACTERS
+from transformer.ui.examples import OPENING, examples_for
 from transformer.ui.library import LIBRARY, Loaded, Pass
 from transformer.ui.paths import ASSETS
 from transformer.ui.screen import Screen
@@ -21,6 +21,8 @@ def run() -> None:
     session = sessions.current()
     page, script = navigation.route(session)
     model_choice.settle(session)
+    if not session.has_own_text:
+        session.choices.text = OPENING.get(LIBRARY.offers[session.choices.model].kind, ANIMAL)
     bridge.begin_run()
 
     # Places are reserved in screen order, then filled as what they show becomes known.

@@ -54,9 +54,9 @@ def table(
     draw("table", title=title, headers=headers, rows=rows, height=height)
 
 
-def facts(*pairs: tuple[Description | str, str]) -> None:
+def facts(*pairs: tuple[Description | str, str], height: int = 72) -> None:
     """Headline values, each with a few words under it."""
-    draw("facts", facts=pairs)
+    draw("facts", facts=pairs, height=height)
 
 
 def chip(

@@ -131,7 +131,8 @@ export class Painter {
   /** @type {(before: Column | undefined, column: Column, focus: Focus, arrived: number) => void} */
   links(before, column, focus, arrived) {
     const lanes = column.kind === "attention" ? column.keyLanes : column.lanes;
-    if (before && before.lanes.length !== lanes.length) return; // the other stack's tokens
+    const { stack } = column.kind === "attention" ? column.picture.columns : column.picture.rows;
+    if (before && before.picture.rows.stack !== stack) return; // the other stack's tokens
     const from = before ? before.left + before.width : column.left - 8;
     const source = before ?? column;
     this.pen.fillStyle = colour(source.kind === "blocks" ? "residual" : source.picture.role, 0.45);

@@ -2,6 +2,7 @@
 
 import { bus } from "../bus.js";
 import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
 import { render } from "./table.js";
 
@@ -54,7 +55,7 @@ export function chips({ title, rows, height, legend, names, look }, { root }) {
       legend[1],
     );
   const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style[look === "grid" ? "maxHeight" : "height"] = `${height}px`;
+  root.style[look === "grid" ? "maxHeight" : "height"] = fitted(height);
   root.replaceChildren(el("header", {}, el("h2", {}, title), key), box);
   box.scrollTop = scrolled;
   const buttons = /** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]);

@@ -5,6 +5,7 @@ import { choose } from "../bus.js";
 import { colour, shader } from "../colours.js";
 import { addCursor } from "../cursor.js";
 import { canvasOf, clamp, el } from "../dom.js";
+import { fitted } from "../fit.js";
 import { colourBar } from "../legend.js";
 
 /** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, labels: string[][], height: number}} Heads */
@@ -64,7 +65,7 @@ export function heads(data, { root, memory }) {
       data.causal && "blank: masked",
     ),
   );
-  figure.style.height = `${data.height}px`;
+  figure.style.height = fitted(data.height);
   root.replaceChildren(figure);
 
   const { perBlock, pitch } = arrange(layers, count, plot.clientWidth, plot.clientHeight);

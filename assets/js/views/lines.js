@@ -4,6 +4,7 @@ import { labelWidth, textsOf } from "../axes.js";
 import { choose } from "../bus.js";
 import { cellName } from "../cells.js";
 import { el, svg } from "../dom.js";
+import { fitted } from "../fit.js";
 import { exact, short } from "../format.js";
 import { hoverable, hovered } from "../hover.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";
@@ -35,7 +36,7 @@ export function lines(data, { root, signal }) {
       isPart ? "nearby queries, and the keys they read most" : "thicker line: more attention",
     ),
   );
-  figure.style.height = `${data.height}px`;
+  figure.style.height = fitted(data.height);
   root.replaceChildren(figure);
 
   const [from, to] = [

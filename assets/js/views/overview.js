@@ -1,9 +1,10 @@
 // The whole forward pass in one picture. Its parts are in ../overview/.
 
-import { textsOf } from "../axes.js";
+import { textsOf, widest } from "../axes.js";
 import { bus, choose } from "../bus.js";
 import { addCursor } from "../cursor.js";
 import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness } from "../dom.js";
+import { fitted } from "../fit.js";
 import { hoverable, hovered, lamp } from "../hover.js";
 import { colourBar } from "../legend.js";
 import { groupsOf, layOut } from "../overview/layout.js";
@@ -18,8 +19,8 @@ import { render } from "./table.js";
 /** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action, chosen: boolean}} Candidate */
 /** @typedef {Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
 
-const [LEAST_HEIGHT, MOST_HEIGHT, BAR] = [440, 760, 66];
-const [LEAST_WIDTH, ENDING, FAN] = [860, 206, 34];
+const [HEIGHT, BAR] = [572, 55];
+const [LEAST_WIDTH, ENDING, FAN] = [860, 200, 38];
 const LABEL_ROOM = 12; // a lane thinner than this shows its label only when it is lit
 const FLIGHT_MS = 700;
 
@@ -35,16 +36,26 @@ function put(node, left, top, width) {
 
 /** @type {(band: Band, named: boolean, tell: (told: Told | null) => void) => HTMLElement[]} */
 function headers(band, named, tell) {
+  // With too little room side by side, the names take turns on two lines and the sizes give way.
+  const isCramped = band.columns.some(
+    ({ title, left }, at) =>
+      left + widest([title], 13.5) - 2 > (band.columns[at + 1]?.left ?? Infinity),
+  );
   const groups = groupsOf(band).map(({ title, left, right }) => {
     const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
-    return put(el("b", { class: "gf-group" }, text), left - 12, band.top + 3, right - left + 24);
+    return put(
+      el("b", { class: classes({ "gf-group": true, "gf-narrow": isCramped }) }, text),
+      left - 12,
+      band.top + 3,
+      right - left + 24,
+    );
   });
-  const titles = band.columns.map((column) => {
+  const titles = band.columns.map((column, at) => {
     const attributes = {
       class: classes({
         "gf-stage": true,
         [`gf-role-${column.picture.role}`]: true,
-        "gf-narrow": column.width < 27,
+        "gf-narrow": isCramped,
       }),
       "aria-expanded": String(column.open),
       "aria-label": `${column.group}: ${column.title}`,
@@ -58,9 +69,11 @@ function headers(band, named, tell) {
       "button",
       attributes,
       el("b", {}, column.open ? `${column.title} ×` : column.title),
-      el("small", {}, column.size),
+      !isCramped && el("small", {}, column.size),
     );
-    return put(button, column.left - 4, band.top + 20, column.width + 8);
+    const width = Math.max(column.width + 8, widest([column.title]) + 6);
+    const top = band.top + (isCramped && at % 2 ? 35 : 20);
+    return put(button, column.left + (column.width - width) / 2, top, width);
   });
   arrowsAmong(
     titles,
@@ -149,19 +162,15 @@ function join(list, { label, add: { event } }) {
 /** @param {Column | undefined} column Each stage has its own scale, so the legend follows the one told about. */
 function scaleOf(column) {
   const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, "residual", ["−", "+"]);
-  if (!column) return [generic, "each stage has its own scale"];
+  if (!column) return [generic, "scaled per stage; extremes clipped"];
   const { scale, role } = column.picture;
   return [colourBar(scale, role), scale.largest > scale.limit ? "larger values are clipped" : ""];
 }
 
 /** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
 export function overview({ bands: described, prediction, tokens_link }, { root, memory, signal }) {
-  const pageTop =
-    root.getBoundingClientRect().top +
-    (document.querySelector('[data-testid="stMain"]')?.scrollTop ?? 0);
-  const height = Math.round(
-    Math.max(LEAST_HEIGHT, Math.min(MOST_HEIGHT, innerHeight - pageTop - BAR)),
-  );
+  root.style.height = fitted(HEIGHT);
+  const height = root.clientHeight - BAR;
   const width = Math.max(LEAST_WIDTH, root.clientWidth - 26);
   const bands = layOut(described, width, height, prediction ? ENDING : 8);
   const columns = bands.flatMap((band) => band.columns);

@@ -2,13 +2,14 @@
 
 import { el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
+import { fitted } from "../fit.js";
 
 /** @type {(data: {items: (import("../types.js").Picture | string)[], height: number, stacked: boolean}, stage: import("../types.js").Stage) => void} */
 export function pictures({ items, height, stacked }, stage) {
   const nodes = items.map((item) => {
     if (typeof item === "string") return el("span", { class: "gf-sign" }, item);
     const figure = figureFor(item);
-    figure.style.height = `${height}px`;
+    figure.style.height = fitted(height);
     if (stacked) figure.style.width = `${100 * item.grow}%`;
     return figure;
   });

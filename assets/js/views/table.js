@@ -2,6 +2,7 @@
 
 import { bus, choose } from "../bus.js";
 import { classes, el, reveal } from "../dom.js";
+import { fitted } from "../fit.js";
 import { aligned, exact } from "../format.js";
 import { withTooltip } from "../tooltip.js";
 
@@ -76,14 +77,15 @@ export function table({ title, headers, rows, height }, { root }) {
     el("table", { "aria-label": title }, head, el("tbody", {}, ...rows.map(line))),
   );
   const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style.height = height ? `${height}px` : "";
+  root.style.height = height ? fitted(height) : "";
   root.replaceChildren(el("h2", {}, title), box);
   box.scrollTop = scrolled;
   reveal(box, box.querySelector(".gf-chosen"));
 }
 
-/** @type {(data: {facts: [Content, string][]}, stage: Stage) => void} */
+/** @type {(data: {facts: [Content, string][], height: number}, stage: Stage) => void} */
 export function facts(data, { root }) {
+  root.style.minHeight = fitted(data.height);
   root.replaceChildren(
     ...data.facts.map(([value, words]) =>
       el("div", {}, el("b", {}, render(value)), el("small", {}, words)),

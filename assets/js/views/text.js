@@ -2,12 +2,13 @@
 
 import { controlRow, updateControls } from "../controls.js";
 import { el } from "../dom.js";
+import { keepFitted } from "../fit.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../controls.js").Control} Control */
 
 /** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[]}, stage: Stage) => void} */
-export function heading(data, { root, memory }) {
+export function heading(data, { root, memory, signal }) {
   if (!memory.title) {
     const tabs = el("div", { class: "gf-tabs" });
     Object.assign(memory, { title: el("h1"), tabs, controls: controlRow([]), sentence: el("p") });
@@ -17,6 +18,7 @@ export function heading(data, { root, memory }) {
   memory.sentence.textContent = data.sentence;
   updateControls(memory.tabs, data.tabs);
   updateControls(memory.controls, data.controls);
+  keepFitted(root, signal);
 }
 
 /** @type {(data: {text: string}, stage: Stage) => void} */

@@ -19,6 +19,8 @@ from transformer.analysis.explain.working import (
 from transformer.analysis.words import group_words
 from transformer.model.positions import distance_buckets
 
+SAFE_EXPONENT = 8  # beyond it, exp gives numbers too large or too small to read
+
 
 def _kv_head(ask: Question, head: int) -> int:
     return ask.numbers.trace.config.kv_head_of(head)
@@ -81,18 +83,32 @@ def exponential_share(
     values = ask.vector(source, *row).masked_fill(~allowed, -math.inf)
     largest = ask.operand("largest", source, *row, int(values.argmax()))
 
+    shift = largest.value if abs(largest.value / temperature) > SAFE_EXPONENT else 0
+
     def power(at: int) -> Line:
         if not allowed[at]:
             return ["0 (left out)"]
-        difference: Line = [ask.operand(symbol, source, *row, at), "−", largest]
-        if temperature == 1:
-            return ["exp(", *difference, ")"]
-        return ["exp( (", *difference, ") /", Operand("temperature", temperature), ")"]
+        exponent: Line = [ask.operand(symbol, source, *row, at)]
+        if shift:
+            exponent = (
+                [*exponent, "−", largest]
+                if temperature == 1
+                else ["(", *exponent, "−", largest, ")"]
+            )
+        heat: Line = [] if temperature == 1 else ["/", Operand("temperature", temperature)]
+        return ["exp(", *exponent, *heat, ")"]
 
-    powers = ((values - largest.value) / temperature).exp()
+    powers = ((values - shift) / temperature).exp()
     over = ask.entry.axes[-1].title
     terms = ask.terms(over, powers, power, label, always=[own])
     note = f"Taking off the largest {symbol} changes no share, and keeps exp from overflowing."
+    note = (
+        note
+        if shift
+        else (
+            "Softmax: exp makes every number positive, and dividing by the total makes them shares."
+        )
+    )
     line = [*power(own), "/", Operand("Σ exp(…)", terms.total)]
     return Working(line, float(powers[own]) / terms.total, terms, note=note)
 

@@ -54,7 +54,10 @@ def probability(ask: Question) -> Working:
         )
     if not by_p[token]:
         rank = int((logits > own.value).sum()) + 1
-        note = f"Cut by {'top-p' if by_k[token] else 'top-k'}: it is number {rank:,}, and {int(by_p.sum()):,} are kept."
+        note = (
+            f"Cut by {'top-p' if by_k[token] else 'top-k'}: it is number {rank:,}, and "
+            f"{int(by_p.sum()):,} are kept."
+        )
         return Working(["exp( −∞ in place of", own, ")"], 0.0, note=note)
     return exponential_share(
         ask, "logit", by_p, sampling.temperature, lambda at: ask.numbers.place(VOCABULARY, at)

@@ -20,7 +20,10 @@ from transformer.model.config import Activation
 
 
 def weight(ask: Question) -> Working:
-    note = "A weight is not computed. Training set it (or a seed, in a random model), and it is the same for every text."
+    note = (
+        "A weight is not computed. Training set it (or a seed, in a random model), and it is the "
+        "same for every text."
+    )
     return Working(row=Cell(ask.entry.name, ask.at), note=note)
 
 
@@ -43,6 +46,7 @@ def lookup(ask: Question) -> Working:
 def _wave(ask: Question, function: str, pair: int) -> Working:
     position, (width, base, *slowdowns) = ask.at[0], ask.entry.settings
     slowdown = slowdowns[pair] if slowdowns else 1
+    slowed: Line = ["/", Operand("slowdown", slowdown)]
     line: Line = [
         f"{function}(",
         Operand("position", position),
@@ -53,7 +57,7 @@ def _wave(ask: Question, function: str, pair: int) -> Working:
         "/",
         Operand("width", width),
         ")",
-        *(["/", Operand("slowdown", slowdown)] if slowdowns else []),
+        *(slowed if slowdowns else []),
         ")",
     ]
     result = getattr(math, function)(position / base ** (2 * pair / width) / slowdown)

@@ -60,7 +60,7 @@ class Working:
 
 @dataclass(frozen=True)
 class Question:
-    """One cell to explain. Rules work in float64, apart from the engine, to give a second opinion."""
+    """One cell to explain. Rules work in float64, apart from the engine, as a second opinion."""
 
     numbers: Numbers
     entry: Entry

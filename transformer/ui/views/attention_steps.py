@@ -116,7 +116,10 @@ class Steps:
         output_matrix = picture.matrix(
             self.numbers, weight, columns=inputs, flip=True, title="Output matrix"
         )
-        text = f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one matrix mixes them."
+        text = (
+            f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one "
+            "matrix mixes them."
+        )
         tables.step(4, "Join", text)
         # Three views, so that the large, unchanging matrix is not sent again with every key press.
         drawn = (joined, output_matrix, self.by_query(self.view.name("out")))

@@ -72,7 +72,7 @@ class Batch:
         )
 
     def show_tensor(self, stack: str) -> None:
-        name, slabs = stack_output(self.screen.config, stack), []
+        name, slabs = f"{stack}.0.resid_pre", []
         for row, numbers in enumerate(self.numbers):
             slab = picture.matrix(numbers, name, title=f"Sentence {row}")
             slab.changes = {"sentence": row}
@@ -82,9 +82,9 @@ class Batch:
         tables.step(
             1,
             f"One tensor, [B, T, D] = [{shape}]",
-            f"The {stack}'s output. Padding gets vectors too, but no real token ever reads them.",
+            f"The {stack}'s input. Padding gets vectors too, but no real token ever reads them.",
         )
-        picture.show(*slabs, height=290)
+        picture.show(*slabs, height=270)
 
     def mask(self, queries: str, keys: str, title: str) -> Picture:
         numbers = self.numbers[self.sentence]
@@ -96,7 +96,8 @@ class Batch:
         tables.step(
             2,
             f"The masks of sentence {self.sentence}",
-            "The padding mask hides padding from everyone. The causal mask also hides what the decoder has not written yet.",
+            "The padding mask hides padding from everyone. The causal mask also hides what the "
+            "decoder has not written yet.",
         )
         picture.show(
             self.mask("encoder", "encoder", "Encoder: padding mask"),

@@ -51,7 +51,8 @@ def show_sum(screen: Screen) -> None:
         for name in parts_and_sum(screen)
     )
     total.title = "Input"
-    picture.share_scale(*parts, total)
+    for drawn in (*parts, total):  # one scale, so that the addition can be seen
+        drawn.scale.limit = picture.scale_for(total.values, "signed", bulk_share=0.95).limit
     joined = [item for part in parts for item in ("+", part)][1:]
     picture.show(*joined, "=", total, height=525)
 
@@ -83,7 +84,7 @@ def show_neighbours(screen: Screen) -> None:
         for token in nearest[:NEIGHBOURS]
     ]
     title = f"Nearest to {screen.token_name} among all {len(cosines):,} tokens"
-    tables.table(title, ["token", "id", "cosine similarity"], rows)
+    tables.table(title, ["token", "id", "cosine similarity"], rows, 525)
 
 
 def show_map(screen: Screen) -> None:

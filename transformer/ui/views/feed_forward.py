@@ -36,8 +36,7 @@ def show_steps(screen: Screen) -> None:
     for drawn in bars:
         drawn.grow = max(0.5, drawn.columns.size / max(config.d_mlp, config.d_model))
     for drawn in bars[1:3]:  # the few large neurons are the story, so nothing is clipped
-        drawn.scale.limit = drawn.scale.largest or 1.0
-    picture.share_scale(*bars[1:3])
+        drawn.scale.unclip()
     picture.show_stacked(*bars, height=526 // len(bars) - 6)
 
 
@@ -89,8 +88,8 @@ def show_most_active(screen: Screen) -> None:
     if rows.start == 0 and len(rows) > 1:
         activity = activity[1:]  # or the first token's outliers would take every place
     peak, favourite = activity.max(dim=0)
-    neurons = peak.topk(min(TOP_NEURONS, len(peak))).indices
-    neurons = neurons[favourite[neurons].argsort(stable=True)].tolist()
+    best = peak.topk(min(TOP_NEURONS, len(peak))).indices
+    neurons = best[favourite[best].argsort(stable=True)].tolist()
     title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
     drawn = picture.matrix(
         screen.numbers, name, rows=rows, columns=neurons, title=title, chosen=screen.token

@@ -20,8 +20,8 @@ from transformer.ui.picture import Picture, Side
 from transformer.ui.screen import Screen
 from transformer.ui.views.next_token import sampling_controls
 
-ALTERNATIVES = 8
-MOST_READ = 8
+ALTERNATIVES = 9
+MOST_READ = 10
 MEASURE_EVERY = 8  # steps, while playing: a pass without the cache would slow every one
 CACHE_SLOTS = 32  # the picture's width grows by this many empty slots at a time
 MOST_CACHED_SHOWN = 256
@@ -121,11 +121,16 @@ class Generation:
             )
         ]
         title = f"{len(writer.written):,} written"
-        if writer.has_ended:
+        if not writer.written and not self.is_over:
+            title = "Press Play or Step, and the model goes on from here"
+        elif writer.has_ended:
             title += ". The model wrote its end token, so it has stopped."
         elif writer.is_full:
-            title += f". Stopped: the context limit of {prompt.token_limit(self.screen.loaded):,} tokens is reached."
-        tables.chips(title, chips, height=138, legend=["probability 0", "1"], look="text")
+            title += (
+                f". Stopped: the context limit of {prompt.token_limit(self.screen.loaded):,} "
+                "tokens is reached."
+            )
+        tables.chips(title, chips, height=140, legend=["probability 0", "1"], look="text")
 
     def show_alternatives(self) -> None:
         step, written = self.moment.step, self.writer.written
@@ -159,7 +164,7 @@ class Generation:
             for token in tokens
         ]
         title = f"The choice after {quoted(self.labels[self.position])}"
-        tables.table(title, ["token", "probability", "as sampled", ""], rows, 342)
+        tables.table(title, ["token", "probability", "as sampled", ""], rows, 380)
 
     def show_attention(self) -> None:
         screen = self.screen
@@ -196,11 +201,11 @@ class Generation:
         )[:, places.start :].cpu()
         d_head = screen.config.d_head
         return Picture(
-            f"Cached {entry.role}s",
+            f"Cached {entry.role}s of head {screen.layer}.{screen.head}",
             f"[{d_head}, {length}]",
             entry.role,
             values,
-            Side("dim.", d_head, range(d_head)),
+            Side("dimension", d_head, range(d_head)),
             Side("position", length, places),
             picture.scale_for(values[:, : length - places.start], "signed"),
             name,
@@ -211,17 +216,19 @@ class Generation:
         )
 
     def show_cache(self) -> None:
+        names = [self.screen.name(ending[1:]) for ending in self.writer.decoder.cache.growing]
+        picture.show_stacked(*map(self.cached, names), height=187)
+
+    def show_cost(self) -> None:
         cache, cost = self.writer.decoder.cache, self.kept["cost"]
-        picture.show_stacked(
-            *(self.cached(self.screen.name(ending[1:])) for ending in cache.growing), height=126
-        )
         tables.facts(
             (size_in_words(cache.nbytes), "in the KV cache"),
             (f"{cost.cached_seconds * 1000:,.0f} ms", "a step with it"),
             (f"{cost.uncached_seconds * 1000:,.0f} ms", "without it"),
+            height=140,
         )
 
-    def show_costs(self) -> None:
+    def show_cost_curves(self) -> None:
         costs = sorted(self.writer.costs.values(), key=lambda cost: cost.tokens)
         tokens = [cost.tokens for cost in costs]
         data = [

@@ -147,5 +147,6 @@ class Finder:
     def show_meanings(self) -> None:
         for habit in (heads.HABITS[name] for name in self.habits):
             tables.note(
-                f"{habit.title.capitalize()} (a score of {habit.threshold} or more): {habit.meaning}"
+                f"{habit.title.capitalize()} (a score of {habit.threshold} or more): "
+                f"{habit.meaning}"
             )

@@ -33,7 +33,8 @@ def forecast_of(screen: Screen) -> Forecast:
 def show_vectors(screen: Screen) -> None:
     final = screen.trace.entry("logits").inputs[0]
     logits = picture.vector(screen.numbers, "logits", screen.token, title="Logits: one per token")
-    logits.style, logits.scale.limit = "peaks", logits.scale.largest
+    logits.style = "peaks"
+    logits.scale.unclip()
     picture.show_stacked(
         picture.vector(
             screen.numbers, final, screen.token, title=f"Final vector of {screen.token_name}"

@@ -47,14 +47,14 @@ def show_values(screen: Screen, norm: str) -> None:
         if centred
         else []
     )
-    picture.show_stacked(
-        picture.vector(numbers, entry.inputs[0], token, title=f"Before: {screen.token_name}"),
-        picture.vector(numbers, f"standardized({entry.name})", token, title=standard),
-        picture.vector(numbers, f"weight({entry.module}.gain)", title="Times the gain"),
-        *bias,
-        picture.vector(numbers, entry.name, token, title="After"),
-        height=100 if centred else 126,
-    )
+    before = picture.vector(numbers, entry.inputs[0], token, title=f"Before: {screen.token_name}")
+    standardized = picture.vector(numbers, f"standardized({entry.name})", token, title=standard)
+    picture.share_scale(before, standardized)
+    gain = picture.vector(numbers, f"weight({entry.module}.gain)", title="Times the gain")
+    for weights in (gain, *bias):
+        weights.scale.unclip()
+    after = picture.vector(numbers, entry.name, token, title="After")
+    picture.show_stacked(before, standardized, gain, *bias, after, height=100 if centred else 126)
 
 
 def show_statistics(screen: Screen, norm: str) -> None:
@@ -116,8 +116,9 @@ def show_through_layers(screen: Screen, title: str, template: str, log: bool) ->
             "type": "log",
             "dtick": "D2",
             "minorloglabels": "complete",
+            "tickfont": {"size": 14},
         }
         if log
         else title.lower()
     )
-    charts.chart(f"layers-{title}", title, data, f"layer ({screen.depth})", y, 525)
+    charts.chart(f"layers-{title.split()[0]}", title, data, f"layer ({screen.depth})", y, 525)

@@ -12,12 +12,13 @@ from transformer.ui import tables
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import go_to
 from transformer.ui.navigation import BY_PATH
-from transformer.ui.picture import Picture, Side, matrix, scale_for, shape_of, with_mask
+from transformer.ui.picture import BULK, Picture, Side, matrix, scale_for, shape_of, with_mask
 from transformer.ui.screen import Screen, window
 from transformer.ui.views import continuing
 
 CANDIDATES = 8
 MOST_LANES = 128
+VIVID = 0.85  # strips are small, so their scales clip sooner than a full picture's
 # How many numbers of each vector a closed stage shows, by the vector's last axis.
 PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14}
 
@@ -118,8 +119,13 @@ class Band:
             width = self.numbers[entry.name].shape[-1]
             shown = None if is_open else range(min(width, PREVIEW[across.title]))
             picture = matrix(self.numbers, entry.name, *head, rows=rows, columns=shown)
+            picture.scale = scale_for(
+                picture.values, "signed", rows.start == 0, BULK if is_open else VIVID
+            )
         kind = entry.name.split(".")[2].removesuffix("_norm") if entry.name.count(".") > 1 else ""
         part = "cross" if kind == "cross" else self.stack
+        if down.stack != self.stack:
+            caption += " These rows are the encoder's tokens."
         return {
             "stage": step,
             "kind": "attention" if is_pattern else "strip",
@@ -149,18 +155,22 @@ class Band:
         """A block that is not shown in full gets one cell per token: the length of its output."""
         if not layers:
             return []
-        lengths = torch.stack(
-            [self.numbers[f"length({self.stack}.{layer}.resid_post)"].read() for layer in layers],
+        every_block = torch.stack(
+            [
+                self.numbers[f"length({self.stack}.{n}.resid_post)"].read()
+                for n in range(self.depth)
+            ],
             dim=1,
         )[list(self.lanes)]
+        lengths = every_block[:, list(layers)]
         picture = Picture(
             "Vector length",
-            f"[{len(self.lanes)}, {len(layers)}]",
+            "",
             "residual",
             lengths,
             self.token_side(),
             Side("after block", self.depth, layers),
-            scale_for(lengths, "positive", skip_first_row=self.lanes.start == 0),
+            scale_for(every_block, "positive", self.lanes.start == 0, 0.92),
             f"length({self.stack}.{{column}}.resid_post)",
             ["row"],
         )
@@ -174,7 +184,10 @@ class Band:
                 "title": span,
                 "size": "length",
                 "group": "Blocks" if len(layers) > 1 else "Block",
-                "caption": "These blocks do the same with their own weights. Each cell is the length of a token's vector after one.",
+                "caption": (
+                    "These blocks do the same with their own weights. Each cell is the length of "
+                    "a token's vector after one."
+                ),
                 "shape": f"blocks {span} of {self.depth}",
                 "link": self.link("layernorm", self.stack),
                 "adds": False,
@@ -192,7 +205,10 @@ def prediction(screen: Screen, position: int) -> Description:
     label = screen.trace.labels_of(screen.config.last_stack)[position]
     return {
         "title": "Next token" if screen.config.decoder_layers else "Likeliest token",
-        "about": f"{'after' if screen.config.decoder_layers else 'for'} {visible(label.strip(' ') or label)}",
+        "about": (
+            f"{'after' if screen.config.decoder_layers else 'for'} "
+            f"{visible(label.strip(' ') or label)}"
+        ),
         "candidates": [
             {
                 "label": visible(screen.tokenizer.label(token)),
@@ -204,7 +220,10 @@ def prediction(screen: Screen, position: int) -> Description:
             }
             for token in best
         ],
-        "caption": "The final vector is matched against every token's row, and softmax turns the scores into probabilities.",
+        "caption": (
+            "The final vector is matched against every token's row, and softmax turns the scores "
+            "into probabilities."
+        ),
         "shape": f"logits {shape_of(screen.numbers, 'logits')}",
         "link": BY_PATH["next-token"].link,
         "ending": "The chosen token joins the text, and it all runs again."

@@ -24,7 +24,6 @@ from transformer.ui.picture import Picture, Scale
 from transformer.ui.screen import Screen
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
-WAVES = 4
 DIAL_POSITIONS = 12
 SLID_POSITIONS = 24
 # A model to borrow a learned table from, when the current one has none of that kind.
@@ -128,10 +127,14 @@ def show_scheme(screen: Screen, scheme: str) -> None:
 
 
 def show_waves(key: str, drawn: Picture, first: int) -> None:
-    """Some columns of a picture as curves: the chosen one, its partner, and two slower ones."""
+    """The chosen column of a picture as a curve, with three others to compare it with."""
     count = drawn.values.shape[1]
-    steps = (0, 1, max(count // 8, 2), max(count // 4, 3))
-    columns = dict.fromkeys((min(first, count - 1) + step) % count for step in steps[:WAVES])
+    first = min(first, count - 1)
+    if drawn.name.startswith(("sinusoid", "turns")):  # its partner, and two slower ones
+        others = [(first + step) % count for step in (1, max(count // 8, 2), max(count // 4, 3))]
+    else:  # most learned columns are nearly flat, so take those that move most
+        others = drawn.values[1:].std(dim=0, correction=0).topk(min(3, count)).indices.tolist()
+    columns = dict.fromkeys([first, *others])
     x = drawn.rows.ticks or drawn.rows.places
     data = [
         charts.series(
@@ -172,7 +175,7 @@ def slid(screen: Screen, length: int = SLID_POSITIONS) -> Picture:
     scores = picture.matrix(
         screen.numbers, name, title=f"q · k of {screen.token_name} at any two positions"
     )
-    scores.scale.limit = scores.scale.largest or 1.0
+    scores.scale.unclip()
     return scores
 
 
@@ -191,11 +194,12 @@ def show_dial(screen: Screen) -> None:
         x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[
             :, pair :: config.d_head // 2
         ].T.tolist()
-        spokes = ([end for value in values for end in (0, value)] for values in (x, y))
+        across, up = ([end for value in values for end in (0, value)] for values in (x, y))
         data += [
             charts.series(
                 letter,
-                *spokes,
+                across,
+                up,
                 colour,
                 opacity=0.35,
                 hoverinfo="skip",

@@ -67,7 +67,8 @@ def show_building(screen: Screen, word: Word) -> None:
     text = b"".join(map(screen.tokenizer.token_bytes, word.ids))
     if len(text) > LONGEST_WORD_BYTES:
         tables.note(
-            f"This word has {len(text):,} bytes. Choose one of up to {LONGEST_WORD_BYTES} to see it built."
+            f"This word has {len(text):,} bytes. Choose one of up to {LONGEST_WORD_BYTES} to see "
+            "it built."
         )
         return
     steps = screen.tokenizer.build_steps(word)
@@ -102,7 +103,8 @@ def show_comparison(screen: Screen) -> None:
         ids = tokenizer.encode(screen.choices.text)
         cut = f" (first {MOST_COMPARED} shown)" if len(ids) > MOST_COMPARED else ""
         names.append(
-            f"{title}: {len(ids):,} tokens{cut}\n{tokenizer.method}\nvocabulary of {tokenizer.size:,}"
+            f"{title}: {len(ids):,} tokens{cut}\n{tokenizer.method}\nvocabulary of "
+            f"{tokenizer.size:,}"
         )
         labels = tokenizer.labels(ids[: MOST_COMPARED + 3])[:MOST_COMPARED]
         rows.append(

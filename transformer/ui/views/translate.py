@@ -1,14 +1,27 @@
 """An encoder-decoder at work: translating step by step, and being trained on a target."""
 
+from dataclasses import replace
+
 from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis.heads import aligning_head
 from transformer.analysis.numbers import Numbers
 from transformer.trace.inputs import Inputs
+from transformer.trace.trace import Trace
 from transformer.ui import controls, picture, prompt, tables
 from transformer.ui.bridge import Description
 from transformer.ui.controls import act, button, choose
 from transformer.ui.library import LIBRARY
 from transformer.ui.picture import Picture
 from transformer.ui.screen import Screen
+
+
+def follow_clearest_head(screen: Screen, trace: Trace) -> None:
+    """Until the visitor chooses a head, show the one that best lines the sentences up."""
+    if not screen.choices.pinned:
+        prefix = prompt.task_prefix(screen.loaded, screen.choices.text, screen.choices.language)
+        first = len(screen.tokenizer.ordinary(screen.tokenizer.encode(prefix)))
+        layer, head = aligning_head(trace, first)
+        screen.choices = replace(screen.choices, layer=layer, head=head)
 
 
 def attention(
@@ -18,12 +31,12 @@ def attention(
     stack, kind = ("decoder", "cross") if part == "cross" else (part, "attn")
     keys = "encoder" if part == "cross" else stack
     layer = min(screen.choices.layer, screen.config.stacks[stack] - 1)
-    if screen.choices.one_head:
-        drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", screen.head, title=title)
-    else:
+    if screen.choices.averaged:
         drawn = picture.matrix(
             numbers, f"pooled(mean,{layer},all,{stack}.*.{kind}.pattern)", title=title
         )
+    else:
+        drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", screen.head, title=title)
     visible = numbers.trace.visible(stack, keys).clone()
     drawn.rows.title, drawn.columns.title = f"Q: {stack} token", f"K, V: {keys} token"
     if steps is not None and stack == "decoder":
@@ -43,13 +56,22 @@ def attention(
 
 
 def scrubbers(screen: Screen) -> list[Description]:
-    one_head = screen.choices.one_head
-    head = screen.head_control() | {"disabled": not one_head}
-    return [screen.layer_control(), controls.toggle("One head", "one_head", one_head), head]
+    choices = screen.choices
+    pin = {"also": choose(pinned=True, layer=screen.layer, head=screen.head)}
+    return [
+        *(
+            [button("Clearest head", choose(pinned=False, averaged=False))]
+            if choices.pinned
+            else []
+        ),
+        controls.toggle("Mean of heads", "averaged", choices.averaged),
+        screen.layer_control() | pin,
+        screen.head_control() | pin | {"disabled": choices.averaged},
+    ]
 
 
 class Translation:
-    """The model's own translation. The mask makes step n of it the same as row n of one full pass."""
+    """The model's own translation. Thanks to the mask, its step n is row n of one full pass."""
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
@@ -63,6 +85,7 @@ class Translation:
         for action, _ in screen.session.take("step", "back"):
             self.step = (self.step + 1) % (last + 1) if action == "step" else max(self.step - 1, 0)
             screen.choices.token = self.step
+        follow_clearest_head(screen, self.numbers.trace)
 
     def show_progress(self) -> None:
         tokenizer, is_last = self.screen.tokenizer, self.step == len(self.written) - 1
@@ -78,10 +101,13 @@ class Translation:
                 zip(tokenizer.labels(self.written), self.written[: self.step + 1], strict=False)
             )
         ]
-        title = f"Step {self.step + 1} of {len(self.written)}: {tokenizer.decode(self.written[: self.step + 1])}"
+        title = (
+            f"Step {self.step + 1} of {len(self.written)}: "
+            f"{tokenizer.decode(self.written[: self.step + 1])}"
+        )
         if is_last and self.written[-1] not in tokenizer.end_ids:
             title += " (stopped at the length limit)"
-        tables.chips(title, [start, *chips], height=96, look="steps")
+        tables.chips(title, [start, *chips], height=100, look="steps")
 
     def show_controls(self) -> None:
         is_last = self.step == len(self.written) - 1
@@ -111,7 +137,7 @@ def show_training(screen: Screen) -> None:
         )
     ]
     headers = ["place", "decoder reads", "right answer", "its own guess", "p(right)", "loss"]
-    tables.table("The target, shifted right", headers, rows, 392)
+    tables.table("The target, shifted right", headers, rows, 494)
     tables.facts(
         (tables.figure(sum(losses) / len(losses)), "mean loss: what training lowers"),
         (str(len(losses)), "predictions from one pass"),

@@ -1,0 +1,31 @@
+// Pictures are sized for a 768-pixel window. This scales them to the room that there really is,
+// so that a notice does not push them below the fold and a projector is filled.
+
+const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
+const [LEAST, MOST] = [0.84, 1.7];
+
+/** @param {number} height As CSS. */
+export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
+
+/** @param {Element} element How far its bottom is from the top of the page. */
+function depthOf(element) {
+  const scrolled = document.querySelector('[data-testid="stMain"]')?.scrollTop ?? 0;
+  return element.getBoundingClientRect().bottom + scrolled;
+}
+
+/**
+ * @param {HTMLElement} heading
+ * @param {AbortSignal} signal
+ */
+export function keepFitted(heading, signal) {
+  const refit = () => {
+    if (!heading.isConnected) return;
+    const fit = Math.max(LEAST, Math.min(MOST, (innerHeight - depthOf(heading)) / DESIGN_ROOM));
+    document.documentElement.style.setProperty("--fit", fit.toFixed(2));
+  };
+  // Whatever stands above the heading can grow: the prompt, the tokens, a notice.
+  const observer = new ResizeObserver(() => requestAnimationFrame(refit));
+  observer.observe(heading.closest('[data-testid="stMainBlockContainer"]') ?? heading);
+  addEventListener("resize", refit, { signal });
+  signal.addEventListener("abort", () => observer.disconnect());
+}

@@ -1,0 +1,14 @@
+"""Find a Chromium for the browser tests, the benchmark and the screenshot."""
+
+import os
+import shutil
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def installed_chromium() -> str | None:
+    """None means that Playwright's own download is used."""
+    return os.environ.get("GLASSFORMER_CHROMIUM") or next(
+        filter(None, map(shutil.which, NAMES)), None
+    )

@@ -1,0 +1,72 @@
+"""Install what is missing, then lint, type-check and test. Arguments go to pytest alone."""
+
+import os
+import shutil
+import sys
+
+from chromium import installed_chromium
+from environment import (
+    PROGRAMS,
+    PYTHON,
+    ROOT,
+    VENV,
+    install,
+    once_per_change,
+    run_or_exit,
+    succeeds,
+)
+
+
+def install_with_apt(package: str) -> bool:
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if not (is_root and shutil.which("apt-get")):
+        return False
+    return succeeds("apt-get", "update", "-qq") and succeeds(
+        "apt-get", "install", "-y", "-qq", package
+    )
+
+
+def ensure_chromium() -> None:
+    if installed_chromium() or (install_with_apt("chromium") and installed_chromium()):
+        return
+    problem = "No Chromium: install one, or set GLASSFORMER_CHROMIUM to the path of Chrome."
+    run_or_exit(problem, PYTHON, "-m", "playwright", "install", "chromium")
+
+
+def ensure_npm() -> str:
+    os.environ["PATH"] += os.pathsep + str(PROGRAMS)
+    if not shutil.which("npm") and not install_with_apt("npm"):
+        problem = "The JavaScript checks need Node.js: install it from https://nodejs.org."
+        run_or_exit(problem, PYTHON, "-m", "pip", "install", "nodeenv")
+        run_or_exit(problem, PYTHON, "-m", "nodeenv", "--python-virtualenv", "--node=lts")
+    npm = str(shutil.which("npm"))
+    if not (ROOT / "node_modules").exists():
+        (VENV / "javascript-checks.stamp").unlink(missing_ok=True)
+    once_per_change("javascript-checks", ["package-lock.json"], "npm failed: see above.", npm, "ci")
+    return npm
+
+
+def main(pytest_arguments: list[str]) -> int:
+    install("test")
+    ensure_chromium()
+    checks: dict[str, list[object]] = {}
+    if not pytest_arguments:
+        checks = {
+            "ruff check": [PYTHON, "-m", "ruff", "check", "."],
+            "ruff format": [PYTHON, "-m", "ruff", "format", "--check", "."],
+            "mypy": [PYTHON, "-m", "mypy"],
+            "biome and tsc": [ensure_npm(), "run", "--silent", "check"],
+        }
+    checks["pytest"] = [PYTHON, "-m", "pytest", *pytest_arguments]
+    failed = []
+    for name, command in checks.items():
+        print(f"== {name}", flush=True)
+        if not succeeds(*command):
+            failed.append(name)
+    if failed:
+        print(f"Failed: {', '.join(failed)}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

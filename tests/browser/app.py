@@ -1,0 +1,199 @@
+"""The real server in its own process, and a visitor who drives it in Chromium."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from urllib.parse import parse_qs, urlencode, urlparse
+
+import pytest
+
+PATIENCE_MS = 90_000
+
+
+class Server:
+    def __init__(self, *arguments, port=None, command=None, **environment):
+        if port is None:
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                port = probe.getsockname()[1]
+        self.port, self.url = port, f"http://127.0.0.1:{port}"
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        usual = ["transformer", "--no-browser", "--device", "cpu", "--port"]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", *(command or usual), str(port), *map(str, arguments)],
+            env=os.environ | environment,
+            stdout=self.log,
+            stderr=subprocess.STDOUT,
+        )
+
+    def __enter__(self):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                socket.create_connection(("127.0.0.1", self.port)).close()
+                return self
+            except OSError:
+                time.sleep(0.1)
+        self.process.kill()
+        raise RuntimeError(f"The server did not start:\n{self.output()}")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        assert "Traceback" not in self.output(), self.output()
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+
+class Visitor:
+    def __init__(self, browser, server, **options):
+        self.server = server
+        self.page = browser.new_context(
+            viewport={"width": 1366, "height": 768}, **options
+        ).new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.prompt = self.page.get_by_label("Prompt")
+        self.panel = self.page.get_by_label("Explanation")
+        self.tooltip = self.page.locator(".gf-tooltip")
+        self.notices = self.view("notices")
+
+    def leave(self):
+        self.page.context.close()
+        assert not self.errors
+        outside = [
+            url for url in self.requests if url.startswith("http") and self.server.url not in url
+        ]
+        assert not outside
+
+    def open(self, path="", **parameters):
+        self.page.goto(f"{self.server.url}/{path}?{urlencode(parameters)}")
+        return self.settle()
+
+    def settle(self):
+        """Wait until the server has answered every event, and the answer is drawn."""
+        for _ in range(2):  # a page's views can mount a frame after the answer
+            self.page.wait_for_selector("html[data-state=ready]", state="attached")
+            self.page.evaluate(
+                "new Promise(done => requestAnimationFrame(() => setTimeout(done, 30)))"
+            )
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        assert not self.page.get_by_text("BidiComponent Error").all_inner_texts()
+        return self
+
+    def type(self, text):
+        self.prompt.fill("")
+        self.prompt.press_sequentially(text)
+        return self.settle()
+
+    def paste(self, text):
+        self.prompt.fill(text)
+        return self.settle()
+
+    def click(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).first.click()
+        return self.settle()
+
+    def go(self, title):
+        self.page.get_by_label("Pages").get_by_role("link", name=title).click()
+        return self.settle()
+
+    def set(self, label, value):
+        self.page.get_by_label(label, exact=True).fill(str(value))
+        return self.settle()
+
+    def select(self, label, option):
+        self.page.get_by_label(label, exact=True).select_option(label=option)
+        return self.settle()
+
+    def check(self, label):
+        self.page.get_by_label(label).click()
+        return self.settle()
+
+    def pick_model(self, title):
+        self.page.get_by_role("button", name="Model", exact=True).click()
+        self.page.locator(f".gf-dropdown > button:has(b:text-is('{title}'))").click()
+        return self.settle()
+
+    def view(self, name):
+        return self.page.locator(f'[data-view="{name}"]')
+
+    @property
+    def parameters(self):
+        query = parse_qs(urlparse(self.page.url).query, keep_blank_values=True)
+        return {name: values[0] for name, values in query.items()}
+
+    @property
+    def tokens(self):
+        return self.view("strip").locator(".gf-token")
+
+    @property
+    def pass_number(self):
+        return int(self.page.locator("[data-pass]").get_attribute("data-pass"))
+
+    def figure(self, title):
+        return (
+            self.page.locator("figure")
+            .filter(has=self.page.locator("figcaption b", has_text=title))
+            .first
+        )
+
+    def point_at(self, title, row, column, shape):
+        canvas = self.figure(title).locator("canvas")
+        canvas.scroll_into_view_if_needed()
+        box = canvas.bounding_box()
+        x, y = (column + 0.5) / shape[1] * box["width"], (row + 0.5) / shape[0] * box["height"]
+        self.page.mouse.move(box["x"] + x, box["y"] + y)
+        return box["x"] + x, box["y"] + y
+
+    def hovered_value(self):
+        return number(self.tooltip.locator("strong").inner_text())
+
+    def cell(self, title, row, column):
+        """The number that the tooltip gives for a cell, reached with the arrow keys."""
+        canvas, keyboard = self.figure(title).locator("canvas"), self.page.keyboard
+        canvas.scroll_into_view_if_needed()
+        canvas.focus()
+        for key in (
+            ["Shift+ArrowUp", "Shift+ArrowLeft"] * 4 + ["ArrowDown"] * row + ["ArrowRight"] * column
+        ):
+            keyboard.press(key)
+        return self.hovered_value()
+
+    def rows(self, title):
+        table = self.page.get_by_role("table", name=title)
+        table.wait_for()
+        return table.locator("tbody tr").evaluate_all(
+            "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+        )
+
+    def fact(self, words):
+        return self.view("facts").locator("div", has_text=words).locator("b").first.inner_text()
+
+    def chart(self, key):
+        """The series that Plotly has drawn, by name."""
+        plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
+        plot.locator(".scatterlayer .trace").first.wait_for(state="attached")
+        return plot.evaluate("plot => plot.data")
+
+    def follow(self, symbol):
+        self.panel.locator(f'button[data-symbol="{symbol}"]').first.click()
+        return self.settle()
+
+    def verdict(self):
+        """The explanation's recomputed and traced values."""
+        return [number(text) for text in self.panel.locator(".gf-verdict b").all_inner_texts()]
+
+
+def number(text):
+    return float(text.replace("−", "-").replace(",", ""))
+
+
+def near(expected, within=1e-4):
+    return pytest.approx(float(expected), abs=within, rel=1e-4)

@@ -1,0 +1,188 @@
+import socket
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests import oracle
+from tests.browser.app import Server, near
+from tests.oracle import ANIMAL
+
+PAGES = [
+    "Tokens",
+    "Embeddings",
+    "Positions",
+    "Layer norm",
+    "Feed-forward",
+    "Next token",
+    "Overview",
+]
+
+
+def test_type_pick_a_head_change_page_come_back_and_reload(app):
+    text = "Tom & Ann: 100% + #1?\nYes"
+    app.open("attention").paste(text).set("Layer", 9).set("Head", 11).click("·Ann")
+
+    def assert_all_is_there():
+        assert app.prompt.input_value() == text
+        assert app.parameters == {
+            "model": "gpt2",
+            "text": text,
+            "layer": "9",
+            "head": "11",
+            "token": "2",
+        }
+        expect(app.figure("Head 9.11")).to_be_visible()
+        expect(app.tokens.nth(2)).to_have_attribute("aria-pressed", "true")
+
+    app.go("Embeddings").go("Attention")
+    assert_all_is_there()
+    app.page.reload()
+    app.settle()
+    assert_all_is_there()
+    app.go("Tokens").page.go_back()
+    expect(app.page.get_by_role("heading", name="Attention")).to_be_visible()
+    app.settle()
+    assert_all_is_there()
+
+
+def test_only_a_new_prompt_or_model_runs_the_model(app):
+    first = app.open("attention").paste("Counting the passes").pass_number
+    app.set("Layer", 1).set("Head", 5).click("Step by step").click("Find the head")
+    for title in PAGES:
+        assert app.go(title).pass_number == first
+    assert app.paste("Counting the passes again").pass_number == first + 1
+    assert app.pick_model("DistilGPT-2").pass_number == first + 2
+
+
+def test_fast_typing_skips_stale_passes_and_loses_no_key(app):
+    text = "Quick brown foxes type faster than any model can read them"
+    first = app.open("attention").paste("Before the typing").pass_number
+    app.type(text)
+    assert app.prompt.input_value() == app.parameters["text"] == text
+    assert "".join(app.tokens.all_inner_texts()) == text.replace(" ", "·")
+    assert app.pass_number - first < len(text) / 2
+    app.prompt.press("Home")
+    app.prompt.press_sequentially("So: ", delay=120)  # answers arrive between keys
+    assert app.settle().parameters["text"] == "So: " + text
+
+
+def test_a_deep_link_to_a_fresh_server_started_by_streamlit_run(visit):
+    oracle.folder("gpt2")
+    command = ["streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
+    with Server(command=command) as server:
+        app = visit(server).open("attention", model="gpt2", text=ANIMAL, layer=4, head=11)
+        assert app.cell("Head 4.11", 5, 4) == near(
+            oracle.outputs("gpt2", ANIMAL).attentions[4][0, 11, 5, 4]
+        )
+        sockets = psutil.Process(server.process.pid).net_connections()
+        assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_an_open_page_outlives_a_restart_of_the_server(visit):
+    with Server("--model", "random", "--offline") as server:
+        app = visit(server).open("attention", text="old", layer=0).paste("kept").set("Layer", 2)
+    with Server("--model", "random", "--offline", port=server.port):
+        app.set("Head", 1)
+        expect(app.figure("Head 2.1")).to_be_visible()
+        assert app.settle().parameters["text"] == app.prompt.input_value() == "kept"
+    with pytest.raises(ConnectionError):
+        socket.create_connection(("127.0.0.1", server.port))
+
+
+def test_examples_and_the_picker(app):
+    app.open().click("Examples").page.get_by_role("button", name="The cat sat on the").click()
+    assert app.settle().prompt.input_value() == "The cat sat on the"
+    app.click("Model")
+    offers = app.page.locator(".gf-dropdown:popover-open > button").all_inner_texts()
+    assert (
+        "BERT\nencoder · 441 MB\non disk" in offers
+        and "Random\nuntrained decoder\nbuilt in" in offers
+    )
+    app.page.keyboard.press("Escape")
+    app.set("Layer", 11).set("Head", 11).pick_model("Random")
+    assert (app.parameters["layer"], app.parameters["head"], app.tokens.count()) == ("3", "3", 18)
+
+
+def test_equal_tokens_never_merge(app):
+    app.open("attention").paste("the cat saw the cat")
+    for axis in (".gf-rows", ".gf-columns"):
+        labels = app.figure("Head 4.3").locator(f"{axis} .gf-label").all_text_contents()
+        assert labels == ["the", "·cat", "·saw", "·the", "·cat"]
+    app.tokens.nth(4).click()
+    assert app.settle().parameters["token"] == "4"
+
+
+def test_byte_pieces_show_their_character(app):
+    app.open("attention").paste("Seán 東京 🙂")
+    labels = app.figure("Head 4.3").locator(".gf-rows .gf-label").all_text_contents()
+    assert labels == app.tokens.all_inner_texts()
+    assert labels == ["Se", "án", "·東‹1/3›", "東‹2/3›", "東‹3/3›", "京‹1/2›", "京‹2/2›", "·🙂"]
+
+
+@pytest.mark.parametrize("text", ["a<b<c <!-- note -->", "Tea is $3 and __cake__ is $5 %{x} &amp;"])
+def test_markup_is_shown_literally(app, text):
+    labels = [piece.replace("Ġ", "·") for piece in oracle.tokenizer("gpt2").tokenize(text)]
+    app.open("attention").paste(text)
+    assert app.tokens.all_inner_texts() == labels
+    assert app.figure("Head 4.3").locator(".gf-rows .gf-label").all_text_contents() == labels
+    app.cell("Head 4.3", 5, 1)
+    assert f"token 5: {labels[5]}" in app.tooltip.inner_text()
+    app.page.keyboard.press("Enter")
+    assert f"“{labels[5].strip('·')}”" in app.settle().panel.inner_text()
+    app.go("Embeddings").click("Map").chart("map")
+    assert set(app.page.locator(".textpoint").all_text_contents()) == set(labels)
+
+
+def test_empty_text_gets_a_hint_and_blanks_are_visible(app):
+    app.open("attention").paste("")
+    expect(app.view("message")).to_contain_text("Type a sentence")
+    assert app.page.locator("figure").count() == 0
+    assert app.paste("  \n").tokens.all_inner_texts() == ["·", "·", "↵"]
+    expect(app.figure("Head 4.3")).to_be_visible()
+    assert app.pick_model("BERT").tokens.all_inner_texts() == ["[CLS]", "[SEP]"]
+
+
+def test_a_text_beyond_the_context_is_cut_and_every_page_still_works(app):
+    text = "word" + " word" * 1023 + " and the rest" * 12
+    app.open("attention").paste(text)
+    expect(app.notices).to_contain_text(
+        "1,060 tokens and this model reads 1,024, so the last 36 are cut, from “and the rest"
+    )
+    assert app.tokens.count() == 1024 and app.prompt.input_value() == text
+    assert "[1024, 1024]" in app.figure("Head 4.3").inner_text()
+    app.click("Step by step")
+    for title in PAGES:
+        expect(app.go(title).view("heading")).to_be_visible()
+    app.go("Generate")
+    expect(app.view("chips")).to_contain_text("context limit of 1,024 tokens")
+    app.page.reload()
+    assert app.settle().prompt.input_value() == text
+
+
+def test_garbage_in_the_address_is_ignored(app, tmp_path):
+    garbage = {
+        "layer": "1e99",
+        "head": "nan",
+        "token": "-7",
+        "top_p": "x",
+        "view": "?",
+        "part": "z",
+    }
+    app.open("attention", model=str(tmp_path), explain="logits[999,0]", **garbage)
+    expect(app.notices).to_contain_text("not among the models on offer")
+    expect(app.figure("Head 11.3")).to_be_visible()
+    assert app.parameters["model"] == "gpt2" and app.panel.count() == 0
+
+
+def test_pictures_follow_the_theme(app):
+    def corner():
+        canvas = app.figure("Head 4.3").locator("canvas")
+        return canvas.evaluate("c => [...c.getContext('2d').getImageData(3, 3, 1, 1).data]")
+
+    app.open("attention")
+    light = corner()
+    app.page.get_by_test_id("stMainMenuButton").click()
+    app.page.get_by_text("Dark", exact=True).click()
+    expect(app.page.locator(".stApp")).to_have_css("color-scheme", "dark")
+    assert app.settle() and sum(corner()) > sum(light) + 200

@@ -1,0 +1,32 @@
+import ast
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PACKAGE = ROOT / "transformer"
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def importers(pattern):
+    files = [*PACKAGE.rglob("*.py"), *(ROOT / "pages").glob("*.py")]
+    found = (path for path in files if any(re.match(pattern, name) for name in imports(path)))
+    return {path.relative_to(ROOT).parts[:2][path.is_relative_to(PACKAGE)] for path in found}
+
+
+def test_imports_point_one_way():
+    assert importers(r"(streamlit|plotly)\b") == {"ui", "pages"}
+    assert importers(r"transformer\.ui\b") == {"ui", "pages", "cli.py"}
+    assert importers(r"(pages|transformers|pickle)\b") == set()
+    assert "model" not in importers(r"transformer\.(?!model|errors)")
+
+
+def test_no_family_is_named_in_the_maths():
+    source = "".join(path.read_text(encoding="utf-8") for path in (PACKAGE / "model").glob("*.py"))
+    assert "def forward" in source and not re.search(r"gpt|bert|\bt5|llama", source, re.IGNORECASE)
