@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
-from environment import PYTHON, install
+sys.path[0] = str(Path(__file__).resolve().parent.parent)  # so that `scripts` can be imported
+
+from scripts.environment import PYTHON, install
 
 if __name__ == "__main__":
     install()

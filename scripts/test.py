@@ -3,9 +3,12 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
-from chromium import installed_chromium
-from environment import (
+sys.path[0] = str(Path(__file__).resolve().parent.parent)  # so that `scripts` can be imported
+
+from scripts.chromium import installed_chromium
+from scripts.environment import (
     PROGRAMS,
     PYTHON,
     ROOT,
@@ -57,7 +60,9 @@ def main(pytest_arguments: list[str]) -> int:
             "mypy": [PYTHON, "-m", "mypy"],
             "biome and tsc": [ensure_npm(), "run", "--silent", "check"],
         }
-    checks["pytest"] = [PYTHON, "-m", "pytest", *pytest_arguments]
+    # Two workers of one thread each: the browser tests spend much of their time waiting.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    checks["pytest"] = [PYTHON, "-m", "pytest", *(pytest_arguments or ["-n2", "--dist=loadfile"])]
     failed = []
     for name, command in checks.items():
         print(f"== {name}", flush=True)

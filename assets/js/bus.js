@@ -13,7 +13,7 @@ class Bus {
   waiting = [];
   /** @type {(AppEvent & {number: number})[]} */
   inFlight = [];
-  /** @type {((events: AppEvent[]) => void) | null} */
+  /** @type {((batch: object) => void) | null} */
   post = null;
   /** @type {Record<string, string>} */
   parameters = {};
@@ -47,9 +47,9 @@ class Bus {
       const numbered = this.waiting.splice(0).map((event) => ({ ...event, number: ++this.count }));
       this.inFlight.push(...numbered);
       if (this.inFlight.length) {
-        this.post([...this.inFlight]);
+        this.post({ session: this.session, events: [...this.inFlight], sent: Date.now() });
         // Python applies each number once, so sending again after a lost answer is safe.
-        this.retry = setTimeout(() => this.waiting.length && this.flush(), PATIENCE_MS);
+        this.retry = setTimeout(() => this.flush(), PATIENCE_MS);
       }
     }
     const isBusy = this.inFlight.length + this.waiting.length > 0;
@@ -59,13 +59,14 @@ class Bus {
   /**
    * Python has finished a run.
    * @param {{session: string, run: number, handled: number, keep_going: boolean, parameters: Record<string, string>}} report
-   * @param {(events: AppEvent[]) => void} post
+   * @param {(batch: object) => void} post
    */
   heard(report, post) {
     this.post = post;
     if (report.session === this.session && report.run === this.run) return;
-    if (this.session && report.session !== this.session && !this.inFlight.length) {
-      this.waiting.unshift({ set: this.parameters }); // the server restarted and has forgotten
+    if (this.session && report.session !== this.session) {
+      // The server has restarted and forgotten this visitor, so tell it everything again.
+      this.waiting.unshift({ set: this.parameters }, ...this.inFlight.splice(0));
     }
     Object.assign(this, {
       session: report.session,

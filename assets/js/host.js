@@ -105,7 +105,7 @@ export function mount({ data: bytes, parentElement, setStateValue }) {
   if (view?.checksum === checksum && view.root.isConnected) return;
   const data = unpack(bytes);
   for (const old of mounted.values()) if (!old.root.isConnected) old.remove();
-  if (data.view === "bus") return bus.heard(data, (events) => setStateValue("events", events));
+  if (data.view === "bus") return bus.heard(data, (batch) => setStateValue("batch", batch));
   view = mounted.get(parentElement) ?? new Mounted(parentElement);
   mounted.set(parentElement, view);
   Object.assign(view, { checksum, data });

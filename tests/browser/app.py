@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 class Server:
@@ -50,11 +50,9 @@ class Server:
 
 
 class Visitor:
-    def __init__(self, browser, server, **options):
+    def __init__(self, context, server):
         self.server = server
-        self.page = browser.new_context(
-            viewport={"width": 1366, "height": 768}, **options
-        ).new_page()
+        self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
@@ -65,7 +63,8 @@ class Visitor:
         self.notices = self.view("notices")
 
     def leave(self):
-        self.page.context.close()
+        self.page.evaluate("localStorage.clear()")  # where Streamlit keeps the chosen theme
+        self.page.close()
         assert not self.errors
         outside = [
             url for url in self.requests if url.startswith("http") and self.server.url not in url

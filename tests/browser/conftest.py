@@ -9,9 +9,11 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def context():
+    """One for all the tests, so that Streamlit's scripts are fetched and compiled once."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
+        yield browser.new_context(viewport={"width": 1366, "height": 768})
 
 
 @pytest.fixture(scope="session")
@@ -23,12 +25,12 @@ def server():
 
 
 @pytest.fixture
-def visit(browser):
+def visit(context):
     """Makes visitors, and checks that none met a script error or an outside request."""
     visitors = []
 
-    def visitor(server, **options):
-        visitors.append(Visitor(browser, server, **options))
+    def visitor(server):
+        visitors.append(Visitor(context, server))
         return visitors[-1]
 
     yield visitor

@@ -30,8 +30,6 @@ def tour(app, refused):
                 canvases.last.press("Enter")
                 shown = app.settle().panel.locator("h2 span").get_attribute("data-value")
                 assert app.verdict() in ([], [near(shown, 2e-3)] * 2), (page.title, tab)
-                app.page.keyboard.press("Escape")
-                app.settle()
 
 
 @pytest.mark.parametrize(

@@ -205,8 +205,9 @@ def test_the_stages_follow_the_architecture(app, model, expected):
 
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_play_pause_and_step_end_with_the_token_joining_the_prompt(visit, server, motion):
-    app = visit(server, reduced_motion=motion).open(text="The cat sat on the")
+def test_play_pause_and_step_end_with_the_token_joining_the_prompt(app, motion):
+    app.page.emulate_media(reduced_motion=motion)
+    app.open(text="The cat sat on the")
     app.page.evaluate(
         "() => "
         "{ window.flights = 0; const a = Element.prototype.animate; Element.prototype.animate = function (...x) { flights++; return a.apply(this, x) } }"

@@ -183,6 +183,6 @@ def test_pictures_follow_the_theme(app):
     app.open("attention")
     light = corner()
     app.page.get_by_test_id("stMainMenuButton").click()
-    app.page.get_by_text("Dark", exact=True).click()
+    app.page.get_by_role("menuitemradio", name="Dark").click()
     expect(app.page.locator(".stApp")).to_have_css("color-scheme", "dark")
     assert app.settle() and sum(corner()) > sum(light) + 200

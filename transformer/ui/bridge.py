@@ -67,5 +67,5 @@ def draw(view: str, key: str | None = None, **description: Any) -> None:
         drawn = _drawn.get()
         drawn[view] += 1
         key = f"{view}-{drawn[view]}"
-    listeners = {"on_events_change": lambda: None} if view == "bus" else {}
+    listeners = {"on_batch_change": lambda: None} if view == "bus" else {}
     _component()(key=key, data=pack({"view": view, **description}), **listeners)

@@ -66,7 +66,8 @@ def current() -> Session:
         choices.update(st.query_params.to_dict())
         st.session_state["session"] = Session(choices, has_own_text="text" in st.query_params)
     session: Session = st.session_state["session"]
-    for event in (st.session_state.get(BUS) or {}).get("events") or []:
+    batch = (st.session_state.get(BUS) or {}).get("batch") or {}
+    for event in batch["events"] if batch.get("session") == session.id else []:
         if event["number"] > session.handled:
             session.handled = event["number"]
             if "set" in event:

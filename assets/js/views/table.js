@@ -1,7 +1,7 @@
 // Tables and headline numbers, described by transformer/ui/tables.py.
 
 import { bus, choose } from "../bus.js";
-import { classes, el, reveal } from "../dom.js";
+import { arrowsAmong, classes, el, reveal } from "../dom.js";
 import { fitted } from "../fit.js";
 import { aligned, exact } from "../format.js";
 import { withTooltip } from "../tooltip.js";
@@ -80,6 +80,12 @@ export function table({ title, headers, rows, height }, { root }) {
   root.style.height = height ? fitted(height) : "";
   root.replaceChildren(el("h2", {}, title), box);
   box.scrollTop = scrolled;
+  // One tab stop per column, or a long table would take hundreds of presses to get past.
+  headers.forEach((_, column) => {
+    const buttons = [...box.querySelectorAll(`tbody td:nth-child(${column + 1}) button:enabled`)];
+    const chosen = buttons.findIndex((button) => button.closest(".gf-chosen"));
+    arrowsAmong(/** @type {HTMLElement[]} */ (buttons), chosen);
+  });
   reveal(box, box.querySelector(".gf-chosen"));
 }
 
