@@ -1,6 +1,6 @@
 """How long the engine and the attention page take, as multiples of one Hugging Face pass.
 
-Run `python scripts/test.py` once, then `.venv/bin/python -m benchmarks.latency` on an idle computer.
+Run it with `python -m benchmarks.latency` on an idle computer. See docs/benchmarks.md.
 """
 
 import itertools
@@ -116,9 +116,8 @@ def main() -> None:
     )
     for length in LENGTHS:
         for name, taken in zip(names, (*engine[length], *pages[length]), strict=True):
-            print(
-                f"{length:4} tokens  {name:26}{taken * 1000:7.0f} ms{taken / engine[length][0]:7.2f} x"
-            )
+            ratio = taken / engine[length][0]
+            print(f"{length:4} tokens  {name:26}{taken * 1000:7.0f} ms{ratio:7.2f} x")
 
 
 if __name__ == "__main__":

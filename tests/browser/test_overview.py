@@ -208,10 +208,14 @@ def test_the_stages_follow_the_architecture(app, model, expected):
 def test_play_pause_and_step_end_with_the_token_joining_the_prompt(app, motion):
     app.page.emulate_media(reduced_motion=motion)
     app.open(text="The cat sat on the")
-    app.page.evaluate(
-        "() => "
-        "{ window.flights = 0; const a = Element.prototype.animate; Element.prototype.animate = function (...x) { flights++; return a.apply(this, x) } }"
-    )
+    app.page.evaluate("""() => {
+        const animate = Element.prototype.animate;
+        window.flights = 0;
+        Element.prototype.animate = function (...path) {
+            flights++;
+            return animate.apply(this, path);
+        };
+    }""")
     caption = app.page.locator(".gf-caption")
     app.click("Play")
     expect(caption).to_contain_text("picks a row")
