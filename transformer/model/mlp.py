@@ -1,7 +1,7 @@
 """The feed-forward layer: each token, alone, is widened, bent and narrowed again."""
 
+import math
 from collections.abc import Callable
-from functools import partial
 
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,10 +10,16 @@ from transformer.model.config import Activation, Config
 from transformer.model.linear import Linear
 from transformer.model.tap import Tap
 
+
+def gelu_tanh(x: Tensor) -> Tensor:
+    """A cheap stand-in for GELU. Written out, so that it rounds as Hugging Face's does."""
+    return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)).tanh())
+
+
 ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
     "gelu": functional.gelu,
-    "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "gelu_tanh": gelu_tanh,
     "silu": functional.silu,
 }
 
