@@ -20,8 +20,10 @@ if tab == "vectors":
     embeddings.show_vectors(screen)
 elif tab == "sum":
     look_for = "What a token is and where it stands are simply added, cell by cell."
-    if len(names) == 2:
-        look_for = "This model adds nothing for position here: it tells attention instead."
+    if f"{screen.stack}.embed.position" not in names:
+        look_for = "This model adds nothing for position here" + (
+            "." if screen.config.positions == "none" else ": it tells attention instead."
+        )
     controls = [*screen.stack_control(), embeddings.dimension_control(screen)]
     screen.heading("Embeddings", look_for, TABS, *controls)
     embeddings.show_sum(screen)

@@ -1,11 +1,13 @@
 import streamlit as st
 
 from transformer.model.mlp import MLP
+from transformer.ui.model_choice import require_part
 from transformer.ui.screen import Screen
 from transformer.ui.source import formula_and_code
 from transformer.ui.views import feed_forward
 
 screen = Screen.current()
+require_part(screen.loaded, "mlp")
 TABS = {"token": "One token", "neurons": "Most active neurons"}
 scrubbers = (*screen.stack_control(), screen.layer_control())
 

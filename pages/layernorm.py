@@ -1,11 +1,13 @@
 import streamlit as st
 
 from transformer.model.norm import Norm
+from transformer.ui.model_choice import require_part
 from transformer.ui.screen import Screen
 from transformer.ui.source import formula_and_code
 from transformer.ui.views import norms
 
 screen = Screen.current()
+require_part(screen.loaded, "norm")
 TABS = {"one": "One norm", "layers": "Through the layers"}
 centred, kind = screen.config.norm == "layer", norms.chosen(screen)
 title, norm = "Layer norm" if centred else "RMSNorm", norms.available(screen)[kind]

@@ -2,7 +2,7 @@ import streamlit as st
 
 from transformer.model.positions import distance_buckets, rotate, sinusoidal, wave_angles
 from transformer.ui import controls, picture, tables
-from transformer.ui.model_choice import does_not_apply
+from transformer.ui.model_choice import does_not_apply, require_part
 from transformer.ui.screen import Screen
 from transformer.ui.source import formula_and_code
 from transformer.ui.views import positions
@@ -23,6 +23,11 @@ SCHEMES = {
 }
 tab = screen.tab(TABS)
 sliders = positions.sinusoid_controls(screen)
+if tab in ("tables", "waves", "similar") and screen.config.positions == "none":
+    screen.heading(
+        "Positions", "This model has none, but the last two tabs still show the schemes.", TABS
+    )
+    require_part(screen.loaded, "positions")
 
 if tab == "tables":
     look_for = (

@@ -120,7 +120,7 @@ export function cellName({ name, index, heads_across }, row, column) {
 export function explainCell(picture, place) {
   const name = (isHidden(picture, place) && picture.hidden_name) || picture.name;
   const [row, column] = [picture.rows.places[place.row], picture.columns.places[place.column]];
-  choose({ ...picture.changes, explain: cellName({ ...picture, name }, row, column) });
+  choose({ explain: cellName({ ...picture, name }, row, column) });
 }
 
 /** @type {(side: import("./types.js").Side, at: number) => string} */

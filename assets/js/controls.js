@@ -1,7 +1,7 @@
 // Sliders, switches and buttons, described by transformer/ui/controls.py.
 
 import { bus } from "./bus.js";
-import { el } from "./dom.js";
+import { classes, el } from "./dom.js";
 
 /**
  * @typedef {object} Control
@@ -20,6 +20,8 @@ import { el } from "./dom.js";
  * @property {string} [placeholder]
  * @property {boolean} [primary]
  * @property {boolean} [disabled]
+ * @property {boolean} [badge]
+ * @property {boolean} [pressed]
  */
 /** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
 /** @typedef {(control: Control, set: (value: unknown) => void) => Built} Builder */
@@ -91,9 +93,21 @@ function toggle(control, set) {
 
 /** @type {Builder} */
 function number(control, set) {
-  const input = el("input", { type: "number", min: control.least, max: control.most });
+  const input = el("input", {
+    type: "number",
+    min: control.least,
+    max: control.most,
+    "aria-label": control.label,
+  });
+  let newest = 0;
+  const show = (/** @type {number} */ value) => {
+    newest = value;
+    // While a number is half typed, the server's tidied version of it must not take its place.
+    if (document.activeElement !== input) input.valueAsNumber = value;
+  };
   input.oninput = () => input.value && set(input.value);
-  return { node: labelled(control, input), show: (value) => Object.assign(input, { value }) };
+  input.onblur = () => show(newest);
+  return { node: labelled(control, input), show };
 }
 
 /** @type {Builder} */
@@ -107,9 +121,10 @@ function lines(control, set) {
 }
 
 /** @type {Builder} */
-function button({ label, event, primary, disabled }) {
+function button({ label, event, primary, disabled, badge, pressed }) {
   const attributes = {
-    class: primary ? "gf-button gf-primary" : "gf-button",
+    class: badge ? "gf-badge" : classes({ "gf-button": true, "gf-primary": primary }),
+    "aria-pressed": pressed?.toString(),
     "data-focus": primary ? "primary" : label,
     disabled,
   };
@@ -119,7 +134,10 @@ function button({ label, event, primary, disabled }) {
   };
 }
 
-const KINDS = { slider, segments, select, toggle, number, lines, button };
+/** @type {Builder} */
+const remark = ({ label }) => ({ node: el("small", {}, label), show() {} });
+
+const KINDS = { remark, slider, segments, select, toggle, number, lines, button };
 
 /** @type {WeakMap<Element, Built & {signature: string, latest: Control}>} */
 const built = new WeakMap();
@@ -159,9 +177,9 @@ export function updateControls(parent, wanted) {
   return parent;
 }
 
-/** @type {(data: {controls: Control[]}, stage: import("./types.js").Stage) => void} */
+/** @type {(data: {controls: Control[], look?: string}, stage: import("./types.js").Stage) => void} */
 export function controls(data, { root }) {
-  root.classList.add("gf-controls");
+  root.className = `gf gf-controls gf-look-${data.look}`;
   updateControls(root, data.controls);
 }
 

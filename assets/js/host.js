@@ -5,6 +5,7 @@ import { onThemeChange } from "./colours.js";
 import { controls } from "./controls.js";
 import { el } from "./dom.js";
 import { chips, spans } from "./views/chips.js";
+import { equations } from "./views/equations.js";
 import { explanation } from "./views/explanation.js";
 import { heads } from "./views/heads.js";
 import { lines } from "./views/lines.js";
@@ -15,6 +16,7 @@ import { prompt } from "./views/prompt.js";
 import { strip } from "./views/strip.js";
 import { facts, shares, table } from "./views/table.js";
 import { heading, message, note, notices, step } from "./views/text.js";
+import { worksheet } from "./views/worksheet.js";
 
 /** @typedef {(data: any, stage: import("./types.js").Stage) => void} View */
 
@@ -24,7 +26,7 @@ const PAINTED = { explanation, heads, lines, overview, pictures };
 const VIEWS = {
   ...PAINTED,
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
-  ...{ prompt, shares, spans, step, strip, table },
+  ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };
 
 /**

@@ -34,7 +34,6 @@
  * @property {number} heads_across
  * @property {[number, number] | null} outline
  * @property {{queries: string, keys: string, row_of: number[], column_of: number[]} | null} lights
- * @property {Record<string, unknown>} changes
  * @property {number} grow
  */
 

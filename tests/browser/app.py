@@ -191,7 +191,7 @@ class Visitor:
 
 
 def number(text):
-    return float(text.replace("−", "-").replace(",", ""))
+    return float(text.replace("−", "-").replace(",", "").replace("∞", "inf"))
 
 
 def near(expected, within=1e-4):

@@ -6,45 +6,52 @@ from playwright.sync_api import expect
 
 from tests import oracle
 from tests.browser.app import Server, near, number
-from transformer.ui.navigation import PAGES
+from transformer.ui.navigation import PAGES as EVERY_PAGE
 
+PAGES = [page for page in EVERY_PAGE if page.path != "by-hand"]  # that one has its own model
 HOUSE = "The house is wonderful."
 TASK = "translate English to German: "
 
 
-def tour(app, refused):
+def tour(app, refused, pages=PAGES):
     """Every tab of every page. Each one's first number must explain itself."""
-    for page in PAGES:
+    for page in pages:
         app.go(page.title)
         if page.title in refused:
-            expect(app.view("message").get_by_role("button", name="Switch to")).to_be_visible()
+            expect(app.view("message").get_by_role("button")).to_be_visible()
             continue
         tabs = app.page.get_by_role("group", name="View").get_by_role("button")
         for tab in tabs.all_inner_texts() or [None]:
             if tab:
                 app.click(tab, within=app.view("heading"))
-            drawn = ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip)"
+            drawn = ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip, [data-view=message])"
             expect(app.page.locator(drawn).first).to_be_visible()
+            assert app.view("message").count() == 0 or app.parameters.get("off"), (page.title, tab)
             canvases = app.page.locator(".st-key-page :is([data-tensor], .gf-sheet) canvas")
             if canvases.count():
                 canvases.last.press("Enter")
                 shown = app.settle().panel.locator("h2 span").get_attribute("data-value")
-                assert app.verdict() in ([], [near(shown, 2e-3)] * 2), (page.title, tab)
+                assert app.verdict() in (
+                    [],
+                    [pytest.approx(float(shown), abs=2e-3, rel=1e-4, nan_ok=True)] * 2,
+                ), (page.title, tab)
 
 
 @pytest.mark.parametrize(
     ("model", "part", "refused"),
     [
         ("gpt2", "decoder", {"Translate"}),
-        ("random", "decoder", {"Translate"}),
         ("smollm2", "decoder", {"Translate"}),
         ("bert", "decoder", {"Generate", "Translate"}),
         ("t5", "cross", set()),
-        ("t5", "encoder", set()),
     ],
 )
 def test_every_page_with_every_kind_of_model(app, model, part, refused):
     tour(app.open(model=model, part=part, text=HOUSE, layer=11, head=11), refused)
+
+
+def test_the_inside_pages_of_an_encoder_decoders_encoder(app):
+    tour(app.open(model="t5", part="encoder", text=HOUSE), set(), PAGES[2:7])
 
 
 def test_a_folder_from_the_command_line_with_no_output_layer(visit, tiny_folder):

@@ -126,7 +126,13 @@ def length(numbers: Numbers, name: str, source: str) -> Quantity:
         name, "Vector length", (tokens,), "length", (source,), formula, meaning, range="positive"
     )
     vectors = numbers[source].values
-    return Quantity(entry, lambda: vectors.norm(dim=-1))
+
+    def compute() -> Tensor:
+        # Squares overflow long before the length does, so huge rows are scaled down first.
+        unit = vectors.abs().amax(dim=-1, keepdim=True).clamp(min=1)
+        return (vectors / unit).norm(dim=-1) * unit[:, 0]
+
+    return Quantity(entry, compute)
 
 
 def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:

@@ -5,6 +5,7 @@ from pathlib import Path
 import psutil
 import torch
 
+from transformer.analysis.sizing import weight_bytes
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
@@ -19,10 +20,6 @@ def skeleton(config: Config) -> Transformer:
         return Transformer(config)
 
 
-def weight_bytes(network: Transformer) -> int:
-    return sum(parameter.nbytes for parameter in network.parameters())
-
-
 def machine_memory() -> int:
     total: int = psutil.virtual_memory().total
     try:
@@ -32,14 +29,14 @@ def machine_memory() -> int:
 
 
 def size_in_words(size: float) -> str:
-    for unit, name in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
+    for unit, name in ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
         if size >= unit:
             return f"{size / unit:,.{1 if size < 10 * unit else 0}f} {name}"
     return f"{size:.0f} bytes"
 
 
 def require_room(config: Config) -> None:
-    needed, total = weight_bytes(skeleton(config)), machine_memory()
+    needed, total = weight_bytes(config), machine_memory()
     if needed > total * USABLE_SHARE:
         raise InputError(
             f"This model is too large: its weights need {size_in_words(needed)} in float32, and "

@@ -16,6 +16,10 @@ class Source:
     download_bytes: int = 0
     folder: Path | None = None
 
+    @property
+    def is_seeded(self) -> bool:
+        return self.repository is None and self.folder is None
+
 
 SHORT_NAMES = {
     source.name: source
@@ -61,5 +65,6 @@ SHORT_NAMES = {
             272_000_000,
         ),
         Source("random", "Random", "untrained decoder"),
+        Source("by-hand", "By hand", "untrained encoder-decoder"),
     )
 }

@@ -21,16 +21,22 @@ RANDOM_CONFIG = Config(
 
 
 @torch.no_grad()
-def seeded_transformer(config: Config, seed: int = 0) -> Transformer:
+def seeded_transformer(config: Config, seed: int = 0, scale: float | None = 1.0) -> Transformer:
+    """Weights have deviation `scale` / sqrt(inputs), or 1 if there is no scale.
+
+    At a scale of 1, a sum of that many products is about as large as its inputs.
+    """
     generator = torch.Generator().manual_seed(seed)  # its own, so that callers' seeds are untouched
     network = Transformer(config)
     for name, module in network.named_modules():
-        if isinstance(module, Linear) or name == "output_table":
-            weight = module.get_parameter("weight")
-            # A sum of n such products is about as large as its inputs.
-            weight.normal_(std=weight.shape[1] ** -0.5, generator=generator)
+        if isinstance(module, Linear):
+            deviation = 1.0 if scale is None else scale * module.weight.shape[1] ** -0.5
+            module.weight.normal_(std=deviation, generator=generator)
+            if module.bias is not None:
+                module.bias.zero_()
         elif isinstance(module, Table):
-            module.weight.normal_(generator=generator)
-        if isinstance(module, Linear) and module.bias is not None:
-            module.bias.zero_()
+            makes_logits = name == "output_table" or config.tied
+            module.weight.normal_(
+                std=config.d_model**-0.5 if makes_logits else 1, generator=generator
+            )
     return network

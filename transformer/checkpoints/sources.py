@@ -6,15 +6,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from transformer.checkpoints import hub
+from transformer.checkpoints import by_hand, hub
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.vocabulary import load_tokenizer
-from transformer.checkpoints.weights import load_network, weight_files
+from transformer.checkpoints.weights import load_network, stored_config, weight_files
 from transformer.errors import InputError, did_you_mean
+from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
 
@@ -67,14 +68,27 @@ def folder_of(source: Source) -> Path | None:
 
 
 def open_tokenizer(source: Source) -> Tokenizer:
-    folder = folder_of(source)
-    return ByteTokenizer() if folder is None else load_tokenizer(folder)
+    if folder := folder_of(source):
+        return load_tokenizer(folder)
+    return by_hand.tokenizer() if source.name == "by-hand" else ByteTokenizer()
+
+
+def config_of(source: Source) -> Config:
+    """Without reading any weights but those that tell whether it has an output layer."""
+    if folder := folder_of(source):
+        return stored_config(folder)
+    return by_hand.TUTORIAL if source.name == "by-hand" else RANDOM_CONFIG
 
 
 def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
     folder = folder_of(source)
     try:
-        network = seeded_transformer(RANDOM_CONFIG) if folder is None else load_network(folder)
+        if folder:
+            network = load_network(folder)
+        else:
+            network = (
+                by_hand.build() if source.name == "by-hand" else seeded_transformer(RANDOM_CONFIG)
+            )
         return network, open_tokenizer(source)
     except InputError as error:
         if source.repository is None:

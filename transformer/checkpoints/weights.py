@@ -100,6 +100,11 @@ def read_weight(folder: Path, our_name: str) -> tuple[Config, Tensor]:
     return config, family.convert(our_name, tensor).to(torch.float32, copy=True)
 
 
+def stored_config(folder: Path) -> Config:
+    family, config = read_config(read_json(folder / "config.json"))
+    return settle_output(config, StoredWeights(folder, family), family.modules(config))
+
+
 def load_network(folder: Path) -> Transformer:
     family, config = read_config(read_json(folder / "config.json"))
     require_room(config)

@@ -42,6 +42,8 @@ class Decoder:
     def logits_after(self, written: Sequence[int], watch: Tap = untapped) -> Tensor:
         ids = [*self.opening, *written]
         start, reusable = 0, min(len(self.cached_ids), len(ids) - 1)
+        if not self.network.config.causal_mask:
+            reusable = 0  # a new token then changes the old ones, so nothing stays valid
         while start < reusable and ids[start] == self.cached_ids[start]:
             start += 1
         self.cache.truncate(start)

@@ -80,4 +80,4 @@ def require_usable(logits: Tensor) -> None:
     if logits.ndim == 0 or logits.shape[-1] == 0:
         raise InputError("logits must have one number per token along their last axis.")
     if not logits.amax(dim=-1).isfinite().all():
-        raise InputError("logits must hold no NaN or +inf, and at least one finite number per row.")
+        raise InputError("The logits are NaN or infinite, so no token can be chosen from them.")

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformer.model.attention import Attention, Sight
 from transformer.model.config import Config
 from transformer.model.mlp import MLP
-from transformer.model.norm import Norm
+from transformer.model.norm import make_norm
 from transformer.model.tap import Tap, within
 
 
@@ -22,18 +22,20 @@ class Memory(NamedTuple):
 class Block(nn.Module):
     def __init__(self, config: Config, cross: bool) -> None:
         super().__init__()
-        self.norm_first = config.norm_place == "pre"
-        self.attn_norm, self.attn = Norm(config), Attention(config)
+        self.config = config
+        self.attn_norm, self.attn = make_norm(config), Attention(config)
         if cross:
-            self.cross_norm, self.cross = Norm(config), Attention(config)
-        self.mlp_norm, self.mlp = Norm(config), MLP(config)
+            self.cross_norm, self.cross = make_norm(config), Attention(config)
+        if config.mlp:
+            self.mlp_norm, self.mlp = make_norm(config), MLP(config)
 
     def forward(self, resid: Tensor, sight: Sight, memory: Memory | None, tap: Tap) -> Tensor:
-        def add(name: str, norm: Norm, sublayer: Callable[[Tensor, Tap], Tensor]) -> Tensor:
+        def add(name: str, norm: nn.Module, sublayer: Callable[[Tensor, Tap], Tensor]) -> Tensor:
             own_tap, norm_tap = within(tap, name), within(tap, f"{name}_norm")
-            if self.norm_first:
-                return resid + sublayer(norm(resid, norm_tap), own_tap)
-            return norm(own_tap("sum", resid + sublayer(resid, own_tap)), norm_tap)
+            is_pre_norm = self.config.norm_place == "pre"
+            written = sublayer(norm(resid, norm_tap) if is_pre_norm else resid, own_tap)
+            total = resid + written if self.config.residual else written
+            return total if is_pre_norm else norm(own_tap("sum", total), norm_tap)
 
         def attend(vectors: Tensor, tap: Tap) -> Tensor:
             return self.attn(vectors, vectors, sight, tap)
@@ -46,4 +48,4 @@ class Block(nn.Module):
                 return self.cross(vectors, memory.vectors, memory.sight, tap)
 
             resid = tap("resid_cross", add("cross", self.cross_norm, read_memory))
-        return tap("resid_post", add("mlp", self.mlp_norm, self.mlp))
+        return tap("resid_post", add("mlp", self.mlp_norm, self.mlp) if self.config.mlp else resid)

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from transformer.errors import InputError, require_whole_number
 
-NormKind = Literal["layer", "rms"]
+NormKind = Literal["layer", "rms", "none"]
 NormPlace = Literal["pre", "post"]
 Positions = Literal["learned", "sinusoidal", "rotary", "relative", "none"]
 Activation = Literal["relu", "gelu", "gelu_tanh", "silu"]
@@ -40,6 +40,10 @@ class Config:
     embed_norm: bool = False
 
     scale_scores: bool = True  # divide q.k by sqrt(d_head)
+    fixed_divisor: float | None = None  # divide by this instead
+    causal_mask: bool = True  # False lets a decoder see ahead
+    residual: bool = True  # False: a sublayer's output replaces the stream instead of adding to it
+    mlp: bool = True
     attn_bias: bool = True
     activation: Activation = "gelu"
     gated: bool = False
@@ -104,6 +108,9 @@ class Config:
     def has_cross_attention(self) -> bool:
         return len(self.stacks) == 2
 
+    def is_causal(self, stack: str) -> bool:
+        return stack == "decoder" and self.causal_mask
+
     def kv_head_of(self, head: int) -> int:
         return head * self.n_kv_heads // self.n_heads
 
@@ -113,4 +120,4 @@ class Config:
 
     @property
     def score_divisor(self) -> float:
-        return math.sqrt(self.d_head) if self.scale_scores else 1.0
+        return (self.fixed_divisor or math.sqrt(self.d_head)) if self.scale_scores else 1.0

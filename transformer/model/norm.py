@@ -27,3 +27,12 @@ class Norm(nn.Module):
         std = tap("std", 1 / (variance + self.eps).rsqrt())  # [position]
         scaled = vectors * (1 / std[..., None]) * self.gain  # [position, d_model]
         return tap("out", scaled if self.bias is None else scaled + self.bias)
+
+
+class NoNorm(nn.Module):
+    def forward(self, vectors: Tensor, tap: Tap) -> Tensor:
+        return vectors
+
+
+def make_norm(config: Config) -> Norm | NoNorm:
+    return NoNorm() if config.norm == "none" else Norm(config)

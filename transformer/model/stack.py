@@ -7,15 +7,15 @@ from transformer.model.attention import Sight, visibility
 from transformer.model.block import Block, Memory
 from transformer.model.config import Config
 from transformer.model.linear import Table
-from transformer.model.norm import Norm
+from transformer.model.norm import make_norm
 from transformer.model.positions import distance_buckets, rotary_angles, sinusoidal
 from transformer.model.tap import Tap, within
 
 
 class Stack(nn.Module):
-    def __init__(self, config: Config, depth: int, causal: bool) -> None:
+    def __init__(self, config: Config, depth: int, is_decoder: bool) -> None:
         super().__init__()
-        self.config, self.causal = config, causal
+        self.config, self.is_decoder = config, is_decoder
         if config.positions == "learned":
             self.position_table = Table(config.context, config.d_model)
         if config.positions == "relative":
@@ -23,11 +23,11 @@ class Stack(nn.Module):
         if config.segments:
             self.segment_table = Table(config.segments, config.d_model)
         if config.embed_norm:
-            self.embed_norm = Norm(config)
-        cross = causal and config.has_cross_attention
+            self.embed_norm = make_norm(config)
+        cross = is_decoder and config.has_cross_attention
         self.blocks = nn.ModuleList(Block(config, cross) for _ in range(depth))
         if config.norm_place == "pre":  # a post-norm block already ends on a norm
-            self.final_norm = Norm(config)
+            self.final_norm = make_norm(config)
 
     def forward(
         self,
@@ -65,11 +65,11 @@ class Stack(nn.Module):
         return vectors
 
     def sight(self, queries: Tensor, keys: Tensor, real: Tensor | None, tap: Tap) -> Sight:
-        visible = visibility(queries, keys, self.causal, real)
+        visible = visibility(queries, keys, self.is_decoder and self.config.causal_mask, real)
         if self.config.positions == "rotary":
             return Sight(visible, angles=rotary_angles(queries, self.config))
         if self.config.positions == "relative":
-            buckets = distance_buckets(keys - queries[:, None], self.config, self.causal)
+            buckets = distance_buckets(keys - queries[:, None], self.config, self.is_decoder)
             bias = self.distance_table(buckets).permute(2, 0, 1)  # [head, query, key]
             return Sight(visible, bias=tap("position_bias", bias))
         return Sight(visible)

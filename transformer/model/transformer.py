@@ -9,7 +9,7 @@ from transformer.model.block import Memory
 from transformer.model.config import Config
 from transformer.model.linear import Linear, Table
 from transformer.model.mlp import ACTIVATIONS
-from transformer.model.norm import Norm
+from transformer.model.norm import make_norm
 from transformer.model.stack import Stack
 from transformer.model.tap import Tap, untapped, within
 
@@ -20,12 +20,12 @@ class Transformer(nn.Module):
         self.config = config
         self.token_table = Table(config.vocab_size, config.d_model)
         if config.encoder_layers:
-            self.encoder = Stack(config, config.encoder_layers, causal=False)
+            self.encoder = Stack(config, config.encoder_layers, is_decoder=False)
         if config.decoder_layers:
-            self.decoder = Stack(config, config.decoder_layers, causal=True)
+            self.decoder = Stack(config, config.decoder_layers, is_decoder=True)
         if config.output_transform:
             self.output_dense = Linear(config.d_model, config.d_model, bias=True)
-            self.output_norm = Norm(config)
+            self.output_norm = make_norm(config)
         if not config.tied:
             self.output_table = Table(config.vocab_size, config.d_model)
         self.output_bias = (

@@ -37,7 +37,7 @@ def catalogue(config: Config) -> dict[str, Entry]:
 
 def stack_output(config: Config, stack: str) -> str:
     """The name of the last tensor in a stack."""
-    if config.norm_place == "pre":
+    if config.norm_place == "pre" and config.norm != "none":
         return f"{stack}.final_norm.out"
     return f"{stack}.{config.stacks[stack] - 1}.resid_post"
 
@@ -145,6 +145,10 @@ class _StackDescriber:
         resid = self.sublayer(layer, "attn", resid, "resid_mid", None)
         if memory is not None:
             resid = self.sublayer(layer, "cross", resid, "resid_cross", memory)
+        if not self.config.mlp:
+            return self.sum(
+                f"{layer}.resid_post", "Residual stream", (resid,), f"after layer {layer}"
+            )
         return self.sublayer(layer, "mlp", resid, "resid_post", None)
 
     def sublayer(self, layer: int, kind: str, resid: str, result: str, memory: str | None) -> str:
@@ -159,17 +163,19 @@ class _StackDescriber:
                 return self.mlp(layer, module, vectors)
             return self.attention(layer, kind, module, vectors, memory or vectors)
 
-        parts: tuple[str, ...]
+        carried = (resid,) if self.config.residual else ()
         if self.config.norm_place == "pre":
-            parts = (resid, run(norm(resid, "before")))
+            parts = (*carried, run(norm(resid, "before")))
         else:
             added = self.sum(
-                f"{name}.sum", "Sum", (resid, run(resid)), f"once {where} has added to it"
+                f"{name}.sum", "Sum", (*carried, run(resid)), f"once {where} has added to it"
             )
             parts = (norm(added, "after"),)
         return self.sum(f"{layer}.{result}", "Residual stream", parts, f"after {where}")
 
     def norm(self, name: str, module: str, vectors: str, where: str) -> str:
+        if self.config.norm == "none":
+            return vectors
         centred = self.config.norm == "layer"
         inputs: tuple[str, ...] = (vectors,)
         if centred:
@@ -251,7 +257,8 @@ class _StackDescriber:
         if config.positions == "rotary" and kind == "attn":
             q, k = rotated(q), rotated(k)
         biased = config.positions == "relative" and kind == "attn"
-        product = r"\frac{Q K^\top}{\sqrt{d_{\text{head}}}}" if config.scale_scores else r"Q K^\top"
+        divisor = f"{config.fixed_divisor:g}" if config.fixed_divisor else r"\sqrt{d_{\text{head}}}"
+        product = rf"\frac{{Q K^\top}}{{{divisor}}}" if config.scale_scores else r"Q K^\top"
         scores = self.add(
             f"{name}.scores",
             "Scores",

@@ -98,7 +98,7 @@ class Trace:
         queries, keys = (
             torch.arange(len(self.ids_of(stack))) for stack in (query_stack, key_stack)
         )
-        return visibility(queries, keys, key_stack == "decoder", self.real(key_stack))[0]
+        return visibility(queries, keys, self.config.is_causal(key_stack), self.real(key_stack))[0]
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Keep a small, slow result for as long as this trace lives."""

@@ -1,28 +1,17 @@
 """Everything a visitor can choose. Each field is also a URL parameter of the same name."""
 
-import contextlib
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass
 
+from transformer.checkpoints.by_hand import DEFAULT_SEED
 from transformer.generation.sampling import Sampling
+from transformer.ui.settings import Settings, between, one_of
 
 ANIMAL = "The animal didn't cross the street because it was too tired"
-MOST_CHARACTERS = 100_000
 LANGUAGES = ("German", "French", "Romanian", "none")
 
 
-def between(default: float, least: float, most: float) -> Any:
-    return field(default=default, metadata={"range": (least, most)})
-
-
-def one_of(*options: str) -> Any:
-    return field(default=options[0], metadata={"options": options})
-
-
 @dataclass
-class Choices:
+class Choices(Settings):
     model: str = ""
     text: str = ANIMAL
     target: str = ""  # empty: the model's own translation
@@ -63,43 +52,19 @@ class Choices:
     side: str = one_of("encoder", "decoder")
     batch: str = "Thank you.\nWe walked to the old bridge at night."
     sentence: int = between(1, 0, 99)
-
-    def update(self, changes: Mapping[str, object]) -> None:
-        """Take what makes sense and ignore the rest: a URL may hold anything."""
-        for choice in fields(self):
-            if choice.name in changes:
-                with contextlib.suppress(ValueError):
-                    value = _parse(str(changes[choice.name]), choice.default, choice.metadata)
-                    setattr(self, choice.name, value)
-
-    def changed(self) -> dict[str, str]:
-        """The choices that are not at their defaults, spelled for a URL."""
-        values = {choice.name: getattr(self, choice.name) for choice in fields(self)}
-        return {
-            choice.name: str(int(value) if isinstance(value, bool) else value)
-            for choice in fields(self)
-            if (value := values[choice.name]) != choice.default
-        }
+    # By hand
+    hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt
+    preset: str = one_of("tutorial", "paper")
+    hand_seed: int = between(DEFAULT_SEED, 0, 999_999)
+    edits: str = ""
+    sheet: int = between(1, 0, 999_999)
+    # Build
+    recipe: str = ""  # of the model called "built"
+    draft: str = ""  # the one in the form
+    sized: str = ""
+    off: str = ""  # the ideas taken away, such as residual,norm
+    look: str = one_of("attention", "order", "size", "gradient")
 
     @property
     def sampling(self) -> Sampling:
         return Sampling(self.temperature, self.top_k or None, self.top_p)
-
-
-def range_of(name: str) -> tuple[float, float]:
-    least, most = Choices.__dataclass_fields__[name].metadata["range"]
-    return least, most
-
-
-def _parse(text: str, default: object, limits: Mapping[str, Any]) -> object:
-    if isinstance(default, bool):
-        return text.lower() in ("1", "true")
-    if isinstance(default, int | float):
-        number, (least, most) = float(text), limits["range"]
-        if math.isnan(number):
-            raise ValueError(text)
-        return type(default)(round(min(max(number, least), most), 2))
-    if text not in limits.get("options", (text,)):
-        raise ValueError(text)
-    # One more than the limit is kept, so that the app can tell that there was more.
-    return text[: MOST_CHARACTERS + 1].replace("\r\n", "\n").encode(errors="replace").decode()

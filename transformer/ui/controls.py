@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from transformer.ui.bridge import Description, draw
-from transformer.ui.choices import range_of
+from transformer.ui.choices import Choices
 
 
 def choose(**changes: object) -> Description:
@@ -35,7 +35,7 @@ def slider(
     stops: Sequence[float] | None = None,
 ) -> Description:
     """`off` is the value that reads "off". With `stops`, it moves among those values alone."""
-    low, high = range_of(name)
+    low, high = Choices.range_of(name)
     limits = {"least": low if least is None else least, "most": high if most is None else most}
     details = {"step": step, "off": off, "stops": stops and sorted({*stops, value})}
     return _control("slider", label, name, value, **limits, **details)
@@ -53,8 +53,10 @@ def toggle(label: str, name: str, value: bool) -> Description:
     return _control("toggle", label, name, value)
 
 
-def number(label: str, name: str, value: int) -> Description:
-    least, most = range_of(name)
+def number(
+    label: str, name: str, value: int, limits: tuple[float, float] | None = None
+) -> Description:
+    least, most = limits or Choices.range_of(name)
     return _control("number", label, name, value, least=least, most=most)
 
 
@@ -66,6 +68,14 @@ def button(
     label: str, event: Description, primary: bool = False, disabled: bool = False
 ) -> Description:
     return _control("button", label, "", None, event=event, primary=primary, disabled=disabled)
+
+
+def remark(text: str) -> Description:
+    return _control("remark", text, "", None)
+
+
+def badge(label: str, event: Description) -> Description:
+    return _control("button", label, "", None, event=event, badge=True)
 
 
 def _control(kind: str, label: str, name: str, value: object, **details: Any) -> Description:

@@ -27,8 +27,20 @@ BY_KIND = {
 }
 
 
-OPENING = {"encoder-decoder": "I have seen the red car."}  # the animal is too long to align
+BY_HAND = {
+    "hello world": "the tutorial's sentence",
+    "world hello": "the other way round",
+    "how ? hola": "three words",
+}
+
+
+def opening_for(source: Source) -> str:
+    """The text until the visitor gives one. The animal sentence is too long to align legibly."""
+    if source.name == "by-hand":
+        return next(iter(BY_HAND))
+    return "I have seen the red car." if source.kind == "encoder-decoder" else ANIMAL
 
 
 def examples_for(source: Source) -> list[tuple[str, str]]:
-    return list((BY_KIND.get(source.kind, {}) | ANY_MODEL).items())
+    examples = BY_HAND if source.name == "by-hand" else BY_KIND.get(source.kind, {}) | ANY_MODEL
+    return list(examples.items())

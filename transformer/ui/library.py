@@ -8,9 +8,12 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import torch
+
 from transformer.analysis.heads import HeadScores, probe_inputs, probe_scores
+from transformer.analysis.sizing import weight_bytes
 from transformer.api import Model
-from transformer.checkpoints.memory import machine_memory, weight_bytes
+from transformer.checkpoints.memory import machine_memory
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.sources import check_folder, is_on_disk, open_checkpoint, resolve
 from transformer.device import choose_device
@@ -24,6 +27,7 @@ from transformer.ui.recent import Recent
 Result = TypeVar("Result")
 
 NO_DOWNLOAD_MODEL = "random"
+BUILT = "built"
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,13 @@ class Loaded:
     source: Source
     model: Model
     habits: dict[str, HeadScores]  # per stack, measured once on a probe
+    key: Hashable  # equal keys give equal results
+    whole: "Loaded | None" = None  # if this is a model with some ideas taken away, the original
+    off: tuple[str, ...] = ()
+
+    @property
+    def unbroken(self) -> "Loaded":
+        return self.whole or self
 
 
 @dataclass(frozen=True)
@@ -42,14 +53,16 @@ class Pass:
 
 class Library:
     def __init__(self) -> None:
-        self.offers = dict(SHORT_NAMES)
+        self.offers = SHORT_NAMES | {
+            BUILT: Source(BUILT, "Your build", "untrained, from the Build page")
+        }
         self.preferred = "gpt2"
         self.device: str | None = None
         self.downloads: dict[str, Download] = {}
         # One piece of model work at a time: side by side, all are slower and memory doubles.
         self._turn = threading.RLock()
         self._models = Recent[Loaded](
-            machine_memory() / 6, 8, lambda loaded: weight_bytes(loaded.model.network)
+            machine_memory() / 6, 24, lambda loaded: weight_bytes(loaded.model.config)
         )
         self._passes = Recent[Pass](1e9, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, _nbytes)
@@ -97,15 +110,25 @@ class Library:
             return False
         return self._models.get(name) is not None or is_on_disk(self.offers[name])
 
+    def chosen_device(self) -> torch.device:
+        return choose_device(self.device)
+
     def load(self, name: str) -> Loaded:
+        source = self.offers[name]
+        return self.keep(
+            source, name, lambda: Model(*open_checkpoint(source), self.chosen_device())
+        )
+
+    def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> Loaded:
         def open_and_measure() -> Loaded:
-            source = self.offers[name]
-            model = Model(*open_checkpoint(source), choose_device(self.device))
+            model = make()
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
             self._results.discard(lambda _: True)  # some hold on to a model that may be dropped
-            return Loaded(source, model, {s: probe_scores(probe, s) for s in model.config.stacks})
+            return Loaded(
+                source, model, {s: probe_scores(probe, s) for s in model.config.stacks}, key
+            )
 
-        loaded = self._once(self._models, name, open_and_measure)
+        loaded = self._once(self._models, key, open_and_measure)
         kept = [other.model.network for other in self._models.values()]
         self._passes.discard(
             lambda run: run.trace.network not in kept
@@ -119,7 +142,7 @@ class Library:
             trace[trace.names[-1]].cpu()  # a GPU is only finished once its answer is read
             return Pass(trace, time.perf_counter() - start, next(self._pass_numbers))
 
-        return self._once(self._passes, (loaded.source.name, inputs), timed)
+        return self._once(self._passes, (loaded.key, inputs), timed)
 
     def work(self, loaded: Loaded, work: Callable[[], Result]) -> Result:
         """Any other use of the model, in its turn."""
@@ -127,7 +150,7 @@ class Library:
             return loaded.model.run(work)
 
     def remembered(self, loaded: Loaded, key: Hashable, work: Callable[[], Result]) -> Result:
-        return self._once(self._results, (loaded.source.name, key), lambda: self.work(loaded, work))
+        return self._once(self._results, (loaded.key, key), lambda: self.work(loaded, work))
 
     def _record(self, model: Model, inputs: Inputs) -> Trace:
         return model.run(lambda: record(model.network, model.tokenizer, inputs, {}))

@@ -2,14 +2,17 @@
 
 import streamlit as st
 
+from transformer.analysis.breaking import SWITCHES
+from transformer.analysis.quantity import Cell
 from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import describe_folder
 from transformer.device import FELL_BACK, cuda_build_advice
 from transformer.errors import InputError
+from transformer.ui import variants
 from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import act, button, choose
+from transformer.ui.controls import act, badge, button, choose
 from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL, Loaded
 from transformer.ui.session import Session
 
@@ -73,10 +76,12 @@ def _failure(name: str) -> InputError | None:
 def load(session: Session) -> Loaded:
     try:
         with st.spinner("Loading the model…"):
-            return LIBRARY.load(session.choices.model)
+            return variants.chosen(session.choices)
     except InputError as error:
         session.problem = f"{LIBRARY.offers[session.choices.model].title} cannot be opened. {error}"
-        session.awaited, session.choices.model = session.choices.model, NO_DOWNLOAD_MODEL
+        if not LIBRARY.offers[session.choices.model].is_seeded:  # files can be repaired
+            session.awaited = session.choices.model
+        session.choices.model = NO_DOWNLOAD_MODEL
         session.exploring = True
         return LIBRARY.load(NO_DOWNLOAD_MODEL)
 
@@ -87,8 +92,7 @@ def picker(session: Session) -> Description:
         if not kind and (folder := source.folder or cached_folder(source)):
             kind, size = describe_folder(folder)
         ready, downloading = LIBRARY.is_ready(source.name), LIBRARY.is_downloading(source.name)
-        is_seeded = not (source.repository or source.folder)
-        where = "built in" if is_seeded else "on disk" if ready else "download"
+        where = "built in" if source.is_seeded else "on disk" if ready else "download"
         return {
             "name": source.name,
             "title": source.title,
@@ -145,8 +149,24 @@ def offer_button(source: Source) -> Description:
     return button(label, act("want_model", source.name), primary=True)
 
 
-def show_notices(session: Session, loaded: Loaded, notes: list[str]) -> None:
+def restore_buttons(loaded: Loaded) -> list[Description]:
+    def others(name: str) -> str:
+        return ",".join(other for other in loaded.off if other != name)
+
+    return [badge(f"no {SWITCHES[name].title} ×", choose(off=others(name))) for name in loaded.off]
+
+
+def show_notices(session: Session, loaded: Loaded, notes: list[str], overflow: Cell | None) -> None:
     standing = [notice(note, tone="problem") for note in notes]
+    if loaded.off or overflow:
+        text, buttons = (
+            "This model is broken on purpose." * bool(loaded.off),
+            restore_buttons(loaded),
+        )
+        if overflow:
+            text += f" Its numbers overflow into NaN or ∞, first in {overflow.name}."
+            buttons.insert(0, button("Explain", choose(explain=str(overflow))))
+        standing.append(notice(text, *buttons, tone="problem"))
     for advice in (FELL_BACK if loaded.model.fell_back else None, cuda_build_advice()):
         if advice and advice not in session.dismissed:
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
@@ -170,3 +190,19 @@ def does_not_apply(title: str, why: str, *fitting: str) -> None:
     """In place of a page that makes no sense for this model: why, and a model that fits."""
     buttons = [offer_button(LIBRARY.offers[name]) for name in fitting]
     draw("message", title=title, text=why, buttons=buttons)
+
+
+class MissingPart(Exception):
+    """Ends a page early. `st.stop` would end the rest of the shell with it."""
+
+
+def require_part(loaded: Loaded, switch: str) -> None:
+    if SWITCHES[switch].applies(loaded.model.config):
+        return
+    title = f"No {SWITCHES[switch].title}"
+    if switch in loaded.off:
+        text = "You took this away, so there is nothing to show here. Click to restore it."
+        draw("message", title=title, text=text, buttons=restore_buttons(loaded))
+    else:
+        does_not_apply(title, SWITCHES[switch].why_not, NO_DOWNLOAD_MODEL)
+    raise MissingPart

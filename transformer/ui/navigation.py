@@ -24,7 +24,7 @@ class Page(NamedTuple):
         return {"path": self.path, "title": self.title, "event": go_to(self.path)}
 
 
-INSIDE, USE = "Inside the model", "Use it"
+INSIDE, USE, EXPERIMENT = "Inside", "Use it", "Experiment"
 PAGES = [
     Page("", "Overview", INSIDE),
     Page("tokens", "Tokens", INSIDE),
@@ -36,6 +36,8 @@ PAGES = [
     Page("next-token", "Next token", INSIDE),
     Page("generate", "Generate", USE),
     Page("translate", "Translate", USE),
+    Page("by-hand", "By hand", EXPERIMENT),
+    Page("build", "Build", EXPERIMENT),
 ]
 BY_PATH = {page.path: page for page in PAGES}
 

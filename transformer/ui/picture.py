@@ -1,7 +1,7 @@
 """One description per picture: values, axes, labels, scale, and the cell behind each value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import torch
@@ -57,7 +57,6 @@ class Picture:
     heads_across: int = 0  # if set, the columns are all heads side by side, each this wide
     outline: tuple[int, int] | None = None  # a span of columns to frame
     lights: Description | None = None  # how hovering a token lights up the sentence
-    changes: Description = field(default_factory=dict)  # other choices that a click makes
     grow: float = 1
 
 

@@ -1,26 +1,38 @@
 """From what the visitor typed to the token ids that the model reads."""
 
+from transformer.analysis.sizing import trace_bytes
 from transformer.errors import InputError
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
 from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
-from transformer.ui.choices import MOST_CHARACTERS, Choices
+from transformer.ui.choices import Choices
 from transformer.ui.library import LIBRARY, Loaded
+from transformer.ui.settings import MOST_CHARACTERS
 
 MOST_TOKENS = 1024  # a trace grows with the square of this, and at 1,024 is already gigabytes
+MOST_TRACE_BYTES = 3e9
 LONGEST_TRANSLATION = 128
+LONGEST_UNTRAINED = 12  # with random weights, the end token may never come
 TASK = "translate English to "
 
 
 def token_limit(loaded: Loaded) -> int:
-    return min(loaded.model.config.context, MOST_TOKENS)
+    config = loaded.model.config
+    limit = min(config.context, MOST_TOKENS)
+    while limit > 1 and trace_bytes(config, limit) > MOST_TRACE_BYTES:
+        limit //= 2
+    return limit
+
+
+def takes_tasks(loaded: Loaded) -> bool:
+    return loaded.model.config.has_cross_attention and not loaded.source.is_seeded
 
 
 def task_prefix(loaded: Loaded, text: str, language: str) -> str:
     """T5 is told its task in words. Nobody should have to type them."""
     is_typed = text.lower().startswith(TASK.lower())
-    needed = loaded.model.config.has_cross_attention and language != "none" and not is_typed
+    needed = takes_tasks(loaded) and language != "none" and not is_typed
     return f"{TASK}{language}: " if needed else ""
 
 
@@ -69,8 +81,12 @@ def translation(loaded: Loaded, source: Inputs) -> list[int]:
 
     def translate() -> list[int]:
         decoder = Decoder(model.network, source)
-        most = min(LONGEST_TRANSLATION, decoder.room)
-        return write(decoder, most, Sampling(temperature=0), 0, model.tokenizer.end_ids)
+        longest = LONGEST_UNTRAINED if loaded.source.is_seeded else LONGEST_TRANSLATION
+        most = min(longest, decoder.room, token_limit(loaded))
+        try:
+            return write(decoder, most, Sampling(temperature=0), 0, model.tokenizer.end_ids)
+        except InputError:  # its logits are NaN. The pass that shows why must still be drawn.
+            return [0]
 
     return LIBRARY.remembered(loaded, source, translate)
 

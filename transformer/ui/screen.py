@@ -23,8 +23,8 @@ class Screen:
         self.trace, self.config, self.tokenizer = trace, trace.config, trace.tokenizer
         self.expected = expected  # what an encoder-decoder's decoder should write
         self.numbers = Numbers(trace)
-        # A page that draws some other trace says so here, and the explanation panel follows.
-        self.explained: Callable[[], Numbers] = lambda: self.numbers
+        # What the explanation panel reads. A page that draws other traces lists them here.
+        self.traces: list[Callable[[], Numbers]] = [lambda: self.numbers]
         self.keep_going = False  # ask the browser for another run as soon as this one is drawn
         self.part = self.choices.part if self.config.has_cross_attention else self.config.last_stack
         self.focus: int | None = None  # a page's own idea of the most telling token

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from transformer.ui.choices import Choices
+from transformer.ui.recipe import Recipe
 
 BUS = "bus"
 LONGEST_TRAIL = 200
@@ -45,6 +46,12 @@ class Session:
             choices.update({"token": -1, "queries": "", "keys": ""})
         if "explain" in changes:
             self.trail, self.term = [], None
+        if form := {
+            name[6:]: value for name, value in changes.items() if name.startswith("draft.")
+        }:
+            draft = Recipe.parse(choices.draft)
+            draft.update(form)
+            choices.draft = str(draft)
         choices.update(changes)
         self.exploring = True
         self.has_own_text |= "text" in changes
@@ -56,14 +63,21 @@ class Session:
         self.trail = trail[: trail.index(cell)] if cell in trail else trail[-LONGEST_TRAIL:]
 
 
-RETOKENIZE = ("text", "target", "model", "language")  # after these, old positions mean nothing
+RETOKENIZE = (
+    "text",
+    "target",
+    "model",
+    "language",
+    "hand_text",
+    "recipe",
+)  # after these, old positions mean nothing
 
 
 def current() -> Session:
     """This visitor's session, with every event that has arrived applied exactly once."""
     if "session" not in st.session_state:
         choices = Choices()
-        choices.update(st.query_params.to_dict())
+        choices.update({"draft": st.query_params.get("recipe", "")} | st.query_params.to_dict())
         st.session_state["session"] = Session(choices, has_own_text="text" in st.query_params)
     session: Session = st.session_state["session"]
     batch = (st.session_state.get(BUS) or {}).get("batch") or {}

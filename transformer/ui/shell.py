@@ -1,19 +1,23 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
 from transformer.text.labels import visible
-from transformer.ui import bridge, controls, model_choice, navigation, prompt
+from transformer.ui import bridge, controls, model_choice, navigation, prompt, variants
 from transformer.ui import session as sessions
 from transformer.ui.bridge import draw
-from transformer.ui.choices import ANIMAL, LANGUAGES, MOST_CHARACTERS
-from transformer.ui.examples import OPENING, examples_for
+from transformer.ui.choices import LANGUAGES
+from transformer.ui.examples import examples_for, opening_for
 from transformer.ui.library import LIBRARY, Loaded, Pass
 from transformer.ui.paths import ASSETS
 from transformer.ui.screen import Screen
 from transformer.ui.session import BUS, Session
-from transformer.ui.views import explanation
+from transformer.ui.settings import MOST_CHARACTERS
+from transformer.ui.views import by_hand, explanation
 
 
 def run() -> None:
@@ -22,73 +26,86 @@ def run() -> None:
     page, script = navigation.route(session)
     model_choice.settle(session)
     if not session.has_own_text:
-        session.choices.text = OPENING.get(LIBRARY.offers[session.choices.model].kind, ANIMAL)
+        session.choices.text = opening_for(LIBRARY.offers[session.choices.model])
     bridge.begin_run()
 
     # Places are reserved in screen order, then filled as what they show becomes known.
     navigation.menu(page)
-    show_prompt(session)
+    is_by_hand = page.path == "by-hand"  # it has its own model, and so its own sentence
+    show_prompt(session, is_by_hand)
     names = ("target", "status", "strip", "page", "footer", "panel", "end")
     target, status, strip, body, footer, panel, end = (st.container(key=name) for name in names)
 
     with status:
         loading = st.container(key="loading")
+    choices = session.choices
     with loading:
-        loaded = model_choice.load(session)
+        if is_by_hand:
+            by_hand.apply_edits(session)
+            choices = replace(choices, model="by-hand", text=choices.hand_text, target="")
+        loaded = variants.chosen(choices) if is_by_hand else model_choice.load(session)
     notes: list[str] = []
     screen = None
     try:
-        inputs, expected = prompt.read_prompt(loaded, session.choices, notes)
+        inputs, expected = prompt.read_prompt(loaded, choices, notes)
     except InputError as error:
         with body:
-            show_hint(loaded, str(error))
+            show_hint(loaded, str(error), is_by_hand)
     else:
         run = LIBRARY.run(loaded, inputs)
         screen = Screen(session, loaded, run.trace, expected)
         with target:
-            show_target(screen)
+            if screen.config.has_cross_attention and not is_by_hand:
+                show_target(screen)
         with body:
-            script.run()
+            try:
+                script.run()
+            except model_choice.MissingPart:
+                pass
+            except InputError as error:
+                draw("message", title="This cannot be shown", text=str(error), buttons=[])
         with strip:
             show_tokens(screen, run)
         with panel:
             explanation.show(screen)
     with status:
-        model_choice.show_notices(session, loaded, notes)
+        model_choice.show_notices(
+            session, loaded, notes, first_overflow(screen.trace) if screen else None
+        )
     with footer:
         navigation.footer(page)
     with end:
         finish(session, screen)
 
 
-def show_prompt(session: Session) -> None:
+def show_prompt(session: Session, is_by_hand: bool) -> None:
+    name = "hand_text" if is_by_hand else "text"
     draw(
         "prompt",
-        text=session.choices.text,
+        name=name,
+        text=getattr(session.choices, name),
         most=MOST_CHARACTERS + 1,
-        examples=examples_for(LIBRARY.offers[session.choices.model]),
-        picker=model_choice.picker(session),
+        examples=examples_for(LIBRARY.offers["by-hand" if is_by_hand else session.choices.model]),
+        picker=None if is_by_hand else model_choice.picker(session),
     )
 
 
 def show_target(screen: Screen) -> None:
-    if not screen.config.has_cross_attention:
-        return
     choices = screen.choices
     languages = {name: f"English to {name}" for name in LANGUAGES} | {"none": "No task prefix"}
     own = "" if choices.target else screen.tokenizer.decode(screen.expected)
     field = controls.lines("Target", "target", choices.target)
     field["placeholder"] = f"{own}   (the model’s own; type here to use yours)"
-    draw(
-        "controls",
-        key="target-row",
-        controls=[controls.select("Task", "language", choices.language, languages), field],
-    )
+    task = [controls.select("Task", "language", choices.language, languages)]
+    draw("controls", key="target-row", controls=[*task * prompt.takes_tasks(screen.loaded), field])
 
 
-def show_hint(loaded: Loaded, hint: str) -> None:
+def show_hint(loaded: Loaded, hint: str, is_by_hand: bool) -> None:
     examples = examples_for(loaded.source)[:3]
-    buttons = [controls.button(text, controls.choose(text=text)) for text, _ in examples]
+    buttons = [
+        controls.button(text, controls.choose(**{"hand_text" if is_by_hand else "text": text}))
+        for text, _ in examples
+    ]
     draw("message", title="Nothing to read yet", text=hint, buttons=buttons)
 
 
@@ -114,7 +131,11 @@ def finish(session: Session, screen: Screen | None) -> None:
     """Tell the browser that its events are drawn, and what the address bar should now say."""
     choices = session.choices
     session.actions.clear()  # any that are left were meant for a page that has been left
-    layer, head = (screen.layer, screen.head) if screen else (choices.layer, choices.head)
+    layer, head = (
+        (screen.layer, screen.head)
+        if screen and screen.loaded.source.name == choices.model
+        else (choices.layer, choices.head)
+    )
     always = {"model": choices.model, "text": choices.text, "layer": str(layer), "head": str(head)}
     session.runs += 1
     draw(

@@ -7,6 +7,7 @@ from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Cell
 from transformer.text.labels import visible
 from transformer.ui.bridge import Description, draw
+from transformer.ui.explaining import in_trace
 
 
 def sendable(value: float) -> float | str:
@@ -24,10 +25,11 @@ def figure(value: float, cell: Cell | None = None, *, bar: float | None = None) 
     return {"kind": "number", "value": sendable(value), "cell": cell and str(cell), "bar": length}
 
 
-def traced(numbers: Numbers, name: str, *at: int, full: float | None = None) -> Description:
+def traced(
+    numbers: Numbers, name: str, *at: int, full: float | None = None, trace: int = 0
+) -> Description:
     """A cell's own number. `full` is the value that would fill its bar."""
-    cell = Cell(name, at)
-    value = numbers.value(cell)
+    cell, value = Cell(in_trace(trace, name), at), numbers.value(Cell(name, at))
     return figure(value, cell, bar=None if full is None else value / full)
 
 

@@ -39,8 +39,8 @@ function addModelForm(list) {
   return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
 }
 
-/** @type {(data: {text: string, most: number, examples: [string, string][], picker: Picker}, stage: import("../types.js").Stage) => void} */
-export function prompt({ text, most, examples, picker }, { root, memory }) {
+/** @type {(data: {name: string, text: string, most: number, examples: [string, string][], picker: Picker | null}, stage: import("../types.js").Stage) => void} */
+export function prompt({ name, text, most, examples, picker }, { root, memory }) {
   if (!memory.input) {
     const input = el("textarea", {
       id: "prompt",
@@ -50,7 +50,6 @@ export function prompt({ text, most, examples, picker }, { root, memory }) {
       spellcheck: "false",
       dir: "auto",
     });
-    input.oninput = () => choose({ text: input.value.slice(0, most) });
     Object.assign(memory, { input, examples: dropdown("Examples"), models: dropdown("Model") });
     memory.form = addModelForm(memory.models.list);
     memory.examples.opener.append("Examples");
@@ -62,23 +61,26 @@ export function prompt({ text, most, examples, picker }, { root, memory }) {
       memory.models.list,
     );
   }
-  const newest = bus.pending("text") ?? text;
+  memory.input.oninput = () => choose({ [name]: memory.input.value.slice(0, most) });
+  const newest = bus.pending(name) ?? text;
   if (memory.input.value.slice(0, most) !== newest) memory.input.value = newest;
 
   // Rebuilding an open list at every key press or streamed token would swallow clicks on it.
-  const signature = JSON.stringify([examples, picker]);
+  const signature = JSON.stringify([name, examples, picker]);
   if (signature === memory.signature) return;
   memory.signature = signature;
   memory.examples.list.replaceChildren(
     ...examples.map(([example, why]) =>
       memory.examples.item(
-        { set: { text: example } },
+        { set: { [name]: example } },
         false,
         el("span", {}, example),
         el("small", {}, why),
       ),
     ),
   );
+  memory.models.opener.hidden = !picker;
+  if (!picker) return;
   const offer = (/** @type {Offer} */ { name, title, kind, size, status, event }) =>
     memory.models.item(
       event,

@@ -70,7 +70,8 @@ def scores(ask: Question) -> Working:
         "dimension", Vector("q", q, (head, query)), Vector("k", k, (_kv_head(ask, head), key))
     )
     total = Operand("Σ q × k", terms.total)
-    line: Line = [total] if divisor == 1 else [total, "/", Operand("√(head size)", divisor)]
+    symbol = "divisor" if ask.numbers.trace.config.fixed_divisor else "√(head size)"
+    line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
     return plus(Working(line, terms.total / divisor, terms), extra)
 
@@ -110,7 +111,7 @@ def exponential_share(
         )
     )
     line = [*power(own), "/", Operand("Σ exp(…)", terms.total)]
-    return Working(line, float(powers[own]) / terms.total, terms, note=note)
+    return Working(line, float(powers[own] / terms.total), terms, note=note)
 
 
 def softmax(ask: Question) -> Working:
@@ -132,7 +133,7 @@ def softmax(ask: Question) -> Working:
 def mask(ask: Question) -> Working:
     (query, key), key_stack = ask.at, ask.entry.axes[1].stack
     is_real = Operand("key is not padding", float(ask.numbers.trace.real(key_stack)[key]))
-    if key_stack != "decoder":
+    if not ask.numbers.trace.config.is_causal(key_stack):
         return Working([is_real], is_real.value)
     in_past = Operand("key is not after the query", float(key <= query))
     return Working([is_real, "×", in_past], is_real.value * in_past.value)

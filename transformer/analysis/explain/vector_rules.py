@@ -21,7 +21,8 @@ from transformer.model.config import Activation
 
 def weight(ask: Question) -> Working:
     note = (
-        "A weight is not computed. Training set it (or a seed, in a random model), and it is the "
+        "A weight is not computed. Training set it (or, in an untrained model, a seed or a "
+        "person), and it is the "
         "same for every text."
     )
     return Working(row=Cell(ask.entry.name, ask.at), note=note)

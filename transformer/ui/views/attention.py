@@ -130,7 +130,7 @@ class AttentionView:
             shades=thumbnails,
             shape=[layers, count, rows, columns],
             chosen=[self.screen.layer, self.screen.head],
-            causal=self.key_stack == "decoder",
+            causal=self.screen.config.is_causal(self.key_stack),
             labels=labels,
             height=height,
         )

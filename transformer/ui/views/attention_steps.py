@@ -65,7 +65,9 @@ class Steps:
 
     def compare(self) -> None:
         name, config = self.view.name("scores"), self.config
-        changes = [f"÷ √{config.d_head}"] if config.scale_scores else []
+        changes = (
+            [f"÷ {config.fixed_divisor or f'√{config.d_head}'}"] if config.scale_scores else []
+        )
         changes += ["+ distance bias"] * (len(self.screen.trace.entry(name).inputs) > 2)
         dots = self.by_query(f"dots({name})", self.head, title="Q · K")
         scaled = self.by_query(name, self.head, title=" ".join(changes) or "Not scaled")
@@ -80,7 +82,7 @@ class Steps:
         )
         text += (
             "The mask hides later tokens, "
-            if self.view.key_stack == "decoder"
+            if config.is_causal(self.view.key_stack)
             else "Nothing is masked here, "
         )
         tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")

@@ -1,11 +1,14 @@
 """Several sentences padded into one [B, T, D] tensor."""
 
+from functools import partial
+
 from transformer.analysis.numbers import Numbers
 from transformer.trace.catalogue import stack_output
 from transformer.trace.inputs import Inputs, padded
 from transformer.trace.recording import record_batch
 from transformer.trace.trace import Trace
 from transformer.ui import picture, prompt, tables
+from transformer.ui.explaining import in_trace
 from transformer.ui.library import LIBRARY
 from transformer.ui.picture import Picture
 from transformer.ui.screen import Screen
@@ -32,7 +35,7 @@ class Batch:
         )
         self.numbers = [Numbers(trace) for trace in traces]
         self.sentence = min(screen.choices.sentence, len(traces) - 1)
-        screen.explained = lambda: self.numbers[self.sentence]
+        screen.traces = [partial(Numbers, trace) for trace in traces]
 
     def read(self, line: str) -> Inputs:
         source = prompt.source_inputs(
@@ -75,7 +78,7 @@ class Batch:
         name, slabs = f"{stack}.0.resid_pre", []
         for row, numbers in enumerate(self.numbers):
             slab = picture.matrix(numbers, name, title=f"Sentence {row}")
-            slab.changes = {"sentence": row}
+            slab.name = in_trace(row, name)
             slabs.append(slab)
         picture.share_scale(*slabs)
         shape = ", ".join(map(str, (len(slabs), *slabs[0].values.shape)))
@@ -90,6 +93,7 @@ class Batch:
         numbers = self.numbers[self.sentence]
         name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
         drawn = picture.matrix(numbers, f"mask({name})", title=title)
+        drawn.name = in_trace(self.sentence, drawn.name)
         return picture.with_mask(drawn, drawn.values > 0)
 
     def show_masks(self) -> None:

@@ -6,6 +6,7 @@ from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Cell
 from transformer.errors import InputError
 from transformer.ui.bridge import Description, draw
+from transformer.ui.explaining import in_trace, split_trace
 from transformer.ui.picture import bars_of, vector
 from transformer.ui.screen import Screen
 from transformer.ui.tables import figure, sendable
@@ -15,15 +16,19 @@ def show(screen: Screen) -> None:
     session = screen.session
     for action, value in session.take("follow", "term"):
         if action == "follow":
-            session.follow(str(value))
+            # A link in the panel stays within the trace that is being explained.
+            session.follow(
+                in_trace(split_trace(screen.choices.explain)[0], split_trace(str(value))[1])
+            )
         elif isinstance(value, int) and value >= 0:
             session.term = value
     if not screen.choices.explain:
         return
-    numbers = screen.explained()
+    which, cell = split_trace(screen.choices.explain)
     try:
-        explanation = explain(numbers, Cell.parse(screen.choices.explain), session.term)
-    except InputError:  # the text or the model has changed, and that cell is gone
+        numbers = screen.traces[which]()
+        explanation = explain(numbers, Cell.parse(cell), session.term)
+    except (InputError, IndexError):  # the text or the model has changed, and that cell is gone
         screen.choices.explain = ""
         return
     trail = [[cell, _short_name(cell)] for cell in session.trail]
@@ -31,7 +36,7 @@ def show(screen: Screen) -> None:
 
 
 def _short_name(cell: str) -> str:
-    name = Cell.parse(cell).name
+    name = split_trace(cell)[1].split("[")[0]
     return (
         name.split("(")[0]
         if "(" in name

@@ -34,7 +34,7 @@ class Generation:
         self.source = Inputs(trace.inputs.ids, trace.inputs.target_ids[:1])
         LIBRARY.work(screen.loaded, self.advance)
         # Explaining a number needs a full trace of the written text, so that waits for a click.
-        screen.explained = lambda: Numbers(LIBRARY.run(screen.loaded, self.inputs()).trace)
+        screen.traces = [lambda: Numbers(LIBRARY.run(screen.loaded, self.inputs()).trace)]
         screen.keep_going = self.playing
 
     @property
@@ -47,7 +47,7 @@ class Generation:
 
     def own_writer(self) -> Writer:
         model = self.screen.loaded.model
-        owner = (self.screen.loaded.source.name, model.device, self.source)
+        owner = (self.screen.loaded.key, model.device, self.source)
         if self.kept.get("writer_of") != owner:
             decoder = Decoder(model.network, self.source)
             room = prompt.token_limit(self.screen.loaded) - len(decoder.opening)

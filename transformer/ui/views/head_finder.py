@@ -112,7 +112,7 @@ class Finder:
             return
         if (
             self.order == "pair"
-            and self.view.key_stack == "decoder"
+            and self.screen.config.is_causal(self.view.key_stack)
             and self.queries
             and self.keys
             and self.keys[0] > self.queries[-1]

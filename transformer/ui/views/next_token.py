@@ -48,7 +48,7 @@ def show_candidates(screen: Screen, expected: Forecast) -> None:
     position, sampling = screen.token, screen.choices.sampling
     heated, final = probabilities_name(Sampling(sampling.temperature)), probabilities_name(sampling)
     has_cuts = heated != final
-    tallest = expected.candidates[0].final or 1
+    tallest = expected.candidates[0].final or 1.0
 
     def probability(name: str, token: int, value: float) -> Description:
         return tables.figure(value, Cell(name, (position, token)), bar=value / tallest)

@@ -1,9 +1,6 @@
 """Text as tokens, and how a word was built."""
 
-from functools import lru_cache
-
-from transformer.checkpoints.registry import SHORT_NAMES, Source
-from transformer.checkpoints.sources import open_tokenizer
+from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer, Word
@@ -13,6 +10,7 @@ from transformer.ui.library import LIBRARY
 from transformer.ui.model_choice import offer_button
 from transformer.ui.prompt import task_prefix
 from transformer.ui.screen import Screen
+from transformer.ui.variants import cached_tokenizer
 
 LONGEST_WORD_BYTES = 120
 COMPARED = ("gpt2", "smollm2", "bert", "t5", "random")
@@ -82,20 +80,15 @@ def show_building(screen: Screen, word: Word) -> None:
     tables.chips(title, *rows, height=490, names=[step.note for step in steps], look="ladder")
 
 
-@lru_cache(maxsize=len(COMPARED))
-def _tokenizer(source: Source) -> Tokenizer:
-    return open_tokenizer(source)
-
-
 def show_comparison(screen: Screen) -> None:
-    tokenizers = {screen.loaded.source.title: screen.tokenizer}
+    tokenizers: dict[str, Tokenizer] = {screen.loaded.source.title: screen.tokenizer}
     missing = []
     for source in (SHORT_NAMES[name] for name in COMPARED if name != screen.loaded.source.name):
         if not LIBRARY.is_ready(source.name):
             missing.append(source)
             continue
         try:
-            tokenizers[source.title] = _tokenizer(source)
+            tokenizers[source.title] = cached_tokenizer(source)
         except InputError as error:
             tables.note(f"{source.title} is left out: {error}")
     names, rows = [], []

@@ -79,7 +79,7 @@ class Translation:
         self.written = prompt.translation(screen.loaded, source)
         inputs = prompt.with_target(screen.loaded, source, self.written)
         self.numbers = Numbers(LIBRARY.run(screen.loaded, inputs).trace)
-        screen.explained = lambda: self.numbers
+        screen.traces = [lambda: self.numbers]
         last = len(self.written) - 1
         self.step = last if screen.choices.token < 0 else min(screen.choices.token, last)
         for action, _ in screen.session.take("step", "back"):

@@ -1,0 +1,168 @@
+// Equations between whole matrices, described by transformer/ui/views/equations.py.
+
+import { bus } from "../bus.js";
+import { cellName, explainCell, isHidden, valueAt } from "../cells.js";
+import { classes, el } from "../dom.js";
+import { exact, short } from "../format.js";
+import { withTooltip } from "../tooltip.js";
+
+/** @typedef {import("../cells.js").Place} Place */
+/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result", editable: boolean, shift: number}} Matrix */
+/** @typedef {{step: string, text: string, items: (Matrix | string)[]}} Equation */
+/** @typedef {(matrix: Matrix, place: Place) => HTMLElement | string} CellWriter */
+
+/** @type {(matrix: Matrix, own: Place, result: Place) => boolean} Whether a cell goes into a result. */
+function feedsInto({ feeds, shift }, own, result) {
+  if (feeds === "row") return own.row === result.row;
+  if (feeds === "column") return own.column === result.column;
+  return own.row === result.row && own.column + shift === result.column;
+}
+
+/**
+ * @param {Equation} equation
+ * @param {number} number
+ * @param {CellWriter} write
+ * @param {(matrix: Matrix) => boolean} isShown If not, the matrix is only named.
+ */
+export function equationCard({ step, text, items }, number, write, isShown = () => true) {
+  /** @type {{matrix: Matrix, place: Place, cell: HTMLElement}[]} */
+  const cells = [];
+  const light = (/** @type {Place | null} */ result) => {
+    for (const { matrix, place, cell } of cells) {
+      cell.classList.toggle("gf-feeds", result !== null && feedsInto(matrix, place, result));
+    }
+  };
+  const selected = () =>
+    cells.find(
+      ({ matrix, cell }) => matrix.feeds === "result" && cell.contains(document.activeElement),
+    );
+
+  /** @param {Matrix} matrix */
+  function grid(matrix) {
+    const { rows, columns, title, role } = matrix.picture;
+    if (!isShown(matrix)) return el("b", { class: `gf-named gf-role-${role}` }, title);
+    const body = rows.places.map((_, row) => {
+      const written = columns.places.map((_, column) => {
+        const place = { row, column };
+        const cell = el("td", {}, write(matrix, place));
+        if (matrix.feeds === "result") {
+          for (const type of ["pointerenter", "focusin"])
+            cell.addEventListener(type, () => light(place));
+          for (const type of ["pointerleave", "focusout"])
+            cell.addEventListener(type, () => light(selected()?.place ?? null));
+        }
+        cells.push({ matrix, place, cell });
+        return cell;
+      });
+      return el("tr", {}, rows.labels && el("th", { scope: "row" }, rows.labels[row]), ...written);
+    });
+    const names = columns.labels?.map((label) => el("th", { scope: "col" }, label));
+    return el(
+      "table",
+      { class: `gf-matrix gf-role-${role} gf-feeds-${matrix.feeds}` },
+      el("caption", {}, title),
+      names && el("thead", {}, el("tr", {}, rows.labels && el("th"), ...names)),
+      el("tbody", {}, ...body),
+    );
+  }
+
+  return el(
+    "section",
+    { class: "gf-equation", "aria-label": step },
+    el("header", {}, el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)),
+    el(
+      "div",
+      {},
+      ...items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item))),
+    ),
+  );
+}
+
+/** @param {KeyboardEvent} event Arrow keys move within a matrix, so that each is one tab stop. */
+function moveWithin(event) {
+  const cell = /** @type {HTMLElement} */ (event.target).closest("td");
+  const row = /** @type {HTMLTableRowElement} */ (cell?.parentElement);
+  const beside = (/** @type {Element | null} */ other) => other?.children[cell?.cellIndex ?? 0];
+  /** @type {Record<string, Element | null | undefined>} */
+  const neighbours = {
+    ArrowLeft: cell?.previousElementSibling,
+    ArrowRight: cell?.nextElementSibling,
+    ArrowUp: beside(row.previousElementSibling),
+    ArrowDown: beside(row.nextElementSibling),
+  };
+  if (!(event.key in neighbours)) return;
+  event.preventDefault();
+  neighbours[event.key]?.querySelector("button")?.focus();
+}
+
+/** @type {(data: {equations: Equation[], edited: string[], refused: {cell: string, message: string} | null}, stage: import("../types.js").Stage) => void} */
+export function equations({ equations: all, edited, refused }, { root }) {
+  // An answer to one edit can arrive while the next cell is being typed in.
+  const typing = root.querySelector("input:focus");
+  const unsent = typing instanceof HTMLInputElement && typing.dataset.typed ? typing : null;
+  if (unsent) unsent.onblur = null; // being redrawn is not leaving the cell
+
+  const cards = all.map((equation, at) => {
+    let isRefused = false;
+    /** @type {CellWriter} */
+    const write = (matrix, place) => {
+      const { picture } = matrix;
+      const value = valueAt(picture, place);
+      const name = cellName(
+        picture,
+        picture.rows.places[place.row],
+        picture.columns.places[place.column],
+      );
+      const focus = `${at}-${equation.items.indexOf(matrix)}-${place.row}-${place.column}`;
+      const label = `${picture.title}, row ${place.row}, column ${place.column}`;
+      if (!matrix.editable) {
+        const text = isHidden(picture, place) ? "−∞" : short(value, Math.abs(value) < 1 ? 4 : 5);
+        const isFirst = place.row + place.column === 0 && matrix.feeds === "result";
+        const tooltip = withTooltip(() => [
+          el("strong", {}, exact(value)),
+          el("small", {}, "click to explain"),
+        ]);
+        const listeners = {
+          onclick: () => explainCell(picture, place),
+          onkeydown: moveWithin,
+          ...tooltip,
+        };
+        return el(
+          "button",
+          { "data-focus": focus, "data-value": value, tabindex: isFirst ? 0 : -1, ...listeners },
+          text,
+        );
+      }
+      isRefused ||= refused?.cell === name;
+      const looks = classes({
+        "gf-edited": edited.includes(name),
+        "gf-refused": refused?.cell === name,
+      });
+      const input = el("input", {
+        class: looks,
+        value: exact(value),
+        inputmode: "decimal",
+        "aria-label": label,
+        "data-focus": focus,
+      });
+      if (unsent?.dataset.focus === focus) {
+        input.value = unsent.value;
+        input.dataset.typed = "yes";
+      }
+      input.oninput = () => Object.assign(input.dataset, { typed: "yes" });
+      const send = () => {
+        if (!input.dataset.typed) return;
+        delete input.dataset.typed;
+        bus.send({ action: "edit", value: [name, input.value] });
+      };
+      input.onblur = send;
+      input.onkeydown = ({ key }) => key === "Enter" && send();
+      input.onfocus = () => input.dataset.typed || input.select();
+      return input;
+    };
+    const card = equationCard(equation, at + 1, write);
+    if (isRefused) card.append(el("p", { role: "alert" }, refused?.message));
+    return card;
+  });
+  root.replaceChildren(...cards);
+}

@@ -1,0 +1,183 @@
+"""The By hand and Build pages."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests import oracle
+from tests.browser.app import near, number
+from tests.browser.test_families import PAGES, tour
+from tests.oracle import ANIMAL
+
+
+def step(app, name):
+    return app.page.get_by_role("region", name=name, exact=True).first
+
+
+def result(app, name):
+    cells = step(app, name).locator(".gf-feeds-result button")
+    return [float(value) for value in cells.evaluate_all("all => all.map(b => b.dataset.value)")]
+
+
+def edit(app, name, cell, text):
+    box = step(app, name).get_by_label(cell)
+    box.fill(text)
+    box.press("Enter")
+    return app.settle()
+
+
+def test_the_tutorial_is_written_out_and_a_result_lights_its_row_and_column(app):
+    app.open("by-hand")
+    assert result(app, "Attention, head 0: query") == [
+        near(v, 1e-5) for v in (8, 3, 3, 9.99, 3.99, 4)
+    ]
+    assert result(app, "Attention, head 0: scores")[3] == near(135.5517)
+    assert result(app, "Output matrix")[:2] == [near(11.463943, 1e-5), near(-13.180165, 1e-5)]
+    assert result(app, "Layer norm")[:2] == [near(1.718877, 1e-5), near(-0.563653, 1e-5)]
+
+    query = step(app, "Attention, head 0: query")
+    query.get_by_role("button", name="3.99").last.click()
+    assert app.settle().verdict() == [near(3.99)] * 2
+    query.get_by_role("button", name="3.99").last.focus()
+    assert query.locator(".gf-feeds-row .gf-feeds").all_inner_texts() == ["2.84", "3.99", "4", "6"]
+    column = query.locator(".gf-feeds-column .gf-feeds input")
+    assert column.evaluate_all("all => all.map(input => input.value)") == ["0", "1", "0", "0"]
+
+    assert app.view("equations").count() == 1
+    app.page.get_by_text("Encoder layer 5").click()
+    expect(app.view("equations")).to_have_count(2)
+    app.click("As in the paper")
+    expect(app.page.get_by_text("Two things are corrected")).to_be_visible()
+    assert result(app, "Embedding and positions")[4:6] == [near(2.8415), near(3.5403)]
+    expect(step(app, "Attention, head 0: scaling")).to_contain_text("÷ √3")
+
+
+def test_the_decoder_and_the_loop(app):
+    app.open("by-hand", view="decoder")
+    masked = step(app, "Attention, head 0: mask and softmax")
+    assert masked.get_by_role("button", name="−∞").count() == 3
+    expect(step(app, "Cross-attention, head 1: key")).to_contain_text("Encoder's output")
+    assert len(result(app.set("Round", 0), "Attention, head 0: values")) == 3
+    app.click("The loop")
+    assert [row[2] for row in app.rows("It stopped at EOS")] == ["hola", "mundo", "EOS"]
+    expected = oracle.ours("by-hand").trace("hello world")["next_logits"].softmax(-1)
+    assert result(app, "Softmax") == [near(p) for p in expected]
+    edit(app, "Linear layer", "Bias, row 0, column 5", "-50")  # EOS can no longer win
+    assert len(app.rows("the cap of 12 rounds")) == 12
+
+
+def test_edits_flow_on_bad_ones_are_refused_and_nobody_else_sees_them(app, visit, server):
+    edit(app.open("by-hand"), "Embedding and positions", "Embedding, row 0, column 1", "2,5")
+    edit(app, "Attention, head 0: query", "WQ 0, row 0, column 0", "−1")
+    assert result(app, "Attention, head 0: query")[:2] == [7.5, 3.5]
+    for bad in ("abc", "1e99"):
+        edit(app, "Attention, head 0: query", "WQ 0, row 1, column 0", bad)
+        expect(step(app, "Attention, head 0: query").get_by_role("alert")).to_contain_text(
+            "not a finite"
+        )
+    app.page.reload()
+    assert result(app.settle(), "Attention, head 0: query")[:2] == [7.5, 3.5]
+    assert result(visit(server).open("by-hand"), "Attention, head 0: query")[:2] == [8, 3]
+    app.page.bring_to_front()
+    edit(app, "Embedding and positions", "Embedding, row 0, column 0", "1e30")
+    expect(app.notices).to_contain_text("overflow")
+    assert result(app.click("Undo 3 edits"), "Attention, head 0: query")[:2] == [8, 3]
+    expect(app.paste("hello cat").view("message")).to_contain_text("does not know “cat”")
+    assert app.go("Overview").prompt.input_value() == ANIMAL
+
+
+def test_the_worksheet_prints_blanks_and_a_key(app):
+    app.open("by-hand", view="worksheet")
+    sheet, key = (
+        app.page.get_by_role("article", name=name) for name in ("Worksheet", "Answer key")
+    )
+    answers = key.locator(".gf-matrix td").all_inner_texts()
+    assert sheet.locator(".gf-matrix td:empty").count() == len(answers) > 100
+    assert all(re.fullmatch(r"−?\d{1,2}(\.\d\d?)?", answer) for answer in answers)
+    app.set("Seed", 2)
+    assert key.locator(".gf-matrix td").all_inner_texts() != answers
+    app.page.emulate_media(media="print")
+    expect(app.prompt).to_be_hidden()
+    assert len(re.findall(rb"/Type /Page\b", app.page.pdf(format="A4"))) in (2, 3)
+
+
+def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, server):
+    app.open("build", text="I like zebras").select("Stacks", "Both").set("Width", 24).set(
+        "Heads", 3
+    )
+    app.select("Positions", "Rotary").select("Norm place", "After each addition").set(
+        "Layers per stack", 2
+    )
+    app.click("Build", within=app.view("notices")).click("See inside it")
+    assert app.tokens.all_inner_texts()[:4] == ["I", "like", "zebras", "<start>"]
+    shown = app.page.locator(".gf-prediction").inner_text()
+    other = visit(server).open(**app.parameters)
+    assert other.page.locator(".gf-prediction").inner_text() == shown
+    tour(other, set())
+
+
+def test_sizing_and_refusal(app):
+    app.open("build").click("Untrained twin of GPT-2")
+    assert app.rows("124,439,808 parameters")[0][:2] == ["token table", "38,597,376"]
+    app.click("Billions of weights")
+    expect(app.page.get_by_text("50,257 becomes 50,304, and at width 4,096")).to_contain_text(
+        "824 MB"
+    )
+    expect(app.page.get_by_text("Too large to run here")).to_be_visible()
+    expect(app.page.get_by_role("button", name="Build")).to_be_disabled()
+    app.click("Sizing").select("Size up", "T5")
+    assert app.rows(f"{oracle.theirs('t5').num_parameters():,} parameters")
+    app.open(model="built", recipe="layers:128,width:32768")
+    expect(app.notices).to_contain_text("Too large to run here")
+
+
+def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, visit, server):
+    expected = near(oracle.outputs("gpt2", ANIMAL).attentions[4][0, 3, 8, 1])
+    app.open("build", view="break", text=ANIMAL).click("No causal mask")
+    expect(app.view("finding")).to_contain_text("to later tokens; in the whole model it gives 0%")
+    assert app.cell("Before", 8, 1) == expected != app.cell("After", 8, 1)
+    app.cell("Before", 8, 1)
+    app.page.keyboard.press("Enter")
+    assert app.settle().verdict() == [expected] * 2
+    assert app.follow("score").parameters["explain"].startswith("1:decoder.4.attn.scores")
+    assert app.go("Attention").cell("Head 4.3", 1, 8) > 0
+    assert visit(server).open("attention", text=ANIMAL).cell("Head 4.3", 8, 1) == expected
+    app.page.bring_to_front()
+    assert app.click("no causal mask ×").cell("Head 4.3", 8, 1) == expected
+    app.open("build", view="break", model="t5")
+    expect(app.page.get_by_role("button", name="No √d scaling")).to_be_disabled()
+    expect(app.page.get_by_text("does not scale its scores")).to_be_visible()
+
+
+def test_the_four_experiments_take_one_click_each(app):
+    finding = app.open("build", view="break").view("finding")
+    app.click("Order is lost")
+    expect(finding).to_contain_text(
+        "the very same vectors, in another order; in the whole model it changes"
+    )
+    app.click("Softmax saturates")
+    after, before = map(int, re.findall(r"(\d+)%", finding.inner_text()))
+    assert after > 2 * before
+    app.click("The gradient fades")
+    assert number(re.search(r"at (\S+) times", finding.inner_text())[1]) < 1e-8
+    assert len(app.chart("curve-0")[0]["y"]) == 12
+    app.click("Values blow up")
+    expect(finding).to_contain_text("overflows in layer")
+    expect(app.click("Explain").panel).to_contain_text("Float32 ends at")
+
+
+def test_nan_is_drawn_on_every_page(app):
+    recipe = "layers:12,width:16,head_size:4,mlp:64,init:unit"
+    app.open("attention", model="built", recipe=recipe, off="residual,norm", layer=11, text="a b c")
+    expect(app.figure("Head 11.3")).to_contain_text("NaN or ∞")
+    for page in PAGES:
+        expect(
+            app.go(page.title).page.get_by_role("button", name="no residuals ×").first
+        ).to_be_visible()
+    tour(app, {"Layer norm", "Translate"})
+
+
+def test_every_page_with_every_switch_on(app):
+    app.open(model="random", off="positions,scaling,mask,residual,norm,mlp", text="abc")
+    tour(app, {"Layer norm", "Feed-forward", "Translate"})
+    assert len(result(app.go("By hand"), "Output matrix")) == 8

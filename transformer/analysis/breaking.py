@@ -1,0 +1,121 @@
+"""Take one idea away from a model, and measure what that does."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from transformer.analysis.quantity import Cell
+from transformer.checkpoints.memory import skeleton
+from transformer.model.config import Config
+from transformer.model.transformer import Transformer
+from transformer.trace.catalogue import stack_output
+from transformer.trace.trace import Trace
+
+GRADIENT_TOKENS = 32  # the way back keeps far more in memory than the way forward
+
+
+@dataclass(frozen=True)
+class Switch:
+    title: str
+    change: dict[str, Any]  # to the config
+    applies: Callable[[Config], bool]
+    why_not: str
+
+
+SWITCHES = {
+    "positions": Switch(
+        "positions",
+        {"positions": "none"},
+        lambda config: config.positions != "none",
+        "This model has no positions to take away.",
+    ),
+    "scaling": Switch(
+        "√d scaling",
+        {"scale_scores": False},
+        lambda config: config.scale_scores,
+        "This model does not scale its scores.",
+    ),
+    "mask": Switch(
+        "causal mask",
+        {"causal_mask": False},
+        lambda config: config.decoder_layers > 0,
+        "An encoder has no causal mask.",
+    ),
+    "residual": Switch(
+        "residuals",
+        {"residual": False},
+        lambda config: config.residual,
+        "This model has no residuals.",
+    ),
+    "norm": Switch(
+        "layer norm",
+        {"norm": "none"},
+        lambda config: config.norm != "none",
+        "This model has no norms.",
+    ),
+    "mlp": Switch("MLP", {"mlp": False}, lambda config: config.mlp, "This model has no MLP."),
+}
+
+
+def applicable(config: Config, names: Collection[str]) -> tuple[str, ...]:
+    return tuple(
+        name for name, switch in SWITCHES.items() if name in names and switch.applies(config)
+    )
+
+
+def without(network: Transformer, names: Collection[str]) -> Transformer:
+    """A second model on the very same weights. The first is not touched, and nothing is copied."""
+    config = network.config
+    for name in names:
+        config = replace(config, **SWITCHES[name].change)
+    broken = skeleton(config)
+    broken.load_state_dict(
+        {name: network.get_parameter(name) for name in broken.state_dict()}, assign=True
+    )
+    return broken
+
+
+def gradient_sizes(trace: Trace) -> list[float]:
+    """Per layer of the last stack: how strongly a training loss pulls on the stream entering it."""
+    network, stack = trace.network, trace.config.last_stack
+    device, entering = network.token_table.weight.device, []
+
+    def keep(name: str, tensor: Tensor) -> Tensor:
+        if name.startswith(stack) and name.endswith("resid_pre"):
+            entering.append(tensor)
+        return tensor
+
+    def tensor(ids: list[int]) -> Tensor:
+        return torch.tensor(ids[:GRADIENT_TOKENS], device=device)
+
+    with torch.enable_grad():
+        target_ids = tensor(trace.target_ids) if trace.target_ids else None
+        final = network(tensor(trace.ids), keep, target_ids=target_ids)
+        # A decoder should give each next token, and an encoder the token itself.
+        answers = tensor(trace.ids_of(stack)).roll(-1 if stack == "decoder" else 0)
+        rows = max(len(answers) - (stack == "decoder"), 1)
+        loss = cross_entropy(network.unembed(final[:rows]), answers[:rows])
+        gradients = torch.autograd.grad(loss, entering)
+    return [float(gradient.cpu().double().norm()) for gradient in gradients]
+
+
+def order_effect(forward: Trace, backward: Trace) -> float:
+    """The most that any token's final vector changes when the tokens are read in reverse."""
+    name = stack_output(forward.config, next(iter(forward.config.stacks)))
+    return float((forward[name] - backward[name].flip(0)).abs().max())
+
+
+def first_overflow(trace: Trace) -> Cell | None:
+    """The first number that is NaN or infinite, if any has reached the end of the model."""
+
+    def find() -> Cell | None:
+        if trace[trace.names[-1]].isfinite().all():
+            return None
+        name = next(name for name in trace.names if not trace[name].isfinite().all())
+        return Cell(name, tuple((~trace[name].isfinite()).nonzero()[0].tolist()))
+
+    return trace.remember("overflow", find)

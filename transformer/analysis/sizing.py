@@ -1,0 +1,88 @@
+"""How large a model is and what it costs to run, from its config alone."""
+
+from transformer.model.config import Config
+
+FLOAT_BYTES = 4
+VOCABULARY_MULTIPLE = 64
+
+
+def padded_vocabulary(size: int) -> int:
+    """GPUs multiply fastest when sizes are multiples of 64, so unused rows are often added."""
+    return -(-size // VOCABULARY_MULTIPLE) * VOCABULARY_MULTIPLE
+
+
+def _attention_layers(config: Config) -> int:
+    return sum(config.stacks.values()) + config.decoder_layers * config.has_cross_attention
+
+
+def _mlp_layers(config: Config) -> int:
+    return sum(config.stacks.values()) * config.mlp
+
+
+def _attention_matrices(config: Config) -> int:
+    return 2 * config.d_model * (config.n_heads + config.n_kv_heads) * config.d_head
+
+
+def _mlp_matrices(config: Config) -> int:
+    return (2 + config.gated) * config.d_model * config.d_mlp
+
+
+def parameters_by_part(config: Config) -> dict[str, int]:
+    width, stacks = config.d_model, len(config.stacks)
+    attention_biases = (config.n_heads + 2 * config.n_kv_heads) * config.d_head + width
+    mlp_biases = (1 + config.gated) * config.d_mlp + width
+    positions = {
+        "learned": config.context * width,
+        "relative": config.relative_buckets * config.n_heads,
+    }
+    per_stack = config.embed_norm + (config.norm_place == "pre")
+    norms = (
+        _attention_layers(config)
+        + _mlp_layers(config)
+        + stacks * per_stack
+        + config.output_transform
+    )
+    output = (not config.tied) * config.vocab_size * width + config.output_bias * config.vocab_size
+    return {
+        "token table": config.vocab_size * width,
+        "position and segment tables": stacks
+        * (positions.get(config.positions, 0) + config.segments * width),
+        "attention": _attention_layers(config)
+        * (_attention_matrices(config) + config.attn_bias * attention_biases),
+        "feed-forward": _mlp_layers(config)
+        * (_mlp_matrices(config) + config.mlp_bias * mlp_biases),
+        "norms": norms * width * {"layer": 2, "rms": 1, "none": 0}[config.norm],
+        "output layer": output + config.output_transform * (width + 1) * width,
+    }
+
+
+def weight_bytes(config: Config) -> int:
+    return FLOAT_BYTES * sum(parameters_by_part(config).values())
+
+
+def flops_per_token(config: Config, length: int) -> int:
+    """A multiply and an add for each product in the matrices, with `length` tokens in each stack."""
+    meeting = 2 * length * config.n_heads * config.d_head  # its scores, then its weighted values
+    products = _attention_layers(config) * (_attention_matrices(config) + meeting)
+    products += _mlp_layers(config) * _mlp_matrices(config)
+    products += config.output_transform * config.d_model**2
+    return 2 * (products + config.predicts * config.vocab_size * config.d_model)
+
+
+def attention_bytes(config: Config, length: int) -> int:
+    """Every head's pattern. It grows with the square of the length."""
+    return FLOAT_BYTES * _attention_layers(config) * config.n_heads * length**2
+
+
+def kv_cache_bytes(config: Config, length: int) -> int:
+    """It grows in step with the length. An encoder has none."""
+    layers = config.decoder_layers * (1 + config.has_cross_attention)
+    return FLOAT_BYTES * 2 * layers * config.n_kv_heads * config.d_head * length
+
+
+def trace_bytes(config: Config, length: int) -> int:
+    """Roughly what a trace keeps."""
+    per_attention = 3 * config.d_model + 4 * config.n_heads * config.d_head
+    per_mlp = 3 * config.d_model + 2 * (1 + config.gated) * config.d_mlp
+    per_token = _attention_layers(config) * per_attention + _mlp_layers(config) * per_mlp
+    return FLOAT_BYTES * per_token * length + attention_bytes(config, length)

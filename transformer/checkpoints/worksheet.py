@@ -1,0 +1,76 @@
+"""One encoder layer in small whole numbers, drawn from a seed, to be worked out on paper."""
+
+import random
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from transformer.checkpoints import by_hand
+from transformer.model.transformer import Transformer
+from transformer.trace.catalogue import catalogue
+from transformer.trace.inputs import read_inputs
+from transformer.trace.recording import record
+from transformer.trace.trace import Trace
+
+# One head of size 4, so that the scores are divided by 2.
+CONFIG = replace(
+    by_hand.PAPER,
+    context=2,
+    n_heads=1,
+    n_kv_heads=1,
+    d_head=4,
+    d_mlp=4,
+    encoder_layers=1,
+    decoder_layers=0,
+    mlp_bias=False,
+    predicts=False,
+    tied=True,
+    output_bias=False,
+)
+TEXT = "hello world"
+LARGEST_SCORE = 3
+
+
+def to_hundredths(tensor: Tensor) -> Tensor:
+    """Halves go away from zero, as at school. The nudge makes up for 0.005 not being exact in binary."""
+    return tensor.sign() * (tensor.abs() * 100 + 0.5001).floor() / 100 + 0.0
+
+
+def is_friendly(trace: Trace) -> bool:
+    scores = trace["encoder.0.attn.scores"][0]
+    spreads = torch.cat([trace[f"encoder.0.{norm}_norm.std"] for norm in ("attn", "mlp")])
+    bent = trace["encoder.0.mlp.pre"]
+    return bool(
+        scores.abs().max() <= LARGEST_SCORE
+        and (scores[:, 0] != scores[:, 1]).all()
+        and trace["encoder.0.attn.v"].abs().max() <= 4
+        and spreads.min() >= 0.5
+        and bent.min() < 0 < bent.max()
+    )
+
+
+@torch.no_grad()
+def worksheet(seed: int) -> Trace:
+    """Each step is rounded before the next uses it, so the key is just what a pencil gets."""
+    network, tokenizer, chance = Transformer(CONFIG), by_hand.tokenizer(), random.Random(seed)
+    inputs, rounding = (
+        read_inputs(CONFIG, tokenizer, TEXT),
+        dict.fromkeys(catalogue(CONFIG), to_hundredths),
+    )
+    while True:
+        for name, parameter in network.named_parameters():
+            if "_norm" not in name:
+                choices = (
+                    (0, 1, 2)
+                    if "token" in name
+                    else (0, 1)
+                    if "position" in name
+                    else (-1, 0, 0, 1)
+                )
+                parameter.copy_(
+                    torch.tensor(chance.choices(choices, k=parameter.numel())).view_as(parameter)
+                )
+        trace = record(network, tokenizer, inputs, rounding)
+        if is_friendly(trace):
+            return trace

@@ -1,0 +1,50 @@
+"""A visitor's changes to the by-hand model, spelled for a link: `weight(NAME)[0,1]=2.5;...`."""
+
+import contextlib
+from functools import cache
+
+import torch
+
+from transformer.analysis.quantity import Cell
+from transformer.checkpoints import by_hand
+from transformer.checkpoints.memory import skeleton
+from transformer.errors import InputError
+
+Edits = dict[tuple[str, tuple[int, ...]], float]
+
+
+@cache
+def _shapes() -> dict[str, torch.Size]:
+    return {name: value.shape for name, value in skeleton(by_hand.PAPER).named_parameters()}
+
+
+def parse_edit(cell_text: str, typed: str) -> Edits:
+    cell = Cell.parse(cell_text)
+    name = cell.name.removeprefix("weight(").removesuffix(")")
+    shape = _shapes().get(name, ())
+    if len(cell.at) != len(shape) or any(
+        at >= size for at, size in zip(cell.at, shape, strict=True)
+    ):
+        raise InputError(f"{cell} is not a weight of this model.")
+    try:
+        value = float(typed.replace("−", "-").replace(",", "."))
+    except ValueError:
+        value = torch.nan
+    if not torch.tensor(value).isfinite():
+        raise InputError(f"“{typed[:20]}” is not a finite number, so that cell keeps its value.")
+    return {(name, cell.at): value}
+
+
+def parse_edits(text: str) -> Edits:
+    """A bad one is passed over, and the rest are kept."""
+    edits: Edits = {}
+    for cell, _, typed in (edit.partition("=") for edit in text.split(";")):
+        with contextlib.suppress(InputError):
+            edits |= parse_edit(cell, typed)
+    return edits
+
+
+def spell(edits: Edits) -> str:
+    return ";".join(
+        f"{Cell(f'weight({name})', at)}={value:.8g}" for (name, at), value in edits.items()
+    )

@@ -1,0 +1,110 @@
+"""A random Transformer, written short enough to travel in a link."""
+
+from dataclasses import dataclass, replace
+from typing import cast
+from urllib.parse import quote, unquote
+
+from transformer.analysis.sizing import padded_vocabulary
+from transformer.checkpoints.seeded import RANDOM_CONFIG
+from transformer.model.config import Activation, Config, NormKind, NormPlace, Positions
+from transformer.ui.settings import Settings, between, one_of
+
+SCALES = {"standard": 1.0, "small": 0.5, "large": 2.0, "unit": None}  # see seeded_transformer
+
+
+@dataclass
+class Recipe(Settings):
+    stacks: str = one_of("decoder", "encoder", "encoder-decoder")
+    layers: int = between(4, 1, 128)
+    width: int = between(64, 2, 32_768)
+    heads: int = between(4, 1, 128)
+    head_size: int = between(16, 1, 512)
+    mlp: int = between(256, 1, 131_072)
+    positions: str = one_of("sinusoidal", "learned", "rotary", "relative", "none")
+    norm: str = one_of("layer", "rms", "none")
+    place: str = one_of("pre", "post")
+    activation: str = one_of("gelu", "gelu_tanh", "relu", "silu")
+    init: str = one_of(*SCALES)
+    tokenizer: str = "words"  # or the name of a model
+    pad: bool = False
+    tied: bool = False
+    seed: int = between(0, 0, 999_999)
+    like: str = ""  # a model that lends all that is not set above, such as its biases and context
+
+    def __str__(self) -> str:
+        return ",".join(f"{name}:{quote(value)}" for name, value in self.changed().items())
+
+    @classmethod
+    def parse(cls, text: str) -> "Recipe":
+        recipe = cls()
+        pairs = (pair.partition(":") for pair in text.split(","))
+        recipe.update({name: unquote(value) for name, _, value in pairs})
+        return recipe
+
+    @classmethod
+    def twin_of(cls, name: str, config: Config) -> "Recipe":
+        twin = cls(like=name, tokenizer=name, tied=config.tied, stacks=config.kind)
+        twin.update(
+            {
+                "layers": max(config.stacks.values()),
+                "width": config.d_model,
+                "heads": config.n_heads,
+                "head_size": config.d_head,
+                "mlp": config.d_mlp,
+                "positions": config.positions,
+                "norm": config.norm,
+                "place": config.norm_place,
+                "activation": config.activation,
+            }
+        )
+        return twin
+
+    def config(self, vocabulary: int, like: Config | None = None) -> Config:
+        base = like or RANDOM_CONFIG
+        depths = dict.fromkeys(self.stacks.split("-"), self.layers)
+        if like and like.kind == self.stacks and self.layers == max(like.stacks.values()):
+            depths = like.stacks  # its two stacks may differ in depth
+        sharers = base.n_heads // base.n_kv_heads
+        return replace(
+            base,
+            vocab_size=padded_vocabulary(vocabulary) if self.pad else vocabulary,
+            encoder_layers=depths.get("encoder", 0),
+            decoder_layers=depths.get("decoder", 0),
+            d_model=self.width,
+            n_heads=self.heads,
+            n_kv_heads=self.heads if self.heads % sharers else self.heads // sharers,
+            d_head=self.head_size,
+            d_mlp=self.mlp,
+            positions=cast(Positions, self.positions),
+            norm=cast(NormKind, self.norm),
+            norm_place=cast(NormPlace, self.place),
+            activation=cast(Activation, self.activation),
+            tied=self.tied,
+            rotary_slowdown=base.rotary_slowdown if self.head_size == base.d_head else None,
+        )
+
+
+PRESETS = {
+    "Small": Recipe(),
+    "The 2017 base model": Recipe(
+        stacks="encoder-decoder",
+        layers=6,
+        width=512,
+        heads=8,
+        head_size=64,
+        mlp=2048,
+        place="post",
+        activation="relu",
+        tied=True,
+    ),
+    "Billions of weights": Recipe(
+        layers=32,
+        width=4096,
+        heads=32,
+        head_size=128,
+        mlp=16_384,
+        positions="rotary",
+        tokenizer="gpt2",
+        pad=True,
+    ),
+}

@@ -1,0 +1,55 @@
+"""Typed fields that are filled from untrusted strings: a URL, or the browser's events."""
+
+import contextlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+MOST_CHARACTERS = 100_000
+
+
+def between(default: float, least: float, most: float) -> Any:
+    return field(default=default, metadata={"range": (least, most)})
+
+
+def one_of(*options: str) -> Any:
+    return field(default=options[0], metadata={"options": options})
+
+
+@dataclass
+class Settings:
+    def update(self, changes: Mapping[str, object]) -> None:
+        """Take what makes sense and ignore the rest: a URL may hold anything."""
+        for setting in fields(self):
+            if setting.name in changes:
+                with contextlib.suppress(ValueError):
+                    value = _parse(str(changes[setting.name]), setting.default, setting.metadata)
+                    setattr(self, setting.name, value)
+
+    def changed(self) -> dict[str, str]:
+        """The fields that are not at their defaults, spelled for a URL."""
+        return {
+            setting.name: str(int(value) if isinstance(value, bool) else value)
+            for setting in fields(self)
+            if (value := getattr(self, setting.name)) != setting.default
+        }
+
+    @classmethod
+    def range_of(cls, name: str) -> tuple[float, float]:
+        least, most = cls.__dataclass_fields__[name].metadata["range"]
+        return least, most
+
+
+def _parse(text: str, default: object, limits: Mapping[str, Any]) -> object:
+    if isinstance(default, bool):
+        return text.lower() in ("1", "true")
+    if isinstance(default, int | float):
+        number, (least, most) = float(text), limits["range"]
+        if math.isnan(number):
+            raise ValueError(text)
+        return type(default)(round(min(max(number, least), most), 2))
+    if text not in limits.get("options", (text,)):
+        raise ValueError(text)
+    # One more than the limit is kept, so that the app can tell that there was more.
+    return text[: MOST_CHARACTERS + 1].replace("\r\n", "\n").encode(errors="replace").decode()

@@ -1,0 +1,128 @@
+"""Models that belong to one visitor's choices: built, edited by hand, or broken.
+
+Each is kept under a key made of those choices, so no visitor can change what another sees.
+"""
+
+import copy
+from dataclasses import replace
+from functools import lru_cache
+
+from transformer.analysis import breaking, sizing
+from transformer.api import Model
+from transformer.checkpoints import by_hand
+from transformer.checkpoints.memory import require_room, size_in_words
+from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.seeded import seeded_transformer
+from transformer.checkpoints.sources import config_of, open_tokenizer
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.text.tokenizer import Tokenizer
+from transformer.text.whole_words import END, OPEN_VOCABULARY, START, WordTokenizer, vocabulary_for
+from transformer.ui.choices import Choices
+from transformer.ui.hand_edits import parse_edits
+from transformer.ui.library import BUILT, LIBRARY, Loaded
+from transformer.ui.prompt import MOST_TRACE_BYTES
+from transformer.ui.recipe import SCALES, Recipe
+
+MOST_BUILT_BYTES = 2e9  # a link can ask for a model, so it must not be able to fill the memory
+PROBE_TOKENS = 128
+GPT2_VOCABULARY = 50_257
+
+cached_tokenizer = lru_cache(maxsize=8)(open_tokenizer)
+cached_config = lru_cache(maxsize=32)(config_of)
+
+
+def lenders() -> dict[str, Source]:
+    """The models on disk, whose tokenizers and shapes can be borrowed."""
+    offers = list(LIBRARY.offers.items())
+    return {name: source for name, source in offers if name != BUILT and LIBRARY.is_ready(name)}
+
+
+def _lender(name: str) -> Source:
+    if name not in lenders():
+        raise InputError(f"This design borrows from “{name[:60]}”, which is not on this computer.")
+    return LIBRARY.offers[name]
+
+
+def config_for(recipe: Recipe) -> Config:
+    like = cached_config(_lender(recipe.like)) if recipe.like else None
+    if recipe.tokenizer == "words":
+        return recipe.config(len(OPEN_VOCABULARY), like)
+    if recipe.tokenizer == "gpt2":  # known without its files, so that it can be sized offline
+        return recipe.config(GPT2_VOCABULARY, like)
+    return recipe.config(cached_config(_lender(recipe.tokenizer)).vocab_size, like)
+
+
+def require_buildable(recipe: Recipe) -> Config:
+    config = config_for(recipe)
+    weights, trace = sizing.weight_bytes(config), sizing.trace_bytes(config, PROBE_TOKENS)
+    if weights > MOST_BUILT_BYTES or trace > MOST_TRACE_BYTES:
+        raise InputError(
+            f"Too large to run here: its weights need {size_in_words(weights)} (the limit is "
+            f"{size_in_words(MOST_BUILT_BYTES)}) and a trace of {PROBE_TOKENS} tokens "
+            f"{size_in_words(trace)} (the limit is {size_in_words(MOST_TRACE_BYTES)})."
+        )
+    require_room(config)
+    if recipe.tokenizer != "words":
+        _lender(recipe.tokenizer)
+    return config
+
+
+def _tokenizer_for(recipe: Recipe) -> Tokenizer:
+    if recipe.tokenizer == "words":
+        return WordTokenizer(OPEN_VOCABULARY, START, END)
+    tokenizer = copy.copy(cached_tokenizer(_lender(recipe.tokenizer)))
+    if tokenizer.start_id is None:  # it may now have to start an encoder-decoder's decoder
+        tokenizer.start_id = (*tokenizer.end_ids, 0)[0]
+    return tokenizer
+
+
+def built(choices: Choices) -> Loaded:
+    recipe = Recipe.parse(choices.recipe)
+
+    def build() -> Model:
+        network = seeded_transformer(require_buildable(recipe), recipe.seed, SCALES[recipe.init])
+        return Model(network, _tokenizer_for(recipe), LIBRARY.chosen_device())
+
+    return LIBRARY.keep(LIBRARY.offers[BUILT], (BUILT, str(recipe)), build)
+
+
+def knowing_the_words(loaded: Loaded, text: str) -> Loaded:
+    """With whole words, the visitor's own words are given places in the vocabulary."""
+    if getattr(loaded.model.tokenizer, "vocabulary", ()) != OPEN_VOCABULARY:
+        return loaded
+        return loaded
+    model, vocabulary = copy.copy(loaded.model), vocabulary_for(text)
+    model.tokenizer = WordTokenizer(vocabulary, START, END)
+    return replace(loaded, model=model, key=(loaded.key, vocabulary))
+
+
+def edited_by_hand(choices: Choices) -> Loaded:
+    settings = (choices.preset == "paper", choices.hand_seed)
+
+    def build() -> Model:
+        network = by_hand.build(*settings, parse_edits(choices.edits))
+        return Model(network, by_hand.tokenizer(), LIBRARY.chosen_device())
+
+    return LIBRARY.keep(SHORT_NAMES["by-hand"], ("by-hand", settings, choices.edits), build)
+
+
+def chosen(choices: Choices) -> Loaded:
+    makers = {BUILT: built, "by-hand": edited_by_hand}
+    whole = (
+        makers[choices.model](choices) if choices.model in makers else LIBRARY.load(choices.model)
+    )
+    text = f"{choices.text} {choices.target} {choices.batch}"
+    loaded = knowing_the_words(broken(whole, choices), text)
+    return replace(loaded, whole=loaded.whole and knowing_the_words(whole, text))
+
+
+def broken(whole: Loaded, choices: Choices) -> Loaded:
+    off, model = breaking.applicable(whole.model.config, choices.off.split(",")), whole.model
+    if not off:
+        return whole
+
+    def build() -> Model:
+        return Model(breaking.without(model.network, off), model.tokenizer, model.device)
+
+    return replace(LIBRARY.keep(whole.source, (whole.key, off), build), whole=whole, off=off)

@@ -1,0 +1,224 @@
+"""The form that makes a random Transformer, and the sizing of any model."""
+
+from dataclasses import replace
+
+from transformer.analysis import sizing
+from transformer.checkpoints.memory import size_in_words
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.ui import charts, controls, tables, variants
+from transformer.ui.bridge import Description, draw
+from transformer.ui.controls import button, choose
+from transformer.ui.library import BUILT, LIBRARY
+from transformer.ui.model_choice import notice
+from transformer.ui.recipe import PRESETS, Recipe
+from transformer.ui.screen import Screen
+
+LENGTHS = [2**power for power in range(3, 18)]
+SHORT_TEXT = 16
+OPTIONS = {
+    "stacks": {"decoder": "Decoder", "encoder": "Encoder", "encoder-decoder": "Both"},
+    "positions": {
+        name: name.capitalize() for name in ("sinusoidal", "learned", "rotary", "relative", "none")
+    },
+    "norm": {"layer": "Layer norm", "rms": "RMSNorm", "none": "None"},
+    "place": {"pre": "Before each sublayer", "post": "After each addition"},
+    "activation": {"gelu": "GELU", "gelu_tanh": "GELU (tanh form)", "relu": "ReLU", "silu": "SiLU"},
+    "init": {
+        "small": "Small: 0.5 / √inputs",
+        "standard": "Standard: 1 / √inputs",
+        "large": "Large: 2 / √inputs",
+        "unit": "Unit variance",
+    },
+}
+
+
+def draft_of(screen: Screen) -> Recipe:
+    return Recipe.parse(screen.choices.draft)
+
+
+def show_presets(screen: Screen) -> None:
+    name, whole = screen.choices.model, screen.loaded.unbroken
+    if name == BUILT:
+        current = Recipe.parse(screen.choices.recipe)
+        twin = replace(current, seed=current.seed + 1)
+    else:
+        twin = Recipe.twin_of(name, whole.model.config)
+    presets = PRESETS | {f"Untrained twin of {whole.source.title}": twin}
+    controls.row(*(button(title, choose(draft=str(recipe))) for title, recipe in presets.items()))
+
+
+def show_form(screen: Screen) -> None:
+    draft = draft_of(screen)
+    lenders = {name: f"{source.title}'s" for name, source in variants.lenders().items()}
+    options = OPTIONS | {
+        "tokenizer": {draft.tokenizer: draft.tokenizer} | {"words": "Whole words"} | lenders
+    }
+
+    def select(label: str, name: str) -> Description:
+        return controls.select(label, f"draft.{name}", getattr(draft, name), options[name])
+
+    def number(label: str, name: str) -> Description:
+        return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
+
+    draw(
+        "controls",
+        look="form",
+        controls=[
+            select("Stacks", "stacks"),
+            number("Layers per stack", "layers"),
+            number("Width", "width"),
+            number("Feed-forward size", "mlp"),
+            number("Heads", "heads"),
+            number("Head size", "head_size"),
+            select("Positions", "positions"),
+            select("Activation", "activation"),
+            select("Norm", "norm"),
+            select("Norm place", "place"),
+            select("Initial weights", "init"),
+            number("Seed", "seed"),
+            select("Tokenizer", "tokenizer"),
+            controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
+            controls.toggle("Use the token table for the logits too", "draft.tied", draft.tied),
+        ],
+    )
+
+
+def show_build_button(screen: Screen) -> None:
+    draft = draft_of(screen)
+    try:
+        variants.require_buildable(draft)
+    except InputError as refusal:
+        line = notice(
+            str(refusal), button("Build", {}, primary=True, disabled=True), tone="problem"
+        )
+    else:
+        if screen.choices.model == BUILT and Recipe.parse(screen.choices.recipe) == draft:
+            text = "This is now the model on every page, and this page's link rebuilds it."
+            line = notice(text, button("See inside it", controls.go_to(""), primary=True))
+        else:
+            text = "Nothing is allocated until you build it."
+            if draft.like:
+                text += (
+                    " Its biases, gating, KV heads and context follow "
+                    f"{LIBRARY.offers[draft.like].title}."
+                )
+            line = notice(
+                text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True)
+            )
+    draw("notices", notices=[line])
+
+
+def show_draft_sizing(screen: Screen) -> None:
+    draft = draft_of(screen)
+    try:
+        config, unpadded = map(variants.config_for, (draft, replace(draft, pad=False)))
+    except InputError:  # the line beside the Build button says why
+        return
+    show_parts(config, 258)
+    show_padding(config, unpadded.vocab_size)
+    show_growth(config, 205)
+
+
+def sized_model(screen: Screen) -> tuple[Description, Config]:
+    """A choice among the models on disk, none of which is loaded for it."""
+    lenders = variants.lenders()
+    titles = {"": f"This one ({screen.loaded.source.title})"} | {
+        name: source.title for name, source in lenders.items()
+    }
+    name, config = screen.choices.sized, screen.loaded.unbroken.model.config
+    if name in lenders:
+        config = variants.cached_config(lenders[name])
+    return controls.select("Size up", "sized", name if name in lenders else "", titles), config
+
+
+def count_in_words(count: int) -> str:
+    for unit, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if count >= unit:
+            return (
+                f"{count / unit:,.3g} {name}"
+                if count < 999 * unit
+                else f"{count / unit:,.0f} {name}"
+            )
+    return f"{count:,}"
+
+
+def show_parts(config: Config, height: int) -> None:
+    parts = sizing.parameters_by_part(config)
+    total, largest = sum(parts.values()), max(parts.values())
+    tables.facts(
+        (count_in_words(total), "parameters"),
+        (size_in_words(sizing.weight_bytes(config)), "of weights, in float32"),
+        (
+            count_in_words(sizing.flops_per_token(config, SHORT_TEXT)),
+            f"FLOPs per token, at {SHORT_TEXT} tokens",
+        ),
+    )
+    rows = [
+        tables.row(
+            part,
+            f"{count:,}",
+            size_in_words(sizing.FLOAT_BYTES * count),
+            tables.figure(count / total, bar=count / largest),
+        )
+        for part, count in parts.items()
+    ]
+    tables.table(
+        f"{total:,} parameters, by part", ["part", "parameters", "memory", "share"], rows, height
+    )
+
+
+def show_padding(config: Config, unpadded: int) -> None:
+    rows = sizing.padded_vocabulary(unpadded)
+    table = size_in_words(sizing.FLOAT_BYTES * rows * config.d_model)
+    change = (
+        f"{unpadded:,} is one already" if rows == unpadded else f"{unpadded:,} becomes {rows:,}"
+    )
+    tables.note(
+        f"GPUs like a vocabulary that is a multiple of 64: {change}, and at width "
+        f"{config.d_model:,} that token table is {table}."
+    )
+
+
+def show_growth(config: Config, height: int) -> None:
+    sizes = {"attention patterns (length²)": (sizing.attention_bytes, charts.ACCENT)}
+    if config.decoder_layers:
+        sizes["KV cache (length)"] = (sizing.kv_cache_bytes, charts.POSITIVE)
+    data = [
+        charts.series(
+            name, LENGTHS, [size(config, n) for n in LENGTHS], colour, mode="lines+markers"
+        )
+        for name, (size, colour) in sizes.items()
+    ]
+    data.append(
+        charts.series(
+            "weights", LENGTHS, [sizing.weight_bytes(config)] * len(LENGTHS), charts.QUIET
+        )
+    )
+    ticks = [10**power for power in range(3, 19, 3)]
+    y = {
+        "title": "memory (log scale)",
+        "type": "log",
+        "tickvals": ticks,
+        "ticktext": [*map(size_in_words, ticks)],
+    }
+    x = {
+        "title": f"tokens (log scale; its context is {config.context:,})",
+        "type": "log",
+        "dtick": 1,
+    }
+    charts.chart("growth", "How memory grows with length", data, x, y, height)
+
+
+def show_flops(config: Config, height: int) -> None:
+    flops = [sizing.flops_per_token(config, n) for n in LENGTHS]
+    data = [charts.series("FLOPs per token", LENGTHS, flops, charts.NEGATIVE, mode="lines+markers")]
+    x = {"title": "tokens (log scale)", "type": "log", "dtick": 1}
+    charts.chart(
+        "flops",
+        "Work per token: attention wins in the end",
+        data,
+        x,
+        {"title": "FLOPs", "rangemode": "tozero"},
+        height,
+    )
