@@ -11,7 +11,10 @@ from transformer.ui.views.break_it import Comparison
 screen = Screen.current()
 TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it"}
 tab = screen.tab(TABS)
-FLOPS = r"\text{FLOPs per token} \approx 2 \cdot \text{weights in matrices} + 4 \cdot \text{length} \cdot d \cdot \text{layers}"
+FLOPS = (
+    r"\text{FLOPs per token} \approx 2 \cdot \text{weights in matrices}"
+    r" + 4 \cdot \text{length} \cdot d \cdot \text{layers}"
+)
 
 if tab == "design":
     look_for = (

@@ -2,6 +2,8 @@ import ast
 import re
 from pathlib import Path
 
+from scripts.tensor_reference import PAGE, reference
+
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "transformer"
 
@@ -30,3 +32,17 @@ def test_imports_point_one_way():
 def test_no_family_is_named_in_the_maths():
     source = "".join(path.read_text(encoding="utf-8") for path in (PACKAGE / "model").glob("*.py"))
     assert "def forward" in source and not re.search(r"gpt|bert|\bt5|llama", source, re.IGNORECASE)
+
+
+def test_the_tensor_reference_is_up_to_date():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "run python -m scripts.tensor_reference"
+
+
+def test_the_examples_in_the_docs_run():
+    for page in (ROOT / "README.md", ROOT / "docs" / "api.md"):
+        examples, scope = (
+            re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S),
+            {},
+        )
+        exec("\n".join(examples), scope)
+        assert scope["trace"].labels[0] == "The"

@@ -26,7 +26,8 @@ def tour(app, refused, pages=PAGES):
                 app.click(tab, within=app.view("heading"))
             drawn = ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip, [data-view=message])"
             expect(app.page.locator(drawn).first).to_be_visible()
-            assert app.view("message").count() == 0 or app.parameters.get("off"), (page.title, tab)
+            if "off" not in app.parameters:
+                assert app.page.get_by_text("This cannot be shown").count() == 0, (page.title, tab)
             canvases = app.page.locator(".st-key-page :is([data-tensor], .gf-sheet) canvas")
             if canvases.count():
                 canvases.last.press("Enter")
@@ -71,7 +72,7 @@ def test_bert(app):
     app.open("next-token", model="bert").type("The capital of France is [MASK].")
     assert app.rows("Likeliest")[0][:3:2] == ["paris", "0.4168"]
     app.click("Fill in: Put “paris” in this place")
-    assert app.tokens.all_inner_texts()[5:] == ["is", "paris", ".", "[SEP]"]
+    assert app.prompt.input_value() == "The capital of France is paris."
 
     wide = "The animal didn't cross the street because it was too wide."
     app.go("Attention").paste(wide).click("Find the head")

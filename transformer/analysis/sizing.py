@@ -61,7 +61,7 @@ def weight_bytes(config: Config) -> int:
 
 
 def flops_per_token(config: Config, length: int) -> int:
-    """A multiply and an add for each product in the matrices, with `length` tokens in each stack."""
+    """A multiply and an add per product in the matrices, with `length` tokens in each stack."""
     meeting = 2 * length * config.n_heads * config.d_head  # its scores, then its weighted values
     products = _attention_layers(config) * (_attention_matrices(config) + meeting)
     products += _mlp_layers(config) * _mlp_matrices(config)

@@ -33,7 +33,7 @@ LARGEST_SCORE = 3
 
 
 def to_hundredths(tensor: Tensor) -> Tensor:
-    """Halves go away from zero, as at school. The nudge makes up for 0.005 not being exact in binary."""
+    """Halves go away from zero, as at school. The nudge is because 0.005 is inexact in binary."""
     return tensor.sign() * (tensor.abs() * 100 + 0.5001).floor() / 100 + 0.0
 
 

@@ -149,20 +149,16 @@ def offer_button(source: Source) -> Description:
     return button(label, act("want_model", source.name), primary=True)
 
 
-def restore_buttons(loaded: Loaded) -> list[Description]:
-    def others(name: str) -> str:
-        return ",".join(other for other in loaded.off if other != name)
-
-    return [badge(f"no {SWITCHES[name].title} ×", choose(off=others(name))) for name in loaded.off]
+def restore_button(loaded: Loaded, switch: str) -> Description:
+    others = ",".join(name for name in loaded.off if name != switch)
+    return badge(f"no {SWITCHES[switch].title} ×", choose(off=others))
 
 
 def show_notices(session: Session, loaded: Loaded, notes: list[str], overflow: Cell | None) -> None:
     standing = [notice(note, tone="problem") for note in notes]
     if loaded.off or overflow:
-        text, buttons = (
-            "This model is broken on purpose." * bool(loaded.off),
-            restore_buttons(loaded),
-        )
+        text = "This model is broken on purpose." if loaded.off else ""
+        buttons = [restore_button(loaded, switch) for switch in loaded.off]
         if overflow:
             text += f" Its numbers overflow into NaN or ∞, first in {overflow.name}."
             buttons.insert(0, button("Explain", choose(explain=str(overflow))))
@@ -202,7 +198,7 @@ def require_part(loaded: Loaded, switch: str) -> None:
     title = f"No {SWITCHES[switch].title}"
     if switch in loaded.off:
         text = "You took this away, so there is nothing to show here. Click to restore it."
-        draw("message", title=title, text=text, buttons=restore_buttons(loaded))
+        draw("message", title=title, text=text, buttons=[restore_button(loaded, switch)])
     else:
         does_not_apply(title, SWITCHES[switch].why_not, NO_DOWNLOAD_MODEL)
     raise MissingPart

@@ -28,6 +28,14 @@ def with_token(screen: Screen, position: int, token: int) -> Description:
     tokenizer, trace, config = screen.tokenizer, screen.trace, screen.config
     if config.has_cross_attention:
         return choose(target=tokenizer.as_typed([*trace.target_ids[1 : position + 1], token]))
+    if not config.decoder_layers and trace.ids[position] == tokenizer.mask_id:
+        # In the text itself: the tokens have lost its capitals and spacing.
+        mask, before = (
+            tokenizer.label(trace.ids[position]),
+            trace.ids[: position + 1].count(trace.ids[position]),
+        )
+        parts, word = screen.choices.text.split(mask), tokenizer.continuation([token]).strip()
+        return choose(text=mask.join(parts[:before]) + word + mask.join(parts[before:]))
     if not config.decoder_layers:
         return choose(
             text=tokenizer.as_typed([*trace.ids[:position], token, *trace.ids[position + 1 :]])

@@ -1,0 +1,59 @@
+"""Write docs/tensors.md from the catalogue: `python -m scripts.tensor_reference`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from transformer.checkpoints.seeded import RANDOM_CONFIG
+from transformer.trace.catalogue import catalogue
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "tensors.md"
+PLAIN = replace(RANDOM_CONFIG, decoder_layers=1, positions="learned")
+ADDITIONS = {
+    "A pre-norm decoder, such as GPT-2": PLAIN,
+    "With rotary positions and a gated MLP, such as Llama": replace(
+        PLAIN, positions="rotary", gated=True
+    ),
+    "With post-norm, segments and an output transform, such as BERT": replace(
+        PLAIN,
+        encoder_layers=1,
+        decoder_layers=0,
+        norm_place="post",
+        segments=2,
+        embed_norm=True,
+        output_transform=True,
+    ),
+    "With two stacks and relative positions, such as T5": replace(
+        PLAIN, encoder_layers=1, positions="relative", output_scale=0.5
+    ),
+}
+INTRODUCTION = """# Tensor names
+
+<!-- Written by scripts/tensor_reference.py from transformer/trace/catalogue.py. -->
+
+A name starts with its stack, `encoder` or `decoder`, and inside a layer with the layer's number.
+Layers and heads count from 0. `trace.names` lists a model's own names in computing order. Each
+table adds to those before it, with layer 0 standing for every layer.
+
+- `scores` is scaled and unmasked, and includes a distance bias if the model has one.
+- `q` and `k` are taken before any rotation. With shared KV heads, `k` and `v` have fewer heads.
+- `std` is the number that the norm divides by, epsilon included. An RMSNorm has no `mean`.
+- In a post-norm model, the `resid_*` tensors are the norms' outputs, and there is no `final_norm`.
+"""
+
+
+def reference() -> str:
+    lines, seen = [INTRODUCTION], set()
+    for title, config in ADDITIONS.items():
+        lines += [f"## {title}\n", "| Name | Axes | One cell is |", "|---|---|---|"]
+        for name, entry in catalogue(config).items():
+            step = name.removeprefix("encoder.").removeprefix("decoder.")
+            if step not in seen:
+                seen.add(step)
+                axes = ", ".join(axis.title for axis in entry.axes)
+                lines.append(f"| `{name}` | {axes} | {entry.sentence} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
