@@ -41,19 +41,19 @@ elif tab == "steps":
 else:
     finder = Finder(view)
     heading(
-        "Most heads rest on the first token, so browsing finds little. Pick two tokens, and "
-        "every head is ranked by the attention between them."
+        "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "
+        "by the attention between them."
     )
     finder.show_pickers()
+    controls.row(*finder.options())
     pattern = view.pattern("one")
     left, middle, right = st.columns([10, 9, 7])
     with left:
-        finder.show_ranking(height=402)
+        finder.show_ranking(height=390)
     with middle:
-        picture.show(pattern, height=402)
+        picture.show(pattern, height=390)
     with right:
-        attention.show_lines(pattern, height=402)
-    controls.row(*finder.options())
+        attention.show_lines(pattern, height=390)
     finder.show_meanings()
 
 if screen.choices.aside and tab != "steps":

@@ -24,8 +24,8 @@ if screen.tab(TABS) == "token":
         feed_forward.show_curve(screen)
 else:
     look_for = (
-        "Look for neurons that fire for one token and stay quiet for the rest: each has learned "
-        "to detect something."
+        "Look for neurons that fire for one token and stay quiet for the rest: in a trained "
+        "model, they have learned to detect something."
     )
     screen.heading("Feed-forward", look_for, TABS, *scrubbers)
     feed_forward.show_most_active(screen)

@@ -37,15 +37,15 @@ else:
     )
     if screen.config.norm_place == "post":
         look_for = (
-            "This model norms the residual stream itself after every addition, so it cannot "
-            "grow. Each line is a token."
+            "This model norms the residual stream itself after every addition, so only the "
+            "norms' gains and biases set its size. Each line is a token."
         )
     screen.heading(title, look_for, TABS, *screen.stack_control(), norms.control(screen))
     each = f"{screen.stack}.{{}}.{kind if kind in ('attn', 'cross', 'mlp') else 'attn'}_norm"
     curves = [
-        ("Residual stream's length", f"length({screen.stack}.{{}}.resid_post)", True),
-        ("Deviation" if centred else "Root mean square", f"{each}.std", True),
-        *([("Mean", f"{each}.mean", False)] if centred else []),
+        ("Residual length", "after each block", f"length({screen.stack}.{{}}.resid_post)", True),
+        ("Deviation" if centred else "RMS", "going into the norm", f"{each}.std", True),
+        *([("Mean", "going into the norm", f"{each}.mean", False)] if centred else []),
     ]
     for column, curve in zip(st.columns(len(curves)), curves, strict=True):
         with column:

@@ -6,10 +6,17 @@ from transformer.ui.views import overview
 
 screen = Screen.current()
 
+look_for = (
+    "Each token has a lane, and lanes only meet in attention. Hover a token to see whom it "
+    "reads; click any cell to see its arithmetic."
+)
+if screen.loaded.source.is_seeded:
+    look_for += " This model is untrained, so its guesses are noise."
+elif screen.tokenizer.mask_id is not None and screen.tokenizer.mask_id not in screen.trace.ids:
+    look_for += " Type [MASK] to give it a gap to fill."
 screen.heading(
     f"Inside {screen.loaded.source.title}",
-    "Each token has a lane, and lanes only meet in attention. Hover a token to see whom it reads; "
-    "click any cell to see its arithmetic.",
+    look_for,
     None,
     screen.layer_control(),
     screen.head_control(),

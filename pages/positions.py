@@ -38,8 +38,8 @@ if tab == "tables":
     picture.show(positions.own(screen), positions.sinusoid(screen), height=525)
 elif tab == "waves":
     look_for = (
-        "Single columns of each table, read down the positions. Sinusoidal ones come in sine and "
-        "cosine pairs that get ever slower; learned ones often become waves too."
+        "Single columns of each table, drawn as curves. The sinusoidal ones come in sine and "
+        "cosine pairs that get ever slower."
     )
     own, first = positions.own(screen), screen.choices.dimension
     most = max(own.columns.size, screen.choices.width) - 1

@@ -12,8 +12,8 @@ TABS = {"split": "This text", "compare": "Compare tokenizers"}
 if screen.tab(TABS) == "split":
     screen.heading(
         "Tokens",
-        "The model never sees letters, only ids. Common words are one token and rare ones come in "
-        "pieces: click one to see how it was built. A dot is a space.",
+        "The model never sees letters, only ids. Click a token to see how its word was built. "
+        + tokens.marks_of(screen),
         TABS,
     )
     words = tokens.words_of(screen)

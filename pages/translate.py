@@ -29,7 +29,7 @@ elif tab == "steps":
         "the encoder's keys and values (K, V), which lines the two sentences up."
     )
     screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
-    buttons, progress = st.columns([1, 4], vertical_alignment="center")
+    buttons, progress = st.columns([1, 3], vertical_alignment="center")
     with buttons:
         translation.show_controls()
     with progress:

@@ -93,6 +93,7 @@ def test_offline(hub, monkeypatch):
         ({"n_embd": 60_000, "n_layer": 400}, "too large.*GB"),
         ({"n_layer": 10**9}, "decoder_layers must be"),
         ({"n_head": 0}, "wrong kind"),
+        ({"scale_attn_weights": "false"}, "true or false"),
         ({"activation_function": "mish"}, "'mish' is not supported"),
         ({"scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse_layer_idx"),
         ({"auto_map": {"AutoModel": "own.Code"}}, "never runs"),

@@ -63,7 +63,7 @@ export function rowAxis(side, box, titleAt) {
     const y = box.top + (at + 0.5) * pitch + 4;
     return label(side, at, { x: box.left - 5, y, "text-anchor": "end" }, texts);
   });
-  const transform = `translate(${titleAt + 10},${box.top + box.height / 2}) rotate(-90)`;
+  const transform = `translate(${titleAt + 10},${box.top + Math.max(box.height, widest([axisTitle(side)])) / 2}) rotate(-90)`;
   const title = svg(
     "text",
     { class: "gf-axis", transform, "text-anchor": "middle" },

@@ -109,6 +109,14 @@ class Bus {
   }
 }
 
+// Streamlit adds a history entry for clearing the query, then another for the new page. Only a new
+// page deserves one, or Back would have to be pressed twice.
+const pushState = history.pushState.bind(history);
+history.pushState = (state, title, address) => {
+  if (new URL(address ?? "", location.href).pathname !== location.pathname)
+    pushState(state, title, address);
+};
+
 export const bus = new Bus();
 
 /** @param {Record<string, unknown>} changes */

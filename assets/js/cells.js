@@ -15,11 +15,11 @@ export const valueAt = (picture, place) => picture.values[offset(picture, place)
 /** @type {(picture: Picture, place: Place) => boolean} */
 export const isHidden = (picture, place) => Boolean(picture.hidden?.[offset(picture, place)]);
 
-/** @param {Picture} picture The values at the bottom and top of its bars. "peaks" need not reach 0. */
+/** @param {Picture} picture The values at the bottom and top of its bars. "dots" need not reach 0. */
 export function barRange({ style, values, scale }) {
   const finite = values.filter(Number.isFinite);
   const least = finite.reduce((a, b) => Math.min(a, b), Infinity);
-  if (style === "peaks") return [least, finite.reduce((a, b) => Math.max(a, b), -Infinity)];
+  if (style === "dots") return [least, finite.reduce((a, b) => Math.max(a, b), -Infinity)];
   return [Math.max(-scale.limit, Math.min(least, 0)), scale.limit];
 }
 
@@ -80,7 +80,7 @@ export class Raster {
     const pixel = (/** @type {number} */ share, /** @type {number} */ count) =>
       Math.max(0, Math.min(count - 1, Math.floor(share * count)));
     const [low, high] = this.range;
-    const isAboveZero = this.picture.style === "peaks" || high + (low - high) * down >= 0;
+    const isAboveZero = this.picture.style === "dots" || high + (low - high) * down >= 0;
     const sign = this.picture.style === "cells" ? 0 : isAboveZero ? 1 : -1; // bars go both ways
     return this.strongest(pixel(across, this.across), pixel(down, this.down), sign);
   }
@@ -116,11 +116,29 @@ export function cellName({ name, index, heads_across }, row, column) {
   return `${name.replace("{column}", String(column))}[${at}]`;
 }
 
+/** @type {(picture: Picture, cell: string) => Place | null} The opposite of `cellName`. */
+export function findCell(picture, cell) {
+  const [name, numbers] = cell.slice(0, -1).split("[");
+  if (name !== picture.name) return null;
+  const at = numbers.split(",").map(Number);
+  const wanted = picture.heads_across
+    ? [at[1], at[0] * picture.heads_across + at[2]]
+    : ["row", "column"].map((axis) => at[picture.index.indexOf(axis)] ?? 0);
+  const [row, column] = [
+    picture.rows.places.indexOf(wanted[0]),
+    picture.columns.places.indexOf(wanted[1]),
+  ];
+  return row >= 0 && column >= 0 && cellName(picture, wanted[0], wanted[1]) === cell
+    ? { row, column }
+    : null;
+}
+
 /** @type {(picture: Picture, place: Place) => void} */
 export function explainCell(picture, place) {
   const name = (isHidden(picture, place) && picture.hidden_name) || picture.name;
   const [row, column] = [picture.rows.places[place.row], picture.columns.places[place.column]];
-  choose({ explain: cellName({ ...picture, name }, row, column) });
+  const reader = picture.lights?.selects ? { token: picture.lights.row_of.indexOf(row) } : {};
+  choose({ ...reader, explain: cellName({ ...picture, name }, row, column) });
 }
 
 /** @type {(side: import("./types.js").Side, at: number) => string} */

@@ -139,16 +139,17 @@ const remark = ({ label }) => ({ node: el("small", {}, label), show() {} });
 
 const KINDS = { remark, slider, segments, select, toggle, number, lines, button };
 
-/** @type {WeakMap<Element, Built & {signature: string, latest: Control}>} */
+/** @type {WeakMap<Element, Built & {signature: string, latest: Control, hasSent: boolean}>} */
 const built = new WeakMap();
 
-/** @type {(control: Control, signature: string) => Built & {signature: string, latest: Control}} */
+/** @type {(control: Control, signature: string) => Built & {signature: string, latest: Control, hasSent: boolean}} */
 function build(control, signature) {
   const set = (/** @type {unknown} */ value) => {
     const { also, name } = made.latest;
+    made.hasSent = true;
     bus.send({ ...also, set: { ...also?.set, [name]: value } });
   };
-  const made = { ...KINDS[control.kind](control, set), signature, latest: control };
+  const made = { ...KINDS[control.kind](control, set), signature, latest: control, hasSent: false };
   built.set(made.node, made);
   return made;
 }
@@ -167,7 +168,7 @@ export function updateControls(parent, wanted) {
     unused.delete(made);
     made.latest = control;
     made.node.querySelector("textarea")?.setAttribute("placeholder", control.placeholder ?? "");
-    made.show(bus.pending(control.name) ?? control.value);
+    made.show((made.hasSent ? bus.pending(control.name) : null) ?? control.value);
     return made.node;
   });
   for (const { node } of unused) node.remove();

@@ -1,5 +1,7 @@
 // A cursor on a canvas, moved by the pointer or the arrow keys and pressed by a click or Enter.
 
+import { el } from "./dom.js";
+import { explained } from "./hover.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {{left: number, top: number, width: number, height: number}} Box */
@@ -13,6 +15,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  * @property {(place: Place) => import("./dom.js").Child[]} describe
  * @property {(place: Place) => void} press
  * @property {(place: Place | null) => void} [visit]
+ * @property {(cell: string) => Place | null} [find] Where a named cell is, if it is drawn here.
  */
 
 /** @type {Record<string, [number, number]>} */
@@ -24,12 +27,27 @@ const LEAP = 10; // with Shift
  * @param {HTMLCanvasElement} canvas Already in a positioned parent, which gets the cursor's frame.
  * @param {Surface<Place>} surface
  * @param {{place?: Place}} memory
+ * @param {AbortSignal} signal
  */
-export function addCursor(canvas, surface, memory) {
-  const frame = document.createElement("div");
-  Object.assign(frame, { className: "gf-cursor", hidden: true });
-  canvas.after(frame);
+export function addCursor(canvas, surface, memory, signal) {
+  const [frame, mark] = ["gf-cursor", "gf-mark"].map((look) =>
+    el("div", { class: look, hidden: true }),
+  );
+  canvas.after(mark, frame);
   canvas.tabIndex = 0;
+
+  /** @type {(outline: HTMLElement, place: Place) => Box} */
+  function put(outline, place) {
+    const box = surface.box(place);
+    outline.style.cssText = `left:${canvas.offsetLeft + box.left}px;top:${canvas.offsetTop + box.top}px;width:${box.width}px;height:${box.height}px`;
+    return box;
+  }
+
+  explained.follow((cell) => {
+    const place = cell && surface.find?.(cell);
+    mark.hidden = !place;
+    if (place) put(mark, place);
+  }, signal);
 
   /** @type {(place: Place | null, pointer?: PointerEvent) => void} */
   function visit(place, pointer) {
@@ -38,8 +56,7 @@ export function addCursor(canvas, surface, memory) {
     surface.visit?.(place);
     if (!place) return hideTooltip();
     memory.place = place;
-    const { left, top, width, height } = surface.box(place);
-    frame.style.cssText = `left:${canvas.offsetLeft + left}px;top:${canvas.offsetTop + top}px;width:${width}px;height:${height}px`;
+    const { left, top, width, height } = put(frame, place);
     const origin = canvas.getBoundingClientRect();
     const corner = { x: origin.left + left + width, y: origin.top + top + height };
     showTooltip(pointer ?? corner, ...surface.describe(place));

@@ -1,13 +1,21 @@
 // One tensor as a heatmap or as bars, with its caption, axes, legend and cursor.
 
 import { columnAxis, columnLabelHeight, FONT, labelWidth, rowAxis } from "./axes.js";
-import { barRange, describeCell, explainCell, isHidden, Raster, valueAt } from "./cells.js";
+import {
+  barRange,
+  describeCell,
+  explainCell,
+  findCell,
+  isHidden,
+  Raster,
+  valueAt,
+} from "./cells.js";
 import { colour, hatching, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
 import { canvasOf, clamp, el, svg } from "./dom.js";
 import { axisTitle, short } from "./format.js";
 import { hovered, lamp } from "./hover.js";
-import { clipping, legend } from "./legend.js";
+import { clipping, legend, pooling } from "./legend.js";
 
 /** @typedef {import("./types.js").Picture} Picture */
 /** @typedef {import("./cells.js").Place} Place */
@@ -99,13 +107,29 @@ function paintBars(context, raster, { width, height }) {
   const [low, high] = raster.range;
   const yOf = (/** @type {number} */ value) =>
     height * clamp((high - value) / (high - low || 1), 0, 1);
-  const [base, pitch] = [yOf(picture.style === "peaks" ? low : 0), width / raster.across];
+  if (picture.style === "dots") {
+    context.fillStyle = colour(picture.role, Math.min(1, 0.12 + 500 / picture.values.length));
+    for (const [at, value] of picture.values.entries()) {
+      context.fillRect((at * width) / picture.values.length, yOf(value), 1, 1);
+    }
+    context.fillStyle = colour(picture.role); // the front runners must not get lost
+    for (let x = 0; x < raster.across; x++) {
+      context.fillRect(
+        (x * width) / raster.across,
+        yOf(valueAt(picture, raster.strongest(x, 0, 1))),
+        2,
+        2,
+      );
+    }
+    return;
+  }
+  const [base, pitch] = [yOf(0), width / raster.across];
   context.fillStyle = colour("line");
   context.fillRect(0, Math.min(base, height - 1), width, 1);
   for (let x = 0; x < raster.across; x++) {
-    for (const sign of picture.style === "peaks" ? [1] : [1, -1]) {
+    for (const sign of [1, -1]) {
       const value = valueAt(picture, raster.strongest(x, 0, sign));
-      const hue = picture.style === "peaks" ? picture.role : value < 0 ? "negative" : "positive";
+      const hue = value < 0 ? "negative" : "positive";
       context.fillStyle = colour(Number.isFinite(value) ? hue : "not-a-number");
       const [top, tall] = Number.isFinite(value) ? [base, yOf(value) - base] : [0, height];
       context.fillRect(x * pitch, top, pitch > 4 ? pitch - 1 : pitch, tall);
@@ -185,6 +209,9 @@ export function paintFigure(
     "data-focus": name,
   });
   canvas.style.left = `${box.left}px`;
+  if (isCells && pooling(picture, box.width)) {
+    figure.querySelector("figcaption")?.append(el("span", {}, pooling(picture, box.width)));
+  }
   const raster = new Raster(picture, canvas.width, canvas.height);
   (isCells ? paintCells : paintBars)(context, raster, { ...box, left: 0 });
   const [wide, tall] = [box.width / across, box.height / down];
@@ -217,6 +244,7 @@ export function paintFigure(
     box: ({ row, column }) => ({ left: column * wide, top: row * tall, width: wide, height: tall }),
     describe: (place) => describeCell(picture, place),
     press,
+    find: (cell) => findCell(picture, cell),
     visit(place) {
       const stack = lights?.queries ?? rows.stack;
       if (!stack) return;
@@ -224,5 +252,5 @@ export function paintFigure(
       hovered.tell(place && { stack, position: lights ? lights.row_of.indexOf(row) : row });
     },
   };
-  addCursor(canvas, surface, stage.memory[name]);
+  addCursor(canvas, surface, stage.memory[name], stage.signal);
 }

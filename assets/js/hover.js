@@ -64,3 +64,6 @@ export function lamp(signal) {
     glow.tell(light);
   };
 }
+
+/** @type {Channel<string | null>} The cell in the explanation panel, for pictures to mark. */
+export const explained = new Channel();

@@ -10,6 +10,15 @@ export function clipping({ limit, largest }) {
 }
 
 /**
+ * @param {import("./types.js").Picture} picture
+ * @param {number} width
+ */
+export function pooling({ columns }, width) {
+  const cells = columns.places.length / (width * devicePixelRatio);
+  return cells > 1 ? `strongest of ${Math.ceil(cells)} per pixel` : "";
+}
+
+/**
  * @param {import("./types.js").Scale} scale
  * @param {string} role
  * @param {[string, string]} [ends] Words for the two ends, in place of their numbers.

@@ -27,13 +27,13 @@
  * @property {Scale} scale
  * @property {string} name
  * @property {(number | string)[]} index
- * @property {"cells" | "bars" | "peaks"} style
+ * @property {"cells" | "bars" | "dots"} style
  * @property {Uint8Array | null} hidden
  * @property {string} hidden_as
  * @property {string} hidden_name
  * @property {number} heads_across
  * @property {[number, number] | null} outline
- * @property {{queries: string, keys: string, row_of: number[], column_of: number[]} | null} lights
+ * @property {{queries: string, keys: string, row_of: number[], column_of: number[], selects?: boolean} | null} lights
  * @property {number} grow
  */
 

@@ -195,6 +195,12 @@ def test_generating(app):
     again = oracle.ours("gpt2").generate(text, count, temperature=1, top_k=40, seed=7)
     assert sampled.replace("↵", "\n") == again
     assert written(app.go("Tokens").go("Generate")) == sampled
+    shades = "all => all.map(token => Number(token.style.getPropertyValue('--shade')))"
+    before = app.view("chips").locator("button").evaluate_all(shades)
+    app.page.reload()
+    assert written(app.settle()) == sampled
+    assert app.view("chips").locator("button").evaluate_all(shades) == [near(p) for p in before]
+    assert app.click("Keep as text").prompt.input_value() == text + again and not written(app)
 
 
 def test_generation_stops_at_the_context_limit_and_at_the_end_token(app):

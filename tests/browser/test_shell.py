@@ -40,7 +40,13 @@ def test_type_pick_a_head_change_page_come_back_and_reload(app):
     app.page.reload()
     app.settle()
     assert_all_is_there()
-    app.go("Tokens").page.go_back()
+    app.go("Positions").go("Tokens")
+    expect(app.page.get_by_role("button", name="This text")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    app.page.go_back()
+    expect(app.page.get_by_role("heading", name="Positions")).to_be_visible()
+    app.page.go_back()
     expect(app.page.get_by_role("heading", name="Attention")).to_be_visible()
     app.settle()
     assert_all_is_there()
@@ -140,7 +146,7 @@ def test_empty_text_gets_a_hint_and_blanks_are_visible(app):
     assert app.page.locator("figure").count() == 0
     assert app.paste("  \n").tokens.all_inner_texts() == ["·", "·", "↵"]
     expect(app.figure("Head 4.3")).to_be_visible()
-    assert app.pick_model("BERT").tokens.all_inner_texts() == ["[CLS]", "[SEP]"]
+    expect(app.pick_model("BERT").view("message")).to_contain_text("drops spaces")
 
 
 def test_a_text_beyond_the_context_is_cut_and_every_page_still_works(app):

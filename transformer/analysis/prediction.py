@@ -77,7 +77,9 @@ def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
     final = heated * by_p / mass_kept
 
     def candidate(token: int) -> Candidate:
-        cut_by = "" if by_p[token] else "top-p" if by_k[token] else "top-k"
+        cut_by = (
+            "" if by_p[token] or sampling.temperature == 0 else "top-p" if by_k[token] else "top-k"
+        )
         return Candidate(
             token, float(logits[token]), float(heated[token]), float(final[token]), cut_by
         )

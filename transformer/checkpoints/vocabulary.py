@@ -9,7 +9,7 @@ import tokenizers
 from tokenizers import decoders, implementations, models, pre_tokenizers
 
 from transformer.checkpoints.files import read_json, read_optional_json
-from transformer.errors import InputError
+from transformer.errors import InputError, require_whole_number
 from transformer.text.byte_pairs import END_OF_TEXT, TiktokenBytePairs
 from transformer.text.pipeline import PipelineTokenizer
 from transformer.text.tokenizer import Tokenizer
@@ -38,6 +38,10 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     tokenizer.pad_id = settings.get("pad_token_id")
     start = settings.get("decoder_start_token_id")
     tokenizer.start_id = tokenizer.pad_id if start is None else start
+    for token in tokenizer.end_ids:
+        require_whole_number("eos_token_id", token, 0)
+    if settings.get("is_encoder_decoder") and tokenizer.start_id is not None:
+        require_whole_number("decoder_start_token_id", tokenizer.start_id, 0, tokenizer.size - 1)
     return tokenizer
 
 

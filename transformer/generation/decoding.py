@@ -60,9 +60,11 @@ class Decoder:
         return self.network.unembed(final[-1])
 
     @torch.no_grad()
-    def logits_without_cache(self, written: Sequence[int]) -> Tensor:
+    def logits_without_cache(self, written: Sequence[int], rows: int | None = None) -> Tensor:
+        """The last position's logits, or those of the last `rows` positions."""
         ids = self._tensor([*self.opening, *written])
-        return self.network.unembed(self.network.decode(ids, untapped, memory=self.memory)[-1])
+        final = self.network.decode(ids, untapped, memory=self.memory)
+        return self.network.unembed(final[-rows:] if rows else final[-1])
 
     def fork(self) -> "Decoder":
         """A second decoder that starts from this one's cache and leaves it as it is."""

@@ -58,6 +58,14 @@ class Writer:
         self._moment = self._look(self.decoder, step)
         self._write(token)
 
+    def restore(self, written: list[int]) -> None:
+        """Take up tokens that were written before, with one pass in place of a step for each."""
+        self.written = written[: self.room]
+        if self.written:
+            logits = self.decoder.logits_without_cache(self.written[:-1], len(self.written)).cpu()
+            self.probabilities = logits.softmax(dim=-1)[range(len(logits)), self.written].tolist()
+            self.keep(len(self.written))
+
     def moment(self, step: int) -> Moment:
         if self._moment.step != step:
             self._moment = self._look(self.decoder.fork(), step)

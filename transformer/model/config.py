@@ -1,7 +1,7 @@
 """Everything that makes one Transformer differ from another, apart from its weights."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
 from transformer.errors import InputError, require_whole_number
@@ -85,6 +85,9 @@ class Config:
         ):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} must be one of {', '.join(get_args(kind))}.")
+        for flag in fields(self):
+            if flag.type is bool and not isinstance(getattr(self, flag.name), bool):
+                raise InputError(f"{flag.name} must be true or false, without quotes.")
         if not self.stacks:
             raise InputError("A model needs at least one encoder or decoder layer.")
         if self.n_heads % self.n_kv_heads:

@@ -46,11 +46,12 @@ class Choices(Settings):
     top_p: float = between(1.0, 0.01, 1)
     greedy: bool = False
     seed: int = between(0, 0, 999_999)
+    written: str = ""  # the generated ids, joined by dots
     # Translate
     pinned: bool = False  # False: show the head that aligns best
     averaged: bool = False
     side: str = one_of("encoder", "decoder")
-    batch: str = "Thank you.\nWe walked to the old bridge at night."
+    batch: str = "Thank you.\nMy sister reads a book in the garden."
     sentence: int = between(1, 0, 99)
     # By hand
     hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt

@@ -32,13 +32,17 @@ BY_HAND = {
     "world hello": "the other way round",
     "how ? hola": "three words",
 }
+OPENINGS = {
+    "encoder": "The capital of France is [MASK].",
+    "encoder-decoder": "I have seen the red car.",
+}
 
 
 def opening_for(source: Source) -> str:
-    """The text until the visitor gives one. The animal sentence is too long to align legibly."""
+    """The text until the visitor gives one: a gap for an encoder, a short one to translate."""
     if source.name == "by-hand":
         return next(iter(BY_HAND))
-    return "I have seen the red car." if source.kind == "encoder-decoder" else ANIMAL
+    return OPENINGS.get(source.kind, ANIMAL)
 
 
 def examples_for(source: Source) -> list[tuple[str, str]]:

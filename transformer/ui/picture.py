@@ -50,7 +50,9 @@ class Picture:
     scale: Scale
     name: str  # with `index`, the cell that a click explains; empty if there is none
     index: list[int | str]  # "row" and "column" stand for the place that was clicked
-    style: Literal["cells", "bars", "peaks"] = "cells"  # peaks: bars that rise from the least value
+    style: Literal["cells", "bars", "dots"] = (
+        "cells"  # dots: for values too many and too alike for bars
+    )
     hidden: Tensor | None = None  # True where a cell is masked
     hidden_as: str = "masked"
     hidden_name: str = ""  # the tensor that explains a masked cell, if not `name`
@@ -145,10 +147,9 @@ def with_mask(picture: Picture, visible_cells: Tensor) -> Picture:
 
 def share_scale(*pictures: Picture) -> None:
     """One scale for them all, so that equal colours mean equal numbers."""
-    scales = [picture.scale for picture in pictures]
-    shared = Scale(scales[0].range, max(s.limit for s in scales), max(s.largest for s in scales))
+    limit = max(picture.scale.limit for picture in pictures)
     for picture in pictures:
-        picture.scale = shared
+        picture.scale.limit = limit
 
 
 def show(*items: Picture | str, height: int) -> None:

@@ -71,6 +71,8 @@ def source_inputs(
     ids = fitted_ids(loaded, task_prefix(loaded, text, language) + text, "text", notes, most)
     if not text or not ids:
         raise InputError("Type a sentence above, or pick an example, to see the model read it.")
+    if ids == model.tokenizer.encode(""):
+        raise InputError("This model's tokenizer drops spaces and line breaks. Type a word.")
     start = shifted_right(model.tokenizer, []) if model.config.has_cross_attention else ()
     return Inputs(tuple(ids), start)
 

@@ -24,6 +24,7 @@ class Session:
     term: int | None = None
     exploring: bool = False
     has_own_text: bool = False
+    target_is_appended: bool = False
     awaited: str = ""  # a model that this visitor is waiting for
     switch_when_ready: bool = False
     problem: str = ""
@@ -43,7 +44,11 @@ class Session:
             for name, old in vars(choices).items()
             if name in RETOKENIZE
         ):
-            choices.update({"token": -1, "queries": "", "keys": ""})
+            choices.update({"token": -1, "queries": "", "keys": "", "written": ""})
+            if self.target_is_appended:  # it was the model's answer to the old text
+                choices.target = ""
+        if "target" in changes:
+            self.target_is_appended = "appended" in changes
         if "explain" in changes:
             self.trail, self.term = [], None
         if form := {

@@ -39,6 +39,11 @@ def run() -> None:
     with status:
         loading = st.container(key="loading")
     choices = session.choices
+    writes_its_own = page.path == "generate" or (
+        page.path == "translate" and choices.view != "training"
+    )
+    if writes_its_own:
+        choices = replace(choices, target="")
     with loading:
         if is_by_hand:
             by_hand.apply_edits(session)
@@ -56,7 +61,7 @@ def run() -> None:
         screen = Screen(session, loaded, run.trace, expected)
         with target:
             if screen.config.has_cross_attention and not is_by_hand:
-                show_target(screen)
+                show_target(screen, not writes_its_own)
         with body:
             try:
                 script.run()
@@ -90,14 +95,19 @@ def show_prompt(session: Session, is_by_hand: bool) -> None:
     )
 
 
-def show_target(screen: Screen) -> None:
+def show_target(screen: Screen, takes_target: bool) -> None:
     choices = screen.choices
     languages = {name: f"English to {name}" for name in LANGUAGES} | {"none": "No task prefix"}
     own = "" if choices.target else screen.tokenizer.decode(screen.expected)
     field = controls.lines("Target", "target", choices.target)
     field["placeholder"] = f"{own}   (the model’s own; type here to use yours)"
-    task = [controls.select("Task", "language", choices.language, languages)]
-    draw("controls", key="target-row", controls=[*task * prompt.takes_tasks(screen.loaded), field])
+    row = [controls.select("Task", "language", choices.language, languages)] * prompt.takes_tasks(
+        screen.loaded
+    )
+    if takes_target:
+        reset = controls.button("Use the model’s own", controls.choose(target=""))
+        row += [field, reset] if choices.target else [field]
+    draw("controls", key="target-row", controls=row)
 
 
 def show_hint(loaded: Loaded, hint: str, is_by_hand: bool) -> None:

@@ -15,6 +15,7 @@ import { clamp } from "../dom.js";
 export const HEADER = 54;
 export const FOOTER = 24;
 const READABLE = 16; // the lane height at which a label fits
+export const SMALLEST_LABEL = 9.5; // a thinner lane shows its label only when it is lit
 const TALLEST = 58;
 
 /**
@@ -23,7 +24,7 @@ const TALLEST = 58;
  */
 function spread(count, top, height, chosen) {
   let heights = Array.from({ length: count }, () => height / count);
-  if (height / count < READABLE - 3) {
+  if (height / count < SMALLEST_LABEL) {
     const near = Math.min(9, Math.floor((0.4 * height) / READABLE));
     const first = clamp(chosen - Math.floor(near / 2), 0, count - near);
     const thin = (height - near * READABLE) / (count - near);

@@ -1,6 +1,6 @@
 // The overview's canvas: lanes, strips and ribbons.
 
-import { FONT } from "../axes.js";
+import { FONT, textsOf } from "../axes.js";
 import { Raster, valueAt } from "../cells.js";
 import { colour, hatching } from "../colours.js";
 import { groupsOf, shortcutsOf, stripOf } from "./layout.js";
@@ -165,6 +165,11 @@ export class Painter {
       for (let at = 1; pitch > 6.5 && at < image.width; at++)
         pen.fillRect(Math.round(column.left + at * pitch), top, 1, height);
       pen.restore();
+    });
+    if (column.kind !== "attention" || pitch < 14) return;
+    Object.assign(pen, { globalAlpha: arrived, fillStyle: colour("ink") });
+    textsOf(column.picture.columns).forEach((key, at) => {
+      pen.fillText(key, column.left + (at + 0.5) * pitch, column.band.lanesTop - 6, pitch - 2);
     });
   }
 

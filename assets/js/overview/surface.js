@@ -1,6 +1,6 @@
 // Finding the number under the pointer, or under the arrow keys, in the overview.
 
-import { describeCell, explainCell } from "../cells.js";
+import { describeCell, explainCell, findCell } from "../cells.js";
 import { clamp } from "../dom.js";
 import { hovered } from "../hover.js";
 import { stripOf } from "./layout.js";
@@ -80,6 +80,13 @@ export function surfaceOf(painter) {
     },
     describe: (place) => describeCell(columnOf(place).picture, place),
     press: (place) => explainCell(columnOf(place).picture, place),
+    find(cell) {
+      for (const { picture, order } of columns) {
+        const place = findCell(picture, cell);
+        if (place) return { order, ...place };
+      }
+      return null;
+    },
     visit(place) {
       const rows = place && columnOf(place).picture.rows;
       hovered.tell(place && rows && { stack: rows.stack, position: rows.places[place.row] });

@@ -5,6 +5,7 @@ import { cellName } from "../cells.js";
 import { el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { exact, short } from "../format.js";
+import { explained } from "../hover.js";
 import { hideTooltip } from "../tooltip.js";
 import { numberLink } from "./table.js";
 
@@ -118,6 +119,9 @@ export function explanation(data, stage) {
     memory.openerView?.querySelector(`[data-focus="${CSS.escape(memory.opener ?? "")}"]`)?.focus();
   };
   addEventListener("keydown", (event) => event.key === "Escape" && close(), { signal });
+
+  explained.tell(data.cell);
+  signal.addEventListener("abort", () => explained.tell(null));
 
   const picture = terms?.picture ?? data.row;
   const figure = picture && figureFor(picture);

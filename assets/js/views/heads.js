@@ -45,7 +45,7 @@ function arrange(layers, count, width, height) {
 }
 
 /** @type {(data: Heads, stage: import("../types.js").Stage) => void} */
-export function heads(data, { root, memory }) {
+export function heads(data, { root, memory, signal }) {
   const [layers, count, rows, columns] = data.shape;
   const plot = el("div", { class: "gf-plot" });
   const figure = el(
@@ -132,5 +132,5 @@ export function heads(data, { root, memory }) {
     },
     press: (place) => choose({ ...place, pool: "one" }),
   };
-  addCursor(canvas, surface, memory);
+  addCursor(canvas, surface, memory, signal);
 }

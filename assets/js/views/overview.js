@@ -6,8 +6,8 @@ import { addCursor } from "../cursor.js";
 import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness } from "../dom.js";
 import { fitted } from "../fit.js";
 import { hoverable, hovered, lamp } from "../hover.js";
-import { colourBar } from "../legend.js";
-import { groupsOf, layOut } from "../overview/layout.js";
+import { colourBar, pooling } from "../legend.js";
+import { groupsOf, layOut, SMALLEST_LABEL } from "../overview/layout.js";
 import { Painter, weightOf } from "../overview/paint.js";
 import { Player } from "../overview/player.js";
 import { surfaceOf } from "../overview/surface.js";
@@ -21,7 +21,6 @@ import { render } from "./table.js";
 
 const [HEIGHT, BAR] = [572, 55];
 const [LEAST_WIDTH, ENDING, FAN] = [860, 200, 38];
-const LABEL_ROOM = 12; // a lane thinner than this shows its label only when it is lit
 const FLIGHT_MS = 700;
 
 /** @type {<E extends HTMLElement>(node: E, left: number, top: number, width?: number) => E} */
@@ -43,6 +42,7 @@ function headers(band, named, tell) {
   );
   const groups = groupsOf(band).map(({ title, left, right }) => {
     const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
+    if (title.startsWith("Block") && widest([text ?? ""], 12) > right - left + 6) return el("span");
     return put(
       el("b", { class: classes({ "gf-group": true, "gf-narrow": isCramped }) }, text),
       left - 12,
@@ -69,10 +69,10 @@ function headers(band, named, tell) {
       "button",
       attributes,
       el("b", {}, column.open ? `${column.title} ×` : column.title),
-      !isCramped && el("small", {}, column.size),
+      !isCramped && !(column.open && column.kind === "attention") && el("small", {}, column.size),
     );
     const width = Math.max(column.width + 8, widest([column.title]) + 6);
-    const top = band.top + (isCramped && at % 2 ? 35 : 20);
+    const top = band.top + (isCramped && at % 2 && !column.open ? 35 : 20);
     return put(button, column.left + (column.width - width) / 2, top, width);
   });
   arrowsAmong(
@@ -98,8 +98,9 @@ function laneLabels(band, named) {
       class: classes({
         "gf-lane": true,
         "gf-chosen": row === band.chosen,
-        "gf-thin": lane.height < LABEL_ROOM,
+        "gf-thin": lane.height < SMALLEST_LABEL,
         "gf-small": lane.height < 20,
+        "gf-tiny": lane.height < 13,
       }),
       "data-focus": `${band.stack}-${token}`,
       onclick: () => choose(named ? { part: band.stack, token } : { token }),
@@ -164,7 +165,8 @@ function scaleOf(column) {
   const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, "residual", ["−", "+"]);
   if (!column) return [generic, "scaled per stage; extremes clipped"];
   const { scale, role } = column.picture;
-  return [colourBar(scale, role), scale.largest > scale.limit ? "larger values are clipped" : ""];
+  const notes = [scale.largest > scale.limit && "clipped", pooling(column.picture, column.width)];
+  return [colourBar(scale, role), notes.filter(Boolean).join(" · ")];
 }
 
 /** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
@@ -202,7 +204,7 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
     key.replaceChildren(...scaleOf(columns.find((column) => column === wanted)));
     if (!wanted)
       return caption.replaceChildren(
-        "A strip shows the first few numbers of a real vector. Click a stage’s name to open it and see them all.",
+        "A strip is a few numbers of a real vector, and a grey cell is a vector’s length. Click a stage’s name to open it.",
       );
     caption.replaceChildren(
       wanted.caption,
@@ -240,7 +242,7 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
   });
   const painter = new Painter(context, bands, ends);
   memory.cursor ??= {};
-  addCursor(canvas, surfaceOf(painter), memory.cursor);
+  addCursor(canvas, surfaceOf(painter), memory.cursor, signal);
 
   /** @type {import("../overview/paint.js").Focus} */
   let focus = null;

@@ -15,6 +15,19 @@ function dropdown(name) {
     const { right, bottom } = opener.getBoundingClientRect();
     Object.assign(list.style, { top: `${bottom + 6}px`, right: `${innerWidth - right}px` });
   });
+  list.addEventListener(
+    "toggle",
+    () => list.matches(":popover-open") && list.querySelector("button")?.focus(),
+  );
+  list.addEventListener("keydown", (event) => {
+    const item = /** @type {Element} */ (event.target);
+    const next = { ArrowDown: item.nextElementSibling, ArrowUp: item.previousElementSibling }[
+      event.key
+    ];
+    if (next === undefined) return;
+    event.preventDefault();
+    if (next instanceof HTMLElement) next.focus();
+  });
   /** @type {(event: import("../types.js").AppEvent, current: boolean, ...children: Node[]) => HTMLElement} */
   const item = (event, current, ...children) => {
     const onclick = () => {

@@ -59,7 +59,7 @@ export function render(content) {
 /** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
 
 /** @type {(data: {title: string, headers: string[], rows: Row[], height: number | null}, stage: Stage) => void} */
-export function table({ title, headers, rows, height }, { root }) {
+export function table({ title, headers, rows, height }, { root, memory }) {
   const line = (/** @type {Row} */ { cells, faded, chosen }) =>
     el(
       "tr",
@@ -86,7 +86,9 @@ export function table({ title, headers, rows, height }, { root }) {
     const chosen = buttons.findIndex((button) => button.closest(".gf-chosen"));
     arrowsAmong(/** @type {HTMLElement[]} */ (buttons), chosen);
   });
-  reveal(box, box.querySelector(".gf-chosen"));
+  const chosen = box.querySelector(".gf-chosen");
+  if (memory.chosen && memory.chosen !== chosen?.textContent) reveal(box, chosen);
+  memory.chosen = chosen?.textContent;
 }
 
 /** @type {(data: {facts: [Content, string][], height: number}, stage: Stage) => void} */

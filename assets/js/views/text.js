@@ -7,12 +7,34 @@ import { keepFitted } from "../fit.js";
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../controls.js").Control} Control */
 
+const FOLD = ".st-key-formula details";
+const OPENING_MS = 2500;
+
+function openFormula() {
+  const fold = document.querySelector(FOLD);
+  if (fold?.hasAttribute("open")) fold.scrollIntoView();
+  else fold?.querySelector("summary")?.click();
+}
+
+// The fold is under the picture, and its content arrives a moment later, so follow it as it grows.
+addEventListener("click", ({ target }) => {
+  const fold = target instanceof Element && target.closest("summary")?.closest(FOLD);
+  if (!fold) return;
+  const observer = new ResizeObserver(() => fold.scrollIntoView({ block: "nearest" }));
+  observer.observe(fold);
+  setTimeout(() => observer.disconnect(), OPENING_MS);
+});
+
 /** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[]}, stage: Stage) => void} */
 export function heading(data, { root, memory, signal }) {
-  if (!memory.title) {
+  if (memory.title?.textContent !== data.title) {
     const tabs = el("div", { class: "gf-tabs" });
     Object.assign(memory, { title: el("h1"), tabs, controls: controlRow([]), sentence: el("p") });
-    root.append(el("header", {}, memory.title, tabs, memory.controls), memory.sentence);
+    const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
+    root.replaceChildren(
+      el("header", {}, memory.title, tabs, memory.controls),
+      el("div", {}, memory.sentence, toFormula),
+    );
   }
   memory.title.textContent = data.title;
   memory.sentence.textContent = data.sentence;

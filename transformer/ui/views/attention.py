@@ -88,13 +88,21 @@ class AttentionView:
         picture.with_mask(drawn, seen)
 
         if self.choices.token < 0 and screen.focus is None:
-            screen.focus = row_of.index(heads.strongest_link(drawn.values)[0])
+            # Chosen once per text, so that the marked row holds still while heads are scrubbed.
+            about = (screen.loaded.key, screen.trace.inputs, screen.stack)
+            if screen.session.kept.get("focus", (None,))[0] != about:
+                screen.session.kept["focus"] = (
+                    about,
+                    row_of.index(heads.strongest_link(drawn.values)[0]),
+                )
+            screen.focus = screen.session.kept["focus"][1]
         drawn.rows.chosen = row_of[screen.token]
         drawn.lights = {
             "queries": screen.stack,
             "keys": self.key_stack,
             "row_of": row_of,
             "column_of": column_of,
+            "selects": True,
         }
         return drawn
 

@@ -21,7 +21,7 @@ class Steps:
         self.queries = self.screen.window(MOST_QUERIES)
         key_count = len(self.screen.trace.ids_of(view.key_stack))
         self.keys = window(key_count, min(self.screen.token, key_count - 1), 128)
-        self.height = 130 + 11 * min(max(len(self.queries), len(self.keys), 8), 22)
+        self.height = 140 + 14 * min(max(len(self.queries), len(self.keys), 8), 22)
 
     def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
         return picture.matrix(

@@ -10,6 +10,8 @@ from transformer.ui.screen import Screen
 def obstacle(screen: Screen, position: int, token: int) -> str:
     """Why this token cannot go into the text, or nothing if it can."""
     tokenizer = screen.tokenizer
+    if not screen.config.decoder_layers and screen.trace.ids[position] != tokenizer.mask_id:
+        return "An encoder fills in gaps, and there is no [MASK] in this place."
     if token >= tokenizer.size:
         return "This output row has no token."
     if screen.config.has_cross_attention and token in tokenizer.end_ids:
@@ -27,8 +29,10 @@ def with_token(screen: Screen, position: int, token: int) -> Description:
     """The event that puts `token` after `position` or, in an encoder, in its place."""
     tokenizer, trace, config = screen.tokenizer, screen.trace, screen.config
     if config.has_cross_attention:
-        return choose(target=tokenizer.as_typed([*trace.target_ids[1 : position + 1], token]))
-    if not config.decoder_layers and trace.ids[position] == tokenizer.mask_id:
+        return choose(
+            target=tokenizer.as_typed([*trace.target_ids[1 : position + 1], token]), appended=True
+        )
+    if not config.decoder_layers:
         # In the text itself: the tokens have lost its capitals and spacing.
         mask, before = (
             tokenizer.label(trace.ids[position]),
@@ -36,10 +40,6 @@ def with_token(screen: Screen, position: int, token: int) -> Description:
         )
         parts, word = screen.choices.text.split(mask), tokenizer.continuation([token]).strip()
         return choose(text=mask.join(parts[:before]) + word + mask.join(parts[before:]))
-    if not config.decoder_layers:
-        return choose(
-            text=tokenizer.as_typed([*trace.ids[:position], token, *trace.ids[position + 1 :]])
-        )
     return choose(text=tokenizer.as_typed([*trace.ids[: position + 1], token]))
 
 

@@ -1,5 +1,7 @@
 """Tokens as vectors."""
 
+import torch
+
 from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.quantity import Cell
 from transformer.ui import charts, picture, tables
@@ -95,6 +97,11 @@ def show_map(screen: Screen) -> None:
         {ids[at]: at for at in screen.window(MOST_ON_MAP) if ids[at] != ids[screen.token]}.values()
     )
 
+    def away_from_nearest(at: int) -> str:
+        gaps = (points[[*others, screen.token]] - points[at]) * torch.tensor([1.0, 2.0])
+        across, up = gaps[gaps.norm(dim=-1).where(gaps.any(dim=-1), torch.inf).argmin()].tolist()
+        return f"{'bottom' if up > 0 else 'top'} {'left' if across > 0 else 'right'}"
+
     def dots(positions: list[int], colour: str) -> charts.Series:
         x, y = points[positions].T.tolist()
         return charts.series(
@@ -105,7 +112,7 @@ def show_map(screen: Screen) -> None:
             [Cell(name, (at, 0)) for at in positions],
             mode="markers+text",
             text=[charts.plain(screen.labels[at]) for at in positions],
-            textposition="top center",
+            textposition=[away_from_nearest(at) for at in positions],
             textfont={"size": 15},
             cliponaxis=False,
             marker={"color": colour, "size": 11},
@@ -114,5 +121,7 @@ def show_map(screen: Screen) -> None:
 
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
     title = f"{screen.config.d_model:,} dimensions flattened to 2, by principal components"
+    if len(ids) > MOST_ON_MAP:
+        title += f" (the {MOST_ON_MAP} tokens around the chosen one)"
     data = [dots(others, charts.ACCENT), dots([screen.token], charts.POSITIVE)]
     charts.chart("map", title, data, x, y, 525, showlegend=False)

@@ -32,7 +32,7 @@ def show(screen: Screen) -> None:
         screen.choices.explain = ""
         return
     trail = [[cell, _short_name(cell)] for cell in session.trail]
-    draw("explanation", trail=trail, **_describe(numbers, explanation))
+    draw("explanation", trail=trail, cell=screen.choices.explain, **_describe(numbers, explanation))
 
 
 def _short_name(cell: str) -> str:
@@ -76,7 +76,6 @@ def _describe(numbers: Numbers, explanation: Explanation) -> Description:
         row = vector(numbers, working.row.name, *fixed, title="The whole row" if fixed else "")
         row.outline = (column, column + 1)
     return {
-        "cell": str(explanation.cell),
         "title": entry.title,
         "role": entry.role,
         "sentence": explanation.sentence,

@@ -1,6 +1,7 @@
 """The feed-forward layer, for one token and across the sentence."""
 
 import torch
+from torch import Tensor
 
 from transformer.analysis.quantity import Cell
 from transformer.model.mlp import ACTIVATIONS
@@ -62,7 +63,7 @@ def show_curve(screen: Screen) -> None:
             hovertemplate=None,
         ),
         charts.series(
-            f"{len(shown):,} of its {len(order):,} neurons",
+            "its neurons" if len(shown) == len(order) else "its neurons, thinned in the middle",
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
@@ -82,18 +83,21 @@ def show_curve(screen: Screen) -> None:
     charts.chart("curve", title, data, "before the activation", "after", 442)
 
 
+def most_active(activity: Tensor, rows: range, count: int) -> list[int]:
+    """The neurons with the highest peaks among these tokens, in order of where they peak."""
+    start = rows.start or min(1, len(rows) - 1)  # or the first token's outliers take every place
+    peak, favourite = activity[start : rows.stop].abs().max(dim=0)
+    best = peak.topk(min(count, len(peak))).indices
+    return best[favourite[best].argsort(stable=True)].tolist()
+
+
 def show_most_active(screen: Screen) -> None:
     name, rows = screen.name("mlp.post"), screen.window()
-    activity = screen.numbers[name].read()[list(rows)].abs()
-    if rows.start == 0 and len(rows) > 1:
-        activity = activity[1:]  # or the first token's outliers would take every place
-    peak, favourite = activity.max(dim=0)
-    best = peak.topk(min(TOP_NEURONS, len(peak))).indices
-    neurons = best[favourite[best].argsort(stable=True)].tolist()
+    neurons = most_active(screen.numbers[name].read(), rows, TOP_NEURONS)
     title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
     drawn = picture.matrix(
         screen.numbers, name, rows=rows, columns=neurons, title=title, chosen=screen.token
     )
     drawn.columns.labels = [str(neuron) for neuron in neurons]
-    drawn.scale.limit = float(peak.nan_to_num(0, 0, 0).max()) or 1.0
+    drawn.scale = picture.scale_for(drawn.values, "signed", rows.start == 0, bulk_share=1)
     picture.show(drawn, height=525)

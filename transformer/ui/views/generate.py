@@ -1,5 +1,7 @@
 """Text written one token at a time."""
 
+import re
+
 import torch
 
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
@@ -51,12 +53,10 @@ class Generation:
         if self.kept.get("writer_of") != owner:
             decoder = Decoder(model.network, self.source)
             room = prompt.token_limit(self.screen.loaded) - len(decoder.opening)
-            self.kept.update(
-                writer=Writer(decoder, model.tokenizer.end_ids, room),
-                writer_of=owner,
-                picked=None,
-                playing=False,
-            )
+            made = Writer(decoder, model.tokenizer.end_ids, room)
+            linked = map(int, re.findall(r"\d{1,9}", self.choices.written, re.ASCII))
+            made.restore([token for token in linked if token < model.config.vocab_size])
+            self.kept.update(writer=made, writer_of=owner, picked=None, playing=False)
         writer: Writer = self.kept["writer"]
         return writer
 
@@ -76,6 +76,7 @@ class Generation:
                 writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
             elif action == "branch" and value[0] <= len(writer.written):
                 writer.branch(*value)
+        self.choices.written = ".".join(map(str, writer.written))
         self.is_over = writer.has_ended or writer.is_full
         self.playing = self.kept["playing"] = self.kept["playing"] and not self.is_over
         newest, picked = max(len(writer.written) - 1, 0), self.kept["picked"]
@@ -84,6 +85,13 @@ class Generation:
         if not self.playing or len(writer.written) % MEASURE_EVERY == 0 or not writer.costs:
             self.kept["cost"] = writer.measure()
         self.labels = self.screen.tokenizer.labels([*writer.decoder.opening, *writer.written])
+
+    def keeping(self) -> Description:
+        """Make what was written part of the prompt, so that the other pages can look into it."""
+        tokenizer, written = self.screen.tokenizer, self.writer.written
+        if self.screen.config.has_cross_attention:
+            return controls.choose(target=tokenizer.decode(written), appended=True)
+        return controls.choose(text=self.choices.text + tokenizer.continuation(written))
 
     def show_controls(self) -> None:
         nothing_written = not self.writer.written
@@ -100,6 +108,7 @@ class Generation:
             button("Step", act("step"), disabled=self.is_over),
             button("Undo", act("undo"), disabled=nothing_written),
             button("Start over", act("restart"), disabled=nothing_written),
+            button("Keep as text", self.keeping(), disabled=nothing_written or self.playing),
             controls.toggle("Greedy", "greedy", self.choices.greedy),
             *sliders,
             controls.number("Seed", "seed", self.choices.seed),
@@ -188,13 +197,13 @@ class Generation:
             f"What head {screen.layer}.{screen.head} read to choose",
             ["token", "place", "attention"],
             rows,
-            342,
+            380,
         )
 
     def cached(self, name: str) -> Picture:
         screen, cache = self.screen, self.writer.decoder.cache
         entry, length = screen.trace.entry(name), cache.length
-        slots = (length // CACHE_SLOTS + 1) * CACHE_SLOTS
+        slots = min((length // CACHE_SLOTS + 1) * CACHE_SLOTS, prompt.token_limit(screen.loaded))
         places = range(max(0, slots - MOST_CACHED_SHOWN), slots)
         values = torch.nn.functional.pad(
             cache.tensors[name][screen.kv_head].T, (0, slots - length)
@@ -212,7 +221,7 @@ class Generation:
             [screen.kv_head, "column", "row"],
             hidden=(torch.tensor(places) >= length).expand(d_head, -1),
             hidden_as="empty",
-            outline=(length - 1 - places.start, length - places.start),
+            outline=(self.position - places.start, self.position + 1 - places.start),
         )
 
     def show_cache(self) -> None:

@@ -33,7 +33,7 @@ def forecast_of(screen: Screen) -> Forecast:
 def show_vectors(screen: Screen) -> None:
     final = screen.trace.entry("logits").inputs[0]
     logits = picture.vector(screen.numbers, "logits", screen.token, title="Logits: one per token")
-    logits.style = "peaks"
+    logits.style = "dots"
     logits.scale.unclip()
     picture.show_stacked(
         picture.vector(

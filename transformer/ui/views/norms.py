@@ -43,14 +43,19 @@ def show_values(screen: Screen, norm: str) -> None:
         "Minus the mean, divided by the deviation" if centred else "Divided by the root mean square"
     )
     bias = (
-        [picture.vector(numbers, f"weight({entry.module}.bias)", title="Plus the bias")]
+        [
+            picture.vector(
+                numbers, f"weight({entry.module}.bias)", title="The bias, which is then added"
+            )
+        ]
         if centred
         else []
     )
     before = picture.vector(numbers, entry.inputs[0], token, title=f"Before: {screen.token_name}")
     standardized = picture.vector(numbers, f"standardized({entry.name})", token, title=standard)
-    picture.share_scale(before, standardized)
-    gain = picture.vector(numbers, f"weight({entry.module}.gain)", title="Times the gain")
+    gain = picture.vector(
+        numbers, f"weight({entry.module}.gain)", title="The gain, which multiplies that"
+    )
     for weights in (gain, *bias):
         weights.scale.unclip()
     after = picture.vector(numbers, entry.name, token, title="After")
@@ -88,7 +93,7 @@ def show_statistics(screen: Screen, norm: str) -> None:
     )
 
 
-def show_through_layers(screen: Screen, title: str, template: str, log: bool) -> None:
+def show_through_layers(screen: Screen, title: str, when: str, template: str, log: bool) -> None:
     """A curve per token. {} in the template stands for the layer."""
     names = [template.format(layer) for layer in range(screen.depth)]
     by_layer = [screen.numbers[name].read().tolist() for name in names]
@@ -121,4 +126,6 @@ def show_through_layers(screen: Screen, title: str, template: str, log: bool) ->
         if log
         else title.lower()
     )
-    charts.chart(f"layers-{title.split()[0]}", title, data, f"layer ({screen.depth})", y, 525)
+    charts.chart(
+        f"layers-{title.split()[0]}", f"{title}, {when}", data, f"layer ({screen.depth})", y, 525
+    )

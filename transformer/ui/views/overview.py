@@ -1,13 +1,14 @@
 """The whole forward pass as one picture. Its columns are read off the catalogue."""
 
 import re
+from collections.abc import Sequence
 
 import torch
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.prediction import default_position
 from transformer.text.labels import visible
-from transformer.trace.entry import HEAD, Entry
+from transformer.trace.entry import HEAD, NEURON, Entry
 from transformer.ui import tables
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import go_to
@@ -15,6 +16,7 @@ from transformer.ui.navigation import BY_PATH
 from transformer.ui.picture import BULK, Picture, Side, matrix, scale_for, shape_of, with_mask
 from transformer.ui.screen import Screen, window
 from transformer.ui.views import continuing
+from transformer.ui.views.feed_forward import most_active
 
 CANDIDATES = 8
 MOST_LANES = 128
@@ -117,7 +119,12 @@ class Band:
             title = f"head {self.layer}.{self.screen.head}"
         else:
             width = self.numbers[entry.name].shape[-1]
-            shown = None if is_open else range(min(width, PREVIEW[across.title]))
+            shown: Sequence[int] | None = (
+                None if is_open else range(min(width, PREVIEW[across.title]))
+            )
+            if shown and across == NEURON:  # most neurons are silent, and would make a blank strip
+                shown = sorted(most_active(self.numbers[entry.name].read(), rows, len(shown)))
+                caption += " The strip shows the most active neurons."
             picture = matrix(self.numbers, entry.name, *head, rows=rows, columns=shown)
             picture.scale = scale_for(
                 picture.values, "signed", rows.start == 0, BULK if is_open else VIVID

@@ -36,11 +36,18 @@ def word_at(words: list[Word], position: int) -> Word:
     return [word for word in words if word.first_position <= position][-1]
 
 
+def marks_of(screen: Screen) -> str:
+    marks = {"WordPiece": "## continues a word.", "whole words": "Here each word is one token."}
+    return marks.get(screen.tokenizer.method, "A dot is a space.")
+
+
 def show_tokens(screen: Screen, word: Word) -> None:
     trace, in_word = screen.trace, range(word.first_position, word.first_position + len(word.ids))
 
     def bytes_of(token: int) -> str:
         piece = screen.tokenizer.token_bytes(token)
+        if not screen.tokenizer.label(token).startswith(" "):  # not every token holds its space
+            piece = piece.removeprefix(b" ")
         return "special" if token in screen.tokenizer.special_ids else piece.hex(" ").upper()
 
     chips = [

@@ -5,12 +5,10 @@ from dataclasses import replace
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.heads import aligning_head
 from transformer.analysis.numbers import Numbers
-from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace
 from transformer.ui import controls, picture, prompt, tables
 from transformer.ui.bridge import Description
 from transformer.ui.controls import act, button, choose
-from transformer.ui.library import LIBRARY
 from transformer.ui.picture import Picture
 from transformer.ui.screen import Screen
 
@@ -75,11 +73,7 @@ class Translation:
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
-        source = Inputs(screen.trace.inputs.ids, screen.trace.inputs.target_ids[:1])
-        self.written = prompt.translation(screen.loaded, source)
-        inputs = prompt.with_target(screen.loaded, source, self.written)
-        self.numbers = Numbers(LIBRARY.run(screen.loaded, inputs).trace)
-        screen.traces = [lambda: self.numbers]
+        self.written, self.numbers = screen.expected, screen.numbers
         last = len(self.written) - 1
         self.step = last if screen.choices.token < 0 else min(screen.choices.token, last)
         for action, _ in screen.session.take("step", "back"):
