@@ -168,6 +168,11 @@ def test_unknown_names(name, message):
         transformer.load(name)
 
 
+def test_ids_without_an_owner():
+    assert resolve("t5-small") == resolve("google-t5/t5-small") == resolve("t5")
+    assert resolve("gpt2-medium").repository == "gpt2-medium"
+
+
 def test_the_picker_states_true_download_sizes():
     for name in oracle.PRETRAINED:
         size = sum(file.stat().st_size for file in oracle.folder(name).iterdir())

@@ -41,7 +41,8 @@ class Bus {
     return events.findLast((event) => event.set && name in event.set)?.set?.[name];
   }
 
-  flush() {
+  /** @param {number} patience It doubles, as sending again restarts a run that is merely slow. */
+  flush(patience = PATIENCE_MS) {
     clearTimeout(this.retry);
     if (this.post) {
       const numbered = this.waiting.splice(0).map((event) => ({ ...event, number: ++this.count }));
@@ -49,7 +50,7 @@ class Bus {
       if (this.inFlight.length) {
         this.post({ session: this.session, events: [...this.inFlight], sent: Date.now() });
         // Python applies each number once, so sending again after a lost answer is safe.
-        this.retry = setTimeout(() => this.flush(), PATIENCE_MS);
+        this.retry = setTimeout(() => this.flush(2 * patience), patience);
       }
     }
     const isBusy = this.inFlight.length + this.waiting.length > 0;

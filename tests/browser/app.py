@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 
 
 class Server:

@@ -77,6 +77,9 @@ def test_edits_flow_on_bad_ones_are_refused_and_nobody_else_sees_them(app, visit
         )
     app.page.reload()
     assert result(app.settle(), "Attention, head 0: query")[:2] == [7.5, 3.5]
+    app.click("7.5")
+    app.panel.get_by_role("button", name="weight −1", exact=True).click()
+    expect(app.settle().panel.get_by_text("edited", exact=True)).to_be_visible()
     assert result(visit(server).open("by-hand"), "Attention, head 0: query")[:2] == [8, 3]
     app.page.bring_to_front()
     edit(app, "Embedding and positions", "Embedding, row 0, column 0", "1e30")

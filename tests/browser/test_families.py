@@ -8,7 +8,7 @@ from tests import oracle
 from tests.browser.app import Server, near, number
 from transformer.ui.navigation import PAGES as EVERY_PAGE
 
-PAGES = [page for page in EVERY_PAGE if page.path != "by-hand"]  # that one has its own model
+PAGES = [page for page in EVERY_PAGE if not page.has_own_model]
 HOUSE = "The house is wonderful."
 TASK = "translate English to German: "
 

@@ -235,7 +235,7 @@ def test_next_token(app):
         ("embeddings", "functional.embedding"),
         ("positions", "def sinusoidal"),
         ("attention", "def masked_softmax"),
-        ("layernorm", "variance = vectors.square()"),
+        ("layernorm", "centred.square().mean"),
         ("feed-forward", "self.activate(pre)"),
         ("next-token", "def unembed"),
         ("generate", "def logits_after"),

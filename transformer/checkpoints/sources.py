@@ -29,10 +29,11 @@ def resolve(name: str | os.PathLike[str]) -> Source:
     if os.path.isdir(folder := os.path.abspath(os.path.expanduser(text))):
         return Source(os.path.basename(folder), os.path.basename(folder), folder=Path(folder))
     for source in SHORT_NAMES.values():
-        if text == source.repository:
+        if source.repository and text in (source.repository, source.repository.split("/")[1]):
             return source
-    if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", text, re.ASCII):
-        return Source(text, text.split("/")[1], repository=text)
+    # The oldest ids, such as gpt2-medium, have no owner. They all have a hyphen, and few typos do.
+    if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*[/-][\w.-]+", text, re.ASCII):
+        return Source(text, text.split("/")[-1], repository=text)
     raise InputError(
         f"{text[:200]!r} is not a folder, a Hugging Face id (owner/name) or one of "
         f"{', '.join(SHORT_NAMES)}.{did_you_mean(text, SHORT_NAMES)}"

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm
 
 from transformer.model.config import Config
 from transformer.model.tap import Tap
@@ -18,14 +19,16 @@ class Norm(nn.Module):
         self.bias = nn.Parameter(torch.zeros(config.d_model)) if self.centred else None
 
     def forward(self, vectors: Tensor, tap: Tap) -> Tensor:
-        if self.centred:
-            mean = tap("mean", vectors.mean(dim=-1))  # [position]
-            vectors = vectors - mean[..., None]
-        variance = vectors.square().mean(dim=-1)
-        # Two reciprocals for a square root and a division: that rounds as Hugging Face does, and
-        # some models' vectors grow so large that the last digit shows.
-        std = tap("std", 1 / (variance + self.eps).rsqrt())  # [position]
-        scaled = vectors * (1 / std[..., None]) * self.gain  # [position, d_model]
+        mean = vectors.mean(dim=-1)  # [position]
+        used_mean = tap("mean", mean) if self.centred else torch.zeros_like(mean)
+        centred = vectors - used_mean[..., None]
+        std = 1 / (centred.square().mean(dim=-1) + self.eps).rsqrt()  # the square root
+        used_std = tap("std", std)
+        if self.centred and used_mean is mean and used_std is std:
+            # Nothing was edited, so torch's own kernel gives the last two lines. It, and the
+            # reciprocals here, round as Hugging Face does: in large vectors the last digit shows.
+            return tap("out", layer_norm(vectors, self.gain.shape, self.gain, self.bias, self.eps))
+        scaled = centred * (1 / used_std[..., None]) * self.gain  # [position, d_model]
         return tap("out", scaled if self.bias is None else scaled + self.bias)
 
 

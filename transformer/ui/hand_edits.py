@@ -44,7 +44,11 @@ def parse_edits(text: str) -> Edits:
     return edits
 
 
+def cells_of(edits: Edits) -> list[str]:
+    return [str(Cell(f"weight({name})", at)) for name, at in edits]
+
+
 def spell(edits: Edits) -> str:
     return ";".join(
-        f"{Cell(f'weight({name})', at)}={value:.8g}" for (name, at), value in edits.items()
+        f"{cell}={value:.8g}" for cell, value in zip(cells_of(edits), edits.values(), strict=True)
     )

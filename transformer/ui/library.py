@@ -62,7 +62,7 @@ class Library:
         # One piece of model work at a time: side by side, all are slower and memory doubles.
         self._turn = threading.RLock()
         self._models = Recent[Loaded](
-            machine_memory() / 6, 24, lambda loaded: weight_bytes(loaded.model.config)
+            machine_memory() / 6, 256, lambda loaded: weight_bytes(loaded.model.config)
         )
         self._passes = Recent[Pass](1e9, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, _nbytes)

@@ -24,29 +24,29 @@ def may_add_models() -> bool:
     return st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
 
 
-def settle(session: Session) -> None:
-    """Make `choices.model` a model that is ready now. Only a click here ever starts a download."""
-    choices = session.choices
+def _answer_clicks(session: Session) -> None:
+    """Only a click, never an address, starts a download."""
     for action, value in session.take("want_model", "add_model", "repair_model", "dismiss"):
-        session.problem = ""
+        name, session.problem = str(value), ""
         if action == "dismiss":
-            session.awaited = ""
-            session.dismissed.add(str(value))
+            session.dismissed.add(name)
+            session.awaited = "" if name == session.awaited else session.awaited
             continue
-        try:
-            name = (
-                LIBRARY.offer(str(value)).name
-                if action == "add_model" and may_add_models()
-                else value
-            )
-        except InputError as error:
-            session.problem = str(error)
-            continue
+        if action == "add_model" and may_add_models():
+            try:
+                name = LIBRARY.offer(name).name
+            except InputError as error:
+                session.problem = str(error)
         if name in LIBRARY.offers:
             session.awaited, session.switch_when_ready = name, True
             if action == "repair_model" or not LIBRARY.is_ready(name):
                 LIBRARY.download(name)
 
+
+def settle(session: Session) -> None:
+    """Make `choices.model` a model that is ready now."""
+    choices = session.choices
+    _answer_clicks(session)
     if not LIBRARY.is_ready(choices.model):
         if choices.model and choices.model not in LIBRARY.offers:
             session.problem = f"“{choices.model[:60]}” is not among the models on offer here."
@@ -55,7 +55,9 @@ def settle(session: Session) -> None:
             LIBRARY.preferred if LIBRARY.is_ready(LIBRARY.preferred) else NO_DOWNLOAD_MODEL
         )
     elif (
-        not session.awaited and LIBRARY.is_downloading(LIBRARY.preferred) and not session.dismissed
+        not session.awaited
+        and LIBRARY.is_downloading(LIBRARY.preferred)
+        and LIBRARY.preferred not in session.dismissed
     ):
         # They named their model in the link, so the download ends in an offer, not a switch.
         session.awaited, session.exploring = LIBRARY.preferred, True

@@ -20,6 +20,19 @@ class Page(NamedTuple):
         return f"{self.path.replace('-', '_') or 'overview'}.py"
 
     @property
+    def has_own_model(self) -> bool:
+        """By hand has its own model and, as that knows ten words, its own sentence."""
+        return self.path == "by-hand"
+
+    def takes_target(self, view: str) -> bool:
+        """False where the point is what the model writes by itself."""
+        return (
+            view == "training"
+            if self.path == "translate"
+            else self.path not in ("generate", "by-hand")
+        )
+
+    @property
     def link(self) -> Description:
         return {"path": self.path, "title": self.title, "event": go_to(self.path)}
 

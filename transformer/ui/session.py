@@ -11,6 +11,8 @@ from transformer.ui.recipe import Recipe
 
 BUS = "bus"
 LONGEST_TRAIL = 200
+# After one of these changes, the old positions mean nothing.
+RETOKENIZE = ("text", "target", "model", "language", "hand_text", "recipe")
 
 
 @dataclass
@@ -39,11 +41,7 @@ class Session:
 
     def choose(self, changes: dict[str, Any]) -> None:
         choices = self.choices
-        if any(
-            changes.get(name, old) != old
-            for name, old in vars(choices).items()
-            if name in RETOKENIZE
-        ):
+        if any(changes[name] != getattr(choices, name) for name in RETOKENIZE if name in changes):
             choices.update({"token": -1, "queries": "", "keys": "", "written": ""})
             if self.target_is_appended:  # it was the model's answer to the old text
                 choices.target = ""
@@ -66,16 +64,6 @@ class Session:
         trail = [*self.trail, self.choices.explain]
         self.choose({"explain": cell})
         self.trail = trail[: trail.index(cell)] if cell in trail else trail[-LONGEST_TRAIL:]
-
-
-RETOKENIZE = (
-    "text",
-    "target",
-    "model",
-    "language",
-    "hand_text",
-    "recipe",
-)  # after these, old positions mean nothing
 
 
 def current() -> Session:

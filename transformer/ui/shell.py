@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
@@ -13,11 +14,15 @@ from transformer.ui.bridge import draw
 from transformer.ui.choices import LANGUAGES
 from transformer.ui.examples import examples_for, opening_for
 from transformer.ui.library import LIBRARY, Loaded, Pass
+from transformer.ui.navigation import Page
 from transformer.ui.paths import ASSETS
 from transformer.ui.screen import Screen
 from transformer.ui.session import BUS, Session
 from transformer.ui.settings import MOST_CHARACTERS
 from transformer.ui.views import by_hand, explanation
+
+DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (MPS)"}
+PLACES = ("target", "status", "strip", "page", "footer", "panel", "end")
 
 
 def run() -> None:
@@ -28,59 +33,67 @@ def run() -> None:
     if not session.has_own_text:
         session.choices.text = opening_for(LIBRARY.offers[session.choices.model])
     bridge.begin_run()
+    navigation.menu(page)
+    show_prompt(session, page.has_own_model)
 
     # Places are reserved in screen order, then filled as what they show becomes known.
-    navigation.menu(page)
-    is_by_hand = page.path == "by-hand"  # it has its own model, and so its own sentence
-    show_prompt(session, is_by_hand)
-    names = ("target", "status", "strip", "page", "footer", "panel", "end")
-    target, status, strip, body, footer, panel, end = (st.container(key=name) for name in names)
+    places = {name: st.container(key=name) for name in PLACES}
+    try:
+        screen = show_page(session, page, script, places)
+    except Exception:
+        with places["end"]:
+            finish(session, None)  # or the browser would wait for an answer for ever
+        raise
+    with places["footer"]:
+        navigation.footer(page)
+    with places["end"]:
+        finish(session, screen)
 
-    with status:
-        loading = st.container(key="loading")
-    choices = session.choices
-    writes_its_own = page.path == "generate" or (
-        page.path == "translate" and choices.view != "training"
-    )
-    if writes_its_own:
+
+def show_page(
+    session: Session, page: Page, script: st.Page, places: dict[str, DeltaGenerator]
+) -> Screen | None:
+    choices, takes_target = session.choices, page.takes_target(session.choices.view)
+    if not takes_target:
         choices = replace(choices, target="")
-    with loading:
-        if is_by_hand:
+    with places["status"], st.container(key="loading"):
+        if page.has_own_model:
             by_hand.apply_edits(session)
-            choices = replace(choices, model="by-hand", text=choices.hand_text, target="")
-        loaded = variants.chosen(choices) if is_by_hand else model_choice.load(session)
+            choices = replace(
+                choices, model="by-hand", text=choices.hand_text, edits=session.choices.edits
+            )
+            loaded = variants.chosen(choices)
+        else:
+            loaded = model_choice.load(session)
     notes: list[str] = []
-    screen = None
     try:
         inputs, expected = prompt.read_prompt(loaded, choices, notes)
     except InputError as error:
-        with body:
-            show_hint(loaded, str(error), is_by_hand)
-    else:
-        run = LIBRARY.run(loaded, inputs)
-        screen = Screen(session, loaded, run.trace, expected)
-        with target:
-            if screen.config.has_cross_attention and not is_by_hand:
-                show_target(screen, not writes_its_own)
-        with body:
-            try:
-                script.run()
-            except model_choice.MissingPart:
-                pass
-            except InputError as error:
-                draw("message", title="This cannot be shown", text=str(error), buttons=[])
-        with strip:
-            show_tokens(screen, run)
-        with panel:
-            explanation.show(screen)
-    with status:
-        model_choice.show_notices(
-            session, loaded, notes, first_overflow(screen.trace) if screen else None
-        )
-    with footer:
-        navigation.footer(page)
-    with end:
-        finish(session, screen)
+        with places["status"]:
+            model_choice.show_notices(session, loaded, notes, None)
+        with places["page"]:
+            show_hint(loaded, str(error), page.has_own_model)
+        return None
+
+    run = LIBRARY.run(loaded, inputs)
+    screen = Screen(session, loaded, run.trace, expected)
+    if screen.config.has_cross_attention and not page.has_own_model:
+        with places["target"]:
+            show_target(screen, takes_target)
+    with places["page"]:
+        try:
+            script.run()
+        except model_choice.MissingPart:
+            pass
+        except InputError as error:
+            draw("message", title="This cannot be shown", text=str(error), buttons=[])
+    with places["status"]:
+        model_choice.show_notices(session, loaded, notes, first_overflow(screen.trace))
+    with places["strip"]:  # after the page, which may have chosen the most telling token
+        show_tokens(screen, run)
+    with places["panel"]:
+        explanation.show(screen)
+    return screen
 
 
 def show_prompt(session: Session, is_by_hand: bool) -> None:
@@ -101,9 +114,8 @@ def show_target(screen: Screen, takes_target: bool) -> None:
     own = "" if choices.target else screen.tokenizer.decode(screen.expected)
     field = controls.lines("Target", "target", choices.target)
     field["placeholder"] = f"{own}   (the model’s own; type here to use yours)"
-    row = [controls.select("Task", "language", choices.language, languages)] * prompt.takes_tasks(
-        screen.loaded
-    )
+    task = controls.select("Task", "language", choices.language, languages)
+    row = [task] if prompt.takes_tasks(screen.loaded) else []
     if takes_target:
         reset = controls.button("Use the model’s own", controls.choose(target=""))
         row += [field, reset] if choices.target else [field]
@@ -129,9 +141,7 @@ def show_tokens(screen: Screen, run: Pass) -> None:
         }
         for stack in screen.config.stacks
     ]
-    device = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (MPS)"}[
-        screen.loaded.model.device.type
-    ]
+    device = DEVICES[screen.loaded.model.device.type]
     count = len(screen.trace.ids)
     about = f"{count:,} token{'s' * (count != 1)} · {run.seconds * 1000:,.0f} ms on {device}"
     draw("strip", rows=rows, about=about, pass_number=run.number)

@@ -91,7 +91,6 @@ def knowing_the_words(loaded: Loaded, text: str) -> Loaded:
     """With whole words, the visitor's own words are given places in the vocabulary."""
     if getattr(loaded.model.tokenizer, "vocabulary", ()) != OPEN_VOCABULARY:
         return loaded
-        return loaded
     model, vocabulary = copy.copy(loaded.model), vocabulary_for(text)
     model.tokenizer = WordTokenizer(vocabulary, START, END)
     return replace(loaded, model=model, key=(loaded.key, vocabulary))

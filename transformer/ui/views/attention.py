@@ -118,9 +118,9 @@ class AttentionView:
         """[layer, head, query, key] in 256 shades: enough for a colour, and never printed."""
 
         def of_layer(layer: int) -> Tensor:
-            pattern = self.numbers.make(self.in_layer(layer)).values
+            pattern = self.numbers.make(self.in_layer(layer)).read()
             size = [min(side, THUMBNAIL) for side in pattern.shape[1:]]
-            return adaptive_max_pool2d(pattern, size).nan_to_num().mul(255).round().byte().cpu()
+            return adaptive_max_pool2d(pattern, size).nan_to_num().mul(255).round().byte()
 
         return self.screen.trace.remember(
             ("thumbnails", self.in_layer("*")),

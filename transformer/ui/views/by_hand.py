@@ -14,7 +14,7 @@ from transformer.trace.trace import Trace
 from transformer.ui import controls, tables
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import choose
-from transformer.ui.hand_edits import parse_edit, parse_edits, spell
+from transformer.ui.hand_edits import cells_of, parse_edit, parse_edits, spell
 from transformer.ui.library import LIBRARY
 from transformer.ui.prompt import LONGEST_UNTRAINED
 from transformer.ui.screen import Screen
@@ -65,7 +65,7 @@ def show_departures(screen: Screen) -> None:
 
 
 def show_equations(screen: Screen, numbers: Numbers, names: list[str]) -> None:
-    edited = [spell({place: 0}).partition("=")[0] for place in parse_edits(screen.choices.edits)]
+    edited = cells_of(parse_edits(screen.choices.edits))
     refused = screen.session.kept.get("refused")
     draw(
         "equations",

@@ -1,5 +1,7 @@
 """The panel that says where a number came from."""
 
+from dataclasses import replace
+
 from transformer.analysis.explain import Explanation, explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
@@ -7,6 +9,7 @@ from transformer.analysis.quantity import Cell
 from transformer.errors import InputError
 from transformer.ui.bridge import Description, draw
 from transformer.ui.explaining import in_trace, split_trace
+from transformer.ui.hand_edits import cells_of, parse_edits
 from transformer.ui.picture import bars_of, vector
 from transformer.ui.screen import Screen
 from transformer.ui.tables import figure, sendable
@@ -31,6 +34,10 @@ def show(screen: Screen) -> None:
     except (InputError, IndexError):  # the text or the model has changed, and that cell is gone
         screen.choices.explain = ""
         return
+    if screen.loaded.source.name == "by-hand" and cell in cells_of(
+        parse_edits(screen.choices.edits)
+    ):
+        explanation = replace(explanation, edited=True)
     trail = [[cell, _short_name(cell)] for cell in session.trail]
     draw("explanation", trail=trail, cell=screen.choices.explain, **_describe(numbers, explanation))
 

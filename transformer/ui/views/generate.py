@@ -135,10 +135,9 @@ class Generation:
         elif writer.has_ended:
             title += ". The model wrote its end token, so it has stopped."
         elif writer.is_full:
-            title += (
-                f". Stopped: the context limit of {prompt.token_limit(self.screen.loaded):,} "
-                "tokens is reached."
-            )
+            limit = prompt.token_limit(self.screen.loaded)
+            whose = "context" if limit == self.screen.config.context else "app's"
+            title += f". Stopped: the {whose} limit of {limit:,} tokens is reached."
         tables.chips(title, chips, height=140, legend=["probability 0", "1"], look="text")
 
     def show_alternatives(self) -> None:
