@@ -28,6 +28,9 @@ def test_the_catalogue_lists_what_fires_in_the_order_it_fires(name, tiny_folder)
     edits = {name: lambda tensor, name=name: fired.append(name) or tensor for name in names}
     trace = model.trace(ANIMAL, edits=edits)
     assert fired == names == list(trace._tensors)
+    assert_close(
+        trace[names[-1]], model.trace(ANIMAL)[names[-1]], 1e-4
+    )  # edited norms are written out
     for place, name in enumerate(names):
         entry = trace.entry(name)
         assert trace[name].ndim == len(entry.axes)

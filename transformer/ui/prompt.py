@@ -52,9 +52,10 @@ def fitted_ids(
         reader = "this model reads" if limit == config.context else "the app shows"
         least = "over " if len(text) > MOST_CHARACTERS else ""
         start = visible(tokenizer.continuation(ids[kept : kept + 8]).strip()[:60]).replace("·", " ")
+        cut = "the rest" if least else f"the last {len(ids) - limit:,}"
         notes.append(
-            f"The {what} has {least}{len(ids):,} tokens and {reader} {limit:,}, so the last "
-            f"{least}{len(ids) - limit:,} are cut, from “{start}…” on."
+            f"The {what} has {least}{len(ids):,} tokens and {reader} {limit:,}, so {cut} are cut, "
+            f"from “{start}…” on."
         )
         ids = ids[:kept] + closing
     elif len(text) > MOST_CHARACTERS:

@@ -203,12 +203,20 @@ class Band:
         ]
 
 
+def _ending(screen: Screen, position: int, best: list[int]) -> tuple[int | None, str]:
+    """The token that joins the text when Play ends, and what is said about it."""
+    if screen.config.decoder_layers and position < len(screen.trace.ids_of("decoder")) - 1:
+        return None, "The text already goes on from here. Choose the last token to add to it."
+    usable = [token for token in best if not continuing.obstacle(screen, position, token)]
+    if not usable or (screen.config.has_cross_attention and best[0] in screen.tokenizer.end_ids):
+        return None, continuing.obstacle(screen, position, best[0])
+    return usable[0], "The chosen token joins the text, and it all runs again."
+
+
 def prediction(screen: Screen, position: int) -> Description:
     probabilities = screen.numbers[PROBABILITIES].read(position)
     best = probabilities.topk(min(CANDIDATES, len(probabilities))).indices.tolist()
-    usable = [token for token in best if not continuing.obstacle(screen, position, token)]
-    ends = screen.config.has_cross_attention and best[0] in screen.tokenizer.end_ids
-    chosen = None if ends or not usable else usable[0]
+    chosen, ending = _ending(screen, position, best)
     label = screen.trace.labels_of(screen.config.last_stack)[position]
     return {
         "title": "Next token" if screen.config.decoder_layers else "Likeliest token",
@@ -233,9 +241,7 @@ def prediction(screen: Screen, position: int) -> Description:
         ),
         "shape": f"logits {shape_of(screen.numbers, 'logits')}",
         "link": BY_PATH["next-token"].link,
-        "ending": "The chosen token joins the text, and it all runs again."
-        if chosen is not None
-        else continuing.obstacle(screen, position, best[0]),
+        "ending": ending,
     }
 
 

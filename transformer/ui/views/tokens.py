@@ -10,6 +10,7 @@ from transformer.ui.library import LIBRARY
 from transformer.ui.model_choice import offer_button
 from transformer.ui.prompt import task_prefix
 from transformer.ui.screen import Screen
+from transformer.ui.settings import MOST_CHARACTERS
 from transformer.ui.variants import cached_tokenizer
 
 LONGEST_WORD_BYTES = 120
@@ -59,10 +60,11 @@ def show_tokens(screen: Screen, word: Word) -> None:
     tables.chips(
         f"Tokens, ids and UTF-8 bytes: ids [{len(chips)}]", chips, height=410, look="large"
     )
-    text = screen.choices.text
+    text = screen.choices.text[:MOST_CHARACTERS]
+    more = "+" if text != screen.choices.text else ""
     tables.facts(
-        (f"{len(text):,}", "characters"),
-        (f"{len(text.encode()):,}", "bytes"),
+        (f"{len(text):,}{more}", "characters"),
+        (f"{len(text.encode()):,}{more}", "bytes"),
         (f"{len(chips):,}", "tokens"),
         (f"{screen.tokenizer.size:,}", "tokens in the vocabulary"),
     )
