@@ -39,7 +39,7 @@ elif tab == "sizing":
     screen.heading("Build", look_for, TABS, chooser)
     parts, growth = st.columns(2)
     with parts:
-        design.show_parts(config, 400)
+        design.show_parts(config)
         design.show_padding(config, config.vocab_size)
     with growth:
         design.show_growth(config, 300)
@@ -48,6 +48,8 @@ elif tab == "sizing":
 else:
     if screen.choices.look == "gradient":
         screen.part = screen.config.last_stack
+    if screen.choices.look == "order":
+        screen.part = next(iter(screen.config.stacks))
     comparison = Comparison(screen)
     look_for = (
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
@@ -56,7 +58,9 @@ else:
     scrubbers = (
         [screen.layer_control(), screen.head_control()] if comparison.look == "attention" else []
     )
-    screen.heading("Build", look_for, TABS, *screen.stack_control(), *scrubbers)
+    stacks = screen.stack_control() if comparison.look in ("attention", "size") else []
+    screen.heading("Build", look_for, TABS, *stacks, *scrubbers)
+    comparison.show_experiments()
     comparison.show_switches()
     comparison.show_what_happened()
     for column, side in zip(st.columns(2), comparison.sides, strict=True):
@@ -65,6 +69,5 @@ else:
             comparison.show_picture(side)
         with guesses:
             comparison.show_prediction(side)
-    comparison.show_experiments()
     names = [screen.name(step) for step in ("attn.scores", "resid_mid", "resid_post")]
     formula_and_code(screen, names, breaking.without, Block.forward, breaking.gradient_sizes)

@@ -33,7 +33,8 @@ elif tab == "loop":
     by_hand.show_equations(screen, numbers, ["logits"])
 else:
     look_for = (
-        "One encoder layer with one head, in small whole numbers. Each seed makes a new sheet, "
+        "One encoder layer with one head on “hello world”, in small whole numbers. Each seed "
+        "makes a new sheet, "
         "and the answers print on their own page."
     )
     screen.heading(

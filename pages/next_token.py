@@ -15,6 +15,7 @@ if not screen.config.predicts:
     why = "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
     does_not_apply("This model predicts no tokens", why, "gpt2")
 else:
+    expected = next_token.forecast_of(screen)
     screen.heading(
         "Next token" if screen.config.decoder_layers else "Fill the gap",
         "The final vector scores every token, and softmax makes the scores probabilities. "
@@ -27,7 +28,6 @@ else:
         None,
         *next_token.sampling_controls(screen.choices),
     )
-    expected = next_token.forecast_of(screen)
     left, right = st.columns([2, 3])
     with left:
         next_token.show_vectors(screen)

@@ -5,6 +5,7 @@ from transformer.ui.source import formula_and_code
 from transformer.ui.views import overview
 
 screen = Screen.current()
+NAMES = {"built": "your model", "by-hand": "the by-hand model"}
 
 look_for = (
     "Each token has a lane, and lanes only meet in attention. Hover a token to see whom it "
@@ -15,7 +16,7 @@ if screen.loaded.source.is_seeded:
 elif screen.tokenizer.mask_id is not None and screen.tokenizer.mask_id not in screen.trace.ids:
     look_for += " Type [MASK] to give it a gap to fill."
 screen.heading(
-    f"Inside {screen.loaded.source.title}",
+    f"Inside {NAMES.get(screen.choices.model, screen.loaded.source.title)}",
     look_for,
     None,
     screen.layer_control(),

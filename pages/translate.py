@@ -14,6 +14,7 @@ screen = Screen.current()
 screen.part = screen.config.last_stack
 TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
 tab = screen.tab(TABS)
+own_attention = "Masked self-attention" if screen.config.causal_mask else "Unmasked self-attention"
 can_translate = screen.config.has_cross_attention and screen.config.predicts
 
 if not can_translate:
@@ -38,9 +39,7 @@ elif tab == "steps":
     matrices, lines = st.columns([10, 3])
     with matrices:
         encoder = translation.attention("encoder", "Encoder self-attention")
-        picture.show(
-            encoder, translation.attention("decoder", "Masked self-attention"), cross, height=466
-        )
+        picture.show(encoder, translation.attention("decoder", own_attention), cross, height=466)
     with lines:
         attention.show_lines(cross, 466, "Q: decoder", "K, V: encoder")
 elif tab == "training":
@@ -55,7 +54,7 @@ elif tab == "training":
         translate.show_training(screen)
     with right:
         picture.show(
-            translate.attention(screen, screen.numbers, "decoder", "Masked self-attention"),
+            translate.attention(screen, screen.numbers, "decoder", own_attention),
             height=572,
         )
 else:

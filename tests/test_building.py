@@ -180,6 +180,13 @@ def test_without_positions_order_is_lost():
     assert gap(after) < 1e-5 and gap(before) > 0.5
 
 
+def test_bert_without_positions_loses_order_too():
+    model = without(oracle.ours("bert"), "positions")
+    forward, backward = model.trace("I like pizza"), model.trace("pizza like I")
+    assert [forward.ids[at] for at in breaking.reversal(forward)] == backward.ids
+    assert breaking.order_effect(forward, backward) < 1e-3
+
+
 def test_without_scaling_softmax_saturates():
     before, after, text = experiment("Softmax saturates")
     trace = after.trace(text)

@@ -88,6 +88,12 @@ def test_a_cell_that_is_not_finite_is_refused_and_the_rest_is_kept(typed):
     assert spell(parse_edits(f"{cell}={typed};{good};weight(output_bias)[99]=1;junk")) == good
 
 
+def test_a_comma_is_a_decimal_point_unless_it_could_be_a_thousand():
+    assert list(parse_edit("weight(output_bias)[0]", "0,125").values()) == [0.125]
+    with pytest.raises(InputError, match="thousand or a decimal"):
+        parse_edit("weight(output_bias)[0]", "1,000")
+
+
 def pencil(number):
     return Decimal(number).quantize(Decimal("0.01"), ROUND_HALF_UP)
 

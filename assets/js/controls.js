@@ -1,7 +1,7 @@
 // Sliders, switches and buttons, described by transformer/ui/controls.py.
 
 import { bus } from "./bus.js";
-import { classes, el } from "./dom.js";
+import { clamp, classes, el } from "./dom.js";
 
 /**
  * @typedef {object} Control
@@ -105,8 +105,14 @@ function number(control, set) {
     // While a number is half typed, the server's tidied version of it must not take its place.
     if (document.activeElement !== input) input.valueAsNumber = value;
   };
-  input.oninput = () => input.value && set(input.value);
-  input.onblur = () => show(newest);
+  input.title = `A whole number from ${control.least} to ${control.most.toLocaleString("en")}`;
+  input.addEventListener("input", () => input.value && input.checkValidity() && set(input.value));
+  input.onblur = () => {
+    if (!input.value) return show(newest);
+    if (input.checkValidity()) return;
+    input.valueAsNumber = clamp(Math.round(input.valueAsNumber), control.least, control.most);
+    set(input.value);
+  };
   return { node: labelled(control, input), show };
 }
 

@@ -21,8 +21,10 @@ def result(app, name):
 
 def edit(app, name, cell, text):
     box = step(app, name).get_by_label(cell)
-    box.fill(text)
-    box.press("Enter")
+    box.blur()
+    box.focus()
+    app.page.keyboard.type(text)  # real keys: a handler can swallow them, which fill() would miss
+    app.page.keyboard.press("Enter")
     return app.settle()
 
 
@@ -38,7 +40,7 @@ def test_the_tutorial_is_written_out_and_a_result_lights_its_row_and_column(app)
     query = step(app, "Attention, head 0: query")
     query.get_by_role("button", name="3.99").last.click()
     assert app.settle().verdict() == [near(3.99)] * 2
-    query.get_by_role("button", name="3.99").last.focus()
+    app.page.mouse.move(0, 0)
     assert query.locator(".gf-feeds-row .gf-feeds").all_inner_texts() == ["2.84", "3.99", "4", "6"]
     column = query.locator(".gf-feeds-column .gf-feeds input")
     assert column.evaluate_all("all => all.map(input => input.value)") == ["0", "1", "0", "0"]
@@ -89,6 +91,18 @@ def test_edits_flow_on_bad_ones_are_refused_and_nobody_else_sees_them(app, visit
     assert app.go("Overview").prompt.input_value() == ANIMAL
 
 
+def test_typing_goes_on_in_the_next_cell_while_an_edit_is_answered(app):
+    keyboard = app.open("by-hand").page.keyboard
+    step(app, "Embedding and positions").get_by_label("Embedding, row 0, column 0").click()
+    keyboard.press("ControlOrMeta+a")
+    for key in ("a", "b", "c", "Tab", "9", "Tab", "1"):
+        keyboard.press(key)
+    app.settle()
+    keyboard.type("23\n")
+    assert result(app.settle(), "Embedding and positions")[:3] == [1, 10, 123]
+    expect(app.page.get_by_role("alert")).to_contain_text("“abc” is not a finite number")
+
+
 def test_the_worksheet_prints_blanks_and_a_key(app):
     app.open("by-hand", view="worksheet")
     sheet, key = (
@@ -122,6 +136,10 @@ def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, 
 def test_sizing_and_refusal(app):
     app.open("build").click("Untrained twin of GPT-2")
     assert app.rows("124,439,808 parameters")[0][:2] == ["token table", "38,597,376"]
+    app.page.get_by_label("Width", exact=True).fill("99999")
+    app.page.keyboard.press("Tab")
+    assert "width:32768" in app.settle().parameters["draft"]
+    expect(app.page.get_by_label("Width", exact=True)).to_have_value("32768")
     app.click("Billions of weights")
     expect(app.page.get_by_text("50,257 becomes 50,304, and at width 4,096")).to_contain_text(
         "824 MB"
@@ -137,7 +155,7 @@ def test_sizing_and_refusal(app):
 def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, visit, server):
     expected = near(oracle.outputs("gpt2", ANIMAL).attentions[4][0, 3, 8, 1])
     app.open("build", view="break", text=ANIMAL).click("No causal mask")
-    expect(app.view("finding")).to_contain_text("to later tokens; in the whole model it gives 0%")
+    expect(app.view("finding")).to_contain_text("to later tokens; before, it gives 0%")
     assert app.cell("Before", 8, 1) == expected != app.cell("After", 8, 1)
     app.cell("Before", 8, 1)
     app.page.keyboard.press("Enter")
@@ -155,9 +173,7 @@ def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, 
 def test_the_four_experiments_take_one_click_each(app):
     finding = app.open("build", view="break").view("finding")
     app.click("Order is lost")
-    expect(finding).to_contain_text(
-        "the very same vectors, in another order; in the whole model it changes"
-    )
+    expect(finding).to_contain_text("the very same vectors, in another order; before, it changes")
     app.click("Softmax saturates")
     after, before = map(int, re.findall(r"(\d+)%", finding.inner_text()))
     assert after > 2 * before
@@ -177,7 +193,12 @@ def test_nan_is_drawn_on_every_page(app):
         expect(
             app.go(page.title).page.get_by_role("button", name="no residuals ×").first
         ).to_be_visible()
-    tour(app, {"Layer norm", "Translate"})
+    tour(
+        app,
+        {"Layer norm", "Translate"},
+        [page for page in PAGES if page.path not in ("next-token", "generate")],
+    )
+    expect(app.go("Next token").view("message")).to_contain_text("The logits are NaN")
 
 
 def test_every_page_with_every_switch_on(app):

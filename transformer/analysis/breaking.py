@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -103,10 +104,22 @@ def gradient_sizes(trace: Trace) -> list[float]:
     return [float(gradient.cpu().double().norm()) for gradient in gradients]
 
 
+def reversal(trace: Trace) -> list[int]:
+    """For each place, where its token comes from when the first run of words is read backwards.
+
+    Special tokens stay put: moving a [SEP] would change which sentence every word is in.
+    """
+    order = list(range(len(trace.ids)))
+    runs = groupby(order, key=lambda at: trace.ids[at] not in trace.tokenizer.special_ids)
+    words = next((list(run) for is_words, run in runs if is_words), [0])
+    order[words[0] : words[-1] + 1] = reversed(words)
+    return order
+
+
 def order_effect(forward: Trace, backward: Trace) -> float:
-    """The most that any token's final vector changes when the tokens are read in reverse."""
+    """The most that any token's final vector changes when the words are read in reverse."""
     name = stack_output(forward.config, next(iter(forward.config.stacks)))
-    return float((forward[name] - backward[name].flip(0)).abs().max())
+    return float((forward[name] - backward[name][reversal(forward)]).abs().max())
 
 
 def first_overflow(trace: Trace) -> Cell | None:

@@ -65,6 +65,6 @@ SHORT_NAMES = {
             272_000_000,
         ),
         Source("random", "Random", "untrained decoder"),
-        Source("by-hand", "By hand", "untrained encoder-decoder"),
+        Source("by-hand", "By-hand", "untrained encoder-decoder"),
     )
 }

@@ -95,7 +95,9 @@ class Config:
                 f"{self.n_heads} heads cannot share {self.n_kv_heads} KV heads evenly."
             )
         if self.positions == "rotary" and self.d_head % 2:
-            raise InputError("Rotary positions turn pairs of numbers, so d_head must be even.")
+            raise InputError(
+                "Rotary positions turn pairs of numbers, so the head size must be even."
+            )
 
     @property
     def stacks(self) -> dict[str, int]:

@@ -64,7 +64,7 @@ def chart(
 
     def axis(settings: str | dict[str, Any]) -> dict[str, Any]:
         given = {"title": settings} if isinstance(settings, str) else settings
-        title = {"text": given["title"], "standoff": 6, "font": {"size": 13}}
+        title = {"text": given["title"], "standoff": 14, "font": {"size": 13}}
         common = {"gridcolor": GRID, "zerolinecolor": QUIET, "fixedrange": True, "automargin": True}
         return common | given | {"title": title}
 

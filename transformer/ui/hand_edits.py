@@ -1,6 +1,7 @@
 """A visitor's changes to the by-hand model, spelled for a link: `weight(NAME)[0,1]=2.5;...`."""
 
 import contextlib
+import re
 from functools import cache
 
 import torch
@@ -26,12 +27,17 @@ def parse_edit(cell_text: str, typed: str) -> Edits:
         at >= size for at, size in zip(cell.at, shape, strict=True)
     ):
         raise InputError(f"{cell} is not a weight of this model.")
+    if re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", typed.strip()):
+        raise InputError(
+            f"“{typed}” could be a thousand or a decimal. Type it with a point or no comma."
+        )
     try:
         value = float(typed.replace("−", "-").replace(",", "."))
     except ValueError:
         value = torch.nan
     if not torch.tensor(value).isfinite():
-        raise InputError(f"“{typed[:20]}” is not a finite number, so that cell keeps its value.")
+        what = f"“{typed[:20]}”" if typed.strip() else "A blank"
+        raise InputError(f"{what} is not a finite number, so that cell keeps its value.")
     return {(name, cell.at): value}
 
 

@@ -54,7 +54,7 @@ class Pass:
 class Library:
     def __init__(self) -> None:
         self.offers = SHORT_NAMES | {
-            BUILT: Source(BUILT, "Your build", "untrained, from the Build page")
+            BUILT: Source(BUILT, "Custom", "untrained, from the Build page")
         }
         self.preferred = "gpt2"
         self.device: str | None = None

@@ -162,7 +162,10 @@ def show_notices(session: Session, loaded: Loaded, notes: list[str], overflow: C
         text = "This model is broken on purpose." if loaded.off else ""
         buttons = [restore_button(loaded, switch) for switch in loaded.off]
         if overflow:
-            text += f" Its numbers overflow into NaN or ∞, first in {overflow.name}."
+            text += (
+                " Its numbers overflow into NaN or ∞ (drawn black, or white on dark), first in "
+                f"{overflow.name}."
+            )
             buttons.insert(0, button("Explain", choose(explain=str(overflow))))
         standing.append(notice(text, *buttons, tone="problem"))
     for advice in (FELL_BACK if loaded.model.fell_back else None, cuda_build_advice()):

@@ -67,7 +67,9 @@ def show_page(
             loaded = model_choice.load(session)
     notes: list[str] = []
     try:
-        inputs, expected = prompt.read_prompt(loaded, choices, notes)
+        # Before and after are compared on the same decoder input: the unbroken model's.
+        reader = loaded.unbroken if page.path == "build" else loaded
+        inputs, expected = prompt.read_prompt(reader, choices, notes)
     except InputError as error:
         with places["status"]:
             model_choice.show_notices(session, loaded, notes, None)

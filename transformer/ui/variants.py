@@ -56,12 +56,15 @@ def config_for(recipe: Recipe) -> Config:
 def require_buildable(recipe: Recipe) -> Config:
     config = config_for(recipe)
     weights, trace = sizing.weight_bytes(config), sizing.trace_bytes(config, PROBE_TOKENS)
-    if weights > MOST_BUILT_BYTES or trace > MOST_TRACE_BYTES:
-        raise InputError(
-            f"Too large to run here: its weights need {size_in_words(weights)} (the limit is "
-            f"{size_in_words(MOST_BUILT_BYTES)}) and a trace of {PROBE_TOKENS} tokens "
-            f"{size_in_words(trace)} (the limit is {size_in_words(MOST_TRACE_BYTES)})."
-        )
+    for what, size, limit in (
+        ("its weights", weights, MOST_BUILT_BYTES),
+        (f"a trace of {PROBE_TOKENS} tokens", trace, MOST_TRACE_BYTES),
+    ):
+        if size > limit:
+            raise InputError(
+                f"Too large to run here: {what} would take {size_in_words(size)}, and the limit "
+                f"is {size_in_words(limit)}."
+            )
     require_room(config)
     if recipe.tokenizer != "words":
         _lender(recipe.tokenizer)

@@ -4,6 +4,7 @@ import { bus } from "../bus.js";
 import { cellName, explainCell, isHidden, valueAt } from "../cells.js";
 import { classes, el } from "../dom.js";
 import { exact, short } from "../format.js";
+import { explained } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
 
 /** @typedef {import("../cells.js").Place} Place */
@@ -32,10 +33,21 @@ export function equationCard({ step, text, items }, number, write, isShown = () 
       cell.classList.toggle("gf-feeds", result !== null && feedsInto(matrix, place, result));
     }
   };
-  const selected = () =>
-    cells.find(
-      ({ matrix, cell }) => matrix.feeds === "result" && cell.contains(document.activeElement),
+  /** @type {string | null} */
+  let explaining = null;
+  const selected = () => {
+    const results = cells.filter(({ matrix }) => matrix.feeds === "result");
+    const focused = results.find(({ cell }) => cell.contains(document.activeElement));
+    return (
+      focused ??
+      results.find(({ cell }) => cell.querySelector("button")?.dataset.cell === explaining)
     );
+  };
+  /** @param {string | null} cell The one being explained stays lit while the panel has the focus. */
+  const select = (cell) => {
+    explaining = cell;
+    light(selected()?.place ?? null);
+  };
 
   /** @param {Matrix} matrix */
   function grid(matrix) {
@@ -66,7 +78,7 @@ export function equationCard({ step, text, items }, number, write, isShown = () 
     );
   }
 
-  return el(
+  const card = el(
     "section",
     { class: "gf-equation", "aria-label": step },
     el("header", {}, el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)),
@@ -76,6 +88,7 @@ export function equationCard({ step, text, items }, number, write, isShown = () 
       ...items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item))),
     ),
   );
+  return { card, select };
 }
 
 /** @param {KeyboardEvent} event Arrow keys move within a matrix, so that each is one tab stop. */
@@ -96,7 +109,7 @@ function moveWithin(event) {
 }
 
 /** @type {(data: {equations: Equation[], edited: string[], refused: {cell: string, message: string} | null}, stage: import("../types.js").Stage) => void} */
-export function equations({ equations: all, edited, refused }, { root }) {
+export function equations({ equations: all, edited, refused }, { root, signal }) {
   // An answer to one edit can arrive while the next cell is being typed in.
   const typing = root.querySelector("input:focus");
   const unsent = typing instanceof HTMLInputElement && typing.dataset.typed ? typing : null;
@@ -129,7 +142,13 @@ export function equations({ equations: all, edited, refused }, { root }) {
         };
         return el(
           "button",
-          { "data-focus": focus, "data-value": value, tabindex: isFirst ? 0 : -1, ...listeners },
+          {
+            "data-focus": focus,
+            "data-value": value,
+            "data-cell": name,
+            tabindex: isFirst ? 0 : -1,
+            ...listeners,
+          },
           text,
         );
       }
@@ -156,13 +175,27 @@ export function equations({ equations: all, edited, refused }, { root }) {
         bus.send({ action: "edit", value: [name, input.value] });
       };
       input.onblur = send;
-      input.onkeydown = ({ key }) => key === "Enter" && send();
+      input.addEventListener("keydown", ({ key }) => {
+        if (key === "Enter") send();
+        if (key !== "Escape") return;
+        input.value = exact(value);
+        delete input.dataset.typed;
+      });
       input.onfocus = () => input.dataset.typed || input.select();
       return input;
     };
-    const card = equationCard(equation, at + 1, write);
+    const { card, select } = equationCard(equation, at + 1, write);
     if (isRefused) card.append(el("p", { role: "alert" }, refused?.message));
-    return card;
+    return { card, select };
   });
-  root.replaceChildren(...cards);
+  const caret = unsent && [unsent.selectionStart, unsent.selectionEnd];
+  root.replaceChildren(...cards.map(({ card }) => card));
+  const twin = root.querySelector("input[data-typed]");
+  if (caret && twin instanceof HTMLInputElement) {
+    twin.focus({ preventScroll: true });
+    twin.setSelectionRange(caret[0], caret[1]);
+  }
+  explained.follow((cell) => {
+    for (const { select } of cards) select(cell);
+  }, signal);
 }

@@ -18,7 +18,10 @@ const [MARGIN, TOP, GAP, PREVIEW] = [22, 16, 3, 132];
 /** @param {Heads} data All the thumbnails in one image, one above another. */
 function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
   const shade = shader(SCALE, "attention");
-  const palette = Array.from({ length: 256 }, (_, level) => [...shade(level / 255), 255]);
+  const palette = Array.from({ length: 256 }, (_, level) => [
+    ...shade(level < 255 ? level / 254 : NaN),
+    255,
+  ]);
   const pixels = new ImageData(columns, layers * count * rows);
   shades.forEach((level, at) => {
     const isMasked = causal && level === 0 && at % columns > Math.floor(at / columns) % rows;

@@ -60,7 +60,7 @@ export function worksheet({ seed, equations, powers }, { root }) {
       el(
         "div",
         {},
-        ...equations.map((equation, at) => equationCard(equation, at + 1, blank, isGiven)),
+        ...equations.map((equation, at) => equationCard(equation, at + 1, blank, isGiven).card),
       ),
     ),
     el(
@@ -70,16 +70,17 @@ export function worksheet({ seed, equations, powers }, { root }) {
       el(
         "div",
         {},
-        ...equations.map((equation, at) =>
-          equationCard(
-            {
-              ...equation,
-              text: "",
-              items: equation.items.filter((item) => typeof item !== "string" && isAnswer(item)),
-            },
-            at + 1,
-            filled,
-          ),
+        ...equations.map(
+          (equation, at) =>
+            equationCard(
+              {
+                ...equation,
+                text: "",
+                items: equation.items.filter((item) => typeof item !== "string" && isAnswer(item)),
+              },
+              at + 1,
+              filled,
+            ).card,
         ),
       ),
     ),

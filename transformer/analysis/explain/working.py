@@ -89,8 +89,8 @@ class Question:
         always: Sequence[int] = (),
     ) -> Terms:
         size = values.nan_to_num(nan=float("inf")).abs()
-        count = len(values) if len(values) <= LARGEST_TERMS + 3 else LARGEST_TERMS
-        largest = size.topk(count).indices.tolist()
+        is_short = len(values) <= LARGEST_TERMS + 3  # then it is written out whole, in order
+        largest = range(len(values)) if is_short else size.topk(LARGEST_TERMS).indices.tolist()
         asked = [self.term] if self.term is not None and self.term < len(values) else []
         places = dict.fromkeys([*always, *largest, *asked])
         return Terms(

@@ -115,12 +115,12 @@ class AttentionView:
         )
 
     def thumbnails(self) -> Tensor:
-        """[layer, head, query, key] in 256 shades: enough for a colour, and never printed."""
+        """[layer, head, query, key] in 255 shades, and 255 for NaN. They are never printed."""
 
         def of_layer(layer: int) -> Tensor:
             pattern = self.numbers.make(self.in_layer(layer)).read()
             size = [min(side, THUMBNAIL) for side in pattern.shape[1:]]
-            return adaptive_max_pool2d(pattern, size).nan_to_num().mul(255).round().byte()
+            return adaptive_max_pool2d(pattern, size).mul(254).round().nan_to_num(255).byte()
 
         return self.screen.trace.remember(
             ("thumbnails", self.in_layer("*")),

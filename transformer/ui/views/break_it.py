@@ -1,5 +1,6 @@
 """A model beside itself with some ideas taken away."""
 
+import math
 from dataclasses import dataclass, replace
 
 import torch
@@ -27,7 +28,7 @@ LOOKS = {
     "gradient": "Gradient",
 }
 LOOK_OF_SWITCH = {"positions": "order", "residual": "gradient", "norm": "size", "mlp": "size"}
-HEIGHT, CANDIDATES, MOST_TOKENS, DIMENSIONS = 440, 10, 24, 12
+HEIGHT, CANDIDATES, MOST_TOKENS, DIMENSIONS = 440, 9, 24, 12
 
 
 def _experiment(recipe: Recipe, off: str, look: str, text: str = ANIMAL) -> Description:
@@ -66,7 +67,7 @@ class Comparison:
         self.screen, self.look, self.off = screen, screen.choices.look, screen.loaded.off
         whole = screen.loaded.unbroken
         gone = " and ".join(SWITCHES[name].title for name in self.off)
-        self.gone = f"Without {gone}" if gone else "In the whole model"
+        self.gone = f"Without {gone}" if gone else "With every part in place"
         before = Side("Before", whole, Numbers(LIBRARY.run(whole, screen.trace.inputs).trace), 1)
         self.sides = (before, Side("After", screen.loaded, screen.numbers, 0))
         after = self.sides[1]
@@ -79,7 +80,8 @@ class Comparison:
 
     def backwards(self, side: Side) -> Numbers:
         inputs = side.numbers.trace.inputs
-        return Numbers(LIBRARY.run(side.loaded, replace(inputs, ids=inputs.ids[::-1])).trace)
+        ids = tuple(inputs.ids[at] for at in breaking.reversal(side.numbers.trace))
+        return Numbers(LIBRARY.run(side.loaded, replace(inputs, ids=ids)).trace)
 
     def show_switches(self) -> None:
         config, switches, reasons = self.sides[0].loaded.model.config, [], []
@@ -124,17 +126,21 @@ class Comparison:
         screen, numbers = self.screen, side.numbers
         if self.look == "order":
             change = breaking.order_effect(numbers.trace, self.backwards(side).trace)
-            if change < 1e-4:
+            if change < 1e-3:
                 return "gives the very same vectors, in another order"
             return f"changes their vectors by up to {change:.3g}"
         if self.look == "gradient":
-            sizes = torch.tensor(self.gradients(side), dtype=torch.float64)
-            return (
-                f"reaches the first layer at {sizes[0] / sizes[-1]:.2g} times its size in the last"
-            )
+            first, *_, last = self.gradients(side) * 2
+            if not (math.isfinite(first) and math.isfinite(last)):
+                return "overflows into NaN"
+            if not (first and last):
+                return "fades to exactly 0 before it reaches the first layer"
+            return f"reaches the first layer at {first / last:,.4g} times its size in the last"
         if self.look == "size":
             lengths = torch.tensor(self.curve(side), dtype=torch.float64)
             finite = int(lengths.isfinite().cumprod(0).sum())
+            if not finite:
+                return "is NaN or ∞ from the first layer on"
             if finite < len(lengths):
                 return f"grows until it overflows in layer {finite}"
             return f"ends with length {lengths[-1]:.3g}"
@@ -154,8 +160,17 @@ class Comparison:
             "attention": f"head {screen.layer}.{screen.head}",
         }[self.look]
         before, after = (self.measure(side).replace("nan", "NaN") for side in self.sides)
-        ending = f"; in the whole model it {before}." if self.off else ". Now take something away."
-        draw("finding", text=f"{self.gone}, {subject} {after}{ending}")
+        ending = f"; before, it {before}." if self.off else ". Now take something away."
+        draw("finding", text=f"{self.gone}, {subject} {after}{ending}{self.caveat()}")
+
+    def caveat(self) -> str:
+        """Why a result is not the textbook one."""
+        config = self.screen.config
+        if self.look == "order" and "positions" in self.off and config.is_causal(self.screen.stack):
+            return " The causal mask still gives the order away: take it away too."
+        if self.look == "gradient" and "residual" in self.off and config.norm != "none":
+            return " The norms rescale it, so here it can grow as well as fade."
+        return ""
 
     def show_picture(self, side: Side) -> None:
         screen, name = self.screen, self.screen.name("attn.pattern")
@@ -185,7 +200,7 @@ class Comparison:
         turned = picture.matrix(
             self.backwards(side),
             name,
-            rows=range(count - shown, count),
+            rows=sorted(breaking.reversal(side.numbers.trace)[:shown]),
             columns=columns,
             title="The same words, reversed",
         )
@@ -246,6 +261,7 @@ class Comparison:
             "type": "log",
             "range": [low, high],
             "exponentformat": "power",
+            "ticklabelstandoff": 2,
         }
         x = {
             "title": f"layer ({len(values)})"
@@ -262,11 +278,11 @@ class Comparison:
             if screen.stack == screen.config.last_stack
             else len(screen.trace.target_ids) - 1
         )
-        best = (
-            side.numbers[PROBABILITIES]
-            .read(position)
-            .topk(min(CANDIDATES, screen.config.vocab_size))
-        )
+        probabilities = side.numbers[PROBABILITIES].read(position)
+        if not probabilities.isfinite().all():
+            tables.table("No guess: all NaN", [], [], HEIGHT)
+            return
+        best = probabilities.topk(min(CANDIDATES, len(probabilities)))
         rows = [
             tables.row(
                 tables.token(screen.tokenizer.label(token)),

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
+from transformer.analysis.breaking import first_overflow
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.worksheet import LARGEST_SCORE, worksheet
@@ -24,7 +25,8 @@ from transformer.ui.views.equations import Equations
 PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
 DEPARTURES = {
     "tutorial": (
-        "These are the numbers of the tutorial “The Random Transformer”. It departs from the "
+        "The first attention layer is that of the tutorial “The Random Transformer”. It departs "
+        "from the "
         "2017 paper twice: it divides scores by 30, not √3, and its position 1 is 0.84 0.99 0 1."
     ),
     "paper": (
@@ -37,14 +39,15 @@ DEPARTURES = {
 
 def apply_edits(session: Session) -> None:
     """Before the model is made. A refused edit changes nothing, and says so beside its cell."""
-    session.kept.pop("refused", None)
     for _, (cell, typed) in session.take("edit"):
         try:
             session.choices.edits = spell(
                 parse_edits(session.choices.edits) | parse_edit(cell, typed)
             )
+            if session.kept.get("refused", {}).get("cell") == cell:
+                del session.kept["refused"]
         except InputError as error:
-            session.kept["refused"] = {"cell": cell, "message": str(error), "run": session.runs}
+            session.kept["refused"] = {"cell": cell, "message": str(error)}
 
 
 def options(screen: Screen) -> list[Description]:
@@ -58,10 +61,8 @@ def options(screen: Screen) -> list[Description]:
 
 
 def show_departures(screen: Screen) -> None:
-    tables.note(
-        f"{DEPARTURES[screen.choices.preset]} The weights that it does not record come from the "
-        "seed."
-    )
+    if not screen.loaded.off:  # with parts taken away, it is neither the tutorial nor the paper
+        tables.note(f"{DEPARTURES[screen.choices.preset]} All other weights come from the seed.")
 
 
 def show_equations(screen: Screen, numbers: Numbers, names: list[str]) -> None:
@@ -126,6 +127,8 @@ def show_loop(screen: Screen, numbers: Numbers) -> None:
         if has_ended
         else f"No EOS came, so the cap of {LONGEST_UNTRAINED} rounds stopped it."
     )
+    if first_overflow(screen.trace):
+        raise InputError("The numbers have overflowed into NaN, so no word can be chosen.")
     title = f"From SOS on, the model writes “{screen.tokenizer.decode(written)}”. {ending}"
     tables.table(title, ["round", "the decoder reads", "and chooses", "probability"], rows)
 

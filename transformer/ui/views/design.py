@@ -1,5 +1,6 @@
 """The form that makes a random Transformer, and the sizing of any model."""
 
+import contextlib
 from dataclasses import replace
 
 from transformer.analysis import sizing
@@ -16,6 +17,7 @@ from transformer.ui.screen import Screen
 
 LENGTHS = [2**power for power in range(3, 18)]
 SHORT_TEXT = 16
+DRAFT = "(design)"
 OPTIONS = {
     "stacks": {"decoder": "Decoder", "encoder": "Encoder", "encoder-decoder": "Both"},
     "positions": {
@@ -44,7 +46,11 @@ def show_presets(screen: Screen) -> None:
         twin = replace(current, seed=current.seed + 1)
     else:
         twin = Recipe.twin_of(name, whole.model.config)
-    presets = PRESETS | {f"Untrained twin of {whole.source.title}": twin}
+    presets = PRESETS | {
+        "The same, with a new seed"
+        if name == BUILT
+        else f"Untrained twin of {whole.source.title}": twin
+    }
     controls.row(*(button(title, choose(draft=str(recipe))) for title, recipe in presets.items()))
 
 
@@ -98,6 +104,8 @@ def show_build_button(screen: Screen) -> None:
             line = notice(text, button("See inside it", controls.go_to(""), primary=True))
         else:
             text = "Nothing is allocated until you build it."
+            if draft.tokenizer == "words":
+                text += " Whole words make a far smaller token table than a real model's."
             if draft.like:
                 text += (
                     " Its biases, gating, KV heads and context follow "
@@ -115,21 +123,26 @@ def show_draft_sizing(screen: Screen) -> None:
         config, unpadded = map(variants.config_for, (draft, replace(draft, pad=False)))
     except InputError:  # the line beside the Build button says why
         return
-    show_parts(config, 258)
+    show_parts(config)
     show_padding(config, unpadded.vocab_size)
-    show_growth(config, 205)
+    show_growth(config, 200)
 
 
 def sized_model(screen: Screen) -> tuple[Description, Config]:
     """A choice among the models on disk, none of which is loaded for it."""
-    lenders = variants.lenders()
-    titles = {"": f"This one ({screen.loaded.source.title})"} | {
-        name: source.title for name, source in lenders.items()
-    }
-    name, config = screen.choices.sized, screen.loaded.unbroken.model.config
-    if name in lenders:
+    lenders, name = variants.lenders(), screen.choices.sized
+    titles = {"": f"This one ({screen.loaded.source.title})", DRAFT: "The design in the form"}
+    titles |= {lender: source.title for lender, source in lenders.items()}
+    config = screen.loaded.unbroken.model.config
+    if name == DRAFT:
+        with contextlib.suppress(InputError):  # the form says why
+            return controls.select("Size up", "sized", name, titles), variants.config_for(
+                draft_of(screen)
+            )
+        name = ""
+    elif name in lenders:
         config = variants.cached_config(lenders[name])
-    return controls.select("Size up", "sized", name if name in lenders else "", titles), config
+    return controls.select("Size up", "sized", name if name in titles else "", titles), config
 
 
 def count_in_words(count: int) -> str:
@@ -143,7 +156,7 @@ def count_in_words(count: int) -> str:
     return f"{count:,}"
 
 
-def show_parts(config: Config, height: int) -> None:
+def show_parts(config: Config) -> None:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
     tables.facts(
@@ -164,7 +177,7 @@ def show_parts(config: Config, height: int) -> None:
         for part, count in parts.items()
     ]
     tables.table(
-        f"{total:,} parameters, by part", ["part", "parameters", "memory", "share"], rows, height
+        f"{total:,} parameters, by part", ["part", "parameters", "memory", "share of all"], rows
     )
 
 

@@ -138,7 +138,11 @@ class Equations:
                 f"÷ {divisor} =",
                 own(entry.name, "result", "Scores"),
             ]
-            yield Equation(f"{where}: scaling", "Smaller scores keep softmax gentle.", items)
+            yield Equation(
+                f"{where}: scaling",
+                "Smaller scores keep softmax gentle." if config.scale_scores else "Switched off.",
+                items,
+            )
         elif entry.operation == "softmax":
             scores = own(entry.inputs[0], "row", "Scores")
             picture.with_mask(
@@ -188,7 +192,8 @@ class Equations:
             if is_input:
                 yield Equation(
                     "Embedding and positions",
-                    "Each word's row of the table, plus the row for its place.",
+                    "Each word's row of the table"
+                    + (", plus the row for its place." if len(added) > 1 else "."),
                     items,
                 )
             else:

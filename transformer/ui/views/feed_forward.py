@@ -75,10 +75,11 @@ def show_curve(screen: Screen) -> None:
         ),
     ]
     on = int((before > 0).sum())
-    tables.facts(
-        (f"{on:,} of {len(before):,}", "neurons are above 0"),
-        (f"{on / len(before):.1%}", "of the layer"),
-    )
+    if before.isfinite().all():
+        tables.facts(
+            (f"{on:,} of {len(before):,}", "neurons are above 0"),
+            (f"{on / len(before):.1%}", "of the layer"),
+        )
     title = f"{charts.plain(screen.labels[screen.token])} on the activation curve"
     charts.chart("curve", title, data, "before the activation", "after", 442)
 

@@ -10,7 +10,7 @@ from transformer.analysis.prediction import forecast
 from transformer.analysis.quantity import Cell
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.decoding import Decoder
-from transformer.generation.sampling import Sampling
+from transformer.generation.sampling import Sampling, require_usable
 from transformer.generation.writer import Writer
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
@@ -81,6 +81,7 @@ class Generation:
         self.playing = self.kept["playing"] = self.kept["playing"] and not self.is_over
         newest, picked = max(len(writer.written) - 1, 0), self.kept["picked"]
         self.moment = writer.moment(newest if picked is None else min(picked, newest))
+        require_usable(self.moment.logits)
         self.position = len(writer.decoder.opening) - 1 + self.moment.step
         if not self.playing or len(writer.written) % MEASURE_EVERY == 0 or not writer.costs:
             self.kept["cost"] = writer.measure()

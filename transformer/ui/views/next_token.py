@@ -5,7 +5,7 @@ import math
 from transformer.analysis.derived_output import probabilities_name
 from transformer.analysis.prediction import Forecast, forecast
 from transformer.analysis.quantity import Cell
-from transformer.generation.sampling import Sampling
+from transformer.generation.sampling import Sampling, require_usable
 from transformer.ui import controls, picture, tables
 from transformer.ui.bridge import Description, draw
 from transformer.ui.choices import Choices
@@ -25,9 +25,9 @@ def sampling_controls(choices: Choices) -> list[Description]:
 
 
 def forecast_of(screen: Screen) -> Forecast:
-    return forecast(
-        screen.numbers["logits"].read(screen.token), screen.choices.sampling, CANDIDATES
-    )
+    logits = screen.numbers["logits"].read(screen.token)
+    require_usable(logits)
+    return forecast(logits, screen.choices.sampling, CANDIDATES)
 
 
 def show_vectors(screen: Screen) -> None:

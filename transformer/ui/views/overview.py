@@ -213,8 +213,10 @@ def _ending(screen: Screen, position: int, best: list[int]) -> tuple[int | None,
     return usable[0], "The chosen token joins the text, and it all runs again."
 
 
-def prediction(screen: Screen, position: int) -> Description:
+def prediction(screen: Screen, position: int) -> Description | None:
     probabilities = screen.numbers[PROBABILITIES].read(position)
+    if not probabilities.isfinite().all():  # there is nothing to rank
+        return None
     best = probabilities.topk(min(CANDIDATES, len(probabilities))).indices.tolist()
     chosen, ending = _ending(screen, position, best)
     label = screen.trace.labels_of(screen.config.last_stack)[position]

@@ -111,7 +111,10 @@ class Translation:
         )
 
     def attention(self, part: str, title: str) -> Picture:
-        return attention(self.screen, self.numbers, part, title, self.step + 1)
+        drawn = attention(self.screen, self.numbers, part, title, self.step + 1)
+        if self.screen.choices.token < 0:  # the finished translation: show the whole alignment
+            drawn.rows.chosen = None
+        return drawn
 
 
 def show_training(screen: Screen) -> None:
