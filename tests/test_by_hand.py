@@ -15,7 +15,7 @@ from transformer.ui.hand_edits import parse_edit, parse_edits, spell
 
 def assert_printed(actual, printed):
     expected = [[float(cell) for cell in row.split()] for row in printed.split(";")]
-    torch.testing.assert_close(actual, torch.tensor(expected), atol=1e-5, rtol=1e-7)
+    torch.testing.assert_close(actual, torch.tensor(expected), atol=1e-5, rtol=0)
 
 
 def as_in_paper():

@@ -12,8 +12,8 @@ import { clamp } from "../dom.js";
 /** @typedef {Column & {left: number, width: number, order: number, lanes: Lane[], keyLanes: Lane[], band: PlacedBand}} PlacedColumn */
 /** @typedef {Omit<Band, "columns"> & {top: number, lanesTop: number, bottom: number, left: number, right: number, lanes: Lane[], columns: PlacedColumn[]}} PlacedBand */
 
-export const HEADER = 54;
-export const FOOTER = 24;
+const HEADER = 54;
+const FOOTER = 24;
 const READABLE = 16; // the lane height at which a label fits
 export const SMALLEST_LABEL = 9.5; // a thinner lane shows its label only when it is lit
 const TALLEST = 58;
