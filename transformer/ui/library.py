@@ -108,7 +108,7 @@ class Library:
     def is_ready(self, name: str) -> bool:
         if name not in self.offers or self.is_downloading(name):
             return False
-        return self._models.get(name) is not None or is_on_disk(self.offers[name])
+        return name in self._models or is_on_disk(self.offers[name])
 
     def chosen_device(self) -> torch.device:
         return choose_device(self.device)

@@ -16,6 +16,10 @@ class Recent(Generic[Value]):
         self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
         self._lock = Lock()
 
+    def __contains__(self, key: Hashable) -> bool:
+        """Asking does not count as using."""
+        return key in self._values
+
     def get(self, key: Hashable) -> Value | None:
         with self._lock:
             if key not in self._values:
