@@ -43,7 +43,7 @@ elif tab == "steps":
     with lines:
         attention.show_lines(cross, 466, "Q: decoder", "K, V: encoder")
 elif tab == "training":
-    translate.follow_clearest_head(screen, screen.trace)
+    translate.follow_clearest_head(screen)
     look_for = (
         "In training the decoder is given the right answer, shifted right, and predicts every "
         "position at once; the mask stops it peeking. Type your own target above."
@@ -54,7 +54,7 @@ elif tab == "training":
         translate.show_training(screen)
     with right:
         picture.show(
-            translate.attention(screen, screen.numbers, "decoder", own_attention),
+            translate.attention(screen, "decoder", own_attention),
             height=572,
         )
 else:

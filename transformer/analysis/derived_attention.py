@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.quantity import Quantity
-from transformer.analysis.words import group_words
+from transformer.analysis.words import word_of_each_token
 from transformer.errors import require_whole_number
 from transformer.model.attention import attention_scores
 from transformer.model.config import Config
@@ -89,9 +89,8 @@ def words(numbers: Numbers, name: str, source: str) -> Quantity:
         raise ValueError("already in words")
 
     def membership(axis: Axis) -> Tensor:
-        spans = group_words(numbers.trace, axis.stack)
-        word_of = torch.tensor([word for word, span in enumerate(spans) for _ in span.positions])
-        return (word_of == torch.arange(len(spans))[:, None]).float()  # [word, token]
+        word_of = torch.tensor(word_of_each_token(numbers.trace, axis.stack))
+        return (word_of == word_of.unique()[:, None]).float()  # [word, token]
 
     def compute() -> Tensor:
         readers = membership(query)

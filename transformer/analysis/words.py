@@ -14,6 +14,10 @@ def group_words(trace: Trace, stack: str) -> list[WordSpan]:
     return trace.remember(("words", stack), lambda: _group(trace, stack))
 
 
+def word_of_each_token(trace: Trace, stack: str) -> list[int]:
+    return [word for word, span in enumerate(group_words(trace, stack)) for _ in span.positions]
+
+
 def _group(trace: Trace, stack: str) -> list[WordSpan]:
     ids, tokenizer = trace.ids_of(stack), trace.tokenizer
     pieces = [tokenizer.token_bytes(token) for token in ids]

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import adaptive_max_pool2d
 
 from transformer.analysis import heads
-from transformer.analysis.words import group_words
+from transformer.analysis.words import word_of_each_token
 from transformer.trace.entry import Axis
 from transformer.ui import controls, picture
 from transformer.ui.bridge import Description, draw
@@ -57,8 +57,7 @@ class AttentionView:
         """For each token, its row or column in the picture."""
         if axis.counts == "tokens":
             return list(range(len(self.numbers.labels(axis))))
-        spans = group_words(self.screen.trace, axis.stack)
-        return [word for word, span in enumerate(spans) for _ in span.positions]
+        return word_of_each_token(self.screen.trace, axis.stack)
 
     def pattern(self, pool: str | None = None) -> Picture:
         screen, pool = self.screen, pool or self.choices.pool
@@ -78,7 +77,7 @@ class AttentionView:
                 self.numbers, name, title=f"{self.choices.by.capitalize()} of {among[pool]}"
             )
         row_of, column_of = map(self.places_of_tokens, self.numbers[name].entry.axes[-2:])
-        visible = screen.trace.visible(screen.stack, self.key_stack).clone()
+        visible = screen.trace.visible(screen.stack, self.key_stack)
         if self.choices.aside:
             visible[:, 0] = False
             drawn.hidden_as = "masked or set aside"

@@ -130,7 +130,8 @@ class Comparison:
                 return "gives the very same vectors, in another order"
             return f"changes their vectors by up to {change:.3g}"
         if self.look == "gradient":
-            first, *_, last = self.gradients(side) * 2
+            sizes = self.gradients(side)
+            first, last = sizes[0], sizes[-1]
             if not (math.isfinite(first) and math.isfinite(last)):
                 return "overflows into NaN"
             if not (first and last):

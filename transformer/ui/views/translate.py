@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.heads import aligning_head
-from transformer.analysis.numbers import Numbers
-from transformer.trace.trace import Trace
 from transformer.ui import controls, picture, prompt, tables
 from transformer.ui.bridge import Description
 from transformer.ui.controls import act, button, choose
@@ -13,21 +11,19 @@ from transformer.ui.picture import Picture
 from transformer.ui.screen import Screen
 
 
-def follow_clearest_head(screen: Screen, trace: Trace) -> None:
+def follow_clearest_head(screen: Screen) -> None:
     """Until the visitor chooses a head, show the one that best lines the sentences up."""
     if not screen.choices.pinned:
         prefix = prompt.task_prefix(screen.loaded, screen.choices.text, screen.choices.language)
         first = len(screen.tokenizer.ordinary(screen.tokenizer.encode(prefix)))
-        layer, head = aligning_head(trace, first)
+        layer, head = aligning_head(screen.trace, first)
         screen.choices = replace(screen.choices, layer=layer, head=head)
 
 
-def attention(
-    screen: Screen, numbers: Numbers, part: str, title: str, steps: int | None = None
-) -> Picture:
+def attention(screen: Screen, part: str, title: str, steps: int | None = None) -> Picture:
     """One head, or the mean of a layer's. Rows from `steps` on have not happened yet."""
     stack, kind = ("decoder", "cross") if part == "cross" else (part, "attn")
-    keys = "encoder" if part == "cross" else stack
+    keys, numbers = "encoder" if part == "cross" else stack, screen.numbers
     layer = min(screen.choices.layer, screen.config.stacks[stack] - 1)
     if screen.choices.averaged:
         drawn = picture.matrix(
@@ -35,7 +31,7 @@ def attention(
         )
     else:
         drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", screen.head, title=title)
-    visible = numbers.trace.visible(stack, keys).clone()
+    visible = screen.trace.visible(stack, keys)
     drawn.rows.title, drawn.columns.title = f"Q: {stack} token", f"K, V: {keys} token"
     if steps is not None and stack == "decoder":
         drawn.values = drawn.values.clone()
@@ -79,7 +75,7 @@ class Translation:
         for action, _ in screen.session.take("step", "back"):
             self.step = (self.step + 1) % (last + 1) if action == "step" else max(self.step - 1, 0)
             screen.choices.token = self.step
-        follow_clearest_head(screen, self.numbers.trace)
+        follow_clearest_head(screen)
 
     def show_progress(self) -> None:
         tokenizer, is_last = self.screen.tokenizer, self.step == len(self.written) - 1
@@ -111,7 +107,7 @@ class Translation:
         )
 
     def attention(self, part: str, title: str) -> Picture:
-        drawn = attention(self.screen, self.numbers, part, title, self.step + 1)
+        drawn = attention(self.screen, part, title, self.step + 1)
         if self.screen.choices.token < 0:  # the finished translation: show the whole alignment
             drawn.rows.chosen = None
         return drawn
