@@ -10,4 +10,4 @@ def main() -> None:
 
 
 # st.App, not a plain script: otherwise a deep link to a fresh server would skip this file.
-app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

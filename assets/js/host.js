@@ -8,6 +8,8 @@ import { chips, spans } from "./views/chips.js";
 import { equations } from "./views/equations.js";
 import { explanation } from "./views/explanation.js";
 import { heads } from "./views/heads.js";
+import * as investigate from "./views/investigate/index.js";
+import * as lessons from "./views/lessons/index.js";
 import { lines } from "./views/lines.js";
 import { footer, menu } from "./views/menu.js";
 import { overview } from "./views/overview.js";
@@ -16,15 +18,24 @@ import { prompt } from "./views/prompt.js";
 import { strip } from "./views/strip.js";
 import { facts, shares, table } from "./views/table.js";
 import { heading, message, note, notices, step } from "./views/text.js";
+import * as train from "./views/train/index.js";
 import { worksheet } from "./views/worksheet.js";
 
 /** @typedef {(data: any, stage: import("./types.js").Stage) => void} View */
 
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
-const PAINTED = { explanation, heads, lines, overview, pictures };
+const PAINTED = {
+  ...{ explanation, heads, lines, overview, pictures },
+  ...investigate.PAINTED,
+  ...lessons.PAINTED,
+  ...train.PAINTED,
+};
 /** @type {Record<string, View>} */
 const VIEWS = {
   ...PAINTED,
+  ...investigate.VIEWS,
+  ...lessons.VIEWS,
+  ...train.VIEWS,
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };

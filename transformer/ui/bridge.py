@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 import torch
 
-from transformer.ui.paths import ASSETS
+from transformer.paths import ASSETS
 
 Description = dict[str, Any]
 

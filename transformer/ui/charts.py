@@ -9,7 +9,7 @@ import streamlit as st
 
 from transformer.analysis.quantity import Cell
 from transformer.text.labels import visible
-from transformer.ui.screen import Screen
+from transformer.ui import session as sessions
 
 # Plotly cannot read the page's CSS colours, so these are chosen to work on light and on dark.
 ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,141,168,0.55)"
@@ -86,7 +86,7 @@ def chart(
         "hovermode": "closest",
         "dragmode": False,
     }
-    session = Screen.current().session
+    session = sessions.current()
 
     def explain_clicked() -> None:
         for point in st.session_state[key].selection.points[-1:]:

@@ -84,3 +84,9 @@ def _control(kind: str, label: str, name: str, value: object, **details: Any) ->
 
 def row(*controls: Description) -> None:
     draw("controls", controls=controls)
+
+
+def notice(
+    text: str, *buttons: Description, tone: str = "info", progress: float | None = None
+) -> Description:
+    return {"text": text, "buttons": buttons, "tone": tone, "progress": progress}

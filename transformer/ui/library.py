@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from transformer.analysis.heads import HeadScores, probe_inputs, probe_scores
+from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import weight_bytes
 from transformer.api import Model
 from transformer.checkpoints.memory import machine_memory
@@ -22,26 +22,14 @@ from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
 from transformer.trace.trace import Trace
 from transformer.ui.downloads import Download
+from transformer.ui.loaded import Loaded
 from transformer.ui.recent import Recent
+from transformer.ui.turns import TURNS
 
 Result = TypeVar("Result")
 
 NO_DOWNLOAD_MODEL = "random"
 BUILT = "built"
-
-
-@dataclass(frozen=True)
-class Loaded:
-    source: Source
-    model: Model
-    habits: dict[str, HeadScores]  # per stack, measured once on a probe
-    key: Hashable  # equal keys give equal results
-    whole: "Loaded | None" = None  # if this is a model with some ideas taken away, the original
-    off: tuple[str, ...] = ()
-
-    @property
-    def unbroken(self) -> "Loaded":
-        return self.whole or self
 
 
 @dataclass(frozen=True)
@@ -59,8 +47,6 @@ class Library:
         self.preferred = "gpt2"
         self.device: str | None = None
         self.downloads: dict[str, Download] = {}
-        # One piece of model work at a time: side by side, all are slower and memory doubles.
-        self._turn = threading.RLock()
         self._models = Recent[Loaded](
             machine_memory() / 6, 256, lambda loaded: weight_bytes(loaded.model.config)
         )
@@ -146,7 +132,7 @@ class Library:
 
     def work(self, loaded: Loaded, work: Callable[[], Result]) -> Result:
         """Any other use of the model, in its turn."""
-        with self._turn:
+        with TURNS.take():
             return loaded.model.run(work)
 
     def remembered(self, loaded: Loaded, key: Hashable, work: Callable[[], Result]) -> Result:
@@ -158,7 +144,7 @@ class Library:
     def _once(self, cache: Recent[Result], key: Hashable, make: Callable[[], Result]) -> Result:
         if (known := cache.get(key)) is not None:
             return known
-        with self._turn:
+        with TURNS.take():
             known = cache.get(key)  # whoever had the turn before may have just made it
             return cache.put(key, make()) if known is None else known
 

@@ -12,8 +12,10 @@ from transformer.device import FELL_BACK, cuda_build_advice
 from transformer.errors import InputError
 from transformer.ui import variants
 from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import act, badge, button, choose
-from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL, Loaded
+from transformer.ui.broken import broken_notices, restore_button
+from transformer.ui.controls import act, button, choose, notice
+from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL
+from transformer.ui.loaded import Loaded
 from transformer.ui.session import Session
 
 POLL_SECONDS = 0.4
@@ -112,12 +114,6 @@ def picker(session: Session) -> Description:
     return {"offers": offers, "current": session.choices.model, "may_add": may_add_models()}
 
 
-def notice(
-    text: str, *buttons: Description, tone: str = "info", progress: float | None = None
-) -> Description:
-    return {"text": text, "buttons": buttons, "tone": tone, "progress": progress}
-
-
 def _awaited_notice(session: Session) -> Description:
     source, showing = LIBRARY.offers[session.awaited], LIBRARY.offers[session.choices.model].title
     dismiss = button("Dismiss", act("dismiss", source.name))
@@ -151,24 +147,12 @@ def offer_button(source: Source) -> Description:
     return button(label, act("want_model", source.name), primary=True)
 
 
-def restore_button(loaded: Loaded, switch: str) -> Description:
-    others = ",".join(name for name in loaded.off if name != switch)
-    return badge(f"no {SWITCHES[switch].title} ×", choose(off=others))
-
-
-def show_notices(session: Session, loaded: Loaded, notes: list[str], overflow: Cell | None) -> None:
+def show_notices(
+    session: Session, loaded: Loaded | None, notes: list[str], overflow: Cell | None
+) -> None:
     standing = [notice(note, tone="problem") for note in notes]
-    if loaded.off or overflow:
-        text = "This model is broken on purpose." if loaded.off else ""
-        buttons = [restore_button(loaded, switch) for switch in loaded.off]
-        if overflow:
-            text += (
-                " Its numbers overflow into NaN or ∞ (drawn black, or white on dark), first in "
-                f"{overflow.name}."
-            )
-            buttons.insert(0, button("Explain", choose(explain=str(overflow))))
-        standing.append(notice(text, *buttons, tone="problem"))
-    for advice in (FELL_BACK if loaded.model.fell_back else None, cuda_build_advice()):
+    standing += broken_notices(loaded, overflow) if loaded else []
+    for advice in (FELL_BACK if loaded and loaded.model.fell_back else None, cuda_build_advice()):
         if advice and advice not in session.dismissed:
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
     was_downloading = LIBRARY.is_downloading(session.awaited)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from transformer.paths import APP_ROOT
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import go_to
-from transformer.ui.paths import APP_ROOT
 from transformer.ui.session import Session
 
 
@@ -24,6 +24,11 @@ class Page(NamedTuple):
         """By hand has its own model and, as that knows ten words, its own sentence."""
         return self.path == "by-hand"
 
+    @property
+    def stands_alone(self) -> bool:
+        """It needs no prompt and no chosen model. It may make a Screen of its own."""
+        return self.path in ("train", "lessons")
+
     def takes_target(self, view: str) -> bool:
         """False where the point is what the model writes by itself."""
         return (
@@ -37,7 +42,7 @@ class Page(NamedTuple):
         return {"path": self.path, "title": self.title, "event": go_to(self.path)}
 
 
-INSIDE, USE, EXPERIMENT = "Inside", "Use it", "Experiment"
+INSIDE, USE, EXPERIMENT, LEARN = "Inside", "Use it", "Experiment", "Learn"
 PAGES = [
     Page("", "Overview", INSIDE),
     Page("tokens", "Tokens", INSIDE),
@@ -51,6 +56,9 @@ PAGES = [
     Page("translate", "Translate", USE),
     Page("by-hand", "By hand", EXPERIMENT),
     Page("build", "Build", EXPERIMENT),
+    Page("train", "Train", EXPERIMENT),
+    Page("investigate", "Investigate", EXPERIMENT),
+    Page("lessons", "Lessons", LEARN),
 ]
 BY_PATH = {page.path: page for page in PAGES}
 
@@ -72,7 +80,7 @@ def route(session: Session) -> tuple[Page, st.Page]:
     return BY_PATH[script.url_path], script
 
 
-def menu(current: Page) -> None:
+def menu(current: Page, session: Session) -> None:
     groups = dict.fromkeys(page.group for page in PAGES)
     links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
     draw("menu", groups=links, current=current.path)

@@ -7,7 +7,8 @@ from transformer.generation.sampling import Sampling
 from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
 from transformer.ui.choices import Choices
-from transformer.ui.library import LIBRARY, Loaded
+from transformer.ui.library import LIBRARY
+from transformer.ui.loaded import Loaded
 from transformer.ui.settings import MOST_CHARACTERS
 
 MOST_TOKENS = 1024  # a trace grows with the square of this, and at 1,024 is already gigabytes

@@ -9,10 +9,10 @@ from transformer.text.labels import quoted
 from transformer.trace.trace import Trace
 from transformer.ui import controls
 from transformer.ui.bridge import Description, draw
-from transformer.ui.library import Loaded
+from transformer.ui.loaded import Loaded
 from transformer.ui.session import Session
 
-_current: ContextVar["Screen"] = ContextVar("screen")
+_current: ContextVar["Screen | None"] = ContextVar("screen", default=None)
 
 MOST_ROWS = 128
 
@@ -32,7 +32,17 @@ class Screen:
 
     @staticmethod
     def current() -> "Screen":
+        screen = _current.get()
+        assert screen, "a page that stands alone has no Screen until it makes one"
+        return screen
+
+    @staticmethod
+    def made() -> "Screen | None":
         return _current.get()
+
+    @staticmethod
+    def forget() -> None:
+        _current.set(None)
 
     @property
     def stack(self) -> str:
@@ -76,7 +86,7 @@ class Screen:
         return window(len(self.labels), self.token, most)
 
     def tab(self, tabs: Mapping[str, str]) -> str:
-        return self.choices.view if self.choices.view in tabs else next(iter(tabs))
+        return tab_among(tabs, self.choices.view)
 
     def heading(
         self,
@@ -85,8 +95,7 @@ class Screen:
         tabs: Mapping[str, str] | None = None,
         *more: Description,
     ) -> None:
-        switch = [controls.segments("View", "view", self.tab(tabs), tabs)] if tabs else []
-        draw("heading", title=title, sentence=look_for, tabs=switch, controls=more)
+        heading(title, look_for, tabs, self.choices.view, *more)
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
         if not self.config.has_cross_attention:
@@ -99,6 +108,21 @@ class Screen:
 
     def head_control(self) -> Description:
         return controls.slider("Head", "head", self.head, self.config.n_heads - 1)
+
+
+def tab_among(tabs: Mapping[str, str], view: str) -> str:
+    return view if view in tabs else next(iter(tabs))
+
+
+def heading(
+    title: str,
+    look_for: str,
+    tabs: Mapping[str, str] | None = None,
+    view: str = "",
+    *more: Description,
+) -> None:
+    switch = [controls.segments("View", "view", tab_among(tabs, view), tabs)] if tabs else []
+    draw("heading", title=title, sentence=look_for, tabs=switch, controls=more)
 
 
 def window(length: int, around: int, most: int) -> range:

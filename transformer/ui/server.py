@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
@@ -15,8 +16,9 @@ from starlette.types import Scope
 from streamlit.web import cli as streamlit_cli
 
 from transformer.errors import InputError, require_whole_number
+from transformer.paths import APP_ROOT, ASSETS
 from transformer.ui.library import LIBRARY
-from transformer.ui.paths import APP_ROOT, ASSETS
+from transformer.ui.visitors import GiveCookie
 
 USUAL_PORTS = range(8501, 8601)
 
@@ -27,6 +29,10 @@ class _Scripts(StaticFiles):
         response.headers["Cache-Control"] = "no-cache"  # never mix old modules with new ones
         response.headers["Content-Type"] = "text/javascript"  # Windows may say text/plain
         return response
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(GiveCookie)]
 
 
 def routes() -> list[Mount]:

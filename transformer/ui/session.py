@@ -8,6 +8,7 @@ import streamlit as st
 
 from transformer.ui.choices import Choices
 from transformer.ui.recipe import Recipe
+from transformer.ui.visitors import current_visitor
 
 BUS = "bus"
 LONGEST_TRAIL = 200
@@ -18,9 +19,11 @@ RETOKENIZE = ("text", "target", "model", "language", "hand_text", "recipe")
 @dataclass
 class Session:
     choices: Choices
+    visitor: str  # outlives the session, which a reload ends
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     handled: int = 0  # the number of the last event that was applied
     runs: int = 0
+    goes_on_by_itself: bool = False  # this run was asked for by the page, not by a person
     actions: list[tuple[str, Any]] = field(default_factory=list)
     trail: list[str] = field(default_factory=list)  # the cells that led to the one explained
     term: int | None = None
@@ -66,19 +69,28 @@ class Session:
         self.trail = trail[: trail.index(cell)] if cell in trail else trail[-LONGEST_TRAIL:]
 
 
-def current() -> Session:
+def begin_run() -> Session:
     """This visitor's session, with every event that has arrived applied exactly once."""
     if "session" not in st.session_state:
         choices = Choices()
         choices.update({"draft": st.query_params.get("recipe", "")} | st.query_params.to_dict())
-        st.session_state["session"] = Session(choices, has_own_text="text" in st.query_params)
-    session: Session = st.session_state["session"]
+        st.session_state["session"] = Session(
+            choices, current_visitor(), has_own_text="text" in st.query_params
+        )
+    session = current()
     batch = (st.session_state.get(BUS) or {}).get("batch") or {}
-    for event in batch["events"] if batch.get("session") == session.id else []:
-        if event["number"] > session.handled:
-            session.handled = event["number"]
-            if "set" in event:
-                session.choose(event["set"])
-            if "action" in event:
-                session.actions.append((event["action"], event.get("value")))
+    events = batch["events"] if batch.get("session") == session.id else []
+    events = [event for event in events if event["number"] > session.handled]
+    session.goes_on_by_itself = {event.get("action") for event in events} == {"go_on"}
+    for event in events:
+        session.handled = event["number"]
+        if "set" in event:
+            session.choose(event["set"])
+        if "action" in event:
+            session.actions.append((event["action"], event.get("value")))
+    return session
+
+
+def current() -> Session:
+    session: Session = st.session_state["session"]
     return session

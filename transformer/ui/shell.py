@@ -7,39 +7,51 @@ from streamlit.delta_generator import DeltaGenerator
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
+from transformer.paths import ASSETS
 from transformer.text.labels import visible
-from transformer.ui import bridge, controls, model_choice, navigation, prompt, variants
+from transformer.ui import bridge, controls, guide, model_choice, navigation, prompt, variants
 from transformer.ui import session as sessions
 from transformer.ui.bridge import draw
 from transformer.ui.choices import LANGUAGES
 from transformer.ui.examples import examples_for, opening_for
-from transformer.ui.library import LIBRARY, Loaded, Pass
+from transformer.ui.library import LIBRARY, Pass
+from transformer.ui.loaded import Loaded
 from transformer.ui.navigation import Page
-from transformer.ui.paths import ASSETS
 from transformer.ui.screen import Screen
 from transformer.ui.session import BUS, Session
 from transformer.ui.settings import MOST_CHARACTERS
+from transformer.ui.turns import TURNS
 from transformer.ui.views import by_hand, explanation
 
 DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (MPS)"}
-PLACES = ("target", "status", "strip", "page", "footer", "panel", "end")
+PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
 
 
 def run() -> None:
     st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
-    session = sessions.current()
+    session = sessions.begin_run()
+    with TURNS.answering(patiently=session.goes_on_by_itself):
+        answer(session)
+
+
+def answer(session: Session) -> None:
+    guide.follow(session)
     page, script = navigation.route(session)
     model_choice.settle(session)
     if not session.has_own_text:
         session.choices.text = opening_for(LIBRARY.offers[session.choices.model])
     bridge.begin_run()
-    navigation.menu(page)
-    show_prompt(session, page.has_own_model)
+    navigation.menu(page, session)
+    with st.container(key="prompt"):
+        if not page.stands_alone:
+            show_prompt(session, page.has_own_model)
 
     # Places are reserved in screen order, then filled as what they show becomes known.
     places = {name: st.container(key=name) for name in PLACES}
     try:
-        screen = show_page(session, page, script, places)
+        screen = (show_alone if page.stands_alone else show_page)(session, page, script, places)
+        with places["lesson"]:
+            guide.show(session, page, screen)
     except Exception:
         with places["end"]:
             finish(session, None)  # or the browser would wait for an answer for ever
@@ -48,6 +60,20 @@ def run() -> None:
         navigation.footer(page)
     with places["end"]:
         finish(session, screen)
+
+
+def show_alone(
+    session: Session, page: Page, script: st.Page, places: dict[str, DeltaGenerator]
+) -> Screen | None:
+    Screen.forget()
+    with places["status"]:
+        model_choice.show_notices(session, None, [], None)
+    with places["page"]:
+        script.run()
+    if screen := Screen.made():
+        with places["panel"]:
+            explanation.show(screen)
+    return screen
 
 
 def show_page(

@@ -1,4 +1,4 @@
-"""Models that belong to one visitor's choices: built, edited by hand, or broken.
+"""Models that belong to one visitor's choices: built, trained or edited by hand.
 
 Each is kept under a key made of those choices, so no visitor can change what another sees.
 """
@@ -7,7 +7,7 @@ import copy
 from dataclasses import replace
 from functools import lru_cache
 
-from transformer.analysis import breaking, sizing
+from transformer.analysis import sizing
 from transformer.api import Model
 from transformer.checkpoints import by_hand
 from transformer.checkpoints.memory import require_room, size_in_words
@@ -18,9 +18,11 @@ from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import END, OPEN_VOCABULARY, START, WordTokenizer, vocabulary_for
+from transformer.ui.broken import broken
 from transformer.ui.choices import Choices
 from transformer.ui.hand_edits import parse_edits
-from transformer.ui.library import BUILT, LIBRARY, Loaded
+from transformer.ui.library import BUILT, LIBRARY
+from transformer.ui.loaded import Loaded
 from transformer.ui.prompt import MOST_TRACE_BYTES
 from transformer.ui.recipe import SCALES, Recipe
 
@@ -117,14 +119,3 @@ def chosen(choices: Choices) -> Loaded:
     text = f"{choices.text} {choices.target} {choices.batch}"
     loaded = knowing_the_words(broken(whole, choices), text)
     return replace(loaded, whole=loaded.whole and knowing_the_words(whole, text))
-
-
-def broken(whole: Loaded, choices: Choices) -> Loaded:
-    off, model = breaking.applicable(whole.model.config, choices.off.split(",")), whole.model
-    if not off:
-        return whole
-
-    def build() -> Model:
-        return Model(breaking.without(model.network, off), model.tokenizer, model.device)
-
-    return replace(LIBRARY.keep(whole.source, (whole.key, off), build), whole=whole, off=off)

@@ -17,7 +17,8 @@ from transformer.ui.bridge import Description, draw
 from transformer.ui.choices import ANIMAL
 from transformer.ui.controls import button, choose
 from transformer.ui.explaining import in_trace
-from transformer.ui.library import BUILT, LIBRARY, Loaded
+from transformer.ui.library import BUILT, LIBRARY
+from transformer.ui.loaded import Loaded
 from transformer.ui.recipe import Recipe
 from transformer.ui.screen import Screen
 

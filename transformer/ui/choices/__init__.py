@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 from transformer.checkpoints.by_hand import DEFAULT_SEED
 from transformer.generation.sampling import Sampling
-from transformer.ui.settings import Settings, between, one_of
+from transformer.ui.choices.investigate import InvestigateChoices
+from transformer.ui.choices.lesson import LessonChoices
+from transformer.ui.choices.train import TrainChoices
+from transformer.ui.settings import between, one_of
 
 ANIMAL = "The animal didn't cross the street because it was too tired"
 LANGUAGES = ("German", "French", "Romanian", "none")
 
 
 @dataclass
-class Choices(Settings):
+class Choices(InvestigateChoices, LessonChoices, TrainChoices):
     model: str = ""
     text: str = ANIMAL
     target: str = ""  # empty: the model's own translation
@@ -22,6 +25,7 @@ class Choices(Settings):
     token: int = between(-1, -1, 10**6)  # -1: wherever the page finds most telling
     view: str = ""  # the tab
     explain: str = ""  # the cell in the explanation panel
+    projector: bool = False
     # Overview
     stage: str = ""
     # Embeddings and positions

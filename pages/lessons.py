@@ -1,0 +1,3 @@
+from transformer.ui.screen import heading
+
+heading("Lessons", "")
