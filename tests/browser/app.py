@@ -100,7 +100,11 @@ class Visitor:
         return self.settle()
 
     def go(self, title):
-        self.page.get_by_label("Pages").get_by_role("link", name=title).click()
+        link = self.page.get_by_label("Pages").locator(f"a:text-is('{title}')")
+        link.wait_for(state="attached")
+        if not link.is_visible():
+            link.locator("xpath=../../button").click()
+        link.click()
         return self.settle()
 
     def set(self, label, value):

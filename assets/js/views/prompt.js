@@ -2,42 +2,14 @@
 
 import { bus, choose } from "../bus.js";
 import { el } from "../dom.js";
+import { dropdown } from "../dropdown.js";
 
 /** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
-/** @param {string} name A button, and the list that drops down from it. */
-function dropdown(name) {
-  const list = el("div", { class: "gf-dropdown", popover: "auto" });
-  const opener = el("button", { class: "gf-button gf-opener", "aria-label": name });
-  opener.popoverTargetElement = list;
-  list.addEventListener("beforetoggle", () => {
-    const { right, bottom } = opener.getBoundingClientRect();
-    Object.assign(list.style, { top: `${bottom + 6}px`, right: `${innerWidth - right}px` });
-  });
-  list.addEventListener(
-    "toggle",
-    () => list.matches(":popover-open") && list.querySelector("button")?.focus(),
-  );
-  list.addEventListener("keydown", (event) => {
-    const item = /** @type {Element} */ (event.target);
-    const next = { ArrowDown: item.nextElementSibling, ArrowUp: item.previousElementSibling }[
-      event.key
-    ];
-    if (next === undefined) return;
-    event.preventDefault();
-    if (next instanceof HTMLElement) next.focus();
-  });
-  /** @type {(event: import("../types.js").AppEvent, current: boolean, ...children: Node[]) => HTMLElement} */
-  const item = (event, current, ...children) => {
-    const onclick = () => {
-      list.hidePopover();
-      bus.send(event);
-    };
-    return el("button", { onclick, "aria-current": current && "true" }, ...children);
-  };
-  return { opener, list, item };
-}
+/** @param {string} name */
+const picklist = (name) =>
+  dropdown(el("button", { class: "gf-button gf-opener", "aria-label": name }));
 
 /** @param {HTMLElement} list */
 function addModelForm(list) {
@@ -63,7 +35,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
       spellcheck: "false",
       dir: "auto",
     });
-    Object.assign(memory, { input, examples: dropdown("Examples"), models: dropdown("Model") });
+    Object.assign(memory, { input, examples: picklist("Examples"), models: picklist("Model") });
     memory.form = addModelForm(memory.models.list);
     memory.examples.opener.append("Examples");
     root.append(

@@ -1,0 +1,49 @@
+// A button, and the list that drops down from it.
+
+import { bus } from "./bus.js";
+import { clamp, el } from "./dom.js";
+
+const EDGE = 6;
+
+/**
+ * Open a list under its button, or over it if there is more room there, and inside the window.
+ * @type {(list: HTMLElement, opener: HTMLElement) => void}
+ */
+function place(list, opener) {
+  const { right, top, bottom } = opener.getBoundingClientRect();
+  const [wide, tall] = [list.offsetWidth, list.offsetHeight];
+  const isOver = bottom + tall + 2 * EDGE > innerHeight && top > innerHeight - bottom;
+  Object.assign(list.style, {
+    top: `${isOver ? Math.max(EDGE, top - tall - EDGE) : bottom + EDGE}px`,
+    left: `${clamp(right - wide, EDGE, innerWidth - wide - EDGE)}px`,
+  });
+}
+
+/** @param {HTMLElement} opener */
+export function dropdown(opener) {
+  const list = el("div", { class: "gf-dropdown", popover: "auto" });
+  const isOpen = () => list.matches(":popover-open");
+  Object.assign(opener, { popoverTargetElement: list });
+  // It has no size until it shows, and this runs after that but before it is painted.
+  list.addEventListener("beforetoggle", () => requestAnimationFrame(() => place(list, opener)));
+  list.addEventListener("toggle", () => {
+    const first = list.querySelector("a, button:enabled");
+    if (isOpen() && first instanceof HTMLElement) first.focus({ preventScroll: true });
+  });
+  list.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || !isOpen()) return;
+    event.preventDefault();
+    const items = /** @type {HTMLElement[]} */ ([...list.querySelectorAll("a, button:enabled")]);
+    items[items.indexOf(/** @type {HTMLElement} */ (event.target)) + step]?.focus();
+  });
+  /** @type {(event: import("./types.js").AppEvent, current: boolean, ...children: Node[]) => HTMLElement} */
+  const item = (event, current, ...children) => {
+    const onclick = () => {
+      list.hidePopover();
+      bus.send(event);
+    };
+    return el("button", { onclick, "aria-current": current && "true" }, ...children);
+  };
+  return { opener, list, item };
+}
