@@ -52,13 +52,14 @@ def ensure_npm() -> str:
 def main(pytest_arguments: list[str]) -> int:
     install("test")
     ensure_chromium()
+    npm = ensure_npm()  # the browser tests need axe-core and jsQR
     checks: dict[str, list[object]] = {}
     if not pytest_arguments:
         checks = {
             "ruff check": [PYTHON, "-m", "ruff", "check", "."],
             "ruff format": [PYTHON, "-m", "ruff", "format", "--check", "."],
             "mypy": [PYTHON, "-m", "mypy"],
-            "biome and tsc": [ensure_npm(), "run", "--silent", "check"],
+            "biome and tsc": [npm, "run", "--silent", "check"],
         }
     # Two workers of one thread each: the browser tests spend much of their time waiting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -3,7 +3,7 @@
 import { choose } from "./bus.js";
 import { shader } from "./colours.js";
 import { el } from "./dom.js";
-import { exact } from "./format.js";
+import { axisTitle, exact, short } from "./format.js";
 
 /** @typedef {import("./types.js").Picture} Picture */
 /** @typedef {{row: number, column: number}} Place */
@@ -156,4 +156,17 @@ export function describeCell(picture, place) {
     placeName(picture.columns, place.column),
     el("small", {}, `${picture.title} · click to explain`),
   ];
+}
+
+/** @param {Picture} picture For those who cannot see it: its axes, and where its extremes are. */
+export function inWords(picture) {
+  const { title, rows, columns } = picture;
+  const whole = new Raster(picture, 1, 1);
+  const [highest, lowest] = [1, -1].map((sign) => {
+    const place = whole.strongest(0, 0, sign);
+    const where = [rows.title && placeName(rows, place.row), placeName(columns, place.column)];
+    return `${short(valueAt(picture, place))} at ${where.filter(Boolean).join(", ")}`;
+  });
+  const axes = [rows, columns].filter((side) => side.title).map(axisTitle);
+  return `${title}, by ${axes.join(" and ")}. Highest: ${highest}. Lowest: ${lowest}.`;
 }

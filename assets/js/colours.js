@@ -6,15 +6,21 @@
 const known = new Map();
 const app = () => document.querySelector(".stApp") ?? document.body;
 
-/** @param {() => void} listener */
+export const forgetColours = () => known.clear();
+
+/** @param {() => void} listener Called when light, dark or projector mode changes the colours. */
 export function onThemeChange(listener) {
-  let scheme = getComputedStyle(app()).colorScheme;
-  new MutationObserver(() => {
-    if (scheme === getComputedStyle(app()).colorScheme) return;
-    scheme = getComputedStyle(app()).colorScheme;
-    known.clear();
+  const page = document.documentElement;
+  const current = () => getComputedStyle(app()).colorScheme + page.hasAttribute("data-projector");
+  let theme = current();
+  const observer = new MutationObserver(() => {
+    if (theme === current()) return;
+    theme = current();
+    forgetColours();
     listener();
-  }).observe(app(), { attributes: true });
+  });
+  observer.observe(app(), { attributes: true });
+  observer.observe(page, { attributeFilter: ["data-projector"] });
 }
 
 /** @type {(name: string) => Rgb} */

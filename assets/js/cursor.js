@@ -1,6 +1,6 @@
 // A cursor on a canvas, moved by the pointer or the arrow keys and pressed by a click or Enter.
 
-import { el } from "./dom.js";
+import { el, magnification } from "./dom.js";
 import { explained } from "./hover.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
@@ -19,8 +19,13 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  */
 
 /** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const LEAP = 10; // with Shift
+export const ARROWS = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+};
+export const LEAP = 10; // with Shift
 
 /**
  * @template Place
@@ -57,15 +62,15 @@ export function addCursor(canvas, surface, memory, signal) {
     if (!place) return hideTooltip();
     memory.place = place;
     const { left, top, width, height } = put(frame, place);
-    const origin = canvas.getBoundingClientRect();
-    const corner = { x: origin.left + left + width, y: origin.top + top + height };
+    const [origin, scale] = [canvas.getBoundingClientRect(), magnification(canvas)];
+    const corner = { x: origin.x + scale * (left + width), y: origin.y + scale * (top + height) };
     showTooltip(pointer ?? corner, ...surface.describe(place));
   }
 
   /** @param {MouseEvent} event */
   function under(event) {
-    const { left, top } = canvas.getBoundingClientRect();
-    return surface.at(event.clientX - left, event.clientY - top);
+    const [{ left, top }, scale] = [canvas.getBoundingClientRect(), magnification(canvas)];
+    return surface.at((event.clientX - left) / scale, (event.clientY - top) / scale);
   }
 
   canvas.onpointermove = (event) => visit(under(event), event);

@@ -1,6 +1,7 @@
 // Building elements. Strings only ever become text nodes, so typed text can never become markup.
 
 import { bus } from "./bus.js";
+import { zoom } from "./projector.js";
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -107,12 +108,32 @@ export function reveal(box, item) {
   if (!item) return;
   const [outer, inner] = [box.getBoundingClientRect(), item.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) {
-    box.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+    box.scrollTop += (inner.top - outer.top - (outer.height - inner.height) / 2) / zoom();
   }
   if (inner.left < outer.left || inner.right > outer.right) {
-    box.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+    box.scrollLeft += (inner.left - outer.left - (outer.width - inner.width) / 2) / zoom();
   }
 }
+
+/** @type {number | null} */
+let forcedDensity = null;
+
+/** How many of a canvas's pixels go to one of the layout's. */
+export const density = () => forcedDensity ?? devicePixelRatio * zoom();
+
+/** @type {(pixels: number, draw: () => void) => void} */
+export function withDensity(pixels, draw) {
+  forcedDensity = pixels;
+  try {
+    draw();
+  } finally {
+    forcedDensity = null;
+  }
+}
+
+/** @param {HTMLElement} element Pixels of the window to one of its own, which projector mode magnifies. */
+export const magnification = (element) =>
+  zoom() === 1 ? 1 : element.getBoundingClientRect().width / element.offsetWidth || 1;
 
 /**
  * A canvas that is sharp on any screen, with a context that counts in CSS pixels.
@@ -122,11 +143,11 @@ export function reveal(box, item) {
  */
 export function canvasOf(width, height, attributes = {}) {
   const canvas = el("canvas", attributes);
-  canvas.width = Math.max(1, Math.round(width * devicePixelRatio));
-  canvas.height = Math.max(1, Math.round(height * devicePixelRatio));
+  canvas.width = Math.max(1, Math.round(width * density()));
+  canvas.height = Math.max(1, Math.round(height * density()));
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.scale(density(), density());
   context.imageSmoothingEnabled = false;
   return { canvas, context };
 }

@@ -1,7 +1,7 @@
 // A button, and the list that drops down from it.
 
 import { bus } from "./bus.js";
-import { clamp, el } from "./dom.js";
+import { clamp, el, magnification } from "./dom.js";
 
 const EDGE = 6;
 
@@ -11,11 +11,12 @@ const EDGE = 6;
  */
 function place(list, opener) {
   const { right, top, bottom } = opener.getBoundingClientRect();
-  const [wide, tall] = [list.offsetWidth, list.offsetHeight];
+  const { width: wide, height: tall } = list.getBoundingClientRect();
+  const scale = magnification(list);
   const isOver = bottom + tall + 2 * EDGE > innerHeight && top > innerHeight - bottom;
   Object.assign(list.style, {
-    top: `${isOver ? Math.max(EDGE, top - tall - EDGE) : bottom + EDGE}px`,
-    left: `${clamp(right - wide, EDGE, innerWidth - wide - EDGE)}px`,
+    top: `${(isOver ? Math.max(EDGE, top - tall - EDGE) : bottom + EDGE) / scale}px`,
+    left: `${clamp(right - wide, EDGE, innerWidth - wide - EDGE) / scale}px`,
   });
 }
 

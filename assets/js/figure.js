@@ -6,6 +6,7 @@ import {
   describeCell,
   explainCell,
   findCell,
+  inWords,
   isHidden,
   Raster,
   valueAt,
@@ -24,12 +25,17 @@ import { clipping, legend, pooling } from "./legend.js";
 const TALLEST_ROW = 64;
 const AXIS_TITLE = 17;
 const BAR_MARGIN = 44;
+const KEYS = "Arrow keys move among the cells, and Enter explains one.";
+const PAUSE_MS = 400;
+
+/** @type {WeakMap<Element, Picture>} What each figure shows, for saving it. */
+export const pictureIn = new WeakMap();
 
 /** @param {Picture} picture The frame alone. Once it is in the page and has a size, paint it. */
 export function figureFor(picture) {
   const isCells = picture.style === "cells";
   const aside = [clipping(picture.scale), `${axisTitle(picture.columns)} →`].filter(Boolean);
-  return el(
+  const figure = el(
     "figure",
     { class: `gf-figure gf-role-${picture.role} gf-${picture.style}`, "data-tensor": picture.name },
     el(
@@ -42,6 +48,8 @@ export function figureFor(picture) {
     el("div", { class: "gf-plot" }),
     isCells && legend(picture),
   );
+  pictureIn.set(figure, picture);
+  return figure;
 }
 
 /** @type {(picture: Picture, width: number, height: number) => Box} */
@@ -205,10 +213,14 @@ export function paintFigure(
       };
   const { canvas, context } = canvasOf(box.width, box.height, {
     role: "img",
-    "aria-label": `${picture.title} ${picture.shape}. Arrow keys move among the cells, and Enter explains one.`,
+    "aria-label": `${picture.title} ${picture.shape}. ${KEYS}`,
     "data-focus": name,
   });
   canvas.style.left = `${box.left}px`;
+  // Putting it in words means reading every cell, so that waits for a pause in the typing.
+  setTimeout(() => {
+    if (canvas.isConnected) canvas.ariaLabel = `${inWords(picture)} ${KEYS}`;
+  }, PAUSE_MS);
   if (isCells && pooling(picture, box.width)) {
     figure.querySelector("figcaption")?.append(el("span", {}, pooling(picture, box.width)));
   }

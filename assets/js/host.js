@@ -3,7 +3,9 @@
 import { bus } from "./bus.js";
 import { onThemeChange } from "./colours.js";
 import { controls } from "./controls.js";
-import { el } from "./dom.js";
+import { Drawn } from "./drawn.js";
+import "./share/handle.js";
+import { unpack } from "./unpack.js";
 import { chips, spans } from "./views/chips.js";
 import { equations } from "./views/equations.js";
 import { explanation } from "./views/explanation.js";
@@ -21,7 +23,7 @@ import { heading, message, note, notices, step } from "./views/text.js";
 import * as train from "./views/train/index.js";
 import { worksheet } from "./views/worksheet.js";
 
-/** @typedef {(data: any, stage: import("./types.js").Stage) => void} View */
+/** @typedef {import("./drawn.js").View} View */
 
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 const PAINTED = {
@@ -40,23 +42,7 @@ const VIEWS = {
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };
 
-/**
- * The other half of `pack` in transformer/ui/bridge.py.
- * @param {Uint8Array} bytes
- */
-function unpack(bytes) {
-  const end = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(4, true);
-  return JSON.parse(new TextDecoder().decode(bytes.subarray(8, end)), (_, value) => {
-    if (!value?.$array) return value;
-    const aligned = new Uint8Array(bytes.subarray(end + value.at, end + value.at + value.bytes));
-    return value.$array === "f32" ? new Float32Array(aligned.buffer) : aligned;
-  });
-}
-
-class Mounted {
-  root = el("div", { class: "gf" });
-  drawing = new AbortController();
-  memory = {};
+class Mounted extends Drawn {
   checksum = -1;
   size = "";
   /** @type {any} */
@@ -68,6 +54,7 @@ class Mounted {
 
   /** @param {HTMLElement} parent */
   constructor(parent) {
+    super();
     this.parent = parent;
     parent.append(this.root);
     this.resizes.observe(this.root);
@@ -88,24 +75,17 @@ class Mounted {
   }
 
   draw() {
-    const { root, data, memory } = this;
-    const focused = root.contains(document.activeElement) ? document.activeElement : null;
-    const focusName = focused?.getAttribute("data-focus");
-    this.drawing.abort();
-    this.drawing = new AbortController();
-    root.dataset.view = data.view;
-    VIEWS[data.view](data, { root, memory, signal: this.drawing.signal });
+    this.show(VIEWS[this.data.view], this.data);
     this.size = this.measure();
-    // A redraw must not throw a keyboard user back to the top of the page.
-    if (focusName && !focused?.isConnected) {
-      const twin = root.querySelector(`[data-focus="${CSS.escape(focusName)}"]`);
-      if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
-    }
   }
 }
 
 /** @type {Map<HTMLElement, Mounted>} */
 const mounted = new Map();
+
+/** @param {Element} element */
+export const viewAround = (element) =>
+  [...mounted.values()].find(({ root }) => root.contains(element));
 
 onThemeChange(() => {
   for (const view of mounted.values()) if (view.root.isConnected) view.repaint();

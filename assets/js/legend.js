@@ -1,7 +1,7 @@
 // What a picture's colours mean.
 
 import { shader } from "./colours.js";
-import { el } from "./dom.js";
+import { density, el } from "./dom.js";
 import { short } from "./format.js";
 
 /** @param {import("./types.js").Scale} scale */
@@ -14,7 +14,7 @@ export function clipping({ limit, largest }) {
  * @param {number} width
  */
 export function pooling({ columns }, width) {
-  const cells = columns.places.length / (width * devicePixelRatio);
+  const cells = columns.places.length / (width * density());
   return cells > 1 ? `strongest of ${Math.ceil(cells)} per pixel` : "";
 }
 

@@ -94,9 +94,8 @@ def chart(
                 session.choose({"explain": cell})
 
     # Only the browser knows how much room there is: see assets/js/fit.js.
-    st.html(
-        f"<style>.st-key-{key} {{ flex: none; height: calc({height}px * var(--fit, 1)); }}</style>"
-    )
+    tall = f"calc({height}px * var(--fit, 1) * var(--zoom, 1))"
+    st.html(f"<style>.st-key-{key} {{ flex: none; height: {tall}; }}</style>")
     st.plotly_chart(
         go.Figure(list(data), usual | layout),
         key=key,

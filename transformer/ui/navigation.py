@@ -5,6 +5,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from transformer.paths import APP_ROOT
+from transformer.ui import session as sessions
+from transformer.ui import sharing
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import go_to
 from transformer.ui.session import Session
@@ -83,12 +85,17 @@ def route(session: Session) -> tuple[Page, st.Page]:
 def menu(current: Page, session: Session) -> None:
     groups = dict.fromkeys(page.group for page in PAGES)
     links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
-    draw("menu", groups=links, current=current.path)
+    projector, join_at = session.choices.projector, sharing.link.join_address()
+    draw("menu", groups=links, current=current.path, projector=projector, join_at=join_at)
 
 
 def footer(current: Page) -> None:
     at = PAGES.index(current)
     previous, following = PAGES[max(at - 1, 0) : at], PAGES[at + 1 : at + 2]
     draw(
-        "footer", previous=[page.link for page in previous], next=[page.link for page in following]
+        "footer",
+        previous=[page.link for page in previous],
+        next=[page.link for page in following],
+        # Here because it comes after the page, and because a view of their own would slow each run.
+        answers=sharing.answers(sessions.current(), current.path),
     )

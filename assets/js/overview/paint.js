@@ -3,6 +3,7 @@
 import { FONT, textsOf } from "../axes.js";
 import { Raster, valueAt } from "../cells.js";
 import { colour, hatching } from "../colours.js";
+import { density } from "../dom.js";
 import { groupsOf, shortcutsOf, stripOf } from "./layout.js";
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
@@ -34,7 +35,7 @@ export class Painter {
     /** @type {Map<Column, {raster: Raster, image: OffscreenCanvas}>} */
     this.strips = new Map(
       columns.map((column) => {
-        const raster = new Raster(column.picture, column.width * devicePixelRatio, Infinity);
+        const raster = new Raster(column.picture, column.width * density(), Infinity);
         return [column, { raster, image: raster.image() }];
       }),
     );

@@ -4,7 +4,7 @@ import { FONT } from "../axes.js";
 import { choose } from "../bus.js";
 import { colour, shader } from "../colours.js";
 import { addCursor } from "../cursor.js";
-import { canvasOf, clamp, el } from "../dom.js";
+import { canvasOf, clamp, density, el } from "../dom.js";
 import { fitted } from "../fit.js";
 import { colourBar } from "../legend.js";
 
@@ -76,7 +76,7 @@ export function heads(data, { root, memory, signal }) {
   const width = Math.ceil(layers / perBlock) * blockWidth;
   const { canvas, context } = canvasOf(width, TOP + perBlock * pitch, {
     role: "img",
-    "aria-label": "All heads. Arrow keys move among them, and Enter chooses one.",
+    "aria-label": `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${data.chosen.join(".")} is chosen. Arrow keys move among them, and Enter chooses one.`,
     "data-focus": "heads",
   });
   canvas.style.left = `${Math.max(0, Math.floor((plot.clientWidth - width) / 2))}px`;
@@ -90,7 +90,7 @@ export function heads(data, { root, memory, signal }) {
   });
   /** @type {(pen: CanvasRenderingContext2D, head: Head, left: number, top: number, size: number) => void} */
   const stamp = (pen, { layer, head }, left, top, size) => {
-    pen.imageSmoothingEnabled = size * devicePixelRatio < Math.max(rows, columns);
+    pen.imageSmoothingEnabled = size * density() < Math.max(rows, columns);
     pen.drawImage(image, 0, (layer * count + head) * rows, columns, rows, left, top, size, size);
   };
   context.font = `12px ${FONT}`;

@@ -109,7 +109,9 @@ export function lines(data, { root, signal }) {
       "text-anchor": "end",
     }),
   );
-  plot.append(svg("svg", {}, ...fans, ...readers, ...read, ...shares));
+  const drawing = svg("svg", { role: "img" });
+  plot.append(drawing);
+  drawing.append(...fans, ...readers, ...read, ...shares);
 
   hovered.follow((token) => {
     const under =
@@ -124,8 +126,12 @@ export function lines(data, { root, signal }) {
       fan.classList.toggle("gf-dim", row >= 0 && at !== row);
       readers[at].classList.toggle("gf-chosen", at === row);
     });
+    const weights = keyTexts.map((_, column) => (row < 0 ? 0 : weightOf(row, column)));
+    const most = weights.indexOf(Math.max(...weights));
+    const finding = row < 0 ? "" : ` ${queryTexts[row]} reads ${keyTexts[most]} most.`;
+    drawing.ariaLabel = `Lines from each query to the keys that it reads.${finding}`;
     shares.forEach((share, column) => {
-      const weight = row < 0 ? 0 : weightOf(row, column);
+      const weight = weights[column];
       share.textContent = weight >= FAINTEST ? short(weight.toFixed(3)) : "";
       read[column].classList.toggle("gf-chosen", weight > 0.3);
     });

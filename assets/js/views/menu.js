@@ -1,7 +1,10 @@
 // The way between pages.
 
+import { choose } from "../bus.js";
 import { el, pageLink } from "../dom.js";
 import { dropdown } from "../dropdown.js";
+import { project } from "../projector.js";
+import { hear } from "../share/ask.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../types.js").PageLink} PageLink */
@@ -22,21 +25,43 @@ function group(title, pages, current) {
   return el("div", { class: isCurrent && "gf-here" }, el("small", {}, title), opener, list);
 }
 
-/** @type {(data: {groups: [string, PageLink[]][], current: string}, stage: Stage) => void} */
-export function menu({ groups, current }, { root }) {
+function skipToPage() {
+  const page = /** @type {HTMLElement | null} */ (document.querySelector(".st-key-page"));
+  page?.setAttribute("tabindex", "-1");
+  page?.focus({ preventScroll: true });
+  page?.addEventListener("blur", () => page.removeAttribute("tabindex"), { once: true });
+}
+
+/** @type {(data: {groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string}, stage: Stage) => void} */
+export function menu({ groups, current, projector, join_at }, { root }) {
+  project(projector);
+  const share = async () => (await import("../share/dialog.js")).openShare(join_at);
+  /** @type {(name: string, label: string, onclick: () => void) => HTMLElement} */
+  const button = (name, label, onclick) =>
+    el("button", { class: "gf-button", "data-focus": name, onclick }, label);
   const mark = el("i", {}, ...Array.from({ length: 9 }, () => el("i")));
   root.replaceChildren(
+    el("button", { class: "gf-button gf-skip", onclick: skipToPage }, "Skip to the page"),
     el("span", { class: "gf-brand" }, mark, "Glassformer"),
     el(
       "nav",
       { "aria-label": "Pages" },
       ...groups.map(([title, pages]) => group(title, pages, current)),
     ),
+    el(
+      "div",
+      { class: "gf-tools" },
+      button("share", "Share", share),
+      button("present", projector ? "Stop presenting" : "Present", () =>
+        choose({ projector: !projector }),
+      ),
+    ),
   );
 }
 
-/** @type {(data: {previous: PageLink[], next: PageLink[]}, stage: Stage) => void} */
-export function footer({ previous, next }, { root }) {
+/** @type {(data: {previous: PageLink[], next: PageLink[], answers: import("../share/ask.js").Answer[]}, stage: Stage) => void} */
+export function footer({ previous, next, answers }, { root }) {
+  hear(answers);
   root.replaceChildren(
     ...previous.map((page) => pageLink(page, { rel: "prev" }, `← ${page.title}`)),
     ...next.map((page) => pageLink(page, { rel: "next" }, `${page.title} →`)),

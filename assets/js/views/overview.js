@@ -3,7 +3,15 @@
 import { textsOf, widest } from "../axes.js";
 import { bus, choose } from "../bus.js";
 import { addCursor } from "../cursor.js";
-import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness } from "../dom.js";
+import {
+  arrowsAmong,
+  canvasOf,
+  classes,
+  el,
+  magnification,
+  pageLink,
+  prefersStillness,
+} from "../dom.js";
 import { fitted } from "../fit.js";
 import { hoverable, hovered, lamp } from "../hover.js";
 import { colourBar, pooling } from "../legend.js";
@@ -180,8 +188,10 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
 
   const { canvas, context } = canvasOf(width, height, {
     role: "img",
-    "aria-label":
-      "The forward pass. Arrow keys move among the cells, Shift skips a stage, and Enter explains one.",
+    "aria-label": `The forward pass from left to right, a lane per token: ${bands
+      .flatMap(groupsOf)
+      .map(({ title }) => title)
+      .join(", ")}. Arrow keys move among the cells, Shift skips a stage, and Enter explains one.`,
     "data-focus": "canvas",
   });
   const [caption, key] = [
@@ -231,12 +241,12 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
   if (list)
     list.style.top = `${Math.max(3, named ? height - list.offsetHeight - 16 : (height - list.offsetHeight) / 2)}px`;
 
-  const origin = sheet.getBoundingClientRect();
+  const [origin, scale] = [sheet.getBoundingClientRect(), magnification(sheet)];
   const ends = [...(list?.querySelectorAll("li") ?? [])].map((row, at) => {
     const { left, top, height: tall } = row.getBoundingClientRect();
     return {
-      x: left - origin.left,
-      y: top - origin.top + tall / 2,
+      x: (left - origin.left) / scale,
+      y: (top - origin.top + tall / 2) / scale,
       probability: Number(prediction?.candidates[at].probability.value),
     };
   });

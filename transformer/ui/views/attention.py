@@ -126,21 +126,24 @@ class AttentionView:
             lambda: torch.stack([of_layer(layer) for layer in range(self.screen.depth)]),
         )
 
-    def show_all_heads(self, height: int) -> None:
+    def all_heads(self, height: int) -> Description:
         thumbnails, scores = self.thumbnails(), self.habits()
         layers, count, rows, columns = thumbnails.shape
         labels = [
             [heads.HABITS[habit].title for habit in found] for found in heads.labels_of(scores)
         ]
-        draw(
-            "heads",
-            shades=thumbnails,
-            shape=[layers, count, rows, columns],
-            chosen=[self.screen.layer, self.screen.head],
-            causal=self.screen.config.is_causal(self.key_stack),
-            labels=labels,
-            height=height,
-        )
+        return {
+            "name": self.in_layer("*"),
+            "shades": thumbnails,
+            "shape": [layers, count, rows, columns],
+            "chosen": [self.screen.layer, self.screen.head],
+            "causal": self.screen.config.is_causal(self.key_stack),
+            "labels": labels,
+            "height": height,
+        }
+
+    def show_all_heads(self, height: int) -> None:
+        draw("heads", **self.all_heads(height))
 
 
 def show_lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") -> None:

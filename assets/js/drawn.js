@@ -1,0 +1,27 @@
+// A view's place in the page, from one drawing to the next.
+
+import { el } from "./dom.js";
+
+/** @typedef {(data: any, stage: import("./types.js").Stage) => void} View */
+
+export class Drawn {
+  root = el("div", { class: "gf" });
+  drawing = new AbortController();
+  memory = {};
+
+  /** @type {(view: View, data: any) => void} */
+  show(view, data) {
+    const { root, memory } = this;
+    const focused = root.contains(document.activeElement) ? document.activeElement : null;
+    const focusName = focused?.getAttribute("data-focus");
+    this.drawing.abort();
+    this.drawing = new AbortController();
+    root.dataset.view = data.view;
+    view(data, { root, memory, signal: this.drawing.signal });
+    // A redraw must not throw a keyboard user back to the top of the page.
+    if (focusName && !focused?.isConnected) {
+      const twin = root.querySelector(`[data-focus="${CSS.escape(focusName)}"]`);
+      if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
+    }
+  }
+}

@@ -1,0 +1,30 @@
+// Projector mode. The views are magnified whole, so every label grows, on a canvas or not.
+// The rest is in assets/css/7-projector.css.
+
+const [WIDTH, HEIGHT] = [1050, 590]; // the smallest window that the pages are laid out well in
+const [LEAST, MOST] = [1.15, 3];
+export const PHONE = 700; // the widest, as in the style sheets
+const page = document.documentElement;
+
+let magnified = 1;
+
+/** How much the views are magnified. */
+export const zoom = () => magnified;
+
+function wanted() {
+  if (!page.hasAttribute("data-projector") || innerWidth <= PHONE) return 1;
+  const room = Math.min(innerWidth / WIDTH, innerHeight / HEIGHT, MOST);
+  return Number(Math.max(room, LEAST).toFixed(2));
+}
+
+function magnify() {
+  magnified = wanted();
+  page.style.setProperty("--zoom", String(magnified));
+}
+addEventListener("resize", magnify);
+
+/** @param {boolean} isOn */
+export function project(isOn) {
+  page.toggleAttribute("data-projector", isOn);
+  magnify();
+}

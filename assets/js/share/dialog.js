@@ -1,0 +1,84 @@
+// The Share dialog, and the menu under a picture's Save button.
+
+import { el } from "../dom.js";
+import { Card } from "./cards.js";
+import { formatsOf, INTERACTIVE } from "./formats.js";
+import { copyButton, linkSection } from "./link.js";
+
+/** @typedef {import("./formats.js").Format} Format */
+
+/** @type {(title: string, ...content: import("../dom.js").Child[]) => void} */
+function openDialog(title, ...content) {
+  const close = { class: "gf-close", "aria-label": "Close", onclick: () => dialog.close() };
+  const dialog = el(
+    "dialog",
+    {
+      class: "gf gf-dialog",
+      "aria-label": title,
+      onclose: () => dialog.remove(),
+      onpointerdown: (/** @type {Event} */ { target }) => target === dialog && dialog.close(),
+      // The page behind has its own uses for Escape and the arrows.
+      onkeydown: (/** @type {Event} */ event) => event.stopPropagation(),
+    },
+    el("header", {}, el("h2", {}, title), el("button", close, "×")),
+    el("div", {}, ...content),
+  );
+  document.querySelector(".stApp")?.append(dialog);
+  dialog.showModal();
+}
+
+/** @param {string} code */
+function showCode(code) {
+  const attributes = { readonly: true, wrap: "off", rows: code.split("\n").length };
+  const field = el("textarea", { ...attributes, "aria-label": "Code" }, code);
+  openDialog("The same numbers in Python", el("section", {}, field, copyButton(field)));
+}
+
+/** @type {(format: Format, attributes: object, ...label: (Node | string)[]) => HTMLElement} */
+function saveButton({ save }, attributes, ...label) {
+  const button = el("button", attributes, ...label);
+  const tell = (/** @type {string} */ title, /** @type {string} */ text) =>
+    openDialog(title, el("p", {}, text));
+  button.onclick = async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    try {
+      const { note, code } = await save();
+      if (code) showCode(code);
+      if (note) tell("Saved in part", note);
+    } catch (error) {
+      tell("This cannot be saved", /** @type {Error} */ (error).message);
+    }
+    button.ariaBusy = null;
+    /** @type {HTMLElement | null} */ (button.closest(":popover-open"))?.hidePopover();
+  };
+  return button;
+}
+
+const isAttentionPage = () => location.pathname.endsWith("/attention");
+
+/** @type {(list: HTMLElement, element: Element) => void} */
+export function fillSaveMenu(list, element) {
+  const formats = [...formatsOf(new Card(element)), ...(isAttentionPage() ? [INTERACTIVE] : [])];
+  list.replaceChildren(
+    ...formats.map((format) =>
+      saveButton(format, {}, el("b", {}, format.label), el("small", {}, format.hint)),
+    ),
+  );
+}
+
+/** @type {(title: string, formats: Format[]) => HTMLElement} */
+function row(title, formats) {
+  const button = (/** @type {Format} */ format) =>
+    saveButton(format, { class: "gf-action", title: format.hint }, format.label);
+  const buttons = el("div", { role: "group", "aria-label": title }, ...formats.map(button));
+  return el("li", {}, el("span", {}, title), buttons);
+}
+
+/** @param {string} joinAt */
+export function openShare(joinAt) {
+  const rows = Card.all().map((card) => row(card.title, formatsOf(card)));
+  if (rows.length && isAttentionPage()) rows.unshift(row("Every head, interactive", [INTERACTIVE]));
+  const saving = el("section", {}, el("h3", {}, "Save a picture"), el("ol", {}, ...rows));
+  openDialog("Share", linkSection(joinAt), rows.length > 0 && saving);
+}

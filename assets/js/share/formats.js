@@ -1,0 +1,67 @@
+// The ways in which a picture can be saved.
+
+import { ask } from "./ask.js";
+import { attentionFile } from "./attention-file.js";
+import { csvOf } from "./csv.js";
+import { allHeads, picturesOf, READERS } from "./data.js";
+import { download } from "./files.js";
+import { pngOf, svgOf } from "./images.js";
+import { numpyOf } from "./numpy.js";
+
+/** @typedef {import("./cards.js").Card} Card */
+/** @typedef {{note?: string, code?: string}} Outcome What there is to show afterwards. */
+/** @typedef {{label: string, hint: string, save: () => Promise<Outcome>}} Format */
+
+const TRACED = /^(\d:)?[\w.*]+$/; // what is worked out from a trace has brackets in its name
+
+/** @param {Card} card The traced tensors in it, as transformer/ui/sharing/code.py wants them. */
+function tracedIn(card) {
+  const { kind, data } = card;
+  if (data?.view === "explanation") return [];
+  if (kind === "heads") return TRACED.test(data.name) ? [{ name: data.name }] : [];
+  const drawn = kind === "lines" ? [{ ...data, rows: data.queries, columns: data.keys }] : [];
+  return [...drawn, ...picturesOf(card)]
+    .filter(({ name }) => TRACED.test(name))
+    .map(({ name, index, rows, columns, heads_across }) => ({
+      ...{ name, index, heads_across },
+      ...{ rows: rows.places, columns: columns.places },
+    }));
+}
+
+/** @type {Format} */
+export const INTERACTIVE = {
+  label: "HTML",
+  hint: "interactive, with every head",
+  async save() {
+    const { file, note } = await attentionFile();
+    download("attention.html", file);
+    return { note };
+  },
+};
+
+/** @type {(card: Card) => Format[]} */
+export function formatsOf(card) {
+  /** @type {(ending: string, file: Blob, note?: string) => Outcome} */
+  const give = (ending, file, note) => {
+    download(card.fileName(ending), file);
+    return { note };
+  };
+  const [isHeads, reader, tensors] = [card.kind === "heads", READERS[card.kind], tracedIn(card)];
+  const read = async () => (isHeads ? allHeads() : reader(card));
+  const saveCsv = () => read().then(({ rows, note }) => give("csv", csvOf(rows()), note));
+  const saveNumpy = () => read().then(({ arrays, note }) => give(...numpyOf(arrays), note));
+  const isTable = card.kind === "table" || card.kind === "chips";
+  const hasArrays =
+    isHeads || (card.kind in READERS && (!isTable || reader(card).arrays.length > 0));
+  return [
+    { label: "PNG", hint: "for slides", save: async () => give("png", await pngOf(card)) },
+    { label: "SVG", hint: "to edit or print", save: async () => give("svg", await svgOf(card)) },
+    (isHeads || card.kind in READERS) && { label: "CSV", hint: "for a spreadsheet", save: saveCsv },
+    hasArrays && { label: "NumPy", hint: "for numpy.load", save: saveNumpy },
+    tensors.length > 0 && {
+      label: "Python",
+      hint: "the lines that make it",
+      save: () => ask("code", { tensors }),
+    },
+  ].filter((format) => typeof format === "object");
+}

@@ -1,0 +1,43 @@
+// A picture as SVG, and that same SVG as PNG.
+
+import { el, svg } from "../dom.js";
+import { DENSITY } from "./cards.js";
+import { asAddress, embeddedFonts } from "./files.js";
+import { transcribe } from "./transcript.js";
+
+/** @typedef {import("./cards.js").Card} Card */
+
+const [LONGEST_SIDE, MOST_PIXELS] = [16_000, 16e6]; // what every browser's canvas can hold
+
+/** @param {Card} card */
+export async function svgOf(card) {
+  const drawing = card.whole((element) => transcribe(element, card.title));
+  const texts = [...drawing.querySelectorAll("text")];
+  const families = new Set(texts.map((text) => text.getAttribute("font-family")));
+  drawing
+    .querySelector("defs")
+    ?.append(svg("style", {}, await embeddedFonts([...families].join())));
+  return new Blob([new XMLSerializer().serializeToString(drawing)], { type: "image/svg+xml" });
+}
+
+/** @type {(card: Card) => Promise<Blob>} */
+export async function pngOf(card) {
+  const image = el("img", { src: await asAddress(await svgOf(card)) });
+  await image.decode();
+  const { naturalWidth: width, naturalHeight: height } = image;
+  const scale = Math.min(
+    DENSITY,
+    LONGEST_SIDE / Math.max(width, height),
+    Math.sqrt(MOST_PIXELS / (width * height)),
+  );
+  const canvas = el("canvas", {
+    width: Math.floor(width * scale),
+    height: Math.floor(height * scale),
+  });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return new Promise((resolve, reject) =>
+    canvas.toBlob((png) =>
+      png ? resolve(png) : reject(new Error("This is too large for a PNG. Save it as SVG.")),
+    ),
+  );
+}

@@ -1,0 +1,82 @@
+// The link to this view, and its QR code.
+
+import { bus } from "../bus.js";
+import { el, svg } from "../dom.js";
+import { ask } from "./ask.js";
+
+const THIS_COMPUTER = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+const QUIET_ZONE = 4;
+
+/**
+ * A button that copies a field's text.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ */
+export function copyButton(field) {
+  const button = el("button", { class: "gf-button gf-primary", "aria-live": "polite" }, "Copy");
+  button.onclick = async () => {
+    field.select();
+    let isCopied = true;
+    try {
+      await navigator.clipboard.writeText(field.value);
+    } catch {
+      isCopied = document.execCommand("copy"); // a page on plain http has no navigator.clipboard
+    }
+    if (isCopied) button.focus();
+    button.textContent = isCopied ? "Copied" : "Press Ctrl+C";
+  };
+  return button;
+}
+
+/** @param {string[]} rows A 1 for each dark square. Dark on white in any theme, for the cameras. */
+function qrCode(rows) {
+  const size = rows.length + 2 * QUIET_ZONE;
+  const runs = rows.flatMap((row, y) =>
+    [...row.matchAll(/1+/g)].map(
+      ({ 0: run, index }) =>
+        `M${index + QUIET_ZONE},${y + QUIET_ZONE}h${run.length}v1h-${run.length}z`,
+    ),
+  );
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${size} ${size}`, role: "img", "aria-label": "QR code of the link" },
+    svg("rect", { width: size, height: size, fill: "#fff" }),
+    svg("path", { d: runs.join(""), fill: "#000", "shape-rendering": "crispEdges" }),
+  );
+}
+
+/** @param {string} joinAt Where other computers reach this server, if they can. */
+export function linkSection(joinAt) {
+  const isLocal = THIS_COMPUTER.test(location.hostname);
+  const origin = isLocal && joinAt ? joinAt.replace(/\/+$/, "") : location.origin;
+  const query = bus.query(["projector"]); // how this screen is set up is no part of the view
+  const link = origin + location.pathname + query;
+  const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
+  field.onfocus = () => field.select();
+  const [code, notes] = [el("div", { class: "gf-qr" }), el("div", { role: "status" })];
+  const tell = (/** @type {string} */ note) => notes.append(el("p", {}, note));
+  if (isLocal && !joinAt)
+    tell("This link opens on this computer only. For a class, start with glassformer --classroom.");
+  if ([...new URLSearchParams(query)].some(([name, value]) => value !== bus.parameters[name]))
+    tell("The text is too long for a link, which holds only its beginning.");
+  ask("link", { link }).then(
+    (answer) => {
+      field.value = answer.link;
+      code.replaceChildren(answer.qr ? qrCode(answer.qr) : "No QR code");
+      answer.notes.forEach(tell);
+    },
+    (error) => tell(error.message),
+  );
+  const enlarge = el("button", { class: "gf-button", "aria-pressed": "false" }, "Enlarge");
+  const section = el(
+    "section",
+    { class: "gf-link" },
+    el("h3", {}, "This view"),
+    code,
+    el("div", { class: "gf-copy" }, field, copyButton(field), enlarge),
+    notes,
+  );
+  enlarge.onclick = () => {
+    enlarge.ariaPressed = String(section.classList.toggle("gf-enlarged"));
+  };
+  return section;
+}

@@ -1,0 +1,48 @@
+// CSS colours and gradients, spelled so that any program that opens an SVG understands them.
+
+import { svg } from "../dom.js";
+
+const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+);
+const COLOUR_STOP = /((?:rgba?|color|oklab)\([^)]*\))(?: ([\d.e-]+)%)?/g;
+
+/** @param {string} colour In any of CSS's notations. */
+export function plainColour(colour) {
+  const simple = colour.match(/^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/);
+  if (simple) return { rgb: `rgb(${simple.slice(1, 4)})`, opacity: Number(simple[4] ?? 1) };
+  pen.clearRect(0, 0, 1, 1);
+  pen.fillStyle = colour;
+  pen.fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;
+  return { rgb: `rgb(${red},${green},${blue})`, opacity: alpha / 255 };
+}
+
+/** @type {(as: "fill" | "stroke", colour: string, opacity?: number) => Record<string, unknown>} */
+export function paint(as, colour, opacity = 1) {
+  if (colour === "none" || colour.startsWith("url")) return { [as]: colour };
+  const plain = plainColour(colour);
+  return { [as]: plain.rgb, [`${as}-opacity`]: plain.opacity * opacity };
+}
+
+/**
+ * A legend's ramp or stripes, or a bar that is drawn as a background.
+ * @param {string} image A computed `background-image`.
+ * @param {string} id
+ */
+export function gradient(image, id) {
+  const stops = [...image.matchAll(COLOUR_STOP)];
+  if (image.startsWith("repeating-linear-gradient")) {
+    const tile = { id, width: 3.5, height: 3.5, patternUnits: "userSpaceOnUse" };
+    const stripe = svg("rect", { width: 0.6, height: 3.5, ...paint("fill", stops[0][1]) });
+    return svg("pattern", { ...tile, patternTransform: "rotate(45)" }, stripe);
+  }
+  if (!image.startsWith("linear-gradient(90deg")) return null;
+  const stop = (/** @type {string[]} */ [, colour, percent], /** @type {number} */ at) =>
+    svg("stop", {
+      offset: percent ? Number(percent) / 100 : at / (stops.length - 1),
+      "stop-color": plainColour(colour).rgb,
+      "stop-opacity": plainColour(colour).opacity,
+    });
+  return svg("linearGradient", { id }, ...stops.map(stop));
+}

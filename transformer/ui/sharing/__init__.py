@@ -1,0 +1,36 @@
+"""Answers to what the Share dialog asks. See assets/js/share/ask.js for the other end."""
+
+from transformer.errors import InputError
+from transformer.ui.bridge import Description
+from transformer.ui.screen import Screen
+from transformer.ui.session import Session
+from transformer.ui.sharing import attention, code, link
+
+MOST_AT_ONCE = 4
+
+
+def answers(session: Session, path: str) -> list[Description]:
+    """They are read and not taken, so that a run that is interrupted loses none."""
+    asked = [value for name, value in session.actions if name == "ask" and isinstance(value, dict)]
+    busy = {"problem": "Too much was asked for at once. Try again."}
+    return [
+        (_answer(question, session, path) if at < MOST_AT_ONCE else busy)
+        | {"id": question.get("id")}
+        for at, question in enumerate(asked)
+    ]
+
+
+def _answer(question: Description, session: Session, path: str) -> Description:
+    about, screen = question.get("about"), Screen.made()
+    try:
+        if about == "link":
+            return link.answer(str(question.get("link")), session.choices, path, screen)
+        if screen is None:
+            raise InputError("This picture does not come from a trace of a text.")
+        if about == "code":
+            return {"code": code.for_tensors(screen, question.get("tensors"))}
+        return (
+            attention.for_file(screen) if about == "attention_file" else attention.patterns(screen)
+        )
+    except InputError as error:
+        return {"problem": str(error)}

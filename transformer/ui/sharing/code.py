@@ -1,0 +1,127 @@
+"""The few lines of public API that reproduce a picture's tensor, or the reason that none do."""
+
+import contextlib
+import json
+from dataclasses import dataclass, field
+from itertools import product
+
+from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.errors import InputError
+from transformer.trace.inputs import read_inputs
+from transformer.trace.trace import Trace
+from transformer.ui import prompt
+from transformer.ui.explaining import split_trace
+from transformer.ui.library import BUILT
+from transformer.ui.screen import Screen
+
+INSTEAD = "Save its numbers as NumPy instead."
+
+
+@dataclass
+class Drawn:
+    """The part of a tensor that a picture shows. With no index, it is the whole."""
+
+    name: str
+    index: list[int | str] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
+    columns: list[int] = field(default_factory=list)
+    heads_across: int = 0
+
+
+def literal(text: str) -> str:
+    """As Python source, with nothing in it that does not print."""
+    return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
+
+
+def loading(screen: Screen, trace: Trace) -> str:
+    whole, choices = screen.loaded.unbroken, screen.choices
+    source = whole.source
+    is_by_hand_changed = source.name == "by-hand" and (
+        {"edits", "preset", "hand_seed"} & choices.changed().keys()
+    )
+    if source.name == BUILT:
+        why = "was built on the Build page"
+    elif source.name == "trained":
+        why = "was trained here"
+    elif trace.network is not whole.model.network or trace.edited:
+        why = "has parts switched off"
+    elif is_by_hand_changed:
+        why = "has weights or settings of your own"
+    elif source.name in SHORT_NAMES:
+        return f"model = transformer.load({literal(source.name)})"
+    elif source.repository:
+        return f"model = transformer.load({literal(source.repository)})"
+    else:  # where the folder is on the server is not for every visitor to know
+        name = source.folder.name if source.folder else source.name
+        return f"model = transformer.load({literal(name)})  # give the path to this folder"
+    raise InputError(f"This model {why}, and transformer.load cannot make it. {INSTEAD}")
+
+
+def arguments(screen: Screen, trace: Trace) -> str:
+    """A text and target that are checked to give this trace's very tokens."""
+    choices, tokenizer = screen.choices, trace.tokenizer
+    typed = prompt.task_prefix(screen.loaded, choices.text, choices.language) + choices.text
+    texts = (typed, choices.hand_text, tokenizer.as_typed(trace.ids))
+    targets: list[str | None] = [None]
+    if trace.config.has_cross_attention:
+        targets += [choices.target] if choices.target else []
+        # The decoder never reads a target's last token, so any will do there.
+        for written in (screen.expected, trace.target_ids[1:], [*trace.target_ids[1:], 0]):
+            targets += [tokenizer.decode(written), tokenizer.as_typed(written)]
+    for text, target in product(texts, targets):
+        with contextlib.suppress(InputError):
+            if read_inputs(trace.config, tokenizer, text, target) == trace.inputs:
+                return literal(text) + ("" if target is None else f", target={literal(target)}")
+    why = (
+        "is padded to the length of its batch"
+        if trace.inputs.padding or trace.inputs.target_padding
+        else "has tokens that no typed text is cut into"
+    )
+    raise InputError(f"This sentence {why}, and model.trace reads one plain text. {INSTEAD}")
+
+
+def _along(places: list[int], size: int) -> str:
+    places = [place for place in places if place < size]  # a cache is drawn with its empty slots
+    if places != list(range(places[0], places[-1] + 1)):
+        return str(places)
+    return ":" if len(places) == size else f"{places[0]}:{places[-1] + 1}"
+
+
+def expression(screen: Screen, which: int, drawn: Drawn) -> str:
+    numbers, name = screen.traces[which](), split_trace(drawn.name)[1]
+    if "*" in name:
+        stack = name.split(".")[0]
+        numbers[name.replace("*", "0")]  # refuses a name that is not there
+        each = f'trace[f"{name.replace("*", "{layer}")}"]'
+        return f"torch.stack([{each} for layer in range({numbers.trace.config.stacks[stack]})])"
+    shape, tensor = numbers[name].shape, f"trace[{literal(name)}]"
+    if drawn.heads_across:
+        return f"{tensor}[:, {_along(drawn.rows, shape[1])}].transpose(0, 1).flatten(1)"
+    places = {"row": drawn.rows, "column": drawn.columns}
+    parts = [
+        _along(places[part], size) if isinstance(part, str) else str(part)
+        for part, size in zip(drawn.index, shape, strict=False)
+    ]
+    while parts and parts[-1] == ":":
+        parts.pop()
+    is_flipped = drawn.index[-2:] == ["column", "row"]
+    return tensor + (f"[{', '.join(parts)}]" if parts else "") + ".T" * is_flipped
+
+
+def for_tensors(screen: Screen, tensors: object) -> str:
+    try:
+        assert isinstance(tensors, list)
+        wanted = [Drawn(**tensor) for tensor in tensors]
+        which = split_trace(wanted[0].name)[0]
+        trace = screen.traces[which]().trace
+        values = {split_trace(each.name)[1]: expression(screen, which, each) for each in wanted}
+    except (AssertionError, LookupError, TypeError):
+        raise InputError("This picture is no longer on the page.") from None
+    if len(values) == 1:
+        result = [f"values = {value}" for value in values.values()]
+    else:
+        pairs = (f"    {literal(name)}: {value}," for name, value in values.items())
+        result = ["values = {", *pairs, "}"]
+    imports = ["import torch"] * any("*" in name for name in values) + ["import transformer"]
+    running = f"trace = model.trace({arguments(screen, trace)})"
+    return "\n".join([*imports, "", loading(screen, trace), running, *result])

@@ -1,0 +1,39 @@
+"""The link to a view, its QR code, and what a link cannot carry."""
+
+import os
+
+from transformer.ui.bridge import Description
+from transformer.ui.choices import Choices
+from transformer.ui.screen import Screen
+
+MOST_QR_BYTES = 2953  # in the largest code that there is
+EASY_TO_SCAN = 600
+
+
+def join_address() -> str:
+    """Where other computers reach this server; empty if they cannot."""
+    return os.environ.get("GLASSFORMER_JOIN_URL", "")
+
+
+def qr_rows(link: str) -> list[str]:
+    import segno  # only now, as most visits never need it
+
+    return ["".join(map(str, row)) for row in segno.make_qr(link, error="L").matrix]
+
+
+def answer(link: str, choices: Choices, path: str, screen: Screen | None) -> Description:
+    if screen and screen.focus is not None and choices.token < 0:
+        link += f"&token={screen.token}"  # a fresh visit might find another the most telling
+    notes, size = [], len(link.encode(errors="replace"))
+    if choices.model == "trained" or path == "train":
+        notes.append(
+            "A model that you trained is yours alone: this link shows it only in your browser."
+        )
+    if size > MOST_QR_BYTES:
+        notes.append(
+            f"A QR code holds {MOST_QR_BYTES:,} characters and this link has {size:,}. Copy the "
+            "link, or shorten the text."
+        )
+    elif size > EASY_TO_SCAN:
+        notes.append("A long text makes a fine code. Enlarge it, or scan it from close by.")
+    return {"link": link, "qr": qr_rows(link) if size <= MOST_QR_BYTES else None, "notes": notes}
