@@ -33,8 +33,8 @@ if tab == "heads":
     controls.row(*view.options())
 elif tab == "steps":
     heading(
-        f"Head {screen.layer}.{screen.head} from start to finish. Follow the marked row through "
-        "the four steps, and click any cell for its arithmetic."
+        f"Head {screen.layer}.{screen.head} from start to finish: two steps make its pattern, "
+        "and two more, below, use it. Follow the marked row, and click any cell."
     )
     view.pattern("one")  # settles which token is marked
     attention_steps.show(view)

@@ -59,10 +59,13 @@ elif tab == "training":
         )
 else:
     batch, stack = Batch(screen), screen.choices.side
-    sides = {"encoder": "Encoder's tensor", "decoder": "Decoder's tensor"}
+    sides = {"encoder": "Encoder", "decoder": "Decoder"}
     look_for = (
-        "Sentences of different lengths share one tensor: the short ones are padded, and masks "
-        "make sure that padding changes nothing."
+        "Sentences of different lengths share one tensor. The short ones are padded, and a mask "
+        "hides the padding, so no real token reads it."
+        if stack == "encoder"
+        else "The decoder's sentences are padded too. Its causal mask also hides what it has not "
+        "written yet."
     )
     sentence = controls.slider(
         "Masks of sentence", "sentence", batch.sentence, len(batch.alone) - 1
@@ -70,19 +73,21 @@ else:
     screen.heading(
         "Translate", look_for, TABS, controls.segments("Stack", "side", stack, sides), sentence
     )
-    controls.row(controls.lines("More sentences, one per line", "batch", screen.choices.batch))
     for note in batch.notes:
         tables.note(note)
-    batch.show_ids("encoder", "The encoder reads")
-    batch.show_ids("decoder", "The decoder reads")
-    batch.show_tensor(stack)
-    batch.show_masks()
-    tables.facts(
-        (
-            tables.figure(batch.largest_change()),
-            "the most that padding changed any real token's final vector: rounding alone",
-        )
-    )
+    batch.show_ids(stack)
+    tensor, masks = st.columns([3, 1] if stack == "encoder" else [4, 3])
+    with tensor:
+        batch.show_tensor(stack)
+    with masks:
+        batch.show_masks(stack)
+    sentences, proof = st.columns([3, 2], vertical_alignment="center")
+    with sentences:
+        controls.row(controls.lines("More sentences, one per line", "batch", screen.choices.batch))
+    with proof:
+        change = tables.figure(batch.largest_change())
+        words = "the most that padding changed any real token's final vector: rounding alone"
+        tables.facts((change, words), height=56)
 
 if can_translate:
     names = [*(screen.name(f"cross.{step}") for step in ("q", "k", "v", "pattern")), "loss(0)"]

@@ -8,7 +8,8 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {{x: number | string | null, y: number | string | null, label: string, cell: unknown}} Point */
 
-export const CHART = '[data-testid="stPlotlyChart"]';
+export const PLOT = ".js-plotly-plot";
+const CHART = '[data-testid="stPlotlyChart"]'; // around it, with its text alternative
 /** @type {Record<string, string>} */
 const ENTITIES = { amp: "&", lt: "<", gt: ">", "#37": "%", "#36": "$" };
 
@@ -18,12 +19,8 @@ const plain = (text) =>
     .replace(/<[^>]*>/g, " ")
     .replace(/&(amp|lt|gt|#37|#36);/g, (_, name) => ENTITIES[name]);
 
-/** @type {(chart: Element) => any} */
-const plotIn = (chart) => chart.querySelector(".js-plotly-plot");
-
-/** @param {Element} chart */
-export function chartSeries(chart) {
-  const plot = plotIn(chart);
+/** @param {any} plot */
+export function chartSeries(plot) {
   const place = (/** @type {any} */ value) => (typeof value === "string" ? plain(value) : value);
   /** @type {{name: string, points: Point[]}[]} */
   const series = (plot?._fullData ?? []).map((/** @type {any} */ trace) => ({
@@ -44,15 +41,16 @@ const cursor = { curve: 0, at: 0 };
 
 /** @type {(chart: Element, down: number, across: number) => Point | undefined} */
 function move(chart, down, across) {
-  const { series, ...titles } = chartSeries(chart);
+  const plot = /** @type {any} */ (chart.querySelector(PLOT));
+  const { series, ...titles } = chartSeries(plot);
   if (!series.length) return;
   cursor.curve = clamp(cursor.curve + down, 0, series.length - 1);
   const { name, points } = series[cursor.curve];
   cursor.at = clamp(cursor.at + across, 0, points.length - 1);
-  const [point, { xaxis, yaxis }] = [points[cursor.at], plotIn(chart)._fullLayout];
+  const [point, { xaxis, yaxis }] = [points[cursor.at], plot._fullLayout];
   ring.style.left = `${xaxis._offset + xaxis.d2p(point.x)}px`;
   ring.style.top = `${yaxis._offset + yaxis.d2p(point.y)}px`;
-  chart.append(ring);
+  plot.append(ring);
   const written = (/** @type {Point["x"]} */ value) =>
     typeof value === "string" ? value : exact(value ?? NaN);
   showTooltip(

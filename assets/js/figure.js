@@ -17,6 +17,7 @@ import { canvasOf, clamp, el, svg } from "./dom.js";
 import { axisTitle, short } from "./format.js";
 import { hovered, lamp } from "./hover.js";
 import { clipping, legend, pooling } from "./legend.js";
+import { zoom } from "./projector.js";
 
 /** @typedef {import("./types.js").Picture} Picture */
 /** @typedef {import("./cells.js").Place} Place */
@@ -89,9 +90,9 @@ function paintCells(context, raster, { left, top, width, height }) {
   for (let column = 1; wide >= 9 && column < across; column++) {
     context.fillRect(Math.round(left + column * wide) - 1, top, 1, height);
   }
-  if (wide < 23 || tall < 15) return;
+  if (wide * zoom() < 23 || tall < 15) return;
   const shade = shader(picture.scale, picture.role);
-  context.font = `${wide < 44 ? 11.5 : 13}px ${FONT}`;
+  context.font = `${wide < 44 ? Math.min(11.5, 0.56 * wide) : 13}px ${FONT}`;
   context.textAlign = "center";
   for (let row = 0; row < down; row++) {
     for (let column = 0; column < across; column++) {

@@ -1,10 +1,14 @@
 // Pictures are sized for a 768-pixel window. This scales them to the room that there really is,
 // so that a notice does not push them below the fold and a projector is filled.
 
+import { clamp } from "./dom.js";
 import { PHONE, zoom } from "./projector.js";
 
 const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
-const [LEAST, LEAST_ON_PHONE, MOST] = [0.7, 0.9, 1.7];
+const [LEAST, MOST] = [0.7, 1.7];
+const ON_PHONE = [0.9, 1]; // there the page scrolls anyway
+const CONTROL_ROWS = '.st-key-page [data-view="controls"]:not([data-testid="stColumn"] *)';
+const ROW = 30;
 
 /** @param {number} height As CSS. */
 export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
@@ -22,9 +26,12 @@ function depthOf(element) {
 export function keepFitted(heading, signal) {
   const refit = () => {
     if (!heading.isConnected) return;
-    const room = (innerHeight - depthOf(heading)) / zoom();
-    const least = innerWidth <= PHONE ? LEAST_ON_PHONE : LEAST / zoom();
-    const fit = Math.max(least, Math.min(innerWidth <= PHONE ? 1 : MOST, room / DESIGN_ROOM));
+    // A row of controls does not scale, and in a narrow window it takes a second line.
+    const rows = [...document.querySelectorAll(CONTROL_ROWS)];
+    const taken = rows.reduce((sum, row) => sum + Math.min(row.clientHeight, 2.2 * ROW), 0);
+    const room = (innerHeight - depthOf(heading)) / zoom() - taken;
+    const [least, most] = innerWidth <= PHONE ? ON_PHONE : [LEAST / zoom(), MOST];
+    const fit = clamp(room / (DESIGN_ROOM - rows.length * ROW), least, most);
     document.documentElement.style.setProperty("--fit", fit.toFixed(2));
   };
   // Whatever stands above the heading can grow: the prompt, the tokens, a notice.

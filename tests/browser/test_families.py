@@ -150,11 +150,12 @@ def test_the_training_and_batch_views(app):
     batch = oracle.tokenizer("t5")([TASK + HOUSE, TASK + "Yes."], padding=True)
     roles = app.view("chips").first.locator(".gf-line").last.locator("small").all_inner_texts()
     assert [role != "pad" for role in roles] == batch.attention_mask[1] and "end" in roles
-    expect(app.view("chips").last).to_contain_text("start")
     expect(app.view("step").first).to_contain_text("[B, T, D] = [2, 11, 512]")
     app.point_at("padding mask", 0, 10, (11, 11))
     expect(app.tooltip).to_contain_text("masked")
     assert number(app.fact("padding changed")) < 1e-4
+    expect(app.click("Decoder").view("chips")).to_contain_text("start")
+    expect(app.figure("Causal and padding masks")).to_be_in_viewport(ratio=1)
 
 
 def written(app):

@@ -16,6 +16,16 @@ ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,1
 QUERY, KEY = "#e2478f", "#d49a00"
 SERIES = (ACCENT, POSITIVE, NEGATIVE, "#878da8")
 GRID = "rgba(135,141,168,0.2)"
+# Its blank heading keeps room for the chart's title when a narrow legend takes several lines.
+LEGEND = {
+    "font": {"size": 13},
+    "orientation": "h",
+    "x": 0,
+    "y": 1,
+    "yanchor": "bottom",
+    "bgcolor": "rgba(0,0,0,0)",
+    "title": {"text": " ", "side": "top", "font": {"size": 15}},
+}
 
 Series = dict[str, Any]
 
@@ -68,7 +78,7 @@ def chart(
         common = {"gridcolor": GRID, "zerolinecolor": QUIET, "fixedrange": True, "automargin": True}
         return common | given | {"title": title}
 
-    usual = {
+    usual: dict[str, Any] = {
         "title": {
             "text": title,
             "font": {"size": 15},
@@ -80,7 +90,7 @@ def chart(
         "xaxis": axis(x),
         "yaxis": axis(y),
         "margin": {"l": 16, "r": 16, "t": 62, "b": 12},
-        "legend": {"font": {"size": 13}, "orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": LEGEND,
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",
@@ -96,6 +106,7 @@ def chart(
     # Only the browser knows how much room there is: see assets/js/fit.js.
     tall = f"calc({height}px * var(--fit, 1) * var(--zoom, 1))"
     st.html(f"<style>.st-key-{key} {{ flex: none; height: {tall}; }}</style>")
+    across, up = (usual[name]["title"]["text"] for name in ("xaxis", "yaxis"))
     st.plotly_chart(
         go.Figure(list(data), usual | layout),
         key=key,
@@ -103,5 +114,5 @@ def chart(
         on_select=explain_clicked,
         selection_mode="points",
         config={"displayModeBar": False},
-        alt=html.unescape(title),
+        alt=html.unescape(f"{title}: {up} against {across}"),
     )

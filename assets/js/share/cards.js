@@ -1,6 +1,6 @@
 // A picture on the page, as something to save.
 
-import { CHART } from "../charts.js";
+import { PLOT } from "../charts.js";
 import { withDensity } from "../dom.js";
 import { pictureIn } from "../figure.js";
 import { viewAround } from "../host.js";
@@ -44,7 +44,7 @@ export class Card {
   /** @returns {string} */
   get kind() {
     if (this.picture) return "picture";
-    return this.element.matches(CHART) ? "chart" : this.data?.view;
+    return this.element.matches(PLOT) ? "chart" : this.data?.view;
   }
 
   get title() {

@@ -1,13 +1,13 @@
 // One Save button, which sits on whichever picture is pointed at. So drawing a picture costs no
 // more for being exportable, and the code that exports is only fetched when it is wanted.
 
-import { CHART } from "../charts.js";
+import { PLOT } from "../charts.js";
 import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 
 /** Whatever can be saved by itself. */
 export const CARD = [
-  CHART,
+  PLOT,
   ".gf-figure",
   '[data-view="equations"] .gf-equation',
   '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',

@@ -6,7 +6,8 @@ import { gradient, paint, plainColour } from "./paints.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
 
-const LEFT_OUT = ".gf-cursor, .gf-mark, .draglayer, .hoverlayer, .modebar-container, style";
+const LEFT_OUT =
+  ".gf-cursor, .gf-mark, .gf-ring, .draglayer, .hoverlayer, .modebar-container, style";
 const SIDES = ["top", "right", "bottom", "left"];
 const SHAPE_STYLES = ["opacity", "stroke-width", "stroke-dasharray", "stroke-linecap"];
 const NOT_IN_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;

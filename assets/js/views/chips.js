@@ -9,6 +9,8 @@ import { render } from "./table.js";
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {{label: string, lines: import("../types.js").Content[], event: import("../types.js").AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string}} Chip */
 
+const ONE_ROW = 96; // with its title; any less would cut through it
+
 /** @type {(chip: Chip, name: string) => HTMLElement} */
 function chip({ label, lines, event, shade, chosen, faded, hint }, name) {
   const looks = {
@@ -55,7 +57,8 @@ export function chips({ title, rows, height, legend, names, look }, { root }) {
       legend[1],
     );
   const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style[look === "grid" ? "maxHeight" : "height"] = fitted(height);
+  root.style[look === "grid" ? "maxHeight" : "height"] =
+    `max(${fitted(height)}, ${Math.min(height, ONE_ROW)}px)`;
   root.replaceChildren(el("header", {}, el("h2", {}, title), key), box);
   box.scrollTop = scrolled;
   const buttons = /** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]);

@@ -11,6 +11,7 @@ import {
   magnification,
   pageLink,
   prefersStillness,
+  reveal,
 } from "../dom.js";
 import { fitted } from "../fit.js";
 import { hoverable, hovered, lamp } from "../hover.js";
@@ -28,6 +29,7 @@ import { render } from "./table.js";
 /** @typedef {Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
 
 const [HEIGHT, BAR] = [572, 55];
+const [NARROW, TWO_BARS] = [680, 104]; // there, the caption goes under the buttons
 const [LEAST_WIDTH, ENDING, FAN] = [860, 200, 38];
 const FLIGHT_MS = 700;
 
@@ -180,7 +182,8 @@ function scaleOf(column) {
 /** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
 export function overview({ bands: described, prediction, tokens_link }, { root, memory, signal }) {
   root.style.height = fitted(HEIGHT);
-  const height = root.clientHeight - BAR;
+  const isNarrow = root.clientWidth < NARROW;
+  const height = root.clientHeight - (isNarrow ? TWO_BARS : BAR);
   const width = Math.max(LEAST_WIDTH, root.clientWidth - 26);
   const bands = layOut(described, width, height, prediction ? ENDING : 8);
   const columns = bands.flatMap((band) => band.columns);
@@ -236,8 +239,16 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
     list,
   );
   Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
-  const bar = el("div", { class: "gf-player" }, caption, key);
-  root.replaceChildren(el("div", { class: "gf-pan" }, sheet), bar);
+  const bar = el(
+    "div",
+    { class: classes({ "gf-player": true, "gf-narrow": isNarrow }) },
+    caption,
+    key,
+  );
+  const [pan, panned] = [el("div", { class: "gf-pan" }, sheet), memory.panned];
+  pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
+  root.replaceChildren(pan, bar);
+  if (panned) pan.scrollLeft = panned;
   if (list)
     list.style.top = `${Math.max(3, named ? height - list.offsetHeight - 16 : (height - list.offsetHeight) / 2)}px`;
 
@@ -291,6 +302,8 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
     sheet.querySelectorAll("button.gf-stage").forEach((title, at) => {
       title.classList.toggle("gf-current", at + 1 === step);
     });
+    if (step !== null)
+      reveal(pan, sheet.querySelector(".gf-current") ?? (step ? list : labels[0][0]));
     tell(null);
   };
   const chosen = prediction?.candidates.find((candidate) => candidate.chosen);

@@ -12,6 +12,7 @@ from transformer.ui.views.attention import AttentionView
 
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000
+PROJECT_HEIGHT, COMPARE_HEIGHT = 222, 276  # the way from Q and K to the pattern fills one screen
 
 
 class Steps:
@@ -21,7 +22,8 @@ class Steps:
         self.queries = self.screen.window(MOST_QUERIES)
         key_count = len(self.screen.trace.ids_of(view.key_stack))
         self.keys = window(key_count, min(self.screen.token, key_count - 1), 128)
-        self.height = 140 + 14 * min(max(len(self.queries), len(self.keys), 8), 22)
+        # Of the last two steps, which are under the fold and may grow with the text.
+        self.height = 160 + 14 * min(max(len(self.queries), len(self.keys), 8), 22)
 
     def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
         return picture.matrix(
@@ -48,20 +50,14 @@ class Steps:
         if self.config.n_kv_heads < self.config.n_heads:
             sharers = self.config.n_heads // self.config.n_kv_heads
             text += f" {sharers} heads share KV head {self.screen.kv_head}."
-        tables.step(1, "Ask, offer, carry", text)
-        picture.show(
-            self.by_query(self.view.name("q"), self.head),
-            self.by_key("k"),
-            self.by_key("v"),
-            height=self.height - 40,
-        )
+        queries: list[Picture | str] = [self.by_query(self.view.name("q"), self.head)]
+        keys: list[Picture | str] = [self.by_key("k")]
         if self.view.name("q_rot") in self.screen.trace:
-            tables.note("Before they meet, Q and K are turned by their positions.")
-            picture.show(
-                self.by_query(self.view.name("q_rot"), self.head),
-                self.by_key("k_rot"),
-                height=self.height - 40,
-            )
+            text += " Q and K are then turned by their positions."
+            queries += ["→", self.by_query(self.view.name("q_rot"), self.head)]
+            keys += ["→", self.by_key("k_rot")]
+        tables.step(1, "Ask, offer, carry", text)
+        picture.show(*queries, *keys, self.by_key("v"), height=PROJECT_HEIGHT)
 
     def compare(self) -> None:
         name, config = self.view.name("scores"), self.config
@@ -87,7 +83,7 @@ class Steps:
         )
         tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
         picture.show(
-            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=self.height + 20
+            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=COMPARE_HEIGHT
         )
 
     def gather(self) -> None:
@@ -97,7 +93,7 @@ class Steps:
             "Each token takes a blend of the values, weighted by its row of the pattern.",
         )
         pattern, z = self.pattern("Pattern"), self.by_query(self.view.name("z"), self.head)
-        picture.show(pattern, "×", self.by_key("v"), "=", z, height=self.height + 20)
+        picture.show(pattern, "×", self.by_key("v"), "=", z, height=self.height)
 
     def join(self) -> None:
         d_head, z = self.config.d_head, self.view.name("z")
@@ -129,7 +125,7 @@ class Steps:
             st.columns([9, 8, 9]), ([], ["×"], ["="]), drawn, strict=True
         ):
             with column:
-                picture.show(*sign, item, height=self.height + 20)
+                picture.show(*sign, item, height=self.height)
 
 
 def show(view: AttentionView) -> None:

@@ -35,6 +35,7 @@ class Batch:
         )
         self.numbers = [Numbers(trace) for trace in traces]
         self.sentence = min(screen.choices.sentence, len(traces) - 1)
+        self.height = 412 - 36 * len(traces)  # what the rows of ids leave of the screen
         screen.traces = [partial(Numbers, trace) for trace in traces]
 
     def read(self, line: str) -> Inputs:
@@ -53,7 +54,7 @@ class Batch:
             largest = max(largest, float((numbers[name].read()[: len(alone)] - alone).abs().max()))
         return largest
 
-    def show_ids(self, stack: str, title: str) -> None:
+    def show_ids(self, stack: str) -> None:
         def chips(trace: Trace) -> list[dict[str, object]]:
             ids, real = trace.ids_of(stack), trace.real(stack).tolist()
             roles = dict.fromkeys(trace.tokenizer.end_ids, "end") | {
@@ -71,7 +72,10 @@ class Batch:
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
         tables.chips(
-            f"{title} [B, T] = [{len(rows)}, {len(rows[0])}]", *rows, height=240, look="grid"
+            f"The {stack} reads [B, T] = [{len(rows)}, {len(rows[0])}]",
+            *rows,
+            height=300,
+            look="grid",
         )
 
     def show_tensor(self, stack: str) -> None:
@@ -85,9 +89,9 @@ class Batch:
         tables.step(
             1,
             f"One tensor, [B, T, D] = [{shape}]",
-            f"The {stack}'s input. Padding gets vectors too, but no real token ever reads them.",
+            "Padding gets vectors too.",
         )
-        picture.show(*slabs, height=270)
+        picture.show(*slabs, height=self.height)
 
     def mask(self, queries: str, keys: str, title: str) -> Picture:
         numbers = self.numbers[self.sentence]
@@ -96,16 +100,13 @@ class Batch:
         drawn.name = in_trace(self.sentence, drawn.name)
         return picture.with_mask(drawn, drawn.values > 0)
 
-    def show_masks(self) -> None:
-        tables.step(
-            2,
-            f"The masks of sentence {self.sentence}",
-            "The padding mask hides padding from everyone. The causal mask also hides what the "
-            "decoder has not written yet.",
-        )
-        picture.show(
-            self.mask("encoder", "encoder", "Encoder: padding mask"),
-            self.mask("decoder", "decoder", "Decoder: causal and padding masks"),
-            self.mask("decoder", "encoder", "Cross: padding mask"),
-            height=380,
-        )
+    def show_masks(self, stack: str) -> None:
+        if stack == "encoder":
+            masks = [self.mask("encoder", "encoder", "Encoder: padding mask")]
+        else:
+            masks = [
+                self.mask("decoder", "decoder", "Causal and padding masks"),
+                self.mask("decoder", "encoder", "Cross: padding mask"),
+            ]
+        tables.step(2, f"The masks of sentence {self.sentence}", "")
+        picture.show(*masks, height=self.height)
