@@ -1,5 +1,7 @@
 import math
 import random
+from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -8,10 +10,22 @@ import transformer
 from tests import oracle
 from tests.oracle import ANIMAL, assert_close
 from transformer import InputError
+from transformer.analysis.attribution import (
+    AIM,
+    BY_LAYER,
+    READOUT,
+    TOTAL,
+    Attribution,
+    why_no_split,
+)
 from transformer.analysis.explain import RULES, explain
 from transformer.analysis.explain.working import Operand
+from transformer.analysis.goal import Goal
+from transformer.analysis.lens import add_lens, lens_logits
 from transformer.analysis.numbers import Numbers
+from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Cell
+from transformer.trace.recording import record
 
 MATHS = {name: getattr(math, name) for name in ("exp", "sin", "cos", "erf", "tanh", "sqrt", "pi")}
 SPELLINGS = {
@@ -62,8 +76,8 @@ def check(numbers, cell):
     return explanation
 
 
-def walk(trace, names, samples):
-    chance, numbers = random.Random(0), Numbers(trace)
+def walk(trace, names, samples, numbers=None):
+    chance, numbers = random.Random(0), numbers or Numbers(trace)
     for name in names:
         for _ in range(samples):
             check(numbers, Cell(name, tuple(map(chance.randrange, numbers[name].shape))))
@@ -102,7 +116,26 @@ def derived_names(trace):
     if trace.config.predicts:
         names += ["probabilities(1,0,1)", "probabilities(0,0,1)", "probabilities(0.7,200,0.99)"]
         names += ["entropy(probabilities(0.7,5,1))", "surprise()", "loss(17)"]
+        names += ["lead(17,40)", "log_probability(17)", "rank(17)"]
     return names
+
+
+def investigated_names(numbers):
+    """What the Investigate page adds to a trace's numbers."""
+    trace, stack = numbers.trace, numbers.trace.config.last_stack
+    backwards = replace(trace.inputs, ids=trace.inputs.ids[::-1])
+    pair = Pair(numbers, record(trace.network, trace.tokenizer, backwards, {}))
+    names = [pair.difference(f"{stack}.1.attn.pattern"), pair.likeness(f"{stack}.1.resid_post")]
+    names += [f"second({stack}.1.attn.z)", f"second({stack}.embed.token)"]
+    if trace.config.predicts:
+        add_lens(numbers, partial(lens_logits, trace))
+        steps = ("logits", "probabilities(1,0,1)", "rank(17)", trace.names[-3])
+        names += [f"lens({depth},{step})" for depth in ("embed", 0) for step in steps]
+    if trace.config.predicts and not why_no_split(trace.config):
+        split = Attribution(numbers, Goal(3, 17, 40))
+        names += [*{part.cell.name for part in split.parts}, f"written({stack}.1.attn)"]
+        names += [AIM, READOUT, TOTAL, BY_LAYER]
+    return sorted(names)
 
 
 def test_every_tensor_of_every_architecture(tiny_folder):
@@ -113,7 +146,10 @@ def test_every_tensor_of_every_architecture(tiny_folder):
     operations = set()
     for trace in map(traced, models):
         operations |= walk(trace, [*trace.names, *derived_names(trace)], samples=3)
-    assert operations == set(RULES)
+        numbers = Numbers(trace)
+        operations |= walk(trace, investigated_names(numbers), 2, numbers)
+    # A cell that is the "same" as another has that one's rule; only a patching map has "share".
+    assert operations - {"same"} == set(RULES) - {"share"}
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "smollm2"])

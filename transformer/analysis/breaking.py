@@ -14,6 +14,7 @@ from transformer.checkpoints.memory import skeleton
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.trace.catalogue import stack_output
+from transformer.trace.swaps import Swapped
 from transformer.trace.trace import Trace
 
 GRADIENT_TOKENS = 32  # the way back keeps far more in memory than the way forward
@@ -82,7 +83,7 @@ def without(network: Transformer, names: Collection[str]) -> Transformer:
 
 def gradient_sizes(trace: Trace) -> list[float]:
     """Per layer of the last stack: how strongly a training loss pulls on the stream entering it."""
-    network, stack = trace.network, trace.config.last_stack
+    network, stack = Swapped(trace.network, trace.swaps), trace.config.last_stack
     device, entering = network.token_table.weight.device, []
 
     def keep(name: str, tensor: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""What is made from the logits: probabilities, entropy and surprise."""
+"""What is made from the logits: probabilities, entropy, surprise, ranks and differences."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import torch
+from torch import Tensor
 
 from transformer.analysis.prediction import entropy_bits, surprise_bits
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.generation.sampling import Sampling
-from transformer.trace.entry import Entry
+from transformer.trace.entry import VOCABULARY, Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
@@ -108,6 +109,47 @@ def loss(numbers: Numbers, name: str, expected_id: str) -> Quantity:
     )
 
 
+def _about_tokens(
+    numbers: Numbers,
+    name: str,
+    ids: str,
+    title: str,
+    formula: str,
+    meaning: str,
+    measure: Callable[..., Tensor],
+) -> Quantity:
+    """[position, 1]: one number from each row of logits. `%s` stands for a token in `meaning`."""
+    logits = numbers["logits"]
+    tokens = tuple(range(logits.shape[1])[int(token)] for token in ids.split(","))
+    meaning %= tuple(literal(numbers.place(VOCABULARY, token)) for token in tokens)
+    description = (title, logits.entry.axes, name.split("(")[0], ("logits",), formula, meaning)
+    entry = Entry(name, *description, role="output", settings=tokens)
+    return RowByRow(entry, (logits.shape[0], 1), lambda at: measure(logits.read(at), *tokens)[None])
+
+
+def lead(numbers: Numbers, name: str, two_ids: str) -> Quantity:
+    meaning = "How far the logit of %s is above that of %s, at {0}."
+    description = ("Logit difference", r"\ell_a - \ell_b", meaning)
+    return _about_tokens(numbers, name, two_ids, *description, lambda row, a, b: row[a] - row[b])
+
+
+def log_probability(numbers: Numbers, name: str, token: str) -> Quantity:
+    meaning = "The logarithm of the probability of %s at {0}: 0.69 less is half as likely."
+    description = ("Log-probability", r"\ln p_a", meaning)
+    return _about_tokens(numbers, name, token, *description, lambda row, a: row.log_softmax(0)[a])
+
+
+def rank(numbers: Numbers, name: str, token: str) -> Quantity:
+    meaning = "The place of %s among all tokens at {0}: 1 is the likeliest."
+    description = ("Rank", r"1 + \#\{t : \ell_t > \ell_a\}", meaning)
+
+    def place(row: Tensor, a: int) -> Tensor:
+        return torch.where(row[a].isnan(), torch.nan, 1.0 + (row > row[a]).sum())
+
+    return _about_tokens(numbers, name, token, *description, place)
+
+
 RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
-    recipe.__name__: recipe for recipe in (probabilities, entropy, surprise, loss)
+    recipe.__name__: recipe
+    for recipe in (probabilities, entropy, surprise, loss, lead, log_probability, rank)
 }

@@ -1,11 +1,15 @@
 """Find any quantity by name: `decoder.4.attn.q`, `weight(token_table.weight)`, `cosine(...)`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from dataclasses import replace
+from typing import NamedTuple
+
+from torch import Tensor
 
 from transformer.analysis import derived_attention, derived_output, derived_vectors
 from transformer.analysis.prediction import logits_row
-from transformer.analysis.quantity import Cell, Quantity, RowByRow
+from transformer.analysis.quantity import Cell, Index, Quantity, RowByRow
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.text.labels import quoted
@@ -20,11 +24,41 @@ RECIPES: dict[str, Callable[["Numbers", str, str], Quantity]] = {
 }
 
 
+class Run(NamedTuple):
+    """Another pass, whose numbers are reached as `second(NAME)` or `without(8.10,NAME)`."""
+
+    numbers: "Numbers"
+    where: str  # how a sentence about one of them starts
+    shared: Container[str] = ()  # the names that mean the same in both passes
+
+
+class Elsewhere(Quantity):
+    """A quantity of another pass. `opening` is its name here, up to its name there."""
+
+    def __init__(self, run: Run, opening: str, inner: str) -> None:
+        self.run, self.opening, self.inner = run, opening, run.numbers[inner]
+        super().__init__(
+            replace(self.inner.entry, name=f"{opening}{inner})"), lambda: self.inner.values
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.inner.shape
+
+    def read(self, *index: Index) -> Tensor:
+        return self.inner.read(*index)
+
+    def from_here(self, cell: Cell) -> Cell:
+        is_shared = cell.name in self.run.shared or cell.name.startswith("weight(")
+        return cell if is_shared else cell._replace(name=f"{self.opening}{cell.name})")
+
+
 class Numbers:
     """The quantities of one trace. It keeps what it makes, so use one per screen and let it go."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
+        self.runs: dict[str, Callable[[str], Run]] = {}  # each is given its argument, if any
         self._made: dict[str, Quantity] = {}
 
     def borrow(self, quantity: Quantity) -> None:
@@ -40,6 +74,8 @@ class Numbers:
         trace = self.trace
         if call := re.fullmatch(r"(\w+)\((.*)\)", name):
             try:
+                if call[1] in self.runs:
+                    return self._elsewhere(call[1], call[2])
                 return RECIPES[call[1]](self, name, call[2])
             except (LookupError, ValueError, TypeError, AttributeError) as error:
                 raise InputError(f"There is no quantity {name!r} in this model.") from error
@@ -48,6 +84,13 @@ class Numbers:
             shape = (len(trace.ids_of(entry.axes[0].stack)), trace.config.vocab_size)
             return RowByRow(entry, shape, lambda position: logits_row(trace, position))
         return Quantity(entry, lambda: trace[name])
+
+    def _elsewhere(self, run: str, arguments: str) -> Elsewhere:
+        first = re.match(r"[\w.]+,", arguments)
+        argument = first[0] if first else ""
+        return Elsewhere(
+            self.runs[run](argument[:-1]), f"{run}({argument}", arguments[len(argument) :]
+        )
 
     def value(self, cell: Cell) -> float:
         quantity = self[cell.name]

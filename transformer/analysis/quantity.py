@@ -44,6 +44,16 @@ class Quantity:
         return self.values[index].cpu()
 
 
+class Combined(Quantity):
+    """Each of its cells is made from a few cells of other quantities, given by their symbols."""
+
+    def __init__(
+        self, entry: Entry, compute: Callable[[], Tensor], operands: Callable[..., dict[str, Cell]]
+    ) -> None:
+        super().__init__(entry, compute)
+        self.operands = operands
+
+
 class RowByRow(Quantity):
     """A quantity with a whole vocabulary in each row, so rows are made only as they are read."""
 

@@ -22,6 +22,11 @@ NEURON = Axis("neuron")
 VOCABULARY = Axis("vocabulary", "vocabulary")
 
 
+def literal(text: str) -> str:
+    """Text that can go into a `meaning`, whatever braces it has."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str

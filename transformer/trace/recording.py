@@ -10,6 +10,7 @@ from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
 from transformer.trace.inputs import Inputs
+from transformer.trace.swaps import Swap, Swapped
 from transformer.trace.trace import Trace
 
 Edits = Mapping[str, Callable[[Tensor], Tensor]]
@@ -82,6 +83,11 @@ def record(network: Transformer, tokenizer: Tokenizer, inputs: Inputs, edits: Ed
         last = tap("logits", network.unembed(final))[-1] if "logits" in edits else None
         tap("next_logits", network.unembed(final[-1]) if last is None else last)
     return Trace(network, tokenizer, inputs, tap.tensors, frozenset(edits))
+
+
+def record_again(trace: Trace, swap: Swap) -> Trace:
+    """The same pass with one more value replaced."""
+    return record(Swapped(trace.network, (*trace.swaps, swap)), trace.tokenizer, trace.inputs, {})
 
 
 @torch.no_grad()

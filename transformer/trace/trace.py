@@ -1,6 +1,8 @@
 """Every tensor of one forward pass, by name."""
 
+import copy
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 import torch
@@ -13,6 +15,7 @@ from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
+from transformer.trace.swaps import Swap, Swapped
 
 Result = TypeVar("Result")
 
@@ -28,6 +31,9 @@ class Trace:
         tensors: dict[str, Tensor],
         edited: frozenset[str] = frozenset(),
     ) -> None:
+        self.swaps: tuple[Swap, ...] = ()
+        if isinstance(network, Swapped):
+            self.swaps, network = network.swaps, network.plain
         self.network, self.tokenizer, self.config = network, tokenizer, network.config
         self.inputs, self.edited = inputs, edited
         self.ids, self.target_ids = list(inputs.ids), list(inputs.target_ids)
@@ -77,6 +83,18 @@ class Trace:
         final = self[self.entry("logits").inputs[0]][positions]
         # The model may have fallen back from the GPU since this trace was made.
         return self.network.unembed(final.to(self.network.token_table.weight.device))
+
+    def rerouted(self, old: str, new: str, tensors: dict[str, Tensor]) -> "Trace":
+        """As if the steps that read `old` had read `new`. `tensors` is what they then made."""
+        twin = copy.copy(self)
+        twin._entries = self._entries | {
+            name: replace(entry, inputs=tuple(new if n == old else n for n in entry.inputs))
+            for name, entry in self._entries.items()
+            if old in entry.inputs
+        }
+        kept = {name: t for name, t in self._tensors.items() if not name.endswith("logits")}
+        twin._tensors, twin._remembered = kept | tensors, {}
+        return twin
 
     def _is_target(self, stack: str) -> bool:
         return stack == "decoder" and self.config.has_cross_attention

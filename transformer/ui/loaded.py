@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from transformer.analysis.ablation import Head
 from transformer.analysis.heads import HeadScores
 from transformer.api import Model
 from transformer.checkpoints.registry import Source
@@ -16,6 +17,8 @@ class Loaded:
     key: Hashable  # equal keys give equal results
     whole: "Loaded | None" = None  # if this is a model with some ideas taken away, the original
     off: tuple[str, ...] = ()
+    heads_off: tuple[Head, ...] = ()
+    heads_set_to: str = "zero"  # or mean
 
     @property
     def unbroken(self) -> "Loaded":

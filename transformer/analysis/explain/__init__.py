@@ -3,13 +3,23 @@
 import math
 from dataclasses import dataclass, replace
 
-from transformer.analysis.explain import attention_rules, output_rules, vector_rules
-from transformer.analysis.explain.working import Question, Rule, Working
-from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell
+from transformer.analysis.explain import (
+    attention_rules,
+    investigation_rules,
+    output_rules,
+    vector_rules,
+)
+from transformer.analysis.explain.working import Line, Operand, Question, Rule, Working
+from transformer.analysis.numbers import Elsewhere, Numbers
+from transformer.analysis.quantity import Cell, Combined
 from transformer.trace.entry import Entry
 
-RULES: dict[str, Rule] = {**vector_rules.RULES, **attention_rules.RULES, **output_rules.RULES}
+RULES: dict[str, Rule] = {
+    **vector_rules.RULES,
+    **attention_rules.RULES,
+    **output_rules.RULES,
+    **investigation_rules.RULES,
+}
 NOT_FINITE = (
     "Float32 ends at about 3.4e38: anything larger becomes ∞, and ∞ − ∞ or 0 × ∞ becomes NaN (not "
     "a number), which spreads to all that it touches. Follow the operands to find where it began."
@@ -28,10 +38,43 @@ class Explanation:
 
 def explain(numbers: Numbers, cell: Cell, term: int | None = None) -> Explanation:
     """`term` asks for one more term of a long sum to be written out."""
-    value, entry = numbers.value(cell), numbers[cell.name].entry
+    value, quantity = numbers.value(cell), numbers[cell.name]
+    entry = quantity.entry
+    if isinstance(quantity, Elsewhere):
+        there = explain(quantity.run.numbers, cell._replace(name=quantity.inner.entry.name), term)
+        return _brought_over(there, quantity)
+    if isinstance(quantity, Combined) and entry.operation == "same":
+        (original,) = quantity.operands(*cell.at).values()
+        return explain(numbers, original, term)
     places = [numbers.place(axis, at) for axis, at in zip(entry.axes, cell.at, strict=True)]
     working = RULES[entry.operation](Question(numbers, entry, cell.at, term))
     if not math.isfinite(value) and working.result is not None:
         working = replace(working, note=NOT_FINITE)
     edited = cell.name in numbers.trace.edited
+    for swap in numbers.trace.swaps:
+        if (swap.name, swap.place) == (cell.name, cell.at[0]):
+            edited, working = True, replace(working, note=swap.why)
     return Explanation(cell, entry, entry.meaning.format(*places), value, edited, working)
+
+
+def _brought_over(there: Explanation, quantity: Elsewhere) -> Explanation:
+    """The same explanation, with its operands leading on into the pass that it is about."""
+
+    def renamed(line: Line) -> Line:
+        return [
+            part._replace(cell=quantity.from_here(part.cell))
+            if isinstance(part, Operand) and part.cell
+            else part
+            for part in line
+        ]
+
+    working, terms = there.working, there.working.terms
+    if terms is not None:
+        terms = replace(terms, shown=[t._replace(line=renamed(t.line)) for t in terms.shown])
+    row = working.row and quantity.from_here(working.row)
+    return replace(
+        there,
+        cell=there.cell._replace(name=quantity.entry.name),
+        sentence=f"{quantity.run.where}: {there.sentence[0].lower()}{there.sentence[1:]}",
+        working=replace(working, line=renamed(working.line), terms=terms, row=row),
+    )

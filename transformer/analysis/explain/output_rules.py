@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from transformer.analysis.derived_output import sampling_of
+from transformer.analysis.derived_output import PROBABILITIES, sampling_of
 from transformer.analysis.explain.attention_rules import exponential_share
 from transformer.analysis.explain.working import (
     Line,
@@ -94,6 +94,44 @@ def loss(ask: Question) -> Working:
     return _minus_log(ask, "ln", math.e, ask.at[0], int(ask.entry.settings[0]))
 
 
+def lead(ask: Question) -> Working:
+    answer, rival = (
+        ask.operand(f"logit of {ask.numbers.place(VOCABULARY, token)}", "logits", ask.at[0], token)
+        for token in map(int, ask.entry.settings)
+    )
+    note = "Only differences between logits count: each 0.69 doubles the odds of one to the other."
+    return Working([answer, "−", rival], answer.value - rival.value, note=note)
+
+
+def log_probability(ask: Question) -> Working:
+    p = ask.operand("probability", PROBABILITIES, ask.at[0], int(ask.entry.settings[0]))
+    return Working(["ln(", p, ")"], math.log(p.value) if p.value else -math.inf)
+
+
+def rank(ask: Question) -> Working:
+    position, token = ask.at[0], int(ask.entry.settings[0])
+    logits, own = ask.vector("logits", position), ask.operand("its own", "logits", position, token)
+    terms = ask.terms(
+        "token",
+        (logits > own.value).double(),
+        lambda at: ["1 if", ask.operand("logit", "logits", position, at), ">", own],
+        lambda at: ask.numbers.place(VOCABULARY, at),
+        always=[int(logits.argmax())],
+    )
+    return Working(["1 +", Operand("tokens ahead of it", terms.total)], 1 + terms.total, terms)
+
+
 RULES: dict[str, Rule] = {
-    rule.__name__: rule for rule in (unembed, last_row, probability, entropy, surprise, loss)
+    rule.__name__: rule
+    for rule in (
+        unembed,
+        last_row,
+        probability,
+        entropy,
+        surprise,
+        loss,
+        lead,
+        log_probability,
+        rank,
+    )
 }

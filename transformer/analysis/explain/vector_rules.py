@@ -222,10 +222,11 @@ def length(ask: Question) -> Working:
 
 
 def cosine(ask: Question) -> Working:
-    a, b = (
-        Vector("a", ask.entry.inputs[0], ask.at[:1]),
-        Vector("b", ask.entry.inputs[-1], ask.at[1:]),
-    )
+    a, b = ask.entry.inputs[0], ask.entry.inputs[-1]
+    return cosine_between(ask, Vector("a", a, ask.at[:1]), Vector("b", b, ask.at[1:]))
+
+
+def cosine_between(ask: Question, a: Vector, b: Vector) -> Working:
     terms = ask.dot("dimension", a, b)
     first, second = (
         ask.operand(f"length of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b)

@@ -1,4 +1,9 @@
 // The views of the Investigate page, for host.js.
 
+import { aligned } from "./aligned.js";
+import { questions } from "./questions.js";
+import { sweep } from "./sweep.js";
+import { switches } from "./switches.js";
+
 export const PAINTED = {};
-export const VIEWS = {};
+export const VIEWS = { aligned, questions, sweep, switches };

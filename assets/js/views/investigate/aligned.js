@@ -1,0 +1,41 @@
+// Two sentences, one above the other, token against token.
+
+import { bus } from "../../bus.js";
+import { arrowsAmong, classes, el, reveal } from "../../dom.js";
+
+/** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: import("../../types.js").AppEvent | null}} Column */
+
+/** @type {(label: string | null) => HTMLElement} */
+const token = (label) =>
+  el("span", { class: label === null ? "gf-token gf-gap" : "gf-token" }, label ?? " ");
+
+/** @type {(data: {columns: Column[], counts: number[]}, stage: import("../../types.js").Stage) => void} */
+export function aligned({ columns, counts }, { root }) {
+  const nodes = columns.map(({ first, second, differs, chosen, event }, at) => {
+    const looks = { class: classes({ "gf-differs": differs, "gf-chosen": chosen }) };
+    const onclick = () => event && bus.send(event);
+    const press = event && { onclick, "data-focus": `pair-${at}`, "aria-pressed": String(chosen) };
+    return el(event ? "button" : "div", { ...looks, ...press }, token(first), token(second));
+  });
+  const names = ["first", "second"].map((name, at) =>
+    el(
+      "small",
+      {},
+      `${name}: ${counts[at].toLocaleString("en")} token${counts[at] > 1 ? "s" : ""}`,
+    ),
+  );
+  const box = el(
+    "div",
+    { class: "gf-columns", role: "group", "aria-label": "Both sentences" },
+    ...nodes,
+  );
+  const scrolled = root.querySelector(".gf-columns")?.scrollLeft ?? 0;
+  root.replaceChildren(el("div", { class: "gf-names" }, ...names), box);
+  box.scrollLeft = scrolled;
+  const buttons = nodes.filter((node) => node.matches("button"));
+  arrowsAmong(
+    buttons,
+    buttons.findIndex((button) => button.matches(".gf-chosen")),
+  );
+  reveal(box, box.querySelector(".gf-chosen"));
+}

@@ -1,0 +1,20 @@
+// The four questions, as cards.
+
+import { controlRow } from "../../controls.js";
+import { el } from "../../dom.js";
+
+/** @typedef {{name: string, title: string, method: string, about: string, sentences: string[], buttons: import("../../controls.js").Control[]}} Card */
+
+/** @type {(data: {cards: Card[]}, stage: import("../../types.js").Stage) => void} */
+export function questions({ cards }, { root }) {
+  const card = (/** @type {Card} */ { name, title, method, about, sentences, buttons }) =>
+    el(
+      "section",
+      { class: `gf-question-${name}`, "aria-label": title },
+      el("header", {}, el("h2", {}, title), el("small", {}, method)),
+      el("p", {}, about),
+      el("blockquote", {}, ...sentences.map((sentence) => el("span", {}, sentence))),
+      controlRow(buttons),
+    );
+  root.replaceChildren(...cards.map(card));
+}

@@ -1,0 +1,55 @@
+// A switch for every head.
+
+import { bus, choose } from "../../bus.js";
+import { arrowsAmong, el } from "../../dom.js";
+import { fitted } from "../../fit.js";
+
+/** @type {(data: {names: string[][], off: string[], height: number}, stage: import("../../types.js").Stage) => void} */
+export function switches({ names, off, height }, { root }) {
+  // Clicks that Python has not answered yet count too, or a quick second one would undo the first.
+  const offNow = () =>
+    new Set(
+      String(bus.pending("ablated") ?? off)
+        .split(",")
+        .filter(Boolean),
+    );
+  const [count, isOff] = [names[0].length, offNow()];
+
+  const buttons = names.flat().map((name, at) => {
+    const button = el(
+      "button",
+      { role: "switch", "aria-label": `Head ${name}`, "data-focus": name },
+      `${Math.floor(at / count)}.${at % count}`,
+    );
+    button.ariaChecked = String(!isOff.has(name));
+    button.onclick = () => {
+      const heads = offNow();
+      if (!heads.delete(name)) heads.add(name);
+      button.ariaChecked = String(!heads.has(name));
+      choose({ ablated: [...heads].join() });
+    };
+    button.addEventListener("keydown", (event) => {
+      if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      event.stopImmediatePropagation(); // up and down move by a layer, not by one head
+      buttons[at + (event.key === "ArrowUp" ? -count : count)]?.focus();
+    });
+    return button;
+  });
+  arrowsAmong(buttons, 0);
+
+  const board = el("div", { class: "gf-scroll", role: "group", "aria-label": "Heads" }, ...buttons);
+  board.style.setProperty("--heads", String(count));
+  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
+  root.style.height = fitted(height);
+  root.replaceChildren(
+    el(
+      "header",
+      {},
+      el("h2", {}, "Click a head to switch it off"),
+      el("small", {}, `layer (${names.length}) ↓ · head (${count}) →`),
+    ),
+    board,
+  );
+  board.scrollTop = scrolled;
+}

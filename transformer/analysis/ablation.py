@@ -1,0 +1,102 @@
+"""Switching a head off: what it gathered (its z) is replaced by zeros, or by its usual value."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.goal import Goal
+from transformer.analysis.heads import probe_inputs
+from transformer.analysis.sweep import Sweep
+from transformer.model.config import Config
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.text.whole_words import WordTokenizer
+from transformer.trace.inputs import Inputs
+from transformer.trace.recording import record
+from transformer.trace.swaps import Swap
+from transformer.trace.trace import Trace
+
+# A mean over the prompt itself would let later tokens leak into earlier ones, and would change
+# with every token that is generated.
+PASSAGE = (
+    "The rain had stopped by noon, so we walked down to the harbour and watched the boats come in. "
+    "An old man was selling apples from a cart. My sister asked him how much they cost, and he "
+    "said that she could have three for nothing if she told him a good story. Nobody knows why."
+)
+MOST_PASSAGE_TOKENS = 128
+
+Means = Mapping[str, Tensor]  # the name of a z -> [head, d_head]
+
+
+class Head(NamedTuple):
+    part: str  # encoder, decoder or cross
+    layer: int
+    number: int
+
+    @property
+    def z(self) -> str:
+        return z_name(self.part, self.layer)
+
+    def spelled(self, config: Config) -> str:
+        """8.10 in the last stack's self-attention; encoder.2.3 or cross.2.3 elsewhere."""
+        part = "" if self.part == config.last_stack else f"{self.part}."
+        return f"{part}{self.layer}.{self.number}"
+
+
+def z_name(part: str, layer: int) -> str:
+    return f"decoder.{layer}.cross.z" if part == "cross" else f"{part}.{layer}.attn.z"
+
+
+def depths(config: Config) -> dict[str, int]:
+    """The parts that have heads, with their numbers of layers."""
+    return config.stacks | ({"cross": config.decoder_layers} if config.has_cross_attention else {})
+
+
+def z_names(config: Config, part: str) -> list[str]:
+    return [z_name(part, layer) for layer in range(depths(config)[part])]
+
+
+def parse_heads(text: str, config: Config) -> tuple[Head, ...]:
+    """The heads in a list such as `8.10,cross.2.3`, passing over any that this model lacks."""
+    heads = set()
+    for item in text.split(","):
+        if match := re.fullmatch(r"(?:([a-z]+)\.)?(\d{1,4})\.(\d{1,4})", item.strip(), re.ASCII):
+            head = Head(match[1] or config.last_stack, int(match[2]), int(match[3]))
+            if head.layer < depths(config).get(head.part, 0) and head.number < config.n_heads:
+                heads.add(head)
+    return tuple(sorted(heads))
+
+
+def head_means(network: Transformer, tokenizer: Tokenizer) -> Means:
+    """Each head's z, averaged over a fixed passage. The first token, an outlier, is left out."""
+    config = network.config
+    if isinstance(tokenizer, WordTokenizer):  # it lacks the passage's words
+        inputs = probe_inputs(config, tokenizer)
+    else:
+        known = (token for token in tokenizer.encode(PASSAGE) if token < config.vocab_size)
+        ids = tuple(known)[: min(config.context, MOST_PASSAGE_TOKENS)]
+        inputs = Inputs(ids, ids if config.has_cross_attention else ())
+    trace = record(network, tokenizer, inputs, {})
+    skipped = int(len(inputs.ids) > 1)
+    return {name: trace[name][:, skipped:].mean(dim=1) for name in trace if name.endswith(".z")}
+
+
+def switched_off(head: Head, means: Means | None) -> Swap:
+    why = "This head is switched off: what it gathered was replaced by "
+    if means is None:
+        return Swap(head.z, head.number, torch.zeros(()), why + "zeros.")
+    return Swap(head.z, head.number, means[head.z][head.number], why + "its mean on a fixed text.")
+
+
+def head_sweep(trace: Trace, goal: Goal, part: str, means: Means | None) -> Sweep:
+    """Each head of one part, switched off alone."""
+    names = z_names(trace.config, part)
+    return Sweep(
+        trace,
+        goal,
+        names,
+        lambda z, number: switched_off(Head(part, names.index(z), number), means),
+    )

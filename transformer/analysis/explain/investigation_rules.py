@@ -1,0 +1,98 @@
+"""Rules for numbers that compare two passes, or that share a logit out among the parts."""
+
+import torch
+
+from transformer.analysis.explain.vector_rules import cosine_between, divide
+from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
+from transformer.analysis.quantity import Combined
+from transformer.trace.entry import HEAD
+
+
+def _combined(ask: Question) -> Combined:
+    quantity = ask.numbers[ask.entry.name]
+    assert isinstance(quantity, Combined)
+    return quantity
+
+
+def _operands(ask: Question) -> list[Operand]:
+    cells = _combined(ask).operands(*ask.at)
+    return [ask.operand(symbol, cell.name, *cell.at) for symbol, cell in cells.items()]
+
+
+def difference(ask: Question) -> Working:
+    first, second = _operands(ask)
+    return Working([first, "−", second], first.value - second.value)
+
+
+def share(ask: Question) -> Working:
+    reached, start, end = _operands(ask)
+    return Working(
+        ["(", reached, "−", start, ") / (", end, "−", start, ")"],
+        divide(reached.value - start.value, end.value - start.value),
+        note="0: the patch changes nothing. 1: by itself it gives the second sentence's score.",
+    )
+
+
+def total(ask: Question) -> Working:
+    parts = _operands(ask)
+    terms = ask.terms(
+        "part",
+        torch.tensor([part.value for part in parts], dtype=torch.float64),
+        lambda at: [parts[at]._replace(symbol="adds")],
+        lambda at: parts[at].symbol,
+    )
+    return Working([Operand("Σ parts", terms.total)], terms.total, terms)
+
+
+def likeness(ask: Question) -> Working:
+    first, second = _combined(ask).operands(*ask.at).values()
+    return cosine_between(ask, Vector("a", *first), Vector("b", *second))
+
+
+def readout(ask: Question) -> Working:
+    config, (dimension,) = ask.numbers.trace.config, ask.at
+    symbols = zip(("direction", "gain"), ask.entry.inputs, strict=False)
+    factors = [ask.operand(symbol, name, dimension) for symbol, name in symbols]
+    if config.output_scale != 1:
+        factors.append(Operand("1/√width", config.output_scale))
+    line: Line = [piece for factor in factors for piece in ("×", factor)][1:]
+    products = torch.stack([ask.vector(name) for name in ask.entry.inputs]).prod(dim=0)
+    products *= config.output_scale
+    if config.norm != "layer":
+        return Working(line, float(products[dimension]))
+    mean = Operand("mean of these products", float(products.mean()))
+    note = "The norm takes the mean off every part. Taking it off this vector comes to the same."
+    return Working([*line, "−", mean], float(products[dimension]) - mean.value, note=note)
+
+
+def written(ask: Question) -> Working:
+    (z,), (head, dimension), position = ask.entry.inputs, ask.at, int(ask.entry.settings[0])
+    matrix, size = str(ask.weight("weight")), ask.numbers.trace.config.d_head
+
+    def product(at: int) -> Line:
+        weight = ask.operand("weight", matrix, dimension, head * size + at)
+        return [ask.operand("z", z, head, position, at), "×", weight]
+
+    columns = ask.vector(matrix, dimension, slice(head * size, (head + 1) * size))
+    terms = ask.terms("head dimension", ask.vector(z, head, position) * columns, product)
+    return Working([Operand("Σ z × weight", terms.total)], terms.total, terms)
+
+
+def credit(ask: Question) -> Working:
+    (source, direction, *spread), (position, scale) = ask.entry.inputs, ask.entry.settings
+    first = ask.numbers[source].entry.axes[0]
+    row = ask.at if first == HEAD else (int(position),) if first.stack else ()
+    terms = ask.dot("dimension", Vector("written", source, row), Vector("direction", direction, ()))
+    line: Line = [Operand("Σ written × direction", terms.total)]
+    if scale != 1:
+        line = [*line, "×", Operand("1/√width", scale)]
+    if not spread:
+        return Working(line, terms.total * scale, terms)
+    deviation = ask.operand("final norm's divisor", spread[0], int(position))
+    note = "Only the direct path counts: what later layers make of this is credited to them."
+    return Working([*line, "/", deviation], divide(terms.total, deviation.value), terms, note=note)
+
+
+RULES: dict[str, Rule] = {
+    rule.__name__: rule for rule in (difference, share, total, likeness, readout, written, credit)
+}

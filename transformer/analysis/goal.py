@@ -1,0 +1,67 @@
+"""What an investigation is about: one token, or one token against another, at one position."""
+
+import re
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.quantity import Cell
+from transformer.errors import InputError
+from transformer.model.transformer import Transformer
+from transformer.text.labels import quoted
+from transformer.text.tokenizer import Tokenizer
+
+LONGEST_WORD = 60
+
+
+class Goal(NamedTuple):
+    position: int
+    answer: int
+    rival: int | None = None
+
+    @property
+    def tokens(self) -> list[int]:
+        return [self.answer] if self.rival is None else [self.answer, self.rival]
+
+    @property
+    def score(self) -> Cell:
+        """What an edit is judged by. Not a lone logit: all of them can rise or fall together."""
+        recipe = "log_probability" if self.rival is None else "lead"
+        return Cell(f"{recipe}({','.join(map(str, self.tokens))})", (self.position, 0))
+
+    def score_in_words(self, tokenizer: Tokenizer) -> str:
+        names = " minus ".join(quoted(tokenizer.label(token)) for token in self.tokens)
+        return f"{'log-probability' if self.rival is None else 'logit'} of {names}"
+
+    def scores(self, network: Transformer, finals: Tensor) -> Tensor:
+        """The score of each final vector. With a rival, two rows of the table are enough."""
+        if self.rival is None:
+            return network.unembed(finals).log_softmax(dim=-1)[:, self.answer]
+        table = network.token_table if network.config.tied else network.output_table
+        logits = finals @ table.weight[self.tokens].T
+        if network.output_bias is not None:
+            logits = logits + network.output_bias[self.tokens]
+        return torch.sub(*logits.T)
+
+
+def tokens_of(typed: str, tokenizer: Tokenizer, vocab_size: int) -> list[int]:
+    """A word as it is in mid-sentence. `"ing"` gets no space before it, and `#262` is an id."""
+    typed = (typed.strip("\n") or typed)[:LONGEST_WORD]
+    if re.fullmatch(r"#\d+", typed, re.ASCII):
+        if int(typed[1:]) >= vocab_size:
+            raise InputError(f"There is no token {typed}: the ids end at {vocab_size - 1:,}.")
+        return [int(typed[1:])]
+    exact, word = re.fullmatch(r'"(.+)"', typed, re.DOTALL), typed.strip()
+    spellings = [exact[1]] if exact else [f" {word}", word] if word[:1].isalnum() else [typed]
+    added = tokenizer.encode("")  # such as [CLS] and [SEP]
+    for spelling in spellings:
+        ids = tokenizer.encode(spelling)
+        for token in added:
+            ids.remove(token)
+        # Where the space is a token of its own, it says nothing about the word.
+        if ids and (spelling == spellings[-1] or tokenizer.token_bytes(ids[0]).strip()):
+            if ids[0] < vocab_size:
+                return ids
+            break
+    raise InputError(f"This model has no token for {quoted(typed)}. Try another word.")

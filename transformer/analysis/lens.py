@@ -1,0 +1,76 @@
+"""The logit lens: what the model would say if it stopped early."""
+
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.numbers import Numbers, Run
+from transformer.analysis.quantity import RowByRow
+from transformer.model.config import Config
+from transformer.model.tap import Tap, untapped, within
+from transformer.model.transformer import Transformer
+from transformer.trace.recording import Recorder
+from transformer.trace.trace import Trace
+
+MOST_DEPTHS = 33
+
+
+def streams(config: Config, stack: str) -> dict[str, str]:
+    """Where the stream is looked at: after the embeddings, then after each layer or every few."""
+    last = config.stacks[stack] - 1
+    layers = range(last, -1, -(1 + last // (MOST_DEPTHS - 1)))[::-1]
+    return {"embed": f"{stack}.0.resid_pre"} | {str(n): f"{stack}.{n}.resid_post" for n in layers}
+
+
+@torch.no_grad()
+def read_out(network: Transformer, stream: Tensor, tap: Tap = untapped) -> Tensor:
+    """The steps between the last layer and the logits. The norm measures this stream afresh."""
+    stack = network.config.last_stack
+    stream, tap = stream.to(network.token_table.weight.device), within(tap, stack)
+    if network.config.norm_place == "pre":
+        stream = getattr(network, stack).final_norm(stream, within(tap, "final_norm"))
+    return network.prepare_output(stream, tap)
+
+
+@torch.no_grad()
+def lens_logits(trace: Trace, position: int) -> Tensor:
+    """[depth, vocabulary]"""
+    names = streams(trace.config, trace.config.last_stack).values()
+    vectors = torch.stack([trace[name][position] for name in names])
+    return trace.network.unembed(read_out(trace.network, vectors)).cpu()
+
+
+@torch.no_grad()
+def best_guesses(trace: Trace, names: list[str], positions: range) -> list[Tensor]:
+    """The likeliest token and its probability, each [stream, position]."""
+    vectors = torch.stack([trace[name][positions.start : positions.stop] for name in names])
+    best = trace.network.unembed(read_out(trace.network, vectors)).softmax(dim=-1).max(dim=-1)
+    return [best.indices.cpu(), best.values.cpu()]
+
+
+def add_lens(numbers: Numbers, logits_at: Callable[[int], Tensor]) -> None:
+    """Make `lens(4,NAME)` mean NAME as it would be if layer 4 were the last.
+
+    `logits_at` is `lens_logits`, perhaps with a cache around it.
+    """
+    trace = numbers.trace
+    names = streams(trace.config, trace.config.last_stack)
+
+    @cache
+    def stopped_after(depth: str) -> Run:
+        stream, row, last = names[depth], list(names).index(depth), list(names.values())[-1]
+        if stream == last:
+            return Run(numbers, "After the last layer", trace)
+        tap = Recorder({})
+        read_out(trace.network, trace[stream], tap)
+        early = Numbers(trace.rerouted(last, stream, tap.tensors))
+        logits = early["logits"]
+        shape = (logits.shape[0], logits.shape[1])
+        early.borrow(RowByRow(logits.entry, shape, lambda position: logits_at(position)[row]))
+        where = "the embeddings" if depth == "embed" else f"layer {depth}"
+        shared = set(trace) - {*tap.tensors, "logits", "next_logits"}
+        return Run(early, f"If the model stopped after {where}", shared)
+
+    numbers.runs["lens"] = stopped_after

@@ -1,0 +1,185 @@
+"""Try one edit at a time in every layer, and note the score after each.
+
+A whole pass per edit would mostly redo what the trace already holds. So a layer's edits run as one
+batch, from that layer up; in a decoder, only from the first position that changes to the one that
+is scored; and the last MLP and the logits are worked out for that position alone.
+"""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.goal import Goal
+from transformer.analysis.lens import read_out
+from transformer.analysis.numbers import Numbers
+from transformer.errors import InputError
+from transformer.generation.cache import KVCache
+from transformer.model.block import Memory
+from transformer.model.tap import Tap, untapped, within
+from transformer.model.transformer import as_memory
+from transformer.trace.catalogue import stack_output
+from transformer.trace.swaps import Swap, first_axis, swapping
+from transformer.trace.trace import Trace
+
+MOST_TOKENS, MOST_EDITS = 128, 4096
+# A batch is cut down to both of these, so that one layer of it is soon over.
+MOST_PRODUCTS, MOST_VECTORS = 2e9, 1024
+
+
+class Findings(NamedTuple):
+    """Both are [layer, head or position]. They outlive a sweep that is stopped part-way."""
+
+    scores: Tensor
+    done: Tensor
+
+
+@dataclass(frozen=True)
+class Sweep:
+    trace: Trace
+    goal: Goal
+    names: Sequence[str]  # the tensor to edit in each layer
+    edit: Callable[[str, int], Swap]  # for one of those, and a head or a position in it
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.names), len(self.trace[self.names[0]])
+
+    @property
+    def tokens(self) -> int:
+        return max(len(self.trace.ids), len(self.trace.target_ids))
+
+    @property
+    def layer_weights(self) -> int:
+        block = getattr(self.trace.network, self.trace.config.last_stack).blocks[0]
+        return sum(weight.numel() for weight in block.parameters())
+
+    @property
+    def products(self) -> float:
+        """Roughly how many multiplications it takes: each edit climbs half of the layers."""
+        layers, edits = self.shape
+        return layers * edits * self.tokens * self.layer_weights * layers / 2
+
+    def require_bounded(self) -> None:
+        if self.tokens > MOST_TOKENS:
+            raise InputError(
+                f"A sweep takes up to {MOST_TOKENS} tokens, and this text has {self.tokens:,}. "
+                "Shorten it."
+            )
+        if (edits := self.shape[0] * self.shape[1]) > MOST_EDITS:
+            raise InputError(
+                f"A sweep makes up to {MOST_EDITS:,} edits, and this one needs {edits:,}. Use a "
+                "smaller model or a shorter text."
+            )
+
+    def blank(self) -> Findings:
+        return Findings(torch.zeros(self.shape), torch.zeros(self.shape, dtype=torch.bool))
+
+    @torch.no_grad()
+    def run(self, findings: Findings) -> Iterator[None]:
+        """Fill in what is not done, yielding after each layer of each batch."""
+        self.require_bounded()
+        unedited = Numbers(self.trace).value(self.goal.score)
+        vectors = min(MOST_PRODUCTS / self.layer_weights, MOST_VECTORS)
+        size = max(1, int(vectors / self.tokens))
+        for layer in reversed(range(len(self.names))):  # the top is quickest, and often decides
+            name, swaps = self.names[layer], []
+            for index in (~findings.done[layer]).nonzero()[:, 0].tolist():
+                swap = self.edit(name, index)
+                if self._reach(swap):
+                    swaps.append(swap)
+                else:
+                    findings.scores[layer, index], findings.done[layer, index] = unedited, True
+            for first in range(0, len(swaps), size):
+                batch = swaps[first : first + size]
+                scores = yield from self._scores(batch)
+                indices = [swap.place for swap in batch]
+                findings.scores[layer, indices] = scores.cpu()
+                findings.done[layer, indices] = True
+            yield
+
+    def _needed(self, stack: str) -> range:
+        """The positions that have a say in the score."""
+        is_causal = self.trace.config.is_causal(stack)
+        return range(self.goal.position + 1 if is_causal else len(self.trace.ids_of(stack)))
+
+    def _reach(self, swap: Swap) -> range:
+        """The positions that must be run again. None, if the edit cannot change the score."""
+        stack, old = swap.name.split(".")[0], self.trace[swap.name][swap.place]
+        differs = (old != swap.value.to(old)).any(dim=-1)
+        changed = differs.nonzero()[:, 0].tolist() if differs.ndim else [swap.place] * int(differs)
+        if not changed:
+            return range(0)
+        return self._needed(stack)[changed[0] if self.trace.config.is_causal(stack) else 0 :]
+
+    def _scores(self, batch: list[Swap]) -> Generator[None, None, Tensor]:
+        trace, config = self.trace, self.trace.config
+        stack, layer = batch[0].name.split(".")[:2]
+        rows = max(map(self._reach, batch), key=len)
+        memory = None
+        if config.has_cross_attention and stack == "decoder":
+            memory = as_memory(self._traced(stack_output(config, "encoder")))
+        stream = yield from self._climb(stack, int(layer), rows, memory, _fan_out(batch, rows))
+        if stack != config.last_stack:
+            if config.norm_place == "pre":
+                stream = trace.network.encoder.final_norm(stream, untapped)
+            rows = self._needed("decoder")
+            stream = yield from self._climb("decoder", 0, rows, as_memory(stream), untapped)
+        scored = stream[:, self.goal.position - rows.start if stream.shape[1] > 1 else 0]
+        return self.goal.scores(trace.network, read_out(trace.network, scored))
+
+    def _traced(self, name: str) -> Tensor:
+        return self.trace[name].to(self.trace.network.token_table.weight.device)
+
+    def _climb(
+        self, stack: str, first: int, rows: range, memory: Memory | None, edit: Tap
+    ) -> Generator[None, None, Tensor]:
+        """Run these positions from layer `first` to the top: [edit, position, d_model]."""
+        config, module = self.trace.config, getattr(self.trace.network, stack)
+        stream = self._traced(f"{stack}.{first}.resid_pre")[rows.start : rows.stop]
+        keys = torch.arange(rows.stop, device=stream.device)
+        sight = module.sight(keys[rows.start :], keys, None, untapped)
+        cached = KVCache(config).growing if rows.start else ()
+        last_mixing = f"{config.last_stack}.{config.stacks[config.last_stack] - 1}.resid_mid"
+
+        def shortcuts(name: str, tensor: Tensor) -> Tensor:
+            tensor = edit(name, tensor)
+            if name.endswith(cached):
+                earlier = self._traced(name)[:, : rows.start]
+                return torch.cat([earlier.expand(*tensor.shape[:-2], -1, -1), tensor], dim=-2)
+            if name == last_mixing and tensor.ndim == 3:  # with no batch axis, an edit is to come
+                return tensor[:, self.goal.position - rows.start, None]
+            return tensor
+
+        tap = within(swapping(shortcuts, self.trace.swaps), stack)
+        for layer in range(first, len(module.blocks)):
+            stream = module.blocks[layer](stream, sight, memory, within(tap, layer))
+            yield
+        return stream
+
+
+def _fan_out(batch: list[Swap], rows: range) -> Tap:
+    """A tap that turns one tensor into a batch of copies, each with its own edit."""
+
+    def tap(name: str, tensor: Tensor) -> Tensor:
+        if name != batch[0].name:
+            return tensor
+        copies = tensor.expand(len(batch), *tensor.shape).clone()
+        for copy, swap in zip(copies, batch, strict=True):
+            if first_axis(name) == -2:  # a position
+                copy[swap.place - rows.start] = swap.value
+            else:  # a head: one value for all positions, or one for each
+                is_per_position = swap.value.ndim == 2
+                copy[swap.place] = (
+                    swap.value[rows.start : rows.stop] if is_per_position else swap.value
+                )
+        return copies
+
+    return tap
+
+
+def patch_from(source: Trace) -> Callable[[str, int], Swap]:
+    why = "This was patched: it was replaced by the second sentence's value."
+    return lambda name, index: Swap(name, index, source[name][index], why)

@@ -1,0 +1,1 @@
+"""The four questions of the Investigate page, and what they share."""

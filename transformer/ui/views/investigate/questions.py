@@ -1,0 +1,127 @@
+"""The questions that the page starts from, each with an example that suits the model."""
+
+from typing import NamedTuple
+
+from transformer.analysis.attribution import why_no_split
+from transformer.ui import controls
+from transformer.ui.bridge import Description, draw
+from transformer.ui.screen import Screen
+
+
+class Question(NamedTuple):
+    title: str
+    method: str
+    about: str
+    examples: dict[str, str]  # by the name of the tool that each opens, with its button's label
+
+
+QUESTIONS = {
+    "lens": Question(
+        "When did it know?",
+        "Logit lens",
+        "Stop the model after each layer and ask for its answer. Watch a vague guess turn into "
+        "the final one.",
+        {"lens": "Read every layer"},
+    ),
+    "attribution": Question(
+        "Who wrote it?",
+        "Logit attribution",
+        "Every head and MLP adds its piece to one running total. Split the answer's logit into "
+        "those pieces.",
+        {"attribution": "Split the logit"},
+    ),
+    "ablation": Question(
+        "Does it matter?",
+        "Ablation",
+        "Switch a head off and see whether the answer survives. Then try every head, and get a "
+        "map of those that count.",
+        {"ablation": "Switch heads off"},
+    ),
+    "compare": Question(
+        "Where is the difference?",
+        "Comparison and patching",
+        "Run two sentences side by side. Then copy values from one into the other, to find where "
+        "the difference is carried.",
+        {"vector": "Compare two sentences", "patching": "Patch one into the other"},
+    ),
+}
+TABS = {"start": "Start"} | {view: question.title for view, question in QUESTIONS.items()}
+
+Example = dict[str, str | int]
+DRINK = "When Mary and John went to the store, {} gave a drink to"
+MARY: Example = {"text": DRINK.format("John"), "answer": "Mary", "rival": "John"}
+CAPITAL = "The capital of {} is [MASK]."
+PARIS: Example = {"text": CAPITAL.format("France"), "answer": "paris", "rival": "rome"}
+CAR = "I have seen the {} car."
+RED: Example = {"text": CAR.format("red"), "token": 3, "language": "German"}
+BANKS: Example = {
+    "text": "He walked along the river to the bank",
+    "second": "He walked with the money to the bank",
+}
+# By kind of model, then by tool. "any" serves the tools that have no example of their own.
+EXAMPLES: dict[str, dict[str, Example]] = {
+    "decoder": {
+        "any": MARY,
+        "lens": {"text": "The Eiffel Tower is located in the city of", "answer": "Paris"},
+        "vector": BANKS,
+        "patching": MARY | {"second": DRINK.format("Mary")},
+    },
+    "encoder": {
+        "any": PARIS,
+        "vector": BANKS,
+        "patching": PARIS | {"second": CAPITAL.format("Italy")},
+    },
+    "encoder-decoder": {
+        "any": RED,
+        "vector": BANKS | {"part": "encoder"},
+        "patching": RED | {"second": CAR.format("blue"), "among": "encoder"},
+    },
+    "by-hand": {"any": {"text": "hello world", "second": "hola world", "part": "encoder"}},
+}
+FRESH: Example = {
+    "answer": "",
+    "rival": "",
+    "ablated": "",
+    "target": "",
+    "explain": "",
+    "token": -1,
+}
+
+
+def example_for(screen: Screen, tool: str) -> Example:
+    source = screen.loaded.source
+    examples = EXAMPLES.get(source.name) or EXAMPLES[screen.config.kind]
+    example = FRESH | examples.get(tool, examples["any"])
+    if source.is_seeded:  # it knows no facts, so follow whatever it does say
+        example |= {"answer": "", "rival": "", "token": -1}
+    is_question = tool in QUESTIONS
+    return example | ({"view": tool} if is_question else {"view": "compare", "compare": tool})
+
+
+def example_button(screen: Screen, tool: str, label: str, primary: bool = False) -> Description:
+    event = controls.choose(**example_for(screen, tool)) | controls.act("sweep")
+    return controls.button(label, event, primary)
+
+
+def show(screen: Screen) -> None:
+    cards = []
+    for view, question in QUESTIONS.items():
+        example = example_for(screen, next(iter(question.examples)))
+        buttons = [
+            example_button(screen, tool, label, primary=True)
+            for tool, label in question.examples.items()
+        ]
+        own = controls.button("Use my sentence", controls.choose(view=view, answer="", rival=""))
+        sentences = ("text", "second") if view == "compare" else ("text",)
+        is_refused = view == "attribution" and why_no_split(screen.config)
+        cards.append(
+            {
+                "name": view,
+                "title": question.title,
+                "method": question.method + " (not for this model)" * bool(is_refused),
+                "about": question.about,
+                "sentences": [example[name] for name in sentences],
+                "buttons": [*buttons, own],
+            }
+        )
+    draw("questions", cards=cards)
