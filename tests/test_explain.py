@@ -25,7 +25,8 @@ from transformer.analysis.lens import add_lens, lens_logits
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Cell
-from transformer.trace.recording import record
+from transformer.analysis.sweep import patch_from
+from transformer.trace.recording import record, record_again
 
 MATHS = {name: getattr(math, name) for name in ("exp", "sin", "cos", "erf", "tanh", "sqrt", "pi")}
 SPELLINGS = {
@@ -191,6 +192,15 @@ def test_an_edited_value_says_so_and_what_follows_uses_it():
     assert explanation.edited and explanation.value == 0 != explanation.working.result
     assert not explain(Numbers(trace), Cell("decoder.1.resid_post", (2, 5))).edited
     walk(trace, [name for name in trace.names if name not in edits], samples=2)
+
+
+def test_a_patched_position_says_so_and_later_sums_start_from_it():
+    model, name = oracle.ours("random"), "decoder.1.resid_pre"
+    numbers = Numbers(record_again(model.trace("abc"), patch_from(model.trace("xyz"))(name, 1)))
+    assert explain(numbers, Cell(name, (1, 5))).edited
+    assert not check(numbers, Cell(name, (2, 5))).edited
+    later = check(numbers, Cell("decoder.1.resid_post", (1, 5)))
+    assert operands(later.working)[0].cell == Cell(name, (1, 5))
 
 
 def test_values_that_are_not_finite_are_explained_too():

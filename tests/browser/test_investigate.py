@@ -122,16 +122,24 @@ def test_a_long_sweep_can_be_cancelled_and_ends_when_the_text_changes(app):
     sweep_is(app.click("Cancel"), "waiting")
     assert 0 < int(re.search(r"Stopped after (\d+)", bar.inner_text())[1]) < 144
     assert app.cell(EFFECTS, 11, 0) != 0
+    app.point_at(EFFECTS, 0, 0, (12, 12))
+    assert "not tried yet" in app.tooltip.inner_text()
     sweep_is(app.click("Continue"), "running").paste("The cat sat on the")
     assert "Try every head" in bar.inner_text()
     app.paste("cat " * 129)
     assert "up to 128 tokens" in bar.inner_text()
 
 
+def test_a_link_explains_a_cell_that_no_sweep_has_reached(app):
+    app.open("investigate", model="random", view="ablation", text="abc", explain="effects()[0,1]")
+    linked = app.verdict()[1]
+    assert sweep_is(app, "done").cell(EFFECTS, 0, 1) == near(linked) != 0
+
+
 def test_an_encoder_decoder_and_a_post_norm_model(app):
     sweep_is(app.open("investigate", model="t5").click("Patch one into the other"), "done")
     tokens = app.view("strip").get_by_label("encoder tokens").locator("button").all_inner_texts()
-    assert app.cell(BY_TOKEN, 0, tokens.index("·red")) == near(1, 1e-3)  # the whole difference
+    assert app.cell(BY_TOKEN, 0, tokens.index("·car")) == near(1, 1e-3)  # the whole difference
     app.click("Who wrote it?")
     assert number(app.fact("all the parts")) == near(number(app.fact("the model's logit")), 2e-3)
 
@@ -145,4 +153,4 @@ def test_an_encoder_decoder_and_a_post_norm_model(app):
     sweep_is(app.click("Switch heads off instead").click("Set to the mean"), "done")
     assert app.cell(EFFECTS, 0, 1) == near(explained(app))
     close_panel(app)
-    assert "does not know “cat”" in app.set("Follow", "cat").view("message").inner_text()
+    assert "no token for “cat”" in app.set("Follow", "cat").view("message").inner_text()

@@ -56,7 +56,10 @@ def tokens_of(typed: str, tokenizer: Tokenizer, vocab_size: int) -> list[int]:
     spellings = [exact[1]] if exact else [f" {word}", word] if word[:1].isalnum() else [typed]
     added = tokenizer.encode("")  # such as [CLS] and [SEP]
     for spelling in spellings:
-        ids = tokenizer.encode(spelling)
+        try:
+            ids = tokenizer.encode(spelling)
+        except InputError:  # a whole word that is not in the vocabulary
+            break
         for token in added:
             ids.remove(token)
         # Where the space is a token of its own, it says nothing about the word.

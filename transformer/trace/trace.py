@@ -84,6 +84,10 @@ class Trace:
         # The model may have fallen back from the GPU since this trace was made.
         return self.network.unembed(final.to(self.network.token_table.weight.device))
 
+    def swap_at(self, name: str, place: int) -> Swap | None:
+        """What replaced this head or position of a tensor, if anything did."""
+        return next((swap for swap in reversed(self.swaps) if swap[:2] == (name, place)), None)
+
     def rerouted(self, old: str, new: str, tensors: dict[str, Tensor]) -> "Trace":
         """As if the steps that read `old` had read `new`. `tensors` is what they then made."""
         twin = copy.copy(self)

@@ -51,9 +51,8 @@ def explain(numbers: Numbers, cell: Cell, term: int | None = None) -> Explanatio
     if not math.isfinite(value) and working.result is not None:
         working = replace(working, note=NOT_FINITE)
     edited = cell.name in numbers.trace.edited
-    for swap in numbers.trace.swaps:
-        if (swap.name, swap.place) == (cell.name, cell.at[0]):
-            edited, working = True, replace(working, note=swap.why)
+    if swap := numbers.trace.swap_at(cell.name, cell.at[0]):
+        edited, working = True, replace(working, note=swap.why)
     return Explanation(cell, entry, entry.meaning.format(*places), value, edited, working)
 
 

@@ -82,7 +82,8 @@ def _written_to(ask: Question, name: str) -> list[str]:
     while waiting:
         part = waiting.pop()
         entry = trace.entry(part)
-        if entry.operation == "sum" and (part == name or part not in trace.edited):
+        is_edited = part in trace.edited or trace.swap_at(part, ask.at[0])
+        if entry.operation == "sum" and (part == name or not is_edited):
             waiting += reversed(entry.inputs)
         else:
             parts.append(part)

@@ -18,7 +18,7 @@ from transformer.ui.controls import act, button, choose
 from transformer.ui.library import LIBRARY
 from transformer.ui.model_choice import MissingPart
 from transformer.ui.screen import Screen, window
-from transformer.ui.views.investigate import target
+from transformer.ui.views.investigate import depths, target
 from transformer.ui.views.investigate.questions import example_button
 
 TOOLS = {
@@ -104,14 +104,14 @@ def show_attention(screen: Screen, pair: Pair, height: int) -> None:
     first = drawn(pair.first, name, f"First, head {screen.layer}.{screen.head}", screen.token)
     partner = pair.partners(screen.stack)[screen.token]
     second = drawn(pair.second, name, "Second", partner if partner >= 0 else screen.token)
-    second.name, second.rows.stack = f"second({name})", ""  # the strip's tokens are not its own
-    second.columns.title = second.rows.title = "token"  # which keeps it square
+    second.name = f"second({name})"
+    second.rows.stack = second.columns.stack = "second"  # its tokens are not those of the strip
     difference = drawn(pair.first, pair.difference(name), "Difference", screen.token)
     difference.scale.unclip()
     lone_queries, lone_keys = (torch.tensor(pair.partners(s)) < 0 for s in (screen.stack, keys))
     if lone_queries.any() or lone_keys.any():
         paired = screen.trace.visible(screen.stack, keys) & ~lone_keys & ~lone_queries[:, None]
-        picture.with_mask(difference, paired).hidden_as = "masked, or no partner"
+        picture.with_mask(difference, paired).hidden_as = "no partner, or masked"
         if difference.hidden is not None:
             difference.values = difference.values.masked_fill(difference.hidden, 0)
     picture.show(first, "−", second, "=", difference, height=height)
@@ -167,20 +167,10 @@ def show_predictions(screen: Screen, pair: Pair, height: int) -> None:
 
 
 def show_likeness(screen: Screen, pair: Pair, height: int) -> None:
-    there, depths = pair.partner(screen.stack, screen.token), streams(screen.config, screen.stack)
-    cells = [Cell(pair.likeness(name), (screen.token,)) for name in depths.values()]
-    places = range(len(cells))
-    curve = charts.series(
-        "cosine",
-        places,
-        [*map(screen.numbers.value, cells)],
-        charts.ACCENT,
-        cells,
-        text=list(depths),
-        hovertemplate="%{text}: %{y:.7~g}<extra></extra>",
-    )
-    step = 1 + len(cells) // 16
-    x = {"title": "after layer", "tickvals": [*places[::step]], "ticktext": [*depths][::step]}
+    there, names = pair.partner(screen.stack, screen.token), streams(screen.config, screen.stack)
+    cells = {depth: Cell(pair.likeness(name), (screen.token,)) for depth, name in names.items()}
+    curve = depths.curve(screen.numbers, "cosine", cells, charts.ACCENT)
+    x = depths.axis("after layer", [*names])
     words = (screen.labels[screen.token], pair.second.trace.labels_of(screen.stack)[there])
     title = "How alike {} and {} are, layer by layer".format(*map(charts.plain, words))
     charts.chart("likeness", title, [curve], x, "cosine similarity (1: no difference)", height)

@@ -1,6 +1,7 @@
 """When did it know? Each layer's best guess, and one token's rise."""
 
 import math
+from collections.abc import Callable
 
 import torch
 
@@ -13,6 +14,7 @@ from transformer.ui import charts, tables
 from transformer.ui.controls import choose
 from transformer.ui.library import LIBRARY
 from transformer.ui.screen import Screen
+from transformer.ui.views.investigate import depths
 
 MOST_COLUMNS, STREAMS_PER_TURN = 14, 16
 
@@ -77,40 +79,24 @@ class Lens:
             look="lens",
         )
 
-    def cells(self, name: str, column: int) -> list[Cell]:
-        return [
-            Cell(f"lens({depth},{name})", (self.goal.position, column)) for depth in self.streams
-        ]
+    def curves(self, cell_of: Callable[[int], tuple[str, int]]) -> list[charts.Series]:
+        """One for each token of the goal. `cell_of` gives the quantity and column to read."""
+        made = []
+        for token, colour in zip(self.goal.tokens, charts.SERIES, strict=False):
+            (name, column), label = cell_of(token), charts.plain(self.screen.tokenizer.label(token))
+            at = (self.goal.position, column)
+            cells = {depth: Cell(f"lens({depth},{name})", at) for depth in self.streams}
+            made.append(
+                depths.curve(self.screen.numbers, label, cells, colour) | {"showlegend": True}
+            )
+        return made
 
     def show_curves(self, height: int) -> None:
-        screen, places, depths = self.screen, range(len(self.streams)), list(self.streams)
-
-        def curves(cells: list[list[Cell]]) -> list[charts.Series]:
-            return [
-                charts.series(
-                    charts.plain(screen.tokenizer.label(token)),
-                    places,
-                    [*map(screen.numbers.value, own)],
-                    colour,
-                    own,
-                    showlegend=True,
-                    text=depths,
-                    hovertemplate="%{text}: %{y:.7~g}<extra>%{fullData.name}</extra>",
-                )
-                for token, own, colour in zip(self.goal.tokens, cells, charts.SERIES, strict=False)
-            ]
-
-        ticks = [0, *places[:0:-1][:: 1 + len(places) // 8]]
-        ticks = [at for at in ticks if at != 1 or len(places) < 8]  # "embed" needs the room
-        x = {
-            "title": "stopped after layer",
-            "tickvals": ticks,
-            "ticktext": [depths[t] for t in ticks],
-        }
-        chances = curves([self.cells(PROBABILITIES, token) for token in self.goal.tokens])
+        screen, x = self.screen, depths.axis("stopped after layer", [*self.streams])
+        chances = self.curves(lambda token: (PROBABILITIES, token))
         y: dict[str, object] = {"title": "probability", "rangemode": "tozero"}
         charts.chart("lens-probability", "Its probability", chances, x, y, height)
-        ranks = curves([self.cells(f"rank({token})", 0) for token in self.goal.tokens])
+        ranks = self.curves(lambda token: (f"rank({token})", 0))
         title = f"Its rank: {self.when(ranks[0]['y'])}"
         span = [math.log10(screen.config.vocab_size) + 0.2, -0.3]
         y = {"title": "rank (log scale)", "type": "log", "range": span, "dtick": 1}

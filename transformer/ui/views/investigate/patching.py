@@ -14,8 +14,9 @@ from transformer.errors import InputError
 from transformer.trace.entry import HEAD, Axis, Entry, literal
 from transformer.trace.recording import record_again
 from transformer.ui import controls, tables
-from transformer.ui.bridge import Description
+from transformer.ui.bridge import Description, draw
 from transformer.ui.library import LIBRARY
+from transformer.ui.model_choice import MissingPart
 from transformer.ui.screen import Screen
 from transformer.ui.views.investigate import target
 from transformer.ui.views.investigate.ablation import edited_part, part_control
@@ -33,11 +34,13 @@ SMALLEST_GAP = 1e-3  # below it, a share of the gap would be mostly rounding
 def require_equal_lengths(pair: Pair) -> None:
     first, second = len(pair.first.trace.ids), len(pair.second.trace.ids)
     if first != second:
-        raise InputError(
+        text = (
             "Patching copies from each position to the same one in the other sentence, so both "
             f"need the same number of tokens. As shown above, the first has {first:,} and the "
             f"second {second:,}. Reword one of them."
         )
+        draw("message", title="The sentences differ in length", text=text, buttons=[])
+        raise MissingPart
 
 
 class Patching:

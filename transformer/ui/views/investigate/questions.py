@@ -52,8 +52,8 @@ DRINK = "When Mary and John went to the store, {} gave a drink to"
 MARY: Example = {"text": DRINK.format("John"), "answer": "Mary", "rival": "John"}
 CAPITAL = "The capital of {} is [MASK]."
 PARIS: Example = {"text": CAPITAL.format("France"), "answer": "paris", "rival": "rome"}
-CAR = "I have seen the {} car."
-RED: Example = {"text": CAR.format("red"), "token": 3, "language": "German"}
+SEEN = "I have seen the red {}."
+RED: Example = {"text": SEEN.format("car"), "token": 5, "language": "German"}
 BANKS: Example = {
     "text": "He walked along the river to the bank",
     "second": "He walked with the money to the bank",
@@ -74,7 +74,7 @@ EXAMPLES: dict[str, dict[str, Example]] = {
     "encoder-decoder": {
         "any": RED,
         "vector": BANKS | {"part": "encoder"},
-        "patching": RED | {"second": CAR.format("blue"), "among": "encoder"},
+        "patching": RED | {"second": SEEN.format("house"), "among": "encoder"},
     },
     "by-hand": {"any": {"text": "hello world", "second": "hola world", "part": "encoder"}},
 }

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import streamlit as st
 from torch import Tensor
 
-from transformer.analysis.quantity import Cell, Combined
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.quantity import Cell, Combined, Index
 from transformer.analysis.sweep import Findings, Sweep
 from transformer.errors import InputError
 from transformer.trace.entry import Entry
@@ -28,7 +29,25 @@ class Map(NamedTuple):
     sweep: Sweep
     entry: Entry
     shown: Callable[[Tensor], Tensor]  # from the scores to the map's values
-    operands: Callable[[int, int], dict[str, Cell]]
+    operands: Callable[[int, int], dict[str, Cell]]  # the first is the score after the edit
+
+
+class _Swept(Combined):
+    """A cell that is asked for before the sweep has come to it gets a pass of its own."""
+
+    def __init__(
+        self, drawn: Map, values: Tensor, waiting: Tensor, numbers: Numbers | None
+    ) -> None:
+        super().__init__(drawn.entry, lambda: values, drawn.operands)
+        self.shown, self.waiting, self.numbers = drawn.shown, waiting, numbers
+
+    def read(self, *index: Index) -> Tensor:
+        if len(index) < 2 or not self.waiting[index]:
+            return super().read(*index)
+        if self.numbers is None:
+            raise InputError("This sweep is too large to run.")
+        edited, *_ = self.operands(*index).values()
+        return self.shown(self.numbers[edited.name].read(*edited.at))
 
 
 @dataclass
@@ -119,13 +138,9 @@ class Sweeper:
     def picture(self, drawn: Map, findings: Findings) -> picture.Picture:
         waiting = ~findings.done  # before the scores, which the sweep writes first
         values = drawn.shown(findings.scores).masked_fill(waiting, 0)
-
-        def operands(layer: int, index: int) -> dict[str, Cell]:
-            if waiting[layer, index]:
-                raise InputError("The sweep has not come to this cell.")
-            return drawn.operands(layer, index)
-
-        self.screen.numbers.borrow(Combined(drawn.entry, lambda: values, operands))
+        self.screen.numbers.borrow(
+            _Swept(drawn, values, waiting, None if self.refusal else self.screen.numbers)
+        )
         made = picture.matrix(self.screen.numbers, drawn.entry.name)
         made.scale.unclip()  # the few strong cells are the point
         made.hidden, made.hidden_as = waiting if waiting.any() else None, "not tried yet"

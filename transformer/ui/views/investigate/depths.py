@@ -1,0 +1,27 @@
+"""Curves that follow one number from the embeddings up through the layers."""
+
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.quantity import Cell
+from transformer.ui import charts
+
+MOST_TICKS = 8
+
+
+def curve(numbers: Numbers, name: str, cells: dict[str, Cell], colour: str) -> charts.Series:
+    """`cells` has one for each depth, by the depth's name."""
+    return charts.series(
+        name,
+        range(len(cells)),
+        [*map(numbers.value, cells.values())],
+        colour,
+        [*cells.values()],
+        text=[*cells],
+        hovertemplate="%{text}: %{y:.7~g}<extra>%{fullData.name}</extra>",
+    )
+
+
+def axis(title: str, depths: list[str]) -> dict[str, object]:
+    """It always names the first and the last. The first is a word, and needs a step of room."""
+    step = 1 + len(depths) // MOST_TICKS
+    ticks = [0, *range(len(depths) - 1, step - 1, -step)]
+    return {"title": title, "tickvals": ticks, "ticktext": [depths[at] for at in ticks]}
