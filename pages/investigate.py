@@ -75,7 +75,7 @@ elif tab == "ablation":
     left, middle, right = st.columns([9, 9, 10])
     with left:
         board.show_switches(HEIGHT)
-    with middle:
+    with middle, st.container(key="effect"):
         board.show_effect(goal, HEIGHT)
     with right:
         board.show_sweep(goal, HEIGHT)

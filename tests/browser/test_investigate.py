@@ -138,6 +138,7 @@ def test_a_link_explains_a_cell_that_no_sweep_has_reached(app):
 
 def test_an_encoder_decoder_and_a_post_norm_model(app):
     sweep_is(app.open("investigate", model="t5").click("Patch one into the other"), "done")
+    sweep_is(app.click("Encoder"), "done")
     tokens = app.view("strip").get_by_label("encoder tokens").locator("button").all_inner_texts()
     assert app.cell(BY_TOKEN, 0, tokens.index("·car")) == near(1, 1e-3)  # the whole difference
     app.click("Who wrote it?")

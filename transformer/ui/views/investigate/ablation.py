@@ -81,17 +81,19 @@ class Switchboard:
         numbers.borrow(
             Combined(entry, lambda: change, lambda _: {"after": after, "before": before})
         )
+        tables.note(f"The score: {score}")
         tables.facts(
-            (tables.traced(numbers, before.name, *before.at), f"before: {score}"),
+            (tables.traced(numbers, before.name, *before.at), "before"),
             (tables.traced(numbers, after.name, *after.at), "after"),
             (tables.traced(numbers, entry.name, 0), "change"),
+            height=56,
         )
         sides = {
             "before": (target.probabilities_in("before"), goal.position),
             "after": (PROBABILITIES, goal.position),
         }
         title = f"Probabilities {target.where(self.screen)}"
-        target.show_side_by_side(self.screen, title, sides, goal.tokens, height - 78)
+        target.show_side_by_side(self.screen, title, sides, goal.tokens, height - 90)
 
     def show_sweep(self, goal: Goal, height: int) -> None:
         trace, (name, at) = self.before.trace, goal.score
@@ -121,4 +123,4 @@ class Switchboard:
         read = (trace.ids, trace.target_ids[: goal.position + 1])
         key = (self.whole.key, *map(tuple, read), goal, self.part, self.method)
         sweeper = Sweeper(self.screen, "heads", key, [drawn])
-        sweeper.show("Try every head, one at a time.", finding, height - 44)
+        sweeper.show("Try every head, one at a time.", finding, height - 46)

@@ -74,7 +74,7 @@ EXAMPLES: dict[str, dict[str, Example]] = {
     "encoder-decoder": {
         "any": RED,
         "vector": BANKS | {"part": "encoder"},
-        "patching": RED | {"second": SEEN.format("house"), "among": "encoder"},
+        "patching": RED | {"second": SEEN.format("house"), "among": "cross"},
     },
     "by-hand": {"any": {"text": "hello world", "second": "hola world", "part": "encoder"}},
 }
