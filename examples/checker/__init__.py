@@ -1,0 +1,1 @@
+"""What examples/check.py runs. Reading it gives the answers away."""
