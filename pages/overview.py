@@ -2,7 +2,7 @@ from transformer.model.block import Block
 from transformer.model.stack import Stack
 from transformer.ui.screen import Screen
 from transformer.ui.source import formula_and_code
-from transformer.ui.views import overview
+from transformer.ui.views import lessons, overview
 
 screen = Screen.current()
 NAMES = {"built": "your model", "by-hand": "the by-hand model"}
@@ -19,6 +19,7 @@ screen.heading(
     f"Inside {NAMES.get(screen.choices.model, screen.loaded.source.title)}",
     look_for,
     None,
+    *([] if screen.choices.lesson else lessons.first_lesson_offer()),
     screen.layer_control(),
     screen.head_control(),
 )

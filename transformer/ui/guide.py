@@ -1,13 +1,100 @@
 """The lesson that is being played, on top of whichever page its step uses."""
 
+from dataclasses import replace
+
+from transformer.lessons.lesson import Lesson
+from transformer.ui import staging
+from transformer.ui.choices import Choices
+from transformer.ui.library import LIBRARY
 from transformer.ui.navigation import Page
 from transformer.ui.screen import Screen
 from transformer.ui.session import Session
+from transformer.ui.shelf import SHELF
+from transformer.ui.views import lesson_bar
+
+ACTIONS = ("lesson_start", "lesson_move", "lesson_guess", "lesson_go", "lesson_leave")
+
+
+def playing(session: Session) -> Lesson | None:
+    return SHELF.find(session.visitor, session.choices.lesson) if session.choices.lesson else None
 
 
 def follow(session: Session) -> None:
     """Before the page is chosen: set up the step that the visitor has moved to."""
+    kept = session.kept
+    # A link that names only the lesson is set up. After a reload, the address has it all.
+    kept.setdefault("step_is_due", bool(session.choices.lesson) and not session.has_own_text)
+    for action, value in session.take(*ACTIONS):
+        _answer(session, action, value)
+    choices, lesson = session.choices, playing(session)
+    if lesson is None:
+        if choices.lesson:
+            session.problem = f"There is no lesson “{choices.lesson[:60]}” here."
+        _leave(session)
+        return
+    choices.lesson_step = min(choices.lesson_step, lesson_bar.last_place(lesson))
+    if staging.missing_models(lesson):
+        if not kept.get("step_waits"):  # on the Lessons page, which offers the download
+            session.actions.append(("go", "lessons"))
+        kept["step_waits"] = kept["step_is_due"] = True
+    elif kept["step_is_due"]:
+        kept["step_waits"] = kept["step_is_due"] = False
+        _set_up(session, lesson)
+
+
+def _answer(session: Session, action: str, value: object) -> None:
+    choices, lesson = session.choices, playing(session)
+    if action == "lesson_start":
+        session.kept.setdefault("before_lesson", (replace(choices), session.has_own_text))
+        session.kept["step_waits"] = False
+        choices.update({"lesson": value, "lesson_step": 1, "guess": 0})
+    elif action == "lesson_leave" or lesson is None or not isinstance(value, int):
+        _leave(session)
+        return
+    else:
+        moves = {"lesson_go": value, "lesson_move": choices.lesson_step + value}
+        place = moves.get(action, choices.lesson_step + 1)
+        if place > lesson_bar.last_place(lesson):
+            _finish(session)
+            return
+        choices.update({"lesson_step": place, "guess": value if action == "lesson_guess" else 0})
+    session.kept["step_is_due"] = True
+
+
+def _leave(session: Session) -> None:
+    """The page stays as it is, to be explored."""
+    session.choices.update({"lesson": "", "lesson_step": 1, "guess": 0})
+    session.kept["step_is_due"] = False
+    session.kept.pop("before_lesson", None)
+
+
+def _finish(session: Session) -> None:
+    choices, had_own_text = session.kept.get("before_lesson", (Choices(), False))
+    _adopt(session, choices)
+    session.has_own_text = had_own_text
+    _leave(session)
+    session.actions.append(("go", "lessons"))
+
+
+def _adopt(session: Session, wanted: Choices) -> None:
+    session.choose({name: getattr(wanted, name) for name in staging.ThisApp.settings})
+    session.kept.pop("writer_of", None)  # or Generate would go on from what it wrote before
+    # A download may go on, but it must not take the lesson's model away when it ends.
+    session.switch_when_ready = False
+    if not LIBRARY.is_downloading(session.awaited):
+        session.awaited = session.problem = ""
+
+
+def _set_up(session: Session, lesson: Lesson) -> None:
+    path, place = "lessons", session.choices.lesson_step
+    if place <= len(lesson.steps):
+        step = lesson.steps[place - 1]
+        _adopt(session, staging.choices_for(step))
+        path = staging.PAGE_NAMED[step.page].path
+    session.actions.append(("go", path))
 
 
 def show(session: Session, page: Page, screen: Screen | None) -> None:
     """After the page is drawn: the step's words."""
+    if lesson := playing(session):
+        lesson_bar.show(session, lesson, page, screen)

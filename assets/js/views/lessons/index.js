@@ -1,4 +1,7 @@
-// The views of the Lessons page, for host.js.
+// The views of lessons, for host.js.
+
+import { lesson } from "./bar.js";
+import { review, shelf } from "./shelf.js";
 
 export const PAINTED = {};
-export const VIEWS = {};
+export const VIEWS = { lesson, review, shelf };

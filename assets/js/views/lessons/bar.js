@@ -1,0 +1,176 @@
+// A lesson's step, described by transformer/ui/views/lesson_bar.py.
+
+import { bus, choose } from "../../bus.js";
+import { arrowsAmong, classes, el } from "../../dom.js";
+import { showTooltip, withTooltip } from "../../tooltip.js";
+import { pointAt } from "./pointing.js";
+
+/** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean}} Part */
+
+/**
+ * @typedef {object} Step
+ * @property {string} name
+ * @property {string} title
+ * @property {string[]} titles
+ * @property {number} place
+ * @property {boolean} is_last
+ * @property {boolean} is_waiting
+ * @property {{answer: string, was_right: boolean | null} | null} [verdict]
+ * @property {Part[]} [say]
+ * @property {Part[]} [ask]
+ * @property {string[]} [options]
+ * @property {Part[]} [invite]
+ * @property {string} [point]
+ * @property {boolean} [blurs_the_rest]
+ * @property {string} [aside]
+ * @property {string} [fault]
+ */
+
+/** @type {Record<string, number>} A presenter's clicker sends the page keys. */
+const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
+const USES_ARROWS = "input:not([type=checkbox]), textarea, select, canvas, dialog, [popover]";
+
+/** @type {(action: string, value?: number) => () => void} */
+const sending = (action, value) => () => bus.send({ action, value });
+
+/** @param {KeyboardEvent} event */
+function moveByKey(event) {
+  const { key, target, altKey, ctrlKey, metaKey, shiftKey } = event;
+  if (!(key in MOVES) || altKey || ctrlKey || metaKey || shiftKey) return;
+  const isInUse =
+    event.defaultPrevented || (target instanceof Element && target.closest(USES_ARROWS));
+  if (key.startsWith("Arrow") && isInUse) return;
+  event.preventDefault();
+  if (!event.repeat) bus.send({ action: "lesson_move", value: MOVES[key] });
+}
+
+/** @param {Part} part */
+function written(part) {
+  if (typeof part === "string") return part;
+  const { text, cell, term, meaning, is_new } = part;
+  if (is_new) return el("dfn", {}, text);
+  if (term) {
+    const lines = () => [el("b", {}, term), meaning];
+    const onclick = (/** @type {Event} */ { currentTarget }) => {
+      const { left, bottom } = /** @type {Element} */ (currentTarget).getBoundingClientRect();
+      showTooltip({ x: left, y: bottom - 10 }, ...lines()); // a finger cannot hover
+    };
+    return el("button", { class: "gf-term", onclick, ...withTooltip(lines) }, text);
+  }
+  if (!cell) return el("b", { class: "gf-live" }, text);
+  const attributes = { class: "gf-live", title: "Explain this number", "data-focus": cell };
+  return el("button", { ...attributes, onclick: () => choose({ explain: cell }) }, text);
+}
+
+/** @type {(label: string, parts: Part[], ...more: Node[]) => HTMLElement | false} */
+const prompted = (label, parts, ...more) =>
+  parts.length > 0 &&
+  el(
+    "div",
+    { class: `gf-prompted gf-${label.toLowerCase()}` },
+    el("p", {}, el("em", {}, label), " ", ...parts.map(written)),
+    ...more,
+  );
+
+/** @param {NonNullable<Step["verdict"]>} verdict */
+function marked({ answer, was_right }) {
+  const opening = { true: "✓ Right:", false: "✗ The answer:", null: "Answer:" }[`${was_right}`];
+  const looks = { "gf-marked": true, "gf-right": was_right, "gf-wrong": was_right === false };
+  return el("strong", { class: classes(looks) }, `${opening} ${answer}`);
+}
+
+/** @param {Step} step */
+function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...step }) {
+  const answers = options.map((text, at) =>
+    el(
+      "button",
+      { class: "gf-button", "data-focus": "next", onclick: sending("lesson_guess", at + 1) },
+      text,
+    ),
+  );
+  const back = el(
+    "button",
+    { class: "gf-button", "data-focus": "next", onclick: sending("lesson_go", step.place) },
+    "Back to the step",
+  );
+  const definitions = [...say, ...ask, ...invite].flatMap((part) =>
+    typeof part !== "string" && part.is_new
+      ? [el("span", {}, el("b", {}, part.term), `: ${part.meaning}`)]
+      : [],
+  );
+  return [
+    step.fault && el("p", { class: "gf-fault", role: "alert" }, step.fault),
+    (verdict || say.length > 0) &&
+      el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...say.map(written)),
+    prompted("Predict", ask, el("div", { class: "gf-answers" }, ...answers)),
+    prompted("Try", invite),
+    step.aside && el("div", { class: "gf-prompted gf-aside" }, el("p", {}, step.aside), back),
+    definitions.length > 0 && el("p", { class: "gf-definitions" }, ...definitions),
+  ].filter((child) => child instanceof Node);
+}
+
+/** @param {Step} step */
+function whereabouts({ title, titles, place }) {
+  const at = Math.min(place, titles.length) - 1;
+  const marks = titles.map((each, number) =>
+    el("button", {
+      "aria-label": `Step ${number + 1}: ${each}`,
+      "aria-current": number === at && "step",
+      "data-focus": `step-${number}`,
+      class: classes({ "gf-done": number < at }),
+      title: each,
+      onclick: sending("lesson_go", number + 1),
+    }),
+  );
+  arrowsAmong(marks, at);
+  return [
+    el("small", {}, `${title} · ${at + 1} of ${titles.length}`),
+    el("h2", {}, titles[at]),
+    el("div", { class: "gf-steps", role: "group", "aria-label": "Steps" }, ...marks),
+  ];
+}
+
+/** @param {Step} step */
+function ways({ place, is_last, is_waiting, ask }) {
+  /** @type {(name: string, text: string, attributes: Record<string, unknown>) => HTMLElement} */
+  const way = (name, text, attributes) =>
+    el("button", { class: "gf-button", "aria-label": name, title: name, ...attributes }, text);
+  const next = is_last ? "Finish" : ask?.length ? "Reveal" : "Next";
+  return [
+    way("Previous step", "←", {
+      "data-focus": "previous",
+      disabled: place === 1 || is_waiting,
+      onclick: sending("lesson_move", -1),
+    }),
+    way(next, `${next} →`, {
+      class: "gf-button gf-primary",
+      "data-focus": "next",
+      disabled: is_waiting,
+      onclick: sending("lesson_move", 1),
+    }),
+    way("Leave the lesson", "×", { class: "gf-leave", onclick: sending("lesson_leave") }),
+  ];
+}
+
+/** @type {(step: Step, stage: import("../../types.js").Stage) => void} */
+export function lesson(step, { root, memory, signal }) {
+  if (!memory.words) {
+    memory.where = el("header");
+    memory.ways = el("div", { class: "gf-ways" });
+    memory.words = el("div", { class: "gf-words", "aria-live": "polite" });
+    // The ways come before the words, so that after an answer the focus lands on Next.
+    const parts = [memory.where, memory.ways, memory.words];
+    root.replaceChildren(el("section", { "aria-label": "Lesson" }, ...parts));
+  }
+  const shown = `${step.name} ${step.place}`;
+  // Within a step the bar never shrinks, or a slider would move from under the pointer.
+  memory.words.style.minHeight = shown === memory.shown ? `${memory.words.offsetHeight}px` : "";
+  root.classList.toggle("gf-spotlight", Boolean(step.blurs_the_rest));
+  root.dataset.place = String(step.place);
+  memory.where.replaceChildren(...whereabouts(step));
+  memory.ways.replaceChildren(...ways(step));
+  memory.words.replaceChildren(...wordsOf(step));
+  pointAt(step.point ?? "", root, shown !== memory.shown, signal);
+  memory.shown = shown;
+  addEventListener("keydown", (event) => root.isConnected && moveByKey(event), { signal });
+}

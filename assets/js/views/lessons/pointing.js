@@ -1,0 +1,59 @@
+// Ring the picture that a step is about, and bring it into view under the lesson's bar.
+
+import { CHART } from "../../charts.js";
+
+const TITLES = ".st-key-page :is(figcaption b, h2, .gtitle)";
+const RINGED = "gf-pointed";
+const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
+const GAP = 8;
+
+/** @type {(picture: Element, bar: HTMLElement, main: Element) => void} */
+function bringIntoView(picture, bar, main) {
+  const place = bar.closest(".st-key-lesson")?.parentElement;
+  // On a phone the bar does not stay put, and the words must not be scrolled away unread.
+  if (!place || getComputedStyle(place).position !== "sticky") return;
+  const { top, bottom } = picture.getBoundingClientRect();
+  const hidden = bottom + main.scrollTop - innerHeight;
+  const spare = top + main.scrollTop - place.offsetHeight - GAP;
+  main.scrollTop = hidden > 0 ? Math.min(spare, hidden + GAP) : 0;
+}
+
+/**
+ * @param {string} title How the picture's title begins. Empty: point at nothing.
+ * @param {HTMLElement} bar
+ * @param {boolean} isNewStep
+ * @param {AbortSignal} signal
+ */
+export function pointAt(title, bar, isNewStep, signal) {
+  const main = document.querySelector('[data-testid="stMain"]');
+  if (isNewStep) main?.scrollTo(0, 0);
+  if (!title || !main) return;
+  let until = isNewStep ? performance.now() + SETTLING_MS : 0;
+  /** @type {Element | null | undefined} */
+  let ringed = null;
+  const ring = () => {
+    const titled = [...main.querySelectorAll(TITLES)].find((each) =>
+      each.textContent?.toLowerCase().startsWith(title.toLowerCase()),
+    );
+    const picture = bar.isConnected ? titled?.closest(`figure, section, .gf, ${CHART}`) : null;
+    if (picture && !ringed && until) until = performance.now() + SETTLING_MS;
+    if (picture !== ringed) ringed?.classList.remove(RINGED);
+    ringed = picture;
+    picture?.classList.add(RINGED);
+    if (picture && performance.now() < until) bringIntoView(picture, bar, main);
+  };
+  const [changes, sizes] = [new MutationObserver(ring), new ResizeObserver(ring)];
+  changes.observe(main, { childList: true, subtree: true });
+  sizes.observe(main.firstElementChild ?? main);
+  for (const type of ["wheel", "pointerdown"]) {
+    const yieldToVisitor = () => {
+      until = 0;
+    };
+    addEventListener(type, yieldToVisitor, { signal, passive: true });
+  }
+  signal.addEventListener("abort", () => {
+    changes.disconnect();
+    sizes.disconnect();
+    ringed?.classList.remove(RINGED);
+  });
+}

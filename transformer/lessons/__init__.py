@@ -1,0 +1,1 @@
+"""Lessons: reading their files, filling in their numbers and checking their claims."""

@@ -1,0 +1,39 @@
+"""A lesson file as `key: value` entries, each with its line."""
+
+import re
+from typing import NamedTuple
+
+from transformer.lessons.lesson import Fault
+
+KEYED = re.compile(r"([^\W\d][\w-]*)\s*:\s*(.*)")
+
+
+class Entry(NamedTuple):
+    key: str
+    value: str
+    line: int
+
+
+def read_entries(text: str, file: str) -> list[Entry]:
+    """A line that is indented further than its key carries that entry on."""
+    entries: list[Entry] = []
+    key_indent = 0
+    text = text.replace("\xa0", " ")  # pasted from a web page, it would make other tokens
+    for number, line in enumerate(text.split("\n"), start=1):
+        content, spaced = line.strip(), line.expandtabs(4)
+        if not content or content.startswith("#"):
+            continue
+        indent = len(spaced) - len(spaced.lstrip())
+        if entries and indent > key_indent:
+            entries[-1] = entries[-1]._replace(value=f"{entries[-1].value} {content}".lstrip())
+        elif match := KEYED.fullmatch(content):
+            entries.append(Entry(match[1].lower().replace("-", "_"), match[2], number))
+            key_indent = indent
+        else:
+            raise Fault(
+                file,
+                number,
+                "A line starts with a key and a colon, such as “say:”. To carry on the line "
+                "above, start this one with two spaces.",
+            )
+    return entries

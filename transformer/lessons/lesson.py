@@ -1,0 +1,67 @@
+"""A lesson, as read from its file. docs/lessons.md describes the format."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from transformer.errors import InputError
+from transformer.lessons.expressions import Claim, Expression
+from transformer.lessons.sentences import Sentence
+
+
+class Fault(InputError):
+    def __init__(self, file: str, line: int, message: object) -> None:
+        super().__init__(f"{file}, line {line}: {message}")
+
+
+class Words(NamedTuple):
+    sentence: Sentence
+    line: int
+
+
+class Option(NamedTuple):
+    text: str
+    is_right: bool
+
+
+@dataclass
+class Step:
+    title: str
+    line: int
+    page: str
+    settings: dict[str, str]  # its own, over those that carry on from earlier steps
+    point: str = ""  # how the title of the picture to look at begins
+    blurs_the_rest: bool = False
+    say: Words | None = None
+    ask: Words | None = None
+    invite: Words | None = None  # true whatever the visitor changes, so it is always shown
+    options: list[Option] = field(default_factory=list)
+    claims: list[tuple[Claim, int]] = field(default_factory=list)  # each with its line
+
+
+class Named(NamedTuple):
+    """A value that is measured in one step, and can be quoted in any later one."""
+
+    expression: Expression
+    step: int
+    line: int
+
+
+class Review(NamedTuple):
+    question: str
+    answer: str
+
+
+@dataclass
+class Lesson:
+    file: str
+    source: str
+    terms: dict[str, str]
+    title: str = ""
+    about: str = ""
+    steps: list[Step] = field(default_factory=list)
+    named: dict[str, Named] = field(default_factory=dict)
+    review: list[Review] = field(default_factory=list)
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(step.settings["model"] for step in self.steps))

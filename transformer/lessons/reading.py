@@ -1,0 +1,208 @@
+"""From a lesson's file to a Lesson, or to a Fault that gives the line."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+from typing import Protocol
+
+from transformer.errors import InputError, did_you_mean
+from transformer.lessons.entries import Entry, read_entries
+from transformer.lessons.expressions import parse_claim, parse_expression, unquote
+from transformer.lessons.lesson import Fault, Lesson, Named, Option, Review, Step, Words
+from transformer.lessons.measures import MEASURES
+from transformer.lessons.sentences import parse_sentence
+from transformer.paths import ASSETS
+from transformer.text.files import decode_text, too_large
+
+FORMAT = "1"
+MOST_BYTES = 50_000
+MOST = {"step": 40, "let": 40, "question": 20, "term": 100}
+MOST_OPTIONS = 5
+HEAD = ("format", "title", "about", "term")
+STEP = ("page", "point", "spotlight", "say", "ask", "right", "wrong", "try", "let", "claim")
+REPEATABLE = (*MOST, "right", "wrong", "claim", "answer")
+# A new page opens on its first tab, and a place in one text means nothing in the next.
+ENDS = {"page": ("view",), "text": ("token", "queries", "keys", "written", "target")}
+
+
+class App(Protocol):
+    """What a step can set up."""
+
+    pages: Collection[str]
+    settings: Collection[str]
+
+    def spell(self, setting: str, value: str) -> str:
+        """The value as a link has it. Raises InputError if the setting cannot take it."""
+
+
+@cache
+def glossary() -> dict[str, str]:
+    entries = read_entries((ASSETS / "terms.txt").read_text(encoding="utf-8"), "terms.txt")
+    return dict(_definition(entry.value) for entry in entries)
+
+
+def _definition(value: str) -> tuple[str, str]:
+    term, _, meaning = (part.strip() for part in value.partition("="))
+    if not (term and meaning):
+        raise InputError("Write it as “term: word = what it means”.")
+    return term.lower(), meaning
+
+
+def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
+    if len(raw) > MOST_BYTES:
+        raise too_large(file, MOST_BYTES)
+    text = decode_text(raw, file)
+    entries = read_entries(text, file)
+    if not entries or entries[0].key != "format":
+        line = entries[0].line if entries else 1
+        raise Fault(file, line, f"A lesson starts with “format: {FORMAT}”.")
+    reader = Reader(Lesson(file, text, dict(glossary())), app)
+    for entry in entries:
+        try:
+            reader.read(entry)
+        except Fault:
+            raise
+        except InputError as error:
+            raise Fault(file, entry.line, error) from None
+    return reader.finish(entries[-1].line)
+
+
+class Reader:
+    def __init__(self, lesson: Lesson, app: App) -> None:
+        self.lesson, self.app = lesson, app
+        self.given: dict[str, int] = {}  # the keys of this step, with their lines
+        self.counts = dict.fromkeys(MOST, 0)
+        self.question: Entry | None = None  # one that waits for its answer
+        self.opening: dict[str, str] = {}  # the settings above the first step
+
+    def fault(self, line: int, message: str) -> Fault:
+        return Fault(self.lesson.file, line, message)
+
+    def read(self, entry: Entry) -> None:
+        key, value, line = entry
+        known = [*HEAD, "step", *STEP, "question", "answer", *self.app.settings]
+        if key not in known:
+            hint = did_you_mean(key, known) or " If it carries on the line above, indent it."
+            raise InputError(f"“{key[:40]}” is not a key.{hint}")
+        if not value and key not in self.app.settings:
+            raise InputError(f"Nothing follows “{key}:”.")
+        if key in self.given and key not in REPEATABLE:
+            raise InputError(f"“{key}” was already given on line {self.given[key]}.")
+        if key in MOST:
+            self.counts[key] += 1
+            if self.counts[key] > MOST[key]:
+                raise InputError(f"A lesson has at most {MOST[key]} “{key}” lines.")
+        if key == "question" or (key == "answer" and not self.is_investigating()):
+            self.read_review(entry)
+        elif self.question or self.lesson.review:
+            raise InputError(f"“{key}” belongs above the review questions, which come last.")
+        elif key == "step":
+            self.begin_step(value, line)
+        elif key in HEAD:
+            self.read_head(key, value)
+        elif key in self.app.settings:
+            self.read_setting(key, value)
+        elif not self.lesson.steps:
+            raise InputError(f"“{key}” belongs in a step. Put a “step:” line above it.")
+        else:
+            self.read_in_step(self.lesson.steps[-1], entry)
+        self.given[key] = line
+
+    def is_investigating(self) -> bool:
+        """That page has a setting called `answer`."""
+        steps, is_review = self.lesson.steps, self.question or self.lesson.review
+        return bool(steps) and steps[-1].page == "investigate" and not is_review
+
+    def read_head(self, key: str, value: str) -> None:
+        if self.lesson.steps:
+            raise InputError(f"“{key}” belongs above the first step.")
+        if key == "format" and value != FORMAT:
+            raise InputError(f"This Glassformer reads format {FORMAT}, not “{value[:20]}”.")
+        if key == "term":
+            self.lesson.terms.update([_definition(value)])
+        elif key != "format":
+            setattr(self.lesson, key, value)
+
+    def read_setting(self, key: str, value: str) -> None:
+        is_quoted = re.fullmatch(r'"(?:[^"\\]|\\.)*"', value)
+        settings = self.lesson.steps[-1].settings if self.lesson.steps else self.opening
+        settings[key] = self.app.spell(key, unquote(value) if is_quoted else value)
+        self.end_settings(key, settings)
+
+    def end_settings(self, key: str, settings: dict[str, str]) -> None:
+        for ended in ENDS.get(key, ()):
+            if ended not in self.given:
+                settings.pop(ended, None)
+
+    def begin_step(self, title: str, line: int) -> None:
+        steps = self.lesson.steps
+        page, settings = (steps[-1].page, dict(steps[-1].settings)) if steps else ("", self.opening)
+        if steps:
+            self.end_step()
+            settings.pop("explain", None)
+        steps.append(Step(title, line, page, settings))
+        self.given = {}
+
+    def read_in_step(self, step: Step, entry: Entry) -> None:
+        (key, value, line), lesson = entry, self.lesson
+        if key == "page":
+            step.page = re.sub("[ _]", "-", value.lower())
+            if step.page not in self.app.pages:
+                raise InputError(f"The pages are {', '.join(self.app.pages)}.")
+            self.end_settings(key, step.settings)
+        elif key in ("point", "spotlight"):
+            step.point, step.blurs_the_rest = value, key == "spotlight"
+        elif key in ("right", "wrong"):
+            step.options.append(Option(value, key == "right"))
+        elif key == "claim":
+            step.claims.append((parse_claim(value, lesson.named), line))
+        elif key == "let":
+            if not (match := re.fullmatch(r"([a-z]\w*)\s*=(.*)", value, re.I | re.ASCII)):
+                raise InputError("Write it as “let: name = value”, with a name of one word.")
+            if (name := match[1].lower()) in lesson.named or name in MEASURES:
+                raise InputError(f"The name “{name}” is taken.")
+            expression = parse_expression(match[2], lesson.named)
+            lesson.named[name] = Named(expression, len(lesson.steps) - 1, line)
+        else:
+            words = Words(parse_sentence(value, lesson.named, lesson.terms), line)
+            setattr(step, "invite" if key == "try" else key, words)
+
+    def read_review(self, entry: Entry) -> None:
+        if entry.key == "question":
+            self.require_answer()
+            self.question = entry
+        elif self.question:
+            self.lesson.review.append(Review(self.question.value, entry.value))
+            self.question = None
+        else:
+            raise InputError("This answer has no “question:” above it.")
+
+    def require_answer(self) -> None:
+        if self.question:
+            raise self.fault(self.question.line, "This question has no “answer:” under it.")
+
+    def end_step(self) -> None:
+        step = self.lesson.steps[-1]
+        rights = sum(option.is_right for option in step.options)
+        for is_faulty, message in (
+            (not step.page, "The first step needs a “page:”."),
+            ("model" not in step.settings, "Name a model in or above this step: “model: tiny”."),
+            (not (step.say or step.ask or step.invite), "This step needs “say”, “ask” or “try”."),
+            (step.options and not step.ask, "This step has answers, but no “ask:”."),
+            (step.options and rights != 1, "This step needs exactly one “right:” answer."),
+            (len(step.options) > MOST_OPTIONS, f"A step has at most {MOST_OPTIONS} answers."),
+        ):
+            if is_faulty:
+                raise self.fault(step.line, message)
+
+    def finish(self, last_line: int) -> Lesson:
+        lesson = self.lesson
+        if not lesson.steps:
+            raise self.fault(last_line, "The lesson ends before its first “step:”.")
+        if not lesson.title:
+            raise self.fault(lesson.steps[0].line, "The lesson needs a “title:” above this step.")
+        self.end_step()
+        if ask := lesson.steps[-1].ask:
+            raise self.fault(ask.line, "A prediction needs one more step, to reveal the answer.")
+        self.require_answer()
+        return lesson

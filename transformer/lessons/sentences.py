@@ -1,0 +1,95 @@
+"""A lesson's prose: plain text, with {live values} and *terms* in it."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from transformer.errors import InputError, did_you_mean
+from transformer.lessons.expressions import Expression, parse_expression
+from transformer.lessons.measures import Value
+
+MARKED = re.compile(r"(\{\{|\}\}|\{[^{}]*\}|(?<![\w*])\*\w[\w -]*(?<=\w)\*(?![\w*]))")
+STYLE = re.compile(r"(.*?)(%|:\d)?\s*$", re.DOTALL)
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Blank(NamedTuple):
+    expression: Expression
+    style: str  # "", "%", or ":" and the number of decimals
+
+
+class Term(NamedTuple):
+    text: str
+    term: str
+    is_new: bool  # its definition is printed, and not only offered
+
+
+Sentence = list[str | Blank | Term]
+
+
+def term_for(text: str, terms: Collection[str]) -> str | None:
+    word = text.lower()
+    singulars = (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
+    return next((singular for singular in singulars if singular in terms), None)
+
+
+def parse_sentence(text: str, names: Collection[str], terms: Collection[str]) -> Sentence:
+    sentence: Sentence = []
+    for at, part in enumerate(MARKED.split(text)):
+        if at % 2 == 0:
+            if "{" in part or "}" in part:
+                raise InputError("A { or } has no partner. To print one, write it twice.")
+            sentence.append(part)
+        elif part in ("{{", "}}"):
+            sentence.append(part[0])
+        elif part.startswith("{"):
+            inside, style = STYLE.findall(part[1:-1])[0]
+            sentence.append(Blank(parse_expression(inside, names), style))
+        elif term := term_for(part[1:-1], terms):
+            sentence.append(Term(part[1:-1], term, is_new=True))
+        else:
+            raise InputError(
+                f"{part} has no definition.{did_you_mean(part[1:-1], terms)} To give one, add "
+                f"“term: {part[1:-1]} = what it means” above the first step."
+            )
+    return sentence
+
+
+def with_terms(sentence: Sentence, terms: Mapping[str, str], seen: set[str]) -> Sentence:
+    """Mark the first use of every other term. `seen` gathers them over a step's sentences."""
+    seen.update(part.term for part in sentence if isinstance(part, Term))
+    stems = (re.escape(term.removesuffix("y")) for term in sorted(terms, key=len, reverse=True))
+    pattern = re.compile(rf"(?<![\w“-])((?:{'|'.join(stems)})(?:y|ies|es|s)?)(?![\w-])", re.I)
+    marked: Sentence = []
+    for part in sentence:
+        if not isinstance(part, str):
+            marked.append(part)
+            continue
+        for at, text in enumerate(pattern.split(part)):
+            term = term_for(text, terms) if at % 2 else None
+            marked.append(Term(text, term, is_new=False) if term and term not in seen else text)
+            seen.add(term or "")
+    return marked
+
+
+def spell(value: Value, style: str = "") -> str:
+    """Three significant digits, unless the style says otherwise."""
+    if isinstance(value, str):
+        return value
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if style == "%":
+        percent = 100 * value
+        # Neither end is rounded away: 99.97% is not certainty, and 0.03% is not nothing.
+        if 0 < percent < 0.1 or 99.9 < percent < 100:
+            return "under 0.1%" if percent < 1 else "over 99.9%"
+        text = f"{percent:,.{0 if 10 <= abs(percent) <= 90 else 1}f}".removesuffix(".0") + "%"
+    elif style:
+        text = f"{value:,.{style[1]}f}"
+    elif isinstance(value, int) or 100 <= abs(value) < 1e6:
+        text = f"{value:,.0f}"
+    elif "e" in (text := f"{value:.3g}"):
+        digits, power = text.split("e")
+        text = f"{digits} × 10{str(int(power)).translate(RAISED)}"
+    return text.replace("-", "−")
