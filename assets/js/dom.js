@@ -99,6 +99,11 @@ export function arrowsAmong(items, first) {
   });
 }
 
+/** @param {Element} box One that may scroll. With nothing inside to focus, it takes the focus itself. */
+export function scrollByKeys(box) {
+  if (!box.querySelector("button:enabled")) box.setAttribute("tabindex", "0");
+}
+
 /**
  * Scroll a box, and not the page, until an element inside it shows.
  * @param {HTMLElement} box

@@ -10,7 +10,7 @@ const EDGE = 6;
  * @type {(list: HTMLElement, opener: HTMLElement) => void}
  */
 function place(list, opener) {
-  const { right, top, bottom } = opener.getBoundingClientRect();
+  const { right, top, bottom } = (opener.closest(".gf-opener") ?? opener).getBoundingClientRect();
   const { width: wide, height: tall } = list.getBoundingClientRect();
   const scale = magnification(list);
   const isOver = bottom + tall + 2 * EDGE > innerHeight && top > innerHeight - bottom;

@@ -6,11 +6,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
 
 PATIENCE_MS = 120_000
+NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+AXE = """async () => {
+  const { violations } = await axe.run(document, { resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+}"""
 
 
 class Server:
@@ -188,6 +196,12 @@ class Visitor:
     def follow(self, symbol):
         self.panel.locator(f'button[data-symbol="{symbol}"]').first.click()
         return self.settle()
+
+    def violations(self):
+        """What axe finds serious or critical."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate((NODE_MODULES / "axe-core/axe.min.js").read_text(encoding="utf-8"))
+        return self.page.evaluate(AXE)
 
     def verdict(self):
         """The explanation's recomputed and traced values."""

@@ -1,5 +1,6 @@
 // The ways in which a picture can be saved.
 
+import { cellName, Raster, valueAt } from "../cells.js";
 import { ask } from "./ask.js";
 import { attentionFile } from "./attention-file.js";
 import { csvOf } from "./csv.js";
@@ -22,10 +23,13 @@ function tracedIn(card) {
   const drawn = kind === "lines" ? [{ ...data, rows: data.queries, columns: data.keys }] : [];
   return [...drawn, ...picturesOf(card)]
     .filter(({ name }) => TRACED.test(name))
-    .map(({ name, index, rows, columns, heads_across }) => ({
-      ...{ name, index, heads_across },
-      ...{ rows: rows.places, columns: columns.places },
-    }));
+    .map((picture) => {
+      const { name, index, rows, columns, heads_across } = picture;
+      const place = new Raster({ ...picture, style: "cells" }, 1, 1).strongest(0, 0);
+      const cell = cellName(picture, rows.places[place.row], columns.places[place.column]);
+      const sample = [cell, String(valueAt(picture, place))];
+      return { name, index, heads_across, rows: rows.places, columns: columns.places, sample };
+    });
 }
 
 /** @type {Format} */

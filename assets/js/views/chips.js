@@ -1,7 +1,7 @@
 // Tokens drawn as chips: to read, to shade by a number, or to pick a span from.
 
 import { bus } from "../bus.js";
-import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
 import { render } from "./table.js";
@@ -23,7 +23,7 @@ function chip({ label, lines, event, shade, chosen, faded, hint }, name) {
   const token = event
     ? el("button", { ...attributes, "data-focus": name, onclick: () => bus.send(event) }, label)
     : el("span", attributes, label);
-  token.style.setProperty("--shade", String(shade ?? 0));
+  if (shade) token.style.setProperty("--shade", String(shade));
   return el(
     "span",
     { class: "gf-chip" },
@@ -64,6 +64,8 @@ export function chips({ title, rows, height, legend, names, look }, { root }) {
   const buttons = /** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]);
   const chosen = buttons.findIndex((button) => button.matches(".gf-chosen"));
   arrowsAmong(buttons, chosen);
+  scrollByKeys(look === "grid" ? root : box);
+  if (look === "compare") box.querySelectorAll(".gf-chips").forEach(scrollByKeys);
   reveal(
     box,
     buttons[chosen]?.parentElement ??

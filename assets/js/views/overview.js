@@ -68,7 +68,7 @@ function headers(band, named, tell) {
         "gf-narrow": isCramped,
       }),
       "aria-expanded": String(column.open),
-      "aria-label": `${column.group}: ${column.title}`,
+      "aria-label": `${column.group}: ${column.title} ${column.size}`,
       "data-focus": column.stage,
       onclick: () => choose({ stage: column.open ? "" : column.stage }),
       onpointerenter: () => tell(column),
@@ -79,6 +79,7 @@ function headers(band, named, tell) {
       "button",
       attributes,
       el("b", {}, column.open ? `${column.title} ×` : column.title),
+      " ",
       !isCramped && !(column.open && column.kind === "attention") && el("small", {}, column.size),
     );
     const width = Math.max(column.width + 8, widest([column.title]) + 6);

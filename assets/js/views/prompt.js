@@ -7,10 +7,6 @@ import { dropdown } from "../dropdown.js";
 /** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
-/** @param {string} name */
-const picklist = (name) =>
-  dropdown(el("button", { class: "gf-button gf-opener", "aria-label": name }));
-
 /** @param {HTMLElement} list */
 function addModelForm(list) {
   const hint = "Hugging Face id or folder";
@@ -35,16 +31,15 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
       spellcheck: "false",
       dir: "auto",
     });
-    Object.assign(memory, { input, examples: picklist("Examples"), models: picklist("Model") });
-    memory.form = addModelForm(memory.models.list);
-    memory.examples.opener.append("Examples");
-    root.append(
-      input,
-      memory.examples.opener,
-      memory.examples.list,
-      memory.models.opener,
-      memory.models.list,
+    const examples = dropdown(el("button", { class: "gf-button gf-opener" }, "Examples"));
+    const models = dropdown(
+      el("button", { "aria-describedby": "model" }, el("small", {}, "Model")),
     );
+    const model = el("b", { id: "model" });
+    const picker = el("span", { class: "gf-button gf-opener" }, models.opener, model);
+    Object.assign(memory, { input, examples, models, model, picker });
+    memory.form = addModelForm(models.list);
+    root.append(input, examples.opener, examples.list, picker, models.list);
   }
   memory.input.oninput = () => choose({ [name]: memory.input.value.slice(0, most) });
   const newest = bus.pending(name) ?? text;
@@ -64,7 +59,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
       ),
     ),
   );
-  memory.models.opener.hidden = !picker;
+  memory.picker.hidden = !picker;
   if (!picker) return;
   const offer = (/** @type {Offer} */ { name, title, kind, size, status, event }) =>
     memory.models.item(
@@ -75,7 +70,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
       el("em", { "data-status": status }, status),
     );
   const current = picker.offers.find(({ name }) => name === picker.current);
-  memory.models.opener.replaceChildren(el("small", {}, "Model"), el("b", {}, current?.title));
+  memory.model.textContent = current?.title ?? "";
   memory.models.list.replaceChildren(
     ...picker.offers.map(offer),
     picker.may_add ? memory.form : "",

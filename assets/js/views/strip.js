@@ -44,7 +44,7 @@ export function strip({ rows, about, pass_number }, { root, signal }) {
     for (const { stack, buttons } of drawn) {
       buttons.forEach((button, position) => {
         const weight = light?.stack === stack ? light.weightOf(position) || 0 : 0;
-        button.style.setProperty("--shade", String(weight ** 0.7));
+        button.style.setProperty("--shade", weight ? String(weight ** 0.7) : "");
         button.classList.toggle("gf-deep", weight > 0.5);
       });
     }

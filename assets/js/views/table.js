@@ -1,7 +1,7 @@
 // Tables and headline numbers, described by transformer/ui/tables.py.
 
 import { bus, choose } from "../bus.js";
-import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { aligned, exact } from "../format.js";
 import { withTooltip } from "../tooltip.js";
@@ -86,6 +86,7 @@ export function table({ title, headers, rows, height }, { root, memory }) {
     const chosen = buttons.findIndex((button) => button.closest(".gf-chosen"));
     arrowsAmong(/** @type {HTMLElement[]} */ (buttons), chosen);
   });
+  scrollByKeys(box);
   const chosen = box.querySelector(".gf-chosen");
   if (memory.chosen && memory.chosen !== chosen?.textContent) reveal(box, chosen);
   memory.chosen = chosen?.textContent;

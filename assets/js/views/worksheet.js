@@ -1,7 +1,7 @@
 // A sheet with blanks to fill in, and its answer key on a page of its own.
 
 import { valueAt } from "../cells.js";
-import { el } from "../dom.js";
+import { el, scrollByKeys } from "../dom.js";
 import { short } from "../format.js";
 import { equationCard } from "./equations.js";
 
@@ -19,7 +19,7 @@ export function worksheet({ seed, equations, powers }, { root }) {
     el("tr", {}, el("th", {}, name), ...texts.map((text) => el(cell, {}, text)));
   const table = el(
     "table",
-    { class: "gf-powers", "aria-label": "Powers of e" },
+    { class: "gf-powers", "aria-label": "Powers of e", tabindex: 0 },
     row(
       "x",
       "th",
@@ -85,4 +85,5 @@ export function worksheet({ seed, equations, powers }, { root }) {
       ),
     ),
   );
+  root.querySelectorAll(".gf-equation > div").forEach(scrollByKeys);
 }

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 from itertools import product
 
+from transformer.analysis.quantity import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.trace.inputs import read_inputs
@@ -26,6 +27,7 @@ class Drawn:
     rows: list[int] = field(default_factory=list)
     columns: list[int] = field(default_factory=list)
     heads_across: int = 0
+    sample: list[str] = field(default_factory=list)  # one cell, and the value drawn for it
 
 
 def literal(text: str) -> str:
@@ -95,6 +97,10 @@ def expression(screen: Screen, which: int, drawn: Drawn) -> str:
         each = f'trace[f"{name.replace("*", "{layer}")}"]'
         return f"torch.stack([{each} for layer in range({numbers.trace.config.stacks[stack]})])"
     shape, tensor = numbers[name].shape, f"trace[{literal(name)}]"
+    if drawn.sample:
+        traced = numbers.value(Cell.parse(split_trace(drawn.sample[0])[1]))
+        if abs(traced - float(drawn.sample[1])) > 1e-3 * max(abs(traced), 1):
+            raise InputError(f"This picture is worked out from a trace, not part of it. {INSTEAD}")
     if drawn.heads_across:
         return f"{tensor}[:, {_along(drawn.rows, shape[1])}].transpose(0, 1).flatten(1)"
     places = {"row": drawn.rows, "column": drawn.columns}
@@ -115,7 +121,9 @@ def for_tensors(screen: Screen, tensors: object) -> str:
         which = split_trace(wanted[0].name)[0]
         trace = screen.traces[which]().trace
         values = {split_trace(each.name)[1]: expression(screen, which, each) for each in wanted}
-    except (AssertionError, LookupError, TypeError):
+    except InputError:
+        raise
+    except (AssertionError, AttributeError, LookupError, TypeError, ValueError):
         raise InputError("This picture is no longer on the page.") from None
     if len(values) == 1:
         result = [f"values = {value}" for value in values.values()]

@@ -1,0 +1,113 @@
+"""Every page on a phone, on a projector, by keyboard, and to axe."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests import oracle
+from tests.browser.app import Visitor, near
+from transformer.ui.navigation import PAGES
+
+TEXT = "The cat sat on the"
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+PICTURES = ".gf-figure, .js-plotly-plot, [data-view=overview], [data-view=table]"
+OVERHANG = """() => {
+  const main = document.querySelector('[data-testid=stMain]');
+  return Math.max(main.scrollWidth - main.clientWidth, document.body.scrollWidth - innerWidth);
+}"""
+
+
+def set_up(app: Visitor, size, theme):
+    app.page.set_viewport_size(size)
+    app.page.emulate_media(color_scheme=theme)
+    expect(app.page.locator(".stApp")).to_have_css("color-scheme", theme)
+    return app.settle()
+
+
+def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(app):
+    app.open(text=TEXT)
+    for at, page in enumerate(PAGES):
+        if page.path == "translate":
+            app.pick_model("T5")
+        elif page.path == "by-hand":
+            app.pick_model("GPT-2")
+        # It begins as the last page ended, which saves half of the changes.
+        looks = [(LAPTOP, "light"), (PHONE, "dark")][:: -1 if at % 2 else 1]
+        app.go(page.title)
+        for size, theme in looks:
+            assert set_up(app, size, theme).violations() == [], (page.title, theme)
+            assert app.page.evaluate(OVERHANG) == 0, (page.title, size)
+        assert not app.page.locator(".gf canvas:not([role=img][aria-label])").count()
+
+
+def test_the_keyboard_reaches_charts_and_the_share_dialog(app):
+    keyboard, final = app.page.keyboard, oracle.outputs("gpt2", TEXT).hidden_states
+
+    def tab_to(target):
+        for _ in range(60):
+            keyboard.press("Tab")
+            if target.evaluate("target => target === document.activeElement"):
+                return
+        raise AssertionError(f"Tab never reaches {target}")
+
+    app.open("layernorm", text=TEXT, view="layers").chart("layers-Residual")
+    tab_to(app.page.get_by_role("button", name="Skip to the page"))
+    keyboard.press("Enter")
+    tab_to(app.page.get_by_test_id("stPlotlyChart").first)
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        keyboard.press(key)
+    cell = re.fullmatch(
+        r"length\(decoder.2.resid_post\)\[(\d)\]", app.settle().parameters["explain"]
+    )
+    assert app.verdict()[1] == near(final[3][0, int(cell[1])].norm())
+    assert app.violations() == []
+
+    tab_to(app.page.get_by_role("button", name="Share"))
+    keyboard.press("Enter")
+    app.page.get_by_role("img", name="QR code").wait_for()
+    tab_to(app.page.get_by_role("button", name="CSV").first)
+    with app.page.expect_download():
+        keyboard.press("Enter")
+    assert app.violations() == []
+    keyboard.press("Escape")
+    expect(app.page.get_by_role("button", name="Share")).to_be_focused()
+    assert app.settle().panel.is_visible()  # that Escape was the dialog's
+
+    keyboard.press("Escape")
+    tab_to(app.page.get_by_role("button", name="Use it"))
+    keyboard.press("Enter")
+    expect(app.page.get_by_label("Pages").get_by_role("link", name="Generate")).to_be_focused()
+    keyboard.press("Enter")
+    expect(app.view("heading")).to_contain_text("Generate")
+
+
+def test_a_projector_gets_large_type_and_a_picture_above_the_fold(app):
+    def height_of(selector):
+        return app.page.locator(selector).first.bounding_box()["height"]
+
+    def lowest(count=None):
+        boxes = [picture.bounding_box() for picture in app.page.locator(PICTURES).all()[:count]]
+        return max(box["y"] + box["height"] for box in boxes)
+
+    pattern = oracle.outputs("gpt2", TEXT).attentions[4][0, 3]
+    app.open("attention", text=TEXT, view="steps")
+    assert lowest(7) <= 768 and app.page.locator(PICTURES).nth(6).inner_text().startswith("Softmax")
+    label = height_of(".gf-label")
+    assert app.click("Present").parameters["projector"] == "1"
+    assert height_of(".gf-label") > 1.25 * label and lowest(7) <= 768
+
+    app.click("All heads").point_at("Head 4.3", 3, 1, (5, 5))
+    assert app.hovered_value() == near(pattern[3, 1]) and lowest() <= 768
+    expect(app.figure("Head 4.3").locator("canvas")).to_have_accessible_name(
+        re.compile(r"query token \(5\) and key token \(5\)\. Highest: 1 at query token 0: The")
+    )
+    assert app.violations() == []
+
+    app.go("Embeddings").click("Map").chart("map")
+    point, tick = app.page.locator(".scatterlayer .point").first, height_of(".xtick text")
+    box, frame = point.bounding_box(), app.page.locator(".main-svg").first.bounding_box()
+    assert frame["y"] + frame["height"] <= 768 and frame["x"] + frame["width"] <= 1366
+    app.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(app.page.locator(".hovertext")).to_be_visible()
+    assert "projector" not in app.click("Stop presenting").parameters
+    assert tick > 1.25 * height_of(".xtick text")
