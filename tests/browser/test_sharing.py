@@ -174,11 +174,16 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
     leave_dialog(app).go("Translate").click("Batch")
     assert "padded" in told(app, "Sentence 1")
     leave_dialog(app).go("By hand")
-    assert "encoder.embed.token" in told(app, "Embedding and positions")
+    assert 'load("by-hand")' in told(app, "Embedding and positions")
     assert "settings of your own" in told(leave_dialog(app).click("As in the paper"), "Embedding")
     leave_dialog(app).go("Embeddings").pick_model("Custom")
     assert "Build page" in told(app, "Token embedding")
-    assert "switched off" in told(app.open("attention", model="random", off="residual"), "Head")
+    assert "taken away" in told(app.open("attention", model="random", off="residual"), "Head")
+    assert "mean" in told(
+        app.open("attention", model="random", ablated=0.1, ablation="mean"), "Head"
+    )
+    assert "edits" in told(app.open("attention", model="random", ablated="0.1,0.2"), "Head")
+    reproduced("Head")
 
 
 def test_the_link_and_its_qr_code_open_the_same_view(app):

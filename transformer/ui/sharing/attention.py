@@ -30,7 +30,7 @@ def for_file(screen: Screen) -> Description:
     view, exact = AttentionView(screen), patterns(screen)
     kind = "Cross-attention" if view.kind == "cross" else "Attention"
     title = f"{kind} in {screen.loaded.source.title}"
-    is_altered = screen.loaded.whole is not None
+    is_altered = bool(screen.loaded.off or screen.loaded.heads_off)
     rows = [
         {"stack": stack, "labels": [visible(label) for label in screen.trace.labels_of(stack)]}
         for stack in dict.fromkeys((view.key_stack, screen.stack))

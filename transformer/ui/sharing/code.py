@@ -2,13 +2,16 @@
 
 import contextlib
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import product
 
 from transformer.analysis.quantity import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
+from transformer.model.transformer import Transformer
 from transformer.trace.inputs import read_inputs
+from transformer.trace.swaps import Swapped
 from transformer.trace.trace import Trace
 from transformer.ui import prompt
 from transformer.ui.explaining import split_trace
@@ -35,6 +38,29 @@ def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
 
 
+def unswapped(network: Transformer) -> Transformer:
+    return unswapped(network.plain) if isinstance(network, Swapped) else network
+
+
+def editing(trace: Trace) -> list[str]:
+    """Heads that are set to zero, as edits. Any other swap holds numbers from elsewhere."""
+    network, heads = trace.network, defaultdict[str, list[int]](list)
+    while isinstance(network, Swapped):
+        for swap in network.swaps:
+            if swap.value.any() or not swap.name.endswith(".z"):
+                raise InputError(
+                    f"Part of {swap.name} is replaced by numbers from another text, such as a "
+                    f"head's mean, and a few lines cannot hold them. {INSTEAD}"
+                )
+            heads[swap.name].append(swap.place)
+        network = network.plain
+    edits = [
+        f"    {literal(name)}: lambda z: z.index_fill(0, torch.tensor({off}).to(z.device), 0),"
+        for name, off in heads.items()
+    ]
+    return ["edits = {  # the heads that are switched off", *edits, "}"] if edits else []
+
+
 def loading(screen: Screen, trace: Trace) -> str:
     whole, choices = screen.loaded.unbroken, screen.choices
     source = whole.source
@@ -45,8 +71,8 @@ def loading(screen: Screen, trace: Trace) -> str:
         why = "was built on the Build page"
     elif source.name == "trained":
         why = "was trained here"
-    elif trace.network is not whole.model.network or trace.edited:
-        why = "has parts switched off"
+    elif unswapped(trace.network) is not unswapped(whole.model.network):
+        why = "has parts taken away"
     elif is_by_hand_changed:
         why = "has weights or settings of your own"
     elif source.name in SHORT_NAMES:
@@ -130,6 +156,7 @@ def for_tensors(screen: Screen, tensors: object) -> str:
     else:
         pairs = (f"    {literal(name)}: {value}," for name, value in values.items())
         result = ["values = {", *pairs, "}"]
-    imports = ["import torch"] * any("*" in name for name in values) + ["import transformer"]
-    running = f"trace = model.trace({arguments(screen, trace)})"
-    return "\n".join([*imports, "", loading(screen, trace), running, *result])
+    model, edits = loading(screen, trace), editing(trace)
+    running = f"trace = model.trace({arguments(screen, trace)}{', edits=edits' * bool(edits)})"
+    imports = ["import torch"] * (bool(edits) or any("*" in name for name in values))
+    return "\n".join([*imports, "import transformer", "", model, *edits, running, *result])
