@@ -13,7 +13,7 @@ from transformer.analysis import sweep as sweeps
 from transformer.analysis.ablation import Head, head_sweep, parse_heads, switched_off
 from transformer.analysis.attribution import TOTAL, Attribution, why_no_split
 from transformer.analysis.explain import explain
-from transformer.analysis.goal import Goal, tokens_of
+from transformer.analysis.goal import Goal, spelling_of, tokens_of
 from transformer.analysis.lens import add_lens, best_guesses, lens_logits, streams
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair, line_up
@@ -248,6 +248,8 @@ def test_a_typed_word_becomes_the_token_that_is_meant(models):
     for typed, label in {"Mary": " Mary", " Mary\n": " Mary", '"Mary"': "Mary", "#11": ","}.items():
         assert labels(gpt2, typed) == [label]
     assert labels(gpt2, ",") == [","]
+    spellings = [spelling_of(token, gpt2.tokenizer, 50257) for token in (5335, 278, 198)]
+    assert spellings == ["Mary", "#278", "#198"]  # "ing" with no space before it, and a line break
     assert [label.strip() for label in labels(models("bert")[0], "Paris")] == ["paris"]
     assert labels(oracle.ours("random"), "hi") == ["h", "i"]
     for model, typed in ((gpt2, "#50257"), (models("bert")[0], " "), (oracle.ours("by-hand"), "x")):

@@ -52,7 +52,11 @@ def test_mary_and_john(app):
     assert "head 9.6 adds directly" in app.panel.inner_text()
     close_panel(app)
 
-    app.click("When did it know?")
+    assert number(app.set("against", "").fact("all the parts")) == near(
+        hooked.logits(theirs, inputs)[-1, MARY], 0.01
+    )
+    assert app.click("Try “them”").parameters["rival"] == "them"
+    app.set("against", "John").click("When did it know?")
     early = hooked.lens(theirs, inputs, "decoder.10.resid_pre")[-1]
     assert app.chart("lens-probability")[0]["y"][10] == near(early.softmax(0)[MARY])
     assert app.chart("lens-probability")[0]["y"][-1] == near(0.446, 5e-4)

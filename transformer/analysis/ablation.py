@@ -1,5 +1,6 @@
 """Switching a head off: what it gathered (its z) is replaced by zeros, or by its usual value."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from torch import Tensor
 from transformer.analysis.goal import Goal
 from transformer.analysis.heads import probe_inputs
 from transformer.analysis.sweep import Sweep
+from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
@@ -73,12 +75,12 @@ def parse_heads(text: str, config: Config) -> tuple[Head, ...]:
 def head_means(network: Transformer, tokenizer: Tokenizer) -> Means:
     """Each head's z, averaged over a fixed passage. The first token, an outlier, is left out."""
     config = network.config
-    if isinstance(tokenizer, WordTokenizer):  # it lacks the passage's words
-        inputs = probe_inputs(config, tokenizer)
-    else:
-        known = (token for token in tokenizer.encode(PASSAGE) if token < config.vocab_size)
-        ids = tuple(known)[: min(config.context, MOST_PASSAGE_TOKENS)]
-        inputs = Inputs(ids, ids if config.has_cross_attention else ())
+    inputs = probe_inputs(config, tokenizer)  # random tokens, for a model that cannot read it
+    if not isinstance(tokenizer, WordTokenizer):  # whose vocabulary may follow the prompt
+        with contextlib.suppress(InputError):
+            known = (token for token in tokenizer.encode(PASSAGE) if token < config.vocab_size)
+            if ids := tuple(known)[: min(config.context, MOST_PASSAGE_TOKENS)]:
+                inputs = Inputs(ids, ids if config.has_cross_attention else ())
     trace = record(network, tokenizer, inputs, {})
     skipped = int(len(inputs.ids) > 1)
     return {name: trace[name][:, skipped:].mean(dim=1) for name in trace if name.endswith(".z")}

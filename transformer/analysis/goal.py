@@ -1,5 +1,6 @@
 """What an investigation is about: one token, or one token against another, at one position."""
 
+import contextlib
 import re
 from typing import NamedTuple
 
@@ -68,3 +69,12 @@ def tokens_of(typed: str, tokenizer: Tokenizer, vocab_size: int) -> list[int]:
                 return ids
             break
     raise InputError(f"This model has no token for {quoted(typed)}. Try another word.")
+
+
+def spelling_of(token: int, tokenizer: Tokenizer, vocab_size: int) -> str:
+    """What to type for this token."""
+    word = tokenizer.label(token).strip()
+    with contextlib.suppress(InputError):
+        if word and tokens_of(word, tokenizer, vocab_size) == [token]:
+            return word
+    return f"#{token}"

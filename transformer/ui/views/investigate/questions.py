@@ -5,6 +5,8 @@ from typing import NamedTuple
 from transformer.analysis.attribution import why_no_split
 from transformer.ui import controls
 from transformer.ui.bridge import Description, draw
+from transformer.ui.choices import ANIMAL
+from transformer.ui.examples import examples_for
 from transformer.ui.screen import Screen
 
 
@@ -76,7 +78,6 @@ EXAMPLES: dict[str, dict[str, Example]] = {
         "vector": BANKS | {"part": "encoder"},
         "patching": RED | {"second": SEEN.format("house"), "among": "cross"},
     },
-    "by-hand": {"any": {"text": "hello world", "second": "hola world", "part": "encoder"}},
 }
 FRESH: Example = {
     "answer": "",
@@ -91,6 +92,9 @@ FRESH: Example = {
 def example_for(screen: Screen, tool: str) -> Example:
     source = screen.loaded.source
     examples = EXAMPLES.get(source.name) or EXAMPLES[screen.config.kind]
+    readable = [text for text, _ in examples_for(source)]
+    if ANIMAL not in readable:  # it cannot read just any sentence
+        examples = {"any": {"text": readable[0], "second": readable[:2][-1], "part": "encoder"}}
     example = FRESH | examples.get(tool, examples["any"])
     if source.is_seeded:  # it knows no facts, so follow whatever it does say
         example |= {"answer": "", "rival": "", "token": -1}

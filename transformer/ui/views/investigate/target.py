@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.goal import Goal, tokens_of
+from transformer.analysis.goal import Goal, spelling_of, tokens_of
 from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
 from transformer.generation.sampling import require_usable
@@ -41,6 +41,19 @@ def likeliest(numbers: Numbers, position: int) -> int:
     return int(logits.argmax())
 
 
+def _offer_a_rival(screen: Screen, answer: int | None) -> list[Description]:
+    logits, size = screen.numbers["logits"].read(screen.token), screen.config.vocab_size
+    others = [token for token in logits.topk(min(2, size)).indices.tolist() if token != answer]
+    return [
+        controls.button(
+            f"Try {quoted(screen.tokenizer.label(token))}",
+            controls.choose(rival=spelling_of(token, screen.tokenizer, size))
+            | controls.act("sweep"),
+        )
+        for token in others[:1]
+    ]
+
+
 def ask_for_goal(
     screen: Screen, tool: str, answer: int, rival: int | None = None, *more: Description
 ) -> Goal:
@@ -62,6 +75,8 @@ def ask_for_goal(
         if len(ids) > 1:
             first = quoted(tokenizer.label(ids[0]))
             remarks.append(f"{quoted(typed[:20])} is {len(ids)} tokens, so this follows {first}.")
+    if tokens["rival"] is None and not problem:
+        fields += _offer_a_rival(screen, tokens["answer"])
     remark = controls.remark(" ".join(remarks) or where(screen))
     row = [*fields, remark, *more, example_button(screen, tool, "Example")]
     draw("controls", key="goal", controls=row, look="goal")
