@@ -1,6 +1,6 @@
 """Byte-pair encoding: start from bytes, and keep joining the pair that was learned earliest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 
 import regex
@@ -27,17 +27,24 @@ def unspell(spelled: str) -> bytes:
     return bytes(BYTE_OF_CHARACTER[character] for character in spelled)
 
 
-def replay_merges(pieces: list[bytes], rank_of: MergeRank, first_note: str) -> list[BuildStep]:
-    """Run the merges one at a time. Libraries give only the end result."""
-    steps = [BuildStep(label_pieces(pieces), [], first_note)]
+def merges(pieces: list[bytes], rank_of: MergeRank) -> Iterator[tuple[list[bytes], int, int]]:
+    """After each merge: the pieces, which of them is new, and the merge's rank."""
     while True:
         ranks = [(rank_of(left, right), at) for at, (left, right) in enumerate(pairwise(pieces))]
         known = [(rank, at) for rank, at in ranks if rank is not None]
         if not known:
-            return steps
+            return
         rank, at = min(known)
         pieces = [*pieces[:at], pieces[at] + pieces[at + 1], *pieces[at + 2 :]]
-        steps.append(BuildStep(label_pieces(pieces), [at], f"merge number {rank + 1:,}"))
+        yield pieces, at, rank
+
+
+def replay_merges(pieces: list[bytes], rank_of: MergeRank, first_note: str) -> list[BuildStep]:
+    """Run the merges one at a time. Libraries give only the end result."""
+    return [BuildStep(label_pieces(pieces), [], first_note)] + [
+        BuildStep(label_pieces(merged), [at], f"merge number {rank + 1:,}")
+        for merged, at, rank in merges(pieces, rank_of)
+    ]
 
 
 def single_bytes(text: bytes) -> list[bytes]:
@@ -53,14 +60,15 @@ class TiktokenBytePairs(Tokenizer):
 
     method = "byte-pair encoding"
 
-    def __init__(self, vocabulary: Mapping[str, int]) -> None:
+    def __init__(self, vocabulary: Mapping[str, int], pattern: str = WORD_PATTERN) -> None:
+        self.pattern = pattern
         self.end_of_text = vocabulary[END_OF_TEXT]
         self.ranks = {
             unspell(text): rank for text, rank in vocabulary.items() if text != END_OF_TEXT
         }
         self.encoding = tiktoken.Encoding(
             "byte pairs",
-            pat_str=WORD_PATTERN,
+            pat_str=pattern,
             mergeable_ranks=self.ranks,
             special_tokens={END_OF_TEXT: self.end_of_text},
         )
@@ -78,7 +86,7 @@ class TiktokenBytePairs(Tokenizer):
     def _group(self, ids: list[int], passage: str) -> list[list[int]]:
         # tiktoken alone decides the ids. The pattern is run again only to find where words end.
         ends, end = set(), 0
-        for word in regex.findall(WORD_PATTERN, passage):
+        for word in regex.findall(self.pattern, passage):
             end += len(word.encode())
             ends.add(end)
         words: list[list[int]] = [[]]

@@ -42,13 +42,12 @@ class WordTokenizer(Tokenizer):
         for spelling in (word, word.lower()):
             if spelling in self.ids:
                 return self.ids[spelling]
-        if self.size > 20:
-            raise InputError(
-                f"This vocabulary holds {self.size} different words. Use a shorter text."
-            )
-        raise InputError(
-            f"This model does not know “{word[:40]}”. Its words are: {' '.join(self.vocabulary)}"
-        )
+        raise InputError(self.why_unknown(word))
+
+    def why_unknown(self, word: str) -> str:
+        if self.size == len(OPEN_VOCABULARY):
+            return f"This vocabulary holds {self.size} different words. Use a shorter text."
+        return f"This model does not know “{word[:40]}”. Its words are: {' '.join(self.vocabulary)}"
 
     def piece(self, token: int) -> bytes:
         return f" {self.vocabulary[token]}".encode()
