@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from transformer.paths import ASSETS
+
 
 @dataclass(frozen=True)
 class Source:
@@ -15,10 +17,12 @@ class Source:
     revision: str | None = None  # pinned, so that every class sees the same numbers
     download_bytes: int = 0
     folder: Path | None = None
+    trained_here: bool = False  # by Glassformer itself: it needs no task prefix
+    examples: tuple[str, ...] = ()  # for a model that cannot read just any sentence
 
     @property
     def is_seeded(self) -> bool:
-        return self.repository is None and self.folder is None
+        return self.repository is None and self.folder is None and not self.trained_here
 
 
 SHORT_NAMES = {
@@ -64,6 +68,7 @@ SHORT_NAMES = {
             "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
             272_000_000,
         ),
+        Source("tiny", "Tiny", "decoder", folder=ASSETS / "tiny", trained_here=True),
         Source("random", "Random", "untrained decoder"),
         Source("by-hand", "By-hand", "untrained encoder-decoder"),
     )

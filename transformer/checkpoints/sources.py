@@ -6,11 +6,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from transformer.analysis.sizing import weight_bytes
 from transformer.checkpoints import by_hand, hub
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room
 from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.saved import SavedModel, is_saved_model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.vocabulary import load_tokenizer
 from transformer.checkpoints.weights import load_network, stored_config, weight_files
@@ -27,7 +29,8 @@ def resolve(name: str | os.PathLike[str]) -> Source:
         raise InputError(f"Name a model: {', '.join(SHORT_NAMES)}, a Hugging Face id or a folder.")
     text = os.fspath(name).strip()
     if os.path.isdir(folder := os.path.abspath(os.path.expanduser(text))):
-        return Source(os.path.basename(folder), os.path.basename(folder), folder=Path(folder))
+        base, own = os.path.basename(folder), is_saved_model(Path(folder))
+        return Source(base, base, folder=Path(folder), trained_here=own)
     for source in SHORT_NAMES.values():
         if source.repository and text in (source.repository, source.repository.split("/")[1]):
             return source
@@ -46,6 +49,9 @@ def is_on_disk(source: Source) -> bool:
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder that cannot work, without reading its weights."""
+    if is_saved_model(folder):
+        SavedModel(folder)
+        return
     _, config = read_config(read_json(folder / "config.json"))
     require_room(config)
     weight_files(folder)
@@ -70,20 +76,23 @@ def folder_of(source: Source) -> Path | None:
 
 def open_tokenizer(source: Source) -> Tokenizer:
     if folder := folder_of(source):
-        return load_tokenizer(folder)
+        return SavedModel(folder).tokenizer if is_saved_model(folder) else load_tokenizer(folder)
     return by_hand.tokenizer() if source.name == "by-hand" else ByteTokenizer()
 
 
 def config_of(source: Source) -> Config:
     """Without reading any weights but those that tell whether it has an output layer."""
     if folder := folder_of(source):
-        return stored_config(folder)
+        return SavedModel(folder).config if is_saved_model(folder) else stored_config(folder)
     return by_hand.TUTORIAL if source.name == "by-hand" else RANDOM_CONFIG
 
 
 def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
     folder = folder_of(source)
     try:
+        if folder and is_saved_model(folder):
+            saved = SavedModel(folder)
+            return saved.network(), saved.tokenizer
         if folder:
             network = load_network(folder)
         else:
@@ -102,6 +111,9 @@ def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
 def describe_folder(folder: Path) -> tuple[str, int]:
     """A checkpoint's kind and its size on disk."""
     try:
+        if is_saved_model(folder):
+            config = SavedModel(folder).config
+            return config.kind, weight_bytes(config)
         _, config = read_config(read_json(folder / "config.json"))
         return config.kind, sum(path.stat().st_size for path in weight_files(folder))
     except (InputError, OSError):

@@ -1,0 +1,100 @@
+"""Each task at its defaults, against its target. Run it with `python -m benchmarks.training`."""
+
+import sys
+import time
+from collections.abc import Callable
+
+import torch
+
+from transformer.analysis.sizing import parameters_by_part
+from transformer.api import Model
+from transformer.device import choose_device
+from transformer.training import grammar
+from transformer.training.history import Check, History
+from transformer.training.loop import Trainer
+from transformer.training.material import GRAMMAR, Material, shakespeare, simple_sentences
+from transformer.training.plan import Plan, plan_for
+from transformer.training.starting import Base, start
+from transformer.training.verdict import accuracies, verdict
+from transformer.ui.views.train.form import bundled_run
+
+NOTHING = Material("")
+
+
+def trained(title: str, plan: Plan, material: Material, base: Base | None = None) -> Trainer:
+    began = time.perf_counter()
+    trainer = start(plan, material, choose_device(), base)
+    for _ in trainer.work():
+        pass
+    history, size = trainer.history, sum(parameters_by_part(trainer.run.config).values())
+    print(f"{title}: {size:,} parameters, {plan.steps:,} steps of {plan.batch}, ", end="")
+    print(f"{time.perf_counter() - began:.0f} s. Loss at the start {history.checks[0].loss:.3f}.")
+    print(f"  {verdict(history, result_of(history))}")
+    return trainer
+
+
+def result_of(history: History) -> Check:
+    assert history.result
+    return history.result
+
+
+def target(words: str, is_met: bool) -> bool:
+    print(f"  {'met' if is_met else 'MISSED'}: {words}", flush=True)
+    return is_met
+
+
+def model_of(trainer: Trainer) -> Model:
+    return Model(trainer.network, trainer.run.tokenizer, trainer.device)
+
+
+def mirror() -> bool:
+    history = trained("Mirror", plan_for("mirror"), NOTHING).history
+    second, first = accuracies(history, result := result_of(history)).values()
+    lowest = min(check.loss for check in [*history.checks, result])
+    met = [
+        target("loss 2.16 or less", result.loss <= 2.16),
+        target(f"never materially under the floor (lowest {lowest:.4f})", lowest > 2.14),
+        target("second half 99.5% right, first half at chance", second >= 0.995 and first < 0.015),
+    ]
+    trained("Mirror without positions", plan_for("mirror", positions=False), NOTHING)
+    return all(met)
+
+
+def addition() -> bool:
+    history = trained("Addition", plan_for("addition"), NOTHING).history
+    return target("99% of unseen sums", result_of(history).exact >= 0.99)
+
+
+def text() -> bool:
+    plan = plan_for("text")
+    history = trained("Shakespeare by characters", plan, shakespeare()).history
+    tokens = plan.steps * plan.batch * plan.context
+    return target(f"loss 1.75 or less ({tokens:,} tokens)", result_of(history).loss <= 1.75)
+
+
+def translation() -> bool:
+    model = model_of(trained("Translation", plan_for("translation"), GRAMMAR))
+    unseen = [*GRAMMAR.split_pairs()[1][:500], grammar.HELLO_WORLD]
+    right = [model.generate(source) == wanted for source, wanted in unseen]
+    share = sum(right[:-1]) / len(right[:-1])
+    words = f"95% exact when it writes by itself ({share:.1%} of 500), and hola mundo"
+    return target(words, share >= 0.95 and right[-1])
+
+
+def fine_tuning() -> bool:
+    plan = plan_for("text", fine_tuning=True)
+    tuned, scratch = (
+        trained(title, plan, simple_sentences(), Base("tiny", bundled_run(), fresh)).history
+        for title, fresh in (("Fine-tuned", False), ("From scratch", True))
+    )
+    return target("fine-tuning ends ahead", result_of(tuned).loss < result_of(scratch).loss)
+
+
+BENCHMARKS: dict[str, Callable[[], bool]] = {
+    each.__name__: each for each in (mirror, addition, text, translation, fine_tuning)
+}
+
+if __name__ == "__main__":
+    print(f"On {choose_device()}, {torch.get_num_threads()} threads")
+    outcomes = [BENCHMARKS[name]() for name in sys.argv[1:] or BENCHMARKS]
+    sys.exit(not all(outcomes))

@@ -1,0 +1,40 @@
+"""A saved model's folder as one zip file, for downloading and uploading."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from transformer.checkpoints.saved import INDEX, PART_NAME
+from transformer.errors import InputError
+from transformer.text.files import too_large
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def unpack(raw: bytes, name: str, most_bytes: int) -> dict[str, bytes]:
+    """The model's files, with the index last. Folders are ignored: it may have been zipped anew."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            members = {PurePosixPath(each.filename).name: each for each in archive.infolist()}
+            wanted = [*(part for part in members if re.fullmatch(PART_NAME, part)), INDEX]
+            if sum(members[part].file_size for part in wanted) > most_bytes:
+                raise too_large(f"Unzipped, {name}", most_bytes)
+            files = {}
+            for part in wanted:
+                with archive.open(members[part]) as file:
+                    files[part] = file.read(members[part].file_size)
+            return files
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, OSError, EOFError):
+        raise InputError(
+            f"{name} is not a saved model. Upload a zip file that holds {INDEX} and its weights, "
+            "as Download makes."
+        ) from None

@@ -1,0 +1,145 @@
+"""`glassformer train`: the Train page's runs, from a terminal."""
+
+import argparse
+import contextlib
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from transformer.analysis.sizing import parameters_by_part
+from transformer.checkpoints import saved
+from transformer.checkpoints.saved import SavedModel, is_saved_model
+from transformer.checkpoints.sources import resolve
+from transformer.device import FELL_BACK, choose_device
+from transformer.errors import InputError
+from transformer.text.files import read_bytes
+from transformer.training import starting
+from transformer.training.loop import Diverged, Trainer
+from transformer.training.material import GRAMMAR, MOST_FILE_BYTES, Material, shakespeare
+from transformer.training.plan import SIZES, TASKS, TOKENS, WHOLE_NUMBERS, plan_for
+from transformer.training.run import Run
+from transformer.training.schedules import SCHEDULES
+from transformer.training.verdict import verdict
+
+SAVE_EVERY_SECONDS = 15
+SETTINGS = (*WHOLE_NUMBERS, "rate", "dropout", "schedule", "tokens", "positions")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", choices=TASKS, metavar="TASK", help=", ".join(TASKS))
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--file", type=Path, help="your own text, or sentence pairs")
+    parser.add_argument("--resume", action="store_true", help="carry on with the run in FOLDER")
+    parser.add_argument("--replace", action="store_true", help="overwrite the model in FOLDER")
+    parser.add_argument("--start-from", metavar="MODEL", help="fine-tune tiny, or a saved folder")
+    parser.add_argument(
+        "--from-scratch", action="store_true", help="take only MODEL's shape and tokenizer"
+    )
+    settings = parser.add_argument_group("settings (each task has its own defaults)")
+    settings.add_argument("--size", choices=SIZES)
+    settings.add_argument("--tokens", choices=TOKENS)
+    settings.add_argument("--schedule", choices=SCHEDULES)
+    settings.add_argument("--rate", type=float, help="the learning rate at its peak")
+    settings.add_argument("--dropout", type=float)
+    settings.add_argument("--no-positions", dest="positions", action="store_const", const=False)
+    for name in WHOLE_NUMBERS:
+        settings.add_argument(f"--{name}", type=int, metavar="N")
+
+
+def _material(task: str, file: Path | None) -> Material:
+    if task in ("mirror", "addition"):
+        if file:
+            raise InputError(f"The {task} task makes its own examples. Leave out --file.")
+        return Material("")
+    if file:
+        material = Material.from_bytes(read_bytes(file, MOST_FILE_BYTES), file.name, task)
+    else:
+        material = shakespeare() if task == "text" else GRAMMAR
+    print(f"{material.name}: {material.summary(task)}")
+    if task == "translation":
+        for source, target in material.pair_file.pairs[:3]:
+            print(f"  {source[:60]} → {target[:60]}")
+    return material
+
+
+def _base(name: str, fresh: bool) -> starting.Base:
+    source = resolve(name)
+    if source.folder is None or not is_saved_model(source.folder):
+        raise InputError("--start-from takes tiny, or a folder that Glassformer has trained.")
+    return starting.Base(source.title, Run.open(SavedModel(source.folder)), fresh)
+
+
+def _trainer(arguments: argparse.Namespace, device: torch.device) -> Trainer:
+    out, settings = arguments.out, {name: getattr(arguments, name) for name in SETTINGS}
+    if arguments.resume:
+        given = [*settings.values(), arguments.size, arguments.file, arguments.start_from]
+        if any(value is not None for value in given):
+            raise InputError("A resumed run keeps its own data and settings. Leave them out.")
+        return starting.resume(SavedModel(out), device)
+    if (out / "config.json").exists() or (is_saved_model(out) and not arguments.replace):
+        ways = "add --resume or --replace, or " if is_saved_model(out) else ""
+        raise InputError(f"{out} already holds a model: {ways}choose another folder.")
+    base = _base(arguments.start_from, arguments.from_scratch) if arguments.start_from else None
+    plan = plan_for(arguments.task, arguments.size, base is not None, **settings)
+    return starting.start(plan, _material(arguments.task, arguments.file), device, base)
+
+
+@contextlib.contextmanager
+def _interruptions() -> Iterator[threading.Event]:
+    """Ctrl+C in the middle of a step would leave the weights half updated, so it only asks."""
+    asked = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+    before = signal.signal(signal.SIGINT, lambda *_: asked.set())
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _work_with_bar(trainer: Trainer, out: Path) -> None:
+    history, last_save = trainer.history, time.monotonic()
+    bar = tqdm(total=history.plan.steps, initial=history.step, unit="step", mininterval=0.5)
+    with bar, _interruptions() as interrupted:
+        for _ in trainer.work():
+            check = history.checks[-1]
+            bar.set_postfix_str(f"validation loss {check.loss:.3f}", refresh=False)
+            bar.update(history.step - bar.n)
+            if interrupted.is_set():
+                return
+            if check.step == history.step and time.monotonic() > last_save + SAVE_EVERY_SECONDS:
+                saved.write(out, trainer.files())
+                last_save = time.monotonic()
+
+
+def train(arguments: argparse.Namespace) -> None:
+    out, trainer = arguments.out, _trainer(arguments, choose_device(arguments.device))
+    history = trainer.history
+    if not is_saved_model(out):  # or the old model stays until the new one has made progress
+        saved.write(out, trainer.files())  # a folder that cannot be written shows at once
+    if left_out := trainer.task.left_out:
+        print(f"Pairs left out for being over {history.plan.context} tokens: {left_out:,}.")
+    size = sum(parameters_by_part(trainer.run.config).values())
+    print(f"Training {size:,} parameters for {history.plan.steps:,} steps on {trainer.device}.")
+    with contextlib.suppress(Diverged):
+        _work_with_bar(trainer, out)
+    saved.write(out, trainer.files())
+    if trainer.fell_back:
+        print(FELL_BACK, file=sys.stderr)
+    if history.problem:
+        raise InputError(history.problem)
+    if history.result is None:
+        print(f"Paused at step {history.step:,}. To go on, run:")
+        print(f"  glassformer train {history.plan.task} --out {out} --resume")
+        raise KeyboardInterrupt
+    print(verdict(history, history.result))
+    for example, written in zip(history.examples, history.result.samples, strict=True):
+        print(f"  {example.prompt!r} → {written!r}")
+    print(f"Saved. To look inside it, run: glassformer --model {out}")

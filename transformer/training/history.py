@@ -1,0 +1,73 @@
+"""All that is known of a run apart from its weights. It is saved as JSON."""
+
+import math
+from dataclasses import dataclass, field, is_dataclass
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from transformer.errors import InputError
+from transformer.training.plan import Plan
+from transformer.training.schedules import learning_rate
+from transformer.training.task import Example
+
+
+@dataclass(frozen=True)
+class Check:
+    """The model at one step, judged on examples that it never trains on."""
+
+    step: int
+    loss: float
+    by_position: list[float | None]  # the share of right guesses; None where none is scored
+    exact: float  # the share of examples with every token right
+    samples: list[str]  # what it writes after each of the run's examples
+
+
+@dataclass
+class History:
+    plan: Plan
+    data_name: str
+    examples: list[Example]
+    floor: float | None = None
+    base_name: str = ""  # the model that it started from, if it was fine-tuned
+    losses: list[float] = field(default_factory=list)  # of each step's own batch
+    checks: list[Check] = field(default_factory=list)
+    result: Check | None = None  # at the end, on all the held-out examples
+    seconds: float = 0.0
+    problem: str = ""  # why it ended early
+
+    @property
+    def step(self) -> int:
+        return len(self.losses)
+
+    def rate_at(self, step: int) -> float:
+        plan = self.plan
+        return learning_rate(plan.schedule, step, plan.steps, plan.warmup, plan.rate)
+
+
+def _as(kind: Any, value: Any) -> Any:
+    """A value read from JSON, checked against its annotation."""
+    if isinstance(kind, UnionType):
+        return (
+            None if value is None and NoneType in get_args(kind) else _as(get_args(kind)[0], value)
+        )
+    if get_origin(kind) is list and isinstance(value, list):
+        return [_as(get_args(kind)[0], item) for item in value]
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
+        hints = get_type_hints(kind)
+        return kind(**{name: _as(hints[name], item) for name, item in value.items()})
+    if kind is float and type(value) in (int, float) and math.isfinite(value):
+        return float(value)
+    if kind is not float and type(value) is kind:
+        return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    raise TypeError(f"{str(value)[:40]} is out of place")
+
+
+def read_history(described: Any) -> History:
+    try:
+        history: History = _as(History, described)
+    except (KeyError, TypeError, OverflowError) as error:
+        raise InputError(f"The saved history is damaged ({error}).") from None
+    steps = [check.step for check in history.checks]
+    if not (history.examples and steps and 0 <= steps[-1] <= history.step <= history.plan.steps):
+        raise InputError("The saved history is damaged: its steps do not add up.")
+    return history

@@ -1,0 +1,60 @@
+"""How good is it so far? Measured on held-out examples, with no dropout."""
+
+import torch
+from torch.nn import functional
+
+from transformer.errors import InputError
+from transformer.generation.decoding import Decoder, write
+from transformer.generation.sampling import Sampling
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.inputs import read_inputs
+from transformer.training.history import Check
+from transformer.training.step import cross_entropy, logits_for
+from transformer.training.task import UNSCORED, Batch, Example
+
+LONGEST_SAMPLE = 48
+SAMPLE_TEMPERATURE = 0.8
+
+
+class Tally:
+    """Adds up one batch after another."""
+
+    def __init__(self, network: Transformer) -> None:
+        self.network = network
+        self.loss, self.examples, self.exact = 0.0, 0, 0
+        self.scored, self.right = torch.zeros(2, network.config.context)
+
+    @torch.no_grad()
+    def add(self, batch: Batch) -> None:
+        batch = batch.to(self.network.token_table.weight.device)
+        logits = logits_for(self.network, batch)
+        scored, right = batch.labels != UNSCORED, logits.argmax(dim=-1) == batch.labels
+        self.loss += float(cross_entropy(logits, batch.labels) * scored.sum())
+        self.examples += len(right)
+        self.exact += int((right == scored).all(dim=-1).sum())
+        rest = (0, len(self.scored) - scored.shape[1])
+        self.scored += functional.pad(scored.sum(dim=0).cpu(), rest)
+        self.right += functional.pad(right.sum(dim=0).cpu(), rest)
+
+    def check(self, step: int, samples: list[str]) -> Check:
+        length = int(self.scored.nonzero().max()) + 1
+        counts = zip(self.right[:length].tolist(), self.scored[:length].tolist(), strict=True)
+        by_position = [round(right / scored, 5) if scored else None for right, scored in counts]
+        loss = self.loss / float(self.scored.sum())
+        return Check(step, loss, by_position, self.exact / self.examples, samples)
+
+
+def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
+    """Its likeliest answer, or where no answer is right, a draw with a fixed seed."""
+    try:
+        decoder = Decoder(network, read_inputs(network.config, tokenizer, example.prompt))
+        if example.answer:
+            most, sampling = len(tokenizer.encode(example.answer)), Sampling(temperature=0)
+            most += 4 * bool(tokenizer.end_ids)  # it has to stop by itself
+        else:
+            most, sampling = LONGEST_SAMPLE, Sampling(SAMPLE_TEMPERATURE)
+        written = write(decoder, min(most, decoder.room), sampling, 0, tokenizer.end_ids)
+    except InputError:  # its logits have overflowed, which the loss will show
+        return ""
+    return tokenizer.decode(written).strip() if example.answer else tokenizer.continuation(written)

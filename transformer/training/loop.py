@@ -1,0 +1,129 @@
+"""The training loop. It yields after each small piece of work, so that it can be paused."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import safetensors.torch
+import torch
+
+from transformer.checkpoints.saved import SavedModel, network_from
+from transformer.device import is_out_of_memory
+from transformer.errors import InputError
+from transformer.training.history import Check
+from transformer.training.judging import Tally, sample
+from transformer.training.run import Run
+from transformer.training.step import dropout, learn, make_optimizer
+from transformer.training.task import Task
+
+CHECKS = 30
+MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers about each weight
+PATIENCE = 10  # steps in a row with a wild loss
+
+
+class Diverged(InputError):
+    pass
+
+
+def check_steps(steps: int) -> set[int]:
+    """Closer together early on, when most changes."""
+    return {round(steps * (check / CHECKS) ** 1.5) for check in range(CHECKS + 1)}
+
+
+class Trainer:
+    """Carries a run on from its newest snapshot."""
+
+    def __init__(self, run: Run, task: Task, data: str, device: torch.device) -> None:
+        self.run, self.history, self.plan = run, run.history, run.history.plan
+        self.task, self.data, self.device = task, data, device
+        weights = run.snapshots[max(run.snapshots)]
+        copies = {name: weight.to(device, copy=True) for name, weight in weights.items()}
+        self.network = network_from(run.config, copies)
+        self.optimizer = make_optimizer(self.network)
+        self.fell_back = False
+        self.check()
+
+    def work(self) -> Iterator[None]:
+        due = check_steps(self.plan.steps)
+        while self.history.step < self.plan.steps:
+            started = time.perf_counter()
+            self._step()
+            if self.history.step in due:
+                self.check()
+            self.history.seconds += time.perf_counter() - started
+            yield
+        tally = Tally(self.network)
+        for batch in self.task.held_out:
+            tally.add(batch)
+            yield
+        self.history.result = tally.check(self.history.step, self.history.checks[-1].samples)
+
+    def _step(self) -> None:
+        step = self.history.step + 1
+        # Each step has its own random numbers, so neither a pause nor another run can shift them.
+        seed = (self.plan.seed * 1_000_003 + step) % 2**32
+        batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
+        tap = dropout(self.plan.dropout, torch.Generator(self.device).manual_seed(seed ^ 2**31))
+        rate = self.history.rate_at(step)
+        try:
+            loss = learn(self.network, self.optimizer, batch.to(self.device), rate, tap)
+        except RuntimeError as error:
+            if self.device.type == "cpu" or not is_out_of_memory(error):
+                raise
+            self._fall_back()
+            return self._step()
+        self._require_sane(loss)
+        self.history.losses.append(round(loss, 5))
+
+    def _fall_back(self) -> None:
+        self.device, self.fell_back = torch.device("cpu"), True
+        self.network.to(self.device)
+        self.optimizer.load_state_dict(self.optimizer.state_dict())  # moves it to the weights
+
+    def _require_sane(self, loss: float) -> None:
+        history, guessing = self.history, math.log(max(self.run.config.vocab_size, 2))
+        wild = 2 * max([guessing, *(check.loss for check in history.checks[:1])])
+        recent = [*history.losses[-PATIENCE + 1 :], loss]
+        if math.isfinite(loss) and (len(recent) < PATIENCE or min(recent) < wild):
+            return
+        history.problem = (
+            f"The loss diverged at step {history.step + 1:,}: it is {loss:.4g}, where blind "
+            f"guessing gives {guessing:.3f}. A step that is too large overshoots, and the next "
+            f"overshoots further. Try a learning rate well under {self.plan.rate:g}."
+        )
+        raise Diverged(history.problem)
+
+    def check(self) -> Check:
+        """Judge the model as it is now, and keep a snapshot of it."""
+        history = self.history
+        if not history.checks or history.checks[-1].step < history.step:
+            tally = Tally(self.network)
+            tally.add(self.task.held_out[0])
+            samples = [sample(self.network, self.task.tokenizer, each) for each in history.examples]
+            check = tally.check(history.step, samples)
+            if not math.isfinite(check.loss):
+                self._require_sane(check.loss)
+            history.checks.append(check)
+            self.run.add_snapshot(history.step, self.network)
+        return history.checks[-1]
+
+    def files(self) -> dict[str, bytes]:
+        """The run as a folder's content. An unfinished one comes with all that resuming needs."""
+        if self.history.result or self.history.problem:
+            return self.run.files()
+        self.check()
+        moments = {
+            f"{name}.{moment}": self.optimizer.state[weight].get(moment, weight * 0).detach().cpu()
+            for name, weight in self.network.named_parameters()
+            for moment in MOMENTS
+        }
+        return self.run.files(optimizer=safetensors.torch.save(moments), data=self.data.encode())
+
+    def restore_optimizer(self, model: SavedModel) -> None:
+        weights = dict(self.network.named_parameters())
+        shapes = {f"{name}.{moment}": weights[name].shape for name in weights for moment in MOMENTS}
+        moments = model.tensors("optimizer", shapes)
+        for name, weight in weights.items():
+            state = {moment: moments[f"{name}.{moment}"] for moment in MOMENTS}
+            state["step"] = torch.tensor(float(self.history.step))
+            self.optimizer.state[weight] = {key: state[key].to(self.device) for key in state}

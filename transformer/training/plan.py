@@ -1,0 +1,91 @@
+"""The settings of a run, and each task's defaults."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from transformer.errors import InputError, require_whole_number
+from transformer.training.schedules import SCHEDULES
+
+TOKENS = {"characters": "Characters", "bpe": "Small learned BPE", "gpt2": "GPT-2’s tokens"}
+SIZES = {
+    "small": {"layers": 2, "width": 64, "heads": 4},
+    "medium": {"layers": 4, "width": 128, "heads": 4},
+    "wide": {"layers": 2, "width": 256, "heads": 4},
+}
+WHOLE_NUMBERS = {
+    "layers": (1, 48),
+    "width": (2, 4096),
+    "heads": (1, 64),
+    "context": (2, 1024),
+    "batch": (1, 4096),
+    "steps": (1, 1_000_000),
+    "vocabulary": (258, 50_000),
+    "seed": (0, 2**31),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    task: str
+    steps: int
+    batch: int  # examples per step
+    rate: float  # the learning rate at its peak
+    context: int
+    layers: int = 2  # per stack
+    width: int = 64
+    heads: int = 4
+    schedule: str = "cosine"
+    dropout: float = 0.0
+    positions: bool = True
+    tokens: str = "characters"  # of the text task
+    vocabulary: int = 1024  # of a learned BPE, at most
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in WHOLE_NUMBERS.items():
+            require_whole_number(name, getattr(self, name), least, most)
+        for name, options in (("task", TASKS), ("schedule", SCHEDULES), ("tokens", TOKENS)):
+            if getattr(self, name) not in options:
+                raise InputError(f"{name} must be one of {', '.join(options)}.")
+        if not 0 < self.rate < math.inf:
+            raise InputError(f"rate must be a number above 0, not {self.rate}.")
+        if not 0 <= self.dropout <= 0.9:
+            raise InputError(f"dropout must be from 0 to 0.9, not {self.dropout}.")
+        if self.width % (2 * self.heads):
+            raise InputError(
+                f"A width of {self.width} does not split into {self.heads} heads of an even size."
+            )
+
+    @property
+    def warmup(self) -> int:
+        return max(1, min(self.steps // 10, 200))
+
+    @property
+    def size(self) -> str:
+        shape = {"layers": self.layers, "width": self.width, "heads": self.heads}
+        return next((name for name, size in SIZES.items() if size == shape), "")
+
+
+TASKS = ("mirror", "addition", "text", "translation")
+DEFAULTS = {
+    "mirror": Plan(task="mirror", steps=600, batch=64, rate=3e-3, context=16),
+    "addition": Plan(task="addition", steps=1000, batch=128, rate=3e-3, context=12),
+    "text": Plan(task="text", steps=1950, batch=6, rate=2e-3, context=64, layers=4, width=128),
+    "translation": Plan(task="translation", steps=800, batch=48, rate=3e-3, context=64),
+}
+# A larger vocabulary has more to remember per token, so it overfits sooner.
+BY_TOKENS: dict[str, dict[str, Any]] = {
+    "characters": {},
+    "bpe": {"steps": 1500, "batch": 16, "rate": 3e-3, "dropout": 0.1},
+    "gpt2": {"steps": 600, "rate": 1e-3, "dropout": 0.1, "batch": 12, **SIZES["wide"]},
+}
+FINE_TUNING = {"steps": 200, "rate": 1e-3, "batch": 8}
+
+
+def plan_for(task: str, size: str | None = None, fine_tuning: bool = False, **changes: Any) -> Plan:
+    """A task's defaults, with every change that is not None."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    usual = BY_TOKENS.get(given.get("tokens", ""), {}) if task == "text" else {}
+    usual = usual | (FINE_TUNING if fine_tuning else {}) | (SIZES[size] if size else {})
+    return replace(DEFAULTS[task], **usual | given)

@@ -1,0 +1,60 @@
+"""A run as it can be looked at: its history, and its weights at some of its steps."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+
+import safetensors.torch
+
+from transformer.analysis.sizing import weight_bytes
+from transformer.checkpoints import saved
+from transformer.checkpoints.saved import SavedModel, Weights, network_from
+from transformer.model.config import Config
+from transformer.model.transformer import Transformer
+from transformer.text.own import OwnTokenizer
+from transformer.training.history import History, read_history
+
+
+def _nearest(steps: Iterable[int], step: int) -> int:
+    return max(steps) if step < 0 else min(steps, key=lambda each: abs(each - step))
+
+
+@dataclass
+class Run:
+    config: Config
+    tokenizer: OwnTokenizer
+    history: History
+    snapshots: dict[int, Weights] = field(default_factory=dict)  # by step, on the CPU
+    snapshot_bytes: float = 0  # the first and the newest are kept whatever this is
+
+    @staticmethod
+    def open(model: SavedModel) -> "Run":
+        history = read_history(model.index.get("history"))
+        snapshots = {history.checks[-1].step: model.weights()}
+        return Run(model.config, model.tokenizer, history, snapshots)
+
+    def add_snapshot(self, step: int, network: Transformer) -> None:
+        weights = {
+            name: w.detach().to("cpu", copy=True) for name, w in network.state_dict().items()
+        }
+        kept = self.snapshots | {step: weights}  # a new dict: a page may be reading the old one
+        while len(kept) > max(2, self.snapshot_bytes // weight_bytes(self.config)):
+            # Drop the one that leaves the smallest gap. Early steps change most, so count more.
+            steps = sorted(kept)
+            inner = range(1, len(steps) - 1)
+            del kept[steps[min(inner, key=lambda n: steps[n + 1] ** 0.7 - steps[n - 1] ** 0.7)]]
+        self.snapshots = kept
+
+    def step_near(self, step: int) -> int:
+        """The nearest step that has a snapshot. A negative step asks for the newest."""
+        return _nearest(self.snapshots, step)
+
+    def snapshot_near(self, step: int) -> tuple[int, Transformer]:
+        kept = self.snapshots
+        nearest = _nearest(kept, step)
+        return nearest, network_from(self.config, kept[nearest])
+
+    def files(self, **for_resuming: bytes) -> dict[str, bytes]:
+        parts = {"weights": safetensors.torch.save(self.snapshots[max(self.snapshots)])}
+        return saved.files_for(
+            self.config, self.tokenizer, parts | for_resuming, asdict(self.history)
+        )

@@ -1,0 +1,132 @@
+"""From a plan and its material, or from a saved folder, to a trainer that is ready to go."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+
+from transformer.analysis import sizing
+from transformer.checkpoints.files import read_json
+from transformer.checkpoints.memory import USABLE_SHARE, machine_memory, size_in_words
+from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.saved import SavedModel
+from transformer.checkpoints.sources import folder_of
+from transformer.errors import InputError
+from transformer.model.config import Config
+from transformer.text import own
+from transformer.text.learning import learn_byte_pairs, needed_for
+from transformer.text.whole_words import END, PAD, START
+from transformer.training.history import History
+from transformer.training.loop import Trainer
+from transformer.training.material import Material
+from transformer.training.newborn import config_for, newborn
+from transformer.training.plan import Plan
+from transformer.training.prose import Prose, split_text
+from transformer.training.puzzles import Addition, Mirror
+from transformer.training.run import Run
+from transformer.training.task import Task
+from transformer.training.translation import Translation
+
+MOST_CHARACTERS_FOR_BPE = 2_000_000  # more would hardly change the merges
+
+
+class Base(NamedTuple):
+    """A model to fine-tune, or with `fresh`, to take the shape and tokenizer of."""
+
+    name: str
+    run: Run
+    fresh: bool = False
+
+
+def _text_tokenizer(plan: Plan, text: str) -> own.OwnTokenizer:
+    if plan.tokens == "characters":
+        return own.Characters(sorted(set(text)))
+    if plan.tokens == "bpe":
+        learned = split_text(text)[0][:MOST_CHARACTERS_FOR_BPE]
+        return own.LearnedPieces(learn_byte_pairs([learned], plan.vocabulary))
+    folder = folder_of(SHORT_NAMES["gpt2"])
+    assert folder
+    return own.BorrowedPieces(needed_for(text, read_json(folder / "vocab.json")))
+
+
+def _pair_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
+    sentences = [sentence for pair in material.split_pairs()[0][:50_000] for sentence in pair]
+    if material.text:
+        return own.SentencePieces(learn_byte_pairs(sentences, plan.vocabulary))
+    return own.SentenceWords([PAD, START, END, *sorted(set(" ".join(sentences).split()))])
+
+
+def make_task(plan: Plan, material: Material, tokenizer: own.OwnTokenizer | None = None) -> Task:
+    if plan.task == "text":
+        return Prose(material.text, tokenizer or _text_tokenizer(plan, material.text), plan.context)
+    if plan.task == "translation":
+        tokenizer = tokenizer or _pair_tokenizer(plan, material)
+        return Translation(*material.split_pairs(), tokenizer, plan.context)
+    task = Mirror() if plan.task == "mirror" else Addition()
+    if plan.context <= (length := task.held_out[0].ids.shape[1]):
+        raise InputError(f"The {plan.task} task needs a context of {length + 1} or more.")
+    return task
+
+
+def training_bytes(config: Config, batch: int) -> int:
+    """Roughly: weights, gradients and AdamW's two moments, and a batch's tensors with theirs."""
+    logits = sizing.FLOAT_BYTES * config.context * config.vocab_size
+    per_example = sizing.trace_bytes(config, config.context) + logits
+    return 4 * sizing.weight_bytes(config) + 3 * batch * per_example
+
+
+def require_trainable(config: Config, batch: int, most_bytes: float | None) -> None:
+    needed, most = training_bytes(config, batch), most_bytes or machine_memory() * USABLE_SHARE
+    if needed > most:
+        raise InputError(
+            f"Training this would take about {size_in_words(needed)} of memory, and the limit is "
+            f"{size_in_words(most)}. Choose a smaller model or vocabulary."
+        )
+
+
+def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, own.OwnTokenizer]:
+    before, tokenizer = base.run.history.plan, base.run.tokenizer
+    if before.task != "text" or plan.task != "text":
+        raise InputError("Fine-tuning continues a model that was trained on text, on more text.")
+    if isinstance(tokenizer, own.Characters):  # it gets new rows for the characters it never met
+        new = sorted(set(material.text) - set(tokenizer.vocabulary))
+        tokenizer = own.Characters([*tokenizer.vocabulary, *new])
+    shape = ("layers", "width", "heads", "context", "positions", "tokens")
+    return replace(plan, **{name: getattr(before, name) for name in shape}), tokenizer
+
+
+def start(
+    plan: Plan,
+    material: Material,
+    device: torch.device,
+    base: Base | None = None,
+    most_bytes: float | None = None,
+) -> Trainer:
+    plan, tokenizer = _continuing(plan, material, base) if base else (plan, None)
+    task = make_task(plan, material, tokenizer)
+    config = (
+        replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
+    )
+    require_trainable(config, plan.batch, most_bytes)
+    weights = dict(newborn(config, plan.seed).state_dict())
+    history = History(plan, material.name, task.examples, task.floor)
+    if base and not base.fresh:
+        history.base_name = base.name
+        for name, learned in base.run.snapshot_near(-1)[1].state_dict().items():
+            weights[name][: len(learned)] = learned
+    return Trainer(Run(config, task.tokenizer, history, {0: weights}), task, material.text, device)
+
+
+def resume(model: SavedModel, device: torch.device, most_bytes: float | None = None) -> Trainer:
+    if "optimizer" not in model.files or "data" not in model.files:
+        raise InputError("This run has ended, so there is nothing to resume.")
+    run = Run.open(model)
+    plan, text = run.history.plan, model.part("data").decode(errors="replace")
+    require_trainable(run.config, plan.batch, most_bytes)
+    task = make_task(plan, Material(run.history.data_name, text), run.tokenizer)
+    shape = (plan.context, task.tokenizer.size, task.translates)
+    if shape != (run.config.context, run.config.vocab_size, run.config.has_cross_attention):
+        raise InputError("The saved history is damaged: its task does not fit the model.")
+    trainer = Trainer(run, task, text, device)
+    trainer.restore_optimizer(model)
+    return trainer
