@@ -19,7 +19,7 @@ import transformer
 from scripts.chromium import QUIET, installed_chromium
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import folder_of
-from transformer.ui.server import free_port
+from transformer.ui.addresses import free_port
 
 LENGTHS = (16, 128)
 REPEATS = 15

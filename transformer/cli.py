@@ -1,4 +1,4 @@
-"""The `glassformer` command: serve the app, download models, or trace a text."""
+"""The `glassformer` command: serve the app, download models, trace a text, or train."""
 
 import argparse
 import io
@@ -20,6 +20,8 @@ from transformer.device import choose_device, cuda_build_advice
 from transformer.errors import InputError
 from transformer.text.labels import quoted, visible
 from transformer.trace.trace import Trace
+from transformer.training import command as training
+from transformer.training.material import shakespeare
 
 MODEL_HELP = f"{', '.join(SHORT_NAMES)}, a Hugging Face id or a folder"
 
@@ -35,14 +37,17 @@ def build_parser() -> argparse.ArgumentParser:
         prog="glassformer", description="See inside a Transformer as you type.", parents=[shared]
     )
     parser.add_argument("--port", type=int, help="default: the first free one from 8501")
-    parser.add_argument("--host", default="127.0.0.1", help="default: this computer only")
+    parser.add_argument("--host", help="default: this computer only, or with --classroom, all")
+    parser.add_argument(
+        "--classroom", action="store_true", help="serve the local network, with limits per visitor"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=serve)
     commands = parser.add_subparsers(title="commands (with none, the app is served)")
 
     fetch = commands.add_parser("download", parents=[shared], help="fetch or repair models")
     fetch.add_argument("models", nargs="*", metavar="MODEL", help="default: gpt2")
-    fetch.add_argument("--all", action="store_true", help="every model that has a short name")
+    fetch.add_argument("--all", action="store_true", help="all that offline use needs")
     fetch.set_defaults(run=download)
 
     tracer = commands.add_parser("trace", parents=[shared], help="print a model's prediction")
@@ -50,6 +55,10 @@ def build_parser() -> argparse.ArgumentParser:
     tracer.add_argument("--target", help="the text that an encoder-decoder's decoder reads")
     tracer.add_argument("--out", type=Path, metavar="FILE", help="save every tensor as safetensors")
     tracer.set_defaults(run=trace_text)
+
+    trainer = commands.add_parser("train", parents=[shared], help="train a small model")
+    training.add_arguments(trainer)
+    trainer.set_defaults(run=training.train)
     return parser
 
 
@@ -76,8 +85,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def serve(arguments: argparse.Namespace) -> None:
     from transformer.ui import server  # Streamlit is slow to import, and only this command needs it
 
+    host = arguments.host or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
+    browse = not arguments.no_browser
     server.serve(
-        arguments.host, arguments.port, arguments.model, arguments.device, not arguments.no_browser
+        host, arguments.port, arguments.model, arguments.device, browse, arguments.classroom
     )
 
 
@@ -88,6 +99,11 @@ def download(arguments: argparse.Namespace) -> None:
             print(f"{source.title} needs no download.")
         else:
             print(f"{source.title} is ready in {download_with_bar(source)}")
+    if arguments.all:
+        try:
+            print(f"{shakespeare().name}, for the Train page, is ready.")
+        except InputError as error:  # every lesson works without it
+            print(error, file=sys.stderr)
 
 
 def trace_text(arguments: argparse.Namespace) -> None:

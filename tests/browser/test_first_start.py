@@ -30,7 +30,7 @@ def test_it_opens_at_once_then_switches_or_offers_to(visit, hub, tmp_path):
     hub.flowing.clear()
     with fresh_server(hub.url, tmp_path) as server:
         idle, explorer = visit(server).open(), visit(server).open()
-        expect(heading(idle)).to_have_text("Inside Random")
+        expect(heading(idle)).to_have_text("Inside Tiny")
         expect(idle.notices).to_contain_text("Downloading GPT-2")
         expect(idle.notices).to_contain_text(" MB of ")
         assert 0 < idle.notices.locator("progress").evaluate("bar => bar.value") < 1
@@ -39,7 +39,7 @@ def test_it_opens_at_once_then_switches_or_offers_to(visit, hub, tmp_path):
         hub.flowing.set()
         expect(heading(idle)).to_have_text("Inside GPT-2")
         expect(explorer.notices).to_contain_text("GPT-2 is ready")
-        expect(heading(explorer)).to_have_text("Inside Random")
+        expect(heading(explorer)).to_have_text("Inside Tiny")
         explorer.click("Switch to GPT-2")
         assert explorer.tokens.all_inner_texts() == ["my", "·own", "·words"]
 
@@ -71,7 +71,7 @@ def test_each_kind_of_failed_download_is_explained_and_a_retry_works(visit, hub,
     with fresh_server(hub.url, tmp_path) as server:
         app = visit(server).open()
         expect(app.notices).to_contain_text("damaged")
-        expect(heading(app)).to_have_text("Inside Random")
+        expect(heading(app)).to_have_text("Inside Tiny")
         expect(heading(app.click("Try again"))).to_have_text("Inside GPT-2")
 
 

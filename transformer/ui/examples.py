@@ -26,7 +26,10 @@ BY_KIND = {
     },
 }
 
-
+TINY = {
+    "ROMEO:\nI pray you, my good": "it has read only Shakespeare",
+    "KING RICHARD": "a name to finish",
+}
 BY_HAND = {
     "hello world": "the tutorial's sentence",
     "world hello": "the other way round",
@@ -40,11 +43,17 @@ OPENINGS = {
 
 def opening_for(source: Source) -> str:
     """The text until the visitor gives one: a gap for an encoder, a short one to translate."""
+    if source.examples:
+        return source.examples[0]
     if source.name == "by-hand":
         return next(iter(BY_HAND))
     return OPENINGS.get(source.kind, ANIMAL)
 
 
 def examples_for(source: Source) -> list[tuple[str, str]]:
+    if source.examples:
+        return [(example, "never seen in training") for example in source.examples]
+    if source.name == "tiny":
+        return list((TINY | ANY_MODEL).items())
     examples = BY_HAND if source.name == "by-hand" else BY_KIND.get(source.kind, {}) | ANY_MODEL
     return list(examples.items())

@@ -11,25 +11,27 @@ from typing import Any, TypeVar
 import torch
 
 from transformer.analysis.heads import probe_inputs, probe_scores
-from transformer.analysis.sizing import weight_bytes
 from transformer.api import Model
 from transformer.checkpoints.memory import machine_memory
 from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import check_folder, is_on_disk, open_checkpoint, resolve
 from transformer.device import choose_device
 from transformer.errors import InputError
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
 from transformer.trace.trace import Trace
+from transformer.training.history import read_history
 from transformer.ui.downloads import Download
+from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
 from transformer.ui.recent import Recent
 from transformer.ui.turns import TURNS
 
 Result = TypeVar("Result")
 
-NO_DOWNLOAD_MODEL = "random"
-BUILT = "built"
+NO_DOWNLOAD_MODEL = "tiny"
+BUILT, TRAINED = "built", "trained"
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,22 @@ class Pass:
 class Library:
     def __init__(self) -> None:
         self.offers = SHORT_NAMES | {
-            BUILT: Source(BUILT, "Custom", "untrained, from the Build page")
+            BUILT: Source(BUILT, "Custom", "untrained, from the Build page"),
+            TRAINED: Source(TRAINED, "Trained", "from the Train page", trained_here=True),
         }
         self.preferred = "gpt2"
         self.device: str | None = None
         self.downloads: dict[str, Download] = {}
-        self._models = Recent[Loaded](
-            machine_memory() / 6, 256, lambda loaded: weight_bytes(loaded.model.config)
-        )
+        self._models = Recent[Loaded](machine_memory() / 6, 64, self._own_bytes)
+        # Kept apart, so that visitors' own models cannot push out the one that the class uses.
+        self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
         self._passes = Recent[Pass](1e9, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, _nbytes)
         self._pass_numbers = itertools.count(1)
 
     def configure(self, model: str | None, device: str | None) -> None:
         self.device = device
+        self._variants.most_bytes = limits().variants_bytes
         if model is not None:
             self.preferred = self.offer(model).name
 
@@ -74,14 +78,16 @@ class Library:
     def offer(self, typed: str) -> Source:
         """Put a Hugging Face id or a folder in the picker. A folder goes by its last name only."""
         source = resolve(typed)
-        if source.folder is not None:
-            check_folder(source.folder)
+        if (folder := source.folder) is not None:
+            check_folder(folder)
             for known in self.offers.values():
                 if known.folder == source.folder:
                     return known
             names = (f"{source.name}-{n}" if n > 1 else source.name for n in itertools.count(1))
             name = next(name for name in names if name not in self.offers)
             source = replace(source, name=name, title=name)
+            if source.trained_here:
+                source = _with_examples(source, SavedModel(folder))
         return self.offers.setdefault(source.name, source)
 
     def download(self, name: str) -> None:
@@ -101,25 +107,47 @@ class Library:
 
     def load(self, name: str) -> Loaded:
         source = self.offers[name]
-        return self.keep(
-            source, name, lambda: Model(*open_checkpoint(source), self.chosen_device())
+        return self._keep(
+            self._models,
+            source,
+            name,
+            lambda: Model(*open_checkpoint(source), self.chosen_device()),
         )
 
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> Loaded:
+        """A model made from a visitor's choices."""
+        with TURNS.giving_way():
+            return self._keep(self._variants, source, key, make)
+
+    def _keep(
+        self, cache: Recent[Loaded], source: Source, key: Hashable, make: Callable[[], Model]
+    ) -> Loaded:
+        if known := cache.get(key):
+            return known
+
         def open_and_measure() -> Loaded:
             model = make()
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
-            self._results.discard(lambda _: True)  # some hold on to a model that may be dropped
-            return Loaded(
-                source, model, {s: probe_scores(probe, s) for s in model.config.stacks}, key
-            )
+            habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
+            return Loaded(source, model, habits, key)
 
-        loaded = self._once(self._models, key, open_and_measure)
-        kept = [other.model.network for other in self._models.values()]
-        self._passes.discard(
-            lambda run: run.trace.network not in kept
-        )  # or it keeps its model alive
+        with TURNS.take():
+            before = [other.key for other in cache.values()]
+            loaded = self._once(cache, key, open_and_measure)
+            if not all(old in cache for old in before):
+                # Whatever came from a dropped model would keep its weights alive.
+                self._passes.discard(lambda _: True)
+                self._results.discard(lambda _: True)
+                if cache is self._models:
+                    self._variants.discard(lambda _: True)
         return loaded
+
+    def _own_bytes(self, loaded: Loaded) -> int:
+        """A broken model shares most of its weights with the whole one."""
+        others = (other.model.network for other in self._models.values() if other is not loaded)
+        shared = {weight.data_ptr() for network in others for weight in network.parameters()}
+        weights = loaded.model.network.parameters()
+        return sum(weight.nbytes for weight in weights if weight.data_ptr() not in shared)
 
     def run(self, loaded: Loaded, inputs: Inputs) -> Pass:
         def timed() -> Pass:
@@ -147,6 +175,11 @@ class Library:
         with TURNS.take():
             known = cache.get(key)  # whoever had the turn before may have just made it
             return cache.put(key, make()) if known is None else known
+
+
+def _with_examples(source: Source, model: SavedModel) -> Source:
+    examples = read_history(model.index.get("history")).examples
+    return replace(source, examples=tuple(example.prompt for example in examples))
 
 
 def _nbytes(value: object) -> int:

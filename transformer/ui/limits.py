@@ -1,6 +1,10 @@
-"""How much one visitor, and all of them together, may ask for. See docs/teachers.md."""
+"""What a visitor may do, and how much of it. docs/teachers.md states the same limits."""
 
 from typing import NamedTuple
+
+import streamlit as st
+
+from transformer.training.material import MOST_FILE_BYTES
 
 
 class Allowance(NamedTuple):
@@ -9,12 +13,68 @@ class Allowance(NamedTuple):
 
 
 class Limits(NamedTuple):
-    training: Allowance = Allowance(4, 8)  # runs that are going or paused
-    sweep: Allowance = Allowance(2, 16)
+    is_classroom: bool
+    training: Allowance  # runs that are going or paused
+    sweep: Allowance
+    generation: Allowance  # tabs that are playing
+    kept_runs: Allowance
+    training_steps: int
+    training_bytes: float  # the working memory of one run
+    snapshot_bytes: float  # of one run
+    text_upload_bytes: int
+    model_upload_bytes: int
+    built_bytes: float  # a link can ask for a model, so it must not be able to fill the memory
+    variants_bytes: float  # all built, trained and broken models together
+    prompt_tokens: int  # a trace grows with the square of this
+    trace_bytes: float
 
 
-LIMITS = Limits()
+ALONE = Limits(
+    is_classroom=False,
+    training=Allowance(4, 8),
+    sweep=Allowance(2, 16),
+    generation=Allowance(4, 32),
+    kept_runs=Allowance(8, 24),
+    training_steps=20_000,
+    training_bytes=2e9,
+    snapshot_bytes=100e6,
+    text_upload_bytes=MOST_FILE_BYTES,
+    model_upload_bytes=200_000_000,
+    built_bytes=2e9,
+    variants_bytes=2e9,
+    prompt_tokens=1024,
+    trace_bytes=3e9,
+)
+CLASSROOM = Limits(
+    is_classroom=True,
+    training=Allowance(2, 32),
+    sweep=Allowance(1, 16),
+    generation=Allowance(1, 32),
+    kept_runs=Allowance(4, 96),
+    training_steps=2_000,
+    training_bytes=2e8,
+    snapshot_bytes=7e6,
+    text_upload_bytes=2_000_000,
+    model_upload_bytes=20_000_000,
+    built_bytes=2e8,
+    variants_bytes=6e8,
+    prompt_tokens=256,
+    trace_bytes=4e8,
+)
+
+_in_force = ALONE
 
 
 def limits() -> Limits:
-    return LIMITS
+    return _in_force
+
+
+def enforce(chosen: Limits) -> None:
+    global _in_force
+    _in_force = chosen
+
+
+def is_own_computer() -> bool:
+    """Only someone who sits at this computer may read or write its files."""
+    is_local = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    return is_local and not limits().is_classroom

@@ -14,16 +14,13 @@ from transformer.ui import variants
 from transformer.ui.bridge import Description, draw
 from transformer.ui.broken import broken_notices, restore_button
 from transformer.ui.controls import act, button, choose, notice
-from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL
+from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL, TRAINED
+from transformer.ui.limits import is_own_computer, limits
 from transformer.ui.loaded import Loaded
 from transformer.ui.session import Session
+from transformer.ui.studio.models import trained_source
 
 POLL_SECONDS = 0.4
-
-
-def may_add_models() -> bool:
-    """Naming a folder reads this computer's disk, so only someone sitting at it may."""
-    return st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
 
 
 def _answer_clicks(session: Session) -> None:
@@ -34,14 +31,15 @@ def _answer_clicks(session: Session) -> None:
             session.dismissed.add(name)
             session.awaited = "" if name == session.awaited else session.awaited
             continue
-        if action == "add_model" and may_add_models():
+        if action == "add_model" and is_own_computer():
             try:
                 name = LIBRARY.offer(name).name
             except InputError as error:
                 session.problem = str(error)
         if name in LIBRARY.offers:
             session.awaited, session.switch_when_ready = name, True
-            if action == "repair_model" or not LIBRARY.is_ready(name):
+            is_missing = action == "repair_model" or not LIBRARY.is_ready(name)
+            if is_missing and not limits().is_classroom:
                 LIBRARY.download(name)
 
 
@@ -83,11 +81,12 @@ def load(session: Session) -> Loaded:
             return variants.chosen(session.choices)
     except InputError as error:
         session.problem = f"{LIBRARY.offers[session.choices.model].title} cannot be opened. {error}"
-        if not LIBRARY.offers[session.choices.model].is_seeded:  # files can be repaired
+        source = LIBRARY.offers[session.choices.model]
+        if source.repository or source.folder:  # files can be repaired
             session.awaited = session.choices.model
-        session.choices.model = NO_DOWNLOAD_MODEL
+        session.choices.model = "random" if source.name == NO_DOWNLOAD_MODEL else NO_DOWNLOAD_MODEL
         session.exploring = True
-        return LIBRARY.load(NO_DOWNLOAD_MODEL)
+        return LIBRARY.load(session.choices.model)
 
 
 def picker(session: Session) -> Description:
@@ -96,7 +95,9 @@ def picker(session: Session) -> Description:
         if not kind and (folder := source.folder or cached_folder(source)):
             kind, size = describe_folder(folder)
         ready, downloading = LIBRARY.is_ready(source.name), LIBRARY.is_downloading(source.name)
-        where = "built in" if source.is_seeded else "on disk" if ready else "download"
+        where = "on disk" if ready else "download"
+        if source.is_seeded or source.name in (NO_DOWNLOAD_MODEL, TRAINED):
+            where = "yours" if source.name == TRAINED else "built in"
         return {
             "name": source.name,
             "title": source.title,
@@ -108,10 +109,12 @@ def picker(session: Session) -> Description:
 
     offers = [
         describe(source)
-        for source in list(LIBRARY.offers.values())
-        if source.kind or not _failure(source.name)  # a refused id does not stay in the list
+        for source in (LIBRARY.offers | {TRAINED: trained_source(session.choices)}).values()
+        # A refused id does not stay in the list, and a class sees only what it can use.
+        if source and (source.kind or not _failure(source.name))
+        if not limits().is_classroom or LIBRARY.is_ready(source.name)
     ]
-    return {"offers": offers, "current": session.choices.model, "may_add": may_add_models()}
+    return {"offers": offers, "current": session.choices.model, "may_add": is_own_computer()}
 
 
 def _awaited_notice(session: Session) -> Description:
@@ -142,6 +145,8 @@ def _awaited_notice(session: Session) -> Description:
 def offer_button(source: Source) -> Description:
     label = f"Switch to {source.title}"
     if not LIBRARY.is_ready(source.name):
+        if limits().is_classroom:
+            return button(f"Ask your teacher for {source.title}", choose(), disabled=True)
         size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
         label = f"Download {source.title}{size}"
     return button(label, act("want_model", source.name), primary=True)

@@ -8,11 +8,11 @@ from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
 from transformer.ui.choices import Choices
 from transformer.ui.library import LIBRARY
+from transformer.ui.limits import ALONE, limits
 from transformer.ui.loaded import Loaded
 from transformer.ui.settings import MOST_CHARACTERS
 
-MOST_TOKENS = 1024  # a trace grows with the square of this, and at 1,024 is already gigabytes
-MOST_TRACE_BYTES = 3e9
+MOST_TOKENS = ALONE.prompt_tokens
 LONGEST_TRANSLATION = 128
 LONGEST_UNTRAINED = 12  # with random weights, the end token may never come
 TASK = "translate English to "
@@ -20,14 +20,15 @@ TASK = "translate English to "
 
 def token_limit(loaded: Loaded) -> int:
     config = loaded.model.config
-    limit = min(config.context, MOST_TOKENS)
-    while limit > 1 and trace_bytes(config, limit) > MOST_TRACE_BYTES:
+    limit = min(config.context, limits().prompt_tokens)
+    while limit > 1 and trace_bytes(config, limit) > limits().trace_bytes:
         limit //= 2
     return limit
 
 
 def takes_tasks(loaded: Loaded) -> bool:
-    return loaded.model.config.has_cross_attention and not loaded.source.is_seeded
+    source = loaded.source
+    return loaded.model.config.has_cross_attention and not (source.is_seeded or source.trained_here)
 
 
 def task_prefix(loaded: Loaded, text: str, language: str) -> str:

@@ -37,8 +37,9 @@ class Recent(Generic[Value]):
             return [value for value, _ in self._values.values()]
 
     def put(self, key: Hashable, value: Value) -> Value:
+        size = self.size(value)
         with self._lock:
-            self._values[key] = value, self.size(value)
+            self._values[key] = value, size
             while len(self._values) > 1 and (
                 len(self._values) > self.most_values
                 or sum(size for _, size in self._values.values()) > self.most_bytes

@@ -1,6 +1,6 @@
 """Start the web server."""
 
-import errno
+import os
 import socket
 import threading
 import webbrowser
@@ -10,17 +10,17 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from streamlit.web import cli as streamlit_cli
 
-from transformer.errors import InputError, require_whole_number
 from transformer.paths import APP_ROOT, ASSETS
+from transformer.ui.addresses import EVERYWHERE, free_port, network_addresses, url_of
 from transformer.ui.library import LIBRARY
+from transformer.ui.limits import ALONE, CLASSROOM, enforce
+from transformer.ui.studio import routes as studio
 from transformer.ui.visitors import GiveCookie
-
-USUAL_PORTS = range(8501, 8601)
 
 
 class _Scripts(StaticFiles):
@@ -35,8 +35,8 @@ def middleware() -> list[Middleware]:
     return [Middleware(GiveCookie)]
 
 
-def routes() -> list[Mount]:
-    return [Mount("/glassformer-js", _Scripts(directory=ASSETS / "js"))]
+def routes() -> list[BaseRoute]:
+    return [Mount("/glassformer-js", _Scripts(directory=ASSETS / "js")), *studio.routes()]
 
 
 @asynccontextmanager
@@ -45,27 +45,31 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     yield
 
 
-def free_port(host: str, port: int | None) -> int:
-    if port is not None:
-        require_whole_number("The port", port, 1, 65535)
-    for candidate in USUAL_PORTS if port is None else [port]:
-        try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            socket.create_server((host, candidate), family=family).close()
-            return candidate
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE:
-                raise InputError(
-                    f"Cannot listen on {host}:{candidate}: {error.strerror}."
-                ) from None
-    raise InputError(f"Port {candidate} is in use. Choose another with --port.")
+def _invitation(urls: list[str]) -> str:
+    if not urls:
+        return "This computer is on no network, so nobody else can join. Connect it, and restart."
+    others = f" (or {', '.join(urls[1:])})" if urls[1:] else ""
+    return f"Students join at {urls[0]}{others}. There is no login: use a network that you trust."
 
 
-def serve(host: str, port: int | None, model: str | None, device: str | None, browse: bool) -> None:
+def serve(
+    host: str,
+    port: int | None,
+    model: str | None,
+    device: str | None,
+    browse: bool,
+    classroom: bool = False,
+) -> None:
     port = free_port(host, port)
+    enforce(CLASSROOM if classroom else ALONE)
     LIBRARY.configure(model, device)
-    reachable = "127.0.0.1" if host in ("0.0.0.0", "::") else host
-    url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}"
+    reachable = "127.0.0.1" if host in EVERYWHERE else host
+    url = url_of(reachable, port)
+    joining = [
+        url_of(each, port) for each in (network_addresses() if host in EVERYWHERE else [host])
+    ]
+    if classroom and joining:
+        os.environ.setdefault("GLASSFORMER_JOIN_URL", joining[0])  # for links and QR codes
 
     def announce() -> None:
         while True:
@@ -75,6 +79,8 @@ def serve(host: str, port: int | None, model: str | None, device: str | None, br
             except OSError:
                 threading.Event().wait(0.1)
         print(f"Glassformer is running at {url} (Ctrl+C stops it)", flush=True)
+        if classroom:
+            print(_invitation(joining), flush=True)
         if browse:
             webbrowser.open(url)
 
@@ -86,5 +92,7 @@ def serve(host: str, port: int | None, model: str | None, device: str | None, br
         "logger.level": "warning",
         "logger.hideWelcomeMessage": "true",  # writing it looks up this computer's public address
     }
+    if classroom:
+        options |= {"client.showErrorDetails": "none", "server.maxMessageSize": 32}
     flags = [f"--{name}={value}" for name, value in options.items()]
     streamlit_cli.main(["run", str(APP_ROOT / "app.py"), *flags], standalone_mode=False)

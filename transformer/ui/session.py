@@ -13,7 +13,7 @@ from transformer.ui.visitors import current_visitor
 BUS = "bus"
 LONGEST_TRAIL = 200
 # After one of these changes, the old positions mean nothing.
-RETOKENIZE = ("text", "target", "model", "language", "hand_text", "recipe")
+RETOKENIZE = ("text", "target", "model", "language", "hand_text", "recipe", "run")
 
 
 @dataclass

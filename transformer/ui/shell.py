@@ -9,7 +9,16 @@ from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
 from transformer.paths import ASSETS
 from transformer.text.labels import visible
-from transformer.ui import bridge, controls, guide, model_choice, navigation, prompt, variants
+from transformer.ui import (
+    bridge,
+    controls,
+    guide,
+    model_choice,
+    navigation,
+    prompt,
+    streaming,
+    variants,
+)
 from transformer.ui import session as sessions
 from transformer.ui.bridge import draw
 from transformer.ui.choices import LANGUAGES
@@ -39,7 +48,7 @@ def answer(session: Session) -> None:
     page, script = navigation.route(session)
     model_choice.settle(session)
     if not session.has_own_text:
-        session.choices.text = opening_for(LIBRARY.offers[session.choices.model])
+        session.choices.text = opening_for(variants.source_of(session.choices))
     bridge.begin_run()
     navigation.menu(page, session)
     with st.container(key="prompt"):
@@ -115,6 +124,9 @@ def show_page(
             pass
         except InputError as error:
             draw("message", title="This cannot be shown", text=str(error), buttons=[])
+    if refusal := streaming.why_wait(session, screen.keep_going):
+        session.kept["playing"], session.problem = False, refusal
+        st.rerun()
     with places["status"]:
         model_choice.show_notices(session, loaded, notes, first_overflow(screen.trace))
     with places["strip"]:  # after the page, which may have chosen the most telling token
@@ -131,7 +143,9 @@ def show_prompt(session: Session, is_by_hand: bool) -> None:
         name=name,
         text=getattr(session.choices, name),
         most=MOST_CHARACTERS + 1,
-        examples=examples_for(LIBRARY.offers["by-hand" if is_by_hand else session.choices.model]),
+        examples=examples_for(
+            LIBRARY.offers["by-hand"] if is_by_hand else variants.source_of(session.choices)
+        ),
         picker=None if is_by_hand else model_choice.picker(session),
     )
 

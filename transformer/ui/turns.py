@@ -14,6 +14,7 @@ from contextvars import ContextVar
 LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop patient work altogether
 
 _is_patient: ContextVar[bool] = ContextVar("is_patient", default=False)
+_is_counted: ContextVar[bool] = ContextVar("is_counted", default=False)
 
 
 class Turns:
@@ -27,13 +28,25 @@ class Turns:
     @contextmanager
     def answering(self, patiently: bool) -> Iterator[None]:
         """Around all the work for one event. Patient work holds back while an answer is drawn."""
-        before = _is_patient.set(patiently)
+        was_patient, was_counted = _is_patient.set(patiently), _is_counted.set(not patiently)
         self._count_answers(not patiently)
         try:
             yield
         finally:
             self._count_answers(-(not patiently))
-            _is_patient.reset(before)
+            _is_patient.reset(was_patient)
+            _is_counted.reset(was_counted)
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Around a slow part of an answer, such as building a model: others' typing goes first."""
+        was_counted = _is_counted.get()
+        self._count_answers(-was_counted)
+        try:
+            with self.answering(patiently=True):
+                yield
+        finally:
+            self._count_answers(was_counted)
 
     def _count_answers(self, change: int) -> None:
         with self._changed:

@@ -21,12 +21,12 @@ from transformer.text.whole_words import END, OPEN_VOCABULARY, START, WordTokeni
 from transformer.ui.broken import broken
 from transformer.ui.choices import Choices
 from transformer.ui.hand_edits import parse_edits
-from transformer.ui.library import BUILT, LIBRARY
+from transformer.ui.library import BUILT, LIBRARY, TRAINED
+from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
-from transformer.ui.prompt import MOST_TRACE_BYTES
 from transformer.ui.recipe import SCALES, Recipe
+from transformer.ui.studio.models import trained, trained_source
 
-MOST_BUILT_BYTES = 2e9  # a link can ask for a model, so it must not be able to fill the memory
 PROBE_TOKENS = 128
 GPT2_VOCABULARY = 50_257
 
@@ -37,7 +37,11 @@ cached_config = lru_cache(maxsize=32)(config_of)
 def lenders() -> dict[str, Source]:
     """The models on disk, whose tokenizers and shapes can be borrowed."""
     offers = list(LIBRARY.offers.items())
-    return {name: source for name, source in offers if name != BUILT and LIBRARY.is_ready(name)}
+    return {
+        name: source
+        for name, source in offers
+        if name not in (BUILT, TRAINED) and LIBRARY.is_ready(name)
+    }
 
 
 def _lender(name: str) -> Source:
@@ -59,8 +63,8 @@ def require_buildable(recipe: Recipe) -> Config:
     config = config_for(recipe)
     weights, trace = sizing.weight_bytes(config), sizing.trace_bytes(config, PROBE_TOKENS)
     for what, size, limit in (
-        ("its weights", weights, MOST_BUILT_BYTES),
-        (f"a trace of {PROBE_TOKENS} tokens", trace, MOST_TRACE_BYTES),
+        ("its weights", weights, limits().built_bytes),
+        (f"a trace of {PROBE_TOKENS} tokens", trace, limits().trace_bytes),
     ):
         if size > limit:
             raise InputError(
@@ -111,8 +115,14 @@ def edited_by_hand(choices: Choices) -> Loaded:
     return LIBRARY.keep(SHORT_NAMES["by-hand"], ("by-hand", settings, choices.edits), build)
 
 
+def source_of(choices: Choices) -> Source:
+    """The chosen model, before it is loaded."""
+    own = trained_source(choices) if choices.model == TRAINED else None
+    return own or LIBRARY.offers[choices.model]
+
+
 def chosen(choices: Choices) -> Loaded:
-    makers = {BUILT: built, "by-hand": edited_by_hand}
+    makers = {BUILT: built, TRAINED: trained, "by-hand": edited_by_hand}
     whole = (
         makers[choices.model](choices) if choices.model in makers else LIBRARY.load(choices.model)
     )

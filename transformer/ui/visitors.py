@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -12,14 +13,15 @@ COOKIE = "glassformer_visitor"
 YEAR_SECONDS = 365 * 24 * 3600
 
 
-def _is_valid(cookie: object) -> bool:
-    return isinstance(cookie, str) and bool(re.fullmatch(r"[0-9a-f]{32}", cookie))
+def visitor_in(cookies: Mapping[str, str]) -> str | None:
+    cookie = cookies.get(COOKIE)
+    return cookie if isinstance(cookie, str) and re.fullmatch(r"[0-9a-f]{32}", cookie) else None
 
 
 def current_visitor() -> str:
     """With cookies turned off, a visitor lasts until the page is reloaded."""
-    cookie = st.context.cookies.get(COOKIE)
-    return str(cookie) if _is_valid(cookie) else secrets.token_hex(16)
+    known = visitor_in(st.context.cookies)
+    return known or st.session_state.setdefault("visitor", secrets.token_hex(16))
 
 
 class GiveCookie:
@@ -29,7 +31,7 @@ class GiveCookie:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or _is_valid(HTTPConnection(scope).cookies.get(COOKIE)):
+        if scope["type"] != "http" or visitor_in(HTTPConnection(scope).cookies):
             return await self.app(scope, receive, send)
 
         async def send_with_cookie(message: Message) -> None:

@@ -1,0 +1,75 @@
+// A run as it goes: its bar, what it writes, and the clock that asks for news.
+
+import { bus } from "../../bus.js";
+import { controlRow, updateControls } from "../../controls.js";
+import { el } from "../../dom.js";
+import { fitted } from "../../fit.js";
+
+/** @typedef {import("../../types.js").Stage} Stage */
+/** @typedef {{name: string, colour: string | null, chosen: boolean, event: import("../../types.js").AppEvent}} Run */
+
+/** @param {Run} run */
+function runButton({ name, colour, chosen, event }) {
+  const swatch = el("i");
+  swatch.style.background = colour ?? "";
+  const attributes = { "aria-pressed": String(chosen), "data-focus": `run-${name}` };
+  return el("button", { ...attributes, onclick: () => bus.send(event) }, swatch, name);
+}
+
+/**
+ * It is redrawn every second, so its parts are kept: a replaced button would swallow a click.
+ * @type {(data: {runs: Run[], status: string, progress: number, buttons: import("../../controls.js").Control[], download: string}, stage: Stage) => void}
+ */
+export function runs(data, { root, memory }) {
+  if (!memory.list) {
+    Object.assign(memory, {
+      list: el("div", { class: "gf-segments", role: "group", "aria-label": "Runs" }),
+      progress: el("progress", { "aria-label": "Training" }),
+      status: el("span"),
+      buttons: controlRow([]),
+      link: el("a", { class: "gf-button", download: true }, "Download"),
+    });
+    root.append(memory.list, memory.progress, memory.status, memory.buttons, memory.link);
+  }
+  const signature = JSON.stringify(data.runs);
+  if (signature !== memory.signature) memory.list.replaceChildren(...data.runs.map(runButton));
+  memory.signature = signature;
+  memory.progress.value = data.progress;
+  memory.status.textContent = data.status;
+  updateControls(memory.buttons, data.buttons);
+  const chosen = data.runs.find((run) => run.chosen)?.name ?? "";
+  memory.link.href = data.download + encodeURIComponent(chosen);
+}
+
+/** @typedef {{prompt: string, written: string, answer: string}} Sample */
+
+/** @type {(data: {title: string, rows: Sample[], height: number}, stage: Stage) => void} */
+export function samples({ title, rows, height }, { root }) {
+  const line = (/** @type {Sample} */ { prompt, written, answer }) => {
+    const isRight = written === answer;
+    const mark = el("b", { "data-right": String(isRight) }, isRight ? " ✓" : " ✗");
+    const gap = answer ? " → " : "";
+    const title = answer && !isRight && `The right answer: ${answer}`;
+    return el("p", { dir: "auto", title }, prompt, gap, el("samp", {}, written), answer && mark);
+  };
+  root.style.height = fitted(height);
+  const list = { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Samples" };
+  root.replaceChildren(el("h2", {}, title), el("div", list, ...rows.map(line)));
+}
+
+/** @type {(data: {wait: number | null}, stage: Stage) => void} */
+export function ticker({ wait }, { root, signal }) {
+  if (wait === null) return;
+  let pressedAt = -Infinity; // a redraw in the middle of a click or a drag would lose it
+  const notice = (/** @type {PointerEvent} */ event) => {
+    if (event.buttons) pressedAt = performance.now();
+  };
+  addEventListener("pointerdown", notice, { signal });
+  addEventListener("pointermove", notice, { signal });
+  const timer = setInterval(() => {
+    const isIdle = document.documentElement.dataset.state === "ready" && !document.hidden;
+    if (!root.isConnected) clearInterval(timer);
+    else if (isIdle && performance.now() > pressedAt + wait) bus.send({ action: "go_on" });
+  }, wait);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}

@@ -1,0 +1,103 @@
+"""A visitor with no browser: it speaks Streamlit's websocket protocol and our event bus."""
+
+import json
+import secrets
+from urllib.parse import urlencode
+
+import numpy
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+PATIENCE_SECONDS = 300
+
+
+def unpack(packed):
+    end = 8 + int.from_bytes(packed[4:8], "little")
+
+    def array(value):
+        if "$array" not in value:
+            return value
+        start = end + value["at"]
+        kind = numpy.float32 if value["$array"] == "f32" else numpy.uint8
+        return numpy.frombuffer(packed[start : start + value["bytes"]], kind)
+
+    return json.loads(packed[8:end], object_hook=array)
+
+
+class Client:
+    """`views` holds the descriptions that the last run drew."""
+
+    def __init__(self, port, path="", cookie=None, **parameters):
+        self.cookie = cookie or secrets.token_hex(16)
+        self.socket = connect(
+            f"ws://127.0.0.1:{port}/_stcore/stream",
+            additional_headers={"Cookie": f"glassformer_visitor={self.cookie}"},
+            max_size=None,
+            ping_interval=None,
+            proxy=None,
+        )
+        self.path, self.query, self.page_hash = path, urlencode(parameters), ""
+        self.count, self.bus_id, self.views = 0, None, []
+        self._run(None)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.socket.close()
+
+    def view(self, name):
+        return next((view for view in self.views if view["view"] == name), None)
+
+    @property
+    def parameters(self):
+        return self.view("bus")["parameters"]
+
+    @property
+    def notices(self):
+        shown = [view["notices"] for view in self.views if view["view"] == "notices"]
+        return " ".join(notice["text"] for notices in shown for notice in notices)
+
+    def choose(self, **changes):
+        return self.send({"set": changes})
+
+    def act(self, action, value=None):
+        return self.send({"action": action, "value": value})
+
+    def send(self, event):
+        self.count += 1
+        events = [event | {"number": self.count}]
+        return self._run({"session": self.view("bus")["session"], "events": events})
+
+    def _run(self, batch):
+        request = BackMsg()
+        state = request.rerun_script
+        state.query_string, state.page_name = self.query, self.path
+        state.page_script_hash = self.page_hash
+        if batch:
+            widget = state.widget_states.widgets.add()
+            widget.id, widget.json_value = self.bus_id, json.dumps({"batch": batch})
+        self.socket.send(request.SerializeToString())
+        while not self._heard(ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS))):
+            pass
+        assert self.view("bus")["handled"] == self.count
+        return self
+
+    def _heard(self, message):
+        """True once the run has ended."""
+        kind = message.WhichOneof("type")
+        if kind == "new_session":
+            self.views = []
+        elif kind == "navigation":
+            self.page_hash = message.navigation.page_script_hash
+        elif kind == "delta":
+            element = message.delta.new_element
+            assert not element.HasField("exception"), element.exception
+            if element.HasField("bidi_component"):
+                self.views.append(unpack(element.bidi_component.bytes))
+                if self.views[-1]["view"] == "bus":
+                    self.bus_id = element.bidi_component.id
+        return (
+            kind == "script_finished" and message.script_finished == message.FINISHED_SUCCESSFULLY
+        )

@@ -1,0 +1,104 @@
+"""The real server with --classroom, on the loopback address."""
+
+import time
+
+import httpx2
+import pytest
+
+from tests.browser.app import Server
+from tests.protocol import Client
+from transformer import cli
+from transformer.ui import server as serving
+
+SECRET = "A diary that nobody else should read.\n" * 100
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("teacher")
+
+
+@pytest.fixture(scope="module")
+def room(home):
+    cli.main(["train", "addition", "--steps=1", "--width=8", f"--out={home}/models/private"])
+    places = {"GLASSFORMER_HOME": str(home), "HF_HOME": str(home / "hub")}
+    with Server("--classroom", "--host=127.0.0.1", "--model=tiny", "--offline", **places) as server:
+        yield server
+
+
+def ask(room, client, method, path, content=None):
+    headers = {"Cookie": f"glassformer_visitor={client.cookie}", "x-glassformer": "upload"}
+    url = f"{room.url}/{path}"
+    return httpx2.request(
+        method, url, content=content, headers=headers, timeout=120, trust_env=False
+    )
+
+
+def until(client, condition):
+    deadline = time.monotonic() + 120
+    while not condition(client.act("go_on")):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_it_listens_on_the_network_only_when_asked(monkeypatch):
+    hosts = []
+    monkeypatch.setattr(serving, "serve", lambda host, *_: hosts.append(host))
+    for arguments in ([], ["--classroom"], ["--classroom", "--host=127.0.0.1"]):
+        assert cli.main(arguments) == 0
+    assert hosts == ["127.0.0.1", "0.0.0.0", "127.0.0.1"]
+
+
+def test_visitors_cannot_reach_the_teachers_files_or_the_network(room, home):
+    with Client(room.port, "train", view="saved", run="private") as student:
+        assert f"Students join at {room.url}" in room.output()
+        assert student.view("table")["rows"] == [] and str(home) not in str(student.views)
+        student.act("delete_run", "private").act("delete_run", "private")
+        student.choose(task="text").act("start_run")
+        until(student, lambda page: "only its owner can download" in page.notices)
+        student.act("go", "").choose(model="trained")
+        assert "no such run" in student.notices
+        student.act("add_model", str(home / "models" / "private")).act("want_model", "bert")
+        picker = student.view("prompt")["picker"]
+        assert not picker["may_add"] and "Downloading" not in student.notices
+        assert {offer["name"] for offer in picker["offers"]} == {
+            "tiny",
+            "random",
+            "by-hand",
+            "built",
+        }
+    assert [path.name for path in home.glob("models/*")] == ["private"]
+    assert not list(home.glob("hub/**/*bert*"))
+
+
+def test_a_visitors_text_and_runs_are_theirs_alone_and_outlast_a_reload(room, home):
+    with Client(room.port, "train", task="text") as one, Client(room.port, "train") as other:
+        assert ask(room, one, "POST", "glassformer-upload/text?name=a.txt", SECRET).is_success
+        one.choose(data="own", train_size="small", train_steps=2).act("start_run")
+        until(one, lambda page: page.view("runs") and "Finished" in page.view("runs")["status"])
+        other.choose(task="text", data="own")
+        assert "diary" not in str(other.views)
+        assert other.choose(view="watch", run="text-1").view("runs") is None
+        assert ask(room, other, "GET", "glassformer-run/text-1").status_code == 404
+        zipped = ask(room, one, "GET", "glassformer-run/text-1").content
+        assert ask(room, other, "POST", "glassformer-upload/model", zipped).json()["run"]
+        too_much = ask(room, one, "POST", "glassformer-upload/text", b"a" * 2_000_001)
+        assert "over the limit of 2 MB" in too_much.text
+    with Client(room.port, "", one.cookie, model="trained") as reloaded:
+        assert reloaded.view("heading")["title"] == "Inside text-1 at step 2"
+    assert [path.name for path in home.glob("models/*")] == ["private"]
+
+
+def test_training_generation_and_building_are_limited(room):
+    with Client(room.port, "train", train_steps=20_000) as student:
+        for _ in range(3):
+            student.act("start_run")
+            until(student, lambda page: page.view("runs"))
+            student.act("pause_run", student.view("runs")["runs"][-1]["name"])
+        assert "2 each" in student.notices and "of 2,000" in student.view("runs")["status"]
+        student.act("go", "").choose(model="built", recipe="width:2048,layers:8")
+        assert "limit is 200 MB" in student.notices
+        assert student.act("go", "generate").act("play").view("bus")["keep_going"]
+        with Client(room.port, "generate", student.cookie) as second_tab:
+            assert not second_tab.act("play").view("bus")["keep_going"]
+            assert "1 each" in second_tab.notices

@@ -1,0 +1,49 @@
+import threading
+import time
+
+import pytest
+
+from transformer import InputError
+from transformer.ui import turns
+from transformer.ui.jobs import Job, Queue
+from transformer.ui.turns import TURNS, Turns
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_typing_goes_before_work_that_waited_longer(monkeypatch):
+    monkeypatch.setattr(turns, "LONGEST_DEFERRAL_SECONDS", 600)
+    shared, order, threads = Turns(), [], []
+
+    def work(name):
+        with shared.answering(patiently=name.startswith("patient")), shared.take(), shared.take():
+            order.append(name)
+
+    with shared.take():
+        for name in ("patient 1", "typing 1", "patient 2", "typing 2"):
+            threads.append(threading.Thread(target=work, args=[name]))
+            threads[-1].start()
+            wait_until(lambda: len(shared._waiting) == len(threads))
+    for thread in threads:
+        thread.join()
+    assert order == ["typing 1", "typing 2", "patient 1", "patient 2"]
+
+
+def test_visitors_share_time_equally_however_many_jobs_each_has():
+    queue, served = Queue(), []
+
+    def job(owner):
+        return Job(owner, "training", (served.append(owner) for _ in range(20)))
+
+    with TURNS.take():
+        jobs = [queue.submit(job(owner)) for owner in "aaaab"]
+        with pytest.raises(InputError, match="4 each"):
+            queue.submit(job("a"))
+        queue.change(jobs[0], "stopped")
+    wait_until(lambda: not any(each.is_live for each in jobs))
+    assert served[:20].count("b") in (9, 10, 11) and len(served) == 80

@@ -1,0 +1,1 @@
+"""The Train page: setting a run up, watching it, and the runs that are kept."""
