@@ -60,13 +60,19 @@ BANKS: Example = {
     "text": "He walked along the river to the bank",
     "second": "He walked with the money to the bank",
 }
-# By kind of model, then by tool. "any" serves the tools that have no example of their own.
+LORD: Example = {"text": "I pray you, my good", "answer": "lord", "rival": "man"}
+# By model or kind of model, then by tool. "any" serves the tools that have no example of their own.
 EXAMPLES: dict[str, dict[str, Example]] = {
     "decoder": {
         "any": MARY,
         "lens": {"text": "The Eiffel Tower is located in the city of", "answer": "Paris"},
         "vector": BANKS,
         "patching": MARY | {"second": DRINK.format("Mary")},
+    },
+    "tiny": {
+        "any": LORD,
+        "vector": {"text": "I must take my leave", "second": "I must not now leave"},
+        "patching": LORD | {"second": "I pray you, a good"},
     },
     "encoder": {
         "any": PARIS,
