@@ -1,8 +1,7 @@
 // Ring the picture that a step is about, and bring it into view under the lesson's bar.
 
-import { CHART } from "../../charts.js";
-
 const TITLES = ".st-key-page :is(figcaption b, h2, .gtitle)";
+const PICTURES = 'figure, section, .gf, [data-testid="stPlotlyChart"]';
 const RINGED = "gf-pointed";
 const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
@@ -35,7 +34,7 @@ export function pointAt(title, bar, isNewStep, signal) {
     const titled = [...main.querySelectorAll(TITLES)].find((each) =>
       each.textContent?.toLowerCase().startsWith(title.toLowerCase()),
     );
-    const picture = bar.isConnected ? titled?.closest(`figure, section, .gf, ${CHART}`) : null;
+    const picture = bar.isConnected ? titled?.closest(PICTURES) : null;
     if (picture && !ringed && until) until = performance.now() + SETTLING_MS;
     if (picture !== ringed) ringed?.classList.remove(RINGED);
     ringed = picture;
