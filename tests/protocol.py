@@ -30,13 +30,14 @@ class Client:
 
     def __init__(self, port, path="", cookie=None, **parameters):
         self.cookie = cookie or secrets.token_hex(16)
-        self.socket = connect(
+        self.connection = connect(
             f"ws://127.0.0.1:{port}/_stcore/stream",
             additional_headers={"Cookie": f"glassformer_visitor={self.cookie}"},
             max_size=None,
             ping_interval=None,
             proxy=None,
         )
+        self.socket = self.connection.__enter__()
         self.path, self.query, self.page_hash = path, urlencode(parameters), ""
         self.count, self.bus_id, self.views = 0, None, []
         self._run(None)
@@ -45,7 +46,7 @@ class Client:
         return self
 
     def __exit__(self, *_):
-        self.socket.close()
+        self.connection.__exit__(None, None, None)
 
     def view(self, name):
         return next((view for view in self.views if view["view"] == name), None)

@@ -91,10 +91,9 @@ def test_a_visitors_text_and_runs_are_theirs_alone_and_outlast_a_reload(room, ho
 
 def test_training_generation_and_building_are_limited(room):
     with Client(room.port, "train", train_steps=20_000) as student:
-        for _ in range(3):
-            student.act("start_run")
+        for number in range(3):
+            student.act("pause_run", f"mirror-{number}").act("start_run")
             until(student, lambda page: page.view("runs"))
-            student.act("pause_run", student.view("runs")["runs"][-1]["name"])
         assert "2 each" in student.notices and "of 2,000" in student.view("runs")["status"]
         student.act("go", "").choose(model="built", recipe="width:2048,layers:8")
         assert "limit is 200 MB" in student.notices

@@ -44,14 +44,15 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
     assert app.chart("loss")[1]["y"] == [check.loss for check in history.checks]
     text = "3 14 15 92 65 35 89 79 79 89 35 65 92 15 14 3"
     layer, head = (int(app.parameters[name]) for name in ("layer", "head"))
+    title = f"Head {layer}.{head}"
     pattern = transformer.load(folder).trace(text)[f"decoder.{layer}.attn.pattern"][head]
-    assert app.cell("Head", 9, 5) == near(pattern[9, 5])
+    assert app.cell(title, 9, 5) == near(pattern[9, 5])
 
     app.set("Snapshot at step", 0)
-    untrained = app.cell("Head", 9, 5)
+    untrained = app.cell(title, 9, 5)
     assert "Validation loss 4.60" in app.view("controls").first.inner_text()
     app.click("Open in the other pages")
-    assert "/attention" in app.page.url and app.cell("Head", 9, 5) == untrained != near(
+    assert "/attention" in app.page.url and app.cell(title, 9, 5) == untrained != near(
         pattern[9, 5]
     )
     app.go("Train").click("Replay")

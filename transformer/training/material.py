@@ -50,7 +50,12 @@ class Material:
         return PairFile(pairs, f"{len(pairs):,} pairs, written by a small grammar.")
 
     def split_pairs(self) -> tuple[list[Pair], list[Pair]]:
-        return split_pairs(self.pair_file.pairs, self.name)
+        learned, unseen = split_pairs(self.pair_file.pairs, self.name)
+        if self.text:
+            return learned, unseen
+        # Everyone tries this one first, so it is taught, whichever side it fell on.
+        taught = [grammar.HELLO_WORLD] * 20
+        return learned + taught, [pair for pair in unseen if pair not in taught]
 
     def summary(self, task: str) -> str:
         if task == "translation":
