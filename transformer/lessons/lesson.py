@@ -29,6 +29,7 @@ class Step:
     line: int
     page: str
     settings: dict[str, str]  # its own, over those that carry on from earlier steps
+    trains: bool = False  # it is about a run, which it starts if need be
     point: str = ""  # how the title of the picture to look at begins
     blurs_the_rest: bool = False
     say: Words | None = None

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -18,6 +19,7 @@ from transformer.generation.sampling import Sampling, require_usable
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace
+from transformer.training.history import Check, History
 
 Value = int | float | str
 
@@ -36,6 +38,7 @@ class Scene:
     written: list[int]  # by an encoder-decoder's decoder
     rerun: Callable[[Inputs], Trace]
     gradients: Callable[[], list[float]]
+    history: History | None = None  # of the run, if the step trains
 
     @property
     def trace(self) -> Trace:
@@ -215,6 +218,41 @@ def rounds(scene: Scene) -> int:
     return len(scene.written)
 
 
+def _history(scene: Scene) -> History:
+    if scene.history is None:
+        raise InputError("This measures a run, so its step needs “train: yes”.")
+    return scene.history
+
+
+def _result(scene: Scene) -> Check:
+    return _history(scene).result or _history(scene).checks[-1]
+
+
+def steps(scene: Scene) -> int:
+    return _history(scene).step
+
+
+def first_loss(scene: Scene) -> float:
+    return _history(scene).checks[0].loss
+
+
+def last_loss(scene: Scene) -> float:
+    return _result(scene).loss
+
+
+def floor(scene: Scene) -> float:
+    if (lowest := _history(scene).floor) is None:
+        raise InputError("This task has no known floor.")
+    return lowest
+
+
+def accuracy(scene: Scene, first: int, last: int) -> float:
+    shares = [None, *_result(scene).by_position][first : last + 1]  # nothing predicts token 0
+    if not (scored := [share for share in shares if share is not None]):
+        raise InputError(f"No token from place {first} to {last} is scored.")
+    return fmean(scored)
+
+
 # A measure that gives a Cell can be clicked, and is explained like any other number.
 MEASURES: dict[str, Callable[..., Value | Cell]] = {
     measure.__name__: measure
@@ -224,6 +262,7 @@ MEASURES: dict[str, Callable[..., Value | Cell]] = {
         *(similarity, neighbour, order_effect, mean, deviation, gradient),
         *(attention, most_read, ahead, sharpness, best_head, best_attention, mean_attention),
         *(likeliest, logit, probability, kept, translation, rounds),
+        *(steps, first_loss, last_loss, floor, accuracy),
     )
 }
 

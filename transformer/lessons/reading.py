@@ -19,7 +19,19 @@ MOST_BYTES = 50_000
 MOST = {"step": 40, "let": 40, "question": 20, "term": 100}
 MOST_OPTIONS = 5
 HEAD = ("format", "title", "about", "term")
-STEP = ("page", "point", "spotlight", "say", "ask", "right", "wrong", "try", "let", "claim")
+STEP = (
+    "page",
+    "train",
+    "point",
+    "spotlight",
+    "say",
+    "ask",
+    "right",
+    "wrong",
+    "try",
+    "let",
+    "claim",
+)
 REPEATABLE = (*MOST, "right", "wrong", "claim", "answer")
 # A new page opens on its first tab, and a place in one text means nothing in the next.
 ENDS = {"page": ("view",), "text": ("token", "queries", "keys", "written", "target")}
@@ -150,6 +162,10 @@ class Reader:
             if step.page not in self.app.pages:
                 raise InputError(f"The pages are {', '.join(self.app.pages)}.")
             self.end_settings(key, step.settings)
+        elif key == "train":
+            if value.lower() != "yes":
+                raise InputError("Write “train: yes”, or leave the line out.")
+            step.trains = True
         elif key in ("point", "spotlight"):
             step.point, step.blurs_the_rest = value, key == "spotlight"
         elif key in ("right", "wrong"):
@@ -188,6 +204,7 @@ class Reader:
             (not step.page, "The first step needs a “page:”."),
             ("model" not in step.settings, "Name a model in or above this step: “model: tiny”."),
             (not (step.say or step.ask or step.invite), "This step needs “say”, “ask” or “try”."),
+            (step.trains and step.page != "train", "A step that trains needs “page: train”."),
             (step.options and not step.ask, "This step has answers, but no “ask:”."),
             (step.options and rights != 1, "This step needs exactly one “right:” answer."),
             (len(step.options) > MOST_OPTIONS, f"A step has at most {MOST_OPTIONS} answers."),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from transformer.lessons.lesson import Lesson
-from transformer.ui import staging
+from transformer.ui import lesson_runs, staging
 from transformer.ui.choices import Choices
 from transformer.ui.library import LIBRARY
 from transformer.ui.navigation import Page
@@ -13,6 +13,8 @@ from transformer.ui.shelf import SHELF
 from transformer.ui.views import lesson_bar
 
 ACTIONS = ("lesson_start", "lesson_move", "lesson_guess", "lesson_go", "lesson_leave")
+# Left in `Session.kept`, these would make Generate and Train overrule what a step sets up.
+PAGES_OWN_CHOICES = ("writer_of", "watched head", "replaying")
 
 
 def playing(session: Session) -> Lesson | None:
@@ -24,7 +26,8 @@ def follow(session: Session) -> None:
     kept = session.kept
     # A link that names only the lesson is set up. After a reload, the address has it all.
     kept.setdefault("step_is_due", bool(session.choices.lesson) and not session.has_own_text)
-    for action, value in session.take(*ACTIONS):
+    clicks = session.take(*ACTIONS)
+    for action, value in clicks:
         _answer(session, action, value)
     choices, lesson = session.choices, playing(session)
     if lesson is None:
@@ -39,7 +42,7 @@ def follow(session: Session) -> None:
         kept["step_waits"] = kept["step_is_due"] = True
     elif kept["step_is_due"]:
         kept["step_waits"] = kept["step_is_due"] = False
-        _set_up(session, lesson)
+        _set_up(session, lesson, may_train=bool(clicks))  # a link alone never starts a run
 
 
 def _answer(session: Session, action: str, value: object) -> None:
@@ -78,18 +81,23 @@ def _finish(session: Session) -> None:
 
 def _adopt(session: Session, wanted: Choices) -> None:
     session.choose({name: getattr(wanted, name) for name in staging.ThisApp.settings})
-    session.kept.pop("writer_of", None)  # or Generate would go on from what it wrote before
+    for name in PAGES_OWN_CHOICES:
+        session.kept.pop(name, None)
     # A download may go on, but it must not take the lesson's model away when it ends.
     session.switch_when_ready = False
     if not LIBRARY.is_downloading(session.awaited):
         session.awaited = session.problem = ""
 
 
-def _set_up(session: Session, lesson: Lesson) -> None:
+def _set_up(session: Session, lesson: Lesson, may_train: bool) -> None:
     path, place = "lessons", session.choices.lesson_step
     if place <= len(lesson.steps):
         step = lesson.steps[place - 1]
         _adopt(session, staging.choices_for(step))
+        if step.trains and (run := lesson_runs.run_for(step, session.visitor)):
+            session.choices.run = run.name
+        elif step.trains and may_train:
+            lesson_runs.start(step, session.visitor)
         path = staging.PAGE_NAMED[step.page].path
     session.actions.append(("go", path))
 

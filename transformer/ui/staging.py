@@ -12,11 +12,13 @@ from transformer.checkpoints.registry import Source
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import Scene
+from transformer.trace.inputs import Inputs
 from transformer.ui import prompt, variants
 from transformer.ui.choices import Choices
 from transformer.ui.choices.lesson import LessonChoices
 from transformer.ui.explaining import split_trace
 from transformer.ui.library import LIBRARY
+from transformer.ui.loaded import Loaded
 from transformer.ui.navigation import PAGES, Page
 from transformer.ui.recipe import Recipe
 from transformer.ui.settings import Settings
@@ -25,6 +27,7 @@ PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.path != "l
 VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
 # Changing any other choice might make a step's words untrue of what is on the screen.
 CLOSER_LOOKS = {"explain"}
+PICKED_BY_TRAIN_PAGE = {"run", "layer", "head", "head_picked"}
 YES_OR_NO = dict.fromkeys(("yes", "true", "on", "1"), "1") | dict.fromkeys(
     ("no", "false", "off", "0"), "0"
 )
@@ -93,6 +96,7 @@ def choices_for(step: Step) -> Choices:
 def is_as_set_up(step: Step, choices: Choices) -> bool:
     wanted = choices_for(step)
     names = set(ThisApp.settings) - CLOSER_LOOKS
+    names -= PICKED_BY_TRAIN_PAGE if step.page == "train" else set()
     return all(getattr(choices, name) == getattr(wanted, name) for name in names)
 
 
@@ -109,6 +113,10 @@ def scene_of(choices: Choices, page: Page) -> Scene:
     loaded = variants.chosen(choices)
     reader = loaded.unbroken if page.path == "build" else loaded
     inputs, written = prompt.read_prompt(reader, choices, [])
+    return scene_on(loaded, inputs, choices, written)
+
+
+def scene_on(loaded: Loaded, inputs: Inputs, choices: Choices, written: list[int]) -> Scene:
     trace = LIBRARY.run(loaded, inputs).trace
     config = trace.config
     part = choices.part if config.has_cross_attention else config.last_stack

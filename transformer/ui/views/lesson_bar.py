@@ -8,12 +8,13 @@ from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import Scene
 from transformer.lessons.sentences import Term
 from transformer.lessons.telling import Filled, Teller
-from transformer.ui import staging
+from transformer.ui import lesson_runs, staging
 from transformer.ui.bridge import Description, draw
-from transformer.ui.choices import Choices
+from transformer.ui.lesson_runs import StillTraining
 from transformer.ui.navigation import Page
 from transformer.ui.screen import Screen
 from transformer.ui.session import Session
+from transformer.ui.studio.desk import desk_of
 
 CHANGED = "You are exploring. The step’s words were about its own set-up, so they are put aside."
 ELSEWHERE = "This step is on another page."
@@ -31,7 +32,7 @@ def show(session: Session, lesson: Lesson, page: Page, screen: Screen | None) ->
     if missing := staging.missing_models(lesson):
         words = {"say": [f"This lesson needs {' and '.join(each.title for each in missing)}."]}
     elif place <= len(lesson.steps):
-        words = _words(lesson, choices, page, screen)
+        words = _words(session, lesson, page, screen)
     elif page.path != "lessons":
         words = {"aside": ELSEWHERE}
     elif place == last_place(lesson):
@@ -51,45 +52,51 @@ def show(session: Session, lesson: Lesson, page: Page, screen: Screen | None) ->
     )
 
 
-def _words(lesson: Lesson, choices: Choices, page: Page, screen: Screen | None) -> Description:
-    at = choices.lesson_step - 1
+def _words(session: Session, lesson: Lesson, page: Page, screen: Screen | None) -> Description:
+    choices, at = session.choices, session.choices.lesson_step - 1
     step, seen = lesson.steps[at], set[str]()
+
+    def set_up(number: int) -> Scene:
+        return lesson_runs.scene_for(lesson.steps[number], session.visitor)
+
+    def on_screen(number: int) -> Scene:
+        if number != at or step.trains:
+            return set_up(number)
+        return staging.scene_of(replace(choices, token=screen.token) if screen else choices, page)
+
+    def invitation() -> list[str | Description]:
+        # The visitor's text may be empty, or too short for a cell.
+        with contextlib.suppress(InputError, StillTraining):
+            return _parts(lesson, Teller(lesson, on_screen).tell(step.invite, at, seen))
+        return []
+
     if page != staging.PAGE_NAMED[step.page]:
         return {"aside": ELSEWHERE}
-    teller = Teller(lesson, lambda number: staging.staged(lesson.steps[number]))
     if not staging.is_as_set_up(step, choices):
-        return {"aside": CHANGED, "invite": _invitation(lesson, choices, page, screen, seen)}
+        return {"aside": CHANGED, "invite": invitation()}
+    if step.trains and not (desk := desk_of(session.visitor)).is_preparing:
+        if (run := lesson_runs.run_for(step, session.visitor)) is None:
+            return {"aside": "This step is about a training run.", "back": "Start training"}
+        if run is not (desk.experiments.get(choices.run) or desk.find("")):
+            return {"aside": CHANGED}
+    teller = Teller(lesson, set_up)
     try:
         teller.check(at)
         say, ask = (_parts(lesson, teller.tell(each, at, seen)) for each in (step.say, step.ask))
         teller.tell(step.invite, at, set())  # here its faults are the author's, not the visitor's
     except InputError as fault:
         return {"fault": str(fault)}
+    except StillTraining:
+        return {"waiting": "This step needs the run’s result. It appears when the run finishes."}
     return {
         "verdict": _verdict(lesson.steps[at - 1], choices.guess) if at else None,
         "say": say,
         "ask": ask,
         "options": [option.text for option in step.options],
-        "invite": _invitation(lesson, choices, page, screen, seen),
+        "invite": invitation(),
         "point": step.point,
         "blurs_the_rest": step.blurs_the_rest,
     }
-
-
-def _invitation(
-    lesson: Lesson, choices: Choices, page: Page, screen: Screen | None, seen: set[str]
-) -> list[str | Description]:
-    """Its numbers follow the visitor's own text, model and selection."""
-    at = choices.lesson_step - 1
-
-    def scene_of(number: int) -> Scene:
-        if number != at:
-            return staging.staged(lesson.steps[number])
-        return staging.scene_of(replace(choices, token=screen.token) if screen else choices, page)
-
-    with contextlib.suppress(InputError):  # their text may be empty, or too short for a cell
-        return _parts(lesson, Teller(lesson, scene_of).tell(lesson.steps[at].invite, at, seen))
-    return []
 
 
 def _verdict(asked: Step, guess: int) -> Description | None:

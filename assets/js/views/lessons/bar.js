@@ -23,6 +23,8 @@ import { pointAt } from "./pointing.js";
  * @property {string} [point]
  * @property {boolean} [blurs_the_rest]
  * @property {string} [aside]
+ * @property {string} [back]
+ * @property {string} [waiting]
  * @property {string} [fault]
  */
 
@@ -44,10 +46,8 @@ function moveByKey(event) {
   if (!event.repeat) bus.send({ action: "lesson_move", value: MOVES[key] });
 }
 
-/** @param {Part} part */
-function written(part) {
-  if (typeof part === "string") return part;
-  const { text, cell, term, meaning, is_new } = part;
+/** @param {Exclude<Part, string>} part */
+function written({ text, cell, term, meaning, is_new }) {
   if (is_new) return el("dfn", {}, text);
   if (term) {
     const lines = () => [el("b", {}, term), meaning];
@@ -62,13 +62,25 @@ function written(part) {
   return el("button", { ...attributes, onclick: () => choose({ explain: cell }) }, text);
 }
 
+/** @param {Part[]} parts A line may break after a button, so its punctuation is tied to it. */
+function sentence(parts) {
+  const closing = (/** @type {Part | undefined} */ part) =>
+    typeof part === "string" ? (/^(['’]s)?[.,:;?!)]*/.exec(part)?.[0] ?? "") : "";
+  return parts.map((part, at) => {
+    const follows = at > 0 && typeof parts[at - 1] !== "string";
+    if (typeof part === "string") return part.slice(follows ? closing(part).length : 0);
+    const node = written(part);
+    return el("span", { class: node.matches("button") && "gf-tied" }, node, closing(parts[at + 1]));
+  });
+}
+
 /** @type {(label: string, parts: Part[], ...more: Node[]) => HTMLElement | false} */
 const prompted = (label, parts, ...more) =>
   parts.length > 0 &&
   el(
     "div",
     { class: `gf-prompted gf-${label.toLowerCase()}` },
-    el("p", {}, el("em", {}, label), " ", ...parts.map(written)),
+    el("p", {}, el("em", {}, label), " ", ...sentence(parts)),
     ...more,
   );
 
@@ -91,7 +103,7 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
   const back = el(
     "button",
     { class: "gf-button", "data-focus": "next", onclick: sending("lesson_go", step.place) },
-    "Back to the step",
+    step.back ?? "Back to the step",
   );
   const definitions = [...say, ...ask, ...invite].flatMap((part) =>
     typeof part !== "string" && part.is_new
@@ -100,8 +112,9 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
   );
   return [
     step.fault && el("p", { class: "gf-fault", role: "alert" }, step.fault),
+    step.waiting && el("p", {}, step.waiting),
     (verdict || say.length > 0) &&
-      el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...say.map(written)),
+      el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...sentence(say)),
     prompted("Predict", ask, el("div", { class: "gf-answers" }, ...answers)),
     prompted("Try", invite),
     step.aside && el("div", { class: "gf-prompted gf-aside" }, el("p", {}, step.aside), back),

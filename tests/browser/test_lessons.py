@@ -1,0 +1,157 @@
+"""The server runs with --offline, and a visitor fails its test on any outside request."""
+
+from playwright.sync_api import expect
+
+from tests.browser.app import Server, Visitor
+from transformer.ui.shelf import SHELF
+
+TOKENS = SHELF.bundled["tokens"]
+WITH_DOWNLOADS = ("embeddings", "heads", "translation")
+
+
+def bar(app):
+    return app.view("lesson")
+
+
+def words(app):
+    return bar(app).locator(".gf-words")
+
+
+def press(app, key, place):
+    app.page.keyboard.press(key)
+    expect(bar(app)).to_have_attribute("data-place", str(place))
+
+
+def card(app, title):
+    return app.page.get_by_role("article", name=title, exact=True)
+
+
+def load(app, name, text):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode("utf-16")}
+    app.page.get_by_label("Lesson file").set_input_files(file)
+
+
+def cut_the_network(app):
+    app.page.route(lambda url: not url.startswith(app.server.url), lambda route: route.abort())
+    return app
+
+
+def play(app, lesson):
+    for place, step in enumerate(lesson.steps, start=1):
+        where = f"{lesson.file}, line {step.line}"
+        expect(bar(app).locator("h2")).to_have_text(step.title)
+        # The words are only shown once the step's claims have held.
+        words(app).locator(".gf-say, .gf-fault, .gf-aside").wait_for()
+        assert words(app).locator(".gf-say").count() == 1, words(app).inner_text()
+        if step.point:
+            expect(app.page.locator(".gf-pointed"), where).to_be_in_viewport(ratio=0.95)
+        if view := step.settings.get("view"):
+            tab = app.page.locator(f'[data-focus="View-{view}"]')
+            expect(tab, where).to_have_attribute("aria-pressed", "true")
+        assert not app.page.locator('[data-view="message"], [data-testid="stException"]').count()
+        assert bar(app).bounding_box()["height"] < 135, where
+        press(app, "PageDown", place + 1)
+    expect(app.view("review").locator("summary")).to_have_count(len(lesson.review))
+    assert not app.view("review").locator("details[open]").count()
+
+
+def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(visit, tmp_path):
+    places = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "GLASSFORMER_HOME"), str(tmp_path))
+    with Server("--offline", **places) as bare:
+        app = cut_the_network(visit(bare)).open()
+        app.click("New here? Start lesson 1: Tokens")
+        play(app, TOKENS)
+        app.click("Next lesson: Embeddings")
+        expect(words(app)).to_have_text("This lesson needs GPT-2.")
+        expect(app.view("message").get_by_role("button").first).to_contain_text("Download GPT-2")
+        app.click("Other lessons")
+        expect(card(app, "Translation").get_by_role("button")).to_contain_text("Download T5")
+        for name, lesson in list(SHELF.bundled.items())[1:]:
+            if name not in WITH_DOWNLOADS:
+                app.click("Start", within=card(app, lesson.title))
+                play(app, lesson)
+                app.click("All lessons")
+        app.open("lessons", lesson="learning", lesson_step=4)  # the run is still there
+        expect(words(app)).to_contain_text("The floor that the random half sets is 2.149")
+        assert app.view("runs").inner_text().count("mirror-") == 1
+
+
+def test_the_other_lessons_play_with_the_network_cut(app):
+    cut_the_network(app).open("lessons", model="tiny", text="My own words")
+    for lesson in map(SHELF.bundled.get, WITH_DOWNLOADS):
+        app.click("Start", within=card(app, lesson.title))
+        play(app, lesson)
+        for shown, (_, answer) in enumerate(lesson.review, start=1):
+            press(app, "ArrowRight", len(lesson.steps) + 1 + shown)
+            expect(app.view("review").locator("details[open]").last).to_contain_text(answer)
+        app.click("Finish")
+        assert not bar(app).count()
+        assert (app.parameters["model"], app.parameters["text"]) == ("tiny", "My own words")
+
+
+def test_a_step_predicts_explains_survives_a_reload_and_never_says_what_is_false(app):
+    app.open("lessons", lesson="attention", lesson_step=2)
+    expect(words(app)).to_contain_text("dot product: multiply two vectors")
+    words(app).get_by_role("button", name="query").hover()
+    expect(app.tooltip).to_contain_text("what a token is looking for")
+    app.click("They tie")
+    expect(words(app)).to_contain_text("✗ The answer: That of mundo")
+    app.page.reload()
+    app.settle()
+    expect(words(app)).to_contain_text("✗ The answer: That of mundo")
+    # 2.7 × 1.451 + 0.8 × 3.440 − 0.4 × 1.451
+    app.click("6.09", within=bar(app))
+    assert round(app.verdict()[0], 2) == 6.09 and "6.09" in words(app).inner_text()
+    app.page.keyboard.press("Escape")
+
+    app.figure("Q · K").locator("canvas").focus()
+    app.page.keyboard.press("ArrowRight")
+    app.page.get_by_label("Head", exact=True).press("ArrowRight")
+    app.settle()
+    assert (app.parameters["head"], app.parameters["lesson_step"]) == ("1", "3")
+    assert "6.09" not in words(app).inner_text()
+    app.click("Back to the step")
+    app.prompt.press("ArrowLeft")
+    app.paste("")
+    assert app.parameters["lesson_step"] == "3" and "You are exploring" in words(app).inner_text()
+    press(app, "PageUp", 2)  # a clicker works even from the prompt
+    expect(app.prompt).to_have_value("hola mundo")
+    app.settle().page.get_by_role("button", name="That of mundo").press("Enter")
+    expect(words(app)).to_contain_text("✓ Right")
+    expect(bar(app).get_by_role("button", name="Next")).to_be_focused()
+    app.go("Tokens")
+    expect(words(app)).to_contain_text("on another page")
+
+    app.click("Back to the step").page.set_viewport_size({"width": 375, "height": 700})
+    app.settle()
+    assert bar(app).evaluate("bar => bar.scrollWidth <= bar.clientWidth")
+    app.click("Leave the lesson")
+    assert not bar(app).count() and "lesson" not in app.parameters
+
+
+def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, context):
+    app.open("lessons", model="tiny")
+    with app.page.expect_download() as download:
+        card(app, "Tokens").get_by_role("link").click()
+    copy = download.value.path().read_text(encoding="utf-8")
+    assert (download.value.suggested_filename, copy) == (TOKENS.file, TOKENS.source)
+
+    load(app, "week 1.txt", copy.replace("title:", "titel:"))
+    expect(app.view("shelf").get_by_role("alert")).to_contain_text("week 1.txt, line 2: “titel”")
+    edited = copy.replace("title: Tokens", "title: <b>Week 1</b>")
+    edited = edited.replace("\nsay:", "\nclaim: tokens > 999\nsay:", 1)
+    load(app, "week 1.txt", edited)
+    expect(card(app, "<b>Week 1</b>")).to_be_visible()
+    app.page.reload()
+    app.settle().click("Start", within=card(app, "<b>Week 1</b>"))
+    line = edited.split("\n").index("claim: tokens > 999") + 1
+    expect(words(app)).to_contain_text(f"week 1.txt, line {line}: This claim is false")
+
+    with context.browser.new_context() as strangers:
+        stranger = Visitor(strangers, app.server).open("lessons", lesson="own.week-1")
+        expect(stranger.notices).to_contain_text("There is no lesson “own.week-1” here")
+        assert stranger.page.get_by_role("article").count() == len(SHELF.bundled)
+        stranger.open("lessons", lesson="learning", lesson_step=4)  # a link starts no run
+        expect(words(stranger).get_by_role("button")).to_have_text("Start training")
+    app.go("Lessons").click("Remove")
+    assert not card(app, "<b>Week 1</b>").count()
