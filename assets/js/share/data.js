@@ -117,7 +117,12 @@ export const READERS = {
   table({ data }) {
     /** @type {import("../views/table.js").Row[]} */
     const rows = data.rows;
-    return tabular([data.headers, ...rows.map(({ cells }) => cells.map(fieldOf))]);
+    const isButtons = (/** @type {number} */ at) =>
+      !data.headers[at] && rows.some(({ cells }) => Object(cells[at]).kind === "action");
+    const lines = [data.headers, ...rows.map(({ cells }) => cells.map(fieldOf))];
+    return tabular(
+      lines.map((/** @type {Field[]} */ line) => line.filter((_, at) => !isButtons(at))),
+    );
   },
 
   chips({ data }) {

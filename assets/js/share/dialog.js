@@ -7,7 +7,7 @@ import { copyButton, linkSection } from "./link.js";
 
 /** @typedef {import("./formats.js").Format} Format */
 
-/** @type {(title: string, ...content: import("../dom.js").Child[]) => void} */
+/** @type {(title: string, ...content: import("../dom.js").Child[]) => HTMLDialogElement} */
 function openDialog(title, ...content) {
   const close = { class: "gf-close", "aria-label": "Close", onclick: () => dialog.close() };
   const dialog = el(
@@ -25,6 +25,7 @@ function openDialog(title, ...content) {
   );
   document.querySelector(".stApp")?.append(dialog);
   dialog.showModal();
+  return dialog;
 }
 
 /** @param {string} code */
@@ -55,6 +56,7 @@ function saveButton({ save }, attributes, ...label) {
   return button;
 }
 
+const LOOK_AGAIN_MS = 400;
 const isAttentionPage = () => location.pathname.endsWith("/attention");
 
 /** @type {(list: HTMLElement, element: Element) => void} */
@@ -77,8 +79,22 @@ function row(title, formats) {
 
 /** @param {string} joinAt */
 export function openShare(joinAt) {
-  const rows = Card.all().map((card) => row(card.title, formatsOf(card)));
-  if (rows.length && isAttentionPage()) rows.unshift(row("Every head, interactive", [INTERACTIVE]));
-  const saving = el("section", {}, el("h3", {}, "Save a picture"), el("ol", {}, ...rows));
-  openDialog("Share", linkSection(joinAt), rows.length > 0 && saving);
+  const list = el("ol");
+  const saving = el("section", {}, el("h3", {}, "Save a picture"), list);
+  let listed = "";
+  const update = () => {
+    const cards = Card.all();
+    const titles = JSON.stringify(cards.map(({ title }) => title));
+    if (titles === listed) return;
+    listed = titles;
+    saving.hidden = !cards.length;
+    list.replaceChildren(
+      ...(isAttentionPage() ? [row("Every head, interactive", [INTERACTIVE])] : []),
+      ...cards.map((card) => row(card.title, formatsOf(card))),
+    );
+  };
+  update();
+  const timer = setInterval(update, LOOK_AGAIN_MS); // the page behind may still be drawing
+  const dialog = openDialog("Share", linkSection(joinAt), saving);
+  dialog.addEventListener("close", () => clearInterval(timer));
 }

@@ -47,7 +47,9 @@ function qrCode(rows) {
 /** @param {string} joinAt Where other computers reach this server, if they can. */
 export function linkSection(joinAt) {
   const isLocal = THIS_COMPUTER.test(location.hostname);
-  const origin = isLocal && joinAt ? joinAt.replace(/\/+$/, "") : location.origin;
+  // A trained model hangs on a cookie, which this browser would not send to another address.
+  const isForOthers = isLocal && joinAt && bus.parameters.model !== "trained";
+  const origin = isForOthers ? joinAt.replace(/\/+$/, "") : location.origin;
   const query = bus.query(["projector"]); // how this screen is set up is no part of the view
   const link = origin + location.pathname + query;
   const field = el("input", { readonly: true, value: link, "aria-label": "Link" });

@@ -46,3 +46,20 @@ export function gradient(image, id) {
     });
   return svg("linearGradient", { id }, ...stops.map(stop));
 }
+
+/**
+ * Small background layers of one colour, such as the feet of a matrix's brackets.
+ * @param {CSSStyleDeclaration} style
+ * @param {import("./transcript.js").Rectangle} box
+ */
+export function patches({ backgroundImage, backgroundSize, backgroundPosition }, box) {
+  const [width, height] = backgroundSize.split(" ").map(Number.parseFloat);
+  if (!(width && height)) return [];
+  const layers = backgroundImage.split(/, (?=none|linear-gradient)/);
+  return backgroundPosition.split(", ").flatMap((position, at) => {
+    const [stop] = layers[at].matchAll(COLOUR_STOP);
+    const [across, down] = position.split(" ").map((percent) => Number.parseFloat(percent) / 100);
+    const [x, y] = [box.x + across * (box.width - width), box.y + down * (box.height - height)];
+    return stop ? [svg("rect", { x, y, width, height, ...paint("fill", stop[1]) })] : [];
+  });
+}

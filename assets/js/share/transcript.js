@@ -2,7 +2,7 @@
 // It knows nothing of tensors, so a saved picture cannot differ from the one on the screen.
 
 import { svg } from "../dom.js";
-import { gradient, paint, plainColour } from "./paints.js";
+import { gradient, paint, patches, plainColour } from "./paints.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
 
@@ -100,6 +100,7 @@ class Transcript {
       plainColour(style.backgroundColor).opacity > 0 &&
         rectangle(paint("fill", style.backgroundColor)),
       fill !== null && rectangle({ fill }),
+      ...patches(style, own),
       ...(borders.every(({ thick }) => thick)
         ? [rectangle(borders[0].look, borders[0].thick / 2)]
         : borders.map(

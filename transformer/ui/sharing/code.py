@@ -15,7 +15,7 @@ from transformer.trace.swaps import Swapped
 from transformer.trace.trace import Trace
 from transformer.ui import prompt
 from transformer.ui.explaining import split_trace
-from transformer.ui.library import BUILT
+from transformer.ui.library import BUILT, TRAINED
 from transformer.ui.screen import Screen
 
 INSTEAD = "Save its numbers as NumPy instead."
@@ -69,8 +69,11 @@ def loading(screen: Screen, trace: Trace) -> str:
     )
     if source.name == BUILT:
         why = "was built on the Build page"
-    elif source.name == "trained":
-        why = "was trained here"
+    elif source.name == TRAINED:
+        raise InputError(
+            "This is a snapshot of a run of yours, and transformer.load has no name for it. "
+            f"{INSTEAD}"
+        )
     elif unswapped(trace.network) is not unswapped(whole.model.network):
         why = "has parts taken away"
     elif is_by_hand_changed:

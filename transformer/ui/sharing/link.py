@@ -4,6 +4,7 @@ import os
 
 from transformer.ui.bridge import Description
 from transformer.ui.choices import Choices
+from transformer.ui.library import TRAINED
 from transformer.ui.screen import Screen
 
 MOST_QR_BYTES = 2953  # in the largest code that there is
@@ -25,7 +26,7 @@ def answer(link: str, choices: Choices, path: str, screen: Screen | None) -> Des
     if screen and screen.focus is not None and choices.token < 0:
         link += f"&token={screen.token}"  # a fresh visit might find another the most telling
     notes, size = [], len(link.encode(errors="replace"))
-    if choices.model == "trained" or path == "train":
+    if choices.model == TRAINED or path == "train":
         notes.append(
             "A model that you trained is yours alone: this link shows it only in your browser."
         )
