@@ -24,7 +24,8 @@ READ_QR = """async (bytes) => {
   const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
   const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
   pen.drawImage(image, 0, 0);
-  return jsQR(pen.getImageData(0, 0, image.width, image.height).data, image.width, image.height).data;
+  const { data, width, height } = pen.getImageData(0, 0, image.width, image.height);
+  return jsQR(data, width, height).data;
 }"""
 
 
