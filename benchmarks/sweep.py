@@ -10,7 +10,7 @@ import torch
 import transformers
 
 import transformer
-from benchmarks.latency import seconds
+from benchmarks.measuring import seconds
 from transformer.analysis.ablation import head_sweep
 from transformer.analysis.goal import Goal
 from transformer.checkpoints.registry import SHORT_NAMES

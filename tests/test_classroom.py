@@ -5,8 +5,8 @@ import time
 import httpx2
 import pytest
 
+from scripts.protocol import Client
 from tests.browser.app import Server
-from tests.protocol import Client
 from transformer import cli
 from transformer.ui import server as serving
 
@@ -95,7 +95,7 @@ def test_training_generation_and_building_are_limited(room):
             student.act("pause_run", f"mirror-{number}").act("start_run")
             until(student, lambda page: page.view("runs"))
         assert "2 each" in student.notices and "of 2,000" in student.view("runs")["status"]
-        student.act("go", "").choose(model="built", recipe="width:2048,layers:8")
+        student.act("go", "").choose(model="built", recipe="width:2048,mlp:8192")
         assert "limit is 200 MB" in student.notices
         assert student.act("go", "generate").act("play").view("bus")["keep_going"]
         with Client(room.port, "generate", student.cookie) as second_tab:

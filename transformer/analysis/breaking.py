@@ -127,7 +127,7 @@ def first_overflow(trace: Trace) -> Cell | None:
     """The first number that is NaN or infinite, if any has reached the end of the model."""
 
     def find() -> Cell | None:
-        if trace[trace.names[-1]].isfinite().all():
+        if trace.final_vectors.isfinite().all():
             return None
         name = next(name for name in trace.names if not trace[name].isfinite().all())
         return Cell(name, tuple((~trace[name].isfinite()).nonzero()[0].tolist()))

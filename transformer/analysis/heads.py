@@ -1,6 +1,7 @@
 """What each head does, found by measuring it."""
 
 import random
+from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
 
@@ -47,8 +48,13 @@ def probe_inputs(config: Config, tokenizer: Tokenizer) -> Inputs:
     return Inputs(ids, ids if config.has_cross_attention else ())
 
 
+def each_pattern(trace: Trace, stack: str, kind: str) -> Iterator[Tensor]:
+    """Layer by layer: of a long text, they are too large to hold all at once."""
+    return (trace[f"{stack}.{layer}.{kind}.pattern"] for layer in range(trace.config.stacks[stack]))
+
+
 def patterns(trace: Trace, stack: str, kind: str) -> list[Tensor]:
-    return [trace[f"{stack}.{layer}.{kind}.pattern"] for layer in range(trace.config.stacks[stack])]
+    return list(each_pattern(trace, stack, kind))
 
 
 def probe_scores(probe: Trace, stack: str) -> HeadScores:
@@ -70,7 +76,7 @@ def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
         choices = trace.visible(stack, "encoder" if kind == "cross" else stack).sum(dim=-1)
         rows = (choices > 1).nonzero()[-MOST_ROWS:, 0]  # a row with one choice tells nothing
         sink, broad = [], []
-        for pattern in patterns(trace, stack, kind):
+        for pattern in each_pattern(trace, stack, kind):
             shown = pattern[:, rows.to(pattern.device)].cpu()
             sink.append(shown[..., 0].mean(dim=-1))
             broad.append((torch.special.entr(shown).sum(dim=-1) / choices[rows].log()).mean(dim=-1))
@@ -100,7 +106,7 @@ def aligning_head(trace: Trace, first: int) -> tuple[int, int]:
     """The cross-attention head that gives each source token from `first` on a strong reader."""
     last = max(len(trace.ids) - 1, first + 1)  # the end token is a resting place, not a word
     coverage = [
-        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in patterns(trace, "decoder", "cross")
+        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in each_pattern(trace, "decoder", "cross")
     ]
     layer, head = divmod(int(torch.stack(coverage).argmax()), trace.config.n_heads)
     return layer, head

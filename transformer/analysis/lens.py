@@ -63,7 +63,7 @@ def add_lens(numbers: Numbers, logits_at: Callable[[int], Tensor]) -> None:
         stream, row, last = names[depth], list(names).index(depth), list(names.values())[-1]
         if stream == last:
             return Run(numbers, "After the last layer", trace)
-        tap = Recorder({})
+        tap = Recorder({}, trace.config, length=1)
         read_out(trace.network, trace[stream], tap)
         early = Numbers(trace.rerouted(last, stream, tap.tensors))
         logits = early["logits"]

@@ -13,7 +13,9 @@ from transformer.model.tap import Tap
 
 def gelu_tanh(x: Tensor) -> Tensor:
     """A cheap stand-in for GELU. Written out, so that it rounds as Hugging Face's does."""
-    return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)).tanh())
+    # 0.5 x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))). A step that ends in _ reuses its memory.
+    bent = x.pow(3).mul_(0.044715).add_(x).mul_(math.sqrt(2 / math.pi)).tanh_()
+    return (1 + bent).mul_(x).mul_(0.5)
 
 
 ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {

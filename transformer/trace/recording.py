@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
+from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
@@ -13,19 +14,28 @@ from transformer.trace.inputs import Inputs
 from transformer.trace.swaps import Swap, Swapped
 from transformer.trace.trace import Trace
 
+LONG_TEXT = 256  # tokens. At 1,024, what is left out is more than half of a trace
+
 Edits = Mapping[str, Callable[[Tensor], Tensor]]
 
 
 class Recorder:
-    def __init__(self, edits: Edits) -> None:
+    def __init__(self, edits: Edits, config: Config, length: int) -> None:
         self.edits = edits
         self.tensors: dict[str, Tensor] = {}
+        # These are large and quick to redo, so the trace makes them again when they are read.
+        self.left_out: tuple[str, ...] = (".scores",)
+        if length > LONG_TEXT:
+            self.left_out += (".pattern", ".mlp.gate" if config.gated else ".mlp.post")
+
+    def keeps(self, name: str) -> bool:
+        return not name.endswith(self.left_out)
 
     def __call__(self, name: str, tensor: Tensor) -> Tensor:
         if name in self.edits:
             tensor = self.edited(name, tensor)
-        elif name.endswith(".scores"):
-            return tensor  # as large as the pattern, rarely looked at, and quick to redo
+        elif not self.keeps(name):
+            return tensor
         self.tensors[name] = tensor
         return tensor
 
@@ -76,7 +86,7 @@ def _arguments(network: Transformer, tokenizer: Tokenizer, inputs: Inputs) -> di
 @torch.no_grad()
 def record(network: Transformer, tokenizer: Tokenizer, inputs: Inputs, edits: Edits) -> Trace:
     check_edits(network, edits)
-    tap = Recorder(edits)
+    tap = Recorder(edits, network.config, max(len(inputs.ids), len(inputs.target_ids)))
     final = network(tap=tap, **_arguments(network, tokenizer, inputs))
     if network.config.predicts:
         # All the logits cost a third of a pass, so they wait until they are asked for.
@@ -94,7 +104,7 @@ def record_again(trace: Trace, swap: Swap) -> Trace:
 def record_batch(network: Transformer, tokenizer: Tokenizer, batch: list[Inputs]) -> list[Trace]:
     """Run equally long inputs as one [B, T, D] pass, then give each its slice of every tensor."""
     rows = [_arguments(network, tokenizer, inputs) for inputs in batch]
-    tap = Recorder({})
+    tap = Recorder({}, network.config, len(batch[0].ids))
     network(tap=tap, **{name: torch.stack([row[name] for row in rows]) for name in rows[0]})
     entries = catalogue(network.config)
 

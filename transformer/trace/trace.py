@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
-from transformer.model.attention import attention_scores, visibility
+from transformer.model.attention import attention_scores, masked_softmax, visibility
+from transformer.model.mlp import ACTIVATIONS
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
@@ -43,6 +44,7 @@ class Trace:
         )
         self._entries = catalogue(self.config)
         self._tensors = tensors
+        self._last_redone = "", torch.empty(0)
         self._remembered: dict[Hashable, Any] = {}
 
     @property
@@ -63,11 +65,25 @@ class Trace:
         if name in self._tensors:
             return self._tensors[name]
         if name == "next_logits":
-            return self.logits_at(-1)
+            return self._tensors.setdefault(name, self.logits_at(-1))
         if name == "logits":
             return self._tensors.setdefault(name, self.logits_at(slice(None)))
-        q, k, *bias = (self[operand] for operand in entry.inputs)
-        return attention_scores(q, k, self.config.score_divisor, bias[0] if bias else None)
+        last_name, tensor = self._last_redone
+        if last_name != name:
+            tensor = self._redo(entry)
+            self._last_redone = name, tensor  # a page reads one tensor many times over
+        return tensor
+
+    def _redo(self, entry: Entry) -> Tensor:
+        """A tensor that was not kept, by the very steps that first made it."""
+        first, *others = (self[operand] for operand in entry.inputs)
+        if entry.operation == "activation":
+            return ACTIVATIONS[self.config.activation](first)
+        if entry.operation == "softmax":
+            _, queries, keys = entry.axes
+            return masked_softmax(first, self.visible(queries.stack, keys.stack).to(first.device))
+        bias = others[1] if others[1:] else None
+        return attention_scores(first, others[0], self.config.score_divisor, bias)
 
     def entry(self, name: str) -> Entry:
         if name not in self._entries:
@@ -75,12 +91,17 @@ class Trace:
             raise InputError(f"There is no tensor {name!r}.{hint} trace.names lists them all.")
         return self._entries[name]
 
+    @property
+    def final_vectors(self) -> Tensor:
+        """What the logits are made from, or where a model with no logits ends."""
+        return self[self.entry("logits").inputs[0] if self.config.predicts else self.names[-1]]
+
     @torch.no_grad()
     def logits_at(self, positions: int | slice) -> Tensor:
         """Some rows of the logits, without the cost of them all."""
         if "logits" in self._tensors:
             return self._tensors["logits"][positions]
-        final = self[self.entry("logits").inputs[0]][positions]
+        final = self.final_vectors[positions]
         # The model may have fallen back from the GPU since this trace was made.
         return self.network.unembed(final.to(self.network.token_table.weight.device))
 
@@ -98,6 +119,7 @@ class Trace:
         }
         kept = {name: t for name, t in self._tensors.items() if not name.endswith("logits")}
         twin._tensors, twin._remembered = kept | tensors, {}
+        twin._last_redone = "", torch.empty(0)
         return twin
 
     def _is_target(self, stack: str) -> bool:

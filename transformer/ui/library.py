@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import torch
 
 from transformer.analysis.heads import probe_inputs, probe_scores
+from transformer.analysis.sizing import trace_bytes
 from transformer.api import Model
 from transformer.checkpoints.memory import machine_memory
 from transformer.checkpoints.registry import SHORT_NAMES, Source
@@ -20,6 +21,7 @@ from transformer.device import choose_device
 from transformer.errors import InputError
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
+from transformer.trace.reuse import closest, record_from
 from transformer.trace.trace import Trace
 from transformer.training.history import read_history
 from transformer.ui.downloads import Download
@@ -39,6 +41,8 @@ class Pass:
     trace: Trace
     seconds: float
     number: int  # counts the passes that this server has run
+    model_key: Hashable
+    reused: int  # how many first tokens were taken from an earlier pass
 
 
 class Library:
@@ -53,7 +57,7 @@ class Library:
         self._models = Recent[Loaded](machine_memory() / 6, 64, self._own_bytes)
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
         self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
-        self._passes = Recent[Pass](1e9, 64, lambda run: run.trace.nbytes)
+        self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, _nbytes)
         self._pass_numbers = itertools.count(1)
 
@@ -151,10 +155,18 @@ class Library:
 
     def run(self, loaded: Loaded, inputs: Inputs) -> Pass:
         def timed() -> Pass:
-            start = time.perf_counter()
-            trace = self._record(loaded.model, inputs)
-            trace[trace.names[-1]].cpu()  # a GPU is only finished once its answer is read
-            return Pass(trace, time.perf_counter() - start, next(self._pass_numbers))
+            start, model = time.perf_counter(), loaded.model
+            alike = (run.trace for run in self._passes.values() if run.model_key == loaded.key)
+            earlier, shared = closest(alike, inputs)
+            # Room is made first, or the old traces and the new would be in memory together.
+            self._passes.make_room(trace_bytes(model.config, len(inputs.ids)))
+            if earlier:
+                trace = model.run(lambda: record_from(earlier, shared, model.network, inputs))
+            else:
+                trace = self._record(model, inputs)
+            trace.final_vectors[-1].cpu()  # a GPU is only finished once its answer is read
+            seconds = time.perf_counter() - start
+            return Pass(trace, seconds, next(self._pass_numbers), loaded.key, shared)
 
         return self._once(self._passes, (loaded.key, inputs), timed)
 

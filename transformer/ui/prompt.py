@@ -47,21 +47,22 @@ def fitted_ids(
         loaded.model.config,
         min(token_limit(loaded), most),
     )
-    ids = tokenizer.encode(text[:MOST_CHARACTERS])
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"The {what} has over {MOST_CHARACTERS:,} characters, and at most {limit:,} tokens "
+            "are read. Paste a few paragraphs, not the whole of it."
+        )
+    ids = tokenizer.encode(text)
     if len(ids) > limit:
         closing = [token for token in tokenizer.encode("") if token == ids[-1]][-1:]  # [SEP], </s>
         kept = limit - len(closing)
         reader = "this model reads" if limit == config.context else "the app shows"
-        least = "over " if len(text) > MOST_CHARACTERS else ""
         start = visible(tokenizer.continuation(ids[kept : kept + 8]).strip()[:60]).replace("·", " ")
-        cut = "the rest" if least else f"the last {len(ids) - limit:,}"
         notes.append(
-            f"The {what} has {least}{len(ids):,} tokens and {reader} {limit:,}, so {cut} are cut, "
-            f"from “{start}…” on."
+            f"The {what} has {len(ids):,} tokens and {reader} {limit:,}, so the last "
+            f"{len(ids) - limit:,} are cut, from “{start}…” on."
         )
         ids = ids[:kept] + closing
-    elif len(text) > MOST_CHARACTERS:
-        notes.append(f"Only the first {MOST_CHARACTERS:,} characters of the {what} are read.")
     require_embeddings(config, tokenizer, ids)
     return ids
 

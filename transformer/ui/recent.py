@@ -40,9 +40,16 @@ class Recent(Generic[Value]):
         size = self.size(value)
         with self._lock:
             self._values[key] = value, size
-            while len(self._values) > 1 and (
-                len(self._values) > self.most_values
-                or sum(size for _, size in self._values.values()) > self.most_bytes
-            ):
-                self._values.popitem(last=False)
+            self._forget(self.most_bytes, least_values=1)
         return value
+
+    def make_room(self, size: int) -> None:
+        with self._lock:
+            self._forget(self.most_bytes - size, least_values=0)
+
+    def _forget(self, most_bytes: float, least_values: int) -> None:
+        while len(self._values) > least_values and (
+            len(self._values) > self.most_values
+            or sum(size for _, size in self._values.values()) > most_bytes
+        ):
+            self._values.popitem(last=False)

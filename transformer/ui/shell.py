@@ -185,7 +185,9 @@ def show_tokens(screen: Screen, run: Pass) -> None:
     ]
     device = DEVICES[screen.loaded.model.device.type]
     count = len(screen.trace.ids)
-    about = f"{count:,} token{'s' * (count != 1)} · {run.seconds * 1000:,.0f} ms on {device}"
+    tokens = f"{count:,} token{'s' * (count != 1)}"
+    tokens += f", {count - run.reused:,} run anew" if run.reused else ""
+    about = f"{tokens} · {run.seconds * 1000:,.0f} ms on {device}"
     draw("strip", rows=rows, about=about, pass_number=run.number)
 
 

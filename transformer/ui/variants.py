@@ -126,6 +126,6 @@ def chosen(choices: Choices) -> Loaded:
     whole = (
         makers[choices.model](choices) if choices.model in makers else LIBRARY.load(choices.model)
     )
-    text = f"{choices.text} {choices.target} {choices.batch}"
+    text = f"{choices.text} {choices.target} {choices.batch} {choices.second}"
     loaded = knowing_the_words(broken(whole, choices), text)
     return replace(loaded, whole=loaded.whole and knowing_the_words(whole, text))

@@ -1,7 +1,5 @@
 """Where is the difference? Two sentences side by side."""
 
-from dataclasses import replace
-
 import torch
 
 from transformer.analysis.derived_output import PROBABILITIES
@@ -12,7 +10,7 @@ from transformer.analysis.quantity import Cell
 from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace
-from transformer.ui import charts, controls, picture, prompt, tables, variants
+from transformer.ui import charts, controls, picture, prompt, tables
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import act, button, choose
 from transformer.ui.library import LIBRARY
@@ -38,16 +36,6 @@ def show_second_sentence(screen: Screen, *more: Description) -> None:
     draw("controls", key="second", controls=row)
 
 
-def _learn_its_words(screen: Screen) -> None:
-    """A whole-word model makes room for the visitor's words, and must do so for both sentences."""
-    choices = screen.choices
-    loaded = variants.chosen(replace(choices, batch=f"{choices.batch} {choices.second}"))
-    if loaded.key != screen.loaded.key:
-        trace = LIBRARY.run(loaded, prompt.read_prompt(loaded, choices, [])[0]).trace
-        screen.loaded, screen.trace, screen.tokenizer = loaded, trace, trace.tokenizer
-        screen.numbers = Numbers(trace)
-
-
 def read_pair(screen: Screen) -> Pair:
     choices, notes = screen.choices, list[str]()
     if not choices.second.strip():
@@ -59,7 +47,6 @@ def read_pair(screen: Screen) -> Pair:
         text = "Type one above. It tells most when it differs from the first in a single word."
         draw("message", title="A comparison takes a second sentence", text=text, buttons=buttons)
         raise MissingPart
-    _learn_its_words(screen)
     ids = prompt.source_inputs(screen.loaded, choices.second, choices.language, notes).ids
     for note in notes:
         tables.note(f"Second sentence: {note}")

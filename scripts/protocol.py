@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from typing import Any, Self
 from urllib.parse import urlencode
 
 import numpy
@@ -12,10 +13,10 @@ from websockets.sync.client import connect
 PATIENCE_SECONDS = 300
 
 
-def unpack(packed):
+def unpack(packed: bytes) -> Any:
     end = 8 + int.from_bytes(packed[4:8], "little")
 
-    def array(value):
+    def array(value: dict[str, Any]) -> Any:
         if "$array" not in value:
             return value
         start = end + value["at"]
@@ -28,7 +29,7 @@ def unpack(packed):
 class Client:
     """`views` holds the descriptions that the last run drew."""
 
-    def __init__(self, port, path="", cookie=None, **parameters):
+    def __init__(self, port: int, path: str = "", cookie: str = "", **parameters: object) -> None:
         self.cookie = cookie or secrets.token_hex(16)
         self.connection = connect(
             f"ws://127.0.0.1:{port}/_stcore/stream",
@@ -39,39 +40,40 @@ class Client:
         )
         self.socket = self.connection.__enter__()
         self.path, self.query, self.page_hash = path, urlencode(parameters), ""
-        self.count, self.bus_id, self.views = 0, None, []
+        self.count, self.bus_id = 0, ""
+        self.views: list[Any] = []
         self._run(None)
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.connection.__exit__(None, None, None)
 
-    def view(self, name):
+    def view(self, name: str) -> Any:
         return next((view for view in self.views if view["view"] == name), None)
 
     @property
-    def parameters(self):
+    def parameters(self) -> Any:
         return self.view("bus")["parameters"]
 
     @property
-    def notices(self):
+    def notices(self) -> str:
         shown = [view["notices"] for view in self.views if view["view"] == "notices"]
         return " ".join(notice["text"] for notices in shown for notice in notices)
 
-    def choose(self, **changes):
+    def choose(self, **changes: object) -> Self:
         return self.send({"set": changes})
 
-    def act(self, action, value=None):
+    def act(self, action: str, value: object = None) -> Self:
         return self.send({"action": action, "value": value})
 
-    def send(self, event):
+    def send(self, event: dict[str, Any]) -> Self:
         self.count += 1
         events = [event | {"number": self.count}]
         return self._run({"session": self.view("bus")["session"], "events": events})
 
-    def _run(self, batch):
+    def _run(self, batch: dict[str, Any] | None) -> Self:
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self.path
@@ -80,12 +82,14 @@ class Client:
             widget = state.widget_states.widgets.add()
             widget.id, widget.json_value = self.bus_id, json.dumps({"batch": batch})
         self.socket.send(request.SerializeToString())
-        while not self._heard(ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS))):
+        while not self._heard(
+            ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS, decode=False))
+        ):
             pass
         assert self.view("bus")["handled"] == self.count
         return self
 
-    def _heard(self, message):
+    def _heard(self, message: ForwardMsg) -> bool:
         """True once the run has ended."""
         kind = message.WhichOneof("type")
         if kind == "new_session":

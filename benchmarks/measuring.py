@@ -1,0 +1,120 @@
+"""What the benchmarks share: the clock, the Hugging Face pass, and a real server."""
+
+import itertools
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import psutil
+import torch
+import transformers
+
+from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.sources import folder_of, open_tokenizer
+from transformer.ui.addresses import free_port
+
+REPEATS = 15
+GPT2 = SHORT_NAMES["gpt2"]
+gpt2_tokenizer = cache(lambda: open_tokenizer(GPT2))
+
+
+@cache
+def words() -> list[str]:
+    """Each is one token, with its space."""
+    pieces = map(gpt2_tokenizer().label, range(1000, 9000))
+    return [word for word in pieces if word[0] == " " and word[1:].isalpha() and word.isascii()]
+
+
+_text_numbers = itertools.count()
+
+
+def new_text(length: int) -> str:
+    """It differs from every other at its first token, so that no cache helps."""
+    first = next(_text_numbers)
+    return "".join(words()[(first + 31 * at) % len(words())] for at in range(length))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median(measure: Callable[[], float], repeats: int = REPEATS) -> float:
+    measure()  # warm up
+    return statistics.median(measure() for _ in range(repeats))
+
+
+@cache
+def _their_model() -> Any:
+    transformers.logging.disable_progress_bar()
+    return transformers.GPT2LMHeadModel.from_pretrained(
+        folder_of(GPT2), dtype=torch.float32, attn_implementation="eager"
+    )
+
+
+@torch.no_grad()
+def hugging_face_pass(length: int) -> float:
+    model, text = _their_model(), new_text(length)
+
+    def run() -> object:
+        ids = torch.tensor([gpt2_tokenizer().encode(text)])
+        return model(ids, output_attentions=True, output_hidden_states=True)
+
+    return seconds(run)
+
+
+class MemoryWatch:
+    """Samples a process's resident memory until it ends."""
+
+    def __init__(self, pid: int) -> None:
+        self.process, self.peak = psutil.Process(pid), 0
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def now(self) -> int:
+        resident: int = self.process.memory_info().rss
+        self.peak = max(self.peak, resident)
+        return resident
+
+    def _watch(self) -> None:
+        try:
+            while self.now():
+                time.sleep(0.02)
+        except psutil.Error:
+            return
+
+
+class Served(NamedTuple):
+    port: int
+    pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+@contextmanager
+def serving(*arguments: str) -> Iterator[Served]:
+    port = free_port("127.0.0.1", None)
+    options = ["--no-browser", "--offline", "--device=cpu", "--host=127.0.0.1", f"--port={port}"]
+    command = [sys.executable, "-m", "transformer", *options, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            server.stdout.readline()  # it says when it is running
+            yield Served(port, server.pid)
+        finally:
+            server.kill()
+
+
+def report(what: str, figures: str, ratio: float, most: float | None) -> bool:
+    is_met = most is None or ratio <= most
+    verdict = "" if most is None else f"{'met' if is_met else 'MISSED'}: at most {most:g}"
+    print(f"{what:56}{figures:>24}{ratio:8.3f} x  {verdict}", flush=True)
+    return is_met

@@ -1,0 +1,175 @@
+"""Glassformer beside its peers on GPT-2, in one run. See docs/benchmarks.md.
+
+Run `python -m benchmarks.speed` on an idle computer. Name parts to run only those.
+"""
+
+import itertools
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from playwright.sync_api import Browser, Page, sync_playwright
+
+import transformer
+from benchmarks import peers
+from benchmarks.measuring import (
+    REPEATS,
+    MemoryWatch,
+    hugging_face_pass,
+    median,
+    new_text,
+    report,
+    seconds,
+    serving,
+    words,
+)
+from scripts.chromium import QUIET, installed_chromium
+from transformer.trace.inputs import read_inputs
+from transformer.trace.reuse import record_from, shared_tokens
+from transformer.ui.navigation import PAGES
+
+# From an input event until the frame after the one in which the answer was drawn.
+TIME_TO_PAINT = """async ([label, value]) => {
+  const input = document.querySelector(`[aria-label="${label}"]`);
+  const frame = () => new Promise(requestAnimationFrame);
+  const start = performance.now();
+  input.value = value;
+  input.dispatchEvent(new Event("input"));
+  while (document.documentElement.dataset.state !== "ready") await frame();
+  await frame();
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def against_hugging_face(
+    what: str, length: int, measure: Callable[[], float], most: float | None
+) -> bool:
+    """The two take turns, so that a slow spell of the computer falls on both."""
+    pairs = [(measure(), hugging_face_pass(length)) for _ in range(REPEATS + 1)][1:]
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    figures = f"{ours * 1000:.0f} ms / {theirs * 1000:.0f} ms"
+    return report(f"{what}, {length} tokens, over HF", figures, ours / theirs, most)
+
+
+def engine(browser: Browser) -> list[bool]:
+    model = transformer.load("gpt2", device="cpu")
+
+    def fresh(length: int) -> float:
+        text = new_text(length)
+        return seconds(lambda: model.trace(text)["next_logits"])
+
+    def one_more() -> float:
+        earlier = model.trace(text := new_text(128))
+
+        def extend() -> object:
+            inputs = read_inputs(model.config, model.tokenizer, text + " and")
+            shared = shared_tokens(earlier, inputs)
+            return record_from(earlier, shared, model.network, inputs)["next_logits"]
+
+        return seconds(extend)
+
+    return [
+        *(against_hugging_face("New text to trace", n, partial(fresh, n), 0.85) for n in (16, 128)),
+        against_hugging_face("One token added", 128, one_more, 0.3),
+    ]
+
+
+def settle(page: Page) -> None:
+    page.wait_for_selector("html[data-state=ready]", state="attached", timeout=300_000)
+
+
+def opened(browser: Browser, address: str) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(address)
+    settle(page)
+    return page
+
+
+def painting(browser: Browser) -> list[bool]:
+    with serving() as server, opened(browser, f"{server.url}/attention?model=gpt2") as page:
+
+        def change(label: str, value: object) -> float:
+            time.sleep(0.3)
+            taken = float(page.evaluate(TIME_TO_PAINT, [label, value]))
+            time.sleep(0.2)  # whatever is measured next must not share the cores with the browser
+            return taken
+
+        def key_press(length: int) -> Callable[[], float]:
+            opening, lasts = new_text(length - 1), iter(words())
+            return lambda: change("Prompt", opening + next(lasts))
+
+        def pasted(length: int) -> float:
+            return change("Prompt", new_text(length))
+
+        met = [
+            against_hugging_face("Key press to painted attention page", n, key_press(n), most)
+            for n, most in ((16, 1.5), (128, 1.0))
+        ]
+        for length in (16, 128):
+            against_hugging_face("Whole new text to painted", length, partial(pasted, length), None)
+        ours = {length: median(partial(pasted, length)) for length in (16, 64)}
+        for label in ("Head", "Layer"):
+            numbers = itertools.cycle(range(12))
+            scrub = partial(lambda *given: change(given[0], next(given[1])), label, numbers)
+            met.append(against_hugging_face(f"Another {label.lower()} painted", 64, scrub, 0.5))
+    if "ours" in sys.argv:
+        return met
+    peers.install()
+    for length, theirs in peers.bertviz_seconds(browser, (16, 64)).items():
+        what = f"All 144 heads painted, {length} tokens, over BertViz"
+        figures = f"{ours[length]:.2f} s / {theirs:.2f} s"
+        met.append(report(what, figures, ours[length] / theirs, {16: 1 / 5, 64: 1 / 25}[length]))
+    return met
+
+
+def memory(browser: Browser) -> list[bool]:
+    with serving() as server:
+        watch = MemoryWatch(server.pid)
+        with opened(browser, f"{server.url}/?model=gpt2") as page:
+            nearly = new_text(1023)
+            for text in (new_text(1024), nearly, nearly + " and"):
+                page.evaluate(TIME_TO_PAINT, ["Prompt", text])
+            query = page.url.split("?")[1]
+            for each in PAGES:
+                page.goto(f"{server.url}/{each.path}?{query}")
+                settle(page)
+                for tab in page.get_by_role("group", name="View").get_by_role("button").all():
+                    tab.click()
+                    settle(page)
+                assert not page.get_by_test_id("stException").count(), each.title
+    peers.install()
+    theirs = peers.lens_peak_bytes(1024)
+    figures = f"{watch.peak / 1e9:.2f} GB / {theirs / 1e9:.2f} GB"
+    what = "Peak memory, 1,024 tokens, over TransformerLens"
+    return [report(what, figures, watch.peak / theirs, 0.7)]
+
+
+def launch(browser: Browser) -> list[bool]:
+    def ours() -> float:
+        start = time.perf_counter()
+        with serving("--model=tiny") as server, opened(browser, server.url) as page:
+            page.wait_for_selector('[data-view="overview"] canvas')
+            return time.perf_counter() - start
+
+    imports = partial(subprocess.run, [sys.executable, "-c", "import torch, streamlit"])
+    taken, floor = median(ours, 5), median(lambda: seconds(imports), 5)
+    figures = f"{taken:.2f} s / {floor:.2f} s"
+    return [report("Launch to first picture, over the imports", figures, taken / floor, 2)]
+
+
+def main() -> bool:
+    parts = [engine, painting, memory, launch]
+    named = [part for part in parts if part.__name__ in sys.argv]
+    print(f"{torch.get_num_threads()} threads; medians of {REPEATS} against Hugging Face")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
+        outcomes = [part(browser) for part in named or parts]
+    return all(map(all, outcomes))
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
