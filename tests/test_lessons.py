@@ -129,6 +129,14 @@ def test_answer_is_a_setting_on_the_investigate_page():
     assert lesson.steps[1].settings["answer"] == "hola" and lesson.review == [("Why?", "Because.")]
 
 
+def test_runaway_arithmetic_ends_in_infinity_or_a_fault():
+    squares = (f"v{at} * v{at}" for at in range(35))
+    assert measured("model: random", "999", *squares)[-1] == float("inf")
+    with pytest.raises(InputError, match="rest on one another"):
+        lets = "".join(f"let: v{at + 1} = {'-' * 55}v{at}\n" for at in range(35))
+        said(read(SAMPLE.replace("say: The", f"let: v0 = 1\n{lets}say: {{v35}} The")), 0)
+
+
 def test_arithmetic_has_the_usual_order():
     sums = ("1 + 2 * 3", "(1 + 2) * 3", "8 / 4 / 2", "5 - 2 - 1", "-2 * −3", "1e-3")
     assert measured("model: random", *sums) == [7, 9, 1, 2, 6, 0.001]

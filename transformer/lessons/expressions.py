@@ -73,7 +73,8 @@ def unquote(text: str) -> str:
 def calculate(sign: str, left: Value, right: Value) -> float:
     if isinstance(left, str) or isinstance(right, str):
         raise InputError(f"{sign} needs two numbers, and one of these is text.")
-    return ARITHMETIC[sign](left, right)
+    result = ARITHMETIC[sign](left, right)
+    return result if abs(result) < 1e15 else float(result)  # whole numbers would grow without end
 
 
 def holds(left: Value, sign: str, right: Value) -> bool:

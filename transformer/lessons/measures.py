@@ -64,14 +64,15 @@ class Scene:
         return quoted(self.trace.labels_of(stack or self.stack)[self.place(at, stack)])
 
     def ranked(self, scores: Tensor, rank: int) -> int:
-        require_whole_number("The rank", rank, 1, self.trace.tokenizer.size)
-        return int(scores[: self.trace.tokenizer.size].topk(rank).indices[-1])
+        known = scores[: self.trace.tokenizer.size]
+        require_whole_number("The rank", rank, 1, len(known))
+        return int(known.topk(rank).indices[-1])
 
     def likeliest(self, rank: int) -> int:
         return self.ranked(self.logits(), rank)
 
     def logits(self) -> Tensor:
-        logits = self.numbers["logits"].read(self.token)
+        logits = self.numbers["logits"].read(self.place(self.token, self.trace.config.last_stack))
         require_usable(logits)
         return logits
 
@@ -187,6 +188,7 @@ def deviation(scene: Scene, tensor: str) -> float:
 
 
 def gradient(scene: Scene, layer: int) -> float:
+    scene.trace.entry("logits")  # a model with none has no loss
     sizes = scene.gradients()
     require_whole_number("The layer", layer, 0, len(sizes) - 1)
     return sizes[layer]

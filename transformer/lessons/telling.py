@@ -45,6 +45,8 @@ class Teller:
             raise
         except InputError as error:
             raise Fault(self.lesson.file, line, error) from None
+        except RecursionError:
+            raise Fault(self.lesson.file, line, "Too many values rest on one another.") from None
 
     def find(self, expression: Expression, step: int) -> Found:
         match expression:

@@ -57,7 +57,7 @@ def _card(name: str, lesson: Lesson, mark: str, is_own: bool = False) -> Descrip
         "title": lesson.title,
         "about": lesson.about,
         "needs": f"Needs {needs}" if needs else "No download",
-        "steps": len(lesson.steps),
+        "steps": len(lesson.steps) + bool(lesson.review),
         "buttons": [*(offers or [start_button(name)]), *remove],
         "file": lesson.file,
         "source": lesson.source,
