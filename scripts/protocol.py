@@ -94,6 +94,7 @@ class Client:
         kind = message.WhichOneof("type")
         if kind == "new_session":
             self.views = []
+            self.accent = message.new_session.custom_theme.light.primary_color
         elif kind == "navigation":
             self.page_hash = message.navigation.page_script_hash
         elif kind == "delta":

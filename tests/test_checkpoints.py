@@ -1,6 +1,9 @@
+import errno
 import json
+import os
 import shutil
 import socket
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -177,3 +180,28 @@ def test_the_picker_states_true_download_sizes():
     for name in oracle.PRETRAINED:
         size = sum(file.stat().st_size for file in oracle.folder(name).iterdir())
         assert resolve(name).download_bytes == pytest.approx(size, rel=0.01)
+
+
+@pytest.mark.parametrize("lie", ["header length", "shape", "offsets"])
+def test_a_weight_file_that_lies_about_its_sizes(folder, lie):
+    tensor = {"dtype": "F32", "shape": [10**6, 10**6], "data_offsets": [0, 16]}
+    tensor |= {"data_offsets": [0, 4 * 10**12]} if lie == "offsets" else {}
+    header = json.dumps({"wte.weight": tensor}).encode()
+    length = 2**60 if lie == "header length" else len(header)
+    (folder / "model.safetensors").write_bytes(length.to_bytes(8, "little") + header + bytes(16))
+    with pytest.raises(InputError, match=r"model\.safetensors is missing or damaged"):
+        transformer.load(folder)
+
+
+def test_a_full_disk_and_a_read_only_home(hub, monkeypatch):
+    def read_only(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5000))
+        with pytest.raises(InputError, match=r"needs .* only 5\.0 kB is free"):
+            transformer.load(REPOSITORY)
+    shutil.rmtree(constants.HF_HUB_CACHE)
+    monkeypatch.setattr(os, "mkdir", read_only)
+    with pytest.raises(InputError, match=r"Read-only file system\. Set HF_HOME"):
+        transformer.load(REPOSITORY)

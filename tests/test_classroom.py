@@ -1,5 +1,6 @@
 """The real server with --classroom, on the loopback address."""
 
+import shutil
 import time
 
 import httpx2
@@ -8,6 +9,7 @@ import pytest
 from scripts.protocol import Client
 from tests.browser.app import Server
 from transformer import cli
+from transformer.paths import ASSETS
 from transformer.ui import server as serving
 
 SECRET = "A diary that nobody else should read.\n" * 100
@@ -22,7 +24,15 @@ def home(tmp_path_factory):
 def room(home):
     cli.main(["train", "addition", "--steps=1", "--width=8", f"--out={home}/models/private"])
     places = {"GLASSFORMER_HOME": str(home), "HF_HOME": str(home / "hub")}
-    with Server("--classroom", "--host=127.0.0.1", "--model=tiny", "--offline", **places) as server:
+    lesson = shutil.copy(min((ASSETS / "lessons").glob("*.txt")), home / "Week 1.txt")
+    with Server(
+        "--classroom",
+        f"--lessons={lesson}",
+        "--host=127.0.0.1",
+        "--model=tiny",
+        "--offline",
+        **places,
+    ) as server:
         yield server
 
 
@@ -87,6 +97,11 @@ def test_a_visitors_text_and_runs_are_theirs_alone_and_outlast_a_reload(room, ho
     with Client(room.port, "", one.cookie, model="trained") as reloaded:
         assert reloaded.view("heading")["title"] == "Inside text-1 at step 2"
     assert [path.name for path in home.glob("models/*")] == ["private"]
+
+
+def test_the_teachers_lesson_is_on_offer(room):
+    with Client(room.port, "lessons") as student:
+        assert "week-1" in str(student.views)
 
 
 def test_training_generation_and_building_are_limited(room):

@@ -41,6 +41,13 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--classroom", action="store_true", help="serve the local network, with limits per visitor"
     )
+    parser.add_argument(
+        "--lessons",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        help="a lesson, or a folder of them",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=serve)
     commands = parser.add_subparsers(title="commands (with none, the app is served)")
@@ -88,7 +95,13 @@ def serve(arguments: argparse.Namespace) -> None:
     host = arguments.host or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
     browse = not arguments.no_browser
     server.serve(
-        host, arguments.port, arguments.model, arguments.device, browse, arguments.classroom
+        host,
+        arguments.port,
+        arguments.model,
+        arguments.device,
+        browse,
+        arguments.classroom,
+        arguments.lessons or (),
     )
 
 

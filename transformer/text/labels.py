@@ -10,6 +10,8 @@ STAND_INS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "‹CR›"}
 
 def label_pieces(pieces: Sequence[bytes]) -> list[str]:
     """Label each piece with its text. A character split three ways shows as `東‹1/3›` and so on."""
+    if all(map(bytes.isascii, pieces)):  # no character is split
+        return [piece.decode() for piece in pieces]
     ends = list(accumulate(map(len, pieces)))
     labels = [""] * len(pieces)
     offset = 0
@@ -29,6 +31,8 @@ def label_pieces(pieces: Sequence[bytes]) -> list[str]:
 
 def visible(label: str) -> str:
     """The label with a mark for everything that would otherwise leave no ink."""
+    if label.isascii() and label.isprintable():
+        return label.replace(" ", STAND_INS[" "])
 
     def shown(character: str) -> str:
         if character in STAND_INS:

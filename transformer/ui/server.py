@@ -4,8 +4,9 @@ import os
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -19,6 +20,7 @@ from transformer.paths import APP_ROOT, ASSETS
 from transformer.ui.addresses import EVERYWHERE, free_port, network_addresses, url_of
 from transformer.ui.library import LIBRARY
 from transformer.ui.limits import ALONE, CLASSROOM, enforce
+from transformer.ui.shelf import SHELF
 from transformer.ui.studio import routes as studio
 from transformer.ui.visitors import GiveCookie
 
@@ -59,10 +61,13 @@ def serve(
     device: str | None,
     browse: bool,
     classroom: bool = False,
+    lessons: Sequence[Path] = (),
 ) -> None:
     port = free_port(host, port)
     enforce(CLASSROOM if classroom else ALONE)
     LIBRARY.configure(model, device)
+    for path in lessons:
+        SHELF.add_path(path)
     reachable = "127.0.0.1" if host in EVERYWHERE else host
     url = url_of(reachable, port)
     joining = [

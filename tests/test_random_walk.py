@@ -1,0 +1,130 @@
+"""A seeded walk through the real server. GLASSFORMER_WALK=SEED,STEPS takes another."""
+
+import os
+import random
+from dataclasses import fields
+
+import pytest
+
+from scripts.protocol import Client
+from tests import oracle
+from tests.browser.app import Server
+from transformer.ui.choices import Choices
+from transformer.ui.navigation import PAGES
+
+SEED, STEPS = map(int, os.environ.get("GLASSFORMER_WALK", "0,220").split(","))
+TEXTS = [
+    *("", " ", "\n\n", "a", "the cat saw the cat", "Seán 東京 🙂", "hello world", "[MASK] [SEP]"),
+    *(
+        "<|endoftext|>",
+        "a<b<c <!-- x -->",
+        "$3 __x__ {0} %s",
+        "\x00\u202e",
+        "so " * 70,
+        "x" * 200_000,
+    ),
+]
+GARBAGE = ["", "-1", "0", "11", "1e9", "nan", "inf", "٣", "../..", "a,b:c", "3-1", "9.9", "{", "🙂"]
+SPECIAL = {
+    "off": ["", "norm", "mask,positions", "residual,mlp,scaling"],
+    "ablated": ["", "0.0", "1.1,0.2", "11.11"],
+    "recipe": ["stacks:encoder", "stacks:encoder-decoder,place:post", "width:32768", "init:unit"],
+    "explain": ["logits[0,5]", "decoder.0.attn.z[0,0,0]", "weight(x)[1]", "3:logits[99999,0]"],
+}
+NOT_FOR_A_WALK = ("start_run", "want_model", "repair_model")  # these run for minutes, or download
+
+
+def events_in(description):
+    """Everything that the page offers to click, and each control at some value."""
+    if isinstance(description, dict):
+        if description.get("set") or description.get("action"):
+            if description.get("action") not in NOT_FOR_A_WALK:
+                yield description
+            return
+        if name := description.get("kind") and description.get("name"):
+            values = [option for option, _ in description.get("options", [])]
+            ends = [description[end] for end in ("least", "most") if end in description]
+            yield from ({"set": {name: value}} for value in values + ends)
+        if isinstance(description.get("cell"), str):
+            yield {"set": {"explain": description["cell"]}}
+        description = list(description.values())
+    if isinstance(description, list):
+        for item in description:
+            yield from events_in(item)
+
+
+def odd_choice(chance):
+    field = chance.choice(fields(Choices))
+    usual = SPECIAL.get(field.name) or field.metadata.get("options") or field.metadata.get("range")
+    return {field.name: chance.choice(usual if usual and chance.random() < 0.6 else GARBAGE)}
+
+
+def next_event(visitor, chance, models):
+    kind = chance.choices(["page", "model", "text", "odd", "switch", "click"], [3, 2, 2, 3, 1, 8])[
+        0
+    ]
+    offered = [
+        found
+        for view in visitor.views
+        if view["view"] not in ("menu", "footer", "prompt")
+        if (found := list(events_in(view)))
+    ]
+    if kind == "click" and offered:
+        return chance.choice(chance.choice(offered))
+    if kind == "model":
+        return {"set": {"model": chance.choice(models), "layer": 11, "head": 11}}
+    if kind == "text":
+        return {"set": {chance.choice(["text"] * 3 + ["target", "second"]): chance.choice(TEXTS)}}
+    if kind == "switch":
+        name = chance.choice(list(SPECIAL))
+        return {"set": {name: chance.choice(SPECIAL[name])}}
+    if kind == "odd":
+        return {"set": odd_choice(chance)}
+    return chance.choice(PAGES).link["event"]
+
+
+def pictures(visitor):
+    shown = [view for view in visitor.views if view["view"] == "pictures"]
+    drawn = [item for view in shown for item in view["items"] if isinstance(item, dict)]
+    return [(item["title"], item["rows"]["labels"], item["values"]) for item in drawn]
+
+
+def assert_not_stale(visitor, port):
+    """A newcomer who follows the address, with no history, must be shown the same numbers."""
+    path = visitor.view("menu")["current"]
+    # Generate and Investigate also depend on what was clicked, which is not in the address.
+    if path not in ("generate", "investigate", "train") and not visitor.parameters.get("lesson"):
+        with Client(port, path, **visitor.parameters) as newcomer:
+            for ours, theirs in zip(pictures(visitor), pictures(newcomer), strict=True):
+                assert ours[:2] == theirs[:2]
+                assert ours[2] == pytest.approx(theirs[2], rel=1e-3, abs=1e-3, nan_ok=True)
+        return 1
+    return 0
+
+
+def test_a_random_walk_meets_no_traceback_and_no_stale_picture(tiny_folder, tmp_path):
+    chance, compared = random.Random(SEED), 0
+    places = {"GLASSFORMER_HOME": str(tmp_path), "HF_HOME": str(tmp_path / "hub")}
+    with Server("--offline", "--model=tiny", **places) as server:
+        with Client(server.port) as owner:
+            for name in oracle.TINY:
+                owner.act("add_model", str(tiny_folder(name)))
+            offers = owner.view("prompt")["picker"]["offers"]
+        models = [offer["name"] for offer in offers if offer["status"] != "download"] + [
+            "trained",
+            "gpt2",
+        ]
+        for _ in range(STEPS // 20):
+            address = {name: value for _ in range(6) for name, value in odd_choice(chance).items()}
+            with Client(server.port, chance.choice(PAGES).path, **address) as visitor:
+                for step in range(20):
+                    event = next_event(visitor, chance, models)
+                    print(
+                        visitor.view("menu")["current"],
+                        str(visitor.parameters)[:600],
+                        str(event)[:200],
+                    )
+                    visitor.send(event)
+                    if step % 4 == 0 and pictures(visitor):
+                        compared += assert_not_stale(visitor, server.port)
+    assert compared > STEPS / 50
