@@ -1,4 +1,4 @@
-"""Find a Chromium for the browser tests, the benchmark and the screenshot."""
+"""Find a Chromium for the browser tests, the benchmarks and the animation."""
 
 import os
 import shutil

@@ -1,0 +1,62 @@
+"""Record the README's animation from the real app: `python -m scripts.record_animation`."""
+
+import io
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.measuring import serving
+from scripts.chromium import QUIET, installed_chromium
+from scripts.environment import ROOT
+from transformer.ui.choices import ANIMAL
+
+SIZE, SHOWN_SIZE = (1366, 768), (1093, 614)
+
+
+class Film:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.frames: list[Image.Image] = []
+        self.durations: list[int] = []
+
+    def hold(self, milliseconds: int) -> None:
+        """Once the app has answered, show it for this long."""
+        self.page.wait_for_selector("html[data-state=ready]", state="attached", timeout=120_000)
+        self.page.wait_for_timeout(500)
+        frame = Image.open(io.BytesIO(self.page.screenshot())).convert("RGB")
+        self.frames.append(frame.resize(SHOWN_SIZE, Image.Resampling.LANCZOS))
+        self.durations.append(milliseconds)
+
+
+def perform(film: Film, address: str) -> None:
+    page, words = film.page, ANIMAL.split()
+    page.goto(f"{address}/?model=gpt2&text={'+'.join(words[:5])}")
+    film.hold(700)
+    page.get_by_label("Prompt").click()
+    page.keyboard.press("End")
+    for word in words[5:]:
+        page.keyboard.type(f" {word}")
+        film.hold(1600 if word == words[-1] else 380)
+    page.get_by_label("Pages").get_by_role("link", name="Attention").click()
+    film.hold(1000)
+    for head in (11, 7, 3):
+        page.get_by_label("Head", exact=True).fill(str(head))
+        film.hold(1400 if head == 3 else 600)
+    for cell in ("pattern", "scores"):
+        page.goto(f"{address}/attention?model=gpt2&explain=decoder.4.attn.{cell}[3,8,1]")
+        film.hold(2400)
+
+
+def main() -> None:
+    with serving() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
+        film = Film(browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]}))
+        perform(film, server.url)
+    first, *others = film.frames
+    path = ROOT / "docs" / "tour.webp"
+    first.save(path, save_all=True, append_images=others, duration=film.durations, quality=82)
+    print(f"{len(film.frames)} frames, {path.stat().st_size / 1e6:.1f} MB: {path}")
+
+
+if __name__ == "__main__":
+    main()
