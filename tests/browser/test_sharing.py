@@ -179,12 +179,12 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
     assert "settings of your own" in told(leave_dialog(app).click("As in the paper"), "Embedding")
     leave_dialog(app).go("Embeddings").pick_model("Custom")
     assert "Build page" in told(app, "Token embedding")
-    assert "taken away" in told(app.open("attention", model="random", off="residual"), "Head")
+    assert "taken away" in told(app.open("attention", model="random", off="residual"), "Head 3.3")
     assert "mean" in told(
-        app.open("attention", model="random", ablated=0.1, ablation="mean"), "Head"
+        app.open("attention", model="random", ablated=0.1, ablation="mean"), "Head 3.3"
     )
-    assert "edits" in told(app.open("attention", model="random", ablated="0.1,0.2"), "Head")
-    reproduced("Head")
+    assert "edits" in told(app.open("attention", model="random", ablated="0.1,0.2"), "Head 3.3")
+    reproduced("Head 3.3")
 
 
 def test_the_link_and_its_qr_code_open_the_same_view(app):
