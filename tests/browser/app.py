@@ -104,7 +104,9 @@ class Visitor:
         return self.settle()
 
     def click(self, name, within=None):
-        (within or self.page).get_by_role("button", name=name, exact=True).first.click()
+        scope = within or self.page
+        card = scope.locator("button[aria-pressed] > b").and_(scope.get_by_text(name, exact=True))
+        scope.get_by_role("button", name=name, exact=True).or_(card).first.click()
         return self.settle()
 
     def go(self, title):

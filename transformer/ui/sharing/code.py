@@ -44,16 +44,14 @@ def unswapped(network: Transformer) -> Transformer:
 
 def editing(trace: Trace) -> list[str]:
     """Heads that are set to zero, as edits. Any other swap holds numbers from elsewhere."""
-    network, heads = trace.network, defaultdict[str, list[int]](list)
-    while isinstance(network, Swapped):
-        for swap in network.swaps:
-            if swap.value.any() or not swap.name.endswith(".z"):
-                raise InputError(
-                    f"Part of {swap.name} is replaced by numbers from another text, such as a "
-                    f"head's mean, and a few lines cannot hold them. {INSTEAD}"
-                )
-            heads[swap.name].append(swap.place)
-        network = network.plain
+    heads = defaultdict[str, list[int]](list)
+    for swap in trace.swaps:
+        if swap.value.any() or not swap.name.endswith(".z"):
+            raise InputError(
+                f"Part of {swap.name} is replaced by numbers from another text, such as a head's "
+                f"mean, and a few lines cannot hold them. {INSTEAD}"
+            )
+        heads[swap.name].append(swap.place)
     edits = [
         f"    {literal(name)}: lambda z: z.index_fill(0, torch.tensor({off}).to(z.device), 0),"
         for name, off in heads.items()
