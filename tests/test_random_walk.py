@@ -9,6 +9,8 @@ import pytest
 from scripts.protocol import Client
 from tests import oracle
 from tests.browser.app import Server
+from tests.test_training import trainer_for
+from transformer.checkpoints import saved
 from transformer.ui.choices import Choices
 from transformer.ui.navigation import PAGES
 
@@ -27,6 +29,7 @@ TEXTS = [
 GARBAGE = ["", "-1", "0", "11", "1e9", "nan", "inf", "٣", "../..", "a,b:c", "3-1", "9.9", "{", "🙂"]
 SPECIAL = {
     "off": ["", "norm", "mask,positions", "residual,mlp,scaling"],
+    "run": ["mirror", "translation"],
     "ablated": ["", "0.0", "1.1,0.2", "11.11"],
     "recipe": ["stacks:encoder", "stacks:encoder-decoder,place:post", "width:32768", "init:unit"],
     "explain": ["logits[0,5]", "decoder.0.attn.z[0,0,0]", "weight(x)[1]", "3:logits[99999,0]"],
@@ -72,7 +75,8 @@ def next_event(visitor, chance, models):
     if kind == "click" and offered:
         return chance.choice(chance.choice(offered))
     if kind == "model":
-        return {"set": {"model": chance.choice(models), "layer": 11, "head": 11}}
+        run = chance.choice(SPECIAL["run"])
+        return {"set": {"model": chance.choice(models), "run": run, "layer": 11, "head": 11}}
     if kind == "text":
         return {"set": {chance.choice(["text"] * 3 + ["target", "second"]): chance.choice(TEXTS)}}
     if kind == "switch":
@@ -94,7 +98,7 @@ def assert_not_stale(visitor, port):
     path = visitor.view("menu")["current"]
     # Generate and Investigate also depend on what was clicked, which is not in the address.
     if path not in ("generate", "investigate", "train") and not visitor.parameters.get("lesson"):
-        with Client(port, path, **visitor.parameters) as newcomer:
+        with Client(port, path, visitor.cookie, **visitor.parameters) as newcomer:
             for ours, theirs in zip(pictures(visitor), pictures(newcomer), strict=True):
                 assert ours[:2] == theirs[:2]
                 assert ours[2] == pytest.approx(theirs[2], rel=1e-3, abs=1e-3, nan_ok=True)
@@ -105,10 +109,13 @@ def assert_not_stale(visitor, port):
 def test_a_random_walk_meets_no_traceback_and_no_stale_picture(tiny_folder, tmp_path):
     chance, compared = random.Random(SEED), 0
     places = {"GLASSFORMER_HOME": str(tmp_path), "HF_HOME": str(tmp_path / "hub")}
+    for task in ("mirror", "translation"):
+        saved.write(tmp_path / "models" / task, trainer_for(task, steps=2).files())
     with Server("--offline", "--model=tiny", **places) as server:
         with Client(server.port) as owner:
             for name in oracle.TINY:
                 owner.act("add_model", str(tiny_folder(name)))
+            owner.act("add_model", str(tmp_path / "models" / "mirror"))
             offers = owner.view("prompt")["picker"]["offers"]
         models = [offer["name"] for offer in offers if offer["status"] != "download"] + [
             "trained",

@@ -89,7 +89,7 @@ def show_settings(form: Form) -> None:
 @cache
 def _puzzle_rows(task: str) -> list[list[Description]]:
     puzzle = Mirror() if task == "mirror" else Addition()
-    batch = puzzle.batch(11, torch.Generator().manual_seed(0))
+    batch = puzzle.batch(14, torch.Generator().manual_seed(0))
     rows = []
     for ids, labels in zip(batch.ids.tolist(), batch.labels.tolist(), strict=True):
         scored = [False, *(label != UNSCORED for label in labels)]

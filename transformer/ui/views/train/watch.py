@@ -178,8 +178,10 @@ class Watch:
                 "Halt" if self.is_replaying else "Replay", act("replay"), disabled=len(stops) < 2
             ),
         ]
-        if self.state == "running" and self.choices.snapshot >= 0:
-            row.append(button("Back to live", choose(snapshot=-1, explain="")))
+        is_live = self.state == "running"
+        if self.choices.snapshot >= 0 and (is_live or self.step < stops[-1]):
+            newest = choose(snapshot=-1, explain="")
+            row.append(button("Back to live" if is_live else "Newest", newest))
         row += [
             button("Open in the other pages", opened),
             controls.remark(verdict(self.history, self.check)),
