@@ -24,8 +24,8 @@ tab = tab_among(TABS, choices.view or ("watch" if desk.experiments or is_busy el
 LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
-def begin(look_for: str, *problems: str) -> None:
-    heading("Train", look_for, TABS, tab)
+def begin(look_for: str, *problems: str, has_formula: bool = False) -> None:
+    heading("Train", look_for, TABS, tab, has_formula=has_formula)
     dismiss = button("Dismiss", act("dismiss_run_problem"))
     notices = [notice(desk.problem, dismiss, tone="problem")] if desk.problem else []
     notices += [notice(problem, tone="problem") for problem in problems]
@@ -60,7 +60,7 @@ elif (run := watched()) is None:
     watch.show_waiting(is_preparing)
     draw("ticker", key="ticker", wait=300 if is_preparing else None)
 else:
-    begin(watch.LOOK_FOR[run.history.plan.task], *run.problems())
+    begin(watch.LOOK_FOR[run.history.plan.task], *run.problems(), has_formula=True)
     screen = run.screen()
     attention = AttentionView(screen)
     run.show_bar()

@@ -47,6 +47,7 @@ def check_served(port: int) -> None:
         for script in (ROOT / "assets" / "js").rglob("*.js"):
             name = script.relative_to(ROOT / "assets" / "js").as_posix()
             assert web.get(f"/glassformer-js/{name}").content == script.read_bytes(), name
+        assert "--attention:" in web.get("/glassformer.css").text
     theme = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())["theme"]
     for page in PAGES:
         with Client(port, page.path) as visitor:

@@ -3,6 +3,7 @@
 import { bus } from "./bus.js";
 import { onThemeChange } from "./colours.js";
 import { controls } from "./controls.js";
+import { el } from "./dom.js";
 import { Drawn } from "./drawn.js";
 import "./share/handle.js";
 import { unpack } from "./unpack.js";
@@ -42,6 +43,12 @@ const VIEWS = {
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };
 
+// After Streamlit's own styles, so that ours win a tie, and before anything measures itself.
+await new Promise((done) => {
+  const href = new URL("../glassformer.css", import.meta.url);
+  document.body.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
+});
+
 class Mounted extends Drawn {
   checksum = -1;
   size = "";
@@ -68,6 +75,7 @@ class Mounted extends Drawn {
     this.drawing.abort();
     this.resizes.disconnect();
     mounted.delete(this.parent);
+    listViews();
   }
 
   repaint() {
@@ -82,6 +90,13 @@ class Mounted extends Drawn {
 
 /** @type {Map<HTMLElement, Mounted>} */
 const mounted = new Map();
+
+/** For the CSS. Asking with :has() instead would restyle the whole page at every change. */
+function listViews() {
+  const names = [...new Set([...mounted.values()].map(({ data }) => data.view))].join(" ");
+  const { dataset } = document.documentElement;
+  if (dataset.showing !== names) dataset.showing = names;
+}
 
 /** @param {Element} element */
 export const viewAround = (element) =>
@@ -102,5 +117,6 @@ export function mount({ data: bytes, parentElement, setStateValue }) {
   view = mounted.get(parentElement) ?? new Mounted(parentElement);
   mounted.set(parentElement, view);
   Object.assign(view, { checksum, data });
+  listViews();
   view.draw();
 }

@@ -8,7 +8,8 @@ from tests import oracle
 from tests.browser.app import Server, near, number
 from transformer.ui.navigation import PAGES as EVERY_PAGE
 
-PAGES = [page for page in EVERY_PAGE if not page.has_own_model]
+PAGES = [page for page in EVERY_PAGE if not (page.has_own_model or page.stands_alone)]
+PAGES = [page for page in PAGES if page.path != "investigate"]  # it has a tour of its own
 HOUSE = "The house is wonderful."
 TASK = "translate English to German: "
 

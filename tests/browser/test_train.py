@@ -20,6 +20,11 @@ def server(home):
         yield running
 
 
+def choose_task(app, title):
+    app.view("tasks").get_by_text(title, exact=True).click()
+    app.settle()
+
+
 def step_of(app):
     return int(re.search(r"step ([\d,]+) of", app.view("runs").inner_text())[1].replace(",", ""))
 
@@ -73,7 +78,8 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
 
 
 def test_own_files_are_previewed_or_refused_and_problems_are_explained(app, tmp_path):
-    app.open("train", view="set-up").click("Translation")
+    app.open("train", view="set-up")
+    choose_task(app, "Translation")
     rows = "".join(f"<b>{count}</b> cats;{count} बिल्लियाँ\r\n" for count in range(40))
     (tmp_path / "pairs.csv").write_bytes(f"English;Hindi\r\n{rows}".encode("utf-16"))
     (tmp_path / "photo.csv").write_bytes(bytes(range(256)))
@@ -85,9 +91,13 @@ def test_own_files_are_previewed_or_refused_and_problems_are_explained(app, tmp_
     app.select("Peak learning rate", "10").click("Start")
     expect(app.page.get_by_role("alert")).to_contain_text("The loss diverged")
 
-    app.click("Set up").click("Text").click("Start")
+    app.click("Set up")
+    choose_task(app, "Text")
+    app.click("Start")
     expect(app.page.get_by_role("alert").first).to_contain_text("Shakespeare cannot be downloaded")
-    app.click("Set up").click("Fine-tune").set("Steps", 1).click("Start")
+    app.click("Set up")
+    choose_task(app, "Fine-tune")
+    app.set("Steps", 1).click("Start")
     expect(app.view("runs")).to_contain_text(re.compile("fine-tuned-1.*Finished"))
     _, tuned, scratch = app.chart("loss")
     assert scratch["name"] == "from-scratch-1" and tuned["y"][0] < scratch["y"][0]

@@ -11,8 +11,6 @@ from typing import Any
 import streamlit as st
 import torch
 
-from transformer.paths import ASSETS
-
 Description = dict[str, Any]
 
 # Every page is one level deep, so this relative address also holds behind a proxy.
@@ -50,15 +48,8 @@ def _component() -> Any:
     return st.components.v2.component("glassformer", js=LOADER, isolate_styles=False)
 
 
-@cache
-def _styles() -> str:
-    sheets = (path.read_text(encoding="utf-8") for path in sorted((ASSETS / "css").glob("*.css")))
-    return f"<style>{''.join(sheets)}</style>"
-
-
 def begin_run() -> None:
     _drawn.set(Counter())
-    st.html(_styles())
 
 
 def draw(view: str, key: str | None = None, **description: Any) -> None:

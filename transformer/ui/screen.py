@@ -95,7 +95,7 @@ class Screen:
         tabs: Mapping[str, str] | None = None,
         *more: Description,
     ) -> None:
-        heading(title, look_for, tabs, self.choices.view, *more)
+        heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
         if not self.config.has_cross_attention:
@@ -120,9 +120,10 @@ def heading(
     tabs: Mapping[str, str] | None = None,
     view: str = "",
     *more: Description,
+    has_formula: bool = False,
 ) -> None:
     switch = [controls.segments("View", "view", tab_among(tabs, view), tabs)] if tabs else []
-    draw("heading", title=title, sentence=look_for, tabs=switch, controls=more)
+    draw("heading", title=title, sentence=look_for, tabs=switch, controls=more, formula=has_formula)
 
 
 def window(length: int, around: int, most: int) -> range:

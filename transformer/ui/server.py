@@ -10,8 +10,9 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from streamlit.web import cli as streamlit_cli
@@ -33,12 +34,21 @@ class _Scripts(StaticFiles):
         return response
 
 
+def _styles(request: Request) -> Response:
+    sheets = (path.read_bytes() for path in sorted((ASSETS / "css").glob("*.css")))
+    return Response(b"".join(sheets), headers={"Cache-Control": "no-cache"}, media_type="text/css")
+
+
 def middleware() -> list[Middleware]:
     return [Middleware(GiveCookie)]
 
 
 def routes() -> list[BaseRoute]:
-    return [Mount("/glassformer-js", _Scripts(directory=ASSETS / "js")), *studio.routes()]
+    return [
+        Mount("/glassformer-js", _Scripts(directory=ASSETS / "js")),
+        Route("/glassformer.css", _styles),
+        *studio.routes(),
+    ]
 
 
 @asynccontextmanager

@@ -35,7 +35,7 @@ const script = (attributes, text) => el("script", attributes, text.replaceAll("<
 
 export async function attentionFile() {
   const { packed, note, title } = await ask("attention_file");
-  const ours = styleSheets().find(({ ownerNode }) => ownerNode?.textContent?.includes(".gf-saved"));
+  const ours = styleSheets().find(({ href }) => href?.endsWith("/glassformer.css"));
   const fonts = await embeddedFonts('"Source Sans"');
   const page = document.implementation.createHTMLDocument(title);
   page.documentElement.lang = "en";

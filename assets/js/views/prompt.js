@@ -41,6 +41,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
     memory.form = addModelForm(models.list);
     root.append(input, examples.opener, examples.list, picker, models.list);
   }
+  memory.input.maxLength = most; // laying out a pasted book would freeze the page
   memory.input.oninput = () => choose({ [name]: memory.input.value.slice(0, most) });
   const newest = bus.pending(name) ?? text;
   if (memory.input.value.slice(0, most) !== newest) memory.input.value = newest;

@@ -25,7 +25,7 @@ addEventListener("click", ({ target }) => {
   setTimeout(() => observer.disconnect(), OPENING_MS);
 });
 
-/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[]}, stage: Stage) => void} */
+/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean}, stage: Stage) => void} */
 export function heading(data, { root, memory, signal }) {
   if (memory.title?.textContent !== data.title) {
     const tabs = el("div", { class: "gf-tabs" });
@@ -38,6 +38,7 @@ export function heading(data, { root, memory, signal }) {
   }
   memory.title.textContent = data.title;
   memory.sentence.textContent = data.sentence;
+  memory.sentence.nextElementSibling.hidden = !data.formula;
   updateControls(memory.tabs, data.tabs);
   updateControls(memory.controls, data.controls);
   keepFitted(root, signal);

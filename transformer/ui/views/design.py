@@ -10,7 +10,7 @@ from transformer.model.config import Config
 from transformer.ui import charts, controls, tables, variants
 from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import button, choose
-from transformer.ui.library import BUILT, LIBRARY
+from transformer.ui.library import BUILT, LIBRARY, TRAINED
 from transformer.ui.model_choice import notice
 from transformer.ui.recipe import PRESETS, Recipe
 from transformer.ui.screen import Screen
@@ -51,7 +51,11 @@ def show_presets(screen: Screen) -> None:
         if name == BUILT
         else f"Untrained twin of {whole.source.title}": twin
     }
-    controls.row(*(button(title, choose(draft=str(recipe))) for title, recipe in presets.items()))
+    events = {title: choose(draft=str(recipe)) for title, recipe in presets.items()}
+    if name == TRAINED:  # a design cannot borrow from one visitor's run, but the run has a step 0
+        events.popitem()
+        events["Its earliest snapshot"] = choose(snapshot=0)
+    controls.row(*(button(title, event) for title, event in events.items()))
 
 
 def show_form(screen: Screen) -> None:

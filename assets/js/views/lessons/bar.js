@@ -178,7 +178,7 @@ export function lesson(step, { root, memory, signal }) {
   const shown = `${step.name} ${step.place}`;
   // Within a step the bar never shrinks, or a slider would move from under the pointer.
   memory.words.style.minHeight = shown === memory.shown ? `${memory.words.offsetHeight}px` : "";
-  root.classList.toggle("gf-spotlight", Boolean(step.blurs_the_rest));
+  document.documentElement.toggleAttribute("data-spotlight", Boolean(step.blurs_the_rest));
   root.dataset.place = String(step.place);
   memory.where.replaceChildren(...whereabouts(step));
   memory.ways.replaceChildren(...ways(step));

@@ -13,7 +13,6 @@ export function tasks({ cards }, { root }) {
     el(
       "button",
       {
-        "aria-label": title,
         "aria-pressed": String(chosen),
         "data-focus": title,
         onclick: () => chosen || bus.send(event),
