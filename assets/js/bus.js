@@ -75,7 +75,8 @@ class Bus {
       parameters: report.parameters,
     });
     this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
-    this.showAddress();
+    // After the paint: a new address is work for the browser, and can wait a frame.
+    requestAnimationFrame(() => setTimeout(() => this.showAddress()));
     if (this.inFlight.length) return;
     if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
     this.flush();

@@ -19,7 +19,7 @@ export function onThemeChange(listener) {
     forgetColours();
     listener();
   });
-  observer.observe(app(), { attributes: true });
+  observer.observe(app(), { attributeFilter: ["class", "style"] });
   observer.observe(page, { attributeFilter: ["data-projector"] });
 }
 

@@ -84,7 +84,7 @@ class Mounted extends Drawn {
 
   draw() {
     this.show(VIEWS[this.data.view], this.data);
-    this.size = this.measure();
+    if (this.data.view in PAINTED) this.size = this.measure(); // measuring forces a layout
   }
 }
 

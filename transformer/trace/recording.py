@@ -14,7 +14,7 @@ from transformer.trace.inputs import Inputs
 from transformer.trace.swaps import Swap, Swapped
 from transformer.trace.trace import Trace
 
-LONG_TEXT = 256  # tokens. At 1,024, what is left out is more than half of a trace
+LONG_TEXT = 256  # tokens. At 1,024, the attention patterns would be half of a trace
 
 Edits = Mapping[str, Callable[[Tensor], Tensor]]
 
@@ -24,9 +24,9 @@ class Recorder:
         self.edits = edits
         self.tensors: dict[str, Tensor] = {}
         # These are large and quick to redo, so the trace makes them again when they are read.
-        self.left_out: tuple[str, ...] = (".scores",)
+        self.left_out: tuple[str, ...] = (".scores", ".mlp.gate" if config.gated else ".mlp.post")
         if length > LONG_TEXT:
-            self.left_out += (".pattern", ".mlp.gate" if config.gated else ".mlp.post")
+            self.left_out += (".pattern",)
 
     def keeps(self, name: str) -> bool:
         return not name.endswith(self.left_out)

@@ -36,15 +36,20 @@ def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Input
     recorder, length = Recorder({}, earlier.config, len(inputs.ids)), len(inputs.ids)
     read_by_later_tokens = KVCache(earlier.config).growing
     device = network.token_table.weight.device
+    latest = {"new": torch.empty(0)}
 
     def tap(name: str, new: Tensor) -> Tensor:
         if not recorder.keeps(name):
+            return new
+        if new is latest["new"]:  # one layer's output is the next one's input: one copy serves
+            recorder(name, latest["whole"])
             return new
         axis = [each.counts for each in earlier.entry(name).axes].index("tokens")
         old = earlier[name].narrow(axis, 0, shared).to(device)
         if name.endswith(".pattern"):  # an old token gives nothing to a new one
             old = functional.pad(old[..., :shared], (0, length - shared))
         whole = recorder(name, torch.cat([old, new], dim=axis))
+        latest.update(new=new, whole=whole)
         return whole if name.endswith(read_by_later_tokens) else new
 
     network.decode(torch.tensor(inputs.ids[shared:], device=device), tap, start=shared)

@@ -33,6 +33,7 @@ from transformer.ui.turns import TURNS
 Result = TypeVar("Result")
 
 NO_DOWNLOAD_MODEL = "tiny"
+TRUST_SECONDS = 10
 BUILT, TRAINED = "built", "trained"
 
 
@@ -59,6 +60,7 @@ class Library:
         self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
         self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, _nbytes)
+        self._trusted_until: dict[str, float] = {}
         self._pass_numbers = itertools.count(1)
 
     def configure(self, model: str | None, device: str | None) -> None:
@@ -104,7 +106,11 @@ class Library:
     def is_ready(self, name: str) -> bool:
         if name not in self.offers or self.is_downloading(name):
             return False
-        return name in self._models or is_on_disk(self.offers[name])
+        if name in self._models or time.monotonic() < self._trusted_until.get(name, 0):
+            return True
+        if on_disk := is_on_disk(self.offers[name]):  # the picker asks at every key press
+            self._trusted_until[name] = time.monotonic() + TRUST_SECONDS
+        return on_disk
 
     def chosen_device(self) -> torch.device:
         return choose_device(self.device)

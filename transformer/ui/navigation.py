@@ -1,5 +1,7 @@
 """The pages, in the order that the data passes through them."""
 
+import copy
+from functools import cache
 from typing import NamedTuple
 
 import streamlit as st
@@ -65,16 +67,19 @@ PAGES = [
 BY_PATH = {page.path: page for page in PAGES}
 
 
+@cache
+def _script_of(page: Page) -> st.Page:
+    return st.Page(
+        APP_ROOT / "pages" / page.script,
+        title=f"{page.title} · Glassformer",
+        url_path=page.path or None,
+        default=not page.path,
+    )
+
+
 def route(session: Session) -> tuple[Page, st.Page]:
-    scripts = {
-        page.path: st.Page(
-            APP_ROOT / "pages" / page.script,
-            title=f"{page.title} · Glassformer",
-            url_path=page.path or None,
-            default=not page.path,
-        )
-        for page in PAGES
-    }
+    # Copies: Streamlit marks the one that it lets run, and making one anew reads the disk.
+    scripts = {page.path: copy.copy(_script_of(page)) for page in PAGES}
     script = st.navigation(list(scripts.values()), position="hidden")
     for _, path in session.take("go")[-1:]:
         if path in scripts and path != script.url_path:

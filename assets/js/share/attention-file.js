@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { ask } from "./ask.js";
-import { asAddress, embeddedFonts, fetched, styleSheets } from "./files.js";
+import { asAddress, embeddedFonts, fetched } from "./files.js";
 
 const SCRIPTS = new URL("..", import.meta.url);
 const START = "share/saved-attention.js";
@@ -35,7 +35,7 @@ const script = (attributes, text) => el("script", attributes, text.replaceAll("<
 
 export async function attentionFile() {
   const { packed, note, title } = await ask("attention_file");
-  const ours = styleSheets().find(({ href }) => href?.endsWith("/glassformer.css"));
+  const ours = await (await fetch(new URL("../../glassformer.css", import.meta.url))).text();
   const fonts = await embeddedFonts('"Source Sans"');
   const page = document.implementation.createHTMLDocument(title);
   page.documentElement.lang = "en";
@@ -43,7 +43,7 @@ export async function attentionFile() {
   page.head.append(
     el("meta", { "http-equiv": "Content-Security-Policy", content: POLICY }),
     el("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }),
-    el("style", {}, fonts, ours?.ownerNode?.textContent),
+    el("style", {}, fonts, ours),
     script({ type: "importmap" }, JSON.stringify({ imports: await modules(START, {}) })),
   );
   page.body.className = "stApp gf-saved";

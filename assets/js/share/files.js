@@ -29,7 +29,7 @@ export async function fetched(address) {
 }
 
 /** The page's own style sheets. One that a browser extension added may not be read. */
-export const styleSheets = () =>
+const styleSheets = () =>
   [...document.styleSheets].filter(({ href }) => !href || href.startsWith(location.origin));
 
 /** @param {string} families The upright faces of those named in this text, as CSS that holds them. */

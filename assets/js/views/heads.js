@@ -18,15 +18,20 @@ const [MARGIN, TOP, GAP, PREVIEW] = [22, 16, 3, 132];
 /** @param {Heads} data All the thumbnails in one image, one above another. */
 function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
   const shade = shader(SCALE, "attention");
-  const palette = Array.from({ length: 256 }, (_, level) => [
+  const colours = Array.from({ length: 256 }, (_, level) => [
     ...shade(level < 255 ? level / 254 : NaN),
     255,
   ]);
+  // One 32-bit number a pixel: this runs at every key press, over up to 150,000 of them.
+  const palette = new Uint32Array(new Uint8ClampedArray(colours.flat()).buffer);
   const pixels = new ImageData(columns, layers * count * rows);
-  shades.forEach((level, at) => {
-    const isMasked = causal && level === 0 && at % columns > Math.floor(at / columns) % rows;
-    if (!isMasked) pixels.data.set(palette[level], 4 * at);
-  });
+  const packed = new Uint32Array(pixels.data.buffer);
+  for (let line = 0, at = 0; line < pixels.height; line++) {
+    const lastSeen = causal ? line % rows : columns;
+    for (let column = 0; column < columns; column++, at++) {
+      if (column <= lastSeen || shades[at]) packed[at] = palette[shades[at]];
+    }
+  }
   const image = new OffscreenCanvas(pixels.width, pixels.height);
   image.getContext("2d")?.putImageData(pixels, 0, 0);
   return image;
