@@ -46,4 +46,5 @@ def install(extra: str = "") -> None:
         ["pyproject.toml", "requirements.txt"],
         "The installation failed: see pip's message above. It needs the network the first time.",
         *(PYTHON, "-m", "pip", "install", "--editable", f".[{extra}]" if extra else "."),
+        "--no-compile",  # most of these thousands of modules are never imported
     )

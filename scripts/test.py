@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parent.parent)  # so that `scripts` can be imported
@@ -30,7 +31,7 @@ def install_with_apt(package: str) -> bool:
 
 
 def ensure_chromium() -> None:
-    if installed_chromium() or (install_with_apt("chromium") and installed_chromium()):
+    if installed_chromium():
         return
     problem = "No Chromium: install one, or set GLASSFORMER_CHROMIUM to the path of Chrome."
     run_or_exit(problem, PYTHON, "-m", "playwright", "install", "chromium")
@@ -50,7 +51,10 @@ def ensure_npm() -> str:
 
 
 def main(pytest_arguments: list[str]) -> int:
-    install("test")
+    with ThreadPoolExecutor() as meanwhile:
+        if not installed_chromium():
+            meanwhile.submit(install_with_apt, "chromium")
+        install("test")
     ensure_chromium()
     npm = ensure_npm()  # the browser tests need axe-core and jsQR
     checks: dict[str, list[object]] = {}

@@ -12,6 +12,15 @@ from urllib.parse import parse_qs, urlencode, urlparse
 import pytest
 
 PATIENCE_MS = 120_000
+VIEWPORT = {"width": 1366, "height": 768}
+PAINTED_AND_READY = """async () => {
+  await new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)));
+  await new Promise(done => requestAnimationFrame(() => setTimeout(done, 10)));
+  if (document.documentElement.dataset.state !== "ready") return null;
+  const failures = [...document.querySelectorAll("[data-testid=stException]")];
+  const broken = document.querySelector(".stApp").textContent.match(/BidiComponent Error.*/) ?? [];
+  return [...failures.map(failure => failure.textContent), ...broken];
+}"""
 NODE_MODULES = Path(__file__).parents[2] / "node_modules"
 AXE = """async () => {
   const { violations } = await axe.run(document, { resultTypes: ["violations"] });
@@ -58,21 +67,36 @@ class Server:
 
 
 class Visitor:
-    def __init__(self, context, server):
+    def __init__(self, context, server, page=None):
         self.server = server
-        self.page = context.new_page()
+        self.page = page or context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors, self.requests = [], []
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
-        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.listeners = {
+            "pageerror": lambda error: self.errors.append(error.stack),
+            "request": lambda request: self.requests.append(request.url),
+        }
+        for event, listener in self.listeners.items():
+            self.page.on(event, listener)
         self.prompt = self.page.get_by_label("Prompt")
         self.panel = self.page.get_by_label("Explanation")
         self.tooltip = self.page.locator(".gf-tooltip")
         self.notices = self.view("notices")
 
     def leave(self):
+        """Ends the session, and leaves the tab as new for the next visitor."""
         self.page.evaluate("localStorage.clear()")  # where Streamlit keeps the chosen theme
-        self.page.close()
+        for event, listener in self.listeners.items():
+            self.page.remove_listener(event, listener)
+        self.page.unroute_all()
+        self.page.route("**/blank", lambda route: route.fulfill(body=""), times=1)
+        self.page.goto(f"{self.server.url}/blank")  # the same site, so that its process stays
+        self.page.unroute_all()
+        self.page.emulate_media(
+            media="screen", color_scheme="light", reduced_motion="no-preference"
+        )
+        self.page.set_viewport_size(VIEWPORT)
+        self.page.mouse.move(0, 0)
         assert not self.errors
         outside = [
             url for url in self.requests if url.startswith("http") and self.server.url not in url
@@ -85,13 +109,11 @@ class Visitor:
 
     def settle(self):
         """Wait until the server has answered every event, and the answer is drawn."""
-        for _ in range(2):  # a page's views can mount a frame after the answer
+        failures = None
+        while failures is None:  # a page's views can mount a frame after the answer
             self.page.wait_for_selector("html[data-state=ready]", state="attached")
-            self.page.evaluate(
-                "new Promise(done => requestAnimationFrame(() => setTimeout(done, 30)))"
-            )
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
-        assert not self.page.get_by_text("BidiComponent Error").all_inner_texts()
+            failures = self.page.evaluate(PAINTED_AND_READY)
+        assert not failures
         return self
 
     def type(self, text):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from scripts.chromium import QUIET, installed_chromium
 from tests import oracle
-from tests.browser.app import PATIENCE_MS, Server, Visitor
+from tests.browser.app import PATIENCE_MS, VIEWPORT, Server, Visitor
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -13,7 +13,7 @@ def context():
     """One for all the tests, so that Streamlit's scripts are fetched and compiled once."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
-        yield browser.new_context(viewport={"width": 1366, "height": 768})
+        yield browser.new_context(viewport=VIEWPORT)
 
 
 @pytest.fixture(scope="session")
@@ -24,18 +24,28 @@ def server():
         yield running
 
 
+@pytest.fixture(scope="session")
+def spare_tabs():
+    """A used tab opens the app in half the time that a new one takes."""
+    return []
+
+
 @pytest.fixture
-def visit(context):
+def visit(context, spare_tabs):
     """Makes visitors, and checks that none met a script error or an outside request."""
     visitors = []
 
     def visitor(server):
-        visitors.append(Visitor(context, server))
+        visitors.append(Visitor(context, server, spare_tabs.pop() if spare_tabs else None))
         return visitors[-1]
 
     yield visitor
     for each in visitors:
         each.leave()
+        if spare_tabs:
+            each.page.close()
+        else:
+            spare_tabs.append(each.page)
 
 
 @pytest.fixture

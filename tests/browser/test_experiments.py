@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
@@ -130,7 +131,12 @@ def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, 
     shown = app.page.locator(".gf-prediction").inner_text()
     other = visit(server).open(**app.parameters)
     assert other.page.locator(".gf-prediction").inner_text() == shown
-    tour(other, set())
+
+
+@pytest.mark.exhaustive
+def test_every_page_with_a_built_model(app):
+    recipe = "stacks:encoder-decoder,width:24,heads:3,positions:rotary,place:post,layers:2"
+    tour(app.open(model="built", recipe=recipe, text="I like zebras"), set())
 
 
 def test_sizing_and_refusal(app):
@@ -185,6 +191,7 @@ def test_the_four_experiments_take_one_click_each(app):
     expect(app.click("Explain").panel).to_contain_text("Float32 ends at")
 
 
+@pytest.mark.exhaustive
 def test_nan_is_drawn_on_every_page(app):
     recipe = "layers:12,width:16,head_size:4,mlp:64,init:unit"
     app.open("attention", model="built", recipe=recipe, off="residual,norm", layer=11, text="a b c")
@@ -201,6 +208,7 @@ def test_nan_is_drawn_on_every_page(app):
     expect(app.go("Next token").view("message")).to_contain_text("The logits are NaN")
 
 
+@pytest.mark.exhaustive
 def test_every_page_with_every_switch_on(app):
     app.open(model="random", off="positions,scaling,mask,residual,norm,mlp", text="abc")
     tour(app, {"Layer norm", "Feed-forward", "Translate"})

@@ -42,8 +42,8 @@ def tour(app, refused, pages=PAGES):
 @pytest.mark.parametrize(
     ("model", "part", "refused"),
     [
-        ("gpt2", "decoder", {"Translate"}),
-        ("smollm2", "decoder", {"Translate"}),
+        pytest.param("gpt2", "decoder", {"Translate"}, marks=pytest.mark.exhaustive),
+        pytest.param("smollm2", "decoder", {"Translate"}, marks=pytest.mark.exhaustive),
         ("bert", "decoder", {"Generate", "Translate"}),
         ("t5", "cross", set()),
     ],
@@ -52,10 +52,12 @@ def test_every_page_with_every_kind_of_model(app, model, part, refused):
     tour(app.open(model=model, part=part, text=HOUSE, layer=11, head=11), refused)
 
 
+@pytest.mark.exhaustive
 def test_the_inside_pages_of_an_encoder_decoders_encoder(app):
     tour(app.open(model="t5", part="encoder", text=HOUSE), set(), PAGES[2:7])
 
 
+@pytest.mark.exhaustive
 def test_a_folder_from_the_command_line_with_no_output_layer(visit, tiny_folder):
     with Server("--offline", "--model", tiny_folder("bert-headless")) as server:
         app = visit(server).open(text="a")

@@ -82,7 +82,7 @@ def test_offline_it_says_so_in_one_line_and_the_rest_works(visit, tmp_path):
             app = visit(server).open("attention")
             expect(app.notices).to_contain_text("offline")
             assert app.notices.bounding_box()["height"] < 40
-            assert app.type("abc").tokens.count() == 3
+            assert app.type("the king is").tokens.all_inner_texts() == ["the", "·king", "·is"]
             app.go("Tokens").click("Compare tokenizers").go("Positions").click("Four schemes")
             expect(app.page.get_by_role("button", name="Download T5 (243 MB)")).to_be_visible()
             assert app.page.locator("figure").count() == 2

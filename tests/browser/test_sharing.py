@@ -188,8 +188,8 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
 
 
 def test_the_link_and_its_qr_code_open_the_same_view(app):
-    app.page.add_init_script("delete Navigator.prototype.clipboard")  # as it is on plain http
     app.open("attention", text=HOSTILE, layer=2, head=5, aside=1, projector=1).set("Head", 7)
+    app.page.evaluate("delete Navigator.prototype.clipboard")  # as it is on plain http
     marked = app.view("strip").locator(".gf-chosen").inner_text()
     code = app.click("Share").page.get_by_role("img", name="QR code")
     app.page.add_script_tag(path=NODE_MODULES / "jsqr/dist/jsQR.js")

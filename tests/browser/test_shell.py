@@ -149,6 +149,18 @@ def test_empty_text_gets_a_hint_and_blanks_are_visible(app):
     expect(app.pick_model("BERT").view("message")).to_contain_text("drops spaces")
 
 
+def test_a_long_paste_is_cut_and_a_ten_megabyte_one_is_refused(app):
+    app.open("attention", model="tiny").paste("the" + " king" * 129)
+    expect(app.notices).to_contain_text(
+        "130 tokens and this model reads 128, so the last 2 are cut"
+    )
+    app.prompt.select_text()
+    app.page.keyboard.insert_text("word " * 2_000_000)
+    expect(app.settle().view("message")).to_contain_text("over 100,000 characters")
+    assert app.paste("the king").tokens.count() == 2
+
+
+@pytest.mark.exhaustive
 def test_a_text_beyond_the_context_is_cut_and_every_page_still_works(app):
     text = "word" + " word" * 1023 + " and the rest" * 12
     app.open("attention").paste(text)
