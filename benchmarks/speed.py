@@ -116,8 +116,6 @@ def painting(browser: Browser) -> list[bool]:
             numbers = itertools.cycle(range(12))
             scrub = partial(lambda *given: change(given[0], next(given[1])), label, numbers)
             met.append(against_hugging_face(f"Another {label.lower()} painted", 64, scrub, 0.5))
-    if "ours" in sys.argv:
-        return met
     peers.install()
     for length, theirs in peers.bertviz_seconds(browser, (16, 64)).items():
         what = f"All 144 heads painted, {length} tokens, over BertViz"

@@ -71,6 +71,15 @@ def answer(session: Session) -> None:
         finish(session, screen)
 
 
+def run_script(script: st.Page) -> None:
+    try:
+        script.run()
+    except model_choice.MissingPart:
+        pass
+    except InputError as error:
+        draw("message", title="This cannot be shown", text=str(error), buttons=[])
+
+
 def show_alone(
     session: Session, page: Page, script: st.Page, places: dict[str, DeltaGenerator]
 ) -> Screen | None:
@@ -78,7 +87,7 @@ def show_alone(
     with places["status"]:
         model_choice.show_notices(session, None, [], None)
     with places["page"]:
-        script.run()
+        run_script(script)
     if screen := Screen.made():
         with places["panel"]:
             explanation.show(screen)
@@ -118,12 +127,7 @@ def show_page(
         with places["target"]:
             show_target(screen, takes_target)
     with places["page"]:
-        try:
-            script.run()
-        except model_choice.MissingPart:
-            pass
-        except InputError as error:
-            draw("message", title="This cannot be shown", text=str(error), buttons=[])
+        run_script(script)
     if refusal := streaming.why_wait(session, screen.keep_going):
         session.kept["playing"], session.problem = False, refusal
         st.rerun()
