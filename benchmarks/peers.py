@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -27,12 +28,8 @@ SCRIPTS = {
     "d3.min.js": ("d3@5.7.0", "d3/dist/d3.min.js"),
     "jquery.min.js": ("jquery@2.1.4", "jquery/dist/jquery.min.js"),
 }
-ALL_PAINTED = """async () => {
-  const frame = () => new Promise(requestAnimationFrame);
-  while (!document.querySelector("svg line")) await frame();
-  await frame();
-  await frame();
-}"""
+IS_DRAWN = "!!document.querySelector('svg line')"  # it adds all of its lines in one go
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def install() -> None:
@@ -81,10 +78,11 @@ def bertviz_seconds(browser: Browser, lengths: tuple[int, ...]) -> dict[int, flo
 
         def once(length: int) -> float:
             with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
-                page.route("https://**", _from_disk)
+                page.route(re.compile("^https://"), _from_disk)
                 start = time.perf_counter()
                 page.set_content(ask(new_text(length)), timeout=300_000)
-                page.evaluate(ALL_PAINTED)
+                page.wait_for_function(IS_DRAWN, timeout=300_000)
+                page.evaluate(TWO_FRAMES)
                 return time.perf_counter() - start
 
         return {length: median(partial(once, length), 3) for length in lengths}

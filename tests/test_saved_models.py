@@ -131,4 +131,4 @@ def test_ctrl_c_leaves_a_run_that_resumes(tmp_path):
             said += process.stdout.read1()
         process.send_signal(signal.SIGINT)
         assert b"--resume" in process.stdout.read() and process.wait() == 130
-    assert 0 < resume(SavedModel(tmp_path), CPU).history.step < 600
+    assert 0 < resume(SavedModel(tmp_path), CPU).history.step < 400

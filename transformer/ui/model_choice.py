@@ -162,7 +162,6 @@ def show_notices(
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
     was_downloading = LIBRARY.is_downloading(session.awaited)
 
-    @st.fragment(run_every=POLL_SECONDS if was_downloading else None)
     def show() -> None:
         if was_downloading and not LIBRARY.is_downloading(session.awaited):
             st.rerun()
@@ -173,7 +172,7 @@ def show_notices(
             )
         draw("notices", key="notices", notices=notices + standing)
 
-    show()
+    (st.fragment(show, run_every=POLL_SECONDS) if was_downloading else show)()
 
 
 def does_not_apply(title: str, why: str, *fitting: str) -> None:
