@@ -18,6 +18,7 @@ from starlette.types import Scope
 from streamlit.web import cli as streamlit_cli
 
 from transformer.paths import APP_ROOT, ASSETS
+from transformer.ui import allocator
 from transformer.ui.addresses import EVERYWHERE, free_port, network_addresses, url_of
 from transformer.ui.library import LIBRARY
 from transformer.ui.limits import ALONE, CLASSROOM, enforce
@@ -53,6 +54,7 @@ def routes() -> list[BaseRoute]:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    allocator.share_one_pool()
     LIBRARY.prepare()
     yield
 

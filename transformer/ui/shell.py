@@ -9,7 +9,9 @@ from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
 from transformer.paths import ASSETS
 from transformer.text.labels import visible
+from transformer.trace.recording import LONG_TEXT
 from transformer.ui import (
+    allocator,
     bridge,
     controls,
     guide,
@@ -69,6 +71,8 @@ def answer(session: Session) -> None:
         navigation.footer(page)
     with places["end"]:
         finish(session, screen)
+    if screen and len(screen.trace.ids) > LONG_TEXT:
+        allocator.return_free_memory()
 
 
 def run_script(script: st.Page) -> None:

@@ -1,0 +1,22 @@
+"""Linux's usual allocator keeps freed memory for later, in a separate pool for each thread.
+
+Streamlit answers every event in a new thread, so with long texts those pools held over a gigabyte
+that nothing was using. Elsewhere these functions do nothing.
+"""
+
+import ctypes
+import platform
+
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_MOST_POOLS_SETTING = -8  # M_ARENA_MAX in malloc.h
+
+
+def share_one_pool() -> None:
+    if _GLIBC:
+        _GLIBC.mallopt(_MOST_POOLS_SETTING, 1)
+
+
+def return_free_memory() -> None:
+    """Taking it back costs time, so this is only worth it after something large."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
