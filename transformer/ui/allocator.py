@@ -1,10 +1,11 @@
 """Linux's usual allocator keeps freed memory for later, in a separate pool for each thread.
 
 Streamlit answers every event in a new thread, so with long texts those pools held over a gigabyte
-that nothing was using. Elsewhere these functions do nothing.
+that nothing was using. Other systems need only the garbage collection.
 """
 
 import ctypes
+import gc
 import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -17,6 +18,7 @@ def share_one_pool() -> None:
 
 
 def return_free_memory() -> None:
-    """Taking it back costs time, so this is only worth it after something large."""
+    """Taking it back costs time, so this is only worth it around something large."""
+    gc.collect()  # an old page and its trace refer to each other, so only this frees them
     if _GLIBC:
         _GLIBC.malloc_trim(0)

@@ -20,10 +20,11 @@ from transformer.checkpoints.sources import check_folder, is_on_disk, open_check
 from transformer.device import choose_device
 from transformer.errors import InputError
 from transformer.trace.inputs import Inputs
-from transformer.trace.recording import record
+from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import closest, record_from
 from transformer.trace.trace import Trace
 from transformer.training.history import read_history
+from transformer.ui import allocator
 from transformer.ui.downloads import Download
 from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
@@ -166,6 +167,8 @@ class Library:
             earlier, shared = closest(alike, inputs)
             # Room is made first, or the old traces and the new would be in memory together.
             self._passes.make_room(trace_bytes(model.config, len(inputs.ids)))
+            if len(inputs.ids) > LONG_TEXT:
+                allocator.return_free_memory()
             if earlier:
                 trace = model.run(lambda: record_from(earlier, shared, model.network, inputs))
             else:
