@@ -12,6 +12,7 @@ from transformer.training.task import Task
 ROTARY_BASE = 200.0  # at the usual 10,000, most pairs would hardly turn in so short a context
 MATRIX_SCALE = 0.5
 TABLE_DEVIATION = 1.0
+DIGIT_TABLE_DEVIATION = 0.1  # addition stalls unless its digits can soon move into order
 OUTPUT_DEVIATION = 0.002  # every token starts equally likely, so the loss starts at ln(vocabulary)
 
 
@@ -36,10 +37,11 @@ def config_for(plan: Plan, task: Task) -> Config:
 
 
 @torch.no_grad()
-def newborn(config: Config, seed: int) -> Transformer:
-    network = seeded_transformer(config, seed, MATRIX_SCALE)
+def newborn(config: Config, plan: Plan) -> Transformer:
+    network = seeded_transformer(config, plan.seed, MATRIX_SCALE)
+    tables = DIGIT_TABLE_DEVIATION if plan.task == "addition" else TABLE_DEVIATION
     for name, module in network.named_modules():
         if isinstance(module, Table):
-            deviation = OUTPUT_DEVIATION if name == "output_table" else TABLE_DEVIATION
+            deviation = OUTPUT_DEVIATION if name == "output_table" else tables
             module.weight.mul_(deviation / module.weight.std())
     return network

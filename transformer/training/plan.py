@@ -70,7 +70,7 @@ class Plan:
 TASKS = ("mirror", "addition", "text", "translation")
 DEFAULTS = {
     "mirror": Plan(task="mirror", steps=400, batch=64, rate=3e-3, context=16),
-    "addition": Plan(task="addition", steps=1000, batch=128, rate=3e-3, context=12),
+    "addition": Plan(task="addition", steps=1200, batch=128, rate=3e-3, context=12),
     "text": Plan(task="text", steps=1950, batch=6, rate=2e-3, context=64, layers=4, width=128),
     "translation": Plan(task="translation", steps=800, batch=48, rate=3e-3, context=64),
 }

@@ -108,7 +108,7 @@ def start(
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
     require_trainable(config, plan.batch, most_bytes)
-    weights = dict(newborn(config, plan.seed).state_dict())
+    weights = dict(newborn(config, plan).state_dict())
     history = History(plan, material.name, task.examples, task.floor)
     if base and not base.fresh:
         history.base_name = base.name
