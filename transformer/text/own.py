@@ -14,7 +14,7 @@ from transformer.text.byte_pairs import (
 )
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import BuildStep, Tokenizer, Word
-from transformer.text.whole_words import END, START, WordTokenizer
+from transformer.text.whole_words import END, START, SpacedTokenizer, WordTokenizer
 
 # GPT-2's pattern cuts a word at every combining mark, which shreds Hindi, Thai and many more.
 ANY_SCRIPT_PATTERN = (
@@ -71,7 +71,7 @@ class Sums(Characters):
         return f"This model reads sums such as 123+456=, and does not know {symbol}."
 
 
-class Numbers(Characters):
+class Numbers(SpacedTokenizer, Characters):
     kind, method = "numbers", "one token per number"
 
     def symbols(self, text: str) -> Sequence[str]:
@@ -82,15 +82,6 @@ class Numbers(Characters):
             f"This model reads whole numbers from 0 to {self.size - 1}, such as 3 14 15, and does "
             f"not know {symbol}."
         )
-
-    def piece(self, token: int) -> bytes:
-        return f" {self.vocabulary[token]}".encode()
-
-    def labels(self, ids: Sequence[int]) -> list[str]:
-        return [label.removeprefix(" ") for label in super().labels(ids)]
-
-    def decode(self, ids: Sequence[int]) -> str:
-        return super().decode(ids).removeprefix(" ")
 
 
 class LearnedPieces(TiktokenBytePairs, OwnTokenizer):

@@ -24,7 +24,22 @@ cat dog bird fish animal child boy girl man woman friend teacher mother father p
 OPEN_VOCABULARY = (PAD, START, END, *COMMON_WORDS)
 
 
-class WordTokenizer(Tokenizer):
+class SpacedTokenizer(Tokenizer):
+    """Its tokens are written with a space between them, which is no part of their labels."""
+
+    vocabulary: tuple[str, ...]
+
+    def piece(self, token: int) -> bytes:
+        return f" {self.vocabulary[token]}".encode()
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        return [label.removeprefix(" ") for label in super().labels(ids)]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return super().decode(ids).removeprefix(" ")
+
+
+class WordTokenizer(SpacedTokenizer):
     method = "whole words"
 
     def __init__(self, vocabulary: Sequence[str], start: str, end: str) -> None:
@@ -48,15 +63,6 @@ class WordTokenizer(Tokenizer):
         if self.size == len(OPEN_VOCABULARY):
             return f"This vocabulary holds {self.size} different words. Use a shorter text."
         return f"This model does not know “{word[:40]}”. Its words are: {' '.join(self.vocabulary)}"
-
-    def piece(self, token: int) -> bytes:
-        return f" {self.vocabulary[token]}".encode()
-
-    def labels(self, ids: Sequence[int]) -> list[str]:
-        return [label.removeprefix(" ") for label in super().labels(ids)]
-
-    def decode(self, ids: Sequence[int]) -> str:
-        return super().decode(ids).removeprefix(" ")
 
     def as_typed(self, ids: Sequence[int]) -> str:
         return super().as_typed(ids).removeprefix(" ")

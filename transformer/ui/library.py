@@ -147,10 +147,10 @@ class Library:
             loaded = self._once(cache, key, open_and_measure)
             if not all(old in cache for old in before):
                 # Whatever came from a dropped model would keep its weights alive.
-                self._passes.discard(lambda _: True)
-                self._results.discard(lambda _: True)
+                self._passes.clear()
+                self._results.clear()
                 if cache is self._models:
-                    self._variants.discard(lambda _: True)
+                    self._variants.clear()
         return loaded
 
     def _own_bytes(self, loaded: Loaded) -> int:

@@ -27,10 +27,9 @@ class Recent(Generic[Value]):
             self._values.move_to_end(key)
             return self._values[key][0]
 
-    def discard(self, unwanted: Callable[[Value], bool]) -> None:
+    def clear(self) -> None:
         with self._lock:
-            for key in [key for key, (value, _) in self._values.items() if unwanted(value)]:
-                del self._values[key]
+            self._values.clear()
 
     def values(self) -> list[Value]:
         with self._lock:

@@ -143,9 +143,8 @@ def _opened(name: str, folder: Path, home: Path | None) -> Experiment:
 
 def desk_of(visitor: str) -> Desk:
     with _lock:
-        desk = _desks.pop(visitor, None) or Desk(visitor)
+        desk = _desks.setdefault(visitor, Desk(visitor))
         desk.last_seen = time.monotonic()
-        _desks[visitor] = desk  # last, so that the first is the one seen longest ago
         leaving = [other for other in _desks.values() if _is_dispensable(other)]
         for other in leaving:
             del _desks[other.visitor]
