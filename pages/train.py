@@ -68,14 +68,14 @@ else:
     left, middle, right = st.columns([10, 7, 9])
     with left:
         curves.show_loss(run.experiment, run.rivals, run.step, height=325)
-        curves.show_accuracy(run.check, height=178)
+        curves.show_accuracy(run.check, height=168)
     with middle:
         heads_height = 325 if screen.depth > 2 else 215
         attention.show_all_heads(heads_height)
-        curves.show_rate(run.history.plan, run.step, height=503 - heads_height)
+        curves.show_rate(run.history.plan, run.step, height=493 - heads_height)
     with right:
         picture.show(attention.pattern("one"), height=360)
-        run.show_samples(height=143)
+        run.show_samples(height=133)
     watch.show_definitions()
     formula_and_code(screen, [], step.learn, step.dropout, schedules.learning_rate, formula=LOSS)
     draw("ticker", key="ticker", wait=250 if run.is_replaying else 900 if is_busy else None)
