@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from transformer.model.product import product
+
 
 class Linear(nn.Module):
     def __init__(self, d_in: int, d_out: int, bias: bool) -> None:
@@ -15,7 +17,7 @@ class Linear(nn.Module):
         self.bias = nn.Parameter(torch.empty(d_out)) if bias else None
 
     def forward(self, vectors: Tensor) -> Tensor:
-        return functional.linear(vectors, self.weight, self.bias)  # vectors @ weight.T + bias
+        return product(vectors, self.weight, self.bias)  # vectors @ weight.T + bias
 
 
 class Table(nn.Module):

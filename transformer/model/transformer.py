@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from transformer.model.attention import Sight
 from transformer.model.block import Memory
@@ -10,6 +9,7 @@ from transformer.model.config import Config
 from transformer.model.linear import Linear, Table
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.norm import make_norm
+from transformer.model.product import product
 from transformer.model.stack import Stack
 from transformer.model.tap import Tap, untapped, within
 
@@ -81,7 +81,7 @@ class Transformer(nn.Module):
     def unembed(self, vectors: Tensor) -> Tensor:
         """A token's logit is the dot product of the final vector with that token's row."""
         table = self.token_table if self.config.tied else self.output_table
-        return functional.linear(vectors, table.weight, self.output_bias)  # [position, vocabulary]
+        return product(vectors, table.weight, self.output_bias)  # [position, vocabulary]
 
 
 def as_memory(encoded: Tensor, real: Tensor | None = None) -> Memory:
