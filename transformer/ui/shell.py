@@ -39,8 +39,9 @@ PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end
 
 
 def run() -> None:
-    st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
     session = sessions.begin_run()
+    if not session.runs:  # the browser keeps these, and would set its icon anew each time
+        st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
     with TURNS.answering(patiently=session.goes_on_by_itself):
         answer(session)
 

@@ -52,8 +52,32 @@ function arrange(layers, count, width, height) {
   return options.reduce((best, option) => (option.pitch > best.pitch ? option : best));
 }
 
+/** @type {(one: Uint8Array, other: Uint8Array) => boolean} */
+function areEqual(one, other) {
+  let at = 0;
+  while (at < one.length && one[at] === other[at]) at++;
+  return at === one.length && at === other.length;
+}
+
 /** @type {(data: Heads, stage: import("../types.js").Stage) => void} */
-export function heads(data, { root, memory, signal }) {
+export function heads(data, stage) {
+  const { root, memory } = stage;
+  const look = () =>
+    JSON.stringify([
+      { ...data, shades: null, chosen: null },
+      [root.clientWidth, root.clientHeight, density(), colour("zero"), colour("muted")],
+      document.fonts.status,
+    ]);
+  // Scrubbing through the heads only moves the frame around the chosen one.
+  const isPainted = root.querySelector(".gf-chosen-head");
+  if (!(isPainted && areEqual(memory.shades, data.shades) && memory.look === look())) {
+    Object.assign(memory, { mark: paint(data, stage), look: look(), shades: data.shades });
+  }
+  memory.mark({ layer: data.chosen[0], head: data.chosen[1] });
+}
+
+/** @type {(data: Heads, stage: import("../types.js").Stage) => (chosen: Head) => void} */
+function paint(data, { root, memory, signal }) {
   const [layers, count, rows, columns] = data.shape;
   const plot = el("div", { class: "gf-plot" });
   const figure = el(
@@ -81,11 +105,12 @@ export function heads(data, { root, memory, signal }) {
   const width = Math.ceil(layers / perBlock) * blockWidth;
   const { canvas, context } = canvasOf(width, TOP + perBlock * pitch, {
     role: "img",
-    "aria-label": `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${data.chosen.join(".")} is chosen. Arrow keys move among them, and Enter chooses one.`,
     "data-focus": "heads",
   });
-  canvas.style.left = `${Math.max(0, Math.floor((plot.clientWidth - width) / 2))}px`;
-  plot.append(canvas);
+  const indent = Math.max(0, Math.floor((plot.clientWidth - width) / 2));
+  const frame = el("div", { class: "gf-chosen-head" });
+  canvas.style.left = `${indent}px`;
+  plot.append(canvas, frame);
 
   const box = (/** @type {Head} */ { layer, head }) => ({
     left: Math.floor(layer / perBlock) * blockWidth + MARGIN + head * pitch,
@@ -109,11 +134,8 @@ export function heads(data, { root, memory, signal }) {
       if (layer % perBlock === 0) context.fillText(String(head), left + size / 2, TOP - 5);
     }
   }
-  const chosen = { layer: data.chosen[0], head: data.chosen[1] };
-  context.strokeStyle = colour("positive");
-  context.lineWidth = 2;
-  context.strokeRect(box(chosen).left - 1, box(chosen).top - 1, size + 2, size + 2);
 
+  let chosen = { layer: 0, head: 0 };
   /** @type {import("../cursor.js").Surface<Head>} */
   const surface = {
     at(x, y) {
@@ -141,4 +163,11 @@ export function heads(data, { root, memory, signal }) {
     press: (place) => choose({ ...place, pool: "one" }),
   };
   addCursor(canvas, surface, memory, signal);
+
+  return (head) => {
+    chosen = head;
+    const { left, top } = box(head);
+    frame.style.cssText = `left:${indent + left}px;top:${top}px;width:${size}px;height:${size}px`;
+    canvas.ariaLabel = `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${head.layer}.${head.head} is chosen. Arrow keys move among them, and Enter chooses one.`;
+  };
 }
