@@ -77,8 +77,7 @@ def _failure(name: str) -> InputError | None:
 
 def load(session: Session) -> Loaded:
     try:
-        with st.spinner("Loading the model…"):
-            return variants.chosen(session.choices)
+        return variants.chosen(session.choices)
     except InputError as error:
         session.problem = f"{LIBRARY.offers[session.choices.model].title} cannot be opened. {error}"
         source = LIBRARY.offers[session.choices.model]

@@ -24,6 +24,7 @@ class Session:
     handled: int = 0  # the number of the last event that was applied
     runs: int = 0
     goes_on_by_itself: bool = False  # this run was asked for by the page, not by a person
+    is_typing: bool = False  # this run was asked for by a change of the prompt alone
     actions: list[tuple[str, Any]] = field(default_factory=list)
     trail: list[str] = field(default_factory=list)  # the cells that led to the one explained
     term: int | None = None
@@ -82,6 +83,7 @@ def begin_run() -> Session:
     events = batch["events"] if batch.get("session") == session.id else []
     events = [event for event in events if event["number"] > session.handled]
     session.goes_on_by_itself = {event.get("action") for event in events} == {"go_on"}
+    session.is_typing = {tuple(event.get("set", ())) for event in events} == {("text",)}
     for event in events:
         session.handled = event["number"]
         if "set" in event:

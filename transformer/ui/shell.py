@@ -1,6 +1,6 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
-from dataclasses import replace
+from contextlib import suppress
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -28,11 +28,12 @@ from transformer.ui.examples import examples_for, opening_for
 from transformer.ui.library import LIBRARY, Pass
 from transformer.ui.loaded import Loaded
 from transformer.ui.navigation import Page
+from transformer.ui.reading import Reading, model_for, read
 from transformer.ui.screen import Screen
 from transformer.ui.session import BUS, Session
 from transformer.ui.settings import MOST_CHARACTERS
 from transformer.ui.turns import TURNS
-from transformer.ui.views import by_hand, explanation
+from transformer.ui.views import explanation
 
 DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (MPS)"}
 PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
@@ -52,6 +53,7 @@ def answer(session: Session) -> None:
     model_choice.settle(session)
     if not session.has_own_text:
         session.choices.text = opening_for(variants.source_of(session.choices))
+    reading = read_ahead(session, page)
     bridge.begin_run()
     navigation.menu(page, session)
     with st.container(key="prompt"):
@@ -61,7 +63,10 @@ def answer(session: Session) -> None:
     # Places are reserved in screen order, then filled as what they show becomes known.
     places = {name: st.container(key=name) for name in PLACES}
     try:
-        screen = (show_alone if page.stands_alone else show_page)(session, page, script, places)
+        if page.stands_alone:
+            screen = show_alone(session, page, script, places)
+        else:
+            screen = show_page(session, page, script, places, reading)
         with places["lesson"]:
             guide.show(session, page, screen)
     except Exception:
@@ -99,38 +104,41 @@ def show_alone(
     return screen
 
 
+def read_ahead(session: Session, page: Page) -> Reading | None:
+    """For a key press, run the model before sending anything for the browser to draw.
+
+    They often share a processor, and a pass waits at every step for its slowest core.
+    """
+    if session.is_typing and not page.stands_alone:
+        with suppress(Exception):  # it will be met again where the page can show it
+            return read(session, page, model_for(session, page))
+    return None
+
+
 def show_page(
-    session: Session, page: Page, script: st.Page, places: dict[str, DeltaGenerator]
+    session: Session,
+    page: Page,
+    script: st.Page,
+    places: dict[str, DeltaGenerator],
+    reading: Reading | None = None,
 ) -> Screen | None:
-    choices, takes_target = session.choices, page.takes_target(session.choices.view)
-    if not takes_target:
-        choices = replace(choices, target="")
-    with places["status"], st.container(key="loading"):
-        if page.has_own_model:
-            by_hand.apply_edits(session)
-            choices = replace(
-                choices, model="by-hand", text=choices.hand_text, edits=session.choices.edits
-            )
-            loaded = variants.chosen(choices)
-        else:
-            loaded = model_choice.load(session)
-    notes: list[str] = []
-    try:
-        # Before and after are compared on the same decoder input: the unbroken model's.
-        reader = loaded.unbroken if page.path == "build" else loaded
-        inputs, expected = prompt.read_prompt(reader, choices, notes)
-    except InputError as error:
+    loading = places["status"].container(key="loading")
+    if reading is None:
+        with loading, st.spinner("Loading the model…"):
+            loaded = model_for(session, page)
+        reading = read(session, page, loaded)
+    loaded, run, notes = reading.loaded, reading.run, reading.notes
+    if run is None:
         with places["status"]:
             model_choice.show_notices(session, loaded, notes, None)
         with places["page"]:
-            show_hint(loaded, str(error), page.has_own_model)
+            show_hint(loaded, reading.hint, page.has_own_model)
         return None
 
-    run = LIBRARY.run(loaded, inputs)
-    screen = Screen(session, loaded, run.trace, expected)
+    screen = Screen(session, loaded, run.trace, reading.expected)
     if screen.config.has_cross_attention and not page.has_own_model:
         with places["target"]:
-            show_target(screen, takes_target)
+            show_target(screen, page.takes_target(session.choices.view))
     with places["page"]:
         run_script(script)
     if refusal := streaming.why_wait(session, screen.keep_going):
