@@ -1,3 +1,7 @@
+import torch
+
+import transformer
+from transformer.trace.trace import bytes_in
 from transformer.ui.recent import Recent
 
 
@@ -8,3 +12,14 @@ def test_what_was_used_longest_ago_goes_and_asking_is_not_using():
     assert recent.get("used") == "ab" and "asked about" in recent
     recent.put("new", "ef")
     assert recent.values() == ["ab", "ef"]
+
+
+def test_what_a_trace_makes_later_counts_against_the_limit():
+    model = transformer.load("random", device="cpu")
+    first, second, third = (model.trace(text) for text in ("a b", "b a", "a a"))
+    recent = Recent(most_bytes=3 * first.nbytes + 100, most_values=9, size=bytes_in)
+    recent.put("first", first).remember("large", lambda: {"rows": (torch.zeros(1000),)})
+    recent.put("second", second)
+    assert recent.values() == [first, second]
+    recent.put("third", third)
+    assert recent.values() == [second, third]

@@ -152,5 +152,15 @@ class Trace:
 
     @property
     def nbytes(self) -> int:
-        distinct = {id(tensor): tensor.nbytes for tensor in self._tensors.values()}
-        return sum(distinct.values())
+        """It grows as more is read and remembered."""
+        distinct = {id(tensor): tensor for tensor in list(self._tensors.values())}
+        return bytes_in([distinct, self._last_redone[1], self._remembered])
+
+
+def bytes_in(value: object) -> int:
+    """The tensors and traces in a value, however it is nested. Anything else counts as a word."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return sum(map(bytes_in, value))
+    return getattr(value, "nbytes", 8)

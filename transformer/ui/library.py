@@ -22,7 +22,7 @@ from transformer.errors import InputError
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import closest, record_from
-from transformer.trace.trace import Trace
+from transformer.trace.trace import Trace, bytes_in
 from transformer.training.history import read_history
 from transformer.ui import allocator
 from transformer.ui.downloads import Download
@@ -60,7 +60,7 @@ class Library:
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
         self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
         self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
-        self._results = Recent[Any](2e8, 64, _nbytes)
+        self._results = Recent[Any](2e8, 64, bytes_in)
         self._trusted_until: dict[str, float] = {}
         self._pass_numbers = itertools.count(1)
 
@@ -201,10 +201,6 @@ class Library:
 def _with_examples(source: Source, model: SavedModel) -> Source:
     examples = read_history(model.index.get("history")).examples
     return replace(source, examples=tuple(example.prompt for example in examples))
-
-
-def _nbytes(value: object) -> int:
-    return sum(map(_nbytes, value)) if isinstance(value, list) else getattr(value, "nbytes", 8)
 
 
 LIBRARY = Library()

@@ -14,6 +14,7 @@ class Recent(Generic[Value]):
     def __init__(self, most_bytes: float, most_values: int, size: Callable[[Value], int]) -> None:
         self.most_bytes, self.most_values, self.size = most_bytes, most_values, size
         self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._handed_out: set[Hashable] = set()  # since they were measured: they may have grown
         self._lock = Lock()
 
     def __contains__(self, key: Hashable) -> bool:
@@ -25,6 +26,7 @@ class Recent(Generic[Value]):
             if key not in self._values:
                 return None
             self._values.move_to_end(key)
+            self._handed_out.add(key)
             return self._values[key][0]
 
     def clear(self) -> None:
@@ -36,15 +38,27 @@ class Recent(Generic[Value]):
             return [value for value, _ in self._values.values()]
 
     def put(self, key: Hashable, value: Value) -> Value:
+        self._measure_again()
         size = self.size(value)
         with self._lock:
             self._values[key] = value, size
+            self._handed_out.add(key)
             self._forget(self.most_bytes, least_values=1)
         return value
 
     def make_room(self, size: int) -> None:
+        self._measure_again()
         with self._lock:
             self._forget(self.most_bytes - size, least_values=0)
+
+    def _measure_again(self) -> None:
+        with self._lock:
+            used = {key: self._values[key][0] for key in self._handed_out & self._values.keys()}
+            self._handed_out.clear()
+        sizes = {key: self.size(value) for key, value in used.items()}  # which may read this cache
+        with self._lock:
+            for key in sizes.keys() & self._values.keys():
+                self._values[key] = self._values[key][0], sizes[key]
 
     def _forget(self, most_bytes: float, least_values: int) -> None:
         while len(self._values) > least_values and (
