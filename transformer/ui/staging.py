@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import fields
 
 from transformer.analysis.breaking import SWITCHES, gradient_sizes
 from transformer.analysis.numbers import Numbers
@@ -13,7 +13,7 @@ from transformer.errors import InputError, did_you_mean
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import Scene
 from transformer.trace.inputs import Inputs
-from transformer.ui import prompt, variants
+from transformer.ui import reading, variants
 from transformer.ui.choices import Choices
 from transformer.ui.choices.lesson import LessonChoices
 from transformer.ui.explaining import split_trace
@@ -106,13 +106,9 @@ def missing_models(lesson: Lesson) -> list[Source]:
 
 def scene_of(choices: Choices, page: Page) -> Scene:
     """The pass that this page shows for these choices, from the same cache."""
-    if page.has_own_model:
-        choices = replace(choices, model="by-hand", text=choices.hand_text)
-    if not page.takes_target(choices.view):
-        choices = replace(choices, target="")
+    choices = reading.as_read_by(page, choices)
     loaded = variants.chosen(choices)
-    reader = loaded.unbroken if page.path == "build" else loaded
-    inputs, written = prompt.read_prompt(reader, choices, [])
+    inputs, written = reading.inputs_for(page, loaded, choices, [])
     return scene_on(loaded, inputs, choices, written)
 
 
