@@ -5,14 +5,16 @@ from torch import Tensor
 from torch.nn import functional
 
 LARGE = 2**17  # numbers in a matrix
-FEW = 256  # vectors
+# The numbers of vectors for which slices were measured to be faster. MKL is tuned for Intel.
+IS_INTEL = "Intel" in torch.cpu.get_capabilities().get("cpu_name", "")
+FEW = range(2, 33) if IS_INTEL else range(1, 257)
 
 
 def product(vectors: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """vectors @ weight.T + bias"""
     count = 2 * torch.get_num_threads()
     is_large = weight.numel() >= LARGE and len(weight) >= count
-    are_few = 0 < vectors.numel() <= FEW * weight.shape[1]
+    are_few = vectors.shape[:-1].numel() in FEW
     if is_large and are_few and weight.is_cpu and torch.backends.mkl.is_available():
         return _in_slices(count, vectors, weight, bias)
     return functional.linear(vectors, weight, bias)
