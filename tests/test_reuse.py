@@ -37,6 +37,19 @@ def test_any_run_of_edits_ends_in_the_trace_of_a_fresh_pass(
     assert (reused > 12) == (model.config.kind == "decoder")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_tensors_that_went_unread_through_many_edits_are_still_right(seed):
+    model, chance = transformer.load("tiny", "cpu"), random.Random(seed)
+    trace = record(model.network, model.tokenizer, Inputs(tuple(range(20))), {})
+    for _ in range(20):
+        kept = trace.ids[: max(2, len(trace.ids) - chance.choice([0, 0, 1, 4]))]
+        inputs = Inputs((*kept, *chance.choices(range(200), k=chance.randrange(4))))
+        trace = record_from(trace, shared_tokens(trace, inputs), model.network, inputs)
+        for name in chance.sample(trace.names, 3):
+            trace[name]
+    assert_same(trace, record(model.network, model.tokenizer, inputs, {}), 2e-4)
+
+
 def test_gpt2_with_one_token_added_agrees_with_hugging_face():
     model = oracle.ours("gpt2")
     earlier, inputs = model.trace(oracle.ANIMAL[:-6]), model.trace(oracle.ANIMAL).inputs

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from transformer.generation.cache import KVCache
 from transformer.model.transformer import Transformer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import Recorder
+from transformer.trace.rows import Rows
 from transformer.trace.trace import Trace
 
 
@@ -33,24 +33,20 @@ def closest(traces: Iterable[Trace], inputs: Inputs) -> tuple[Trace | None, int]
 @torch.no_grad()
 def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Inputs) -> Trace:
     """Run the new tokens alone, and put each tensor's old rows in front of its new ones."""
-    recorder, length = Recorder({}, earlier.config, len(inputs.ids)), len(inputs.ids)
+    keeps = Recorder({}, earlier.config, len(inputs.ids)).keeps
     read_by_later_tokens = KVCache(earlier.config).growing
     device = network.token_table.weight.device
-    latest = {"new": torch.empty(0)}
+    tensors: dict[str, Rows] = {}
+    made: dict[int, tuple[Tensor, Rows]] = {}
 
     def tap(name: str, new: Tensor) -> Tensor:
-        if not recorder.keeps(name):
+        if not keeps(name):
             return new
-        if new is latest["new"]:  # one layer's output is the next one's input: one copy serves
-            recorder(name, latest["whole"])
-            return new
-        axis = [each.counts for each in earlier.entry(name).axes].index("tokens")
-        old = earlier[name].narrow(axis, 0, shared).to(device)
-        if name.endswith(".pattern"):  # an old token gives nothing to a new one
-            old = functional.pad(old[..., :shared], (0, length - shared))
-        whole = recorder(name, torch.cat([old, new], dim=axis))
-        latest.update(new=new, whole=whole)
-        return whole if name.endswith(read_by_later_tokens) else new
+        # One layer's output is the next one's input, and one copy serves both.
+        if id(new) not in made:
+            made[id(new)] = new, earlier.rows(name).then(shared, new)
+        rows = tensors[name] = made[id(new)][1]
+        return rows.whole() if name.endswith(read_by_later_tokens) else new
 
     network.decode(torch.tensor(inputs.ids[shared:], device=device), tap, start=shared)
-    return Trace(network, earlier.tokenizer, inputs, recorder.tensors)
+    return Trace(network, earlier.tokenizer, inputs, tensors)

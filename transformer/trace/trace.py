@@ -1,7 +1,7 @@
 """Every tensor of one forward pass, by name."""
 
 import copy
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -16,6 +16,7 @@ from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
+from transformer.trace.rows import Rows
 from transformer.trace.swaps import Swap, Swapped
 
 Result = TypeVar("Result")
@@ -29,7 +30,7 @@ class Trace:
         network: Transformer,
         tokenizer: Tokenizer,
         inputs: Inputs,
-        tensors: dict[str, Tensor],
+        tensors: Mapping[str, Tensor | Rows],
         edited: frozenset[str] = frozenset(),
     ) -> None:
         self.swaps: tuple[Swap, ...] = ()
@@ -43,7 +44,7 @@ class Trace:
             tokenizer.labels(self.target_ids),
         )
         self._entries = catalogue(self.config)
-        self._tensors = tensors
+        self._tensors = dict(tensors)
         self._last_redone = "", torch.empty(0)
         self._remembered: dict[Hashable, Any] = {}
 
@@ -62,12 +63,10 @@ class Trace:
 
     def __getitem__(self, name: str) -> Tensor:
         entry = self.entry(name)
-        if name in self._tensors:
-            return self._tensors[name]
-        if name == "next_logits":
-            return self._tensors.setdefault(name, self.logits_at(-1))
-        if name == "logits":
-            return self._tensors.setdefault(name, self.logits_at(slice(None)))
+        if name in ("logits", "next_logits") and name not in self._tensors:
+            self._tensors.setdefault(name, self.logits_at(slice(None) if name == "logits" else -1))
+        if (kept := self._tensors.get(name)) is not None:
+            return kept.whole() if isinstance(kept, Rows) else kept
         last_name, tensor = self._last_redone
         if last_name != name:
             tensor = self._redo(entry)
@@ -85,6 +84,12 @@ class Trace:
         bias = others[1] if others[1:] else None
         return attention_scores(first, others[0], self.config.score_divisor, bias)
 
+    def rows(self, name: str) -> Rows:
+        """A tensor, for a later trace to carry on from."""
+        if isinstance(kept := self._tensors.get(name), Rows):
+            return kept
+        return Rows([axis.counts for axis in self.entry(name).axes].index("tokens"), self[name])
+
     def entry(self, name: str) -> Entry:
         if name not in self._entries:
             hint = did_you_mean(name, self._entries)
@@ -100,7 +105,7 @@ class Trace:
     def logits_at(self, positions: int | slice) -> Tensor:
         """Some rows of the logits, without the cost of them all."""
         if "logits" in self._tensors:
-            return self._tensors["logits"][positions]
+            return self["logits"][positions]
         final = self.final_vectors[positions]
         # The model may have fallen back from the GPU since this trace was made.
         return self.network.unembed(final.to(self.network.token_table.weight.device))
