@@ -155,3 +155,15 @@ def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, c
         expect(words(stranger).get_by_role("button")).to_have_text("Start training")
     app.go("Lessons").click("Remove")
     assert not card(app, "<b>Week 1</b>").count()
+
+
+def test_a_misspelt_view_or_picture_is_named(app):
+    one = "step: One\npage: attention\nview: stepps\nsay: Look."
+    two = "step: Two\nview: steps\npoint: Sofmax\nsay: Look."
+    app.open("lessons", model="tiny")
+    load(app, "slips.txt", f"format: 1\ntitle: Slips\nmodel: tiny\n{one}\n{two}")
+    app.click("Start", within=card(app, "Slips"))
+    expect(words(app)).to_contain_text("“stepps”, which this page lacks. It has heads, steps, find")
+    press(app, "PageDown", 2)
+    expect(words(app)).to_contain_text("points at “Sofmax”, but no title")
+    app.go("Lessons").click("Remove")

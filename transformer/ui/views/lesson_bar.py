@@ -94,6 +94,8 @@ def _words(session: Session, lesson: Lesson, page: Page, screen: Screen | None) 
         "ask": ask,
         "options": [option.text for option in step.options],
         "invite": invitation(),
+        "is_preparing": step.trains and desk_of(session.visitor).is_preparing,
+        "tab": step.settings.get("view", ""),
         "point": step.point,
         "blurs_the_rest": step.blurs_the_rest,
     }

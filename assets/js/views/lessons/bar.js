@@ -3,7 +3,7 @@
 import { bus, choose } from "../../bus.js";
 import { arrowsAmong, classes, el } from "../../dom.js";
 import { showTooltip, withTooltip } from "../../tooltip.js";
-import { pointAt } from "./pointing.js";
+import { pointAt, whatIsMissing } from "./pointing.js";
 
 /** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean}} Part */
 
@@ -20,6 +20,8 @@ import { pointAt } from "./pointing.js";
  * @property {Part[]} [ask]
  * @property {string[]} [options]
  * @property {Part[]} [invite]
+ * @property {boolean} [is_preparing]
+ * @property {string} [tab]
  * @property {string} [point]
  * @property {boolean} [blurs_the_rest]
  * @property {string} [aside]
@@ -30,6 +32,7 @@ import { pointAt } from "./pointing.js";
 
 /** @type {Record<string, number>} A presenter's clicker sends the page keys. */
 const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
+const CHECK_MS = 4000; // long enough for a chart to arrive
 const USES_ARROWS = "input:not([type=checkbox]), textarea, select, canvas, dialog, [popover]";
 
 /** @type {(action: string, value?: number) => () => void} */
@@ -185,5 +188,12 @@ export function lesson(step, { root, memory, signal }) {
   memory.words.replaceChildren(...wordsOf(step));
   pointAt(step.point ?? "", root, shown !== memory.shown, signal);
   memory.shown = shown;
+  const missing = el("p", { class: "gf-fault", role: "alert" });
+  const check = setInterval(() => {
+    const text = root.isConnected && !step.is_preparing ? whatIsMissing(step) : "";
+    if (!text) missing.remove();
+    else if (!missing.isConnected) memory.words.appendChild(missing).textContent = text;
+  }, CHECK_MS);
+  signal.addEventListener("abort", () => clearInterval(check));
   addEventListener("keydown", (event) => root.isConnected && moveByKey(event), { signal });
 }

@@ -6,6 +6,27 @@ const RINGED = "gf-pointed";
 const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
 
+/** @type {(title: string) => Element | undefined} */
+const titled = (title) =>
+  [...document.querySelectorAll(TITLES)].find((each) =>
+    each.textContent?.toLowerCase().startsWith(title.toLowerCase()),
+  );
+
+/**
+ * What a step names that the page does not have. Only the drawn page can tell.
+ * @param {{tab?: string, point?: string}} step
+ */
+export function whatIsMissing({ tab, point }) {
+  const buttons = document.querySelectorAll('.gf-tabs [data-focus^="View-"]');
+  const tabs = [...buttons].map((each) => each.getAttribute("data-focus")?.slice("View-".length));
+  if (tab && !tabs.includes(tab)) {
+    const known = tabs.length ? `It has ${tabs.join(", ")}.` : "It has only one.";
+    return `This step asks for the view “${tab}”, which this page lacks. ${known}`;
+  }
+  const isMissing = point && !titled(point);
+  return isMissing ? `This step points at “${point}”, but no title here begins like that.` : "";
+}
+
 /** @type {(picture: Element, bar: HTMLElement, main: Element) => void} */
 function bringIntoView(picture, bar, main) {
   const place = bar.closest(".st-key-lesson")?.parentElement;
@@ -31,10 +52,7 @@ export function pointAt(title, bar, isNewStep, signal) {
   /** @type {Element | null | undefined} */
   let ringed = null;
   const ring = () => {
-    const titled = [...main.querySelectorAll(TITLES)].find((each) =>
-      each.textContent?.toLowerCase().startsWith(title.toLowerCase()),
-    );
-    const picture = bar.isConnected ? titled?.closest(PICTURES) : null;
+    const picture = bar.isConnected ? titled(title)?.closest(PICTURES) : null;
     if (picture && !ringed && until) until = performance.now() + SETTLING_MS;
     if (picture !== ringed) ringed?.classList.remove(RINGED);
     ringed = picture;
