@@ -42,6 +42,12 @@ class Writer:
     def is_full(self) -> bool:
         return len(self.written) >= self.room
 
+    @property
+    def nbytes(self) -> int:
+        memory, moment = self.decoder.memory, self._moment
+        held = [moment.logits, *moment.attention.values(), *([memory.vectors] if memory else [])]
+        return self.decoder.cache.nbytes + sum(tensor.nbytes for tensor in held)
+
     def step(self, sampling: Sampling, seed: int) -> None:
         if not (self.has_ended or self.is_full):
             self._moment = self._look(self.decoder, len(self.written))

@@ -19,6 +19,7 @@ from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import check_folder, is_on_disk, open_checkpoint, resolve
 from transformer.device import choose_device
 from transformer.errors import InputError
+from transformer.generation.writer import Writer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import closest, record_from
@@ -61,6 +62,7 @@ class Library:
         self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
         self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, bytes_in)
+        self.writers = Recent[Writer](4e8, 256, bytes_in)  # one for each visit to Generate
         self._trusted_until: dict[str, float] = {}
         self._pass_numbers = itertools.count(1)
 
@@ -149,6 +151,7 @@ class Library:
                 # Whatever came from a dropped model would keep its weights alive.
                 self._passes.clear()
                 self._results.clear()
+                self.writers.clear()
                 if cache is self._models:
                     self._variants.clear()
         return loaded

@@ -42,6 +42,7 @@ class Recent(Generic[Value]):
         size = self.size(value)
         with self._lock:
             self._values[key] = value, size
+            self._values.move_to_end(key)
             self._handed_out.add(key)
             self._forget(self.most_bytes, least_values=1)
         return value

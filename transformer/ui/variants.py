@@ -24,14 +24,22 @@ from transformer.ui.hand_edits import parse_edits
 from transformer.ui.library import BUILT, LIBRARY, TRAINED
 from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
+from transformer.ui.recent import Recent
 from transformer.ui.recipe import SCALES, Recipe
 from transformer.ui.studio.models import trained, trained_source
 
 PROBE_TOKENS = 128
 GPT2_VOCABULARY = 50_257
+BYTES_PER_TOKEN = 600  # of a tokenizer in memory: measured at 350 for GPT-2 and 1,000 for T5
 
-cached_tokenizer = lru_cache(maxsize=8)(open_tokenizer)
 cached_config = lru_cache(maxsize=32)(config_of)
+_tokenizers = Recent[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1] * BYTES_PER_TOKEN)
+
+
+def cached_tokenizer(source: Source) -> Tokenizer:
+    if (kept := _tokenizers.get(source)) is None:
+        kept = _tokenizers.put(source, (open_tokenizer(source), cached_config(source).vocab_size))
+    return kept[0]
 
 
 def lenders() -> dict[str, Source]:

@@ -50,15 +50,17 @@ class Generation:
     def own_writer(self) -> Writer:
         model = self.screen.loaded.model
         owner = (self.screen.loaded.key, model.device, self.source)
+        writer = LIBRARY.writers.get(self.screen.session.id)
         if self.kept.get("writer_of") != owner:
+            self.kept.update(writer_of=owner, picked=None, playing=False)
+            writer = None
+        if writer is None:  # what was written is in the address, so a forgotten one loses nothing
             decoder = Decoder(model.network, self.source)
             room = prompt.token_limit(self.screen.loaded) - len(decoder.opening)
-            made = Writer(decoder, model.tokenizer.end_ids, room)
+            writer = Writer(decoder, model.tokenizer.end_ids, room)
             linked = map(int, re.findall(r"\d{1,9}", self.choices.written, re.ASCII))
-            made.restore([token for token in linked if token < model.config.vocab_size])
-            self.kept.update(writer=made, writer_of=owner, picked=None, playing=False)
-        writer: Writer = self.kept["writer"]
-        return writer
+            writer.restore([token for token in linked if token < model.config.vocab_size])
+        return LIBRARY.writers.put(self.screen.session.id, writer)
 
     def advance(self) -> None:
         self.writer = writer = self.own_writer()
