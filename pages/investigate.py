@@ -17,6 +17,7 @@ from transformer.ui.views.investigate.patching import Patching, require_equal_le
 
 screen = Screen.current()
 tab, tool = screen.tab(questions.TABS), screen.choices.compare
+questions.keep_track(screen, tool if tab == "compare" else tab)
 sweeping.notice_typing(screen.session)
 HEIGHT = 532
 
@@ -66,8 +67,8 @@ elif tab == "attribution":
     )
 elif tab == "ablation":
     heading(
-        "Click a head off, and watch the prediction. The map tries each in turn: without a teal "
-        "one the score falls. Heads stay off on every page until you restore them."
+        "Click a head off, and watch the prediction. On the map, a teal head helps: the score "
+        "falls without it. Heads stay off on every page until you restore them."
     )
     target.look_at_the_output(screen)
     board = Switchboard(screen)

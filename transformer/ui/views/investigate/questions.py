@@ -28,8 +28,8 @@ QUESTIONS = {
     "attribution": Question(
         "Who wrote it?",
         "Logit attribution",
-        "Every head and MLP adds its piece to one running total. Split the answer's logit into "
-        "those pieces.",
+        "Every head and feed-forward layer adds its piece to one running total. Split the "
+        "answer's logit into those pieces.",
         {"attribution": "Split the logit"},
     ),
     "ablation": Question(
@@ -108,20 +108,37 @@ def example_for(screen: Screen, tool: str) -> Example:
     return example | ({"view": tool} if is_question else {"view": "compare", "compare": tool})
 
 
+def keep_track(screen: Screen, tool: str) -> None:
+    """An example must neither lose the visitor's sentence nor leave its words on a new one."""
+    choices, kept = screen.choices, screen.session.kept
+    tools = [name for question in QUESTIONS.values() for name in question.examples]
+    if all(choices.text != example_for(screen, name)["text"] for name in tools):
+        kept["own sentence"] = choices.text
+    example, words = example_for(screen, tool), (choices.answer, choices.rival)
+    if choices.text == example["text"] and words == (example["answer"], example["rival"]):
+        kept["example"] = words, set(choices.text.split())
+    filled_in, sentence = kept.get("example", (None, set()))
+    if words != filled_in:
+        kept.pop("example", None)
+    elif screen.session.is_typing and len(sentence & set(choices.text.split())) < len(sentence) / 2:
+        choices.answer = choices.rival = ""
+
+
 def example_button(screen: Screen, tool: str, label: str, primary: bool = False) -> Description:
     event = controls.choose(**example_for(screen, tool)) | controls.act("sweep")
     return controls.button(label, event, primary)
 
 
 def show(screen: Screen) -> None:
-    cards = []
+    cards, own_sentence = [], screen.session.kept.get("own sentence", screen.choices.text)
     for view, question in QUESTIONS.items():
         example = example_for(screen, next(iter(question.examples)))
         buttons = [
             example_button(screen, tool, label, primary=True)
             for tool, label in question.examples.items()
         ]
-        own = controls.button("Use my sentence", controls.choose(view=view, answer="", rival=""))
+        mine = controls.choose(view=view, text=own_sentence, answer="", rival="")
+        own = controls.button("Use my sentence", mine)
         sentences = ("text", "second") if view == "compare" else ("text",)
         is_refused = view == "attribution" and why_no_split(screen.config)
         cards.append(
