@@ -28,7 +28,7 @@ export function chartSeries(plot) {
     points: Array.from(trace.x ?? [], (x, at) => ({
       x: place(x),
       y: place(trace.y?.[at] ?? null),
-      label: plain([trace.text, trace.hovertext].find(Array.isArray)?.[at]),
+      label: plain([trace.hovertext, trace.text].find(Array.isArray)?.[at]),
       cell: trace.customdata?.[at],
     })),
   }));

@@ -1,12 +1,11 @@
 """Tokens as vectors."""
 
-import torch
-
 from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.quantity import Cell
 from transformer.ui import charts, picture, tables
 from transformer.ui.bridge import Description
 from transformer.ui.controls import slider
+from transformer.ui.label_places import free_sides
 from transformer.ui.screen import Screen
 
 SUM_DIMENSIONS = 24
@@ -96,11 +95,10 @@ def show_map(screen: Screen) -> None:
     others = list(
         {ids[at]: at for at in screen.window(MOST_ON_MAP) if ids[at] != ids[screen.token]}.values()
     )
-
-    def away_from_nearest(at: int) -> str:
-        gaps = (points[[*others, screen.token]] - points[at]) * torch.tensor([1.0, 2.0])
-        across, up = gaps[gaps.norm(dim=-1).where(gaps.any(dim=-1), torch.inf).argmin()].tolist()
-        return f"{'bottom' if up > 0 else 'top'} {'left' if across > 0 else 'right'}"
+    drawn = [screen.token, *others]
+    labels = {at: charts.plain(screen.labels[at]) for at in drawn}
+    free = free_sides(points[drawn], [len(screen.labels[at]) for at in drawn])
+    sides = dict(zip(drawn, free, strict=True))
 
     def dots(positions: list[int], colour: str) -> charts.Series:
         x, y = points[positions].T.tolist()
@@ -111,17 +109,20 @@ def show_map(screen: Screen) -> None:
             colour,
             [Cell(name, (at, 0)) for at in positions],
             mode="markers+text",
-            text=[charts.plain(screen.labels[at]) for at in positions],
-            textposition=[away_from_nearest(at) for at in positions],
+            text=[labels[at] if sides[at] else "" for at in positions],
+            hovertext=[labels[at] for at in positions],
+            textposition=[sides[at] or "top center" for at in positions],
             textfont={"size": 15},
             cliponaxis=False,
             marker={"color": colour, "size": 11},
-            hovertemplate="%{text}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
+            hovertemplate="%{hovertext}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
         )
 
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
     title = f"{screen.config.d_model:,} dimensions flattened to 2, by principal components"
     if len(ids) > MOST_ON_MAP:
         title += f" (the {MOST_ON_MAP} tokens around the chosen one)"
+    if None in free:
+        title += ". Hover a dot that has no label"
     data = [dots(others, charts.ACCENT), dots([screen.token], charts.POSITIVE)]
     charts.chart("map", title, data, x, y, 525, showlegend=False)
