@@ -12,7 +12,7 @@ from transformer.lessons.lesson import Fault, Lesson, Named, Option, Review, Ste
 from transformer.lessons.measures import MEASURES
 from transformer.lessons.sentences import parse_sentence
 from transformer.paths import ASSETS
-from transformer.text.files import decode_text, too_large
+from transformer.text.files import decode_text
 
 FORMAT = "1"
 MOST_BYTES = 50_000
@@ -62,7 +62,8 @@ def _definition(value: str) -> tuple[str, str]:
 
 def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
     if len(raw) > MOST_BYTES:
-        raise too_large(file, MOST_BYTES)
+        limit = f"{MOST_BYTES // 1000} kB"
+        raise InputError(f"{file} is over the limit of {limit}. A lesson is a short text file.")
     text = decode_text(raw, file)
     entries = read_entries(text, file)
     if not entries or entries[0].key != "format":
