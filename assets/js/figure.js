@@ -24,6 +24,7 @@ import { zoom } from "./projector.js";
 /** @typedef {import("./cursor.js").Box} Box */
 
 const TALLEST_ROW = 64;
+const [CRAMPED_CELL, ROOMY_CELL] = [30, 48];
 const AXIS_TITLE = 17;
 const BAR_MARGIN = 44;
 const KEYS = "Arrow keys move among the cells, and Enter explains one.";
@@ -69,7 +70,12 @@ function cellsBox({ rows, columns }, width, height) {
       Math.max(side, Math.min(rowPitch, 24)) * down,
     ];
   };
-  const [wide, tall] = fit(fit(room / across)[0] / across).map(Math.floor);
+  let [wide, tall] = fit(fit(room / across)[0] / across).map(Math.floor);
+  // In a low frame, a few cells do better wide than square: level labels give them height too.
+  const level = Math.max(labelWidth(columns) + 7, ROOMY_CELL);
+  if (wide < CRAMPED_CELL * across && level * across <= room) {
+    [wide, tall] = [level * across, Math.floor(fit(level)[1])];
+  }
   return { left: margin + Math.floor((room - wide) / 2), top: 0, width: wide, height: tall };
 }
 
@@ -101,7 +107,7 @@ function paintCells(context, raster, { left, top, width, height }) {
       const text =
         Math.abs(value) < 0.995
           ? value.toFixed(2).replace("-", "−").replace("0.", ".")
-          : short(value, 2);
+          : short(value, wide < ROOMY_CELL ? 2 : 3);
       context.fillStyle = inkOn(shade(value));
       context.globalAlpha = Math.abs(value) < 0.005 ? 0.45 : 1;
       context.fillText(text, left + (column + 0.5) * wide, top + (row + 0.5) * tall + 4, wide - 2);

@@ -15,7 +15,7 @@ export function clipping({ limit, largest }) {
  */
 export function pooling({ columns }, width) {
   const cells = columns.places.length / (width * density());
-  return cells > 1 ? `strongest of ${Math.ceil(cells)} per pixel` : "";
+  return cells > 1 ? `a pixel shows the largest of ${Math.ceil(cells)}` : "";
 }
 
 /**

@@ -18,19 +18,29 @@ const handle = el("div", { class: "gf gf-handle", hidden: true }, opener, list);
 /** @type {Element | null} */
 let card = null;
 
+// It reports once when it starts, and again when the explanation panel squeezes the picture.
+const follower = new ResizeObserver(() => {
+  if (!card?.isConnected) return;
+  const { right, top } = card.getBoundingClientRect();
+  Object.assign(handle.style, { left: `${right - 10}px`, top: `${Math.max(top, 16)}px` });
+});
+
 /** @param {Element | null} next */
 function moveTo(next) {
   if (next === card || list.matches(":popover-open")) return;
   card = next;
   handle.hidden = !card;
+  follower.disconnect();
   if (!card) return;
   if (!handle.isConnected) document.querySelector(".stApp")?.append(handle);
-  const { right, top } = card.getBoundingClientRect();
-  Object.assign(handle.style, { left: `${right - 10}px`, top: `${Math.max(top, 16)}px` });
+  follower.observe(card);
 }
 
 addEventListener("pointerover", ({ target }) => {
   if (target instanceof Element && !handle.contains(target)) moveTo(target.closest(CARD));
+});
+addEventListener("click", ({ target }) => {
+  if (target instanceof Node && !handle.contains(target)) moveTo(null); // the page may now move
 });
 addEventListener("keydown", () => moveTo(null));
 addEventListener("scroll", () => moveTo(null), true);

@@ -68,7 +68,7 @@ export function linkSection(joinAt) {
     },
     (error) => tell(error.message),
   );
-  const enlarge = el("button", { class: "gf-button", "aria-pressed": "false" }, "Enlarge");
+  const enlarge = el("button", { class: "gf-button" }, "Enlarge");
   const section = el(
     "section",
     { class: "gf-link" },
@@ -78,7 +78,7 @@ export function linkSection(joinAt) {
     notes,
   );
   enlarge.onclick = () => {
-    enlarge.ariaPressed = String(section.classList.toggle("gf-enlarged"));
+    enlarge.textContent = section.classList.toggle("gf-enlarged") ? "Shrink" : "Enlarge";
   };
   return section;
 }

@@ -159,7 +159,7 @@ export function equations({ equations: all, edited, refused }, { root, signal })
       });
       const input = el("input", {
         class: looks,
-        value: exact(value),
+        value: edited.includes(name) ? exact(value) : short(value, 5),
         inputmode: "decimal",
         "aria-label": label,
         "data-focus": focus,

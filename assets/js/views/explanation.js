@@ -24,12 +24,13 @@ const symbols = (line) =>
 
 /** @type {(line: Line, digits: number) => (Node | string)[]} */
 function numbers(line, digits) {
-  return line.flatMap((part) => {
+  const shown = line.includes("−") ? Math.max(digits, 6) : digits; // a difference loses digits
+  return line.flatMap((part, at) => {
     if (typeof part === "string") return [part, " "];
-    const link = numberLink(part, short(part.value, digits), follow);
+    const link = numberLink(part, short(part.value, shown), follow);
     link.ariaLabel = `${part.symbol} ${link.textContent}`;
     link.dataset.symbol = part.symbol;
-    return [link, " "];
+    return line[at - 1] === "−" && Number(part.value) < 0 ? ["(", link, ") "] : [link, " "];
   });
 }
 

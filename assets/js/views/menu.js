@@ -25,6 +25,17 @@ function group(title, pages, current) {
   return el("div", { class: isCurrent && "gf-here" }, el("small", {}, title), opener, list);
 }
 
+// Streamlit's own menu does not scroll with ours, and would be left lying on the page.
+addEventListener(
+  "scroll",
+  ({ target }) => {
+    if (!(target instanceof Element && target.matches('[data-testid="stMain"]'))) return;
+    const header = /** @type {HTMLElement} */ (document.querySelector('[data-testid="stHeader"]'));
+    header.style.translate = `0 ${-target.scrollTop}px`;
+  },
+  true,
+);
+
 function skipToPage() {
   const page = /** @type {HTMLElement | null} */ (document.querySelector(".st-key-page"));
   page?.setAttribute("tabindex", "-1");

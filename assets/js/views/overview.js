@@ -52,7 +52,7 @@ function headers(band, named, tell) {
   );
   const groups = groupsOf(band).map(({ title, left, right }) => {
     const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
-    if (title.startsWith("Block") && widest([text ?? ""], 12) > right - left + 6) return el("span");
+    if (title.startsWith("Layer") && widest([text ?? ""], 12) > right - left + 6) return el("span");
     return put(
       el("b", { class: classes({ "gf-group": true, "gf-narrow": isCramped }) }, text),
       left - 12,

@@ -6,10 +6,13 @@ const RINGED = "gf-pointed";
 const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
 
+/** @param {string} text A token in a title may be written with its dot or in quotation marks. */
+const bare = (text) => text.toLowerCase().replace(/[“”·]/g, "");
+
 /** @type {(title: string) => Element | undefined} */
 const titled = (title) =>
   [...document.querySelectorAll(TITLES)].find((each) =>
-    each.textContent?.toLowerCase().startsWith(title.toLowerCase()),
+    bare(each.textContent ?? "").startsWith(bare(title)),
   );
 
 /**
@@ -35,7 +38,10 @@ function bringIntoView(picture, bar, main) {
   const { top, bottom } = picture.getBoundingClientRect();
   const hidden = bottom + main.scrollTop - innerHeight;
   const spare = top + main.scrollTop - place.offsetHeight - GAP;
-  main.scrollTop = hidden > 0 ? Math.min(spare, hidden + GAP) : 0;
+  // All that is above the bar goes, so that the prompt is not left cut in half.
+  const prompt = main.querySelector(".st-key-prompt")?.getBoundingClientRect().bottom ?? 0;
+  const wanted = Math.max(hidden, prompt + main.scrollTop) + GAP;
+  main.scrollTop = hidden > 0 ? Math.min(spare, wanted) : 0;
 }
 
 /**
