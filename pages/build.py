@@ -18,15 +18,15 @@ FLOPS = (
 
 if tab == "design":
     look_for = (
-        "Choose the parts, and watch where the parameters go. The model is untrained: its "
-        "numbers are real, but mean nothing yet."
+        "Choose the parts of a new model, and watch where its parameters go. It will be "
+        "untrained: its numbers are real, but mean nothing yet."
     )
     screen.heading("Build", look_for, TABS)
     form, sizes = st.columns(2)
     with form:
         design.show_presets(screen)
-        design.show_form(screen)
         design.show_build_button(screen)
+        design.show_form(screen)
     with sizes:
         design.show_draft_sizing(screen)
     formula_and_code(screen, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
@@ -60,11 +60,11 @@ else:
     )
     stacks = screen.stack_control() if comparison.look in ("attention", "size") else []
     screen.heading("Build", look_for, TABS, *stacks, *scrubbers)
-    comparison.show_experiments()
     comparison.show_switches()
+    comparison.show_experiments()
     comparison.show_what_happened()
     for column, side in zip(st.columns(2), comparison.sides, strict=True):
-        drawing, guesses = column.columns([7, 3])
+        drawing, guesses = column.columns([2, 1])
         with drawing:
             comparison.show_picture(side)
         with guesses:

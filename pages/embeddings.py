@@ -22,7 +22,7 @@ elif tab == "sum":
     look_for = "What a token is and where it stands are simply added, cell by cell."
     if f"{screen.stack}.embed.position" not in names:
         look_for = "This model adds nothing for position here" + (
-            "." if screen.config.positions == "none" else ": it tells attention instead."
+            "." if screen.config.positions == "none" else ": positions act inside its attention."
         )
     controls = [*screen.stack_control(), embeddings.dimension_control(screen)]
     screen.heading("Embeddings", look_for, TABS, *controls)

@@ -12,9 +12,10 @@ TABS = {"token": "One token", "neurons": "Most active neurons"}
 scrubbers = (*screen.stack_control(), screen.layer_control())
 
 if screen.tab(TABS) == "token":
+    gating = ", and gates a second widening" if screen.config.gated else ""
     look_for = (
         f"Each token, alone, is widened to {screen.config.d_mlp:,} neurons. The activation "
-        "flattens the negative ones, and the rest are narrowed back. Pick a token above."
+        f"flattens the negative ones{gating}. Then all are narrowed back. Pick a token above."
     )
     screen.heading("Feed-forward", look_for, TABS, *scrubbers)
     left, right = st.columns([2, 1])

@@ -43,7 +43,7 @@ else:
     screen.heading(title, look_for, TABS, *screen.stack_control(), norms.control(screen))
     each = f"{screen.stack}.{{}}.{kind if kind in ('attn', 'cross', 'mlp') else 'attn'}_norm"
     curves = [
-        ("Residual length", "after each block", f"length({screen.stack}.{{}}.resid_post)", True),
+        ("Residual length", "after each layer", f"length({screen.stack}.{{}}.resid_post)", True),
         ("Deviation" if centred else "RMS", "going into the norm", f"{each}.std", True),
         *([("Mean", "going into the norm", f"{each}.mean", False)] if centred else []),
     ]

@@ -18,11 +18,12 @@ TABS = {
 SCHEMES = {
     "learned": "A trained vector per position is added to the token. GPT-2 and BERT do this.",
     "sinusoidal": "Fixed waves are added to the token, as in the 2017 paper. Nothing is trained.",
-    "rotary": "Nothing is added: each query and key is turned by its position, as in Llama.",
-    "relative": "Nothing is added: each head has a trained bonus per distance, as in T5.",
+    "rotary": "The token is left alone. Each query and key is turned by its position, as in Llama.",
+    "relative": "The token is left alone. Each score gets a bonus for its distance, as in T5.",
 }
 tab = screen.tab(TABS)
 sliders = positions.sinusoid_controls(screen)
+stacks = [] if screen.config.positions in ("sinusoidal", "rotary") else screen.stack_control()
 if tab in ("tables", "waves", "similar") and screen.config.positions == "none":
     screen.heading(
         "Positions", "This model has none, but the last two tabs still show the schemes.", TABS
@@ -34,7 +35,12 @@ if tab == "tables":
         "Attention is blind to order, so each position gets its own pattern: fast stripes tell "
         "neighbours apart, slow ones tell far from near."
     )
-    screen.heading("Positions", look_for, TABS, *sliders)
+    if screen.config.positions == "relative":
+        look_for = (
+            "Attention is blind to order, so each head of this model learns a bonus for every "
+            "distance (left). The 2017 paper gave each position its own stripes (right)."
+        )
+    screen.heading("Positions", look_for, TABS, *stacks, *sliders)
     picture.show(positions.own(screen), positions.sinusoid(screen), height=525)
 elif tab == "waves":
     look_for = (
@@ -44,7 +50,7 @@ elif tab == "waves":
     own, first = positions.own(screen), screen.choices.dimension
     most = max(own.columns.size, screen.choices.width) - 1
     dimension = controls.slider("Dimension", "dimension", min(first, most), most)
-    screen.heading("Positions", look_for, TABS, dimension, sliders[0], sliders[2])
+    screen.heading("Positions", look_for, TABS, *stacks, dimension, sliders[0], sliders[2])
     positions.show_waves("own-waves", own, first)
     positions.show_waves("sinusoid-waves", positions.sinusoid(screen), first)
 elif tab == "similar":
@@ -52,7 +58,7 @@ elif tab == "similar":
         "Bands along the diagonal mean that what counts is how far apart two positions are, not "
         "where they are."
     )
-    screen.heading("Positions", look_for, TABS, *sliders)
+    screen.heading("Positions", look_for, TABS, *stacks, *sliders)
     waves = positions.similarity(screen.numbers, positions.sinusoid(screen))
     picture.show(positions.own_similarity(screen), waves, height=525)
 elif tab == "schemes":

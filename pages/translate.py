@@ -29,6 +29,11 @@ elif tab == "steps":
         "The encoder runs once. Then the decoder writes token by token: its queries (Q) search "
         "the encoder's keys and values (K, V), which lines the two sentences up."
     )
+    if len(screen.trace.ids) > translate.LONG_SENTENCE:
+        look_for = (
+            "This is the model's real output, but on a text this long it may skip or repeat "
+            "itself. It does best, and the pictures are clearest, on one sentence."
+        )
     screen.heading("Translate", look_for, TABS, *translate.scrubbers(screen))
     buttons, progress = st.columns([1, 3], vertical_alignment="center")
     with buttons:

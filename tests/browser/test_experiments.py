@@ -60,7 +60,7 @@ def test_the_decoder_and_the_loop(app):
     masked = step(app, "Attention, head 0: mask and softmax")
     assert masked.get_by_role("button", name="−∞").count() == 3
     expect(step(app, "Cross-attention, head 1: key")).to_contain_text("Encoder's output")
-    assert len(result(app.set("Round", 0), "Attention, head 0: values")) == 3
+    assert len(result(app.set("Round", 0), "Attention, head 0: values, blended")) == 3
     app.click("The loop")
     assert [row[2] for row in app.rows("It stopped at EOS")] == ["hola", "mundo", "EOS"]
     expected = oracle.ours("by-hand").trace("hello world")["next_logits"].softmax(-1)

@@ -106,10 +106,10 @@ def test_a_probability_leads_to_a_weight_and_a_long_sum_adds_up(app):
 def test_labels_spans_pooling_words_and_the_first_token(app):
     patterns = oracle.outputs("gpt2", ANIMAL).attentions
     app.open("attention", text=ANIMAL, view="find").select("Rank by", "induction").select(
-        "Only", "induction"
+        "Kind of head", "induction"
     )
     assert sorted(row[0] for row in app.rows("5 heads")) == ["5.1", "5.5", "6.9", "7.10", "7.2"]
-    app.select("Only", "any label").select("Rank by", "previous token")
+    app.select("Kind of head", "any").select("Rank by", "previous token")
     assert app.rows("144 heads")[0][::2] == ["4.11", "previous token"]
 
     app.click("·it", within=app.page.get_by_role("group", name="From", exact=True))
@@ -169,7 +169,7 @@ def test_it_fits_the_window(app, words):
 def test_scrubbing_and_opening_a_stage(app):
     app.open(text=ANIMAL).set("Layer", 7).set("Head", 1)
     assert {"0–6", "head 7.1", "8–11"} <= set(stages(app))
-    query = app.page.get_by_role("button", name="Block 7 · attention: Q")
+    query = app.page.get_by_role("button", name="Layer 7 · attention: Q")
     closed = query.bounding_box()["width"]
     query.click()
     assert app.settle() and query.bounding_box()["width"] > 5 * closed

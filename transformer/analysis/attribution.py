@@ -12,7 +12,13 @@ from transformer.analysis.quantity import Cell, Combined, Quantity
 from transformer.model.config import Config
 from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal
 
-GROUPS = ("embeddings", "heads", "MLPs", "biases")
+# By the name in their cells' addresses.
+GROUPS = {
+    "embeddings": "embeddings",
+    "heads": "heads",
+    "MLPs": "feed-forward layers",
+    "biases": "biases",
+}
 AIM, READOUT, TOTAL, BY_LAYER = "aim()", "readout()", "credits(all)", "credits(by_layer)"
 ONE = (Axis("part"),)
 CREDIT = r"c = \frac{w \cdot r}{\sigma}"
@@ -34,12 +40,12 @@ def why_no_split(config: Config) -> str:
     if config.norm_place == "post" and config.norm != "none":
         return (
             "This is a post-norm model: a norm rescales the whole stream after every addition, so "
-            "the final vector is not the sum of what the heads and MLPs wrote."
+            "the final vector is not the sum of what the layers wrote."
         )
     if config.output_transform:
         return (
             "This model bends its final vector through one more layer before the logits, so a "
-            "logit is not the sum of what the heads and MLPs wrote."
+            "logit is not the sum of what the layers wrote."
         )
     return ""
 
@@ -181,7 +187,7 @@ class Attribution:
                     f"{'cross-' * (kind == 'cross')}attention bias of layer {layer}", "biases", bias
                 )
             if config.mlp:
-                add(f"MLP of layer {layer}", "MLPs", f"{stack}.{layer}.mlp.out", layer)
+                add(f"feed-forward {layer}", "MLPs", f"{stack}.{layer}.mlp.out", layer)
         if config.norm == "layer":
             bias = f"weight({stack}.final_norm.bias)"
             name = self.credit(bias, "the final norm's bias", is_before_norm=False)
@@ -201,10 +207,10 @@ class Attribution:
             self.numbers.borrow(Combined(entry, compute, lambda _: cells))
 
         self.groups = {}
-        for group in GROUPS:
+        for group, words in GROUPS.items():
             if members := {part.label: part.cell for part in self.parts if part.group == group}:
-                self.groups[group] = Cell(f"credits({group})", (0,))
-                total(self.groups[group].name, f"the {group}", members)
+                self.groups[words] = Cell(f"credits({group})", (0,))
+                total(self.groups[words].name, f"the {words}", members)
         total(TOTAL, "all the parts", self.groups)
 
         rows: list[list[Cell]] = [[] for _ in range(self.config.stacks[self.stack])]
@@ -212,7 +218,7 @@ class Attribution:
             if part.layer is not None:
                 rows[part.layer].append(part.cell)
         meaning = f"What one part of layer {{0}} adds directly to {self.subject}."
-        axes = (Axis("layer"), Axis("head, then the MLP" if self.config.mlp else "head"))
+        axes = (Axis("layer"), Axis("head, then feed-forward" if self.config.mlp else "head"))
         self.numbers.borrow(
             Combined(
                 Entry(

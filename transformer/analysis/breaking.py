@@ -59,7 +59,9 @@ SWITCHES = {
         lambda config: config.norm != "none",
         "This model has no norms.",
     ),
-    "mlp": Switch("MLP", {"mlp": False}, lambda config: config.mlp, "This model has no MLP."),
+    "mlp": Switch(
+        "feed-forward", {"mlp": False}, lambda config: config.mlp, "This model has no feed-forward."
+    ),
 }
 
 

@@ -62,7 +62,8 @@ class WordTokenizer(SpacedTokenizer):
     def why_unknown(self, word: str) -> str:
         if self.size == len(OPEN_VOCABULARY):
             return f"This vocabulary holds {self.size} different words. Use a shorter text."
-        return f"This model does not know “{word[:40]}”. Its words are: {' '.join(self.vocabulary)}"
+        known = ", ".join(f"“{each}”" for each in self.vocabulary)
+        return f"This model does not know “{word[:40]}”. It has only {self.size} words: {known}."
 
     def as_typed(self, ids: Sequence[int]) -> str:
         return super().as_typed(ids).removeprefix(" ")

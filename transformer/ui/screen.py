@@ -28,6 +28,7 @@ class Screen:
         self.keep_going = False  # ask the browser for another run as soon as this one is drawn
         self.part = self.choices.part if self.config.has_cross_attention else self.config.last_stack
         self.focus: int | None = None  # a page's own idea of the most telling token
+        self.strip_lengths: dict[str, int] = {}  # by stack, if the strip should not show them all
         _current.set(self)
 
     @staticmethod

@@ -132,7 +132,8 @@ def show_page(
         with places["status"]:
             model_choice.show_notices(session, loaded, notes, None)
         with places["page"]:
-            show_hint(loaded, reading.hint, page.has_own_model)
+            typed = session.choices.hand_text if page.has_own_model else session.choices.text
+            show_hint(loaded, reading.hint, page.has_own_model, is_empty=not typed.strip())
         return None
 
     screen = Screen(session, loaded, run.trace, reading.expected)
@@ -181,24 +182,24 @@ def show_target(screen: Screen, takes_target: bool) -> None:
     draw("controls", key="target-row", controls=row)
 
 
-def show_hint(loaded: Loaded, hint: str, is_by_hand: bool) -> None:
+def show_hint(loaded: Loaded, hint: str, is_by_hand: bool, is_empty: bool = True) -> None:
+    name = "hand_text" if is_by_hand else "text"
     examples = examples_for(loaded.source)[:3]
-    buttons = [
-        controls.button(text, controls.choose(**{"hand_text" if is_by_hand else "text": text}))
-        for text, _ in examples
-    ]
-    draw("message", title="Nothing to read yet", text=hint, buttons=buttons)
+    buttons = [controls.button(text, controls.choose(**{name: text})) for text, _ in examples]
+    title = "Nothing to read yet" if is_empty else "The model cannot read this"
+    draw("message", title=title, text=hint, buttons=buttons)
 
 
 def show_tokens(screen: Screen, run: Pass) -> None:
     rows = [
         {
             "stack": stack,
-            "labels": [visible(label) for label in screen.trace.labels_of(stack)],
+            "labels": [visible(label) for label in screen.trace.labels_of(stack)[:most]],
             "chosen": screen.token if stack == screen.stack else None,
             "changes": {} if stack == screen.stack else {"part": stack},
         }
         for stack in screen.config.stacks
+        if (most := screen.strip_lengths.get(stack)) != 0
     ]
     device = DEVICES[screen.loaded.model.device.type]
     count = len(screen.trace.ids)

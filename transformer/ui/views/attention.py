@@ -18,7 +18,7 @@ POOLS = {
     "one": "One head",
     "heads": "All heads of this layer",
     "layers": "This head in all layers",
-    "all": "Every head",
+    "all": "Every head, combined",
 }
 SINK_NOTE = (
     "The first token is set aside and each row rescaled. It draws attention because softmax must "

@@ -72,7 +72,7 @@ class Steps:
         )
         text = "Every query meets every key. "
         text += (
-            "Scaling by the head's size keeps softmax gentle. "
+            "Scaling down keeps softmax gentle. "
             if config.scale_scores
             else "This model does not scale. "
         )

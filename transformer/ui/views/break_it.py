@@ -97,15 +97,12 @@ class Comparison:
             )
             switches.append(control | {"pressed": is_off})
             reasons += [] if switch.applies(config) else [switch.why_not]
-        controls.row(
-            *switches,
-            controls.segments("Look at", "look", self.look, LOOKS),
-            *map(controls.remark, reasons),
-        )
+        controls.row(*switches, *map(controls.remark, reasons))
 
     def show_experiments(self) -> None:
         controls.row(
-            controls.remark("Ready-made experiments:"),
+            controls.segments("Look at", "look", self.look, LOOKS),
+            controls.remark("Ready-made:"),
             *(button(title, event) for title, event in EXPERIMENTS.items()),
         )
 

@@ -25,8 +25,7 @@ from transformer.ui.views.equations import Equations
 PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
 DEPARTURES = {
     "tutorial": (
-        "The first attention layer is that of the tutorial “The Random Transformer”. It departs "
-        "from the "
+        "The encoder starts as in the tutorial “The Random Transformer”, which departs from the "
         "2017 paper twice: it divides scores by 30, not √3, and its position 1 is 0.84 0.99 0 1."
     ),
     "paper": (

@@ -107,7 +107,7 @@ def show_build_button(screen: Screen) -> None:
             text = "This is now the model on every page, and this page's link rebuilds it."
             line = notice(text, button("See inside it", controls.go_to(""), primary=True))
         else:
-            text = "Nothing is allocated until you build it."
+            text = "Your design is not built yet, and takes no memory."
             if draft.tokenizer == "words":
                 text += " Whole words make a far smaller token table than a real model's."
             if draft.like:

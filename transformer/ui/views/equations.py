@@ -164,7 +164,9 @@ class Equations:
                 "=",
                 own(entry.name, "result", "Z"),
             ]
-            yield Equation(f"{where}: values", "Each token takes its blend of the values.", items)
+            yield Equation(
+                f"{where}: values, blended", "Each token takes its blend of the values.", items
+            )
 
     def joined(self, z: str) -> Matrix:
         first = self.matrix(
@@ -193,7 +195,7 @@ class Equations:
                 yield Equation(
                     "Embedding and positions",
                     "Each word's row of the table"
-                    + (", plus the row for its place." if len(added) > 1 else "."),
+                    + (", plus the row for its position." if len(added) > 1 else "."),
                     items,
                 )
             else:

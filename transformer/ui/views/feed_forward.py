@@ -63,7 +63,9 @@ def show_curve(screen: Screen) -> None:
             hovertemplate=None,
         ),
         charts.series(
-            "its neurons" if len(shown) == len(order) else "its neurons, thinned in the middle",
+            "its neurons"
+            if len(shown) == len(order)
+            else "a sample of its neurons, with all extremes",
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
@@ -80,7 +82,7 @@ def show_curve(screen: Screen) -> None:
             (f"{on:,} of {len(before):,}", "neurons are above 0"),
             (f"{on / len(before):.1%}", "of the layer"),
         )
-    title = f"{charts.plain(screen.labels[screen.token])} on the activation curve"
+    title = f"{charts.escaped(screen.token_name)} on the activation curve"
     charts.chart("curve", title, data, "before the activation", "after", 442)
 
 

@@ -38,6 +38,8 @@ class Generation:
         # Explaining a number needs a full trace of the written text, so that waits for a click.
         screen.traces = [lambda: Numbers(LIBRARY.run(screen.loaded, self.inputs()).trace)]
         screen.keep_going = self.playing
+        if screen.config.has_cross_attention:
+            screen.strip_lengths["decoder"] = 0  # its own translation is not what is written here
 
     @property
     def sampling(self) -> Sampling:
@@ -197,7 +199,7 @@ class Generation:
         ]
         tables.table(
             f"What head {screen.layer}.{screen.head} read to choose",
-            ["token", "place", "attention"],
+            ["token", "position", "attention"],
             rows,
             380,
         )
@@ -233,9 +235,12 @@ class Generation:
     def show_cost(self) -> None:
         cache, cost = self.writer.decoder.cache, self.kept["cost"]
         tables.facts(
-            (size_in_words(cache.nbytes), "in the KV cache"),
-            (f"{cost.cached_seconds * 1000:,.0f} ms", "a step with it"),
-            (f"{cost.uncached_seconds * 1000:,.0f} ms", "without it"),
+            (size_in_words(cache.nbytes), "of keys and values kept: the KV cache"),
+            (f"{cost.cached_seconds * 1000:,.0f} ms", "a step with the cache"),
+            (
+                f"{cost.uncached_seconds * 1000:,.0f} ms",
+                "without it, which slows as the text grows",
+            ),
             height=140,
         )
 
@@ -261,10 +266,10 @@ class Generation:
         )
 
     def scrubbers(self) -> list[Description]:
-        screen, kinds = self.screen, {"decoder": "Own text", "cross": "Source"}
+        screen, kinds = self.screen, {"decoder": "Decoder", "cross": "Cross"}
         part = "cross" if self.choices.part == "cross" else "decoder"
         reading = (
-            [controls.segments("Attention to", "part", part, kinds)]
+            [controls.segments("Part", "part", part, kinds)]
             if screen.config.has_cross_attention
             else []
         )

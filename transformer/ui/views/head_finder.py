@@ -72,7 +72,7 @@ class Finder:
         return [
             controls.select("Rank by", "order", self.order, {"pair": "the two tokens"} | titles)
             | {"also": best},
-            controls.select("Only", "only", self.only, {"all": "any label"} | titles)
+            controls.select("Kind of head", "only", self.only, {"all": "any"} | titles)
             | {"also": best},
             controls.toggle("Set the first token aside", "aside", self.choices.aside),
         ]

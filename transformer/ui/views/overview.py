@@ -7,7 +7,7 @@ import torch
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.prediction import default_position
-from transformer.text.labels import visible
+from transformer.text.labels import quoted, visible
 from transformer.trace.entry import HEAD, NEURON, Entry
 from transformer.ui import tables
 from transformer.ui.bridge import Description, draw
@@ -27,9 +27,9 @@ PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14}
 # The steps that get a column, by the end of their names: (title, page, what happens).
 STAGES = {
     "embed.token": ("token", "embeddings", "Each token's id picks a row of the embedding table."),
-    "embed.position": ("+ place", "positions", "A vector for its position is added."),
+    "embed.position": ("+ position", "positions", "A vector for its position is added."),
     "embed.segment": ("+ part", "embeddings", "A vector for its sentence is added."),
-    "resid_pre": ("in", "layernorm", "The residual stream, a running total, enters the block."),
+    "resid_pre": ("in", "layernorm", "The residual stream, a running total, enters the layer."),
     "norm.out": ("norm", "layernorm", "Each vector is brought to a standard size."),
     ".q": ("Q", "attention", "The query says what each token is looking for."),
     ".k": ("K", "attention", "The key says what each token can be found by."),
@@ -152,7 +152,7 @@ class Band:
     def group(self, entry: Entry, kind: str) -> str:
         if ".embed" in entry.name:
             return "Embed"
-        return f"Block {self.layer} · {GROUPS[kind]}" if kind in GROUPS else "Finish"
+        return f"Layer {self.layer} · {GROUPS[kind]}" if kind in GROUPS else "Finish"
 
     def link(self, page: str, part: str) -> Description:
         changes = {"part": part} if self.screen.config.has_cross_attention else {}
@@ -176,7 +176,7 @@ class Band:
             "residual",
             lengths,
             self.token_side(),
-            Side("after block", self.depth, layers),
+            Side("after layer", self.depth, layers),
             scale_for(every_block, "positive", self.lanes.start == 0, 0.92),
             f"length({self.stack}.{{column}}.resid_post)",
             ["row"],
@@ -190,12 +190,12 @@ class Band:
                 "open": self.screen.choices.stage == stage,
                 "title": span,
                 "size": "length",
-                "group": "Blocks" if len(layers) > 1 else "Block",
+                "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
-                    "These blocks do the same with their own weights. Each cell is the length of "
+                    "These layers do the same with their own weights. Each cell is the length of "
                     "a token's vector after one."
                 ),
-                "shape": f"blocks {span} of {self.depth}",
+                "shape": f"layers {span} of {self.depth}",
                 "link": self.link("layernorm", self.stack),
                 "adds": False,
                 "picture": picture,
@@ -222,10 +222,7 @@ def prediction(screen: Screen, position: int) -> Description | None:
     label = screen.trace.labels_of(screen.config.last_stack)[position]
     return {
         "title": "Next token" if screen.config.decoder_layers else "Likeliest token",
-        "about": (
-            f"{'after' if screen.config.decoder_layers else 'for'} "
-            f"{visible(label.strip(' ') or label)}"
-        ),
+        "about": f"{'after' if screen.config.decoder_layers else 'for'} {quoted(label)}",
         "candidates": [
             {
                 "label": visible(screen.tokenizer.label(token)),

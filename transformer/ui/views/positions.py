@@ -79,7 +79,9 @@ def own(screen: Screen) -> Picture:
         return learned(screen, f"weight({screen.stack}.position_table.weight)", title)
     if config.positions == "relative":
         table = f"weight({screen.stack}.distance_table.weight)"
-        return relative(screen, table, config, screen.stack == "decoder", title)
+        bias = relative(screen, table, config, screen.stack == "decoder", title)
+        bias.title += f", {screen.stack}" if config.has_cross_attention else ""
+        return bias
     if config.positions == "rotary":
         return rotary(screen)
     name = f"sinusoid({screen.choices.length},{config.d_model},{config.position_base:.0f})"

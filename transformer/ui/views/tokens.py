@@ -10,7 +10,6 @@ from transformer.ui.library import LIBRARY
 from transformer.ui.model_choice import offer_button
 from transformer.ui.prompt import task_prefix
 from transformer.ui.screen import Screen
-from transformer.ui.settings import MOST_CHARACTERS
 from transformer.ui.variants import cached_tokenizer
 
 LONGEST_WORD_BYTES = 120
@@ -60,13 +59,14 @@ def show_tokens(screen: Screen, word: Word) -> None:
     tables.chips(
         f"Tokens, ids and UTF-8 bytes: ids [{len(chips)}]", chips, height=410, look="large"
     )
-    text = screen.choices.text[:MOST_CHARACTERS]
-    more = "+" if text != screen.choices.text else ""
+    prefix = task_prefix(screen.loaded, screen.choices.text, screen.choices.language)
+    text, rows = prefix + screen.choices.text, screen.config.vocab_size
+    spare = f", of {rows:,} rows" if rows > screen.tokenizer.size else ""
     tables.facts(
-        (f"{len(text):,}{more}", "characters"),
-        (f"{len(text.encode()):,}{more}", "bytes"),
+        (f"{len(text):,}", "characters, with the task" if prefix else "characters"),
+        (f"{len(text.encode()):,}", "bytes"),
         (f"{len(chips):,}", "tokens"),
-        (f"{screen.tokenizer.size:,}", "tokens in the vocabulary"),
+        (f"{screen.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),
     )
 
 

@@ -10,6 +10,8 @@ from transformer.ui.controls import act, button, choose
 from transformer.ui.picture import Picture
 from transformer.ui.screen import Screen
 
+LONG_SENTENCE = 64  # tokens
+
 
 def follow_clearest_head(screen: Screen) -> None:
     """Until the visitor chooses a head, show the one that best lines the sentences up."""
@@ -76,6 +78,7 @@ class Translation:
             self.step = (self.step + 1) % (last + 1) if action == "step" else max(self.step - 1, 0)
             screen.choices.token = self.step
         follow_clearest_head(screen)
+        screen.strip_lengths["decoder"] = self.step + 1
 
     def show_progress(self) -> None:
         tokenizer, is_last = self.screen.tokenizer, self.step == len(self.written) - 1
@@ -129,7 +132,7 @@ def show_training(screen: Screen) -> None:
             zip(expected, screen.tokenizer.labels(expected), strict=True)
         )
     ]
-    headers = ["place", "decoder reads", "right answer", "its own guess", "p(right)", "loss"]
+    headers = ["position", "decoder reads", "right answer", "its own guess", "p(right)", "loss"]
     tables.table("The target, shifted right", headers, rows, 494)
     tables.facts(
         (tables.figure(sum(losses) / len(losses)), "mean loss: what training lowers"),

@@ -113,7 +113,7 @@ class Switchboard:
         def finding(maps: list[Tensor]) -> str:
             (changes,) = maps
             moves = [
-                "{} most without {}.{}".format(verb, *divmod(int(place), changes.shape[1]))
+                "{} most without head {}.{}".format(verb, *divmod(int(place), changes.shape[1]))
                 for verb, sign in (("falls", -1), ("rises", 1))
                 if sign * changes.flatten()[place := (sign * changes).argmax()] > 0
             ]

@@ -40,7 +40,7 @@ def show_map(screen: Screen, height: int) -> None:
     config, heads = screen.config, range(screen.config.n_heads)
     drawn = picture.matrix(screen.numbers, BY_LAYER, title="What each part adds to it")
     cross = [f"cross {head}" for head in heads if config.has_cross_attention]
-    drawn.columns.labels = [*map(str, heads), *cross, *["MLP"] * config.mlp]
+    drawn.columns.labels = [*map(str, heads), *cross, *["FF"] * config.mlp]
     # The few strong heads are the point, so only an MLP may be clipped.
     of_heads = picture.scale_for(drawn.values[:, : len(heads) + len(cross)], "signed")
     drawn.scale.limit = of_heads.largest or drawn.scale.limit

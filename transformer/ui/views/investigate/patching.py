@@ -25,7 +25,7 @@ from transformer.ui.views.investigate.sweeping import Map, Sweeper
 SITES = {
     "resid_pre": "the stream entering a layer",
     "attn.out": "what attention adds",
-    "mlp.out": "what the MLP adds",
+    "mlp.out": "what feed-forward adds",
 }
 SHARE = r"\frac{s_{\text{patched}} - s_{\text{first}}}{s_{\text{second}} - s_{\text{first}}}"
 SMALLEST_GAP = 1e-3  # below it, a share of the gap would be mostly rounding

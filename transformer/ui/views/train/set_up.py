@@ -32,13 +32,15 @@ class Card(NamedTuple):
 
 
 CARDS = {
-    "mirror": Card("Mirror", "3 14 15", "15 14 3", "A head learns where to look. Seconds."),
-    "addition": Card("Addition", "123+456=", "9750", "579, units first. It clicks digit by digit."),
+    "mirror": Card("Mirror", "3 14 15", "15 14 3", "In seconds, a head learns where to look."),
+    "addition": Card("Addition", "123+456=", "9750", "That is 0579 backwards: units come first."),
     "text": Card("Text", "To be, or not to", "be", "Noise turns into words in a minute or two."),
     "translation": Card(
         "Translation", "the red cat", "el gato rojo", "Cross-attention learns to reorder."
     ),
-    "fine-tune": Card("Fine-tune", "a trained model", "new text", "Raced against a blank one."),
+    "fine-tune": Card(
+        "Fine-tune", "a trained model", "new text", "It races a model that starts from noise."
+    ),
 }
 DEFAULT_SETTINGS = {
     name: value
