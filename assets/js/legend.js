@@ -4,6 +4,8 @@ import { shader } from "./colours.js";
 import { density, el } from "./dom.js";
 import { short } from "./format.js";
 
+const ROOM_FOR_A_SENTENCE = 420;
+
 /** @param {import("./types.js").Scale} scale */
 export function clipping({ limit, largest }) {
   return largest > limit * 1.001 ? `clipped: reaches ${short(largest, 3)}` : "";
@@ -14,8 +16,11 @@ export function clipping({ limit, largest }) {
  * @param {number} width
  */
 export function pooling({ columns }, width) {
-  const cells = columns.places.length / (width * density());
-  return cells > 1 ? `a pixel shows the largest of ${Math.ceil(cells)}` : "";
+  const cells = Math.ceil(columns.places.length / (width * density()));
+  if (cells <= 1) return "";
+  return width < ROOM_FOR_A_SENTENCE
+    ? `max of ${cells}/pixel`
+    : `a pixel shows the largest of ${cells}`;
 }
 
 /**

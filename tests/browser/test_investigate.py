@@ -159,3 +159,14 @@ def test_an_encoder_decoder_and_a_post_norm_model(app):
     assert app.cell(EFFECTS, 0, 1) == near(explained(app))
     close_panel(app)
     assert "no token for “cat”" in app.set("Follow", "cat").view("message").inner_text()
+
+
+def test_an_example_loses_neither_my_sentence_nor_leaves_its_words_on_a_new_one(app):
+    mine = "My dog likes to"
+    app.open("investigate", model="gpt2", text=mine).click("Split the logit")
+    assert (app.parameters["answer"], app.parameters["rival"]) == ("Mary", "John")
+    assert app.paste(DRINK.format("Mary")).parameters["answer"] == "Mary"  # still the same story
+    assert not {"answer", "rival"} & set(app.paste(mine).parameters)
+
+    app.click("Example").click("Start").click("Use my sentence")
+    assert app.prompt.input_value() == mine

@@ -136,6 +136,19 @@ def test_attention_is_saved_in_every_format(app, reproduced, context, tmp_path):
     assert [url for url in app.requests if not url.startswith("data:")] == [file.as_uri()]
 
 
+def test_the_save_button_keeps_to_the_corner_of_its_picture(app):
+    app.open("attention", model="tiny", layer=0, head=0)
+    picture, button = app.figure("Head 0.0"), app.page.get_by_role("button", name="Save")
+    for _ in range(2):
+        app.page.mouse.move(0, 0)
+        x, y = app.point_at("Head 0.0", 3, 1, (8, 8))
+        app.settle()
+        frame, box = picture.bounding_box(), button.bounding_box()
+        assert 0 <= frame["x"] + frame["width"] - box["x"] - box["width"] < 20
+        app.page.mouse.click(x, y)  # the explanation opens, and squeezes the picture
+        app.panel.wait_for()
+
+
 def test_the_other_kinds_of_picture_are_saved(app, reproduced):
     text = "The cat sat on the"
     expected = oracle.outputs("gpt2", text)

@@ -38,10 +38,12 @@ function spread(count, top, height, chosen) {
 }
 
 /** @param {Column} column Its claim on the width, in preview cells. */
-function claim({ kind, picture }) {
+function claim({ kind, picture, title }) {
   if (kind === "attention") return 27;
   const count = picture.columns.places.length;
-  return kind === "blocks" ? clamp(count * 2, 7, 26) : clamp(count, 7, 14);
+  return kind === "blocks"
+    ? clamp(count * 2, 7, 26)
+    : clamp(count, Math.max(7, title.length + 2), 14);
 }
 
 /**
