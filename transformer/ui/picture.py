@@ -140,7 +140,10 @@ def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture
 
 
 def with_mask(picture: Picture, visible_cells: Tensor) -> Picture:
-    hidden = ~visible_cells[list(picture.rows.places)][:, list(picture.columns.places)]
+    # Indexing with lists would wake a second core even for this little, and slow the browser.
+    hidden = ~visible_cells
+    for axis, each in enumerate((picture.rows, picture.columns)):
+        hidden = hidden.index_select(axis, torch.tensor(each.places, device=hidden.device))
     picture.hidden = hidden if hidden.any() else None
     return picture
 
