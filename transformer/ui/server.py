@@ -20,6 +20,7 @@ from streamlit.web import cli as streamlit_cli
 from transformer.paths import APP_ROOT, ASSETS
 from transformer.ui import allocator
 from transformer.ui.addresses import EVERYWHERE, free_port, network_addresses, url_of
+from transformer.ui.bundling import SendTogether
 from transformer.ui.library import LIBRARY
 from transformer.ui.limits import ALONE, CLASSROOM, enforce
 from transformer.ui.shelf import SHELF
@@ -41,7 +42,7 @@ def _styles(request: Request) -> Response:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(GiveCookie)]
+    return [Middleware(GiveCookie), Middleware(SendTogether)]
 
 
 def routes() -> list[BaseRoute]:
