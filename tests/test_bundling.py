@@ -1,5 +1,6 @@
 import asyncio
 import gc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -14,6 +15,11 @@ def frame(**fields):
 START, END = frame(new_session={}), frame(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
 DRAWINGS = [frame(delta={}, hash=str(number)) for number in range(20)]
 CLOSE = {"type": "websocket.close"}
+
+
+def finish(coroutine):
+    with ThreadPoolExecutor() as pool:  # Playwright may be running a loop in this thread
+        pool.submit(asyncio.run, asyncio.wait_for(coroutine, 60)).result()
 
 
 class Wire(list):
@@ -37,7 +43,7 @@ def test_a_quick_run_arrives_all_at_once(monkeypatch, last):
         await bundle.send(DRAWINGS[0])  # between runs, nothing waits
         assert wire[-1] == DRAWINGS[0]
 
-    asyncio.run(run())
+    finish(run())
 
 
 def test_a_slow_run_shows_its_progress_in_order(monkeypatch):
@@ -53,7 +59,7 @@ def test_a_slow_run_shows_its_progress_in_order(monkeypatch):
             await bundle.send(message)
         assert wire == [START, *DRAWINGS]
 
-    asyncio.run(asyncio.wait_for(run(), 60))
+    finish(run())
 
 
 def test_a_visitor_who_leaves_during_a_run_leaves_no_traceback(monkeypatch, caplog):
@@ -69,6 +75,6 @@ def test_a_visitor_who_leaves_during_a_run_leaves_no_traceback(monkeypatch, capl
         await bundling.Bundle(closed).send(START)
         await tried.wait()
 
-    asyncio.run(asyncio.wait_for(run(), 60))
+    finish(run())
     gc.collect()  # a task's unseen failure is logged when the task is freed
     assert not caplog.records

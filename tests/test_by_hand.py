@@ -76,7 +76,7 @@ def test_the_default_seed_ends_under_both_presets():
 
 
 def test_an_unknown_word_lists_the_known_ones():
-    with pytest.raises(InputError, match=r"“cat”.*hello mundo world"):
+    with pytest.raises(InputError, match=r"“cat”.*“hello”, “mundo”, “world”"):
         transformer.load("by-hand").trace("hello cat")
 
 

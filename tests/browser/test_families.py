@@ -175,7 +175,7 @@ def test_generating(app):
         app.click("Step")
     assert text + written(app) == oracle.tokenizer("gpt2").decode(expected[0])
     assert "[64, 8]" in app.figure("Cached keys").inner_text()
-    assert app.fact("in the KV cache") == "590 kB"  # 2 x 12 layers x 8 tokens x 768 x 4 bytes
+    assert app.fact("the KV cache") == "590 kB"  # 2 x 12 layers x 8 tokens x 768 x 4 bytes
     assert app.fact("without it").endswith(" ms") and len(app.chart("costs")[0]["x"]) == 4
     assert "[64, 7]" in app.click("Undo").figure("Cached keys").inner_text()
 

@@ -182,12 +182,12 @@ def test_scrubbing_and_opening_a_stage(app):
     [
         (
             "gpt2",
-            ("token|+ place|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|widen|narrow|add|1–11|norm"),
+            ("token|+ position|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|widen|narrow|add|1–11|norm"),
         ),
         (
             "bert",
             (
-                "token|+ place|+ part|norm|in|Q|K|V|head "
+                "token|+ position|+ part|norm|in|Q|K|V|head "
                 "0.0|Z|heads|add|norm|widen|narrow|add|norm|1–11|norm"
             ),
         ),
