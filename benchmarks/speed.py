@@ -4,6 +4,7 @@ Run `python -m benchmarks.speed` on an idle computer. Name parts to run only tho
 """
 
 import itertools
+import os
 import statistics
 import subprocess
 import sys
@@ -153,6 +154,7 @@ def launch(browser: Browser) -> list[bool]:
             page.wait_for_selector('[data-view="overview"] canvas')
             return time.perf_counter() - start
 
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling on both sides would flatter us
     imports = partial(subprocess.run, [sys.executable, "-c", "import torch, streamlit"])
     taken, floor = median(ours, 5), median(lambda: seconds(imports), 5)
     figures = f"{taken:.2f} s / {floor:.2f} s"

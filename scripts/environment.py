@@ -48,3 +48,4 @@ def install(extra: str = "") -> None:
         *(PYTHON, "-m", "pip", "install", "--editable", f".[{extra}]" if extra else "."),
         "--no-compile",  # most of these thousands of modules are never imported
     )
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile torch again

@@ -67,7 +67,12 @@ def main(pytest_arguments: list[str]) -> int:
         }
     # Two workers of one thread each: the browser tests spend much of their time waiting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    checks["pytest"] = [PYTHON, "-m", "pytest", *(pytest_arguments or ["-n2", "--dist=loadfile"])]
+    everything = [
+        "-n2",
+        "--dist=loadfile",
+        "--no-loadscope-reorder",
+    ]  # the slow browser files first
+    checks["pytest"] = [PYTHON, "-m", "pytest", *(pytest_arguments or everything)]
     failed = []
     for name, command in checks.items():
         print(f"== {name}", flush=True)

@@ -109,6 +109,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the server has answered every event, and the answer is drawn."""
+        self.page.bring_to_front()  # a tab behind another draws one frame a second
         failures = None
         while failures is None:  # a page's views can mount a frame after the answer
             self.page.wait_for_selector("html[data-state=ready]", state="attached")

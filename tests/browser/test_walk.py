@@ -59,6 +59,7 @@ def test_a_walker_sees_what_a_newcomer_to_the_same_address_sees(app, visit, serv
     chance, newcomer, compared = random.Random(SEED), visit(server), 0
     app.open("attention", model="gpt2")
     for step in range(1, STEPS + 1):
+        app.page.bring_to_front()
         print(app.page.url[:300], take_a_step(app, chance))
         app.settle()
         if step % 9 == 0:
