@@ -29,12 +29,20 @@ class Wire(list):
         self.append(message)
 
 
+async def after_the_first_run():
+    bundle = bundling.Bundle((wire := Wire()).send)
+    for message in (START, DRAWINGS[0], END):
+        await bundle.send(message)
+        assert wire.pop() == message  # at once
+    return bundle, wire
+
+
 @pytest.mark.parametrize("last", [END, CLOSE])
 def test_a_quick_run_arrives_all_at_once(monkeypatch, last):
     monkeypatch.setattr(bundling, "LONGEST_WAIT_SECONDS", 3600)
 
     async def run():
-        bundle = bundling.Bundle((wire := Wire()).send)
+        bundle, wire = await after_the_first_run()
         for message in [START, *DRAWINGS]:
             await bundle.send(message)
         assert wire == []
@@ -50,7 +58,7 @@ def test_a_slow_run_shows_its_progress_in_order(monkeypatch):
     monkeypatch.setattr(bundling, "LONGEST_WAIT_SECONDS", 0)
 
     async def run():
-        bundle = bundling.Bundle((wire := Wire()).send)
+        bundle, wire = await after_the_first_run()
         for message in [START, *DRAWINGS[:10]]:
             await bundle.send(message)
         while not wire:
@@ -69,10 +77,13 @@ def test_a_visitor_who_leaves_during_a_run_leaves_no_traceback(monkeypatch, capl
         tried = asyncio.Event()
 
         async def closed(message):
-            tried.set()
-            raise ConnectionResetError
+            if message == START:
+                tried.set()
+                raise ConnectionResetError
 
-        await bundling.Bundle(closed).send(START)
+        bundle = bundling.Bundle(closed)
+        await bundle.send(END)
+        await bundle.send(START)
         await tried.wait()
 
     finish(run())

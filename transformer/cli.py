@@ -18,6 +18,7 @@ from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import download_with_bar, resolve
 from transformer.device import choose_device, cuda_build_advice
 from transformer.errors import InputError
+from transformer.importing import without_collecting
 from transformer.text.labels import quoted, visible
 from transformer.trace.trace import Trace
 from transformer.training import command as training
@@ -90,7 +91,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def serve(arguments: argparse.Namespace) -> None:
-    from transformer.ui import server  # Streamlit is slow to import, and only this command needs it
+    with without_collecting():  # Streamlit is slow to import, and only this command needs it
+        from transformer.ui import server
 
     host = arguments.host or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
     browse = not arguments.no_browser

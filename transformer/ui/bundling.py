@@ -23,12 +23,14 @@ class Bundle:
         self._held: deque[Message] = deque()
         self._deadline: asyncio.Task[None] | None = None
         self._sending = asyncio.Lock()
+        self._has_run = False  # the first run is not held: it tells the browser what to fetch
 
     async def send(self, message: Message) -> None:
         self._held.append(message)
         data = message.get("bytes")  # accepting and closing have none
         kind = ForwardMsg.FromString(data).WhichOneof("type") if data else None
-        if kind == RUN_STARTS and not self._deadline:
+        self._has_run |= kind == RUN_ENDS
+        if kind == RUN_STARTS and self._has_run and not self._deadline:
             self._deadline = asyncio.create_task(self._flush_later())
         elif kind in (RUN_ENDS, None) or not self._deadline:
             self.stop_waiting()

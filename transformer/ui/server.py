@@ -1,5 +1,6 @@
 """Start the web server."""
 
+import gc
 import os
 import socket
 import threading
@@ -56,6 +57,7 @@ def routes() -> list[BaseRoute]:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     allocator.share_one_pool()
+    gc.freeze()  # what is imported stays, so collections need not go through it again and again
     LIBRARY.prepare()
     yield
 
