@@ -46,12 +46,16 @@ TIME_TO_PAINT = """async ([label, value]) => {
 }"""
 
 
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float], repeats: int) -> list[float]:
+    """Both medians. They take turns, so that a slow spell of the computer falls on both."""
+    pairs = [(ours(), theirs()) for _ in range(repeats + 1)][1:]
+    return [statistics.median(times) for times in zip(*pairs, strict=True)]
+
+
 def against_hugging_face(
     what: str, length: int, measure: Callable[[], float], most: float | None
 ) -> bool:
-    """The two take turns, so that a slow spell of the computer falls on both."""
-    pairs = [(measure(), hugging_face_pass(length)) for _ in range(REPEATS + 1)][1:]
-    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    ours, theirs = in_turns(measure, partial(hugging_face_pass, length), REPEATS)
     figures = f"{ours * 1000:.0f} ms / {theirs * 1000:.0f} ms"
     return report(f"{what}, {length} tokens, over HF", figures, ours / theirs, most)
 
@@ -156,7 +160,7 @@ def launch(browser: Browser) -> list[bool]:
 
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling on both sides would flatter us
     imports = partial(subprocess.run, [sys.executable, "-c", "import torch, streamlit"])
-    taken, floor = median(ours, 5), median(lambda: seconds(imports), 5)
+    taken, floor = in_turns(ours, partial(seconds, imports), 5)
     figures = f"{taken:.2f} s / {floor:.2f} s"
     return [report("Launch to first picture, over the imports", figures, taken / floor, 2)]
 
