@@ -1,10 +1,15 @@
+from dataclasses import replace
+
 import torch
 
 import transformer
 from scripts.protocol import Client
 from tests.browser.app import Server
+from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.recent import Recent
+from transformer.trace.catalogue import catalogue
 from transformer.trace.trace import bytes_in
-from transformer.ui.recent import Recent
+from transformer.ui.studio import disk
 
 
 def test_what_was_used_longest_ago_goes_and_asking_is_not_using():
@@ -25,6 +30,24 @@ def test_what_a_trace_makes_later_counts_against_the_limit():
     assert recent.values() == [first, second]
     recent.put("third", third)
     assert recent.values() == [second, third]
+
+
+def test_a_few_huge_catalogues_push_out_the_others():
+    config = transformer.load("by-hand", device="cpu").config
+    first = catalogue(config)
+    assert catalogue(config) is first
+    for layers in (510, 511, 512):
+        catalogue(replace(config, encoder_layers=layers, decoder_layers=layers))
+    assert catalogue(config) is not first and catalogue(config) == first
+
+
+def test_saved_histories_are_kept_by_their_size(monkeypatch):
+    monkeypatch.setattr(disk._histories, "most_bytes", 300_000)  # tiny's takes about 230 kB
+    folder = SHORT_NAMES["tiny"].folder
+    first = disk.summary(folder, 1.0)[1]
+    assert first.step == first.plan.steps and disk.summary(folder, 1.0)[1] is first
+    disk.summary(folder, 2.0)
+    assert disk.summary(folder, 1.0)[1] is not first
 
 
 def test_writing_goes_on_unchanged_when_its_kv_cache_was_dropped():

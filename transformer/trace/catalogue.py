@@ -4,10 +4,10 @@ Labels, explanations and the reference in docs/ all come from here. Each method 
 step of the same name in transformer/model/, and a test holds the two together.
 """
 
-from functools import lru_cache
 from typing import Any
 
 from transformer.model.config import Config
+from transformer.recent import Recent
 from transformer.trace.entry import (
     DIMENSION,
     HEAD,
@@ -21,10 +21,16 @@ from transformer.trace.entry import (
 
 ACTIVATION_NAMES = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU"}
 SUBLAYER_NAMES = {"attn": "attention", "cross": "cross-attention", "mlp": "the feed-forward layer"}
+BYTES_PER_ENTRY = 700
+
+_catalogues = Recent[dict[str, Entry]](4e7, 32, lambda entries: len(entries) * BYTES_PER_ENTRY)
 
 
-@lru_cache(maxsize=32)
 def catalogue(config: Config) -> dict[str, Entry]:
+    return _catalogues.get(config) or _catalogues.put(config, _describe(config))
+
+
+def _describe(config: Config) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     memory = None
     for stack in config.stacks:

@@ -20,6 +20,7 @@ from transformer.checkpoints.sources import check_folder, is_on_disk, open_check
 from transformer.device import choose_device
 from transformer.errors import InputError
 from transformer.generation.writer import Writer
+from transformer.recent import Recent
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import closest, record_from
@@ -29,7 +30,6 @@ from transformer.ui import allocator
 from transformer.ui.downloads import Download
 from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
-from transformer.ui.recent import Recent
 from transformer.ui.turns import TURNS
 
 Result = TypeVar("Result")

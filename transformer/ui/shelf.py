@@ -9,8 +9,8 @@ from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.reading import MOST_BYTES, read_lesson
 from transformer.paths import ASSETS
+from transformer.recent import Recent
 from transformer.text.files import read_bytes
-from transformer.ui.recent import Recent
 from transformer.ui.staging import ThisApp
 
 MOST_OWN = 5

@@ -16,6 +16,7 @@ from transformer.checkpoints.seeded import seeded_transformer
 from transformer.checkpoints.sources import config_of, open_tokenizer
 from transformer.errors import InputError
 from transformer.model.config import Config
+from transformer.recent import Recent
 from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import END, OPEN_VOCABULARY, START, WordTokenizer, vocabulary_for
 from transformer.ui.broken import broken
@@ -24,7 +25,6 @@ from transformer.ui.hand_edits import parse_edits
 from transformer.ui.library import BUILT, LIBRARY, TRAINED
 from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
-from transformer.ui.recent import Recent
 from transformer.ui.recipe import SCALES, Recipe
 from transformer.ui.studio.models import trained, trained_source
 

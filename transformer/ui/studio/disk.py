@@ -4,14 +4,18 @@ import contextlib
 import re
 import shutil
 import time
-from functools import lru_cache
 from pathlib import Path
 
 from transformer.checkpoints.saved import INDEX, SavedModel
 from transformer.errors import InputError
 from transformer.paths import data_folder
+from transformer.recent import Recent
 from transformer.training.history import History, read_history
 from transformer.ui.limits import is_own_computer
+
+BYTES_PER_CHARACTER = 4  # of a history in memory, against the same written out
+
+_histories = Recent[tuple[History | str, int]](1e8, 256, lambda kept: kept[1])
 
 
 def folder_for(name: str) -> Path | None:
@@ -28,14 +32,20 @@ def saved_runs() -> dict[str, tuple[Path, float]]:
     return dict(sorted(found.items(), key=lambda item: -item[1][1]))
 
 
-@lru_cache(maxsize=256)
 def summary(folder: Path, saved_at: float) -> tuple[str, History | str]:
     """When it was saved, and its history or what is wrong with it."""
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at))
+    if (kept := _histories.get((folder, saved_at))) is None:
+        history = _history_or_fault(folder)
+        size = len(str(history)) * BYTES_PER_CHARACTER
+        kept = _histories.put((folder, saved_at), (history, size))
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at)), kept[0]
+
+
+def _history_or_fault(folder: Path) -> History | str:
     try:
-        return when, read_history(SavedModel(folder).index.get("history"))
+        return read_history(SavedModel(folder).index.get("history"))
     except InputError as error:
-        return when, str(error)
+        return str(error)
 
 
 def delete(name: str) -> None:
