@@ -28,6 +28,8 @@ class Job:
         return self.state in ("running", "paused")
 
     def advance(self) -> None:
+        if self.state != "running":  # it was paused while it waited for its turn
+            return
         try:
             next(self.slices)
         except StopIteration:
@@ -89,9 +91,8 @@ class Queue:
             self._serve(self._next_job())
 
     def _serve(self, job: Job) -> None:
-        with TURNS.answering(patiently=True), TURNS.take():
-            if job.state == "running":
-                job.advance()
+        with TURNS.answering(patiently=True):
+            TURNS.run(job.advance)
 
 
 QUEUE = Queue()

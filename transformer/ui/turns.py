@@ -1,4 +1,7 @@
-"""One piece of model work at a time: side by side, all are slower and memory doubles.
+"""One piece of model work at a time, and all of it on one thread.
+
+Side by side, all pieces are slower and memory doubles. Apple's GPU, used from two threads, aborts
+the process.
 
 Someone who is typing goes first. Work that goes on by itself (training, a sweep, generation) is
 patient: it takes its turn when nobody else wants one.
@@ -7,9 +10,13 @@ patient: it takes its turn when nobody else wants one.
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop patient work altogether
 
@@ -24,6 +31,26 @@ class Turns:
         self._waiting: dict[int, float] = {}  # by ticket: from when it ranks with typing
         self._holder: int | None = None
         self._answering = 0
+        self._is_closed = False
+        self._worker = ThreadPoolExecutor(1, "device", self._note_worker)
+        self._worker_id: int | None = None
+
+    def _note_worker(self) -> None:
+        self._worker_id = threading.get_ident()
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Wait for a turn, then do the work on the thread that owns the device."""
+        if threading.get_ident() == self._worker_id:
+            return work()
+        with self.take():
+            return self._worker.submit(copy_context().run, work).result()
+
+    def close(self) -> None:
+        """Let the work in hand finish, and start no more: torch aborts if Python exits under it."""
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._holder is None)
 
     @contextmanager
     def answering(self, patiently: bool) -> Iterator[None]:
@@ -55,17 +82,19 @@ class Turns:
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        if self._holder == threading.get_ident():
+        if threading.get_ident() in (self._holder, self._worker_id):
             yield
             return
         with self._changed:
             ticket = next(self._tickets)
             due = time.monotonic() + _is_patient.get() * LONGEST_DEFERRAL_SECONDS
             self._waiting[ticket] = due
-            while not self._is_turn_of(ticket):
+            while not (self._is_closed or self._is_turn_of(ticket)):
                 left = due - time.monotonic()
                 self._changed.wait(left if left > 0 else None)
             del self._waiting[ticket]
+            if self._is_closed:
+                raise SystemExit  # which ends the waiting thread, and prints nothing
             self._holder = threading.get_ident()
         try:
             yield
