@@ -14,9 +14,11 @@ import torch
 Description = dict[str, Any]
 
 # Every page is one level deep, so this relative address also holds behind a proxy.
+# No top-level await: all the views import this at once, and WebKit would let all but the first
+# go on before it had finished (https://bugs.webkit.org/show_bug.cgi?id=242740).
 LOADER = """
-const { mount } = await import(new URL("glassformer-js/host.js", location.href).href);
-export default mount;
+const host = import(new URL("glassformer-js/host.js", location.href).href);
+export default async (component) => (await host).mount(component);
 """
 _drawn: ContextVar[Counter[str]] = ContextVar("drawn")
 
