@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
@@ -72,6 +76,39 @@ def test_out_of_gpu_memory_falls_back_and_says_so(monkeypatch):
     assert torch.equal(trace["logits"], oracle.ours("random").trace("abc")["logits"])
 
 
+MISUSES = """
+import threading, torch
+from tests.simulated_gpu import GPU, install
+
+def attempt(work):
+    try:
+        work()
+        print("allowed")
+    except (TypeError, RuntimeError):
+        print("refused")
+
+registered, weight = install(), torch.ones(2, device=GPU, requires_grad=True)
+attempt(lambda: (weight * torch.ones(2).to(GPU)).sum().backward())
+attempt(lambda: weight * torch.ones(2))
+attempt(lambda: weight.double())
+attempt(lambda: torch.nn.utils.clip_grad_norm_([weight], 1, foreach=True))
+threading.Thread(target=attempt, args=[lambda: weight * 2]).start()
+"""
+
+
+def test_the_simulated_gpu_refuses_what_apples_does(tmp_path):
+    where = os.environ | {"SIMULATED_GPU_FOLDER": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", MISUSES], env=where, capture_output=True, text=True)
+    assert ran.stdout.split() == ["allowed", *["refused"] * 4], ran.stderr
+
+
+def test_a_gpu_that_fails_its_first_operation_gives_way_to_the_cpu(monkeypatch):
+    monkeypatch.setattr(device, "find_device", lambda requested: torch.device("meta"))
+    with pytest.warns(RuntimeWarning, match="CPU is used.*meta tensor"):
+        model = transformer.load("random")
+    assert model.trace("abc")["logits"].is_cpu
+
+
 def test_an_nvidia_card_with_a_cpu_build_gets_advice(monkeypatch):
     monkeypatch.setattr(torch.version, "cuda", None)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
@@ -86,6 +123,6 @@ def test_cuda_comes_before_mps_before_the_cpu(monkeypatch):
     for cuda, mps, expected in [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]:
         monkeypatch.setattr(torch.cuda, "is_available", lambda cuda=cuda: cuda)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda mps=mps: mps)
-        assert device.choose_device().type == expected
+        assert device.find_device(None).type == expected
     with pytest.raises(InputError, match="Unknown device"):
         device.choose_device("gpu")

@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 
 from transformer.checkpoints.sources import open_checkpoint, resolve
-from transformer.device import FELL_BACK, choose_device, is_out_of_memory
+from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
@@ -30,7 +30,9 @@ def load(name: str | os.PathLike[str], device: str | torch.device | None = None)
 class Model:
     """Public: `trace` and `generate`."""
 
-    def __init__(self, network: Transformer, tokenizer: Tokenizer, device: torch.device) -> None:
+    def __init__(
+        self, network: Transformer, tokenizer: Tokenizer, device: torch.device = CPU
+    ) -> None:
         self.network, self.tokenizer, self.config = network, tokenizer, network.config
         self.device = device
         self.fell_back = False
@@ -78,7 +80,7 @@ class Model:
         except RuntimeError as error:
             if self.device.type == "cpu" or not is_out_of_memory(error):
                 raise
-        self.device, self.fell_back = torch.device("cpu"), True
+        self.device, self.fell_back = CPU, True
         self.network.to(self.device)
         torch.cuda.empty_cache()
         warnings.warn(FELL_BACK, RuntimeWarning, stacklevel=3)

@@ -1,11 +1,13 @@
 """Where the model runs: CUDA if there is one, else Apple's GPU, else the CPU."""
 
 import shutil
+import warnings
 
 import torch
 
 from transformer.errors import InputError
 
+CPU = torch.device("cpu")
 CUDA_BUILD_ADVICE = (
     "This computer has an NVIDIA card, but the installed PyTorch is the CPU-only build. To use the "
     "card, run `pip uninstall torch` in Glassformer's environment, then the CUDA install command "
@@ -15,6 +17,30 @@ FELL_BACK = "The GPU ran out of memory, so this model now runs on the CPU."
 
 
 def choose_device(requested: str | torch.device | None = None) -> torch.device:
+    """A device that has been seen to work. If that is not the one asked for, a warning says why."""
+    device, problem = try_device(requested)
+    if problem:
+        warnings.warn(problem, RuntimeWarning, stacklevel=3)
+    return device
+
+
+def try_device(requested: str | torch.device | None) -> tuple[torch.device, str]:
+    """The device, or the CPU and the reason. A card too old for PyTorch is still "available"."""
+    device = find_device(requested)
+    try:
+        ones = torch.ones(2, 2, device=device)
+        (ones @ ones).softmax(dim=-1).cpu()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        return CPU, (
+            f"The GPU failed a first small calculation, so the CPU is used. PyTorch says: {cause}. "
+            "If the card is old, https://pytorch.org/get-started/locally/ may have a build for it."
+        )
+    return device, ""
+
+
+def find_device(requested: str | torch.device | None) -> torch.device:
+    """Only asks what there is, and runs nothing on it."""
     if requested is None or requested == "auto":
         if torch.cuda.is_available():
             return torch.device("cuda")

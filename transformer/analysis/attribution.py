@@ -148,7 +148,7 @@ class Attribution:
         def compute() -> Tensor:
             gathered = self.trace[z][:, self.goal.position]  # [head, d_head]
             matrix = self.numbers[f"weight({module}.weight)"].values.unflatten(1, gathered.shape)
-            return (matrix * gathered.to(matrix.device)).sum(dim=-1).T
+            return (matrix * gathered).sum(dim=-1).T
 
         return self._add(
             compute,

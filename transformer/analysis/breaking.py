@@ -86,7 +86,7 @@ def without(network: Transformer, names: Collection[str]) -> Transformer:
 def gradient_sizes(trace: Trace) -> list[float]:
     """Per layer of the last stack: how strongly a training loss pulls on the stream entering it."""
     network, stack = Swapped(trace.network, trace.swaps), trace.config.last_stack
-    device, entering = network.token_table.weight.device, []
+    device, entering = network.device, []
 
     def keep(name: str, tensor: Tensor) -> Tensor:
         if name.startswith(stack) and name.endswith("resid_pre"):

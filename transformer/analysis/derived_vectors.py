@@ -112,7 +112,7 @@ def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
     lengths = numbers.trace.remember("row lengths", lambda: table.values.norm(dim=-1))
 
     def row(position: int) -> Tensor:
-        direction = normalize(vectors.values[position], dim=-1).to(lengths.device)
+        direction = normalize(vectors.values[position], dim=-1)
         return table.values @ direction / lengths.clamp(min=1e-12)
 
     return RowByRow(entry, (vectors.shape[0], table.shape[0]), row)

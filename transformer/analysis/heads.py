@@ -62,7 +62,7 @@ def probe_scores(probe: Trace, stack: str) -> HeadScores:
 
     def looking_back(distance: int, last: int) -> Tensor:
         diagonals = [p.diagonal(-distance, -2, -1) for p in patterns(probe, stack, "attn")]
-        return torch.stack(diagonals)[..., -last:].mean(dim=-1).cpu()
+        return torch.stack(diagonals)[..., -last:].mean(dim=-1)
 
     return {
         "previous": looking_back(1, 2 * period),
@@ -77,7 +77,7 @@ def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
         rows = (choices > 1).nonzero()[-MOST_ROWS:, 0]  # a row with one choice tells nothing
         sink, broad = [], []
         for pattern in each_pattern(trace, stack, kind):
-            shown = pattern[:, rows.to(pattern.device)].cpu()
+            shown = pattern[:, rows]
             sink.append(shown[..., 0].mean(dim=-1))
             broad.append((torch.special.entr(shown).sum(dim=-1) / choices[rows].log()).mean(dim=-1))
         return {"sink": torch.stack(sink).nan_to_num(), "broad": torch.stack(broad).nan_to_num()}

@@ -28,7 +28,7 @@ def streams(config: Config, stack: str) -> dict[str, str]:
 def read_out(network: Transformer, stream: Tensor, tap: Tap = untapped) -> Tensor:
     """The steps between the last layer and the logits. The norm measures this stream afresh."""
     stack = network.config.last_stack
-    stream, tap = stream.to(network.token_table.weight.device), within(tap, stack)
+    stream, tap = stream.to(network.device), within(tap, stack)
     if network.config.norm_place == "pre":
         stream = getattr(network, stack).final_norm(stream, within(tap, "final_norm"))
     return network.prepare_output(stream, tap)
@@ -39,7 +39,7 @@ def lens_logits(trace: Trace, position: int) -> Tensor:
     """[depth, vocabulary]"""
     names = streams(trace.config, trace.config.last_stack).values()
     vectors = torch.stack([trace[name][position] for name in names])
-    return trace.network.unembed(read_out(trace.network, vectors)).cpu()
+    return trace.network.unembed(read_out(trace.network, vectors))
 
 
 @torch.no_grad()
@@ -47,7 +47,7 @@ def best_guesses(trace: Trace, names: list[str], positions: range) -> list[Tenso
     """The likeliest token and its probability, each [stream, position]."""
     vectors = torch.stack([trace[name][positions.start : positions.stop] for name in names])
     best = trace.network.unembed(read_out(trace.network, vectors)).softmax(dim=-1).max(dim=-1)
-    return [best.indices.cpu(), best.values.cpu()]
+    return [best.indices, best.values]
 
 
 def add_lens(numbers: Numbers, logits_at: Callable[[int], Tensor]) -> None:

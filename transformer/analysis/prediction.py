@@ -23,8 +23,8 @@ def default_position(trace: Trace, stack: str) -> int:
 def logits_row(trace: Trace, position: int) -> Tensor:
     is_last = position == len(trace.ids_of(trace.config.last_stack)) - 1
     if is_last and "next_logits" not in trace.edited:
-        return trace["next_logits"].cpu()
-    return trace.logits_at(position).cpu()
+        return trace["next_logits"]
+    return trace.logits_at(position)
 
 
 def entropy_bits(probabilities: Tensor) -> Tensor:
@@ -45,7 +45,7 @@ def surprise_bits(trace: Trace) -> Tensor:
         surprise = torch.full(ids.shape, torch.nan)
         for start in range(shift, len(ids), ROWS_AT_ONCE):
             end = min(start + ROWS_AT_ONCE, len(ids))
-            log_p = trace.logits_at(slice(start - shift, end - shift)).log_softmax(dim=-1).cpu()
+            log_p = trace.logits_at(slice(start - shift, end - shift)).log_softmax(dim=-1)
             surprise[start:end] = -log_p.gather(-1, ids[start:end, None])[:, 0]
         return surprise / torch.tensor(2.0).log()
 

@@ -41,7 +41,7 @@ class Quantity:
         return tuple(self.values.shape)
 
     def read(self, *index: Index) -> Tensor:
-        return self.values[index].cpu()
+        return self.values[index]
 
 
 class Combined(Quantity):
@@ -65,4 +65,4 @@ class RowByRow(Quantity):
         return self._shape
 
     def read(self, *index: Index) -> Tensor:
-        return self._row(cast(int, index[0]))[index[1:]].cpu()
+        return self._row(cast(int, index[0]))[index[1:]]

@@ -6,7 +6,7 @@ is scored; and the last MLP and the logits are worked out for that position alon
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -19,7 +19,7 @@ from transformer.errors import InputError
 from transformer.generation.cache import KVCache
 from transformer.model.block import Memory
 from transformer.model.tap import Tap, untapped, within
-from transformer.model.transformer import as_memory
+from transformer.model.transformer import Transformer, as_memory
 from transformer.trace.catalogue import stack_output
 from transformer.trace.swaps import Swap, first_axis, swapping
 from transformer.trace.trace import Trace
@@ -78,9 +78,13 @@ class Sweep:
         return Findings(torch.zeros(self.shape), torch.zeros(self.shape, dtype=torch.bool))
 
     @torch.no_grad()
-    def run(self, findings: Findings) -> Iterator[None]:
-        """Fill in what is not done, yielding after each layer of each batch."""
+    def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
+        """Fill in what is not done, yielding after each layer of each batch.
+
+        `network` is a copy of the trace's, on the device that is to do the work.
+        """
         self.require_bounded()
+        worker = replace(self, trace=self.trace.using(network or self.trace.network))
         unedited = Numbers(self.trace).value(self.goal.score)
         vectors = min(MOST_PRODUCTS / self.layer_weights, MOST_VECTORS)
         size = max(1, int(vectors / self.tokens))
@@ -94,7 +98,7 @@ class Sweep:
                     findings.scores[layer, index], findings.done[layer, index] = unedited, True
             for first in range(0, len(swaps), size):
                 batch = swaps[first : first + size]
-                scores = yield from self._scores(batch)
+                scores = yield from worker._scores(batch)
                 indices = [swap.place for swap in batch]
                 findings.scores[layer, indices] = scores.cpu()
                 findings.done[layer, indices] = True
@@ -131,7 +135,7 @@ class Sweep:
         return self.goal.scores(trace.network, read_out(trace.network, scored))
 
     def _traced(self, name: str) -> Tensor:
-        return self.trace[name].to(self.trace.network.token_table.weight.device)
+        return self.trace[name].to(self.trace.network.device)
 
     def _climb(
         self, stack: str, first: int, rows: range, memory: Memory | None, edit: Tap

@@ -26,7 +26,6 @@ class Decoder:
                 "This model has no decoder that predicts a next token. Try gpt2 or t5."
             )
         self.network, self.inputs = network, inputs
-        self.device = network.token_table.weight.device
         self.opening = inputs.target_ids if config.has_cross_attention else inputs.ids
         self.cache = KVCache(config)
         self.cached_ids: list[int] = []
@@ -36,7 +35,7 @@ class Decoder:
                 self.memory = as_memory(network.encode(self._tensor(inputs.ids), untapped))
 
     def _tensor(self, ids: Sequence[int]) -> Tensor:
-        return torch.tensor(ids, device=self.device)
+        return torch.tensor(ids, device=self.network.device)
 
     @torch.no_grad()
     def logits_after(self, written: Sequence[int], watch: Tap = untapped) -> Tensor:

@@ -32,6 +32,10 @@ class Transformer(nn.Module):
             nn.Parameter(torch.zeros(config.vocab_size)) if config.output_bias else None
         )
 
+    @property
+    def device(self) -> torch.device:
+        return self.token_table.weight.device
+
     def forward(
         self,
         ids: Tensor,

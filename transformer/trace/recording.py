@@ -66,7 +66,7 @@ def check_edits(network: Transformer, edits: Edits) -> None:
 
 
 def _arguments(network: Transformer, tokenizer: Tokenizer, inputs: Inputs) -> dict[str, Tensor]:
-    device = network.token_table.weight.device
+    device = network.device
 
     def real(ids: tuple[int, ...], padding: int) -> Tensor:
         return torch.arange(len(ids), device=device) < len(ids) - padding

@@ -35,7 +35,7 @@ def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Input
     """Run the new tokens alone, and put each tensor's old rows in front of its new ones."""
     keeps = Recorder({}, earlier.config, len(inputs.ids)).keeps
     read_by_later_tokens = KVCache(earlier.config).growing
-    device = network.token_table.weight.device
+    home = earlier.network.device  # where the old rows lie, and so the new ones too
     tensors: dict[str, Rows] = {}
     made: dict[int, tuple[Tensor, Rows]] = {}
 
@@ -44,9 +44,9 @@ def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Input
             return new
         # One layer's output is the next one's input, and one copy serves both.
         if id(new) not in made:
-            made[id(new)] = new, earlier.rows(name).then(shared, new)
+            made[id(new)] = new, earlier.rows(name).then(shared, new.to(home))
         rows = tensors[name] = made[id(new)][1]
-        return rows.whole() if name.endswith(read_by_later_tokens) else new
+        return rows.whole().to(new.device) if name.endswith(read_by_later_tokens) else new
 
-    network.decode(torch.tensor(inputs.ids[shared:], device=device), tap, start=shared)
+    network.decode(torch.tensor(inputs.ids[shared:], device=network.device), tap, start=shared)
     return Trace(network, earlier.tokenizer, inputs, tensors)

@@ -13,7 +13,7 @@ class Rows:
 
     def then(self, shared: int, new: Tensor) -> "Rows":
         """The first `shared` rows, followed by new ones."""
-        old, *typed_since = (piece.to(new.device) for piece in self.pieces)
+        old, *typed_since = self.pieces
         beyond_old = shared - old.shape[self.axis]
         if beyond_old <= 0:
             return Rows(self.axis, old.narrow(self.axis, 0, shared), new)

@@ -54,3 +54,7 @@ class Swapped(Transformer):
 
     def decode(self, ids: Tensor, tap: Tap, *more: Any, **named: Any) -> Tensor:
         return super().decode(ids, swapping(tap, self.swaps), *more, **named)
+
+
+def unswapped(network: Transformer) -> Transformer:
+    return network.plain if isinstance(network, Swapped) else network

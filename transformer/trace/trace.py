@@ -17,7 +17,7 @@ from transformer.trace.catalogue import catalogue
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.rows import Rows
-from transformer.trace.swaps import Swap, Swapped
+from transformer.trace.swaps import Swap, Swapped, unswapped
 
 Result = TypeVar("Result")
 
@@ -33,10 +33,8 @@ class Trace:
         tensors: Mapping[str, Tensor | Rows],
         edited: frozenset[str] = frozenset(),
     ) -> None:
-        self.swaps: tuple[Swap, ...] = ()
-        if isinstance(network, Swapped):
-            self.swaps, network = network.swaps, network.plain
-        self.network, self.tokenizer, self.config = network, tokenizer, network.config
+        self.swaps = network.swaps if isinstance(network, Swapped) else ()
+        self.network, self.tokenizer, self.config = unswapped(network), tokenizer, network.config
         self.inputs, self.edited = inputs, edited
         self.ids, self.target_ids = list(inputs.ids), list(inputs.target_ids)
         self.labels, self.target_labels = (
@@ -107,8 +105,23 @@ class Trace:
         if "logits" in self._tensors:
             return self["logits"][positions]
         final = self.final_vectors[positions]
-        # The model may have fallen back from the GPU since this trace was made.
-        return self.network.unembed(final.to(self.network.token_table.weight.device))
+        return self.network.unembed(final.to(self.network.device))
+
+    def using(self, network: Transformer) -> "Trace":
+        """The same pass, with what is still to be worked out left to a copy of its network."""
+        twin = copy.copy(self)
+        twin.network, twin._tensors, twin._remembered = unswapped(network), dict(self._tensors), {}
+        return twin
+
+    def moved_to(self, network: Transformer) -> "Trace":
+        """The same pass, with its tensors on the device of that copy."""
+        twin = self.using(network)
+        whole = {name: kept for name, kept in self._tensors.items() if isinstance(kept, Tensor)}
+        distinct = {id(tensor): tensor for tensor in whole.values()}
+        moved = {key: tensor.to(network.device) for key, tensor in distinct.items()}
+        twin._tensors |= {name: moved[id(tensor)] for name, tensor in whole.items()}
+        twin._last_redone = "", torch.empty(0)
+        return twin
 
     def swap_at(self, name: str, place: int) -> Swap | None:
         """What replaced this head or position of a tensor, if anything did."""

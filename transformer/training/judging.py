@@ -20,15 +20,14 @@ SAMPLE_TEMPERATURE = 0.8
 class Tally:
     """Adds up one batch after another."""
 
-    def __init__(self, network: Transformer) -> None:
-        self.network = network
+    def __init__(self, context: int) -> None:
         self.loss, self.examples, self.exact = 0.0, 0, 0
-        self.scored, self.right = torch.zeros(2, network.config.context)
+        self.scored, self.right = torch.zeros(2, context)
 
     @torch.no_grad()
-    def add(self, batch: Batch) -> None:
-        batch = batch.to(self.network.token_table.weight.device)
-        logits = logits_for(self.network, batch)
+    def add(self, network: Transformer, batch: Batch) -> None:
+        batch = batch.to(network.device)
+        logits = logits_for(network, batch)
         scored, right = batch.labels != UNSCORED, logits.argmax(dim=-1) == batch.labels
         self.loss += float(cross_entropy(logits, batch.labels) * scored.sum())
         self.examples += len(right)

@@ -2,19 +2,23 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
 
 import safetensors.torch
 import torch
 
 from transformer.checkpoints.saved import SavedModel, network_from
-from transformer.device import is_out_of_memory
+from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.training.history import Check
 from transformer.training.judging import Tally, sample
 from transformer.training.run import Run
 from transformer.training.step import dropout, learn, make_optimizer
-from transformer.training.task import Task
+from transformer.training.task import Batch, Task
+
+Result = TypeVar("Result")
 
 CHECKS = 30
 MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers about each weight
@@ -31,30 +35,30 @@ def check_steps(steps: int) -> set[int]:
 
 
 class Trainer:
-    """Carries a run on from its newest snapshot."""
+    """Carries a run on from its newest snapshot. It leaves the GPU alone until `work` begins."""
 
     def __init__(self, run: Run, task: Task, data: str, device: torch.device) -> None:
         self.run, self.history, self.plan = run, run.history, run.history.plan
         self.task, self.data, self.device = task, data, device
         weights = run.snapshots[max(run.snapshots)]
-        copies = {name: weight.to(device, copy=True) for name, weight in weights.items()}
-        self.network = network_from(run.config, copies)
+        self.network = network_from(run.config, {name: weights[name].clone() for name in weights})
         self.optimizer = make_optimizer(self.network)
         self.fell_back = False
         self.check()
 
     def work(self) -> Iterator[None]:
+        self._with_fallback(lambda: self._move_to(self.device))
         due = check_steps(self.plan.steps)
         while self.history.step < self.plan.steps:
             started = time.perf_counter()
-            self._step()
+            self._with_fallback(self._step)
             if self.history.step in due:
                 self.check()
             self.history.seconds += time.perf_counter() - started
             yield
-        tally = Tally(self.network)
+        tally = Tally(self.run.config.context)
         for batch in self.task.held_out:
-            tally.add(batch)
+            self._with_fallback(partial(self._score, tally, batch))
             yield
         self.history.result = tally.check(self.history.step, self.history.checks[-1].samples)
 
@@ -65,20 +69,36 @@ class Trainer:
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
         tap = dropout(self.plan.dropout, torch.Generator(self.device).manual_seed(seed ^ 2**31))
         rate = self.history.rate_at(step)
-        try:
-            loss = learn(self.network, self.optimizer, batch.to(self.device), rate, tap)
-        except RuntimeError as error:
-            if self.device.type == "cpu" or not is_out_of_memory(error):
-                raise
-            self._fall_back()
-            return self._step()
+        loss = learn(self.network, self.optimizer, batch.to(self.device), rate, tap)
         self._require_sane(loss)
         self.history.losses.append(round(loss, 5))
 
-    def _fall_back(self) -> None:
-        self.device, self.fell_back = torch.device("cpu"), True
-        self.network.to(self.device)
-        self.optimizer.load_state_dict(self.optimizer.state_dict())  # moves it to the weights
+    def _with_fallback(self, work: Callable[[], Result]) -> Result:
+        """If the GPU fills up, the run moves to the CPU and goes on there."""
+        try:
+            return work()
+        except RuntimeError as error:
+            if self.device == CPU or not is_out_of_memory(error):
+                raise
+        self.device, self.fell_back = CPU, True
+        self._move_to(CPU)
+        return work()
+
+    def _move_to(self, device: torch.device) -> None:
+        weights = {name: weight.to(device) for name, weight in self.network.state_dict().items()}
+        network = network_from(self.run.config, weights)
+        optimizer = make_optimizer(network)
+        optimizer.load_state_dict(self.optimizer.state_dict())  # which moves it to the weights
+        self.network, self.optimizer = network, optimizer
+
+    def _score(self, tally: Tally, batch: Batch) -> None:
+        tally.add(self.network, batch)
+
+    def _judge(self) -> Check:
+        tally, examples = Tally(self.run.config.context), self.history.examples
+        self._score(tally, self.task.held_out[0])
+        samples = [sample(self.network, self.task.tokenizer, each) for each in examples]
+        return tally.check(self.history.step, samples)
 
     def _require_sane(self, loss: float) -> None:
         history, guessing = self.history, math.log(max(self.run.config.vocab_size, 2))
@@ -97,10 +117,7 @@ class Trainer:
         """Judge the model as it is now, and keep a snapshot of it."""
         history = self.history
         if not history.checks or history.checks[-1].step < history.step:
-            tally = Tally(self.network)
-            tally.add(self.task.held_out[0])
-            samples = [sample(self.network, self.task.tokenizer, each) for each in history.examples]
-            check = tally.check(history.step, samples)
+            check = self._with_fallback(self._judge)
             if not math.isfinite(check.loss):
                 self._require_sane(check.loss)
             history.checks.append(check)
@@ -112,8 +129,11 @@ class Trainer:
         if self.history.result or self.history.problem:
             return self.run.files()
         self.check()
+        known = self.optimizer.state  # empty before the first step
         moments = {
-            f"{name}.{moment}": self.optimizer.state[weight].get(moment, weight * 0).detach().cpu()
+            f"{name}.{moment}": known[weight][moment].cpu()
+            if known.get(weight)
+            else torch.zeros(weight.shape)
             for name, weight in self.network.named_parameters()
             for moment in MOMENTS
         }
@@ -126,4 +146,4 @@ class Trainer:
         for name, weight in weights.items():
             state = {moment: moments[f"{name}.{moment}"] for moment in MOMENTS}
             state["step"] = torch.tensor(float(self.history.step))
-            self.optimizer.state[weight] = {key: state[key].to(self.device) for key in state}
+            self.optimizer.state[weight] = state

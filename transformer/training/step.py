@@ -49,7 +49,7 @@ def learn(
     loss = cross_entropy(logits_for(network, batch, tap), batch.labels)
     optimizer.zero_grad()
     loss.backward()  # how the loss would change with each weight
-    torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT, foreach=True)
+    torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT)
     for group in optimizer.param_groups:
         group["lr"] = rate
     optimizer.step()

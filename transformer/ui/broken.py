@@ -23,7 +23,7 @@ def broken(whole: Loaded, choices: Choices) -> Loaded:
         return with_heads_off(whole, choices)
 
     def build() -> Model:
-        return Model(breaking.without(model.network, off), model.tokenizer, model.device)
+        return Model(breaking.without(model.network, off), model.tokenizer)
 
     loaded = with_heads_off(LIBRARY.keep(whole.source, (whole.key, off), build), choices)
     return replace(loaded, whole=with_heads_off(whole, choices), off=off)
@@ -33,9 +33,8 @@ def stand_ins(loaded: Loaded, method: str) -> ablation.Means | None:
     """What takes the place of a head, in a model that has all of its heads on. None is zero."""
     if method == "zero":
         return None
-    model = loaded.model
     return LIBRARY.remembered(
-        loaded, "head means", lambda: ablation.head_means(model.network, model.tokenizer)
+        loaded, "head means", lambda network: ablation.head_means(network, loaded.model.tokenizer)
     )
 
 

@@ -17,9 +17,9 @@ from transformer.checkpoints.memory import machine_memory
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import check_folder, is_on_disk, open_checkpoint, resolve
-from transformer.device import choose_device
 from transformer.errors import InputError
 from transformer.generation.writer import Writer
+from transformer.model.transformer import Transformer
 from transformer.recent import Recent
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
@@ -27,6 +27,7 @@ from transformer.trace.reuse import closest, record_from
 from transformer.trace.trace import Trace, bytes_in
 from transformer.training.history import read_history
 from transformer.ui import allocator
+from transformer.ui.accelerator import ACCELERATOR
 from transformer.ui.downloads import Download
 from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
@@ -55,7 +56,6 @@ class Library:
             TRAINED: Source(TRAINED, "Trained", "from the Train page", trained_here=True),
         }
         self.preferred = "gpt2"
-        self.device: str | None = None
         self.downloads: dict[str, Download] = {}
         self._models = Recent[Loaded](machine_memory() / 6, 64, self._own_bytes)
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
@@ -67,7 +67,7 @@ class Library:
         self._pass_numbers = itertools.count(1)
 
     def configure(self, model: str | None, device: str | None) -> None:
-        self.device = device
+        ACCELERATOR.requested = device
         self._variants.most_bytes = limits().variants_bytes
         if model is not None:
             self.preferred = self.offer(model).name
@@ -116,16 +116,11 @@ class Library:
         return on_disk
 
     def chosen_device(self) -> torch.device:
-        return choose_device(self.device)
+        return ACCELERATOR.device
 
     def load(self, name: str) -> Loaded:
         source = self.offers[name]
-        return self._keep(
-            self._models,
-            source,
-            name,
-            lambda: Model(*open_checkpoint(source), self.chosen_device()),
-        )
+        return self._keep(self._models, source, name, lambda: Model(*open_checkpoint(source)))
 
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> Loaded:
         """A model made from a visitor's choices."""
@@ -144,7 +139,7 @@ class Library:
             habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
             return Loaded(source, model, habits, key)
 
-        with TURNS.take():
+        def open_and_make_room() -> Loaded:
             before = [other.key for other in cache.values()]
             loaded = self._once(cache, key, open_and_measure)
             if not all(old in cache for old in before):
@@ -154,7 +149,9 @@ class Library:
                 self.writers.clear()
                 if cache is self._models:
                     self._variants.clear()
-        return loaded
+            return loaded
+
+        return TURNS.run(open_and_make_room)
 
     def _own_bytes(self, loaded: Loaded) -> int:
         """A broken model shares most of its weights with the whole one."""
@@ -173,32 +170,35 @@ class Library:
             if len(inputs.ids) > LONG_TEXT:
                 allocator.return_free_memory()
             if earlier:
-                trace = model.run(lambda: record_from(earlier, shared, model.network, inputs))
+                trace = self.work(loaded, lambda on: record_from(earlier, shared, on, inputs))
             else:
                 trace = self._record(model, inputs)
-            trace.final_vectors[-1].cpu()  # a GPU is only finished once its answer is read
             seconds = time.perf_counter() - start
             return Pass(trace, seconds, next(self._pass_numbers), loaded.key, shared)
 
         return self._once(self._passes, (loaded.key, inputs), timed)
 
-    def work(self, loaded: Loaded, work: Callable[[], Result]) -> Result:
-        """Any other use of the model, in its turn."""
-        with TURNS.take():
-            return loaded.model.run(work)
+    def work(self, loaded: Loaded, work: Callable[[Transformer], Result]) -> Result:
+        """Any other use of the model, in its turn. The work is handed the network to use."""
+        return ACCELERATOR.run(loaded.model.network, work)
 
-    def remembered(self, loaded: Loaded, key: Hashable, work: Callable[[], Result]) -> Result:
+    def remembered(
+        self, loaded: Loaded, key: Hashable, work: Callable[[Transformer], Result]
+    ) -> Result:
         return self._once(self._results, (loaded.key, key), lambda: self.work(loaded, work))
 
     def _record(self, model: Model, inputs: Inputs) -> Trace:
-        return model.run(lambda: record(model.network, model.tokenizer, inputs, {}))
+        return ACCELERATOR.run(model.network, lambda on: record(on, model.tokenizer, inputs, {}))
 
     def _once(self, cache: Recent[Result], key: Hashable, make: Callable[[], Result]) -> Result:
         if (known := cache.get(key)) is not None:
             return known
-        with TURNS.take():
+
+        def in_turn() -> Result:
             known = cache.get(key)  # whoever had the turn before may have just made it
             return cache.put(key, make()) if known is None else known
+
+        return TURNS.run(in_turn)
 
 
 def _with_examples(source: Source, model: SavedModel) -> Source:

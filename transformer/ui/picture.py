@@ -143,7 +143,7 @@ def with_mask(picture: Picture, visible_cells: Tensor) -> Picture:
     # Indexing with lists would wake a second core even for this little, and slow the browser.
     hidden = ~visible_cells
     for axis, each in enumerate((picture.rows, picture.columns)):
-        hidden = hidden.index_select(axis, torch.tensor(each.places, device=hidden.device))
+        hidden = hidden.index_select(axis, torch.tensor(each.places))
     picture.hidden = hidden if hidden.any() else None
     return picture
 

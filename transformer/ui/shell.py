@@ -22,10 +22,12 @@ from transformer.ui import (
     variants,
 )
 from transformer.ui import session as sessions
+from transformer.ui.accelerator import ACCELERATOR
 from transformer.ui.bridge import draw
 from transformer.ui.choices import LANGUAGES
 from transformer.ui.examples import examples_for, opening_for
 from transformer.ui.library import LIBRARY, Pass
+from transformer.ui.limits import limits
 from transformer.ui.loaded import Loaded
 from transformer.ui.navigation import Page
 from transformer.ui.reading import Reading, model_for, read
@@ -35,7 +37,6 @@ from transformer.ui.settings import MOST_CHARACTERS
 from transformer.ui.turns import TURNS
 from transformer.ui.views import explanation
 
-DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (MPS)"}
 PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
 
 
@@ -201,9 +202,13 @@ def show_tokens(screen: Screen, run: Pass) -> None:
         for stack in screen.config.stacks
         if (most := screen.strip_lengths.get(stack)) != 0
     ]
-    device = DEVICES[screen.loaded.model.device.type]
+    kind = ACCELERATOR.device_of(screen.loaded.model.network).type.upper()
+    device = "the CPU" if kind == "CPU" else f"the GPU ({kind})"
     count = len(screen.trace.ids)
     tokens = f"{count:,} token{'s' * (count != 1)}"
+    if limits().is_classroom:  # passes are shared: their cost tells how another's text begins
+        draw("strip", rows=rows, about=f"{tokens} · on {device}", pass_number=None)
+        return
     tokens += f", {count - run.reused:,} run anew" if run.reused else ""
     about = f"{tokens} · {run.seconds * 1000:,.0f} ms on {device}"
     draw("strip", rows=rows, about=about, pass_number=run.number)

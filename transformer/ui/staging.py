@@ -129,7 +129,7 @@ def scene_on(loaded: Loaded, inputs: Inputs, choices: Choices, written: list[int
         written,
         rerun=lambda other: LIBRARY.run(loaded, other).trace,
         gradients=lambda: trace.remember(
-            "gradients", lambda: LIBRARY.work(loaded, lambda: gradient_sizes(trace))
+            "gradients", lambda: LIBRARY.work(loaded, lambda on: gradient_sizes(trace.using(on)))
         ),
     )
 

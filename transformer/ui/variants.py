@@ -99,7 +99,7 @@ def built(choices: Choices) -> Loaded:
 
     def build() -> Model:
         network = seeded_transformer(require_buildable(recipe), recipe.seed, SCALES[recipe.init])
-        return Model(network, _tokenizer_for(recipe), LIBRARY.chosen_device())
+        return Model(network, _tokenizer_for(recipe))
 
     return LIBRARY.keep(LIBRARY.offers[BUILT], (BUILT, str(recipe)), build)
 
@@ -118,7 +118,7 @@ def edited_by_hand(choices: Choices) -> Loaded:
 
     def build() -> Model:
         network = by_hand.build(*settings, parse_edits(choices.edits))
-        return Model(network, by_hand.tokenizer(), LIBRARY.chosen_device())
+        return Model(network, by_hand.tokenizer())
 
     return LIBRARY.keep(SHORT_NAMES["by-hand"], ("by-hand", settings, choices.edits), build)
 

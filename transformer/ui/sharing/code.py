@@ -9,9 +9,8 @@ from itertools import product
 from transformer.analysis.quantity import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
-from transformer.model.transformer import Transformer
 from transformer.trace.inputs import read_inputs
-from transformer.trace.swaps import Swapped
+from transformer.trace.swaps import unswapped
 from transformer.trace.trace import Trace
 from transformer.ui import prompt
 from transformer.ui.explaining import split_trace
@@ -36,10 +35,6 @@ class Drawn:
 def literal(text: str) -> str:
     """As Python source, with nothing in it that does not print."""
     return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
-
-
-def unswapped(network: Transformer) -> Transformer:
-    return unswapped(network.plain) if isinstance(network, Swapped) else network
 
 
 def editing(trace: Trace) -> list[str]:
@@ -72,7 +67,7 @@ def loading(screen: Screen, trace: Trace) -> str:
             "This is a snapshot of a run of yours, and transformer.load has no name for it. "
             f"{INSTEAD}"
         )
-    elif unswapped(trace.network) is not unswapped(whole.model.network):
+    elif trace.network is not unswapped(whole.model.network):
         why = "has parts taken away"
     elif is_by_hand_changed:
         why = "has weights or settings of your own"

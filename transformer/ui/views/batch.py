@@ -31,7 +31,7 @@ class Batch:
         self.alone = [self.read(line) for line in lines[:MOST_SENTENCES] or [screen.choices.text]]
         model, batch = self.loaded.model, padded(self.alone, screen.tokenizer.pad_id or 0)
         traces = LIBRARY.remembered(
-            self.loaded, tuple(batch), lambda: record_batch(model.network, model.tokenizer, batch)
+            self.loaded, tuple(batch), lambda network: record_batch(network, model.tokenizer, batch)
         )
         self.numbers = [Numbers(trace) for trace in traces]
         self.sentence = min(screen.choices.sentence, len(traces) - 1)
@@ -50,7 +50,7 @@ class Batch:
         """How far any real token's final vector is from what it is when its sentence runs alone."""
         name, largest = stack_output(self.screen.config, "decoder"), 0.0
         for inputs, numbers in zip(self.alone, self.numbers, strict=True):
-            alone = LIBRARY.run(self.loaded, inputs).trace[name].cpu()
+            alone = LIBRARY.run(self.loaded, inputs).trace[name]
             largest = max(largest, float((numbers[name].read()[: len(alone)] - alone).abs().max()))
         return largest
 

@@ -116,7 +116,8 @@ class Comparison:
     def gradients(self, side: Side) -> list[float]:
         trace = side.numbers.trace
         return trace.remember(
-            "gradients", lambda: LIBRARY.work(side.loaded, lambda: breaking.gradient_sizes(trace))
+            "gradients",
+            lambda: LIBRARY.work(side.loaded, lambda on: breaking.gradient_sizes(trace.using(on))),
         )
 
     def measure(self, side: Side) -> str:

@@ -3,6 +3,8 @@
 import re
 
 import torch
+from torch import Tensor
+from torch.nn.functional import pad
 
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.numbers import Numbers
@@ -12,6 +14,7 @@ from transformer.checkpoints.memory import size_in_words
 from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import Sampling, require_usable
 from transformer.generation.writer import Writer
+from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
 from transformer.ui import charts, controls, picture, prompt, tables
@@ -34,7 +37,12 @@ class Generation:
         self.screen, self.choices, self.kept = screen, screen.choices, screen.session.kept
         trace = screen.trace
         self.source = Inputs(trace.inputs.ids, trace.inputs.target_ids[:1])
-        LIBRARY.work(screen.loaded, self.advance)
+        self.actions = screen.session.take(
+            "step", "play", "stop", "undo", "restart", "pick", "branch", "go_on"
+        )
+        self.cached_tensors = LIBRARY.work(screen.loaded, self.advance)
+        self.choices.written = ".".join(map(str, self.writer.written))
+        require_usable(self.moment.logits)
         # Explaining a number needs a full trace of the written text, so that waits for a click.
         screen.traces = [lambda: Numbers(LIBRARY.run(screen.loaded, self.inputs()).trace)]
         screen.keep_going = self.playing
@@ -49,27 +57,27 @@ class Generation:
         ids = (*self.writer.decoder.opening, *self.writer.written[:-1])
         return Inputs(self.source.ids, ids) if self.source.target_ids else Inputs(ids)
 
-    def own_writer(self) -> Writer:
+    def own_writer(self, network: Transformer) -> Writer:
         model = self.screen.loaded.model
-        owner = (self.screen.loaded.key, model.device, self.source)
+        owner = (self.screen.loaded.key, self.source)
         writer = LIBRARY.writers.get(self.screen.session.id)
         if self.kept.get("writer_of") != owner:
             self.kept.update(writer_of=owner, picked=None, playing=False)
             writer = None
-        if writer is None:  # what was written is in the address, so a forgotten one loses nothing
-            decoder = Decoder(model.network, self.source)
+        # What was written is in the address, so to forget a writer loses nothing.
+        if writer is None or writer.decoder.network.device != network.device:
+            decoder = Decoder(network, self.source)
             room = prompt.token_limit(self.screen.loaded) - len(decoder.opening)
             writer = Writer(decoder, model.tokenizer.end_ids, room)
             linked = map(int, re.findall(r"\d{1,9}", self.choices.written, re.ASCII))
             writer.restore([token for token in linked if token < model.config.vocab_size])
         return LIBRARY.writers.put(self.screen.session.id, writer)
 
-    def advance(self) -> None:
-        self.writer = writer = self.own_writer()
-        actions = self.screen.session.take(
-            "step", "play", "stop", "undo", "restart", "pick", "branch", "go_on"
-        )
-        for action, value in actions:
+    def advance(self, network: Transformer) -> dict[str, Tensor]:
+        """Carry out the actions, and return the chosen head's cached keys and values."""
+        screen = self.screen
+        self.writer = writer = self.own_writer(network)
+        for action, value in self.actions:
             if action != "go_on":
                 self.kept.update(
                     playing=action == "play", picked=value if action == "pick" else None
@@ -80,16 +88,16 @@ class Generation:
                 writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
             elif action == "branch" and value[0] <= len(writer.written):
                 writer.branch(*value)
-        self.choices.written = ".".join(map(str, writer.written))
         self.is_over = writer.has_ended or writer.is_full
         self.playing = self.kept["playing"] = self.kept["playing"] and not self.is_over
         newest, picked = max(len(writer.written) - 1, 0), self.kept["picked"]
         self.moment = writer.moment(newest if picked is None else min(picked, newest))
-        require_usable(self.moment.logits)
         self.position = len(writer.decoder.opening) - 1 + self.moment.step
         if not self.playing or len(writer.written) % MEASURE_EVERY == 0 or not writer.costs:
             self.kept["cost"] = writer.measure()
-        self.labels = self.screen.tokenizer.labels([*writer.decoder.opening, *writer.written])
+        self.labels = screen.tokenizer.labels([*writer.decoder.opening, *writer.written])
+        names = (screen.name(ending[1:]) for ending in writer.decoder.cache.growing)
+        return {name: writer.decoder.cache.tensors[name][screen.kv_head] for name in names}
 
     def keeping(self) -> Description:
         """Make what was written part of the prompt, so that the other pages can look into it."""
@@ -209,9 +217,7 @@ class Generation:
         entry, length = screen.trace.entry(name), cache.length
         slots = min((length // CACHE_SLOTS + 1) * CACHE_SLOTS, prompt.token_limit(screen.loaded))
         places = range(max(0, slots - MOST_CACHED_SHOWN), slots)
-        values = torch.nn.functional.pad(
-            cache.tensors[name][screen.kv_head].T, (0, slots - length)
-        )[:, places.start :].cpu()
+        values = pad(self.cached_tensors[name].T, (0, slots - length))[:, places.start :]
         d_head = screen.config.d_head
         return Picture(
             f"Cached {entry.role}s of head {screen.layer}.{screen.head}",
@@ -229,8 +235,7 @@ class Generation:
         )
 
     def show_cache(self) -> None:
-        names = [self.screen.name(ending[1:]) for ending in self.writer.decoder.cache.growing]
-        picture.show_stacked(*map(self.cached, names), height=187)
+        picture.show_stacked(*map(self.cached, self.cached_tensors), height=187)
 
     def show_cost(self) -> None:
         cache, cost = self.writer.decoder.cache, self.kept["cost"]

@@ -48,7 +48,7 @@ class Switchboard:
         edited = LIBRARY.remembered(
             self.whole,
             ("without", trace.inputs, head, self.method),
-            lambda: record_again(trace, ablation.switched_off(head, self.means)),
+            lambda on: record_again(trace.using(on), ablation.switched_off(head, self.means)),
         )
         return Run(Numbers(edited), f"With only head {spelled} off")
 

@@ -119,12 +119,10 @@ def show_guesses(screen: Screen, pair: Pair, height: int) -> None:
 
     def guesses(trace: Trace, name: str, places: list[int]) -> list[list[Description]]:
         start, stop = places[0], places[-1] + 1
-        tokens, chances = LIBRARY.remembered(
+        chances, tokens = LIBRARY.remembered(
             screen.loaded,
             ("best", trace.inputs, start, stop),
-            lambda: list(trace.logits_at(slice(start, stop)).softmax(dim=-1).cpu().max(dim=-1))[
-                ::-1
-            ],
+            lambda on: [*trace.using(on).logits_at(slice(start, stop)).softmax(-1).max(-1)],
         )
         return [
             [

@@ -26,7 +26,9 @@ class Lens:
         lens.add_lens(
             screen.numbers,
             lambda at: LIBRARY.remembered(
-                screen.loaded, ("lens", trace.inputs, at), lambda: lens.lens_logits(trace, at)
+                screen.loaded,
+                ("lens", trace.inputs, at),
+                lambda on: lens.lens_logits(trace.using(on), at),
             ),
         )
 
@@ -35,7 +37,7 @@ class Lens:
         return LIBRARY.remembered(
             self.screen.loaded,
             ("guesses", trace.inputs, first, columns),
-            lambda: lens.best_guesses(trace, names, columns),
+            lambda on: lens.best_guesses(trace.using(on), names, columns),
         )
 
     def show_grid(self, height: int) -> None:

@@ -63,7 +63,9 @@ class Patching:
             raise ValueError("not a tensor that is patched")
         swap = self.patch(name, int(index))
         trace = LIBRARY.remembered(
-            self.screen.loaded, (self.key, place), lambda: record_again(self.screen.trace, swap)
+            self.screen.loaded,
+            (self.key, place),
+            lambda on: record_again(self.screen.trace.using(on), swap),
         )
         return Run(Numbers(trace), f"With {name} patched at {entry.axes[0].title} {index}")
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -14,6 +15,7 @@ from transformer.analysis.sweep import Findings, Sweep
 from transformer.errors import InputError
 from transformer.trace.entry import Entry
 from transformer.ui import controls, picture
+from transformer.ui.accelerator import ACCELERATOR
 from transformer.ui.bridge import Description, draw
 from transformer.ui.jobs import QUEUE, Job
 from transformer.ui.screen import Screen
@@ -89,7 +91,7 @@ def _slices(screen: Screen, sweeps: list[Sweep], progress: Progress) -> Iterator
     def work(asked: list[object]) -> Iterator[None]:
         started = time.monotonic()
         for sweep, findings in zip(sweeps, progress.findings, strict=True):
-            for _ in sweep.run(findings):
+            for _ in ACCELERATOR.slices(sweep.trace.network, partial(sweep.run, findings)):
                 if time.monotonic() - started > SLICE_SECONDS:
                     yield
                     started = time.monotonic()
