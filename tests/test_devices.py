@@ -66,7 +66,7 @@ def test_out_of_gpu_memory_falls_back_and_says_so(monkeypatch):
 
     def record_on_a_full_gpu(*arguments):
         if model.device.type == "cuda":
-            raise torch.OutOfMemoryError("CUDA out of memory")
+            raise torch.cuda.OutOfMemoryError("CUDA out of memory")
         return record(*arguments)
 
     monkeypatch.setattr(api, "record", record_on_a_full_gpu)
@@ -120,6 +120,7 @@ def test_an_nvidia_card_with_a_cpu_build_gets_advice(monkeypatch):
 
 
 def test_cuda_comes_before_mps_before_the_cpu(monkeypatch):
+    monkeypatch.setattr(device.platform, "machine", lambda: "arm64")
     for cuda, mps, expected in [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]:
         monkeypatch.setattr(torch.cuda, "is_available", lambda cuda=cuda: cuda)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda mps=mps: mps)

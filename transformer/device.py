@@ -1,5 +1,6 @@
 """Where the model runs: CUDA if there is one, else Apple's GPU, else the CPU."""
 
+import platform
 import shutil
 import warnings
 
@@ -44,7 +45,8 @@ def find_device(requested: str | torch.device | None) -> torch.device:
     if requested is None or requested == "auto":
         if torch.cuda.is_available():
             return torch.device("cuda")
-        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+        is_apples = platform.machine() == "arm64"  # an Intel Mac's card lacks too many operations
+        return torch.device("mps" if is_apples and torch.backends.mps.is_available() else "cpu")
     try:
         device = torch.device(requested)
     except (RuntimeError, TypeError):
@@ -67,4 +69,4 @@ def cuda_build_advice() -> str | None:
 
 def is_out_of_memory(error: RuntimeError) -> bool:
     # MPS, and CUDA while it starts up, raise a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+    return isinstance(error, torch.cuda.OutOfMemoryError) or "out of memory" in str(error)

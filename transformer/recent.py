@@ -44,13 +44,13 @@ class Recent(Generic[Value]):
             self._values[key] = value, size
             self._values.move_to_end(key)
             self._handed_out.add(key)
-            self._forget(self.most_bytes, least_values=1)
+            self._forget(self.most_bytes, self.most_values, least_values=1)
         return value
 
     def make_room(self, size: int) -> None:
         self._measure_again()
         with self._lock:
-            self._forget(self.most_bytes - size, least_values=0)
+            self._forget(self.most_bytes - size, self.most_values - 1, least_values=0)
 
     def _measure_again(self) -> None:
         with self._lock:
@@ -61,9 +61,9 @@ class Recent(Generic[Value]):
             for key in sizes.keys() & self._values.keys():
                 self._values[key] = self._values[key][0], sizes[key]
 
-    def _forget(self, most_bytes: float, least_values: int) -> None:
+    def _forget(self, most_bytes: float, most_values: int, least_values: int) -> None:
         while len(self._values) > least_values and (
-            len(self._values) > self.most_values
+            len(self._values) > most_values
             or sum(size for _, size in self._values.values()) > most_bytes
         ):
             self._values.popitem(last=False)

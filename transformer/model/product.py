@@ -6,7 +6,7 @@ from torch.nn import functional
 
 LARGE = 2**17  # numbers in a matrix
 # The numbers of vectors for which slices were measured to be faster. MKL is tuned for Intel.
-IS_INTEL = "Intel" in torch.cpu.get_capabilities().get("cpu_name", "")
+IS_INTEL = "Intel" in getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
 FEW = range(2, 33) if IS_INTEL else range(1, 257)
 
 

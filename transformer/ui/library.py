@@ -11,12 +11,18 @@ from typing import Any, TypeVar
 import torch
 
 from transformer.analysis.heads import probe_inputs, probe_scores
-from transformer.analysis.sizing import trace_bytes
+from transformer.analysis.sizing import trace_bytes, weight_bytes
 from transformer.api import Model
 from transformer.checkpoints.memory import machine_memory
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.saved import SavedModel
-from transformer.checkpoints.sources import check_folder, is_on_disk, open_checkpoint, resolve
+from transformer.checkpoints.sources import (
+    check_folder,
+    config_of,
+    is_on_disk,
+    open_checkpoint,
+    resolve,
+)
 from transformer.errors import InputError
 from transformer.generation.writer import Writer
 from transformer.model.transformer import Transformer
@@ -57,9 +63,13 @@ class Library:
         }
         self.preferred = "gpt2"
         self.downloads: dict[str, Download] = {}
-        self._models = Recent[Loaded](machine_memory() / 6, 64, self._own_bytes)
+        self._models = Recent[Loaded](
+            machine_memory() / 6, 64, lambda it: self._own_bytes(it.model)
+        )
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
-        self._variants = Recent[Loaded](limits().variants_bytes, 256, self._own_bytes)
+        self._variants = Recent[Loaded](
+            limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
+        )
         self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, bytes_in)
         self.writers = Recent[Writer](4e8, 256, bytes_in)  # one for each visit to Generate
@@ -120,7 +130,13 @@ class Library:
 
     def load(self, name: str) -> Loaded:
         source = self.offers[name]
-        return self._keep(self._models, source, name, lambda: Model(*open_checkpoint(source)))
+
+        def open_where_there_is_room() -> Model:
+            with contextlib.suppress(InputError):  # opening it says better what is wrong
+                self._make_room(self._models, weight_bytes(config_of(source)))
+            return Model(*open_checkpoint(source))
+
+        return self._keep(self._models, source, name, open_where_there_is_room)
 
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> Loaded:
         """A model made from a visitor's choices."""
@@ -135,29 +151,33 @@ class Library:
 
         def open_and_measure() -> Loaded:
             model = make()
+            self._make_room(cache, self._own_bytes(model))
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
             habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
             return Loaded(source, model, habits, key)
 
-        def open_and_make_room() -> Loaded:
-            before = [other.key for other in cache.values()]
-            loaded = self._once(cache, key, open_and_measure)
-            if not all(old in cache for old in before):
-                # Whatever came from a dropped model would keep its weights alive.
-                self._passes.clear()
-                self._results.clear()
-                self.writers.clear()
-                if cache is self._models:
-                    self._variants.clear()
-            return loaded
+        return self._once(cache, key, open_and_measure)
 
-        return TURNS.run(open_and_make_room)
+    def _make_room(self, cache: Recent[Loaded], size: int) -> None:
+        """Drop the models used longest ago, until one of this size fits."""
+        count = len(cache.values())
+        cache.make_room(size)
+        if len(cache.values()) < count:
+            # Whatever came from a dropped model would keep its weights alive.
+            self._passes.clear()
+            self._results.clear()
+            self.writers.clear()
+            if cache is self._models:
+                self._variants.clear()
+            allocator.return_free_memory()
 
-    def _own_bytes(self, loaded: Loaded) -> int:
+    def _own_bytes(self, model: Model) -> int:
         """A broken model shares most of its weights with the whole one."""
-        others = (other.model.network for other in self._models.values() if other is not loaded)
+        others = (
+            other.model.network for other in self._models.values() if other.model is not model
+        )
         shared = {weight.data_ptr() for network in others for weight in network.parameters()}
-        weights = loaded.model.network.parameters()
+        weights = model.network.parameters()
         return sum(weight.nbytes for weight in weights if weight.data_ptr() not in shared)
 
     def run(self, loaded: Loaded, inputs: Inputs) -> Pass:

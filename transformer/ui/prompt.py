@@ -4,6 +4,7 @@ from transformer.analysis.sizing import trace_bytes
 from transformer.errors import InputError
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
+from transformer.model.transformer import Transformer
 from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
 from transformer.ui.choices import Choices
@@ -85,8 +86,8 @@ def translation(loaded: Loaded, source: Inputs) -> list[int]:
     """What the model writes by itself, taking the likeliest token every time."""
     model = loaded.model
 
-    def translate() -> list[int]:
-        decoder = Decoder(model.network, source)
+    def translate(network: Transformer) -> list[int]:
+        decoder = Decoder(network, source)
         longest = LONGEST_UNTRAINED if loaded.source.is_seeded else LONGEST_TRANSLATION
         most = min(longest, decoder.room, token_limit(loaded))
         try:
