@@ -2,15 +2,18 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
+
+from scripts import pytorch
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-OLDEST_PYTHON = (3, 11)
 
 
 def succeeds(*command: object) -> bool:
@@ -25,27 +28,52 @@ def run_or_exit(problem: str, *command: object) -> None:
         sys.exit(problem)
 
 
-def once_per_change(name: str, files: list[str], problem: str, *command: object) -> None:
-    """Run a slow set-up command, unless it has already succeeded with these very files."""
+def _unless_done(name: str, files: list[str], set_up: Callable[[], None]) -> None:
     content = str(ROOT).encode() + b"".join((ROOT / file).read_bytes() for file in files)
     digest, stamp = hashlib.sha256(content).hexdigest(), VENV / f"{name}.stamp"
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing {name}. The first time, this takes a few minutes.", flush=True)
-        run_or_exit(problem, *command)
+        set_up()
         stamp.write_text(digest)
 
 
+def once_per_change(name: str, files: list[str], problem: str, *command: object) -> None:
+    """Run a slow set-up command, unless it has already succeeded with these very files."""
+    _unless_done(name, files, lambda: run_or_exit(problem, *command))
+
+
+def _has_torch(oldest: str) -> bool:
+    ask = "import importlib.metadata as installed; print(installed.version('torch'))"
+    answer = subprocess.run([PYTHON, "-c", ask], capture_output=True, text=True, errors="replace")
+    return pytorch.version(answer.stdout) >= pytorch.version(oldest)
+
+
+def _pip_install(extra: str, is_new: bool) -> None:
+    oldest = pytorch.OLDEST_FOR_TESTS if extra == "test" else pytorch.OLDEST
+    try:
+        # One that is there stays: it may be a CPU-only or a CUDA build that was chosen by hand.
+        pins = [] if _has_torch(oldest) else pytorch.pins(PYTHON, oldest)
+    except SystemExit:
+        if is_new:  # or it would hold the next try to this Python
+            shutil.rmtree(VENV)
+        raise
+    if not succeeds(
+        *(PYTHON, "-m", "pip", "install", *pins, "--editable", f".[{extra}]" if extra else "."),
+        "--prefer-binary",  # an older wheel is better than a newer source that needs a compiler
+        "--no-compile",  # most of these thousands of modules are never imported
+    ):
+        problem = pytorch.network_problem(PYTHON)
+        sys.exit(problem or "The installation failed: pip's message above says why.")
+
+
 def install(extra: str = "") -> None:
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit(f"Glassformer needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    is_new = not VENV.exists()
     if not PYTHON.exists() or not any(PROGRAMS.glob("pip*")):
         problem = f"Could not create {VENV}. On Debian or Ubuntu, install python3-venv first."
         run_or_exit(problem, sys.executable, "-m", "venv", VENV)
-    once_per_change(
+    _unless_done(
         f"glassformer-{extra}" if extra else "glassformer",
         ["pyproject.toml", "requirements.txt"],
-        "The installation failed: see pip's message above. It needs the network the first time.",
-        *(PYTHON, "-m", "pip", "install", "--editable", f".[{extra}]" if extra else "."),
-        "--no-compile",  # most of these thousands of modules are never imported
+        lambda: _pip_install(extra, is_new),
     )
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile torch again

@@ -1,6 +1,7 @@
 """Install what is missing and start Glassformer. Arguments go to the `glassformer` command."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,6 @@ if __name__ == "__main__":
     if os.name != "nt":
         sys.stdout.flush()
         os.execv(PYTHON, command)  # so that stopping this process stops the server
-    try:
-        sys.exit(subprocess.run(command).returncode)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    server = subprocess.Popen(command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server hears Ctrl+C too, and saves its runs
+    sys.exit(server.wait())
