@@ -12,6 +12,7 @@ from transformer.model.config import Config
 from transformer.model.norm import Norm
 from transformer.model.positions import rotate, sinusoidal, wave_angles
 from transformer.model.tap import untapped
+from transformer.trace.entry import tensor_name
 from transformer.trace.inputs import padded, read_inputs
 from transformer.trace.recording import record, record_batch
 
@@ -36,6 +37,22 @@ def test_the_catalogue_lists_what_fires_in_the_order_it_fires(name, tiny_folder)
         assert trace[name].ndim == len(entry.axes)
         assert set(entry.inputs) <= set(names[:place])
         assert entry.sentence.endswith(".") and entry.formula
+        assert tensor_name(entry.stack, entry.layer, entry.sublayer, entry.step) == name
+
+
+def test_entries_are_selected_by_their_parts(tiny_folder):
+    trace = transformer.load(tiny_folder("t5"), device="cpu").trace(ANIMAL)
+
+    def names(**parts):
+        return [entry.name for entry in trace.select(**parts)]
+
+    assert names() == trace.names
+    assert names(stack="decoder", layer=0, step=("z", "q")) == [
+        f"decoder.0.{sublayer}.{step}" for sublayer in ("attn", "cross") for step in "qz"
+    ]
+    assert names(stack="encoder", layer=None, sublayer="embed") == ["encoder.embed.token"]
+    assert names(stack="") == ["logits", "next_logits"]
+    assert names(stack="encoder", sublayer="cross") == []
 
 
 def test_random_is_seeded_and_leaves_the_global_seed_alone():
@@ -137,9 +154,9 @@ def test_padding_changes_no_real_tokens_result(name, tiny_folder):
     assert sum(trace.inputs.padding > 0 for trace in together) == 2
     for inputs, row in zip(alone, together, strict=True):
         expected = record(model.network, model.tokenizer, inputs, {})
-        for tensor_name in expected.names[:-1]:
-            real_part = tuple(slice(size) for size in expected[tensor_name].shape)
-            assert_close(row[tensor_name][real_part], expected[tensor_name], 1e-4, tensor_name)
+        for tensor in expected.names[:-1]:
+            real_part = tuple(slice(size) for size in expected[tensor].shape)
+            assert_close(row[tensor][real_part], expected[tensor], 1e-4, tensor)
 
 
 def test_layer_norm_of_one_hot():

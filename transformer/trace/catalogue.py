@@ -4,7 +4,8 @@ Labels, explanations and the reference in docs/ all come from here. Each method 
 step of the same name in transformer/model/, and a test holds the two together.
 """
 
-from typing import Any
+from collections.abc import Hashable, Iterable
+from typing import Any, TypedDict, Unpack
 
 from transformer.model.config import Config
 from transformer.recent import Recent
@@ -17,20 +18,49 @@ from transformer.trace.entry import (
     VOCABULARY,
     Axis,
     Entry,
+    tensor_name,
 )
 
 ACTIVATION_NAMES = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU"}
 SUBLAYER_NAMES = {"attn": "attention", "cross": "cross-attention", "mlp": "the feed-forward layer"}
 BYTES_PER_ENTRY = 700
 
-_catalogues = Recent[dict[str, Entry]](4e7, 32, lambda entries: len(entries) * BYTES_PER_ENTRY)
+
+class Parts(TypedDict, total=False):
+    """What to select by. A tuple means any of its values, and `layer=None` outside the layers."""
+
+    stack: str | tuple[str, ...]
+    layer: int | tuple[int | None, ...] | None
+    sublayer: str | tuple[str, ...]
+    step: str | tuple[str, ...]
 
 
-def catalogue(config: Config) -> dict[str, Entry]:
+class Catalogue(dict[str, Entry]):
+    """Entries by name, in computing order."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        super().__init__((entry.name, entry) for entry in entries)
+        self._selections: dict[Hashable, list[Entry]] = {}
+
+    def select(self, **parts: Unpack[Parts]) -> list[Entry]:
+        key = tuple(parts.items())
+        if key not in self._selections:
+            found = list(self.values())
+            for part, wanted in key:
+                allowed = wanted if isinstance(wanted, tuple) else (wanted,)
+                found = [entry for entry in found if getattr(entry, part) in allowed]
+            self._selections[key] = found
+        return list(self._selections[key])
+
+
+_catalogues = Recent[Catalogue](4e7, 32, lambda entries: len(entries) * BYTES_PER_ENTRY)
+
+
+def catalogue(config: Config) -> Catalogue:
     return _catalogues.get(config) or _catalogues.put(config, _describe(config))
 
 
-def _describe(config: Config) -> dict[str, Entry]:
+def _describe(config: Config) -> Catalogue:
     entries: dict[str, Entry] = {}
     memory = None
     for stack in config.stacks:
@@ -38,14 +68,14 @@ def _describe(config: Config) -> dict[str, Entry]:
         memory = describer.stack(memory)
     if config.predicts:
         describer.output(str(memory))
-    return entries
+    return Catalogue(entries.values())
 
 
 def stack_output(config: Config, stack: str) -> str:
     """The name of the last tensor in a stack."""
     if config.norm_place == "pre" and config.norm != "none":
-        return f"{stack}.final_norm.out"
-    return f"{stack}.{config.stacks[stack] - 1}.resid_post"
+        return tensor_name(stack, None, "final_norm", "out")
+    return tensor_name(stack, config.stacks[stack] - 1, "", "resid_post")
 
 
 def _affine(result: str, vectors: str, matrix: str, bias: bool) -> str:
@@ -59,9 +89,11 @@ class _StackDescriber:
         self.config, self.name, self.entries = config, stack, entries
         self.token = Axis("token", "tokens", stack)
         self.vectors = (self.token, DIMENSION)
+        self.layer: int | None = None  # the one being described
 
-    def add(self, name: str, *description: Any, **details: Any) -> str:
-        name = f"{self.name}.{name}"
+    def add(self, sublayer: str, step: str, *description: Any, **details: Any) -> str:
+        name = tensor_name(self.name, self.layer, sublayer, step)
+        details |= {"stack": self.name, "layer": self.layer, "sublayer": sublayer, "step": step}
         self.entries[name] = Entry(name, *description, **details)
         return name
 
@@ -69,6 +101,7 @@ class _StackDescriber:
         parts = self.embed()
         if self.config.positions == "relative":
             self.add(
+                "",
                 "position_bias",
                 "Distance bias",
                 (HEAD, *self.query_and_key(self.name)),
@@ -80,7 +113,9 @@ class _StackDescriber:
                 module=f"{self.name}.distance_table",
             )
         for layer in range(self.config.stacks[self.name]):
+            self.layer = layer
             parts = (self.block(layer, parts, memory),)
+        self.layer = None
         if self.config.norm_place == "post":
             return parts[0]
         return self.norm("final_norm", f"{self.name}.final_norm", parts[0], "the final norm")
@@ -94,7 +129,7 @@ class _StackDescriber:
         def lookup(what: str, table: str, formula: str, meaning: str) -> str:
             title = f"{what.capitalize()} embedding"
             return self.add(
-                f"embed.{what}", title, self.vectors, "lookup", (), formula, meaning, module=table
+                "embed", what, title, self.vectors, "lookup", (), formula, meaning, module=table
             )
 
         parts = [
@@ -112,7 +147,8 @@ class _StackDescriber:
         if config.positions == "sinusoidal":
             parts.append(
                 self.add(
-                    "embed.position",
+                    "embed",
+                    "position",
                     "Position encoding",
                     self.vectors,
                     "sinusoid",
@@ -134,35 +170,34 @@ class _StackDescriber:
         if not config.embed_norm:
             return tuple(parts)
         total = self.sum(
-            "embed.sum", "Embeddings, added", tuple(parts), "before the embedding norm"
+            "embed", "sum", "Embeddings, added", tuple(parts), "before the embedding norm"
         )
         return (self.norm("embed_norm", f"{self.name}.embed_norm", total, "the embedding norm"),)
 
-    def sum(self, name: str, title: str, parts: tuple[str, ...], when: str) -> str:
-        terms = (part.removeprefix(f"{self.name}.").replace("_", r"\_") for part in parts)
+    def sum(self, sublayer: str, step: str, title: str, parts: tuple[str, ...], when: str) -> str:
+        terms = (
+            tensor_name("", entry.layer, entry.sublayer, entry.step).replace("_", r"\_")
+            for entry in map(self.entries.__getitem__, parts)
+        )
         formula = "x = " + " + ".join(rf"\texttt{{{term}}}" for term in terms)
         meaning = f"Dimension {{1}} of the vector for {{0}} {when}."
-        return self.add(name, title, self.vectors, "sum", parts, formula, meaning)
+        return self.add(sublayer, step, title, self.vectors, "sum", parts, formula, meaning)
 
     def block(self, layer: int, parts: tuple[str, ...], memory: str | None) -> str:
-        resid = self.sum(
-            f"{layer}.resid_pre", "Residual stream", parts, f"as it enters layer {layer}"
-        )
+        resid = self.sum("", "resid_pre", "Residual stream", parts, f"as it enters layer {layer}")
         resid = self.sublayer(layer, "attn", resid, "resid_mid", None)
         if memory is not None:
             resid = self.sublayer(layer, "cross", resid, "resid_cross", memory)
         if not self.config.mlp:
-            return self.sum(
-                f"{layer}.resid_post", "Residual stream", (resid,), f"after layer {layer}"
-            )
+            return self.sum("", "resid_post", "Residual stream", (resid,), f"after layer {layer}")
         return self.sublayer(layer, "mlp", resid, "resid_post", None)
 
     def sublayer(self, layer: int, kind: str, resid: str, result: str, memory: str | None) -> str:
-        name, module = f"{layer}.{kind}", f"{self.name}.blocks.{layer}.{kind}"
+        module = f"{self.name}.blocks.{layer}.{kind}"
         where = f"{SUBLAYER_NAMES[kind]} in layer {layer}"
 
         def norm(vectors: str, side: str) -> str:
-            return self.norm(f"{name}_norm", f"{module}_norm", vectors, f"the norm {side} {where}")
+            return self.norm(f"{kind}_norm", f"{module}_norm", vectors, f"the norm {side} {where}")
 
         def run(vectors: str) -> str:
             if kind == "mlp":
@@ -174,10 +209,10 @@ class _StackDescriber:
             parts = (*carried, run(norm(resid, "before")))
         else:
             added = self.sum(
-                f"{name}.sum", "Sum", (*carried, run(resid)), f"once {where} has added to it"
+                kind, "sum", "Sum", (*carried, run(resid)), f"once {where} has added to it"
             )
             parts = (norm(added, "after"),)
-        return self.sum(f"{layer}.{result}", "Residual stream", parts, f"after {where}")
+        return self.sum("", result, "Residual stream", parts, f"after {where}")
 
     def norm(self, name: str, module: str, vectors: str, where: str) -> str:
         if self.config.norm == "none":
@@ -186,7 +221,8 @@ class _StackDescriber:
         inputs: tuple[str, ...] = (vectors,)
         if centred:
             mean = self.add(
-                f"{name}.mean",
+                name,
+                "mean",
                 "Mean",
                 (self.token,),
                 "mean",
@@ -200,7 +236,8 @@ class _StackDescriber:
             (r"(x_j - \mu)", "deviation") if centred else ("x_j", "root mean square")
         )
         std = self.add(
-            f"{name}.std",
+            name,
+            "std",
             statistic.capitalize(),
             (self.token,),
             "std",
@@ -211,7 +248,8 @@ class _StackDescriber:
             range="positive",
         )
         return self.add(
-            f"{name}.out",
+            name,
+            "out",
             "Normalized",
             self.vectors,
             "norm",
@@ -223,14 +261,15 @@ class _StackDescriber:
         )
 
     def attention(self, layer: int, kind: str, module: str, vectors: str, source: str) -> str:
-        config, name = self.config, f"{layer}.{kind}"
+        config = self.config
         query, key = self.query_and_key("encoder" if kind == "cross" else self.name)
         kv_head = HEAD if config.n_kv_heads == config.n_heads else KV_HEAD
 
         def project(role: str, head: Axis, tokens: Axis, read: str, purpose: str) -> str:
             letter = role[0].upper()
             return self.add(
-                f"{name}.{role[0]}",
+                kind,
+                role[0],
                 f"{role.capitalize()} ({letter})",
                 (head, tokens, HEAD_DIMENSION),
                 "linear",
@@ -245,7 +284,8 @@ class _StackDescriber:
         def rotated(plain: str) -> str:
             entry = self.entries[plain]
             return self.add(
-                f"{name}.{entry.role[0]}_rot",
+                kind,
+                f"{entry.step}_rot",
                 f"Rotated {entry.role}",
                 entry.axes,
                 "rotate",
@@ -266,18 +306,20 @@ class _StackDescriber:
         divisor = f"{config.fixed_divisor:g}" if config.fixed_divisor else r"\sqrt{d_{\text{head}}}"
         product = rf"\frac{{Q K^\top}}{{{divisor}}}" if config.scale_scores else r"Q K^\top"
         scores = self.add(
-            f"{name}.scores",
+            kind,
+            "scores",
             "Scores",
             (HEAD, query, key),
             "scores",
-            (q, k, f"{self.name}.position_bias") if biased else (q, k),
+            (q, k, tensor_name(self.name, None, "", "position_bias")) if biased else (q, k),
             f"S = {product}" + (" + B" if biased else ""),
             f"How well the query of {{1}} matches the key of {{2}} in head {layer}.{{0}}.",
             role="attention",
             settings=(config.score_divisor,),
         )
         pattern = self.add(
-            f"{name}.pattern",
+            kind,
+            "pattern",
             "Attention pattern",
             (HEAD, query, key),
             "softmax",
@@ -288,7 +330,8 @@ class _StackDescriber:
             range="probability",
         )
         z = self.add(
-            f"{name}.z",
+            kind,
+            "z",
             "Weighted values (Z)",
             (HEAD, query, HEAD_DIMENSION),
             "mix",
@@ -298,7 +341,8 @@ class _StackDescriber:
             role="value",
         )
         return self.add(
-            f"{name}.out",
+            kind,
+            "out",
             "Attention output",
             self.vectors,
             "linear",
@@ -314,7 +358,7 @@ class _StackDescriber:
 
         def neurons(name: str, title: str, *description: Any, **details: Any) -> str:
             axes = (self.token, NEURON)
-            return self.add(f"{layer}.mlp.{name}", title, axes, *description, role="mlp", **details)
+            return self.add("mlp", name, title, axes, *description, role="mlp", **details)
 
         pre = neurons(
             "pre",
@@ -343,7 +387,8 @@ class _StackDescriber:
         else:
             post = neurons("post", f"After {curve}", "activation", (pre,), f"a = {bent}", activity)
         return self.add(
-            f"{layer}.mlp.out",
+            "mlp",
+            "out",
             "Feed-forward output",
             self.vectors,
             "linear",
@@ -362,7 +407,7 @@ class _StackDescriber:
         ) -> str:
             meaning = f"Dimension {{1}} of the final vector for {{0}}, {title.lower()}."
             description = (title, self.vectors, operation, (read,), formula, meaning)
-            return self.add(f"output.{name}", *description, role="output", **more)
+            return self.add("output", name, *description, role="output", **more)
 
         if config.output_transform:
             formula = _affine("u", "x", r"\text{dense}", bias=True)
@@ -393,6 +438,7 @@ class _StackDescriber:
             f"{{0}}.",
             role="output",
             module=f"{table}_table",
+            step="logits",
         )
         self.entries["next_logits"] = Entry(
             "next_logits",
@@ -403,6 +449,7 @@ class _StackDescriber:
             r"\ell_{\text{last}}",
             "The raw score of {0} at the last position.",
             role="output",
+            step="next_logits",
         )
 
 

@@ -27,6 +27,11 @@ def literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
+def tensor_name(stack: str, layer: int | None, sublayer: str, step: str) -> str:
+    """("decoder", 4, "attn", "pattern") is decoder.4.attn.pattern. Empty parts are left out."""
+    return ".".join(str(part) for part in (stack, layer, sublayer, step) if part not in ("", None))
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
@@ -40,6 +45,11 @@ class Entry:
     range: Range = "signed"
     module: str = ""  # the module whose weights it uses
     settings: tuple[float, ...] = ()  # constants of the operation, such as a divisor
+    # The parts that the name is joined from. A tensor that the model does not make has none.
+    stack: str = ""
+    layer: int | None = None
+    sublayer: str = ""
+    step: str = ""
 
     @property
     def sentence(self) -> str:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, Unpack, cast
 
 import torch
 from torch import Tensor
@@ -13,13 +13,14 @@ from transformer.model.attention import attention_scores, masked_softmax, visibi
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
-from transformer.trace.catalogue import catalogue
+from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.rows import Rows
 from transformer.trace.swaps import Swap, Swapped, unswapped
 
 Result = TypeVar("Result")
+LOGITS = ("logits", "next_logits")
 
 
 class Trace:
@@ -61,7 +62,7 @@ class Trace:
 
     def __getitem__(self, name: str) -> Tensor:
         entry = self.entry(name)
-        if name in ("logits", "next_logits") and name not in self._tensors:
+        if name in LOGITS and name not in self._tensors:
             self._tensors.setdefault(name, self.logits_at(slice(None) if name == "logits" else -1))
         if (kept := self._tensors.get(name)) is not None:
             return kept.whole() if isinstance(kept, Rows) else kept
@@ -87,6 +88,10 @@ class Trace:
         if isinstance(kept := self._tensors.get(name), Rows):
             return kept
         return Rows([axis.counts for axis in self.entry(name).axes].index("tokens"), self[name])
+
+    def select(self, **parts: Unpack[Parts]) -> list[Entry]:
+        """The entries with this `stack`, `layer`, `sublayer` or `step`, in computing order."""
+        return self._entries.select(**parts)
 
     def entry(self, name: str) -> Entry:
         if name not in self._entries:
@@ -130,12 +135,13 @@ class Trace:
     def rerouted(self, old: str, new: str, tensors: dict[str, Tensor]) -> "Trace":
         """As if the steps that read `old` had read `new`. `tensors` is what they then made."""
         twin = copy.copy(self)
-        twin._entries = self._entries | {
-            name: replace(entry, inputs=tuple(new if n == old else n for n in entry.inputs))
-            for name, entry in self._entries.items()
+        twin._entries = Catalogue(
+            replace(entry, inputs=tuple(new if n == old else n for n in entry.inputs))
             if old in entry.inputs
-        }
-        kept = {name: t for name, t in self._tensors.items() if not name.endswith("logits")}
+            else entry
+            for entry in self._entries.values()
+        )
+        kept = {name: t for name, t in self._tensors.items() if name not in LOGITS}
         twin._tensors, twin._remembered = kept | tensors, {}
         twin._last_redone = "", torch.empty(0)
         return twin
