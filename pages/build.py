@@ -3,14 +3,15 @@ import streamlit as st
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.block import Block
-from transformer.ui.screen import Screen
-from transformer.ui.source import formula_and_code
-from transformer.ui.views import design
-from transformer.ui.views.break_it import Comparison
+from transformer.ui.bridge import show
+from transformer.ui.state.session import current_scene
+from transformer.ui.bridge.source import formula_and_code
+from transformer.views import design
+from transformer.views.break_it import Comparison
 
-screen = Screen.current()
+scene = current_scene()
 TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it"}
-tab = screen.tab(TABS)
+tab = scene.tab(TABS)
 FLOPS = (
     r"\text{FLOPs per token} \approx 2 \cdot \text{weights in matrices}"
     r" + 4 \cdot \text{length} \cdot d \cdot \text{layers}"
@@ -21,53 +22,53 @@ if tab == "design":
         "Choose the parts of a new model, and watch where its parameters go. It will be "
         "untrained: its numbers are real, but mean nothing yet."
     )
-    screen.heading("Build", look_for, TABS)
+    show(scene.heading("Build", look_for, TABS))
     form, sizes = st.columns(2)
     with form:
-        design.show_presets(screen)
-        design.show_build_button(screen)
-        design.show_form(screen)
+        show(design.presets(scene))
+        show(design.build_button(scene))
+        show(design.form(scene))
     with sizes:
-        design.show_draft_sizing(screen)
-    formula_and_code(screen, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
+        show(design.draft_sizing(scene))
+    formula_and_code(scene, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
 elif tab == "sizing":
-    chooser, config = design.sized_model(screen)
+    chooser, config = design.sized_model(scene)
     look_for = (
         "All of this follows from the config, before a weight is loaded. Attention grows with "
         "the square of the length, and the KV cache in step with it."
     )
-    screen.heading("Build", look_for, TABS, chooser)
+    show(scene.heading("Build", look_for, TABS, chooser))
     parts, growth = st.columns(2)
     with parts:
-        design.show_parts(config)
-        design.show_padding(config, config.vocab_size)
+        show(design.parts(config))
+        show(design.padding(config, config.vocab_size))
     with growth:
-        design.show_growth(config, 300)
-        design.show_flops(config, 220)
-    formula_and_code(screen, [], sizing.parameters_by_part, sizing.flops_per_token, formula=FLOPS)
+        show(design.growth(config, 300))
+        show(design.flops(config, 220))
+    formula_and_code(scene, [], sizing.parameters_by_part, sizing.flops_per_token, formula=FLOPS)
 else:
-    if screen.choices.look == "gradient":
-        screen.part = screen.config.last_stack
-    if screen.choices.look == "order":
-        screen.part = next(iter(screen.config.stacks))
-    comparison = Comparison(screen)
+    if scene.choices.look == "gradient":
+        scene.part = scene.config.last_stack
+    if scene.choices.look == "order":
+        scene.part = next(iter(scene.config.stacks))
+    comparison = Comparison(scene)
     look_for = (
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
         "you restore them."
     )
     scrubbers = (
-        [screen.layer_control(), screen.head_control()] if comparison.look == "attention" else []
+        [scene.layer_control(), scene.head_control()] if comparison.look == "attention" else []
     )
-    stacks = screen.stack_control() if comparison.look in ("attention", "size") else []
-    screen.heading("Build", look_for, TABS, *stacks, *scrubbers)
-    comparison.show_switches()
-    comparison.show_experiments()
-    comparison.show_what_happened()
+    stacks = scene.stack_control() if comparison.look in ("attention", "size") else []
+    show(scene.heading("Build", look_for, TABS, *stacks, *scrubbers))
+    show(comparison.switches())
+    show(comparison.experiments())
+    show(comparison.what_happened())
     for column, side in zip(st.columns(2), comparison.sides, strict=True):
         drawing, guesses = column.columns([2, 1])
         with drawing:
-            comparison.show_picture(side)
+            show(comparison.drawing(side))
         with guesses:
-            comparison.show_prediction(side)
-    names = [screen.name(step) for step in ("attn.scores", "resid_mid", "resid_post")]
-    formula_and_code(screen, names, breaking.without, Block.forward, breaking.gradient_sizes)
+            show(comparison.prediction(side))
+    names = [scene.name(step) for step in ("attn.scores", "resid_mid", "resid_post")]
+    formula_and_code(scene, names, breaking.without, Block.forward, breaking.gradient_sizes)

@@ -1,42 +1,47 @@
 import streamlit as st
 
 from transformer.text.byte_pairs import replay_merges
-from transformer.ui.screen import Screen
-from transformer.ui.source import formula_and_code
-from transformer.ui.views import tokens
+from transformer.ui.bridge import show
+from transformer.ui.state.session import current_scene
+from transformer.ui.bridge.source import formula_and_code
+from transformer.views import tokens
 
-screen = Screen.current()
-screen.part = next(iter(screen.config.stacks))  # the typed text goes to the first stack
+scene = current_scene()
+scene.part = next(iter(scene.config.stacks))  # the typed text goes to the first stack
 TABS = {"split": "This text", "compare": "Compare tokenizers"}
 
-if screen.tab(TABS) == "split":
-    screen.heading(
-        "Tokens",
-        "The model never sees letters, only ids. Click a token to see how its word was built. "
-        + tokens.marks_of(screen),
-        TABS,
+if scene.tab(TABS) == "split":
+    show(
+        scene.heading(
+            "Tokens",
+            "The model never sees letters, only ids. Click a token to see how its word was built. "
+            + tokens.marks_of(scene),
+            TABS,
+        )
     )
-    words = tokens.words_of(screen)
-    screen.focus = tokens.most_built(screen, words)
-    word = tokens.word_at(words, screen.token)
+    words = tokens.words_of(scene)
+    scene.focus = tokens.most_built(scene, words)
+    word = tokens.word_at(words, scene.token)
     left, right = st.columns([6, 5])
     with left:
-        tokens.show_tokens(screen, word)
+        show(tokens.pieces(scene, word))
     with right:
-        tokens.show_building(screen, word)
+        show(tokens.building(scene, word))
 else:
-    screen.heading(
-        "Tokens",
-        "Each model cuts the same text in its own way. Look at what happens to spaces, capitals, "
-        "digits and other scripts.",
-        TABS,
+    show(
+        scene.heading(
+            "Tokens",
+            "Each model cuts the same text in its own way. Look at what happens to spaces, capitals, "
+            "digits and other scripts.",
+            TABS,
+        )
     )
-    tokens.show_comparison(screen)
+    show(tokens.comparison(scene))
 
-tokenizer = type(screen.tokenizer)
-merges = screen.tokenizer.method == "byte-pair encoding"
+tokenizer = type(scene.tokenizer)
+merges = scene.tokenizer.method == "byte-pair encoding"
 formula_and_code(
-    screen,
+    scene,
     [],
     tokenizer.split,
     replay_merges if merges else tokenizer.build_steps,

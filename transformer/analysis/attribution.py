@@ -8,7 +8,8 @@ from torch import Tensor
 
 from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell, Combined, Quantity
+from transformer.analysis.address import Cell
+from transformer.analysis.quantity import Combined, Quantity
 from transformer.model.config import Config
 from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal
 
@@ -74,7 +75,7 @@ class Attribution:
 
     def _add(self, compute: Callable[[], Tensor], *description: Any, **details: Any) -> str:
         entry = Entry(*description, **details)
-        self.numbers.borrow(Quantity(entry, compute))
+        self.numbers.add(Quantity(entry, compute))
         return entry.name
 
     def _between_tokens(self, name: str, title: str, weight: str, meaning: str) -> None:
@@ -92,7 +93,7 @@ class Attribution:
         operation, formula = ("difference", "u_a - u_b") if tokens[1:] else ("same", "u_a")
         axes = (DIMENSION,) if is_table else ONE
         entry = Entry(name, title, axes, operation, (weight,), formula, meaning, role="output")
-        self.numbers.borrow(Combined(entry, compute, operands))
+        self.numbers.add(Combined(entry, compute, operands))
 
     def add_readout(self) -> None:
         """The final norm and the table, folded into one vector. Only the deviation is left."""
@@ -204,7 +205,7 @@ class Attribution:
 
             meaning = f"How much {who} add to {self.subject}, together."
             entry = Entry(name, "Total", ONE, "total", (), r"\textstyle\sum c", meaning, "output")
-            self.numbers.borrow(Combined(entry, compute, lambda _: cells))
+            self.numbers.add(Combined(entry, compute, lambda _: cells))
 
         self.groups = {}
         for group, words in GROUPS.items():
@@ -219,7 +220,7 @@ class Attribution:
                 rows[part.layer].append(part.cell)
         meaning = f"What one part of layer {{0}} adds directly to {self.subject}."
         axes = (Axis("layer"), Axis("head, then feed-forward" if self.config.mlp else "head"))
-        self.numbers.borrow(
+        self.numbers.add(
             Combined(
                 Entry(
                     BY_LAYER, "Direct contributions", axes, "same", (), CREDIT, meaning, "output"

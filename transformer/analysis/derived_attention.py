@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import in_layer
 from transformer.analysis.quantity import Quantity
 from transformer.analysis.words import word_of_each_token
 from transformer.errors import require_whole_number
@@ -105,9 +106,9 @@ def words(numbers: Numbers, name: str, source: str) -> Quantity:
     return Quantity(entry, compute)
 
 
-def between(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def between(numbers: Numbers, name: str, *arguments: str) -> Quantity:
     """between(Q0,Q1,K0,K1,PATTERN): per head, from queries Q0 to Q1 to keys K0 to K1, inclusive."""
-    *ends, source = arguments.split(",", 4)
+    *ends, source = arguments
     q0, q1, k0, k1 = map(int, ends)
     entry = _pattern_entry(numbers, source)
     block = numbers[source].read(slice(None), slice(q0, q1 + 1), slice(k0, k1 + 1))
@@ -128,15 +129,14 @@ def between(numbers: Numbers, name: str, arguments: str) -> Quantity:
     return Quantity(entry, lambda: block.sum(dim=-1).mean(dim=-1))
 
 
-def pooled(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def pooled(numbers: Numbers, name: str, how: str, layer: str, head: str, template: str) -> Quantity:
     """pooled(mean|max,LAYER|all,HEAD|all,PATTERN), where * in PATTERN stands for the layer."""
-    how, layer, head, template = arguments.split(",", 3)
     reduce = REDUCTIONS[how]
-    _, query, key = _pattern_entry(numbers, template.replace("*", "0")).axes
+    _, query, key = _pattern_entry(numbers, in_layer(template, 0)).axes
     config = numbers.trace.config
     layers = range(config.stacks[query.stack])
     sources = tuple(
-        template.replace("*", str(n)) for n in (layers if layer == "all" else [layers[int(layer)]])
+        in_layer(template, n) for n in (layers if layer == "all" else [layers[int(layer)]])
     )
     heads = list(range(config.n_heads)) if head == "all" else [range(config.n_heads)[int(head)]]
 
@@ -166,9 +166,9 @@ def turned_everywhere(vector: Tensor, length: int, config: Config) -> Tensor:
     return rotate(vector.expand(length, -1), rotary_angles(torch.arange(length), config))
 
 
-def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
     """slid(LENGTH,HEAD,QUERY,KEY,ATTENTION): a real query and key, tried at all positions."""
-    *places, attention = arguments.split(",", 4)
+    *places, attention = arguments
     length, head, query, key = map(int, places)
     require_whole_number("length", length, 1, 1024)
     config = numbers.trace.config
@@ -192,6 +192,6 @@ def slid(numbers: Numbers, name: str, arguments: str) -> Quantity:
     )
 
 
-RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
+RECIPES: dict[str, Callable[..., Quantity]] = {
     recipe.__name__: recipe for recipe in (dots, mask, aside, words, between, pooled, slid)
 }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import parse
 from transformer.analysis.prediction import entropy_bits, surprise_bits
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.generation.sampling import Sampling
@@ -30,8 +31,7 @@ def sampling_of(settings: tuple[float, ...]) -> Sampling:
     return Sampling(temperature, int(top_k) or None, top_p)
 
 
-def probabilities(numbers: Numbers, name: str, arguments: str) -> Quantity:
-    temperature, top_k, top_p = arguments.split(",")
+def probabilities(numbers: Numbers, name: str, temperature: str, top_k: str, top_p: str) -> Quantity:
     settings = (float(temperature), int(top_k), float(top_p))
     sampling, logits = sampling_of(settings), numbers["logits"]
     entry = Entry(
@@ -71,7 +71,7 @@ def entropy(numbers: Numbers, name: str, source: str) -> Quantity:
     )
 
 
-def surprise(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def surprise(numbers: Numbers, name: str) -> Quantity:
     entry = Entry(
         name,
         "Surprise",
@@ -112,7 +112,7 @@ def loss(numbers: Numbers, name: str, expected_id: str) -> Quantity:
 def _about_tokens(
     numbers: Numbers,
     name: str,
-    ids: str,
+    ids: tuple[str, ...],
     title: str,
     formula: str,
     meaning: str,
@@ -120,23 +120,23 @@ def _about_tokens(
 ) -> Quantity:
     """[position, 1]: one number from each row of logits. `%s` stands for a token in `meaning`."""
     logits = numbers["logits"]
-    tokens = tuple(range(logits.shape[1])[int(token)] for token in ids.split(","))
+    tokens = tuple(range(logits.shape[1])[int(token)] for token in ids)
     meaning %= tuple(literal(numbers.place(VOCABULARY, token)) for token in tokens)
-    description = (title, logits.entry.axes, name.split("(")[0], ("logits",), formula, meaning)
+    description = (title, logits.entry.axes, parse(name).function, ("logits",), formula, meaning)
     entry = Entry(name, *description, role="output", settings=tokens)
     return RowByRow(entry, (logits.shape[0], 1), lambda at: measure(logits.read(at), *tokens)[None])
 
 
-def lead(numbers: Numbers, name: str, two_ids: str) -> Quantity:
+def lead(numbers: Numbers, name: str, token: str, rival: str) -> Quantity:
     meaning = "How far the logit of %s is above that of %s, at {0}."
     description = ("Logit difference", r"\ell_a - \ell_b", meaning)
-    return _about_tokens(numbers, name, two_ids, *description, lambda row, a, b: row[a] - row[b])
+    return _about_tokens(numbers, name, (token, rival), *description, lambda row, a, b: row[a] - row[b])
 
 
 def log_probability(numbers: Numbers, name: str, token: str) -> Quantity:
     meaning = "The logarithm of the probability of %s at {0}: 0.69 less is half as likely."
     description = ("Log-probability", r"\ln p_a", meaning)
-    return _about_tokens(numbers, name, token, *description, lambda row, a: row.log_softmax(0)[a])
+    return _about_tokens(numbers, name, (token,), *description, lambda row, a: row.log_softmax(0)[a])
 
 
 def rank(numbers: Numbers, name: str, token: str) -> Quantity:
@@ -146,10 +146,10 @@ def rank(numbers: Numbers, name: str, token: str) -> Quantity:
     def place(row: Tensor, a: int) -> Tensor:
         return torch.where(row[a].isnan(), torch.nan, 1.0 + (row > row[a]).sum())
 
-    return _about_tokens(numbers, name, token, *description, place)
+    return _about_tokens(numbers, name, (token,), *description, place)
 
 
-RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
+RECIPES: dict[str, Callable[..., Quantity]] = {
     recipe.__name__: recipe
     for recipe in (probabilities, entropy, surprise, loss, lead, log_probability, rank)
 }

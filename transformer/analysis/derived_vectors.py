@@ -55,16 +55,16 @@ def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:
     return Quantity(describe_weight(name, parameter, values.ndim), lambda: values)
 
 
-def _table_settings(arguments: str) -> tuple[Tensor, int, int]:
-    length, width, base = map(int, arguments.split(","))
+def _table_settings(*arguments: object) -> tuple[Tensor, int, int]:
+    length, width, base = (int(str(argument)) for argument in arguments)
     require_whole_number("length", length, 1, LARGEST_TABLE)
     require_whole_number("width", width, 2, LARGEST_TABLE)
     require_whole_number("base", base, 2, 10**9)
     return torch.arange(length), width, base
 
 
-def sinusoid(numbers: Numbers, name: str, arguments: str) -> Quantity:
-    positions, width, base = _table_settings(arguments)
+def sinusoid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
+    positions, width, base = _table_settings(*arguments)
     meaning = "Dimension {1} of the sinusoidal encoding of position {0}."
     axes = (POSITION, DIMENSION)
     entry = Entry(
@@ -73,12 +73,12 @@ def sinusoid(numbers: Numbers, name: str, arguments: str) -> Quantity:
     return Quantity(entry, lambda: sinusoidal(positions, width, base))
 
 
-def turns(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def turns(numbers: Numbers, name: str, length: str, *sizes: str) -> Quantity:
     """turns(LENGTH,WIDTH,BASE), or turns(LENGTH,own) for this model's angles."""
-    config = numbers.trace.config
-    own = f"{config.d_head},{config.position_base:.0f}"
-    positions, width, base = _table_settings(arguments.replace("own", own))
-    slowdown = (config.rotary_slowdown or ()) if arguments.endswith("own") else ()
+    config, is_own = numbers.trace.config, sizes == ("own",)
+    own = (config.d_head, round(config.position_base))
+    positions, width, base = _table_settings(length, *(own if is_own else sizes))
+    slowdown = (config.rotary_slowdown or ()) if is_own else ()
     meaning = "The cosine of the angle by which pair {1} is turned at position {0}."
     formula = r"\cos\,(i \cdot \text{base}^{-2m/d})"
     axes, settings = (POSITION, Axis("pair")), (width, base, *slowdown)
@@ -87,9 +87,8 @@ def turns(numbers: Numbers, name: str, arguments: str) -> Quantity:
     return Quantity(entry, angles.cos)
 
 
-def cosine(numbers: Numbers, name: str, arguments: str) -> Quantity:
+def cosine(numbers: Numbers, name: str, count: str, source: str) -> Quantity:
     """cosine(ROWS,NAME): how alike the first ROWS rows of a matrix are to one another."""
-    count, source = arguments.split(",", 1)
     rows, _ = numbers[source].entry.axes
     require_whole_number("rows", int(count), 1, LARGEST_TABLE)
     directions = normalize(numbers[source].values[: int(count)], dim=-1)
@@ -180,7 +179,7 @@ def projection(numbers: Numbers, name: str, source: str) -> Quantity:
 
 
 COSINE = r"\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\,\lVert b \rVert}"
-RECIPES: dict[str, Callable[[Numbers, str, str], Quantity]] = {
+RECIPES: dict[str, Callable[..., Quantity]] = {
     recipe.__name__: recipe
     for recipe in (weight, sinusoid, turns, cosine, neighbours, length, standardized, projection)
 }

@@ -1,13 +1,13 @@
 """The logit lens: what the model would say if it stopped early."""
 
 from collections.abc import Callable
-from functools import cache
 
 import torch
 from torch import Tensor
 
-from transformer.analysis.numbers import Numbers, Run
+from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import RowByRow
+from transformer.generation.sampling import Sampling
 from transformer.model.config import Config
 from transformer.model.tap import Tap, untapped, within
 from transformer.model.transformer import Transformer
@@ -46,31 +46,28 @@ def lens_logits(trace: Trace, position: int) -> Tensor:
 def best_guesses(trace: Trace, names: list[str], positions: range) -> list[Tensor]:
     """The likeliest token and its probability, each [stream, position]."""
     vectors = torch.stack([trace[name][positions.start : positions.stop] for name in names])
-    best = trace.network.unembed(read_out(trace.network, vectors)).softmax(dim=-1).max(dim=-1)
+    best = Sampling().probabilities(trace.network.unembed(read_out(trace.network, vectors))).max(-1)
     return [best.indices, best.values]
 
 
-def add_lens(numbers: Numbers, logits_at: Callable[[int], Tensor]) -> None:
-    """Make `lens(4,NAME)` mean NAME as it would be if layer 4 were the last.
+def stopped_after(trace: Trace, logits_at: Callable[[int], Tensor], depth: str) -> Numbers:
+    """The pass as it would be if layer `depth` were the last.
 
     `logits_at` is `lens_logits`, perhaps with a cache around it.
     """
-    trace = numbers.trace
     names = streams(trace.config, trace.config.last_stack)
-
-    @cache
-    def stopped_after(depth: str) -> Run:
-        stream, row, last = names[depth], list(names).index(depth), list(names.values())[-1]
-        if stream == last:
-            return Run(numbers, "After the last layer", trace)
-        tap = Recorder({}, trace.config, length=1)
-        read_out(trace.network, trace[stream], tap)
-        early = Numbers(trace.rerouted(last, stream, tap.tensors))
-        logits = early["logits"]
-        shape = (logits.shape[0], logits.shape[1])
-        early.borrow(RowByRow(logits.entry, shape, lambda position: logits_at(position)[row]))
-        where = "the embeddings" if depth == "embed" else f"layer {depth}"
-        shared = set(trace) - {*tap.tensors, "logits", "next_logits"}
-        return Run(early, f"If the model stopped after {where}", shared)
-
-    numbers.runs["lens"] = stopped_after
+    stream, row, last = names[depth], list(names).index(depth), list(names.values())[-1]
+    if stream == last:
+        return Numbers(trace, "After the last layer", shared=trace)
+    tap = Recorder({}, trace.config, length=1)
+    read_out(trace.network, trace[stream], tap)
+    where = "the embeddings" if depth == "embed" else f"layer {depth}"
+    early = Numbers(
+        trace.rerouted(last, stream, tap.tensors),
+        f"If the model stopped after {where}",
+        shared=set(trace) - {*tap.tensors, "logits", "next_logits"},
+    )
+    logits = early["logits"]
+    shape = (logits.shape[0], logits.shape[1])
+    early.add(RowByRow(logits.entry, shape, lambda position: logits_at(position)[row]))
+    return early

@@ -1,69 +1,57 @@
 """Find any quantity by name: `decoder.4.attn.q`, `weight(token_table.weight)`, `cosine(...)`."""
 
-import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from torch import Tensor
 
 from transformer.analysis import derived_attention, derived_output, derived_vectors
+from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.prediction import logits_row
-from transformer.analysis.quantity import Cell, Index, Quantity, RowByRow
+from transformer.analysis.quantity import Index, Quantity, RowByRow
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.trace.entry import Axis
 from transformer.trace.trace import Trace
 
-# Each takes the Numbers, the full name, and the text between the name's brackets.
-RECIPES: dict[str, Callable[["Numbers", str, str], Quantity]] = {
+# Each takes the Numbers, the full name, and the arguments between the name's brackets.
+Recipe = Callable[..., Quantity]
+RECIPES: dict[str, Recipe] = {
     **derived_vectors.RECIPES,
     **derived_attention.RECIPES,
     **derived_output.RECIPES,
 }
 
 
-class Run(NamedTuple):
-    """Another pass, whose numbers are reached as `second(NAME)` or `without(8.10,NAME)`."""
+class Origin(NamedTuple):
+    """How another pass is reached from the one on show: `second(NAME)`, `without(8.10,NAME)`."""
 
-    numbers: "Numbers"
-    where: str  # how a sentence about one of them starts
-    shared: Container[str] = ()  # the names that mean the same in both passes
-
-
-class Elsewhere(Quantity):
-    """A quantity of another pass. `opening` is its name here, up to its name there."""
-
-    def __init__(self, run: Run, opening: str, inner: str) -> None:
-        self.run, self.opening, self.inner = run, opening, run.numbers[inner]
-        super().__init__(
-            replace(self.inner.entry, name=f"{opening}{inner})"), lambda: self.inner.values
-        )
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.inner.shape
-
-    def read(self, *index: Index) -> Tensor:
-        return self.inner.read(*index)
-
-    def from_here(self, cell: Cell) -> Cell:
-        is_shared = cell.name in self.run.shared or cell.name.startswith("weight(")
-        return cell if is_shared else cell._replace(name=f"{self.opening}{cell.name})")
+    parent: "Numbers"
+    function: str
+    arguments: tuple[str, ...]
 
 
 class Numbers:
-    """The quantities of one trace. It keeps what it makes, so use one per screen and let it go."""
+    """The quantities of one pass. It keeps what it makes, so use one per screen and let it go."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, where: str = "", shared: Container[str] = ()) -> None:
         self.trace = trace
-        self.runs: dict[str, Callable[[str], Run]] = {}  # each is given its argument, if any
+        self.where = where  # of another pass: how a sentence about one of its numbers starts
+        self.shared = shared  # and the names that mean the same in the pass that it came from
+        self.origin: Origin | None = None
+        self.passes: Mapping[str, Callable[..., Numbers]] = {}  # the others, by function
+        self.recipes: Mapping[str, Recipe] = RECIPES
         self._made: dict[str, Quantity] = {}
+        self._others: dict[Origin, Numbers] = {}
 
-    def borrow(self, quantity: Quantity) -> None:
-        """Make a quantity from elsewhere, such as another model's table, known by its name."""
+    def add(self, quantity: Quantity) -> Quantity:
         self._made[quantity.entry.name] = quantity
+        return quantity
+
+    def added(self, name: str) -> Quantity:
+        return self._made[name]
 
     def __getitem__(self, name: str) -> Quantity:
         if name not in self._made:
@@ -71,12 +59,13 @@ class Numbers:
         return self._made[name]
 
     def make(self, name: str) -> Quantity:
-        trace = self.trace
-        if call := re.fullmatch(r"(\w+)\((.*)\)", name):
+        """Without keeping it, for what is large and read once."""
+        trace, (function, arguments) = self.trace, parse(name)
+        if arguments is not None or function in self.recipes:
             try:
-                if call[1] in self.runs:
-                    return self._elsewhere(call[1], call[2])
-                return RECIPES[call[1]](self, name, call[2])
+                if function in self.passes and arguments:
+                    return Elsewhere(name, self.other(function, *arguments[:-1]), arguments[-1])
+                return self.recipes[function](self, name, *arguments or ())
             except (LookupError, ValueError, TypeError, AttributeError) as error:
                 raise InputError(f"There is no quantity {name!r} in this model.") from error
         entry = trace.entry(name)
@@ -85,12 +74,25 @@ class Numbers:
             return RowByRow(entry, shape, lambda position: logits_row(trace, position))
         return Quantity(entry, lambda: trace[name])
 
-    def _elsewhere(self, run: str, arguments: str) -> Elsewhere:
-        first = re.match(r"[\w.]+,", arguments)
-        argument = first[0] if first else ""
-        return Elsewhere(
-            self.runs[run](argument[:-1]), f"{run}({argument}", arguments[len(argument) :]
-        )
+    def other(self, function: str, *arguments: object) -> "Numbers":
+        origin = Origin(self, function, tuple(map(str, arguments)))
+        if origin not in self._others:
+            self._others[origin] = self.passes[function](*origin.arguments)
+            self._others[origin].origin = origin
+        return self._others[origin]
+
+    def outward(self, name: str) -> str:
+        """What one of this pass's names is called in the pass that it came from."""
+        if self.origin is None or name in self.shared or parse(name).function == "weight":
+            return name
+        return call(self.origin.function, *self.origin.arguments, name)
+
+    def address(self, name: str) -> str:
+        """And what it is called in the pass on show, and so in a link."""
+        return self.origin.parent.address(self.outward(name)) if self.origin else name
+
+    def cell(self, name: str, *at: int) -> Cell:
+        return Cell(self.address(name), at)
 
     def value(self, cell: Cell) -> float:
         quantity = self[cell.name]
@@ -114,3 +116,18 @@ class Numbers:
         labels = self.labels(axis)
         repeated = labels.count(labels[at]) > 1
         return quoted(labels[at]) + (f" (number {at})" if repeated else "")
+
+
+class Elsewhere(Quantity):
+    """A quantity of another pass, under its name in this one."""
+
+    def __init__(self, name: str, other: Numbers, inner: str) -> None:
+        self.other, self.inner = other, other[inner]
+        super().__init__(replace(self.inner.entry, name=name), lambda: self.inner.values)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.inner.shape
+
+    def read(self, *index: Index) -> Tensor:
+        return self.inner.read(*index)

@@ -9,11 +9,11 @@ from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
 from transformer.analysis.derived_vectors import COSINE
-from transformer.analysis.numbers import Numbers, Run
-from transformer.analysis.quantity import Cell, Combined
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.address import Cell
+from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
 from transformer.trace.entry import Entry
-from transformer.trace.trace import Trace
 
 Column = tuple[int | None, int | None]  # a position in each sentence; None is a gap
 
@@ -29,14 +29,13 @@ def line_up(first: list[int], second: list[int]) -> list[Column]:
 
 
 class Pair:
-    """Adds `second(NAME)` to the first sentence's numbers, and quantities that compare the two."""
+    """A pass and its `second`, with the quantities that compare the two."""
 
-    def __init__(self, first: Numbers, second: Trace) -> None:
-        self.first, self.second = first, Numbers(second)
-        first.runs["second"] = lambda _: Run(self.second, "In the second sentence")
+    def __init__(self, first: Numbers) -> None:
+        self.first, self.second = first, first.other("second")
         self.columns = {
-            stack: line_up(first.trace.ids_of(stack), second.ids_of(stack))
-            for stack in second.config.stacks
+            stack: line_up(first.trace.ids_of(stack), self.second.trace.ids_of(stack))
+            for stack in first.trace.config.stacks
         }
 
     def partners(self, stack: str) -> list[int]:
@@ -68,7 +67,7 @@ class Pair:
     def minus(self, name: str) -> Tensor:
         return self.first[name].read() - self._lined_up(name)
 
-    def difference(self, name: str) -> str:
+    def difference(self, name: str) -> Combined:
         own = self.first[name].entry
         entry = replace(
             own,
@@ -79,16 +78,9 @@ class Pair:
             meaning=f"{own.meaning} This is the first sentence's minus the second's.",
             range="signed",
         )
-        self.first.borrow(
-            Combined(
-                entry,
-                lambda: self.minus(name),
-                lambda *at: self._operands(name, at),
-            )
-        )
-        return entry.name
+        return Combined(entry, lambda: self.minus(name), lambda *at: self._operands(name, at))
 
-    def likeness(self, name: str) -> str:
+    def likeness(self, name: str) -> Combined:
         """[token]: the cosine between each token's vector and its partner's."""
         entry = Entry(
             f"likeness({name})",
@@ -105,5 +97,4 @@ class Pair:
                 self.first[name].read().double(), self._lined_up(name).double()
             )
 
-        self.first.borrow(Combined(entry, compute, lambda *at: self._operands(name, at)))
-        return entry.name
+        return Combined(entry, compute, lambda *at: self._operands(name, at))

@@ -1,31 +1,15 @@
 """Anything with cells that a page can draw: a traced tensor, a weight, or a result of them."""
 
-import re
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import NamedTuple, cast
+from typing import cast
 
 from torch import Tensor
 
-from transformer.errors import InputError
+from transformer.analysis.address import Cell
 from transformer.trace.entry import Entry
 
 Index = int | slice
-
-
-class Cell(NamedTuple):
-    name: str
-    at: tuple[int, ...]
-
-    def __str__(self) -> str:
-        return f"{self.name}[{','.join(map(str, self.at))}]"
-
-    @classmethod
-    def parse(cls, text: str) -> "Cell":
-        match = re.fullmatch(r"([\w.,()*+-]{1,200})\[(\d{1,9}(?:,\d{1,9}){0,2})\]", text, re.ASCII)
-        if not match:
-            raise InputError("A cell is written like decoder.4.attn.pattern[3,7,1].")
-        return cls(match[1], tuple(map(int, match[2].split(","))))
 
 
 class Quantity:
@@ -52,6 +36,26 @@ class Combined(Quantity):
     ) -> None:
         super().__init__(entry, compute)
         self.operands = operands
+
+
+class CellByCell(Combined):
+    """Each of its cells costs a pass of its own, so only the one that is read is worked out."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        shape: tuple[int, int],
+        cell: Callable[..., Tensor],
+        operands: Callable[..., dict[str, Cell]],
+    ) -> None:
+        self.entry, self._shape, self._cell, self.operands = entry, shape, cell, operands
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    def read(self, *index: Index) -> Tensor:
+        return self._cell(*index)
 
 
 class RowByRow(Quantity):

@@ -4,14 +4,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_max_pool2d
 
+from transformer.views.selection import Suggestion
+from transformer.views.choices import parse_span
 from transformer.analysis import heads
 from transformer.analysis.words import word_of_each_token
 from transformer.trace.entry import Axis
-from transformer.ui import controls, picture
-from transformer.ui.bridge import Description, draw
-from transformer.ui.picture import Picture
-from transformer.ui.screen import Screen, window
+from transformer.views.components import controls, picture
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.picture import Picture
+from transformer.views.scene import Scene, window
 
+TABS = {"heads": "All heads", "steps": "Step by step", "find": "Find the head"}
 THUMBNAIL = 32  # cells a side; a longer text is pooled down to this
 MOST_LINES = 24
 POOLS = {
@@ -30,18 +33,24 @@ SINK_NOTE = (
 class AttentionView:
     """The chosen head's pattern, seen through the visitor's options."""
 
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.numbers, self.choices = screen, screen.numbers, screen.choices
-        self.kind = "cross" if screen.part == "cross" else "attn"
-        self.key_stack = "encoder" if self.kind == "cross" else screen.stack
+    def __init__(self, scene: Scene, words: bool = False, aside: bool = False) -> None:
+        self.scene, self.numbers, self.choices = scene, scene.numbers, scene.choices
+        self.kind, self.key_stack = scene.selection.sublayer, scene.selection.key_stack
+        self.words, self.aside = words, aside
+
+    @classmethod
+    def on_its_tab(cls, scene: Scene) -> "AttentionView":
+        """An option acts only on the tabs that have a switch for it."""
+        tab, choices = scene.tab(TABS), scene.choices
+        return cls(scene, choices.words and tab == "heads", choices.aside and tab != "steps")
 
     def name(self, step: str) -> str:
-        return self.screen.name(f"{self.kind}.{step}")
+        return self.scene.name(self.kind, step)
 
     def in_layer(self, layer: int | str) -> str:
-        name = f"{self.screen.stack}.{layer}.{self.kind}.pattern"
-        name = f"aside({name})" if self.choices.aside else name
-        return f"words({name})" if self.choices.words else name
+        name = f"{self.scene.stack}.{layer}.{self.kind}.pattern"
+        name = f"aside({name})" if self.aside else name
+        return f"words({name})" if self.words else name
 
     def options(self) -> list[Description]:
         choices = self.choices
@@ -57,16 +66,16 @@ class AttentionView:
         """For each token, its row or column in the picture."""
         if axis.counts == "tokens":
             return list(range(len(self.numbers.labels(axis))))
-        return word_of_each_token(self.screen.trace, axis.stack)
+        return word_of_each_token(self.scene.trace, axis.stack)
 
-    def pattern(self, pool: str | None = None) -> Picture:
-        screen, pool = self.screen, pool or self.choices.pool
+    def pattern(self, pool: str = "one") -> Picture:
+        scene = self.scene
         if pool == "one":
-            name, title = self.in_layer(screen.layer), f"Head {screen.layer}.{screen.head}"
-            drawn = picture.matrix(self.numbers, name, screen.head, title=title)
+            name, title = self.in_layer(scene.layer), f"Head {scene.layer}.{scene.head}"
+            drawn = picture.matrix(self.numbers, name, scene.head, title=title)
         else:
-            layer = screen.layer if pool == "heads" else "all"
-            head = screen.head if pool == "layers" else "all"
+            layer = scene.layer if pool == "heads" else "all"
+            head = scene.head if pool == "layers" else "all"
             name = f"pooled({self.choices.by},{layer},{head},{self.in_layer('*')})"
             among = {
                 "heads": f"layer {layer}",
@@ -77,8 +86,8 @@ class AttentionView:
                 self.numbers, name, title=f"{self.choices.by.capitalize()} of {among[pool]}"
             )
         row_of, column_of = map(self.places_of_tokens, self.numbers[name].entry.axes[-2:])
-        visible = screen.trace.visible(screen.stack, self.key_stack)
-        if self.choices.aside:
+        visible = scene.trace.visible(scene.stack, self.key_stack)
+        if self.aside:
             visible[:, 0] = False
             drawn.hidden_as = "masked or set aside"
         seen = torch.zeros(drawn.values.shape, dtype=torch.bool)
@@ -86,18 +95,9 @@ class AttentionView:
         seen[torch.tensor(row_of)[queries], torch.tensor(column_of)[keys]] = True
         picture.with_mask(drawn, seen)
 
-        if self.choices.token < 0 and screen.focus is None:
-            # Chosen once per text, so that the marked row holds still while heads are scrubbed.
-            about = (screen.loaded.key, screen.trace.inputs, screen.stack)
-            if screen.session.kept.get("focus", (None,))[0] != about:
-                screen.session.kept["focus"] = (
-                    about,
-                    row_of.index(heads.strongest_link(drawn.values)[0]),
-                )
-            screen.focus = screen.session.kept["focus"][1]
-        drawn.rows.chosen = row_of[screen.token]
+        drawn.rows.chosen = row_of[scene.token]
         drawn.lights = {
-            "queries": screen.stack,
+            "queries": scene.stack,
             "keys": self.key_stack,
             "row_of": row_of,
             "column_of": column_of,
@@ -106,12 +106,9 @@ class AttentionView:
         return drawn
 
     def habits(self) -> heads.HeadScores:
-        on_text = heads.text_scores(self.screen.trace, self.screen.stack, self.kind)
-        return (
-            on_text
-            if self.kind == "cross"
-            else self.screen.loaded.habits[self.screen.stack] | on_text
-        )
+        on_text = heads.text_scores(self.scene.trace, self.scene.stack, self.kind)
+        on_probe = self.scene.loaded.habits.get(self.scene.stack, {})
+        return on_text if self.kind == "cross" else on_probe | on_text
 
     def thumbnails(self) -> Tensor:
         """[layer, head, query, key] in 255 shades, and 255 for NaN. They are never printed."""
@@ -121,9 +118,9 @@ class AttentionView:
             size = [min(side, THUMBNAIL) for side in pattern.shape[1:]]
             return adaptive_max_pool2d(pattern, size).mul(254).round().nan_to_num(255).byte()
 
-        return self.screen.trace.remember(
+        return self.scene.trace.remember(
             ("thumbnails", self.in_layer("*")),
-            lambda: torch.stack([of_layer(layer) for layer in range(self.screen.depth)]),
+            lambda: torch.stack([of_layer(layer) for layer in range(self.scene.depth)]),
         )
 
     def all_heads(self, height: int) -> Description:
@@ -136,17 +133,29 @@ class AttentionView:
             "name": self.in_layer("*"),
             "shades": thumbnails,
             "shape": [layers, count, rows, columns],
-            "chosen": [self.screen.layer, self.screen.head],
-            "causal": self.screen.config.is_causal(self.key_stack),
+            "chosen": [self.scene.layer, self.scene.head],
+            "causal": self.scene.config.is_causal(self.key_stack),
             "labels": labels,
             "height": height,
         }
 
-    def show_all_heads(self, height: int) -> None:
-        draw("heads", **self.all_heads(height))
+    def heads_grid(self, height: int) -> Description:
+        return describe("heads", **self.all_heads(height))
 
 
-def show_lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") -> None:
+def suggest(scene: Scene) -> Suggestion:
+    """The token that was picked in Find the head, or else the reader of the strongest link."""
+    if (picked := parse_span(scene.choices.queries)) and picked[-1] < len(scene.labels):
+        return Suggestion(picked[-1])
+    view = AttentionView.on_its_tab(scene)
+    drawn = view.pattern(scene.choices.pool if scene.tab(TABS) == "heads" else "one")
+    assert drawn.lights
+    token = drawn.lights["row_of"].index(heads.strongest_link(drawn.values)[0])
+    # Once per text, so that the marked row holds still while heads are scrubbed.
+    return Suggestion(token, holds_while=(scene.loaded.key, scene.trace.inputs, scene.stack))
+
+
+def lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") -> Description:
     """Of a long text: the queries near the chosen one, and the keys that they read most."""
     assert drawn.lights and drawn.rows.labels and drawn.columns.labels
     queries = window(len(drawn.rows.labels), drawn.rows.chosen or 0, MOST_LINES)
@@ -159,7 +168,7 @@ def show_lines(drawn: Picture, height: int, left: str = "Query", right: str = "K
         tokens = [place_of.index(at) for at in places]
         return picture.Side(side.title, side.size, places, labels, stack, side.chosen, tokens)
 
-    draw(
+    return describe(
         "lines",
         values=values[:, keys],
         queries=end(drawn.rows, list(queries), drawn.lights["queries"], drawn.lights["row_of"]),

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-import streamlit as st
 
+from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.model.attention import join_heads
-from transformer.ui import picture, tables
-from transformer.ui.picture import Picture, Side
-from transformer.ui.screen import window
-from transformer.ui.views.attention import AttentionView
+from transformer.views.components import picture, tables
+from transformer.views.components.picture import Picture, Side
+from transformer.views.scene import window
+from transformer.views.attention import AttentionView
 
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000
@@ -17,54 +17,54 @@ PROJECT_HEIGHT, COMPARE_HEIGHT = 222, 276  # the way from Q and K to the pattern
 
 class Steps:
     def __init__(self, view: AttentionView) -> None:
-        self.view, self.screen, self.numbers = view, view.screen, view.numbers
-        self.config, self.head = self.screen.config, self.screen.head
-        self.queries = self.screen.window(MOST_QUERIES)
-        key_count = len(self.screen.trace.ids_of(view.key_stack))
-        self.keys = window(key_count, min(self.screen.token, key_count - 1), 128)
+        self.view, self.scene, self.numbers = view, view.scene, view.numbers
+        self.config, self.head = self.scene.config, self.scene.head
+        self.queries = self.scene.window(MOST_QUERIES)
+        key_count = len(self.scene.trace.ids_of(view.key_stack))
+        self.keys = window(key_count, min(self.scene.token, key_count - 1), 128)
         # Of the last two steps, which are under the fold and may grow with the text.
         self.height = 160 + 14 * min(max(len(self.queries), len(self.keys), 8), 22)
 
     def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
         return picture.matrix(
-            self.numbers, name, *fixed, rows=self.queries, title=title, chosen=self.screen.token
+            self.numbers, name, *fixed, rows=self.queries, title=title, chosen=self.scene.token
         )
 
     def by_key(self, step: str) -> Picture:
         return picture.matrix(
-            self.numbers, self.view.name(step), self.screen.kv_head, rows=self.keys
+            self.numbers, self.view.name(step), self.scene.kv_head, rows=self.keys
         )
 
     def masked(self, drawn: Picture) -> Picture:
         return picture.with_mask(
-            drawn, self.screen.trace.visible(self.screen.stack, self.view.key_stack)
+            drawn, self.scene.trace.visible(self.scene.stack, self.view.key_stack)
         )
 
     def pattern(self, title: str) -> Picture:
         return self.masked(self.by_query(self.view.name("pattern"), self.head, title=title))
 
-    def project(self) -> None:
+    def project(self) -> Views:
         text = "Each token's vector is multiplied by three matrices."
         if self.view.kind == "cross":
             text = "Q comes from the decoder's tokens. K and V come from the encoder's output."
         if self.config.n_kv_heads < self.config.n_heads:
             sharers = self.config.n_heads // self.config.n_kv_heads
-            text += f" {sharers} heads share KV head {self.screen.kv_head}."
+            text += f" {sharers} heads share KV head {self.scene.kv_head}."
         queries: list[Picture | str] = [self.by_query(self.view.name("q"), self.head)]
         keys: list[Picture | str] = [self.by_key("k")]
-        if self.view.name("q_rot") in self.screen.trace:
+        if self.view.name("q_rot") in self.scene.trace:
             text += " Q and K are then turned by their positions."
             queries += ["→", self.by_query(self.view.name("q_rot"), self.head)]
             keys += ["→", self.by_key("k_rot")]
-        tables.step(1, "Ask, offer, carry", text)
-        picture.show(*queries, *keys, self.by_key("v"), height=PROJECT_HEIGHT)
+        yield tables.step(1, "Ask, offer, carry", text)
+        yield picture.row(*queries, *keys, self.by_key("v"), height=PROJECT_HEIGHT)
 
-    def compare(self) -> None:
+    def compare(self) -> Views:
         name, config = self.view.name("scores"), self.config
         changes = (
             [f"÷ {config.fixed_divisor or f'√{config.d_head}'}"] if config.scale_scores else []
         )
-        changes += ["+ distance bias"] * (len(self.screen.trace.entry(name).inputs) > 2)
+        changes += ["+ distance bias"] * (len(self.scene.trace.entry(name).inputs) > 2)
         dots = self.by_query(f"dots({name})", self.head, title="Q · K")
         scaled = self.by_query(name, self.head, title=" ".join(changes) or "Not scaled")
         masked = self.masked(
@@ -81,56 +81,49 @@ class Steps:
             if config.is_causal(self.view.key_stack)
             else "Nothing is masked here, "
         )
-        tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
-        picture.show(
+        yield tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
+        yield picture.row(
             dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=COMPARE_HEIGHT
         )
 
-    def gather(self) -> None:
-        tables.step(
+    def gather(self) -> Views:
+        yield tables.step(
             3,
             "Gather",
             "Each token takes a blend of the values, weighted by its row of the pattern.",
         )
         pattern, z = self.pattern("Pattern"), self.by_query(self.view.name("z"), self.head)
-        picture.show(pattern, "×", self.by_key("v"), "=", z, height=self.height)
+        yield picture.row(pattern, "×", self.by_key("v"), "=", z, height=self.height)
 
-    def join(self) -> None:
+    def about_joining(self) -> Description:
+        text = (
+            f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one "
+            "matrix mixes them."
+        )
+        return tables.step(4, "Join", text)
+
+    def join(self) -> list[Description]:
         d_head, z = self.config.d_head, self.view.name("z")
         own = range(self.head * d_head, (self.head + 1) * d_head)
         values = join_heads(self.numbers[z].read())[list(self.queries)]
         width = values.shape[1]
         joined = replace(
             self.by_query(z, self.head, title="Heads joined"),
-            shape=f"[{len(self.screen.labels)}, {width}]",
+            shape=f"[{len(self.scene.labels)}, {width}]",
             values=values,
             columns=Side("head × head dimension", width, range(width)),
             scale=picture.scale_for(values, "signed", skip_first_row=True),
             heads_across=d_head,
             outline=(own.start, own.stop),
         )
-        weight = f"weight({self.screen.trace.entry(self.view.name('out')).module}.weight)"
+        weight = f"weight({self.scene.trace.entry(self.view.name('out')).module}.weight)"
         inputs = None if width * self.config.d_model <= MOST_WEIGHTS else own
         output_matrix = picture.matrix(
             self.numbers, weight, columns=inputs, flip=True, title="Output matrix"
         )
-        text = (
-            f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one "
-            "matrix mixes them."
-        )
-        tables.step(4, "Join", text)
         # Three views, so that the large, unchanging matrix is not sent again with every key press.
-        drawn = (joined, output_matrix, self.by_query(self.view.name("out")))
-        for column, sign, item in zip(
-            st.columns([9, 8, 9]), ([], ["×"], ["="]), drawn, strict=True
-        ):
-            with column:
-                picture.show(*sign, item, height=self.height)
-
-
-def show(view: AttentionView) -> None:
-    steps = Steps(view)
-    steps.project()
-    steps.compare()
-    steps.gather()
-    steps.join()
+        return [
+            picture.row(joined, height=self.height),
+            picture.row("×", output_matrix, height=self.height),
+            picture.row("=", self.by_query(self.view.name("out")), height=self.height),
+        ]

@@ -2,59 +2,64 @@
 
 from functools import partial
 
+from transformer.analysis.address import call, parse
+from transformer.views.choices import Choices
+from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.analysis.numbers import Numbers
 from transformer.trace.catalogue import stack_output
 from transformer.trace.inputs import Inputs, padded
 from transformer.trace.recording import record_batch
 from transformer.trace.trace import Trace
-from transformer.ui import picture, prompt, tables
-from transformer.ui.explaining import in_trace
-from transformer.ui.library import LIBRARY
-from transformer.ui.picture import Picture
-from transformer.ui.screen import Screen
+from transformer.views.components import picture, tables
+from transformer.views import prompt
+from transformer.views.components.picture import Picture
+from transformer.views.scene import Scene
 
 MOST_SENTENCES = 4
 MOST_TOKENS = 40
 
 
-class Batch:
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.loaded = screen, screen.loaded
-        self.notes: list[str] = []
-        lines = [
-            line
-            for line in [screen.choices.text, *screen.choices.batch.split("\n")]
-            if line.strip()
-        ]
-        if len(lines) > MOST_SENTENCES:
-            self.notes.append(f"Only the first {MOST_SENTENCES} sentences are shown.")
-        self.alone = [self.read(line) for line in lines[:MOST_SENTENCES] or [screen.choices.text]]
-        model, batch = self.loaded.model, padded(self.alone, screen.tokenizer.pad_id or 0)
-        traces = LIBRARY.remembered(
-            self.loaded, tuple(batch), lambda network: record_batch(network, model.tokenizer, batch)
-        )
-        self.numbers = [Numbers(trace) for trace in traces]
-        self.sentence = min(screen.choices.sentence, len(traces) - 1)
-        self.height = 412 - 36 * len(traces)  # what the rows of ids leave of the screen
-        screen.traces = [partial(Numbers, trace) for trace in traces]
+def _sentences(scene: Scene, notes: list[str]) -> list[Inputs]:
+    loaded, choices = scene.loaded, scene.choices
+    lines = [line for line in [choices.text, *choices.batch.split("\n")] if line.strip()]
+    if len(lines) > MOST_SENTENCES:
+        notes.append(f"Only the first {MOST_SENTENCES} sentences are shown.")
 
-    def read(self, line: str) -> Inputs:
-        source = prompt.source_inputs(
-            self.loaded, line, self.screen.choices.language, self.notes, MOST_TOKENS
-        )
-        return prompt.with_target(
-            self.loaded, source, prompt.translation(self.loaded, source)[:MOST_TOKENS]
-        )
+    def read(line: str) -> Inputs:
+        source = prompt.source_inputs(loaded, line, choices.language, notes, MOST_TOKENS)
+        return prompt.with_target(loaded, source, prompt.translation(loaded, source)[:MOST_TOKENS])
+
+    return [*map(read, lines[:MOST_SENTENCES] or [choices.text])]
+
+
+def in_batch(scene: Scene, sentence: str) -> Numbers:
+    batch = padded(_sentences(scene, []), scene.tokenizer.pad_id or 0)
+    traces = scene.loaded.compute(tuple(batch), lambda on: record_batch(on, scene.tokenizer, batch))
+    return Numbers(traces[int(sentence)], f"In sentence {sentence} of the batch")
+
+
+def numbered_pass(choices: Choices, number: int, name: str) -> str:
+    is_placed = choices.view != "batch" or parse(name).function in ("batch", "weight")
+    return name if is_placed else call("batch", number, name)
+
+
+class Batch:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.notes = scene, list[str]()
+        self.alone = _sentences(scene, self.notes)
+        self.numbers = [scene.numbers.other("batch", row) for row in range(len(self.alone))]
+        self.sentence = min(scene.choices.sentence, len(self.alone) - 1)
+        self.height = 412 - 36 * len(self.alone)  # what the rows of ids leave of the screen
 
     def largest_change(self) -> float:
         """How far any real token's final vector is from what it is when its sentence runs alone."""
-        name, largest = stack_output(self.screen.config, "decoder"), 0.0
+        name, largest = stack_output(self.scene.config, "decoder"), 0.0
         for inputs, numbers in zip(self.alone, self.numbers, strict=True):
-            alone = LIBRARY.run(self.loaded, inputs).trace[name]
+            alone = self.scene.loaded.trace(inputs)[name]
             largest = max(largest, float((numbers[name].read()[: len(alone)] - alone).abs().max()))
         return largest
 
-    def show_ids(self, stack: str) -> None:
+    def ids(self, stack: str) -> Description:
         def chips(trace: Trace) -> list[dict[str, object]]:
             ids, real = trace.ids_of(stack), trace.real(stack).tolist()
             roles = dict.fromkeys(trace.tokenizer.end_ids, "end") | {
@@ -71,36 +76,34 @@ class Batch:
             ]
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
-        tables.chips(
+        return tables.chips(
             f"The {stack} reads [B, T] = [{len(rows)}, {len(rows[0])}]",
             *rows,
             height=300,
             look="grid",
         )
 
-    def show_tensor(self, stack: str) -> None:
-        name, slabs = f"{stack}.0.resid_pre", []
-        for row, numbers in enumerate(self.numbers):
-            slab = picture.matrix(numbers, name, title=f"Sentence {row}")
-            slab.name = in_trace(row, name)
-            slabs.append(slab)
+    def tensor(self, stack: str) -> Views:
+        slabs = [
+            picture.matrix(numbers, f"{stack}.0.resid_pre", title=f"Sentence {row}")
+            for row, numbers in enumerate(self.numbers)
+        ]
         picture.share_scale(*slabs)
         shape = ", ".join(map(str, (len(slabs), *slabs[0].values.shape)))
-        tables.step(
+        yield tables.step(
             1,
             f"One tensor, [B, T, D] = [{shape}]",
             "Padding gets vectors too.",
         )
-        picture.show(*slabs, height=self.height)
+        yield picture.row(*slabs, height=self.height)
 
     def mask(self, queries: str, keys: str, title: str) -> Picture:
         numbers = self.numbers[self.sentence]
         name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
         drawn = picture.matrix(numbers, f"mask({name})", title=title)
-        drawn.name = in_trace(self.sentence, drawn.name)
         return picture.with_mask(drawn, drawn.values > 0)
 
-    def show_masks(self, stack: str) -> None:
+    def masks(self, stack: str) -> Views:
         if stack == "encoder":
             masks = [self.mask("encoder", "encoder", "Encoder: padding mask")]
         else:
@@ -108,5 +111,5 @@ class Batch:
                 self.mask("decoder", "decoder", "Causal and padding masks"),
                 self.mask("decoder", "encoder", "Cross: padding mask"),
             ]
-        tables.step(2, f"The masks of sentence {self.sentence}", "")
-        picture.show(*masks, height=self.height)
+        yield tables.step(2, f"The masks of sentence {self.sentence}", "")
+        yield picture.row(*masks, height=self.height)

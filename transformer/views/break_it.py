@@ -5,22 +5,23 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from transformer.model.config import Config
+from transformer.trace.trace import Trace
+from transformer.views.models import BUILT
 from transformer.analysis import breaking
 from transformer.analysis.breaking import SWITCHES
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell, call
 from transformer.text.labels import quoted
 from transformer.trace.catalogue import stack_output
-from transformer.ui import charts, controls, picture, tables
-from transformer.ui.bridge import Description, draw
-from transformer.ui.choices import ANIMAL
-from transformer.ui.controls import button, choose
-from transformer.ui.explaining import in_trace
-from transformer.ui.library import BUILT, LIBRARY
-from transformer.ui.loaded import Loaded
-from transformer.ui.recipe import Recipe
-from transformer.ui.screen import Screen
+from transformer.views.components import charts, controls, picture, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.choices import ANIMAL, Choices
+from transformer.views.components.controls import button, choose
+from transformer.views.models import LoadedModel
+from transformer.views.choices.recipe import Recipe
+from transformer.views.scene import Scene
 
 LOOKS = {
     "attention": "Attention",
@@ -53,38 +54,44 @@ EXPERIMENTS = {
 }
 
 
+def part(choices: Choices, config: Config) -> str:
+    stacks = {"gradient": config.last_stack, "order": next(iter(config.stacks))}
+    return stacks.get(choices.look, choices.part)
+
+
+def numbered_pass(choices: Choices, number: int, name: str) -> str:
+    name = call("reversed", name) if number > 1 else name
+    return call("unbroken", name) if number % 2 else name
+
+
+def gradient_sizes(loaded: LoadedModel, trace: Trace) -> list[float]:
+    key = ("gradients", trace.inputs)
+    return loaded.compute(key, lambda on: breaking.gradient_sizes(trace.using(on)))
+
+
 @dataclass(frozen=True)
 class Side:
-    """Before or after. `number` and `number + 2` are its traces, read forwards and backwards."""
-
     title: str
-    loaded: Loaded
+    loaded: LoadedModel
     numbers: Numbers
-    number: int
+    colour: str
+
+    @property
+    def backwards(self) -> Numbers:
+        return self.numbers.other("reversed")
 
 
 class Comparison:
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.look, self.off = screen, screen.choices.look, screen.loaded.off
-        whole = screen.loaded.unbroken
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.look, self.off = scene, scene.choices.look, scene.loaded.off
         gone = " and ".join(SWITCHES[name].title for name in self.off)
         self.gone = f"Without {gone}" if gone else "With every part in place"
-        before = Side("Before", whole, Numbers(LIBRARY.run(whole, screen.trace.inputs).trace), 1)
-        self.sides = (before, Side("After", screen.loaded, screen.numbers, 0))
-        after = self.sides[1]
-        screen.traces = [
-            lambda: after.numbers,
-            lambda: before.numbers,
-            lambda: self.backwards(after),
-            lambda: self.backwards(before),
-        ]
+        self.sides = (
+            Side("Before", scene.loaded.unbroken, scene.numbers.other("unbroken"), charts.ACCENT),
+            Side("After", scene.loaded, scene.numbers, charts.POSITIVE),
+        )
 
-    def backwards(self, side: Side) -> Numbers:
-        inputs = side.numbers.trace.inputs
-        ids = tuple(inputs.ids[at] for at in breaking.reversal(side.numbers.trace))
-        return Numbers(LIBRARY.run(side.loaded, replace(inputs, ids=ids)).trace)
-
-    def show_switches(self) -> None:
+    def switches(self) -> Description:
         config, switches, reasons = self.sides[0].loaded.model.config, [], []
         for name, switch in SWITCHES.items():
             is_off = name in self.off
@@ -97,39 +104,32 @@ class Comparison:
             )
             switches.append(control | {"pressed": is_off})
             reasons += [] if switch.applies(config) else [switch.why_not]
-        controls.row(*switches, *map(controls.remark, reasons))
+        return controls.row(*switches, *map(controls.remark, reasons))
 
-    def show_experiments(self) -> None:
-        controls.row(
+    def experiments(self) -> Description:
+        return controls.row(
             controls.segments("Look at", "look", self.look, LOOKS),
             controls.remark("Ready-made:"),
             *(button(title, event) for title, event in EXPERIMENTS.items()),
         )
 
     def lengths(self) -> list[Cell]:
-        layers = range(self.screen.depth)
+        layers = range(self.scene.depth)
         return [
-            Cell(f"length({self.screen.stack}.{layer}.resid_post)", (self.screen.token,))
+            Cell(f"length({self.scene.stack}.{layer}.resid_post)", (self.scene.token,))
             for layer in layers
         ]
 
-    def gradients(self, side: Side) -> list[float]:
-        trace = side.numbers.trace
-        return trace.remember(
-            "gradients",
-            lambda: LIBRARY.work(side.loaded, lambda on: breaking.gradient_sizes(trace.using(on))),
-        )
-
     def measure(self, side: Side) -> str:
         """The end of the sentence that `show_what_happened` begins."""
-        screen, numbers = self.screen, side.numbers
+        scene, numbers = self.scene, side.numbers
         if self.look == "order":
-            change = breaking.order_effect(numbers.trace, self.backwards(side).trace)
+            change = breaking.order_effect(numbers.trace, side.backwards.trace)
             if change < 1e-3:
                 return "gives the very same vectors, in another order"
             return f"changes their vectors by up to {change:.3g}"
         if self.look == "gradient":
-            sizes = self.gradients(side)
+            sizes = self.curve(side)
             first, last = sizes[0], sizes[-1]
             if not (math.isfinite(first) and math.isfinite(last)):
                 return "overflows into NaN"
@@ -144,49 +144,49 @@ class Comparison:
             if finite < len(lengths):
                 return f"grows until it overflows in layer {finite}"
             return f"ends with length {lengths[-1]:.3g}"
-        pattern = numbers[screen.name("attn.pattern")].read(screen.head)
-        if "mask" in self.off and screen.stack == "decoder":
+        pattern = numbers[scene.name("attn", "pattern")].read(scene.head)
+        if "mask" in self.off and scene.stack == "decoder":
             return (
                 f"gives {pattern.triu(1).sum(dim=-1).mean():.0%} of its attention to later tokens"
             )
         return f"gives {pattern.amax(dim=-1).mean():.0%} of each row to one token, on average"
 
-    def show_what_happened(self) -> None:
-        screen = self.screen
+    def what_happened(self) -> Description:
+        scene = self.scene
         subject = {
             "order": "reversing the words",
             "gradient": "the gradient",
-            "size": f"the vector for {screen.token_name}",
-            "attention": f"head {screen.layer}.{screen.head}",
+            "size": f"the vector for {scene.token_name}",
+            "attention": f"head {scene.layer}.{scene.head}",
         }[self.look]
         before, after = (self.measure(side).replace("nan", "NaN") for side in self.sides)
         ending = f"; before, it {before}." if self.off else ". Now take something away."
-        draw("finding", text=f"{self.gone}, {subject} {after}{ending}{self.caveat()}")
+        return describe("finding", text=f"{self.gone}, {subject} {after}{ending}{self.caveat()}")
 
     def caveat(self) -> str:
         """Why a result is not the textbook one."""
-        config = self.screen.config
-        if self.look == "order" and "positions" in self.off and config.is_causal(self.screen.stack):
+        config = self.scene.config
+        if self.look == "order" and "positions" in self.off and config.is_causal(self.scene.stack):
             return " The causal mask still gives the order away: take it away too."
         if self.look == "gradient" and "residual" in self.off and config.norm != "none":
             return " The norms rescale it, so here it can grow as well as fade."
         return ""
 
-    def show_picture(self, side: Side) -> None:
-        screen, name = self.screen, self.screen.name("attn.pattern")
+    def drawing(self, side: Side) -> Description:
+        scene, name = self.scene, self.scene.name("attn", "pattern")
         if self.look == "attention":
-            near = screen.window(MOST_TOKENS)
+            near = scene.window(MOST_TOKENS)
             drawn = picture.matrix(
-                side.numbers, name, screen.head, rows=near, columns=near, title=side.title
+                side.numbers, name, scene.head, rows=near, columns=near, title=side.title
             )
-            picture.with_mask(drawn, side.numbers.trace.visible(screen.stack, screen.stack))
-            picture.show(replace(drawn, name=in_trace(side.number, name)), height=HEIGHT)
+            picture.with_mask(drawn, side.numbers.trace.visible(scene.stack, scene.stack))
+            return picture.row(drawn, height=HEIGHT)
         elif self.look == "order":
-            self.show_orders(side)
+            return self.orders(side)
         else:
-            self.show_curve(side)
+            return self.curve_chart(side)
 
-    def show_orders(self, side: Side) -> None:
+    def orders(self, side: Side) -> Description:
         config = side.loaded.model.config
         name, count = stack_output(config, next(iter(config.stacks))), len(side.numbers.trace.ids)
         shown, columns = min(count, MOST_TOKENS // 3), range(min(DIMENSIONS, config.d_model))
@@ -198,28 +198,24 @@ class Comparison:
             title=f"{side.title}: final vectors",
         )
         turned = picture.matrix(
-            self.backwards(side),
+            side.backwards,
             name,
             rows=sorted(breaking.reversal(side.numbers.trace)[:shown]),
             columns=columns,
             title="The same words, reversed",
         )
-        typed.name, turned.name = in_trace(side.number, name), in_trace(side.number + 2, name)
         picture.share_scale(typed, turned)
-        picture.show_stacked(typed, turned, height=HEIGHT // 2 - 3)
+        return picture.stack(typed, turned, height=HEIGHT // 2 - 3)
 
     def curve(self, side: Side) -> list[float]:
         if self.look == "gradient":
-            return self.gradients(side)
+            return gradient_sizes(side.loaded, side.numbers.trace)
         return [side.numbers.value(cell) for cell in self.lengths()]
 
-    def show_curve(self, side: Side) -> None:
-        values, colour = self.curve(side), charts.POSITIVE if side.number == 0 else charts.ACCENT
-        cells = (
-            []
-            if self.look == "gradient"
-            else [cell._replace(name=in_trace(side.number, cell.name)) for cell in self.lengths()]
-        )
+    def curve_chart(self, side: Side) -> Description:
+        values, colour = self.curve(side), side.colour
+        lengths = self.lengths() if self.look == "size" else []
+        cells = [side.numbers.cell(cell.name, *cell.at) for cell in lengths]
         both = torch.tensor(
             [value for each in self.sides for value in self.curve(each)], dtype=torch.float64
         ).log10()
@@ -267,28 +263,24 @@ class Comparison:
             "title": f"layer ({len(values)})"
             + (": it flows from right to left" if self.look == "gradient" else "")
         }
-        charts.chart(f"curve-{side.number}", side.title, data, x, y, HEIGHT)
+        return charts.chart(f"curve-{int(side.title == 'Before')}", side.title, data, x, y, HEIGHT)
 
-    def show_prediction(self, side: Side) -> None:
-        screen = self.screen
-        if not screen.config.predicts:
+    def prediction(self, side: Side) -> Views:
+        scene = self.scene
+        if not scene.config.predicts:
             return
-        position = (
-            screen.token
-            if screen.stack == screen.config.last_stack
-            else len(screen.trace.target_ids) - 1
-        )
+        position = scene.selection.tokens[scene.config.last_stack]
         probabilities = side.numbers[PROBABILITIES].read(position)
         if not probabilities.isfinite().all():
-            tables.table("No guess: all NaN", [], [], HEIGHT)
+            yield tables.table("No guess: all NaN", [], [], HEIGHT)
             return
         best = probabilities.topk(min(CANDIDATES, len(probabilities)))
         rows = [
             tables.row(
-                tables.token(screen.tokenizer.label(token)),
-                tables.traced(side.numbers, PROBABILITIES, position, token, trace=side.number),
+                tables.token(scene.tokenizer.label(token)),
+                tables.traced(side.numbers, PROBABILITIES, position, token),
             )
             for token in best.indices.tolist()
         ]
-        at = quoted(screen.trace.labels_of(screen.config.last_stack)[position])
-        tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT)
+        at = quoted(scene.trace.labels_of(scene.config.last_stack)[position])
+        yield tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT)

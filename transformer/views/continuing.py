@@ -1,56 +1,68 @@
-"""Add a predicted token to the text."""
+"""Add tokens to the prompt. What is added is ids, so it is the very token that was clicked."""
+
+from collections.abc import Sequence
 
 from transformer.text.labels import quoted
-from transformer.ui import prompt, tables
-from transformer.ui.bridge import Description
-from transformer.ui.controls import choose
-from transformer.ui.screen import Screen
+from transformer.views.choices import spell_ids
+from transformer.views.components import tables
+from transformer.views.components.controls import choose
+from transformer.views.components.description import Description
+from transformer.views.scene import Scene
 
 
-def obstacle(screen: Screen, position: int, token: int) -> str:
-    """Why this token cannot go into the text, or nothing if it can."""
-    tokenizer = screen.tokenizer
-    if not screen.config.decoder_layers and screen.trace.ids[position] != tokenizer.mask_id:
+def obstacle(scene: Scene, position: int, token: int) -> str:
+    """Why this token cannot go into the prompt, or nothing if it can."""
+    tokenizer = scene.tokenizer
+    if not scene.config.decoder_layers and scene.trace.ids[position] != tokenizer.mask_id:
         return "An encoder fills in gaps, and there is no [MASK] in this place."
     if token >= tokenizer.size:
         return "This output row has no token."
-    if screen.config.has_cross_attention and token in tokenizer.end_ids:
+    if scene.config.has_cross_attention and token in tokenizer.end_ids:
         return "This token ends the sentence."
-    if screen.config.decoder_layers and position + 1 >= prompt.token_limit(screen.loaded):
+    if scene.config.decoder_layers and position + 1 >= scene.loaded.token_limit:
         return "The context is full."
-    try:
-        text = tokenizer.piece(token).decode()
-    except UnicodeDecodeError:
-        return "This is only part of a character, so it cannot be typed."
-    return "A text box cannot hold this character." if set(text) & {"\r", "\0"} else ""
+    return ""
 
 
-def with_token(screen: Screen, position: int, token: int) -> Description:
+def _prompt(scene: Scene, text: str, ids: Sequence[int]) -> Description:
+    text = text.replace("\r", "").replace("\0", "")  # a text box cannot hold these
+    is_enough = scene.tokenizer.encode(text) == list(ids)  # then the link can do without the ids
+    return choose(text=text, ids="" if is_enough else spell_ids(ids))
+
+
+def decoder_reading(scene: Scene, ids: Sequence[int]) -> Description:
+    """The event after which the decoder has read these tokens."""
+    tokenizer = scene.tokenizer
+    if not scene.config.has_cross_attention:
+        return _prompt(scene, tokenizer.as_typed(ids), ids)
+    # A target's last token is never read, so one closes it.
+    written = [token for token in ids[1:] if token not in tokenizer.end_ids]
+    target = [*written, *(tokenizer.end_ids[:1] or ids[:1])]
+    return choose(target=tokenizer.as_typed(target).strip(), target_ids=spell_ids(target))
+
+
+def with_token(scene: Scene, position: int, token: int) -> Description:
     """The event that puts `token` after `position` or, in an encoder, in its place."""
-    tokenizer, trace, config = screen.tokenizer, screen.trace, screen.config
-    if config.has_cross_attention:
-        return choose(
-            target=tokenizer.as_typed([*trace.target_ids[1 : position + 1], token]), appended=True
-        )
-    if not config.decoder_layers:
-        # In the text itself: the tokens have lost its capitals and spacing.
-        mask, before = (
-            tokenizer.label(trace.ids[position]),
-            trace.ids[: position + 1].count(trace.ids[position]),
-        )
-        parts, word = screen.choices.text.split(mask), tokenizer.continuation([token]).strip()
-        return choose(text=mask.join(parts[:before]) + word + mask.join(parts[before:]))
-    return choose(text=tokenizer.as_typed([*trace.ids[: position + 1], token]))
+    tokenizer, ids = scene.tokenizer, scene.trace.ids_of(scene.config.last_stack)
+    if scene.config.decoder_layers:
+        return decoder_reading(scene, [*ids[: position + 1], token])
+    # In the text itself: the tokens have lost its capitals and spacing.
+    mask, before = tokenizer.label(ids[position]), ids[: position + 1].count(ids[position])
+    parts, piece = scene.choices.text.split(mask), tokenizer.piece(token).decode(errors="ignore")
+    start, end = mask.join(parts[:before]), mask.join(parts[before:])
+    is_word = piece.startswith(" ") or token in tokenizer.special_ids
+    text = (start if is_word else start.rstrip()) + piece.strip() + end
+    return _prompt(scene, text, [*ids[:position], token, *ids[position + 1 :]])
 
 
-def button(screen: Screen, position: int, token: int) -> Description:
-    name = quoted(screen.tokenizer.label(token))
-    if not screen.config.decoder_layers:
+def button(scene: Scene, position: int, token: int) -> Description:
+    name = quoted(scene.tokenizer.label(token))
+    if not scene.config.decoder_layers:
         label, hint = "Fill in", f"Put {name} in this place"
-    elif position == len(screen.trace.ids_of("decoder")) - 1:
+    elif position == len(scene.trace.ids_of("decoder")) - 1:
         label, hint = "Append", f"Append {name}"
     else:
         label, hint = "Branch", f"Drop the rest of the text and go on with {name}"
-    if why_not := obstacle(screen, position, token):
+    if why_not := obstacle(scene, position, token):
         return tables.action(label, None, why_not)
-    return tables.action(label, with_token(screen, position, token), hint)
+    return tables.action(label, with_token(scene, position, token), hint)

@@ -3,17 +3,16 @@
 import contextlib
 from dataclasses import replace
 
+from transformer.views.models import BUILT, TRAINED
 from transformer.analysis import sizing
 from transformer.checkpoints.memory import size_in_words
 from transformer.errors import InputError
 from transformer.model.config import Config
-from transformer.ui import charts, controls, tables, variants
-from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import button, choose
-from transformer.ui.library import BUILT, LIBRARY, TRAINED
-from transformer.ui.model_choice import notice
-from transformer.ui.recipe import PRESETS, Recipe
-from transformer.ui.screen import Screen
+from transformer.views.components import charts, controls, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.controls import button, choose, notice
+from transformer.views.choices.recipe import PRESETS, Recipe
+from transformer.views.scene import Scene
 
 LENGTHS = [2**power for power in range(3, 18)]
 SHORT_TEXT = 16
@@ -35,14 +34,14 @@ OPTIONS = {
 }
 
 
-def draft_of(screen: Screen) -> Recipe:
-    return Recipe.parse(screen.choices.draft)
+def draft_of(scene: Scene) -> Recipe:
+    return Recipe.parse(scene.choices.draft)
 
 
-def show_presets(screen: Screen) -> None:
-    name, whole = screen.choices.model, screen.loaded.unbroken
+def presets(scene: Scene) -> Description:
+    name, whole = scene.choices.model, scene.loaded.unbroken
     if name == BUILT:
-        current = Recipe.parse(screen.choices.recipe)
+        current = Recipe.parse(scene.choices.recipe)
         twin = replace(current, seed=current.seed + 1)
     else:
         twin = Recipe.twin_of(name, whole.model.config)
@@ -55,12 +54,12 @@ def show_presets(screen: Screen) -> None:
     if name == TRAINED:  # a design cannot borrow from one visitor's run, but the run has a step 0
         events.popitem()
         events["Its earliest snapshot"] = choose(snapshot=0)
-    controls.row(*(button(title, event) for title, event in events.items()))
+    return controls.row(*(button(title, event) for title, event in events.items()))
 
 
-def show_form(screen: Screen) -> None:
-    draft = draft_of(screen)
-    lenders = {name: f"{source.title}'s" for name, source in variants.lenders().items()}
+def form(scene: Scene) -> Description:
+    draft = draft_of(scene)
+    lenders = {name: f"{source.title}'s" for name, source in scene.loaded.models.on_disk().items()}
     options = OPTIONS | {
         "tokenizer": {draft.tokenizer: draft.tokenizer} | {"words": "Whole words"} | lenders
     }
@@ -71,7 +70,7 @@ def show_form(screen: Screen) -> None:
     def number(label: str, name: str) -> Description:
         return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
 
-    draw(
+    return describe(
         "controls",
         look="form",
         controls=[
@@ -94,16 +93,16 @@ def show_form(screen: Screen) -> None:
     )
 
 
-def show_build_button(screen: Screen) -> None:
-    draft = draft_of(screen)
+def build_button(scene: Scene) -> Description:
+    draft = draft_of(scene)
     try:
-        variants.require_buildable(draft)
+        draft.buildable(scene.loaded.models)
     except InputError as refusal:
         line = notice(
             str(refusal), button("Build", {}, primary=True, disabled=True), tone="problem"
         )
     else:
-        if screen.choices.model == BUILT and Recipe.parse(screen.choices.recipe) == draft:
+        if scene.choices.model == BUILT and Recipe.parse(scene.choices.recipe) == draft:
             text = "This is now the model on every page, and this page's link rebuilds it."
             line = notice(text, button("See inside it", controls.go_to(""), primary=True))
         else:
@@ -113,39 +112,37 @@ def show_build_button(screen: Screen) -> None:
             if draft.like:
                 text += (
                     " Its biases, gating, KV heads and context follow "
-                    f"{LIBRARY.offers[draft.like].title}."
+                    f"{scene.loaded.models.on_disk()[draft.like].title}."
                 )
             line = notice(
                 text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True)
             )
-    draw("notices", notices=[line])
+    return describe("notices", notices=[line])
 
 
-def show_draft_sizing(screen: Screen) -> None:
-    draft = draft_of(screen)
+def draft_sizing(scene: Scene) -> Views:
+    draft = draft_of(scene)
     try:
-        config, unpadded = map(variants.config_for, (draft, replace(draft, pad=False)))
+        config, unpadded = (each.config(scene.loaded.models) for each in (draft, replace(draft, pad=False)))
     except InputError:  # the line beside the Build button says why
         return
-    show_parts(config)
-    show_padding(config, unpadded.vocab_size)
-    show_growth(config, 200)
+    yield parts(config)
+    yield padding(config, unpadded.vocab_size)
+    yield growth(config, 200)
 
 
-def sized_model(screen: Screen) -> tuple[Description, Config]:
+def sized_model(scene: Scene) -> tuple[Description, Config]:
     """A choice among the models on disk, none of which is loaded for it."""
-    lenders, name = variants.lenders(), screen.choices.sized
-    titles = {"": f"This one ({screen.loaded.source.title})", DRAFT: "The design in the form"}
+    lenders, name = scene.loaded.models.on_disk(), scene.choices.sized
+    titles = {"": f"This one ({scene.loaded.source.title})", DRAFT: "The design in the form"}
     titles |= {lender: source.title for lender, source in lenders.items()}
-    config = screen.loaded.unbroken.model.config
+    config = scene.loaded.unbroken.model.config
     if name == DRAFT:
         with contextlib.suppress(InputError):  # the form says why
-            return controls.select("Size up", "sized", name, titles), variants.config_for(
-                draft_of(screen)
-            )
+            return controls.select("Size up", "sized", name, titles), draft_of(scene).config(scene.loaded.models)
         name = ""
     elif name in lenders:
-        config = variants.cached_config(lenders[name])
+        config = scene.loaded.models.config_of(lenders[name])
     return controls.select("Size up", "sized", name if name in titles else "", titles), config
 
 
@@ -160,10 +157,10 @@ def count_in_words(count: int) -> str:
     return f"{count:,}"
 
 
-def show_parts(config: Config) -> None:
+def parts(config: Config) -> Views:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
-    tables.facts(
+    yield tables.facts(
         (count_in_words(total), "parameters"),
         (size_in_words(sizing.weight_bytes(config)), "of weights, in float32"),
         (
@@ -180,24 +177,24 @@ def show_parts(config: Config) -> None:
         )
         for part, count in parts.items()
     ]
-    tables.table(
+    yield tables.table(
         f"{total:,} parameters, by part", ["part", "parameters", "memory", "share of all"], rows
     )
 
 
-def show_padding(config: Config, unpadded: int) -> None:
+def padding(config: Config, unpadded: int) -> Description:
     rows = sizing.padded_vocabulary(unpadded)
     table = size_in_words(sizing.FLOAT_BYTES * rows * config.d_model)
     change = (
         f"{unpadded:,} is one already" if rows == unpadded else f"{unpadded:,} becomes {rows:,}"
     )
-    tables.note(
+    return tables.note(
         f"GPUs like a vocabulary that is a multiple of 64: {change}, and at width "
         f"{config.d_model:,} that token table is {table}."
     )
 
 
-def show_growth(config: Config, height: int) -> None:
+def growth(config: Config, height: int) -> Description:
     sizes = {"attention patterns (length²)": (sizing.attention_bytes, charts.ACCENT)}
     if config.decoder_layers:
         sizes["KV cache (length)"] = (sizing.kv_cache_bytes, charts.POSITIVE)
@@ -224,14 +221,14 @@ def show_growth(config: Config, height: int) -> None:
         "type": "log",
         "dtick": 1,
     }
-    charts.chart("growth", "How memory grows with length", data, x, y, height)
+    return charts.chart("growth", "How memory grows with length", data, x, y, height)
 
 
-def show_flops(config: Config, height: int) -> None:
+def flops(config: Config, height: int) -> Description:
     flops = [sizing.flops_per_token(config, n) for n in LENGTHS]
     data = [charts.series("FLOPs per token", LENGTHS, flops, charts.NEGATIVE, mode="lines+markers")]
     x = {"title": "tokens (log scale)", "type": "log", "dtick": 1}
-    charts.chart(
+    return charts.chart(
         "flops",
         "Work per token: attention wins in the end",
         data,

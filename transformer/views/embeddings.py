@@ -1,76 +1,74 @@
 """Tokens as vectors."""
 
 from transformer.analysis.derived_vectors import plane_of
-from transformer.analysis.quantity import Cell
-from transformer.ui import charts, picture, tables
-from transformer.ui.bridge import Description
-from transformer.ui.controls import slider
-from transformer.ui.label_places import free_sides
-from transformer.ui.screen import Screen
+from transformer.analysis.address import Cell
+from transformer.views.components import charts, picture, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.controls import slider
+from transformer.views.components.label_places import free_sides
+from transformer.views.scene import Scene
 
 SUM_DIMENSIONS = 24
 NEIGHBOURS = 14
 MOST_ON_MAP = 48
 
 
-def token_vectors(screen: Screen) -> str:
-    return f"{screen.stack}.embed.token"
+def token_vectors(scene: Scene) -> str:
+    return f"{scene.stack}.embed.token"
 
 
-def parts_and_sum(screen: Screen) -> list[str]:
-    total = (
-        f"{screen.stack}.embed.sum" if screen.config.embed_norm else f"{screen.stack}.0.resid_pre"
+def parts_and_sum(scene: Scene) -> list[str]:
+    total = f"{scene.stack}.embed.sum" if scene.config.embed_norm else f"{scene.stack}.0.resid_pre"
+    return [*scene.trace.entry(total).inputs, total]
+
+
+def vectors(scene: Scene) -> Views:
+    name = token_vectors(scene)
+    yield picture.row(
+        picture.matrix(scene.numbers, name, rows=scene.window(), chosen=scene.token), height=385
     )
-    return [*screen.trace.entry(total).inputs, total]
+    title = f"The row for {scene.token_name}"
+    yield picture.row(picture.vector(scene.numbers, name, scene.token, title=title), height=140)
 
 
-def show_vectors(screen: Screen) -> None:
-    name = token_vectors(screen)
-    picture.show(
-        picture.matrix(screen.numbers, name, rows=screen.window(), chosen=screen.token), height=385
-    )
-    title = f"The row for {screen.token_name}"
-    picture.show(picture.vector(screen.numbers, name, screen.token, title=title), height=140)
+def first_dimension(scene: Scene) -> int:
+    return min(scene.choices.dimension, max(scene.config.d_model - SUM_DIMENSIONS, 0))
 
 
-def first_dimension(screen: Screen) -> int:
-    return min(screen.choices.dimension, max(screen.config.d_model - SUM_DIMENSIONS, 0))
+def dimension_control(scene: Scene) -> Description:
+    most = max(scene.config.d_model - SUM_DIMENSIONS, 0)
+    return slider("From dimension", "dimension", first_dimension(scene), most)
 
 
-def dimension_control(screen: Screen) -> Description:
-    most = max(screen.config.d_model - SUM_DIMENSIONS, 0)
-    return slider("From dimension", "dimension", first_dimension(screen), most)
-
-
-def show_sum(screen: Screen) -> None:
-    first = first_dimension(screen)
-    columns = range(first, min(first + SUM_DIMENSIONS, screen.config.d_model))
+def addition(scene: Scene) -> Description:
+    first = first_dimension(scene)
+    columns = range(first, min(first + SUM_DIMENSIONS, scene.config.d_model))
     *parts, total = (
         picture.matrix(
-            screen.numbers, name, rows=screen.window(), columns=columns, chosen=screen.token
+            scene.numbers, name, rows=scene.window(), columns=columns, chosen=scene.token
         )
-        for name in parts_and_sum(screen)
+        for name in parts_and_sum(scene)
     )
     total.title = "Input"
     for drawn in (*parts, total):  # one scale, so that the addition can be seen
         drawn.scale.limit = picture.scale_for(total.values, "signed", bulk_share=0.95).limit
     joined = [item for part in parts for item in ("+", part)][1:]
-    picture.show(*joined, "=", total, height=525)
+    return picture.row(*joined, "=", total, height=525)
 
 
-def show_similarity(screen: Screen) -> None:
-    name, near = f"cosine({len(screen.labels)},{token_vectors(screen)})", screen.window()
-    similarity = picture.matrix(screen.numbers, name, rows=near, columns=near, chosen=screen.token)
+def similarity(scene: Scene) -> Description:
+    name, near = f"cosine({len(scene.labels)},{token_vectors(scene)})", scene.window()
+    similarity = picture.matrix(scene.numbers, name, rows=near, columns=near, chosen=scene.token)
     similarity.scale = picture.Scale("signed", 1, 1)
-    picture.show(similarity, height=525)
+    return picture.row(similarity, height=525)
 
 
-def show_neighbours(screen: Screen) -> None:
+def neighbours(scene: Scene) -> Description:
     name, own = (
-        f"neighbours({token_vectors(screen)})",
-        screen.trace.ids_of(screen.stack)[screen.token],
+        f"neighbours({token_vectors(scene)})",
+        scene.trace.ids_of(scene.stack)[scene.token],
     )
-    cosines = screen.numbers[name].read(screen.token)[: screen.tokenizer.size]
+    cosines = scene.numbers[name].read(scene.token)[: scene.tokenizer.size]
     nearest = [
         token
         for token in cosines.topk(min(NEIGHBOURS + 1, len(cosines))).indices.tolist()
@@ -78,26 +76,26 @@ def show_neighbours(screen: Screen) -> None:
     ]
     rows = [
         tables.row(
-            tables.token(screen.tokenizer.label(token)),
+            tables.token(scene.tokenizer.label(token)),
             str(token),
-            tables.traced(screen.numbers, name, screen.token, token, full=1),
+            tables.traced(scene.numbers, name, scene.token, token, full=1),
         )
         for token in nearest[:NEIGHBOURS]
     ]
-    title = f"Nearest to {screen.token_name} among all {len(cosines):,} tokens"
-    tables.table(title, ["token", "id", "cosine similarity"], rows, 525)
+    title = f"Nearest to {scene.token_name} among all {len(cosines):,} tokens"
+    return tables.table(title, ["token", "id", "cosine similarity"], rows, 525)
 
 
-def show_map(screen: Screen) -> None:
-    name, ids = f"projection({token_vectors(screen)})", screen.trace.ids_of(screen.stack)
-    points, shares = screen.numbers[name].read(), plane_of(screen.numbers, token_vectors(screen))[2]
+def flat_map(scene: Scene) -> Description:
+    name, ids = f"projection({token_vectors(scene)})", scene.trace.ids_of(scene.stack)
+    points, shares = scene.numbers[name].read(), plane_of(scene.numbers, token_vectors(scene))[2]
     # Equal tokens have equal vectors, so each is drawn once.
     others = list(
-        {ids[at]: at for at in screen.window(MOST_ON_MAP) if ids[at] != ids[screen.token]}.values()
+        {ids[at]: at for at in scene.window(MOST_ON_MAP) if ids[at] != ids[scene.token]}.values()
     )
-    drawn = [screen.token, *others]
-    labels = {at: charts.plain(screen.labels[at]) for at in drawn}
-    free = free_sides(points[drawn], [len(screen.labels[at]) for at in drawn])
+    drawn = [scene.token, *others]
+    labels = {at: charts.plain(scene.labels[at]) for at in drawn}
+    free = free_sides(points[drawn], [len(scene.labels[at]) for at in drawn])
     sides = dict(zip(drawn, free, strict=True))
 
     def dots(positions: list[int], colour: str) -> charts.Series:
@@ -119,10 +117,10 @@ def show_map(screen: Screen) -> None:
         )
 
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
-    title = f"{screen.config.d_model:,} dimensions flattened to 2, by principal components"
+    title = f"{scene.config.d_model:,} dimensions flattened to 2, by principal components"
     if len(ids) > MOST_ON_MAP:
         title += f" (the {MOST_ON_MAP} tokens around the chosen one)"
     if None in free:
         title += ". Hover a dot that has no label"
-    data = [dots(others, charts.ACCENT), dots([screen.token], charts.POSITIVE)]
-    charts.chart("map", title, data, x, y, 525, showlegend=False)
+    data = [dots(others, charts.ACCENT), dots([scene.token], charts.POSITIVE)]
+    return charts.chart("map", title, data, x, y, 525, showlegend=False)

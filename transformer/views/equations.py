@@ -8,8 +8,8 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
 from transformer.model.attention import join_heads
 from transformer.trace.entry import Entry
-from transformer.ui import picture
-from transformer.ui.picture import Picture, Side
+from transformer.views.components import picture
+from transformer.views.components.picture import Picture, Side
 
 # Which of an operand's cells go into the result's cell at (row, column).
 Feeds = Literal["row", "column", "cell", "joined", "result"]
@@ -31,6 +31,10 @@ class Equation:
     step: str
     text: str
     items: Items
+
+
+def _is_input(entry: Entry) -> bool:
+    return (entry.layer, entry.step) == (0, "resid_pre")
 
 
 class Equations:
@@ -56,7 +60,7 @@ class Equations:
         entry = self.trace.entry(name)
         if entry.operation == "sum" and len(entry.inputs) == 1:
             return self.title(entry.inputs[0])
-        return "Input" if name.endswith(".0.resid_pre") else entry.title
+        return "Input" if _is_input(entry) else entry.title
 
     def matrix(self, name: str, feeds: Feeds, *head: int, title: str = "") -> Matrix:
         return Matrix(
@@ -96,7 +100,7 @@ class Equations:
     def of_head(self, entry: Entry, head: int) -> Iterator[Equation]:
         items: Items
         config, which = self.config, f" {head}" if self.config.n_heads > 1 else ""
-        where = ("Cross-attention" if ".cross." in entry.name else "Attention") + (
+        where = ("Cross-attention" if entry.sublayer == "cross" else "Attention") + (
             f", head{which}" if which else ""
         )
 
@@ -109,7 +113,7 @@ class Equations:
                 range(head * config.d_head, (head + 1) * config.d_head),
             )
             source = self.matrix(entry.inputs[0], "row")
-            if source.picture.rows.stack != entry.name.split(".")[0]:
+            if source.picture.rows.stack != entry.stack:
                 source.picture.title = "Encoder's output"
             items = [
                 source,
@@ -148,7 +152,7 @@ class Equations:
             picture.with_mask(
                 scores.picture, self.trace.visible(entry.axes[1].stack, entry.axes[2].stack)
             )
-            scores.picture.hidden_name = entry.name
+            scores.picture.hidden_name = self.numbers.address(entry.name)
             is_masked = scores.picture.hidden is not None
             text = (
                 "Later tokens are masked with −∞. " if is_masked else ""
@@ -182,7 +186,7 @@ class Equations:
     def of(self, entry: Entry) -> Iterator[Equation]:
         items: Items
         name, source = entry.name, entry.inputs[0] if entry.inputs else ""
-        if (entry.operation == "sum" and len(entry.inputs) > 1) or name.endswith(".0.resid_pre"):
+        if (entry.operation == "sum" and len(entry.inputs) > 1) or _is_input(entry):
             parts = [self.trace.entry(part) for part in entry.inputs]
             is_input = parts[0].operation == "lookup"
             added = [
@@ -251,8 +255,8 @@ class Equations:
     def linear(self, entry: Entry) -> Iterator[Equation]:
         items: Items
         source, result = entry.inputs[0], self.matrix(entry.name, "result")
-        if ".mlp." in entry.name:
-            part = entry.module.split(".")[-1]
+        if entry.sublayer == "mlp":
+            part = "narrow" if entry.step == "out" else "widen"
             bias: Items = (
                 ["+", self.row(f"{entry.module}.bias", "Bias")] if self.config.mlp_bias else []
             )

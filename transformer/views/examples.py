@@ -1,7 +1,7 @@
 """Sentences that show something, by kind of model."""
 
 from transformer.checkpoints.registry import Source
-from transformer.ui.choices import ANIMAL
+from transformer.views.choices import ANIMAL
 
 ANY_MODEL = {
     "The cat sat on the": "a word to finish",

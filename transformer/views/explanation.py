@@ -1,54 +1,39 @@
 """The panel that says where a number came from."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from transformer.views.models import BY_HAND
+from transformer.trace.entry import tensor_name
 from transformer.analysis.explain import Explanation, explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell, parse
 from transformer.errors import InputError
-from transformer.ui.bridge import Description, draw
-from transformer.ui.explaining import in_trace, split_trace
-from transformer.ui.hand_edits import cells_of, parse_edits
-from transformer.ui.picture import bars_of, vector
-from transformer.ui.screen import Screen
-from transformer.ui.tables import figure, sendable
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.hand_edits import cells_of, parse_edits
+from transformer.views.components.picture import bars_of, vector
+from transformer.views.scene import Scene
+from transformer.views.components.tables import figure, sendable
 
 
-def show(screen: Screen) -> None:
-    session = screen.session
-    for action, value in session.take("follow", "term"):
-        if action == "follow":
-            # A link in the panel stays within the trace that is being explained.
-            session.follow(
-                in_trace(split_trace(screen.choices.explain)[0], split_trace(str(value))[1])
-            )
-        elif isinstance(value, int) and value >= 0:
-            session.term = value
-    if not screen.choices.explain:
-        return
-    which, cell = split_trace(screen.choices.explain)
-    try:
-        numbers = screen.traces[which]()
-        explanation = explain(numbers, Cell.parse(cell), session.term)
-    except (InputError, IndexError):  # the text or the model has changed, and that cell is gone
-        screen.choices.explain = ""
-        return
-    if screen.loaded.source.name == "by-hand" and cell in cells_of(
-        parse_edits(screen.choices.edits)
-    ):
+def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) -> Description:
+    """`trail` holds the cells that led to this one, and `term` one more term to write out."""
+    explanation = explain(scene.numbers, Cell.parse(address), term)
+    if scene.loaded.source.name == BY_HAND and address in cells_of(parse_edits(scene.choices.edits)):
         explanation = replace(explanation, edited=True)
-    trail = [[cell, _short_name(cell)] for cell in session.trail]
-    draw("explanation", trail=trail, cell=screen.choices.explain, **_describe(numbers, explanation))
+    steps = [[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail]
+    return describe("explanation", trail=steps, cell=address, **_describe(scene.numbers, explanation))
 
 
-def _short_name(cell: str) -> str:
-    name = split_trace(cell)[1].split("[")[0]
-    return (
-        name.split("(")[0]
-        if "(" in name
-        else name.removeprefix("decoder.").removeprefix("encoder.")
-    )
+def _short_name(scene: Scene, name: str) -> str:
+    function, arguments = parse(name)
+    if function in scene.numbers.passes and arguments:
+        return _short_name(scene, arguments[-1])
+    if name not in scene.trace:
+        return function
+    entry = scene.trace.entry(name)
+    return tensor_name("", entry.layer, entry.sublayer, entry.step)
 
 
 def _line(line: Line) -> list[Description | str]:

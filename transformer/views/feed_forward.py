@@ -3,48 +3,49 @@
 import torch
 from torch import Tensor
 
-from transformer.analysis.quantity import Cell
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.analysis.address import Cell
 from transformer.model.mlp import ACTIVATIONS
 from transformer.trace.catalogue import ACTIVATION_NAMES
-from transformer.ui import charts, picture, tables
-from transformer.ui.screen import Screen
+from transformer.views.components import charts, picture, tables
+from transformer.views.scene import Scene
 
 MOST_DOTS = 400
 TOP_NEURONS = 28
 
 
-def activated(screen: Screen) -> str:
-    return screen.name("mlp.gate" if screen.config.gated else "mlp.post")
+def activated(scene: Scene) -> str:
+    return scene.name("mlp", "gate" if scene.config.gated else "post")
 
 
-def show_steps(screen: Screen) -> None:
-    config, curve = screen.config, ACTIVATION_NAMES[screen.config.activation]
+def steps(scene: Scene) -> Description:
+    config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
     gating = {
-        screen.name("mlp.linear"): "Widen again, unbent",
-        screen.name("mlp.post"): "Multiply the two",
+        scene.name("mlp", "linear"): "Widen again, unbent",
+        scene.name("mlp", "post"): "Multiply the two",
     }
     steps = {
-        screen.trace.entry(screen.name("mlp.pre")).inputs[0]: f"In: {screen.token_name}",
-        screen.name("mlp.pre"): "Widen",
-        activated(screen): f"Activate with {curve}",
+        scene.trace.entry(scene.name("mlp", "pre")).inputs[0]: f"In: {scene.token_name}",
+        scene.name("mlp", "pre"): "Widen",
+        activated(scene): f"Activate with {curve}",
         **(gating if config.gated else {}),
-        screen.name("mlp.out"): "Narrow",
+        scene.name("mlp", "out"): "Narrow",
     }
     bars = [
-        picture.vector(screen.numbers, name, screen.token, title=title)
+        picture.vector(scene.numbers, name, scene.token, title=title)
         for name, title in steps.items()
     ]
     for drawn in bars:
         drawn.grow = max(0.5, drawn.columns.size / max(config.d_mlp, config.d_model))
     for drawn in bars[1:3]:  # the few large neurons are the story, so nothing is clipped
         drawn.scale.unclip()
-    picture.show_stacked(*bars, height=526 // len(bars) - 6)
+    return picture.stack(*bars, height=526 // len(bars) - 6)
 
 
-def show_curve(screen: Screen) -> None:
-    name = activated(screen)
+def activation_curve(scene: Scene) -> Views:
+    name = activated(scene)
     before, after = (
-        screen.numbers[step].read(screen.token) for step in (screen.name("mlp.pre"), name)
+        scene.numbers[step].read(scene.token) for step in (scene.name("mlp", "pre"), name)
     )
     order = before.argsort().tolist()
     # The extremes matter most, so both ends are kept whole and the crowded middle is thinned.
@@ -52,12 +53,12 @@ def show_curve(screen: Screen) -> None:
     shown = sorted({*order[:tail], *order[-tail:], *order[:: 1 + 2 * len(order) // MOST_DOTS]})
     finite = before.nan_to_num(0, 0, 0)
     x = torch.linspace(min(float(finite.min()), -3), max(float(finite.max()), 3), 200)
-    curve = ACTIVATION_NAMES[screen.config.activation]
+    curve = ACTIVATION_NAMES[scene.config.activation]
     data = [
         charts.series(
             curve,
             x.tolist(),
-            ACTIVATIONS[screen.config.activation](x).tolist(),
+            ACTIVATIONS[scene.config.activation](x).tolist(),
             charts.QUIET,
             hoverinfo="skip",
             hovertemplate=None,
@@ -69,7 +70,7 @@ def show_curve(screen: Screen) -> None:
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
-            [Cell(name, (screen.token, neuron)) for neuron in shown],
+            [Cell(name, (scene.token, neuron)) for neuron in shown],
             mode="markers",
             text=shown,
             marker={"color": charts.ACCENT, "size": 7, "opacity": 0.6},
@@ -78,12 +79,12 @@ def show_curve(screen: Screen) -> None:
     ]
     on = int((before > 0).sum())
     if before.isfinite().all():
-        tables.facts(
+        yield tables.facts(
             (f"{on:,} of {len(before):,}", "neurons are above 0"),
             (f"{on / len(before):.1%}", "of the layer"),
         )
-    title = f"{charts.escaped(screen.token_name)} on the activation curve"
-    charts.chart("curve", title, data, "before the activation", "after", 442)
+    title = f"{charts.escaped(scene.token_name)} on the activation curve"
+    yield charts.chart("curve", title, data, "before the activation", "after", 442)
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:
@@ -94,13 +95,13 @@ def most_active(activity: Tensor, rows: range, count: int) -> list[int]:
     return best[favourite[best].argsort(stable=True)].tolist()
 
 
-def show_most_active(screen: Screen) -> None:
-    name, rows = screen.name("mlp.post"), screen.window()
-    neurons = most_active(screen.numbers[name].read(), rows, TOP_NEURONS)
+def busiest_neurons(scene: Scene) -> Description:
+    name, rows = scene.name("mlp", "post"), scene.window()
+    neurons = most_active(scene.numbers[name].read(), rows, TOP_NEURONS)
     title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
     drawn = picture.matrix(
-        screen.numbers, name, rows=rows, columns=neurons, title=title, chosen=screen.token
+        scene.numbers, name, rows=rows, columns=neurons, title=title, chosen=scene.token
     )
     drawn.columns.labels = [str(neuron) for neuron in neurons]
     drawn.scale = picture.scale_for(drawn.values, "signed", rows.start == 0, bulk_share=1)
-    picture.show(drawn, height=525)
+    return picture.row(drawn, height=525)

@@ -1,15 +1,18 @@
 """Text written one token at a time."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from transformer.views import continuing
+from transformer.views.choices import Choices, parse_ids
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import forecast
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell, call, parse
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import Sampling, require_usable
@@ -17,118 +20,98 @@ from transformer.generation.writer import Writer
 from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
-from transformer.ui import charts, controls, picture, prompt, tables
-from transformer.ui.bridge import Description
-from transformer.ui.controls import act, button
-from transformer.ui.library import LIBRARY
-from transformer.ui.picture import Picture, Side
-from transformer.ui.screen import Screen
-from transformer.ui.views.next_token import sampling_controls
+from transformer.views.components import charts, controls, picture, tables
+from transformer.views import prompt
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.controls import act, button
+from transformer.views.components.picture import Picture, Side
+from transformer.views.scene import Scene
+from transformer.views.next_token import sampling_controls
 
 ALTERNATIVES = 9
 MOST_READ = 10
-MEASURE_EVERY = 8  # steps, while playing: a pass without the cache would slow every one
 CACHE_SLOTS = 32  # the picture's width grows by this many empty slots at a time
 MOST_CACHED_SHOWN = 256
 
 
+@dataclass(frozen=True)
+class Writing:
+    """What a `Writer` has done so far, with every tensor on the CPU."""
+
+    opening: Sequence[int]
+    written: Sequence[int]
+    probabilities: Sequence[float]
+    moment: Moment  # of the token that is looked at
+    has_ended: bool
+    room: int
+    is_playing: bool
+    cached: dict[str, Tensor]  # the chosen head's keys and values
+    cache_bytes: int
+    cost: Cost
+    costs: Sequence[Cost]
+
+
+def sampling_of(choices: Choices) -> Sampling:
+    return Sampling(temperature=0) if choices.greedy else choices.sampling
+
+
+def opening_of(scene: Scene) -> Inputs:
+    return Inputs(scene.trace.inputs.ids, scene.trace.inputs.target_ids[:1])
+
+
+def inputs_of(scene: Scene) -> Inputs:
+    """All that the model read in order to write the last token."""
+    ids, start = scene.trace.inputs.ids, scene.trace.inputs.target_ids[:1]
+    read = tuple(parse_ids(scene.choices.written, scene.config.vocab_size)[:-1])
+    most = scene.loaded.token_limit
+    return Inputs(ids, (start + read)[:most]) if start else Inputs((ids + read)[:most])
+
+
+def numbered_pass(choices: Choices, number: int, name: str) -> str:
+    return name if parse(name).function in ("generated", "weight") else call("generated", name)
+
+
+def _cell(name: str, *at: int) -> Cell:
+    """Explaining it needs a full trace of the written text, so that waits for a click."""
+    return Cell(call("generated", name), at)
+
+
 class Generation:
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.choices, self.kept = screen, screen.choices, screen.session.kept
-        trace = screen.trace
-        self.source = Inputs(trace.inputs.ids, trace.inputs.target_ids[:1])
-        self.actions = screen.session.take(
-            "step", "play", "stop", "undo", "restart", "pick", "branch", "go_on"
-        )
-        self.cached_tensors = LIBRARY.work(screen.loaded, self.advance)
-        self.choices.written = ".".join(map(str, self.writer.written))
-        require_usable(self.moment.logits)
-        # Explaining a number needs a full trace of the written text, so that waits for a click.
-        screen.traces = [lambda: Numbers(LIBRARY.run(screen.loaded, self.inputs()).trace)]
-        screen.keep_going = self.playing
-        if screen.config.has_cross_attention:
-            screen.strip_lengths["decoder"] = 0  # its own translation is not what is written here
-
-    @property
-    def sampling(self) -> Sampling:
-        return Sampling(temperature=0) if self.choices.greedy else self.choices.sampling
-
-    def inputs(self) -> Inputs:
-        ids = (*self.writer.decoder.opening, *self.writer.written[:-1])
-        return Inputs(self.source.ids, ids) if self.source.target_ids else Inputs(ids)
-
-    def own_writer(self, network: Transformer) -> Writer:
-        model = self.screen.loaded.model
-        owner = (self.screen.loaded.key, self.source)
-        writer = LIBRARY.writers.get(self.screen.session.id)
-        if self.kept.get("writer_of") != owner:
-            self.kept.update(writer_of=owner, picked=None, playing=False)
-            writer = None
-        # What was written is in the address, so to forget a writer loses nothing.
-        if writer is None or writer.decoder.network.device != network.device:
-            decoder = Decoder(network, self.source)
-            room = prompt.token_limit(self.screen.loaded) - len(decoder.opening)
-            writer = Writer(decoder, model.tokenizer.end_ids, room)
-            linked = map(int, re.findall(r"\d{1,9}", self.choices.written, re.ASCII))
-            writer.restore([token for token in linked if token < model.config.vocab_size])
-        return LIBRARY.writers.put(self.screen.session.id, writer)
-
-    def advance(self, network: Transformer) -> dict[str, Tensor]:
-        """Carry out the actions, and return the chosen head's cached keys and values."""
-        screen = self.screen
-        self.writer = writer = self.own_writer(network)
-        for action, value in self.actions:
-            if action != "go_on":
-                self.kept.update(
-                    playing=action == "play", picked=value if action == "pick" else None
-                )
-            if action in ("step", "play") or (action == "go_on" and self.kept["playing"]):
-                writer.step(self.sampling, self.choices.seed)
-            elif action in ("undo", "restart"):
-                writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
-            elif action == "branch" and value[0] <= len(writer.written):
-                writer.branch(*value)
-        self.is_over = writer.has_ended or writer.is_full
-        self.playing = self.kept["playing"] = self.kept["playing"] and not self.is_over
-        newest, picked = max(len(writer.written) - 1, 0), self.kept["picked"]
-        self.moment = writer.moment(newest if picked is None else min(picked, newest))
-        self.position = len(writer.decoder.opening) - 1 + self.moment.step
-        if not self.playing or len(writer.written) % MEASURE_EVERY == 0 or not writer.costs:
-            self.kept["cost"] = writer.measure()
-        self.labels = screen.tokenizer.labels([*writer.decoder.opening, *writer.written])
-        names = (screen.name(ending[1:]) for ending in writer.decoder.cache.growing)
-        return {name: writer.decoder.cache.tensors[name][screen.kv_head] for name in names}
+    def __init__(self, scene: Scene, writing: Writing) -> None:
+        self.scene, self.choices, self.writing = scene, scene.choices, writing
+        self.moment, self.sampling = writing.moment, sampling_of(scene.choices)
+        self.is_full = len(writing.written) >= writing.room
+        self.is_over = writing.has_ended or self.is_full
+        self.position = len(writing.opening) - 1 + self.moment.step
+        self.labels = scene.tokenizer.labels([*writing.opening, *writing.written])
 
     def keeping(self) -> Description:
         """Make what was written part of the prompt, so that the other pages can look into it."""
-        tokenizer, written = self.screen.tokenizer, self.writer.written
-        if self.screen.config.has_cross_attention:
-            return controls.choose(target=tokenizer.decode(written), appended=True)
-        return controls.choose(text=self.choices.text + tokenizer.continuation(written))
+        return continuing.decoder_reading(self.scene, [*self.writing.opening, *self.writing.written])
 
-    def show_controls(self) -> None:
-        nothing_written = not self.writer.written
+    def buttons(self) -> Description:
+        nothing_written = not self.writing.written
         play = (
             button("Stop", act("stop"), primary=True)
-            if self.playing
+            if self.writing.is_playing
             else button("Play", act("play"), primary=True, disabled=self.is_over)
         )
         sliders = [
             slider | {"disabled": self.choices.greedy} for slider in sampling_controls(self.choices)
         ]
-        controls.row(
+        return controls.row(
             play,
             button("Step", act("step"), disabled=self.is_over),
             button("Undo", act("undo"), disabled=nothing_written),
             button("Start over", act("restart"), disabled=nothing_written),
-            button("Keep as text", self.keeping(), disabled=nothing_written or self.playing),
+            button("Keep as text", self.keeping(), disabled=nothing_written or self.writing.is_playing),
             controls.toggle("Greedy", "greedy", self.choices.greedy),
             *sliders,
             controls.number("Seed", "seed", self.choices.seed),
         )
 
-    def show_text(self) -> None:
-        writer, opening = self.writer, len(self.writer.decoder.opening)
+    def text(self) -> Description:
+        writing, opening = self.writing, len(self.writing.opening)
         chips = [tables.chip(label, faded=True) for label in self.labels[:opening]]
         chips += [
             tables.chip(
@@ -139,45 +122,45 @@ class Generation:
                 hint=f"probability {p:.7g}",
             )
             for step, (label, p) in enumerate(
-                zip(self.labels[opening:], writer.probabilities, strict=True)
+                zip(self.labels[opening:], writing.probabilities, strict=True)
             )
         ]
-        title = f"{len(writer.written):,} written"
-        if not writer.written and not self.is_over:
+        title = f"{len(writing.written):,} written"
+        if not writing.written and not self.is_over:
             title = "Press Play or Step, and the model goes on from here"
-        elif writer.has_ended:
+        elif writing.has_ended:
             title += ". The model wrote its end token, so it has stopped."
-        elif writer.is_full:
-            limit = prompt.token_limit(self.screen.loaded)
-            whose = "context" if limit == self.screen.config.context else "app's"
+        elif self.is_full:
+            limit = self.scene.loaded.token_limit
+            whose = "context" if limit == self.scene.config.context else "app's"
             title += f". Stopped: the {whose} limit of {limit:,} tokens is reached."
-        tables.chips(title, chips, height=140, legend=["probability 0", "1"], look="text")
+        return tables.chips(title, chips, height=140, legend=["probability 0", "1"], look="text")
 
-    def show_alternatives(self) -> None:
-        step, written = self.moment.step, self.writer.written
+    def alternatives(self) -> Description:
+        step, written = self.moment.step, self.writing.written
         plain = forecast(self.moment.logits, Sampling(), ALTERNATIVES).candidates
         tokens = dict.fromkeys(
             [*(candidate.token for candidate in plain), *written[step : step + 1]]
         )
         own, drawn = (
-            self.moment.logits.softmax(dim=-1),
+            Sampling().probabilities(self.moment.logits),
             self.sampling.probabilities(self.moment.logits),
         )
         rows = [
             tables.row(
-                tables.token(self.screen.tokenizer.label(token)),
+                tables.token(self.scene.tokenizer.label(token)),
                 tables.figure(
                     float(own[token]),
-                    Cell(PROBABILITIES, (self.position, token)),
+                    _cell(PROBABILITIES, self.position, token),
                     bar=float(own[token] / own.max()),
                 ),
                 tables.figure(
                     float(drawn[token]),
-                    Cell(probabilities_name(self.sampling), (self.position, token)),
+                    _cell(probabilities_name(self.sampling), self.position, token),
                 ),
                 tables.action(
                     "Take",
-                    None if self.writer.room < 1 else act("branch", [step, token]),
+                    None if self.writing.room < 1 else act("branch", [step, token]),
                     "Go on from here with this token",
                 ),
                 chosen=[token] == written[step : step + 1],
@@ -185,62 +168,62 @@ class Generation:
             for token in tokens
         ]
         title = f"The choice after {quoted(self.labels[self.position])}"
-        tables.table(title, ["token", "probability", "as sampled", ""], rows, 380)
+        return tables.table(title, ["token", "probability", "as sampled", ""], rows, 380)
 
-    def show_attention(self) -> None:
-        screen = self.screen
-        is_cross = screen.config.has_cross_attention and self.choices.part == "cross"
+    def attention(self) -> Description:
+        scene = self.scene
+        is_cross = scene.config.has_cross_attention and self.choices.part == "cross"
         name, labels = (
-            (screen.name("cross.pattern"), screen.trace.labels)
+            (scene.name("cross", "pattern"), scene.trace.labels)
             if is_cross
-            else (screen.name("attn.pattern"), self.labels)
+            else (scene.name("attn", "pattern"), self.labels)
         )
-        weights = self.moment.attention[name][screen.head]
+        weights = self.moment.attention[name][scene.head]
         best = weights.topk(min(MOST_READ, len(weights)))
         rows = [
             tables.row(
                 tables.token(labels[key]),
                 str(key),
-                tables.figure(weight, Cell(name, (screen.head, self.position, key)), bar=weight),
+                tables.figure(weight, _cell(name, scene.head, self.position, key), bar=weight),
             )
             for weight, key in zip(best.values.tolist(), best.indices.tolist(), strict=True)
         ]
-        tables.table(
-            f"What head {screen.layer}.{screen.head} read to choose",
+        return tables.table(
+            f"What head {scene.layer}.{scene.head} read to choose",
             ["token", "position", "attention"],
             rows,
             380,
         )
 
     def cached(self, name: str) -> Picture:
-        screen, cache = self.screen, self.writer.decoder.cache
-        entry, length = screen.trace.entry(name), cache.length
-        slots = min((length // CACHE_SLOTS + 1) * CACHE_SLOTS, prompt.token_limit(screen.loaded))
+        scene, cached = self.scene, self.writing.cached[name]
+        entry, length = scene.trace.entry(name), len(cached)
+        slots = min((length // CACHE_SLOTS + 1) * CACHE_SLOTS, scene.loaded.token_limit)
         places = range(max(0, slots - MOST_CACHED_SHOWN), slots)
-        values = pad(self.cached_tensors[name].T, (0, slots - length))[:, places.start :]
-        d_head = screen.config.d_head
+        values = pad(cached.T, (0, slots - length))[:, places.start :]
+        d_head = scene.config.d_head
         return Picture(
-            f"Cached {entry.role}s of head {screen.layer}.{screen.head}",
+            f"Cached {entry.role}s of head {scene.layer}.{scene.head}",
             f"[{d_head}, {length}]",
             entry.role,
             values,
             Side("dimension", d_head, range(d_head)),
             Side("position", length, places),
             picture.scale_for(values[:, : length - places.start], "signed"),
-            name,
-            [screen.kv_head, "column", "row"],
+            call("generated", name),
+            [scene.kv_head, "column", "row"],
             hidden=(torch.tensor(places) >= length).expand(d_head, -1),
             hidden_as="empty",
             outline=(self.position - places.start, self.position + 1 - places.start),
         )
 
-    def show_cache(self) -> None:
-        picture.show_stacked(*map(self.cached, self.cached_tensors), height=187)
+    def cache(self) -> Description:
+        return picture.stack(*map(self.cached, self.writing.cached), height=187)
 
-    def show_cost(self) -> None:
-        cache, cost = self.writer.decoder.cache, self.kept["cost"]
-        tables.facts(
-            (size_in_words(cache.nbytes), "of keys and values kept: the KV cache"),
+    def cost(self) -> Description:
+        cost = self.writing.cost
+        return tables.facts(
+            (size_in_words(self.writing.cache_bytes), "of keys and values kept: the KV cache"),
             (f"{cost.cached_seconds * 1000:,.0f} ms", "a step with the cache"),
             (
                 f"{cost.uncached_seconds * 1000:,.0f} ms",
@@ -249,8 +232,8 @@ class Generation:
             height=140,
         )
 
-    def show_cost_curves(self) -> None:
-        costs = sorted(self.writer.costs.values(), key=lambda cost: cost.tokens)
+    def cost_curves(self) -> Description:
+        costs = sorted(self.writing.costs, key=lambda cost: cost.tokens)
         tokens = [cost.tokens for cost in costs]
         data = [
             charts.series(
@@ -266,16 +249,16 @@ class Generation:
             )
         ]
         y = {"title": "milliseconds", "rangemode": "tozero"}
-        charts.chart(
+        return charts.chart(
             "costs", "What one step costs, measured on this computer", data, "tokens so far", y, 280
         )
 
     def scrubbers(self) -> list[Description]:
-        screen, kinds = self.screen, {"decoder": "Decoder", "cross": "Cross"}
+        scene, kinds = self.scene, {"decoder": "Decoder", "cross": "Cross"}
         part = "cross" if self.choices.part == "cross" else "decoder"
         reading = (
             [controls.segments("Part", "part", part, kinds)]
-            if screen.config.has_cross_attention
+            if scene.config.has_cross_attention
             else []
         )
-        return [*reading, screen.layer_control(), screen.head_control()]
+        return [*reading, scene.layer_control(), scene.head_control()]

@@ -6,23 +6,20 @@ from functools import cache
 
 import torch
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell, parse
 from transformer.checkpoints import by_hand
 from transformer.checkpoints.memory import skeleton
 from transformer.errors import InputError
 
 Edits = dict[tuple[str, tuple[int, ...]], float]
-
-
-@cache
-def _shapes() -> dict[str, torch.Size]:
-    return {name: value.shape for name, value in skeleton(by_hand.PAPER).named_parameters()}
+SHAPES = {name: value.shape for name, value in skeleton(by_hand.PAPER).named_parameters()}
 
 
 def parse_edit(cell_text: str, typed: str) -> Edits:
     cell = Cell.parse(cell_text)
-    name = cell.name.removeprefix("weight(").removesuffix(")")
-    shape = _shapes().get(name, ())
+    function, arguments = parse(cell.name)
+    name = arguments[0] if function == "weight" and arguments else ""
+    shape = SHAPES.get(name, ())
     if len(cell.at) != len(shape) or any(
         at >= size for at, size in zip(cell.at, shape, strict=True)
     ):

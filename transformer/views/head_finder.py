@@ -4,45 +4,47 @@ import re
 
 import torch
 
+from transformer.views.choices import parse_span
+from transformer.views.scene import Scene
 from transformer.analysis import heads
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.text.labels import visible
-from transformer.ui import controls, tables
-from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import choose
-from transformer.ui.views.attention import AttentionView
+from transformer.views.components import controls, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.controls import choose
+from transformer.views.attention import AttentionView
 
 
-def parse_span(text: str, length: int) -> range | None:
-    match = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", text, re.ASCII)
-    if not match:
-        return None
-    first, last = sorted((int(match[1]), int(match[2] or match[1])))
-    return range(first, last + 1) if last < length else None
+def span_among(text: str, length: int) -> range | None:
+    span = parse_span(text)
+    return span if span and span[-1] < length else None
+
+
+def best_head(scene: Scene) -> dict[str, int]:
+    best = Finder(AttentionView.on_its_tab(scene)).ranking[:1]
+    heads = scene.config.n_heads
+    return {"layer": best[0][0] // heads, "head": best[0][0] % heads} if best else {}
+
+
+ACTIONS = {"best_head": best_head}
 
 
 class Finder:
     def __init__(self, view: AttentionView) -> None:
-        self.view, self.screen, self.choices = view, view.screen, view.choices
-        self.key_labels = self.screen.trace.labels_of(view.key_stack)
-        self.queries = parse_span(self.choices.queries, len(self.screen.labels))
-        self.keys = parse_span(self.choices.keys, len(self.key_labels))
+        self.view, self.scene, self.choices = view, view.scene, view.choices
+        self.key_labels = self.scene.trace.labels_of(view.key_stack)
+        self.queries = span_among(self.choices.queries, len(self.scene.labels))
+        self.keys = span_among(self.choices.keys, len(self.key_labels))
         self.habits = view.habits()
         self.labels = heads.labels_of(self.habits)
         self.order = self.choices.order if self.choices.order in self.habits else "pair"
         self.only = self.choices.only if self.choices.only in self.habits else "all"
         self.ranking = self.rank()
-        if self.queries:
-            self.screen.focus = self.queries[-1]
-        if self.screen.session.take("best_head") and self.ranking:
-            self.choices.layer, self.choices.head = divmod(
-                self.ranking[0][0], self.screen.config.n_heads
-            )
 
     def pair_cell(self, layer: int, head: int) -> Cell:
         assert self.queries and self.keys
-        pattern = f"{self.screen.stack}.{layer}.{self.view.kind}.pattern"
-        pattern = f"aside({pattern})" if self.choices.aside else pattern
+        pattern = f"{self.scene.stack}.{layer}.{self.view.kind}.pattern"
+        pattern = f"aside({pattern})" if self.view.aside else pattern
         if len(self.queries) == len(self.keys) == 1:
             return Cell(pattern, (head, self.queries[0], self.keys[0]))
         ends = f"{self.queries[0]},{self.queries[-1]},{self.keys[0]},{self.keys[-1]}"
@@ -53,10 +55,10 @@ class Finder:
         if self.order != "pair":
             scores = self.habits[self.order]
         elif self.queries and self.keys:
-            cells = [self.pair_cell(layer, 0) for layer in range(self.screen.depth)]
+            cells = [self.pair_cell(layer, 0) for layer in range(self.scene.depth)]
             scores = torch.stack(
                 [
-                    self.screen.numbers.make(cell.name).read(slice(None), *cell.at[1:])
+                    self.scene.numbers.make(cell.name).read(slice(None), *cell.at[1:])
                     for cell in cells
                 ]
             )
@@ -77,7 +79,7 @@ class Finder:
             controls.toggle("Set the first token aside", "aside", self.choices.aside),
         ]
 
-    def show_pickers(self) -> None:
+    def pickers(self) -> Description:
         def picker(
             title: str, name: str, role: str, labels: list[str], span: range | None
         ) -> Description:
@@ -90,20 +92,20 @@ class Finder:
                 "span": ends,
             }
 
-        draw(
+        return describe(
             "spans",
             pickers=[
-                picker("From", "queries", "query", self.screen.labels, self.queries),
+                picker("From", "queries", "query", self.scene.labels, self.queries),
                 picker("To", "keys", "key", self.key_labels, self.keys),
             ],
         )
 
-    def show_ranking(self, height: int) -> None:
-        count = self.screen.config.n_heads
+    def table(self, height: int) -> Views:
+        count = self.scene.config.n_heads
         if not self.ranking:
             unpicked = self.order == "pair" and not (self.queries and self.keys)
             text = "Click one token in each row above. Shift-click a second one for a span."
-            draw(
+            yield describe(
                 "message",
                 title="Which head links them?" if unpicked else "No head has this label",
                 text=text if unpicked else "Choose another label.",
@@ -112,12 +114,12 @@ class Finder:
             return
         if (
             self.order == "pair"
-            and self.screen.config.is_causal(self.view.key_stack)
+            and self.scene.config.is_causal(self.view.key_stack)
             and self.queries
             and self.keys
             and self.keys[0] > self.queries[-1]
         ):
-            tables.note(
+            yield tables.note(
                 "Every head gives 0: in a decoder, a token cannot look at later ones. Swap the two."
             )
         rows = []
@@ -136,17 +138,17 @@ class Finder:
                         bar=score,
                     ),
                     tables.tags(*(heads.HABITS[habit].title for habit in self.labels[at])),
-                    chosen=(layer, head) == (self.screen.layer, self.screen.head),
+                    chosen=(layer, head) == (self.scene.layer, self.scene.head),
                 )
             )
         measure = "attention" if self.order == "pair" else f"{heads.HABITS[self.order].title} score"
-        tables.table(
+        yield tables.table(
             f"{len(rows)} heads, best first", ["head", measure, "measured labels"], rows, height
         )
 
-    def show_meanings(self) -> None:
+    def meanings(self) -> Views:
         for habit in (heads.HABITS[name] for name in self.habits):
-            tables.note(
+            yield tables.note(
                 f"{habit.title.capitalize()} (a score of {habit.threshold} or more): "
-                f"{habit.meaning}"
+                habit.meaning
             )

@@ -1,25 +1,101 @@
-"""A model that is ready to run, with what the app knows about it."""
+"""A model that is ready to run, and how views reach it and the other models on this computer."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from transformer.analysis.ablation import Head
+from torch import Tensor
+
+from transformer.analysis.ablation import Head, Means, head_means
 from transformer.analysis.heads import HeadScores
 from transformer.api import Model
-from transformer.checkpoints.registry import Source
+from transformer.checkpoints import sources
+from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.weights import read_weight
+from transformer.model.config import Config
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.inputs import Inputs
+from transformer.trace.recording import record
+from transformer.trace.trace import Trace
+from transformer.views.components.controls import act, button
+from transformer.views.components.description import Description
+
+Result = TypeVar("Result")
+Work = Callable[[Transformer], Result]  # it is handed the network, on whichever device runs it
+
+BUILT, TRAINED, BY_HAND, BUNDLED = "built", "trained", "by-hand", "tiny"
+
+
+class Models:
+    """Does everything plainly, at once. The app's kind adds caches, limits and a scheduler."""
+
+    def trace(self, loaded: "LoadedModel", inputs: Inputs) -> Trace:
+        return record(loaded.model.network, loaded.model.tokenizer, inputs, {})
+
+    def compute(self, loaded: "LoadedModel", key: Hashable, work: Work[Result]) -> Result:
+        """For one model, equal keys must give equal results."""
+        return work(loaded.model.network)
+
+    def token_limit(self, config: Config) -> int:
+        return config.context
+
+    def require_buildable(self, config: Config) -> None:
+        """Raises InputError for a model that is too large to make here."""
+
+    def on_disk(self) -> Mapping[str, Source]:
+        """The models whose tokenizers, shapes and tables can be borrowed."""
+        return {name: source for name, source in SHORT_NAMES.items() if sources.is_on_disk(source)}
+
+    def config_of(self, source: Source) -> Config:
+        return sources.config_of(source)
+
+    def tokenizer_of(self, source: Source) -> Tokenizer:
+        return sources.open_tokenizer(source)
+
+    def weight_of(self, source: Source, name: str) -> Tensor:
+        folder = sources.folder_of(source)
+        assert folder, "a seeded model lends no weights"
+        return read_weight(folder, name)[1]
+
+    def offer(self, name: str) -> Description:
+        """A button that changes to the model with this short name."""
+        return button(f"Switch to {SHORT_NAMES[name].title}", act("want_model", name), True)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedModel:
     source: Source
     model: Model
-    habits: dict[str, HeadScores]  # per stack, measured once on a probe
+    models: Models
     key: Hashable  # equal keys give equal results
-    whole: "Loaded | None" = None  # if this is a model with some ideas taken away, the original
-    off: tuple[str, ...] = ()
+    habits: Mapping[str, HeadScores] = field(default_factory=dict)  # by stack, if measured
+    off: tuple[str, ...] = ()  # the ideas that are taken away
+    with_every_part: "LoadedModel | None" = None  # if so, the model that has them
     heads_off: tuple[Head, ...] = ()
     heads_set_to: str = "zero"  # or mean
+    with_every_head: "LoadedModel | None" = None
 
     @property
-    def unbroken(self) -> "Loaded":
-        return self.whole or self
+    def unbroken(self) -> "LoadedModel":
+        return self.with_every_part or self
+
+    @property
+    def unablated(self) -> "LoadedModel":
+        return self.with_every_head or self
+
+    @property
+    def token_limit(self) -> int:
+        return self.models.token_limit(self.model.config)
+
+    def trace(self, inputs: Inputs) -> Trace:
+        return self.models.trace(self, inputs)
+
+    def compute(self, key: Hashable, work: Work[Result]) -> Result:
+        return self.models.compute(self, key, work)
+
+    def stand_ins(self, method: str) -> Means | None:
+        """What takes the place of a head that is switched off. None is zero."""
+        if method == "zero":
+            return None
+        return self.unablated.compute("means", lambda on: head_means(on, self.model.tokenizer))

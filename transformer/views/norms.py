@@ -1,28 +1,30 @@
 """One norm at work on one token, and the same statistics through the whole stack."""
 
-from transformer.analysis.quantity import Cell
-from transformer.ui import charts, controls, picture, tables
-from transformer.ui.bridge import Description
-from transformer.ui.screen import Screen
+from transformer.trace.entry import Entry
+from transformer.analysis.address import Cell
+from transformer.views.components import charts, controls, picture, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.scene import Scene
 
 MOST_CURVES = 12
+TABS = {"one": "One norm", "layers": "Through the layers"}
+IN_EACH_LAYER, OUTSIDE = ("attn", "cross", "mlp"), ("embed", "final", "output")
 
 
-def available(screen: Screen) -> dict[str, str]:
-    """This stack's norms around the chosen layer: choice -> tensor name, less its ending."""
-    inside = {kind: screen.name(f"{kind}_norm") for kind in ("attn", "cross", "mlp")}
-    outside = {kind: f"{screen.stack}.{kind}_norm" for kind in ("embed", "final", "output")}
-    return {
-        kind: name for kind, name in (inside | outside).items() if f"{name}.out" in screen.trace
-    }
+def available(scene: Scene) -> dict[str, Entry]:
+    """The results of the norms that this tab can show, by choice."""
+    kinds = IN_EACH_LAYER + (OUTSIDE if scene.tab(TABS) == "one" else ())
+    found = scene.trace.select(stack=scene.stack, layer=(scene.layer, None), step="out")
+    by_sublayer = {entry.sublayer: entry for entry in found}
+    return {kind: by_sublayer[name] for kind in kinds if (name := f"{kind}_norm") in by_sublayer}
 
 
-def chosen(screen: Screen) -> str:
-    return screen.choices.norm if screen.choices.norm in available(screen) else "attn"
+def chosen(scene: Scene) -> str:
+    return scene.choices.norm if scene.choices.norm in available(scene) else "attn"
 
 
-def control(screen: Screen) -> Description:
-    side = "Before" if screen.config.norm_place == "pre" else "After"
+def control(scene: Scene) -> Description:
+    side = "Before" if scene.config.norm_place == "pre" else "After"
     titles = {
         "attn": f"{side} attention",
         "cross": f"{side} cross-attention",
@@ -32,13 +34,13 @@ def control(screen: Screen) -> Description:
         "output": "Before the logits",
     }
     return controls.select(
-        "Norm", "norm", chosen(screen), {kind: titles[kind] for kind in available(screen)}
+        "Norm", "norm", chosen(scene), {kind: titles[kind] for kind in available(scene)}
     )
 
 
-def show_values(screen: Screen, norm: str) -> None:
-    numbers, token, entry = screen.numbers, screen.token, screen.trace.entry(f"{norm}.out")
-    centred = screen.config.norm == "layer"
+def values(scene: Scene, entry: Entry) -> Description:
+    numbers, token = scene.numbers, scene.token
+    centred = scene.config.norm == "layer"
     standard = (
         "Minus the mean, divided by the deviation" if centred else "Divided by the root mean square"
     )
@@ -51,7 +53,7 @@ def show_values(screen: Screen, norm: str) -> None:
         if centred
         else []
     )
-    before = picture.vector(numbers, entry.inputs[0], token, title=f"Before: {screen.token_name}")
+    before = picture.vector(numbers, entry.inputs[0], token, title=f"Before: {scene.token_name}")
     standardized = picture.vector(numbers, f"standardized({entry.name})", token, title=standard)
     gain = picture.vector(
         numbers, f"weight({entry.module}.gain)", title="The gain, which multiplies that"
@@ -59,16 +61,16 @@ def show_values(screen: Screen, norm: str) -> None:
     for weights in (gain, *bias):
         weights.scale.unclip()
     after = picture.vector(numbers, entry.name, token, title="After")
-    picture.show_stacked(before, standardized, gain, *bias, after, height=100 if centred else 126)
+    return picture.stack(before, standardized, gain, *bias, after, height=100 if centred else 126)
 
 
-def show_statistics(screen: Screen, norm: str) -> None:
-    numbers, token, entry = screen.numbers, screen.token, screen.trace.entry(f"{norm}.out")
+def statistics(scene: Scene, entry: Entry) -> Views:
+    numbers, token = scene.numbers, scene.token
     statistics = [
         (tables.traced(numbers, name, token), numbers[name].entry.title.lower())
         for name in entry.inputs[1:]
     ]
-    tables.facts(
+    yield tables.facts(
         *statistics, (tables.traced(numbers, f"length({entry.inputs[0]})", token), "length")
     )
     stages = (
@@ -88,33 +90,32 @@ def show_statistics(screen: Screen, norm: str) -> None:
         for label, name, colour in stages
     ]
     y = {"title": "dimensions (log scale)", "type": "log", "dtick": 1}
-    charts.chart(
+    yield charts.chart(
         "spread", "How the values are spread", histograms, "value", y, 442, barmode="overlay"
     )
 
 
-def show_through_layers(screen: Screen, title: str, when: str, template: str, log: bool) -> None:
-    """A curve per token. {} in the template stands for the layer."""
-    names = [template.format(layer) for layer in range(screen.depth)]
-    by_layer = [screen.numbers[name].read().tolist() for name in names]
+def through_layers(scene: Scene, title: str, when: str, names: list[str], log: bool) -> Description:
+    """A curve per token, through a quantity for each layer."""
+    by_layer = [scene.numbers[name].read().tolist() for name in names]
 
     def curve(position: int, colour: str, **style: object) -> charts.Series:
-        label = charts.plain(screen.labels[position]) + (" (first token)" if position == 0 else "")
+        label = charts.plain(scene.labels[position]) + (" (first token)" if position == 0 else "")
         values, cells = (
             [layer[position] for layer in by_layer],
             [Cell(name, (position,)) for name in names],
         )
         return charts.series(label, range(len(names)), values, colour, cells, **style)
 
-    others = [at for at in screen.window(MOST_CURVES) if at not in (0, screen.token)]
+    others = [at for at in scene.window(MOST_CURVES) if at not in (0, scene.token)]
     quiet = {
         "showlegend": False,
         "line": {"color": charts.QUIET, "width": 1},
         "marker": {"color": charts.QUIET, "size": 3},
     }
     data = [curve(position, charts.QUIET, **quiet) for position in others]
-    data += [curve(0, charts.POSITIVE)] if screen.token else []
-    data.append(curve(screen.token, charts.ACCENT))
+    data += [curve(0, charts.POSITIVE)] if scene.token else []
+    data.append(curve(scene.token, charts.ACCENT))
     y = (
         {
             "title": f"{title.lower()} (log scale)",
@@ -126,6 +127,21 @@ def show_through_layers(screen: Screen, title: str, when: str, template: str, lo
         if log
         else title.lower()
     )
-    charts.chart(
-        f"layers-{title.split()[0]}", f"{title}, {when}", data, f"layer ({screen.depth})", y, 525
+    return charts.chart(
+        f"layers-{title.split()[0]}", f"{title}, {when}", data, f"layer ({scene.depth})", y, 525
     )
+
+
+def through_the_stack(scene: Scene) -> list[Description]:
+    def of_each_layer(sublayer: str, step: str) -> list[str]:
+        return [e.name for e in scene.trace.select(stack=scene.stack, sublayer=sublayer, step=step)]
+
+    norm, is_centred = f"{chosen(scene)}_norm", scene.config.norm == "layer"
+    lengths = [f"length({name})" for name in of_each_layer("", "resid_post")]
+    spread, entering = "Deviation" if is_centred else "RMS", "going into the norm"
+    curves = [
+        ("Residual length", "after each layer", lengths, True),
+        (spread, entering, of_each_layer(norm, "std"), True),
+        *[("Mean", entering, of_each_layer(norm, "mean"), False)] * is_centred,
+    ]
+    return [through_layers(scene, *curve) for curve in curves]

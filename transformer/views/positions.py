@@ -1,7 +1,6 @@
 """The ways of telling a Transformer where each token stands."""
 
-from functools import lru_cache
-from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -9,32 +8,46 @@ from torch import Tensor
 from transformer.analysis.derived_attention import turned_everywhere
 from transformer.analysis.derived_vectors import describe_weight
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell, Quantity
+from transformer.analysis.address import Cell, parse
+from transformer.analysis.quantity import Quantity
 from transformer.checkpoints.hub import cached_folder
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.weights import read_weight
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.positions import distance_buckets
-from transformer.ui import charts, picture
-from transformer.ui.bridge import Description
-from transformer.ui.controls import slider
-from transformer.ui.model_choice import does_not_apply
-from transformer.ui.picture import Picture, Scale
-from transformer.ui.screen import Screen
+from transformer.views.components import charts, picture
+from transformer.views.components.description import CannotShow, Description, Views, describe, message
+from transformer.views.components.controls import slider
+from transformer.views.components.picture import Picture, Scale
+from transformer.views.scene import Scene
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 DIAL_POSITIONS = 12
 SLID_POSITIONS = 24
-# A model to borrow a learned table from, when the current one has none of that kind.
+SCHEME_HEIGHT = 440
+
+
+class Lender(NamedTuple):
+    """A model to borrow a learned table from, when the current one has none of that kind."""
+
+    model: str
+    module: str
+
+    @property
+    def table(self) -> str:
+        return f"{self.model}.{self.module}"
+
+
 LENDERS = {
-    "learned": ("gpt2", "decoder.position_table"),
-    "relative": ("t5", "encoder.distance_table"),
+    "learned": Lender("gpt2", "decoder.position_table"),
+    "relative": Lender("t5", "encoder.distance_table"),
 }
+BORROWED = {lender.table: lender for lender in LENDERS.values()}
 
 
-def sinusoid_controls(screen: Screen) -> list[Description]:
-    choices = screen.choices
+def sinusoid_controls(scene: Scene) -> list[Description]:
+    choices = scene.choices
     return [
         slider("Length", "length", choices.length),
         slider("Width", "width", choices.width, step=2),
@@ -42,97 +55,85 @@ def sinusoid_controls(screen: Screen) -> list[Description]:
     ]
 
 
-def sinusoid_name(screen: Screen) -> str:
-    return f"sinusoid({screen.choices.length},{screen.choices.width},{screen.choices.base})"
+def sinusoid_name(scene: Scene) -> str:
+    return f"sinusoid({scene.choices.length},{scene.choices.width},{scene.choices.base})"
 
 
-def sinusoid(screen: Screen) -> Picture:
-    return picture.matrix(screen.numbers, sinusoid_name(screen), title="Sinusoidal (2017)")
+def sinusoid(scene: Scene) -> Picture:
+    return picture.matrix(scene.numbers, sinusoid_name(scene), title="Sinusoidal (2017)")
 
 
-def learned(screen: Screen, table: str, owner: str) -> Picture:
-    rows = range(min(screen.choices.length, screen.numbers[table].shape[0]))
-    return picture.matrix(screen.numbers, table, rows=rows, title=f"Learned ({owner})")
+def learned(scene: Scene, table: str, owner: str) -> Picture:
+    rows = range(min(scene.choices.length, scene.numbers[table].shape[0]))
+    return picture.matrix(scene.numbers, table, rows=rows, title=f"Learned ({owner})")
 
 
-def rotary(screen: Screen) -> Picture:
-    config, choices = screen.config, screen.choices
+def rotary(scene: Scene) -> Picture:
+    config, choices = scene.config, scene.choices
     is_own = config.positions == "rotary"
     name = f"turns({choices.length},{'own' if is_own else f'{choices.width},{choices.base}'})"
-    title = f"Rotary ({screen.loaded.source.title})" if is_own else "Rotary"
-    return picture.matrix(screen.numbers, name, title=f"{title}: cos of the angle")
+    title = f"Rotary ({scene.loaded.source.title})" if is_own else "Rotary"
+    return picture.matrix(scene.numbers, name, title=f"{title}: cos of the angle")
 
 
-def relative(screen: Screen, table: str, config: Config, causal: bool, owner: str) -> Picture:
-    length = screen.choices.length
+def relative(scene: Scene, table: str, config: Config, causal: bool, owner: str) -> Picture:
+    length = scene.choices.length
     offsets = torch.arange(length) - (length - 1 if causal else length // 2)
     buckets = distance_buckets(offsets, config, causal).tolist()
-    bias = picture.matrix(screen.numbers, table, rows=buckets, title=f"Relative bias ({owner})")
+    bias = picture.matrix(scene.numbers, table, rows=buckets, title=f"Relative bias ({owner})")
     bias.rows.title, bias.rows.size, bias.rows.ticks = "key − query", length, offsets.tolist()
     return bias
 
 
-def own(screen: Screen) -> Picture:
+def own(scene: Scene) -> Picture:
     """The current model's scheme, with positions down the side."""
-    config, title = screen.config, screen.loaded.source.title
+    config, title = scene.config, scene.loaded.source.title
     if config.positions == "learned":
-        return learned(screen, f"weight({screen.stack}.position_table.weight)", title)
+        return learned(scene, f"weight({scene.stack}.position_table.weight)", title)
     if config.positions == "relative":
-        table = f"weight({screen.stack}.distance_table.weight)"
-        bias = relative(screen, table, config, screen.stack == "decoder", title)
-        bias.title += f", {screen.stack}" if config.has_cross_attention else ""
+        table = f"weight({scene.stack}.distance_table.weight)"
+        bias = relative(scene, table, config, scene.stack == "decoder", title)
+        bias.title += f", {scene.stack}" if config.has_cross_attention else ""
         return bias
     if config.positions == "rotary":
-        return rotary(screen)
-    name = f"sinusoid({screen.choices.length},{config.d_model},{config.position_base:.0f})"
-    return picture.matrix(screen.numbers, name, title=f"Sinusoidal ({title})")
+        return rotary(scene)
+    name = f"sinusoid({scene.choices.length},{config.d_model},{config.position_base:.0f})"
+    return picture.matrix(scene.numbers, name, title=f"Sinusoidal ({title})")
 
 
-@lru_cache(maxsize=len(LENDERS))
-def _stored(folder: Path, parameter: str) -> tuple[Config, Tensor]:
-    return read_weight(folder, parameter)
+def borrowed_table(scene: Scene, name: str) -> Quantity:
+    lender, models = BORROWED[name], scene.loaded.models
+    source, weight = models.on_disk()[lender.model], f"{lender.module}.weight"
+    values = models.weight_of(source, weight)
+    return Quantity(describe_weight(name, weight, values.ndim, f"{source.title}’s"), lambda: values)
 
 
-def borrowed(screen: Screen, scheme: str) -> Picture | None:
-    name, module = LENDERS[scheme]
-    source, folder = SHORT_NAMES[name], cached_folder(SHORT_NAMES[name])
-    if folder is None:
-        return None
+def borrowed(scene: Scene, scheme: str) -> Description:
+    lender, models = LENDERS[scheme], scene.loaded.models
+    source = SHORT_NAMES[lender.model]
     try:
-        config, values = _stored(folder, f"{module}.weight")
+        scene.numbers[lender.table]
     except InputError:
-        return None
-    table = f"{name}.{module}"
-    entry = describe_weight(table, f"{module}.weight", values.ndim, f"{source.title}’s")
-    screen.numbers.borrow(Quantity(entry, lambda: values))
+        why = f"These numbers are learned, so they come from {source.title}."
+        return message(scheme.capitalize(), why, models.offer(lender.model))
     if scheme == "learned":
-        return learned(screen, table, source.title)
-    return relative(screen, table, config, False, source.title)
+        return picture.row(learned(scene, lender.table, source.title), height=SCHEME_HEIGHT)
+    bias = relative(scene, lender.table, models.config_of(source), False, source.title)
+    return picture.row(bias, height=SCHEME_HEIGHT)
 
 
-def show_scheme(screen: Screen, scheme: str) -> None:
-    if scheme == "sinusoidal":
-        drawn: Picture | None = sinusoid(screen)
-    elif scheme == screen.config.positions:
-        drawn = own(screen)
-    else:
-        drawn = rotary(screen) if scheme == "rotary" else borrowed(screen, scheme)
-    if drawn is None:
-        lender = LENDERS[scheme][0]
-        does_not_apply(
-            scheme.capitalize(),
-            f"These numbers are learned, so they come from {SHORT_NAMES[lender].title}.",
-            lender,
-        )
-    else:
-        picture.show(drawn, height=440)
+def scheme_of(scene: Scene, scheme: str) -> Description:
+    if scheme in LENDERS and scheme != scene.config.positions:
+        return borrowed(scene, scheme)
+    draw = {"sinusoidal": sinusoid, "rotary": rotary}.get(scheme, own)
+    return picture.row(draw(scene), height=SCHEME_HEIGHT)
 
 
-def show_waves(key: str, drawn: Picture, first: int) -> None:
+def waves(key: str, drawn: Picture, first: int) -> Description:
     """The chosen column of a picture as a curve, with three others to compare it with."""
     count = drawn.values.shape[1]
     first = min(first, count - 1)
-    if drawn.name.startswith(("sinusoid", "turns")):  # its partner, and two slower ones
+    if parse(drawn.name).function in ("sinusoid", "turns"):  # its partner, and two slower ones
         others = [(first + step) % count for step in (1, max(count // 8, 2), max(count // 4, 3))]
     else:  # most learned columns are nearly flat, so take those that move most
         others = drawn.values[1:].std(dim=0, correction=0).topk(min(3, count)).indices.tolist()
@@ -149,7 +150,7 @@ def show_waves(key: str, drawn: Picture, first: int) -> None:
         )
         for column, colour in zip(columns, charts.SERIES, strict=False)
     ]
-    charts.chart(key, charts.escaped(drawn.title), data, drawn.rows.title, "value", 258)
+    return charts.chart(key, charts.escaped(drawn.title), data, drawn.rows.title, "value", 258)
 
 
 def similarity(numbers: Numbers, drawn: Picture) -> Picture:
@@ -159,40 +160,38 @@ def similarity(numbers: Numbers, drawn: Picture) -> Picture:
     return cosines
 
 
-def own_similarity(screen: Screen) -> Picture:
+def own_similarity(scene: Scene) -> Picture:
     """With no position vectors to compare, show what two positions do to a score."""
-    if screen.config.positions == "rotary":
-        return slid(screen, screen.choices.length)
-    if screen.config.positions == "relative":
-        near, title = screen.window(), f"Bias between this text's positions, head {screen.head}"
-        name = f"{screen.stack}.position_bias"
-        return picture.matrix(
-            screen.numbers, name, screen.head, rows=near, columns=near, title=title
-        )
-    return similarity(screen.numbers, own(screen))
+    if scene.config.positions == "rotary":
+        return slid(scene, scene.choices.length)
+    if scene.config.positions == "relative":
+        near, title = scene.window(), f"Bias between this text's positions, head {scene.head}"
+        name = f"{scene.stack}.position_bias"
+        return picture.matrix(scene.numbers, name, scene.head, rows=near, columns=near, title=title)
+    return similarity(scene.numbers, own(scene))
 
 
-def slid(screen: Screen, length: int = SLID_POSITIONS) -> Picture:
-    name = f"slid({length},{screen.head},{screen.token},{screen.token},{screen.name('attn')})"
+def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
+    name = f"slid({length},{scene.head},{scene.token},{scene.token},{scene.name('attn', '')})"
     scores = picture.matrix(
-        screen.numbers, name, title=f"q · k of {screen.token_name} at any two positions"
+        scene.numbers, name, title=f"q · k of {scene.token_name} at any two positions"
     )
     scores.scale.unclip()
     return scores
 
 
-def pair_of(screen: Screen) -> int:
-    return min(screen.choices.dimension, screen.config.d_head // 2 - 1)
+def pair_of(scene: Scene) -> int:
+    return min(scene.choices.dimension, scene.config.d_head // 2 - 1)
 
 
-def show_dial(screen: Screen) -> None:
-    config, pair = screen.config, pair_of(screen)
+def dial(scene: Scene) -> Description:
+    config, pair = scene.config, pair_of(scene)
     data = []
     for letter, head, colour in (
-        ("q", screen.head, charts.QUERY),
-        ("k", screen.kv_head, charts.KEY),
+        ("q", scene.head, charts.QUERY),
+        ("k", scene.kv_head, charts.KEY),
     ):
-        vector = screen.numbers[screen.name(f"attn.{letter}")].read(head, screen.token)
+        vector = scene.numbers[scene.name("attn", letter)].read(head, scene.token)
         x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[
             :, pair :: config.d_head // 2
         ].T.tolist()
@@ -209,7 +208,7 @@ def show_dial(screen: Screen) -> None:
                 showlegend=False,
             ),
             charts.series(
-                f"{letter} of {charts.plain(screen.labels[screen.token])}",
+                f"{letter} of {charts.plain(scene.labels[scene.token])}",
                 x,
                 y,
                 colour,
@@ -222,4 +221,4 @@ def show_dial(screen: Screen) -> None:
         ]
     y_axis = {"title": f"dimension {pair + config.d_head // 2}", "scaleanchor": "x"}
     title = f"Pair {pair}, turned to positions 0 to {DIAL_POSITIONS - 1}"
-    charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
+    return charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)

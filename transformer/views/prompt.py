@@ -1,59 +1,59 @@
-"""From what the visitor typed to the token ids that the model reads."""
+"""From what the visitor typed or clicked to the token ids that the model reads."""
 
-from transformer.analysis.sizing import trace_bytes
+import re
+from collections.abc import Sequence
+
 from transformer.errors import InputError
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
 from transformer.model.transformer import Transformer
 from transformer.text.labels import visible
+from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
-from transformer.ui.choices import Choices
-from transformer.ui.library import LIBRARY
-from transformer.ui.limits import ALONE, limits
-from transformer.ui.loaded import Loaded
-from transformer.ui.settings import MOST_CHARACTERS
+from transformer.views.choices import Choices, parse_ids
+from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.views.models import LoadedModel
 
-MOST_TOKENS = ALONE.prompt_tokens
 LONGEST_TRANSLATION = 128
 LONGEST_UNTRAINED = 12  # with random weights, the end token may never come
-TASK = "translate English to "
 
 
-def token_limit(loaded: Loaded) -> int:
+def tasks_of(loaded: LoadedModel) -> list[str]:
+    """A model from the Build page may borrow a tokenizer, but has learned none of its tasks."""
     config = loaded.model.config
-    limit = min(config.context, limits().prompt_tokens)
-    while limit > 1 and trace_bytes(config, limit) > limits().trace_bytes:
-        limit //= 2
-    return limit
+    has_learned = config.has_cross_attention and config.predicts and not loaded.source.is_seeded
+    return list(loaded.model.tokenizer.input_format.tasks) if has_learned else []
 
 
-def takes_tasks(loaded: Loaded) -> bool:
-    source = loaded.source
-    return loaded.model.config.has_cross_attention and not (source.is_seeded or source.trained_here)
+def with_task(loaded: LoadedModel, text: str, task: str) -> str:
+    """Some models are told their task in words. Nobody should have to type them."""
+    prefix = loaded.model.tokenizer.input_format.prefix_for(text, task)
+    return prefix + text if task in tasks_of(loaded) else text
 
 
-def task_prefix(loaded: Loaded, text: str, language: str) -> str:
-    """T5 is told its task in words. Nobody should have to type them."""
-    is_typed = text.lower().startswith(TASK.lower())
-    needed = takes_tasks(loaded) and language != "none" and not is_typed
-    return f"{TASK}{language}: " if needed else ""
+def _is_shown_by(ids: Sequence[int], typed: Sequence[int], tokenizer: Tokenizer) -> bool:
+    """Whether chosen tokens spell the text on show. Those of another model do not."""
+    one, other = (re.sub(r"[\s\0]", "", tokenizer.as_typed(each)) for each in (ids, typed))
+    return one == other
 
 
-def fitted_ids(
-    loaded: Loaded, text: str, what: str, notes: list[str], most: int = MOST_TOKENS
-) -> list[int]:
-    """As many of the text's tokens as fit. If some do not, `notes` says which."""
-    tokenizer, config, limit = (
-        loaded.model.tokenizer,
-        loaded.model.config,
-        min(token_limit(loaded), most),
-    )
+def tokens_of(loaded: LoadedModel, text: str, chosen: str, what: str) -> list[int]:
+    tokenizer, config = loaded.model.tokenizer, loaded.model.config
     if len(text) > MOST_CHARACTERS:
         raise InputError(
-            f"The {what} has over {MOST_CHARACTERS:,} characters, and at most {limit:,} tokens "
-            "are read. Paste a few paragraphs, not the whole of it."
+            f"The {what} has over {MOST_CHARACTERS:,} characters, and at most "
+            f"{loaded.token_limit:,} tokens are read. Paste a few paragraphs, not the whole of it."
         )
-    ids = tokenizer.encode(text)
+    typed, ids = tokenizer.encode(text), parse_ids(chosen, min(config.vocab_size, tokenizer.size))
+    return ids if ids and _is_shown_by(ids, typed, tokenizer) else typed
+
+
+def fitted(
+    loaded: LoadedModel, ids: list[int], what: str, notes: list[str], most: int | None = None
+) -> list[int]:
+    """As many of the tokens as fit. If some do not, `notes` says which."""
+    tokenizer, config = loaded.model.tokenizer, loaded.model.config
+    limit = min(loaded.token_limit, most or loaded.token_limit)
     if len(ids) > limit:
         closing = [token for token in tokenizer.encode("") if token == ids[-1]][-1:]  # [SEP], </s>
         kept = limit - len(closing)
@@ -69,11 +69,16 @@ def fitted_ids(
 
 
 def source_inputs(
-    loaded: Loaded, text: str, language: str, notes: list[str], most: int = MOST_TOKENS
+    loaded: LoadedModel,
+    text: str,
+    task: str,
+    notes: list[str],
+    most: int | None = None,
+    chosen: str = "",
 ) -> Inputs:
     """The inputs before anything is written: an encoder-decoder's decoder has its start token."""
-    model = loaded.model
-    ids = fitted_ids(loaded, task_prefix(loaded, text, language) + text, "text", notes, most)
+    model, whole = loaded.model, tokens_of(loaded, with_task(loaded, text, task), chosen, "text")
+    ids = fitted(loaded, whole, "text", notes, most)
     if not text or not ids:
         raise InputError("Type a sentence above, or pick an example, to see the model read it.")
     if ids == model.tokenizer.encode(""):
@@ -82,33 +87,35 @@ def source_inputs(
     return Inputs(tuple(ids), start)
 
 
-def translation(loaded: Loaded, source: Inputs) -> list[int]:
+def translation(loaded: LoadedModel, source: Inputs) -> list[int]:
     """What the model writes by itself, taking the likeliest token every time."""
-    model = loaded.model
 
     def translate(network: Transformer) -> list[int]:
         decoder = Decoder(network, source)
         longest = LONGEST_UNTRAINED if loaded.source.is_seeded else LONGEST_TRANSLATION
-        most = min(longest, decoder.room, token_limit(loaded))
+        most = min(longest, decoder.room, loaded.token_limit)
         try:
-            return write(decoder, most, Sampling(temperature=0), 0, model.tokenizer.end_ids)
+            return write(decoder, most, Sampling(temperature=0), 0, loaded.model.tokenizer.end_ids)
         except InputError:  # its logits are NaN. The pass that shows why must still be drawn.
             return [0]
 
-    return LIBRARY.remembered(loaded, source, translate)
+    return loaded.compute(source, translate)
 
 
-def with_target(loaded: Loaded, source: Inputs, expected: list[int]) -> Inputs:
+def with_target(loaded: LoadedModel, source: Inputs, expected: list[int]) -> Inputs:
     return Inputs(source.ids, shifted_right(loaded.model.tokenizer, expected))
 
 
-def read_prompt(loaded: Loaded, choices: Choices, notes: list[str]) -> tuple[Inputs, list[int]]:
+def read_prompt(
+    loaded: LoadedModel, choices: Choices, notes: list[str]
+) -> tuple[Inputs, list[int]]:
     """The inputs, and for an encoder-decoder the tokens that its decoder should produce."""
-    source = source_inputs(loaded, choices.text, choices.language, notes)
+    source = source_inputs(loaded, choices.text, choices.language, notes, chosen=choices.ids)
     if not loaded.model.config.has_cross_attention:
         return source, []
-    if choices.target:
-        expected = fitted_ids(loaded, choices.target, "target", notes)
+    if choices.target or choices.target_ids:
+        target = tokens_of(loaded, choices.target, choices.target_ids, "target")
+        expected = fitted(loaded, target, "target", notes)
     else:
         expected = translation(loaded, source)
     return with_target(loaded, source, expected), expected

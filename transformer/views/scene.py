@@ -1,53 +1,46 @@
-"""What a page has to work with: the trace, and the visitor's selection made to fit it."""
+"""What a view has to work with: one pass's numbers, and what is selected in it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import default_position
+from transformer.model.config import Config
 from transformer.text.labels import quoted
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.entry import tensor_name
 from transformer.trace.trace import Trace
-from transformer.ui import controls
-from transformer.ui.bridge import Description, draw
-from transformer.ui.loaded import Loaded
-from transformer.ui.session import Session
-
-_current: ContextVar["Screen | None"] = ContextVar("screen", default=None)
+from transformer.views.choices import Choices
+from transformer.views.components import controls
+from transformer.views.components.description import Description, describe
+from transformer.views.models import LoadedModel
+from transformer.views.selection import Selection
 
 MOST_ROWS = 128
 
 
-class Screen:
-    def __init__(self, session: Session, loaded: Loaded, trace: Trace, expected: list[int]) -> None:
-        self.session, self.choices, self.loaded = session, session.choices, loaded
-        self.trace, self.config, self.tokenizer = trace, trace.config, trace.tokenizer
-        self.expected = expected  # what an encoder-decoder's decoder should write
-        self.numbers = Numbers(trace)
-        # What the explanation panel reads. A page that draws other traces lists them here.
-        self.traces: list[Callable[[], Numbers]] = [lambda: self.numbers]
-        self.keep_going = False  # ask the browser for another run as soon as this one is drawn
-        self.part = self.choices.part if self.config.has_cross_attention else self.config.last_stack
-        self.focus: int | None = None  # a page's own idea of the most telling token
-        self.strip_lengths: dict[str, int] = {}  # by stack, if the strip should not show them all
-        _current.set(self)
+@dataclass(frozen=True)
+class Scene:
+    loaded: LoadedModel
+    choices: Choices  # a copy of the visitor's, which no view changes
+    numbers: Numbers
+    selection: Selection
+    expected: Sequence[int] = field(default_factory=list)  # what a decoder should write
 
-    @staticmethod
-    def current() -> "Screen":
-        screen = _current.get()
-        assert screen, "a page that stands alone has no Screen until it makes one"
-        return screen
+    @property
+    def trace(self) -> Trace:
+        return self.numbers.trace
 
-    @staticmethod
-    def made() -> "Screen | None":
-        return _current.get()
+    @property
+    def config(self) -> Config:
+        return self.trace.config
 
-    @staticmethod
-    def forget() -> None:
-        _current.set(None)
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.trace.tokenizer
 
     @property
     def stack(self) -> str:
-        return "encoder" if self.part == "encoder" else "decoder"
+        return self.selection.stack
 
     @property
     def depth(self) -> int:
@@ -55,33 +48,40 @@ class Screen:
 
     @property
     def layer(self) -> int:
-        return min(self.choices.layer, self.depth - 1)
+        return self.selection.layer
 
     @property
     def head(self) -> int:
-        return min(self.choices.head, self.config.n_heads - 1)
+        return self.selection.head
 
     @property
     def kv_head(self) -> int:
         return self.config.kv_head_of(self.head)
 
     @property
-    def labels(self) -> list[str]:
-        return self.trace.labels_of(self.stack)
+    def token(self) -> int:
+        return self.selection.tokens[self.stack]
 
     @property
-    def token(self) -> int:
-        if self.choices.token >= 0:
-            return min(self.choices.token, len(self.labels) - 1)
-        return default_position(self.trace, self.stack) if self.focus is None else self.focus
+    def has_chosen_token(self) -> bool:
+        return self.choices.token_in(self.stack, self.stack) >= 0
+
+    @property
+    def labels(self) -> list[str]:
+        return self.trace.labels_of(self.stack)
 
     @property
     def token_name(self) -> str:
         return quoted(self.labels[self.token])
 
-    def name(self, step: str) -> str:
-        """The full name of a tensor in the chosen layer."""
-        return f"{self.stack}.{self.layer}.{step}"
+    def name(self, sublayer: str, step: str) -> str:
+        """The full name of a tensor in the chosen layer. The residual stream has no sublayer."""
+        return tensor_name(self.stack, self.layer, sublayer, step)
+
+    def names(self, sublayer: str | tuple[str, ...], *steps: str) -> list[str]:
+        """Those of these steps that the chosen layer has."""
+        found = self.trace.select(stack=self.stack, layer=self.layer, sublayer=sublayer, step=steps)
+        return [entry.name for entry in found]
 
     def window(self, most: int = MOST_ROWS) -> range:
         return window(len(self.labels), self.token, most)
@@ -90,19 +90,16 @@ class Screen:
         return tab_among(tabs, self.choices.view)
 
     def heading(
-        self,
-        title: str,
-        look_for: str,
-        tabs: Mapping[str, str] | None = None,
-        *more: Description,
-    ) -> None:
-        heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
+        self, title: str, look_for: str, tabs: Mapping[str, str] | None = None, *more: Description
+    ) -> Description:
+        return heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
         if not self.config.has_cross_attention:
             return []
         parts = {"encoder": "Encoder", "decoder": "Decoder"} | ({"cross": "Cross"} if cross else {})
-        return [controls.segments("Part", "part", self.part if cross else self.stack, parts)]
+        part = self.selection.part if cross else self.stack
+        return [controls.segments("Part", "part", part, parts)]
 
     def layer_control(self) -> Description:
         return controls.slider("Layer", "layer", self.layer, self.depth - 1)
@@ -122,9 +119,11 @@ def heading(
     view: str = "",
     *more: Description,
     has_formula: bool = False,
-) -> None:
+) -> Description:
     switch = [controls.segments("View", "view", tab_among(tabs, view), tabs)] if tabs else []
-    draw("heading", title=title, sentence=look_for, tabs=switch, controls=more, formula=has_formula)
+    return describe(
+        "heading", title=title, sentence=look_for, tabs=switch, controls=more, formula=has_formula
+    )
 
 
 def window(length: int, around: int, most: int) -> range:

@@ -1,54 +1,62 @@
 """Text as tokens, and how a word was built."""
 
+from transformer.views.selection import Suggestion
+from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer, Word
-from transformer.ui import controls, tables
-from transformer.ui.controls import choose
-from transformer.ui.library import LIBRARY
-from transformer.ui.model_choice import offer_button
-from transformer.ui.prompt import task_prefix
-from transformer.ui.screen import Screen
-from transformer.ui.variants import cached_tokenizer
+from transformer.views.components import controls, tables
+from transformer.views.components.controls import choose
+from transformer.views.prompt import with_task
+from transformer.views.scene import Scene
 
 LONGEST_WORD_BYTES = 120
 COMPARED = ("gpt2", "smollm2", "bert", "t5", "random")
 MOST_COMPARED = 400
 
 
-def words_of(screen: Screen) -> list[Word]:
-    text = screen.choices.text
-    words = screen.tokenizer.words(task_prefix(screen.loaded, text, screen.choices.language) + text)
-    return [word for word in words if word.first_position < len(screen.trace.ids)]
+def _text_read(scene: Scene) -> str:
+    return with_task(scene.loaded, scene.choices.text, scene.choices.language)
 
 
-def most_built(screen: Screen, words: list[Word]) -> int:
-    """The position of the word with the most pieces or, among equals, the most bytes."""
+def words_of(scene: Scene) -> list[Word]:
+    """Where a click chose tokens that typing would not give, each stands alone."""
+    ids, words = scene.trace.ids, list[Word]()
+    for word in scene.tokenizer.words(_text_read(scene)):
+        if list(word.ids) != ids[word.first_position : word.first_position + len(word.ids)]:
+            start = word.first_position
+            return words + [Word(at, [ids[at]]) for at in range(start, len(ids))]
+        words.append(word)
+    return words
+
+
+def suggest(scene: Scene) -> Suggestion:
+    """The word with the most pieces or, among equals, the most bytes."""
 
     def effort(word: Word) -> tuple[int, int]:
-        return len(word.ids), len(screen.tokenizer.continuation(word.ids))
+        return len(word.ids), len(scene.tokenizer.continuation(word.ids))
 
-    return max(words, key=effort).first_position
+    return Suggestion(max(words_of(scene), key=effort).first_position)
 
 
 def word_at(words: list[Word], position: int) -> Word:
     return [word for word in words if word.first_position <= position][-1]
 
 
-def marks_of(screen: Screen) -> str:
+def marks_of(scene: Scene) -> str:
     marks = {"WordPiece": "## continues a word.", "whole words": "Here each word is one token."}
-    return marks.get(screen.tokenizer.method, "A dot is a space.")
+    return marks.get(scene.tokenizer.method, "A dot is a space.")
 
 
-def show_tokens(screen: Screen, word: Word) -> None:
-    trace, in_word = screen.trace, range(word.first_position, word.first_position + len(word.ids))
+def pieces(scene: Scene, word: Word) -> Views:
+    trace, in_word = scene.trace, range(word.first_position, word.first_position + len(word.ids))
 
     def bytes_of(token: int) -> str:
-        piece = screen.tokenizer.token_bytes(token)
-        if not screen.tokenizer.label(token).startswith(" "):  # not every token holds its space
+        piece = scene.tokenizer.token_bytes(token)
+        if not scene.tokenizer.label(token).startswith(" "):  # not every token holds its space
             piece = piece.removeprefix(b" ")
-        return "special" if token in screen.tokenizer.special_ids else piece.hex(" ").upper()
+        return "special" if token in scene.tokenizer.special_ids else piece.hex(" ").upper()
 
     chips = [
         tables.chip(
@@ -56,53 +64,52 @@ def show_tokens(screen: Screen, word: Word) -> None:
         )
         for at, (label, token) in enumerate(zip(trace.labels, trace.ids, strict=True))
     ]
-    tables.chips(
+    yield tables.chips(
         f"Tokens, ids and UTF-8 bytes: ids [{len(chips)}]", chips, height=410, look="large"
     )
-    prefix = task_prefix(screen.loaded, screen.choices.text, screen.choices.language)
-    text, rows = prefix + screen.choices.text, screen.config.vocab_size
-    spare = f", of {rows:,} rows" if rows > screen.tokenizer.size else ""
-    tables.facts(
-        (f"{len(text):,}", "characters, with the task" if prefix else "characters"),
+    text, rows = _text_read(scene), scene.config.vocab_size
+    spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
+    yield tables.facts(
+        (f"{len(text):,}", "characters" if text == scene.choices.text else "characters, with the task"),
         (f"{len(text.encode()):,}", "bytes"),
         (f"{len(chips):,}", "tokens"),
-        (f"{screen.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),
+        (f"{scene.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),
     )
 
 
-def show_building(screen: Screen, word: Word) -> None:
-    text = b"".join(map(screen.tokenizer.token_bytes, word.ids))
+def building(scene: Scene, word: Word) -> Views:
+    text = b"".join(map(scene.tokenizer.token_bytes, word.ids))
     if len(text) > LONGEST_WORD_BYTES:
-        tables.note(
+        yield tables.note(
             f"This word has {len(text):,} bytes. Choose one of up to {LONGEST_WORD_BYTES} to see "
             "it built."
         )
         return
-    steps = screen.tokenizer.build_steps(word)
+    steps = scene.tokenizer.build_steps(word)
     rows = [
         [tables.chip(piece, chosen=at in step.changed) for at, piece in enumerate(step.pieces)]
         for step in steps
     ]
     title = (
-        f"How {quoted(text.decode(errors='backslashreplace'))} was built: {screen.tokenizer.method}"
+        f"How {quoted(text.decode(errors='backslashreplace'))} was built: {scene.tokenizer.method}"
     )
-    tables.chips(title, *rows, height=490, names=[step.note for step in steps], look="ladder")
+    yield tables.chips(title, *rows, height=490, names=[step.note for step in steps], look="ladder")
 
 
-def show_comparison(screen: Screen) -> None:
-    tokenizers: dict[str, Tokenizer] = {screen.loaded.source.title: screen.tokenizer}
-    missing = []
-    for source in (SHORT_NAMES[name] for name in COMPARED if name != screen.loaded.source.name):
-        if not LIBRARY.is_ready(source.name):
-            missing.append(source)
+def comparison(scene: Scene) -> Views:
+    tokenizers: dict[str, Tokenizer] = {scene.loaded.source.title: scene.tokenizer}
+    models, missing = scene.loaded.models, []
+    for source in (SHORT_NAMES[name] for name in COMPARED if name != scene.loaded.source.name):
+        if source.name not in models.on_disk():
+            missing.append(source.name)
             continue
         try:
-            tokenizers[source.title] = cached_tokenizer(source)
+            tokenizers[source.title] = models.tokenizer_of(source)
         except InputError as error:
-            tables.note(f"{source.title} is left out: {error}")
+            yield tables.note(f"{source.title} is left out: {error}")
     names, rows = [], []
     for title, tokenizer in tokenizers.items():
-        ids = tokenizer.encode(screen.choices.text)
+        ids = tokenizer.encode(scene.choices.text)
         cut = f" (first {MOST_COMPARED} shown)" if len(ids) > MOST_COMPARED else ""
         names.append(
             f"{title}: {len(ids):,} tokens{cut}\n{tokenizer.method}\nvocabulary of "
@@ -112,8 +119,8 @@ def show_comparison(screen: Screen) -> None:
         rows.append(
             [tables.chip(label, str(token)) for label, token in zip(labels, ids, strict=False)]
         )
-    tables.chips(
+    yield tables.chips(
         "The same text, with each token's id", *rows, height=490, names=names, look="compare"
     )
     if missing:
-        controls.row(*map(offer_button, missing))
+        yield controls.row(*map(models.offer, missing))

@@ -11,7 +11,8 @@ from transformer.analysis.explain import (
 )
 from transformer.analysis.explain.working import Line, Operand, Question, Rule, Working
 from transformer.analysis.numbers import Elsewhere, Numbers
-from transformer.analysis.quantity import Cell, Combined
+from transformer.analysis.address import Cell
+from transformer.analysis.quantity import Combined
 from transformer.trace.entry import Entry
 
 RULES: dict[str, Rule] = {
@@ -41,7 +42,7 @@ def explain(numbers: Numbers, cell: Cell, term: int | None = None) -> Explanatio
     value, quantity = numbers.value(cell), numbers[cell.name]
     entry = quantity.entry
     if isinstance(quantity, Elsewhere):
-        there = explain(quantity.run.numbers, cell._replace(name=quantity.inner.entry.name), term)
+        there = explain(quantity.other, cell._replace(name=quantity.inner.entry.name), term)
         return _brought_over(there, quantity)
     if isinstance(quantity, Combined) and entry.operation == "same":
         (original,) = quantity.operands(*cell.at).values()
@@ -59,9 +60,12 @@ def explain(numbers: Numbers, cell: Cell, term: int | None = None) -> Explanatio
 def _brought_over(there: Explanation, quantity: Elsewhere) -> Explanation:
     """The same explanation, with its operands leading on into the pass that it is about."""
 
+    def outward(cell: Cell) -> Cell:
+        return cell._replace(name=quantity.other.outward(cell.name))
+
     def renamed(line: Line) -> Line:
         return [
-            part._replace(cell=quantity.from_here(part.cell))
+            part._replace(cell=outward(part.cell))
             if isinstance(part, Operand) and part.cell
             else part
             for part in line
@@ -70,10 +74,10 @@ def _brought_over(there: Explanation, quantity: Elsewhere) -> Explanation:
     working, terms = there.working, there.working.terms
     if terms is not None:
         terms = replace(terms, shown=[t._replace(line=renamed(t.line)) for t in terms.shown])
-    row = working.row and quantity.from_here(working.row)
+    row = working.row and outward(working.row)
     return replace(
         there,
         cell=there.cell._replace(name=quantity.entry.name),
-        sentence=f"{quantity.run.where}: {there.sentence[0].lower()}{there.sentence[1:]}",
+        sentence=f"{quantity.other.where}: {there.sentence[0].lower()}{there.sentence[1:]}",
         working=replace(working, line=renamed(working.line), terms=terms, row=row),
     )

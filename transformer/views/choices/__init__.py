@@ -1,75 +1,151 @@
 """Everything a visitor can choose. Each field is also a URL parameter of the same name."""
 
-from dataclasses import dataclass
+import contextlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from os.path import commonprefix
 
-from transformer.checkpoints.by_hand import DEFAULT_SEED
+from transformer.analysis.address import Cell, call, substituted
+from transformer.analysis.derived_output import probabilities_name
+from transformer.errors import InputError
 from transformer.generation.sampling import Sampling
-from transformer.ui.choices.investigate import InvestigateChoices
-from transformer.ui.choices.lesson import LessonChoices
-from transformer.ui.choices.train import TrainChoices
-from transformer.ui.settings import between, one_of
+from transformer.views.choices import pages
+from transformer.views.choices.recipe import Recipe
+from transformer.views.choices.settings import NEW_TOKENS, between, one_of, until
+from transformer.views.choices.train import TrainChoices
 
 ANIMAL = "The animal didn't cross the street because it was too tired"
 LANGUAGES = ("German", "French", "Romanian", "none")
+UNCHOSEN = -1  # of a token: wherever the page finds most telling
+POSITIONS = (UNCHOSEN, 10**6)
 
 
 @dataclass
-class Choices(InvestigateChoices, LessonChoices, TrainChoices):
+class Choices(
+    pages.OverviewChoices,
+    pages.PositionChoices,
+    pages.AttentionChoices,
+    pages.NormChoices,
+    pages.GenerateChoices,
+    pages.TranslateChoices,
+    pages.ByHandChoices,
+    pages.BuildChoices,
+    pages.InvestigateChoices,
+    pages.LessonChoices,
+    TrainChoices,
+):
     model: str = ""
     text: str = ANIMAL
     target: str = ""  # empty: the model's own translation
+    # Where a click or the model chose the tokens, they are the prompt, and the text shows them.
+    ids: str = until(("text", "model", "language"), "")
+    target_ids: str = until(("target", "model"), "")
     language: str = one_of(*LANGUAGES)
     part: str = one_of("decoder", "encoder", "cross")
     layer: int = between(4, 0, 511)
     head: int = between(3, 0, 511)
-    token: int = between(-1, -1, 10**6)  # -1: wherever the page finds most telling
+    token: int = until(NEW_TOKENS, UNCHOSEN, POSITIONS)  # in the stack that the page shows
+    encoder_token: int = until(NEW_TOKENS, UNCHOSEN, POSITIONS)
+    decoder_token: int = until(NEW_TOKENS, UNCHOSEN, POSITIONS)
     view: str = ""  # the tab
-    explain: str = ""  # the cell in the explanation panel
+    explain: str = until(("model",), "")  # the cell in the explanation panel
     projector: bool = False
-    # Overview
-    stage: str = ""
-    # Embeddings and positions
-    dimension: int = between(0, 0, 10**6)
-    length: int = between(100, 2, 1024)
-    width: int = between(128, 2, 1024)
-    base: int = between(10_000, 2, 100_000)
-    # Attention
-    pool: str = one_of("one", "heads", "layers", "all")
-    by: str = one_of("mean", "max")
-    words: bool = False
-    aside: bool = False
-    queries: str = ""  # a span of tokens, such as 3 or 3-5
-    keys: str = ""
-    order: str = one_of("pair", "previous", "duplicate", "induction", "sink", "broad")
-    only: str = one_of("all", "previous", "duplicate", "induction", "sink", "broad")
-    # Layer norm
-    norm: str = one_of("attn", "cross", "mlp", "embed", "final", "output")
-    # Sampling
     temperature: float = between(1.0, 0, 3)
     top_k: int = between(0, 0, 100)  # 0: off
     top_p: float = between(1.0, 0.01, 1)
-    greedy: bool = False
-    seed: int = between(0, 0, 999_999)
-    written: str = ""  # the generated ids, joined by dots
-    # Translate
-    pinned: bool = False  # False: show the head that aligns best
-    averaged: bool = False
-    side: str = one_of("encoder", "decoder")
-    batch: str = "Thank you.\nMy sister reads a book in the garden."
-    sentence: int = between(1, 0, 99)
-    # By hand
-    hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt
-    preset: str = one_of("tutorial", "paper")
-    hand_seed: int = between(DEFAULT_SEED, 0, 999_999)
-    edits: str = ""
-    sheet: int = between(1, 0, 999_999)
-    # Build
-    recipe: str = ""  # of the model called "built"
-    draft: str = ""  # the one in the form
-    sized: str = ""
-    off: str = ""  # the ideas taken away, such as residual,norm
-    look: str = one_of("attention", "order", "size", "gradient")
+
+    @classmethod
+    def from_link(cls, parameters: Mapping[str, object]) -> "Choices":
+        choices = cls()
+        choices.update({"draft": parameters.get("recipe", ""), **parameters})
+        return choices
+
+    def link(self, shown_stack: str) -> dict[str, str]:
+        token = self.token_in(shown_stack, shown_stack)
+        linked = replace(self, token=token)
+        linked.update({f"{shown_stack}_token": UNCHOSEN})
+        always = {name: str(getattr(self, name)) for name in ("model", "text", "layer", "head")}
+        return always | linked.changed()
 
     @property
     def sampling(self) -> Sampling:
         return Sampling(self.temperature, self.top_k or None, self.top_p)
+
+    def token_in(self, stack: str, shown_stack: str) -> int:
+        if stack == shown_stack and self.token != UNCHOSEN:
+            return self.token
+        return self.encoder_token if stack == "encoder" else self.decoder_token
+
+    def pin_token(self, shown_stack: str) -> None:
+        """So that it stays in its own stack when a page shows the other."""
+        token = self.token_in(shown_stack, shown_stack)
+        self.update({f"{shown_stack}_token": token, "token": UNCHOSEN})
+
+    def apply(self, changes: Mapping[str, object]) -> None:
+        """What a visitor does: some changes, and all that follows from them."""
+        before = replace(self)
+        self.update(changes)
+        changed = {name for name in changes if getattr(self, name, 0) != getattr(before, name, 0)}
+        if {"built": "recipe", "trained": "run"}.get(self.model) in changed:
+            changed.add("model")
+        if "target" not in changes and _outlives_its_sentence(before, self, changed):
+            self.target, self.target_ids = "", ""
+        if str(changes.get("token")) == str(UNCHOSEN):  # in either stack, unless it is named
+            self.update({"encoder_token": UNCHOSEN, "decoder_token": UNCHOSEN, **changes})
+        for setting in fields(self):
+            if setting.name not in changes and changed & {*setting.metadata.get("until", ())}:
+                setattr(self, setting.name, setting.default)
+        if "queries" in changed and self.token == UNCHOSEN and (span := parse_span(self.queries)):
+            self.token = span[-1]
+        if "explain" not in changes:
+            self._move_explanation(before)
+        self._fill_in_draft(changes)
+
+    def _fill_in_draft(self, changes: Mapping[str, object]) -> None:
+        names = (setting.name for setting in fields(Recipe))
+        if form := {n: changes[f"draft.{n}"] for n in names if f"draft.{n}" in changes}:
+            draft = Recipe.parse(self.draft)
+            draft.update(form)
+            self.draft = str(draft)
+
+    def _slider_names(self) -> list[str]:
+        """The quantities that have sliders' values in their names."""
+        final, sizes = probabilities_name(self.sampling), (self.length, self.width, self.base)
+        heated = probabilities_name(Sampling(self.temperature))
+        waves = [call("sinusoid", *sizes), call("turns", *sizes)]
+        return [final, call("entropy", final), heated, *waves]
+
+    def _move_explanation(self, before: "Choices") -> None:
+        """An open explanation goes on showing the number that is on the screen."""
+        moved = dict(zip(before._slider_names(), self._slider_names(), strict=True))
+        with contextlib.suppress(InputError):  # none is open
+            cell = Cell.parse(self.explain)
+            self.explain = str(cell._replace(name=substituted(cell.name, moved)))
+
+
+def _outlives_its_sentence(before: Choices, after: Choices, changed: set[str]) -> bool:
+    """A typed target lasts through a correction of the sentence, and a clicked one does not."""
+    if changed & {"model", "language"} or ("text" in changed and before.target_ids):
+        return True
+    old, new = before.text, after.text
+    kept = len(commonprefix([old, new])) + len(commonprefix([old[::-1], new[::-1]]))
+    return "text" in changed and 2 * kept < max(len(old), len(new))
+
+
+def parse_span(text: str) -> range | None:
+    match = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", text, re.ASCII)
+    if not match:
+        return None
+    first, last = sorted((int(match[1]), int(match[2] or match[1])))
+    return range(first, last + 1)
+
+
+def spell_ids(ids: Iterable[int]) -> str:
+    return ".".join(map(str, ids))
+
+
+def parse_ids(text: str, vocab_size: int) -> list[int]:
+    return [
+        token for token in map(int, re.findall(r"\d{1,9}", text, re.ASCII)) if token < vocab_size
+    ]

@@ -1,14 +1,22 @@
 """A random Transformer, written short enough to travel in a link."""
 
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import TYPE_CHECKING, cast
 from urllib.parse import quote, unquote
 
+from transformer.errors import InputError
+from transformer.checkpoints.registry import Source
+from transformer.text.whole_words import OPEN_VOCABULARY
 from transformer.analysis.sizing import padded_vocabulary
 from transformer.checkpoints.seeded import RANDOM_CONFIG
 from transformer.model.config import Activation, Config, NormKind, NormPlace, Positions
-from transformer.ui.settings import Settings, between, one_of
+from transformer.views.choices.settings import Settings, between, one_of
 
+if TYPE_CHECKING:
+    from transformer.views.models import Models
+
+# Known without any files, so that a design can be sized offline.
+KNOWN_VOCABULARIES = {"words": len(OPEN_VOCABULARY), "gpt2": 50_257}
 SCALES = {"standard": 1.0, "small": 0.5, "large": 2.0, "unit": None}  # see seeded_transformer
 
 
@@ -59,7 +67,17 @@ class Recipe(Settings):
         )
         return twin
 
-    def config(self, vocabulary: int, like: Config | None = None) -> Config:
+    def buildable(self, models: "Models") -> Config:
+        models.require_buildable(config := self.config(models))
+        if self.tokenizer != "words":
+            lender(models, self.tokenizer)
+        return config
+
+    def config(self, models: "Models") -> Config:
+        like = models.config_of(lender(models, self.like)) if self.like else None
+        vocabulary = KNOWN_VOCABULARIES.get(self.tokenizer) or (
+            models.config_of(lender(models, self.tokenizer)).vocab_size
+        )
         base = like or RANDOM_CONFIG
         depths = dict.fromkeys(self.stacks.split("-"), self.layers)
         if like and like.kind == self.stacks and self.layers == max(like.stacks.values()):
@@ -82,6 +100,12 @@ class Recipe(Settings):
             tied=self.tied,
             rotary_slowdown=base.rotary_slowdown if self.head_size == base.d_head else None,
         )
+
+
+def lender(models: "Models", name: str) -> Source:
+    if name not in (on_disk := models.on_disk()):
+        raise InputError(f"This design borrows from “{name[:60]}”, which is not on this computer.")
+    return on_disk[name]
 
 
 PRESETS = {

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 MOST_CHARACTERS = 100_000
+# After one of these changes, the old positions mean nothing.
+NEW_TOKENS = ("text", "ids", "target", "target_ids", "model", "language", "hand_text", "run")
 
 
 def between(default: float, least: float, most: float) -> Any:
@@ -15,6 +17,11 @@ def between(default: float, least: float, most: float) -> Any:
 
 def one_of(*options: str) -> Any:
     return field(default=options[0], metadata={"options": options})
+
+
+def until(changes: tuple[str, ...], default: object, limits: tuple[int, int] | None = None) -> Any:
+    """A choice that is forgotten when one of these others changes."""
+    return field(default=default, metadata={"until": changes, "range": limits})
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from transformer.training.plan import SIZES, TOKENS
 from transformer.training.schedules import SCHEDULES
-from transformer.ui.settings import Settings, between, one_of
+from transformer.views.choices.settings import Settings, between, one_of
 
 RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")

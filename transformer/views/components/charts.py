@@ -4,12 +4,10 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-import streamlit as st
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.text.labels import visible
-from transformer.ui import session as sessions
+from transformer.views.components.description import Description, describe
 
 # Plotly cannot read the page's CSS colours, so these are chosen to work on light and on dark.
 ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,141,168,0.55)"
@@ -69,7 +67,7 @@ def chart(
     y: str | dict[str, Any],
     height: int,
     **layout: Any,
-) -> None:
+) -> Description:
     """`x` and `y` are the axes' titles, or all their settings."""
 
     def axis(settings: str | dict[str, Any]) -> dict[str, Any]:
@@ -96,23 +94,8 @@ def chart(
         "hovermode": "closest",
         "dragmode": False,
     }
-    session = sessions.current()
-
-    def explain_clicked() -> None:
-        for point in st.session_state[key].selection.points[-1:]:
-            if cell := point.get("customdata"):
-                session.choose({"explain": cell})
-
-    # Only the browser knows how much room there is: see assets/js/fit.js.
-    tall = f"calc({height}px * var(--fit, 1) * var(--zoom, 1))"
-    st.html(f"<style>.st-key-{key} {{ flex: none; height: {tall}; }}</style>")
     across, up = (usual[name]["title"]["text"] for name in ("xaxis", "yaxis"))
-    st.plotly_chart(
-        go.Figure(list(data), usual | layout),
-        key=key,
-        height="stretch",
-        on_select=explain_clicked,
-        selection_mode="points",
-        config={"displayModeBar": False},
-        alt=html.unescape(f"{title}: {up} against {across}"),
+    alt = html.unescape(f"{title}: {up} against {across}")
+    return describe(
+        "chart", key=key, data=list(data), layout=usual | layout, height=height, alt=alt
     )

@@ -6,8 +6,8 @@ Streamlit's own sliders report only on release, and its labels are read as Markd
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from transformer.ui.bridge import Description, draw
-from transformer.ui.choices import Choices
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.choices import Choices
 
 
 def choose(**changes: object) -> Description:
@@ -60,8 +60,8 @@ def number(
     return _control("number", label, name, value, least=least, most=most)
 
 
-def lines(label: str, name: str, value: str) -> Description:
-    return _control("lines", label, name, value)
+def text(label: str, name: str, value: str, several_lines: bool = False) -> Description:
+    return _control("lines", label, name, value, several_lines=several_lines)
 
 
 def button(
@@ -70,8 +70,8 @@ def button(
     return _control("button", label, "", None, event=event, primary=primary, disabled=disabled)
 
 
-def remark(text: str) -> Description:
-    return _control("remark", text, "", None)
+def remark(words: str) -> Description:
+    return _control("remark", words, "", None)
 
 
 def badge(label: str, event: Description) -> Description:
@@ -82,8 +82,8 @@ def _control(kind: str, label: str, name: str, value: object, **details: Any) ->
     return {"kind": kind, "label": label, "name": name, "value": value, **details}
 
 
-def row(*controls: Description) -> None:
-    draw("controls", controls=controls)
+def row(*controls: Description) -> Description:
+    return describe("controls", controls=controls)
 
 
 def notice(

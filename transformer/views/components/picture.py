@@ -10,7 +10,7 @@ from torch import Tensor
 from transformer.analysis.numbers import Numbers
 from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
-from transformer.ui.bridge import Description, draw
+from transformer.views.components.description import CannotShow, Description, Views, describe
 
 BULK = 0.99  # the share of values that a scale must cover
 WORTH_CLIPPING = 1.8
@@ -115,9 +115,8 @@ def matrix(
     if flip:
         values, down, across, index = values.T, across, down, [*fixed, "column", "row"]
         shape = f"[{down.size}, {across.size}]"
-    return Picture(
-        title or entry.title, shape, entry.role, values, down, across, scale, name, index
-    )
+    title, address = title or entry.title, numbers.address(name)
+    return Picture(title, shape, entry.role, values, down, across, scale, address, index)
 
 
 def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture:
@@ -133,7 +132,7 @@ def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture
         Side("", 1, [0]),
         across,
         scale_for(values, entry.range),
-        name,
+        numbers.address(name),
         [*fixed, "column"],
         style="bars",
     )
@@ -155,14 +154,14 @@ def share_scale(*pictures: Picture) -> None:
         picture.scale.limit = limit
 
 
-def show(*items: Picture | str, height: int) -> None:
+def row(*items: Picture | str, height: int) -> Description:
     """Pictures side by side. A string between two is drawn as the sign that joins them."""
-    draw("pictures", items=items, height=height, stacked=False)
+    return describe("pictures", items=items, height=height, stacked=False)
 
 
-def show_stacked(*items: Picture | str, height: int) -> None:
+def stack(*items: Picture | str, height: int) -> Description:
     """Pictures one above another, each `height` tall."""
-    draw("pictures", items=items, height=height, stacked=True)
+    return describe("pictures", items=items, height=height, stacked=True)
 
 
 def bars_of(title: str, over: str, values: Tensor) -> Picture:

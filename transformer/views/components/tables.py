@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.text.labels import visible
-from transformer.ui.bridge import Description, draw
-from transformer.ui.explaining import in_trace
+from transformer.views.components.description import CannotShow, Description, Views, describe
 
 
 def sendable(value: float) -> float | str:
@@ -25,12 +24,10 @@ def figure(value: float, cell: Cell | None = None, *, bar: float | None = None) 
     return {"kind": "number", "value": sendable(value), "cell": cell and str(cell), "bar": length}
 
 
-def traced(
-    numbers: Numbers, name: str, *at: int, full: float | None = None, trace: int = 0
-) -> Description:
+def traced(numbers: Numbers, name: str, *at: int, full: float | None = None) -> Description:
     """A cell's own number. `full` is the value that would fill its bar."""
-    cell, value = Cell(in_trace(trace, name), at), numbers.value(Cell(name, at))
-    return figure(value, cell, bar=None if full is None else value / full)
+    value = numbers.value(Cell(name, at))
+    return figure(value, numbers.cell(name, *at), bar=None if full is None else value / full)
 
 
 def token(label: str) -> Description:
@@ -52,13 +49,13 @@ def row(*cells: Description | str, faded: bool = False, chosen: bool = False) ->
 
 def table(
     title: str, headers: Sequence[str], rows: Sequence[Description], height: int | None = None
-) -> None:
-    draw("table", title=title, headers=headers, rows=rows, height=height)
+) -> Description:
+    return describe("table", title=title, headers=headers, rows=rows, height=height)
 
 
-def facts(*pairs: tuple[Description | str, str], height: int = 72) -> None:
+def facts(*pairs: tuple[Description | str, str], height: int = 72) -> Description:
     """Headline values, each with a few words under it."""
-    draw("facts", facts=pairs, height=height)
+    return describe("facts", facts=pairs, height=height)
 
 
 def chip(
@@ -83,14 +80,16 @@ def chips(
     legend: Sequence[str] = (),
     names: Sequence[str] = (),
     look: str = "",
-) -> None:
+) -> Description:
     """`legend` names the two ends of the shading; `names` go in front of the rows."""
-    draw("chips", title=title, rows=rows, height=height, legend=legend, names=names, look=look)
+    return describe(
+        "chips", title=title, rows=rows, height=height, legend=legend, names=names, look=look
+    )
 
 
-def note(text: str) -> None:
-    draw("note", text=text)
+def note(text: str) -> Description:
+    return describe("note", text=text)
 
 
-def step(number: int, title: str, text: str) -> None:
-    draw("step", number=number, title=title, text=text)
+def step(number: int, title: str, text: str) -> Description:
+    return describe("step", number=number, title=title, text=text)

@@ -1,34 +1,31 @@
 """Who wrote it? A logit as a sum of parts."""
 
 from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.text.labels import quoted
-from transformer.ui import controls, picture, tables
-from transformer.ui.bridge import Description, draw
-from transformer.ui.library import LIBRARY
-from transformer.ui.model_choice import MissingPart, offer_button
-from transformer.ui.screen import Screen
+from transformer.views.components import controls, picture, tables
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.scene import Scene
 
 MOST_LISTED = 30
 
 
-def require_split(screen: Screen) -> None:
-    if why := why_no_split(screen.config):
+def require_split(scene: Scene) -> None:
+    if why := why_no_split(scene.config):
         instead = controls.button("Switch heads off instead", controls.choose(view="ablation"))
         restore = controls.button("Restore the model", controls.choose(off=""), primary=True)
-        is_own_doing = not why_no_split(screen.loaded.unbroken.model.config)
-        way_out = restore if is_own_doing else offer_button(LIBRARY.offers["gpt2"])
-        draw("message", title="The split does not hold here", text=why, buttons=[way_out, instead])
-        raise MissingPart
+        is_own_doing = not why_no_split(scene.loaded.unbroken.model.config)
+        way_out = restore if is_own_doing else scene.loaded.models.offer("gpt2")
+        raise CannotShow("The split does not hold here", why, way_out, instead)
 
 
-def show_sum(screen: Screen, split: Attribution) -> None:
+def total(scene: Scene, split: Attribution) -> Description:
     def fact(cell: Cell, words: str) -> tuple[Description, str]:
-        return tables.figure(screen.numbers.value(cell), cell), words
+        return tables.figure(scene.numbers.value(cell), cell), words
 
-    names = " minus ".join(quoted(screen.tokenizer.label(token)) for token in split.goal.tokens)
+    names = " minus ".join(quoted(scene.tokenizer.label(token)) for token in split.goal.tokens)
     groups = enumerate(split.groups.items())
-    tables.facts(
+    return tables.facts(
         *(fact(cell, f"{'+ ' * bool(at)}the {group}") for at, (group, cell) in groups),
         fact(Cell(TOTAL, (0,)), "= all the parts"),
         fact(split.whole, f"the model's logit of {names}"),
@@ -36,19 +33,19 @@ def show_sum(screen: Screen, split: Attribution) -> None:
     )
 
 
-def show_map(screen: Screen, height: int) -> None:
-    config, heads = screen.config, range(screen.config.n_heads)
-    drawn = picture.matrix(screen.numbers, BY_LAYER, title="What each part adds to it")
+def by_layer(scene: Scene, height: int) -> Description:
+    config, heads = scene.config, range(scene.config.n_heads)
+    drawn = picture.matrix(scene.numbers, BY_LAYER, title="What each part adds to it")
     cross = [f"cross {head}" for head in heads if config.has_cross_attention]
     drawn.columns.labels = [*map(str, heads), *cross, *["FF"] * config.mlp]
     # The few strong heads are the point, so only an MLP may be clipped.
     of_heads = picture.scale_for(drawn.values[:, : len(heads) + len(cross)], "signed")
     drawn.scale.limit = of_heads.largest or drawn.scale.limit
-    picture.show(drawn, height=height)
+    return picture.row(drawn, height=height)
 
 
-def show_largest(screen: Screen, split: Attribution, height: int) -> None:
-    values = {part: screen.numbers.value(part.cell) for part in split.parts}
+def largest_parts(scene: Scene, split: Attribution, height: int) -> Description:
+    values = {part: scene.numbers.value(part.cell) for part in split.parts}
     largest = sorted(values, key=lambda part: -abs(values[part]))[:MOST_LISTED]
     full = abs(values[largest[0]]) or 1.0
 
@@ -61,4 +58,4 @@ def show_largest(screen: Screen, split: Attribution, height: int) -> None:
         )
 
     title = f"The largest of {len(values)} parts"
-    tables.table(title, ["part", "adds", ""], [*map(row, largest)], height)
+    return tables.table(title, ["part", "adds", ""], [*map(row, largest)], height)

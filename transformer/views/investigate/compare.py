@@ -1,23 +1,27 @@
 """Where is the difference? Two sentences side by side."""
 
+import contextlib
+
 import torch
 
+from transformer.views.selection import Suggestion
+from transformer.errors import InputError
+from transformer.generation.sampling import Sampling
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import streams
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell, call
 from transformer.text.labels import visible
 from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace
-from transformer.ui import charts, controls, picture, prompt, tables
-from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import act, button, choose
-from transformer.ui.library import LIBRARY
-from transformer.ui.model_choice import MissingPart
-from transformer.ui.screen import Screen, window
-from transformer.ui.views.investigate import depths, target
-from transformer.ui.views.investigate.questions import example_button
+from transformer.views.components import charts, controls, picture, tables
+from transformer.views import prompt
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.controls import act, button, choose
+from transformer.views.scene import Scene, window
+from transformer.views.investigate import depths, target
+from transformer.views.investigate.questions import asks_about_output, example_button
 
 TOOLS = {
     "attention": "Attention",
@@ -28,153 +32,161 @@ TOOLS = {
 MOST_CELLS, MOST_GUESSES = 32, 16
 
 
-def show_second_sentence(screen: Screen, *more: Description) -> None:
-    choices = screen.choices
-    field = controls.lines("Second sentence", "second", choices.second)
-    swap = choose(text=choices.second, second=choices.text, token=choices.token) | act("sweep")
+def second_sentence(scene: Scene, *more: Description) -> Description:
+    choices = scene.choices
+    field = controls.text("Second sentence", "second", choices.second)
+    swap = choose(text=choices.second, second=choices.text, token=scene.token) | act("sweep")
     row = [field, button("Swap the two", swap, disabled=not choices.second), *more]
-    draw("controls", key="second", controls=row)
+    return describe("controls", key="second", controls=row)
 
 
-def read_pair(screen: Screen) -> Pair:
-    choices, notes = screen.choices, list[str]()
+def require_second(scene: Scene) -> Views:
+    """And say what was cut from it."""
+    choices, notes = scene.choices, list[str]()
     if not choices.second.strip():
         tool = "patching" if choices.compare == "patching" else "vector"
-        buttons = [
+        raise CannotShow(
+            "A comparison takes a second sentence",
+            "Type one above. It tells most when it differs from the first in a single word.",
             button("Start from a copy of the first", choose(second=choices.text)),
-            example_button(screen, tool, "Show an example", primary=True),
-        ]
-        text = "Type one above. It tells most when it differs from the first in a single word."
-        draw("message", title="A comparison takes a second sentence", text=text, buttons=buttons)
-        raise MissingPart
-    ids = prompt.source_inputs(screen.loaded, choices.second, choices.language, notes).ids
-    for note in notes:
-        tables.note(f"Second sentence: {note}")
-    # An encoder-decoder's decoder is given the same tokens for both, so that they can be compared.
-    inputs = Inputs(ids, screen.trace.inputs.target_ids)
-    return Pair(screen.numbers, LIBRARY.run(screen.loaded, inputs).trace)
+            example_button(scene, tool, "Show an example", primary=True),
+        )
+    prompt.source_inputs(scene.loaded, choices.second, choices.language, notes)
+    yield from (tables.note(f"Second sentence: {note}") for note in notes)
 
 
-def show_tokens(screen: Screen, pair: Pair) -> None:
-    first, second, stack = screen.trace, pair.second.trace, next(iter(screen.config.stacks))
-    can_move = screen.choices.compare in ("attention", "vector")
+def lined_up(scene: Scene, pair: Pair) -> Description:
+    first, second, stack = scene.trace, pair.second.trace, next(iter(scene.config.stacks))
+    can_move = scene.choices.compare in ("attention", "vector")
 
     def column(a: int | None, b: int | None) -> Description:
-        is_choice = a is not None and (can_move or stack == screen.stack)
+        is_choice = a is not None and (can_move or stack == scene.stack)
         return {
             "first": None if a is None else visible(first.labels[a]),
             "second": None if b is None else visible(second.labels[b]),
             "differs": a is None or b is None or first.ids[a] != second.ids[b],
-            "chosen": stack == screen.stack and a == screen.token,
-            "event": choose(token=a, **({} if stack == screen.stack else {"part": stack}))
+            "chosen": stack == scene.stack and a == scene.token,
+            "event": choose(**{f"{stack}_token": a}, **({} if stack == scene.stack else {"part": stack}))
             if is_choice
             else None,
         }
 
     columns = [column(*places) for places in pair.columns[stack]]
-    draw("aligned", columns=columns, counts=[len(first.ids), len(second.ids)])
+    return describe("aligned", columns=columns, counts=[len(first.ids), len(second.ids)])
 
 
-def show_attention(screen: Screen, pair: Pair, height: int) -> None:
-    kind, keys = ("cross", "encoder") if screen.part == "cross" else ("attn", screen.stack)
-    name = screen.name(f"{kind}.pattern")
+def attention(scene: Scene, pair: Pair, height: int) -> Description:
+    name, keys = scene.name(scene.selection.sublayer, "pattern"), scene.selection.key_stack
 
     def drawn(numbers: Numbers, quantity: str, title: str, around: int) -> picture.Picture:
         _, queries, count = numbers[quantity].shape
         rows, columns = (window(size, around, MOST_CELLS) for size in (queries, count))
         made = picture.matrix(
-            numbers, quantity, screen.head, rows=rows, columns=columns, title=title
+            numbers, quantity, scene.head, rows=rows, columns=columns, title=title
         )
         made.rows.chosen = around
-        return picture.with_mask(made, numbers.trace.visible(screen.stack, keys))
+        return picture.with_mask(made, numbers.trace.visible(scene.stack, keys))
 
-    first = drawn(pair.first, name, f"First, head {screen.layer}.{screen.head}", screen.token)
-    partner = pair.partners(screen.stack)[screen.token]
-    second = drawn(pair.second, name, "Second", partner if partner >= 0 else screen.token)
-    second.name = f"second({name})"
+    first = drawn(pair.first, name, f"First, head {scene.layer}.{scene.head}", scene.token)
+    partner = pair.partners(scene.stack)[scene.token]
+    second = drawn(pair.second, name, "Second", partner if partner >= 0 else scene.token)
     second.rows.stack = second.columns.stack = "second"  # its tokens are not those of the strip
-    difference = drawn(pair.first, pair.difference(name), "Difference", screen.token)
+    difference = drawn(pair.first, call("difference", name), "Difference", scene.token)
     difference.scale.unclip()
-    lone_queries, lone_keys = (torch.tensor(pair.partners(s)) < 0 for s in (screen.stack, keys))
+    lone_queries, lone_keys = (torch.tensor(pair.partners(s)) < 0 for s in (scene.stack, keys))
     if lone_queries.any() or lone_keys.any():
-        paired = screen.trace.visible(screen.stack, keys) & ~lone_keys & ~lone_queries[:, None]
+        paired = scene.trace.visible(scene.stack, keys) & ~lone_keys & ~lone_queries[:, None]
         picture.with_mask(difference, paired).hidden_as = "no partner, or masked"
         if difference.hidden is not None:
             difference.values = difference.values.masked_fill(difference.hidden, 0)
-    picture.show(first, "−", second, "=", difference, height=height)
+    return picture.row(first, "−", second, "=", difference, height=height)
 
 
-def go_to_most_different_head(screen: Screen, pair: Pair) -> None:
-    kind = "cross" if screen.part == "cross" else "attn"
-    names = (f"{screen.stack}.{layer}.{kind}.pattern" for layer in range(screen.depth))
-    gaps = [pair.minus(name).nan_to_num().square().sum(dim=(1, 2)) for name in names]
-    best = int(torch.stack(gaps).argmax())
-    screen.choices.layer, screen.choices.head = divmod(best, screen.config.n_heads)
+def most_different_head(scene: Scene) -> dict[str, int]:
+    pair, sublayer = Pair(scene.numbers), scene.selection.sublayer
+    patterns = scene.trace.select(stack=scene.stack, sublayer=sublayer, step="pattern")
+    gaps = [pair.minus(entry.name).nan_to_num().square().sum(dim=(1, 2)) for entry in patterns]
+    layer, head = divmod(int(torch.stack(gaps).argmax()), scene.config.n_heads)
+    return {"layer": layer, "head": head}
 
 
-def show_guesses(screen: Screen, pair: Pair, height: int) -> None:
-    columns = [(a, b) for a, b in pair.columns[screen.stack] if a is not None and b is not None]
-    near = min(range(len(columns)), key=lambda at: abs(columns[at][0] - screen.token))
+ACTIONS = {"most_different": most_different_head}
+
+
+def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
+    columns = [(a, b) for a, b in pair.columns[scene.stack] if a is not None and b is not None]
+    near = min(range(len(columns)), key=lambda at: abs(columns[at][0] - scene.token))
     columns = [columns[at] for at in window(len(columns), near, MOST_GUESSES)]
 
-    def guesses(trace: Trace, name: str, places: list[int]) -> list[list[Description]]:
-        start, stop = places[0], places[-1] + 1
-        chances, tokens = LIBRARY.remembered(
-            screen.loaded,
-            ("best", trace.inputs, start, stop),
-            lambda on: [*trace.using(on).logits_at(slice(start, stop)).softmax(-1).max(-1)],
+    def guesses(numbers: Numbers, places: list[int]) -> list[list[Description]]:
+        trace, span = numbers.trace, slice(places[0], places[-1] + 1)
+        chances, tokens = scene.loaded.compute(
+            ("best", trace.inputs, span.start, span.stop),
+            lambda on: [*Sampling().probabilities(trace.using(on).logits_at(span)).max(dim=-1)],
         )
-        return [
-            [
-                tables.token(trace.labels_of(screen.stack)[at]),
-                tables.token(screen.tokenizer.label(token := int(tokens[at - start]))),
-                tables.figure(float(chances[at - start]), Cell(name, (at, token))),
-            ]
-            for at in places
-        ]
 
-    firsts = guesses(screen.trace, PROBABILITIES, [a for a, _ in columns])
-    seconds = guesses(pair.second.trace, target.probabilities_in("second"), [b for _, b in columns])
+        def guess(at: int, token: int, chance: float) -> list[Description]:
+            return [
+                tables.token(trace.labels_of(scene.stack)[at]),
+                tables.token(scene.tokenizer.label(token)),
+                tables.figure(chance, numbers.cell(PROBABILITIES, at, token)),
+            ]
+
+        offsets = [at - span.start for at in places]
+        return [*map(guess, places, tokens[offsets].tolist(), chances[offsets].tolist())]
+
+    firsts = guesses(pair.first, [a for a, _ in columns])
+    seconds = guesses(pair.second, [b for _, b in columns])
     rows = [
-        tables.row(*first, *second, faded=first[1] == second[1], chosen=a == screen.token)
+        tables.row(*first, *second, faded=first[1] == second[1], chosen=a == scene.token)
         for (a, _), first, second in zip(columns, firsts, seconds, strict=True)
     ]
     headers = ["first", "guess", "probability", "second", "guess", "probability"]
-    tables.table("The best guess at each token (faded where they agree)", headers, rows, height)
+    return tables.table(
+        "The best guess at each token (faded where they agree)", headers, rows, height
+    )
 
 
-def show_predictions(screen: Screen, pair: Pair, height: int) -> None:
+def predictions(scene: Scene, pair: Pair, height: int) -> Description:
     sides = {
-        "first": (PROBABILITIES, screen.token),
-        "second": (target.probabilities_in("second"), pair.partner(screen.stack, screen.token)),
+        "first": (pair.first, scene.token),
+        "second": (pair.second, pair.partner(scene.stack, scene.token)),
     }
-    target.show_side_by_side(screen, f"Probabilities {target.where(screen)}", sides, [], height)
+    return target.side_by_side(scene, f"Probabilities {target.where(scene)}", sides, [], height)
 
 
-def show_likeness(screen: Screen, pair: Pair, height: int) -> None:
-    there, names = pair.partner(screen.stack, screen.token), streams(screen.config, screen.stack)
-    cells = {depth: Cell(pair.likeness(name), (screen.token,)) for depth, name in names.items()}
-    curve = depths.curve(screen.numbers, "cosine", cells, charts.ACCENT)
+def likeness(scene: Scene, pair: Pair, height: int) -> Description:
+    there, names = pair.partner(scene.stack, scene.token), streams(scene.config, scene.stack)
+    cells = {depth: Cell(call("likeness", name), (scene.token,)) for depth, name in names.items()}
+    curve = depths.curve(scene.numbers, "cosine", cells, charts.ACCENT)
     x = depths.axis("after layer", [*names])
-    words = (screen.labels[screen.token], pair.second.trace.labels_of(screen.stack)[there])
+    words = (scene.labels[scene.token], pair.second.trace.labels_of(scene.stack)[there])
     title = "How alike {} and {} are, layer by layer".format(*map(charts.plain, words))
-    charts.chart("likeness", title, [curve], x, "cosine similarity (1: no difference)", height)
+    return charts.chart(
+        "likeness", title, [curve], x, "cosine similarity (1: no difference)", height
+    )
 
 
-def show_vectors(screen: Screen, pair: Pair, height: int) -> None:
-    name, there = screen.name("resid_post"), pair.partner(screen.stack, screen.token)
-    numbers, when = screen.numbers, f"after layer {screen.layer}"
+def vectors(scene: Scene, pair: Pair, height: int) -> Description:
+    name, there = scene.name("", "resid_post"), pair.partner(scene.stack, scene.token)
+    numbers, when = scene.numbers, f"after layer {scene.layer}"
     vectors = [
-        picture.vector(numbers, name, screen.token, title=f"In the first sentence, {when}"),
-        picture.vector(numbers, f"second({name})", there, title="In the second"),
-        picture.vector(numbers, pair.difference(name), screen.token, title="First minus second"),
+        picture.vector(numbers, name, scene.token, title=f"In the first sentence, {when}"),
+        picture.vector(pair.second, name, there, title="In the second"),
+        picture.vector(numbers, call("difference", name), scene.token, title="First minus second"),
     ]
     picture.share_scale(*vectors)
-    picture.show_stacked(*vectors, height=(height - 12) // 3)
+    return picture.stack(*vectors, height=(height - 12) // 3)
 
 
-def prefer_a_shared_token(screen: Screen, pair: Pair) -> None:
-    """Unless the visitor chose a token, settle on one that both sentences have."""
-    partners = pair.partners(screen.stack)
-    if partners[screen.token] < 0 and screen.choices.token < 0:
-        screen.focus = max(at for at, partner in enumerate(partners) if partner >= 0)
+def suggest(scene: Scene) -> Suggestion:
+    """A token that predicts something, and that both sentences have."""
+    choices, token = scene.choices, scene.token
+    if asks_about_output(choices) and scene.config.has_cross_attention:
+        token = 0  # the last position only says that the sentence is over
+    if choices.view == "compare" and choices.compare in ("predictions", "vector") and choices.second:
+        with contextlib.suppress(InputError):  # the page says what is wrong with the second
+            partners = Pair(scene.numbers).partners(scene.stack)
+            if partners[token] < 0:
+                token = max(at for at, partner in enumerate(partners) if partner >= 0)
+    return Suggestion(token)

@@ -1,8 +1,8 @@
 """Curves that follow one number from the embeddings up through the layers."""
 
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import Cell
-from transformer.ui import charts
+from transformer.analysis.address import Cell
+from transformer.views.components import charts
 
 MOST_TICKS = 8
 

@@ -5,48 +5,39 @@ from collections.abc import Callable
 
 import torch
 
+from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.analysis import lens
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.goal import Goal
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.text.labels import quoted
-from transformer.ui import charts, tables
-from transformer.ui.controls import choose
-from transformer.ui.library import LIBRARY
-from transformer.ui.screen import Screen
-from transformer.ui.views.investigate import depths
+from transformer.views.components import charts, tables
+from transformer.views.components.controls import choose
+from transformer.views.scene import Scene
+from transformer.views.investigate import depths
 
 MOST_COLUMNS, STREAMS_PER_TURN = 14, 16
 
 
 class Lens:
-    def __init__(self, screen: Screen, goal: Goal) -> None:
-        self.screen, self.goal, trace = screen, goal, screen.trace
-        self.streams = lens.streams(screen.config, screen.stack)
-        lens.add_lens(
-            screen.numbers,
-            lambda at: LIBRARY.remembered(
-                screen.loaded,
-                ("lens", trace.inputs, at),
-                lambda on: lens.lens_logits(trace.using(on), at),
-            ),
-        )
+    def __init__(self, scene: Scene, goal: Goal) -> None:
+        self.scene, self.goal = scene, goal
+        self.streams = lens.streams(scene.config, scene.stack)
 
     def guesses(self, first: int, columns: range) -> list[torch.Tensor]:
-        trace, names = self.screen.trace, [*self.streams.values()][first:][:STREAMS_PER_TURN]
-        return LIBRARY.remembered(
-            self.screen.loaded,
+        trace, names = self.scene.trace, [*self.streams.values()][first:][:STREAMS_PER_TURN]
+        return self.scene.loaded.compute(
             ("guesses", trace.inputs, first, columns),
             lambda on: lens.best_guesses(trace.using(on), names, columns),
         )
 
-    def show_grid(self, height: int) -> None:
-        screen, columns = self.screen, self.screen.window(MOST_COLUMNS)
+    def grid(self, height: int) -> Description:
+        scene, columns = self.scene, self.scene.window(MOST_COLUMNS)
         turns = [self.guesses(at, columns) for at in range(0, len(self.streams), STREAMS_PER_TURN)]
         tokens, probabilities = (torch.cat(part).tolist() for part in zip(*turns, strict=True))
 
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
-            label = screen.tokenizer.label(token) if math.isfinite(p) else "NaN"
+            label = scene.tokenizer.label(token) if math.isfinite(p) else "NaN"
             cell = Cell(f"lens({depth},{PROBABILITIES})", (position, token))
             return tables.chip(
                 label,
@@ -62,17 +53,17 @@ class Lens:
         ]
         text = [
             tables.chip(
-                screen.labels[at],
+                scene.labels[at],
                 event=choose(token=at),
-                chosen=at == screen.token,
-                hint=f"Ask about {quoted(screen.labels[at])}",
+                chosen=at == scene.token,
+                hint=f"Ask about {quoted(scene.labels[at])}",
             )
             for at in columns
         ]
-        count = len(screen.labels)
+        count = len(scene.labels)
         part = f"{columns[0]}–{columns[-1]} of " if len(columns) < count else ""
-        tables.chips(
-            f"Best guess after each layer ({screen.depth}) ↓ at each token ({part}{count}) →",
+        return tables.chips(
+            f"Best guess after each layer ({scene.depth}) ↓ at each token ({part}{count}) →",
             text,
             *rows,
             height=height,
@@ -85,24 +76,24 @@ class Lens:
         """One for each token of the goal. `cell_of` gives the quantity and column to read."""
         made = []
         for token, colour in zip(self.goal.tokens, charts.SERIES, strict=False):
-            (name, column), label = cell_of(token), charts.plain(self.screen.tokenizer.label(token))
+            (name, column), label = cell_of(token), charts.plain(self.scene.tokenizer.label(token))
             at = (self.goal.position, column)
             cells = {depth: Cell(f"lens({depth},{name})", at) for depth in self.streams}
             made.append(
-                depths.curve(self.screen.numbers, label, cells, colour) | {"showlegend": True}
+                depths.curve(self.scene.numbers, label, cells, colour) | {"showlegend": True}
             )
         return made
 
-    def show_curves(self, height: int) -> None:
-        screen, x = self.screen, depths.axis("stopped after layer", [*self.streams])
+    def rise(self, height: int) -> Views:
+        scene, x = self.scene, depths.axis("stopped after layer", [*self.streams])
         chances = self.curves(lambda token: (PROBABILITIES, token))
         y: dict[str, object] = {"title": "probability", "rangemode": "tozero"}
-        charts.chart("lens-probability", "Its probability", chances, x, y, height)
+        yield charts.chart("lens-probability", "Its probability", chances, x, y, height)
         ranks = self.curves(lambda token: (f"rank({token})", 0))
         title = f"Its rank: {self.when(ranks[0]['y'])}"
-        span = [math.log10(screen.config.vocab_size) + 0.2, -0.3]
+        span = [math.log10(scene.config.vocab_size) + 0.2, -0.3]
         y = {"title": "rank (log scale)", "type": "log", "range": span, "dtick": 1}
-        charts.chart("lens-rank", title, ranks, x, y, height)
+        yield charts.chart("lens-rank", title, ranks, x, y, height)
 
     def when(self, ranks: list[float]) -> str:
         if ranks[-1] != 1:

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from transformer.model.config import Config
 from transformer.analysis.attribution import why_no_split
-from transformer.ui import controls
-from transformer.ui.bridge import Description, draw
-from transformer.ui.choices import ANIMAL
-from transformer.ui.examples import examples_for
-from transformer.ui.screen import Screen
+from transformer.views.components import controls
+from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.choices import ANIMAL, Choices
+from transformer.views.examples import examples_for
+from transformer.views.scene import Scene
 
 
 class Question(NamedTuple):
@@ -95,9 +96,9 @@ FRESH: Example = {
 }
 
 
-def example_for(screen: Screen, tool: str) -> Example:
-    source = screen.loaded.source
-    examples = EXAMPLES.get(source.name) or EXAMPLES[screen.config.kind]
+def example_for(scene: Scene, tool: str) -> Example:
+    source = scene.loaded.source
+    examples = EXAMPLES.get(source.name) or EXAMPLES[scene.config.kind]
     readable = [text for text, _ in examples_for(source)]
     if ANIMAL not in readable:  # it cannot read just any sentence
         examples = {"any": {"text": readable[0], "second": readable[:2][-1], "part": "encoder"}}
@@ -108,39 +109,32 @@ def example_for(screen: Screen, tool: str) -> Example:
     return example | ({"view": tool} if is_question else {"view": "compare", "compare": tool})
 
 
-def keep_track(screen: Screen, tool: str) -> None:
-    """An example must neither lose the visitor's sentence nor leave its words on a new one."""
-    choices, kept = screen.choices, screen.session.kept
-    tools = [name for question in QUESTIONS.values() for name in question.examples]
-    if all(choices.text != example_for(screen, name)["text"] for name in tools):
-        kept["own sentence"] = choices.text
-    example, words = example_for(screen, tool), (choices.answer, choices.rival)
-    if choices.text == example["text"] and words == (example["answer"], example["rival"]):
-        kept["example"] = words, set(choices.text.split())
-    filled_in, sentence = kept.get("example", (None, set()))
-    if words != filled_in:
-        kept.pop("example", None)
-    elif screen.session.is_typing and len(sentence & set(choices.text.split())) < len(sentence) / 2:
-        choices.answer = choices.rival = ""
+def asks_about_output(choices: Choices) -> bool:
+    tool = choices.compare if choices.view == "compare" else choices.view
+    return tool in ("lens", "attribution", "ablation", "predictions", "patching")
 
 
-def example_button(screen: Screen, tool: str, label: str, primary: bool = False) -> Description:
-    event = controls.choose(**example_for(screen, tool)) | controls.act("sweep")
+def part(choices: Choices, config: Config) -> str:
+    return config.last_stack if asks_about_output(choices) else choices.part
+
+
+def example_button(scene: Scene, tool: str, label: str, primary: bool = False) -> Description:
+    event = controls.choose(**example_for(scene, tool)) | controls.act("sweep")
     return controls.button(label, event, primary)
 
 
-def show(screen: Screen) -> None:
-    cards, own_sentence = [], screen.session.kept.get("own sentence", screen.choices.text)
+def cards(scene: Scene, own_sentence: str) -> Description:
+    cards = []
     for view, question in QUESTIONS.items():
-        example = example_for(screen, next(iter(question.examples)))
+        example = example_for(scene, next(iter(question.examples)))
         buttons = [
-            example_button(screen, tool, label, primary=True)
+            example_button(scene, tool, label, primary=True)
             for tool, label in question.examples.items()
         ]
         mine = controls.choose(view=view, text=own_sentence, answer="", rival="")
         own = controls.button("Use my sentence", mine)
         sentences = ("text", "second") if view == "compare" else ("text",)
-        is_refused = view == "attribution" and why_no_split(screen.config)
+        is_refused = view == "attribution" and why_no_split(scene.config)
         cards.append(
             {
                 "name": view,
@@ -151,4 +145,4 @@ def show(screen: Screen) -> None:
                 "buttons": [*buttons, own],
             }
         )
-    draw("questions", cards=cards)
+    return describe("questions", cards=cards)

@@ -1,0 +1,69 @@
+"""How a number is named in a link: `second(words(decoder.4.attn.pattern))[3,8,1]`.
+
+A name is a traced tensor's, or a function of some arguments, which may be names in turn. This is
+the only module that takes one apart.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from transformer.errors import InputError
+
+EVERY_LAYER = "*"  # in a name, where the layer's number would stand
+
+
+class Cell(NamedTuple):
+    name: str
+    at: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"{self.name}[{','.join(map(str, self.at))}]"
+
+    @classmethod
+    def parse(cls, text: str) -> "Cell":
+        match = re.fullmatch(r"([\w.,()*+-]{1,200})\[(\d{1,9}(?:,\d{1,9}){0,2})\]", text, re.ASCII)
+        if not match:
+            raise InputError("A cell is written like decoder.4.attn.pattern[3,7,1].")
+        return cls(match[1], tuple(map(int, match[2].split(","))))
+
+
+class Call(NamedTuple):
+    function: str
+    arguments: tuple[str, ...] | None = None  # None: `function` is a plain name
+
+
+def call(function: str, *arguments: object) -> str:
+    return f"{function}({','.join(map(str, arguments))})"
+
+
+@lru_cache(maxsize=4096)
+def parse(name: str) -> Call:
+    if not (match := re.fullmatch(r"(\w+)\((.*)\)", name)):
+        return Call(name)
+    arguments, depth = [""], 0
+    for character in match[2]:
+        depth += (character == "(") - (character == ")")
+        if character == "," and not depth:
+            arguments.append("")
+        else:
+            arguments[-1] += character
+    return Call(match[1], tuple(arguments) if match[2] else ())
+
+
+def in_layer(name: str, layer: object) -> str:
+    return name.replace(EVERY_LAYER, str(layer))
+
+
+def substituted(name: str, replacements: dict[str, str]) -> str:
+    """The same name, with the given names replaced however deep they lie in it."""
+    function, arguments = parse(name)
+    if name in replacements or arguments is None:
+        return replacements.get(name, name)
+    return call(function, *(substituted(argument, replacements) for argument in arguments))
+
+
+def numbered_pass(text: str) -> tuple[int, str]:
+    """Release 0.1 wrote `2:NAME` for a name in a page's third pass, and a bare name in its first."""
+    match = re.match(r"([1-9]):", text)
+    return (int(match[1]), text[2:]) if match else (0, text)

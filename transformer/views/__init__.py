@@ -1,0 +1,1 @@
+"""(numbers, selection) -> descriptions, which a host draws. No Streamlit, session or cache."""

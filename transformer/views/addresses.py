@@ -1,0 +1,107 @@
+"""What the addresses mean that need more than one trace: other passes, and questions about them.
+
+Each follows from the visitor's choices, so any cell can be explained on any page, drawn or not.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from transformer.analysis import breaking, lens
+from transformer.analysis.attribution import Attribution
+from transformer.analysis.numbers import RECIPES, Numbers
+from transformer.analysis.pairs import Pair
+from transformer.analysis.quantity import Quantity
+from transformer.trace.inputs import Inputs
+from transformer.views import batch, generate, positions, prompt
+from transformer.views.investigate import ablation, patching, target
+from transformer.views.models import LoadedModel
+from transformer.views.scene import Scene
+
+
+def _pass(scene: Scene, loaded: LoadedModel, inputs: Inputs, where: str) -> Numbers:
+    numbers = Numbers(loaded.trace(inputs), where)
+    return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
+
+
+def second(scene: Scene) -> Numbers:
+    ids = prompt.source_inputs(scene.loaded, scene.choices.second, scene.choices.language, []).ids
+    # An encoder-decoder's decoder is given the same tokens for both, so that they can be compared.
+    inputs = Inputs(ids, scene.trace.inputs.target_ids)
+    return _pass(scene, scene.loaded, inputs, "In the second sentence")
+
+
+def backwards(scene: Scene) -> Numbers:
+    ids = tuple(scene.trace.ids[at] for at in breaking.reversal(scene.trace))
+    inputs = replace(scene.trace.inputs, ids=ids)
+    return _pass(scene, scene.loaded, inputs, "With the words reversed")
+
+
+def unbroken(scene: Scene) -> Numbers:
+    return _pass(scene, scene.loaded.unbroken, scene.trace.inputs, "With every part in place")
+
+
+def before(scene: Scene) -> Numbers:
+    return _pass(scene, scene.loaded.unablated, scene.trace.inputs, "With every head on")
+
+
+def generated(scene: Scene) -> Numbers:
+    return _pass(scene, scene.loaded, generate.inputs_of(scene), "In the written text")
+
+
+def in_round(scene: Scene, number: str) -> Numbers:
+    """The decoder has read only what was written before this round."""
+    inputs = scene.trace.inputs
+    read = inputs.target_ids[: range(len(inputs.target_ids))[int(number)] + 1]
+    return _pass(scene, scene.loaded, Inputs(inputs.ids, read), f"In round {number}")
+
+
+def stopped_after(scene: Scene, depth: str) -> Numbers:
+    trace = scene.trace
+    return lens.stopped_after(
+        trace,
+        lambda at: scene.loaded.compute(
+            ("lens", trace.inputs, at), lambda on: lens.lens_logits(trace.using(on), at)
+        ),
+        depth,
+    )
+
+
+def attributed(scene: Scene, name: str, *_: str) -> Quantity:
+    Attribution(scene.numbers, target.goal_of(scene, "attribution"))
+    return scene.numbers.added(name)
+
+
+PASSES: dict[str, Callable[..., Numbers]] = {
+    "second": second,
+    "reversed": backwards,
+    "unbroken": unbroken,
+    "before": before,
+    "generated": generated,
+    "round": in_round,
+    "lens": stopped_after,
+    "batch": batch.in_batch,
+    "without": ablation.without,
+    "patched": patching.patched,
+}
+# Each takes the scene, the full name, and the arguments between the name's brackets.
+QUANTITIES: dict[str, Callable[..., Quantity]] = {
+    "difference": lambda scene, _, name: Pair(scene.numbers).difference(name),
+    "likeness": lambda scene, _, name: Pair(scene.numbers).likeness(name),
+    "change": ablation.change,
+    "effects": lambda scene, _: ablation.effects(scene).quantity(scene.numbers),
+    "patches": lambda scene, _, across: patching.maps(scene)[across].quantity(scene.numbers),
+    **dict.fromkeys(("aim", "readout", "written", "credit", "credits"), attributed),
+    **dict.fromkeys(positions.BORROWED, positions.borrowed_table),
+}
+
+
+def with_addresses(scene: Scene) -> Scene:
+    def recipe(make: Callable[..., Quantity], _: Numbers, *arguments: str) -> Quantity:
+        return make(scene, *arguments)
+
+    scene.numbers.passes = {function: partial(make, scene) for function, make in PASSES.items()}
+    scene.numbers.recipes = RECIPES | {
+        function: partial(recipe, make) for function, make in QUANTITIES.items()
+    }
+    return scene

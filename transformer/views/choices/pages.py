@@ -1,0 +1,91 @@
+"""The choices that belong to one page each."""
+
+from dataclasses import dataclass
+
+from transformer.checkpoints.by_hand import DEFAULT_SEED
+from transformer.views.choices.settings import NEW_TOKENS, Settings, between, one_of, until
+
+HABITS = ("previous", "duplicate", "induction", "sink", "broad")
+
+
+@dataclass
+class OverviewChoices(Settings):
+    stage: str = ""  # the one that is open
+
+
+@dataclass
+class PositionChoices(Settings):
+    dimension: int = between(0, 0, 10**6)  # on the Embeddings page too
+    length: int = between(100, 2, 1024)
+    width: int = between(128, 2, 1024)
+    base: int = between(10_000, 2, 100_000)
+
+
+@dataclass
+class AttentionChoices(Settings):
+    pool: str = one_of("one", "heads", "layers", "all")
+    by: str = one_of("mean", "max")
+    words: bool = False
+    aside: bool = False
+    queries: str = until(NEW_TOKENS, "")  # a span of tokens, such as 3 or 3-5
+    keys: str = until(NEW_TOKENS, "")
+    order: str = one_of("pair", *HABITS)
+    only: str = one_of("all", *HABITS)
+
+
+@dataclass
+class NormChoices(Settings):
+    norm: str = one_of("attn", "cross", "mlp", "embed", "final", "output")
+
+
+@dataclass
+class GenerateChoices(Settings):
+    greedy: bool = False
+    seed: int = between(0, 0, 999_999)
+    written: str = until(NEW_TOKENS, "")  # the generated ids
+
+
+@dataclass
+class TranslateChoices(Settings):
+    pinned: bool = False  # False: show the head that aligns best
+    averaged: bool = False
+    side: str = one_of("encoder", "decoder")
+    batch: str = "Thank you.\nMy sister reads a book in the garden."
+    sentence: int = between(1, 0, 99)
+
+
+@dataclass
+class ByHandChoices(Settings):
+    hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt
+    preset: str = one_of("tutorial", "paper")
+    hand_seed: int = between(DEFAULT_SEED, 0, 999_999)
+    edits: str = ""
+    sheet: int = between(1, 0, 999_999)
+
+
+@dataclass
+class BuildChoices(Settings):
+    recipe: str = ""  # of the model called "built"
+    draft: str = ""  # the one in the form
+    sized: str = ""
+    off: str = ""  # the ideas taken away, such as residual,norm
+    look: str = one_of("attention", "order", "size", "gradient")
+
+
+@dataclass
+class InvestigateChoices(Settings):
+    answer: str = ""  # the token to follow; empty: the likeliest
+    rival: str = ""  # the token to weigh it against, if any
+    ablated: str = until(("model",), "")  # the heads that are switched off, such as 8.10,cross.2.3
+    ablation: str = one_of("zero", "mean")
+    among: str = one_of("encoder", "decoder", "cross")  # where an encoder-decoder is edited
+    second: str = ""  # the sentence to compare with
+    compare: str = one_of("attention", "predictions", "vector", "patching")
+    patch: str = one_of("resid_pre", "attn.out", "mlp.out")
+
+
+@dataclass
+class LessonChoices(Settings):
+    lesson: str = ""
+    lesson_step: int = between(1, 1, 999)  # from 1; past the last step comes the review
+    guess: int = between(0, 0, 9)  # the answer given to the step before, from 1; 0 is none

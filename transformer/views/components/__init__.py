@@ -1,0 +1,1 @@
+"""What every view is made of: pictures, tables, charts and controls."""

@@ -1,0 +1,23 @@
+"""A description is plain data that names a view in assets/js/views/, and says what it shows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Description = dict[str, Any]
+Views = Iterator[Description]  # several, one under another
+
+
+def describe(view: str, **details: Any) -> Description:
+    """With the same `key` as last time, a view keeps its DOM. The default key is its number."""
+    return {"view": view, **details}
+
+
+def message(title: str, text: str, *buttons: Description) -> Description:
+    return describe("message", title=title, text=text, buttons=buttons)
+
+
+class CannotShow(Exception):
+    """Ends a page early, with a message in the place of the rest."""
+
+    def __init__(self, title: str, text: str, *buttons: Description) -> None:
+        self.description = message(title, text, *buttons)

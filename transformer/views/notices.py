@@ -1,0 +1,59 @@
+"""What is said when a model lacks a part, or has had one taken away."""
+
+from transformer.analysis.address import Cell
+from transformer.analysis.breaking import SWITCHES
+from transformer.views.components.controls import badge, button, choose, notice
+from transformer.views.components.description import CannotShow, Description
+from transformer.views.models import BUNDLED, LoadedModel
+from transformer.views.scene import Scene
+
+MOST_BADGES = 6
+
+
+def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotShow:
+    """In place of a page that makes no sense for this model: why, and a model that fits."""
+    return CannotShow(title, why, scene.loaded.models.offer(fitting))
+
+
+def require_part(scene: Scene, switch: str) -> None:
+    if SWITCHES[switch].applies(scene.config):
+        return
+    title = f"No {SWITCHES[switch].title}"
+    if switch in scene.loaded.off:
+        text = "You took this away, so there is nothing to show here. Click to restore it."
+        raise CannotShow(title, text, restore_button(scene.loaded, switch))
+    raise does_not_apply(scene, title, SWITCHES[switch].why_not, BUNDLED)
+
+
+def restore_button(loaded: LoadedModel, switch: str) -> Description:
+    others = ",".join(name for name in loaded.off if name != switch)
+    return badge(f"no {SWITCHES[switch].title} ×", choose(off=others))
+
+
+def heads_off_notices(loaded: LoadedModel) -> list[Description]:
+    names = [head.spelled(loaded.model.config) for head in loaded.heads_off]
+    if not names:
+        return []
+    buttons = [
+        badge(f"head {name} ×", choose(ablated=",".join(n for n in names if n != name)))
+        for name in names[:MOST_BADGES]
+    ]
+    if len(names) > 1:
+        buttons.append(button("Restore all", choose(ablated="")))
+    count = "One head is" if len(names) == 1 else f"{len(names)} heads are"
+    value = "zero" if loaded.heads_set_to == "zero" else "the mean"
+    return [notice(f"{count} switched off (set to {value}).", *buttons, tone="problem")]
+
+
+def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Description]:
+    if not (loaded.off or overflow):
+        return heads_off_notices(loaded)
+    text = "This model is broken on purpose." if loaded.off else ""
+    buttons = [restore_button(loaded, switch) for switch in loaded.off]
+    if overflow:
+        text += (
+            " Its numbers overflow into NaN or ∞ (drawn black, or white on dark), first in "
+            f"{overflow.name}."
+        )
+        buttons.insert(0, button("Explain", choose(explain=str(overflow))))
+    return [notice(text, *buttons, tone="problem"), *heads_off_notices(loaded)]

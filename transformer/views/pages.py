@@ -1,0 +1,99 @@
+"""The pages, in the order that the data passes through them, and what each asks of a scene."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from transformer.model.config import Config
+from transformer.views import attention, batch, break_it, by_hand, generate, head_finder, tokens
+from transformer.views import translate
+from transformer.views.choices import Choices
+from transformer.views.components.controls import go_to
+from transformer.views.components.description import Description
+from transformer.views.investigate import compare, questions
+from transformer.views.scene import Scene
+from transformer.views.selection import Suggestion
+
+INSIDE, USE, EXPERIMENT, LEARN = "Inside", "Use it", "Experiment", "Learn"
+
+
+def _first(choices: Choices, config: Config) -> str:
+    return next(iter(config.stacks))
+
+
+def _last(choices: Choices, config: Config) -> str:
+    return config.last_stack
+
+
+def _never(choices: Choices) -> bool:
+    return False
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    path: str
+    title: str
+    group: str
+    # Of an encoder-decoder, the part that it shows.
+    part: Callable[[Choices, Config], str] = lambda choices, config: choices.part
+    suggest: Callable[[Scene], Suggestion] = lambda scene: Suggestion()
+    # Buttons whose effect depends on the numbers: each gives the choices that it changes.
+    actions: Mapping[str, Callable[[Scene], Mapping[str, object]]] = field(default_factory=dict)
+    # False where the point is what the model writes by itself.
+    takes_target: Callable[[Choices], bool] = lambda choices: True
+    # What release 0.1 meant by `2:NAME`, or by a bare name, on this page.
+    numbered_pass: Callable[[Choices, int, str], str] = lambda choices, number, name: name
+    draws_own_decoder_row: Callable[[Choices], bool] = _never
+    compares_with_unbroken: bool = False
+    has_own_model: bool = False  # and, as that knows ten words, its own sentence
+    stands_alone: bool = False  # it needs no prompt and no chosen model
+
+    @property
+    def link(self) -> Description:
+        return {"path": self.path, "title": self.title, "event": go_to(self.path)}
+
+
+PAGES = [
+    Page("", "Overview", INSIDE),
+    Page("tokens", "Tokens", INSIDE, _first, tokens.suggest),
+    Page("embeddings", "Embeddings", INSIDE),
+    Page("positions", "Positions", INSIDE),
+    Page("attention", "Attention", INSIDE, suggest=attention.suggest, actions=head_finder.ACTIONS),
+    Page("layernorm", "Layer norm", INSIDE),
+    Page("feed-forward", "Feed-forward", INSIDE),
+    Page("next-token", "Next token", INSIDE, _last),
+    Page(
+        "generate",
+        "Generate",
+        USE,
+        _last,
+        takes_target=_never,
+        numbered_pass=generate.numbered_pass,
+        draws_own_decoder_row=lambda choices: True,
+    ),
+    Page(
+        "translate",
+        "Translate",
+        USE,
+        _last,
+        translate.suggest,
+        translate.ACTIONS,
+        takes_target=translate.takes_target,
+        numbered_pass=batch.numbered_pass,
+        draws_own_decoder_row=translate.is_stepping,
+    ),
+    Page("by-hand", "By hand", EXPERIMENT, _last, takes_target=_never, has_own_model=True),
+    Page(
+        "build",
+        "Build",
+        EXPERIMENT,
+        break_it.part,
+        numbered_pass=break_it.numbered_pass,
+        compares_with_unbroken=True,
+    ),
+    Page("train", "Train", EXPERIMENT, stands_alone=True),
+    Page(
+        "investigate", "Investigate", EXPERIMENT, questions.part, compare.suggest, compare.ACTIONS
+    ),
+    Page("lessons", "Lessons", LEARN, stands_alone=True),
+]
+BY_PATH = {page.path: page for page in PAGES}
