@@ -1,4 +1,4 @@
-"""Build the tokenizer that a checkpoint's folder describes."""
+"""Build the tokenizer that a checkpoint's folder describes, giving Hugging Face's ids."""
 
 import hashlib
 import json
@@ -6,9 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import tokenizers
-from tokenizers import decoders, implementations, models, pre_tokenizers
+from tokenizers import AddedToken, models, processors
 
+from transformer.checkpoints.families import FAMILIES
 from transformer.checkpoints.files import read_json, read_optional_json
+from transformer.checkpoints.tokenizer_classes import (
+    GPT2,
+    TokenizerClass,
+    as_written,
+    choose_class,
+    written_word_pieces,
+)
+from transformer.checkpoints.tokenizer_files import TokenizerFiles, added_token
 from transformer.errors import InputError, require_whole_number
 from transformer.text.byte_pairs import END_OF_TEXT, TiktokenBytePairs
 from transformer.text.pipeline import PipelineTokenizer
@@ -17,83 +26,119 @@ from transformer.text.tokenizer import Tokenizer
 VOCABULARY_FILES = ("tokenizer.json", "vocab.json", "vocab.txt")
 NO_VOCABULARY = f"has no tokenizer that can be read: it needs one of {', '.join(VOCABULARY_FILES)}."
 # tiktoken takes ids to be merge order. That holds for GPT-2's vocabulary, not for every vocab.json.
-GPT2_VOCABULARY_DIGEST = "c5b6d0dd3a8e7a88e5ccd1053ee40e63047a280d04bc29e2f9340d847f013b90"
+GPT2_DIGEST = "a04740758d27af4ed948a3d3bc757aa2ad0093ad814a1e00a2e8954a1a952816"
+BOUNDARY_ROLES = ("bos_token", "eos_token", "pad_token", "cls_token", "sep_token")
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
     if not any((folder / name).exists() for name in VOCABULARY_FILES):
         raise InputError(f"{folder} {NO_VOCABULARY}")
-    settings = read_json(folder / "config.json") | read_optional_json(
-        folder / "generation_config.json"
-    )
-    options = read_optional_json(folder / "tokenizer_config.json")
+    config = read_json(folder / "config.json")
+    family = FAMILIES.get(str(config.get("model_type")))
     try:
-        tokenizer = _tiktoken(folder, options) or PipelineTokenizer(_pipeline(folder, options))
+        files = TokenizerFiles(folder)
+        named = files.settings.get("tokenizer_class") or config.get("tokenizer_class")
+        usual = family.tokenizer_class if family else "TokenizersBackend"
+        tokenizer = _build(files, choose_class(files, named, usual))
     except InputError:
         raise
     except Exception as error:  # the tokenizers library raises plain Exception
         raise InputError(f"The tokenizer's files are damaged ({error}).") from None
-    end = settings.get("eos_token_id")
-    tokenizer.end_ids = tuple(end if isinstance(end, list) else [] if end is None else [end])
+    generation = read_optional_json(folder / "generation_config.json")
+    if family:
+        tokenizer.input_format = family.input_format
+    _set_token_ids(tokenizer, dict(family.token_ids) if family else {}, config, generation)
+    return tokenizer
+
+
+def _set_token_ids(tokenizer: Tokenizer, *layers: dict[str, Any]) -> None:
+    """Where writing starts and ends. A later layer of settings overrules an earlier one."""
+    settings = {name: v for layer in layers for name, v in layer.items() if v is not None}
+    end = settings.get("eos_token_id", [])
+    tokenizer.end_ids = tuple(end if isinstance(end, list) else [end])
     tokenizer.pad_id = settings.get("pad_token_id")
-    start = settings.get("decoder_start_token_id")
-    tokenizer.start_id = tokenizer.pad_id if start is None else start
+    tokenizer.start_id = settings.get("decoder_start_token_id", tokenizer.pad_id)
     for token in tokenizer.end_ids:
         require_whole_number("eos_token_id", token, 0)
     if settings.get("is_encoder_decoder") and tokenizer.start_id is not None:
         require_whole_number("decoder_start_token_id", tokenizer.start_id, 0, tokenizer.size - 1)
+
+
+def _build(files: TokenizerFiles, chosen: TokenizerClass) -> Tokenizer:
+    named = files.named_tokens(chosen.tokens)
+    added = _added_tokens(files, chosen, named)
+    if chosen is GPT2 and _is_plain_gpt2(files, added):
+        return TiktokenBytePairs(files.model["vocab"])
+    spelled = {role: token.content for role, token in named.items()}
+    pipeline = chosen.build(files, spelled.get("unk_token", ""))
+    pipeline.add_tokens(added)
+    pipeline.encode_special_tokens = files.flag("split_special_tokens")
+    pipeline.post_processor = _post_processor(files, chosen, pipeline, spelled)
+    boundaries = [spelled[role] for role in BOUNDARY_ROLES if role in spelled]
+    tokenizer = PipelineTokenizer(pipeline, boundaries)
+    if chosen.kind == "WordPiece":
+        tokenizer.separator_id = pipeline.token_to_id(spelled["sep_token"])
+    if "mask_token" in spelled:
+        tokenizer.mask_id = pipeline.token_to_id(spelled["mask_token"])
     return tokenizer
 
 
-def _tiktoken(folder: Path, options: dict[str, Any]) -> Tokenizer | None:
-    vocabulary = read_optional_json(folder / "vocab.json")
-    digest = hashlib.sha256(" ".join(sorted(vocabulary, key=vocabulary.__getitem__)).encode())
-    if digest.hexdigest() != GPT2_VOCABULARY_DIGEST:
-        return None
-    changed = any(
-        options.get(name) for name in ("add_prefix_space", "add_bos_token", "add_eos_token")
-    )
-    if changed or _added_tokens(folder, options).keys() - {END_OF_TEXT}:
-        return None
-    return TiktokenBytePairs(vocabulary)
+def _added_tokens(
+    files: TokenizerFiles, chosen: TokenizerClass, named: dict[str, AddedToken]
+) -> list[AddedToken]:
+    """All that are matched whole. Those new to the vocabulary get their ids in this order."""
+    added = files.listed_tokens()
+    seen = {token.content for token in added}
+    if chosen.build in (as_written, written_word_pieces):  # these keep the file's own tokens
+        seen |= {token["content"] for token in files.described.get("added_tokens", [])}
+    special = [*named.values(), *files.extra_tokens(chosen.extra_tokens(files))]
+    added += {repr(token): token for token in special if token.content not in seen}.values()
+    if not chosen.obeys_token_flags:
+        added += [added_token(token.content) for token in special]
+    with_roles = {token.content for token in named.values()}
+    for token in added:
+        if token.content in with_roles:
+            token.special = True
+    return added
 
 
-def _added_tokens(folder: Path, options: dict[str, Any]) -> dict[str, int]:
-    listed = options.get("added_tokens_decoder", {})
-    described = read_optional_json(folder / "tokenizer.json").get("added_tokens", [])
+def _asked_ends(files: TokenizerFiles) -> tuple[str | None, str | None]:
+    """Beside a tokenizer.json these two settings do nothing: its own template says it all."""
+    if files.described:
+        return None, None
     return (
-        read_optional_json(folder / "added_tokens.json")
-        | {entry["content"]: int(token) for token, entry in listed.items()}
-        | {entry["content"]: entry["id"] for entry in described}
+        "bos_token" if files.flag("add_bos_token") else None,
+        "eos_token" if files.flag("add_eos_token") else None,
     )
 
 
-def _pipeline(folder: Path, options: dict[str, Any]) -> tokenizers.Tokenizer:
-    splits_like_gpt2 = str(options.get("tokenizer_class")).startswith("GPT2Tokenizer")
-    if (folder / "tokenizer.json").exists():
-        pipeline = tokenizers.Tokenizer.from_str(json.dumps(read_json(folder / "tokenizer.json")))
-    elif (folder / "vocab.txt").exists():
-        lines = (
-            (folder / "vocab.txt").read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
-        )
-        word_pieces = implementations.BertWordPieceTokenizer(
-            {piece: token for token, piece in enumerate(lines)},
-            lowercase=options.get("do_lower_case", True),
-            strip_accents=options.get("strip_accents"),
-        )
-        pipeline = tokenizers.Tokenizer.from_str(word_pieces.to_str())
-    else:
-        lines = (folder / "merges.txt").read_text(encoding="utf-8-sig").split("\n")
-        merges = [
-            line.partition(" ")[::2] for line in lines if line and not line.startswith("#version")
-        ]
-        pipeline = tokenizers.Tokenizer(models.BPE(read_json(folder / "vocab.json"), merges))
-        pipeline.decoder = decoders.ByteLevel()
-        added = _added_tokens(folder, options)
-        pipeline.add_special_tokens([*sorted(added, key=added.__getitem__), END_OF_TEXT])
-        splits_like_gpt2 = True
-    if splits_like_gpt2:
-        # Hugging Face lets the named class overrule tokenizer.json, so we do too.
-        prefix = bool(options.get("add_prefix_space"))
-        pipeline.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=prefix)
-    return pipeline
+def _post_processor(
+    files: TokenizerFiles,
+    chosen: TokenizerClass,
+    pipeline: tokenizers.Tokenizer,
+    spelled: dict[str, str],
+) -> processors.PostProcessor | None:
+    """The step that puts special tokens around a text."""
+    if chosen.obeys_template and (template := files.described.get("post_processor")):
+        shell = json.loads(tokenizers.Tokenizer(models.BPE()).to_str())
+        shell["post_processor"] = template
+        return tokenizers.Tokenizer.from_str(json.dumps(shell)).post_processor
+    ends = chosen.ends if any(chosen.ends) else _asked_ends(files)
+    before, after = ([role] if role in spelled else [] for role in ends)
+    ids = [(role, pipeline.token_to_id(spelled[role])) for role in before + after]
+    return processors.TemplateProcessing(single=[*before, "$A", *after], special_tokens=ids)
+
+
+def _is_plain_gpt2(files: TokenizerFiles, added: list[AddedToken]) -> bool:
+    """Whether this is GPT-2's own tokenizer with nothing changed, which tiktoken can run."""
+    template = files.described.get("post_processor") or {}
+    adds_tokens = any(_asked_ends(files)) or not (
+        template.get("type", "ByteLevel") == "ByteLevel" or template.get("special_tokens") == {}
+    )
+    if adds_tokens or files.flag("add_prefix_space") or files.flag("split_special_tokens"):
+        return False
+    if any(t.content != END_OF_TEXT or t.lstrip or t.rstrip or t.single_word for t in added):
+        return False
+    vocabulary, merges = files.model["vocab"], files.model["merges"]
+    pieces = [*sorted(vocabulary, key=vocabulary.__getitem__), *map(" ".join, merges)]
+    return bool(added) and hashlib.sha256(" ".join(pieces).encode()).hexdigest() == GPT2_DIGEST

@@ -10,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from transformer.checkpoints.adapters import HOW_TO_MERGE
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.files import read_json
@@ -25,6 +26,7 @@ NO_SAFETENSORS = (
     "so they are never opened. Choose a checkpoint saved as safetensors."
 )
 FLOAT_TYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
+LANGUAGE_MODEL_CLASS = "LMHead|CausalLM|DoubleHeads|ConditionalGeneration"
 
 
 def shard_names(index: Path) -> list[str]:
@@ -50,13 +52,32 @@ class StoredWeights:
 
     def __init__(self, folder: Path, family: Family) -> None:
         self.places: dict[str, tuple[Any, str]] = {}
+        self.head: list[str] = []  # the keys of a head for some other task, such as a classifier
+        files = {}
         for path in weight_files(folder):
             try:
-                file = safe_open(path, framework="pt")
+                file = safe_open(
+                    path, framework="pt", backend="pread"
+                )  # mmap would hold it all twice
             except (SafetensorError, OSError) as error:
                 raise InputError(f"{path.name} is missing or damaged ({error}).") from None
             for key in sorted(file.keys()):
-                self.places[family.tidy_key(key)] = file, key
+                if ".lora_" in key:
+                    raise InputError(
+                        f"The checkpoint holds a LoRA adapter's weights, such as {key}. "
+                        f"{HOW_TO_MERGE}"
+                    )
+                files[key] = file
+        for key, file in files.items():
+            tidy = family.tidy_key(key)
+            is_in_body = re.match(rf"({family.prefix}|{family.body})\.", key) or re.fullmatch(
+                family.ignored, tidy
+            )
+            # A head's norm.weight must not be taken for the model.norm.weight beside it.
+            if is_in_body and f"{family.prefix}.{key}" not in files:
+                self.places[tidy] = file, key
+            else:
+                self.head.append(key)
 
     def read(self, key: str) -> Tensor:
         if key not in self.places:
@@ -78,8 +99,13 @@ def their_key(our_name: str, modules: Mapping[str, str]) -> str:
     return f"{theirs}.{'weight' if part == 'gain' else part}"
 
 
-def settle_output(config: Config, stored: StoredWeights, modules: Mapping[str, str]) -> Config:
+def settle_output(
+    config: Config, stored: StoredWeights, modules: Mapping[str, str], architectures: object = None
+) -> Config:
     """The files, not config.json, have the last word on how vectors become logits."""
+    if stored.head and config.has_cross_attention:
+        has_decoder = their_key("decoder.final_norm.gain", modules) in stored.places
+        config = config if has_decoder else replace(config, decoder_layers=0, predicts=False)
     table = their_key("output_table.weight", modules)
     if table in stored.places:
         token_table = stored.read(their_key("token_table.weight", modules))
@@ -88,7 +114,15 @@ def settle_output(config: Config, stored: StoredWeights, modules: Mapping[str, s
     lacks_transform = (
         config.output_transform and their_key("output_dense.weight", modules) not in stored.places
     )
-    if lacks_table or lacks_transform:  # a classifier or a sentence encoder, for example
+    # A tied table is never stored, so only the class tells whether a head took its place.
+    is_replaced = (
+        stored.head
+        and not (config.output_transform or table in stored.places)
+        and not re.search(LANGUAGE_MODEL_CLASS, str(architectures))
+    )
+    if (
+        lacks_table or lacks_transform or is_replaced
+    ):  # a classifier or a sentence encoder, for example
         return replace(config, predicts=False, tied=True, output_transform=False, output_bias=False)
     return config
 
@@ -100,16 +134,27 @@ def read_weight(folder: Path, our_name: str) -> tuple[Config, Tensor]:
     return config, family.convert(our_name, tensor).to(torch.float32, copy=True)
 
 
+def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
+    settings = read_json(folder / "config.json")
+    family, config = read_config(settings)
+    stored, modules = StoredWeights(folder, family), family.modules(config)
+    return family, settle_output(config, stored, modules, settings.get("architectures")), stored
+
+
 def stored_config(folder: Path) -> Config:
-    family, config = read_config(read_json(folder / "config.json"))
-    return settle_output(config, StoredWeights(folder, family), family.modules(config))
+    return _open(folder)[1]
+
+
+def own_head(folder: Path) -> list[str]:
+    """The weights that `load_network` leaves out because they serve some other task."""
+    family, _ = read_config(read_json(folder / "config.json"))
+    return StoredWeights(folder, family).head
 
 
 def load_network(folder: Path) -> Transformer:
-    family, config = read_config(read_json(folder / "config.json"))
+    family, config, stored = _open(folder)
     require_room(config)
-    stored, modules = StoredWeights(folder, family), family.modules(config)
-    network = skeleton(settle_output(config, stored, modules))
+    network, modules = skeleton(config), family.modules(config)
 
     weights, used = {}, {their_key("output_table.weight", modules)}
     for name, parameter in network.named_parameters():

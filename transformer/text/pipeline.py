@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -19,7 +19,8 @@ BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class PipelineTokenizer(Tokenizer):
-    def __init__(self, pipeline: tokenizers.Tokenizer) -> None:
+    def __init__(self, pipeline: tokenizers.Tokenizer, boundaries: Iterable[str] = ()) -> None:
+        """`boundaries` are the tokens that its files name as a start, an end or padding."""
         # Set once, here: a pipeline that is reconfigured while threads share it raises.
         pipeline.no_truncation()
         pipeline.no_padding()
@@ -27,11 +28,12 @@ class PipelineTokenizer(Tokenizer):
         self.kind = type(pipeline.model).__name__
         self.method = METHODS.get(self.kind, "whole words")
         self.byte_level = "ByteLevel" in f"{pipeline.pre_tokenizer} {pipeline.decoder}"
-        self.size = pipeline.get_vocab_size()
+        self.size = max(pipeline.get_vocab().values()) + 1  # a piece may be listed twice
         self.added = pipeline.get_added_tokens_decoder()
         self.special_ids = frozenset(token for token, entry in self.added.items() if entry.special)
         self.mask_id = pipeline.token_to_id("[MASK]")
         self.separator_id = pipeline.token_to_id("[SEP]")
+        self._boundary_ids = {*map(pipeline.token_to_id, boundaries), *pipeline.encode("").ids}
 
     def split(self, text: str) -> list[list[int]]:
         encoded = self.pipeline.encode(text)
@@ -62,7 +64,13 @@ class PipelineTokenizer(Tokenizer):
         return super().labels(ids)
 
     def decode(self, ids: Sequence[int]) -> str:
-        return self.pipeline.decode(self.ordinary(ids))
+        return self.pipeline.decode(self.content(ids), skip_special_tokens=False)
+
+    def is_boundary(self, token: int) -> bool:
+        # The other special tokens, such as <unk> and T5's <extra_id_0>, stand for text.
+        return token in self.special_ids and (
+            token in self._boundary_ids or token in (self.start_id, self.pad_id, *self.end_ids)
+        )
 
     def as_typed(self, ids: Sequence[int]) -> str:
         text = super().as_typed(ids)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from transformer.errors import InputError
+from transformer.text.input_format import InputFormat
 from transformer.text.labels import label_pieces
 
 
@@ -34,6 +35,7 @@ class Tokenizer(ABC):
     pad_id: int | None = None
     mask_id: int | None = None
     separator_id: int | None = None
+    input_format = InputFormat()
 
     def encode(self, text: str) -> list[int]:
         return [token for word in self.words(text) for token in word.ids]
@@ -76,13 +78,20 @@ class Tokenizer(ABC):
         return self.labels([token])[0]
 
     def decode(self, ids: Sequence[int]) -> str:
-        """A whole text from its tokens, without the special ones."""
+        """A whole text from its tokens, without start, end and padding."""
         return self.continuation(ids)
 
     def continuation(self, ids: Sequence[int]) -> str:
         """Text to go after other text, so with the space before its first word."""
-        pieces = [self.piece(token) for token in self.ordinary(ids)]
+        pieces = [self.piece(token) for token in self.content(ids)]
         return b"".join(pieces).decode(errors="replace")
+
+    def content(self, ids: Sequence[int]) -> list[int]:
+        return [token for token in ids if token < self.size and not self.is_boundary(token)]
+
+    def is_boundary(self, token: int) -> bool:
+        """Whether it marks a start, an end or padding, and so is no part of the text."""
+        return token in self.special_ids
 
     def ordinary(self, ids: Sequence[int]) -> list[int]:
         return [token for token in ids if token < self.size and token not in self.special_ids]

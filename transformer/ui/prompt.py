@@ -16,7 +16,6 @@ from transformer.ui.settings import MOST_CHARACTERS
 MOST_TOKENS = ALONE.prompt_tokens
 LONGEST_TRANSLATION = 128
 LONGEST_UNTRAINED = 12  # with random weights, the end token may never come
-TASK = "translate English to "
 
 
 def token_limit(loaded: Loaded) -> int:
@@ -28,15 +27,16 @@ def token_limit(loaded: Loaded) -> int:
 
 
 def takes_tasks(loaded: Loaded) -> bool:
-    source = loaded.source
-    return loaded.model.config.has_cross_attention and not (source.is_seeded or source.trained_here)
+    """A model from the Build page may borrow a tokenizer, but has learned none of its tasks."""
+    config, has_tasks = loaded.model.config, bool(loaded.model.tokenizer.input_format.tasks)
+    writes = config.has_cross_attention and config.predicts
+    return has_tasks and writes and not loaded.source.is_seeded
 
 
 def task_prefix(loaded: Loaded, text: str, language: str) -> str:
     """T5 is told its task in words. Nobody should have to type them."""
-    is_typed = text.lower().startswith(TASK.lower())
-    needed = takes_tasks(loaded) and language != "none" and not is_typed
-    return f"{TASK}{language}: " if needed else ""
+    input_format = loaded.model.tokenizer.input_format
+    return input_format.prefix_for(text, language) if takes_tasks(loaded) else ""
 
 
 def fitted_ids(
@@ -85,6 +85,8 @@ def source_inputs(
 def translation(loaded: Loaded, source: Inputs) -> list[int]:
     """What the model writes by itself, taking the likeliest token every time."""
     model = loaded.model
+    if not model.config.predicts:  # a classifier's decoder is given the text itself
+        return list(source.ids)
 
     def translate(network: Transformer) -> list[int]:
         decoder = Decoder(network, source)

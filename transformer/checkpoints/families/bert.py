@@ -60,6 +60,10 @@ def tidy_key(key: str) -> str:
 BERT = Family(
     config=config,
     modules=lambda _: MODULES,
-    ignored=r"embeddings\.position_ids|(pooler|cls\.seq_relationship|classifier|qa_outputs)\..*",
+    prefix="bert",
+    body=r"embeddings|encoder|cls\.predictions",
+    ignored=r"embeddings\.(position|token_type)_ids|(pooler|cls\.seq_relationship)\..*",
+    tokenizer_class="BertTokenizer",
+    token_ids={"pad_token_id": 0},
     tidy_key=tidy_key,
 )

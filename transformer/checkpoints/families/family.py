@@ -1,13 +1,14 @@
 """What a family must say about itself."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from torch import Tensor
 
 from transformer.errors import InputError
 from transformer.model.config import Activation, Config
+from transformer.text.input_format import InputFormat
 
 ACTIVATION_NAMES: dict[str, Activation] = {
     "relu": "relu",
@@ -24,7 +25,12 @@ ACTIVATION_NAMES: dict[str, Activation] = {
 class Family:
     config: Callable[[dict[str, Any]], Config]
     modules: Callable[[Config], Mapping[str, str]]  # our module -> theirs; {} is the layer
+    prefix: str  # what the model's keys begin with when it is saved inside a head's class
+    body: str  # a pattern for its top-level modules. A key outside them is a task head's
     ignored: str  # a pattern for the keys that we know we do not need
+    tokenizer_class: str  # for a checkpoint that names none
+    token_ids: Mapping[str, int]  # for a config.json that omits them
+    input_format: InputFormat = field(default_factory=InputFormat)
     tidy_key: Callable[[str], str] = lambda key: key  # one spelling for each of their keys
     convert: Callable[[str, Tensor], Tensor] = lambda our_name, tensor: tensor
 

@@ -54,7 +54,11 @@ def convert(our_name: str, tensor: Tensor) -> Tensor:
 GPT2 = Family(
     config=config,
     modules=lambda _: MODULES,
-    ignored=r"h\.\d+\.attn\.(masked_)?bias|(score|classifier|qa_outputs|multiple_choice_head)\..*",
+    prefix="transformer",
+    body=r"wte|wpe|h|ln_f|lm_head",
+    ignored=r"h\.\d+\.attn\.(masked_)?bias",
+    tokenizer_class="GPT2Tokenizer",
+    token_ids={"eos_token_id": 50256},
     tidy_key=lambda key: key.removeprefix("transformer."),
     convert=convert,
 )

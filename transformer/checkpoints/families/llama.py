@@ -76,6 +76,10 @@ def slowdown(rope: dict[str, Any], config: Config) -> tuple[float, ...] | None:
 LLAMA = Family(
     config=config,
     modules=lambda _: MODULES,
-    ignored=r".*rotary_emb\.inv_freq|(score|qa_outputs)\..*",
+    prefix="model",
+    body=r"embed_tokens|layers|norm|lm_head",
+    ignored=r".*rotary_emb\.inv_freq",
+    tokenizer_class="TokenizersBackend",
+    token_ids={"eos_token_id": 2},
     tidy_key=lambda key: key.removeprefix("model."),
 )

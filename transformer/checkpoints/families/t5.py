@@ -1,13 +1,29 @@
 """T5: an encoder-decoder with RMSNorm, no biases, and a learned bias per distance."""
 
+import re
 from typing import Any
 
 from transformer.checkpoints.families.family import Family, activation
 from transformer.model.config import Config
+from transformer.text.input_format import InputFormat
 
 PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
 SUBLAYERS = {"encoder": ("attn", "mlp"), "decoder": ("attn", "cross", "mlp")}
 THEIR_SUBLAYERS = {"attn": "SelfAttention", "cross": "EncDecAttention", "mlp": "DenseReluDense"}
+TASKS = {name: f"translate English to {name}: " for name in ("German", "French", "Romanian")}
+# The tasks that T5 was trained on, and some that its fine-tuned descendants take.
+TYPED_TASK = re.compile(
+    r"""\s* (
+        translate \ english \ to \b
+      | translate ( \s+ [\w-]+ ){0,4} \s+ (to|into) ( \s+ [\w-]+ ){1,2} \s* :
+      | (summari[sz]e|paraphrase|simplify) ( \s+ (this|the \s+ following) ( \s+ \w+ )? )? \s* :
+      | (cola|sst2|stsb|mrpc|qqp|mnli|qnli|rte|wnli|cb|copa|multirc|record|wic|boolq) \s+
+        (sentence|question|hypothesis|premise|choice|query|pos|passage) [12]? \s* :
+      | ( (trivia|nq|generate) \s+ )? question \s* :
+      | (wsc|translate|(?-i:grammar)) \s* :
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def config(settings: dict[str, Any]) -> Config:
@@ -70,6 +86,11 @@ def tidy_key(key: str) -> str:
 T5 = Family(
     config=config,
     modules=modules,
-    ignored=r".*EncDecAttention\.relative_attention_bias\..*|(classification_head|qa_outputs)\..*",
+    prefix="transformer",
+    body=r"shared|encoder|decoder|lm_head",
+    ignored=r".*EncDecAttention\.relative_attention_bias\..*",
+    tokenizer_class="T5Tokenizer",
+    token_ids={"eos_token_id": 1, "pad_token_id": 0},
+    input_format=InputFormat(TASKS, TYPED_TASK),
     tidy_key=tidy_key,
 )

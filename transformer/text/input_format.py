@@ -1,0 +1,15 @@
+"""How a family of models expects its input to be written."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class InputFormat:
+    tasks: Mapping[str, str] = field(default_factory=dict)  # a task's name -> its prefix
+    typed_task: re.Pattern[str] | None = None  # matches a text that begins with a task of its own
+
+    def prefix_for(self, text: str, task: str) -> str:
+        """The words that tell the model its task, unless the text already does."""
+        return "" if self.typed_task and self.typed_task.match(text) else self.tasks.get(task, "")
