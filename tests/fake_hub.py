@@ -3,6 +3,9 @@
 import hashlib
 import json
 import re
+import select
+import socket
+import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -11,21 +14,31 @@ from transformer.checkpoints.registry import SHORT_NAMES
 REVISIONS = {source.repository: source.revision for source in SHORT_NAMES.values()}
 
 
-class FakeHub(ThreadingHTTPServer):
+class LoopbackServer(ThreadingHTTPServer):
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class FakeHub(LoopbackServer):
     def __init__(self, folders):
-        super().__init__(("127.0.0.1", 0), Handler)
         self.folders = folders  # repository -> folder
         self.fault = None  # "gated", "down", "cut" or "corrupt"
         self.flowing = threading.Event()  # while clear, weights stall half-way
         self.flowing.set()
         self.downloaded = []
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.intercept = lambda method, path: None  # or the status, headers and body to give
+        self.file_headers = {}  # to add to, or to overrule, the usual ones
+        super().__init__(Handler)
 
     def __exit__(self, *_):
         self.flowing.set()
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -40,11 +53,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub = self.server
+        if intercepted := hub.intercept(self.command, self.path):
+            status, headers, body = intercepted
+            self.answer(status, headers, len(body))
+            return self.command == "GET" and self.wfile.write(body)
         api, repository, name = re.match(
             r"/(api/models/)?([^/]+/[^/?]+)(?:/resolve/[^/]+/(.+))?", self.path
         ).groups()
         if hub.fault == "down":
-            return self.answer(503)
+            return self.answer(503, {"Retry-After": "0"})
         if repository not in hub.folders:
             return self.answer(404, {"X-Error-Code": "RepoNotFound"})
         folder, revision = hub.folders[repository], REVISIONS.get(repository, "a" * 40)
@@ -57,17 +74,43 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(401, {"X-Error-Code": "GatedRepo"})
         body = (folder / name).read_bytes()
         checksum = hashlib.sha256(body).hexdigest()
-        self.answer(200, {"X-Repo-Commit": revision, "ETag": f'"{checksum}"'}, len(body))
+        if not name.endswith(".safetensors"):  # small files go by their Git hash
+            checksum = hashlib.sha1(b"blob %d\0" % len(body) + body).hexdigest()
+        headers = {"X-Repo-Commit": revision, "ETag": f'"{checksum}"'}
+        self.answer(200, headers | hub.file_headers.get(name, {}), len(body))
         if self.command == "GET":
             hub.downloaded.append(name)
             self.send(body, is_weights=name.endswith(".safetensors"))
 
-    do_HEAD = do_GET
+    do_HEAD = do_CONNECT = do_GET
 
     def send(self, body, is_weights):
         fault, half = self.server.fault if is_weights else None, len(body) // 2
         self.wfile.write(body[:half])
         if is_weights:
-            self.server.flowing.wait(60)
+            self.server.flowing.wait()
         if fault != "cut":
             self.wfile.write(bytes(len(body) - half) if fault == "corrupt" else body[half:])
+
+
+class SocksProxy(LoopbackServer):
+    """A SOCKS5 proxy that joins every connection to the hub, whatever it asks for."""
+
+    def __init__(self, hub):
+        self.hub, self.connections = hub, 0
+        super().__init__(SocksHandler)
+
+
+class SocksHandler(socketserver.BaseRequestHandler):
+    def handle(self):
+        client = self.request
+        for answer in (b"\5\0", b"\5\0\0\1" + bytes(6)):  # no login is needed; connected
+            client.recv(512)
+            client.sendall(answer)
+        self.server.connections += 1
+        with socket.create_connection(self.server.hub.server_address) as hub:
+            while True:
+                sender = select.select([client, hub], [], [])[0][0]
+                if not (data := sender.recv(65536)):
+                    return
+                (hub if sender is client else client).sendall(data)

@@ -1,46 +1,35 @@
-"""From what a person typed (a short name, a Hugging Face id or a folder) to a loaded checkpoint."""
+"""From a model on offer, wherever its files are, to its network and tokenizer."""
 
-import os
-import re
+from functools import lru_cache
 from pathlib import Path
 
 from tqdm import tqdm
 
 from transformer.analysis.sizing import weight_bytes
 from transformer.checkpoints import by_hand, hub
+from transformer.checkpoints.adapters import ADAPTER_CONFIG, HOW_TO_MERGE, adapter_refusal
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room
-from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.names import resolve as resolve
+from transformer.checkpoints.registry import Source
 from transformer.checkpoints.saved import SavedModel, is_saved_model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.vocabulary import load_tokenizer
-from transformer.checkpoints.weights import load_network, stored_config, weight_files
-from transformer.errors import InputError, did_you_mean
+from transformer.checkpoints.weights import (
+    SHARD_INDEX,
+    SINGLE_FILE,
+    load_network,
+    own_head,
+    stored_config,
+    weight_files,
+)
+from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
 
-
-def resolve(name: str | os.PathLike[str]) -> Source:
-    if isinstance(name, str) and name in SHORT_NAMES:
-        return SHORT_NAMES[name]
-    if not isinstance(name, str | os.PathLike) or not str(name).strip():
-        raise InputError(f"Name a model: {', '.join(SHORT_NAMES)}, a Hugging Face id or a folder.")
-    text = os.fspath(name).strip()
-    if os.path.isdir(folder := os.path.abspath(os.path.expanduser(text))):
-        base, own = os.path.basename(folder), is_saved_model(Path(folder))
-        return Source(base, base, folder=Path(folder), trained_here=own)
-    for source in SHORT_NAMES.values():
-        if source.repository and text in (source.repository, source.repository.split("/")[1]):
-            return source
-    # The oldest ids, such as gpt2-medium, have no owner. They all have a hyphen, and few typos do.
-    if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*[/-][\w.-]+", text, re.ASCII):
-        return Source(text, text.split("/")[-1], repository=text)
-    raise InputError(
-        f"{text[:200]!r} is not a folder, a Hugging Face id (owner/name) or one of "
-        f"{', '.join(SHORT_NAMES)}.{did_you_mean(text, SHORT_NAMES)}"
-    )
+MOST_NAMED = 12
 
 
 def is_on_disk(source: Source) -> bool:
@@ -52,6 +41,14 @@ def check_folder(folder: Path) -> None:
     if is_saved_model(folder):
         SavedModel(folder)
         return
+    _check_config(folder)
+    load_tokenizer(folder)
+
+
+def _check_config(folder: Path) -> None:
+    has_weights = (folder / SINGLE_FILE).exists() or (folder / SHARD_INDEX).exists()
+    if (folder / ADAPTER_CONFIG).exists() and not has_weights:
+        raise adapter_refusal(folder.name, folder / ADAPTER_CONFIG)
     _, config = read_config(read_json(folder / "config.json"))
     require_room(config)
     weight_files(folder)
@@ -71,7 +68,10 @@ def folder_of(source: Source) -> Path | None:
     """Where its files are, after downloading them if need be. A seeded model has none."""
     if source.repository is None:
         return source.folder
-    return hub.cached_folder(source) or download_with_bar(source)
+    if folder := hub.cached_folder(source):
+        hub.require_intact(source, folder)
+        return folder
+    return download_with_bar(source)
 
 
 def open_tokenizer(source: Source) -> Tokenizer:
@@ -89,23 +89,48 @@ def config_of(source: Source) -> Config:
 
 def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
     folder = folder_of(source)
-    try:
-        if folder and is_saved_model(folder):
-            saved = SavedModel(folder)
-            return saved.network(), saved.tokenizer
-        if folder:
-            network = load_network(folder)
-        else:
-            network = (
-                by_hand.build() if source.name == "by-hand" else seeded_transformer(RANDOM_CONFIG)
-            )
+    if folder is None:
+        network = by_hand.build() if source.name == "by-hand" else seeded_transformer(RANDOM_CONFIG)
         return network, open_tokenizer(source)
+    if is_saved_model(folder):
+        saved = SavedModel(folder)
+        return saved.network(), saved.tokenizer
+    try:
+        _check_config(folder)
+        tokenizer = load_tokenizer(folder)  # first, since it is refused sooner
+        return load_network(folder), tokenizer
     except InputError as error:
         if source.repository is None:
             raise
         raise InputError(
-            f"{error} To repair it, run `glassformer download {source.name}`."
+            f"{error} If its files are incomplete, `glassformer download {source.name}` mends them."
         ) from None
+
+
+def load_notes(source: Source) -> tuple[str, ...]:
+    """What to tell whoever opens this checkpoint: the parts of it that are not run."""
+    folder = hub.cached_folder(source) if source.repository else source.folder
+    if folder is None or source.trained_here:
+        return ()
+    try:
+        return _load_notes(source.title, folder, weight_files(folder)[0].stat().st_mtime_ns)
+    except (InputError, OSError):  # opening it says why
+        return ()
+
+
+@lru_cache(maxsize=64)  # the app asks at every key press
+def _load_notes(title: str, folder: Path, _modified: int) -> tuple[str, ...]:
+    notes = []
+    if head := own_head(folder):
+        more = f" and {len(head) - MOST_NAMED:,} more" if len(head) > MOST_NAMED else ""
+        logits = "" if stored_config(folder).predicts else " It runs without logits."
+        notes.append(
+            f"{title} has a head of its own, whose weights are left out: "
+            f"{', '.join(head[:MOST_NAMED])}{more}.{logits}"
+        )
+    if (folder / ADAPTER_CONFIG).exists():
+        notes.append(f"{title} has a LoRA adapter beside it, which is not applied. {HOW_TO_MERGE}")
+    return tuple(notes)
 
 
 def describe_folder(folder: Path) -> tuple[str, int]:

@@ -29,3 +29,7 @@ class Download:
             then()
         except InputError as error:
             self.error = error
+        except BaseException as error:  # nothing above this thread would tell the visitor
+            self.error = InputError(
+                f"{self.source.title} could not be made ready ({type(error).__name__}: {error})."
+            )

@@ -1,0 +1,99 @@
+"""Notice, with no network, that a file in Hugging Face's cache has changed since it was downloaded.
+
+The cache links each file to a blob named after its checksum. Where there are no links, as on
+Windows, a record of our own holds the checksums. It also remembers what each large file hashed to,
+so that weights are hashed again only when their size or times have changed.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from transformer.checkpoints.files import read_json
+from transformer.errors import InputError
+from transformer.paths import data_folder
+
+ALWAYS_HASHED_BYTES = 10_000_000  # a few milliseconds' work
+_ONE_AT_A_TIME = threading.Lock()  # so that two threads do not both hash the weights
+
+
+@dataclass(frozen=True)
+class Check:
+    expected: str
+    found: str
+    stamp: str  # the file's size and times when it was hashed
+
+
+def check_file(path: Path, checksum: str, earlier: Check | None = None) -> Check:
+    """With no checksum to go by, the file is taken to be right as it is now."""
+    status = path.stat()
+    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    is_known = earlier and (earlier.expected, earlier.stamp) == (checksum, stamp)
+    if earlier and is_known and status.st_size > ALWAYS_HASHED_BYTES:
+        return earlier
+    # Hugging Face names large files by their SHA-256, and small ones by their Git hash.
+    if len(checksum) == 40:
+        digest = hashlib.sha1(f"blob {status.st_size}\0".encode(), usedforsecurity=False)
+    else:
+        digest = hashlib.sha256()
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: digest).hexdigest()
+    return Check(checksum or found, found, stamp)
+
+
+def as_checksum(name: str) -> str:
+    """Some mirrors name files by something else."""
+    return name if re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name) else ""
+
+
+def _record_paths(snapshot: Path) -> list[Path]:
+    """In the cache, so that it is copied with it. A read-only cache needs a second place."""
+    repository, name = snapshot.parent.parent, f"glassformer-{snapshot.name}.json"
+    return [repository / name, data_folder() / "checksums" / repository.name / name]
+
+
+def _read_record(snapshot: Path) -> dict[str, Check]:
+    records: list[tuple[int, dict[str, Check]]] = [(0, {})]
+    for path in _record_paths(snapshot):
+        with contextlib.suppress(InputError, TypeError, OSError):
+            checks = {name: Check(**fields) for name, fields in read_json(path).items()}
+            records.append((path.stat().st_mtime_ns, checks))
+    return max(records, key=lambda record: record[0])[1]
+
+
+def write_record(snapshot: Path, checks: Mapping[str, Check]) -> None:
+    text = json.dumps({name: asdict(check) for name, check in checks.items()})
+    for path in _record_paths(snapshot):
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            unfinished = path.with_suffix(f".{os.getpid()}.part")
+            unfinished.write_text(text, encoding="utf-8")
+            os.replace(unfinished, path)
+            return
+
+
+def damaged_files(snapshot: Path, names: Iterable[str]) -> list[str]:
+    """Those of these files, and of the files that were downloaded, which have changed or gone."""
+    with _ONE_AT_A_TIME:
+        before = _read_record(snapshot)
+        checks, damaged = dict(before), []
+        for name in sorted({*before, *(n for n in names if os.path.lexists(snapshot / n))}):
+            path, earlier = snapshot / name, before.get(name)
+            try:
+                blob = as_checksum(path.readlink().name) if path.is_symlink() else ""
+                checksum = blob or (as_checksum(str(earlier.expected)) if earlier else "")
+                checks[name] = check_file(path, checksum, earlier)
+                is_intact = checks[name].found == checks[name].expected
+            except OSError:
+                is_intact = False
+            if not is_intact:
+                damaged.append(name)
+        if checks != before:
+            write_record(snapshot, checks)
+        return damaged
