@@ -4,7 +4,7 @@ from transformer.errors import InputError
 from transformer.training import schedules, step
 from transformer.ui import picture
 from transformer.ui import session as sessions
-from transformer.ui.bridge import draw
+from transformer.ui.bridge import Description, draw
 from transformer.ui.controls import act, button, notice
 from transformer.ui.screen import heading, tab_among
 from transformer.ui.source import formula_and_code
@@ -24,21 +24,22 @@ tab = tab_among(TABS, choices.view or ("watch" if desk.experiments or is_busy el
 LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
-def begin(look_for: str, *problems: str, has_formula: bool = False) -> None:
+def begin(look_for: str, *more: Description, has_formula: bool = False) -> None:
     heading("Train", look_for, TABS, tab, has_formula=has_formula)
     dismiss = button("Dismiss", act("dismiss_run_problem"))
     notices = [notice(desk.problem, dismiss, tone="problem")] if desk.problem else []
-    notices += [notice(problem, tone="problem") for problem in problems]
+    notices += more
     if notices:
         draw("notices", key="run-problems", notices=notices)
 
 
-def watched() -> watch.Watch | None:
+def watched() -> watch.Watch | InputError | None:
+    if is_preparing or not (choices.run or desk.names()):
+        return None
     try:
-        experiment = None if is_preparing else desk.find(choices.run) or desk.find("")
+        return watch.Watch(session, desk, desk.require(choices.run))
     except InputError as error:
-        experiment, choices.run, desk.problem = None, "", str(error)
-    return watch.Watch(session, desk, experiment) if experiment else None
+        return error
 
 
 if tab == "set-up":
@@ -55,12 +56,16 @@ if tab == "set-up":
 elif tab == "saved":
     begin(kept.where_they_are())
     kept.show(session, desk, height=500)
-elif (run := watched()) is None:
+    draw("ticker", key="ticker", wait=2000 if is_busy and "deleting" not in session.kept else None)
+elif not isinstance(run := watched(), watch.Watch):
     begin("A run’s loss, accuracy and attention appear here as it learns.")
-    watch.show_waiting(is_preparing)
+    if run:
+        watch.show_missing(str(run), desk)
+    else:
+        watch.show_waiting(is_preparing)
     draw("ticker", key="ticker", wait=300 if is_preparing else None)
 else:
-    begin(watch.LOOK_FOR[run.history.plan.task], *run.problems(), has_formula=True)
+    begin(watch.LOOK_FOR[run.history.plan.task], *run.notices(), has_formula=True)
     screen = run.screen()
     attention = AttentionView(screen)
     run.show_bar()

@@ -73,7 +73,7 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
     app.page.wait_for_function(
         "document.querySelector('.st-key-loss .js-plotly-plot')?.data?.length == 3"
     )
-    app.click("Saved").click("Delete: delete mirror-1").click("Really delete?: delete mirror-1")
+    app.click("Saved").click("Delete: delete mirror-1").click("Delete for good")
     assert [path.name for path in (home / "models").iterdir()] == ["uploaded-1"]
 
 

@@ -17,15 +17,18 @@ class StillTraining(Exception):
 
 
 def run_for(step: Step, visitor: str) -> Experiment | None:
-    """The visitor's newest run with the step's settings, unless it was given up."""
+    """The visitor's newest run with the step's settings, unless it was given up.
+
+    One that was read from disk will not do: a step may go back to its earlier snapshots.
+    """
     desk = desk_of(visitor)
     form = Form(staging.choices_for(step), desk)
     material = form.material_at_hand()
     wanted = (form.plan, material and material.name, form.base_name * form.fine_tunes)
-    for run in reversed(desk.experiments.values()):
+    for run in reversed(desk.up_to_date().values()):
         history = run.history
         is_alike = (history.plan, history.data_name, history.base_name) == wanted
-        if is_alike and run.state not in ("stopped", "failed"):
+        if is_alike and 0 in run.run.snapshots and run.state not in ("stopped", "failed"):
             return run
     return None
 

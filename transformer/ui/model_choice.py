@@ -8,9 +8,9 @@ from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import describe_folder
-from transformer.device import FELL_BACK, cuda_build_advice
 from transformer.errors import InputError
 from transformer.ui import variants
+from transformer.ui.accelerator import ACCELERATOR
 from transformer.ui.bridge import Description, draw
 from transformer.ui.broken import broken_notices, restore_button
 from transformer.ui.controls import act, button, choose, notice
@@ -18,7 +18,7 @@ from transformer.ui.library import LIBRARY, NO_DOWNLOAD_MODEL, TRAINED
 from transformer.ui.limits import is_own_computer, limits
 from transformer.ui.loaded import Loaded
 from transformer.ui.session import Session
-from transformer.ui.studio.models import trained_source
+from transformer.ui.studio.models import hold_to_its_run, picker_offers, trained_notices
 
 POLL_SECONDS = 0.4
 
@@ -69,6 +69,7 @@ def settle(session: Session) -> None:
             choices.model = session.awaited
     if session.awaited == choices.model:
         session.awaited, session.switch_when_ready = "", False
+    hold_to_its_run(choices)
 
 
 def _failure(name: str) -> InputError | None:
@@ -79,11 +80,13 @@ def load(session: Session) -> Loaded:
     try:
         return variants.chosen(session.choices)
     except InputError as error:
-        session.problem = f"{LIBRARY.offers[session.choices.model].title} cannot be opened. {error}"
         source = LIBRARY.offers[session.choices.model]
         if source.repository or source.folder:  # files can be repaired
             session.awaited = session.choices.model
         session.choices.model = "random" if source.name == NO_DOWNLOAD_MODEL else NO_DOWNLOAD_MODEL
+        what = "The trained model" if source.name == TRAINED else source.title
+        instead = LIBRARY.offers[session.choices.model].title
+        session.problem = f"{what} cannot be opened, so this is {instead}. {error}"
         session.exploring = True
         return LIBRARY.load(session.choices.model)
 
@@ -95,8 +98,8 @@ def picker(session: Session) -> Description:
             kind, size = describe_folder(folder)
         ready, downloading = LIBRARY.is_ready(source.name), LIBRARY.is_downloading(source.name)
         where = "on disk" if ready else "download"
-        if source.is_seeded or source.name in (NO_DOWNLOAD_MODEL, TRAINED):
-            where = "yours" if source.name == TRAINED else "built in"
+        if source.is_seeded or source.name == NO_DOWNLOAD_MODEL:
+            where = "built in"
         return {
             "name": source.name,
             "title": source.title,
@@ -108,11 +111,11 @@ def picker(session: Session) -> Description:
 
     offers = [
         describe(source)
-        for source in (LIBRARY.offers | {TRAINED: trained_source(session.choices)}).values()
+        for source in list(LIBRARY.offers.values())
         # A refused id does not stay in the list, and a class sees only what it can use.
-        if source and (source.kind or not _failure(source.name))
+        if source.name != TRAINED and (source.kind or not _failure(source.name))
         if not limits().is_classroom or LIBRARY.is_ready(source.name)
-    ]
+    ] + picker_offers(session.choices)
     return {"offers": offers, "current": session.choices.model, "may_add": is_own_computer()}
 
 
@@ -156,9 +159,11 @@ def show_notices(
 ) -> None:
     standing = [notice(note, tone="problem") for note in notes]
     standing += broken_notices(loaded, overflow) if loaded else []
-    for advice in (FELL_BACK if loaded and loaded.model.fell_back else None, cuda_build_advice()):
-        if advice and advice not in session.dismissed:
-            standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
+    if loaded and loaded.source.name == TRAINED:
+        standing += trained_notices(session.choices)
+    advice = ACCELERATOR.why_cpu(loaded.model.network if loaded else None)
+    if advice and advice not in session.dismissed:
+        standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
     was_downloading = LIBRARY.is_downloading(session.awaited)
 
     def show() -> None:

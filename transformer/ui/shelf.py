@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +27,12 @@ def name_for(file: str) -> str:
     return "-".join(itertools.dropwhile(str.isdigit, words)) or "-".join(words) or "lesson"
 
 
+def _unused(name: str, taken: Container[str]) -> str:
+    """`1-week.txt` and `2-week.txt` are `week` and `week-2`."""
+    names = (f"{name}-{n}" if n > 1 else name for n in itertools.count(1))
+    return next(name for name in names if name not in taken)
+
+
 def _files(path: Path) -> list[Path]:
     return sorted(path.glob("[!.]*.[tT][xX][tT]")) if path.is_dir() else [path]
 
@@ -43,10 +50,10 @@ class Shelf:
 
     @cached_property
     def bundled(self) -> Lessons:
-        lessons = {}
+        lessons: Lessons = {}
         for file in _files(self.folder):
             try:
-                lessons[name_for(file.name)] = _read(file)
+                lessons[_unused(name_for(file.name), lessons)] = _read(file)
             except InputError as fault:
                 self.faults[file.name] = str(fault)
         return lessons
@@ -56,9 +63,7 @@ class Shelf:
         if not _files(path):
             raise InputError(f"{path} holds no lessons: their names end in .txt.")
         for lesson in [*map(_read, _files(path))]:
-            stem = name_for(lesson.file)
-            names = (f"{stem}-{n}" if n > 1 else stem for n in itertools.count(1))
-            self.added[next(name for name in names if name not in self.shared)] = lesson
+            self.added[_unused(name_for(lesson.file), self.shared)] = lesson
 
     @property
     def shared(self) -> Lessons:
@@ -72,8 +77,9 @@ class Shelf:
 
     def upload(self, visitor: str, raw: bytes, file: str) -> Lesson:
         """A file with the name of an earlier one takes its place."""
-        lesson = read_lesson(raw, file, ThisApp())
-        own = self.own(visitor) | {OWN + name_for(file): lesson}
+        lesson, own = read_lesson(raw, file, ThisApp()), self.own(visitor)
+        same_file = (name for name, earlier in own.items() if earlier.file == lesson.file)
+        own = own | {next(same_file, _unused(OWN + name_for(file), own)): lesson}
         if len(own) > MOST_OWN:
             raise InputError(f"You can keep {MOST_OWN} lessons of your own. Remove one first.")
         self._own.put(visitor, own)

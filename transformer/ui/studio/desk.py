@@ -1,166 +1,237 @@
-"""One visitor's runs and uploaded texts, and the limits on how many there are."""
+"""One visitor's runs and uploaded texts, and the limits on how many there are.
 
+Runs are added and removed only through `TURNS.run`, so no two changes overlap.
+"""
+
+import contextvars
 import logging
-import tempfile
+import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 
-from transformer.checkpoints import saved
 from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
-from transformer.training import archive, starting
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
-from transformer.training.run import Run
-from transformer.ui.library import LIBRARY
-from transformer.ui.limits import limits
-from transformer.ui.studio import disk
+from transformer.ui.limits import is_own_computer, limits
+from transformer.ui.studio import disk, opening
 from transformer.ui.studio.experiment import Experiment
+from transformer.ui.turns import TURNS
 
 ABANDONED_SECONDS = 2 * 3600
 MOST_DESKS = 200
 
-_desks: dict[str, "Desk"] = {}
-_lock = threading.RLock()
+_desks: dict[tuple[str, bool], "Desk"] = {}
+_lock = threading.Lock()  # of _desks
 ONE_PREPARATION = threading.Lock()  # reading a file or learning a vocabulary can take seconds
+CLOSING = threading.Event()  # the server is about to exit
 
 
 class Desk:
-    def __init__(self, visitor: str) -> None:
-        self.visitor = visitor
+    def __init__(self, visitor: str, is_owner: bool = False) -> None:
+        self.visitor, self.is_owner = visitor, is_owner  # only the owner's runs are on disk
         self.experiments: dict[str, Experiment] = {}
         self.uploads: dict[str, Material] = {}  # by task
+        self.used_names: set[str] = set()
         self.is_preparing = False
         self.problem = ""
         self.last_seen = time.monotonic()
 
+    def up_to_date(self) -> dict[str, Experiment]:
+        return {name: each for name, each in self.experiments.items() if not each.is_outdated}
+
+    def names(self) -> list[str]:
+        """All the runs that can be opened: those in memory, then the saved ones, newest first."""
+        return list(dict.fromkeys([*reversed(self.up_to_date()), *disk.saved_runs()]))
+
     def find(self, name: str) -> Experiment | None:
-        """With no name, the newest. A link to a saved run opens it, even after a restart."""
-        if name and name not in self.experiments and name in (found := disk.saved_runs()):
-            with _lock:
-                held = (desk.experiments.get(name) for desk in _desks.values())
-                folder = found[name][0]
-                self._keep(next(filter(None, held), None) or _opened(name, folder, folder))
-        return self.experiments.get(name or next(reversed(self.experiments), ""))
+        """With no name, the newest. A saved run is opened, so links outlast a restart."""
+        name = name or next(iter(self.names()), "")
+        if (held := self.experiments.get(name)) and not held.is_outdated:
+            return held
+        return TURNS.run(partial(self._open, name)) if held or name in disk.saved_runs() else None
+
+    def require(self, name: str) -> Experiment:
+        if experiment := self.find(name):
+            return experiment
+        raise InputError(self.why_missing(name))
+
+    def why_missing(self, name: str) -> str:
+        if name in self.used_names or (self.is_owner and name in disk.used_names()):
+            return f"The run “{name}” has been deleted."
+        if not name:
+            return "There is no such run yet. Train or upload one on the Train page."
+        where = "in the data folder" if self.is_owner else "among those of this browser"
+        return f"There is no such run as “{name[:60]}” {where}."
+
+    def _open(self, name: str) -> Experiment | None:
+        _forget([each for each in all_experiments() if each.is_outdated])
+        if name not in self.experiments and (found := disk.saved_runs().get(name)):
+            # The owner's other browsers share one copy, which may be training.
+            experiment = _held_in(found[0]) or opening.open_saved(found[0])
+            self._make_room(1)
+            self._keep(experiment)
+        return self.experiments.get(name)
 
     def start(self, makers: dict[str, Callable[[], Trainer]]) -> None:
-        """Prepare each run in the background, then queue it. The keys are their names' stems."""
+        """Prepare the runs in the background, then queue all or none. The keys begin the names."""
 
         def prepare() -> None:
             try:
-                with ONE_PREPARATION:
-                    for stem, make in makers.items():
-                        self._begin(stem, make())
+                trainers = (make() for make in makers.values())
+                made = [Experiment(trainer.run, trainer) for trainer in trainers]
+                TURNS.run(lambda: self._add(dict(zip(makers, made, strict=True)), train=True))
+            except InputError as error:
+                together = f" This needs {len(makers)} runs, so none was started."
+                raise InputError(f"{error}{together * (len(makers) > 1)}") from None
+
+        self._in_background(prepare)
+
+    def resume(self, name: str) -> None:
+        def prepare(folder: Path) -> None:
+            saved_at = disk.saved_at(folder)
+            trainer = opening.trainer_from(SavedModel(folder))
+            TURNS.run(lambda: self.require(name).go_with(trainer, saved_at, self.visitor))
+
+        experiment, self.problem = self.require(name), ""
+        if experiment.trainer:
+            try:
+                TURNS.run(partial(experiment.go, self.visitor))
             except InputError as error:
                 self.problem = str(error)
-            except Exception as error:  # or the page would say "preparing" for ever
+        elif experiment.folder and not experiment.has_ended:
+            self._in_background(partial(prepare, experiment.folder))
+
+    def _in_background(self, prepare: Callable[[], None]) -> None:
+        def work() -> None:
+            try:
+                with TURNS.answering(patiently=True), ONE_PREPARATION:
+                    if self.is_owner or not CLOSING.is_set():  # others' runs could not be saved
+                        prepare()
+            except InputError as error:
+                self.problem = str(error)
+            except Exception as error:
                 logging.getLogger(__name__).exception("A run could not be prepared")
                 self.problem = f"Something went wrong: {error}"
-            self.is_preparing = False
+            finally:
+                self.is_preparing = False
 
-        if not self.is_preparing:
+        if not (self.is_preparing or CLOSING.is_set()):
             self.is_preparing, self.problem = True, ""
-            threading.Thread(target=prepare, daemon=True).start()
-
-    def _begin(self, stem: str, trainer: Trainer) -> None:
-        with _lock:
-            name = self._unused_name(stem)
-            experiment = Experiment(name, trainer.run, disk.folder_for(name), trainer)
-            self._make_room()
-            experiment.go(self.visitor)
-            self._keep(experiment)
-
-    def _unused_name(self, stem: str) -> str:
-        # Names on disk are shared. Elsewhere, a name must not tell what others have run.
-        desks = _desks.values() if disk.folder_for("") else [self]
-        return disk.unused_name(stem, {name for desk in desks for name in desk.experiments})
+            # The context says whether the request came from the owner.
+            context = contextvars.copy_context()
+            threading.Thread(target=context.run, args=[work], daemon=True).start()
 
     def add_upload(self, raw: bytes, file_name: str) -> Experiment:
-        files = archive.unpack(raw, file_name, limits().model_upload_bytes)
-        try:
-            with tempfile.TemporaryDirectory() as scratch:
-                saved.write(Path(scratch), files)
-                experiment = _opened("", Path(scratch), None)
-        except OSError as error:
-            raise InputError(f"There is no room to unzip it: {error.strerror}.") from None
-        with _lock:
-            experiment.name = self._unused_name("uploaded")
-            experiment.folder = disk.folder_for(experiment.name)
-            self._keep(experiment)
-        experiment.save()
+        experiment = opening.open_upload(raw, file_name)
+        TURNS.run(lambda: self._add({"uploaded": experiment}, train=False))
         return experiment
 
-    def close(self, name: str) -> None:
-        if experiment := self.experiments.get(name):
-            if experiment.trainer:
-                experiment.stop()
-            self.experiments = {key: kept for key, kept in self.experiments.items() if key != name}
+    def _add(self, by_stem: dict[str, Experiment], train: bool) -> None:
+        """No training step can come between these lines, so a refusal leaves nothing behind."""
+        try:
+            for experiment in by_stem.values() if train else ():
+                experiment.go(self.visitor)
+            self._make_room(len(by_stem))
+            for stem, experiment in by_stem.items():
+                experiment.name = self._new_name(stem)
+                experiment.folder = disk.folder_for(experiment.name)
+                experiment.save()
+        except Exception:
+            for experiment in by_stem.values():
+                experiment.release()
+                if experiment.folder and experiment.saved_at is not None:
+                    disk.delete(experiment.folder)
+            raise
+        for experiment in by_stem.values():
+            self._keep(experiment)
+
+    def _new_name(self, stem: str) -> str:
+        # Names on disk are shared. Elsewhere, a name must not tell what others have run.
+        if self.is_owner:
+            owners = (desk for desk in all_desks() if desk.is_owner)
+            name = disk.reserve_name(stem, [name for desk in owners for name in desk.used_names])
+        else:
+            name = disk.next_name(stem, self.used_names)
+        self.used_names.add(name)
+        return name
 
     def delete(self, name: str) -> None:
-        for desk in list(_desks.values()):
-            if desk is self or disk.folder_for(name):  # a run on disk may be open at other desks
-                desk.close(name)
-        disk.delete(name)
+        def remove() -> None:
+            found = disk.saved_runs().get(name)
+            held = self.experiments.get(name) or (found and _held_in(found[0]))
+            _forget([held] if held else [])
+            if (folder := found[0] if found else held and held.folder) and os.path.isdir(folder):
+                disk.delete(folder)
+
+        TURNS.run(remove)
 
     def _keep(self, experiment: Experiment) -> None:
-        self._make_room()
         # A new dict, because a page may be reading the old one.
         self.experiments = self.experiments | {experiment.name: experiment}
 
-    def _make_room(self) -> None:
-        """Only a run that has ended and is safe on disk leaves memory unasked."""
-        allowed = limits().kept_runs
-        for desks, most, whose in (
-            ([self], allowed.each, "each visitor"),
-            (list(_desks.values()), allowed.total, "this computer"),
+    def _make_room(self, count: int) -> None:
+        """Only a run that is not training and is safe on disk leaves memory unasked."""
+        allowed, leaving = limits().kept_runs, list[Experiment]()
+        for among, most, whose in (
+            (self.experiments.values(), allowed.each, "each visitor"),
+            (all_experiments(), allowed.total, "this computer"),
         ):
-            held = [(desk, each) for desk in desks for each in desk.experiments.values()]
-            if len(held) < most:
-                continue
-            for desk, each in held:
-                if each.folder and not (each.trainer or each.save_problem):
-                    desk.close(each.name)
-                    break
-            else:
+            staying = [each for each in among if each not in leaving]
+            spare = [each for each in staying if each.is_safe_on_disk]
+            if (excess := max(0, len(staying) + count - most)) > len(spare):
                 raise InputError(
                     f"The limit for {whose} is {most} runs. Download one if you want to keep it, "
                     "then delete it under Saved."
                 )
+            leaving += spare[:excess]
+        _forget(leaving)
 
 
-def _opened(name: str, folder: Path, home: Path | None) -> Experiment:
-    model = SavedModel(folder)
-    starting.require_trainable(model.config, 1, limits().training_bytes)
-    if "optimizer" not in model.files:
-        return Experiment(name, Run.open(model), home, None)
-    trainer = starting.resume(model, LIBRARY.chosen_device(), limits().training_bytes)
-    if limits().is_classroom and trainer.plan.steps > limits().training_steps:
-        return Experiment(name, trainer.run, home, None)  # it can be looked at, but not resumed
-    return Experiment(name, trainer.run, home, trainer)
+def all_desks() -> list[Desk]:
+    with _lock:
+        return list(_desks.values())
+
+
+def all_experiments() -> list[Experiment]:
+    return list(dict.fromkeys(each for desk in all_desks() for each in desk.experiments.values()))
+
+
+def _held_in(folder: Path) -> Experiment | None:
+    return next((each for each in all_experiments() if each.folder == folder), None)
+
+
+def _forget(experiments: Collection[Experiment]) -> None:
+    """Out of memory, for every visitor. The disk is left as it is."""
+    for experiment in experiments:
+        experiment.release()
+    for desk in all_desks():
+        desk.experiments = {
+            name: each for name, each in desk.experiments.items() if each not in experiments
+        }
 
 
 def desk_of(visitor: str) -> Desk:
+    """One cookie can come both directly and through a proxy, and only the first is the owner."""
+    key = visitor, is_own_computer()
     with _lock:
-        desk = _desks.setdefault(visitor, Desk(visitor))
+        desk = _desks.setdefault(key, Desk(*key))
         desk.last_seen = time.monotonic()
-        leaving = [other for other in _desks.values() if _is_dispensable(other)]
-        for other in leaving:
-            del _desks[other.visitor]
-    for other in leaving:
-        for name in other.experiments:
-            other.close(name)
+        leaving = [_desks.pop(other) for other in list(_desks) if _is_dispensable(_desks[other])]
+    if abandoned := [each for other in leaving for each in other.experiments.values()]:
+        TURNS.run(partial(_forget, abandoned))
     return desk
 
 
 def _is_dispensable(desk: Desk) -> bool:
     idle = time.monotonic() - desk.last_seen
-    if not (desk.experiments or desk.uploads or desk.is_preparing):
+    if not (desk.experiments or desk.used_names or desk.uploads or desk.is_preparing):
         return len(_desks) > MOST_DESKS and idle > 60
     return limits().is_classroom and idle > ABANDONED_SECONDS  # the next class needs the room
 
 
 def uploaded_characters() -> int:
-    with _lock:
-        return sum(len(each.text) for desk in _desks.values() for each in desk.uploads.values())
+    return sum(len(each.text) for desk in all_desks() for each in desk.uploads.values())

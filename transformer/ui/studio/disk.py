@@ -1,19 +1,24 @@
-"""The runs that are saved in the user's data folder."""
+"""The runs that are saved in the user's data folder. Several servers may share it."""
 
 import contextlib
+import json
+import os
 import re
 import shutil
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from transformer.checkpoints.saved import INDEX, SavedModel
 from transformer.errors import InputError
 from transformer.paths import data_folder
 from transformer.recent import Recent
+from transformer.training import lock
 from transformer.training.history import History, read_history
 from transformer.ui.limits import is_own_computer
 
 BYTES_PER_CHARACTER = 4  # of a history in memory, against the same written out
+USED_NAMES = "used-run-names"  # a folder of empty files, which outlast the runs
 
 _histories = Recent[tuple[History | str, int]](1e8, 256, lambda kept: kept[1])
 
@@ -22,14 +27,26 @@ def folder_for(name: str) -> Path | None:
     return data_folder() / "models" / name if is_own_computer() else None
 
 
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def saved_at(folder: Path) -> float | None:
+    try:
+        return (folder / INDEX).stat().st_mtime
+    except OSError:
+        return None
+
+
 def saved_runs() -> dict[str, tuple[Path, float]]:
     """By name, newest first, with when each was saved."""
-    found = {}
-    if (models := folder_for("")) is not None:
-        with contextlib.suppress(OSError):
-            for index in models.glob(f"*/{INDEX}"):
-                found[index.parent.name] = index.parent, index.stat().st_mtime
-    return dict(sorted(found.items(), key=lambda item: -item[1][1]))
+    if (models := folder_for("")) is None:
+        return {}
+    times = {name: at for name in _names_in(models) if (at := saved_at(models / name)) is not None}
+    return {name: (models / name, times[name]) for name in sorted(times, key=lambda n: -times[n])}
 
 
 def summary(folder: Path, saved_at: float) -> tuple[str, History | str]:
@@ -38,7 +55,11 @@ def summary(folder: Path, saved_at: float) -> tuple[str, History | str]:
         history = _history_or_fault(folder)
         size = len(str(history)) * BYTES_PER_CHARACTER
         kept = _histories.put((folder, saved_at), (history, size))
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at)), kept[0]
+    return in_words(saved_at), kept[0]
+
+
+def in_words(saved_at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at))
 
 
 def _history_or_fault(folder: Path) -> History | str:
@@ -48,18 +69,52 @@ def _history_or_fault(folder: Path) -> History | str:
         return str(error)
 
 
-def delete(name: str) -> None:
-    if name in (found := saved_runs()):
+def has_resume_files(folder: Path) -> bool:
+    return any(name.startswith("optimizer-") for name in _names_in(folder))
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    model = SavedModel(folder)
+    parts = {name: model.part(role) for role, name in model.files.items()}
+    return parts | {INDEX: json.dumps(model.index).encode()}
+
+
+def next_name(stem: str, used: Iterable[str]) -> str:
+    """`mirror-3`. Capitals make no difference, as on many disks."""
+    matches = (re.fullmatch(rf"{re.escape(stem)}-(\d+)", name, re.IGNORECASE) for name in used)
+    return f"{stem}-{max((int(found[1]) for found in matches if found), default=0) + 1}"
+
+
+def _record_name(name: str) -> bool:
+    """False if it was recorded already. Of two servers that create one file, one is refused."""
+    with contextlib.suppress(OSError):  # the run cannot be saved either, and saving says why
+        (data_folder() / USED_NAMES).mkdir(parents=True, exist_ok=True)
         try:
-            shutil.rmtree(found[name][0])
-        except OSError as error:
-            raise InputError(f"Cannot delete {name}: {error.strerror or error}.") from None
+            (data_folder() / USED_NAMES / name).touch(exist_ok=False)
+        except FileExistsError:
+            return False
+    return True
 
 
-def unused_name(stem: str, taken: set[str]) -> str:
-    """`mirror-3`. A run's name is also its folder's."""
-    if (models := folder_for("")) is not None:
-        with contextlib.suppress(OSError):
-            taken = taken | {path.name for path in models.iterdir()}
-    numbers = [int(found[1]) for name in taken if (found := re.fullmatch(rf"{stem}-(\d+)", name))]
-    return f"{stem}-{max(numbers, default=0) + 1}"
+def reserve_name(stem: str, in_memory: Iterable[str]) -> str:
+    """A name that no run in this data folder has had, so that no old link shows another model."""
+    used = [*in_memory, *_names_in(data_folder() / "models"), *used_names()]
+    while not _record_name(name := next_name(stem, used)):
+        used.append(name)
+    return name
+
+
+def used_names() -> list[str]:
+    return _names_in(data_folder() / USED_NAMES)
+
+
+def delete(folder: Path) -> None:
+    try:
+        with lock.writing(folder):
+            _record_name(folder.name)  # it may have been put here by hand, or by the command
+            if folder.is_symlink():
+                return folder.unlink()
+            (folder / INDEX).unlink(missing_ok=True)  # from here on, no server can resume it
+        shutil.rmtree(folder)  # Windows cannot remove the lock file while it is held
+    except OSError as error:
+        raise InputError(f"Cannot delete {folder.name}: {error.strerror or error}.") from None

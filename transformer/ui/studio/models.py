@@ -5,7 +5,9 @@ from dataclasses import replace
 from transformer.api import Model
 from transformer.checkpoints.registry import Source
 from transformer.errors import InputError
+from transformer.ui.bridge import Description
 from transformer.ui.choices import Choices
+from transformer.ui.controls import act, button, choose, notice
 from transformer.ui.library import LIBRARY, TRAINED
 from transformer.ui.loaded import Loaded
 from transformer.ui.studio.desk import desk_of
@@ -14,12 +16,51 @@ from transformer.ui.visitors import current_visitor
 
 
 def chosen_experiment(choices: Choices) -> Experiment:
-    if experiment := desk_of(current_visitor()).find(choices.run):
-        return experiment
-    raise InputError(
-        "A trained model belongs to the browser that trained it, and this one has no such run. "
-        "Train or upload one on the Train page."
-    )
+    return desk_of(current_visitor()).require(choices.run)
+
+
+def hold_to_its_run(choices: Choices) -> None:
+    """`model=trained` alone is the newest run. Named, it cannot turn into another unnoticed."""
+    desk = desk_of(current_visitor())
+    # A lesson knows its steps by their choices, and a run in preparation is about to be the newest.
+    if choices.model == TRAINED and not (choices.run or choices.lesson or desk.is_preparing):
+        choices.run = next(iter(desk.names()), "")
+
+
+def snapshot_notices(experiment: Experiment, wanted: int) -> list[Description]:
+    """A link may ask for a snapshot that was never taken, or is no longer kept."""
+    shown = experiment.run.step_near(wanted)
+    if wanted in (-1, shown):
+        return []
+    text = f"{experiment.name} has no snapshot at step {wanted:,}, so this is step {shown:,}."
+    if 0 not in experiment.run.snapshots:
+        text += " A saved run keeps only its last."
+    return [notice(text, button("Dismiss", choose(snapshot=shown)), tone="problem")]
+
+
+def trained_notices(choices: Choices) -> list[Description]:
+    try:
+        return snapshot_notices(chosen_experiment(choices), choices.snapshot)
+    except InputError:  # deleted since the page began: the next one says so
+        return []
+
+
+def picker_offers(choices: Choices) -> list[Description]:
+    """One for each run, in memory or saved. None is read until it is chosen."""
+    shown = trained_source(choices) if choices.model == TRAINED else None
+    names = desk_of(current_visitor()).names()
+    current = shown and (choices.run or next(iter(names), ""))
+    return [
+        {
+            "name": TRAINED if name == current else f"{TRAINED}/{name}",
+            "title": shown.title if shown and name == current else name,
+            "kind": LIBRARY.offers[TRAINED].kind,
+            "size": "",
+            "status": "yours",
+            "event": choose(model=TRAINED, run=name, snapshot=-1) | act("want_model", TRAINED),
+        }
+        for name in names
+    ]
 
 
 def source_for(experiment: Experiment, step: int) -> Source:
@@ -45,5 +86,5 @@ def trained(choices: Choices) -> Loaded:
     return LIBRARY.keep(
         source_for(experiment, step),
         (TRAINED, experiment.identity, step),
-        lambda: Model(network, experiment.run.tokenizer, LIBRARY.chosen_device()),
+        lambda: Model(network, experiment.run.tokenizer),
     )

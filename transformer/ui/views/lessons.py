@@ -13,7 +13,7 @@ from transformer.ui.model_choice import offer_button
 from transformer.ui.session import Session
 from transformer.ui.shelf import SHELF
 
-LONGEST_FILE_NAME = 80
+LONGEST_FILE_NAME = 255  # as on disks: two names that were cut could become the same
 
 
 def start_button(name: str, label: str = "Start", primary: bool = True) -> Description:

@@ -1,14 +1,19 @@
 """The runs that can be opened again: those in memory, and those in the data folder."""
 
+from collections.abc import Iterator
+
 from transformer.training.history import History
 from transformer.ui import tables
-from transformer.ui.controls import act, choose
+from transformer.ui.bridge import Description, draw
+from transformer.ui.controls import act, button
 from transformer.ui.session import Session
 from transformer.ui.studio import disk
 from transformer.ui.studio.desk import Desk
+from transformer.ui.studio.experiment import RESUMABLE, saved_state
 from transformer.ui.views.train.set_up import show_upload
+from transformer.ui.views.train.watch import watch_event
 
-HEADERS = ["Run", "Data", "Steps", "Validation loss", "Saved", "", ""]
+HEADERS = ["Run", "State", "Data", "Steps", "Validation loss", "Saved", "", "", ""]
 
 
 def where_they_are() -> str:
@@ -17,29 +22,50 @@ def where_they_are() -> str:
     return "Runs last until this server stops. Download one to keep it, and upload it to go on."
 
 
-def show(session: Session, desk: Desk, height: int) -> None:
-    known: dict[str, tuple[str, History | str]] = {
-        name: ("in memory", each.history) for name, each in reversed(desk.experiments.items())
-    }
-    known |= {name: disk.summary(*found) for name, found in disk.saved_runs().items()}
-    rows = []
-    for name, (when, history) in known.items():
-        label = "Really delete?" if session.kept.get("deleting") == name else "Delete"
-        delete = tables.action(label, act("delete_run", name), f"delete {name}")
-        if isinstance(history, str):
-            rows.append(tables.row(name, history, "", "", when, "", delete, faded=True))
+def _row(name: str, state: str, history: History, when: str, can_resume: bool) -> Description:
+    resume = watch_event(name) | act("resume_run", name)
+    return tables.row(
+        name,
+        state.capitalize(),
+        history.data_name or history.plan.task,
+        f"{history.step:,} of {history.plan.steps:,}",
+        tables.figure((history.result or history.checks[-1]).loss),
+        when,
+        tables.action("Open", watch_event(name), f"open {name}"),
+        tables.action("Resume", resume, f"resume {name}") if can_resume else "",
+        _delete(name),
+    )
+
+
+def _delete(name: str) -> Description:
+    return tables.action("Delete", act("delete_run", name), f"delete {name}")
+
+
+def _rows(desk: Desk) -> Iterator[Description]:
+    held, on_disk = desk.up_to_date(), disk.saved_runs()
+    # Runs that are training come first and hold still, though they are saved again and again.
+    unsaved = [name for name, each in reversed(held.items()) if not each.is_safe_on_disk]
+    for name in dict.fromkeys([*unsaved, *on_disk]):
+        if each := held.get(name):
+            when = disk.in_words(each.saved_at) if each.saved_at else "in memory"
+            yield _row(name, each.state, each.history, when, each.can_resume)
             continue
-        watch = choose(run=name, view="watch", snapshot=-1, head_picked=False)
-        rows.append(
-            tables.row(
-                name,
-                history.data_name or history.plan.task,
-                f"{history.step:,} of {history.plan.steps:,}",
-                tables.figure((history.result or history.checks[-1]).loss),
-                when,
-                tables.action("Open", watch, f"open {name}"),
-                delete,
+        when, history = disk.summary(*on_disk[name])
+        if isinstance(history, str):
+            yield tables.row(
+                name, "Damaged", history, "", "", when, "", "", _delete(name), faded=True
             )
-        )
+        else:
+            state = saved_state(history, on_disk[name][0])
+            yield _row(name, state, history, when, state in RESUMABLE)
+
+
+def show(session: Session, desk: Desk, height: int) -> None:
+    if name := session.kept.get("deleting"):
+        text = "Its weights, its curves and what it needs to resume will be gone for good."
+        keep = button("Keep it", act("cancel_delete"), primary=True)
+        delete = button("Delete for good", act("confirm_delete", name))
+        return draw("message", title=f"Delete {name}?", text=text, buttons=[keep, delete])
+    rows = list(_rows(desk))
     show_upload("model", "Upload a downloaded run")
     tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)

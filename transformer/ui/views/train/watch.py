@@ -10,7 +10,7 @@ from transformer.trace.recording import record
 from transformer.training.verdict import verdict
 from transformer.ui import controls, tables
 from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import act, button, choose, go_to
+from transformer.ui.controls import act, button, choose, go_to, notice
 from transformer.ui.jobs import QUEUE
 from transformer.ui.library import TRAINED
 from transformer.ui.loaded import Loaded
@@ -18,7 +18,7 @@ from transformer.ui.screen import Screen
 from transformer.ui.session import Session
 from transformer.ui.studio.desk import Desk
 from transformer.ui.studio.experiment import Experiment
-from transformer.ui.studio.models import source_for
+from transformer.ui.studio.models import snapshot_notices, source_for
 from transformer.ui.studio.routes import DOWNLOAD
 from transformer.ui.views.train import curves
 
@@ -34,10 +34,20 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
+def watch_event(name: str) -> Description:
+    return choose(run=name, view="watch", snapshot=-1, head_picked=False, explain="")
+
+
 class Watch:
     def __init__(self, session: Session, desk: Desk, experiment: Experiment) -> None:
-        self.session, self.choices, self.desk = session, session.choices, desk
-        self.experiment, self.history, self.run = experiment, experiment.history, experiment.run
+        self.session, self.choices = session, session.choices
+        self.experiment, self.run = experiment, experiment.run
+        self.history, self.runs = (
+            self.run.history,
+            desk.up_to_date() | {experiment.name: experiment},
+        )
+        if not desk.is_preparing:
+            self.choices.run = experiment.name  # so that a deleted run is missed, not replaced
         self.state = experiment.state  # read once, so that the whole page agrees
         self.is_replaying = self._advance_replay()
         if self.choices.explain and self.choices.snapshot < 0 and self.state == "running":
@@ -48,7 +58,7 @@ class Watch:
             self.check = self.history.result
         self.rivals = [
             other
-            for other in desk.experiments.values()
+            for other in self.runs.values()
             if other is not experiment and other.comparable_with(experiment)
         ]
 
@@ -114,8 +124,10 @@ class Watch:
         stop = button("Stop", act("stop_run", name))
         if self.state == "running":
             return [button("Pause", act("pause_run", name), primary=True), stop]
-        if self.state == "paused":
-            return [button("Resume", act("resume_run", name), primary=True), stop]
+        if self.experiment.can_resume:
+            resume = button("Resume", act("resume_run", name), primary=True)
+            job = self.experiment.job
+            return [resume, stop] if job and job.is_live else [resume]
         if plan.task != "mirror" or not plan.positions:
             return []
         same = choose(
@@ -137,9 +149,9 @@ class Watch:
                 "name": name,
                 "colour": colours.get(name),
                 "chosen": each is self.experiment,
-                "event": choose(run=name, snapshot=-1, head_picked=False, explain=""),
+                "event": watch_event(name),
             }
-            for name, each in self.desk.experiments.items()
+            for name, each in self.runs.items()
         ]
         draw(
             "runs",
@@ -150,12 +162,17 @@ class Watch:
             download=f"{DOWNLOAD}/",
         )
 
-    def problems(self) -> list[str]:
-        job, trainer = self.experiment.job, self.experiment.trainer
-        found = [self.history.problem, self.experiment.save_problem, job.problem if job else ""]
-        if trainer and trainer.task.left_out:
-            found.append(f"Pairs left out for being too long: {trainer.task.left_out:,}.")
-        return [*filter(None, found), *([FELL_BACK] if trainer and trainer.fell_back else [])]
+    def notices(self) -> list[Description]:
+        experiment, job = self.experiment, self.experiment.job
+        found = [self.history.problem, job.problem if job else ""]
+        if experiment.save_problem:
+            found.append(f"{experiment.save_problem} The run is safe in memory: download it.")
+        if experiment.left_out:
+            found.append(f"Pairs left out for being too long: {experiment.left_out:,}.")
+        if experiment.fell_back:
+            found.append(FELL_BACK)
+        problems = [notice(text, tone="problem") for text in found if text]
+        return problems + snapshot_notices(experiment, self.choices.snapshot)
 
     def show_timeline(self, screen: Screen) -> None:
         text, target = self._example_texts()
@@ -204,6 +221,14 @@ def show_waiting(is_preparing: bool) -> None:
         text = "Choose a task and press Start. The run goes on while you use the other pages."
         back = button("Choose a task", choose(view="set-up"), primary=True)
         draw("message", title="No run yet", text=text, buttons=[back])
+
+
+def show_missing(why: str, desk: Desk) -> None:
+    buttons = [
+        button(f"Watch {name}", watch_event(name), primary=True) for name in desk.names()[:1]
+    ]
+    buttons.append(button("Saved runs", choose(view="saved")))
+    draw("message", title="This run cannot be shown", text=why, buttons=buttons)
 
 
 def show_definitions() -> None:

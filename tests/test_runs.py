@@ -1,0 +1,244 @@
+"""No run is lost or mistaken for another. These use the app's own queue, with no server."""
+
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+import torch
+
+from tests.test_saved_models import FORMAT_1
+from tests.test_training import CPU, finished, trainer_for
+from tests.test_turns import wait_until
+from transformer import InputError
+from transformer.checkpoints import saved
+from transformer.checkpoints.saved import SavedModel
+from transformer.training import archive, lock, loop
+from transformer.training.starting import resume
+from transformer.ui import limits
+from transformer.ui.library import LIBRARY
+from transformer.ui.limits import ALONE, CLASSROOM, Allowance
+from transformer.ui.studio import desk as desks
+from transformer.ui.studio import disk
+from transformer.ui.turns import TURNS
+
+short = partial(trainer_for, "mirror", steps=12, batch=4, width=8, dropout=0.1)
+
+
+@pytest.fixture(autouse=True)
+def models(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
+    monkeypatch.setattr(desks, "_desks", {})
+    monkeypatch.setattr(LIBRARY, "chosen_device", lambda: CPU)
+    yield tmp_path / "models"
+    TURNS.run(lambda: desks._forget(desks.all_experiments()))
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    def desk_for(visitor="one", owner=True, **changes):
+        in_force = (ALONE if owner else CLASSROOM)._replace(**changes)
+        monkeypatch.setattr(limits, "_in_force", in_force)
+        for module in (desks, disk):
+            monkeypatch.setattr(module, "is_own_computer", lambda: owner)
+        return desks.desk_of(visitor)
+
+    return desk_for
+
+
+@pytest.fixture(autouse=True)
+def halting(monkeypatch):
+    """Runs make no progress past step 5 until this is cleared, however fast the machine is."""
+    held, work = {5}, loop.Trainer.work
+
+    def waiting(trainer):
+        trainer.task.held_out = trainer.task.held_out[:2]
+        for _ in work(trainer):
+            yield
+            while trainer.history.step in held:
+                yield time.sleep(0.01)
+
+    monkeypatch.setattr(loop.Trainer, "work", waiting)
+    monkeypatch.setattr(loop, "CHECKS", 1)
+    return held
+
+
+def prepared(desk):
+    wait_until(lambda: not desk.is_preparing)
+    return desk.problem
+
+
+def started(desk, step=0):
+    desk.start({"mirror": short})
+    assert not prepared(desk)
+    run = desk.find("")
+    wait_until(lambda: run.history.step >= step)
+    return run
+
+
+def ended(run):
+    wait_until(lambda: run.state != "running")
+    return TURNS.run(lambda: run.state)  # by then its last save is done
+
+
+def assert_unbroken(run):
+    whole = short()
+    assert ended(run) == "finished" and run.history.losses == finished(whole).losses
+    assert run.history.result == whole.history.result
+    torch.testing.assert_close(run.run.snapshots[12], whole.run.snapshots[12], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("owner", [True, False])
+def test_a_stopped_run_frees_its_place_and_resumes_as_if_unbroken(owner, visit, halting, models):
+    desk = visit(owner=owner, training=Allowance(1, 1))
+    first = started(desk, step=5)
+    TURNS.run(first.stop)
+    assert first.state == "stopped" and first.can_resume
+    second = started(desk)
+    desk.resume(first.name)
+    assert "1 each" in prepared(desk) and first.state == "stopped"
+    TURNS.run(second.stop)
+    halting.clear()
+    desk.resume(first.name)
+    assert not prepared(desk)
+    assert_unbroken(first)
+    assert {0, 5, 12} <= first.run.snapshots.keys() and models.exists() == owner
+
+
+def test_a_run_is_on_disk_from_its_start_and_leaves_memory_with_its_resume_files(
+    visit, halting, models
+):
+    desk = visit(kept_runs=Allowance(1, 1))
+    first = started(desk, step=5)
+    assert resume(SavedModel(models / "mirror-1"), CPU).history.step == 0
+    TURNS.run(first.stop)
+    TURNS.run(started(desk).stop)
+    assert list(desk.experiments) == ["mirror-2"] and desk.names() == ["mirror-2", "mirror-1"]
+    again = desk.find("mirror-1")
+    TURNS.run(again.stop)
+    TURNS.run(again.pause)
+    moved = desk.add_upload(archive.pack(again.files()), "run.zip")
+    halting.clear()
+    for name in ("mirror-1", moved.name):
+        desk.resume(name)
+        assert not prepared(desk)
+        assert_unbroken(desk.find(name))
+
+
+def test_a_run_that_fails_resumes_from_its_last_save(visit, halting, monkeypatch):
+    desk = visit()
+    run = started(desk, step=5)
+    TURNS.run(run.pause)
+
+    def half_a_step(network, *_):
+        next(network.parameters()).data.zero_()
+        raise RuntimeError("The device is gone")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "learn", half_a_step)
+        halting.clear()
+        desk.resume(run.name)
+        assert not prepared(desk) and ended(run) == "failed"
+    TURNS.run(run.stop)
+    desk.resume(run.name)
+    assert not prepared(desk)
+    assert_unbroken(run)
+
+
+def test_a_run_that_cannot_be_saved_stays_in_memory_and_resumes(visit, halting, models):
+    models.write_text("A file is in the way.")
+    desk = visit(kept_runs=Allowance(1, 1))
+    run = started(desk, step=5)
+    TURNS.run(run.stop)
+    desk.start({"mirror": short})
+    assert "is 1 runs" in prepared(desk) and "Cannot save" in run.save_problem
+    assert any(name.startswith("optimizer") for name in run.files())
+    models.unlink()
+    halting.clear()
+    desk.resume(run.name)
+    assert not prepared(desk)
+    assert_unbroken(run)
+    assert not run.save_problem and list(disk.saved_runs()) == ["mirror-1"]
+
+
+def test_a_run_too_long_for_a_classroom_keeps_its_resume_files(visit):
+    desk = visit(owner=False, training_steps=10)
+    run = desk.add_upload(archive.pack(short().files()), "run.zip")
+    desk.resume(run.name)
+    assert "not resumed" in prepared(desk) and run.history.step == 0
+    assert any(name.startswith("optimizer") for name in run.files())
+
+
+def test_names_are_reserved_once_however_many_ask_together(models):
+    with ThreadPoolExecutor(8) as pool:
+        names = list(pool.map(lambda _: disk.reserve_name("mirror", []), range(100)))
+    assert sorted(names) == sorted(f"mirror-{number}" for number in range(1, 101))
+
+
+@pytest.mark.parametrize("owner", [True, False])
+def test_a_deleted_runs_name_is_not_used_again(owner, visit, models):
+    desk = visit(owner=owner)
+    desk.delete(started(desk).name)
+    assert not list(models.glob("*")) and desk.find("") is None
+    assert started(desk).name == "mirror-2"
+    with pytest.raises(InputError, match="“mirror-1” has been deleted"):
+        desk.require("mirror-1")
+
+
+def test_nor_is_the_name_of_one_that_was_put_there_by_hand(visit, models):
+    shutil.copytree(FORMAT_1, models / "Mirror-7")
+    visit().delete("Mirror-7")
+    assert started(visit("another")).name == "mirror-8"
+
+
+def test_another_programs_save_is_neither_overwritten_nor_hidden(visit):
+    desk = visit()
+    going, stopped = started(desk, step=5), started(desk, step=5)
+    TURNS.run(stopped.stop)
+    with pytest.raises(InputError, match="in use"), lock.writing(going.folder):
+        pass
+    for run in (going, stopped):
+        saved.write(run.folder, short(steps=99).files())
+    TURNS.run(going.stop)
+    assert "left alone" in going.save_problem and going.can_resume
+    assert resume(SavedModel(going.folder), CPU).plan.steps == 99
+    assert desk.find(stopped.name).history.plan.steps == 99
+
+
+def test_a_guest_neither_sees_nor_deletes_the_owners_run_of_the_same_name(visit, models):
+    owners = started(visit())
+    guest = visit(owner=False)  # with the same cookie
+    assert guest.names() == [] and guest.find("mirror-1") is None
+    assert started(guest).name == "mirror-1"
+    guest.delete("mirror-1")
+    guest.delete("mirror-1")
+    assert visit("another").find("mirror-1") is owners and owners.state == "running"
+
+
+def refused():
+    raise InputError("No data.")
+
+
+@pytest.mark.parametrize(
+    ("changes", "second", "cause"),
+    [
+        ({"training": Allowance(2, 8)}, short, "2 each"),
+        ({"training": Allowance(4, 2)}, short, "limit of 2"),
+        ({"kept_runs": Allowance(2, 8)}, short, "each visitor is 2"),
+        ({"kept_runs": Allowance(8, 2)}, short, "this computer is 2"),
+        ({}, refused, "No data"),
+    ],
+)
+def test_two_runs_start_together_or_not_at_all(changes, second, cause, visit):
+    desk = visit(**changes)
+    earlier = started(desk)
+    desk.start({"from-scratch": short, "fine-tuned": second})
+    assert cause in prepared(desk)
+    assert desk.names() == disk.used_names() == [earlier.name]
+    TURNS.run(earlier.stop)  # and the refused pair holds no place
+    desk.start({"from-scratch": short, "fine-tuned": short})
+    assert not prepared(desk)
+    assert [desk.find(f"{stem}-1").state for stem in ("from-scratch", "fine-tuned")] == [
+        "running"
+    ] * 2
