@@ -7,7 +7,7 @@ from transformer.analysis.quantity import Cell
 from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
-from transformer.checkpoints.sources import describe_folder
+from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
 from transformer.ui import variants
 from transformer.ui.accelerator import ACCELERATOR
@@ -161,9 +161,10 @@ def show_notices(
     standing += broken_notices(loaded, overflow) if loaded else []
     if loaded and loaded.source.name == TRAINED:
         standing += trained_notices(session.choices)
-    advice = ACCELERATOR.why_cpu(loaded.model.network if loaded else None)
-    if advice and advice not in session.dismissed:
-        standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
+    left_out = load_notes(loaded.source) if loaded else ()
+    for advice in (*left_out, ACCELERATOR.why_cpu(loaded.model.network if loaded else None)):
+        if advice and advice not in session.dismissed:
+            standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
     was_downloading = LIBRARY.is_downloading(session.awaited)
 
     def show() -> None:
