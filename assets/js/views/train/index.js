@@ -1,7 +1,7 @@
 // The views of the Train page, for host.js.
 
-import { runs, samples, ticker } from "./progress.js";
+import * as progress from "./progress.js";
 import { excerpt, tasks, upload } from "./setup.js";
 
 export const PAINTED = {};
-export const VIEWS = { excerpt, runs, samples, tasks, ticker, upload };
+export const VIEWS = { ...progress, excerpt, tasks, upload };
