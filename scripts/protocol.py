@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import socket
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -29,11 +30,23 @@ def unpack(packed: bytes) -> Any:
 class Client:
     """`views` holds the descriptions that the last run drew."""
 
-    def __init__(self, port: int, path: str = "", cookie: str = "", **parameters: object) -> None:
+    def __init__(
+        self,
+        port: int,
+        path: str = "",
+        cookie: str = "",
+        *,
+        base_path: str = "",
+        headers: dict[str, str] | None = None,
+        **parameters: object,
+    ) -> None:
         self.cookie = cookie or secrets.token_hex(16)
+        headers = {"Cookie": f"glassformer_visitor={self.cookie}", **(headers or {})}
         self.connection = connect(
-            f"ws://127.0.0.1:{port}/_stcore/stream",
-            additional_headers={"Cookie": f"glassformer_visitor={self.cookie}"},
+            f"ws://{headers.pop('Host', f'127.0.0.1:{port}')}{base_path}/_stcore/stream",
+            sock=socket.create_connection(("127.0.0.1", port)),  # whatever Host says
+            additional_headers=headers,
+            open_timeout=PATIENCE_SECONDS,
             max_size=None,
             ping_interval=None,
             proxy=None,

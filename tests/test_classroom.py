@@ -56,7 +56,10 @@ def test_it_listens_on_the_network_only_when_asked(monkeypatch):
     monkeypatch.setattr(serving, "serve", lambda host, *_: hosts.append(host))
     for arguments in ([], ["--classroom"], ["--classroom", "--host=127.0.0.1"]):
         assert cli.main(arguments) == 0
-    assert hosts == ["127.0.0.1", "0.0.0.0", "127.0.0.1"]
+    for value in ("1", "0"):
+        monkeypatch.setenv("GLASSFORMER_CLASSROOM", value)
+        assert cli.main([]) == 0
+    assert hosts == ["127.0.0.1", "0.0.0.0", "127.0.0.1", "0.0.0.0", "127.0.0.1"]
 
 
 def test_visitors_cannot_reach_the_teachers_files_or_the_network(room, home):

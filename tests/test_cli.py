@@ -32,6 +32,8 @@ def test_trace_saves_every_tensor(tmp_path):
         (["download", "gtp2"], "Did you mean"),
         (["--model", "gtp2"], "Did you mean"),
         (["--port", "70000"], "port must be"),
+        (["--base-path", "http://school/ai"], "such as /glassformer"),
+        (["--base-path", "a/../b"], "such as /glassformer"),
     ],
 )
 def test_mistakes_get_one_line(arguments, message, capsys):

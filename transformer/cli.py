@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from transformer.analysis.prediction import default_position
 from transformer.api import load
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import download_with_bar, resolve
-from transformer.device import choose_device, cuda_build_advice
+from transformer.device import cuda_build_advice, find_device
 from transformer.errors import InputError
 from transformer.importing import without_collecting
 from transformer.text.labels import quoted, visible
@@ -49,6 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a lesson, or a folder of them",
     )
+    parser.add_argument(
+        "--base-path", metavar="PATH", help="serve under a path, such as /glassformer"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=serve)
     commands = parser.add_subparsers(title="commands (with none, the app is served)")
@@ -75,10 +79,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv, defaults)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # old consoles cannot print every token
+    warnings.formatwarning = lambda message, *_, **__: f"glassformer: {message}\n"
     if arguments.offline:
         constants.HF_HUB_OFFLINE = True
     try:
-        choose_device(arguments.device)
+        find_device(arguments.device)
         if arguments.device is None and (advice := cuda_build_advice()):
             print(advice, file=sys.stderr)
         arguments.run(arguments)
@@ -92,9 +97,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def serve(arguments: argparse.Namespace) -> None:
     with without_collecting():  # Streamlit is slow to import, and only this command needs it
-        from transformer.ui import server
+        from transformer.ui import limits, server
 
-    host = arguments.host or ("0.0.0.0" if arguments.classroom else "127.0.0.1")
+    classroom = arguments.classroom or limits.environment_asks_for_classroom()
+    host = arguments.host or ("0.0.0.0" if classroom else "127.0.0.1")
     browse = not arguments.no_browser
     server.serve(
         host,
@@ -102,8 +108,9 @@ def serve(arguments: argparse.Namespace) -> None:
         arguments.model,
         arguments.device,
         browse,
-        arguments.classroom,
+        classroom,
         arguments.lessons or (),
+        arguments.base_path,
     )
 
 

@@ -1,46 +1,61 @@
-"""Where the server listens, and where others can reach it."""
+"""Where the server listens."""
 
 import errno
 import ipaddress
+import re
 import socket
 
-import psutil
+import streamlit as st
 
 from transformer.errors import InputError, require_whole_number
 
 USUAL_PORTS = range(8501, 8601)
+ANY_PORT = 0  # the system chooses
 EVERYWHERE = ("0.0.0.0", "::")
-VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "virtual")
+# Windows answers WSAEACCES for the ports that Hyper-V, WSL and Docker reserve, a hundred at a time.
+RESERVED = (errno.EACCES, 10013)
 
 
 def free_port(host: str, port: int | None) -> int:
     if port is not None:
         require_whole_number("The port", port, 1, 65535)
-    for candidate in USUAL_PORTS if port is None else [port]:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in [*USUAL_PORTS, ANY_PORT] if port is None else [port]:
         try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            socket.create_server((host, candidate), family=family).close()
-            return candidate
+            with socket.create_server((host, candidate), family=family) as trial:
+                return int(trial.getsockname()[1])
         except OSError as error:
-            if error.errno != errno.EADDRINUSE:
+            if error.errno not in (errno.EADDRINUSE, *RESERVED):
                 raise InputError(
                     f"Cannot listen on {host}:{candidate}: {error.strerror}."
                 ) from None
-    raise InputError(f"Port {candidate} is in use. Choose another with --port.")
+            why = "reserved by the system" if error.errno in RESERVED else "in use"
+    raise InputError(f"Port {candidate or USUAL_PORTS[0]} is {why}. Choose another with --port.")
 
 
-def url_of(host: str, port: int) -> str:
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+def is_loopback(host: str | None) -> bool:
+    """Whether a name or an address can only mean the computer that uses it."""
+    try:
+        return ipaddress.ip_address((host or "").removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return f".{host}".lower().removesuffix(".").endswith(".localhost")
 
 
-def network_addresses() -> list[str]:
-    """This computer's, likeliest first. It asks the system, and sends nothing."""
-    states, found = psutil.net_if_stats(), []
-    for adapter, addresses in psutil.net_if_addrs().items():
-        for address in addresses:
-            is_down = adapter in states and not states[adapter].isup
-            if address.family == socket.AF_INET and not is_down:
-                ip = ipaddress.ip_address(address.address)
-                is_virtual = adapter.lower().startswith(VIRTUAL_ADAPTERS)
-                found += [] if ip.is_loopback else [(is_virtual, ip.is_link_local, str(ip))]
-    return [address for *_, address in sorted(found)]
+def checked_base_path(typed: str) -> str:
+    if not re.fullmatch(r"(/*[\w~-][\w.~-]*(/[\w~-][\w.~-]*)*)?/*", typed, re.ASCII):
+        raise InputError(
+            f"--base-path takes a path of letters, digits, - and _, such as /glassformer, not "
+            f"“{typed[:60]}”."
+        )
+    return typed.strip("/")
+
+
+def base_path() -> str:
+    """`/glassformer` under that `server.baseUrlPath`, and empty under none."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".removesuffix("/")
+
+
+def app_url(host: str) -> str:
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}:{st.get_option('server.port')}{base_path()}"

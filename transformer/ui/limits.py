@@ -1,8 +1,8 @@
 """What a visitor may do, and how much of it. docs/teachers.md states the same limits."""
 
+import os
+from contextvars import ContextVar
 from typing import NamedTuple
-
-import streamlit as st
 
 from transformer.training.material import MOST_FILE_BYTES
 
@@ -63,6 +63,8 @@ CLASSROOM = Limits(
 )
 
 _in_force = ALONE
+# Set for each request and each run of a page. A thread has it only in a copy of that context.
+FROM_OWNER = ContextVar("from_owner", default=False)
 
 
 def limits() -> Limits:
@@ -74,7 +76,11 @@ def enforce(chosen: Limits) -> None:
     _in_force = chosen
 
 
+def environment_asks_for_classroom() -> bool:
+    value = os.environ.get("GLASSFORMER_CLASSROOM", "")
+    return value.strip().lower() not in ("", "0", "false", "no", "off")
+
+
 def is_own_computer() -> bool:
-    """Only someone who sits at this computer may read or write its files."""
-    is_local = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
-    return is_local and not limits().is_classroom
+    """Only someone who sits at this computer may read or write its files. See access.py."""
+    return FROM_OWNER.get()

@@ -90,8 +90,8 @@ def route(session: Session) -> tuple[Page, st.Page]:
 def menu(current: Page, session: Session) -> None:
     groups = dict.fromkeys(page.group for page in PAGES)
     links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
-    projector, join_at = session.choices.projector, sharing.link.join_address()
-    draw("menu", groups=links, current=current.path, projector=projector, join_at=join_at)
+    projector, joining = session.choices.projector, sharing.link.ways_to_join(session)
+    draw("menu", groups=links, current=current.path, projector=projector, **joining)
 
 
 def footer(current: Page) -> None:

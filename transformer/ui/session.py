@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from transformer.ui.access import note_who_runs_the_page
 from transformer.ui.choices import Choices
 from transformer.ui.recipe import Recipe
 from transformer.ui.visitors import current_visitor
@@ -72,6 +73,7 @@ class Session:
 
 def begin_run() -> Session:
     """This visitor's session, with every event that has arrived applied exactly once."""
+    note_who_runs_the_page()
     if "session" not in st.session_state:
         choices = Choices()
         choices.update({"draft": st.query_params.get("recipe", "")} | st.query_params.to_dict())

@@ -28,6 +28,11 @@ function openDialog(title, ...content) {
   return dialog;
 }
 
+/** @type {(title: string, text: string) => void} */
+export function showMessage(title, text) {
+  openDialog(title, el("p", {}, text));
+}
+
 /** @param {string} code */
 function showCode(code) {
   const attributes = { readonly: true, wrap: "off", rows: code.split("\n").length };
@@ -38,17 +43,15 @@ function showCode(code) {
 /** @type {(format: Format, attributes: object, ...label: (Node | string)[]) => HTMLElement} */
 function saveButton({ save }, attributes, ...label) {
   const button = el("button", attributes, ...label);
-  const tell = (/** @type {string} */ title, /** @type {string} */ text) =>
-    openDialog(title, el("p", {}, text));
   button.onclick = async () => {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
     try {
       const { note, code } = await save();
       if (code) showCode(code);
-      if (note) tell("Saved in part", note);
+      if (note) showMessage("Saved in part", note);
     } catch (error) {
-      tell("This cannot be saved", /** @type {Error} */ (error).message);
+      showMessage("This cannot be saved", /** @type {Error} */ (error).message);
     }
     button.ariaBusy = null;
     /** @type {HTMLElement | null} */ (button.closest(":popover-open"))?.hidePopover();
@@ -77,8 +80,8 @@ function row(title, formats) {
   return el("li", {}, el("span", {}, title), buttons);
 }
 
-/** @param {string} joinAt */
-export function openShare(joinAt) {
+/** @type {(joinAt: string, joinChoices: import("./link.js").JoinAddress[]) => void} */
+export function openShare(joinAt, joinChoices) {
   const list = el("ol");
   const saving = el("section", {}, el("h3", {}, "Save a picture"), list);
   let listed = "";
@@ -95,6 +98,6 @@ export function openShare(joinAt) {
   };
   update();
   const timer = setInterval(update, LOOK_AGAIN_MS); // the page behind may still be drawing
-  const dialog = openDialog("Share", linkSection(joinAt), saving);
+  const dialog = openDialog("Share", linkSection(joinAt, joinChoices), saving);
   dialog.addEventListener("close", () => clearInterval(timer));
 }

@@ -4,8 +4,11 @@ import { bus } from "../bus.js";
 import { el, svg } from "../dom.js";
 import { ask } from "./ask.js";
 
+/** @typedef {{url: string, label: string}} JoinAddress */
+
 const THIS_COMPUTER = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const QUIET_ZONE = 4;
+const CHOSEN_ADDRESS = "glassformer-join-at";
 
 /**
  * A button that copies a field's text.
@@ -22,7 +25,7 @@ export function copyButton(field) {
       isCopied = document.execCommand("copy"); // a page on plain http has no navigator.clipboard
     }
     if (isCopied) button.focus();
-    button.textContent = isCopied ? "Copied" : "Press Ctrl+C";
+    button.textContent = isCopied ? "Copied" : "Copy it by hand";
   };
   return button;
 }
@@ -44,30 +47,56 @@ function qrCode(rows) {
   );
 }
 
-/** @param {string} joinAt Where other computers reach this server, if they can. */
-export function linkSection(joinAt) {
+/**
+ * A choice among this computer's networks. The browser remembers it.
+ * @type {(choices: JoinAddress[], show: (url: string) => void) => HTMLSelectElement}
+ */
+function addressPicker(choices, show) {
+  const remembered = localStorage.getItem(CHOSEN_ADDRESS);
+  const options = choices.map(({ url, label }) =>
+    el("option", { value: url, selected: url === remembered }, label),
+  );
+  const picker = el("select", { "aria-label": "Students join at" }, ...options);
+  picker.onchange = () => {
+    localStorage.setItem(CHOSEN_ADDRESS, picker.value);
+    show(picker.value);
+  };
+  return picker;
+}
+
+/**
+ * @param {string} joinAt Where other computers reach the app, if they can.
+ * @param {JoinAddress[]} joinChoices All such addresses, with that one first.
+ */
+export function linkSection(joinAt, joinChoices = []) {
   const isLocal = THIS_COMPUTER.test(location.hostname);
   // A trained model hangs on a cookie, which this browser would not send to another address.
   const isForOthers = isLocal && joinAt && bus.parameters.model !== "trained";
-  const origin = isForOthers ? joinAt.replace(/\/+$/, "") : location.origin;
+  const page = location.pathname.split("/").at(-1);
   const query = bus.query(["projector"]); // how this screen is set up is no part of the view
-  const link = origin + location.pathname + query;
-  const field = el("input", { readonly: true, value: link, "aria-label": "Link" });
+  const field = el("input", { readonly: true, "aria-label": "Link" });
   field.onfocus = () => field.select();
   const [code, notes] = [el("div", { class: "gf-qr" }), el("div", { role: "status" })];
   const tell = (/** @type {string} */ note) => notes.append(el("p", {}, note));
-  if (isLocal && !joinAt)
-    tell("This link opens on this computer only. For a class, start with glassformer --classroom.");
-  if ([...new URLSearchParams(query)].some(([name, value]) => value !== bus.parameters[name]))
-    tell("The text is too long for a link, which holds only its beginning.");
-  ask("link", { link }).then(
-    (answer) => {
-      field.value = answer.link;
-      code.replaceChildren(answer.qr ? qrCode(answer.qr) : "No QR code");
-      answer.notes.forEach(tell);
-    },
-    (error) => tell(error.message),
-  );
+  const show = async (/** @type {string} */ home) => {
+    const link = `${home.replace(/\/+$/, "")}/${page}${query}`;
+    field.value = link;
+    code.replaceChildren();
+    notes.replaceChildren();
+    if (isLocal && !joinAt)
+      tell(
+        "This link opens on this computer only. For a class, start with glassformer --classroom.",
+      );
+    if ([...new URLSearchParams(query)].some(([name, value]) => value !== bus.parameters[name]))
+      tell("The text is too long for a link, which holds only its beginning.");
+    const answer = await ask("link", { link }).catch((error) => tell(error.message));
+    if (!answer || field.value !== link) return; // another address may have been chosen since
+    field.value = answer.link;
+    code.replaceChildren(answer.qr ? qrCode(answer.qr) : "No QR code");
+    answer.notes.forEach(tell);
+  };
+  const picker = isForOthers && joinChoices.length > 1 ? addressPicker(joinChoices, show) : null;
+  show(isForOthers ? (picker?.value ?? joinAt) : new URL(".", location.href).href);
   const enlarge = el("button", { class: "gf-button" }, "Enlarge");
   const section = el(
     "section",
@@ -75,6 +104,7 @@ export function linkSection(joinAt) {
     el("h3", {}, "This view"),
     code,
     el("div", { class: "gf-copy" }, field, copyButton(field), enlarge),
+    picker && el("label", { class: "gf-join" }, "Students join at", picker),
     notes,
   );
   enlarge.onclick = () => {

@@ -5,6 +5,7 @@ import { el, pageLink } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { project } from "../projector.js";
 import { hear } from "../share/ask.js";
+import { fetchDownload } from "../share/framed.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../types.js").PageLink} PageLink */
@@ -36,6 +37,8 @@ addEventListener(
   true,
 );
 
+if (window.top !== window) addEventListener("click", fetchDownload);
+
 function skipToPage() {
   const page = /** @type {HTMLElement | null} */ (document.querySelector(".st-key-page"));
   page?.setAttribute("tabindex", "-1");
@@ -43,10 +46,10 @@ function skipToPage() {
   page?.addEventListener("blur", () => page.removeAttribute("tabindex"), { once: true });
 }
 
-/** @type {(data: {groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string}, stage: Stage) => void} */
-export function menu({ groups, current, projector, join_at }, { root }) {
+/** @type {(data: {groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string, join_choices: import("../share/link.js").JoinAddress[]}, stage: Stage) => void} */
+export function menu({ groups, current, projector, join_at, join_choices }, { root }) {
   project(projector);
-  const share = async () => (await import("../share/dialog.js")).openShare(join_at);
+  const share = async () => (await import("../share/dialog.js")).openShare(join_at, join_choices);
   /** @type {(name: string, label: string, onclick: () => void) => HTMLElement} */
   const button = (name, label, onclick) =>
     el("button", { class: "gf-button", "data-focus": name, onclick }, label);

@@ -1,11 +1,12 @@
 """The link to a view, its QR code, and what a link cannot carry."""
 
-import os
-
+from transformer.ui import joining
+from transformer.ui.access import page_is_on_this_computer
 from transformer.ui.bridge import Description
 from transformer.ui.choices import Choices
 from transformer.ui.library import TRAINED
 from transformer.ui.screen import Screen
+from transformer.ui.session import Session
 
 MOST_QR_BYTES = 2953  # in the largest code that there is
 EASY_TO_SCAN = 600
@@ -13,7 +14,17 @@ EASY_TO_SCAN = 600
 
 def join_address() -> str:
     """Where other computers reach this server; empty if they cannot."""
-    return os.environ.get("GLASSFORMER_JOIN_URL", "")
+    return next((place.url for place in joining.join_addresses()), "")
+
+
+def ways_to_join(session: Session) -> Description:
+    """Only a browser on this computer needs them. A student's has an address that works."""
+    if not page_is_on_this_computer():
+        return {"join_at": joining.given_url(), "join_choices": []}
+    if "ways_to_join" not in session.kept:  # asking the system is too slow for every key press
+        choices = [place._asdict() for place in joining.join_addresses()]
+        session.kept["ways_to_join"] = {"join_at": join_address(), "join_choices": choices}
+    return dict(session.kept["ways_to_join"])
 
 
 def qr_rows(link: str) -> list[str]:

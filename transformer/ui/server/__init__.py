@@ -1,0 +1,47 @@
+"""What app.py adds to Streamlit's server, whether `glassformer` or `streamlit run` starts it."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute
+
+from transformer.ui import allocator
+from transformer.ui.access import CheckAccess
+from transformer.ui.bundling import SendTogether
+from transformer.ui.library import LIBRARY
+from transformer.ui.limits import environment_asks_for_classroom, limits
+from transformer.ui.server import launch, open_files, patches, static
+from transformer.ui.server.base_path import under_base_path
+from transformer.ui.server.launch import serve
+from transformer.ui.studio import routes as studio
+from transformer.ui.studio.shutdown import saving_runs_on_exit
+from transformer.ui.visitors import IdentifyVisitor
+
+__all__ = ["lifespan", "middleware", "routes", "serve"]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(CheckAccess), Middleware(IdentifyVisitor), Middleware(SendTogether)]
+
+
+def routes() -> list[BaseRoute]:
+    return under_base_path([*static.routes(), *studio.routes()])
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    patches.look_up_no_addresses()
+    patches.share_one_script_loop()
+    patches.accept_long_links()
+    open_files.raise_limit()
+    if environment_asks_for_classroom() and not limits().is_classroom:
+        launch.become_classroom()
+    allocator.share_one_pool()
+    gc.freeze()  # what is imported stays, so collections need not go through it again and again
+    LIBRARY.prepare()
+    launch.announce()
+    with saving_runs_on_exit():
+        yield

@@ -1,0 +1,92 @@
+"""Start the web server, and say where it is."""
+
+import threading
+import webbrowser
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import streamlit as st
+from streamlit import config
+from streamlit.runtime import runtime_util
+from streamlit.web import cli as streamlit_cli
+
+from transformer.paths import APP_ROOT
+from transformer.ui import joining
+from transformer.ui.addresses import EVERYWHERE, app_url, checked_base_path, free_port, is_loopback
+from transformer.ui.library import LIBRARY
+from transformer.ui.limits import ALONE, CLASSROOM, enforce, limits
+from transformer.ui.shelf import SHELF
+
+CLASSROOM_OPTIONS = {"client.showErrorDetails": "none", "server.maxMessageSize": 32}
+
+_opens_browser = False
+
+
+def serve(
+    host: str,
+    port: int | None,
+    model: str | None,
+    device: str | None,
+    browse: bool,
+    classroom: bool = False,
+    lessons: Sequence[Path] = (),
+    base_path: str | None = None,
+) -> None:
+    global _opens_browser
+    _opens_browser = browse
+    options = {
+        "server.address": host,
+        "server.port": free_port(host, port),
+        "server.headless": "true",
+        "logger.level": "warning",
+        # As in config.toml, which a user's own can overrule. Writing it looks up our address.
+        "logger.hideWelcomeMessage": "true",
+    }
+    if base_path is not None:
+        options["server.baseUrlPath"] = checked_base_path(base_path)
+    if classroom:
+        options |= CLASSROOM_OPTIONS
+    enforce(CLASSROOM if classroom else ALONE)
+    LIBRARY.configure(model, device)
+    for path in lessons:
+        SHELF.add_path(path)
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    try:
+        streamlit_cli.main(["run", str(APP_ROOT / "app.py"), *flags], standalone_mode=False)
+    except click.Abort:  # which is what Click makes of Ctrl+C
+        raise KeyboardInterrupt from None
+
+
+def become_classroom() -> None:
+    """What `serve` does for a classroom, for a server that `streamlit run` has started."""
+    enforce(CLASSROOM)
+    LIBRARY.configure(None, None)  # it sizes a cache by the limits
+    for name, value in CLASSROOM_OPTIONS.items():
+        config.set_option(name, value)
+    runtime_util._max_message_size_bytes = None  # or Streamlit would keep to the old one
+
+
+def invitation() -> str:
+    urls = [place.url for place in joining.join_addresses()]
+    if not urls:
+        return "This computer is on no network, so nobody else can join until it is connected."
+    others = f" (or {', '.join(urls[1:])})" if urls[1:] else ""
+    text = f"Students join at {urls[0]}{others}. There is no login: use a network that you trust."
+    if is_loopback(st.get_option("server.address")):
+        text += (
+            "\nIt listens on this computer only, so others need a proxy. To let them in directly, "
+            "use --host 0.0.0.0, or with `streamlit run`, --server.address 0.0.0.0."
+        )
+    return text
+
+
+def announce() -> None:
+    """The port is open by now. What arrives before the server is ready waits its turn."""
+    host = st.get_option("server.address") or EVERYWHERE[0]
+    url = app_url("127.0.0.1" if host in EVERYWHERE else host)
+    print(f"Glassformer is running at {url} (Ctrl+C stops it)", flush=True)
+    if limits().is_classroom:
+        print(invitation(), flush=True)
+    if _opens_browser:  # in a thread, as a text browser does not return
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
