@@ -1,0 +1,136 @@
+"""Record what this version does, in a folder named after it, for the tests beside this file.
+
+At a release, add any new page, tab or parameter to links.txt, and run this once:
+
+    python -m tests.released.record
+
+The folder of an earlier release is never recorded again.
+"""
+
+import json
+import re
+import shutil
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from tests.released import programs
+from tests.released.fingerprints import rounded
+from tests.released.screens import Page, addresses, arrays, first_titled, parts_of, titles
+from tests.released.serving import lesson_name, serve
+
+HERE = Path(__file__).parent
+RELEASE = HERE / version("glassformer")
+MOST_ARRAYS, MOST_FIGURES, MOST_TOKENS = 24, 16, 8
+TIMINGS = re.compile("measured on this computer")
+
+
+def write(name, rows):
+    file = RELEASE / f"{name}.json"
+    file.parent.mkdir(exist_ok=True)
+    lines = ",\n".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows)
+    file.write_text(f"[\n{lines}\n]\n", "utf-8")
+
+
+def spread(items, most):
+    return items[:: max(1, -(-len(items) // most))]
+
+
+def is_new(kind, seen):
+    return kind not in seen and not seen.add(kind)
+
+
+def spelling(address):
+    """`1:words(decoder.4.attn.pattern)[0,1,2]` is spelled like `1:words(NAME)`."""
+    prefix, name = re.match(r"(\d:)?([^[]*)", address).groups("")
+    name = re.sub(r"(?:encoder|decoder)\.[\w.*]+|token_table\.weight", "NAME", name)
+    return prefix + re.sub(r"\b\d[\d.]*", "N", name)
+
+
+def explanations(server, link, page, seen):
+    """One address of each spelling that can be reached from the page, with its value."""
+    place = tuple(page.place.values())
+    clickable = [view for view in page.body if view["view"] != "worksheet"]
+    waiting, found = list(addresses(clickable)), {}
+    for address in waiting:
+        kind = spelling(address)
+        # A bare name means the tab's own pass, and a derived one may exist on its page alone.
+        if is_new((place if "(" not in kind else place[0], kind), seen):
+            with Page(server, link, explain=address) as opened:
+                if opened.explained is None:
+                    print(f"  not explained: {address}")
+                    continue
+                found[address] = rounded(opened.explained)
+                prefix = re.match(r"(\d:)?", address)[0]
+                operands = addresses(opened.view("explanation"))
+                waiting += [prefix + it for it in operands if is_new(spelling(prefix + it), seen)]
+    return found
+
+
+def pictures_by_title(page, seen):
+    found = {}
+    for title, picture in titles(page):
+        kind = page.place["page"], re.sub(r"“.*”|·\S*|\d[\d.,]*", "", title)
+        if title and first_titled(page, title) is picture and is_new(kind, seen):
+            found[title] = [] if TIMINGS.search(title) else arrays(picture)[:1]
+    return found
+
+
+def record_link(server, number, link, seen):
+    print(link)
+    with Page(server, link).settle() as page:
+        if warning := page.notices or page.view("message"):
+            print(f"  {warning}")
+        found = {"number": number, "link": link, "place": page.place, "lesson": page.lesson_place}
+        # Today's lessons may be rewritten: a link to one need only open it at its step.
+        if page.lesson_place:
+            return found | {"place": None, "titles": {}}
+        drawn = [view for view in page.body if not TIMINGS.search(view.get("title", ""))]
+        asked = parts_of(link)[1]
+        return found | {
+            "selection": page.selection,
+            "controls": {name: it for name, it in page.controls.items() if name in asked},
+            "tokens": page.tokens[:MOST_TOKENS],
+            "figures": [*map(rounded, spread(page.figures, MOST_FIGURES))],
+            "arrays": spread(arrays(drawn), MOST_ARRAYS),
+            "explained": explanations(server, link, page, seen),
+            "titles": pictures_by_title(page, seen),
+        }
+
+
+def record_lesson(server, file):
+    print(file.name)
+    steps = []
+    with Page(server, "/lessons") as page:
+        page.act("lesson_start", lesson_name(RELEASE, file.stem))
+        for text in file.read_text("utf-8").split("\nstep:")[1:]:
+            assert not page.faults
+            trains = "\ntrain: yes" in text
+            step = {"place": page.place, "trains": trains, "points": bool(page.pointed_at())}
+            told = {} if trains else {"selection": page.selection, "values": page.live_values}
+            steps.append(step | told)
+            page.next_step()
+    return {"name": file.stem, "steps": steps}
+
+
+def main(scratch):
+    RELEASE.mkdir()
+    shutil.copytree(HERE.parents[1] / "assets" / "lessons", RELEASE / "lessons")
+    programs.glassformer(*programs.TRACE, "--out", RELEASE / "trace.safetensors")
+    options = {command: programs.options_of(command) for command in programs.COMMANDS}
+    write("programs", [options, programs.signatures(), programs.results(scratch)])
+    lines = (HERE / "links.txt").read_text("utf-8").splitlines()
+    links, seen, pages = [line for line in lines if line.startswith("/")], set(), {}
+    with serve(scratch / "home", [RELEASE]) as server:
+        for number, link in enumerate(links, 1):
+            page = pages.setdefault(parts_of(link)[0] or "overview", [])
+            page.append(record_link(server, number, link, seen))
+        for name, page in pages.items():
+            write(f"links/{name}", page)
+        files = sorted(RELEASE.glob("lessons/*.txt"))
+        write("lessons", [record_lesson(server, file) for file in files])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

@@ -1,0 +1,198 @@
+"""Read what a page drew. Only this file knows how descriptions are laid out, so when they change,
+it changes with them. The recordings never do.
+"""
+
+import html
+import json
+import re
+import time
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy
+
+from scripts.protocol import PATIENCE_SECONDS, Client
+from tests.released.fingerprints import fingerprint
+
+AROUND_THE_PAGE = ("menu", "prompt", "lesson", "strip", "explanation", "footer", "bus")
+TITLED = ("table", "chips", "step", "excerpt", "samples", "chart")
+
+
+def parts_of(link):
+    address = urlsplit(link)
+    return address.path.strip("/"), dict(parse_qsl(address.query))
+
+
+class Page(Client):
+    """A visitor who opens a link. Plotly's charts are among its views, in the order drawn."""
+
+    def __init__(self, server, link, **more):
+        path, parameters = parts_of(link)
+        super().__init__(server.port, path, **parameters | more)
+
+    def _heard(self, message):
+        if spec := message.delta.new_element.plotly_chart.spec:
+            chart = json.loads(spec)
+            title = html.unescape(chart["layout"]["title"]["text"])
+            self.views.append({"view": "chart", "title": title, "series": chart["data"]})
+        return super()._heard(message)
+
+    def settle(self):
+        """Wait for a sweep to end, and for a training run to begin."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while any(each.get("state") == "running" for each in self.named("sweep")) or any(
+            each.get("is_preparing") for each in self.named("lesson")
+        ):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+            self.act("go_on")
+        return self
+
+    def named(self, name):
+        return [view for view in self.views if view["view"] == name]
+
+    @property
+    def body(self):
+        return [view for view in self.views if view["view"] not in AROUND_THE_PAGE]
+
+    @property
+    def place(self):
+        tabs = [tab for heading in self.named("heading") for tab in heading["tabs"]]
+        return {"page": self.view("menu")["current"], "tab": tabs[0]["value"] if tabs else ""}
+
+    @property
+    def selection(self):
+        """The model, layer and head, and for each stack its tokens and the marked one."""
+        found = {name: self.parameters[name] for name in ("model", "layer", "head")}
+        for row in (row for strip in self.named("strip") for row in strip["rows"]):
+            found[f"{row['stack']} tokens"] = "|".join(row["labels"])
+            if row["chosen"] is not None:
+                found[f"{row['stack']} token"] = row["chosen"]
+        return found
+
+    @property
+    def controls(self):
+        return {
+            each["name"]: each["value"]
+            for each in within(self.body)
+            if {"kind", "label", "name", "value"} <= each.keys()
+        }
+
+    @property
+    def figures(self):
+        """The numbers that are printed one by one, as in a table."""
+        return [float(each["value"]) for each in within(self.body) if each.get("kind") == "number"]
+
+    @property
+    def tokens(self):
+        """The tokens in tables, among the candidates and on chips, with the ids under those."""
+        found = []
+        for each in within(self.body):
+            if each.get("kind") == "token":
+                found.append(each["text"])
+            elif "shade" in each or "probability" in each:
+                ids = [line for line in each.get("lines", [])[:1] if str(line).isdigit()]
+                found += [each["label"], *ids]
+        return found
+
+    @property
+    def explained(self):
+        panel = self.view("explanation")
+        return panel and float(panel["value"])
+
+    @property
+    def faults(self):
+        return [bar["fault"] for bar in self.named("lesson") if bar.get("fault")]
+
+    @property
+    def lesson_place(self):
+        bar = self.view("lesson")
+        return bar and [bar["name"], bar["place"]]
+
+    @property
+    def has_words(self):
+        """Is the step told, and not put aside or waiting?"""
+        return "say" in self.view("lesson") and not self.view("lesson")["is_waiting"]
+
+    @property
+    def live_values(self):
+        bar = self.view("lesson")
+        words = [part for key in ("say", "ask", "invite") for part in bar.get(key) or []]
+        return [part["text"] for part in words if isinstance(part, dict) and "cell" in part]
+
+    def next_step(self):
+        if self.view("lesson").get("options"):
+            return self.act("lesson_guess", 1).settle()
+        return self.act("lesson_move", 1).settle()
+
+    def pointed_at(self):
+        """The picture that the step rings, found as assets/js/views/lessons/pointing.js does."""
+        point = self.view("lesson").get("point")
+        return first_titled(self, point) if point else None
+
+
+def first_titled(page, beginning):
+    def bare(text):
+        return re.sub("[“”·]", "", text.lower())
+
+    return next((it for title, it in titles(page) if bare(title).startswith(bare(beginning))), None)
+
+
+def titles(page):
+    """Each title that a lesson can point at, with the description under it."""
+    for view in page.body:
+        match view["view"]:
+            case name if name in TITLED:
+                yield view["title"], view
+            case "pictures":
+                yield from ((it["title"], it) for it in view["items"] if isinstance(it, dict))
+            case "heads":
+                yield f"All {view['shape'][0] * view['shape'][1]} heads", view
+            case "lines":
+                yield from ((title, view) for title in view["titles"])
+            case "questions":
+                yield from ((card["title"], card) for card in view["cards"])
+            case "switches":
+                yield "Click a head to switch it off", view
+            case "equations" | "worksheet":
+                if view["view"] == "worksheet":
+                    yield f"One Transformer layer by hand: sheet {view['seed']}", view
+                    yield f"Answer key: sheet {view['seed']}", view
+                yield from ((it["step"], it) for it in view["equations"])
+
+
+def within(description):
+    """Every dictionary in a description, at any depth."""
+    if isinstance(description, dict):
+        yield description
+        description = list(description.values())
+    if isinstance(description, list):
+        for part in description:
+            yield from within(part)
+
+
+def arrays(description):
+    """A fingerprint of each picture's values and of each chart's series."""
+    found = []
+    for each in within(description):
+        if isinstance(each.get("values"), numpy.ndarray):
+            hidden = each.get("hidden")
+            found.append(
+                each["values"] if hidden is None else numpy.where(hidden, 0, each["values"])
+            )
+        elif "shades" in each:  # rounded to bytes, so only their mean is the same everywhere
+            found.append([each["shades"].mean()])
+        elif each.get("view") == "chart":
+            found += [line.get("y", line["x"]) for line in each["series"]]
+    return [fingerprint(values) for values in found if len(values)]
+
+
+def addresses(description):
+    """What a click can put after `explain=`: a cell of each picture, and each single number."""
+    for each in within(description):
+        if each.get("name") and "index" in each and "rows" in each:
+            at = {"row": each["rows"]["places"][-1], "column": each["columns"]["places"][:2][-1]}
+            index = ",".join(str(at.get(place, place)) for place in each["index"])
+            yield f"{each['name'].format(**at)}[{index}]"
+        elif each.get("cell") and each.get("kind") == "number":
+            yield each["cell"]
+        yield from filter(None, (each.get("customdata") or [])[-1:])

@@ -1,0 +1,56 @@
+"""One server with everything that a release's links and lessons refer to."""
+
+import json
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.browser.app import Server
+from tests.released.programs import FORMATS, glassformer
+from tests.released.screens import parts_of
+
+RELEASES = sorted(folder for folder in Path(__file__).parent.glob("[0-9]*") if folder.is_dir())
+
+
+def recorded(release, name):
+    return json.loads((release / f"{name}.json").read_text("utf-8"))
+
+
+def recorded_links(release):
+    pages = (recorded(release, f"links/{file.stem}") for file in release.glob("links/*.json"))
+    return sorted((link for page in pages for link in page), key=lambda link: link["number"])
+
+
+def lesson_name(release, name):
+    """What a link calls a lesson of this release, apart from today's of the same name."""
+    return f"release-{release.name}-{name}".replace(".", "-")
+
+
+def pointing_lesson(link):
+    """A teacher's lesson that sets up a link, and points at each of its pictures in turn."""
+    path, parameters = parts_of(link["link"])
+    lines = ["format: 1", "title: Pictures", "about: One step for each.", "model: tiny"]
+    settings = [f"page: {path or 'overview'}"]
+    settings += [f'{name}: "{value}"'.replace("\n", r"\n") for name, value in parameters.items()]
+    for title in link["titles"]:
+        lines += ["step: Look", *settings, f"point: {title}", "say: Here."]
+        settings = []
+    return "\n".join(lines)
+
+
+@contextmanager
+def serve(home, releases):
+    glassformer("download", "gpt2", "bert", "t5")
+    shutil.copytree(FORMATS / "model-1", home / "models" / "model-1")
+    lessons = home / "released lessons"
+    lessons.mkdir()
+    for release in releases:
+        for file in release.glob("lessons/*.txt"):
+            shutil.copy(file, lessons / f"{lesson_name(release, file.stem)}.txt")
+        for link in recorded_links(release):
+            if link["titles"]:
+                file = lessons / f"{lesson_name(release, link['number'])}.txt"
+                file.write_text(pointing_lesson(link), "utf-8")
+    arguments = ("--model=tiny", "--offline", f"--lessons={lessons}")
+    with Server(*arguments, GLASSFORMER_HOME=str(home)) as server:
+        yield server

@@ -1,0 +1,118 @@
+"""The links and lessons of every release still show what they showed. See record.py.
+
+Words may change and a page may gain things, but no recorded number may go missing.
+"""
+
+import unicodedata
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+
+import pytest
+
+from tests.released.fingerprints import RELATIVE, same_array, same_number
+from tests.released.screens import Page, arrays, parts_of
+from tests.released.serving import RELEASES, lesson_name, recorded, recorded_links, serve
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("home"), RELEASES) as server:
+        yield server
+
+
+def links(having):
+    return [
+        pytest.param(release, old, id=f"{release.name}-{page}-{old['number']}")
+        for release in RELEASES
+        for old in recorded_links(release)
+        if old.get(having)
+        for page in [parts_of(old["link"])[0] or "overview"]
+    ]
+
+
+def missing(old, new, same):
+    return [each for each in old if not any(same(each, other) for other in new)]
+
+
+def among(new, old):
+    return {key: new.get(key) for key in old}
+
+
+def read_number(printed):
+    """`−3.84 × 10⁻¹⁷` as a Decimal, which knows the place of its last digit. None for a word."""
+    plain = unicodedata.normalize("NFKC", printed.replace(" × 10", "e")).replace("−", "-")
+    with suppress(InvalidOperation):
+        return Decimal(plain.replace(",", "").replace("%", "e-2"))
+    return None
+
+
+def same_when_printed(old, new):
+    """A count or a word is exact. A measured number's last digit may round the other way."""
+    a, b = read_number(old), read_number(new)
+    if a is None or b is None or old.replace(",", "").isdigit():
+        return old == new
+    return abs(a - b) <= max(Decimal(10) ** a.as_tuple().exponent, abs(a) * Decimal(RELATIVE))
+
+
+@pytest.mark.parametrize(("release", "old"), links("link"))
+def test_a_link_shows_the_same(server, release, old):
+    with Page(server, old["link"]).settle() as page:
+        assert not page.faults
+        assert page.lesson_place == old["lesson"]
+        if old["lesson"]:
+            assert page.has_words
+            return
+        assert page.place == old["place"]
+        assert among(page.selection, old["selection"]) == old["selection"]
+        assert among(page.controls, old["controls"]) == old["controls"]
+        assert not missing(old["tokens"], page.tokens, str.__eq__), page.tokens
+        assert not missing(old["figures"], page.figures, same_number), page.figures
+        assert not missing(old["arrays"], arrays(page.body), same_array), arrays(page.body)
+
+
+@pytest.mark.parametrize(("release", "old"), links("explained"))
+def test_an_address_explains_the_same_number(server, release, old):
+    wrong = {}
+    for address, value in old["explained"].items():
+        with Page(server, old["link"], explain=address) as page:
+            if page.explained is None or not same_number(value, page.explained):
+                wrong[address] = f"{page.explained}, not {value}"
+    assert not wrong
+
+
+@pytest.mark.parametrize(("release", "old"), links("titles"))
+def test_a_title_finds_the_same_picture(server, release, old):
+    lost = []
+    with Page(server, "/lessons", lesson=lesson_name(release, old["number"])).settle() as page:
+        for step, (title, drawn) in enumerate(old["titles"].items()):
+            picture = (page.next_step() if step else page).pointed_at()
+            if picture is None or missing(drawn, arrays(picture), same_array):
+                lost.append(title)
+        assert not page.faults
+    assert not lost
+
+
+@pytest.mark.parametrize(
+    ("release", "lesson"),
+    [
+        pytest.param(release, lesson, id=f"{release.name}-{lesson['name']}")
+        for release in RELEASES
+        for lesson in recorded(release, "lessons")
+    ],
+)
+def test_a_lesson_plays_the_same(server, release, lesson):
+    name = lesson_name(release, lesson["name"])
+    with Page(server, "/lessons") as page:
+        page.act("lesson_start", name)
+        for number, step in enumerate(lesson["steps"], 1):
+            assert page.lesson_place == [name, number]
+            assert not page.faults, number
+            assert page.place == step["place"], number
+            assert page.pointed_at() or not step["points"], number
+            if not step["trains"]:  # such a step's words wait for the run's result
+                assert page.has_words, number
+                assert among(page.selection, step["selection"]) == step["selection"], number
+                values = zip(step["values"], page.live_values, strict=True)
+                assert not [pair for pair in values if not same_when_printed(*pair)], number
+            page.next_step()
+        assert page.place["page"] == "lessons" and not page.faults
