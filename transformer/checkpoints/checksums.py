@@ -70,12 +70,14 @@ def _read_record(snapshot: Path) -> dict[str, Check]:
 def write_record(snapshot: Path, checks: Mapping[str, Check]) -> None:
     text = json.dumps({name: asdict(check) for name, check in checks.items()})
     for path in _record_paths(snapshot):
+        unfinished = path.with_suffix(f".{os.getpid()}.part")
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_suffix(f".{os.getpid()}.part")
             unfinished.write_text(text, encoding="utf-8")
             os.replace(unfinished, path)
             return
+        with contextlib.suppress(OSError):
+            unfinished.unlink()
 
 
 def damaged_files(snapshot: Path, names: Iterable[str]) -> list[str]:

@@ -36,6 +36,7 @@ SMALL_FILES = (
     "special_tokens_map.json",
     "tokenizer_config.json",
     "generation_config.json",
+    ADAPTER_CONFIG,
 )
 
 

@@ -161,21 +161,17 @@ CLS_AND_SEP, BOS_AND_EOS = ("cls_token", "sep_token"), ("bos_token", "eos_token"
 AS_WRITTEN = TokenizerClass(None, as_written)
 BERT = TokenizerClass("WordPiece", word_pieces, BERT_TOKENS, CLS_AND_SEP, obeys_template=False)
 UNCASED_BERT = replace(BERT, build=uncased_word_pieces)
-WRITTEN_BERT = replace(BERT, build=written_word_pieces)
 GPT2 = TokenizerClass("BPE", byte_pairs, GPT2_TOKENS)
 LLAMA = TokenizerClass("BPE", llama_pairs, LLAMA_TOKENS)
 ROBERTA = TokenizerClass("BPE", byte_pairs, ROBERTA_TOKENS, CLS_AND_SEP, obeys_template=False)
 
-# By name, less "Tokenizer" and "Fast" where they make no difference.
+# By name, less "Tokenizer" and "Fast".
 CLASSES = {
     **dict.fromkeys(("TokenizersBackend", "PreTrained", "Bloom", "MT5"), AS_WRITTEN),
     **dict.fromkeys(("Bert", "DistilBert", "Electra", "MobileBert"), BERT),
     **dict.fromkeys(("SqueezeBert", "LayoutLM", "Lxmert"), BERT),
     **dict.fromkeys(("DPRContextEncoder", "DPRQuestionEncoder"), UNCASED_BERT),
-    **dict.fromkeys(
-        ("DPRContextEncoderTokenizerFast", "DPRQuestionEncoderTokenizerFast"), WRITTEN_BERT
-    ),
-    "ConvBert": WRITTEN_BERT,
+    "ConvBert": replace(BERT, build=written_word_pieces),
     **dict.fromkeys(("GPT2", "CodeGen"), GPT2),
     **dict.fromkeys(("Roberta", "Bart", "Longformer", "LED"), ROBERTA),
     "GPTNeoX": TokenizerClass(
@@ -207,7 +203,7 @@ CLASSES = {
 def choose_class(files: TokenizerFiles, named: object, usual: str) -> TokenizerClass:
     """The class that the checkpoint names, or else the usual one for its model type."""
     name, kind = str(named or usual), files.model["type"]
-    chosen = CLASSES.get(name) or CLASSES.get(name.removesuffix("Fast").removesuffix("Tokenizer"))
+    chosen = CLASSES.get(name.removesuffix("Fast").removesuffix("Tokenizer"))
     if chosen is None:
         raise InputError(
             f"The tokenizer class {name} is not supported, and another would give the wrong tokens."

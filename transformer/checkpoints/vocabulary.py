@@ -45,9 +45,12 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     except Exception as error:  # the tokenizers library raises plain Exception
         raise InputError(f"The tokenizer's files are damaged ({error}).") from None
     generation = read_optional_json(folder / "generation_config.json")
+    usual_ids = dict(family.token_ids) if family else {}
+    if "eos_token_id" in config and not config.get("is_encoder_decoder"):
+        usual_ids.pop("eos_token_id", None)  # null is meant: only a translation has to end
+    _set_token_ids(tokenizer, usual_ids, config, generation)
     if family:
         tokenizer.input_format = family.input_format
-    _set_token_ids(tokenizer, dict(family.token_ids) if family else {}, config, generation)
     return tokenizer
 
 

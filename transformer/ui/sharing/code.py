@@ -71,10 +71,8 @@ def loading(screen: Screen, trace: Trace) -> str:
         why = "has parts taken away"
     elif is_by_hand_changed:
         why = "has weights or settings of your own"
-    elif source.name in SHORT_NAMES:
+    elif source.name in SHORT_NAMES or source.repository:
         return f"model = transformer.load({literal(source.name)})"
-    elif source.repository:
-        return f"model = transformer.load({literal(source.repository)})"
     else:  # where the folder is on the server is not for every visitor to know
         name = source.folder.name if source.folder else source.name
         return f"model = transformer.load({literal(name)})  # give the path to this folder"
