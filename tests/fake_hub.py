@@ -2,15 +2,22 @@
 
 import hashlib
 import json
+import os
 import re
 import select
 import socket
 import socketserver
 import threading
+import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import huggingface_hub
+from huggingface_hub import constants
 
 from transformer.checkpoints.registry import SHORT_NAMES
 
+REPOSITORY = "school/model"
 REVISIONS = {source.repository: source.revision for source in SHORT_NAMES.values()}
 
 
@@ -114,3 +121,25 @@ class SocksHandler(socketserver.BaseRequestHandler):
                 if not (data := sender.recv(65536)):
                     return
                 (hub if sender is client else client).sendall(data)
+
+
+def use_endpoint(monkeypatch, url):
+    monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", url)
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+
+
+@contextmanager
+def serving(folder, home, monkeypatch):
+    """This process's hub offers `folder` as REPOSITORY, to an empty cache and through no proxy."""
+    with FakeHub({REPOSITORY: folder}) as hub:
+        hub.cache = home / "cache"
+        use_endpoint(monkeypatch, hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(hub.cache))
+        monkeypatch.setenv("GLASSFORMER_HOME", str(home))
+        monkeypatch.setattr(time, "sleep", lambda seconds: None)
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        huggingface_hub.close_session()  # it read the proxy settings when it was made
+        yield hub
+        huggingface_hub.close_session()

@@ -3,22 +3,21 @@ import json
 import os
 import shutil
 import socket
+import warnings
 from types import SimpleNamespace
 
 import pytest
 import torch
-from huggingface_hub import constants, file_download
+from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 
 import transformer
 from tests import oracle
-from tests.fake_hub import FakeHub
+from tests.fake_hub import REPOSITORY, serving, use_endpoint
 from transformer import InputError
 from transformer.checkpoints import hub as downloads
-from transformer.checkpoints.sources import is_on_disk, resolve
+from transformer.checkpoints.sources import check_folder, is_on_disk, load_notes, resolve
 from transformer.cli import main
-
-REPOSITORY = "school/model"
 
 
 @pytest.fixture
@@ -26,18 +25,9 @@ def folder(tiny_folder, tmp_path):
     return shutil.copytree(tiny_folder("gpt2"), tmp_path / "model")
 
 
-def use_endpoint(monkeypatch, url):
-    monkeypatch.setattr(downloads.huggingface_hub.hf_api.api, "endpoint", url)
-    template = url + "/{repo_id}/resolve/{revision}/{filename}"
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-
-
 @pytest.fixture
 def hub(folder, tmp_path, monkeypatch):
-    with FakeHub({REPOSITORY: folder}) as server:
-        use_endpoint(monkeypatch, server.url)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(file_download.time, "sleep", lambda seconds: None)
+    with serving(folder, tmp_path, monkeypatch) as server:
         yield server
 
 
@@ -205,3 +195,110 @@ def test_a_full_disk_and_a_read_only_home(hub, monkeypatch):
     monkeypatch.setattr(os, "mkdir", read_only)
     with pytest.raises(InputError, match=r"Read-only file system\. Set HF_HOME"):
         transformer.load(REPOSITORY)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        *((typed, "gpt2") for typed in ("GPT2", "GPT-2", " gpt-2 ", "OpenAI-Community/GPT2")),
+        *[("DistilGPT-2", "distilgpt2"), ("BERT", "bert"), ("By hand", "by-hand")],
+        ("https://huggingface.co/openai-community/gpt2", "gpt2"),
+        ("huggingface.co/gpt2/tree/main", "gpt2"),
+        (f"hf.co/google-t5/t5-small/tree/{resolve('t5').revision}", "t5"),
+        ("https://huggingface.co/School/Model/", "School/Model"),
+        ("http://www.huggingface.co/school/model?text=a/b#usage", REPOSITORY),
+        ("https://huggingface.co/school/model/blob/main/config.json", REPOSITORY),
+        ("https://huggingface.co/school/model/discussions/3", REPOSITORY),
+        ("https://huggingface.co/school/model/tree/refs%2Fpr%2F1", f"{REPOSITORY}@refs/pr/1"),
+        ("https://huggingface.co/gpt2/tree/v2", "openai-community/gpt2@v2"),
+    ],
+)
+def test_other_ways_to_name_a_model(typed, name):
+    assert resolve(typed).name == name and resolve(typed) == resolve(name)
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("https://huggingface.co/datasets/school/essays", "not a model"),
+        ("https://huggingface.co/", "not a model"),
+        ("https://huggingface.co/school/model/tree/main/checkpoint-500", "folder inside"),
+        ("https://huggingface.co.example/school/model", "not a folder"),
+    ],
+)
+def test_addresses_of_other_things(address, message):
+    with pytest.raises(InputError, match=message):
+        resolve(address)
+
+
+def test_a_folder_keeps_its_name(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    folder.rename("GPT2")
+    assert resolve("GPT2").folder == folder.parent / "GPT2"
+
+
+def test_a_pasted_address_downloads_the_revision_that_it_shows(hub, folder):
+    asked = []
+    hub.intercept = lambda method, path: asked.append(path)
+    assert torch.equal(logits(f"https://huggingface.co/{REPOSITORY}/tree/v2"), logits(folder))
+    assert all("/v2" in path for path in asked)
+
+
+def test_a_tokenizer_is_refused_before_the_weights(hub, folder):
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertJapaneseTokenizer"}')
+    for attempt in (lambda: transformer.load(REPOSITORY), lambda: check_folder(folder)):
+        with pytest.raises(InputError, match="BertJapaneseTokenizer"):
+            attempt()
+    assert "model.safetensors" not in hub.downloaded
+
+
+def test_every_file_that_changes_the_tokens_is_downloaded(hub, folder):
+    (folder / "special_tokens_map.json").write_text('{"additional_special_tokens": ["hell"]}')
+    theirs = oracle.hf.AutoTokenizer.from_pretrained(folder)("hello").input_ids
+    assert transformer.load(REPOSITORY).trace("hello").ids == theirs and len(theirs) == 2
+
+
+def add_weights(folder, *keys):
+    path = folder / "model.safetensors"
+    save_file(load_file(path) | {key: torch.ones(2, 24) for key in keys}, path)
+
+
+def test_a_lora_adapter_is_told_to_be_merged(hub, folder):
+    settings = {"peft_type": "LORA", "base_model_name_or_path": "school/base"}
+    (folder / "adapter_config.json").write_text(json.dumps(settings))
+    assert "not applied" in load_notes(resolve(folder))[0]
+    add_weights(folder, "transformer.h.0.attn.c_attn.lora_A.default.weight")
+    with pytest.raises(InputError, match=r"LoRA.*merge_and_unload"):
+        transformer.load(folder)
+    (folder / "model.safetensors").rename(folder / "adapter_model.safetensors")
+    (folder / "config.json").unlink()
+    for attempt in (transformer.load, check_folder, lambda _: transformer.load(REPOSITORY)):
+        with pytest.raises(InputError, match=r"LoRA.*school/base.*merge_and_unload"):
+            attempt(folder)
+    assert hub.downloaded == ["adapter_config.json"]
+
+
+def test_the_usual_checkpoints_leave_out_nothing_worth_a_warning(tiny_folder):
+    for name in oracle.PRETRAINED:
+        oracle.folder(name)
+        assert load_notes(resolve(name)) == ()
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        transformer.load(tiny_folder("bert-headless"), device="cpu")
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("bert", "bert.encoder.layer.0.adapter.weight"),
+        ("bert", "bert.extra.weight"),
+        ("bert-headless", "embeddings.entity_embeddings.weight"),
+        ("gpt2", "transformer.h.0.attn.gate.weight"),
+        ("llama", "model.layers.0.self_attn.q_norm.weight"),
+        ("t5", "decoder.block.0.layer.3.extra.weight"),
+    ],
+)
+def test_an_unknown_weight_inside_the_model_is_still_refused(tiny_folder, tmp_path, name, key):
+    folder = shutil.copytree(tiny_folder(name), tmp_path / "model")
+    add_weights(folder, key, "fc.weight")
+    with pytest.raises(InputError, match=f"no known use.*{key.split('.', 1)[1]}"):
+        transformer.load(folder)

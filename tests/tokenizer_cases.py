@@ -3,7 +3,7 @@
 import json
 from functools import cache
 
-from tokenizers import AddedToken, Tokenizer, models, normalizers, processors, trainers
+from tokenizers import AddedToken, Tokenizer, models, normalizers, processors
 from tokenizers import pre_tokenizers as splitters
 
 from tests import oracle
@@ -110,34 +110,43 @@ def awkward_texts(chance, count):
     return ["".join(chance.choices(fragments, k=chance.randint(1, 9))) for _ in range(count)]
 
 
+def _pairs(special, alphabet, words):
+    """A byte-pair vocabulary and its merges, which build each word from its left."""
+    merges = list(dict.fromkeys((w[:at], w[at]) for w in words for at in range(1, len(w))))
+    return _numbered(*special, *sorted(alphabet), *map("".join, merges)), merges
+
+
+def _numbered(*pieces):
+    return {piece: token for token, piece in enumerate(dict.fromkeys(pieces))}
+
+
 @cache
-def trained(style):
-    """A small tokenizer.json, whose own steps differ from those of the classes."""
-    special, text = STYLES[style][0], [oracle.ANIMAL, " ".join(WORDS[:12]), "1234 20 26"] * 3
+def small_tokenizer(style):
+    """A tokenizer.json whose own steps differ from those of the classes."""
+    special, words = STYLES[style][0], [*oracle.ANIMAL.split(), *WORDS[:12], "cafe", "20", "26"]
+    letters, marked = sorted(set("".join(words).lower() + "".join(words))), [f"▁{w}" for w in words]
     if style == "word pieces":
-        pipeline, trainer = Tokenizer(models.WordPiece()), trainers.WordPieceTrainer
+        vocabulary = _numbered(*special, *letters, *(f"##{each}" for each in letters), *words)
+        pipeline = Tokenizer(models.WordPiece(vocabulary))
         pipeline.normalizer = normalizers.BertNormalizer(lowercase=False)
-        pipeline.pre_tokenizer, options = splitters.BertPreTokenizer(), {}
+        pipeline.pre_tokenizer = splitters.BertPreTokenizer()
     elif style == "bytes":
-        pipeline, trainer = Tokenizer(models.BPE()), trainers.BpeTrainer
-        pipeline.pre_tokenizer = splitters.ByteLevel(add_prefix_space=False)
-        options = {"initial_alphabet": splitters.ByteLevel.alphabet()}
+        splitter = splitters.ByteLevel(add_prefix_space=False)
+        spelled = [word for word, _ in splitter.pre_tokenize_str(" ".join(words) + "2026")]
+        pipeline = Tokenizer(models.BPE(*_pairs(special, splitter.alphabet(), spelled)))
+        pipeline.pre_tokenizer = splitter
     elif style == "unigram":
-        pipeline, trainer = Tokenizer(models.Unigram()), trainers.UnigramTrainer
-        pipeline.pre_tokenizer, options = splitters.Metaspace(), {"unk_token": "<unk>"}
+        pieces = _numbered(*special, "▁", *letters, *marked)
+        pipeline = Tokenizer(models.Unigram([(p, -3 - at / 100) for p, at in pieces.items()], 2))
+        t5 = Tokenizer.from_file(str(oracle.folder("t5") / "tokenizer.json"))
+        pipeline.normalizer = normalizers.Sequence([t5.normalizer, normalizers.Strip(right=False)])
+        pipeline.pre_tokenizer = splitters.Metaspace()
     else:
-        pipeline, trainer = Tokenizer(models.BPE(byte_fallback=True)), trainers.BpeTrainer
-        pipeline.pre_tokenizer, options = splitters.Metaspace(), {}
-    pipeline.train_from_iterator(
-        text, trainer(vocab_size=400, special_tokens=special, show_progress=False, **options)
-    )
-    described = json.loads(pipeline.to_str())
-    described["added_tokens"] = [t for t in described["added_tokens"] if "0x" not in t["content"]]
-    if style == "unigram":
-        real = json.loads((oracle.folder("t5") / "tokenizer.json").read_bytes())["normalizer"]
-        described["normalizer"] = {"type": "Sequence", "normalizers": [real, {"type": "Strip"}]}
-        described["normalizer"]["normalizers"][1] |= {"strip_left": True, "strip_right": False}
-    return json.dumps(described)
+        vocabulary, merges = _pairs(special, ["▁", *letters], marked)
+        pipeline = Tokenizer(models.BPE(vocabulary, merges, byte_fallback=True))
+        pipeline.pre_tokenizer = splitters.Metaspace()
+    pipeline.add_special_tokens(special[:5])
+    return pipeline.to_str()
 
 
 def _described_token(chance, text):
@@ -160,13 +169,14 @@ def _special_tokens(chance, style, **marking):
 
 def write_case(chance, style, folder):
     """Returns what was written, to show if the case fails."""
-    pipeline = Tokenizer.from_str(trained(style))
+    pipeline = Tokenizer.from_str(small_tokenizer(style))
     special, model_types, classes = STYLES[style]
     size = pipeline.get_vocab_size()
     config = {"model_type": model_types[0]}
     settings = {flag: chance.random() < 0.5 for flag in FLAGS if chance.random() < 0.35}
     settings |= dict(chance.sample(sorted(HARMLESS.items()), 3))
     settings |= _special_tokens(chance, style, __type="AddedToken")
+    settings |= {"extra_ids": 0} if chance.random() < 0.2 else {}
     files = {"config.json": config, "tokenizer_config.json": settings}
 
     name = chance.choice(
@@ -175,7 +185,9 @@ def write_case(chance, style, folder):
     if name:
         config["model_type"] = chance.choice(model_types)
         place = config if chance.random() < 0.2 else settings
-        place["tokenizer_class"] = f"{name}Tokenizer" + chance.choice(["", "Fast"])
+        place["tokenizer_class"] = f"{name}Tokenizer"
+        if chance.random() < 0.5 and "DPR" not in name:  # theirs depends on what was loaded before
+            place["tokenizer_class"] += "Fast"
     if name == "PreTrained" or (name == "MT5" and place is config):
         settings["tokenizer_class"] = chance.choice(
             ["PreTrainedTokenizerFast", "TokenizersBackend"]
