@@ -17,7 +17,7 @@ import transformers
 
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import folder_of, open_tokenizer
-from transformer.ui.addresses import free_port
+from transformer.ui.server.addresses import free_port
 
 REPEATS = 15
 GPT2 = SHORT_NAMES["gpt2"]

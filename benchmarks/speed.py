@@ -31,7 +31,7 @@ from benchmarks.measuring import (
 from scripts.chromium import QUIET, installed_chromium
 from transformer.trace.inputs import read_inputs
 from transformer.trace.reuse import record_from, shared_tokens
-from transformer.ui.navigation import PAGES
+from transformer.views.pages import PAGES
 
 # From an input event until the frame after the one in which the answer was drawn.
 TIME_TO_PAINT = """async ([label, value]) => {

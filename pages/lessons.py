@@ -1,22 +1,23 @@
-from transformer.ui import guide, staging
-from transformer.ui.screen import heading
-from transformer.ui.session import current
-from transformer.ui.views import lessons
+from transformer.ui.lessons import player
+from transformer.ui.lessons import steps
+from transformer.views.scene import heading
+from transformer.ui.state.session import current
+from transformer.ui.lessons import page
 
 session = current()
-lessons.answer_clicks(session)
-lesson = guide.playing(session)
+page.answer_clicks(session)
+lesson = player.playing(session)
 
-if lesson and staging.missing_models(lesson):
+if lesson and steps.missing_models(lesson):
     heading("Lessons", "")
-    lessons.show_needs(lesson)
+    page.show_needs(lesson)
 elif lesson and session.choices.lesson_step > len(lesson.steps):
     heading(f"Review: {lesson.title}", "")
-    lessons.show_review(session, lesson)
+    page.show_review(session, lesson)
 else:
     heading(
         "Lessons",
         "Five minutes each, on the real pages and with the model's real numbers. Move with the "
         "arrow keys or a presenter's clicker.",
     )
-    lessons.show_shelf(session)
+    page.show_shelf(session)

@@ -2,48 +2,55 @@ import streamlit as st
 
 from transformer.errors import InputError
 from transformer.training import schedules, step
-from transformer.ui import picture
-from transformer.ui import session as sessions
+from transformer.views.components import picture
+from transformer.ui.state import session as sessions
 from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import act, button, notice
-from transformer.ui.screen import heading, tab_among
-from transformer.ui.source import formula_and_code
-from transformer.ui.studio.desk import desk_of
-from transformer.ui.views.attention import AttentionView
-from transformer.ui.views.train import actions, curves, kept, set_up, watch
-from transformer.ui.views.train.form import Form
+from transformer.views.components.controls import act
+from transformer.views.components.controls import button
+from transformer.views.components.controls import notice
+from transformer.views.scene import heading
+from transformer.views.scene import tab_among
+from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.training.workspace import workspace_of
+from transformer.views.attention import AttentionView
+from transformer.ui.training import actions
+from transformer.ui.training import curves
+from transformer.ui.training import saved_runs
+from transformer.ui.training import set_up
+from transformer.ui.training import watch
+from transformer.ui.training.form import Form
 
 session = sessions.current()
-choices, desk = session.choices, desk_of(session.visitor)
-actions.answer(session, desk)
-is_preparing = desk.is_preparing
-is_busy = is_preparing or any(each.state == "running" for each in desk.experiments.values())
+choices, workspace = session.choices, workspace_of(session.visitor)
+actions.answer(session, workspace)
+is_preparing = workspace.is_preparing
+is_busy = is_preparing or any(each.state == "running" for each in workspace.experiments.values())
 
 TABS = {"set-up": "Set up", "watch": "Watch", "saved": "Saved"}
-tab = tab_among(TABS, choices.view or ("watch" if desk.experiments or is_busy else ""))
+tab = tab_among(TABS, choices.view or ("watch" if workspace.experiments or is_busy else ""))
 LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
 def begin(look_for: str, *more: Description, has_formula: bool = False) -> None:
     heading("Train", look_for, TABS, tab, has_formula=has_formula)
     dismiss = button("Dismiss", act("dismiss_run_problem"))
-    notices = [notice(desk.problem, dismiss, tone="problem")] if desk.problem else []
+    notices = [notice(workspace.problem, dismiss, tone="problem")] if workspace.problem else []
     notices += more
     if notices:
         draw("notices", key="run-problems", notices=notices)
 
 
 def watched() -> watch.Watch | InputError | None:
-    if is_preparing or not (choices.run or desk.names()):
+    if is_preparing or not (choices.run or workspace.names()):
         return None
     try:
-        return watch.Watch(session, desk, desk.require(choices.run))
+        return watch.Watch(session, workspace, workspace.require(choices.run))
     except InputError as error:
         return error
 
 
 if tab == "set-up":
-    form = Form(choices, desk)
+    form = Form(choices, workspace)
     begin("The model starts as noise. Each step shows it some examples and nudges every weight.")
     set_up.show_tasks(form)
     settings, data, schedule = st.columns([13, 25, 15])
@@ -54,13 +61,13 @@ if tab == "set-up":
     with schedule:
         curves.show_schedules(form.plan, height=440)
 elif tab == "saved":
-    begin(kept.where_they_are())
-    kept.show(session, desk, height=500)
+    begin(saved_runs.where_they_are())
+    saved_runs.show(session, workspace, height=500)
     draw("ticker", key="ticker", wait=2000 if is_busy and "deleting" not in session.kept else None)
 elif not isinstance(run := watched(), watch.Watch):
     begin("A run’s loss, accuracy and attention appear here as it learns.")
     if run:
-        watch.show_missing(str(run), desk)
+        watch.show_missing(str(run), workspace)
     else:
         watch.show_waiting(is_preparing)
     draw("ticker", key="ticker", wait=300 if is_preparing else None)

@@ -18,8 +18,8 @@ import httpx2
 
 from scripts.environment import PROGRAMS, PYTHON, ROOT
 from scripts.protocol import Client
-from transformer.ui.addresses import free_port
-from transformer.ui.navigation import PAGES
+from transformer.ui.server.addresses import free_port
+from transformer.views.pages import PAGES
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 

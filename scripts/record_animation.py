@@ -8,7 +8,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measuring import serving
 from scripts.chromium import QUIET, installed_chromium
 from scripts.environment import ROOT
-from transformer.ui.choices import ANIMAL
+from transformer.views.choices import ANIMAL
 
 SIZE, SHOWN_SIZE = (1366, 768), (1093, 614)
 

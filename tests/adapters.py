@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 
 from transformer.cli import main
-from transformer.ui import joining
+from transformer.ui.server import joining
 
 WINDOWS = {
     "Ethernet 2": ("192.168.56.1", "0A-00-27-00-00-0C"),

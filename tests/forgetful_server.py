@@ -1,7 +1,7 @@
 """The real server, with room for only one visitor's KV cache."""
 
 from transformer.cli import main
-from transformer.ui.library import LIBRARY
+from transformer.ui.models.cache import MODELS
 
-LIBRARY.writers.most_bytes = 0
+MODELS.writers.most_bytes = 0
 raise SystemExit(main())

@@ -17,10 +17,11 @@ from transformer.checkpoints.memory import size_in_words, skeleton
 from transformer.generation.decoding import Decoder
 from transformer.text.whole_words import OPEN_VOCABULARY, vocabulary_for
 from transformer.trace.inputs import read_inputs
-from transformer.ui import variants
-from transformer.ui.choices import Choices
-from transformer.ui.recipe import PRESETS, Recipe
-from transformer.ui.views.break_it import EXPERIMENTS
+from transformer.ui.models import variants
+from transformer.views.choices import Choices
+from transformer.views.choices.recipe import PRESETS
+from transformer.views.choices.recipe import Recipe
+from transformer.views.break_it import EXPERIMENTS
 
 
 def random_recipes(count):
@@ -70,7 +71,7 @@ def assert_sized_right(network):
 
 @pytest.mark.parametrize("name", oracle.PRETRAINED)
 def test_sizing_equals_hugging_faces_count_and_a_twin_has_the_same_shape(name):
-    config = variants.cached_config(variants.LIBRARY.offers[name])
+    config = variants.cached_config(variants.MODELS.offers[name])
     assert sum(sizing.parameters_by_part(config).values()) == oracle.theirs(name).num_parameters()
     assert_sized_right(skeleton(config))
     assert variants.config_for(Recipe.parse(str(Recipe.twin_of(name, config)))) == config

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from transformer.ui import bundling
+from transformer.ui.server import bundling
 
 
 def frame(**fields):

@@ -23,7 +23,7 @@ from transformer.checkpoints import checksums, connection
 from transformer.checkpoints.hub import OfflineError, download
 from transformer.checkpoints.sources import folder_of, is_on_disk, resolve
 from transformer.cli import main
-from transformer.ui.downloads import Download
+from transformer.ui.models.downloads import Download
 
 SOURCE = resolve(REPOSITORY)
 WEIGHTS = "model.safetensors"

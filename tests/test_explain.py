@@ -24,7 +24,7 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.lens import add_lens, lens_logits
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.analysis.sweep import patch_from
 from transformer.trace.recording import record, record_again
 

@@ -17,7 +17,7 @@ from transformer.analysis.goal import Goal, spelling_of, tokens_of
 from transformer.analysis.lens import add_lens, best_guesses, lens_logits, streams
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair, line_up
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.generation.decoding import Decoder

@@ -10,9 +10,12 @@ from transformer.lessons.measures import MEASURES
 from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
 from transformer.lessons.telling import Filled, Teller
-from transformer.ui import staging
-from transformer.ui.library import LIBRARY
-from transformer.ui.shelf import MOST_OWN, MOST_VISITORS, SHELF, Shelf
+from transformer.ui.lessons import steps
+from transformer.ui.models.cache import MODELS
+from transformer.ui.lessons.store import MOST_OWN
+from transformer.ui.lessons.store import MOST_VISITORS
+from transformer.ui.lessons.store import LESSONS
+from transformer.ui.lessons.store import LessonStore
 
 ROOT = Path(__file__).parent.parent
 MANUAL = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
@@ -46,11 +49,11 @@ answer: Because.
 
 
 def read(text=SAMPLE, encoding="utf-8"):
-    return read_lesson(text.encode(encoding), "mine.txt", staging.ThisApp())
+    return read_lesson(text.encode(encoding), "mine.txt", steps.ThisApp())
 
 
 def teller_of(lesson):
-    return Teller(lesson, lambda step: staging.staged(lesson.steps[step]))
+    return Teller(lesson, lambda step: steps.staged(lesson.steps[step]))
 
 
 def said(lesson, step):
@@ -65,9 +68,9 @@ def measured(settings, *expressions):
 
 
 # The lesson that trains is held to its claims in tests/browser, so that it is only trained once.
-@pytest.mark.parametrize("name", [name for name in SHELF.bundled if name != "learning"])
+@pytest.mark.parametrize("name", [name for name in LESSONS.bundled if name != "learning"])
 def test_every_claim_holds_and_every_blank_fills(name):
-    lesson = SHELF.bundled[name]
+    lesson = LESSONS.bundled[name]
     for model in set(lesson.models) & set(oracle.PRETRAINED):
         oracle.folder(model)  # downloads it if need be
     teller = teller_of(lesson)
@@ -79,9 +82,9 @@ def test_every_claim_holds_and_every_blank_fills(name):
 
 
 def test_the_course_is_whole():
-    lessons = SHELF.bundled.values()
-    assert len(lessons) == 10 and not SHELF.faults
-    offline = [not any(LIBRARY.offers[m].repository for m in each.models) for each in lessons]
+    lessons = LESSONS.bundled.values()
+    assert len(lessons) == 10 and not LESSONS.faults
+    offline = [not any(MODELS.offers[m].repository for m in each.models) for each in lessons]
     assert offline[0] and sum(offline) >= 4
     for lesson in lessons:
         parts = [part for step in lesson.steps if step.say for part in step.say.sentence]
@@ -230,7 +233,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding):
 
 
 def test_a_teachers_folder_is_for_everyone_and_a_faulty_one_adds_nothing(tmp_path):
-    shelf = Shelf()
+    shelf = LessonStore()
     with pytest.raises(InputError, match="holds no lessons"):
         shelf.add_path(tmp_path)
     with pytest.raises(InputError, match="Cannot read"):
@@ -244,12 +247,12 @@ def test_a_teachers_folder_is_for_everyone_and_a_faulty_one_adds_nothing(tmp_pat
     with pytest.raises(InputError, match=r"z\.txt, line 26"):
         shelf.add_path(tmp_path)
     assert len(shelf.added) == 2
-    edited_in_place = Shelf(tmp_path)
+    edited_in_place = LessonStore(tmp_path)
     assert len(edited_in_place.bundled) == 2 and list(edited_in_place.faults) == ["z.txt"]
 
 
 def test_uploads_are_private_and_bounded():
-    shelf, raw = Shelf(), SAMPLE.encode()
+    shelf, raw = LessonStore(), SAMPLE.encode()
     for number in [*range(MOST_OWN), 0]:
         shelf.upload("first", raw, f"week {number}.txt")
     assert shelf.find("first", "own.week-0") and not shelf.find("second", "own.week-0")

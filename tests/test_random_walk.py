@@ -11,8 +11,8 @@ from tests import oracle
 from tests.browser.app import Server
 from tests.test_training import trainer_for
 from transformer.checkpoints import saved
-from transformer.ui.choices import Choices
-from transformer.ui.navigation import PAGES
+from transformer.views.choices import Choices
+from transformer.views.pages import PAGES
 
 SEED, STEPS = map(int, os.environ.get("GLASSFORMER_WALK", "0,220").split(","))
 TEXTS = [

@@ -9,7 +9,7 @@ from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.recent import Recent
 from transformer.trace.catalogue import catalogue
 from transformer.trace.trace import bytes_in
-from transformer.ui.studio import disk
+from transformer.ui.training import storage
 
 
 def test_what_was_used_longest_ago_goes_and_asking_is_not_using():
@@ -42,12 +42,12 @@ def test_a_few_huge_catalogues_push_out_the_others():
 
 
 def test_saved_histories_are_kept_by_their_size(monkeypatch):
-    monkeypatch.setattr(disk._histories, "most_bytes", 300_000)  # tiny's takes about 230 kB
+    monkeypatch.setattr(storage._histories, "most_bytes", 300_000)  # tiny's takes about 230 kB
     folder = SHORT_NAMES["tiny"].folder
-    first = disk.summary(folder, 1.0)[1]
-    assert first.step == first.plan.steps and disk.summary(folder, 1.0)[1] is first
-    disk.summary(folder, 2.0)
-    assert disk.summary(folder, 1.0)[1] is not first
+    first = storage.summary(folder, 1.0)[1]
+    assert first.step == first.plan.steps and storage.summary(folder, 1.0)[1] is first
+    storage.summary(folder, 2.0)
+    assert storage.summary(folder, 1.0)[1] is not first
 
 
 def test_writing_goes_on_unchanged_when_its_kv_cache_was_dropped():

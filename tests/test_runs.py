@@ -16,12 +16,14 @@ from transformer.checkpoints import saved
 from transformer.checkpoints.saved import SavedModel
 from transformer.training import archive, lock, loop
 from transformer.training.starting import resume
-from transformer.ui import limits
-from transformer.ui.library import LIBRARY
-from transformer.ui.limits import ALONE, CLASSROOM, Allowance
-from transformer.ui.studio import desk as desks
-from transformer.ui.studio import disk
-from transformer.ui.turns import TURNS
+from transformer.ui.work import limits
+from transformer.ui.models.cache import MODELS
+from transformer.ui.work.limits import ALONE
+from transformer.ui.work.limits import CLASSROOM
+from transformer.ui.work.limits import Allowance
+from transformer.ui.training import workspace as workspaces
+from transformer.ui.training import storage
+from transformer.ui.work.scheduler import SCHEDULER
 
 short = partial(trainer_for, "mirror", steps=12, batch=4, width=8, dropout=0.1)
 
@@ -29,10 +31,10 @@ short = partial(trainer_for, "mirror", steps=12, batch=4, width=8, dropout=0.1)
 @pytest.fixture(autouse=True)
 def models(tmp_path, monkeypatch):
     monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
-    monkeypatch.setattr(desks, "_desks", {})
-    monkeypatch.setattr(LIBRARY, "chosen_device", lambda: CPU)
+    monkeypatch.setattr(workspaces, "_workspaces", {})
+    monkeypatch.setattr(MODELS, "chosen_device", lambda: CPU)
     yield tmp_path / "models"
-    TURNS.run(lambda: desks._forget(desks.all_experiments()))
+    SCHEDULER.run(lambda: workspaces._forget(workspaces.all_experiments()))
 
 
 @pytest.fixture
@@ -40,9 +42,9 @@ def visit(monkeypatch):
     def desk_for(visitor="one", owner=True, **changes):
         in_force = (ALONE if owner else CLASSROOM)._replace(**changes)
         monkeypatch.setattr(limits, "_in_force", in_force)
-        for module in (desks, disk):
+        for module in (workspaces, disk):
             monkeypatch.setattr(module, "is_own_computer", lambda: owner)
-        return desks.desk_of(visitor)
+        return workspaces.workspace_of(visitor)
 
     return desk_for
 
@@ -64,22 +66,22 @@ def halting(monkeypatch):
     return held
 
 
-def prepared(desk):
-    wait_until(lambda: not desk.is_preparing)
-    return desk.problem
+def prepared(workspace):
+    wait_until(lambda: not workspace.is_preparing)
+    return workspace.problem
 
 
-def started(desk, step=0):
-    desk.start({"mirror": short})
-    assert not prepared(desk)
-    run = desk.find("")
+def started(workspace, step=0):
+    workspace.start({"mirror": short})
+    assert not prepared(workspace)
+    run = workspace.find("")
     wait_until(lambda: run.history.step >= step)
     return run
 
 
 def ended(run):
     wait_until(lambda: run.state != "running")
-    return TURNS.run(lambda: run.state)  # by then its last save is done
+    return SCHEDULER.run(lambda: run.state)  # by then its last save is done
 
 
 def assert_unbroken(run):
@@ -91,17 +93,17 @@ def assert_unbroken(run):
 
 @pytest.mark.parametrize("owner", [True, False])
 def test_a_stopped_run_frees_its_place_and_resumes_as_if_unbroken(owner, visit, halting, models):
-    desk = visit(owner=owner, training=Allowance(1, 1))
-    first = started(desk, step=5)
-    TURNS.run(first.stop)
+    workspace = visit(owner=owner, training=Allowance(1, 1))
+    first = started(workspace, step=5)
+    SCHEDULER.run(first.stop)
     assert first.state == "stopped" and first.can_resume
-    second = started(desk)
-    desk.resume(first.name)
-    assert "1 each" in prepared(desk) and first.state == "stopped"
-    TURNS.run(second.stop)
+    second = started(workspace)
+    workspace.resume(first.name)
+    assert "1 each" in prepared(workspace) and first.state == "stopped"
+    SCHEDULER.run(second.stop)
     halting.clear()
-    desk.resume(first.name)
-    assert not prepared(desk)
+    workspace.resume(first.name)
+    assert not prepared(workspace)
     assert_unbroken(first)
     assert {0, 5, 12} <= first.run.snapshots.keys() and models.exists() == owner
 
@@ -109,27 +111,27 @@ def test_a_stopped_run_frees_its_place_and_resumes_as_if_unbroken(owner, visit, 
 def test_a_run_is_on_disk_from_its_start_and_leaves_memory_with_its_resume_files(
     visit, halting, models
 ):
-    desk = visit(kept_runs=Allowance(1, 1))
-    first = started(desk, step=5)
+    workspace = visit(kept_runs=Allowance(1, 1))
+    first = started(workspace, step=5)
     assert resume(SavedModel(models / "mirror-1"), CPU).history.step == 0
-    TURNS.run(first.stop)
-    TURNS.run(started(desk).stop)
-    assert list(desk.experiments) == ["mirror-2"] and desk.names() == ["mirror-2", "mirror-1"]
-    again = desk.find("mirror-1")
-    TURNS.run(again.stop)
-    TURNS.run(again.pause)
-    moved = desk.add_upload(archive.pack(again.files()), "run.zip")
+    SCHEDULER.run(first.stop)
+    SCHEDULER.run(started(workspace).stop)
+    assert list(workspace.experiments) == ["mirror-2"] and workspace.names() == ["mirror-2", "mirror-1"]
+    again = workspace.find("mirror-1")
+    SCHEDULER.run(again.stop)
+    SCHEDULER.run(again.pause)
+    moved = workspace.add_upload(archive.pack(again.files()), "run.zip")
     halting.clear()
     for name in ("mirror-1", moved.name):
-        desk.resume(name)
-        assert not prepared(desk)
-        assert_unbroken(desk.find(name))
+        workspace.resume(name)
+        assert not prepared(workspace)
+        assert_unbroken(workspace.find(name))
 
 
 def test_a_run_that_fails_resumes_from_its_last_save(visit, halting, monkeypatch):
-    desk = visit()
-    run = started(desk, step=5)
-    TURNS.run(run.pause)
+    workspace = visit()
+    run = started(workspace, step=5)
+    SCHEDULER.run(run.pause)
 
     def half_a_step(network, *_):
         next(network.parameters()).data.zero_()
@@ -138,52 +140,52 @@ def test_a_run_that_fails_resumes_from_its_last_save(visit, halting, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(loop, "learn", half_a_step)
         halting.clear()
-        desk.resume(run.name)
-        assert not prepared(desk) and ended(run) == "failed"
-    TURNS.run(run.stop)
-    desk.resume(run.name)
-    assert not prepared(desk)
+        workspace.resume(run.name)
+        assert not prepared(workspace) and ended(run) == "failed"
+    SCHEDULER.run(run.stop)
+    workspace.resume(run.name)
+    assert not prepared(workspace)
     assert_unbroken(run)
 
 
 def test_a_run_that_cannot_be_saved_stays_in_memory_and_resumes(visit, halting, models):
     models.write_text("A file is in the way.")
-    desk = visit(kept_runs=Allowance(1, 1))
-    run = started(desk, step=5)
-    TURNS.run(run.stop)
-    desk.start({"mirror": short})
-    assert "is 1 runs" in prepared(desk) and "Cannot save" in run.save_problem
+    workspace = visit(kept_runs=Allowance(1, 1))
+    run = started(workspace, step=5)
+    SCHEDULER.run(run.stop)
+    workspace.start({"mirror": short})
+    assert "is 1 runs" in prepared(workspace) and "Cannot save" in run.save_problem
     assert any(name.startswith("optimizer") for name in run.files())
     models.unlink()
     halting.clear()
-    desk.resume(run.name)
-    assert not prepared(desk)
+    workspace.resume(run.name)
+    assert not prepared(workspace)
     assert_unbroken(run)
-    assert not run.save_problem and list(disk.saved_runs()) == ["mirror-1"]
+    assert not run.save_problem and list(storage.saved_runs()) == ["mirror-1"]
 
 
 def test_a_run_too_long_for_a_classroom_keeps_its_resume_files(visit):
-    desk = visit(owner=False, training_steps=10)
-    run = desk.add_upload(archive.pack(short().files()), "run.zip")
-    desk.resume(run.name)
-    assert "not resumed" in prepared(desk) and run.history.step == 0
+    workspace = visit(owner=False, training_steps=10)
+    run = workspace.add_upload(archive.pack(short().files()), "run.zip")
+    workspace.resume(run.name)
+    assert "not resumed" in prepared(workspace) and run.history.step == 0
     assert any(name.startswith("optimizer") for name in run.files())
 
 
 def test_names_are_reserved_once_however_many_ask_together(models):
     with ThreadPoolExecutor(8) as pool:
-        names = list(pool.map(lambda _: disk.reserve_name("mirror", []), range(100)))
+        names = list(pool.map(lambda _: storage.reserve_name("mirror", []), range(100)))
     assert sorted(names) == sorted(f"mirror-{number}" for number in range(1, 101))
 
 
 @pytest.mark.parametrize("owner", [True, False])
 def test_a_deleted_runs_name_is_not_used_again(owner, visit, models):
-    desk = visit(owner=owner)
-    desk.delete(started(desk).name)
-    assert not list(models.glob("*")) and desk.find("") is None
-    assert started(desk).name == "mirror-2"
+    workspace = visit(owner=owner)
+    workspace.delete(started(workspace).name)
+    assert not list(models.glob("*")) and workspace.find("") is None
+    assert started(workspace).name == "mirror-2"
     with pytest.raises(InputError, match="“mirror-1” has been deleted"):
-        desk.require("mirror-1")
+        workspace.require("mirror-1")
 
 
 def test_nor_is_the_name_of_one_that_was_put_there_by_hand(visit, models):
@@ -193,17 +195,17 @@ def test_nor_is_the_name_of_one_that_was_put_there_by_hand(visit, models):
 
 
 def test_another_programs_save_is_neither_overwritten_nor_hidden(visit):
-    desk = visit()
-    going, stopped = started(desk, step=5), started(desk, step=5)
-    TURNS.run(stopped.stop)
+    workspace = visit()
+    going, stopped = started(workspace, step=5), started(workspace, step=5)
+    SCHEDULER.run(stopped.stop)
     with pytest.raises(InputError, match="in use"), lock.writing(going.folder):
         pass
     for run in (going, stopped):
         saved.write(run.folder, short(steps=99).files())
-    TURNS.run(going.stop)
+    SCHEDULER.run(going.stop)
     assert "left alone" in going.save_problem and going.can_resume
     assert resume(SavedModel(going.folder), CPU).plan.steps == 99
-    assert desk.find(stopped.name).history.plan.steps == 99
+    assert workspace.find(stopped.name).history.plan.steps == 99
 
 
 def test_a_guest_neither_sees_nor_deletes_the_owners_run_of_the_same_name(visit, models):
@@ -231,14 +233,14 @@ def refused():
     ],
 )
 def test_two_runs_start_together_or_not_at_all(changes, second, cause, visit):
-    desk = visit(**changes)
-    earlier = started(desk)
-    desk.start({"from-scratch": short, "fine-tuned": second})
-    assert cause in prepared(desk)
-    assert desk.names() == disk.used_names() == [earlier.name]
-    TURNS.run(earlier.stop)  # and the refused pair holds no place
-    desk.start({"from-scratch": short, "fine-tuned": short})
-    assert not prepared(desk)
-    assert [desk.find(f"{stem}-1").state for stem in ("from-scratch", "fine-tuned")] == [
+    workspace = visit(**changes)
+    earlier = started(workspace)
+    workspace.start({"from-scratch": short, "fine-tuned": second})
+    assert cause in prepared(workspace)
+    assert workspace.names() == storage.used_names() == [earlier.name]
+    SCHEDULER.run(earlier.stop)  # and the refused pair holds no place
+    workspace.start({"from-scratch": short, "fine-tuned": short})
+    assert not prepared(workspace)
+    assert [workspace.find(f"{stem}-1").state for stem in ("from-scratch", "fine-tuned")] == [
         "running"
     ] * 2

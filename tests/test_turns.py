@@ -4,9 +4,11 @@ import time
 import pytest
 
 from transformer import InputError
-from transformer.ui import turns
-from transformer.ui.jobs import Job, Queue
-from transformer.ui.turns import TURNS, Turns
+from transformer.ui.work import scheduler
+from transformer.ui.work.jobs import Job
+from transformer.ui.work.jobs import Queue
+from transformer.ui.work.scheduler import SCHEDULER
+from transformer.ui.work.scheduler import Scheduler
 
 
 def wait_until(condition):
@@ -18,7 +20,7 @@ def wait_until(condition):
 
 def test_typing_goes_before_work_that_waited_longer(monkeypatch):
     monkeypatch.setattr(turns, "LONGEST_DEFERRAL_SECONDS", 600)
-    shared, order, threads = Turns(), [], []
+    shared, order, threads = Scheduler(), [], []
 
     def work(name):
         with shared.answering(patiently=name.startswith("patient")), shared.take(), shared.take():
@@ -40,7 +42,7 @@ def test_visitors_share_time_equally_however_many_jobs_each_has():
     def job(owner):
         return Job(owner, "training", (served.append(owner) for _ in range(20)))
 
-    with TURNS.take():
+    with SCHEDULER.take():
         jobs = [queue.submit(job(owner)) for owner in "aaaab"]
         with pytest.raises(InputError, match="4 each"):
             queue.submit(job("a"))

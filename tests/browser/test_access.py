@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests import oracle
 from tests.browser.app import Visitor, near
-from transformer.ui.navigation import PAGES
+from transformer.views.pages import PAGES
 
 TEXT = "The cat sat on the"
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests import oracle
 from tests.browser.app import Server, near, number
-from transformer.ui.navigation import PAGES as EVERY_PAGE
+from transformer.views.pages import PAGES as EVERY_PAGE
 
 PAGES = [page for page in EVERY_PAGE if not (page.has_own_model or page.stands_alone)]
 PAGES = [page for page in PAGES if page.path != "investigate"]  # it has a tour of its own

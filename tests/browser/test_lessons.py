@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.browser.app import Server, Visitor
-from transformer.ui.shelf import SHELF
+from transformer.ui.lessons.store import LESSONS
 
-TOKENS = SHELF.bundled["tokens"]
+TOKENS = LESSONS.bundled["tokens"]
 WITH_DOWNLOADS = ("embeddings", "heads", "translation")
 
 
@@ -66,7 +66,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
         expect(app.view("message").get_by_role("button").first).to_contain_text("Download GPT-2")
         app.click("Other lessons")
         expect(card(app, "Translation").get_by_role("button")).to_contain_text("Download T5")
-        for name, lesson in list(SHELF.bundled.items())[1:]:
+        for name, lesson in list(LESSONS.bundled.items())[1:]:
             if name not in WITH_DOWNLOADS:
                 app.click("Start", within=card(app, lesson.title))
                 play(app, lesson)
@@ -78,7 +78,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
 
 def test_the_other_lessons_play_with_the_network_cut(app):
     cut_the_network(app).open("lessons", model="tiny", text="My own words")
-    for lesson in map(SHELF.bundled.get, WITH_DOWNLOADS):
+    for lesson in map(LESSONS.bundled.get, WITH_DOWNLOADS):
         app.click("Start", within=card(app, lesson.title))
         play(app, lesson)
         for shown, (_, answer) in enumerate(lesson.review, start=1):
@@ -150,7 +150,7 @@ def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, c
     with context.browser.new_context() as strangers:
         stranger = Visitor(strangers, app.server).open("lessons", lesson="own.week-1")
         expect(stranger.notices).to_contain_text("There is no lesson “own.week-1” here")
-        assert stranger.page.get_by_role("article").count() == len(SHELF.bundled)
+        assert stranger.page.get_by_role("article").count() == len(LESSONS.bundled)
         stranger.open("lessons", lesson="learning", lesson_step=4)  # a link starts no run
         expect(words(stranger).get_by_role("button")).to_have_text("Start training")
     app.go("Lessons").click("Remove")

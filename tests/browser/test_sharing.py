@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 import transformer
 from tests import oracle
 from tests.browser.app import NODE_MODULES, near
-from transformer.ui.choices import Choices
+from transformer.views.choices import Choices
 from transformer.ui.sharing import link
 
 HOSTILE = '=1+1 </script><b>"café", -2\n@x'

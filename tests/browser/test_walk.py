@@ -6,7 +6,7 @@ import random
 import numpy
 
 from tests.test_random_walk import TEXTS, odd_choice
-from transformer.ui.navigation import PAGES
+from transformer.views.pages import PAGES
 
 SEED, STEPS = map(int, os.environ.get("GLASSFORMER_WALK", "0,36").split(","))
 MODELS = ("tiny", "random", "by-hand", "gpt2", "bert", "t5")

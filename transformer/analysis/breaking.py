@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.checkpoints.memory import skeleton
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.errors import InputError
 from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted

@@ -13,7 +13,7 @@ from transformer.analysis.derived_output import probabilities_name
 from transformer.analysis.heads import patterns
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import forecast
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.errors import InputError, require_whole_number
 from transformer.generation.sampling import Sampling, require_usable
 from transformer.text.labels import quoted

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.errors import InputError
 from transformer.lessons.expressions import (
     Constant,

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import streamlit as st
 
 from transformer.paths import APP_ROOT
-from transformer.ui import session as sessions
+from transformer.ui.state import session as sessions
 from transformer.ui import sharing
 from transformer.ui.bridge import Description, draw
-from transformer.ui.controls import go_to
-from transformer.ui.session import Session
+from transformer.views.components.controls import go_to
+from transformer.ui.state.session import Session
 
 
 class Page(NamedTuple):

@@ -10,32 +10,33 @@ from transformer.errors import InputError
 from transformer.paths import ASSETS
 from transformer.text.labels import visible
 from transformer.trace.recording import LONG_TEXT
-from transformer.ui import (
-    allocator,
-    bridge,
-    controls,
-    guide,
-    model_choice,
-    navigation,
-    prompt,
-    streaming,
-    variants,
-)
-from transformer.ui import session as sessions
-from transformer.ui.accelerator import ACCELERATOR
+from transformer.ui.work import allocator
+from transformer.ui import bridge
+from transformer.views.components import controls
+from transformer.ui.lessons import player
+from transformer.ui.models import picker
+from transformer.ui import navigation
+from transformer.views import prompt
+from transformer.ui.work import streaming
+from transformer.ui.models import variants
+from transformer.ui.state import session as sessions
+from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.bridge import draw
-from transformer.ui.choices import LANGUAGES
-from transformer.ui.examples import examples_for, opening_for
-from transformer.ui.library import LIBRARY, Pass
-from transformer.ui.limits import limits
-from transformer.ui.loaded import Loaded
-from transformer.ui.navigation import Page
+from transformer.views.choices import LANGUAGES
+from transformer.views.examples import examples_for
+from transformer.views.examples import opening_for
+from transformer.ui.models.cache import MODELS
+from transformer.ui.models.cache import Pass
+from transformer.ui.work.limits import limits
+from transformer.views.models import LoadedModel
+from transformer.views.pages import Page
 from transformer.ui.reading import Reading, model_for, read
-from transformer.ui.screen import Screen
-from transformer.ui.session import BUS, Session
-from transformer.ui.settings import MOST_CHARACTERS
-from transformer.ui.turns import TURNS
-from transformer.ui.views import explanation
+from transformer.views.scene import Screen
+from transformer.ui.state.session import BUS
+from transformer.ui.state.session import Session
+from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.ui.work.scheduler import SCHEDULER
+from transformer.views import explanation
 
 PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
 
@@ -44,14 +45,14 @@ def run() -> None:
     session = sessions.begin_run()
     if not session.runs:  # the browser keeps these, and would set its icon anew each time
         st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
-    with TURNS.answering(patiently=session.goes_on_by_itself):
+    with SCHEDULER.answering(patiently=session.goes_on_by_itself):
         answer(session)
 
 
 def answer(session: Session) -> None:
-    guide.follow(session)
+    player.follow(session)
     page, script = navigation.route(session)
-    model_choice.settle(session)
+    picker.settle(session)
     if not session.has_own_text:
         session.choices.text = opening_for(variants.source_of(session.choices))
     reading = read_ahead(session, page)
@@ -69,7 +70,7 @@ def answer(session: Session) -> None:
         else:
             screen = show_page(session, page, script, places, reading)
         with places["lesson"]:
-            guide.show(session, page, screen)
+            player.show(session, page, screen)
     except Exception:
         with places["end"]:
             finish(session, None)  # or the browser would wait for an answer for ever
@@ -85,7 +86,7 @@ def answer(session: Session) -> None:
 def run_script(script: st.Page) -> None:
     try:
         script.run()
-    except model_choice.MissingPart:
+    except picker.MissingPart:
         pass
     except InputError as error:
         draw("message", title="This cannot be shown", text=str(error), buttons=[])
@@ -96,7 +97,7 @@ def show_alone(
 ) -> Screen | None:
     Screen.forget()
     with places["status"]:
-        model_choice.show_notices(session, None, [], None)
+        picker.show_notices(session, None, [], None)
     with places["page"]:
         run_script(script)
     if screen := Screen.made():
@@ -131,7 +132,7 @@ def show_page(
     loaded, run, notes = reading.loaded, reading.run, reading.notes
     if run is None:
         with places["status"]:
-            model_choice.show_notices(session, loaded, notes, None)
+            picker.show_notices(session, loaded, notes, None)
         with places["page"]:
             typed = session.choices.hand_text if page.has_own_model else session.choices.text
             show_hint(loaded, reading.hint, page.has_own_model, is_empty=not typed.strip())
@@ -147,7 +148,7 @@ def show_page(
         session.kept["playing"], session.problem = False, refusal
         st.rerun()
     with places["status"]:
-        model_choice.show_notices(session, loaded, notes, first_overflow(screen.trace))
+        picker.show_notices(session, loaded, notes, first_overflow(screen.trace))
     with places["strip"]:  # after the page, which may have chosen the most telling token
         show_tokens(screen, run)
     with places["panel"]:
@@ -163,9 +164,9 @@ def show_prompt(session: Session, is_by_hand: bool) -> None:
         text=getattr(session.choices, name),
         most=MOST_CHARACTERS + 1,
         examples=examples_for(
-            LIBRARY.offers["by-hand"] if is_by_hand else variants.source_of(session.choices)
+            MODELS.offers["by-hand"] if is_by_hand else variants.source_of(session.choices)
         ),
-        picker=None if is_by_hand else model_choice.picker(session),
+        picker=None if is_by_hand else picker.picker(session),
     )
 
 
@@ -183,7 +184,7 @@ def show_target(screen: Screen, takes_target: bool) -> None:
     draw("controls", key="target-row", controls=row)
 
 
-def show_hint(loaded: Loaded, hint: str, is_by_hand: bool, is_empty: bool = True) -> None:
+def show_hint(loaded: LoadedModel, hint: str, is_by_hand: bool, is_empty: bool = True) -> None:
     name = "hand_text" if is_by_hand else "text"
     examples = examples_for(loaded.source)[:3]
     buttons = [controls.button(text, controls.choose(**{name: text})) for text, _ in examples]

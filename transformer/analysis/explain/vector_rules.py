@@ -14,7 +14,7 @@ from transformer.analysis.explain.working import (
     Working,
     plus,
 )
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.model.attention import join_heads
 from transformer.model.config import Activation
 

@@ -8,17 +8,18 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
-from transformer.ui import allocator
-from transformer.ui.access import CheckAccess
-from transformer.ui.bundling import SendTogether
-from transformer.ui.library import LIBRARY
-from transformer.ui.limits import environment_asks_for_classroom, limits
+from transformer.ui.work import allocator
+from transformer.ui.server.access import CheckAccess
+from transformer.ui.server.bundling import SendTogether
+from transformer.ui.models.cache import MODELS
+from transformer.ui.work.limits import environment_asks_for_classroom
+from transformer.ui.work.limits import limits
 from transformer.ui.server import launch, open_files, patches, static
 from transformer.ui.server.base_path import under_base_path
 from transformer.ui.server.launch import serve
-from transformer.ui.studio import routes as studio
-from transformer.ui.studio.shutdown import saving_runs_on_exit
-from transformer.ui.visitors import IdentifyVisitor
+from transformer.ui.server import routes as studio
+from transformer.ui.training.shutdown import saving_runs_on_exit
+from transformer.ui.server.visitors import IdentifyVisitor
 
 __all__ = ["lifespan", "middleware", "routes", "serve"]
 
@@ -41,7 +42,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         launch.become_classroom()
     allocator.share_one_pool()
     gc.freeze()  # what is imported stays, so collections need not go through it again and again
-    LIBRARY.prepare()
+    MODELS.prepare()
     launch.announce()
     with saving_runs_on_exit():
         yield

@@ -7,7 +7,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Match, Mount, Route
 from starlette.types import Scope
 
-from transformer.ui.addresses import base_path
+from transformer.ui.server.addresses import base_path
 
 
 class _SharedMount(Mount):

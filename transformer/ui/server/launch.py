@@ -12,11 +12,18 @@ from streamlit.runtime import runtime_util
 from streamlit.web import cli as streamlit_cli
 
 from transformer.paths import APP_ROOT
-from transformer.ui import joining
-from transformer.ui.addresses import EVERYWHERE, app_url, checked_base_path, free_port, is_loopback
-from transformer.ui.library import LIBRARY
-from transformer.ui.limits import ALONE, CLASSROOM, enforce, limits
-from transformer.ui.shelf import SHELF
+from transformer.ui.server import joining
+from transformer.ui.server.addresses import EVERYWHERE
+from transformer.ui.server.addresses import app_url
+from transformer.ui.server.addresses import checked_base_path
+from transformer.ui.server.addresses import free_port
+from transformer.ui.server.addresses import is_loopback
+from transformer.ui.models.cache import MODELS
+from transformer.ui.work.limits import ALONE
+from transformer.ui.work.limits import CLASSROOM
+from transformer.ui.work.limits import enforce
+from transformer.ui.work.limits import limits
+from transformer.ui.lessons.store import LESSONS
 
 CLASSROOM_OPTIONS = {"client.showErrorDetails": "none", "server.maxMessageSize": 32}
 
@@ -48,9 +55,9 @@ def serve(
     if classroom:
         options |= CLASSROOM_OPTIONS
     enforce(CLASSROOM if classroom else ALONE)
-    LIBRARY.configure(model, device)
+    MODELS.configure(model, device)
     for path in lessons:
-        SHELF.add_path(path)
+        LESSONS.add_path(path)
     flags = [f"--{name}={value}" for name, value in options.items()]
     try:
         streamlit_cli.main(["run", str(APP_ROOT / "app.py"), *flags], standalone_mode=False)
@@ -61,7 +68,7 @@ def serve(
 def become_classroom() -> None:
     """What `serve` does for a classroom, for a server that `streamlit run` has started."""
     enforce(CLASSROOM)
-    LIBRARY.configure(None, None)  # it sizes a cache by the limits
+    MODELS.configure(None, None)  # it sizes a cache by the limits
     for name, value in CLASSROOM_OPTIONS.items():
         config.set_option(name, value)
     runtime_util._max_message_size_bytes = None  # or Streamlit would keep to the old one

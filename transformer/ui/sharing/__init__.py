@@ -2,8 +2,8 @@
 
 from transformer.errors import InputError
 from transformer.ui.bridge import Description
-from transformer.ui.screen import Screen
-from transformer.ui.session import Session
+from transformer.views.scene import Screen
+from transformer.ui.state.session import Session
 from transformer.ui.sharing import attention, code, link
 
 MOST_AT_ONCE = 4

@@ -4,8 +4,9 @@ import torch
 
 from transformer.text.labels import visible
 from transformer.ui.bridge import Description, pack
-from transformer.ui.screen import Screen
-from transformer.ui.views.attention import MOST_LINES, AttentionView
+from transformer.views.scene import Screen
+from transformer.views.attention import MOST_LINES
+from transformer.views.attention import AttentionView
 
 MOST_NUMBERS = 5_000_000  # 20 MB: all of GPT-2's heads on 186 tokens
 HEIGHT = 540

@@ -6,16 +6,17 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import product
 
-from transformer.analysis.quantity import Cell
+from transformer.analysis.address import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.trace.inputs import read_inputs
 from transformer.trace.swaps import unswapped
 from transformer.trace.trace import Trace
-from transformer.ui import prompt
+from transformer.views import prompt
 from transformer.ui.explaining import split_trace
-from transformer.ui.library import BUILT, TRAINED
-from transformer.ui.screen import Screen
+from transformer.views.models import BUILT
+from transformer.views.models import TRAINED
+from transformer.views.scene import Screen
 
 INSTEAD = "Save its numbers as NumPy instead."
 

@@ -1,12 +1,12 @@
 """The link to a view, its QR code, and what a link cannot carry."""
 
-from transformer.ui import joining
-from transformer.ui.access import page_is_on_this_computer
+from transformer.ui.server import joining
+from transformer.ui.server.access import page_is_on_this_computer
 from transformer.ui.bridge import Description
-from transformer.ui.choices import Choices
-from transformer.ui.library import TRAINED
-from transformer.ui.screen import Screen
-from transformer.ui.session import Session
+from transformer.views.choices import Choices
+from transformer.views.models import TRAINED
+from transformer.views.scene import Screen
+from transformer.ui.state.session import Session
 
 MOST_QR_BYTES = 2953  # in the largest code that there is
 EASY_TO_SCAN = 600

@@ -1,0 +1,39 @@
+"""The fold under each picture: the step's tensors, formulas and real source code."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from transformer.views.components import tables
+from transformer.views.components.picture import shape_of
+from transformer.views.scene import Screen
+
+
+@cache
+def source_of(function: Callable[..., Any]) -> str:
+    path = function.__module__.replace(".", "/")
+    return f"# {path}.py, {function.__qualname__}\n{textwrap.dedent(inspect.getsource(function))}"
+
+
+def formula_and_code(
+    screen: Screen, names: Sequence[str], *functions: Callable[..., Any], formula: str = ""
+) -> None:
+    """Names that this model does not have are passed over."""
+    entries = [screen.numbers[name].entry for name in names if "(" in name or name in screen.trace]
+    fold = st.expander("Formula and code", key="formula", on_change="rerun")
+    if not fold.open:
+        return
+    maths, code = fold.columns([2, 3], gap="medium")
+    with maths:
+        if formula:
+            st.latex(formula)
+        for entry in entries:
+            axes = " × ".join(axis.title for axis in entry.axes)
+            shape = shape_of(screen.numbers, entry.name)
+            tables.note(f"{entry.name} {shape}: {axes}. {entry.sentence}")
+            st.latex(entry.formula)
+    code.code("\n".join(map(source_of, functions)), language="python")

@@ -1,0 +1,1 @@
+"""The lessons on offer, and the player."""

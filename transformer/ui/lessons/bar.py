@@ -1,0 +1,119 @@
+"""A step's words, above the page that it has set up."""
+
+import contextlib
+from dataclasses import replace
+
+from transformer.errors import InputError
+from transformer.lessons.lesson import Lesson, Step
+from transformer.lessons.measures import Scene
+from transformer.lessons.sentences import Term
+from transformer.lessons.telling import Filled, Teller
+from transformer.ui.lessons import runs
+from transformer.ui.lessons import steps
+from transformer.ui.bridge import Description, draw
+from transformer.ui.lessons.runs import StillTraining
+from transformer.views.pages import Page
+from transformer.views.scene import Screen
+from transformer.ui.state.session import Session
+from transformer.ui.training.workspace import workspace_of
+
+CHANGED = "You are exploring. The step’s words were about its own set-up, so they are put aside."
+ELSEWHERE = "This step is on another page."
+
+
+def last_place(lesson: Lesson) -> int:
+    """After the steps come the questions, and then their answers one by one."""
+    return len(lesson.steps) + (len(lesson.review) + 1 if lesson.review else 0)
+
+
+def show(session: Session, lesson: Lesson, page: Page, screen: Screen | None) -> None:
+    choices = session.choices
+    place, titles = choices.lesson_step, [step.title for step in lesson.steps]
+    words: Description
+    if missing := steps.missing_models(lesson):
+        words = {"say": [f"This lesson needs {' and '.join(each.title for each in missing)}."]}
+    elif place <= len(lesson.steps):
+        words = _words(session, lesson, page, screen)
+    elif page.path != "lessons":
+        words = {"aside": ELSEWHERE}
+    elif place == last_place(lesson):
+        words = {"say": ["That is the whole lesson."]}
+    else:
+        words = {"say": ["Answer each question in your own words first. Next shows one answer."]}
+    draw(
+        "lesson",
+        key="lesson-bar",
+        name=choices.lesson,
+        title=lesson.title,
+        titles=titles + ["Review"] * bool(lesson.review),
+        place=place,
+        is_last=place == last_place(lesson),
+        is_waiting=bool(missing),
+        **words,
+    )
+
+
+def _words(session: Session, lesson: Lesson, page: Page, screen: Screen | None) -> Description:
+    choices, at = session.choices, session.choices.lesson_step - 1
+    step, seen = lesson.steps[at], set[str]()
+
+    def set_up(number: int) -> Scene:
+        return runs.scene_for(lesson.steps[number], session.visitor)
+
+    def on_screen(number: int) -> Scene:
+        if number != at or step.trains:
+            return set_up(number)
+        return steps.scene_of(replace(choices, token=screen.token) if screen else choices, page)
+
+    def invitation() -> list[str | Description]:
+        # The visitor's text may be empty, or too short for a cell.
+        with contextlib.suppress(InputError, StillTraining):
+            return _parts(lesson, Teller(lesson, on_screen).tell(step.invite, at, seen))
+        return []
+
+    if page != steps.PAGE_NAMED[step.page]:
+        return {"aside": ELSEWHERE}
+    if not steps.is_as_set_up(step, choices):
+        return {"aside": CHANGED, "invite": invitation()}
+    if step.trains and not (workspace := workspace_of(session.visitor)).is_preparing:
+        if (run := runs.run_for(step, session.visitor)) is None:
+            return {"aside": "This step is about a training run.", "back": "Start training"}
+        if run is not (workspace.experiments.get(choices.run) or workspace.find("")):
+            return {"aside": CHANGED}
+    teller = Teller(lesson, set_up)
+    try:
+        teller.check(at)
+        say, ask = (_parts(lesson, teller.tell(each, at, seen)) for each in (step.say, step.ask))
+        teller.tell(step.invite, at, set())  # here its faults are the author's, not the visitor's
+    except InputError as fault:
+        return {"fault": str(fault)}
+    except StillTraining:
+        return {"waiting": "This step needs the run’s result. It appears when the run finishes."}
+    return {
+        "verdict": _verdict(lesson.steps[at - 1], choices.guess) if at else None,
+        "say": say,
+        "ask": ask,
+        "options": [option.text for option in step.options],
+        "invite": invitation(),
+        "is_preparing": step.trains and workspace_of(session.visitor).is_preparing,
+        "tab": step.settings.get("view", ""),
+        "point": step.point,
+        "blurs_the_rest": step.blurs_the_rest,
+    }
+
+
+def _verdict(asked: Step, guess: int) -> Description | None:
+    if not asked.options:
+        return None
+    right = next(option for option in asked.options if option.is_right)
+    given = asked.options[guess - 1] if 0 < guess <= len(asked.options) else None
+    return {"answer": right.text, "was_right": given and given.is_right}
+
+
+def _parts(lesson: Lesson, told: list[str | Term | Filled]) -> list[str | Description]:
+    def describe(part: Term | Filled) -> Description:
+        if isinstance(part, Term):
+            return part._asdict() | {"meaning": lesson.terms[part.term]}
+        return {"text": part.text, "cell": part.cell and str(part.cell)}
+
+    return [part if isinstance(part, str) else describe(part) for part in told]

@@ -1,0 +1,139 @@
+"""A lesson's step in the app's own terms: its choices, its page and its forward pass."""
+
+import math
+from collections.abc import Collection
+from dataclasses import fields
+
+from transformer.analysis.breaking import SWITCHES, gradient_sizes
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.prediction import default_position
+from transformer.analysis.address import Cell
+from transformer.checkpoints.registry import Source
+from transformer.errors import InputError, did_you_mean
+from transformer.lessons.lesson import Lesson, Step
+from transformer.lessons.measures import Scene
+from transformer.trace.inputs import Inputs
+from transformer.ui import reading
+from transformer.ui.models import variants
+from transformer.views.choices import Choices
+from transformer.views.choices.pages import LessonChoices
+from transformer.ui.explaining import split_trace
+from transformer.ui.models.cache import MODELS
+from transformer.views.models import LoadedModel
+from transformer.views.pages import PAGES, Page
+from transformer.views.choices.recipe import Recipe
+from transformer.views.choices.settings import Settings
+
+PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.path != "lessons"}
+VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
+# Changing any other choice might make a step's words untrue of what is on the screen.
+CLOSER_LOOKS = {"explain"}
+PICKED_BY_TRAIN_PAGE = {"run", "layer", "head", "head_picked"}
+YES_OR_NO = dict.fromkeys(("yes", "true", "on", "1"), "1") | dict.fromkeys(
+    ("no", "false", "off", "0"), "0"
+)
+
+
+def _spell(owner: type[Settings], name: str, value: str) -> str:
+    """A link's nonsense is ignored, but an author is told."""
+    setting = owner.__dataclass_fields__[name]
+    if isinstance(setting.default, bool):
+        if value.lower() not in YES_OR_NO:
+            raise InputError(f"{name} is yes or no, not “{value[:40]}”.")
+        return YES_OR_NO[value.lower()]
+    if isinstance(setting.default, int | float):
+        (least, most), is_whole = owner.range_of(name), isinstance(setting.default, int)
+        try:
+            number = float(value)
+        except ValueError:
+            number = math.nan
+        if not least <= number <= most or (is_whole and not number.is_integer()):
+            kind = "a whole number" if is_whole else "a number, with a decimal point,"
+            raise InputError(f"{name} is {kind} from {least} to {most}, not “{value[:40]}”.")
+    if "options" in setting.metadata:
+        return _among(name, value, setting.metadata["options"])
+    return value
+
+
+def _among(name: str, value: str, options: list[str]) -> str:
+    for option in options:
+        if option.lower() == value.strip().lower():
+            return option
+    hint = did_you_mean(value, options)
+    raise InputError(f"{name} is one of {', '.join(options)}, not “{value[:40]}”.{hint}")
+
+
+class ThisApp:
+    """What a lesson's file may set up."""
+
+    pages: Collection[str] = PAGE_NAMED.keys()
+    settings: Collection[str] = Choices.__dataclass_fields__.keys() - VISITORS_OWN
+
+    def spell(self, setting: str, value: str) -> str:
+        parts = [part for part in value.split(",") if part.strip()]
+        if setting == "model":
+            return _among(setting, value, list(MODELS.offers))
+        if setting == "off":
+            return ",".join(_among(setting, part, list(SWITCHES)) for part in parts)
+        if setting in ("recipe", "draft"):
+            return ",".join(map(self.spell_design, parts))
+        if setting == "explain" and value:
+            value = value.replace(" ", "")
+            Cell.parse(split_trace(value)[1])
+        return _spell(Choices, setting, value)
+
+    def spell_design(self, part: str) -> str:
+        name, _, value = part.partition(":")
+        name = _among("A recipe's part", name, list(Recipe.__dataclass_fields__))
+        return f"{name}:{_spell(Recipe, name, value.strip())}"
+
+
+def choices_for(step: Step) -> Choices:
+    choices = Choices()
+    choices.update({"draft": step.settings.get("recipe", "")} | step.settings)
+    return choices
+
+
+def is_as_set_up(step: Step, choices: Choices) -> bool:
+    wanted = choices_for(step)
+    names = set(ThisApp.settings) - CLOSER_LOOKS
+    names -= PICKED_BY_TRAIN_PAGE if step.page == "train" else set()
+    return all(getattr(choices, name) == getattr(wanted, name) for name in names)
+
+
+def missing_models(lesson: Lesson) -> list[Source]:
+    return [MODELS.offers[name] for name in lesson.models if not MODELS.is_ready(name)]
+
+
+def scene_of(choices: Choices, page: Page) -> Scene:
+    """The pass that this page shows for these choices, from the same cache."""
+    choices = reading.as_read_by(page, choices)
+    loaded = variants.chosen(choices)
+    inputs, written = reading.inputs_for(page, loaded, choices, [])
+    return scene_on(loaded, inputs, choices, written)
+
+
+def scene_on(loaded: LoadedModel, inputs: Inputs, choices: Choices, written: list[int]) -> Scene:
+    trace = MODELS.run(loaded, inputs).trace
+    config = trace.config
+    part = choices.part if config.has_cross_attention else config.last_stack
+    stack = "encoder" if part == "encoder" else "decoder"
+    token = min(choices.token, len(trace.ids_of(stack)) - 1)
+    return Scene(
+        Numbers(trace),
+        choices.text,
+        part,
+        min(choices.layer, config.stacks[stack] - 1),
+        min(choices.head, config.n_heads - 1),
+        default_position(trace, stack) if token < 0 else token,
+        choices.sampling,
+        written,
+        rerun=lambda other: MODELS.run(loaded, other).trace,
+        gradients=lambda: trace.remember(
+            "gradients", lambda: MODELS.work(loaded, lambda on: gradient_sizes(trace.using(on)))
+        ),
+    )
+
+
+def staged(step: Step) -> Scene:
+    return scene_of(choices_for(step), PAGE_NAMED[step.page])

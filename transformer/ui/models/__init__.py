@@ -1,0 +1,1 @@
+"""The model cache, downloads, built and altered models, and the picker."""

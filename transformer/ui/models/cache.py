@@ -1,0 +1,229 @@
+"""What all visitors share: the models on offer, their downloads, and recent forward passes."""
+
+import contextlib
+import itertools
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import torch
+
+from transformer.analysis.heads import probe_inputs, probe_scores
+from transformer.analysis.sizing import trace_bytes, weight_bytes
+from transformer.api import Model
+from transformer.checkpoints.memory import machine_memory
+from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.saved import SavedModel
+from transformer.checkpoints.sources import (
+    check_folder,
+    config_of,
+    is_on_disk,
+    open_checkpoint,
+    resolve,
+)
+from transformer.errors import InputError
+from transformer.generation.writer import Writer
+from transformer.model.transformer import Transformer
+from transformer.recent import Recent
+from transformer.trace.inputs import Inputs
+from transformer.trace.recording import LONG_TEXT, record
+from transformer.trace.reuse import closest, record_from
+from transformer.trace.trace import Trace, bytes_in
+from transformer.training.history import read_history
+from transformer.ui.work import allocator
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.models.downloads import Download
+from transformer.ui.work.limits import limits
+from transformer.views.models import LoadedModel
+from transformer.ui.work.scheduler import SCHEDULER
+
+Result = TypeVar("Result")
+
+BUNDLED = "tiny"
+TRUST_SECONDS = 10
+BUILT, TRAINED = "built", "trained"
+
+
+@dataclass(frozen=True)
+class Pass:
+    trace: Trace
+    seconds: float
+    number: int  # counts the passes that this server has run
+    model_key: Hashable
+    reused: int  # how many first tokens were taken from an earlier pass
+
+
+class ModelCache:
+    def __init__(self) -> None:
+        self.offers = SHORT_NAMES | {
+            BUILT: Source(BUILT, "Custom", "untrained, from the Build page"),
+            TRAINED: Source(TRAINED, "Trained", "from the Train page", trained_here=True),
+        }
+        self.preferred = "gpt2"
+        self.downloads: dict[str, Download] = {}
+        self._models = Recent[LoadedModel](
+            machine_memory() / 6, 64, lambda it: self._own_bytes(it.model)
+        )
+        # Kept apart, so that visitors' own models cannot push out the one that the class uses.
+        self._variants = Recent[LoadedModel](
+            limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
+        )
+        self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
+        self._results = Recent[Any](2e8, 64, bytes_in)
+        self.writers = Recent[Writer](4e8, 256, bytes_in)  # one for each visit to Generate
+        self._trusted_until: dict[str, float] = {}
+        self._pass_numbers = itertools.count(1)
+
+    def configure(self, model: str | None, device: str | None) -> None:
+        ACCELERATOR.requested = device
+        self._variants.most_bytes = limits().variants_bytes
+        if model is not None:
+            self.preferred = self.offer(model).name
+
+    def prepare(self) -> None:
+        """Get the preferred model ready in the background, so that nothing waits for it."""
+
+        def load_quietly() -> None:
+            with contextlib.suppress(InputError):  # the first visitor is told
+                self.load(self.preferred)
+
+        if is_on_disk(self.offers[self.preferred]):
+            threading.Thread(target=load_quietly, daemon=True).start()
+        else:
+            self.download(self.preferred)
+
+    def offer(self, typed: str) -> Source:
+        """Put a Hugging Face id or a folder in the picker. A folder goes by its last name only."""
+        source = resolve(typed)
+        if (folder := source.folder) is not None:
+            check_folder(folder)
+            for known in self.offers.values():
+                if known.folder == source.folder:
+                    return known
+            names = (f"{source.name}-{n}" if n > 1 else source.name for n in itertools.count(1))
+            name = next(name for name in names if name not in self.offers)
+            source = replace(source, name=name, title=name)
+            if source.trained_here:
+                source = _with_examples(source, SavedModel(folder))
+        return self.offers.setdefault(source.name, source)
+
+    def download(self, name: str) -> None:
+        if self.offers[name].repository and not self.is_downloading(name):
+            self.downloads[name] = Download(self.offers[name], then=lambda: self.load(name))
+
+    def is_downloading(self, name: str) -> bool:
+        return name in self.downloads and self.downloads[name].running
+
+    def is_ready(self, name: str) -> bool:
+        if name not in self.offers or self.is_downloading(name):
+            return False
+        if name in self._models or time.monotonic() < self._trusted_until.get(name, 0):
+            return True
+        if on_disk := is_on_disk(self.offers[name]):  # the picker asks at every key press
+            self._trusted_until[name] = time.monotonic() + TRUST_SECONDS
+        return on_disk
+
+    def chosen_device(self) -> torch.device:
+        return ACCELERATOR.device
+
+    def load(self, name: str) -> LoadedModel:
+        source = self.offers[name]
+
+        def open_where_there_is_room() -> Model:
+            with contextlib.suppress(InputError):  # opening it says better what is wrong
+                self._make_room(self._models, weight_bytes(config_of(source)))
+            return Model(*open_checkpoint(source))
+
+        return self._keep(self._models, source, name, open_where_there_is_room)
+
+    def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> LoadedModel:
+        """A model made from a visitor's choices."""
+        with SCHEDULER.giving_way():
+            return self._keep(self._variants, source, key, make)
+
+    def _keep(
+        self, cache: Recent[LoadedModel], source: Source, key: Hashable, make: Callable[[], Model]
+    ) -> LoadedModel:
+        if known := cache.get(key):
+            return known
+
+        def open_and_measure() -> LoadedModel:
+            model = make()
+            self._make_room(cache, self._own_bytes(model))
+            probe = self._record(model, probe_inputs(model.config, model.tokenizer))
+            habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
+            return LoadedModel(source, model, habits, key)
+
+        return self._once(cache, key, open_and_measure)
+
+    def _make_room(self, cache: Recent[LoadedModel], size: int) -> None:
+        """Drop the models used longest ago, until one of this size fits."""
+        count = len(cache.values())
+        cache.make_room(size)
+        if len(cache.values()) < count:
+            # Whatever came from a dropped model would keep its weights alive.
+            self._passes.clear()
+            self._results.clear()
+            self.writers.clear()
+            if cache is self._models:
+                self._variants.clear()
+            allocator.return_free_memory()
+
+    def _own_bytes(self, model: Model) -> int:
+        """A broken model shares most of its weights with the whole one."""
+        others = (
+            other.model.network for other in self._models.values() if other.model is not model
+        )
+        shared = {weight.data_ptr() for network in others for weight in network.parameters()}
+        weights = model.network.parameters()
+        return sum(weight.nbytes for weight in weights if weight.data_ptr() not in shared)
+
+    def run(self, loaded: LoadedModel, inputs: Inputs) -> Pass:
+        def timed() -> Pass:
+            start, model = time.perf_counter(), loaded.model
+            alike = (run.trace for run in self._passes.values() if run.model_key == loaded.key)
+            earlier, shared = closest(alike, inputs)
+            # Room is made first, or the old traces and the new would be in memory together.
+            self._passes.make_room(trace_bytes(model.config, len(inputs.ids)))
+            if len(inputs.ids) > LONG_TEXT:
+                allocator.return_free_memory()
+            if earlier:
+                trace = self.work(loaded, lambda on: record_from(earlier, shared, on, inputs))
+            else:
+                trace = self._record(model, inputs)
+            seconds = time.perf_counter() - start
+            return Pass(trace, seconds, next(self._pass_numbers), loaded.key, shared)
+
+        return self._once(self._passes, (loaded.key, inputs), timed)
+
+    def work(self, loaded: LoadedModel, work: Callable[[Transformer], Result]) -> Result:
+        """Any other use of the model, in its turn. The work is handed the network to use."""
+        return ACCELERATOR.run(loaded.model.network, work)
+
+    def remembered(
+        self, loaded: LoadedModel, key: Hashable, work: Callable[[Transformer], Result]
+    ) -> Result:
+        return self._once(self._results, (loaded.key, key), lambda: self.work(loaded, work))
+
+    def _record(self, model: Model, inputs: Inputs) -> Trace:
+        return ACCELERATOR.run(model.network, lambda on: record(on, model.tokenizer, inputs, {}))
+
+    def _once(self, cache: Recent[Result], key: Hashable, make: Callable[[], Result]) -> Result:
+        if (known := cache.get(key)) is not None:
+            return known
+
+        def in_turn() -> Result:
+            known = cache.get(key)  # whoever had the turn before may have just made it
+            return cache.put(key, make()) if known is None else known
+
+        return SCHEDULER.run(in_turn)
+
+
+def _with_examples(source: Source, model: SavedModel) -> Source:
+    examples = read_history(model.index.get("history")).examples
+    return replace(source, examples=tuple(example.prompt for example in examples))
+
+
+MODELS = ModelCache()

@@ -1,0 +1,211 @@
+"""Which model a visitor sees, and what they are told while another one is on its way."""
+
+import streamlit as st
+
+from transformer.analysis.breaking import SWITCHES
+from transformer.analysis.address import Cell
+from transformer.checkpoints.hub import OfflineError, cached_folder
+from transformer.checkpoints.memory import size_in_words
+from transformer.checkpoints.registry import Source
+from transformer.checkpoints.sources import describe_folder, load_notes
+from transformer.errors import InputError
+from transformer.ui.models import variants
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.bridge import Description, draw
+from transformer.ui.models.altered import broken_notices
+from transformer.ui.models.altered import restore_button
+from transformer.views.components.controls import act
+from transformer.views.components.controls import button
+from transformer.views.components.controls import choose
+from transformer.views.components.controls import notice
+from transformer.ui.models.cache import MODELS
+from transformer.views.models import BUNDLED
+from transformer.views.models import TRAINED
+from transformer.ui.work.limits import is_own_computer
+from transformer.ui.work.limits import limits
+from transformer.views.models import LoadedModel
+from transformer.ui.state.session import Session
+from transformer.ui.models.trained import hold_to_its_run
+from transformer.ui.models.trained import picker_offers
+from transformer.ui.models.trained import trained_notices
+
+POLL_SECONDS = 0.4
+
+
+def _answer_clicks(session: Session) -> None:
+    """Only a click, never an address, starts a download."""
+    for action, value in session.take("want_model", "add_model", "repair_model", "dismiss"):
+        name, session.problem = str(value), ""
+        if action == "dismiss":
+            session.dismissed.add(name)
+            session.awaited = "" if name == session.awaited else session.awaited
+            continue
+        if action == "add_model" and is_own_computer():
+            try:
+                name = MODELS.offer(name).name
+            except InputError as error:
+                session.problem = str(error)
+        if name in MODELS.offers:
+            session.awaited, session.switch_when_ready = name, True
+            is_missing = action == "repair_model" or not MODELS.is_ready(name)
+            if is_missing and not limits().is_classroom:
+                MODELS.download(name)
+
+
+def settle(session: Session) -> None:
+    """Make `choices.model` a model that is ready now."""
+    choices = session.choices
+    _answer_clicks(session)
+    if not MODELS.is_ready(choices.model):
+        if choices.model and choices.model not in MODELS.offers:
+            session.problem = f"“{choices.model[:60]}” is not among the models on offer here."
+        session.awaited = choices.model if choices.model in MODELS.offers else MODELS.preferred
+        choices.model = (
+            MODELS.preferred if MODELS.is_ready(MODELS.preferred) else BUNDLED
+        )
+    elif (
+        not session.awaited
+        and MODELS.is_downloading(MODELS.preferred)
+        and MODELS.preferred not in session.dismissed
+    ):
+        # They named their model in the link, so the download ends in an offer, not a switch.
+        session.awaited, session.exploring = MODELS.preferred, True
+
+    if MODELS.is_ready(session.awaited) and not _failure(session.awaited):
+        if session.switch_when_ready:
+            session.choose({"model": session.awaited})
+        elif not session.exploring:
+            choices.model = session.awaited
+    if session.awaited == choices.model:
+        session.awaited, session.switch_when_ready = "", False
+    hold_to_its_run(choices)
+
+
+def _failure(name: str) -> InputError | None:
+    return MODELS.downloads[name].error if name in MODELS.downloads else None
+
+
+def load(session: Session) -> LoadedModel:
+    try:
+        return variants.chosen(session.choices)
+    except InputError as error:
+        source = MODELS.offers[session.choices.model]
+        if source.repository or source.folder:  # files can be repaired
+            session.awaited = session.choices.model
+        session.choices.model = "random" if source.name == BUNDLED else BUNDLED
+        what = "The trained model" if source.name == TRAINED else source.title
+        instead = MODELS.offers[session.choices.model].title
+        session.problem = f"{what} cannot be opened, so this is {instead}. {error}"
+        session.exploring = True
+        return MODELS.load(session.choices.model)
+
+
+def picker(session: Session) -> Description:
+    def describe(source: Source) -> Description:
+        kind, size = source.kind, source.download_bytes
+        if not kind and (folder := source.folder or cached_folder(source)):
+            kind, size = describe_folder(folder)
+        ready, downloading = MODELS.is_ready(source.name), MODELS.is_downloading(source.name)
+        where = "on disk" if ready else "download"
+        if source.is_seeded or source.name == BUNDLED:
+            where = "built in"
+        return {
+            "name": source.name,
+            "title": source.title,
+            "kind": kind,
+            "size": size_in_words(size) if size else "",
+            "status": "downloading" if downloading else where,
+            "event": act("want_model", source.name),
+        }
+
+    offers = [
+        describe(source)
+        for source in list(MODELS.offers.values())
+        # A refused id does not stay in the list, and a class sees only what it can use.
+        if source.name != TRAINED and (source.kind or not _failure(source.name))
+        if not limits().is_classroom or MODELS.is_ready(source.name)
+    ] + picker_offers(session.choices)
+    return {"offers": offers, "current": session.choices.model, "may_add": is_own_computer()}
+
+
+def _awaited_notice(session: Session) -> Description:
+    source, showing = MODELS.offers[session.awaited], MODELS.offers[session.choices.model].title
+    dismiss = button("Dismiss", act("dismiss", source.name))
+    retry = button("Try again", act("repair_model", source.name), primary=True)
+    if MODELS.is_downloading(source.name):
+        download = MODELS.downloads[source.name]
+        sizes = f": {size_in_words(download.done)} of {size_in_words(download.total)}"
+        text = (
+            f"Downloading {source.title}{sizes if download.total else ''}. Until then, this is "
+            f"{showing}."
+        )
+        return notice(text, progress=download.done / max(download.total, 1))
+    if error := _failure(source.name):
+        is_offline = isinstance(error, OfflineError)
+        text = f"{error} Everything that needs no download works." if is_offline else str(error)
+        return notice(text, retry, dismiss, tone="info" if is_offline else "problem")
+    if session.problem:
+        return notice(session.problem, retry, dismiss, tone="problem")
+    if MODELS.is_ready(source.name):
+        switch = button(f"Switch to {source.title}", choose(model=source.name), primary=True)
+        return notice(f"{source.title} is ready.", switch, dismiss)
+    text = f"{source.title} is not on this computer yet, so this is {showing}."
+    return notice(text, offer_button(source), dismiss)
+
+
+def offer_button(source: Source) -> Description:
+    label = f"Switch to {source.title}"
+    if not MODELS.is_ready(source.name):
+        if limits().is_classroom:
+            return button(f"Ask your teacher for {source.title}", choose(), disabled=True)
+        size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
+        label = f"Download {source.title}{size}"
+    return button(label, act("want_model", source.name), primary=True)
+
+
+def show_notices(
+    session: Session, loaded: LoadedModel | None, notes: list[str], overflow: Cell | None
+) -> None:
+    standing = [notice(note, tone="problem") for note in notes]
+    standing += broken_notices(loaded, overflow) if loaded else []
+    if loaded and loaded.source.name == TRAINED:
+        standing += trained_notices(session.choices)
+    left_out = load_notes(loaded.source) if loaded else ()
+    for advice in (*left_out, ACCELERATOR.why_cpu(loaded.model.network if loaded else None)):
+        if advice and advice not in session.dismissed:
+            standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
+    was_downloading = MODELS.is_downloading(session.awaited)
+
+    def show() -> None:
+        if was_downloading and not MODELS.is_downloading(session.awaited):
+            st.rerun()
+        notices = [_awaited_notice(session)] if session.awaited else []
+        if session.problem and not any(shown["text"] == session.problem for shown in notices):
+            notices.append(
+                notice(session.problem, button("Dismiss", act("dismiss", "")), tone="problem")
+            )
+        draw("notices", key="notices", notices=notices + standing)
+
+    (st.fragment(show, run_every=POLL_SECONDS) if was_downloading else show)()
+
+
+def does_not_apply(title: str, why: str, *fitting: str) -> None:
+    """In place of a page that makes no sense for this model: why, and a model that fits."""
+    buttons = [offer_button(MODELS.offers[name]) for name in fitting]
+    draw("message", title=title, text=why, buttons=buttons)
+
+
+class MissingPart(Exception):
+    """Ends a page early. `st.stop` would end the rest of the shell with it."""
+
+
+def require_part(loaded: LoadedModel, switch: str) -> None:
+    if SWITCHES[switch].applies(loaded.model.config):
+        return
+    title = f"No {SWITCHES[switch].title}"
+    if switch in loaded.off:
+        text = "You took this away, so there is nothing to show here. Click to restore it."
+        draw("message", title=title, text=text, buttons=[restore_button(loaded, switch)])
+    else:
+        does_not_apply(title, SWITCHES[switch].why_not, BUNDLED)
+    raise MissingPart

@@ -1,0 +1,125 @@
+"""Which requests are answered, and which come from the computer's owner. See docs/hosting.md."""
+
+import logging
+from collections.abc import Mapping
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+from transformer.ui.server.addresses import is_loopback
+from transformer.ui.work.limits import FROM_OWNER
+from transformer.ui.work.limits import limits
+
+PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")  # how their names begin
+
+
+def _name_and_port(host: str) -> tuple[str, int | None]:
+    try:
+        parts = urlsplit(f"//{host}")
+        is_plain = parts.netloc == host and "@" not in host
+        return (parts.hostname or "", parts.port) if is_plain else ("", None)
+    except ValueError:
+        return "", None
+
+
+def _is_proxied(headers: Mapping[str, str]) -> bool:
+    return any(name.lower().startswith(PROXY_HEADERS) for name in headers)
+
+
+def _is_same_origin(headers: Mapping[str, str]) -> bool:
+    """Browsers send Origin whenever a page could read the answer, or changes something."""
+    origin, host = headers.get("origin"), headers.get("host", "").lower()
+    return origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
+
+
+def _is_direct(headers: Mapping[str, str], peer: str | None) -> bool:
+    """Straight from a browser here. Another port in Host shows a proxy that says nothing."""
+    name, port = _name_and_port(headers.get("host", ""))
+    is_our_port = st.get_option("server.port") in ((port,) if port else (80, 443))
+    is_local = is_loopback(peer) and is_loopback(name) and is_our_port
+    return is_local and _is_same_origin(headers) and not _is_proxied(headers)
+
+
+def _is_private_server() -> bool:
+    return is_loopback(st.get_option("server.address")) and not limits().is_classroom
+
+
+def page_is_on_this_computer() -> bool:
+    return _is_direct(st.context.headers, st.context.ip_address or "localhost")
+
+
+def note_who_runs_the_page() -> None:
+    """A page runs in a thread of its own, which knows nothing of the request's context."""
+    FROM_OWNER.set(_is_private_server() and page_is_on_this_computer())
+
+
+def _is_public_name(host: str) -> bool:
+    name, _ = _name_and_port(host)
+    return name == st.get_option("browser.serverAddress") and not is_loopback(name)
+
+
+def _is_expected_host(headers: Headers) -> bool:
+    """Any website can point its own name at 127.0.0.1, which is called DNS rebinding."""
+    host = headers.get("host", "")
+    is_listed = bool(st.get_option("server.allowedHosts")) and is_host_allowed(host)
+    is_ours = is_loopback(_name_and_port(host)[0]) or is_listed or _is_public_name(host)
+    return is_ours or _is_proxied(headers) or not _is_private_server()
+
+
+def _is_expected_origin(headers: Headers) -> bool:
+    return (
+        _is_same_origin(headers)
+        or _is_public_name(headers["origin"].partition("://")[2])
+        or headers["origin"] in st.get_option("server.corsAllowedOrigins")
+        or not st.get_option("server.enableCORS")
+    )
+
+
+def refusal(headers: Headers) -> str | None:
+    host, origin = headers.get("host", "")[:100], headers.get("origin", "")[:100]
+    if not _is_expected_host(headers):
+        return (
+            f"Glassformer does not answer to the name {host!r}. To serve other people, start it "
+            "with --classroom, or list the name in Streamlit's server.allowedHosts."
+        )
+    if not _is_expected_origin(headers):
+        return (
+            f"Glassformer at {host!r} does not answer pages from {origin!r}. A proxy must pass on "
+            "the browser's Host header, port included, or send it as X-Forwarded-Host."
+        )
+    return None
+
+
+@lru_cache(maxsize=64)
+def _log_once(reason: str) -> None:
+    logging.getLogger(__name__).warning(reason)  # a browser does not show why a websocket failed
+
+
+class CheckAccess:
+    """Middleware, for every route and the websocket."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        if asked_for := Headers(scope=scope).get("x-forwarded-host"):
+            MutableHeaders(scope=scope)["host"] = asked_for.split(",")[0].strip()
+        headers = Headers(scope=scope)
+        if reason := refusal(headers):
+            _log_once(reason)
+            refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
+            return await refuse(scope, receive, send)
+        peer, _ = scope.get("client") or (None, None)
+        token = FROM_OWNER.set(_is_private_server() and _is_direct(headers, peer))
+        try:
+            await self.app(scope, receive, send)
+        finally:
+            FROM_OWNER.reset(token)

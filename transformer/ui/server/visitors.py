@@ -1,0 +1,76 @@
+"""A visitor is a random cookie: it survives a reload, and never enters a shared link."""
+
+import re
+import secrets
+from collections.abc import Mapping
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from transformer.ui.server.addresses import base_path
+
+COOKIE = "glassformer_visitor"
+YEAR_SECONDS = 365 * 24 * 3600
+VISITOR = "[0-9a-f]{32}"
+IN_ADDRESS = "glassformer-visitor"
+
+
+def visitor_in(cookies: Mapping[str, str]) -> str | None:
+    cookie = cookies.get(COOKIE)
+    return cookie if isinstance(cookie, str) and re.fullmatch(VISITOR, cookie) else None
+
+
+def current_visitor() -> str:
+    """With no cookie, as in many an iframe, a visitor lasts until the page is reloaded."""
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = visitor_in(st.context.cookies) or secrets.token_hex(16)
+    return str(st.session_state["visitor"])
+
+
+def own_address(route: str) -> str:
+    """For an upload or a download. It names the visitor where no cookie will."""
+    visitor = current_visitor()
+    return route if visitor_in(st.context.cookies) == visitor else f"{IN_ADDRESS}/{visitor}/{route}"
+
+
+def _new_cookie(request: Headers) -> str:
+    # Inside another site's page, a browser keeps only a cookie that is Partitioned, and so Secure.
+    # It sends Sec-Fetch headers only where it would accept a Secure cookie.
+    is_framed = request.get("sec-fetch-dest") in ("iframe", "frame", "embed", "object")
+    is_partitioned = is_framed and request.get("sec-fetch-site") == "cross-site"
+    reach = "SameSite=None; Secure; Partitioned" if is_partitioned else "SameSite=Lax"
+    terms = f"Path={base_path() or '/'}; Max-Age={YEAR_SECONDS}; HttpOnly; {reach}"
+    return f"{COOKIE}={secrets.token_hex(16)}; {terms}"
+
+
+class IdentifyVisitor:
+    """Middleware: a page that is asked for without the cookie comes back with one.
+
+    An address from `own_address` reaches its route as if it had come with the cookie.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        if named := re.fullmatch(f"(.*)/{IN_ADDRESS}/({VISITOR})(/.*)", scope["path"]):
+            scope = {**scope, "path": named[1] + named[3]}
+            MutableHeaders(scope=scope)["cookie"] = f"{COOKIE}={named[2]}"
+        request = HTTPConnection(scope)
+        if visitor_in(request.cookies):
+            return await self.app(scope, receive, send)
+
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                # "Not modified" has no type, and a browser can lose its cookies but keep the page.
+                kind = headers.get("content-type") or request.headers.get("accept", "")
+                if kind.startswith("text/html"):
+                    headers.append("set-cookie", _new_cookie(request.headers))
+            await send(message)
+
+        await self.app(scope, receive, send_with_cookie)

@@ -1,0 +1,1 @@
+"""A visitor's session, and what each page keeps in it between runs."""

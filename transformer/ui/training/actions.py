@@ -1,0 +1,41 @@
+"""What the Train page's buttons do."""
+
+from transformer.errors import InputError
+from transformer.ui.state.session import Session
+from transformer.ui.training.workspace import Workspace
+from transformer.ui.work.scheduler import SCHEDULER
+from transformer.ui.training.form import Form
+
+ACTIONS = (
+    *("start_run", "pause_run", "resume_run", "stop_run"),
+    *("delete_run", "confirm_delete", "cancel_delete", "dismiss_run_problem"),
+)
+
+
+def answer(session: Session, workspace: Workspace) -> None:
+    for action, value in session.take(*ACTIONS):
+        workspace.problem = ""
+        try:
+            _answer(session, workspace, action, str(value))
+        except InputError as error:
+            workspace.problem = str(error)
+    if session.choices.view != "saved":
+        session.kept.pop("deleting", None)
+
+
+def _answer(session: Session, workspace: Workspace, action: str, name: str) -> None:
+    choices, asked_about = session.choices, session.kept.pop("deleting", None)
+    if action == "start_run":
+        workspace.start(Form(choices, workspace).makers())
+        choices.update({"view": "watch", "run": "", "snapshot": -1, "head_picked": False})
+    elif action == "pause_run":
+        SCHEDULER.run(workspace.require(name).pause)
+    elif action == "stop_run":
+        SCHEDULER.run(workspace.require(name).stop)
+    elif action == "resume_run":
+        workspace.resume(name)
+        choices.snapshot = -1
+    elif action == "delete_run":
+        session.kept["deleting"] = name
+    elif action == "confirm_delete" and name == asked_about:
+        workspace.delete(name)

@@ -1,0 +1,116 @@
+"""The charts of a run: its loss, its accuracy and its learning rate."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from transformer.training.history import Check
+from transformer.training.plan import Plan
+from transformer.training.schedules import SCHEDULES, learning_rate
+from transformer.views.components import charts
+from transformer.views.components.charts import ACCENT
+from transformer.views.components.charts import QUIET
+from transformer.views.components.charts import series
+from transformer.ui.training.experiment import Experiment
+
+MOST_POINTS = 150
+OTHERS = (charts.POSITIVE, charts.NEGATIVE, charts.QUERY, charts.KEY, "#2fae80", "#878da8")
+NO_LEGEND: dict[str, Any] = {"showlegend": False, "margin": {"l": 16, "r": 16, "t": 40, "b": 8}}
+
+
+def colours(watched: Experiment, rivals: Sequence[Experiment]) -> dict[str, str]:
+    others = {each.name: OTHERS[at % len(OTHERS)] for at, each in enumerate(rivals)}
+    return others | {watched.name: ACCENT}
+
+
+def _marker(step: int) -> dict[str, Any]:
+    line = {"color": QUIET, "width": 1.5}
+    return {"type": "line", "x0": step, "x1": step, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def _training_loss(losses: list[float]) -> charts.Series:
+    """Each point is the mean of a few steps, as one batch is noisy."""
+    width = max(1, math.ceil(len(losses) / MOST_POINTS))
+    starts = range(0, len(losses), width)
+    steps = [min(start + width, len(losses)) for start in starts]
+    means = [fmean(losses[start : start + width]) for start in starts]
+    return series("training", steps, means, ACCENT, opacity=0.4)
+
+
+def show_loss(watched: Experiment, rivals: Sequence[Experiment], step: int, height: int) -> None:
+    history, colour = watched.history, colours(watched, rivals)
+    last = max(each.history.plan.steps for each in (watched, *rivals))
+    data = [_training_loss(history.losses[:])]
+    for each in (watched, *rivals):
+        checks = each.history.checks[:]
+        name = "validation" if each is watched else charts.escaped(each.name)
+        steps, losses = [check.step for check in checks], [check.loss for check in checks]
+        data.append(series(name, steps, losses, colour[each.name], mode="lines+markers"))
+    size = watched.run.config.vocab_size
+    levels = {f"blind guessing: ln {size:,} = {math.log(size):.3f}": math.log(size)}
+    if history.floor is not None:
+        levels[f"floor: {history.floor:.3f}"] = history.floor
+    dashed = {"color": QUIET, "width": 1.5, "dash": "dash"}
+    lines = [
+        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": at, "y1": at, "line": dashed}
+        for at in levels.values()
+    ]
+    labels = [
+        {"text": text, "xref": "paper", "x": x, "y": at, "yanchor": anchor, "showarrow": False}
+        for (text, at), x, anchor in zip(levels.items(), (1, 0.02), ("bottom", "top"), strict=False)
+    ]
+    heights = [*levels.values(), *(y for each in data for y in each["y"])]
+    low, high = min(heights), max(heights)
+    margin = 0.13 * (high - low) or 0.5
+    charts.chart(
+        "loss",
+        "Loss: how surprised it is by the right token",
+        data,
+        {"title": "Step", "range": [0, last * 1.01]},
+        {"title": "Loss (nats)", "range": [low - margin, high + margin], "zeroline": False},
+        height,
+        shapes=[*lines, _marker(step)],
+        annotations=labels,
+        showlegend=True,
+    )
+
+
+def show_accuracy(check: Check, height: int) -> None:
+    shares = {at + 1: share for at, share in enumerate(check.by_position) if share is not None}
+    bars = {
+        "type": "bar",
+        "name": "right",
+        "x": list(shares),
+        "y": list(shares.values()),
+        "marker": {"color": ACCENT},
+        "hovertemplate": "token %{x}: %{y:.2%} right<extra></extra>",
+    }
+    x = {"title": "Position of the token to predict", "dtick": 1 if len(shares) <= 16 else None}
+    y = {"title": "Right", "range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5}
+    charts.chart("accuracy", "Held-out accuracy by position", [bars], x, y, height, **NO_LEGEND)
+
+
+def _rates(plan: Plan, schedule: str, name: str, colour: str) -> charts.Series:
+    steps = sorted({*range(1, plan.steps, -(-plan.steps // MOST_POINTS)), plan.warmup, plan.steps})
+    rates = [learning_rate(schedule, step, plan.steps, plan.warmup, plan.rate) for step in steps]
+    return series(name, steps, rates, colour)
+
+
+def show_rate(plan: Plan, step: int, height: int) -> None:
+    data = [_rates(plan, plan.schedule, "learning rate", ACCENT)]
+    y = {"title": "Rate", "rangemode": "tozero", "tickformat": "~g"}
+    charts.chart(
+        "rate", "Learning rate", data, "Step", y, height, shapes=[_marker(step)], **NO_LEGEND
+    )
+
+
+def show_schedules(plan: Plan, height: int) -> None:
+    data = [
+        _rates(plan, schedule, title, ACCENT if schedule == plan.schedule else QUIET)
+        for schedule, title in SCHEDULES.items()
+    ]
+    for each, dash in zip(data, ("solid", "dash", "dot"), strict=True):
+        each["line"]["dash"] = dash
+    y = {"title": "Learning rate", "rangemode": "tozero", "tickformat": "~g"}
+    charts.chart("schedules", "How large each step is", data, "Step", y, height)

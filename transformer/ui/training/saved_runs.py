@@ -1,0 +1,73 @@
+"""The runs that can be opened again: those in memory, and those in the data folder."""
+
+from collections.abc import Iterator
+
+from transformer.training.history import History
+from transformer.views.components import tables
+from transformer.ui.bridge import Description, draw
+from transformer.views.components.controls import act
+from transformer.views.components.controls import button
+from transformer.ui.state.session import Session
+from transformer.ui.training import storage
+from transformer.ui.training.workspace import Workspace
+from transformer.ui.training.experiment import RESUMABLE
+from transformer.ui.training.experiment import saved_state
+from transformer.ui.training.set_up import show_upload
+from transformer.ui.training.watch import watch_event
+
+HEADERS = ["Run", "State", "Data", "Steps", "Validation loss", "Saved", "", "", ""]
+
+
+def where_they_are() -> str:
+    if folder := storage.folder_for(""):
+        return f"Runs are saved as they go, in {folder}. transformer.load opens any folder there."
+    return "Runs last until this server stops. Download one to keep it, and upload it to go on."
+
+
+def _row(name: str, state: str, history: History, when: str, can_resume: bool) -> Description:
+    resume = watch_event(name) | act("resume_run", name)
+    return tables.row(
+        name,
+        state.capitalize(),
+        history.data_name or history.plan.task,
+        f"{history.step:,} of {history.plan.steps:,}",
+        tables.figure((history.result or history.checks[-1]).loss),
+        when,
+        tables.action("Open", watch_event(name), f"open {name}"),
+        tables.action("Resume", resume, f"resume {name}") if can_resume else "",
+        _delete(name),
+    )
+
+
+def _delete(name: str) -> Description:
+    return tables.action("Delete", act("delete_run", name), f"delete {name}")
+
+
+def _rows(workspace: Workspace) -> Iterator[Description]:
+    held, on_disk = workspace.up_to_date(), storage.saved_runs()
+    # Runs that are training come first and hold still, though they are saved again and again.
+    unsaved = [name for name, each in reversed(held.items()) if not each.is_safe_on_disk]
+    for name in dict.fromkeys([*unsaved, *on_disk]):
+        if each := held.get(name):
+            when = storage.in_words(each.saved_at) if each.saved_at else "in memory"
+            yield _row(name, each.state, each.history, when, each.can_resume)
+            continue
+        when, history = storage.summary(*on_disk[name])
+        if isinstance(history, str):
+            yield tables.row(
+                name, "Damaged", history, "", "", when, "", "", _delete(name), faded=True
+            )
+        else:
+            state = saved_state(history, on_disk[name][0])
+            yield _row(name, state, history, when, state in RESUMABLE)
+
+
+def show(session: Session, workspace: Workspace, height: int) -> None:
+    if name := session.kept.get("deleting"):
+        text = "Its weights, its curves and what it needs to resume will be gone for good."
+        keep = button("Keep it", act("cancel_delete"), primary=True)
+        delete = button("Delete for good", act("confirm_delete", name))
+        return draw("message", title=f"Delete {name}?", text=text, buttons=[keep, delete])
+    rows = list(_rows(workspace))
+    show_upload("model", "Upload a downloaded run")
+    tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)

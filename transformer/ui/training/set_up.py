@@ -1,0 +1,136 @@
+"""Choosing a task, its data and its settings."""
+
+from dataclasses import asdict
+from functools import cache
+from typing import NamedTuple
+
+import torch
+
+from transformer.training.material import SHAKESPEARE_BYTES
+from transformer.training.plan import SIZES, TOKENS
+from transformer.training.puzzles import Addition, Mirror
+from transformer.training.schedules import SCHEDULES
+from transformer.training.task import UNSCORED
+from transformer.views.components import controls
+from transformer.views.components import tables
+from transformer.ui.bridge import Description, draw
+from transformer.views.choices.train import DROPOUTS
+from transformer.views.choices.train import RATES
+from transformer.views.choices.train import TrainChoices
+from transformer.views.components.controls import act
+from transformer.views.components.controls import button
+from transformer.views.components.controls import choose
+from transformer.ui.models.cache import MODELS
+from transformer.ui.work.limits import limits
+from transformer.ui.models.picker import offer_button
+from transformer.ui.server.routes import UPLOAD
+from transformer.ui.training.form import Form
+
+PREVIEW_LINES = 40
+
+
+class Card(NamedTuple):
+    title: str
+    given: str
+    wanted: str
+    about: str
+
+
+CARDS = {
+    "mirror": Card("Mirror", "3 14 15", "15 14 3", "In seconds, a head learns where to look."),
+    "addition": Card("Addition", "123+456=", "9750", "That is 0579 backwards: units come first."),
+    "text": Card("Text", "To be, or not to", "be", "Noise turns into words in a minute or two."),
+    "translation": Card(
+        "Translation", "the red cat", "el gato rojo", "Cross-attention learns to reorder."
+    ),
+    "fine-tune": Card(
+        "Fine-tune", "a trained model", "new text", "It races a model that starts from noise."
+    ),
+}
+DEFAULT_SETTINGS = {
+    name: value
+    for name, value in asdict(TrainChoices()).items()
+    if name not in ("run", "snapshot", "head_picked")
+}
+
+
+def show_tasks(form: Form) -> None:
+    cards = [
+        card._asdict()
+        | {
+            "chosen": task == form.choices.task,
+            "event": choose(**DEFAULT_SETTINGS | {"task": task}),
+        }
+        for task, card in CARDS.items()
+    ]
+    draw("tasks", cards=cards)
+
+
+def show_settings(form: Form) -> None:
+    plan, choices = form.plan, form.choices
+    sizes = {
+        name: f"{size['layers']} layers, width {size['width']}" for name, size in SIZES.items()
+    }
+    fields: list[Description] = []
+    if form.fine_tunes:
+        bases = {name: name for name in form.bases()}
+        fields.append(controls.select("Start from", "start_from", form.base_name, bases))
+    else:
+        fields.append(controls.select("Size", "train_size", plan.size, sizes))
+    if choices.task == "text":
+        fields.append(controls.select("Tokens", "train_tokens", plan.tokens, TOKENS))
+    fields += [
+        controls.number("Steps", "train_steps", plan.steps, (1, limits().training_steps)),
+        controls.select("Peak learning rate", "rate", f"{plan.rate:g}", {r: r for r in RATES}),
+        controls.select("Schedule", "schedule", plan.schedule, SCHEDULES),
+        controls.select("Dropout", "dropout", f"{plan.dropout:g}", {d: d for d in DROPOUTS}),
+        controls.number("Seed", "train_seed", plan.seed),
+    ]
+    if not form.fine_tunes:
+        fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
+    start = button("Start", act("start_run"), primary=True, disabled=form.workspace.is_preparing)
+    fields.append(offer_button(MODELS.offers["gpt2"]) if form.needs_gpt2 else start)
+    draw("controls", key="train-settings", controls=fields, look="settings")
+
+
+@cache
+def _puzzle_rows(task: str) -> list[list[Description]]:
+    puzzle = Mirror() if task == "mirror" else Addition()
+    batch = puzzle.batch(14, torch.Generator().manual_seed(0))
+    rows = []
+    for ids, labels in zip(batch.ids.tolist(), batch.labels.tolist(), strict=True):
+        scored = [False, *(label != UNSCORED for label in labels)]
+        tokens = puzzle.tokenizer.labels([*ids, labels[-1]])
+        knowable = [at >= Mirror.HALF and is_scored for at, is_scored in enumerate(scored)]
+        rows.append(
+            [
+                tables.chip(token, shade=0.8 if sure else None)
+                for token, sure in zip(tokens, knowable, strict=True)
+            ]
+        )
+    return rows
+
+
+def show_upload(kind: str, label: str) -> None:
+    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
+    draw("upload", key=f"upload-{kind}", label=label, address=f"{UPLOAD}/{kind}", most=most)
+
+
+def show_data(form: Form, height: int) -> None:
+    if not form.data:
+        title = "Training examples. The shaded tokens follow from the others"
+        tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
+        return
+    controls.row(controls.select("Data", "data", form.data, form.data_options))
+    pairs = form.task == "translation"
+    show_upload(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
+    material, height = form.material_at_hand(), height - 64
+    if material is None:
+        about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
+        draw("excerpt", title="Shakespeare", about=about, text="", height=height)
+    elif pairs:
+        rows = [tables.row(a[:200], b[:200]) for a, b in material.pair_file.pairs[:PREVIEW_LINES]]
+        tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
+    else:
+        about = f"{material.summary(form.task)} The last tenth is held out."
+        draw("excerpt", title=material.name, about=about, text=material.text[:1500], height=height)

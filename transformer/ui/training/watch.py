@@ -1,0 +1,246 @@
+"""One run at one of its snapshots, with the controls that steer and replay it."""
+
+import torch
+
+from transformer.analysis.heads import patterns
+from transformer.api import Model
+from transformer.device import FELL_BACK
+from transformer.trace.inputs import read_inputs
+from transformer.trace.recording import record
+from transformer.training.verdict import verdict
+from transformer.views.components import controls
+from transformer.views.components import tables
+from transformer.ui.bridge import Description, draw
+from transformer.views.components.controls import act
+from transformer.views.components.controls import button
+from transformer.views.components.controls import choose
+from transformer.views.components.controls import go_to
+from transformer.views.components.controls import notice
+from transformer.ui.work.jobs import QUEUE
+from transformer.views.models import TRAINED
+from transformer.views.models import LoadedModel
+from transformer.views.scene import Screen
+from transformer.ui.state.session import Session
+from transformer.ui.training.workspace import Workspace
+from transformer.ui.training.experiment import Experiment
+from transformer.ui.models.trained import snapshot_notices
+from transformer.ui.models.trained import source_for
+from transformer.ui.server.routes import DOWNLOAD
+from transformer.ui.training import curves
+
+LOOK_FOR = {
+    "mirror": "The first half is random, so the loss has a floor. Watch a head find the mirror.",
+    "addition": "Only the answer is scored. Its digits come right one after another, units first.",
+    "text": "Training and validation loss part ways when it starts to memorize the text.",
+    "translation": "Cross-attention learns which source word each target word needs.",
+}
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def watch_event(name: str) -> Description:
+    return choose(run=name, view="watch", snapshot=-1, head_picked=False, explain="")
+
+
+class Watch:
+    def __init__(self, session: Session, workspace: Workspace, experiment: Experiment) -> None:
+        self.session, self.choices = session, session.choices
+        self.experiment, self.run = experiment, experiment.run
+        self.history, self.runs = (
+            self.run.history,
+            workspace.up_to_date() | {experiment.name: experiment},
+        )
+        if not workspace.is_preparing:
+            self.choices.run = experiment.name  # so that a deleted run is missed, not replaced
+        self.state = experiment.state  # read once, so that the whole page agrees
+        self.is_replaying = self._advance_replay()
+        if self.choices.explain and self.choices.snapshot < 0 and self.state == "running":
+            self.choices.snapshot = session.kept.get("shown snapshot", -1)  # hold the number still
+        self.step = session.kept["shown snapshot"] = self.run.step_near(self.choices.snapshot)
+        self.check = next(check for check in self.history.checks[::-1] if check.step == self.step)
+        if self.history.result and self.history.result.step == self.step:
+            self.check = self.history.result
+        self.rivals = [
+            other
+            for other in self.runs.values()
+            if other is not experiment and other.comparable_with(experiment)
+        ]
+
+    def _advance_replay(self) -> bool:
+        kept, steps = self.session.kept, sorted(self.run.snapshots)
+        for _ in self.session.take("replay"):
+            if kept.pop("replaying", None) is None:
+                kept["replaying"] = self.choices.snapshot = steps[0]
+                return True
+        at = kept.pop("replaying", None)
+        later = [step for step in steps if at == self.choices.snapshot and step > at]
+        if later:  # moving the slider by hand ends the replay
+            kept["replaying"] = self.choices.snapshot = later[0]
+        return bool(later)
+
+    def _example_texts(self) -> tuple[str, str | None]:
+        example = self.history.examples[0]
+        if self.run.config.has_cross_attention:
+            return example.prompt, example.answer
+        return example.prompt + " " * (self.history.plan.task == "mirror") + example.answer, None
+
+    def _screen_at(self, step: int) -> Screen:
+        step, network = self.run.snapshot_near(step)
+        model = Model(network, self.run.tokenizer, torch.device("cpu"))
+        inputs = read_inputs(model.config, model.tokenizer, *self._example_texts())
+        no_habits: dict = {stack: {} for stack in model.config.stacks}
+        key = (self.experiment.identity, step)
+        loaded = LoadedModel(source_for(self.experiment, step), model, no_habits, key)
+        screen = Screen(self.session, loaded, record(network, model.tokenizer, inputs, {}), [])
+        screen.part = "cross" if model.config.has_cross_attention else "decoder"
+        return screen
+
+    def screen(self) -> Screen:
+        """The fixed example. Until a head is clicked, it is the one that ends up sharpest."""
+        choices, kept = self.choices, self.session.kept
+        name, head = kept.get("watched head", (None, None))
+        if name == self.experiment.name and head != (choices.layer, choices.head):
+            choices.head_picked = True
+        if not choices.head_picked:
+            newest = self._screen_at(-1)
+            kind = "cross" if newest.part == "cross" else "attn"
+            weights = torch.stack(patterns(newest.trace, "decoder", kind)).nan_to_num()
+            later_rows = weights[:, :, weights.shape[2] // 2 :]
+            # Squared gaps from the head's usual row: a head that always rests on one token loses.
+            sharpness = (later_rows - later_rows.mean(2, keepdim=True)).square().sum((2, 3))
+            choices.layer, choices.head = divmod(int(sharpness.argmax()), weights.shape[1])
+        kept["watched head"] = self.experiment.name, (choices.layer, choices.head)
+        return self._screen_at(self.step)
+
+    def _status(self) -> str:
+        history, job = self.history, self.experiment.job
+        parts = [f"{self.state.capitalize()}", f"step {history.step:,} of {history.plan.steps:,}"]
+        if self.state != "running":
+            parts.append(f"{duration(history.seconds)} of training")
+        elif (left := self.experiment.seconds_left) is not None:
+            parts.append(f"about {duration(left)} left")
+        if self.state == "running" and job and (others := QUEUE.others_running(job)):
+            parts.append(f"taking turns with {others} more")
+        return " · ".join(parts)
+
+    def _buttons(self) -> list[Description]:
+        name, plan = self.experiment.name, self.history.plan
+        stop = button("Stop", act("stop_run", name))
+        if self.state == "running":
+            return [button("Pause", act("pause_run", name), primary=True), stop]
+        if self.experiment.can_resume:
+            resume = button("Resume", act("resume_run", name), primary=True)
+            job = self.experiment.job
+            return [resume, stop] if job and job.is_live else [resume]
+        if plan.task != "mirror" or not plan.positions:
+            return []
+        same = choose(
+            task=plan.task,
+            train_size=plan.size,
+            train_steps=plan.steps,
+            train_seed=plan.seed,
+            train_positions=False,
+            rate=f"{plan.rate:g}",
+            dropout=f"{plan.dropout:g}",
+            schedule=plan.schedule,
+        )
+        return [button("The same without positions", same | act("start_run"))]
+
+    def show_bar(self) -> None:
+        colours = curves.colours(self.experiment, self.rivals)
+        runs = [
+            {
+                "name": name,
+                "colour": colours.get(name),
+                "chosen": each is self.experiment,
+                "event": watch_event(name),
+            }
+            for name, each in self.runs.items()
+        ]
+        draw(
+            "runs",
+            runs=runs,
+            status=self._status(),
+            progress=self.history.step / self.history.plan.steps,
+            buttons=self._buttons(),
+            download=f"{DOWNLOAD}/",
+        )
+
+    def notices(self) -> list[Description]:
+        experiment, job = self.experiment, self.experiment.job
+        found = [self.history.problem, job.problem if job else ""]
+        if experiment.save_problem:
+            found.append(f"{experiment.save_problem} The run is safe in memory: download it.")
+        if experiment.left_out:
+            found.append(f"Pairs left out for being too long: {experiment.left_out:,}.")
+        if experiment.fell_back:
+            found.append(FELL_BACK)
+        problems = [notice(text, tone="problem") for text in found if text]
+        return problems + snapshot_notices(experiment, self.choices.snapshot)
+
+    def show_timeline(self, screen: Screen) -> None:
+        text, target = self._example_texts()
+        sentences = "\n".join(example.prompt for example in self.history.examples[1:])
+        opened = go_to(
+            "attention",
+            model=TRAINED,
+            run=self.experiment.name,
+            snapshot=self.step,
+            text=text,
+            target=target or "",
+            part=screen.part,
+            off="",
+            **({"batch": sentences} if target else {}),
+        )
+        stops = sorted(self.run.snapshots)
+        row = [
+            controls.slider("Snapshot at step", "snapshot", self.step, stops=stops),
+            button(
+                "Halt" if self.is_replaying else "Replay", act("replay"), disabled=len(stops) < 2
+            ),
+        ]
+        is_live = self.state == "running"
+        if self.choices.snapshot >= 0 and (is_live or self.step < stops[-1]):
+            newest = choose(snapshot=-1, explain="")
+            row.append(button("Back to live" if is_live else "Newest", newest))
+        row += [
+            button("Open in the other pages", opened),
+            controls.remark(verdict(self.history, self.check)),
+        ]
+        draw("controls", key="timeline", controls=row, look="timeline")
+
+    def show_samples(self, height: int) -> None:
+        examples, samples = self.history.examples, self.check.samples
+        rows = [
+            {"prompt": example.prompt, "written": written, "answer": example.answer}
+            for example, written in zip(examples, samples, strict=False)
+        ]
+        draw("samples", title=f"What it writes at step {self.step:,}", rows=rows, height=height)
+
+
+def show_waiting(is_preparing: bool) -> None:
+    if is_preparing:
+        draw("message", title="Preparing", text="The data is being split into tokens.", buttons=[])
+    else:
+        text = "Choose a task and press Start. The run goes on while you use the other pages."
+        back = button("Choose a task", choose(view="set-up"), primary=True)
+        draw("message", title="No run yet", text=text, buttons=[back])
+
+
+def show_missing(why: str, workspace: Workspace) -> None:
+    buttons = [
+        button(f"Watch {name}", watch_event(name), primary=True) for name in workspace.names()[:1]
+    ]
+    buttons.append(button("Saved runs", choose(view="saved")))
+    draw("message", title="This run cannot be shown", text=why, buttons=buttons)
+
+
+def show_definitions() -> None:
+    tables.note(
+        "Loss is the mean of −ln(the probability given to the right token). Training loss is that "
+        "of each step’s batch, with dropout on. Validation loss and accuracy are measured on a "
+        "fixed sample of examples that are never trained on; at the last step of a finished run, "
+        "the headline figures use them all."
+    )

@@ -1,1 +1,0 @@
-"""What each page draws. The scripts in pages/ arrange these."""

@@ -1,0 +1,1 @@
+"""Model work: the scheduler that owns the device, background jobs, and limits."""
