@@ -1,21 +1,19 @@
-import streamlit as st
-
 from transformer.model.attention import Attention, attention_scores, masked_softmax
-from transformer.views.components import controls, picture, tables
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
-from transformer.views import attention, attention_steps
+from transformer.ui.state.session import current_scene
+from transformer.views import attention
+from transformer.views.attention_steps import Steps
+from transformer.views.components import controls, picture, tables
 from transformer.views.head_finder import Finder
 
 scene = current_scene()
-TABS = {"heads": "All heads", "steps": "Step by step", "find": "Find the head"}
-tab, view = scene.tab(TABS), attention.AttentionView(scene)
+tab, view = scene.tab(attention.TABS), attention.AttentionView.on_its_tab(scene)
 
 
 def heading(look_for: str) -> None:
     scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
-    show(scene.heading("Attention", look_for, TABS, *scrubbers))
+    show(scene.heading("Attention", look_for, attention.TABS, *scrubbers))
 
 
 if tab == "heads":
@@ -23,44 +21,39 @@ if tab == "heads":
         "Each row shows where one token reads from (not why the model answers as it does). Hover "
         "a token to light up the sentence; click a head to choose it."
     )
-    pattern = view.pattern()
-    left, middle, right = st.columns([9, 10, 7])
-    with left:
-        show(view.heads_grid(height=488))
-    with middle:
-        show(picture.row(pattern, height=488))
-    with right:
-        show(attention.lines(pattern, height=488))
+    pattern = view.pattern(scene.choices.pool)
+    side_by_side(
+        [9, 10, 7],
+        view.heads_grid(height=488),
+        picture.row(pattern, height=488),
+        attention.lines(pattern, height=488),
+    )
     show(controls.row(*view.options()))
 elif tab == "steps":
     heading(
-        f"Head {scene.layer}.{scene.head} from start to finish: two steps make its pattern, "
-        "and two more, below, use it. Follow the marked row, and click any cell."
+        f"Head {scene.layer}.{scene.head} from start to finish: two steps make its attention "
+        "weights, and two more, below, use them. Follow the marked row, and click any cell."
     )
-    view.pattern("one")  # settles which token is marked
-    show(attention_steps.show(view))
+    steps = Steps(view)
+    show(steps.project(), steps.compare(), steps.gather(), steps.about_joining())
+    side_by_side([9, 8, 9], *steps.join())
 else:
-    finder = Finder(view)
     heading(
         "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "
         "by the attention between them."
     )
-    show(finder.pickers())
-    show(controls.row(*finder.options()))
-    pattern = view.pattern("one")
-    left, middle, right = st.columns([10, 9, 7])
-    with left:
-        show(finder.table(height=390))
-    with middle:
-        show(picture.row(pattern, height=390))
-    with right:
-        show(attention.lines(pattern, height=390))
+    finder, pattern = Finder(view), view.pattern()
+    show(finder.pickers(), controls.row(*finder.options()))
+    side_by_side(
+        [10, 9, 7],
+        finder.table(height=390),
+        picture.row(pattern, height=390),
+        attention.lines(pattern, height=390),
+    )
     show(finder.meanings())
 
-if scene.choices.aside and tab != "steps":
+if view.aside:
     show(tables.note(attention.SINK_NOTE))
 
-steps = ("q", "k", "v", "q_rot", "scores", "pattern", "z", "out")
-formula_and_code(
-    scene, [*map(view.name, steps)], Attention.forward, attention_scores, masked_softmax
-)
+names = scene.names(view.kind, "q", "k", "v", "q_rot", "scores", "pattern", "z", "out")
+formula_and_code(scene, names, Attention.forward, attention_scores, masked_softmax)

@@ -3,9 +3,9 @@ import streamlit as st
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.block import Block
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import design
 from transformer.views.break_it import Comparison
 
@@ -23,13 +23,11 @@ if tab == "design":
         "untrained: its numbers are real, but mean nothing yet."
     )
     show(scene.heading("Build", look_for, TABS))
-    form, sizes = st.columns(2)
-    with form:
-        show(design.presets(scene))
-        show(design.build_button(scene))
-        show(design.form(scene))
-    with sizes:
-        show(design.draft_sizing(scene))
+    side_by_side(
+        2,
+        [design.presets(scene), design.build_button(scene), design.form(scene)],
+        design.draft_sizing(scene),
+    )
     formula_and_code(scene, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
 elif tab == "sizing":
     chooser, config = design.sized_model(scene)
@@ -38,19 +36,13 @@ elif tab == "sizing":
         "the square of the length, and the KV cache in step with it."
     )
     show(scene.heading("Build", look_for, TABS, chooser))
-    parts, growth = st.columns(2)
-    with parts:
-        show(design.parts(config))
-        show(design.padding(config, config.vocab_size))
-    with growth:
-        show(design.growth(config, 300))
-        show(design.flops(config, 220))
+    side_by_side(
+        2,
+        [design.parts(config), design.padding(config, config.vocab_size)],
+        [design.growth(config, 300), design.flops(config, 220)],
+    )
     formula_and_code(scene, [], sizing.parameters_by_part, sizing.flops_per_token, formula=FLOPS)
 else:
-    if scene.choices.look == "gradient":
-        scene.part = scene.config.last_stack
-    if scene.choices.look == "order":
-        scene.part = next(iter(scene.config.stacks))
     comparison = Comparison(scene)
     look_for = (
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
@@ -65,10 +57,7 @@ else:
     show(comparison.experiments())
     show(comparison.what_happened())
     for column, side in zip(st.columns(2), comparison.sides, strict=True):
-        drawing, guesses = column.columns([2, 1])
-        with drawing:
-            show(comparison.drawing(side))
-        with guesses:
-            show(comparison.prediction(side))
-    names = [scene.name(step) for step in ("attn.scores", "resid_mid", "resid_post")]
+        with column:
+            side_by_side([2, 1], comparison.drawing(side), comparison.prediction(side))
+    names = scene.names(("attn", ""), "scores", "resid_mid", "resid_post")
     formula_and_code(scene, names, breaking.without, Block.forward, breaking.gradient_sizes)

@@ -1,12 +1,16 @@
-from transformer.model.block import Block
-from transformer.views.components import controls
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
-from transformer.ui.bridge.source import formula_and_code
-from transformer.views import by_hand
+import streamlit as st
 
-scene = current_scene()
-scene.part = "decoder"
+from transformer.analysis.numbers import Numbers
+from transformer.model.block import Block
+from transformer.ui.bridge import show
+from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.by_hand import refused_edit
+from transformer.ui.state.session import current, current_scene
+from transformer.views import by_hand
+from transformer.views.components import controls, tables
+from transformer.views.components.description import Description
+
+scene, refused = current_scene(), refused_edit(current())
 TABS = {"encoder": "Encoder", "decoder": "Decoder", "loop": "The loop", "worksheet": "Worksheet"}
 tab, options = scene.tab(TABS), by_hand.options(scene)
 HOW = (
@@ -14,24 +18,38 @@ HOW = (
     "all that follows changes."
 )
 
+
+def show_stack(numbers: Numbers, stack: str) -> None:
+    def equations(layer: int) -> Description:
+        names = [entry.name for entry in scene.trace.select(stack=stack, layer=layer)]
+        return by_hand.equations(scene, numbers, names, refused)
+
+    rest = f"That was layer 0. The rest of the {stack} repeats it, each layer with its own weights."
+    show(by_hand.departures(scene), equations(0), tables.note(rest))
+    for layer in range(1, scene.config.stacks[stack]):
+        fold = st.expander(
+            f"{stack.capitalize()} layer {layer}", key=f"{stack}-{layer}", on_change="rerun"
+        )
+        if fold.open:
+            with fold:
+                show(equations(layer))
+
+
 if tab == "encoder":
     show(scene.heading("By hand", f"The encoder gives one vector per word. {HOW}", TABS, *options))
-    show(by_hand.departures(scene))
-    show(by_hand.stack(scene, scene.numbers, "encoder"))
+    show_stack(scene.numbers, "encoder")
 elif tab == "decoder":
     look_for = f"The decoder reads what it has written, then the encoder. {HOW}"
     show(scene.heading("By hand", look_for, TABS, by_hand.round_control(scene), *options))
-    show(by_hand.departures(scene))
-    show(by_hand.stack(scene, by_hand.round_of_loop(scene), "decoder"))
+    show_stack(scene.numbers.other("round", scene.token), "decoder")
 elif tab == "loop":
     look_for = (
         "Each round, the decoder's last vector chooses a word, which joins its input. Nothing is "
         "trained, so a sentence that makes sense is luck: the first seed was picked for it."
     )
     show(scene.heading("By hand", look_for, TABS, by_hand.round_control(scene), *options))
-    numbers = by_hand.round_of_loop(scene)
-    show(by_hand.loop(scene, numbers))
-    show(by_hand.equations(scene, numbers, ["logits"]))
+    show(by_hand.loop(scene))
+    show(by_hand.equations(scene, scene.numbers.other("round", scene.token), ["logits"], refused))
 else:
     look_for = (
         "One encoder layer with one head on “hello world”, in small whole numbers. Each seed "
@@ -45,14 +63,8 @@ else:
     )
     show(by_hand.printable(scene))
 
-steps = (
-    "attn.q",
-    "attn.scores",
-    "attn.pattern",
-    "attn.z",
-    "attn.out",
-    "attn_norm.out",
-    "mlp.pre",
-    "mlp.out",
+steps = ("q", "scores", "pattern", "z", "pre", "out")
+found = scene.trace.select(
+    stack="encoder", layer=0, sublayer=("attn", "attn_norm", "mlp"), step=steps
 )
-formula_and_code(scene, [f"encoder.0.{step}" for step in steps], Block.forward)
+formula_and_code(scene, [entry.name for entry in found], Block.forward)

@@ -1,10 +1,8 @@
-import streamlit as st
-
 from transformer.model.linear import Table
 from transformer.model.stack import Stack
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import embeddings
 
 scene = current_scene()
@@ -34,11 +32,7 @@ elif tab == "similar":
         "its neighbours."
     )
     show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
-    left, right = st.columns([3, 2])
-    with left:
-        show(embeddings.similarity(scene))
-    with right:
-        show(embeddings.neighbours(scene))
+    side_by_side([3, 2], embeddings.similarity(scene), embeddings.neighbours(scene))
     names = [f"neighbours({names[0]})"]
 else:
     look_for = (

@@ -1,14 +1,12 @@
-import streamlit as st
-
 from transformer.model.mlp import MLP
-from transformer.views.notices import require_part
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import feed_forward
+from transformer.views.notices import require_part
 
 scene = current_scene()
-require_part(scene.loaded, "mlp")
+require_part(scene, "mlp")
 TABS = {"token": "One token", "neurons": "Most active neurons"}
 scrubbers = (*scene.stack_control(), scene.layer_control())
 
@@ -19,11 +17,7 @@ if scene.tab(TABS) == "token":
         f"flattens the negative ones{gating}. Then all are narrowed back. Pick a token above."
     )
     show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
-    left, right = st.columns([2, 1])
-    with left:
-        show(feed_forward.steps(scene))
-    with right:
-        show(feed_forward.activation_curve(scene))
+    side_by_side([2, 1], feed_forward.steps(scene), feed_forward.activation_curve(scene))
 else:
     look_for = (
         "Look for neurons that fire for one token and stay quiet for the rest: in a trained "
@@ -32,5 +26,4 @@ else:
     show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     show(feed_forward.busiest_neurons(scene))
 
-steps = ("pre", "gate", "linear", "post", "out")
-formula_and_code(scene, [scene.name("mlp", step) for step in steps], MLP.forward)
+formula_and_code(scene, scene.names("mlp", "pre", "gate", "linear", "post", "out"), MLP.forward)

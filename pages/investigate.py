@@ -1,25 +1,32 @@
 import streamlit as st
 
 from transformer.analysis.ablation import head_means, switched_off
+from transformer.analysis.address import call
 from transformer.analysis.attribution import BY_LAYER, READOUT, Attribution
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import lens_logits, read_out
-from transformer.analysis.pairs import line_up
+from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.swaps import swapping
-from transformer.views.components import controls
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
-from transformer.views.investigate import attribution, compare, questions, sweeping, target
-from transformer.views.investigate.ablation import Switchboard
+from transformer.ui.state import investigate, sweeps
+from transformer.ui.state.session import current, current_scene
+from transformer.views.components import controls
+from transformer.views.investigate import (
+    ablation,
+    attribution,
+    compare,
+    patching,
+    questions,
+    target,
+)
 from transformer.views.investigate.lens import Lens
-from transformer.views.investigate.patching import Patching, require_equal_lengths
 
-scene = current_scene()
+session, scene = current(), current_scene()
 tab, tool = scene.tab(questions.TABS), scene.choices.compare
-questions.keep_track(scene, tool if tab == "compare" else tab)
-sweeping.notice_typing(scene.session)
+scene = investigate.keep_track(session, scene, tool if tab == "compare" else tab)
+sweeps.notice_typing(session)
 HEIGHT = 532
 
 
@@ -32,29 +39,27 @@ if tab == "start":
     heading(
         "Why did the model say that? Pick a question: each opens on an example, or on your text."
     )
-    show(questions.show(scene))
+    show(questions.cards(scene, investigate.own_sentence(session)))
 elif tab == "lens":
     heading(
         "Each row is what the model would say if it stopped after that layer. Read down a column "
         "to see the answer appear; the last row is the real output."
     )
-    target.look_at_the_output(scene)
-    goal = target.ask_for_goal(scene, tab, target.likeliest(scene.numbers, scene.token))
+    target.require_output(scene)
+    show(target.goal_row(scene, tab))
+    goal = target.goal_of(scene, tab)
     lens = Lens(scene, goal)
-    grid, curves = st.columns([7, 3])
-    with grid:
-        show(lens.grid(HEIGHT))
-    with curves:
-        show(lens.rise((HEIGHT - 6) // 2))
+    side_by_side([7, 3], lens.grid(HEIGHT), lens.rise((HEIGHT - 6) // 2))
     formula_and_code(scene, ["logits", f"rank({goal.answer})"], read_out, lens_logits)
 elif tab == "attribution":
     heading(
         "The logit is a sum. Orange parts push the answer up and teal ones push it down. A second "
         "word to weigh it against cancels what lifts every token alike."
     )
-    target.look_at_the_output(scene)
+    target.require_output(scene)
     attribution.require_split(scene)
-    goal = target.ask_for_goal(scene, tab, target.likeliest(scene.numbers, scene.token))
+    show(target.goal_row(scene, tab))
+    goal = target.goal_of(scene, tab)
     split = Attribution(scene.numbers, goal)
     show(attribution.total(scene, split))
     left, right = st.columns([3, 2])
@@ -69,51 +74,38 @@ elif tab == "ablation":
         "Click a head off, and watch the prediction. On the map, a teal head helps: the score "
         "falls without it. Heads stay off on every page until you restore them."
     )
-    target.look_at_the_output(scene)
-    board = Switchboard(scene)
-    goal = board.ask_for_goal()
+    target.require_output(scene)
+    show(ablation.goal_row(scene))
+    goal = target.goal_of(scene, tab)
     left, middle, right = st.columns([9, 9, 10])
     with left:
-        show(board.switches(HEIGHT))
+        show(ablation.switches(scene, HEIGHT))
     with middle, st.container(key="effect"):
-        show(board.effect(goal, HEIGHT))
+        show(ablation.effect(scene, goal, HEIGHT))
     with right:
-        show(board.sweep(goal, HEIGHT))
+        sweeps.show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
     formula_and_code(scene, [goal.score.name, "change()"], switched_off, swapping, head_means)
 elif tool == "attention":
     heading("One head on both sentences. In the difference, orange is where the first looks more.")
-    most = scene.session.take("most_different")
-    second_row = st.container()
-    try:
-        pair = compare.read_pair(scene)
-        if most:
-            compare.go_to_most_different_head(scene, pair)
-    finally:  # the sliders come first on the screen, but may have just been moved
-        with second_row:
-            show(
-                compare.second_sentence(
-                    scene,
-                    *scene.stack_control(cross=True),
-                    scene.layer_control(),
-                    scene.head_control(),
-                    controls.button("Most different head", controls.act("most_different")),
-                )
-            )
+    scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
+    most = controls.button("Most different head", controls.act("most_different"))
+    show(compare.second_sentence(scene, *scrubbers, most), compare.require_second(scene))
+    pair = Pair(scene.numbers)
     show(compare.lined_up(scene, pair))
     show(compare.attention(scene, pair, HEIGHT - 66))
-    formula_and_code(scene, [pair.difference(scene.name("attn", "pattern"))], line_up)
+    formula_and_code(scene, [call("difference", scene.name("attn", "pattern"))], line_up)
 elif tool == "predictions":
     heading("What the model expects in each sentence. Click a token to see its two forecasts.")
-    target.look_at_the_output(scene)
+    target.require_output(scene)
     show(compare.second_sentence(scene))
-    pair = compare.read_pair(scene)
-    compare.prefer_a_shared_token(scene, pair)
+    show(compare.require_second(scene))
+    pair = Pair(scene.numbers)
     show(compare.lined_up(scene, pair))
-    left, right = st.columns(2)
-    with left:
-        show(compare.best_guesses(scene, pair, HEIGHT - 66))
-    with right:
-        show(compare.predictions(scene, pair, HEIGHT - 66))
+    side_by_side(
+        2,
+        compare.best_guesses(scene, pair, HEIGHT - 66),
+        compare.predictions(scene, pair, HEIGHT - 66),
+    )
     formula_and_code(scene, [PROBABILITIES], line_up)
 elif tool == "vector":
     heading(
@@ -121,26 +113,24 @@ elif tool == "vector":
         "in. Click a token to follow it through the layers."
     )
     show(compare.second_sentence(scene, *scene.stack_control(), scene.layer_control()))
-    pair = compare.read_pair(scene)
-    compare.prefer_a_shared_token(scene, pair)
+    show(compare.require_second(scene))
+    pair = Pair(scene.numbers)
     show(compare.lined_up(scene, pair))
-    left, right = st.columns(2)
-    with left:
-        show(compare.likeness(scene, pair, HEIGHT - 66))
-    with right:
-        show(compare.vectors(scene, pair, HEIGHT - 66))
-    formula_and_code(scene, [pair.likeness(scene.name("resid_post"))], line_up)
+    side_by_side(
+        2, compare.likeness(scene, pair, HEIGHT - 66), compare.vectors(scene, pair, HEIGHT - 66)
+    )
+    formula_and_code(scene, [call("likeness", scene.name("", "resid_post"))], line_up)
 else:
     heading(
         "Each cell copies one value from the second sentence into the first. At 0 nothing changes; "
         "at 1 that value alone brings the second sentence's answer."
     )
-    target.look_at_the_output(scene)
+    target.require_output(scene)
     show(compare.second_sentence(scene))
-    pair = compare.read_pair(scene)
-    show(compare.lined_up(scene, pair))
-    require_equal_lengths(pair)
-    patching = Patching(scene, pair)
-    goal = patching.ask_for_goal()
-    show(patching.show(goal, HEIGHT - 146))
+    show(compare.require_second(scene))
+    show(compare.lined_up(scene, Pair(scene.numbers)))
+    patching.require_equal_lengths(scene)
+    show(patching.goal_row(scene))
+    goal = target.goal_of(scene, tool)
+    sweeps.show_live(session, scene, tool, patching.survey(scene, goal), HEIGHT - 146)
     formula_and_code(scene, [goal.score.name, "patches(by_head)"], patch_from, Sweep.run)

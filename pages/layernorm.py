@@ -1,17 +1,14 @@
-import streamlit as st
-
 from transformer.model.norm import Norm
-from transformer.views.notices import require_part
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import norms
+from transformer.views.notices import require_part
 
 scene = current_scene()
-require_part(scene.loaded, "norm")
-TABS = {"one": "One norm", "layers": "Through the layers"}
-centred, kind = scene.config.norm == "layer", norms.chosen(scene)
-title, norm = "Layer norm" if centred else "RMSNorm", norms.available(scene)[kind]
+require_part(scene, "norm")
+TABS, norm = norms.TABS, norms.available(scene)[norms.chosen(scene)]
+title = "Layer norm" if scene.config.norm == "layer" else "RMSNorm"
 
 if scene.tab(TABS) == "one":
     look_for = (
@@ -28,11 +25,7 @@ if scene.tab(TABS) == "one":
             scene.layer_control(),
         )
     )
-    left, right = st.columns([2, 1])
-    with left:
-        show(norms.values(scene, norm))
-    with right:
-        show(norms.statistics(scene, norm))
+    side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
 else:
     look_for = (
         "Every layer adds to the residual stream, so it tends to grow: the reason for the norms. "
@@ -44,14 +37,8 @@ else:
             "norms' gains and biases set its size. Each line is a token."
         )
     show(scene.heading(title, look_for, TABS, *scene.stack_control(), norms.control(scene)))
-    each = f"{scene.stack}.{{}}.{kind if kind in ('attn', 'cross', 'mlp') else 'attn'}_norm"
-    curves = [
-        ("Residual length", "after each layer", f"length({scene.stack}.{{}}.resid_post)", True),
-        ("Deviation" if centred else "RMS", "going into the norm", f"{each}.std", True),
-        *([("Mean", "going into the norm", f"{each}.mean", False)] if centred else []),
-    ]
-    for column, curve in zip(st.columns(len(curves)), curves, strict=True):
-        with column:
-            show(norms.through_layers(scene, *curve))
+    curves = norms.through_the_stack(scene)
+    side_by_side(len(curves), *curves)
 
-formula_and_code(scene, [f"{norm}.{step}" for step in ("mean", "std", "out")], Norm.forward)
+steps = scene.trace.select(stack=norm.stack, layer=norm.layer, sublayer=norm.sublayer)
+formula_and_code(scene, [entry.name for entry in steps], Norm.forward)

@@ -1,23 +1,19 @@
-from transformer.ui.lessons import player
-from transformer.ui.lessons import steps
-from transformer.views.scene import heading
+from transformer.ui.bridge import show
+from transformer.ui.lessons import page, player, steps
 from transformer.ui.state.session import current
-from transformer.ui.lessons import page
+from transformer.views.scene import heading
 
 session = current()
 page.answer_clicks(session)
 lesson = player.playing(session)
 
 if lesson and steps.missing_models(lesson):
-    heading("Lessons", "")
-    page.show_needs(lesson)
+    show(heading("Lessons", ""), page.needs(lesson))
 elif lesson and session.choices.lesson_step > len(lesson.steps):
-    heading(f"Review: {lesson.title}", "")
-    page.show_review(session, lesson)
+    show(heading(f"Review: {lesson.title}", ""), page.review(session, lesson))
 else:
-    heading(
-        "Lessons",
+    look_for = (
         "Five minutes each, on the real pages and with the model's real numbers. Move with the "
-        "arrow keys or a presenter's clicker.",
+        "arrow keys or a presenter's clicker."
     )
-    page.show_shelf(session)
+    show(heading("Lessons", look_for), page.cards(session))

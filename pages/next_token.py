@@ -1,45 +1,40 @@
-import streamlit as st
-
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.generation.sampling import Sampling
 from transformer.model.transformer import Transformer
-from transformer.views.notices import does_not_apply
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import next_token
+from transformer.views.notices import does_not_apply
 
 scene = current_scene()
-scene.part = scene.config.last_stack
-
 if not scene.config.predicts:
     why = "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
-    show(does_not_apply("This model predicts no tokens", why, "gpt2"))
-else:
-    expected = next_token.forecast_of(scene)
-    show(
-        scene.heading(
-            "Next token" if scene.config.decoder_layers else "Fill the gap",
-            "The final vector scores every token, and softmax makes the scores probabilities. "
-            "Temperature flattens or sharpens them; top-k and top-p cut off the tail."
-            if scene.config.decoder_layers
-            else (
-                "An encoder does not predict what comes next: it guesses what stands in each place. "
-                "Type [MASK] to hide a word from it."
-            ),
-            None,
-            *next_token.sampling_controls(scene.choices),
-        )
-    )
-    left, right = st.columns([2, 3])
-    with left:
-        show(next_token.vectors(scene))
-        show(next_token.what_is_left(scene, expected))
-    with right:
-        show(next_token.candidates(scene, expected))
-    show(next_token.surprise(scene))
+    raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
 
-    names = ["logits", PROBABILITIES, f"entropy({PROBABILITIES})", "surprise()"]
-    formula_and_code(
-        scene, names, Transformer.unembed, Sampling.heated, Sampling.kept, Sampling.probabilities
+expected = next_token.forecast_of(scene)
+show(
+    scene.heading(
+        "Next token" if scene.config.decoder_layers else "Fill the gap",
+        "The final vector scores every token, and softmax makes the scores probabilities. "
+        "Temperature flattens or sharpens them; top-k and top-p cut off the tail."
+        if scene.config.decoder_layers
+        else (
+            "An encoder does not predict what comes next: it guesses what stands in each place. "
+            "Type [MASK] to hide a word from it."
+        ),
+        None,
+        *next_token.sampling_controls(scene.choices),
     )
+)
+side_by_side(
+    [2, 3],
+    [next_token.vectors(scene), next_token.what_is_left(scene, expected)],
+    next_token.candidates(scene, expected),
+)
+show(next_token.surprise(scene))
+
+names = ["logits", PROBABILITIES, f"entropy({PROBABILITIES})", "surprise()"]
+formula_and_code(
+    scene, names, Transformer.unembed, Sampling.heated, Sampling.kept, Sampling.probabilities
+)

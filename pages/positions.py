@@ -1,12 +1,12 @@
 import streamlit as st
 
 from transformer.model.positions import distance_buckets, rotate, sinusoidal, wave_angles
+from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
+from transformer.views import positions
 from transformer.views.components import controls, picture, tables
 from transformer.views.notices import does_not_apply, require_part
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
-from transformer.ui.bridge.source import formula_and_code
-from transformer.views import positions
 
 scene = current_scene()
 TABS = {
@@ -31,7 +31,7 @@ if tab in ("tables", "waves", "similar") and scene.config.positions == "none":
             "Positions", "This model has none, but the last two tabs still show the schemes.", TABS
         )
     )
-    require_part(scene.loaded, "positions")
+    require_part(scene, "positions")
 
 if tab == "tables":
     look_for = (
@@ -76,7 +76,9 @@ elif tab == "schemes":
             show(tables.note(sentence))
 elif scene.config.d_head % 2:
     show(scene.heading("Positions", "Rotary positions turn a head's numbers in pairs.", TABS))
-    show(does_not_apply("Nothing to turn", "This model's heads have an odd size.", "smollm2"))
+    raise does_not_apply(
+        scene, "Nothing to turn", "This model's heads have an odd size.", "smollm2"
+    )
 else:
     look_for = (
         "Move a query and a key along together and both turn alike, so every diagonal has one "
@@ -92,11 +94,7 @@ else:
             "Positions", look_for, TABS, scene.layer_control(), scene.head_control(), pair
         )
     )
-    left, right = st.columns(2)
-    with left:
-        show(positions.dial(scene))
-    with right:
-        show(picture.row(positions.slid(scene), height=525))
+    side_by_side(2, positions.dial(scene), picture.row(positions.slid(scene), height=525))
 
 names = [
     f"{scene.stack}.embed.position",

@@ -1,13 +1,10 @@
-import streamlit as st
-
 from transformer.text.byte_pairs import replay_merges
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import tokens
 
 scene = current_scene()
-scene.part = next(iter(scene.config.stacks))  # the typed text goes to the first stack
 TABS = {"split": "This text", "compare": "Compare tokenizers"}
 
 if scene.tab(TABS) == "split":
@@ -19,20 +16,14 @@ if scene.tab(TABS) == "split":
             TABS,
         )
     )
-    words = tokens.words_of(scene)
-    scene.focus = tokens.most_built(scene, words)
-    word = tokens.word_at(words, scene.token)
-    left, right = st.columns([6, 5])
-    with left:
-        show(tokens.pieces(scene, word))
-    with right:
-        show(tokens.building(scene, word))
+    word = tokens.word_at(tokens.words_of(scene), scene.token)
+    side_by_side([6, 5], tokens.pieces(scene, word), tokens.building(scene, word))
 else:
     show(
         scene.heading(
             "Tokens",
-            "Each model cuts the same text in its own way. Look at what happens to spaces, capitals, "
-            "digits and other scripts.",
+            "Each model cuts the same text in its own way. Look at what happens to spaces, "
+            "capitals, digits and other scripts.",
             TABS,
         )
     )

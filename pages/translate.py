@@ -1,110 +1,83 @@
-import streamlit as st
-
 from transformer.model.attention import visibility
 from transformer.model.transformer import Transformer
 from transformer.trace.inputs import shifted_right
-from transformer.views.components import controls, picture, tables
-from transformer.views.notices import does_not_apply
-from transformer.ui.bridge import show
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.state.session import current_scene
 from transformer.views import attention, translate
 from transformer.views.batch import Batch
+from transformer.views.components import controls, picture, tables
+from transformer.views.components.description import Description
+from transformer.views.notices import does_not_apply
 
 scene = current_scene()
-scene.part = scene.config.last_stack
-TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
-tab = scene.tab(TABS)
+title, tab = scene.loaded.source.title, scene.tab(translate.TABS)
 own_attention = "Masked self-attention" if scene.config.causal_mask else "Unmasked self-attention"
-can_translate = scene.config.has_cross_attention and scene.config.predicts
 
-if not can_translate:
+
+def heading(look_for: str, *more: Description) -> None:
+    show(scene.heading("Translate", look_for, translate.TABS, *more))
+
+
+if not scene.config.has_cross_attention:
     why = (
         "Translation as in the 2017 paper takes two stacks: an encoder to read the sentence and "
         "a decoder to write the new one. This model has only one."
     )
-    show(does_not_apply(f"{scene.loaded.source.title} is not an encoder-decoder", why, "t5"))
-elif tab == "steps":
-    translation = translate.Translation(scene)
+    raise does_not_apply(scene, f"{title} is not an encoder-decoder", why, "t5")
+if not scene.config.predicts:
+    why = "It has both stacks, but no output layer to turn its vectors into tokens."
+    raise does_not_apply(scene, f"{title} cannot translate", why, "t5")
+
+if tab == "steps":
     look_for = (
-        "The encoder runs once. Then the decoder writes token by token: its queries (Q) search "
-        "the encoder's keys and values (K, V), which lines the two sentences up."
+        "The encoder runs once. Then each row of the decoder reads one token and writes the next: "
+        "its query (Q) searches the encoder's keys and values (K, V)."
     )
     if len(scene.trace.ids) > translate.LONG_SENTENCE:
         look_for = (
             "This is the model's real output, but on a text this long it may skip or repeat "
             "itself. It does best, and the pictures are clearest, on one sentence."
         )
-    show(scene.heading("Translate", look_for, TABS, *translate.scrubbers(scene)))
-    buttons, progress = st.columns([1, 3], vertical_alignment="center")
-    with buttons:
-        show(translation.buttons())
-    with progress:
-        show(translation.progress())
+    heading(look_for, *translate.scrubbers(scene))
+    translation = translate.Translation(scene)
+    side_by_side([1, 3], translation.buttons(), translation.progress(), vertical_alignment="center")
+    encoder = translation.attention("encoder", "Encoder self-attention")
+    decoder = translation.attention("decoder", own_attention)
     cross = translation.attention("cross", "Cross-attention")
-    matrices, lines = st.columns([10, 3])
-    with matrices:
-        encoder = translation.attention("encoder", "Encoder self-attention")
-        show(
-            picture.row(encoder, translation.attention("decoder", own_attention), cross, height=466)
-        )
-    with lines:
-        show(attention.lines(cross, 466, "Q: decoder", "K, V: encoder"))
-elif tab == "training":
-    translate.follow_clearest_head(scene)
-    look_for = (
-        "In training the decoder is given the right answer, shifted right, and predicts every "
-        "position at once; the mask stops it peeking. Type your own target above."
+    side_by_side(
+        [5, 2],
+        picture.row(encoder, decoder, cross, height=466),
+        attention.lines(cross, 466, "Q: decoder", "K, V: encoder"),
     )
-    show(scene.heading("Translate", look_for, TABS, *translate.scrubbers(scene)))
-    left, right = st.columns([3, 2])
-    with left:
-        show(translate.training(scene))
-    with right:
-        show(
-            picture.row(
-                translate.attention(scene, "decoder", own_attention),
-                height=572,
-            )
-        )
+elif tab == "training":
+    heading(
+        "In training the decoder is given the right answer, shifted right (teacher forcing), and "
+        "predicts every position at once; the mask stops it peeking. Type your own target above.",
+        *translate.scrubbers(scene),
+    )
+    decoder = translate.attention(scene, "decoder", own_attention)
+    cross = translate.attention(scene, "cross", "Cross-attention")
+    side_by_side([6, 7], translate.training(scene), picture.row(decoder, cross, height=572))
 else:
     batch, stack = Batch(scene), scene.choices.side
-    sides = {"encoder": "Encoder", "decoder": "Decoder"}
-    look_for = (
+    heading(
         "Sentences of different lengths share one tensor. The short ones are padded, and a mask "
         "hides the padding, so no real token reads it."
         if stack == "encoder"
         else "The decoder's sentences are padded too. Its causal mask also hides what it has not "
-        "written yet."
+        "written yet.",
+        controls.segments("Stack", "side", stack, {"encoder": "Encoder", "decoder": "Decoder"}),
+        controls.slider("Masks of sentence", "sentence", batch.sentence, len(batch.alone) - 1),
     )
-    sentence = controls.slider(
-        "Masks of sentence", "sentence", batch.sentence, len(batch.alone) - 1
+    show(map(tables.note, batch.notes), batch.ids(stack))
+    side_by_side([3, 1] if stack == "encoder" else [4, 3], batch.tensor(stack), batch.masks(stack))
+    more = controls.text(
+        "More sentences, one per line", "batch", scene.choices.batch, several_lines=True
     )
-    show(
-        scene.heading(
-            "Translate", look_for, TABS, controls.segments("Stack", "side", stack, sides), sentence
-        )
-    )
-    for note in batch.notes:
-        show(tables.note(note))
-    show(batch.ids(stack))
-    tensor, masks = st.columns([3, 1] if stack == "encoder" else [4, 3])
-    with tensor:
-        show(batch.tensor(stack))
-    with masks:
-        show(batch.masks(stack))
-    sentences, proof = st.columns([3, 2], vertical_alignment="center")
-    with sentences:
-        show(
-            controls.row(
-                controls.text("More sentences, one per line", "batch", scene.choices.batch)
-            )
-        )
-    with proof:
-        change = tables.figure(batch.largest_change())
-        words = "the most that padding changed any real token's final vector: rounding alone"
-        show(tables.facts((change, words), height=56))
+    words = "the most that padding changed any real token's final vector: rounding alone"
+    proof = tables.facts((tables.figure(batch.largest_change()), words), height=56)
+    side_by_side([3, 2], controls.row(more), proof, vertical_alignment="center")
 
-if can_translate:
-    names = [*(scene.name("cross", step) for step in ("q", "k", "v", "pattern")), "loss(0)"]
-    formula_and_code(scene, names, Transformer.forward, shifted_right, visibility)
+names = [*scene.names("cross", "q", "k", "v", "pattern"), "loss(0)"]
+formula_and_code(scene, names, Transformer.forward, shifted_right, visibility)

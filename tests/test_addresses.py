@@ -7,8 +7,7 @@ import pytest
 
 from tests.adapters import WINDOWS, pretend
 from transformer.errors import InputError
-from transformer.ui.server import addresses
-from transformer.ui.server import joining
+from transformer.ui.server import addresses, joining
 
 REAL_MAC = "a4:83:e7:11:22:33"
 MACOS = {

@@ -18,10 +18,9 @@ from transformer.generation.decoding import Decoder
 from transformer.text.whole_words import OPEN_VOCABULARY, vocabulary_for
 from transformer.trace.inputs import read_inputs
 from transformer.ui.models import variants
-from transformer.views.choices import Choices
-from transformer.views.choices.recipe import PRESETS
-from transformer.views.choices.recipe import Recipe
 from transformer.views.break_it import EXPERIMENTS
+from transformer.views.choices import Choices
+from transformer.views.choices.recipe import PRESETS, Recipe
 
 
 def random_recipes(count):

@@ -10,6 +10,7 @@ import transformer
 from tests import oracle
 from tests.oracle import ANIMAL, assert_close
 from transformer import InputError
+from transformer.analysis.address import Cell
 from transformer.analysis.attribution import (
     AIM,
     BY_LAYER,
@@ -24,7 +25,6 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.lens import add_lens, lens_logits
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
-from transformer.analysis.address import Cell
 from transformer.analysis.sweep import patch_from
 from transformer.trace.recording import record, record_again
 

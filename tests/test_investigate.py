@@ -11,13 +11,13 @@ from transformer import InputError
 from transformer.analysis import ablation, breaking
 from transformer.analysis import sweep as sweeps
 from transformer.analysis.ablation import Head, head_sweep, parse_heads, switched_off
+from transformer.analysis.address import Cell
 from transformer.analysis.attribution import TOTAL, Attribution, why_no_split
 from transformer.analysis.explain import explain
 from transformer.analysis.goal import Goal, spelling_of, tokens_of
 from transformer.analysis.lens import add_lens, best_guesses, lens_logits, streams
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair, line_up
-from transformer.analysis.address import Cell
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.generation.decoding import Decoder

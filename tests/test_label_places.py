@@ -3,11 +3,7 @@ from itertools import combinations
 import pytest
 import torch
 
-from transformer.views.components.label_places import DOT
-from transformer.views.components.label_places import LETTER
-from transformer.views.components.label_places import LINE
-from transformer.views.components.label_places import PLOT
-from transformer.views.components.label_places import free_sides
+from transformer.views.components.label_places import DOT, LETTER, LINE, PLOT, free_sides
 
 
 def rectangle(point, side, letters):

@@ -11,11 +11,8 @@ from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
 from transformer.lessons.telling import Filled, Teller
 from transformer.ui.lessons import steps
+from transformer.ui.lessons.store import LESSONS, MOST_OWN, MOST_VISITORS, LessonStore
 from transformer.ui.models.cache import MODELS
-from transformer.ui.lessons.store import MOST_OWN
-from transformer.ui.lessons.store import MOST_VISITORS
-from transformer.ui.lessons.store import LESSONS
-from transformer.ui.lessons.store import LessonStore
 
 ROOT = Path(__file__).parent.parent
 MANUAL = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")

@@ -16,13 +16,11 @@ from transformer.checkpoints import saved
 from transformer.checkpoints.saved import SavedModel
 from transformer.training import archive, lock, loop
 from transformer.training.starting import resume
-from transformer.ui.work import limits
 from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import ALONE
-from transformer.ui.work.limits import CLASSROOM
-from transformer.ui.work.limits import Allowance
-from transformer.ui.training import workspace as workspaces
 from transformer.ui.training import storage
+from transformer.ui.training import workspace as workspaces
+from transformer.ui.work import limits
+from transformer.ui.work.limits import ALONE, CLASSROOM, Allowance
 from transformer.ui.work.scheduler import SCHEDULER
 
 short = partial(trainer_for, "mirror", steps=12, batch=4, width=8, dropout=0.1)
@@ -42,7 +40,7 @@ def visit(monkeypatch):
     def desk_for(visitor="one", owner=True, **changes):
         in_force = (ALONE if owner else CLASSROOM)._replace(**changes)
         monkeypatch.setattr(limits, "_in_force", in_force)
-        for module in (workspaces, disk):
+        for module in (workspaces, storage):
             monkeypatch.setattr(module, "is_own_computer", lambda: owner)
         return workspaces.workspace_of(visitor)
 
@@ -116,7 +114,10 @@ def test_a_run_is_on_disk_from_its_start_and_leaves_memory_with_its_resume_files
     assert resume(SavedModel(models / "mirror-1"), CPU).history.step == 0
     SCHEDULER.run(first.stop)
     SCHEDULER.run(started(workspace).stop)
-    assert list(workspace.experiments) == ["mirror-2"] and workspace.names() == ["mirror-2", "mirror-1"]
+    assert list(workspace.experiments) == ["mirror-2"] and workspace.names() == [
+        "mirror-2",
+        "mirror-1",
+    ]
     again = workspace.find("mirror-1")
     SCHEDULER.run(again.stop)
     SCHEDULER.run(again.pause)

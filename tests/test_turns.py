@@ -5,10 +5,8 @@ import pytest
 
 from transformer import InputError
 from transformer.ui.work import scheduler
-from transformer.ui.work.jobs import Job
-from transformer.ui.work.jobs import Queue
-from transformer.ui.work.scheduler import SCHEDULER
-from transformer.ui.work.scheduler import Scheduler
+from transformer.ui.work.jobs import Job, Queue
+from transformer.ui.work.scheduler import SCHEDULER, Scheduler
 
 
 def wait_until(condition):
@@ -19,21 +17,25 @@ def wait_until(condition):
 
 
 def test_typing_goes_before_work_that_waited_longer(monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_DEFERRAL_SECONDS", 600)
+    monkeypatch.setattr(scheduler, "LONGEST_DEFERRAL_SECONDS", 600)
     shared, order, threads = Scheduler(), [], []
 
     def work(name):
-        with shared.answering(patiently=name.startswith("patient")), shared.take(), shared.take():
+        with (
+            shared.answering(in_background=name.startswith("background")),
+            shared.take(),
+            shared.take(),
+        ):
             order.append(name)
 
     with shared.take():
-        for name in ("patient 1", "typing 1", "patient 2", "typing 2"):
+        for name in ("background 1", "typing 1", "background 2", "typing 2"):
             threads.append(threading.Thread(target=work, args=[name]))
             threads[-1].start()
             wait_until(lambda: len(shared._waiting) == len(threads))
     for thread in threads:
         thread.join()
-    assert order == ["typing 1", "typing 2", "patient 1", "patient 2"]
+    assert order == ["typing 1", "typing 2", "background 1", "background 2"]
 
 
 def test_visitors_share_time_equally_however_many_jobs_each_has():

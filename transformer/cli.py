@@ -97,8 +97,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def serve(arguments: argparse.Namespace) -> None:
     with without_collecting():  # Streamlit is slow to import, and only this command needs it
-        from transformer.ui.work import limits
         from transformer.ui import server
+        from transformer.ui.work import limits
 
     classroom = arguments.classroom or limits.environment_asks_for_classroom()
     host = arguments.host or ("0.0.0.0" if classroom else "127.0.0.1")

@@ -64,6 +64,6 @@ def substituted(name: str, replacements: dict[str, str]) -> str:
 
 
 def numbered_pass(text: str) -> tuple[int, str]:
-    """Release 0.1 wrote `2:NAME` for a name in a page's third pass, and a bare name in its first."""
+    """Release 0.1 wrote `2:NAME` for a name in a page's third pass, and a bare one in its first."""
     match = re.match(r"([1-9]):", text)
     return (int(match[1]), text[2:]) if match else (0, text)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import Cell
 from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.address import Cell
 from transformer.analysis.quantity import Combined, Quantity
 from transformer.model.config import Config
 from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal

@@ -31,7 +31,9 @@ def sampling_of(settings: tuple[float, ...]) -> Sampling:
     return Sampling(temperature, int(top_k) or None, top_p)
 
 
-def probabilities(numbers: Numbers, name: str, temperature: str, top_k: str, top_p: str) -> Quantity:
+def probabilities(
+    numbers: Numbers, name: str, temperature: str, top_k: str, top_p: str
+) -> Quantity:
     settings = (float(temperature), int(top_k), float(top_p))
     sampling, logits = sampling_of(settings), numbers["logits"]
     entry = Entry(
@@ -130,13 +132,17 @@ def _about_tokens(
 def lead(numbers: Numbers, name: str, token: str, rival: str) -> Quantity:
     meaning = "How far the logit of %s is above that of %s, at {0}."
     description = ("Logit difference", r"\ell_a - \ell_b", meaning)
-    return _about_tokens(numbers, name, (token, rival), *description, lambda row, a, b: row[a] - row[b])
+    return _about_tokens(
+        numbers, name, (token, rival), *description, lambda row, a, b: row[a] - row[b]
+    )
 
 
 def log_probability(numbers: Numbers, name: str, token: str) -> Quantity:
     meaning = "The logarithm of the probability of %s at {0}: 0.69 less is half as likely."
     description = ("Log-probability", r"\ln p_a", meaning)
-    return _about_tokens(numbers, name, (token,), *description, lambda row, a: row.log_softmax(0)[a])
+    return _about_tokens(
+        numbers, name, (token,), *description, lambda row, a: row.log_softmax(0)[a]
+    )
 
 
 def rank(numbers: Numbers, name: str, token: str) -> Quantity:

@@ -81,6 +81,13 @@ class Numbers:
             self._others[origin].origin = origin
         return self._others[origin]
 
+    def locate(self, name: str) -> tuple["Numbers", str]:
+        """The pass that a name is about, and the name there."""
+        function, arguments = parse(name)
+        if function in self.passes and arguments:
+            return self.other(function, *arguments[:-1]).locate(arguments[-1])
+        return self, name
+
     def outward(self, name: str) -> str:
         """What one of this pass's names is called in the pass that it came from."""
         if self.origin is None or name in self.shared or parse(name).function == "weight":

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
+from transformer.analysis.address import Cell
 from transformer.analysis.derived_vectors import COSINE
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.address import Cell
 from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
 from transformer.trace.entry import Entry

@@ -9,52 +9,25 @@ import torch
 from torch import Tensor
 
 from transformer.analysis import breaking
+from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import probabilities_name
 from transformer.analysis.heads import patterns
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import forecast
-from transformer.analysis.address import Cell
 from transformer.errors import InputError, require_whole_number
-from transformer.generation.sampling import Sampling, require_usable
+from transformer.generation.sampling import require_usable
 from transformer.text.labels import quoted
-from transformer.trace.inputs import Inputs
-from transformer.trace.trace import Trace
 from transformer.training.history import Check, History
+from transformer.views.break_it import gradient_sizes
+from transformer.views.scene import Scene
 
 Value = int | float | str
 
 
 @dataclass(frozen=True)
-class Scene:
-    """What a step has set up: one forward pass, and what is selected in it."""
+class StepScene(Scene):
+    """What a step has set up, with the checks that an author's numbers need."""
 
-    numbers: Numbers
-    text: str
-    part: str  # encoder, decoder or cross
-    layer: int
-    head: int
-    token: int
-    sampling: Sampling
-    written: list[int]  # by an encoder-decoder's decoder
-    rerun: Callable[[Inputs], Trace]
-    gradients: Callable[[], list[float]]
     history: History | None = None  # of the run, if the step trains
-
-    @property
-    def trace(self) -> Trace:
-        return self.numbers.trace
-
-    @property
-    def stack(self) -> str:
-        return "encoder" if self.part == "encoder" else "decoder"
-
-    @property
-    def kind(self) -> str:
-        return "cross" if self.part == "cross" else "attn"
-
-    @property
-    def key_stack(self) -> str:
-        return "encoder" if self.part == "cross" else self.stack
 
     def place(self, at: int, stack: str | None = None) -> int:
         require_whole_number("A place", at, 0, len(self.trace.ids_of(stack or self.stack)) - 1)
@@ -78,177 +51,179 @@ class Scene:
 
     def links(self, query: int, key: int) -> Tensor:
         """[layer, head]: the attention from one token to another."""
-        self.place(query), self.place(key, self.key_stack)
-        layers = patterns(self.trace, self.stack, self.kind)
+        self.place(query), self.place(key, self.selection.key_stack)
+        layers = patterns(self.trace, self.stack, self.selection.sublayer)
         return torch.stack([pattern[:, query, key] for pattern in layers])
 
 
-def characters(scene: Scene) -> int:
-    return len(scene.text)
+def characters(scene: StepScene) -> int:
+    return len(scene.choices.text)
 
 
-def tokens(scene: Scene) -> int:
+def tokens(scene: StepScene) -> int:
     return len(scene.trace.ids)
 
 
-def token(scene: Scene, place: int) -> str:
+def token(scene: StepScene, place: int) -> str:
     return scene.label(place)
 
 
-def token_id(scene: Scene, place: int) -> int:
+def token_id(scene: StepScene, place: int) -> int:
     return scene.trace.ids_of(scene.stack)[scene.place(place)]
 
 
-def pieces(scene: Scene, text: str) -> int:
+def pieces(scene: StepScene, text: str) -> int:
     tokenizer = scene.trace.tokenizer
     return len(tokenizer.ordinary(tokenizer.encode(text)))
 
 
-def vocabulary(scene: Scene) -> int:
+def vocabulary(scene: StepScene) -> int:
     return scene.trace.tokenizer.size
 
 
-def width(scene: Scene) -> int:
+def width(scene: StepScene) -> int:
     return scene.trace.config.d_model
 
 
-def layers(scene: Scene) -> int:
+def layers(scene: StepScene) -> int:
     return scene.trace.config.stacks[scene.stack]
 
 
-def heads(scene: Scene) -> int:
+def heads(scene: StepScene) -> int:
     return scene.trace.config.n_heads
 
 
-def head_size(scene: Scene) -> int:
+def head_size(scene: StepScene) -> int:
     return scene.trace.config.d_head
 
 
-def similarity(scene: Scene, place: int, other: int) -> Cell:
+def similarity(scene: StepScene, place: int, other: int) -> Cell:
     count = len(scene.trace.ids_of(scene.stack))
     return Cell(f"cosine({count},{scene.stack}.embed.token)", (place, other))
 
 
-def neighbour(scene: Scene, rank: int) -> str:
+def neighbour(scene: StepScene, rank: int) -> str:
     cosines = scene.numbers[f"neighbours({scene.stack}.embed.token)"].read(scene.token).clone()
     cosines[token_id(scene, scene.token)] = -torch.inf
     return quoted(scene.trace.tokenizer.label(scene.ranked(cosines, rank)))
 
 
-def attention(scene: Scene, query: int, key: int) -> Cell:
-    return Cell(f"{scene.stack}.{scene.layer}.{scene.kind}.pattern", (scene.head, query, key))
+def attention(scene: StepScene, query: int, key: int) -> Cell:
+    return Cell(
+        f"{scene.stack}.{scene.layer}.{scene.selection.sublayer}.pattern", (scene.head, query, key)
+    )
 
 
-def most_read(scene: Scene, query: int) -> str:
+def most_read(scene: StepScene, query: int) -> str:
     row = scene.numbers[attention(scene, query, 0).name].read(scene.head, scene.place(query))
-    return scene.label(int(row.argmax()), scene.key_stack)
+    return scene.label(int(row.argmax()), scene.selection.key_stack)
 
 
-def ahead(scene: Scene) -> float:
+def ahead(scene: StepScene) -> float:
     pattern = scene.numbers[attention(scene, 0, 0).name].read(scene.head)
     return float(pattern.triu(1).sum(dim=-1).mean())
 
 
-def sharpness(scene: Scene) -> float:
+def sharpness(scene: StepScene) -> float:
     return float(scene.numbers[attention(scene, 0, 0).name].read(scene.head).amax(dim=-1).mean())
 
 
-def best_head(scene: Scene, query: int, key: int) -> str:
+def best_head(scene: StepScene, query: int, key: int) -> str:
     return "{}.{}".format(*divmod(int(scene.links(query, key).argmax()), heads(scene)))
 
 
-def best_attention(scene: Scene, query: int, key: int) -> Cell:
-    layer, head = map(int, best_head(scene, query, key).split("."))
-    return attention(replace(scene, layer=layer, head=head), query, key)
+def best_attention(scene: StepScene, query: int, key: int) -> Cell:
+    layer, head = divmod(int(scene.links(query, key).argmax()), heads(scene))
+    return attention(
+        replace(scene, selection=replace(scene.selection, layer=layer, head=head)), query, key
+    )
 
 
-def mean_attention(scene: Scene, query: int, key: int) -> float:
+def mean_attention(scene: StepScene, query: int, key: int) -> float:
     return float(scene.links(query, key).mean())
 
 
-def order_effect(scene: Scene) -> float:
-    trace = scene.trace
-    ids = tuple(trace.ids[at] for at in breaking.reversal(trace))
-    return breaking.order_effect(trace, scene.rerun(replace(trace.inputs, ids=ids)))
+def order_effect(scene: StepScene) -> float:
+    return breaking.order_effect(scene.trace, scene.numbers.other("reversed").trace)
 
 
-def _vector(scene: Scene, tensor: str) -> Tensor:
+def _vector(scene: StepScene, tensor: str) -> Tensor:
     quantity = scene.numbers[tensor]
     if len(quantity.shape) != 2 or quantity.entry.axes[0].stack != scene.stack:
         raise InputError(f"{tensor} does not hold one vector for each {scene.stack} token.")
     return quantity.read(scene.token).double()
 
 
-def mean(scene: Scene, tensor: str) -> float:
+def mean(scene: StepScene, tensor: str) -> float:
     return round(float(_vector(scene, tensor).mean()), 6) + 0.0  # beyond that, it is rounding
 
 
-def deviation(scene: Scene, tensor: str) -> float:
+def deviation(scene: StepScene, tensor: str) -> float:
     return float(_vector(scene, tensor).std(correction=0))
 
 
-def gradient(scene: Scene, layer: int) -> float:
+def gradient(scene: StepScene, layer: int) -> float:
     scene.trace.entry("logits")  # a model with none has no loss
-    sizes = scene.gradients()
+    sizes = gradient_sizes(scene.loaded, scene.trace)
     require_whole_number("The layer", layer, 0, len(sizes) - 1)
     return sizes[layer]
 
 
-def likeliest(scene: Scene, rank: int) -> str:
+def likeliest(scene: StepScene, rank: int) -> str:
     return quoted(scene.trace.tokenizer.label(scene.likeliest(rank)))
 
 
-def logit(scene: Scene, rank: int) -> Cell:
+def logit(scene: StepScene, rank: int) -> Cell:
     return Cell("logits", (scene.token, scene.likeliest(rank)))
 
 
-def probability(scene: Scene, rank: int) -> Cell:
-    return Cell(probabilities_name(scene.sampling), (scene.token, scene.likeliest(rank)))
+def probability(scene: StepScene, rank: int) -> Cell:
+    return Cell(probabilities_name(scene.choices.sampling), (scene.token, scene.likeliest(rank)))
 
 
-def kept(scene: Scene) -> int:
-    return forecast(scene.logits(), scene.sampling, 1).kept
+def kept(scene: StepScene) -> int:
+    return forecast(scene.logits(), scene.choices.sampling, 1).kept
 
 
-def translation(scene: Scene) -> str:
-    if not scene.written:
+def translation(scene: StepScene) -> str:
+    if not scene.expected:
         raise InputError("Only an encoder-decoder, such as t5, has a translation.")
-    return f"“{scene.trace.tokenizer.decode(scene.written)}”"
+    return f"“{scene.trace.tokenizer.decode(scene.expected)}”"
 
 
-def rounds(scene: Scene) -> int:
-    return len(scene.written)
+def rounds(scene: StepScene) -> int:
+    return len(scene.expected)
 
 
-def _history(scene: Scene) -> History:
+def _history(scene: StepScene) -> History:
     if scene.history is None:
         raise InputError("This measures a run, so its step needs “train: yes”.")
     return scene.history
 
 
-def _result(scene: Scene) -> Check:
+def _result(scene: StepScene) -> Check:
     return _history(scene).result or _history(scene).checks[-1]
 
 
-def steps(scene: Scene) -> int:
+def steps(scene: StepScene) -> int:
     return _history(scene).step
 
 
-def first_loss(scene: Scene) -> float:
+def first_loss(scene: StepScene) -> float:
     return _history(scene).checks[0].loss
 
 
-def last_loss(scene: Scene) -> float:
+def last_loss(scene: StepScene) -> float:
     return _result(scene).loss
 
 
-def floor(scene: Scene) -> float:
+def floor(scene: StepScene) -> float:
     if (lowest := _history(scene).floor) is None:
         raise InputError("This task has no known floor.")
     return lowest
 
 
-def accuracy(scene: Scene, first: int, last: int) -> float:
+def accuracy(scene: StepScene, first: int, last: int) -> float:
     shares = [None, *_result(scene).by_position][first : last + 1]  # nothing predicts token 0
     if not (scored := [share for share in shares if share is not None]):
         raise InputError(f"No token from place {first} to {last} is scored.")

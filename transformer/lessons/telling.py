@@ -17,7 +17,7 @@ from transformer.lessons.expressions import (
     holds,
 )
 from transformer.lessons.lesson import Fault, Lesson, Words
-from transformer.lessons.measures import MEASURES, Scene, Value
+from transformer.lessons.measures import MEASURES, StepScene, Value
 from transformer.lessons.sentences import Blank, Term, spell, with_terms
 
 
@@ -32,7 +32,7 @@ class Filled(NamedTuple):
 
 
 class Teller:
-    def __init__(self, lesson: Lesson, scene_of: Callable[[int], Scene]) -> None:
+    def __init__(self, lesson: Lesson, scene_of: Callable[[int], StepScene]) -> None:
         """`scene_of` sets up a step by its number. It is only asked for the steps that are used."""
         self.lesson, self.scene_of = lesson, cache(scene_of)
         self._named: dict[str, Found] = {}

@@ -1,76 +1,28 @@
-"""The pages, in the order that the data passes through them."""
+"""Which page runs, and the links to the others."""
 
 import copy
+from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
 
 import streamlit as st
 
 from transformer.paths import APP_ROOT
-from transformer.ui.state import session as sessions
 from transformer.ui import sharing
-from transformer.ui.bridge import Description, draw
-from transformer.views.components.controls import go_to
 from transformer.ui.state.session import Session
+from transformer.views.components.description import Description, describe
+from transformer.views.pages import BY_PATH, PAGES, Page
 
 
-class Page(NamedTuple):
-    path: str
-    title: str
-    group: str
-
-    @property
-    def script(self) -> str:
-        return f"{self.path.replace('-', '_') or 'overview'}.py"
-
-    @property
-    def has_own_model(self) -> bool:
-        """By hand has its own model and, as that knows ten words, its own sentence."""
-        return self.path == "by-hand"
-
-    @property
-    def stands_alone(self) -> bool:
-        """It needs no prompt and no chosen model. It may make a Screen of its own."""
-        return self.path in ("train", "lessons")
-
-    def takes_target(self, view: str) -> bool:
-        """False where the point is what the model writes by itself."""
-        return (
-            view == "training"
-            if self.path == "translate"
-            else self.path not in ("generate", "by-hand")
-        )
-
-    @property
-    def link(self) -> Description:
-        return {"path": self.path, "title": self.title, "event": go_to(self.path)}
-
-
-INSIDE, USE, EXPERIMENT, LEARN = "Inside", "Use it", "Experiment", "Learn"
-PAGES = [
-    Page("", "Overview", INSIDE),
-    Page("tokens", "Tokens", INSIDE),
-    Page("embeddings", "Embeddings", INSIDE),
-    Page("positions", "Positions", INSIDE),
-    Page("attention", "Attention", INSIDE),
-    Page("layernorm", "Layer norm", INSIDE),
-    Page("feed-forward", "Feed-forward", INSIDE),
-    Page("next-token", "Next token", INSIDE),
-    Page("generate", "Generate", USE),
-    Page("translate", "Translate", USE),
-    Page("by-hand", "By hand", EXPERIMENT),
-    Page("build", "Build", EXPERIMENT),
-    Page("train", "Train", EXPERIMENT),
-    Page("investigate", "Investigate", EXPERIMENT),
-    Page("lessons", "Lessons", LEARN),
-]
-BY_PATH = {page.path: page for page in PAGES}
+@dataclass
+class History:
+    path: str | None = None  # of the page that the choices are meant for
+    tabs: dict[str, str] = field(default_factory=dict)  # each page's, as it was last seen
 
 
 @cache
 def _script_of(page: Page) -> st.Page:
     return st.Page(
-        APP_ROOT / "pages" / page.script,
+        APP_ROOT / "pages" / f"{page.path.replace('-', '_') or 'overview'}.py",
         title=f"{page.title} · Glassformer",
         url_path=page.path or None,
         default=not page.path,
@@ -80,27 +32,33 @@ def _script_of(page: Page) -> st.Page:
 def route(session: Session) -> tuple[Page, st.Page]:
     # Copies: Streamlit marks the one that it lets run, and making one anew reads the disk.
     scripts = {page.path: copy.copy(_script_of(page)) for page in PAGES}
-    script = st.navigation(list(scripts.values()), position="hidden")
+    script, history = (
+        st.navigation(list(scripts.values()), position="hidden"),
+        session.state(History),
+    )
     for _, path in session.take("go")[-1:]:
+        history.path = path if path in scripts else history.path
         if path in scripts and path != script.url_path:
             st.switch_page(scripts[path])
+    if history.path not in (None, script.url_path):  # the browser's Back or Forward
+        session.choices.update({"view": history.tabs.get(script.url_path, ""), "explain": ""})
+    history.path, history.tabs[script.url_path] = script.url_path, session.choices.view
     return BY_PATH[script.url_path], script
 
 
-def menu(current: Page, session: Session) -> None:
+def menu(current: Page, session: Session) -> Description:
     groups = dict.fromkeys(page.group for page in PAGES)
     links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
     projector, joining = session.choices.projector, sharing.link.ways_to_join(session)
-    draw("menu", groups=links, current=current.path, projector=projector, **joining)
+    return describe("menu", groups=links, current=current.path, projector=projector, **joining)
 
 
-def footer(current: Page) -> None:
+def footer(current: Page, session: Session) -> Description:
     at = PAGES.index(current)
-    previous, following = PAGES[max(at - 1, 0) : at], PAGES[at + 1 : at + 2]
-    draw(
+    return describe(
         "footer",
-        previous=[page.link for page in previous],
-        next=[page.link for page in following],
+        previous=[page.link for page in PAGES[max(at - 1, 0) : at]],
+        next=[page.link for page in PAGES[at + 1 : at + 2]],
         # Here because it comes after the page, and because a view of their own would slow each run.
-        answers=sharing.answers(sessions.current(), current.path),
+        answers=sharing.answers(session, current.path),
     )

@@ -1,6 +1,7 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -8,44 +9,44 @@ from streamlit.delta_generator import DeltaGenerator
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
 from transformer.paths import ASSETS
-from transformer.text.labels import visible
 from transformer.trace.recording import LONG_TEXT
-from transformer.ui.work import allocator
-from transformer.ui import bridge
-from transformer.views.components import controls
+from transformer.ui import bridge, navigation
+from transformer.ui.bridge import show
 from transformer.ui.lessons import player
-from transformer.ui.models import picker
-from transformer.ui import navigation
-from transformer.views import prompt
-from transformer.ui.work import streaming
-from transformer.ui.models import variants
-from transformer.ui.state import session as sessions
-from transformer.ui.work.accelerator import ACCELERATOR
-from transformer.ui.bridge import draw
-from transformer.views.choices import LANGUAGES
-from transformer.views.examples import examples_for
-from transformer.views.examples import opening_for
+from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
-from transformer.ui.models.cache import Pass
-from transformer.ui.work.limits import limits
-from transformer.views.models import LoadedModel
-from transformer.views.pages import Page
-from transformer.ui.reading import Reading, model_for, read
-from transformer.views.scene import Screen
-from transformer.ui.state.session import BUS
-from transformer.ui.state.session import Session
-from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.ui.server.access import note_who_runs_the_page
+from transformer.ui.server.visitors import current_visitor
+from transformer.ui.state import by_hand, explanation
+from transformer.ui.state.session import BUS, SCENE, PageState, Session, begin_run
+from transformer.ui.work import allocator
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.work.limits import is_own_computer
 from transformer.ui.work.scheduler import SCHEDULER
-from transformer.views import explanation
+from transformer.views import opening, prompt_rows
+from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.views.components.description import CannotShow, Description, describe, message
+from transformer.views.examples import examples_for, opening_for
+from transformer.views.models import BY_HAND, LoadedModel
+from transformer.views.pages import Page
+from transformer.views.scene import Scene
+from transformer.views.selection import Suggestion
 
+Places = dict[str, DeltaGenerator]
 PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
 
 
+@dataclass
+class Held(PageState):
+    suggestion: Suggestion | None = None
+
+
 def run() -> None:
-    session = sessions.begin_run()
+    note_who_runs_the_page()
+    session = begin_run(current_visitor)
     if not session.runs:  # the browser keeps these, and would set its icon anew each time
         st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
-    with SCHEDULER.answering(patiently=session.goes_on_by_itself):
+    with SCHEDULER.answering(in_background=session.goes_on_by_itself):
         answer(session)
 
 
@@ -55,183 +56,131 @@ def answer(session: Session) -> None:
     picker.settle(session)
     if not session.has_own_text:
         session.choices.text = opening_for(variants.source_of(session.choices))
-    reading = read_ahead(session, page)
     bridge.begin_run()
-    navigation.menu(page, session)
+    show(navigation.menu(page, session))
     with st.container(key="prompt"):
-        if not page.stands_alone:
-            show_prompt(session, page.has_own_model)
+        show(None if page.stands_alone else prompt(session, page))
 
     # Places are reserved in screen order, then filled as what they show becomes known.
     places = {name: st.container(key=name) for name in PLACES}
     try:
-        if page.stands_alone:
-            screen = show_alone(session, page, script, places)
-        else:
-            screen = show_page(session, page, script, places, reading)
+        (show_alone if page.stands_alone else show_page)(session, page, script, places)
+        if scene := SCENE.get():
+            with places["panel"]:
+                show(explanation.panel(session, scene))
         with places["lesson"]:
-            player.show(session, page, screen)
+            show(player.words(session, page, scene))
     except Exception:
         with places["end"]:
             finish(session, None)  # or the browser would wait for an answer for ever
         raise
     with places["footer"]:
-        navigation.footer(page)
+        show(navigation.footer(page, session))
     with places["end"]:
-        finish(session, screen)
-    if screen and len(screen.trace.ids) > LONG_TEXT:
+        finish(session, scene)
+    if scene and len(scene.trace.ids) > LONG_TEXT:
         allocator.return_free_memory()
 
 
 def run_script(script: st.Page) -> None:
     try:
         script.run()
-    except picker.MissingPart:
-        pass
+    except CannotShow as instead:
+        show(instead.description)
     except InputError as error:
-        draw("message", title="This cannot be shown", text=str(error), buttons=[])
+        show(message("This cannot be shown", str(error)))
 
 
-def show_alone(
-    session: Session, page: Page, script: st.Page, places: dict[str, DeltaGenerator]
-) -> Screen | None:
-    Screen.forget()
+def show_alone(session: Session, page: Page, script: st.Page, places: Places) -> None:
     with places["status"]:
         picker.show_notices(session, None, [], None)
     with places["page"]:
         run_script(script)
-    if screen := Screen.made():
-        with places["panel"]:
-            explanation.show(screen)
-    return screen
 
 
-def read_ahead(session: Session, page: Page) -> Reading | None:
-    """For a key press, run the model before sending anything for the browser to draw.
-
-    They often share a processor, and a pass waits at every step for its slowest core.
-    """
-    if session.is_typing and not page.stands_alone:
-        with suppress(Exception):  # it will be met again where the page can show it
-            return read(session, page, model_for(session, page))
-    return None
+def model_for(session: Session, page: Page) -> LoadedModel:
+    if not page.has_own_model:
+        return picker.load(session)
+    by_hand.apply_edits(session)
+    return variants.chosen(opening.as_read_by(page, session.choices))
 
 
-def show_page(
-    session: Session,
-    page: Page,
-    script: st.Page,
-    places: dict[str, DeltaGenerator],
-    reading: Reading | None = None,
-) -> Screen | None:
-    loading = places["status"].container(key="loading")
-    if reading is None:
-        with loading, st.spinner("Loading the model…"):
-            loaded = model_for(session, page)
-        reading = read(session, page, loaded)
-    loaded, run, notes = reading.loaded, reading.run, reading.notes
-    if run is None:
+def open_scene(session: Session, page: Page, loaded: LoadedModel, notes: list[str]) -> Scene:
+    """After the clicks that the page answers from its numbers."""
+    clicks, held = session.take(*page.actions), session.state(Held)
+    while True:
+        notes.clear()
+        scene = opening.open_scene(page, loaded, session.choices, notes)
+        session.shown_stack = scene.stack
+        session.choices.pin_token(scene.stack)
+        if not clicks:
+            break
+        with suppress(InputError):  # the page says what stands in the way
+            session.choose(page.actions[clicks.pop(0)[0]](scene))
+    fresh = page.suggest(scene)
+    if not (
+        held.suggestion and fresh.holds_while and fresh.holds_while == held.suggestion.holds_while
+    ):
+        held.suggestion = fresh
+    return opening.with_suggestion(scene, held.suggestion)
+
+
+def show_page(session: Session, page: Page, script: st.Page, places: Places) -> None:
+    loading, notes = places["status"].container(key="loading"), list[str]()
+    with loading, nullcontext() if session.is_typing else st.spinner("Loading the model…"):
+        loaded = model_for(session, page)
+    try:
+        SCENE.set(scene := open_scene(session, page, loaded, notes))
+    except InputError as error:
         with places["status"]:
             picker.show_notices(session, loaded, notes, None)
         with places["page"]:
-            typed = session.choices.hand_text if page.has_own_model else session.choices.text
-            show_hint(loaded, reading.hint, page.has_own_model, is_empty=not typed.strip())
-        return None
-
-    screen = Screen(session, loaded, run.trace, reading.expected)
-    if screen.config.has_cross_attention and not page.has_own_model:
+            name = "hand_text" if page.has_own_model else "text"
+            show(prompt_rows.hint(loaded, str(error), name, getattr(session.choices, name)))
+        return
+    with places["strip"]:
+        show(token_strip(scene, page))
+    if scene.config.has_cross_attention and not page.has_own_model:
         with places["target"]:
-            show_target(screen, page.takes_target(session.choices.view))
+            show(prompt_rows.target_row(scene, page, session.choices))
     with places["page"]:
         run_script(script)
-    if refusal := streaming.why_wait(session, screen.keep_going):
-        session.kept["playing"], session.problem = False, refusal
-        st.rerun()
     with places["status"]:
-        picker.show_notices(session, loaded, notes, first_overflow(screen.trace))
-    with places["strip"]:  # after the page, which may have chosen the most telling token
-        show_tokens(screen, run)
-    with places["panel"]:
-        explanation.show(screen)
-    return screen
+        picker.show_notices(session, loaded, notes, first_overflow(scene.trace))
 
 
-def show_prompt(session: Session, is_by_hand: bool) -> None:
-    name = "hand_text" if is_by_hand else "text"
-    draw(
+def prompt(session: Session, page: Page) -> Description:
+    name = "hand_text" if page.has_own_model else "text"
+    source = MODELS.offers[BY_HAND] if page.has_own_model else variants.source_of(session.choices)
+    return describe(
         "prompt",
         name=name,
         text=getattr(session.choices, name),
         most=MOST_CHARACTERS + 1,
-        examples=examples_for(
-            MODELS.offers["by-hand"] if is_by_hand else variants.source_of(session.choices)
-        ),
-        picker=None if is_by_hand else picker.picker(session),
+        examples=examples_for(source),
+        picker=None if page.has_own_model else picker.picker(session),
     )
 
 
-def show_target(screen: Screen, takes_target: bool) -> None:
-    choices = screen.choices
-    languages = {name: f"English to {name}" for name in LANGUAGES} | {"none": "No task prefix"}
-    own = "" if choices.target else screen.tokenizer.decode(screen.expected)
-    field = controls.lines("Target", "target", choices.target)
-    field["placeholder"] = f"{own}   (the model’s own; type here to use yours)"
-    task = controls.select("Task", "language", choices.language, languages)
-    row = [task] if prompt.takes_tasks(screen.loaded) else []
-    if takes_target:
-        reset = controls.button("Use the model’s own", controls.choose(target=""))
-        row += [field, reset] if choices.target else [field]
-    draw("controls", key="target-row", controls=row)
-
-
-def show_hint(loaded: LoadedModel, hint: str, is_by_hand: bool, is_empty: bool = True) -> None:
-    name = "hand_text" if is_by_hand else "text"
-    examples = examples_for(loaded.source)[:3]
-    buttons = [controls.button(text, controls.choose(**{name: text})) for text, _ in examples]
-    title = "Nothing to read yet" if is_empty else "The model cannot read this"
-    draw("message", title=title, text=hint, buttons=buttons)
-
-
-def show_tokens(screen: Screen, run: Pass) -> None:
-    rows = [
-        {
-            "stack": stack,
-            "labels": [visible(label) for label in screen.trace.labels_of(stack)[:most]],
-            "chosen": screen.token if stack == screen.stack else None,
-            "changes": {} if stack == screen.stack else {"part": stack},
-        }
-        for stack in screen.config.stacks
-        if (most := screen.strip_lengths.get(stack)) != 0
-    ]
-    kind = ACCELERATOR.device_of(screen.loaded.model.network).type.upper()
-    device = "the CPU" if kind == "CPU" else f"the GPU ({kind})"
-    count = len(screen.trace.ids)
+def token_strip(scene: Scene, page: Page) -> Description:
+    kind = ACCELERATOR.device_of(scene.loaded.model.network).type.upper()
+    device, count = "the CPU" if kind == "CPU" else f"the GPU ({kind})", len(scene.trace.ids)
     tokens = f"{count:,} token{'s' * (count != 1)}"
-    if limits().is_classroom:  # passes are shared: their cost tells how another's text begins
-        draw("strip", rows=rows, about=f"{tokens} · on {device}", pass_number=None)
-        return
+    if not is_own_computer():  # passes are shared: their cost tells how another's text begins
+        return prompt_rows.token_strip(scene, page, f"{tokens} · on {device}", None)
+    run = MODELS.timed_trace(scene.loaded, scene.trace.inputs)
     tokens += f", {count - run.reused:,} run anew" if run.reused else ""
     about = f"{tokens} · {run.seconds * 1000:,.0f} ms on {device}"
-    draw("strip", rows=rows, about=about, pass_number=run.number)
+    return prompt_rows.token_strip(scene, page, about, run.number)
 
 
-def finish(session: Session, screen: Screen | None) -> None:
+def finish(session: Session, scene: Scene | None) -> None:
     """Tell the browser that its events are drawn, and what the address bar should now say."""
     choices = session.choices
     session.actions.clear()  # any that are left were meant for a page that has been left
-    layer, head = (
-        (screen.layer, screen.head)
-        if screen and screen.loaded.source.name == choices.model
-        else (choices.layer, choices.head)
-    )
-    always = {"model": choices.model, "text": choices.text, "layer": str(layer), "head": str(head)}
+    if scene and scene.loaded.source.name == choices.model:
+        choices = replace(choices, layer=scene.layer, head=scene.head)
     session.runs += 1
-    draw(
-        "bus",
-        key=BUS,
-        session=session.id,
-        run=session.runs,
-        handled=session.handled,
-        parameters=always | choices.changed() | always,
-        keep_going=screen is not None and screen.keep_going,
-    )
+    report = {"session": session.id, "run": session.runs, "handled": session.handled}
+    link, keeps_going = choices.link(session.shown_stack), session.keeps_going and bool(scene)
+    show(describe("bus", key=BUS, **report, parameters=link, keep_going=keeps_going))

@@ -4,15 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_max_pool2d
 
-from transformer.views.selection import Suggestion
-from transformer.views.choices import parse_span
 from transformer.analysis import heads
 from transformer.analysis.words import word_of_each_token
 from transformer.trace.entry import Axis
+from transformer.views.choices import parse_span
 from transformer.views.components import controls, picture
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import Picture
 from transformer.views.scene import Scene, window
+from transformer.views.selection import Suggestion
 
 TABS = {"heads": "All heads", "steps": "Step by step", "find": "Find the head"}
 THUMBNAIL = 32  # cells a side; a longer text is pooled down to this

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.model.attention import join_heads
+from transformer.views.attention import AttentionView
 from transformer.views.components import picture, tables
+from transformer.views.components.description import Description, Views
 from transformer.views.components.picture import Picture, Side
 from transformer.views.scene import window
-from transformer.views.attention import AttentionView
 
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000

@@ -1,26 +1,25 @@
 """A model beside itself with some ideas taken away."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 
-from transformer.model.config import Config
-from transformer.trace.trace import Trace
-from transformer.views.models import BUILT
 from transformer.analysis import breaking
+from transformer.analysis.address import Cell, call
 from transformer.analysis.breaking import SWITCHES
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.address import Cell, call
+from transformer.model.config import Config
 from transformer.text.labels import quoted
 from transformer.trace.catalogue import stack_output
-from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.trace.trace import Trace
 from transformer.views.choices import ANIMAL, Choices
-from transformer.views.components.controls import button, choose
-from transformer.views.models import LoadedModel
 from transformer.views.choices.recipe import Recipe
+from transformer.views.components import charts, controls, picture, tables
+from transformer.views.components.controls import button, choose
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.models import BUILT, LoadedModel
 from transformer.views.scene import Scene
 
 LOOKS = {

@@ -1,23 +1,19 @@
 """The by-hand model, written out in full, and its worksheet."""
 
 import math
-from functools import lru_cache
-
 
 from transformer.analysis.breaking import first_overflow
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.worksheet import LARGEST_SCORE, worksheet
 from transformer.errors import InputError
-from transformer.trace.inputs import Inputs
-from transformer.trace.trace import Trace
 from transformer.views.components import controls, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.components.controls import choose
-from transformer.views.hand_edits import cells_of, parse_edit, parse_edits, spell
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.equations import Equations
+from transformer.views.hand_edits import cells_of, parse_edits
 from transformer.views.prompt import LONGEST_UNTRAINED
 from transformer.views.scene import Scene
-from transformer.views.equations import Equations
 
 PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
 DEPARTURES = {

@@ -3,15 +3,15 @@
 import contextlib
 from dataclasses import replace
 
-from transformer.views.models import BUILT, TRAINED
 from transformer.analysis import sizing
 from transformer.checkpoints.memory import size_in_words
 from transformer.errors import InputError
 from transformer.model.config import Config
-from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
-from transformer.views.components.controls import button, choose, notice
 from transformer.views.choices.recipe import PRESETS, Recipe
+from transformer.views.components import charts, controls, tables
+from transformer.views.components.controls import button, choose, notice
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.models import BUILT, TRAINED
 from transformer.views.scene import Scene
 
 LENGTHS = [2**power for power in range(3, 18)]
@@ -123,10 +123,12 @@ def build_button(scene: Scene) -> Description:
 def draft_sizing(scene: Scene) -> Views:
     draft = draft_of(scene)
     try:
-        config, unpadded = (each.config(scene.loaded.models) for each in (draft, replace(draft, pad=False)))
+        config, unpadded = (
+            each.config(scene.loaded.models) for each in (draft, replace(draft, pad=False))
+        )
     except InputError:  # the line beside the Build button says why
         return
-    yield parts(config)
+    yield from parts(config)
     yield padding(config, unpadded.vocab_size)
     yield growth(config, 200)
 
@@ -139,7 +141,9 @@ def sized_model(scene: Scene) -> tuple[Description, Config]:
     config = scene.loaded.unbroken.model.config
     if name == DRAFT:
         with contextlib.suppress(InputError):  # the form says why
-            return controls.select("Size up", "sized", name, titles), draft_of(scene).config(scene.loaded.models)
+            return controls.select("Size up", "sized", name, titles), draft_of(scene).config(
+                scene.loaded.models
+            )
         name = ""
     elif name in lenders:
         config = scene.loaded.models.config_of(lenders[name])

@@ -1,10 +1,10 @@
 """Tokens as vectors."""
 
-from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.address import Cell
+from transformer.analysis.derived_vectors import plane_of
 from transformer.views.components import charts, picture, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.components.controls import slider
+from transformer.views.components.description import Description, Views
 from transformer.views.components.label_places import free_sides
 from transformer.views.scene import Scene
 

@@ -3,27 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from transformer.views.models import BY_HAND
-from transformer.trace.entry import tensor_name
+from transformer.analysis.address import Cell, parse
 from transformer.analysis.explain import Explanation, explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.address import Cell, parse
-from transformer.errors import InputError
-from transformer.views.components.description import CannotShow, Description, Views, describe
-from transformer.views.hand_edits import cells_of, parse_edits
+from transformer.trace.entry import tensor_name
+from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import bars_of, vector
-from transformer.views.scene import Scene
 from transformer.views.components.tables import figure, sendable
+from transformer.views.hand_edits import cells_of, parse_edits
+from transformer.views.models import BY_HAND
+from transformer.views.scene import Scene
 
 
 def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) -> Description:
     """`trail` holds the cells that led to this one, and `term` one more term to write out."""
     explanation = explain(scene.numbers, Cell.parse(address), term)
-    if scene.loaded.source.name == BY_HAND and address in cells_of(parse_edits(scene.choices.edits)):
+    if scene.loaded.source.name == BY_HAND and address in cells_of(
+        parse_edits(scene.choices.edits)
+    ):
         explanation = replace(explanation, edited=True)
     steps = [[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail]
-    return describe("explanation", trail=steps, cell=address, **_describe(scene.numbers, explanation))
+    return describe(
+        "explanation", trail=steps, cell=address, **_describe(scene.numbers, explanation)
+    )
 
 
 def _short_name(scene: Scene, name: str) -> str:

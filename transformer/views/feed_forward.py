@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor
 
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.analysis.address import Cell
 from transformer.model.mlp import ACTIVATIONS
 from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.views.components import charts, picture, tables
+from transformer.views.components.description import Description, Views
 from transformer.views.scene import Scene
 
 MOST_DOTS = 400

@@ -7,26 +7,22 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from transformer.views import continuing
-from transformer.views.choices import Choices, parse_ids
-from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
-from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import forecast
 from transformer.analysis.address import Cell, call, parse
+from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
+from transformer.analysis.prediction import forecast
 from transformer.checkpoints.memory import size_in_words
-from transformer.generation.decoding import Decoder
-from transformer.generation.sampling import Sampling, require_usable
-from transformer.generation.writer import Writer
-from transformer.model.transformer import Transformer
+from transformer.generation.sampling import Sampling
+from transformer.generation.writer import Cost, Moment
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
+from transformer.views import continuing
+from transformer.views.choices import Choices, parse_ids
 from transformer.views.components import charts, controls, picture, tables
-from transformer.views import prompt
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.components.controls import act, button
+from transformer.views.components.description import Description
 from transformer.views.components.picture import Picture, Side
-from transformer.views.scene import Scene
 from transformer.views.next_token import sampling_controls
+from transformer.views.scene import Scene
 
 ALTERNATIVES = 9
 MOST_READ = 10
@@ -87,7 +83,9 @@ class Generation:
 
     def keeping(self) -> Description:
         """Make what was written part of the prompt, so that the other pages can look into it."""
-        return continuing.decoder_reading(self.scene, [*self.writing.opening, *self.writing.written])
+        return continuing.decoder_reading(
+            self.scene, [*self.writing.opening, *self.writing.written]
+        )
 
     def buttons(self) -> Description:
         nothing_written = not self.writing.written
@@ -104,7 +102,9 @@ class Generation:
             button("Step", act("step"), disabled=self.is_over),
             button("Undo", act("undo"), disabled=nothing_written),
             button("Start over", act("restart"), disabled=nothing_written),
-            button("Keep as text", self.keeping(), disabled=nothing_written or self.writing.is_playing),
+            button(
+                "Keep as text", self.keeping(), disabled=nothing_written or self.writing.is_playing
+            ),
             controls.toggle("Greedy", "greedy", self.choices.greedy),
             *sliders,
             controls.number("Seed", "seed", self.choices.seed),

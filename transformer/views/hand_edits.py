@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from functools import cache
 
 import torch
 

@@ -1,18 +1,16 @@
 """Rank every head by the attention between two spans of tokens, or by a measured habit."""
 
-import re
-
 import torch
 
-from transformer.views.choices import parse_span
-from transformer.views.scene import Scene
 from transformer.analysis import heads
 from transformer.analysis.address import Cell
 from transformer.text.labels import visible
-from transformer.views.components import controls, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
-from transformer.views.components.controls import choose
 from transformer.views.attention import AttentionView
+from transformer.views.choices import parse_span
+from transformer.views.components import controls, tables
+from transformer.views.components.controls import choose
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.scene import Scene
 
 
 def span_among(text: str, length: int) -> range | None:
@@ -148,7 +146,5 @@ class Finder:
 
     def meanings(self) -> Views:
         for habit in (heads.HABITS[name] for name in self.habits):
-            yield tables.note(
-                f"{habit.title.capitalize()} (a score of {habit.threshold} or more): "
-                habit.meaning
-            )
+            score = f"a score of {habit.threshold} or more"
+            yield tables.note(f"{habit.title.capitalize()} ({score}): {habit.meaning}")

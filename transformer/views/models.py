@@ -10,6 +10,7 @@ from transformer.analysis.ablation import Head, Means, head_means
 from transformer.analysis.heads import HeadScores
 from transformer.api import Model
 from transformer.checkpoints import sources
+from transformer.checkpoints.hub import require_intact
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.weights import read_weight
 from transformer.model.config import Config
@@ -56,6 +57,7 @@ class Models:
     def weight_of(self, source: Source, name: str) -> Tensor:
         folder = sources.folder_of(source)
         assert folder, "a seeded model lends no weights"
+        require_intact(source, folder)
         return read_weight(folder, name)[1]
 
     def offer(self, name: str) -> Description:

@@ -2,15 +2,15 @@
 
 import math
 
+from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import probabilities_name
 from transformer.analysis.prediction import Forecast, forecast
-from transformer.analysis.address import Cell
 from transformer.generation.sampling import Sampling, require_usable
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
-from transformer.views.choices import Choices
-from transformer.views.scene import Scene
 from transformer.views import continuing
+from transformer.views.choices import Choices
+from transformer.views.components import controls, picture, tables
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.scene import Scene
 
 CANDIDATES = 10
 VERY_SURPRISED_BITS = 16

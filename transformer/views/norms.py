@@ -1,9 +1,9 @@
 """One norm at work on one token, and the same statistics through the whole stack."""
 
-from transformer.trace.entry import Entry
 from transformer.analysis.address import Cell
+from transformer.trace.entry import Entry
 from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.description import Description, Views
 from transformer.views.scene import Scene
 
 MOST_CURVES = 12

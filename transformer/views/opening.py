@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from typing import Any
 
 from transformer.analysis.address import Cell, numbered_pass
 from transformer.analysis.numbers import Numbers
@@ -58,6 +59,6 @@ def with_suggestion(scene: Scene, suggestion: Suggestion) -> Scene:
     return scene if selection == scene.selection else changed(scene, selection=selection)
 
 
-def changed(scene: Scene, **changes: object) -> Scene:
+def changed(scene: Scene, **changes: Any) -> Scene:
     """With fresh numbers, as some of them follow from the choices and the selection."""
-    return with_addresses(replace(scene, numbers=Numbers(scene.trace), **changes))  # type: ignore[arg-type]
+    return with_addresses(replace(scene, numbers=Numbers(scene.trace), **changes))

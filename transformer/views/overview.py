@@ -5,15 +5,14 @@ from typing import Any
 
 import torch
 
-from transformer.views.pages import BY_PATH
-from transformer.generation.sampling import Sampling
 from transformer.analysis.derived_output import probabilities_name
-from transformer.analysis.prediction import default_position
+from transformer.generation.sampling import Sampling
 from transformer.text.labels import quoted, visible
 from transformer.trace.entry import HEAD, NEURON, Entry, tensor_name
+from transformer.views import continuing
 from transformer.views.components import tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.components.controls import go_to
+from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import (
     BULK,
     Picture,
@@ -23,9 +22,9 @@ from transformer.views.components.picture import (
     shape_of,
     with_mask,
 )
-from transformer.views.scene import Scene, window
-from transformer.views import continuing
 from transformer.views.feed_forward import most_active
+from transformer.views.pages import BY_PATH
+from transformer.views.scene import Scene, window
 
 CANDIDATES = 8
 MOST_LANES = 128
@@ -37,17 +36,37 @@ Stage = tuple[str, str, str]  # its title, its page, and what happens
 NORM = ("norm", "layernorm", "Each vector is brought to a standard size.")
 # The steps that get a column, by sublayer and step. Cross-attention's are those of attention.
 STAGES: dict[tuple[str, str], Stage] = {
-    ("embed", "token"): ("token", "embeddings", "Each token's id picks a row of the embedding table."),
+    ("embed", "token"): (
+        "token",
+        "embeddings",
+        "Each token's id picks a row of the embedding table.",
+    ),
     ("embed", "position"): ("+ position", "positions", "A vector for its position is added."),
     ("embed", "segment"): ("+ part", "embeddings", "A vector for its sentence is added."),
-    ("", "resid_pre"): ("in", "layernorm", "The residual stream, a running total, enters the layer."),
+    ("", "resid_pre"): (
+        "in",
+        "layernorm",
+        "The residual stream, a running total, enters the layer.",
+    ),
     ("attn", "q"): ("Q", "attention", "The query says what each token is looking for."),
     ("attn", "k"): ("K", "attention", "The key says what each token can be found by."),
     ("attn", "v"): ("V", "attention", "The value is what a token hands over when it is read."),
-    ("attn", "pattern"): ("attention", "attention", "Where a query matches a key, that value flows across."),
+    ("attn", "pattern"): (
+        "attention",
+        "attention",
+        "Where a query matches a key, that value flows across.",
+    ),
     ("attn", "z"): ("Z", "attention", "Each token now holds a blend of the values that it read."),
-    ("attn", "out"): ("heads", "attention", "The heads are concatenated, and mixed by the output matrix."),
-    ("mlp", "post"): ("up", "feed-forward", "Each token, alone, is projected up and put through the activation."),
+    ("attn", "out"): (
+        "heads",
+        "attention",
+        "The heads are concatenated, and mixed by the output matrix.",
+    ),
+    ("mlp", "post"): (
+        "up",
+        "feed-forward",
+        "Each token, alone, is projected up and put through the activation.",
+    ),
     ("mlp", "out"): ("down", "feed-forward", "The neurons are projected back down to d_model."),
 }
 ADD = ("add", "layernorm", "The result is added to the residual stream, which went round the side.")
@@ -236,7 +255,6 @@ def prediction(scene: Scene, position: int) -> Description | None:
     return {
         "title": "Next token" if scene.config.decoder_layers else "Likeliest token",
         "about": ", ".join([place, *_moved(sampling)]),
-
         "candidates": [
             {
                 "label": visible(scene.tokenizer.label(token)),

@@ -4,8 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from transformer.model.config import Config
-from transformer.views import attention, batch, break_it, by_hand, generate, head_finder, tokens
-from transformer.views import translate
+from transformer.views import (
+    attention,
+    batch,
+    break_it,
+    generate,
+    head_finder,
+    tokens,
+    translate,
+)
 from transformer.views.choices import Choices
 from transformer.views.components.controls import go_to
 from transformer.views.components.description import Description
@@ -42,7 +49,9 @@ class Page:
     takes_target: Callable[[Choices], bool] = lambda choices: True
     # What release 0.1 meant by `2:NAME`, or by a bare name, on this page.
     numbered_pass: Callable[[Choices, int, str], str] = lambda choices, number, name: name
-    draws_own_decoder_row: Callable[[Choices], bool] = _never
+    # How many of a target's tokens are listed under the prompt. None is all.
+    targets_listed: Callable[[Scene], int | None] = lambda scene: None
+    picks_for_itself: tuple[str, ...] = ()  # choices that change without the visitor
     compares_with_unbroken: bool = False
     has_own_model: bool = False  # and, as that knows ten words, its own sentence
     stands_alone: bool = False  # it needs no prompt and no chosen model
@@ -68,7 +77,7 @@ PAGES = [
         _last,
         takes_target=_never,
         numbered_pass=generate.numbered_pass,
-        draws_own_decoder_row=lambda choices: True,
+        targets_listed=lambda scene: 0,  # its own translation is not what is written here
     ),
     Page(
         "translate",
@@ -79,7 +88,7 @@ PAGES = [
         translate.ACTIONS,
         takes_target=translate.takes_target,
         numbered_pass=batch.numbered_pass,
-        draws_own_decoder_row=translate.is_stepping,
+        targets_listed=translate.targets_listed,
     ),
     Page("by-hand", "By hand", EXPERIMENT, _last, takes_target=_never, has_own_model=True),
     Page(
@@ -90,7 +99,7 @@ PAGES = [
         numbered_pass=break_it.numbered_pass,
         compares_with_unbroken=True,
     ),
-    Page("train", "Train", EXPERIMENT, stands_alone=True),
+    Page("train", "Train", EXPERIMENT, picks_for_itself=("run", "head_picked"), stands_alone=True),
     Page(
         "investigate", "Investigate", EXPERIMENT, questions.part, compare.suggest, compare.ACTIONS
     ),

@@ -3,22 +3,22 @@
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
+from transformer.analysis.address import Cell, parse
 from transformer.analysis.derived_attention import turned_everywhere
 from transformer.analysis.derived_vectors import describe_weight
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.address import Cell, parse
 from transformer.analysis.quantity import Quantity
-from transformer.checkpoints.hub import cached_folder
 from transformer.checkpoints.registry import SHORT_NAMES
-from transformer.checkpoints.weights import read_weight
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.positions import distance_buckets
 from transformer.views.components import charts, picture
-from transformer.views.components.description import CannotShow, Description, Views, describe, message
 from transformer.views.components.controls import slider
+from transformer.views.components.description import (
+    Description,
+    message,
+)
 from transformer.views.components.picture import Picture, Scale
 from transformer.views.scene import Scene
 

@@ -89,6 +89,8 @@ def source_inputs(
 
 def translation(loaded: LoadedModel, source: Inputs) -> list[int]:
     """What the model writes by itself, taking the likeliest token every time."""
+    if not loaded.model.config.predicts:  # a classifier's decoder is given the text itself
+        return list(source.ids)
 
     def translate(network: Transformer) -> list[int]:
         decoder = Decoder(network, source)

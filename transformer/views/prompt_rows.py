@@ -33,16 +33,15 @@ def target_row(scene: Scene, page: Page, choices: Choices) -> Description:
 
 
 def token_strip(scene: Scene, page: Page, about: str, pass_number: int | None) -> Description:
-    stacks = list(scene.config.stacks)
-    if scene.config.has_cross_attention and page.draws_own_decoder_row(scene.choices):
-        stacks.remove("decoder")
+    most = {"decoder": page.targets_listed(scene)} if scene.config.has_cross_attention else {}
+    stacks = [stack for stack in scene.config.stacks if most.get(stack) != 0]
 
     def row(stack: str) -> Description:
         is_shown = stack == scene.stack
         is_marked = is_shown or scene.choices.token_in(stack, scene.stack) >= 0
         return {
             "stack": stack,
-            "labels": [visible(label) for label in scene.trace.labels_of(stack)],
+            "labels": [visible(label) for label in scene.trace.labels_of(stack)[: most.get(stack)]],
             "chosen": scene.selection.tokens[stack] if is_marked else None,
             "name": f"{stack}_token",
             "changes": {} if is_shown else {"part": stack},

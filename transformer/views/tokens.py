@@ -1,15 +1,15 @@
 """Text as tokens, and how a word was built."""
 
-from transformer.views.selection import Suggestion
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer, Word
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose
+from transformer.views.components.description import Views
 from transformer.views.prompt import with_task
 from transformer.views.scene import Scene
+from transformer.views.selection import Suggestion
 
 LONGEST_WORD_BYTES = 120
 COMPARED = ("gpt2", "smollm2", "bert", "t5", "random")
@@ -26,7 +26,7 @@ def words_of(scene: Scene) -> list[Word]:
     for word in scene.tokenizer.words(_text_read(scene)):
         if list(word.ids) != ids[word.first_position : word.first_position + len(word.ids)]:
             start = word.first_position
-            return words + [Word(at, [ids[at]]) for at in range(start, len(ids))]
+            return words + [Word([ids[at]], at) for at in range(start, len(ids))]
         words.append(word)
     return words
 
@@ -35,7 +35,7 @@ def suggest(scene: Scene) -> Suggestion:
     """The word with the most pieces or, among equals, the most bytes."""
 
     def effort(word: Word) -> tuple[int, int]:
-        return len(word.ids), len(scene.tokenizer.continuation(word.ids))
+        return len(word.ids), len(scene.tokenizer.continuation(scene.tokenizer.ordinary(word.ids)))
 
     return Suggestion(max(words_of(scene), key=effort).first_position)
 
@@ -70,7 +70,10 @@ def pieces(scene: Scene, word: Word) -> Views:
     text, rows = _text_read(scene), scene.config.vocab_size
     spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
     yield tables.facts(
-        (f"{len(text):,}", "characters" if text == scene.choices.text else "characters, with the task"),
+        (
+            f"{len(text):,}",
+            "characters" if text == scene.choices.text else "characters, with the task",
+        ),
         (f"{len(text.encode()):,}", "bytes"),
         (f"{len(chips):,}", "tokens"),
         (f"{scene.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 
-from transformer.views.selection import Suggestion
-from transformer.views.choices import Choices
-from transformer.text import labels
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.heads import aligning_head
-from transformer.views.components import controls, picture, tables
+from transformer.text import labels
 from transformer.views import prompt
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.choices import Choices
+from transformer.views.components import controls, picture, tables
 from transformer.views.components.controls import act, button, choose
+from transformer.views.components.description import Description, Views
 from transformer.views.components.picture import Picture
-from transformer.views.scene import Scene, tab_among
+from transformer.views.scene import Scene
+from transformer.views.selection import Suggestion
 
 TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
 LONG_SENTENCE = 64  # tokens
 
 
-def is_stepping(choices: Choices) -> bool:
-    return tab_among(TABS, choices.view) == "steps"
+def targets_listed(scene: Scene) -> int | None:
+    return scene.token + 1 if scene.tab(TABS) == "steps" else None
 
 
 def takes_target(choices: Choices) -> bool:
@@ -32,7 +32,9 @@ def suggest(scene: Scene) -> Suggestion:
     if choices.pinned or choices.view == "batch" or not scene.config.has_cross_attention:
         return Suggestion()
     task = prompt.with_task(scene.loaded, choices.text, choices.language).removesuffix(choices.text)
-    return Suggestion(head=aligning_head(scene.trace, len(tokenizer.ordinary(tokenizer.encode(task)))))
+    return Suggestion(
+        head=aligning_head(scene.trace, len(tokenizer.ordinary(tokenizer.encode(task))))
+    )
 
 
 ACTIONS: dict[str, Callable[[Scene], dict[str, int]]] = {

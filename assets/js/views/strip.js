@@ -4,11 +4,11 @@ import { choose } from "../bus.js";
 import { arrowsAmong, classes, el, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
 
-/** @typedef {{stack: string, labels: string[], chosen: number | null, changes: Record<string, unknown>}} Row */
+/** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
 /** @type {(data: {rows: Row[], about: string, pass_number: number}, stage: import("../types.js").Stage) => void} */
 export function strip({ rows, about, pass_number }, { root, signal }) {
-  const drawn = rows.map(({ stack, labels, chosen, changes }) => {
+  const drawn = rows.map(({ stack, labels, chosen, name, changes }) => {
     const buttons = labels.map((label, token) =>
       el(
         "button",
@@ -16,7 +16,7 @@ export function strip({ rows, about, pass_number }, { root, signal }) {
           class: classes({ "gf-token": true, "gf-chosen": token === chosen }),
           "aria-pressed": String(token === chosen),
           "data-focus": `${stack}-${token}`,
-          onclick: () => choose({ ...changes, token }),
+          onclick: () => choose({ ...changes, [name]: token }),
           ...hoverable(stack, token),
         },
         label,

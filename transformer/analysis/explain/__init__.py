@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from transformer.analysis.address import Cell
 from transformer.analysis.explain import (
     attention_rules,
     investigation_rules,
@@ -11,7 +12,6 @@ from transformer.analysis.explain import (
 )
 from transformer.analysis.explain.working import Line, Operand, Question, Rule, Working
 from transformer.analysis.numbers import Elsewhere, Numbers
-from transformer.analysis.address import Cell
 from transformer.analysis.quantity import Combined
 from transformer.trace.entry import Entry
 

@@ -4,6 +4,7 @@ import math
 
 import torch
 
+from transformer.analysis.address import Cell
 from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.explain.working import (
     Line,
@@ -14,7 +15,6 @@ from transformer.analysis.explain.working import (
     Working,
     plus,
 )
-from transformer.analysis.address import Cell
 from transformer.model.attention import join_heads
 from transformer.model.config import Activation
 

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import is_dataclass
 from functools import cache
@@ -11,7 +12,8 @@ from typing import Any
 import streamlit as st
 import torch
 
-Description = dict[str, Any]
+from transformer.ui.bridge.chart import show_chart
+from transformer.views.components.description import Description
 
 # Every page is one level deep, so this relative address also holds behind a proxy.
 # No top-level await: all the views import this at once, and WebKit would let all but the first
@@ -20,6 +22,7 @@ LOADER = """
 const host = import(new URL("glassformer-js/host.js", location.href).href);
 export default async (component) => (await host).mount(component);
 """
+Shown = Description | Iterable["Shown"] | None
 _drawn: ContextVar[Counter[str]] = ContextVar("drawn")
 
 
@@ -54,11 +57,27 @@ def begin_run() -> None:
     _drawn.set(Counter())
 
 
-def draw(view: str, key: str | None = None, **description: Any) -> None:
-    """With the same key as last time, a view keeps its DOM. The default key is its number."""
+def show(*views: Shown) -> None:
+    """Draw descriptions here, one under another."""
+    for view in views:
+        if isinstance(view, dict):
+            (show_chart if view["view"] == "chart" else _mount)(view)
+        elif view is not None:
+            for each in view:
+                show(each)
+
+
+def side_by_side(widths: int | Sequence[int], *columns: Shown, **alignment: Any) -> None:
+    for place, views in zip(st.columns(widths, **alignment), columns, strict=True):
+        with place:
+            show(views)
+
+
+def _mount(description: Description) -> None:
+    view, key = description["view"], description.get("key")
     if key is None:
         drawn = _drawn.get()
         drawn[view] += 1
         key = f"{view}-{drawn[view]}"
     listeners = {"on_batch_change": lambda: None} if view == "bus" else {}
-    _component()(key=key, data=pack({"view": view, **description}), **listeners)
+    _component()(key=key, data=pack(description), **listeners)

@@ -1,21 +1,19 @@
 """A step's words, above the page that it has set up."""
 
 import contextlib
-from dataclasses import replace
 
 from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson, Step
-from transformer.lessons.measures import Scene
+from transformer.lessons.measures import StepScene
 from transformer.lessons.sentences import Term
 from transformer.lessons.telling import Filled, Teller
-from transformer.ui.lessons import runs
-from transformer.ui.lessons import steps
-from transformer.ui.bridge import Description, draw
+from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.runs import StillTraining
-from transformer.views.pages import Page
-from transformer.views.scene import Screen
 from transformer.ui.state.session import Session
 from transformer.ui.training.workspace import workspace_of
+from transformer.views.components.description import Description, describe
+from transformer.views.pages import Page
+from transformer.views.scene import Scene
 
 CHANGED = "You are exploring. The step’s words were about its own set-up, so they are put aside."
 ELSEWHERE = "This step is on another page."
@@ -26,21 +24,21 @@ def last_place(lesson: Lesson) -> int:
     return len(lesson.steps) + (len(lesson.review) + 1 if lesson.review else 0)
 
 
-def show(session: Session, lesson: Lesson, page: Page, screen: Screen | None) -> None:
+def described(session: Session, lesson: Lesson, page: Page, scene: Scene | None) -> Description:
     choices = session.choices
     place, titles = choices.lesson_step, [step.title for step in lesson.steps]
     words: Description
     if missing := steps.missing_models(lesson):
         words = {"say": [f"This lesson needs {' and '.join(each.title for each in missing)}."]}
     elif place <= len(lesson.steps):
-        words = _words(session, lesson, page, screen)
+        words = _words(session, lesson, page, scene)
     elif page.path != "lessons":
         words = {"aside": ELSEWHERE}
     elif place == last_place(lesson):
         words = {"say": ["That is the whole lesson."]}
     else:
         words = {"say": ["Answer each question in your own words first. Next shows one answer."]}
-    draw(
+    return describe(
         "lesson",
         key="lesson-bar",
         name=choices.lesson,
@@ -53,17 +51,19 @@ def show(session: Session, lesson: Lesson, page: Page, screen: Screen | None) ->
     )
 
 
-def _words(session: Session, lesson: Lesson, page: Page, screen: Screen | None) -> Description:
+def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) -> Description:
     choices, at = session.choices, session.choices.lesson_step - 1
     step, seen = lesson.steps[at], set[str]()
 
-    def set_up(number: int) -> Scene:
+    def set_up(number: int) -> StepScene:
         return runs.scene_for(lesson.steps[number], session.visitor)
 
-    def on_screen(number: int) -> Scene:
+    def on_screen(number: int) -> StepScene:
         if number != at or step.trains:
             return set_up(number)
-        return steps.scene_of(replace(choices, token=screen.token) if screen else choices, page)
+        if scene is None:
+            raise InputError("The text cannot be read.")
+        return StepScene(**vars(scene))
 
     def invitation() -> list[str | Description]:
         # The visitor's text may be empty, or too short for a cell.
@@ -73,7 +73,7 @@ def _words(session: Session, lesson: Lesson, page: Page, screen: Screen | None) 
 
     if page != steps.PAGE_NAMED[step.page]:
         return {"aside": ELSEWHERE}
-    if not steps.is_as_set_up(step, choices):
+    if not steps.is_as_set_up(step, choices, scene):
         return {"aside": CHANGED, "invite": invitation()}
     if step.trains and not (workspace := workspace_of(session.visitor)).is_preparing:
         if (run := runs.run_for(step, session.visitor)) is None:
@@ -111,9 +111,9 @@ def _verdict(asked: Step, guess: int) -> Description | None:
 
 
 def _parts(lesson: Lesson, told: list[str | Term | Filled]) -> list[str | Description]:
-    def describe(part: Term | Filled) -> Description:
+    def part_of(part: Term | Filled) -> Description:
         if isinstance(part, Term):
             return part._asdict() | {"meaning": lesson.terms[part.term]}
         return {"text": part.text, "cell": part.cell and str(part.cell)}
 
-    return [part if isinstance(part, str) else describe(part) for part in told]
+    return [part if isinstance(part, str) else part_of(part) for part in told]

@@ -1,21 +1,24 @@
-"""The Lessons page: what is on the shelf, and the review that ends a lesson."""
+"""The Lessons page: the lessons on offer, and the review that ends a lesson."""
 
 import base64
+from dataclasses import dataclass, field
 
 from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.reading import MOST_BYTES
 from transformer.ui.lessons import steps
-from transformer.ui.bridge import Description, draw
-from transformer.views.components.controls import act
-from transformer.views.components.controls import button
-from transformer.views.components.controls import notice
-from transformer.ui.models.cache import MODELS
-from transformer.ui.models.picker import offer_button
-from transformer.ui.state.session import Session
 from transformer.ui.lessons.store import LESSONS
+from transformer.ui.models.cache import MODELS
+from transformer.ui.state.session import Session
+from transformer.views.components.controls import act, button, notice
+from transformer.views.components.description import Description, describe
 
 LONGEST_FILE_NAME = 255  # as on disks: two names that were cut could become the same
+
+
+@dataclass
+class Upload:
+    notices: list[Description] = field(default_factory=list)
 
 
 def start_button(name: str, label: str = "Start", primary: bool = True) -> Description:
@@ -29,15 +32,17 @@ def first_lesson_offer() -> list[Description]:
 
 def answer_clicks(session: Session) -> None:
     for action, value in session.take("lesson_upload", "lesson_remove"):
-        session.kept["upload"] = []
+        session.state(Upload).notices = []
         if action == "lesson_remove":
             LESSONS.remove(session.visitor, str(value))
             continue
         try:
             lesson = LESSONS.upload(session.visitor, *_sent_file(value))
-            session.kept["upload"] = [notice(f"“{lesson.title}” is loaded. Only you can see it.")]
+            session.state(Upload).notices = [
+                notice(f"“{lesson.title}” is loaded. Only you can see it.")
+            ]
         except InputError as fault:
-            session.kept["upload"] = [notice(str(fault), tone="problem")]
+            session.state(Upload).notices = [notice(str(fault), tone="problem")]
 
 
 def _sent_file(value: Description) -> tuple[bytes, str]:
@@ -52,7 +57,7 @@ def _sent_file(value: Description) -> tuple[bytes, str]:
 def _card(name: str, lesson: Lesson, mark: str, is_own: bool = False) -> Description:
     sources = (MODELS.offers[model] for model in lesson.models)
     needs = " and ".join(source.title for source in sources if source.repository)
-    offers = [offer_button(source) for source in steps.missing_models(lesson)]
+    offers = [MODELS.offer(source.name) for source in steps.missing_models(lesson)]
     remove = [button("Remove", act("lesson_remove", name))] if is_own else []
     return {
         "mark": mark,
@@ -66,9 +71,9 @@ def _card(name: str, lesson: Lesson, mark: str, is_own: bool = False) -> Descrip
     }
 
 
-def show_shelf(session: Session) -> None:
+def cards(session: Session) -> Description:
     own = LESSONS.own(session.visitor)
-    draw(
+    return describe(
         "shelf",
         cards=[
             *(_card(name, lesson, "Yours", is_own=True) for name, lesson in own.items()),
@@ -77,28 +82,31 @@ def show_shelf(session: Session) -> None:
         ],
         most_bytes=MOST_BYTES,
         notices=[notice(fault, tone="problem") for fault in LESSONS.faults.values()]
-        + session.kept.get("upload", []),
+        + session.state(Upload).notices,
     )
 
 
-def show_needs(lesson: Lesson) -> None:
+def needs(lesson: Lesson) -> Description:
     missing = steps.missing_models(lesson)
-    draw(
+    return describe(
         "message",
         title=f"“{lesson.title}” needs {' and '.join(source.title for source in missing)}",
         text="The lesson starts as soon as its models are on this computer.",
-        buttons=[*map(offer_button, missing), button("Other lessons", act("lesson_leave"))],
+        buttons=[
+            *(MODELS.offer(each.name) for each in missing),
+            button("Other lessons", act("lesson_leave")),
+        ],
     )
 
 
-def show_review(session: Session, lesson: Lesson) -> None:
+def review(session: Session, lesson: Lesson) -> Description:
     names = list(LESSONS.shared)
     after = names.index(session.choices.lesson) + 1 if session.choices.lesson in names else 0
     following = [
         start_button(name, f"Next lesson: {LESSONS.shared[name].title}")
         for name in (names[after : after + 1] if after else [])
     ]
-    draw(
+    return describe(
         "review",
         questions=lesson.review,
         shown=session.choices.lesson_step - len(lesson.steps) - 1,

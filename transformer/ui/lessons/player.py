@@ -1,21 +1,25 @@
 """The lesson that is being played, on top of whichever page its step uses."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from transformer.lessons.lesson import Lesson
-from transformer.ui.lessons import runs
-from transformer.ui.lessons import steps
-from transformer.views.choices import Choices
-from transformer.ui.models.cache import MODELS
-from transformer.views.pages import Page
-from transformer.views.scene import Screen
-from transformer.ui.state.session import Session
+from transformer.ui.lessons import bar, runs, steps
 from transformer.ui.lessons.store import LESSONS
-from transformer.ui.lessons import bar
+from transformer.ui.models.cache import MODELS
+from transformer.ui.state.session import Session
+from transformer.views.choices import Choices
+from transformer.views.components.description import Description
+from transformer.views.pages import Page
+from transformer.views.scene import Scene
 
 ACTIONS = ("lesson_start", "lesson_move", "lesson_guess", "lesson_go", "lesson_leave")
-# Left in `Session.kept`, these would make Generate and Train overrule what a step sets up.
-PAGES_OWN_CHOICES = ("writer_of", "watched head", "replaying")
+
+
+@dataclass
+class Player:
+    step_is_due: bool | None = None  # it has yet to be set up. None until the link has been read
+    is_waiting: bool = False  # for a model
+    before: tuple[Choices, bool] | None = None  # what to go back to, and if its text was their own
 
 
 def playing(session: Session) -> Lesson | None:
@@ -24,9 +28,10 @@ def playing(session: Session) -> Lesson | None:
 
 def follow(session: Session) -> None:
     """Before the page is chosen: set up the step that the visitor has moved to."""
-    kept = session.kept
+    player = session.state(Player)
     # A link that names only the lesson is set up. After a reload, the address has it all.
-    kept.setdefault("step_is_due", bool(session.choices.lesson) and not session.has_own_text)
+    if player.step_is_due is None:
+        player.step_is_due = bool(session.choices.lesson) and not session.has_own_text
     clicks = session.take(*ACTIONS)
     for action, value in clicks:
         _answer(session, action, value)
@@ -38,22 +43,24 @@ def follow(session: Session) -> None:
         return
     choices.lesson_step = min(choices.lesson_step, bar.last_place(lesson))
     if steps.missing_models(lesson):
-        if not kept.get("step_waits"):  # on the Lessons page, which offers the download
+        if not player.is_waiting:  # on the Lessons page, which offers the download
             session.actions.append(("go", "lessons"))
-        kept["step_waits"] = kept["step_is_due"] = True
-    elif kept["step_is_due"]:
-        kept["step_waits"] = kept["step_is_due"] = False
+        player.is_waiting = player.step_is_due = True
+    elif player.step_is_due:
+        player.is_waiting = player.step_is_due = False
         _set_up(session, lesson, may_train=bool(clicks))  # a link alone never starts a run
 
 
 def _answer(session: Session, action: str, value: object) -> None:
-    choices, lesson = session.choices, playing(session)
+    choices, lesson, player = session.choices, playing(session), session.state(Player)
     if action == "lesson_start":
-        session.kept.setdefault("before_lesson", (replace(choices), session.has_own_text))
-        session.kept["step_waits"] = False
+        player.before = player.before or (replace(choices), session.has_own_text)
+        player.is_waiting = False
         choices.update({"lesson": value, "lesson_step": 1, "guess": 0})
     elif action == "lesson_leave" or lesson is None or not isinstance(value, int):
         _leave(session)
+        return
+    elif steps.missing_models(lesson):  # it stays at its step until it can be shown
         return
     else:
         moves = {"lesson_go": value, "lesson_move": choices.lesson_step + value}
@@ -62,18 +69,18 @@ def _answer(session: Session, action: str, value: object) -> None:
             _finish(session)
             return
         choices.update({"lesson_step": place, "guess": value if action == "lesson_guess" else 0})
-    session.kept["step_is_due"] = True
+    player.step_is_due = True
 
 
 def _leave(session: Session) -> None:
     """The page stays as it is, to be explored."""
     session.choices.update({"lesson": "", "lesson_step": 1, "guess": 0})
-    session.kept["step_is_due"] = False
-    session.kept.pop("before_lesson", None)
+    player = session.state(Player)
+    player.step_is_due, player.before = False, None
 
 
 def _finish(session: Session) -> None:
-    choices, had_own_text = session.kept.get("before_lesson", (Choices(), False))
+    choices, had_own_text = session.state(Player).before or (Choices(), False)
     _adopt(session, choices)
     session.has_own_text = had_own_text
     _leave(session)
@@ -82,8 +89,7 @@ def _finish(session: Session) -> None:
 
 def _adopt(session: Session, wanted: Choices) -> None:
     session.choose({name: getattr(wanted, name) for name in steps.ThisApp.settings})
-    for name in PAGES_OWN_CHOICES:
-        session.kept.pop(name, None)
+    session.forget_pages()
     # A download may go on, but it must not take the lesson's model away when it ends.
     session.switch_when_ready = False
     if not MODELS.is_downloading(session.awaited):
@@ -103,7 +109,7 @@ def _set_up(session: Session, lesson: Lesson, may_train: bool) -> None:
     session.actions.append(("go", path))
 
 
-def show(session: Session, page: Page, screen: Screen | None) -> None:
-    """After the page is drawn: the step's words."""
-    if lesson := playing(session):
-        bar.show(session, lesson, page, screen)
+def words(session: Session, page: Page, scene: Scene | None) -> Description | None:
+    """After the page is drawn: the step's."""
+    lesson = playing(session)
+    return bar.described(session, lesson, page, scene) if lesson else None

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from transformer.lessons.lesson import Step
-from transformer.lessons.measures import Scene
+from transformer.lessons.measures import StepScene
 from transformer.trace.inputs import Inputs, read_inputs
 from transformer.ui.lessons import steps
-from transformer.ui.training.workspace import workspace_of
-from transformer.ui.training.experiment import Experiment
 from transformer.ui.models.trained import trained
+from transformer.ui.training.experiment import Experiment
 from transformer.ui.training.form import Form
+from transformer.ui.training.workspace import workspace_of
+from transformer.views import opening
 
 
 class StillTraining(Exception):
@@ -38,10 +39,10 @@ def start(step: Step, visitor: str) -> None:
     workspace.start(Form(steps.choices_for(step), workspace).makers())
 
 
-def scene_for(step: Step, visitor: str) -> Scene:
+def scene_for(step: Step, visitor: str) -> StepScene:
     """For a step that trains, the pass is the Train page's: the run's first held-out example."""
     if not step.trains:
-        return steps.staged(step)
+        return StepScene(**vars(steps.scene_of(step)))
     run = run_for(step, visitor)
     if run is None or run.state not in ("finished", "diverged"):
         raise StillTraining
@@ -52,4 +53,5 @@ def scene_for(step: Step, visitor: str) -> Scene:
         inputs = read_inputs(config, tokenizer, example.prompt, example.answer)
     else:
         inputs = Inputs((*tokenizer.encode(example.prompt), *tokenizer.encode(example.answer)))
-    return replace(steps.scene_on(loaded, inputs, choices, []), history=run.history)
+    scene = opening.scene_of(loaded, choices, loaded.trace(inputs), choices.part, [])
+    return StepScene(**vars(scene), history=run.history)

@@ -4,31 +4,26 @@ import math
 from collections.abc import Collection
 from dataclasses import fields
 
-from transformer.analysis.breaking import SWITCHES, gradient_sizes
-from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import default_position
-from transformer.analysis.address import Cell
+from transformer.analysis.address import Cell, numbered_pass
+from transformer.analysis.breaking import SWITCHES
 from transformer.checkpoints.registry import Source
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.lesson import Lesson, Step
-from transformer.lessons.measures import Scene
-from transformer.trace.inputs import Inputs
-from transformer.ui import reading
 from transformer.ui.models import variants
+from transformer.ui.models.cache import MODELS
+from transformer.views import opening
 from transformer.views.choices import Choices
 from transformer.views.choices.pages import LessonChoices
-from transformer.ui.explaining import split_trace
-from transformer.ui.models.cache import MODELS
-from transformer.views.models import LoadedModel
-from transformer.views.pages import PAGES, Page
 from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import Settings
+from transformer.views.pages import PAGES
+from transformer.views.scene import Scene
 
 PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.path != "lessons"}
 VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
 # Changing any other choice might make a step's words untrue of what is on the screen.
 CLOSER_LOOKS = {"explain"}
-PICKED_BY_TRAIN_PAGE = {"run", "layer", "head", "head_picked"}
+SELECTION = {"part", "layer", "head", "token", "encoder_token", "decoder_token"}
 YES_OR_NO = dict.fromkeys(("yes", "true", "on", "1"), "1") | dict.fromkeys(
     ("no", "false", "off", "0"), "0"
 )
@@ -79,7 +74,7 @@ class ThisApp:
             return ",".join(map(self.spell_design, parts))
         if setting == "explain" and value:
             value = value.replace(" ", "")
-            Cell.parse(split_trace(value)[1])
+            Cell.parse(numbered_pass(value)[1])
         return _spell(Choices, setting, value)
 
     def spell_design(self, part: str) -> str:
@@ -89,51 +84,26 @@ class ThisApp:
 
 
 def choices_for(step: Step) -> Choices:
-    choices = Choices()
-    choices.update({"draft": step.settings.get("recipe", "")} | step.settings)
-    return choices
-
-
-def is_as_set_up(step: Step, choices: Choices) -> bool:
-    wanted = choices_for(step)
-    names = set(ThisApp.settings) - CLOSER_LOOKS
-    names -= PICKED_BY_TRAIN_PAGE if step.page == "train" else set()
-    return all(getattr(choices, name) == getattr(wanted, name) for name in names)
+    return Choices.from_link(step.settings)
 
 
 def missing_models(lesson: Lesson) -> list[Source]:
     return [MODELS.offers[name] for name in lesson.models if not MODELS.is_ready(name)]
 
 
-def scene_of(choices: Choices, page: Page) -> Scene:
-    """The pass that this page shows for these choices, from the same cache."""
-    choices = reading.as_read_by(page, choices)
-    loaded = variants.chosen(choices)
-    inputs, written = reading.inputs_for(page, loaded, choices, [])
-    return scene_on(loaded, inputs, choices, written)
+def scene_of(step: Step) -> Scene:
+    """The pass that the step's page shows, from the same cache."""
+    page, choices = PAGE_NAMED[step.page], choices_for(step)
+    return opening.open_scene(page, variants.chosen(opening.as_read_by(page, choices)), choices)
 
 
-def scene_on(loaded: LoadedModel, inputs: Inputs, choices: Choices, written: list[int]) -> Scene:
-    trace = MODELS.run(loaded, inputs).trace
-    config = trace.config
-    part = choices.part if config.has_cross_attention else config.last_stack
-    stack = "encoder" if part == "encoder" else "decoder"
-    token = min(choices.token, len(trace.ids_of(stack)) - 1)
-    return Scene(
-        Numbers(trace),
-        choices.text,
-        part,
-        min(choices.layer, config.stacks[stack] - 1),
-        min(choices.head, config.n_heads - 1),
-        default_position(trace, stack) if token < 0 else token,
-        choices.sampling,
-        written,
-        rerun=lambda other: MODELS.run(loaded, other).trace,
-        gradients=lambda: trace.remember(
-            "gradients", lambda: MODELS.work(loaded, lambda on: gradient_sizes(trace.using(on)))
-        ),
-    )
-
-
-def staged(step: Step) -> Scene:
-    return scene_of(choices_for(step), PAGE_NAMED[step.page])
+def is_as_set_up(step: Step, choices: Choices, shown: Scene | None) -> bool:
+    """The selection is compared as it is drawn: a link holds it as fitted to the model."""
+    page, wanted = PAGE_NAMED[step.page], choices_for(step)
+    names = set(ThisApp.settings) - CLOSER_LOOKS - SELECTION - set(page.picks_for_itself)
+    if any(getattr(choices, name) != getattr(wanted, name) for name in names):
+        return False
+    if shown is None or page.stands_alone:
+        return True
+    scene = scene_of(step)
+    return opening.with_suggestion(scene, page.suggest(scene)).selection == shown.selection

@@ -6,14 +6,15 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-import torch
+from torch import Tensor
 
 from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import trace_bytes, weight_bytes
 from transformer.api import Model
-from transformer.checkpoints.memory import machine_memory
+from transformer.checkpoints.memory import machine_memory, require_room, size_in_words
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import (
@@ -24,30 +25,36 @@ from transformer.checkpoints.sources import (
     resolve,
 )
 from transformer.errors import InputError
-from transformer.generation.writer import Writer
-from transformer.model.transformer import Transformer
+from transformer.model.config import Config
 from transformer.recent import Recent
+from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import closest, record_from
 from transformer.trace.trace import Trace, bytes_in
 from transformer.training.history import read_history
+from transformer.ui.models.downloads import Download
+from transformer.ui.state.generation import WRITERS
 from transformer.ui.work import allocator
 from transformer.ui.work.accelerator import ACCELERATOR
-from transformer.ui.models.downloads import Download
 from transformer.ui.work.limits import limits
-from transformer.views.models import LoadedModel
 from transformer.ui.work.scheduler import SCHEDULER
+from transformer.views.components.controls import act, button, choose
+from transformer.views.components.description import Description
+from transformer.views.models import BUILT, TRAINED, LoadedModel, Models, Work
 
 Result = TypeVar("Result")
 
-BUNDLED = "tiny"
 TRUST_SECONDS = 10
-BUILT, TRAINED = "built", "trained"
+PROBE_TOKENS = 128
+BYTES_PER_TOKEN = 600  # of a tokenizer in memory: measured at 350 for GPT-2 and 1,000 for T5
+
+
+_config_of = lru_cache(maxsize=32)(config_of)
 
 
 @dataclass(frozen=True)
-class Pass:
+class TimedTrace:
     trace: Trace
     seconds: float
     number: int  # counts the passes that this server has run
@@ -55,7 +62,7 @@ class Pass:
     reused: int  # how many first tokens were taken from an earlier pass
 
 
-class ModelCache:
+class ModelCache(Models):
     def __init__(self) -> None:
         self.offers = SHORT_NAMES | {
             BUILT: Source(BUILT, "Custom", "untrained, from the Build page"),
@@ -70,9 +77,9 @@ class ModelCache:
         self._variants = Recent[LoadedModel](
             limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
         )
-        self._passes = Recent[Pass](4e8, 64, lambda run: run.trace.nbytes)
+        self._passes = Recent[TimedTrace](4e8, 64, lambda run: run.trace.nbytes)
         self._results = Recent[Any](2e8, 64, bytes_in)
-        self.writers = Recent[Writer](4e8, 256, bytes_in)  # one for each visit to Generate
+        self._tokenizers = Recent[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1])
         self._trusted_until: dict[str, float] = {}
         self._pass_numbers = itertools.count(1)
 
@@ -80,7 +87,7 @@ class ModelCache:
         ACCELERATOR.requested = device
         self._variants.most_bytes = limits().variants_bytes
         if model is not None:
-            self.preferred = self.offer(model).name
+            self.preferred = self.add(model).name
 
     def prepare(self) -> None:
         """Get the preferred model ready in the background, so that nothing waits for it."""
@@ -94,7 +101,7 @@ class ModelCache:
         else:
             self.download(self.preferred)
 
-    def offer(self, typed: str) -> Source:
+    def add(self, typed: str) -> Source:
         """Put a Hugging Face id or a folder in the picker. A folder goes by its last name only."""
         source = resolve(typed)
         if (folder := source.folder) is not None:
@@ -125,9 +132,6 @@ class ModelCache:
             self._trusted_until[name] = time.monotonic() + TRUST_SECONDS
         return on_disk
 
-    def chosen_device(self) -> torch.device:
-        return ACCELERATOR.device
-
     def load(self, name: str) -> LoadedModel:
         source = self.offers[name]
 
@@ -154,7 +158,7 @@ class ModelCache:
             self._make_room(cache, self._own_bytes(model))
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
             habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
-            return LoadedModel(source, model, habits, key)
+            return LoadedModel(source, model, self, key, habits)
 
         return self._once(cache, key, open_and_measure)
 
@@ -166,7 +170,7 @@ class ModelCache:
             # Whatever came from a dropped model would keep its weights alive.
             self._passes.clear()
             self._results.clear()
-            self.writers.clear()
+            WRITERS.clear()
             if cache is self._models:
                 self._variants.clear()
             allocator.return_free_memory()
@@ -180,8 +184,8 @@ class ModelCache:
         weights = model.network.parameters()
         return sum(weight.nbytes for weight in weights if weight.data_ptr() not in shared)
 
-    def run(self, loaded: LoadedModel, inputs: Inputs) -> Pass:
-        def timed() -> Pass:
+    def timed_trace(self, loaded: LoadedModel, inputs: Inputs) -> TimedTrace:
+        def timed() -> TimedTrace:
             start, model = time.perf_counter(), loaded.model
             alike = (run.trace for run in self._passes.values() if run.model_key == loaded.key)
             earlier, shared = closest(alike, inputs)
@@ -190,22 +194,69 @@ class ModelCache:
             if len(inputs.ids) > LONG_TEXT:
                 allocator.return_free_memory()
             if earlier:
-                trace = self.work(loaded, lambda on: record_from(earlier, shared, on, inputs))
+                trace = ACCELERATOR.run(
+                    model.network, lambda on: record_from(earlier, shared, on, inputs)
+                )
             else:
                 trace = self._record(model, inputs)
             seconds = time.perf_counter() - start
-            return Pass(trace, seconds, next(self._pass_numbers), loaded.key, shared)
+            return TimedTrace(trace, seconds, next(self._pass_numbers), loaded.key, shared)
 
         return self._once(self._passes, (loaded.key, inputs), timed)
 
-    def work(self, loaded: LoadedModel, work: Callable[[Transformer], Result]) -> Result:
-        """Any other use of the model, in its turn. The work is handed the network to use."""
-        return ACCELERATOR.run(loaded.model.network, work)
+    def trace(self, loaded: LoadedModel, inputs: Inputs) -> Trace:
+        return self.timed_trace(loaded, inputs).trace
 
-    def remembered(
-        self, loaded: LoadedModel, key: Hashable, work: Callable[[Transformer], Result]
-    ) -> Result:
-        return self._once(self._results, (loaded.key, key), lambda: self.work(loaded, work))
+    def compute(self, loaded: LoadedModel, key: Hashable, work: Work[Result]) -> Result:
+        run = partial(ACCELERATOR.run, loaded.model.network, work)
+        return self._once(self._results, (loaded.key, key), run)
+
+    def token_limit(self, config: Config) -> int:
+        limit = min(config.context, limits().prompt_tokens)
+        while limit > 1 and trace_bytes(config, limit) > limits().trace_bytes:
+            limit //= 2
+        return limit
+
+    def require_buildable(self, config: Config) -> None:
+        trace = trace_bytes(config, PROBE_TOKENS)
+        for what, size, limit in (
+            ("its weights", weight_bytes(config), limits().built_bytes),
+            (f"a trace of {PROBE_TOKENS} tokens", trace, limits().trace_bytes),
+        ):
+            if size > limit:
+                raise InputError(
+                    f"Too large to run here: {what} would take {size_in_words(size)}, and the "
+                    f"limit is {size_in_words(limit)}."
+                )
+        require_room(config)
+
+    def on_disk(self) -> dict[str, Source]:
+        offers = [
+            source for source in list(self.offers.values()) if source.name not in (BUILT, TRAINED)
+        ]
+        return {source.name: source for source in offers if self.is_ready(source.name)}
+
+    def config_of(self, source: Source) -> Config:
+        return _config_of(source)
+
+    def tokenizer_of(self, source: Source) -> Tokenizer:
+        if (kept := self._tokenizers.get(source)) is None:
+            size = self.config_of(source).vocab_size * BYTES_PER_TOKEN
+            kept = self._tokenizers.put(source, (super().tokenizer_of(source), size))
+        return kept[0]
+
+    def weight_of(self, source: Source, name: str) -> Tensor:
+        return self._once(self._results, (source, name), partial(super().weight_of, source, name))
+
+    def offer(self, name: str) -> Description:
+        source = self.offers[name]
+        label = f"Switch to {source.title}"
+        if not self.is_ready(name):
+            if limits().is_classroom:
+                return button(f"Ask your teacher for {source.title}", choose(), disabled=True)
+            size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
+            label = f"Download {source.title}{size}"
+        return button(label, act("want_model", name), primary=True)
 
     def _record(self, model: Model, inputs: Inputs) -> Trace:
         return ACCELERATOR.run(model.network, lambda on: record(on, model.tokenizer, inputs, {}))

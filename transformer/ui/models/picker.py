@@ -2,32 +2,23 @@
 
 import streamlit as st
 
-from transformer.analysis.breaking import SWITCHES
 from transformer.analysis.address import Cell
 from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
+from transformer.ui.bridge import show
 from transformer.ui.models import variants
-from transformer.ui.work.accelerator import ACCELERATOR
-from transformer.ui.bridge import Description, draw
-from transformer.ui.models.altered import broken_notices
-from transformer.ui.models.altered import restore_button
-from transformer.views.components.controls import act
-from transformer.views.components.controls import button
-from transformer.views.components.controls import choose
-from transformer.views.components.controls import notice
 from transformer.ui.models.cache import MODELS
-from transformer.views.models import BUNDLED
-from transformer.views.models import TRAINED
-from transformer.ui.work.limits import is_own_computer
-from transformer.ui.work.limits import limits
-from transformer.views.models import LoadedModel
+from transformer.ui.models.trained import hold_to_its_run, picker_offers, trained_notices
 from transformer.ui.state.session import Session
-from transformer.ui.models.trained import hold_to_its_run
-from transformer.ui.models.trained import picker_offers
-from transformer.ui.models.trained import trained_notices
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.work.limits import is_own_computer, limits
+from transformer.views.components.controls import act, button, choose, notice
+from transformer.views.components.description import Description, describe
+from transformer.views.models import BUNDLED, TRAINED, LoadedModel
+from transformer.views.notices import broken_notices
 
 POLL_SECONDS = 0.4
 
@@ -42,7 +33,7 @@ def _answer_clicks(session: Session) -> None:
             continue
         if action == "add_model" and is_own_computer():
             try:
-                name = MODELS.offer(name).name
+                name = MODELS.add(name).name
             except InputError as error:
                 session.problem = str(error)
         if name in MODELS.offers:
@@ -60,9 +51,7 @@ def settle(session: Session) -> None:
         if choices.model and choices.model not in MODELS.offers:
             session.problem = f"“{choices.model[:60]}” is not among the models on offer here."
         session.awaited = choices.model if choices.model in MODELS.offers else MODELS.preferred
-        choices.model = (
-            MODELS.preferred if MODELS.is_ready(MODELS.preferred) else BUNDLED
-        )
+        choices.model = MODELS.preferred if MODELS.is_ready(MODELS.preferred) else BUNDLED
     elif (
         not session.awaited
         and MODELS.is_downloading(MODELS.preferred)
@@ -101,7 +90,7 @@ def load(session: Session) -> LoadedModel:
 
 
 def picker(session: Session) -> Description:
-    def describe(source: Source) -> Description:
+    def offer(source: Source) -> Description:
         kind, size = source.kind, source.download_bytes
         if not kind and (folder := source.folder or cached_folder(source)):
             kind, size = describe_folder(folder)
@@ -119,7 +108,7 @@ def picker(session: Session) -> Description:
         }
 
     offers = [
-        describe(source)
+        offer(source)
         for source in list(MODELS.offers.values())
         # A refused id does not stay in the list, and a class sees only what it can use.
         if source.name != TRAINED and (source.kind or not _failure(source.name))
@@ -150,17 +139,7 @@ def _awaited_notice(session: Session) -> Description:
         switch = button(f"Switch to {source.title}", choose(model=source.name), primary=True)
         return notice(f"{source.title} is ready.", switch, dismiss)
     text = f"{source.title} is not on this computer yet, so this is {showing}."
-    return notice(text, offer_button(source), dismiss)
-
-
-def offer_button(source: Source) -> Description:
-    label = f"Switch to {source.title}"
-    if not MODELS.is_ready(source.name):
-        if limits().is_classroom:
-            return button(f"Ask your teacher for {source.title}", choose(), disabled=True)
-        size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
-        label = f"Download {source.title}{size}"
-    return button(label, act("want_model", source.name), primary=True)
+    return notice(text, MODELS.offer(source.name), dismiss)
 
 
 def show_notices(
@@ -176,7 +155,7 @@ def show_notices(
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
     was_downloading = MODELS.is_downloading(session.awaited)
 
-    def show() -> None:
+    def draw() -> None:
         if was_downloading and not MODELS.is_downloading(session.awaited):
             st.rerun()
         notices = [_awaited_notice(session)] if session.awaited else []
@@ -184,28 +163,6 @@ def show_notices(
             notices.append(
                 notice(session.problem, button("Dismiss", act("dismiss", "")), tone="problem")
             )
-        draw("notices", key="notices", notices=notices + standing)
+        show(describe("notices", key="notices", notices=notices + standing))
 
-    (st.fragment(show, run_every=POLL_SECONDS) if was_downloading else show)()
-
-
-def does_not_apply(title: str, why: str, *fitting: str) -> None:
-    """In place of a page that makes no sense for this model: why, and a model that fits."""
-    buttons = [offer_button(MODELS.offers[name]) for name in fitting]
-    draw("message", title=title, text=why, buttons=buttons)
-
-
-class MissingPart(Exception):
-    """Ends a page early. `st.stop` would end the rest of the shell with it."""
-
-
-def require_part(loaded: LoadedModel, switch: str) -> None:
-    if SWITCHES[switch].applies(loaded.model.config):
-        return
-    title = f"No {SWITCHES[switch].title}"
-    if switch in loaded.off:
-        text = "You took this away, so there is nothing to show here. Click to restore it."
-        draw("message", title=title, text=text, buttons=[restore_button(loaded, switch)])
-    else:
-        does_not_apply(title, SWITCHES[switch].why_not, BUNDLED)
-    raise MissingPart
+    (st.fragment(draw, run_every=POLL_SECONDS) if was_downloading else draw)()

@@ -8,18 +8,16 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
-from transformer.ui.work import allocator
-from transformer.ui.server.access import CheckAccess
-from transformer.ui.server.bundling import SendTogether
 from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import environment_asks_for_classroom
-from transformer.ui.work.limits import limits
-from transformer.ui.server import launch, open_files, patches, static
+from transformer.ui.server import launch, open_files, patches, run_files, static
+from transformer.ui.server.access import CheckAccess
 from transformer.ui.server.base_path import under_base_path
+from transformer.ui.server.bundling import SendTogether
 from transformer.ui.server.launch import serve
-from transformer.ui.server import routes as studio
-from transformer.ui.training.shutdown import saving_runs_on_exit
 from transformer.ui.server.visitors import IdentifyVisitor
+from transformer.ui.training.shutdown import saving_runs_on_exit
+from transformer.ui.work import allocator
+from transformer.ui.work.limits import environment_asks_for_classroom, limits
 
 __all__ = ["lifespan", "middleware", "routes", "serve"]
 
@@ -29,7 +27,7 @@ def middleware() -> list[Middleware]:
 
 
 def routes() -> list[BaseRoute]:
-    return under_base_path([*static.routes(), *studio.routes()])
+    return under_base_path([*static.routes(), *run_files.routes()])
 
 
 @asynccontextmanager

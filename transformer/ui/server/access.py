@@ -13,8 +13,7 @@ from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from transformer.ui.server.addresses import is_loopback
-from transformer.ui.work.limits import FROM_OWNER
-from transformer.ui.work.limits import limits
+from transformer.ui.work.limits import FROM_OWNER, limits
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")  # how their names begin
 

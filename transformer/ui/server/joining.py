@@ -10,9 +10,7 @@ from urllib.parse import urlsplit
 import psutil
 import streamlit as st
 
-from transformer.ui.server.addresses import EVERYWHERE
-from transformer.ui.server.addresses import app_url
-from transformer.ui.server.addresses import base_path
+from transformer.ui.server.addresses import EVERYWHERE, app_url, base_path
 from transformer.ui.work.limits import limits
 
 VIRTUAL_NAME = re.compile(

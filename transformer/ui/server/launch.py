@@ -12,18 +12,17 @@ from streamlit.runtime import runtime_util
 from streamlit.web import cli as streamlit_cli
 
 from transformer.paths import APP_ROOT
-from transformer.ui.server import joining
-from transformer.ui.server.addresses import EVERYWHERE
-from transformer.ui.server.addresses import app_url
-from transformer.ui.server.addresses import checked_base_path
-from transformer.ui.server.addresses import free_port
-from transformer.ui.server.addresses import is_loopback
-from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import ALONE
-from transformer.ui.work.limits import CLASSROOM
-from transformer.ui.work.limits import enforce
-from transformer.ui.work.limits import limits
 from transformer.ui.lessons.store import LESSONS
+from transformer.ui.models.cache import MODELS
+from transformer.ui.server import joining
+from transformer.ui.server.addresses import (
+    EVERYWHERE,
+    app_url,
+    checked_base_path,
+    free_port,
+    is_loopback,
+)
+from transformer.ui.work.limits import ALONE, CLASSROOM, enforce, limits
 
 CLASSROOM_OPTIONS = {"client.showErrorDetails": "none", "server.maxMessageSize": 32}
 

@@ -1,10 +1,9 @@
 """Answers to what the Share dialog asks. See assets/js/share/ask.js for the other end."""
 
 from transformer.errors import InputError
-from transformer.ui.bridge import Description
-from transformer.views.scene import Screen
-from transformer.ui.state.session import Session
 from transformer.ui.sharing import attention, code, link
+from transformer.ui.state.session import SCENE, Session
+from transformer.views.components.description import Description
 
 MOST_AT_ONCE = 4
 
@@ -21,16 +20,14 @@ def answers(session: Session, path: str) -> list[Description]:
 
 
 def _answer(question: Description, session: Session, path: str) -> Description:
-    about, screen = question.get("about"), Screen.made()
+    about, scene = question.get("about"), SCENE.get()
     try:
         if about == "link":
-            return link.answer(str(question.get("link")), session.choices, path, screen)
-        if screen is None:
+            return link.answer(str(question.get("link")), session.choices, path, scene)
+        if scene is None:
             raise InputError("This picture does not come from a trace of a text.")
         if about == "code":
-            return {"code": code.for_tensors(screen, question.get("tensors"))}
-        return (
-            attention.for_file(screen) if about == "attention_file" else attention.patterns(screen)
-        )
+            return {"code": code.for_tensors(scene, question.get("tensors"))}
+        return attention.for_file(scene) if about == "attention_file" else attention.patterns(scene)
     except InputError as error:
         return {"problem": str(error)}

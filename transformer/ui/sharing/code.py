@@ -13,10 +13,8 @@ from transformer.trace.inputs import read_inputs
 from transformer.trace.swaps import unswapped
 from transformer.trace.trace import Trace
 from transformer.views import prompt
-from transformer.ui.explaining import split_trace
-from transformer.views.models import BUILT
-from transformer.views.models import TRAINED
-from transformer.views.scene import Screen
+from transformer.views.models import BUILT, TRAINED
+from transformer.views.scene import Scene
 
 INSTEAD = "Save its numbers as NumPy instead."
 
@@ -55,8 +53,8 @@ def editing(trace: Trace) -> list[str]:
     return ["edits = {  # the heads that are switched off", *edits, "}"] if edits else []
 
 
-def loading(screen: Screen, trace: Trace) -> str:
-    whole, choices = screen.loaded.unbroken, screen.choices
+def loading(scene: Scene, trace: Trace) -> str:
+    whole, choices = scene.loaded.unbroken, scene.choices
     source = whole.source
     is_by_hand_changed = source.name == "by-hand" and (
         {"edits", "preset", "hand_seed"} & choices.changed().keys()
@@ -80,16 +78,16 @@ def loading(screen: Screen, trace: Trace) -> str:
     raise InputError(f"This model {why}, and transformer.load cannot make it. {INSTEAD}")
 
 
-def arguments(screen: Screen, trace: Trace) -> str:
+def arguments(scene: Scene, trace: Trace) -> str:
     """A text and target that are checked to give this trace's very tokens."""
-    choices, tokenizer = screen.choices, trace.tokenizer
-    typed = prompt.task_prefix(screen.loaded, choices.text, choices.language) + choices.text
+    choices, tokenizer = scene.choices, trace.tokenizer
+    typed = prompt.with_task(scene.loaded, choices.text, choices.language)
     texts = (typed, choices.hand_text, tokenizer.as_typed(trace.ids))
     targets: list[str | None] = [None]
     if trace.config.has_cross_attention:
         targets += [choices.target] if choices.target else []
         # The decoder never reads a target's last token, so any will do there.
-        for written in (screen.expected, trace.target_ids[1:], [*trace.target_ids[1:], 0]):
+        for written in (scene.expected, trace.target_ids[1:], [*trace.target_ids[1:], 0]):
             targets += [tokenizer.decode(written), tokenizer.as_typed(written)]
     for text, target in product(texts, targets):
         with contextlib.suppress(InputError):
@@ -110,8 +108,8 @@ def _along(places: list[int], size: int) -> str:
     return ":" if len(places) == size else f"{places[0]}:{places[-1] + 1}"
 
 
-def expression(screen: Screen, which: int, drawn: Drawn) -> str:
-    numbers, name = screen.traces[which](), split_trace(drawn.name)[1]
+def expression(scene: Scene, drawn: Drawn) -> str:
+    numbers, name = scene.numbers.locate(drawn.name)
     if "*" in name:
         stack = name.split(".")[0]
         numbers[name.replace("*", "0")]  # refuses a name that is not there
@@ -119,7 +117,7 @@ def expression(screen: Screen, which: int, drawn: Drawn) -> str:
         return f"torch.stack([{each} for layer in range({numbers.trace.config.stacks[stack]})])"
     shape, tensor = numbers[name].shape, f"trace[{literal(name)}]"
     if drawn.sample:
-        traced = numbers.value(Cell.parse(split_trace(drawn.sample[0])[1]))
+        traced = scene.numbers.value(Cell.parse(drawn.sample[0]))
         if abs(traced - float(drawn.sample[1])) > 1e-3 * max(abs(traced), 1):
             raise InputError(f"This picture is worked out from a trace, not part of it. {INSTEAD}")
     if drawn.heads_across:
@@ -135,13 +133,12 @@ def expression(screen: Screen, which: int, drawn: Drawn) -> str:
     return tensor + (f"[{', '.join(parts)}]" if parts else "") + ".T" * is_flipped
 
 
-def for_tensors(screen: Screen, tensors: object) -> str:
+def for_tensors(scene: Scene, tensors: object) -> str:
     try:
         assert isinstance(tensors, list)
         wanted = [Drawn(**tensor) for tensor in tensors]
-        which = split_trace(wanted[0].name)[0]
-        trace = screen.traces[which]().trace
-        values = {split_trace(each.name)[1]: expression(screen, which, each) for each in wanted}
+        trace = scene.numbers.locate(wanted[0].name)[0].trace
+        values = {scene.numbers.locate(each.name)[1]: expression(scene, each) for each in wanted}
     except InputError:
         raise
     except (AssertionError, AttributeError, LookupError, TypeError, ValueError):
@@ -151,7 +148,7 @@ def for_tensors(screen: Screen, tensors: object) -> str:
     else:
         pairs = (f"    {literal(name)}: {value}," for name, value in values.items())
         result = ["values = {", *pairs, "}"]
-    model, edits = loading(screen, trace), editing(trace)
-    running = f"trace = model.trace({arguments(screen, trace)}{', edits=edits' * bool(edits)})"
+    model, edits = loading(scene, trace), editing(trace)
+    running = f"trace = model.trace({arguments(scene, trace)}{', edits=edits' * bool(edits)})"
     imports = ["import torch"] * (bool(edits) or any("*" in name for name in values))
     return "\n".join([*imports, "import transformer", "", model, *edits, running, *result])

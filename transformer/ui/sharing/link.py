@@ -1,12 +1,13 @@
 """The link to a view, its QR code, and what a link cannot carry."""
 
+from transformer.analysis.prediction import default_position
 from transformer.ui.server import joining
 from transformer.ui.server.access import page_is_on_this_computer
-from transformer.ui.bridge import Description
-from transformer.views.choices import Choices
-from transformer.views.models import TRAINED
-from transformer.views.scene import Screen
 from transformer.ui.state.session import Session
+from transformer.views.choices import Choices
+from transformer.views.components.description import Description
+from transformer.views.models import TRAINED
+from transformer.views.scene import Scene
 
 MOST_QR_BYTES = 2953  # in the largest code that there is
 EASY_TO_SCAN = 600
@@ -17,14 +18,19 @@ def join_address() -> str:
     return next((place.url for place in joining.join_addresses()), "")
 
 
+class WaysToJoin:
+    """Once a session: asking the system is too slow for every key press."""
+
+    def __init__(self) -> None:
+        self.join_at = join_address()
+        self.join_choices = [place._asdict() for place in joining.join_addresses()]
+
+
 def ways_to_join(session: Session) -> Description:
     """Only a browser on this computer needs them. A student's has an address that works."""
     if not page_is_on_this_computer():
         return {"join_at": joining.given_url(), "join_choices": []}
-    if "ways_to_join" not in session.kept:  # asking the system is too slow for every key press
-        choices = [place._asdict() for place in joining.join_addresses()]
-        session.kept["ways_to_join"] = {"join_at": join_address(), "join_choices": choices}
-    return dict(session.kept["ways_to_join"])
+    return vars(session.state(WaysToJoin))
 
 
 def qr_rows(link: str) -> list[str]:
@@ -33,9 +39,13 @@ def qr_rows(link: str) -> list[str]:
     return ["".join(map(str, row)) for row in segno.make_qr(link, error="L").matrix]
 
 
-def answer(link: str, choices: Choices, path: str, screen: Screen | None) -> Description:
-    if screen and screen.focus is not None and choices.token < 0:
-        link += f"&token={screen.token}"  # a fresh visit might find another the most telling
+def answer(link: str, choices: Choices, path: str, scene: Scene | None) -> Description:
+    if (
+        scene
+        and not scene.has_chosen_token
+        and scene.token != default_position(scene.trace, scene.stack)
+    ):
+        link += f"&token={scene.token}"  # a fresh visit might find another the most telling
     notes, size = [], len(link.encode(errors="replace"))
     if choices.model == TRAINED or path == "train":
         notes.append(

@@ -1,20 +1,25 @@
 """One visitor's state, and how the browser's events change it. See assets/js/bus.js."""
 
 import secrets
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from transformer.ui.server.access import note_who_runs_the_page
 from transformer.views.choices import Choices
-from transformer.views.choices.recipe import Recipe
-from transformer.ui.server.visitors import current_visitor
+from transformer.views.scene import Scene
 
 BUS = "bus"
-LONGEST_TRAIL = 200
-# After one of these changes, the old positions mean nothing.
-RETOKENIZE = ("text", "target", "model", "language", "hand_text", "recipe", "run")
+State = TypeVar("State")
+
+# Not in the session, where it would keep a trace in memory for as long as the visitor stays.
+SCENE = ContextVar[Scene | None]("scene", default=None)
+
+
+class PageState:
+    """What a page keeps between runs, and must forget when a lesson sets it up afresh."""
 
 
 @dataclass
@@ -25,18 +30,26 @@ class Session:
     handled: int = 0  # the number of the last event that was applied
     runs: int = 0
     goes_on_by_itself: bool = False  # this run was asked for by the page, not by a person
+    keeps_going: bool = False  # ask the browser for another run as soon as this one is drawn
     is_typing: bool = False  # this run was asked for by a change of the prompt alone
     actions: list[tuple[str, Any]] = field(default_factory=list)
-    trail: list[str] = field(default_factory=list)  # the cells that led to the one explained
-    term: int | None = None
     exploring: bool = False
     has_own_text: bool = False
-    target_is_appended: bool = False
+    shown_stack: str = "decoder"
     awaited: str = ""  # a model that this visitor is waiting for
     switch_when_ready: bool = False
     problem: str = ""
     dismissed: set[str] = field(default_factory=set)
-    kept: dict[str, Any] = field(default_factory=dict)  # what pages keep between runs
+    _states: dict[type, object] = field(default_factory=dict)
+
+    def state(self, kind: type[State]) -> State:
+        """The one of its kind. The module that defines a kind is the only one that reads it."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return cast(State, self._states[kind])
+
+    def forget_pages(self) -> None:
+        self._states = {k: each for k, each in self._states.items() if not issubclass(k, PageState)}
 
     def take(self, *names: str) -> list[tuple[str, Any]]:
         """Remove and return the waiting actions of these kinds, oldest first."""
@@ -44,43 +57,22 @@ class Session:
         self.actions = [action for action in self.actions if action[0] not in names]
         return taken
 
-    def choose(self, changes: dict[str, Any]) -> None:
-        choices = self.choices
-        if any(changes[name] != getattr(choices, name) for name in RETOKENIZE if name in changes):
-            choices.update({"token": -1, "queries": "", "keys": "", "written": ""})
-            if self.target_is_appended:  # it was the model's answer to the old text
-                choices.target = ""
-        if "target" in changes:
-            self.target_is_appended = "appended" in changes
-        if "explain" in changes:
-            self.trail, self.term = [], None
-        if form := {
-            name[6:]: value for name, value in changes.items() if name.startswith("draft.")
-        }:
-            draft = Recipe.parse(choices.draft)
-            draft.update(form)
-            choices.draft = str(draft)
-        choices.update(changes)
+    def choose(self, changes: Mapping[str, object]) -> None:
+        self.choices.apply(changes)
         self.exploring = True
         self.has_own_text |= "text" in changes
 
-    def follow(self, cell: str) -> None:
-        """Explain another cell. One that is already on the trail takes the trail back to it."""
-        trail = [*self.trail, self.choices.explain]
-        self.choose({"explain": cell})
-        self.trail = trail[: trail.index(cell)] if cell in trail else trail[-LONGEST_TRAIL:]
 
-
-def begin_run() -> Session:
+def begin_run(visitor: Callable[[], str]) -> Session:
     """This visitor's session, with every event that has arrived applied exactly once."""
-    note_who_runs_the_page()
+    SCENE.set(None)
     if "session" not in st.session_state:
-        choices = Choices()
-        choices.update({"draft": st.query_params.get("recipe", "")} | st.query_params.to_dict())
+        link = st.query_params.to_dict()
         st.session_state["session"] = Session(
-            choices, current_visitor(), has_own_text="text" in st.query_params
+            Choices.from_link(link), visitor(), has_own_text="text" in link
         )
     session = current()
+    session.keeps_going = False
     batch = (st.session_state.get(BUS) or {}).get("batch") or {}
     events = batch["events"] if batch.get("session") == session.id else []
     events = [event for event in events if event["number"] > session.handled]
@@ -98,3 +90,9 @@ def begin_run() -> Session:
 def current() -> Session:
     session: Session = st.session_state["session"]
     return session
+
+
+def current_scene() -> Scene:
+    scene = SCENE.get()
+    assert scene, "a page that stands alone has no scene until it makes one"
+    return scene

@@ -1,15 +1,26 @@
 """What the Train page's buttons do."""
 
+from dataclasses import dataclass
+
 from transformer.errors import InputError
 from transformer.ui.state.session import Session
+from transformer.ui.training.form import Form
 from transformer.ui.training.workspace import Workspace
 from transformer.ui.work.scheduler import SCHEDULER
-from transformer.ui.training.form import Form
 
 ACTIONS = (
     *("start_run", "pause_run", "resume_run", "stop_run"),
     *("delete_run", "confirm_delete", "cancel_delete", "dismiss_run_problem"),
 )
+
+
+@dataclass
+class Deleting:
+    name: str = ""  # of the run that the visitor is being asked about
+
+
+def asked_to_delete(session: Session) -> str:
+    return session.state(Deleting).name
 
 
 def answer(session: Session, workspace: Workspace) -> None:
@@ -20,11 +31,12 @@ def answer(session: Session, workspace: Workspace) -> None:
         except InputError as error:
             workspace.problem = str(error)
     if session.choices.view != "saved":
-        session.kept.pop("deleting", None)
+        session.state(Deleting).name = ""
 
 
 def _answer(session: Session, workspace: Workspace, action: str, name: str) -> None:
-    choices, asked_about = session.choices, session.kept.pop("deleting", None)
+    choices, deleting = session.choices, session.state(Deleting)
+    asked_about, deleting.name = deleting.name, ""
     if action == "start_run":
         workspace.start(Form(choices, workspace).makers())
         choices.update({"view": "watch", "run": "", "snapshot": -1, "head_picked": False})
@@ -36,6 +48,6 @@ def _answer(session: Session, workspace: Workspace, action: str, name: str) -> N
         workspace.resume(name)
         choices.snapshot = -1
     elif action == "delete_run":
-        session.kept["deleting"] = name
-    elif action == "confirm_delete" and name == asked_about:
+        deleting.name = name
+    elif action == "confirm_delete" and name and name == asked_about:
         workspace.delete(name)

@@ -16,10 +16,9 @@ from transformer.training import lock
 from transformer.training.history import History
 from transformer.training.loop import Diverged, Trainer
 from transformer.training.run import Run
-from transformer.ui.work.jobs import QUEUE
-from transformer.ui.work.jobs import Job
-from transformer.ui.work.limits import limits
 from transformer.ui.training import storage
+from transformer.ui.work.jobs import QUEUE, Job
+from transformer.ui.work.limits import limits
 from transformer.ui.work.scheduler import SCHEDULER
 
 SAVE_EVERY_SECONDS = 15

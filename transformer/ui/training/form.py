@@ -6,18 +6,18 @@ from functools import cache, partial
 
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.saved import SavedModel
+from transformer.checkpoints.sources import is_on_disk
 from transformer.errors import InputError
 from transformer.training import material, starting
 from transformer.training.loop import Trainer
 from transformer.training.material import GRAMMAR, Material
 from transformer.training.plan import Plan, plan_for
 from transformer.training.run import Run
-from transformer.views.choices import Choices
-from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import is_own_computer
-from transformer.ui.work.limits import limits
 from transformer.ui.training import storage
 from transformer.ui.training.workspace import Workspace
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.work.limits import is_own_computer, limits
+from transformer.views.choices import Choices
 
 DATA = {
     "text": {"shakespeare": "Shakespeare", "simple": "Simple sentences"},
@@ -37,7 +37,10 @@ def bundled_run() -> Run:
 
 class Form:
     def __init__(self, choices: Choices, workspace: Workspace) -> None:
-        self.choices, self.workspace = replace(choices), workspace  # a copy: it is read again in a thread
+        self.choices, self.workspace = (
+            replace(choices),
+            workspace,
+        )  # a copy: it is read again in a thread
         self.fine_tunes = choices.task == "fine-tune"
         self.task = "text" if self.fine_tunes else choices.task
         self.data_options = dict(DATA.get(choices.task, {}))
@@ -65,7 +68,7 @@ class Form:
 
     @property
     def needs_gpt2(self) -> bool:
-        return self.plan.tokens == "gpt2" and not MODELS.is_ready("gpt2")
+        return self.plan.tokens == "gpt2" and not is_on_disk(SHORT_NAMES["gpt2"])
 
     def material_at_hand(self) -> Material | None:
         """None if it has yet to be downloaded."""
@@ -88,7 +91,9 @@ class Form:
         return material.shakespeare()
 
     def bases(self) -> list[str]:
-        summaries = {name: storage.summary(*found)[1] for name, found in storage.saved_runs().items()}
+        summaries = {
+            name: storage.summary(*found)[1] for name, found in storage.saved_runs().items()
+        }
         summaries |= {name: each.history for name, each in self.workspace.experiments.items()}
         texts = [
             name
@@ -109,7 +114,7 @@ class Form:
             name = self.base_name
             experiment = None if name == "tiny" else self.workspace.find(name)
             base = starting.Base(name, experiment.run if experiment else bundled_run(), fresh)
-        device, room = MODELS.chosen_device(), limits().training_bytes
+        device, room = ACCELERATOR.device, limits().training_bytes
         return starting.start(self.plan, self._material(), device, base, room)
 
     def makers(self) -> dict[str, Callable[[], Trainer]]:

@@ -9,15 +9,15 @@ from transformer.errors import InputError
 from transformer.training import archive, starting
 from transformer.training.loop import Trainer
 from transformer.training.run import Run
-from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import limits
 from transformer.ui.training import storage
 from transformer.ui.training.experiment import Experiment
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.work.limits import limits
 
 
 def trainer_from(model: SavedModel) -> Trainer:
     """It takes as long as the run's start did, since the data is split into tokens again."""
-    return starting.resume(model, MODELS.chosen_device(), limits().training_bytes)
+    return starting.resume(model, ACCELERATOR.device, limits().training_bytes)
 
 
 def _run_from(model: SavedModel) -> Run:

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 
 from transformer.training.history import History
-from transformer.views.components import tables
-from transformer.ui.bridge import Description, draw
-from transformer.views.components.controls import act
-from transformer.views.components.controls import button
-from transformer.ui.state.session import Session
 from transformer.ui.training import storage
-from transformer.ui.training.workspace import Workspace
-from transformer.ui.training.experiment import RESUMABLE
-from transformer.ui.training.experiment import saved_state
-from transformer.ui.training.set_up import show_upload
+from transformer.ui.training.experiment import RESUMABLE, saved_state
+from transformer.ui.training.set_up import upload
 from transformer.ui.training.watch import watch_event
+from transformer.ui.training.workspace import Workspace
+from transformer.views.components import tables
+from transformer.views.components.controls import act, button
+from transformer.views.components.description import Description, Views, message
 
 HEADERS = ["Run", "State", "Data", "Steps", "Validation loss", "Saved", "", "", ""]
 
@@ -62,12 +59,14 @@ def _rows(workspace: Workspace) -> Iterator[Description]:
             yield _row(name, state, history, when, state in RESUMABLE)
 
 
-def show(session: Session, workspace: Workspace, height: int) -> None:
-    if name := session.kept.get("deleting"):
-        text = "Its weights, its curves and what it needs to resume will be gone for good."
-        keep = button("Keep it", act("cancel_delete"), primary=True)
-        delete = button("Delete for good", act("confirm_delete", name))
-        return draw("message", title=f"Delete {name}?", text=text, buttons=[keep, delete])
+def question(name: str) -> Description:
+    text = "Its weights, its curves and what it needs to resume will be gone for good."
+    keep = button("Keep it", act("cancel_delete"), primary=True)
+    delete = button("Delete for good", act("confirm_delete", name))
+    return message(f"Delete {name}?", text, keep, delete)
+
+
+def table(workspace: Workspace, height: int) -> Views:
     rows = list(_rows(workspace))
-    show_upload("model", "Upload a downloaded run")
-    tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)
+    yield upload("model", "Upload a downloaded run")
+    yield tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)

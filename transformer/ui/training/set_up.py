@@ -11,20 +11,14 @@ from transformer.training.plan import SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
 from transformer.training.task import UNSCORED
-from transformer.views.components import controls
-from transformer.views.components import tables
-from transformer.ui.bridge import Description, draw
-from transformer.views.choices.train import DROPOUTS
-from transformer.views.choices.train import RATES
-from transformer.views.choices.train import TrainChoices
-from transformer.views.components.controls import act
-from transformer.views.components.controls import button
-from transformer.views.components.controls import choose
-from transformer.ui.models.cache import MODELS
-from transformer.ui.work.limits import limits
-from transformer.ui.models.picker import offer_button
-from transformer.ui.server.routes import UPLOAD
+from transformer.ui.training import UPLOAD
 from transformer.ui.training.form import Form
+from transformer.ui.work.limits import limits
+from transformer.views.choices.train import DROPOUTS, RATES, TrainChoices
+from transformer.views.components import controls, tables
+from transformer.views.components.controls import act, button, choose
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.models import Models
 
 PREVIEW_LINES = 40
 
@@ -54,7 +48,7 @@ DEFAULT_SETTINGS = {
 }
 
 
-def show_tasks(form: Form) -> None:
+def tasks(form: Form) -> Description:
     cards = [
         card._asdict()
         | {
@@ -63,10 +57,10 @@ def show_tasks(form: Form) -> None:
         }
         for task, card in CARDS.items()
     ]
-    draw("tasks", cards=cards)
+    return describe("tasks", cards=cards)
 
 
-def show_settings(form: Form) -> None:
+def settings(form: Form, models: Models) -> Description:
     plan, choices = form.plan, form.choices
     sizes = {
         name: f"{size['layers']} layers, width {size['width']}" for name, size in SIZES.items()
@@ -89,8 +83,8 @@ def show_settings(form: Form) -> None:
     if not form.fine_tunes:
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
     start = button("Start", act("start_run"), primary=True, disabled=form.workspace.is_preparing)
-    fields.append(offer_button(MODELS.offers["gpt2"]) if form.needs_gpt2 else start)
-    draw("controls", key="train-settings", controls=fields, look="settings")
+    fields.append(models.offer("gpt2") if form.needs_gpt2 else start)
+    return describe("controls", key="train-settings", controls=fields, look="settings")
 
 
 @cache
@@ -111,26 +105,30 @@ def _puzzle_rows(task: str) -> list[list[Description]]:
     return rows
 
 
-def show_upload(kind: str, label: str) -> None:
+def upload(kind: str, label: str) -> Description:
     most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
-    draw("upload", key=f"upload-{kind}", label=label, address=f"{UPLOAD}/{kind}", most=most)
+    return describe(
+        "upload", key=f"upload-{kind}", label=label, address=f"{UPLOAD}/{kind}", most=most
+    )
 
 
-def show_data(form: Form, height: int) -> None:
+def data(form: Form, height: int) -> Views:
     if not form.data:
         title = "Training examples. The shaded tokens follow from the others"
-        tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
+        yield tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
         return
-    controls.row(controls.select("Data", "data", form.data, form.data_options))
+    yield controls.row(controls.select("Data", "data", form.data, form.data_options))
     pairs = form.task == "translation"
-    show_upload(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
+    yield upload(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
     material, height = form.material_at_hand(), height - 64
     if material is None:
         about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
-        draw("excerpt", title="Shakespeare", about=about, text="", height=height)
+        yield describe("excerpt", title="Shakespeare", about=about, text="", height=height)
     elif pairs:
         rows = [tables.row(a[:200], b[:200]) for a, b in material.pair_file.pairs[:PREVIEW_LINES]]
-        tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
+        yield tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
     else:
         about = f"{material.summary(form.task)} The last tenth is held out."
-        draw("excerpt", title=material.name, about=about, text=material.text[:1500], height=height)
+        yield describe(
+            "excerpt", title=material.name, about=about, text=material.text[:1500], height=height
+        )

@@ -8,9 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from transformer.ui.training.workspace import CLOSING
-from transformer.ui.training.workspace import all_desks
-from transformer.ui.training.workspace import all_experiments
+from transformer.ui.training.workspace import CLOSING, all_desks, all_experiments
 from transformer.ui.work.scheduler import SCHEDULER
 
 

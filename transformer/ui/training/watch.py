@@ -1,32 +1,28 @@
 """One run at one of its snapshots, with the controls that steer and replay it."""
 
+from dataclasses import dataclass, replace
+
 import torch
 
 from transformer.analysis.heads import patterns
 from transformer.api import Model
 from transformer.device import FELL_BACK
 from transformer.trace.inputs import read_inputs
-from transformer.trace.recording import record
 from transformer.training.verdict import verdict
-from transformer.views.components import controls
-from transformer.views.components import tables
-from transformer.ui.bridge import Description, draw
-from transformer.views.components.controls import act
-from transformer.views.components.controls import button
-from transformer.views.components.controls import choose
-from transformer.views.components.controls import go_to
-from transformer.views.components.controls import notice
-from transformer.ui.work.jobs import QUEUE
-from transformer.views.models import TRAINED
-from transformer.views.models import LoadedModel
-from transformer.views.scene import Screen
-from transformer.ui.state.session import Session
-from transformer.ui.training.workspace import Workspace
+from transformer.ui.state.session import PageState, Session
+from transformer.ui.training import DOWNLOAD
 from transformer.ui.training.experiment import Experiment
-from transformer.ui.models.trained import snapshot_notices
-from transformer.ui.models.trained import source_for
-from transformer.ui.server.routes import DOWNLOAD
-from transformer.ui.training import curves
+from transformer.ui.training.snapshots import snapshot_notices, source_for
+from transformer.ui.training.workspace import Workspace
+from transformer.ui.work.jobs import QUEUE
+from transformer.views import attention
+from transformer.views import training_curves as curves
+from transformer.views.components import controls, tables
+from transformer.views.components.controls import act, button, choose, go_to, notice
+from transformer.views.components.description import Description, describe
+from transformer.views.models import TRAINED, LoadedModel, Models
+from transformer.views.opening import scene_of, with_suggestion
+from transformer.views.scene import Scene
 
 LOOK_FOR = {
     "mirror": "The first half is random, so the loss has a floor. Watch a head find the mirror.",
@@ -44,9 +40,16 @@ def watch_event(name: str) -> Description:
     return choose(run=name, view="watch", snapshot=-1, head_picked=False, explain="")
 
 
+@dataclass
+class Seen(PageState):
+    snapshot: int = -1
+    replaying: int | None = None  # the snapshot that a replay has come to
+    head: tuple[str, tuple[int, int] | None] = ("", None)  # with the name of its run
+
+
 class Watch:
     def __init__(self, session: Session, workspace: Workspace, experiment: Experiment) -> None:
-        self.session, self.choices = session, session.choices
+        self.session, self.choices, self.seen = session, session.choices, session.state(Seen)
         self.experiment, self.run = experiment, experiment.run
         self.history, self.runs = (
             self.run.history,
@@ -57,8 +60,8 @@ class Watch:
         self.state = experiment.state  # read once, so that the whole page agrees
         self.is_replaying = self._advance_replay()
         if self.choices.explain and self.choices.snapshot < 0 and self.state == "running":
-            self.choices.snapshot = session.kept.get("shown snapshot", -1)  # hold the number still
-        self.step = session.kept["shown snapshot"] = self.run.step_near(self.choices.snapshot)
+            self.choices.snapshot = self.seen.snapshot  # hold the number still
+        self.step = self.seen.snapshot = self.run.step_near(self.choices.snapshot)
         self.check = next(check for check in self.history.checks[::-1] if check.step == self.step)
         if self.history.result and self.history.result.step == self.step:
             self.check = self.history.result
@@ -69,15 +72,16 @@ class Watch:
         ]
 
     def _advance_replay(self) -> bool:
-        kept, steps = self.session.kept, sorted(self.run.snapshots)
+        seen, steps = self.seen, sorted(self.run.snapshots)
+        at, seen.replaying = seen.replaying, None
         for _ in self.session.take("replay"):
-            if kept.pop("replaying", None) is None:
-                kept["replaying"] = self.choices.snapshot = steps[0]
+            if at is None:
+                seen.replaying = self.choices.snapshot = steps[0]
                 return True
-        at = kept.pop("replaying", None)
+            at = None
         later = [step for step in steps if at == self.choices.snapshot and step > at]
         if later:  # moving the slider by hand ends the replay
-            kept["replaying"] = self.choices.snapshot = later[0]
+            seen.replaying = self.choices.snapshot = later[0]
         return bool(later)
 
     def _example_texts(self) -> tuple[str, str | None]:
@@ -86,33 +90,30 @@ class Watch:
             return example.prompt, example.answer
         return example.prompt + " " * (self.history.plan.task == "mirror") + example.answer, None
 
-    def _screen_at(self, step: int) -> Screen:
+    def _scene_at(self, step: int) -> Scene:
         step, network = self.run.snapshot_near(step)
-        model = Model(network, self.run.tokenizer, torch.device("cpu"))
-        inputs = read_inputs(model.config, model.tokenizer, *self._example_texts())
-        no_habits: dict = {stack: {} for stack in model.config.stacks}
-        key = (self.experiment.identity, step)
-        loaded = LoadedModel(source_for(self.experiment, step), model, no_habits, key)
-        screen = Screen(self.session, loaded, record(network, model.tokenizer, inputs, {}), [])
-        screen.part = "cross" if model.config.has_cross_attention else "decoder"
-        return screen
+        model, key = Model(network, self.run.tokenizer), (self.experiment.identity, step)
+        loaded = LoadedModel(source_for(self.experiment, step), model, Models(), key)
+        trace = loaded.trace(read_inputs(model.config, model.tokenizer, *self._example_texts()))
+        scene = scene_of(loaded, replace(self.choices), trace, "cross", [])
+        return with_suggestion(scene, attention.suggest(scene))
 
-    def screen(self) -> Screen:
+    def scene(self) -> Scene:
         """The fixed example. Until a head is clicked, it is the one that ends up sharpest."""
-        choices, kept = self.choices, self.session.kept
-        name, head = kept.get("watched head", (None, None))
+        choices, (name, head) = self.choices, self.seen.head
         if name == self.experiment.name and head != (choices.layer, choices.head):
             choices.head_picked = True
         if not choices.head_picked:
-            newest = self._screen_at(-1)
-            kind = "cross" if newest.part == "cross" else "attn"
-            weights = torch.stack(patterns(newest.trace, "decoder", kind)).nan_to_num()
+            newest = self._scene_at(-1)
+            weights = torch.stack(
+                patterns(newest.trace, "decoder", newest.selection.sublayer)
+            ).nan_to_num()
             later_rows = weights[:, :, weights.shape[2] // 2 :]
             # Squared gaps from the head's usual row: a head that always rests on one token loses.
             sharpness = (later_rows - later_rows.mean(2, keepdim=True)).square().sum((2, 3))
             choices.layer, choices.head = divmod(int(sharpness.argmax()), weights.shape[1])
-        kept["watched head"] = self.experiment.name, (choices.layer, choices.head)
-        return self._screen_at(self.step)
+        self.seen.head = self.experiment.name, (choices.layer, choices.head)
+        return self._scene_at(self.step)
 
     def _status(self) -> str:
         history, job = self.history, self.experiment.job
@@ -148,7 +149,7 @@ class Watch:
         )
         return [button("The same without positions", same | act("start_run"))]
 
-    def show_bar(self) -> None:
+    def bar(self) -> Description:
         colours = curves.colours(self.experiment, self.rivals)
         runs = [
             {
@@ -159,7 +160,7 @@ class Watch:
             }
             for name, each in self.runs.items()
         ]
-        draw(
+        return describe(
             "runs",
             runs=runs,
             status=self._status(),
@@ -180,7 +181,7 @@ class Watch:
         problems = [notice(text, tone="problem") for text in found if text]
         return problems + snapshot_notices(experiment, self.choices.snapshot)
 
-    def show_timeline(self, screen: Screen) -> None:
+    def timeline(self, scene: Scene) -> Description:
         text, target = self._example_texts()
         sentences = "\n".join(example.prompt for example in self.history.examples[1:])
         opened = go_to(
@@ -190,7 +191,7 @@ class Watch:
             snapshot=self.step,
             text=text,
             target=target or "",
-            part=screen.part,
+            part=scene.selection.part,
             off="",
             **({"batch": sentences} if target else {}),
         )
@@ -209,36 +210,40 @@ class Watch:
             button("Open in the other pages", opened),
             controls.remark(verdict(self.history, self.check)),
         ]
-        draw("controls", key="timeline", controls=row, look="timeline")
+        return describe("controls", key="timeline", controls=row, look="timeline")
 
-    def show_samples(self, height: int) -> None:
+    def samples(self, height: int) -> Description:
         examples, samples = self.history.examples, self.check.samples
         rows = [
             {"prompt": example.prompt, "written": written, "answer": example.answer}
             for example, written in zip(examples, samples, strict=False)
         ]
-        draw("samples", title=f"What it writes at step {self.step:,}", rows=rows, height=height)
+        return describe(
+            "samples", title=f"What it writes at step {self.step:,}", rows=rows, height=height
+        )
 
 
-def show_waiting(is_preparing: bool) -> None:
+def waiting(is_preparing: bool) -> Description:
     if is_preparing:
-        draw("message", title="Preparing", text="The data is being split into tokens.", buttons=[])
+        return describe(
+            "message", title="Preparing", text="The data is being split into tokens.", buttons=[]
+        )
     else:
         text = "Choose a task and press Start. The run goes on while you use the other pages."
         back = button("Choose a task", choose(view="set-up"), primary=True)
-        draw("message", title="No run yet", text=text, buttons=[back])
+        return describe("message", title="No run yet", text=text, buttons=[back])
 
 
-def show_missing(why: str, workspace: Workspace) -> None:
+def missing(why: str, workspace: Workspace) -> Description:
     buttons = [
         button(f"Watch {name}", watch_event(name), primary=True) for name in workspace.names()[:1]
     ]
     buttons.append(button("Saved runs", choose(view="saved")))
-    draw("message", title="This run cannot be shown", text=why, buttons=buttons)
+    return describe("message", title="This run cannot be shown", text=why, buttons=buttons)
 
 
-def show_definitions() -> None:
-    tables.note(
+def definitions() -> Description:
+    return tables.note(
         "Loss is the mean of −ln(the probability given to the right token). Training loss is that "
         "of each step’s batch, with dropout on. Validation loss and accuracy are measured on a "
         "fixed sample of examples that are never trained on; at the last step of a finished run, "

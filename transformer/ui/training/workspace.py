@@ -16,11 +16,9 @@ from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
-from transformer.ui.work.limits import is_own_computer
-from transformer.ui.work.limits import limits
-from transformer.ui.training import storage
-from transformer.ui.training import opening
+from transformer.ui.training import opening, storage
 from transformer.ui.training.experiment import Experiment
+from transformer.ui.work.limits import is_own_computer, limits
 from transformer.ui.work.scheduler import SCHEDULER
 
 ABANDONED_SECONDS = 2 * 3600
@@ -54,7 +52,11 @@ class Workspace:
         name = name or next(iter(self.names()), "")
         if (held := self.experiments.get(name)) and not held.is_outdated:
             return held
-        return SCHEDULER.run(partial(self._open, name)) if held or name in storage.saved_runs() else None
+        return (
+            SCHEDULER.run(partial(self._open, name))
+            if held or name in storage.saved_runs()
+            else None
+        )
 
     def require(self, name: str) -> Experiment:
         if experiment := self.find(name):
@@ -110,7 +112,7 @@ class Workspace:
     def _in_background(self, prepare: Callable[[], None]) -> None:
         def work() -> None:
             try:
-                with SCHEDULER.answering(patiently=True), ONE_PREPARATION:
+                with SCHEDULER.answering(in_background=True), ONE_PREPARATION:
                     if self.is_owner or not CLOSING.is_set():  # others' runs could not be saved
                         prepare()
             except InputError as error:
@@ -155,7 +157,9 @@ class Workspace:
         # Names on disk are shared. Elsewhere, a name must not tell what others have run.
         if self.is_owner:
             owners = (workspace for workspace in all_desks() if workspace.is_owner)
-            name = storage.reserve_name(stem, [name for workspace in owners for name in workspace.used_names])
+            name = storage.reserve_name(
+                stem, [name for workspace in owners for name in workspace.used_names]
+            )
         else:
             name = storage.next_name(stem, self.used_names)
         self.used_names.add(name)
@@ -199,7 +203,9 @@ def all_desks() -> list[Workspace]:
 
 
 def all_experiments() -> list[Experiment]:
-    return list(dict.fromkeys(each for workspace in all_desks() for each in workspace.experiments.values()))
+    return list(
+        dict.fromkeys(each for workspace in all_desks() for each in workspace.experiments.values())
+    )
 
 
 def _held_in(folder: Path) -> Experiment | None:
@@ -222,7 +228,11 @@ def workspace_of(visitor: str) -> Workspace:
     with _lock:
         workspace = _workspaces.setdefault(key, Workspace(*key))
         workspace.last_seen = time.monotonic()
-        leaving = [_workspaces.pop(other) for other in list(_workspaces) if _is_dispensable(_workspaces[other])]
+        leaving = [
+            _workspaces.pop(other)
+            for other in list(_workspaces)
+            if _is_dispensable(_workspaces[other])
+        ]
     if abandoned := [each for other in leaving for each in other.experiments.values()]:
         SCHEDULER.run(partial(_forget, abandoned))
     return workspace
@@ -230,7 +240,9 @@ def workspace_of(visitor: str) -> Workspace:
 
 def _is_dispensable(workspace: Workspace) -> bool:
     idle = time.monotonic() - workspace.last_seen
-    if not (workspace.experiments or workspace.used_names or workspace.uploads or workspace.is_preparing):
+    if not (
+        workspace.experiments or workspace.used_names or workspace.uploads or workspace.is_preparing
+    ):
         return len(_workspaces) > MOST_WORKSPACES and idle > 60
     return limits().is_classroom and idle > ABANDONED_SECONDS  # the next class needs the room
 

@@ -91,7 +91,7 @@ class Queue:
             self._serve(self._next_job())
 
     def _serve(self, job: Job) -> None:
-        with SCHEDULER.answering(patiently=True):
+        with SCHEDULER.answering(in_background=True):
             SCHEDULER.run(job.advance)
 
 

@@ -4,7 +4,7 @@ Side by side, all pieces are slower and memory doubles. Apple's GPU, used from t
 the process.
 
 Someone who is typing goes first. Work that goes on by itself (training, a sweep, generation) is
-patient: it takes its turn when nobody else wants one.
+background work: it takes its turn when nobody else wants one.
 """
 
 import itertools
@@ -18,9 +18,9 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 
-LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop patient work altogether
+LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop background work altogether
 
-_is_patient: ContextVar[bool] = ContextVar("is_patient", default=False)
+_is_background: ContextVar[bool] = ContextVar("is_background", default=False)
 _is_counted: ContextVar[bool] = ContextVar("is_counted", default=False)
 
 
@@ -53,15 +53,18 @@ class Scheduler:
             self._changed.wait_for(lambda: self._holder is None)
 
     @contextmanager
-    def answering(self, patiently: bool) -> Iterator[None]:
-        """Around all the work for one event. Patient work holds back while an answer is drawn."""
-        was_patient, was_counted = _is_patient.set(patiently), _is_counted.set(not patiently)
-        self._count_answers(not patiently)
+    def answering(self, in_background: bool) -> Iterator[None]:
+        """Around all the work for one event. Background work waits while an answer is drawn."""
+        was_background, was_counted = (
+            _is_background.set(in_background),
+            _is_counted.set(not in_background),
+        )
+        self._count_answers(not in_background)
         try:
             yield
         finally:
-            self._count_answers(-(not patiently))
-            _is_patient.reset(was_patient)
+            self._count_answers(-(not in_background))
+            _is_background.reset(was_background)
             _is_counted.reset(was_counted)
 
     @contextmanager
@@ -70,7 +73,7 @@ class Scheduler:
         was_counted = _is_counted.get()
         self._count_answers(-was_counted)
         try:
-            with self.answering(patiently=True):
+            with self.answering(in_background=True):
                 yield
         finally:
             self._count_answers(was_counted)
@@ -87,7 +90,7 @@ class Scheduler:
             return
         with self._changed:
             ticket = next(self._tickets)
-            due = time.monotonic() + _is_patient.get() * LONGEST_DEFERRAL_SECONDS
+            due = time.monotonic() + _is_background.get() * LONGEST_DEFERRAL_SECONDS
             self._waiting[ticket] = due
             while not (self._is_closed or self._is_turn_of(ticket)):
                 left = due - time.monotonic()

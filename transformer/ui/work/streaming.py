@@ -4,7 +4,6 @@ import threading
 import time
 
 from transformer.ui.work.limits import limits
-from transformer.ui.state.session import Session
 
 SILENT_SECONDS = 15  # a page that has not asked for this long was closed
 
@@ -12,19 +11,19 @@ _going: dict[str, tuple[str, float]] = {}  # by session: its visitor, and when i
 _lock = threading.Lock()
 
 
-def why_wait(session: Session, wants_to_go_on: bool) -> str:
+def why_wait(session: str, visitor: str, wants_to_go_on: bool) -> str:
     """Nothing, if this page may have its next token."""
     now, allowed = time.monotonic(), limits().generation
     with _lock:
-        _going.pop(session.id, None)
+        _going.pop(session, None)
         for other, (_, asked) in list(_going.items()):
             if now - asked > SILENT_SECONDS:
                 del _going[other]
         if not wants_to_go_on:
             return ""
-        if sum(visitor == session.visitor for visitor, _ in _going.values()) >= allowed.each:
+        if sum(other == visitor for other, _ in _going.values()) >= allowed.each:
             return f"The limit on tabs that write at once is {allowed.each} each. Stop another."
         if len(_going) >= allowed.total:
             return f"{allowed.total} texts are being written, which is the limit. Try again soon."
-        _going[session.id] = session.visitor, now
+        _going[session] = visitor, now
         return ""

@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from os.path import commonprefix
+from difflib import SequenceMatcher
 
 from transformer.analysis.address import Cell, call, substituted
 from transformer.analysis.derived_output import probabilities_name
@@ -96,6 +96,8 @@ class Choices(
         for setting in fields(self):
             if setting.name not in changes and changed & {*setting.metadata.get("until", ())}:
                 setattr(self, setting.name, setting.default)
+        if changes.keys() & {"encoder_token", "decoder_token"} and "token" not in changes:
+            self.token = UNCHOSEN
         if "queries" in changed and self.token == UNCHOSEN and (span := parse_span(self.queries)):
             self.token = span[-1]
         if "explain" not in changes:
@@ -128,9 +130,9 @@ def _outlives_its_sentence(before: Choices, after: Choices, changed: set[str]) -
     """A typed target lasts through a correction of the sentence, and a clicked one does not."""
     if changed & {"model", "language"} or ("text" in changed and before.target_ids):
         return True
-    old, new = before.text, after.text
-    kept = len(commonprefix([old, new])) + len(commonprefix([old[::-1], new[::-1]]))
-    return "text" in changed and 2 * kept < max(len(old), len(new))
+    if not (before.target and "text" in changed):
+        return False
+    return SequenceMatcher(None, before.text[:200], after.text[:200]).ratio() < 0.7
 
 
 def parse_span(text: str) -> range | None:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 from urllib.parse import quote, unquote
 
-from transformer.errors import InputError
-from transformer.checkpoints.registry import Source
-from transformer.text.whole_words import OPEN_VOCABULARY
 from transformer.analysis.sizing import padded_vocabulary
+from transformer.checkpoints.registry import Source
 from transformer.checkpoints.seeded import RANDOM_CONFIG
+from transformer.errors import InputError
 from transformer.model.config import Activation, Config, NormKind, NormPlace, Positions
+from transformer.text.whole_words import OPEN_VOCABULARY
 from transformer.views.choices.settings import Settings, between, one_of
 
 if TYPE_CHECKING:

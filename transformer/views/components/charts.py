@@ -4,7 +4,6 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-
 from transformer.analysis.address import Cell
 from transformer.text.labels import visible
 from transformer.views.components.description import Description, describe

@@ -6,8 +6,8 @@ Streamlit's own sliders report only on release, and its labels are read as Markd
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.choices import Choices
+from transformer.views.components.description import Description, describe
 
 
 def choose(**changes: object) -> Description:

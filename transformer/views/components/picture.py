@@ -10,7 +10,7 @@ from torch import Tensor
 from transformer.analysis.numbers import Numbers
 from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.description import Description, describe
 
 BULK = 0.99  # the share of values that a scale must cover
 WORTH_CLIPPING = 1.8

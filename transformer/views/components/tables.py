@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.address import Cell
+from transformer.analysis.numbers import Numbers
 from transformer.text.labels import visible
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.description import Description, describe
 
 
 def sendable(value: float) -> float | str:

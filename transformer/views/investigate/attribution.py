@@ -1,10 +1,10 @@
 """Who wrote it? A logit as a sum of parts."""
 
-from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
 from transformer.analysis.address import Cell
+from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
 from transformer.text.labels import quoted
 from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components.description import CannotShow, Description
 from transformer.views.scene import Scene
 
 MOST_LISTED = 30

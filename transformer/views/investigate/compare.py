@@ -4,24 +4,22 @@ import contextlib
 
 import torch
 
-from transformer.views.selection import Suggestion
-from transformer.errors import InputError
-from transformer.generation.sampling import Sampling
+from transformer.analysis.address import Cell, call
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import streams
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
-from transformer.analysis.address import Cell, call
+from transformer.errors import InputError
+from transformer.generation.sampling import Sampling
 from transformer.text.labels import visible
-from transformer.trace.inputs import Inputs
-from transformer.trace.trace import Trace
-from transformer.views.components import charts, controls, picture, tables
 from transformer.views import prompt
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components import charts, controls, picture, tables
 from transformer.views.components.controls import act, button, choose
-from transformer.views.scene import Scene, window
+from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.views.investigate import depths, target
 from transformer.views.investigate.questions import asks_about_output, example_button
+from transformer.views.scene import Scene, window
+from transformer.views.selection import Suggestion
 
 TOOLS = {
     "attention": "Attention",
@@ -66,7 +64,9 @@ def lined_up(scene: Scene, pair: Pair) -> Description:
             "second": None if b is None else visible(second.labels[b]),
             "differs": a is None or b is None or first.ids[a] != second.ids[b],
             "chosen": stack == scene.stack and a == scene.token,
-            "event": choose(**{f"{stack}_token": a}, **({} if stack == scene.stack else {"part": stack}))
+            "event": choose(
+                **{f"{stack}_token": a}, **({} if stack == scene.stack else {"part": stack})
+            )
             if is_choice
             else None,
         }
@@ -184,7 +184,11 @@ def suggest(scene: Scene) -> Suggestion:
     choices, token = scene.choices, scene.token
     if asks_about_output(choices) and scene.config.has_cross_attention:
         token = 0  # the last position only says that the sentence is over
-    if choices.view == "compare" and choices.compare in ("predictions", "vector") and choices.second:
+    if (
+        choices.view == "compare"
+        and choices.compare in ("predictions", "vector")
+        and choices.second
+    ):
         with contextlib.suppress(InputError):  # the page says what is wrong with the second
             partners = Pair(scene.numbers).partners(scene.stack)
             if partners[token] < 0:

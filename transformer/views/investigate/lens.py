@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 import torch
 
-from transformer.views.components.description import CannotShow, Description, Views, describe
 from transformer.analysis import lens
+from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.goal import Goal
-from transformer.analysis.address import Cell
 from transformer.text.labels import quoted
 from transformer.views.components import charts, tables
 from transformer.views.components.controls import choose
-from transformer.views.scene import Scene
+from transformer.views.components.description import Description, Views
 from transformer.views.investigate import depths
+from transformer.views.scene import Scene
 
 MOST_COLUMNS, STREAMS_PER_TURN = 14, 16
 

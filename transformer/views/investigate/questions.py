@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from transformer.model.config import Config
 from transformer.analysis.attribution import why_no_split
-from transformer.views.components import controls
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.model.config import Config
 from transformer.views.choices import ANIMAL, Choices
+from transformer.views.components import controls
+from transformer.views.components.description import Description, describe
 from transformer.views.examples import examples_for
 from transformer.views.scene import Scene
 

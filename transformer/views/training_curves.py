@@ -3,23 +3,27 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, Protocol
 
 from transformer.training.history import Check
 from transformer.training.plan import Plan
+from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES, learning_rate
 from transformer.views.components import charts
-from transformer.views.components.charts import ACCENT
-from transformer.views.components.charts import QUIET
-from transformer.views.components.charts import series
-from transformer.ui.training.experiment import Experiment
+from transformer.views.components.charts import ACCENT, QUIET, series
+from transformer.views.components.description import Description
 
 MOST_POINTS = 150
 OTHERS = (charts.POSITIVE, charts.NEGATIVE, charts.QUERY, charts.KEY, "#2fae80", "#878da8")
 NO_LEGEND: dict[str, Any] = {"showlegend": False, "margin": {"l": 16, "r": 16, "t": 40, "b": 8}}
 
 
-def colours(watched: Experiment, rivals: Sequence[Experiment]) -> dict[str, str]:
+class Named(Protocol):
+    name: str
+    run: Run
+
+
+def colours(watched: Named, rivals: Sequence[Named]) -> dict[str, str]:
     others = {each.name: OTHERS[at % len(OTHERS)] for at, each in enumerate(rivals)}
     return others | {watched.name: ACCENT}
 
@@ -38,12 +42,12 @@ def _training_loss(losses: list[float]) -> charts.Series:
     return series("training", steps, means, ACCENT, opacity=0.4)
 
 
-def show_loss(watched: Experiment, rivals: Sequence[Experiment], step: int, height: int) -> None:
-    history, colour = watched.history, colours(watched, rivals)
-    last = max(each.history.plan.steps for each in (watched, *rivals))
+def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Description:
+    history, colour = watched.run.history, colours(watched, rivals)
+    last = max(each.run.history.plan.steps for each in (watched, *rivals))
     data = [_training_loss(history.losses[:])]
     for each in (watched, *rivals):
-        checks = each.history.checks[:]
+        checks = each.run.history.checks[:]
         name = "validation" if each is watched else charts.escaped(each.name)
         steps, losses = [check.step for check in checks], [check.loss for check in checks]
         data.append(series(name, steps, losses, colour[each.name], mode="lines+markers"))
@@ -63,7 +67,7 @@ def show_loss(watched: Experiment, rivals: Sequence[Experiment], step: int, heig
     heights = [*levels.values(), *(y for each in data for y in each["y"])]
     low, high = min(heights), max(heights)
     margin = 0.13 * (high - low) or 0.5
-    charts.chart(
+    return charts.chart(
         "loss",
         "Loss: how surprised it is by the right token",
         data,
@@ -76,7 +80,7 @@ def show_loss(watched: Experiment, rivals: Sequence[Experiment], step: int, heig
     )
 
 
-def show_accuracy(check: Check, height: int) -> None:
+def accuracy(check: Check, height: int) -> Description:
     shares = {at + 1: share for at, share in enumerate(check.by_position) if share is not None}
     bars = {
         "type": "bar",
@@ -88,7 +92,9 @@ def show_accuracy(check: Check, height: int) -> None:
     }
     x = {"title": "Position of the token to predict", "dtick": 1 if len(shares) <= 16 else None}
     y = {"title": "Right", "range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5}
-    charts.chart("accuracy", "Held-out accuracy by position", [bars], x, y, height, **NO_LEGEND)
+    return charts.chart(
+        "accuracy", "Held-out accuracy by position", [bars], x, y, height, **NO_LEGEND
+    )
 
 
 def _rates(plan: Plan, schedule: str, name: str, colour: str) -> charts.Series:
@@ -97,15 +103,15 @@ def _rates(plan: Plan, schedule: str, name: str, colour: str) -> charts.Series:
     return series(name, steps, rates, colour)
 
 
-def show_rate(plan: Plan, step: int, height: int) -> None:
+def rate_chart(plan: Plan, step: int, height: int) -> Description:
     data = [_rates(plan, plan.schedule, "learning rate", ACCENT)]
     y = {"title": "Rate", "rangemode": "tozero", "tickformat": "~g"}
-    charts.chart(
+    return charts.chart(
         "rate", "Learning rate", data, "Step", y, height, shapes=[_marker(step)], **NO_LEGEND
     )
 
 
-def show_schedules(plan: Plan, height: int) -> None:
+def schedules(plan: Plan, height: int) -> Description:
     data = [
         _rates(plan, schedule, title, ACCENT if schedule == plan.schedule else QUIET)
         for schedule, title in SCHEDULES.items()
@@ -113,4 +119,4 @@ def show_schedules(plan: Plan, height: int) -> None:
     for each, dash in zip(data, ("solid", "dash", "dot"), strict=True):
         each["line"]["dash"] = dash
     y = {"title": "Learning rate", "rangemode": "tozero", "tickformat": "~g"}
-    charts.chart("schedules", "How large each step is", data, "Step", y, height)
+    return charts.chart("schedules", "How large each step is", data, "Step", y, height)

@@ -11,15 +11,17 @@ from transformer.errors import InputError
 from transformer.text.files import too_large
 from transformer.training import archive
 from transformer.training.material import Material
-from transformer.ui.work.limits import limits
-from transformer.ui.training.workspace import ONE_PREPARATION
-from transformer.ui.training.workspace import Workspace
-from transformer.ui.training.workspace import workspace_of
-from transformer.ui.training.workspace import uploaded_characters
-from transformer.ui.work.scheduler import SCHEDULER
 from transformer.ui.server.visitors import visitor_in
+from transformer.ui.training import DOWNLOAD, UPLOAD
+from transformer.ui.training.workspace import (
+    ONE_PREPARATION,
+    Workspace,
+    uploaded_characters,
+    workspace_of,
+)
+from transformer.ui.work.limits import limits
+from transformer.ui.work.scheduler import SCHEDULER
 
-UPLOAD, DOWNLOAD = "glassformer-upload", "glassformer-run"
 FULL_UPLOADS_IN_ALL = 40
 
 
@@ -35,7 +37,7 @@ def _take(workspace: Workspace, kind: str, raw: bytes, name: str) -> dict[str, s
 
 
 def _take_in_turn(visitor: str, kind: str, raw: bytes, name: str) -> dict[str, str]:
-    with SCHEDULER.answering(patiently=True):
+    with SCHEDULER.answering(in_background=True):
         with SCHEDULER.take():
             pass  # whoever is typing has been served, and reading a file needs no model
         with ONE_PREPARATION:

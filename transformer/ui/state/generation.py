@@ -1,0 +1,96 @@
+"""A visitor's place on the Generate page, and the KV cache that they write with."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from transformer.generation.decoding import Decoder
+from transformer.generation.sampling import require_usable
+from transformer.generation.writer import Cost, Writer
+from transformer.model.transformer import Transformer
+from transformer.recent import Recent
+from transformer.trace.trace import bytes_in
+from transformer.ui.state.session import SCENE, PageState, Session
+from transformer.ui.work import streaming
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.views import opening
+from transformer.views.choices import parse_ids, spell_ids
+from transformer.views.generate import Generation, Writing, opening_of, sampling_of
+from transformer.views.scene import Scene
+
+ACTIONS = ("step", "play", "stop", "undo", "restart", "pick", "branch", "go_on")
+MEASURE_EVERY = 8  # steps, while playing: a pass without the cache would slow every one
+
+WRITERS = Recent[Writer](4e8, 256, bytes_in)  # by session
+
+
+@dataclass
+class Place(PageState):
+    about: Hashable = None  # the model and the prompt
+    is_playing: bool = False
+    picked: int | None = None  # the step that is looked at, if not the newest
+    cost: Cost | None = None
+
+
+def _writer(session: Session, scene: Scene, network: Transformer) -> Writer:
+    place, source = session.state(Place), opening_of(scene)
+    writer = WRITERS.get(session.id)
+    if place.about != (about := (scene.loaded.key, source)):
+        place.about, place.is_playing, place.picked, writer = about, False, None, None
+    # What was written is in the address, so to forget a writer loses nothing.
+    if writer is None or writer.decoder.network.device != network.device:
+        decoder = Decoder(network, source)
+        room = scene.loaded.token_limit - len(decoder.opening)
+        writer = Writer(decoder, scene.tokenizer.end_ids, room)
+        writer.restore(parse_ids(scene.choices.written, scene.config.vocab_size))
+    return WRITERS.put(session.id, writer)
+
+
+def advance(session: Session, scene: Scene) -> Generation:
+    """Carry out the visitor's clicks."""
+    place, actions, choices = session.state(Place), session.take(*ACTIONS), scene.choices
+
+    def write(network: Transformer) -> Writing:
+        writer = _writer(session, scene, network)
+        for action, value in actions:
+            if action != "go_on":
+                place.is_playing, place.picked = (
+                    action == "play",
+                    value if action == "pick" else None,
+                )
+            if action == "step" or (action in ("play", "go_on") and place.is_playing):
+                writer.step(sampling_of(choices), choices.seed)
+            elif action in ("undo", "restart"):
+                writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
+            elif action == "branch" and value[0] <= len(writer.written):
+                writer.branch(*value)
+        place.is_playing &= not (writer.has_ended or writer.is_full)
+        if refusal := streaming.why_wait(session.id, session.visitor, place.is_playing):
+            place.is_playing, session.problem = False, refusal
+        newest = max(len(writer.written) - 1, 0)
+        moment = writer.moment(newest if place.picked is None else min(place.picked, newest))
+        is_due = not place.is_playing or len(writer.written) % MEASURE_EVERY == 0
+        if is_due or not (writer.costs and place.cost):
+            place.cost = writer.measure()
+        cache, names = writer.decoder.cache, scene.names("attn", "k", "k_rot", "v")
+        return Writing(
+            writer.decoder.opening,
+            tuple(writer.written),
+            tuple(writer.probabilities),
+            moment,
+            writer.has_ended,
+            writer.room,
+            place.is_playing,
+            {n: cache.tensors[n][scene.kv_head].cpu() for n in names if n in cache.tensors},
+            cache.nbytes,
+            place.cost,
+            tuple(writer.costs.values()),
+        )
+
+    writing = ACCELERATOR.run(scene.loaded.model.network, write)
+    session.choices.written = spell_ids(writing.written)
+    require_usable(writing.moment.logits)
+    session.keeps_going = writing.is_playing
+    SCENE.set(
+        scene := opening.changed(scene, choices=replace(choices, written=session.choices.written))
+    )
+    return Generation(scene, writing)

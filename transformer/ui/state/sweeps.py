@@ -1,0 +1,126 @@
+"""A visitor's sweeps, which run in the background for as long as they are watched."""
+
+import time
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import streamlit as st
+
+from transformer.analysis.sweep import Findings
+from transformer.errors import InputError
+from transformer.ui.bridge import show
+from transformer.ui.state.session import Session
+from transformer.ui.work.accelerator import ACCELERATOR
+from transformer.ui.work.jobs import QUEUE, Job
+from transformer.views.choices import Choices
+from transformer.views.choices.settings import NEW_TOKENS
+from transformer.views.investigate.sweep_map import Progress, Survey, so_far
+from transformer.views.scene import Scene
+
+SLICE_SECONDS, POLL_SECONDS = 0.05, 0.3
+UNWATCHED_SECONDS = 10  # after this long, its page has been left or closed
+MOST_UNASKED_PRODUCTS = 3e11  # a sweep up to this size starts by itself
+
+
+def _typed(choices: Choices) -> tuple[str, ...]:
+    return choices.text, choices.target, choices.second, choices.answer, choices.rival
+
+
+@dataclass
+class Attempt:
+    key: Hashable  # all that the findings depend on
+    findings: list[Findings]
+    job: Job | None = None
+    problem: str = ""
+    watched: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_running(self) -> bool:
+        return self.job is not None and self.job.is_live
+
+    def stop(self) -> None:
+        if self.job is not None:
+            QUEUE.change(self.job, "stopped")
+        self.job = None
+
+
+@dataclass
+class Sweeps:
+    by_tool: dict[str, Attempt] = field(default_factory=dict)
+    typed: tuple[str, ...] | None = None
+    is_typing: bool = False
+
+    def stop_all(self) -> None:
+        for attempt in self.by_tool.values():
+            attempt.stop()
+
+
+def notice_typing(session: Session) -> None:
+    """Call it once a run. A sweep that started by itself on every key would only be wasted."""
+    sweeps, typed = session.state(Sweeps), _typed(session.choices)
+    sweeps.is_typing, sweeps.typed = sweeps.typed not in (None, typed), typed
+
+
+def _start(session: Session, survey: Survey, attempt: Attempt) -> None:
+    def question() -> list[object]:
+        choices = session.choices
+        return [*(getattr(choices, name) for name in NEW_TOKENS), _typed(choices), choices.off]
+
+    def slices(asked: list[object]) -> Iterator[None]:
+        started = time.monotonic()
+        for (sweep, *_), findings in zip(survey.maps, attempt.findings, strict=True):
+            for _ in ACCELERATOR.slices(sweep.trace.network, partial(sweep.run, findings)):
+                if time.monotonic() - started > SLICE_SECONDS:
+                    yield
+                    started = time.monotonic()
+                    if question() != asked or started - attempt.watched > UNWATCHED_SECONDS:
+                        return
+
+    session.state(Sweeps).stop_all()
+    attempt.problem, attempt.watched = "", time.monotonic()
+    try:
+        attempt.job = QUEUE.submit(Job(session.visitor, "sweep", slices(question())))
+    except InputError as error:
+        attempt.problem = str(error)
+
+
+def _attempt(session: Session, tool: str, survey: Survey, may_run: bool) -> Attempt:
+    sweeps = session.state(Sweeps)
+    actions = [action for action, _ in session.take("sweep", "cancel_sweep")]
+    if tool not in sweeps.by_tool or sweeps.by_tool[tool].key != survey.key:
+        sweeps.stop_all()
+        sweeps.by_tool[tool] = Attempt(survey.key, [each.sweep.blank() for each in survey.maps])
+        is_small = sum(each.sweep.products for each in survey.maps) <= MOST_UNASKED_PRODUCTS
+        if is_small and not sweeps.is_typing:
+            actions.insert(0, "sweep")
+    attempt = sweeps.by_tool[tool]
+    if actions[-1:] == ["cancel_sweep"]:
+        attempt.stop()
+    elif actions and may_run and not attempt.is_running:
+        _start(session, survey, attempt)
+    return attempt
+
+
+def show_live(session: Session, scene: Scene, tool: str, survey: Survey, height: int) -> None:
+    refusal = ""
+    try:
+        for each in survey.maps:
+            each.sweep.require_bounded()
+    except InputError as error:
+        refusal = str(error)
+    attempt = _attempt(session, tool, survey, may_run=not refusal)
+    was_running, drawings = attempt.is_running, 0
+
+    @st.fragment(run_every=POLL_SECONDS if was_running else None)
+    def live() -> None:
+        nonlocal drawings
+        drawings += 1
+        attempt.watched = time.monotonic()
+        if drawings > 1 and was_running and not attempt.is_running:
+            st.rerun()  # to end the polling
+        problem = refusal or attempt.problem or (attempt.job.problem if attempt.job else "")
+        progress = Progress(attempt.findings, attempt.is_running, problem, not refusal)
+        show(so_far(scene.numbers, survey, progress, height))
+
+    live()

@@ -1,0 +1,28 @@
+"""How one snapshot of a run is named, and what is said when it is not the one asked for."""
+
+from transformer.checkpoints.registry import Source
+from transformer.ui.training.experiment import Experiment
+from transformer.views.components.controls import button, choose, notice
+from transformer.views.components.description import Description
+from transformer.views.models import TRAINED
+
+
+def source_for(experiment: Experiment, step: int) -> Source:
+    return Source(
+        TRAINED,
+        f"{experiment.name} at step {step:,}",
+        experiment.run.config.kind,
+        trained_here=True,
+        examples=tuple(example.prompt for example in experiment.history.examples),
+    )
+
+
+def snapshot_notices(experiment: Experiment, wanted: int) -> list[Description]:
+    """A link may ask for a snapshot that was never taken, or is no longer kept."""
+    shown = experiment.run.step_near(wanted)
+    if wanted in (-1, shown):
+        return []
+    text = f"{experiment.name} has no snapshot at step {wanted:,}, so this is step {shown:,}."
+    if 0 not in experiment.run.snapshots:
+        text += " A saved run keeps only its last."
+    return [notice(text, button("Dismiss", choose(snapshot=shown)), tone="problem")]
