@@ -45,14 +45,7 @@ def watched() -> watch.Watch | InputError | None:
 if tab == "set-up":
     form = Form(choices, desk)
     begin("The model starts as noise. Each step shows it some examples and nudges every weight.")
-    set_up.show_tasks(form)
-    settings, data, schedule = st.columns([13, 25, 15])
-    with settings:
-        set_up.show_settings(form)
-    with data:
-        set_up.show_data(form, height=440)
-    with schedule:
-        curves.show_schedules(form.plan, height=440)
+    set_up.show(form)
 elif tab == "saved":
     begin(kept.where_they_are())
     kept.show(session, desk, height=500)

@@ -1,5 +1,4 @@
-import csv
-import io
+import json
 import random
 
 import pytest
@@ -8,19 +7,29 @@ import tokenizers
 from tests import oracle
 from transformer import InputError
 from transformer.checkpoints.files import read_json
+from transformer.lessons.reading import read_lesson
 from transformer.text import own
-from transformer.text.files import decode_text, read_bytes
+from transformer.text.files import decode_plain_text, decode_text, read_bytes
 from transformer.text.learning import learn_byte_pairs, needed_for
-from transformer.text.pairs import read_pairs
 from transformer.training.material import Material, simple_sentences
+from transformer.training.prose import split_text
+from transformer.ui.staging import ThisApp
 
 TEXT = "“Café,” she said – naïve.\nSecond line €5\n"
-PAIRS = [
-    ("Well, hello; how are you?", "नमस्ते, आप कैसे हैं?"),
-    ('She said "no".', "उसने कहा नहीं।"),
-    ("=1+1 is a sum", "Es una suma"),
-    *((f"I have {count} cats.", f"मेरे पास {count} बिल्लियाँ हैं।") for count in range(30)),
+SENTENCES = [
+    ("Кошка спит на окне, а собака ждёт у двери.", ["cp1251", "koi8-r", "cp866", "iso8859-5"]),
+    ("Mały kot śpi na oknie, a pies czeka przy drzwiach już długo.", ["cp1250", "iso8859-2"]),
+    ("Η γάτα κοιμάται στο παράθυρο. Άλλος περιμένει.", ["cp1253", "iso8859-7"]),
+    ("Küçük kedi pencerede uyuyor, köpek kapıda bekliyor şimdi.", ["cp1254"]),
+    ("小猫在窗台上睡觉，小狗在门口等着。", ["gbk"]),
+    ("小貓在窗台上睡覺，小狗在門口等著。", ["big5"]),
+    ("猫は窓辺で眠っていて、犬は玄関で待っています。", ["cp932", "euc_jp"]),
+    ("고양이가 창가에서 자고 개는 문 앞에서 기다립니다.", ["cp949"]),
+    ("¿Dónde está el niño? Él duerme en el jardín.", ["cp1252"]),
+    ("Le garçon est allé à l’école, où il a mangé un œuf.", ["cp1252"]),
+    ("Die Straße ist schön, und die Bäume sind grün.", ["cp1252"]),
 ]
+ODD_CHARACTERS = ["café", "naïve", "it’s", "“so”", "a – b", "€5", "£5", "señor", "½", "Åsa", "però"]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -38,7 +47,7 @@ def test_a_text_reads_the_same_however_it_was_saved(encoding, ending):
         (b"\xef\xbb\xbf \r\n", "is empty"),
         (random.Random(0).randbytes(5000), "not a plain text file"),
         (b"%PDF-1.7 and more", "not a plain text file"),
-        ("é東京\nüß".encode() + b"\xff", "line 2"),
+        (b"{\\rtf1 A letter}", "not a plain text file"),
         (b"too short", "too short"),
     ],
     ids=range(6),
@@ -48,40 +57,68 @@ def test_a_file_that_cannot_be_learned_from_is_refused_with_the_cause(raw, cause
         Material.from_bytes(raw, "a.txt", "text")
 
 
+@pytest.mark.parametrize(
+    ("sentence", "encoding"), [(text, each) for text, encodings in SENTENCES for each in encodings]
+)
+def test_a_text_in_an_older_encoding_is_read_as_written(sentence, encoding):
+    text = f"{sentence}\n" * 120
+    assert Material.from_bytes(text.encode(encoding), "a.txt", "text").text == text
+
+
+@pytest.mark.parametrize("word", ODD_CHARACTERS)
+def test_one_western_character_is_enough_in_a_text_a_lesson_or_json(word, tmp_path):
+    text = f"{simple_sentences().text[:2000]}{word}\n"
+    assert Material.from_bytes(text.encode("cp1252"), "a.txt", "text").text == text
+    lesson = f"format: 1\ntitle: A {word}\nmodel: tiny\nstep: One\npage: tokens\nsay: Look.\n"
+    for encoding in ("cp1252", "utf-8", "utf-16", "utf-16-be"):
+        assert read_lesson(lesson.encode(encoding), "a.txt", ThisApp()).title == f"A {word}"
+        content = {"note": word}
+        (tmp_path / "a.json").write_text(json.dumps(content, ensure_ascii=False), encoding)
+        assert read_json(tmp_path / "a.json") == content
+
+
+def test_a_lesson_in_another_script_is_read_as_written():
+    for (sentence, _), encoding in ((SENTENCES[0], "cp1251"), (SENTENCES[4], "gbk")):
+        lesson = f"format: 1\ntitle: {sentence}\nmodel: tiny\nstep: 1\npage: tokens\nsay: Look.\n"
+        assert read_lesson(lesson.encode(encoding), "a.txt", ThisApp()).title == sentence
+
+
+def test_a_given_encoding_is_obeyed_named_and_checked():
+    assert decode_plain_text(b"\xe9\r\n", "a", "Windows-1251") == ("й\n", "Windows-1251 (Cyrillic)")
+    assert decode_plain_text(b"\x8e", "a", "mac_roman").text == "é"
+    for raw, encoding, cause in (
+        ("é東京\rüß".encode() + b"\xff", "utf8", "a, line 2: .*not UTF-8"),
+        ("Hello".encode("utf-16"), "cp1252", "not a plain text file, when it is read as Windows"),
+        (b"Hello", "klingon", "not an encoding"),
+        (b"Hello", "base64", "not an encoding"),
+        (b"\\ud800", "unicode_escape", "not a plain text"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            decode_plain_text(raw, "a", encoding)
+
+
+@pytest.mark.parametrize("lines", [200, 3000, 100_000])
+def test_a_users_text_is_held_out_in_whole_lines_from_throughout(lines):
+    text = "".join(f"{n:06} of the book\n" for n in range(lines))
+    material = Material.from_bytes(text.encode(), "book.txt", "text")
+    learned, unseen = (part.splitlines() for part in split_text(text, material.held_out))
+    assert sorted(learned + unseen) == text.splitlines()
+    fifths = [int(line[:6]) * 5 // lines for line in unseen]
+    assert [fifths.count(n) / lines for n in range(5)] == pytest.approx([0.02] * 5, abs=0.01)
+
+
+def test_the_cuts_that_paused_runs_rely_on_stay_where_they_are():
+    text = "".join(map(chr, range(0x4E00, 0x4E00 + 2000)))  # no spaces and no lines
+    blocks = "".join(text[start : start + 40] for start in (180, 580, 980, 1380, 1780))
+    assert split_text(text, "blocks")[1] == blocks and split_text(text)[1] == text[1800:]
+
+
 def test_a_missing_or_oversized_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="Cannot read"):
         read_bytes(tmp_path / "none", 10)
     (tmp_path / "big").write_bytes(b"a" * 1_000_001)
     with pytest.raises(InputError, match="over the limit of 1 MB"):
         read_bytes(tmp_path / "big", 1_000_000)
-
-
-@pytest.mark.parametrize("delimiter", "\t,;")
-@pytest.mark.parametrize("header", [False, True])
-@pytest.mark.parametrize("extra", [False, True])
-def test_pairs_read_the_same_from_any_table(delimiter, header, extra):
-    rows = [["English", "hindi_sentence"]] * header + [list(pair) for pair in PAIRS]
-    if extra:
-        rows = [[str(number), *row, "checked"] for number, row in enumerate(rows)]
-    rows[4:4] = [[], [""] * len(rows[0])]
-    table = io.StringIO()
-    csv.writer(table, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    read = read_pairs(table.getvalue(), "a.csv")
-    assert read.pairs == PAIRS and ("under a header" in read.how) == header
-
-
-def test_quotation_marks_in_a_plain_tab_file_belong_to_the_sentence():
-    pairs = [('"Go," he said.', '"Ve", dijo.'), *PAIRS]
-    assert read_pairs("\n".join(map("\t".join, pairs)), "a.tsv").pairs == pairs
-
-
-def test_a_row_that_cannot_be_trusted_is_left_out_and_counted():
-    text = "one,uno\ntwo,dos\nwell, three,tres\nfour\nfive,cinco\n"
-    pairs, how = read_pairs(text, "a.csv")
-    assert [source for source, _ in pairs] == ["one", "two", "five"]
-    assert "2, the first on line 3" in how
-    with pytest.raises(InputError, match="does not hold sentence pairs"):
-        read_pairs("just\nsome lines, of\nprose\nhere\n", "a.txt")
 
 
 def test_a_learned_vocabulary_reads_any_text_and_keeps_hindi_words_whole():

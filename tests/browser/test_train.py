@@ -87,7 +87,7 @@ def test_own_files_are_previewed_or_refused_and_problems_are_explained(app, tmp_
     chooser.set_input_files(tmp_path / "photo.csv")
     expect(app.view("upload")).to_contain_text("photo.csv is not a plain text file")
     chooser.set_input_files(tmp_path / "pairs.csv")
-    assert app.rows("40 pairs from columns 1 and 2")[0] == ["<b>0</b> cats", "0 बिल्लियाँ"]
+    assert app.rows("40 pairs")[0] == ["2", "<b>0</b> cats", "0 बिल्लियाँ"]
     app.select("Peak learning rate", "10").click("Start")
     expect(app.page.get_by_role("alert")).to_contain_text("The loss diverged")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from transformer.errors import InputError
+from transformer.text.files import UNICODE_OR_WESTERN, decode
 
 LARGEST_JSON_BYTES = 64_000_000
 
@@ -17,10 +18,7 @@ def read_json(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"Cannot read {path.name} in {path.parent}: {error.strerror}.") from None
     try:
-        try:
-            content = json.loads(raw)  # given bytes, it detects UTF-8, UTF-16 and a BOM
-        except UnicodeDecodeError:
-            content = json.loads(raw.decode("cp1252"))
+        content = json.loads(decode(raw, path.name, among=UNICODE_OR_WESTERN).text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path.name} is damaged: it is not valid JSON ({error}).") from None
     if not isinstance(content, dict):

@@ -2,58 +2,119 @@
 
 import codecs
 import re
+from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
+
+import chardet
 
 from transformer.errors import InputError
 
-# UTF-32's mark starts with UTF-16's, so it is tried first.
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
+# What a guess chooses among, by Python's names. Rarer ones would only win by mistake.
+ENCODINGS = {
+    "ascii": "ASCII",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with BOM",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    "utf-32": "UTF-32",
+    "utf-32-le": "UTF-32 LE",
+    "utf-32-be": "UTF-32 BE",
+    "cp1252": "Windows-1252 (Western)",
+    "cp1250": "Windows-1250 (Central European)",
+    "iso8859-2": "ISO-8859-2 (Central European)",
+    "cp1257": "Windows-1257 (Baltic)",
+    "cp1254": "Windows-1254 (Turkish)",
+    "cp1258": "Windows-1258 (Vietnamese)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "koi8-r": "KOI8-R (Russian)",
+    "koi8-u": "KOI8-U (Ukrainian)",
+    "iso8859-5": "ISO-8859-5 (Cyrillic)",
+    "cp866": "CP866 (Cyrillic)",
+    "cp1253": "Windows-1253 (Greek)",
+    "iso8859-7": "ISO-8859-7 (Greek)",
+    "cp1255": "Windows-1255 (Hebrew)",
+    "cp1256": "Windows-1256 (Arabic)",
+    "cp874": "Windows-874 (Thai)",
+    "gb18030": "GB18030 (Chinese, GBK)",
+    "big5hkscs": "Big5 (Chinese)",
+    "cp932": "Shift JIS (Japanese)",
+    "euc_jis_2004": "EUC-JP (Japanese)",
+    "iso2022_jp_2": "ISO-2022-JP (Japanese)",
+    "cp949": "EUC-KR (Korean)",
 }
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-DOCUMENT_STARTS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04")
+UNICODE_OR_WESTERN = (*(name for name in ENCODINGS if name.startswith("utf")), "ascii", "cp1252")
+# One accent in a few lines is too little to tell these from Windows-1252.
+LIKE_WESTERN = {"cp1250", "iso8859-2", "cp1254", "cp1257", "cp1258", "koi8-r", "koi8-u"}
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\ud800-\udfff]")  # or halves of one
+DOCUMENT_STARTS = ("%PDF-", "{\\rtf")
 
 
-def _encoding_of(raw: bytes) -> str:
-    for mark, encoding in MARKS.items():
-        if raw.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in its spaces and line ends: a zero byte beside each.
-    even, odd = raw[:4000:2].count(0), raw[1:4000:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) and max(even, odd) > len(raw[:4000]) / 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    # UTF-8 with a broken spot must be reported, not read as Windows-1252 from end to end.
-    as_utf8 = raw.decode(errors="replace")
-    broken, plain = as_utf8.count("\ufffd"), len(as_utf8.encode("ascii", errors="ignore"))
-    broken -= raw.count("\ufffd".encode())  # those were in the file already
-    return "utf-8" if len(as_utf8) - plain >= 2 * broken else "cp1252"
+class NotText(InputError):
+    """A picture, a document or an empty file: no other encoding would help."""
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str  # as people know it
+
+
+def _not_plain(name: str) -> NotText:
+    return NotText(f"{name} is not a plain text file. Save it as text (UTF-8) and try again.")
+
+
+def decode(
+    raw: bytes, name: str, encoding: str = "", among: Collection[str] = ENCODINGS
+) -> Decoded:
+    """Exactly what the bytes say, in the given encoding or else in the likeliest."""
+    codec = (
+        encoding
+        or chardet.detect(
+            raw,
+            max_bytes=len(raw) + 1,
+            include_encodings=among,
+            prefer_superset=False,  # the list has no subsets but ASCII, which should keep its name
+            compat_names=False,
+            no_match_encoding=None,
+        )["encoding"]
+    )
+    if codec is None:
+        raise _not_plain(name)
+    try:
+        title = ENCODINGS.get(codecs.lookup(codec).name, codec)
+        return Decoded(raw.decode(codec), title)
+    except UnicodeDecodeError as error:
+        line = len(re.findall(r"\r*\n|\r", raw[: error.start].decode(codec, "replace"))) + 1
+        raise InputError(
+            f"{name}, line {line:,}: these bytes are not {title} text. The file is damaged there, "
+            "or has another encoding."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"“{codec[:40]}” is not an encoding. Some that are: utf-8, utf-16, cp1252, cp1251, gbk."
+        ) from None
+
+
+def decode_plain_text(
+    raw: bytes, name: str, encoding: str = "", among: Collection[str] = ENCODINGS
+) -> Decoded:
+    """Every line ends in a plain line feed."""
+    text, title = decode(raw, name, encoding, among)
+    if text.startswith(DOCUMENT_STARTS):
+        raise _not_plain(name)
+    text, controls = CONTROL_CHARACTERS.subn("", text)  # exports leave a few, such as NUL
+    if controls > len(text) / 100:
+        raise InputError(f"{name} is not a plain text file, when it is read as {title}.")
+    text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").removesuffix("\x1a")
+    if not text.strip():
+        raise NotText(f"{name} is empty.")
+    return Decoded(text, title)
 
 
 def decode_text(raw: bytes, name: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252. Every line ends in a plain line feed."""
-    not_text = f"{name} is not a plain text file. Save it as text (UTF-8) and try again."
-    if raw.startswith(DOCUMENT_STARTS):
-        raise InputError(not_text)
-    encoding = _encoding_of(raw)
-    text = raw.decode(encoding, errors="replace")
-    if CONTROL_CHARACTERS.search(text):
-        raise InputError(not_text)
-    try:
-        raw.decode(encoding)
-    except UnicodeDecodeError:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise InputError(
-            f"{name}, line {line}: these bytes are not UTF-8, UTF-16 or Windows-1252 text. Save "
-            "the file as UTF-8."
-        ) from None
-    text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").removesuffix("\x1a")
-    if not text.strip():
-        raise InputError(f"{name} is empty.")
-    return text
+    """For a file whose encoding cannot be set, such as a lesson."""
+    return decode_plain_text(raw, name, among=ENCODINGS.keys() - LIKE_WESTERN).text
 
 
 def too_large(name: str, most_bytes: int) -> InputError:

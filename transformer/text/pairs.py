@@ -1,29 +1,20 @@
-"""Sentence pairs from a table in a text file: one pair a row, the source first."""
+"""Sentence pairs from two columns of a table, and an account of how they were read."""
 
-import csv
-import io
-import re
-import unicodedata
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from transformer.errors import InputError
+from transformer.errors import InputError, did_you_mean
+from transformer.text.columns import guess_columns, guess_header, header_candidates, sentence_scores
+from transformer.text.json_tables import read_json_table
+from transformer.text.tables import Row, Table, read_delimited
 
-DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas"}  # a tie goes to the earlier one
-HEADER_WORDS = """
-id no source src target tgt trg input output original translation translated text sentence
-sentences language lang from to en eng english es spa spanish inglés español hi hin hindi हिन्दी हिंदी
-fr fra french français de deu german deutsch it italian pt portuguese nl dutch ru russian zh chinese
-ja japanese ko korean ar arabic tr turkish pl polish bn bengali ta tamil ur urdu sw swahili
-""".split()  # noqa: SIM905
-NOT_A_SENTENCE = re.compile(r"[\W\d_]*|https?://\S+")
+MOST_LINES_NAMED = 8
 
 Pair = tuple[str, str]
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+Columns = tuple[str, str]  # the source and the target, each a name, a number from 1, or ""
 
 
 class PairFile(NamedTuple):
@@ -31,87 +22,132 @@ class PairFile(NamedTuple):
     how: str  # how the file was understood, for the preview
 
 
-def _rows(text: str, delimiter: str, quoted: bool = True) -> list[Row]:
-    reader = csv.reader(
-        io.StringIO(text),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    try:
-        rows = [Row(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
-    except csv.Error:  # its quotation marks are part of the sentences, not of the table
-        return _rows(text, delimiter, quoted=False) if quoted else []
-    return [row for row in rows if any(row.cells)]
+def read_table(text: str, name: str) -> Table:
+    return read_json_table(text, name) or read_delimited(text)
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
+def _answers_to(column_name: str, asked: str) -> bool:
+    return f".{column_name}".lower().endswith(f".{asked}".lower())  # en, for translation.en
 
 
-def _split(text: str, name: str) -> tuple[str, list[Row]]:
-    """Sentences hold commas too, so the delimiter is the one that splits the most rows alike."""
+@dataclass
+class PairTable:
+    """A table read as pairs. What is not given is guessed."""
 
-    def regular_rows(delimiter: str) -> float:
-        widths = Counter(len(row.cells) for row in tables[delimiter] if _filled(row) > 1)
-        alike = widths.total() if delimiter == "\t" else max(widths.values(), default=0)
-        return alike * (1 if delimiter == "," else 1.2)
+    table: Table
+    name: str
+    asked: Columns = ("", "")
+    has_header: bool | None = None
 
-    text = re.sub(r"\Asep=.\n", "\n", text)  # Excel's hint
-    tables = {delimiter: _rows(text, delimiter) for delimiter in DELIMITERS}
-    best = max(tables, key=regular_rows)
-    if regular_rows(best) <= len(tables[best]) / 2:
+    @cached_property
+    def _scores(self) -> list[float]:
+        return sentence_scores(self.table)
+
+    @cached_property
+    def header(self) -> Row | None:
+        table = self.table
+        if self.has_header is False or not (table.may_have_header and table.rows):
+            return None
+        candidates = [table.rows[at] for at in header_candidates(table, self._scores)]
+        if by_name := [each for each in self.asked if each and not each.isdecimal()]:
+            for row in candidates:
+                if all(any(_answers_to(cell, each) for cell in row.cells) for each in by_name):
+                    return row
+        if (at := guess_header(table, self._scores)) is not None:
+            return table.rows[at]
+        return [*candidates, table.rows[0]][0] if self.has_header else None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Empty for a column that has none."""
+        named = self.header or Row(0, list(self.table.keys))
+        return [named.cell(column) for column in range(self.table.width)]
+
+    def _find(self, asked: str) -> int:
+        names, width = self.names, self.table.width
+        if asked.isdecimal() and len(asked) < 9 and 1 <= int(asked) <= width:
+            return int(asked) - 1
+        found = [at for at, name in enumerate(names) if name == asked]
+        found = found or [at for at, name in enumerate(names) if _answers_to(name, asked)]
+        if len(found) == 1:
+            return found[0]
+        listed = ", ".join(f"{at} {name[:40]}".strip() for at, name in enumerate(names[:20], 1))
         raise InputError(
-            f"{name} does not hold sentence pairs. Put one pair on each line, with a tab, comma "
-            "or semicolon between the two. A sentence that holds that sign needs quotation marks."
+            f"{self.name} has {len(found) or 'no'} column{'s' * bool(found)} “{asked[:40]}”. Its "
+            f"columns are {listed}.{'' if found else did_you_mean(asked, names[:20])}"
         )
-    return best, tables[best]
+
+    @cached_property
+    def columns(self) -> tuple[int, int]:
+        if self.table.width < 2:
+            raise InputError(
+                f"{self.name} does not hold sentence pairs. Put one pair on each line, with a tab, "
+                "comma or semicolon between the two, or give the translations in a second file."
+            )
+        given = [self._find(each) if each else None for each in self.asked]
+        worded = guess_columns(self._scores, self.names)
+        unused = (column for column in worded if column not in given)
+        source, target = (next(unused, None) if each is None else each for each in given)
+        if source is None or target is None:
+            raise InputError(
+                f"{self.name} has {'only one' if worded else 'no'} column of sentences, and "
+                "pairs need two. To use it anyway, choose the source and target columns."
+            )
+        if source == target:
+            raise InputError(f"Column {source + 1} cannot be both the source and the target.")
+        return source, target
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """All but the header, each marked with what is odd about it."""
+        (source, target), header = self.columns, self.header
+
+        def judged(row: Row) -> Row:
+            fault = ""
+            if header and row.line < header.line:
+                fault = "above the header"
+            elif header and row.cells == header.cells:
+                fault = "the header again"
+            elif row.is_usable and not (row.cell(source) and row.cell(target)):
+                fault = "no target" if row.cell(source) else "no source"
+            return row._replace(oddity=fault, is_usable=False) if fault else row
+
+        return [judged(row) for row in self.table.rows if row is not header]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        source, target = self.columns
+        return [(row.cells[source], row.cells[target]) for row in self.rows if row.is_usable]
+
+    @property
+    def summary(self) -> str:
+        source, target = (
+            f"{at + 1} ({self.names[at][:40]})" if self.names[at] else at + 1 for at in self.columns
+        )
+        header = f", {'under a' if self.header else 'with no'} header" * self.table.may_have_header
+        count = f"{len(self.pairs):,} pair{'s' * (len(self.pairs) != 1)}"
+        return f"{count} from columns {source} and {target}, {self.table.layout}{header}."
+
+    @cached_property
+    def oddities(self) -> list[str]:
+        """A sentence for each kind of odd row, with the rows that were left out first."""
+        lines = defaultdict[tuple[bool, str], list[int]](list)
+        for row in self.rows:
+            if row.oddity:
+                lines[row.is_usable, row.oddity].append(row.line)
+        return [
+            f"{'Kept as written' if is_usable else 'Left out'}, {_places(self.table.unit, at)}: "
+            f"{oddity}."
+            for (is_usable, oddity), at in sorted(lines.items())
+        ]
 
 
-def _sentence_columns(rows: list[Row], width: int, name: str) -> list[int]:
-    def holds_sentences(column: int) -> bool:
-        cells = [row.cells[column] for row in rows[:1000] if column < len(row.cells)]
-        worded = [cell for cell in cells if not NOT_A_SENTENCE.fullmatch(cell)]
-        is_a_label = len(cells) >= 20 and len(set(worded)) <= 3  # such as a language code
-        is_an_id = sum(bool(re.fullmatch(r"\S*\d", cell)) for cell in cells) > 0.9 * len(cells)
-        return len(worded) > len(cells) / 2 and not is_a_label and not is_an_id
-
-    columns = [0, 1] if width == 2 else list(filter(holds_sentences, range(min(width, 50))))[:2]
-    if len(columns) < 2:
-        raise InputError(f"{name} needs two columns of sentences, and has {len(columns)}.")
-    return columns
-
-
-def _is_header(pair: Pair) -> bool:
-    def names_a_column(cell: str) -> bool:
-        words = re.split(r"[\s_()/\d-]+", cell.lower().strip("*: "))
-        return set(words) - {""} <= set(HEADER_WORDS)
-
-    return all(map(names_a_column, pair)) and pair[0].lower() != pair[1].lower()
+def _places(unit: str, numbers: Sequence[int]) -> str:
+    more = len(numbers) - MOST_LINES_NAMED
+    listed = ", ".join(map(str, numbers[:MOST_LINES_NAMED])) + f" and {more:,} more" * (more > 0)
+    return f"{unit}{'s' * (len(numbers) > 1)} {listed}"
 
 
 def read_pairs(text: str, name: str) -> PairFile:
-    delimiter, rows = _split(unicodedata.normalize("NFC", text), name)
-    width = Counter(len(row.cells) for row in rows if _filled(row) > 1).most_common(1)[0][0]
-    source, target = _sentence_columns(rows, width, name)
-    pairs: list[Pair] = []
-    skipped: list[int] = []
-    header = None
-    for line, cells in rows:
-        # An unquoted comma in a sentence moves every later cell, so such a row cannot be trusted.
-        is_shifted = delimiter != "\t" and any(cells[width:])
-        if is_shifted or len(cells) <= target or not (cells[source] and cells[target]):
-            skipped.append(line)
-        elif header is None and len(pairs) < 5 and _is_header((cells[source], cells[target])):
-            header, pairs = (cells[source], cells[target]), []  # what stood above it was a title
-        elif (cells[source], cells[target]) != header:
-            pairs.append((cells[source], cells[target]))
-    how = f"{len(pairs):,} pairs from columns {source + 1} and {target + 1}, split at "
-    how += f"{DELIMITERS[delimiter]}, {'under a' if header else 'with no'} header."
-    if skipped:
-        how += (
-            f" Rows left out for a missing sentence or an extra {DELIMITERS[delimiter][:-1]}: "
-            f"{len(skipped):,}, the first on line {skipped[0]:,}."
-        )
-    return PairFile(pairs, how)
+    read = PairTable(read_table(text, name), name)
+    return PairFile(read.pairs, " ".join([read.summary, *read.oddities]))

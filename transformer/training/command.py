@@ -2,11 +2,12 @@
 
 import argparse
 import contextlib
+import csv
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import torch
@@ -19,28 +20,41 @@ from transformer.checkpoints.sources import resolve
 from transformer.device import FELL_BACK, choose_device
 from transformer.errors import InputError
 from transformer.text.files import read_bytes
-from transformer.training import starting
+from transformer.training import lock, starting
 from transformer.training.loop import Diverged, Trainer
 from transformer.training.material import GRAMMAR, MOST_FILE_BYTES, Material, shakespeare
 from transformer.training.plan import SIZES, TASKS, TOKENS, WHOLE_NUMBERS, plan_for
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES
+from transformer.training.upload import File, ReadOptions, Upload
 from transformer.training.verdict import verdict
 
 SAVE_EVERY_SECONDS = 15
 SETTINGS = (*WHOLE_NUMBERS, "rate", "dropout", "schedule", "tokens", "positions")
+PAIR_OPTIONS = ("columns", "header", "target_file", "target_encoding")
+FILE_OPTIONS = ("file", "encoding", *PAIR_OPTIONS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", choices=TASKS, metavar="TASK", help=", ".join(TASKS))
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--file", type=Path, help="your own text, or sentence pairs")
     parser.add_argument("--resume", action="store_true", help="carry on with the run in FOLDER")
     parser.add_argument("--replace", action="store_true", help="overwrite the model in FOLDER")
     parser.add_argument("--start-from", metavar="MODEL", help="fine-tune tiny, or a saved folder")
     parser.add_argument(
         "--from-scratch", action="store_true", help="take only MODEL's shape and tokenizer"
     )
+    data = parser.add_argument_group("your own data (what is not given is guessed)")
+    data.add_argument("--file", type=Path, help="a text, or sentence pairs as CSV, TSV or JSON")
+    data.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or gbk")
+    data.add_argument("--columns", metavar="A,B", help="the source and target, by name or number")
+    data.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
+    data.add_argument(
+        "--target-file", type=Path, metavar="FILE", help="the translations of --file, line by line"
+    )
+    data.add_argument("--target-encoding", metavar="NAME", help="if it differs from --encoding")
     settings = parser.add_argument_group("settings (each task has its own defaults)")
     settings.add_argument("--size", choices=SIZES)
     settings.add_argument("--tokens", choices=TOKENS)
@@ -52,16 +66,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         settings.add_argument(f"--{name}", type=int, metavar="N")
 
 
-def _material(task: str, file: Path | None) -> Material:
+def _read_options(arguments: argparse.Namespace) -> ReadOptions:
+    columns = (
+        next(csv.reader([arguments.columns], skipinitialspace=True), [])
+        if arguments.columns is not None
+        else ["", ""]
+    )
+    if len(columns) != 2:
+        raise InputError("--columns takes the source and the target, as in 1,2 or english,hindi.")
+    encoding = arguments.encoding or ""
+    encodings = (encoding, arguments.target_encoding or encoding)
+    return ReadOptions(encodings, (columns[0].strip(), columns[1].strip()), arguments.header)
+
+
+def _own_material(arguments: argparse.Namespace) -> Material:
+    paths = filter(None, (arguments.file, arguments.target_file))
+    files = [File(path.name, read_bytes(path, MOST_FILE_BYTES)) for path in paths]
+    reading = Upload(arguments.task, *files).read(_read_options(arguments))
+    for sentence in reading.account:
+        print(sentence)
+    if reading.material is None:
+        settable = (
+            ("encoding", *PAIR_OPTIONS[:3]) if arguments.task == "translation" else ("encoding",)
+        )
+        raise InputError(f"{reading.problem}\nOptions for reading it: {_flags(settable)}.")
+    return reading.material
+
+
+def _flags(names: Iterable[str]) -> str:
+    return ", ".join(f"--{name.replace('_', '-')}" for name in names)
+
+
+def _require_options_to_apply(arguments: argparse.Namespace) -> None:
+    task, given = (
+        arguments.task,
+        [each for each in FILE_OPTIONS if getattr(arguments, each) is not None],
+    )
+    if given and task in ("mirror", "addition"):
+        raise InputError(f"The {task} task makes its own examples. Leave out {_flags(given)}.")
+    if task == "text" and (misplaced := [each for each in given if each in PAIR_OPTIONS]):
+        raise InputError(f"Only translation reads pairs. Leave out {_flags(misplaced)}.")
+    if given and not arguments.file:
+        raise InputError(f"Add --file, or leave out {_flags(given)}.")
+    if arguments.target_encoding and not arguments.target_file:
+        raise InputError("Add --target-file, or leave out --target-encoding.")
+
+
+def _material(arguments: argparse.Namespace) -> Material:
+    _require_options_to_apply(arguments)
+    task = arguments.task
     if task in ("mirror", "addition"):
-        if file:
-            raise InputError(f"The {task} task makes its own examples. Leave out --file.")
         return Material("")
-    if file:
-        material = Material.from_bytes(read_bytes(file, MOST_FILE_BYTES), file.name, task)
+    if arguments.file:
+        material = _own_material(arguments)
     else:
         material = shakespeare() if task == "text" else GRAMMAR
-    print(f"{material.name}: {material.summary(task)}")
+        print(f"{material.name}: {material.summary(task)}")
     if task == "translation":
         for source, target in material.pair_file.pairs[:3]:
             print(f"  {source[:60]} → {target[:60]}")
@@ -75,19 +135,24 @@ def _base(name: str, fresh: bool) -> starting.Base:
     return starting.Base(source.title, Run.open(SavedModel(source.folder)), fresh)
 
 
+def _require_free(out: Path, may_replace: bool) -> None:
+    if (out / "config.json").exists() or (is_saved_model(out) and not may_replace):
+        ways = "add --resume or --replace, or " if is_saved_model(out) else ""
+        raise InputError(f"{out} already holds a model: {ways}choose another folder.")
+
+
 def _trainer(arguments: argparse.Namespace, device: torch.device) -> Trainer:
     out, settings = arguments.out, {name: getattr(arguments, name) for name in SETTINGS}
     if arguments.resume:
-        given = [*settings.values(), arguments.size, arguments.file, arguments.start_from]
+        given = [*settings.values(), arguments.size, arguments.start_from]
+        given += [getattr(arguments, name) for name in FILE_OPTIONS]
         if any(value is not None for value in given):
             raise InputError("A resumed run keeps its own data and settings. Leave them out.")
         return starting.resume(SavedModel(out), device)
-    if (out / "config.json").exists() or (is_saved_model(out) and not arguments.replace):
-        ways = "add --resume or --replace, or " if is_saved_model(out) else ""
-        raise InputError(f"{out} already holds a model: {ways}choose another folder.")
+    _require_free(out, arguments.replace)
     base = _base(arguments.start_from, arguments.from_scratch) if arguments.start_from else None
     plan = plan_for(arguments.task, arguments.size, base is not None, **settings)
-    return starting.start(plan, _material(arguments.task, arguments.file), device, base)
+    return starting.start(plan, _material(arguments), device, base)
 
 
 @contextlib.contextmanager
@@ -120,7 +185,16 @@ def _work_with_bar(trainer: Trainer, out: Path) -> None:
 
 
 def train(arguments: argparse.Namespace) -> None:
-    out, trainer = arguments.out, _trainer(arguments, choose_device(arguments.device))
+    out, device = arguments.out, choose_device(arguments.device)
+    # Locking makes the folder, and a refused command should leave none behind.
+    trainer = None if out.is_dir() else _trainer(arguments, device)
+    with lock.writing(out):
+        if trainer:  # another program may have saved there meanwhile
+            _require_free(out, arguments.replace)
+        _train(trainer or _trainer(arguments, device), out)
+
+
+def _train(trainer: Trainer, out: Path) -> None:
     history = trainer.history
     if not is_saved_model(out):  # or the old model stays until the new one has made progress
         saved.write(out, trainer.files())  # a folder that cannot be written shows at once

@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from transformer.errors import InputError
 from transformer.training.plan import Plan
+from transformer.training.prose import HELD_OUT
 from transformer.training.schedules import learning_rate
 from transformer.training.task import Example
 
@@ -34,6 +35,9 @@ class History:
     result: Check | None = None  # at the end, on all the held-out examples
     seconds: float = 0.0
     problem: str = ""  # why it ended early
+    # These two say how to make the same task again from the saved data.
+    held_out: str = "end"  # of a text: "end" or "blocks"
+    data_format: str = "file"  # "pairs": a source, a tab and a target on each line
 
     @property
     def step(self) -> int:
@@ -70,4 +74,6 @@ def read_history(described: Any) -> History:
     steps = [check.step for check in history.checks]
     if not (history.examples and steps and 0 <= steps[-1] <= history.step <= history.plan.steps):
         raise InputError("The saved history is damaged: its steps do not add up.")
+    if history.held_out not in HELD_OUT or history.data_format not in ("file", "pairs"):
+        raise InputError("The saved history is damaged: it does not say how its data is split.")
     return history

@@ -5,15 +5,13 @@ import hashlib
 import os
 from functools import cached_property
 
-import httpx2
-from huggingface_hub import constants
-
+from transformer.checkpoints.connection import fetch
 from transformer.errors import InputError
 from transformer.paths import data_folder
-from transformer.text.files import decode_text, read_bytes
+from transformer.text.files import decode_plain_text, decode_text, read_bytes
 from transformer.text.pairs import Pair, PairFile, read_pairs
 from transformer.training import grammar
-from transformer.training.prose import require_enough
+from transformer.training.prose import HELD_OUT, require_enough
 from transformer.training.translation import split_pairs
 
 MOST_FILE_BYTES = 20_000_000
@@ -27,23 +25,52 @@ SHAKESPEARE_FILE = "tinyshakespeare.txt"
 
 
 class Material:
-    """With no text, a translation run learns the built-in grammar."""
+    """With no text, a translation run learns the built-in grammar.
 
-    def __init__(self, name: str, text: str = "") -> None:
-        self.name, self.text = name, text
+    `held_out` and `data_format` are as in History, which keeps them for a resumed run.
+    """
+
+    def __init__(
+        self, name: str, text: str = "", held_out: str = "end", data_format: str = "file"
+    ) -> None:
+        self.name, self.text, self.held_out, self.data_format = name, text, held_out, data_format
+
+    @staticmethod
+    def of_own_text(name: str, text: str) -> "Material":
+        """Shakespeare keeps nanoGPT's split, wherever the file came from."""
+        return Material(name, text, "end" if _is_shakespeare(text) else "blocks")
+
+    @staticmethod
+    def of_pairs(name: str, pairs: list[Pair], how: str = "") -> "Material":
+        """Its text is the pairs themselves, so resuming does not depend on how a file is read."""
+        text = "".join(f"{source}\t{target}\n" for source, target in pairs)
+        material = Material(name, text, data_format="pairs")
+        material.pair_file = PairFile(pairs, how)
+        return material
 
     @staticmethod
     def from_bytes(raw: bytes, name: str, task: str) -> "Material":
-        """Refuses at once what could not be trained on."""
-        material = Material(name, decode_text(raw, name))
+        """Guesses how to read a file, and refuses at once what could not be trained on."""
+        text = decode_plain_text(raw, name).text
         if task == "translation":
-            material.split_pairs()
+            material = Material.of_pairs(name, *read_pairs(text, name))
         else:
-            require_enough(material.text, name)
+            material = Material.of_own_text(name, text)
+        material.require_enough(task)
         return material
+
+    def require_enough(self, task: str) -> None:
+        if task == "translation":
+            self.split_pairs()
+        else:
+            require_enough(self.text, self.name)
 
     @cached_property
     def pair_file(self) -> PairFile:
+        if self.data_format == "pairs":
+            rows = (line.partition("\t") for line in self.text.split("\n") if line)
+            pairs = [(source, target) for source, _, target in rows]
+            return PairFile(pairs, f"{len(pairs):,} pairs.")
         if self.text:
             return read_pairs(self.text, self.name)
         pairs = list(grammar.sentences())
@@ -60,7 +87,8 @@ class Material:
     def summary(self, task: str) -> str:
         if task == "translation":
             return self.pair_file.how
-        return f"{len(self.text):,} characters, of {len(set(self.text)):,} kinds."
+        size = f"{len(self.text):,} characters, of {len(set(self.text)):,} kinds"
+        return f"{size}. {HELD_OUT[self.held_out]}"
 
 
 GRAMMAR = Material("English to Spanish")
@@ -72,10 +100,14 @@ def simple_sentences() -> Material:
     return Material("Simple sentences", "".join(lines))
 
 
+def _is_shakespeare(text: str) -> bool:
+    return hashlib.sha256(text.encode()).hexdigest() == SHAKESPEARE_SHA256
+
+
 def _as_shakespeare(raw: bytes) -> Material | None:
     with contextlib.suppress(InputError):
         text = decode_text(raw, SHAKESPEARE_FILE)  # a browser may have changed its line ends
-        if hashlib.sha256(text.encode()).hexdigest() == SHAKESPEARE_SHA256:
+        if _is_shakespeare(text):
             return Material("Shakespeare", text)
     return None
 
@@ -86,35 +118,21 @@ def stored_shakespeare() -> Material | None:
     return None
 
 
-def _fetch(url: str) -> bytes:
-    if constants.HF_HUB_OFFLINE:
-        raise InputError("Glassformer is offline")
-    raw = b""
-    try:
-        with httpx2.stream("GET", url, follow_redirects=True, timeout=10) as response:
-            response.raise_for_status()
-            for chunk in response.iter_bytes():
-                raw += chunk
-                if len(raw) > 2 * SHAKESPEARE_BYTES:
-                    break
-    except httpx2.HTTPError:
-        raise InputError("its site cannot be reached") from None
-    return raw
-
-
 def shakespeare() -> Material:
     """Downloaded once, into the data folder."""
     if stored := stored_shakespeare():
         return stored
     path = data_folder() / SHAKESPEARE_FILE
     try:
-        fetched = _as_shakespeare(_fetch(SHAKESPEARE_URL))
+        fetched = _as_shakespeare(fetch(SHAKESPEARE_URL, "Shakespeare", 2 * SHAKESPEARE_BYTES))
         if fetched is None:
-            raise InputError("what arrived does not match its checksum")
+            raise InputError(
+                "Shakespeare cannot be downloaded: what arrived does not match its checksum."
+            )
     except InputError as error:
         raise InputError(
-            f"Shakespeare cannot be downloaded: {error}. Fetch {SHAKESPEARE_URL} some other way "
-            f"and save it as {path}, or use a text file of your own."
+            f"{error} You can also fetch {SHAKESPEARE_URL} some other way and save it "
+            f"as {path}, or use a text file of your own."
         ) from None
     with contextlib.suppress(OSError):  # with nowhere to keep it, it is fetched again next time
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,6 @@
-"""Predict the next token of a text. Its last tenth is held out."""
+"""Predict the next token of a text. A tenth of it is held out."""
+
+from itertools import pairwise
 
 import torch
 
@@ -10,11 +12,35 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 LEAST_CHARACTERS = 2000
 TOKENS_PER_MEASURE = 2048
 MOST_HELD_OUT_BATCHES = 64
+HELD_OUT = {
+    "end": "The last tenth is held out.",
+    "blocks": "A tenth is held out, in blocks from throughout.",
+}
 
 
-def split_text(text: str) -> tuple[str, str]:
-    cut = len(text) * 9 // 10
-    return text[:cut], text[cut:]
+def split_text(text: str, held_out: str = "end") -> tuple[str, str]:
+    """The part to learn from, and the part held out. Paused runs rely on the cuts never moving."""
+    if held_out == "end":
+        cut = len(text) * 9 // 10
+        return text[:cut], text[cut:]
+    # A book's end may be all licence or index, so the middle tenth of every stretch is taken.
+    count = min(max(len(text) // 5000, 5), 100)
+    reach, cuts = len(text) // count // 40, [0]
+    for stretch in range(count):
+        for twentieths in (9, 11):
+            cuts.append(
+                _break_near(text, len(text) * (20 * stretch + twentieths) // (20 * count), reach)
+            )
+    parts = [text[start:end] for start, end in pairwise([*cuts, len(text)])]
+    return "".join(parts[::2]), "".join(parts[1::2])
+
+
+def _break_near(text: str, at: int, reach: int) -> int:
+    """After a line if one ends within reach, or else after a word, so that the parts join well."""
+    for mark in "\n ":
+        if (found := text.find(mark, at, at + reach)) >= 0:
+            return found + 1
+    return at
 
 
 def require_enough(text: str, name: str) -> None:
@@ -28,11 +54,12 @@ def require_enough(text: str, name: str) -> None:
 class Prose(Task):
     positions = "rotary"
 
-    def __init__(self, text: str, tokenizer: OwnTokenizer, context: int) -> None:
-        self.tokenizer = tokenizer
+    def __init__(
+        self, text: str, tokenizer: OwnTokenizer, context: int, held_out: str = "end"
+    ) -> None:
+        self.tokenizer, parts = tokenizer, split_text(text, held_out)
         learned, unseen = (
-            torch.tensor(tokenizer.encode_at_length(part), dtype=torch.int32)
-            for part in split_text(text)
+            torch.tensor(tokenizer.encode_at_length(part), dtype=torch.int32) for part in parts
         )
         if len(learned) <= context or len(unseen) < 2:
             raise InputError(
@@ -48,7 +75,7 @@ class Prose(Task):
             next_token_batch(windows[first::count])
             for first in range(min(count, MOST_HELD_OUT_BATCHES))
         ]
-        self.examples = [Example(self._opening(split_text(text)[1], min(16, context // 2)))]
+        self.examples = [Example(self._opening(parts[1], min(16, context // 2)))]
 
     def _opening(self, unseen: str, most_tokens: int) -> str:
         lines = [line.strip() for line in unseen[:5000].split("\n")[1:]]

@@ -17,6 +17,7 @@ from transformer.text import own
 from transformer.text.learning import learn_byte_pairs, needed_for
 from transformer.text.whole_words import END, PAD, START
 from transformer.training.history import History
+from transformer.training.legacy_pairs import pairs_as_first_read
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
 from transformer.training.newborn import config_for, newborn
@@ -38,11 +39,12 @@ class Base(NamedTuple):
     fresh: bool = False
 
 
-def _text_tokenizer(plan: Plan, text: str) -> own.OwnTokenizer:
+def _text_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
+    text = material.text
     if plan.tokens == "characters":
         return own.Characters(sorted(set(text)))
     if plan.tokens == "bpe":
-        learned = split_text(text)[0][:MOST_CHARACTERS_FOR_BPE]
+        learned = split_text(text, material.held_out)[0][:MOST_CHARACTERS_FOR_BPE]
         return own.LearnedPieces(learn_byte_pairs([learned], plan.vocabulary))
     folder = folder_of(SHORT_NAMES["gpt2"])
     assert folder
@@ -58,7 +60,8 @@ def _pair_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
 
 def make_task(plan: Plan, material: Material, tokenizer: own.OwnTokenizer | None = None) -> Task:
     if plan.task == "text":
-        return Prose(material.text, tokenizer or _text_tokenizer(plan, material.text), plan.context)
+        tokenizer = tokenizer or _text_tokenizer(plan, material)
+        return Prose(material.text, tokenizer, plan.context, material.held_out)
     if plan.task == "translation":
         tokenizer = tokenizer or _pair_tokenizer(plan, material)
         return Translation(*material.split_pairs(), tokenizer, plan.context)
@@ -68,15 +71,25 @@ def make_task(plan: Plan, material: Material, tokenizer: own.OwnTokenizer | None
     return task
 
 
-def training_bytes(config: Config, batch: int) -> int:
-    """Roughly: weights, gradients and AdamW's two moments, and a batch's tensors with theirs."""
-    logits = sizing.FLOAT_BYTES * config.context * config.vocab_size
-    per_example = sizing.trace_bytes(config, config.context) + logits
-    return 4 * sizing.weight_bytes(config) + 3 * batch * per_example
+def training_bytes(config: Config, batch: int, length: int | None = None) -> int:
+    """A little over the peak of a step on examples of `length` tokens, or else the full context.
+
+    Weights come with gradients and AdamW's two moments. A batch's tensors are all kept for the
+    backward pass, but their gradients are freed as it goes, so only the large ones count again.
+    """
+    length = length or config.context
+    logits = sizing.FLOAT_BYTES * length * config.vocab_size
+    kept, patterns = sizing.trace_bytes(config, length), sizing.attention_bytes(config, length)
+    return 4 * sizing.weight_bytes(config) + int(
+        batch * (1.25 * kept + 1.5 * patterns + 4 * logits)
+    )
 
 
-def require_trainable(config: Config, batch: int, most_bytes: float | None) -> None:
-    needed, most = training_bytes(config, batch), most_bytes or machine_memory() * USABLE_SHARE
+def require_trainable(
+    config: Config, batch: int, most_bytes: float | None, length: int | None = None
+) -> None:
+    needed = training_bytes(config, batch, length)
+    most = most_bytes or machine_memory() * USABLE_SHARE
     if needed > most:
         raise InputError(
             f"Training this would take about {size_in_words(needed)} of memory, and the limit is "
@@ -107,9 +120,10 @@ def start(
     config = (
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
-    require_trainable(config, plan.batch, most_bytes)
+    require_trainable(config, plan.batch, most_bytes, task.longest)
     weights = dict(newborn(config, plan).state_dict())
     history = History(plan, material.name, task.examples, task.floor)
+    history.held_out, history.data_format = material.held_out, material.data_format
     if base and not base.fresh:
         history.base_name = base.name
         for name, learned in base.run.snapshot_near(-1)[1].state_dict().items():
@@ -117,13 +131,20 @@ def start(
     return Trainer(Run(config, task.tokenizer, history, {0: weights}), task, material.text, device)
 
 
+def _saved_material(history: History, text: str) -> Material:
+    if history.plan.task == "translation" and text and history.data_format == "file":
+        return Material.of_pairs(history.data_name, pairs_as_first_read(text))
+    return Material(history.data_name, text, history.held_out, history.data_format)
+
+
 def resume(model: SavedModel, device: torch.device, most_bytes: float | None = None) -> Trainer:
     if "optimizer" not in model.files or "data" not in model.files:
         raise InputError("This run has ended, so there is nothing to resume.")
     run = Run.open(model)
     plan, text = run.history.plan, model.part("data").decode(errors="replace")
-    require_trainable(run.config, plan.batch, most_bytes)
-    task = make_task(plan, Material(run.history.data_name, text), run.tokenizer)
+    require_trainable(run.config, 0, most_bytes)
+    task = make_task(plan, _saved_material(run.history, text), run.tokenizer)
+    require_trainable(run.config, plan.batch, most_bytes, task.longest)
     shape = (plan.context, task.tokenizer.size, task.translates)
     if shape != (run.config.context, run.config.vocab_size, run.config.has_cross_attention):
         raise InputError("The saved history is damaged: its task does not fit the model.")

@@ -45,6 +45,7 @@ class Task(ABC):
     positions: Positions = "learned"
     translates = False
     left_out = 0  # examples too long for the context
+    longest: int | None = None  # tokens in an example, if none fills the context
     floor: float | None = None  # the lowest loss that an honest model can reach
 
     @abstractmethod

@@ -45,6 +45,7 @@ class Translation(Task):
         self.left_out = len(learned) + len(unseen) - len(self.learned) - len(held_out)
         if not (self.learned and held_out):
             raise InputError(f"Too few of these sentences fit in a context of {context} tokens.")
+        self.longest = max(len(side) for pair in self.learned for side in pair)
         self.held_out = [
             self.padded([ids for _, ids in held_out[first : first + 128]])
             for first in range(0, len(held_out), 128)

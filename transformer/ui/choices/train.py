@@ -2,18 +2,33 @@
 
 from dataclasses import dataclass
 
+from transformer.text.columns import MOST_COLUMNS
+from transformer.text.files import ENCODINGS
 from transformer.training.plan import SIZES, TOKENS
 from transformer.training.schedules import SCHEDULES
 from transformer.ui.settings import Settings, between, one_of
 
 RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
+AS_GUESSED = {
+    "encoding": "",
+    "target_encoding": "",
+    "source_column": "0",
+    "target_column": "0",
+    "header": "",
+}
 
 
 @dataclass
 class TrainChoices(Settings):
     task: str = one_of("mirror", "addition", "text", "translation", "fine-tune")
     data: str = one_of("", "shakespeare", "simple", "grammar", "own")
+    # How the visitor's own file is read. Empty or zero: as guessed
+    encoding: str = one_of("", *ENCODINGS)
+    target_encoding: str = one_of("", *ENCODINGS)
+    source_column: int = between(0, 0, MOST_COLUMNS)
+    target_column: int = between(0, 0, MOST_COLUMNS)
+    header: str = one_of("", "yes", "no")
     start_from: str = "tiny"  # or one of the visitor's runs
     train_tokens: str = one_of(*TOKENS)
     train_size: str = one_of("", *SIZES)

@@ -15,7 +15,7 @@ from pathlib import Path
 from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
 from transformer.training.loop import Trainer
-from transformer.training.material import Material
+from transformer.training.upload import Upload
 from transformer.ui.limits import is_own_computer, limits
 from transformer.ui.studio import disk, opening
 from transformer.ui.studio.experiment import Experiment
@@ -34,7 +34,7 @@ class Desk:
     def __init__(self, visitor: str, is_owner: bool = False) -> None:
         self.visitor, self.is_owner = visitor, is_owner  # only the owner's runs are on disk
         self.experiments: dict[str, Experiment] = {}
-        self.uploads: dict[str, Material] = {}  # by task
+        self.uploads: dict[str, Upload] = {}  # by task
         self.used_names: set[str] = set()
         self.is_preparing = False
         self.problem = ""
@@ -234,4 +234,4 @@ def _is_dispensable(desk: Desk) -> bool:
 
 
 def uploaded_characters() -> int:
-    return sum(len(each.text) for desk in all_desks() for each in desk.uploads.values())
+    return sum(each.size for desk in all_desks() for each in desk.uploads.values())

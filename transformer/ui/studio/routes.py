@@ -8,16 +8,27 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from transformer.errors import InputError
-from transformer.text.files import too_large
+from transformer.text.files import NotText, decode_plain_text, too_large
 from transformer.training import archive
-from transformer.training.material import Material
+from transformer.training.upload import File, ReadOptions, Upload
+from transformer.ui.choices.train import AS_GUESSED
 from transformer.ui.limits import limits
 from transformer.ui.studio.desk import ONE_PREPARATION, Desk, desk_of, uploaded_characters
 from transformer.ui.turns import TURNS
 from transformer.ui.visitors import visitor_in
 
 UPLOAD, DOWNLOAD = "glassformer-upload", "glassformer-run"
+KINDS = ("model", "text", "translation", "target")  # a target file joins the translation upload
 FULL_UPLOADS_IN_ALL = 40
+
+
+def _refuse_if_not_text(raw: bytes, name: str) -> None:
+    try:
+        decode_plain_text(raw, name)
+    except NotText:
+        raise
+    except InputError:
+        pass  # another encoding may read it, and the preview offers them
 
 
 def _take(desk: Desk, kind: str, raw: bytes, name: str) -> dict[str, str]:
@@ -27,8 +38,18 @@ def _take(desk: Desk, kind: str, raw: bytes, name: str) -> dict[str, str]:
         return {"run": desk.add_upload(raw, name).name, "view": "watch", "snapshot": "-1"}
     if uploaded_characters() > FULL_UPLOADS_IN_ALL * limits().text_upload_bytes:
         raise InputError("This computer can hold no more uploaded texts. Use a built-in one.")
-    desk.uploads[kind] = Material.from_bytes(raw, name, kind)
-    return {"data": "own"}
+    _refuse_if_not_text(raw, name)
+    choices = {"data": "own"} | AS_GUESSED
+    if kind != "target":
+        upload = Upload(kind, File(name, raw))
+    elif source := desk.uploads.get("translation"):
+        upload = Upload("translation", source.files[0], File(name, raw))
+        del choices["encoding"]  # the first file's
+    else:
+        raise InputError("Upload the source sentences first.")
+    upload.read(ReadOptions())  # now, so that the page need not wait for it
+    desk.uploads[upload.task] = upload
+    return choices
 
 
 def _take_in_turn(visitor: str, kind: str, raw: bytes, name: str) -> dict[str, str]:
@@ -44,7 +65,7 @@ async def _upload(request: Request) -> Response:
     most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
     try:
         # Another site's page cannot add a header of its own, so it cannot upload here.
-        if kind not in ("model", "text", "translation") or "x-glassformer" not in request.headers:
+        if kind not in KINDS or "x-glassformer" not in request.headers:
             raise InputError("Upload files from the Train page.")
         if (visitor := visitor_in(request.cookies)) is None:
             raise InputError("Uploading needs cookies. Allow them for this site, and reload.")
@@ -60,13 +81,17 @@ async def _upload(request: Request) -> Response:
 
 def _download(request: Request) -> Response:
     visitor, name = visitor_in(request.cookies), request.path_params["name"]
-    if visitor is None or not (experiment := desk_of(visitor).experiments.get(name)):
-        return PlainTextResponse("This browser has no run of that name.", 404)
+    try:
+        if visitor is None or not (experiment := desk_of(visitor).find(name)):
+            raise InputError("This browser has no run of that name.")
+        packed = archive.pack(experiment.files())
+    except InputError as error:
+        return PlainTextResponse(str(error), 404)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}.zip",
         "Cache-Control": "no-store",
     }
-    return Response(archive.pack(experiment.files()), 200, headers, "application/zip")
+    return Response(packed, 200, headers, "application/zip")
 
 
 def routes() -> list[Route]:

@@ -1,7 +1,8 @@
 // The views of the Train page, for host.js.
 
+import { excerpt, pairs } from "./preview.js";
 import * as progress from "./progress.js";
-import { excerpt, tasks, upload } from "./setup.js";
+import { tasks, upload } from "./setup.js";
 
 export const PAINTED = {};
-export const VIEWS = { ...progress, excerpt, tasks, upload };
+export const VIEWS = { ...progress, excerpt, pairs, tasks, upload };

@@ -1,8 +1,8 @@
 // Choosing what to train on.
 
 import { bus, choose } from "../../bus.js";
+import { controlRow } from "../../controls.js";
 import { el } from "../../dom.js";
-import { fitted } from "../../fit.js";
 
 /** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {{title: string, given: string, wanted: string, about: string, chosen: boolean, event: import("../../types.js").AppEvent}} Card */
@@ -24,18 +24,19 @@ export function tasks({ cards }, { root }) {
   root.replaceChildren(...cards.map(card));
 }
 
-/** @type {(data: {title: string, about: string, text: string, height: number}, stage: Stage) => void} */
-export function excerpt({ title, about, text, height }, { root }) {
-  root.style.height = fitted(height);
-  const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
-  root.replaceChildren(el("h2", {}, title), el("small", {}, about), el("p", attributes, text));
+/** @typedef {{label: string, address: string, most: number}} Uploader */
+
+/** @type {(data: Uploader & {second?: Uploader, controls?: import("../../controls.js").Control[]}, stage: Stage) => void} */
+export function upload(data, { root }) {
+  const answer = el("small", { role: "status" }, `up to ${data.most / 1e6} MB`);
+  const openers = [data, data.second].flatMap((each) => (each ? fileButton(each, answer) : []));
+  root.replaceChildren(...(data.controls ? [controlRow(data.controls)] : []), ...openers, answer);
 }
 
-/** @type {(data: {label: string, address: string, most: number}, stage: Stage) => void} */
-export function upload({ label, address, most }, { root }) {
+/** @type {(uploader: Uploader, answer: HTMLElement) => HTMLElement[]} */
+function fileButton({ label, address, most }, answer) {
   const limit = `${most / 1e6} MB`;
   const input = el("input", { type: "file", "aria-label": label, hidden: true });
-  const answer = el("small", { role: "status" }, `up to ${limit}`);
   /** @type {(text: string, isProblem?: boolean) => void} */
   const say = (text, isProblem = false) => {
     answer.textContent = text;
@@ -55,6 +56,6 @@ export function upload({ label, address, most }, { root }) {
     if (file) await send(file).catch(() => say("The upload did not reach the server.", true));
     input.value = ""; // so that the same file, once corrected, can be chosen again
   };
-  const opener = el("button", { class: "gf-button", onclick: () => input.click() }, `${label}…`);
-  root.replaceChildren(opener, input, answer);
+  const attributes = { class: "gf-button", "data-focus": label, onclick: () => input.click() };
+  return [el("button", attributes, `${label}…`), input];
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.saved import SavedModel
@@ -12,6 +12,7 @@ from transformer.training.loop import Trainer
 from transformer.training.material import GRAMMAR, Material
 from transformer.training.plan import Plan, plan_for
 from transformer.training.run import Run
+from transformer.training.upload import Reading, ReadOptions
 from transformer.ui.choices import Choices
 from transformer.ui.library import LIBRARY
 from transformer.ui.limits import is_own_computer, limits
@@ -23,6 +24,10 @@ DATA = {
     "fine-tune": {"simple": "Simple sentences", "shakespeare": "Shakespeare"},
     "translation": {"grammar": "English to Spanish"},
 }
+LOST_UPLOAD = (
+    "Your file is not here: an upload is kept for one browser, and only until the server stops. "
+    "Upload it again, or choose other data."
+)
 
 simple_sentences = cache(material.simple_sentences)
 
@@ -40,8 +45,11 @@ class Form:
         self.fine_tunes = choices.task == "fine-tune"
         self.task = "text" if self.fine_tunes else choices.task
         self.data_options = dict(DATA.get(choices.task, {}))
-        if self.task in desk.uploads:
-            self.data_options["own"] = desk.uploads[self.task].name[:40]
+        self.upload = desk.uploads.get(self.task)
+        if self.upload:
+            self.data_options["own"] = self.upload.name[:40]
+        elif self.data_options and choices.data == "own":
+            self.data_options["own"] = "Your file (not here)"
         known = choices.data in self.data_options
         self.data = choices.data if known else next(iter(self.data_options), "")
 
@@ -66,10 +74,41 @@ class Form:
     def needs_gpt2(self) -> bool:
         return self.plan.tokens == "gpt2" and not LIBRARY.is_ready("gpt2")
 
+    @cached_property
+    def reading(self) -> Reading | None:
+        """Of the visitor's own file, if that is the chosen data."""
+        if self.data != "own" or not self.upload:
+            return None
+        choices = self.choices
+        options = ReadOptions(
+            (choices.encoding, choices.target_encoding),
+            (str(choices.source_column or ""), str(choices.target_column or "")),
+            {"yes": True, "no": False}.get(choices.header),
+        )
+        return self.upload.read(options)
+
+    @property
+    def data_problem(self) -> str:
+        if self.data == "own" and not self.upload:
+            return LOST_UPLOAD
+        return self.reading.problem if self.reading else ""
+
+    @property
+    def base_problem(self) -> str:
+        if not self.fine_tunes or self.base_name in self.bases():
+            return ""
+        return self._why_no_base()
+
+    def _why_no_base(self) -> str:
+        return (
+            f"There is no text run called “{self.base_name[:40]}” to start from. It may have been "
+            "deleted: choose another."
+        )
+
     def material_at_hand(self) -> Material | None:
-        """None if it has yet to be downloaded."""
+        """None if it has yet to be downloaded, or there is a problem with it."""
         makers: dict[str, Callable[[], Material | None]] = {
-            "own": lambda: self.desk.uploads[self.task],
+            "own": lambda: self.reading.material if self.reading else None,
             "shakespeare": material.stored_shakespeare,
             "simple": simple_sentences,
             "grammar": lambda: GRAMMAR,
@@ -79,6 +118,8 @@ class Form:
     def _material(self) -> Material:
         if at_hand := self.material_at_hand():
             return at_hand
+        if self.data_problem:
+            raise InputError(self.data_problem)
         if not is_own_computer():
             raise InputError(
                 "Shakespeare is not on this computer, and only its owner can download it. Choose "
@@ -98,16 +139,19 @@ class Form:
 
     @property
     def base_name(self) -> str:
-        return self.choices.start_from if self.choices.start_from in self.bases() else "tiny"
+        return self.choices.start_from or "tiny"
+
+    def _base_run(self) -> Run:
+        if self.base_name == "tiny":
+            return bundled_run()
+        if experiment := self.desk.find(self.base_name):
+            return experiment.run
+        raise InputError(self._why_no_base())
 
     def _start(self, fresh: bool = False) -> Trainer:
         if self.needs_gpt2:
             raise InputError("GPT-2’s tokens come with GPT-2, which is not on this computer.")
-        base = None
-        if self.fine_tunes:
-            name = self.base_name
-            experiment = None if name == "tiny" else self.desk.find(name)
-            base = starting.Base(name, experiment.run if experiment else bundled_run(), fresh)
+        base = starting.Base(self.base_name, self._base_run(), fresh) if self.fine_tunes else None
         device, room = LIBRARY.chosen_device(), limits().training_bytes
         return starting.start(self.plan, self._material(), device, base, room)
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from functools import cache
 from typing import NamedTuple
 
+import streamlit as st
 import torch
 
-from transformer.training.material import SHAKESPEARE_BYTES
 from transformer.training.plan import SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
@@ -18,10 +18,10 @@ from transformer.ui.controls import act, button, choose
 from transformer.ui.library import LIBRARY
 from transformer.ui.limits import limits
 from transformer.ui.model_choice import offer_button
-from transformer.ui.studio.routes import UPLOAD
+from transformer.ui.views.train import curves, data
 from transformer.ui.views.train.form import Form
 
-PREVIEW_LINES = 40
+HEIGHT = 440
 
 
 class Card(NamedTuple):
@@ -69,6 +69,7 @@ def show_settings(form: Form) -> None:
     fields: list[Description] = []
     if form.fine_tunes:
         bases = {name: name for name in form.bases()}
+        bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
@@ -83,7 +84,8 @@ def show_settings(form: Form) -> None:
     ]
     if not form.fine_tunes:
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
-    start = button("Start", act("start_run"), primary=True, disabled=form.desk.is_preparing)
+    cannot = bool(form.desk.is_preparing or form.data_problem or form.base_problem)
+    start = button("Start", act("start_run"), primary=True, disabled=cannot)
     fields.append(offer_button(LIBRARY.offers["gpt2"]) if form.needs_gpt2 else start)
     draw("controls", key="train-settings", controls=fields, look="settings")
 
@@ -107,25 +109,25 @@ def _puzzle_rows(task: str) -> list[list[Description]]:
 
 
 def show_upload(kind: str, label: str) -> None:
-    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
-    draw("upload", key=f"upload-{kind}", label=label, address=f"{UPLOAD}/{kind}", most=most)
+    draw("upload", key=f"upload-{kind}", **data.uploader(kind, label))
 
 
 def show_data(form: Form, height: int) -> None:
-    if not form.data:
+    if form.data:
+        data.show(form, height)
+    else:
         title = "Training examples. The shaded tokens follow from the others"
         tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
-        return
-    controls.row(controls.select("Data", "data", form.data, form.data_options))
-    pairs = form.task == "translation"
-    show_upload(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
-    material, height = form.material_at_hand(), height - 64
-    if material is None:
-        about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
-        draw("excerpt", title="Shakespeare", about=about, text="", height=height)
-    elif pairs:
-        rows = [tables.row(a[:200], b[:200]) for a, b in material.pair_file.pairs[:PREVIEW_LINES]]
-        tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
-    else:
-        about = f"{material.summary(form.task)} The last tenth is held out."
-        draw("excerpt", title=material.name, about=about, text=material.text[:1500], height=height)
+
+
+def show(form: Form) -> None:
+    show_tasks(form)
+    is_wide = form.data == "own" and form.task == "translation"  # a table needs the room
+    settings, examples, *beside = st.columns([13, 40] if is_wide else [13, 25, 15])
+    with settings:
+        show_settings(form)
+    with examples:
+        show_data(form, HEIGHT)
+    for column in beside:
+        with column:
+            curves.show_schedules(form.plan, height=HEIGHT)

@@ -1,0 +1,128 @@
+// The data of a run, and the choices for reading a user's file. See ui/views/train/data.py.
+
+import { choose } from "../../bus.js";
+import { controlRow } from "../../controls.js";
+import { classes, el } from "../../dom.js";
+import { fitted } from "../../fit.js";
+
+/** @typedef {import("../../types.js").Stage} Stage */
+/** @typedef {{controls?: import("../../controls.js").Control[], problem: string, height: number}} Preview */
+/** @typedef {{line: number, cells: string[], oddity: string, is_usable: boolean}} Row */
+/** @typedef {{names: string[], source: number, target: number, unit: string, rows: Row[], account: string[]}} Pairs Columns count from 1, and 0 is none. */
+
+const problemOf = (/** @type {Preview} */ { problem }) =>
+  problem && el("div", { class: "gf-unread", role: "alert" }, problem);
+
+/** @type {(data: Preview & {title: string, about: string, text: string}, stage: Stage) => void} */
+export function excerpt(data, { root }) {
+  const { title, about, text, controls, height } = data;
+  const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
+  const parts = [
+    el("header", {}, el("h2", {}, title), controls && controlRow(controls)),
+    problemOf(data),
+    about && el("small", {}, about),
+    el("p", attributes, text),
+  ];
+  root.style.height = fitted(height);
+  root.replaceChildren(...parts.flatMap((part) => part || []));
+}
+
+/** Choosing the other side's column swaps the two. */
+function columnControls(/** @type {Pairs} */ { names, source, target }) {
+  /** @type {(source: number, target: number) => void} */
+  const use = (source, target) => choose({ source_column: source, target_column: target });
+  /** @type {(label: string, chosen: number, set: (column: number) => void) => HTMLElement} */
+  const picker = (label, chosen, set) => {
+    const select = el(
+      "select",
+      { "aria-label": label, "data-focus": label, onchange: () => set(Number(select.value)) },
+      !chosen && el("option", { value: 0 }, "Choose…"),
+      ...names.map((name, at) =>
+        el(
+          "option",
+          { value: at + 1, selected: at + 1 === chosen },
+          name ? `${at + 1}: ${name}` : `Column ${at + 1}`,
+        ),
+      ),
+    );
+    return el("label", { class: "gf-control gf-select" }, el("span", {}, label), select);
+  };
+  const swap = {
+    class: "gf-button",
+    "data-focus": "swap",
+    "aria-label": "Swap",
+    title: "Swap the source and the target",
+  };
+  return [
+    picker("Source", source, (column) => use(column, column === target ? source : target)),
+    el(
+      "button",
+      { ...swap, disabled: !(source && target), onclick: () => use(target, source) },
+      "⇄",
+    ),
+    picker("Target", target, (column) => use(column === source ? target : source, column)),
+  ];
+}
+
+function tableOf(/** @type {Pairs} */ { names, source, target, unit, rows, account }) {
+  const roles = names.map((_, at) =>
+    at + 1 === source ? "Source" : at + 1 === target ? "Target" : "",
+  );
+  const heading = (/** @type {string} */ name, /** @type {number} */ at) =>
+    el(
+      "th",
+      { scope: "col", "data-role": roles[at] },
+      roles[at] && el("b", {}, roles[at]),
+      name || `Column ${at + 1}`,
+    );
+  /** @type {(row: Row) => HTMLElement} */
+  const line = ({ line, cells, oddity, is_usable }) => {
+    const extra = cells.slice(names.length).filter(Boolean);
+    const cell = (/** @type {string} */ role, /** @type {number} */ at) =>
+      el(
+        "td",
+        { "data-role": role },
+        el("bdi", {}, cells[at]),
+        role === "Source" &&
+          oddity &&
+          el("small", {}, `${is_usable ? "Kept" : "Left out"}: ${oddity}`),
+        ...(at === roles.length - 1 ? extra.map((text) => el("mark", {}, text)) : []),
+      );
+    return el(
+      "tr",
+      { class: classes({ "gf-left-out": !is_usable }) },
+      el("th", { scope: "row" }, String(line)),
+      ...roles.map(cell),
+    );
+  };
+  const head = el("tr", {}, el("th", { scope: "col" }, unit), ...names.map(heading));
+  return el(
+    "table",
+    { "aria-label": account[0] },
+    el("thead", {}, head),
+    el("tbody", {}, ...rows.map(line)),
+  );
+}
+
+/** @type {(data: Preview & Pairs, stage: Stage) => void} */
+export function pairs(data, { root }) {
+  const [summary, ...details] = data.account;
+  const fields = controlRow(data.controls ?? []);
+  if (data.names.length > 1) fields.prepend(...columnControls(data));
+  const box = el(
+    "div",
+    { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Preview" },
+    tableOf(data),
+  );
+  root.style.height = fitted(data.height);
+  root.replaceChildren(
+    fields,
+    problemOf(data) || el("h2", {}, summary),
+    el(
+      "small",
+      {},
+      ...(data.problem ? data.account : details).map((sentence) => el("span", {}, sentence)),
+    ),
+    box,
+  );
+}

@@ -1,0 +1,135 @@
+"""A first guess at a table's header, and at its source and target columns."""
+
+import locale
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import fmean
+
+from transformer.text.tables import Row, Table
+
+MOST_COLUMNS = 50
+MOST_TITLE_ROWS = 5
+SOURCE_NAMES = {"source", "src", "input", "original"}
+TARGET_NAMES = {"target", "tgt", "trg", "output", "translation"}
+# A number, a date, an address, or an id such as 6895b442.
+NOT_WORDS = re.compile(r"[\W\d_]*|(https?://|www\.)\S+|(?=\S*\d)[!-~]+|[\d\s:./-]+[AP]M")
+SENTENCE_END = re.compile(r"[.!?…。！？।؟][\"'”»)]*$")
+WORDS, SENTENCES = 0.3, 0.7  # the least score of a column of each
+
+
+def _sample(rows: Sequence[Row], column: int) -> list[str]:
+    """From throughout, as a file may be sorted by length."""
+    cells = (row.cell(column) for row in rows[:: len(rows) // 1000 + 1] if row.is_usable)
+    return [cell[:200] for cell in cells if cell]
+
+
+def _likeness(cell: str) -> float:
+    """1 for a sentence, less for a word, and 0 for anything else."""
+    if NOT_WORDS.fullmatch(cell):
+        return 0
+    is_unspaced_script = len(cell) > 3 and unicodedata.east_asian_width(cell[0]) == "W"
+    return 1 if " " in cell or is_unspaced_script or SENTENCE_END.search(cell) else 0.6
+
+
+def sentence_scores(table: Table) -> list[float]:
+    """How like sentences each column is. One that keeps repeating a few values holds labels."""
+    columns = [_sample(table.rows, column) for column in range(min(table.width, MOST_COLUMNS))]
+    likeness = [fmean(map(_likeness, cells)) if cells else 0 for cells in columns]
+    variety = [
+        len(set(cells)) * (like > 0.5) for cells, like in zip(columns, likeness, strict=True)
+    ]
+    most = max([1, *variety])
+    return [like * min(1, 2 * kinds / most) for like, kinds in zip(likeness, variety, strict=True)]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80]).lower())
+
+
+def _names_a_language(name: str) -> bool:
+    # Many codes are also words: no, it, de. They count only alone, or as in text_de.
+    is_phrase = " " in name
+    return any(
+        word in locale.locale_alias and word != "id" and (len(word) > 3 or not is_phrase)
+        for word in _words(name)
+    )
+
+
+def _is_a_name(cell: str) -> bool:
+    has_role = not (SOURCE_NAMES | TARGET_NAMES).isdisjoint(_words(cell))
+    return has_role or _names_a_language(cell) or ("_" in cell and cell.isidentifier())
+
+
+def _shape(cell: str) -> tuple[object, ...]:
+    letter = next((character for character in cell if character.isalpha()), "")
+    script = unicodedata.name(letter, "").partition(" ")[0] if letter else ""
+    is_worded, ends = not NOT_WORDS.fullmatch(cell), bool(SENTENCE_END.search(cell))
+    return is_worded, ends, script, letter.isupper(), " " in cell
+
+
+def _stands_out(cell: str, below: list[str]) -> bool:
+    traits = zip(_shape(cell), *map(_shape, below), strict=True)
+    return any(others.count(trait) < len(others) / 20 for trait, *others in traits)
+
+
+def header_candidates(table: Table, scores: list[float]) -> list[int]:
+    """The first few rows that fill two columns. A title above the table seldom does."""
+    worded = [column for column, score in enumerate(scores) if score >= WORDS]
+    return [
+        at
+        for at, row in enumerate(table.rows[:50])
+        if sum(bool(row.cell(column)) for column in worded) >= min(2, len(worded))
+        and sum(map(bool, row.cells)) > 1
+    ][:MOST_TITLE_ROWS]
+
+
+def guess_header(table: Table, scores: list[float]) -> int | None:
+    """A header's cells are short, and either read as names or are unlike the cells under them."""
+    worded = [column for column, score in enumerate(scores) if score >= WORDS]
+    candidates = header_candidates(table, scores)
+
+    def short_cells(at: int) -> dict[int, str]:
+        cells = {column: cell for column in worded if (cell := table.rows[at].cell(column))}
+        is_long = (len(cell.split()) > 5 or SENTENCE_END.search(cell) for cell in cells.values())
+        return {} if any(is_long) else cells
+
+    for at in candidates:
+        if len({cell.lower() for cell in short_cells(at).values() if _is_a_name(cell)}) > 1:
+            return at
+    for at in candidates:
+        row, body, cells = table.rows[at], table.rows[at + 1 :], short_cells(at)
+        if row.cells[0].startswith("#") and len(row.cells[0]) > 1:  # a comment
+            continue
+        is_named = any(_is_a_name(c) and len(c) > 3 and c.count(" ") < 2 for c in cells.values())
+        is_unlike = all(_stands_out(cell, _sample(body, column)) for column, cell in cells.items())
+        heads_numbers = any(
+            score == 0 and _likeness(row.cell(column)) and not any(map(_likeness, numbers))
+            for column, score in enumerate(scores)
+            if (numbers := _sample(body, column))
+        )
+        return at if cells and (is_named or is_unlike or heads_numbers) else None
+    return None
+
+
+def guess_columns(scores: list[float], names: Sequence[str]) -> list[int]:
+    """The columns of text, with the likeliest source and target first."""
+
+    def words(column: int) -> list[str]:
+        return _words(names[column].rpartition(".")[2] or names[column])
+
+    worded = [
+        column
+        for column, score in enumerate(scores)
+        if score >= (SENTENCES if words(column)[-1:] == ["id"] else WORDS)  # or it is Indonesian
+    ]
+    likeliest = sorted(worded, key=lambda column: scores[column] < SENTENCES)
+    sources, targets = (
+        [column for column in likeliest if role.intersection(words(column))]
+        for role in (SOURCE_NAMES, TARGET_NAMES)
+    )
+    languages = [column for column in worded if _names_a_language(names[column])]
+    sentences = [column for column in worded if scores[column] >= SENTENCES]
+    roles = list(dict.fromkeys(sources[:1] + targets[:1]))
+    first = next((found for found in (roles, languages, sentences) if len(found) > 1), worded)
+    return list(dict.fromkeys([*first, *worded]))

@@ -1,0 +1,104 @@
+"""A user's file, kept as it came, so that it can be read again in another way."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from transformer.errors import InputError
+from transformer.text.files import decode_plain_text
+from transformer.text.pairs import Columns, PairTable, read_table
+from transformer.text.tables import Table, side_by_side
+from transformer.training.material import Material
+
+MOST_LETTERS_SHOWN = 12
+
+
+class File(NamedTuple):
+    name: str
+    raw: bytes
+
+
+class ReadOptions(NamedTuple):
+    """What is left empty is guessed."""
+
+    encodings: tuple[str, str] = ("", "")  # of the file, and of the target file
+    columns: Columns = ("", "")
+    has_header: bool | None = None
+
+
+@dataclass
+class Reading:
+    """As far as the reading got. It ends in either the material or a problem."""
+
+    options: ReadOptions
+    encodings: list[str] = field(default_factory=list)
+    account: list[str] = field(default_factory=list)  # for the preview and the command alike
+    text: str = ""
+    pair_table: PairTable | None = None
+    material: Material | None = None
+    problem: str = ""
+
+
+def _about_encoding(text: str, encoding: str, name: str) -> str:
+    """A wrong guess shows only in the characters beyond ASCII, which may be far down the file."""
+    sample = "" if text.isascii() else text[:: len(text) // 1_000_000 + 1]
+    unusual = [each for each, _ in Counter(sample).most_common() if each > "\xa0"]
+    letters = " ".join(unusual[:MOST_LETTERS_SHOWN])
+    return f"{name} is read as {encoding}." + (
+        f" Beyond ASCII it has: {letters}" if letters else ""
+    )
+
+
+class Upload:
+    def __init__(self, task: str, *files: File) -> None:
+        """A second file holds the translations of the first one's lines."""
+        self.task, self.files = task, files
+        self.name = " + ".join(file.name for file in files)
+        self.size = sum(len(file.raw) for file in files)
+        self._newest: Reading | None = None
+
+    def read(self, options: ReadOptions) -> Reading:
+        """The newest reading is kept, as a page asks for it on every run."""
+        before = self._newest
+        if before and before.options == options:
+            return before
+        reading = Reading(options)
+        try:
+            texts = self._decode(reading)
+            if self.task == "translation":
+                is_same_text = before and before.options.encodings == options.encodings
+                known = before.pair_table if before and is_same_text else None
+                reading.material = self._pairs(
+                    reading, known.table if known else self._table(texts)
+                )
+            else:
+                reading.material = Material.of_own_text(self.name, texts[0])
+                reading.account.insert(0, reading.material.summary(self.task))
+            reading.material.require_enough(self.task)
+        except InputError as error:
+            reading = replace(reading, material=None, problem=str(error))
+        self._newest = reading
+        return reading
+
+    def _decode(self, reading: Reading) -> list[str]:
+        texts = []
+        for (name, raw), asked in zip(self.files, reading.options.encodings, strict=False):
+            text, encoding = decode_plain_text(raw, name, asked)
+            reading.encodings.append(encoding)
+            reading.account.append(_about_encoding(text, encoding, name))
+            texts.append(text)
+        reading.text = texts[0]
+        return texts
+
+    def _table(self, texts: list[str]) -> Table:
+        if len(texts) == 1:
+            return read_table(texts[0], self.name)
+        return side_by_side(texts[0], texts[1], self.files[0].name, self.files[1].name)
+
+    def _pairs(self, reading: Reading, table: Table) -> Material:
+        _, columns, has_header = reading.options
+        if len(self.files) > 1:  # which is which has been said, and such files seldom have headers
+            columns, has_header = columns if any(columns) else ("1", "2"), bool(has_header)
+        read = reading.pair_table = PairTable(table, self.name, columns, has_header)
+        reading.account = [read.summary, *reading.account, *read.oddities]
+        return Material.of_pairs(self.name, read.pairs, read.summary)

@@ -1,0 +1,104 @@
+"""The data that a text or translation run will learn from, and how a user's file was read."""
+
+import contextlib
+from itertools import islice
+
+from transformer.errors import InputError
+from transformer.text.columns import MOST_COLUMNS
+from transformer.text.files import ENCODINGS
+from transformer.text.pairs import PairTable
+from transformer.training.material import SHAKESPEARE_BYTES
+from transformer.training.upload import Reading
+from transformer.ui import controls, tables
+from transformer.ui.bridge import Description, draw
+from transformer.ui.limits import limits
+from transformer.ui.studio.routes import UPLOAD
+from transformer.ui.views.train.form import Form
+
+PREVIEW_ROWS = 40
+PREVIEW_CHARACTERS = 1500
+CELL_CHARACTERS = 200
+CHOOSER_HEIGHT = 32
+
+
+def uploader(kind: str, label: str) -> Description:
+    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
+    return {"label": label, "address": f"{UPLOAD}/{kind}", "most": most}
+
+
+def _show_chooser(form: Form) -> None:
+    pairs = form.task == "translation"
+    chooser = uploader(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
+    second = uploader("target", "Add a file of translations") if pairs and form.reading else None
+    select = controls.select("Data", "data", form.data, form.data_options)
+    draw("upload", key=f"upload-{form.task}", **chooser, second=second, controls=[select])
+
+
+def _encoding_controls(form: Form, reading: Reading) -> list[Description]:
+    assert form.upload
+    labels = ["Encoding", "Second file’s"][: len(form.upload.files)]
+    selects = []
+    for at, (label, name) in enumerate(zip(labels, ("encoding", "target_encoding"), strict=False)):
+        chosen = reading.options.encodings[at]
+        is_guessed = not chosen and at < len(reading.encodings)
+        guess = f"Detected: {reading.encodings[at]}" if is_guessed else "Detect it"
+        selects.append(controls.select(label, name, chosen, {"": guess} | ENCODINGS))
+    return selects
+
+
+def _table(read: PairTable) -> Description:
+    """The first rows, and the odd ones from further down."""
+    rows = [row for row in read.table.rows[: PREVIEW_ROWS + 1] if row is not read.header]
+    source, target = (int(each or 0) for each in read.asked)
+    with contextlib.suppress(InputError):  # with no columns yet, the cells help to choose them
+        source, target = (column + 1 for column in read.columns)
+        odd = (row for row in islice(read.rows, PREVIEW_ROWS, None) if row.oddity)
+        rows = [*read.rows[:PREVIEW_ROWS], *islice(odd, PREVIEW_ROWS)]
+    width = min(read.table.width, MOST_COLUMNS)
+    return {
+        "names": [name[:40] for name in read.names[:width]],
+        "source": source,
+        "target": target,
+        "unit": read.table.unit,
+        "rows": [
+            row._asdict() | {"cells": [cell[:CELL_CHARACTERS] for cell in row.cells[: width + 5]]}
+            for row in rows
+        ],
+    }
+
+
+def _show_reading(form: Form, reading: Reading, height: int) -> None:
+    problem = " ".join(filter(None, (form.base_problem, reading.problem)))
+    shared: Description = {"problem": problem, "height": height}
+    fields = _encoding_controls(form, reading)
+    if read := reading.pair_table:
+        if read.table.may_have_header and read.table.width > 1:
+            header = "yes" if read.header else "no"
+            fields.insert(
+                0, controls.select("Header", "header", header, {"yes": "Yes", "no": "No"})
+            )
+        draw("pairs", account=reading.account, controls=fields, **_table(read), **shared)
+    else:
+        assert form.upload
+        about, text = " ".join(reading.account), reading.text[:PREVIEW_CHARACTERS]
+        draw("excerpt", title=form.upload.name, about=about, text=text, controls=fields, **shared)
+
+
+def show(form: Form, height: int) -> None:
+    _show_chooser(form)
+    height -= CHOOSER_HEIGHT
+    if form.reading:
+        return _show_reading(form, form.reading, height)
+    material = form.material_at_hand()
+    if material and form.task == "translation":
+        rows = [tables.row(*pair) for pair in material.pair_file.pairs[:PREVIEW_ROWS]]
+        return tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
+    title, about, text = "Your file", "", ""
+    if material:
+        title, about, text = material.name, material.summary(form.task), material.text
+    elif form.data == "shakespeare":
+        title = "Shakespeare"
+        about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
+    problem = " ".join(filter(None, (form.base_problem, form.data_problem)))
+    text = text[:PREVIEW_CHARACTERS]
+    draw("excerpt", title=title, about=about, text=text, problem=problem, height=height)
