@@ -278,6 +278,45 @@ def test_a_lora_adapter_is_told_to_be_merged(hub, folder):
     assert hub.downloaded == ["adapter_config.json"]
 
 
+@pytest.mark.parametrize(
+    ("name", "model_class", "left_out"),
+    [
+        ("bert-headless", "BertModel", "fc.weight"),
+        ("bert", "BertForSequenceClassification", "classifier.bias"),
+        ("gpt2", "GPT2Model", "value_head.0.weight"),
+        ("gpt2", "GPT2ForSequenceClassification", "score.weight"),
+        ("llama", "LlamaForSequenceClassification", "score.weight"),
+        ("llama", "LlamaForTokenClassification", "norm.weight"),
+        ("t5", "T5ForSequenceClassification", "classification_head.dense.bias"),
+        ("t5", "T5ForTokenClassification", "classifier.weight"),
+    ],
+)
+def test_a_head_of_its_own_is_left_out_and_named(
+    tiny_folder, tmp_path, name, model_class, left_out
+):
+    folder = shutil.copytree(tiny_folder(name), tmp_path / "model")
+    theirs = oracle.open_with(getattr(oracle.hf, model_class), folder)
+    theirs.save_pretrained(folder)
+    add_weights(folder, left_out)
+    with pytest.warns(UserWarning, match=left_out):
+        trace = transformer.load(folder, device="cpu").trace("hello there")
+    assert not {"logits", "next_logits"} & set(trace.names)
+
+    body = theirs.base_model.encoder if name == "t5" else theirs.base_model
+    expected = body(torch.tensor([trace.ids]), output_attentions=True).attentions[1][0]
+    stack = "decoder" if name in ("gpt2", "llama") else "encoder"
+    oracle.assert_close(trace[f"{stack}.1.attn.pattern"], expected.detach(), 1e-4)
+
+
+def test_a_second_head_leaves_the_logits_and_the_command_names_it(folder):
+    expected = logits(folder)
+    add_weights(folder, "v_head.summary.weight")
+    with pytest.warns(UserWarning, match="v_head"):
+        assert torch.equal(logits(folder), expected)
+    with pytest.warns(UserWarning, match="v_head"):
+        assert main(["trace", "hello", "--model", str(folder)]) == 0
+
+
 def test_the_usual_checkpoints_leave_out_nothing_worth_a_warning(tiny_folder):
     for name in oracle.PRETRAINED:
         oracle.folder(name)
