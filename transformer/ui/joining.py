@@ -42,6 +42,11 @@ class Adapter(NamedTuple):
         return next((name for name, macs in VIRTUAL_MACS.items() if self.mac.startswith(macs)), "")
 
     @property
+    def label(self) -> str:
+        maker = f", {self.maker}" if self.maker and not VIRTUAL_NAME.search(self.name) else ""
+        return f"{self.address} ({self.name}{maker})"
+
+    @property
     def doubts(self) -> tuple[bool, ...]:
         """Gravest first. None rules it out: inside a virtual machine, all adapters are virtual."""
         return (
@@ -86,10 +91,4 @@ def join_addresses() -> list[JoinAddress]:
         return []
     if host not in EVERYWHERE:
         return [JoinAddress(app_url(host), host)]
-    return [
-        JoinAddress(
-            app_url(str(adapter.address)),
-            f"{adapter.address} ({', '.join(filter(None, (adapter.name, adapter.maker)))})",
-        )
-        for adapter in adapters()
-    ]
+    return [JoinAddress(app_url(str(each.address)), each.label) for each in adapters()]

@@ -68,11 +68,11 @@ def become_classroom() -> None:
 
 
 def invitation() -> str:
-    urls = [place.url for place in joining.join_addresses()]
-    if not urls:
+    if not (places := joining.join_addresses()):
         return "This computer is on no network, so nobody else can join until it is connected."
-    others = f" (or {', '.join(urls[1:])})" if urls[1:] else ""
-    text = f"Students join at {urls[0]}{others}. There is no login: use a network that you trust."
+    text = f"Students join at {places[0].url}. There is no login: use a network that you trust."
+    if others := "".join(f"\n  {place.label}" for place in places[1:]):
+        text += f"\nIf they cannot, choose another of this computer's addresses in Share:{others}"
     if is_loopback(st.get_option("server.address")):
         text += (
             "\nIt listens on this computer only, so others need a proxy. To let them in directly, "
