@@ -264,6 +264,17 @@ def test_uploads_are_private_and_bounded():
     assert not shelf.own("first")
 
 
+def test_only_a_file_of_the_same_name_replaces_a_lesson(tmp_path):
+    shelf, files = Shelf(), ["1-week.txt", "2-week.txt", "Week 2.txt", "1-week.txt"]
+    for number, file in enumerate(files):
+        shelf.upload("first", SAMPLE.replace("Café", f"Lesson {number}").encode(), file)
+        (tmp_path / file).write_text(SAMPLE, encoding="utf-8")
+    titles = {name: lesson.title for name, lesson in shelf.own("first").items()}
+    assert titles == {"own.week": "Lesson 3", "own.week-2": "Lesson 1", "own.week-2-2": "Lesson 2"}
+    assert list(Shelf(tmp_path).bundled) == ["week", "week-2", "week-2-2"]
+    assert list(shelf.bundled)[:3] == ["tokens", "embeddings", "word-order"]
+
+
 def test_the_manual_names_every_measure_and_its_example_plays():
     assert not [name for name in MEASURES if not re.search(f"`{name}[`(]", MANUAL)]
     lesson = read(re.search(r"```\n(format: .*?)```", MANUAL, re.DOTALL)[1])

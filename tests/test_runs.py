@@ -40,11 +40,11 @@ def visit(monkeypatch):
     def desk_for(visitor="one", owner=True, **changes):
         in_force = (ALONE if owner else CLASSROOM)._replace(**changes)
         monkeypatch.setattr(limits, "_in_force", in_force)
-        for module in (desks, disk):
-            monkeypatch.setattr(module, "is_own_computer", lambda: owner)
+        limits.FROM_OWNER.set(owner)
         return desks.desk_of(visitor)
 
-    return desk_for
+    yield desk_for
+    limits.FROM_OWNER.set(False)
 
 
 @pytest.fixture(autouse=True)

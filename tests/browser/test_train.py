@@ -41,6 +41,12 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
     app.click("Resume")
     expect(bar).not_to_contain_text(f"step {paused_at} of")
     app.click("Stop")
+    stopped_at = step_of(app)
+    app.click("Saved")
+    assert app.rows("Your runs")[0][:2] == ["mirror-1", "Stopped"]
+    app.click("Resume: resume mirror-1")
+    expect(bar).to_contain_text(re.compile(rf"Running · step (?!{stopped_at} )"))
+    app.click("Stop")
 
     folder = home / "models" / "mirror-1"
     history = Run.open(SavedModel(folder)).history
@@ -73,8 +79,31 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
     app.page.wait_for_function(
         "document.querySelector('.st-key-loss .js-plotly-plot')?.data?.length == 3"
     )
-    app.click("Saved").click("Delete: delete mirror-1").click("Delete for good")
+    app.go("Tokens").pick_model("mirror-1")
+    assert (app.parameters["model"], app.parameters["run"]) == ("trained", "mirror-1")
+
+    app.go("Train").click("Saved")
+    delete = app.page.get_by_role("button", name="Delete: delete mirror-1")
+    question = app.page.get_by_role("alertdialog")
+    delete.dblclick(delay=150)
+    expect(question).to_contain_text("mirror-1")
+    # As if the question had opened under the pointer, between the two clicks.
+    question.get_by_role("button", name="Delete for good").hover()
+    app.page.mouse.down(click_count=2)
+    app.page.mouse.up(click_count=2)
+    app.page.keyboard.press("Escape")
+    expect(question).to_be_hidden()
+    app.settle()
+    delete.press("Enter")
+    expect(question).to_be_visible()
+    app.page.keyboard.press("Enter")
+    expect(question).to_be_hidden()
+    app.settle()
+    assert folder.exists()
+    app.click("Delete: delete mirror-1").click("Delete for good")
+    expect(delete).to_be_hidden()
     assert [path.name for path in (home / "models").iterdir()] == ["uploaded-1"]
+    expect(app.go("Tokens").notices).to_contain_text("“mirror-1” has been deleted")
 
 
 def test_own_files_are_previewed_or_refused_and_problems_are_explained(app, tmp_path):

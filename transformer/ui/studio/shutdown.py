@@ -1,21 +1,27 @@
 """When the server is told to stop, every run is saved first."""
 
 import logging
+import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import FrameType
 
 from transformer.ui.studio.desk import CLOSING, all_desks, all_experiments
 from transformer.ui.turns import TURNS
+
+FORCED_EXIT_SECONDS = 10
 
 
 @contextmanager
 def saving_runs_on_exit() -> Iterator[None]:
     """Around the server's life, which Ctrl+C and SIGTERM end."""
-    _stop_with_the_terminal()
+    if threading.current_thread() is threading.main_thread():
+        _stop_with_the_terminal()
+        _pass_on_one_ctrl_c()
     try:
         yield
     finally:
@@ -31,10 +37,25 @@ def saving_runs_on_exit() -> Iterator[None]:
 
 def _stop_with_the_terminal() -> None:
     """Closing the terminal sends SIGHUP, which would end the process at once."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        return
-    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # nohup ignores it
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not nohup
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
+def _pass_on_one_ctrl_c() -> None:
+    """A second one would make uvicorn cut the saving short. Much later, it ends the process."""
+    uvicorns_handler, first_at = signal.getsignal(signal.SIGINT), None
+    if not callable(uvicorns_handler):
+        return
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal first_at
+        if first_at is None:
+            first_at = time.monotonic()
+            uvicorns_handler(number, frame)
+        elif time.monotonic() > first_at + FORCED_EXIT_SECONDS:
+            os._exit(130)  # a save that is cut off leaves the one before it whole
+
+    signal.signal(signal.SIGINT, handle)
 
 
 def _is_any_preparing() -> bool:

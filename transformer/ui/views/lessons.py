@@ -32,8 +32,11 @@ def answer_clicks(session: Session) -> None:
             SHELF.remove(session.visitor, str(value))
             continue
         try:
+            earlier = [lesson.file for lesson in SHELF.own(session.visitor).values()]
             lesson = SHELF.upload(session.visitor, *_sent_file(value))
-            session.kept["upload"] = [notice(f"“{lesson.title}” is loaded. Only you can see it.")]
+            replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in earlier)
+            text = f"“{lesson.title}” is loaded. Only you can see it.{replaced}"
+            session.kept["upload"] = [notice(text)]
         except InputError as fault:
             session.kept["upload"] = [notice(str(fault), tone="problem")]
 

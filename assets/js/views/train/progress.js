@@ -1,4 +1,4 @@
-// A run as it goes: its bar, what it writes, and the clock that asks for news.
+// A run as it goes: its bar, what it writes, the clock that asks for news, and its deletion.
 
 import { bus } from "../../bus.js";
 import { controlRow, updateControls } from "../../controls.js";
@@ -72,4 +72,33 @@ export function ticker({ wait }, { root, signal }) {
     else if (isIdle && performance.now() > pressedAt + wait) bus.send({ action: "go_on" });
   }, wait);
   signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** @typedef {import("../../controls.js").Control} Control */
+
+/**
+ * A question before something is destroyed. Neither a double click nor Enter twice can answer it.
+ * @type {(data: {title: string, text: string, cancel: Control, confirm: Control}, stage: Stage) => void}
+ */
+export function confirmation({ title, text, cancel, confirm }, { root }) {
+  const attributes = { class: "gf gf-dialog", role: "alertdialog", "aria-label": title };
+  const dialog = el("dialog", attributes);
+  let answer = cancel;
+  const destroy = (/** @type {MouseEvent} */ { detail: clicksInARow }) => {
+    if (clicksInARow > 1) return;
+    answer = confirm;
+    dialog.close();
+  };
+  const keep = { class: "gf-button gf-primary", autofocus: true, onclick: () => dialog.close() };
+  const buttons = el(
+    "div",
+    { class: "gf-controls" },
+    el("button", keep, cancel.label),
+    el("button", { class: "gf-button", onclick: destroy }, confirm.label),
+  );
+  dialog.append(el("header", {}, el("h2", {}, title)), el("div", {}, el("p", {}, text)), buttons);
+  dialog.onclose = () => bus.send(answer.event);
+  dialog.onkeydown = (event) => event.stopPropagation(); // a lesson has its own use for Escape
+  root.replaceChildren(dialog);
+  dialog.showModal();
 }

@@ -61,11 +61,16 @@ def _rows(desk: Desk) -> Iterator[Description]:
 
 
 def show(session: Session, desk: Desk, height: int) -> None:
-    if name := session.kept.get("deleting"):
-        text = "Its weights, its curves and what it needs to resume will be gone for good."
-        keep = button("Keep it", act("cancel_delete"), primary=True)
-        delete = button("Delete for good", act("confirm_delete", name))
-        return draw("message", title=f"Delete {name}?", text=text, buttons=[keep, delete])
     rows = list(_rows(desk))
     show_upload("model", "Upload a downloaded run")
     tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)
+    if name := session.kept.get("deleting"):
+        draw(
+            "confirmation",
+            key="confirmation",
+            number=session.handled,  # so that the same question, asked again, is drawn again
+            title=f"Delete {name}?",
+            text="Its weights, its curves and what it needs to resume will be gone for good.",
+            cancel=button("Keep it", act("cancel_delete")),
+            confirm=button("Delete for good", act("confirm_delete", name)),
+        )

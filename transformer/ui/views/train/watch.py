@@ -21,6 +21,7 @@ from transformer.ui.studio.experiment import Experiment
 from transformer.ui.studio.models import snapshot_notices, source_for
 from transformer.ui.studio.routes import DOWNLOAD
 from transformer.ui.views.train import curves
+from transformer.ui.visitors import own_address
 
 LOOK_FOR = {
     "mirror": "The first half is random, so the loss has a floor. Watch a head find the mirror.",
@@ -159,7 +160,7 @@ class Watch:
             status=self._status(),
             progress=self.history.step / self.history.plan.steps,
             buttons=self._buttons(),
-            download=f"{DOWNLOAD}/",
+            download=own_address(f"{DOWNLOAD}/"),
         )
 
     def notices(self) -> list[Description]:
