@@ -14,3 +14,11 @@ def tiny_folder(tmp_path_factory):
         return folders[name]
 
     return folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def memory_returned():
+    """What one file's tests held is given back before the next file's begin."""
+    yield
+    oracle.outputs.cache_clear()
+    oracle.release()

@@ -2,13 +2,15 @@
 
 import shutil
 from functools import cache
+from weakref import WeakValueDictionary
 
 import torch
 import transformers as hf
 
-import transformer
+from transformer import load
 from transformer.checkpoints.registry import SHORT_NAMES
-from transformer.checkpoints.sources import folder_of
+from transformer.checkpoints.sources import folder_of, open_tokenizer
+from transformer.ui.allocator import return_free_memory
 
 hf.logging.set_verbosity_error()
 hf.logging.disable_progress_bar()
@@ -96,14 +98,43 @@ def open_with(model_class, path):
     ).eval()
 
 
-@cache
+# A pretrained model takes half a gigabyte, so only the latest is kept, and those that a test holds.
+_in_use, _latest = WeakValueDictionary(), []
+
+
+def release():
+    if _latest:
+        _latest.clear()
+        return_free_memory()
+
+
+def _pretrained(key, open_model):
+    if (model := _in_use.get(key)) is None:
+        release()
+        model = _in_use[key] = open_model()
+    _latest[:] = [model]
+    return model
+
+
+def _load(name):
+    return load(name, device="cpu")
+
+
+_small = cache(_load)
+
+
 def ours(name):
-    return transformer.load(name, device="cpu")
+    return _pretrained(("ours", name), lambda: _load(name)) if name in PRETRAINED else _small(name)
+
+
+def theirs(name):
+    return _pretrained(("theirs", name), lambda: open_with(PRETRAINED[name], folder(name)))
 
 
 @cache
-def theirs(name):
-    return open_with(PRETRAINED[name], folder(name))
+def our_tokenizer(name):
+    """Without the weights."""
+    return open_tokenizer(SHORT_NAMES[name]) if name in PRETRAINED else ours(name).tokenizer
 
 
 @cache

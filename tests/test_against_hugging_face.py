@@ -43,12 +43,13 @@ def assert_folder_matches(name, folder):
 
 
 @pytest.mark.parametrize("name", oracle.PRETRAINED)
-@pytest.mark.parametrize("text", [ANIMAL, LONG, "a"])
-def test_pretrained_models(name, text):
+def test_pretrained_models(name):
     target = TARGET if name == "t5" else None
-    trace = oracle.ours(name).trace(text, target)
-    assert trace.ids == oracle.tokenizer(name)(text).input_ids
-    assert_same_pass(trace, oracle.outputs(name, text, target))
+    answers = {text: oracle.outputs(name, text, target) for text in (ANIMAL, LONG, "a")}
+    for text, expected in answers.items():
+        trace = oracle.ours(name).trace(text, target)
+        assert trace.ids == oracle.tokenizer(name)(text).input_ids
+        assert_same_pass(trace, expected)
 
 
 @pytest.mark.parametrize("name", oracle.TINY)

@@ -12,17 +12,29 @@ from urllib.parse import parse_qs, urlencode, urlparse
 import pytest
 
 PATIENCE_MS = 120_000
+SLOWDOWN = float(os.environ.get("GLASSFORMER_SLOWDOWN", "1"))  # of Chromium, to try the tests
 VIEWPORT = {"width": 1366, "height": 768}
 PAINTED_AND_READY = """async () => {
-  await new Promise(done => requestAnimationFrame(() => setTimeout(done, 20)));
-  await new Promise(done => requestAnimationFrame(() => setTimeout(done, 10)));
-  if (document.documentElement.dataset.state !== "ready") return null;
+  const painted = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+  const layout = () => JSON.stringify(
+    [...document.querySelectorAll("[data-view], figure, .main-svg")]
+      .map(part => part.getBoundingClientRect()));
+  await painted();
+  const before = layout();
+  await painted();  // a new size is noticed in one frame, and answered in the next
+  await painted();
+  const isArriving = document.fonts.status !== "loaded" || document.querySelector(
+    "[data-testid=stSkeleton], [data-testid=stPlotlyChart]:not(:has(.main-svg))");
+  const isBusy = document.documentElement.dataset.state !== "ready";
+  if (isBusy || isArriving || layout() !== before) return null;
   const failures = [...document.querySelectorAll("[data-testid=stException]")];
   const broken = document.querySelector(".stApp").textContent.match(/BidiComponent Error.*/) ?? [];
   return [...failures.map(failure => failure.textContent), ...broken];
 }"""
 NODE_MODULES = Path(__file__).parents[2] / "node_modules"
 AXE = """async () => {
+  const fading = document.getAnimations().filter((each) => each instanceof CSSTransition);
+  await Promise.allSettled(fading.map((each) => each.finished));  // contrast is of the end colour
   const { violations } = await axe.run(document, { resultTypes: ["violations"] });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -71,6 +83,9 @@ class Visitor:
         self.server = server
         self.page = page or context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
+        if SLOWDOWN > 1:
+            devtools = context.new_cdp_session(self.page)
+            devtools.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
         self.errors, self.requests = [], []
         self.listeners = {
             "pageerror": lambda error: self.errors.append(error.stack),
@@ -108,10 +123,11 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        """Wait until the server has answered every event, and the answer is drawn."""
+        """Wait until the server has answered every event, and the page has stopped moving."""
         self.page.bring_to_front()  # a tab behind another draws one frame a second
-        failures = None
-        while failures is None:  # a page's views can mount a frame after the answer
+        failures, deadline = None, time.monotonic() + 2 * PATIENCE_MS / 1000
+        while failures is None:  # views, fonts and charts can arrive after the answer
+            assert time.monotonic() < deadline, "The page never settled"
             self.page.wait_for_selector("html[data-state=ready]", state="attached")
             failures = self.page.evaluate(PAINTED_AND_READY)
         assert not failures
@@ -156,6 +172,12 @@ class Visitor:
         self.page.get_by_role("button", name="Model", exact=True).click()
         self.page.locator(f".gf-dropdown > button:has(b:text-is('{title}'))").click()
         return self.settle()
+
+    def fits_window(self, locator):
+        """Whether all of it is in sight, on the settled page."""
+        box, window = self.settle() and locator.bounding_box(), self.page.viewport_size
+        is_above_the_fold = box["y"] + box["height"] <= window["height"]
+        return is_above_the_fold and box["x"] + box["width"] <= window["width"]
 
     def view(self, name):
         return self.page.locator(f'[data-view="{name}"]')
@@ -216,6 +238,7 @@ class Visitor:
         """The series that Plotly has drawn, by name."""
         plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
         plot.locator(".scatterlayer .trace").first.wait_for(state="attached")
+        self.settle()
         return plot.evaluate("plot => plot.data")
 
     def follow(self, symbol):

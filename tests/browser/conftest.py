@@ -8,7 +8,8 @@ from tests.browser.app import PATIENCE_MS, VIEWPORT, Server, Visitor
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="session")
+# Nothing here outlives this folder's tests, which leaves the memory to the others.
+@pytest.fixture(scope="package")
 def context():
     """One for all the tests, so that Streamlit's scripts are fetched and compiled once."""
     with sync_playwright() as playwright:
@@ -16,15 +17,17 @@ def context():
         yield browser.new_context(viewport=VIEWPORT)
 
 
-@pytest.fixture(scope="session")
-def server():
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
     for name in oracle.PRETRAINED:
         oracle.folder(name)  # downloads it if need be
-    with Server("--offline") as running:
+    command = ["tests.frugal_server", "--no-browser", "--offline", "--device=cpu", "--port"]
+    home = str(tmp_path_factory.mktemp("home"))
+    with Server(command=command, GLASSFORMER_HOME=home) as running:
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def spare_tabs():
     """A used tab opens the app in half the time that a new one takes."""
     return []

@@ -85,19 +85,19 @@ def test_a_projector_gets_large_type_and_a_picture_above_the_fold(app):
     def height_of(selector):
         return app.page.locator(selector).first.bounding_box()["height"]
 
-    def lowest(count=None):
-        boxes = [picture.bounding_box() for picture in app.page.locator(PICTURES).all()[:count]]
-        return max(box["y"] + box["height"] for box in boxes)
+    def in_sight(count=None):
+        pictures = app.page.locator(PICTURES).all()[:count]
+        return pictures and all(map(app.fits_window, pictures))
 
     pattern = oracle.outputs("gpt2", TEXT).attentions[4][0, 3]
     app.open("attention", text=TEXT, view="steps")
-    assert lowest(7) <= 768 and app.page.locator(PICTURES).nth(6).inner_text().startswith("Softmax")
+    assert in_sight(7) and app.page.locator(PICTURES).nth(6).inner_text().startswith("Softmax")
     label = height_of(".gf-label")
     assert app.click("Present").parameters["projector"] == "1"
-    assert height_of(".gf-label") > 1.25 * label and lowest(7) <= 768
+    assert height_of(".gf-label") > 1.25 * label and in_sight(7)
 
     app.click("All heads").point_at("Head 4.3", 3, 1, (5, 5))
-    assert app.hovered_value() == near(pattern[3, 1]) and lowest() <= 768
+    assert app.hovered_value() == near(pattern[3, 1]) and in_sight()
     expect(app.figure("Head 4.3").locator("canvas")).to_have_accessible_name(
         re.compile(r"query token \(5\) and key token \(5\)\. Highest: 1 at query token 0: The")
     )
@@ -105,8 +105,8 @@ def test_a_projector_gets_large_type_and_a_picture_above_the_fold(app):
 
     app.go("Embeddings").click("Map").chart("map")
     point, tick = app.page.locator(".scatterlayer .point").first, height_of(".xtick text")
-    box, frame = point.bounding_box(), app.page.locator(".main-svg").first.bounding_box()
-    assert frame["y"] + frame["height"] <= 768 and frame["x"] + frame["width"] <= 1366
+    assert app.fits_window(app.page.locator(".main-svg").first)
+    box = point.bounding_box()
     app.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(app.page.locator(".hovertext")).to_be_visible()
     assert "projector" not in app.click("Stop presenting").parameters

@@ -7,6 +7,12 @@ from transformer.ui.shelf import SHELF
 
 TOKENS = SHELF.bundled["tokens"]
 WITH_DOWNLOADS = ("embeddings", "heads", "translation")
+IN_THE_WAY = """() => {
+  const [bar, picture] = ['[data-view="lesson"]', ".gf-pointed"]
+    .map((selector) => document.querySelector(selector)?.getBoundingClientRect());
+  if (picture && picture.top < bar.bottom) return "The bar covers the picture";
+  return bar.height > innerHeight / 4 ? "The bar takes over a quarter of the window" : "";
+}"""
 
 
 def bar(app):
@@ -41,7 +47,8 @@ def play(app, lesson):
         where = f"{lesson.file}, line {step.line}"
         expect(bar(app).locator("h2")).to_have_text(step.title)
         # The words are only shown once the step's claims have held.
-        words(app).locator(".gf-say, .gf-fault, .gf-aside").wait_for()
+        words(app).locator(".gf-say, .gf-fault, .gf-aside").first.wait_for()
+        app.settle()
         assert words(app).locator(".gf-say").count() == 1, words(app).inner_text()
         if step.point:
             expect(app.page.locator(".gf-pointed"), where).to_be_in_viewport(ratio=0.95)
@@ -49,7 +56,9 @@ def play(app, lesson):
             tab = app.page.locator(f'[data-focus="View-{view}"]')
             expect(tab, where).to_have_attribute("aria-pressed", "true")
         assert not app.page.locator('[data-view="message"], [data-testid="stException"]').count()
-        assert bar(app).bounding_box()["height"] < 135, where
+        expect(bar(app).locator(".gf-say"), where).to_be_in_viewport(ratio=0.99)
+        expect(bar(app).locator(".gf-primary"), where).to_be_in_viewport(ratio=0.99)
+        assert app.page.evaluate(IN_THE_WAY) == "", where
         press(app, "PageDown", place + 1)
     expect(app.view("review").locator("summary")).to_have_count(len(lesson.review))
     assert not app.view("review").locator("details[open]").count()

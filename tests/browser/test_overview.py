@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
-from tests.browser.app import near, number
+from tests.browser.app import VIEWPORT, Visitor, near, number
 from tests.oracle import ANIMAL
 
 
@@ -158,12 +158,13 @@ def test_hover_lights_lanes_without_asking_the_server(app):
 @pytest.mark.parametrize("words", [12, 100])
 def test_it_fits_the_window(app, words):
     app.open(text="one" + " two" * (words - 1))
-    box = app.view("overview").bounding_box()
-    assert box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366
+    assert app.fits_window(app.view("overview"))
     lanes = app.page.locator(".gf-lane")
     assert lanes.count() == words
     lanes.nth(5).click()
-    assert app.settle().page.locator(".gf-lane.gf-chosen").bounding_box()["height"] >= 15
+    has_room = "lane => lane.offsetHeight >= parseFloat(getComputedStyle(lane).fontSize)"
+    chosen = app.settle().page.locator(".gf-lane.gf-chosen")
+    assert chosen.inner_text() == "·two" and chosen.evaluate(has_room)
 
 
 def test_scrubbing_and_opening_a_stage(app):
@@ -204,8 +205,19 @@ def test_the_stages_follow_the_architecture(app, model, expected):
     assert "|".join(stages(app.open(model=model, layer=0, head=0))) == expected
 
 
+@pytest.fixture
+def timed(context, server):
+    """A visitor whose clock the test can stop. A clock belongs to a whole context."""
+    with context.browser.new_context(viewport=VIEWPORT) as own:
+        own.clock.install(time=0)
+        visitor = Visitor(own, server)
+        yield visitor
+        visitor.leave()
+
+
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_play_pause_and_step_end_with_the_token_joining_the_prompt(app, motion):
+def test_play_pause_and_step_end_with_the_token_joining_the_prompt(timed, motion):
+    app, clock = timed, timed.page.clock
     app.page.emulate_media(reduced_motion=motion)
     app.open(text="The cat sat on the")
     app.page.evaluate("""() => {
@@ -217,12 +229,16 @@ def test_play_pause_and_step_end_with_the_token_joining_the_prompt(app, motion):
         };
     }""")
     caption = app.page.locator(".gf-caption")
-    app.click("Play")
+    clock.pause_at(3600)
+    app.page.get_by_role("button", name="Play").click()
     expect(caption).to_contain_text("picks a row")
-    app.click("Pause")
+    clock.fast_forward("01:00")
+    expect(caption).not_to_contain_text("picks a row")
+    app.page.get_by_role("button", name="Pause").click()
     paused = caption.inner_text()
-    app.page.wait_for_timeout(1600)
+    clock.fast_forward("01:00")
     assert caption.inner_text() == paused
+    clock.resume()
     while "joins the text" not in caption.inner_text():
         app.page.get_by_role("button", name="Step").click()
     app.page.get_by_role("button", name="Play").click()

@@ -243,10 +243,8 @@ def test_next_token(app):
 )
 def test_the_picture_is_above_the_fold_and_the_code_one_click_away(app, path, source):
     app.open(path)
-    first = app.page.locator(
-        'figure, [data-view="overview"], [data-view="chips"]'
-    ).first.bounding_box()
-    assert first["y"] + first["height"] <= 768
+    pictures = app.page.locator('figure, [data-view="overview"], [data-view="chips"]')
+    assert app.fits_window(pictures.first)
     app.page.get_by_text("Formula and code").click()
     expect(app.page.get_by_test_id("stCode")).to_contain_text(source)
     expect(app.page.locator(".katex").first).to_be_visible()

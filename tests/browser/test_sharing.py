@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from functools import cache
 from urllib.parse import parse_qs, urlparse
 from xml.etree import ElementTree
 
@@ -66,7 +65,7 @@ def told(app, title):
 @pytest.fixture
 def reproduced(app, monkeypatch):
     """Runs a picture's code, and checks that it gives the numbers that the picture saves."""
-    monkeypatch.setattr(transformer, "load", cache(transformer.load))
+    monkeypatch.setattr(transformer, "load", oracle.ours)  # which keeps one model at a time
 
     def run(title):
         scope = {}

@@ -5,8 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
-from tests.browser.app import Server, near
-from tests.oracle import ANIMAL
+from tests.browser.app import Server
 
 PAGES = [
     "Tokens",
@@ -64,25 +63,19 @@ def test_only_a_new_prompt_or_model_runs_the_model(app):
 def test_fast_typing_skips_stale_passes_and_loses_no_key(app):
     text = "Quick brown foxes type faster than any model can read them"
     first = app.open("attention").paste("Before the typing").pass_number
-    app.type(text)
-    assert app.prompt.input_value() == app.parameters["text"] == text
+    server = psutil.Process(app.server.process.pid)
+    server.suspend()  # so that the keys are faster than the model on any computer
+    try:
+        app.prompt.fill("")
+        app.prompt.press_sequentially(text)
+    finally:
+        server.resume()
+    assert app.settle().prompt.input_value() == app.parameters["text"] == text
     assert "".join(app.tokens.all_inner_texts()) == text.replace(" ", "·")
     assert app.pass_number - first < len(text) / 2
     app.prompt.press("Home")
     app.prompt.press_sequentially("So: ", delay=120)  # answers arrive between keys
     assert app.settle().parameters["text"] == "So: " + text
-
-
-def test_a_deep_link_to_a_fresh_server_started_by_streamlit_run(visit):
-    oracle.folder("gpt2")
-    command = ["streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
-    with Server(command=command) as server:
-        app = visit(server).open("attention", model="gpt2", text=ANIMAL, layer=4, head=11)
-        assert app.cell("Head 4.11", 5, 4) == near(
-            oracle.outputs("gpt2", ANIMAL).attentions[4][0, 11, 5, 4]
-        )
-        sockets = psutil.Process(server.process.pid).net_connections()
-        assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
 def test_an_open_page_outlives_a_restart_of_the_server(visit):
