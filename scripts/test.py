@@ -8,6 +8,7 @@ from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parent.parent)  # so that `scripts` can be imported
 
+from scripts import programs
 from scripts.chromium import installed_chromium
 from scripts.environment import (
     PROGRAMS,
@@ -21,15 +22,6 @@ from scripts.environment import (
 )
 
 
-def install_with_apt(package: str) -> bool:
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    if not (is_root and shutil.which("apt-get")):
-        return False
-    return succeeds("apt-get", "update", "-qq") and succeeds(
-        "apt-get", "install", "-y", "-qq", package
-    )
-
-
 def ensure_chromium() -> None:
     if installed_chromium():
         return
@@ -39,7 +31,7 @@ def ensure_chromium() -> None:
 
 def ensure_npm() -> str:
     os.environ["PATH"] += os.pathsep + str(PROGRAMS)
-    if not shutil.which("npm") and not install_with_apt("npm"):
+    if not shutil.which("npm") and not programs.install_with_apt("npm"):
         problem = "The JavaScript checks need Node.js: install it from https://nodejs.org."
         run_or_exit(problem, PYTHON, "-m", "pip", "install", "nodeenv")
         run_or_exit(problem, PYTHON, "-m", "nodeenv", "--python-virtualenv", "--node=lts")
@@ -53,9 +45,10 @@ def ensure_npm() -> str:
 def main(pytest_arguments: list[str]) -> int:
     with ThreadPoolExecutor() as meanwhile:
         if not installed_chromium():
-            meanwhile.submit(install_with_apt, "chromium")
+            meanwhile.submit(programs.install_with_apt, "chromium")
         install("test")
     ensure_chromium()
+    programs.install_missing()
     npm = ensure_npm()  # the browser tests need axe-core and jsQR
     checks: dict[str, list[object]] = {}
     if not pytest_arguments:
@@ -78,6 +71,12 @@ def main(pytest_arguments: list[str]) -> int:
         print(f"== {name}", flush=True)
         if not succeeds(*command):
             failed.append(name)
+    for group in programs.NEEDED:
+        if missing := programs.missing(group):
+            outcome = "CI needs" if programs.are_required() else "Skipped"
+            print(f"{outcome} the {group} tests: could not install {' or '.join(missing)}.")
+            if programs.are_required():
+                failed.append(group)
     if failed:
         print(f"Failed: {', '.join(failed)}")
     return 1 if failed else 0

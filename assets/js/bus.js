@@ -6,6 +6,7 @@
 /** @typedef {import("./types.js").AppEvent} AppEvent */
 
 const PATIENCE_MS = 8000;
+const ADDRESS_RETRY_MS = 1000;
 const LONGEST_ADDRESS_TEXT = 20_000; // encoded; servers refuse addresses much longer
 
 class Bus {
@@ -106,7 +107,7 @@ class Bus {
       history.replaceState(history.state, "", this.query());
     } catch {
       // Safari refuses more than 100 changes in a short while.
-      this.addressTimer = setTimeout(() => this.showAddress(), 1000);
+      this.addressTimer = setTimeout(() => this.showAddress(), ADDRESS_RETRY_MS);
     }
   }
 }
@@ -114,9 +115,19 @@ class Bus {
 // Streamlit adds a history entry for clearing the query, then another for the new page. Only a new
 // page deserves one, or Back would have to be pressed twice.
 const pushState = history.pushState.bind(history);
+let pushTimer = 0;
 history.pushState = (state, title, address) => {
-  if (new URL(address ?? "", location.href).pathname !== location.pathname)
+  if (new URL(address ?? "", location.href).pathname === location.pathname) return;
+  clearTimeout(pushTimer);
+  try {
     pushState(state, title, address);
+  } catch {
+    // After a long drag on a slider Safari refuses this too, and the page must still open.
+    pushTimer = setTimeout(() => {
+      history.pushState(state, title, address);
+      bus.showAddress();
+    }, ADDRESS_RETRY_MS);
+  }
 };
 
 export const bus = new Bus();

@@ -2,6 +2,7 @@
 
 import { bus } from "./bus.js";
 import { clamp, classes, el } from "./dom.js";
+import { setText, textarea } from "./textarea.js";
 
 /**
  * @typedef {object} Control
@@ -118,10 +119,10 @@ function number(control, set) {
 
 /** @type {Builder} */
 function lines(control, set) {
-  const input = el("textarea", { rows: 1, spellcheck: "false", "aria-label": control.label });
+  const input = textarea({ "aria-label": control.label });
   input.oninput = () => set(input.value);
   const show = (/** @type {string} */ value) => {
-    if (input.value !== value) input.value = value;
+    if (input.value !== value) setText(input, value);
   };
   return { node: labelled(control, input), show };
 }

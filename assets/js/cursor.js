@@ -1,6 +1,7 @@
 // A cursor on a canvas, moved by the pointer or the arrow keys and pressed by a click or Enter.
 
-import { el, magnification } from "./dom.js";
+import { el } from "./dom.js";
+import { magnification, rectOf } from "./geometry.js";
 import { explained } from "./hover.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
@@ -62,14 +63,14 @@ export function addCursor(canvas, surface, memory, signal) {
     if (!place) return hideTooltip();
     memory.place = place;
     const { left, top, width, height } = put(frame, place);
-    const [origin, scale] = [canvas.getBoundingClientRect(), magnification(canvas)];
+    const [origin, scale] = [rectOf(canvas), magnification(canvas)];
     const corner = { x: origin.x + scale * (left + width), y: origin.y + scale * (top + height) };
     showTooltip(pointer ?? corner, ...surface.describe(place));
   }
 
   /** @param {MouseEvent} event */
   function under(event) {
-    const [{ left, top }, scale] = [canvas.getBoundingClientRect(), magnification(canvas)];
+    const [{ left, top }, scale] = [rectOf(canvas), magnification(canvas)];
     return surface.at((event.clientX - left) / scale, (event.clientY - top) / scale);
   }
 

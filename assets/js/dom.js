@@ -1,6 +1,7 @@
 // Building elements. Strings only ever become text nodes, so typed text can never become markup.
 
 import { bus } from "./bus.js";
+import { magnification, rectOf } from "./geometry.js";
 import { zoom } from "./projector.js";
 
 /** @typedef {Node | string | null | undefined | false} Child */
@@ -111,12 +112,12 @@ export function scrollByKeys(box) {
  */
 export function reveal(box, item) {
   if (!item) return;
-  const [outer, inner] = [box.getBoundingClientRect(), item.getBoundingClientRect()];
+  const [outer, inner, scale] = [rectOf(box), rectOf(item), magnification(box)];
   if (inner.top < outer.top || inner.bottom > outer.bottom) {
-    box.scrollTop += (inner.top - outer.top - (outer.height - inner.height) / 2) / zoom();
+    box.scrollTop += (inner.top - outer.top - (outer.height - inner.height) / 2) / scale;
   }
   if (inner.left < outer.left || inner.right > outer.right) {
-    box.scrollLeft += (inner.left - outer.left - (outer.width - inner.width) / 2) / zoom();
+    box.scrollLeft += (inner.left - outer.left - (outer.width - inner.width) / 2) / scale;
   }
 }
 
@@ -136,9 +137,15 @@ export function withDensity(pixels, draw) {
   }
 }
 
-/** @param {HTMLElement} element Pixels of the window to one of its own, which projector mode magnifies. */
-export const magnification = (element) =>
-  zoom() === 1 ? 1 : element.getBoundingClientRect().width / element.offsetWidth || 1;
+const [LONGEST_SIDE, MOST_PIXELS] = [16_000, 16e6]; // on an iPad, a larger canvas stays blank
+
+/** @type {(wanted: number, width: number, height: number) => number} The nearest density that any browser can hold. */
+export const densityThatFits = (wanted, width, height) =>
+  Math.min(
+    wanted,
+    LONGEST_SIDE / Math.max(width, height, 1),
+    Math.sqrt(MOST_PIXELS / Math.max(width * height, 1)),
+  );
 
 /**
  * A canvas that is sharp on any screen, with a context that counts in CSS pixels.
@@ -148,11 +155,12 @@ export const magnification = (element) =>
  */
 export function canvasOf(width, height, attributes = {}) {
   const canvas = el("canvas", attributes);
-  canvas.width = Math.max(1, Math.round(width * density()));
-  canvas.height = Math.max(1, Math.round(height * density()));
+  const scale = densityThatFits(density(), width, height);
+  canvas.width = Math.max(1, Math.round(width * scale));
+  canvas.height = Math.max(1, Math.round(height * scale));
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.scale(density(), density());
+  context.scale(scale, scale);
   context.imageSmoothingEnabled = false;
   return { canvas, context };
 }

@@ -1,7 +1,8 @@
 // A button, and the list that drops down from it.
 
 import { bus } from "./bus.js";
-import { clamp, el, magnification } from "./dom.js";
+import { clamp, el } from "./dom.js";
+import { magnification, rectOf } from "./geometry.js";
 
 const EDGE = 6;
 
@@ -10,8 +11,8 @@ const EDGE = 6;
  * @type {(list: HTMLElement, opener: HTMLElement) => void}
  */
 function place(list, opener) {
-  const { right, top, bottom } = (opener.closest(".gf-opener") ?? opener).getBoundingClientRect();
-  const { width: wide, height: tall } = list.getBoundingClientRect();
+  const { right, top, bottom } = rectOf(opener.closest(".gf-opener") ?? opener);
+  const { width: wide, height: tall } = rectOf(list);
   const scale = magnification(list);
   const isOver = bottom + tall + 2 * EDGE > innerHeight && top > innerHeight - bottom;
   Object.assign(list.style, {

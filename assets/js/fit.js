@@ -2,6 +2,7 @@
 // so that a notice does not push them below the fold and a projector is filled.
 
 import { clamp } from "./dom.js";
+import { rectOf } from "./geometry.js";
 import { PHONE, zoom } from "./projector.js";
 
 const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
@@ -16,7 +17,7 @@ export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
 /** @param {Element} element How far its bottom is from the top of the page. */
 function depthOf(element) {
   const scrolled = document.querySelector('[data-testid="stMain"]')?.scrollTop ?? 0;
-  return element.getBoundingClientRect().bottom + scrolled;
+  return rectOf(element).bottom + scrolled;
 }
 
 /**

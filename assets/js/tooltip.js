@@ -1,6 +1,8 @@
 // The one tooltip. It is a live region, so screen readers hear what the arrow keys land on.
 
 import { clamp, el } from "./dom.js";
+import { rectOf } from "./geometry.js";
+import { isTouching } from "./touch.js";
 
 const box = el("div", { class: "gf-tooltip", role: "status", hidden: true });
 
@@ -26,15 +28,22 @@ addEventListener("scroll", hideTooltip, true);
 addEventListener("pointerdown", hideTooltip);
 
 /**
- * Attributes that give an element a tooltip on hover and on focus.
+ * Attributes that give an element a tooltip on hover, on focus and on a tap.
  * @param {() => import("./dom.js").Child[]} lines
  */
 export function withTooltip(lines) {
   const show = (/** @type {Event} */ { currentTarget, type }) => {
     const target = /** @type {Element} */ (currentTarget);
     if (type === "focus" && !target.matches(":focus-visible")) return;
-    const { left, width, bottom } = target.getBoundingClientRect();
+    const { left, width, bottom } = rectOf(target);
     showTooltip({ x: left + width / 2, y: bottom - 10 }, ...lines());
   };
-  return { onpointerenter: show, onfocus: show, onpointerleave: hideTooltip, onblur: hideTooltip };
+  const hide = () => isTouching() || hideTooltip(); // a finger's stays until the next touch
+  return {
+    onpointerenter: (/** @type {Event} */ event) => isTouching() || show(event),
+    onpointerup: (/** @type {Event} */ event) => isTouching() && show(event),
+    onfocus: show,
+    onpointerleave: hide,
+    onblur: hide,
+  };
 }

@@ -46,9 +46,11 @@ export async function attentionFile() {
     el("style", {}, fonts, ours),
     script({ type: "importmap" }, JSON.stringify({ imports: await modules(START, {}) })),
   );
+  const check = document.querySelectorAll("#browser-check > :is(style, #browser-too-old, script)");
   page.body.className = "stApp gf-saved";
   page.body.append(
     el("noscript", {}, "This file needs JavaScript to draw its pictures."),
+    el("div", { id: "browser-check" }, ...[...check].map((part) => part.cloneNode(true))),
     script({ type: "text/plain", id: "packed" }, await asAddress(new Blob([packed]))),
     script({ type: "module" }, `import "${START}";`),
   );

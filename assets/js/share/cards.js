@@ -4,12 +4,9 @@ import { PLOT } from "../charts.js";
 import { withDensity } from "../dom.js";
 import { pictureIn } from "../figure.js";
 import { viewAround } from "../host.js";
-import { CARD } from "./handle.js";
+import { CARD, cardsIn } from "./handle.js";
 
 export const DENSITY = 3; // pixels of a saved picture for each one of the layout
-
-/** @type {(root: Element) => Element[]} */
-const cardsIn = (root) => (root.matches(CARD) ? [root] : [...root.querySelectorAll(CARD)]);
 
 /** A redraw replaces a picture's elements, so it is known by its view and its place in that. */
 export class Card {

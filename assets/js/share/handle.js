@@ -1,9 +1,11 @@
-// One Save button, which sits on whichever picture is pointed at. So drawing a picture costs no
-// more for being exportable, and the code that exports is only fetched when it is wanted.
+// One Save button, which sits on whichever picture is pointed at or tapped. So drawing a picture
+// costs no more for being exportable, and the code that exports is only fetched when it is wanted.
 
 import { PLOT } from "../charts.js";
 import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
+import { rectOf } from "../geometry.js";
+import { isTouching } from "../touch.js";
 
 /** Whatever can be saved by itself. */
 export const CARD = [
@@ -13,34 +15,44 @@ export const CARD = [
   '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',
 ].join();
 
+/** @type {(root: Element) => Element[]} */
+export const cardsIn = (root) => (root.matches(CARD) ? [root] : [...root.querySelectorAll(CARD)]);
+
 const { opener, list } = dropdown(el("button", { class: "gf-action", tabindex: -1 }, "Save"));
 const handle = el("div", { class: "gf gf-handle", hidden: true }, opener, list);
-/** @type {Element | null} */
-let card = null;
+/** @type {{root: Element, at: number} | null} A redraw replaces a picture, but not its view. */
+let pointed = null;
+const card = () => (pointed?.root.isConnected ? cardsIn(pointed.root)[pointed.at] : undefined);
 
-// It reports once when it starts, and again when the explanation panel squeezes the picture.
-const follower = new ResizeObserver(() => {
-  if (!card?.isConnected) return;
-  const { right, top } = card.getBoundingClientRect();
+function place() {
+  const picture = card();
+  handle.hidden = !picture;
+  if (!picture) return;
+  const { right, top } = rectOf(picture);
   Object.assign(handle.style, { left: `${right - 10}px`, top: `${Math.max(top, 16)}px` });
-});
+}
+// The explanation panel squeezes a view, which then draws its pictures anew.
+const follower = new ResizeObserver(() => requestAnimationFrame(place));
 
-/** @param {Element | null} next */
-function moveTo(next) {
-  if (next === card || list.matches(":popover-open")) return;
-  card = next;
-  handle.hidden = !card;
+/** @param {EventTarget | null} target */
+function moveTo(target) {
+  const element = target instanceof Element ? target : null;
+  if (handle.contains(element) || list.matches(":popover-open")) return;
+  const next = element?.closest(CARD);
+  if (next && next === card()) return;
+  const root = next?.closest(".gf") ?? next;
+  pointed = next && root ? { root, at: cardsIn(root).indexOf(next) } : null;
   follower.disconnect();
-  if (!card) return;
-  if (!handle.isConnected) document.querySelector(".stApp")?.append(handle);
-  follower.observe(card);
+  if (root) follower.observe(root);
+  if (root && !handle.isConnected) document.querySelector(".stApp")?.append(handle);
+  place();
 }
 
-addEventListener("pointerover", ({ target }) => {
-  if (target instanceof Element && !handle.contains(target)) moveTo(target.closest(CARD));
-});
+// Not as a finger lands: an iPad takes a tap that reveals a button for a hover, and drops its click.
+addEventListener("pointerover", ({ target }) => isTouching() || moveTo(target));
 addEventListener("click", ({ target }) => {
-  if (target instanceof Node && !handle.contains(target)) moveTo(null); // the page may now move
+  if (target instanceof Node && handle.contains(target)) return;
+  moveTo(isTouching() ? target : null); // under a mouse, the page may now move
 });
 addEventListener("keydown", () => moveTo(null));
 addEventListener("scroll", () => moveTo(null), true);
@@ -48,11 +60,9 @@ addEventListener("scroll", () => moveTo(null), true);
 opener.onclick = async (event) => {
   if (list.matches(":popover-open")) return;
   event.preventDefault(); // the list is placed by its size, so it must be filled first
-  const { left, bottom } = opener.getBoundingClientRect();
-  // The picture may have been redrawn since it was pointed at.
-  const under = card?.isConnected ? card : document.elementFromPoint(left, bottom + 4);
-  const pointed = under?.closest(CARD);
-  if (!pointed) return;
-  (await import("./dialog.js")).fillSaveMenu(list, pointed);
+  const { fillSaveMenu } = await import("./dialog.js");
+  const picture = card();
+  if (!picture) return;
+  fillSaveMenu(list, picture);
   list.showPopover();
 };

@@ -1,13 +1,11 @@
 // A picture as SVG, and that same SVG as PNG.
 
-import { el, svg } from "../dom.js";
+import { densityThatFits, el, svg } from "../dom.js";
 import { DENSITY } from "./cards.js";
 import { asAddress, embeddedFonts } from "./files.js";
 import { transcribe } from "./transcript.js";
 
 /** @typedef {import("./cards.js").Card} Card */
-
-const [LONGEST_SIDE, MOST_PIXELS] = [16_000, 16e6]; // what every browser's canvas can hold
 
 /** @param {Card} card */
 export async function svgOf(card) {
@@ -25,11 +23,7 @@ export async function pngOf(card) {
   const image = el("img", { src: await asAddress(await svgOf(card)) });
   await image.decode();
   const { naturalWidth: width, naturalHeight: height } = image;
-  const scale = Math.min(
-    DENSITY,
-    LONGEST_SIDE / Math.max(width, height),
-    Math.sqrt(MOST_PIXELS / (width * height)),
-  );
+  const scale = densityThatFits(DENSITY, width, height);
   const canvas = el("canvas", {
     width: Math.floor(width * scale),
     height: Math.floor(height * scale),

@@ -4,6 +4,7 @@ import { bus } from "../bus.js";
 import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
+import { isTouching } from "../touch.js";
 import { render } from "./table.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
@@ -82,7 +83,10 @@ export function spans({ pickers }, { root }) {
     const buttons = labels.map((label, at) => {
       const isIn = span !== null && span[0] <= at && at <= span[1];
       const onclick = (/** @type {MouseEvent} */ event) => {
-        const value = event.shiftKey && span ? `${span[at < span[0] ? 1 : 0]}-${at}` : String(at);
+        // A finger has no Shift key: it adds the token next to either end.
+        const isBeside = span !== null && (at === span[0] - 1 || at === span[1] + 1);
+        const extend = event.shiftKey || (isTouching() && isBeside);
+        const value = extend && span ? `${span[at < span[0] ? 1 : 0]}-${at}` : String(at);
         bus.send({ set: { [name]: value, order: "pair", token: -1 }, action: "best_head" });
       };
       const attributes = {

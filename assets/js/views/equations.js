@@ -160,7 +160,7 @@ export function equations({ equations: all, edited, refused }, { root, signal })
       const input = el("input", {
         class: looks,
         value: edited.includes(name) ? exact(value) : short(value, 5),
-        inputmode: "decimal",
+        autocorrect: "off", // not inputmode="decimal": an iPhone's keypad has no minus sign
         "aria-label": label,
         "data-focus": focus,
       });
@@ -168,7 +168,12 @@ export function equations({ equations: all, edited, refused }, { root, signal })
         input.value = unsent.value;
         input.dataset.typed = "yes";
       }
-      input.oninput = () => Object.assign(input.dataset, { typed: "yes" });
+      const widen = () => input.style.setProperty("--characters", String(input.value.length));
+      widen();
+      input.oninput = () => {
+        input.dataset.typed = "yes";
+        widen();
+      };
       const send = () => {
         if (!input.dataset.typed) return;
         delete input.dataset.typed;
@@ -180,6 +185,7 @@ export function equations({ equations: all, edited, refused }, { root, signal })
         if (key !== "Escape") return;
         input.value = exact(value);
         delete input.dataset.typed;
+        widen();
       });
       input.onfocus = () => input.dataset.typed || input.select();
       return input;

@@ -3,17 +3,9 @@
 import { textsOf, widest } from "../axes.js";
 import { bus, choose } from "../bus.js";
 import { addCursor } from "../cursor.js";
-import {
-  arrowsAmong,
-  canvasOf,
-  classes,
-  el,
-  magnification,
-  pageLink,
-  prefersStillness,
-  reveal,
-} from "../dom.js";
+import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness, reveal } from "../dom.js";
 import { fitted } from "../fit.js";
+import { magnification, rectOf } from "../geometry.js";
 import { hoverable, hovered, lamp } from "../hover.js";
 import { colourBar, pooling } from "../legend.js";
 import { groupsOf, layOut, SMALLEST_LABEL } from "../overview/layout.js";
@@ -158,7 +150,7 @@ function join(list, { label, add: { event } }) {
   ];
   if (!event) return;
   if (!row || !prompt?.lastElementChild || prefersStillness()) return bus.send(event);
-  const [from, to] = [row.getBoundingClientRect(), prompt.lastElementChild.getBoundingClientRect()];
+  const [from, to] = [rectOf(row), rectOf(prompt.lastElementChild)];
   const token = el("span", { class: "gf-token gf-chosen gf-flying" }, label);
   document.querySelector(".stApp")?.append(token);
   const path = [
@@ -253,9 +245,9 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
   if (list)
     list.style.top = `${Math.max(3, named ? height - list.offsetHeight - 16 : (height - list.offsetHeight) / 2)}px`;
 
-  const [origin, scale] = [sheet.getBoundingClientRect(), magnification(sheet)];
+  const [origin, scale] = [rectOf(sheet), magnification(sheet)];
   const ends = [...(list?.querySelectorAll("li") ?? [])].map((row, at) => {
-    const { left, top, height: tall } = row.getBoundingClientRect();
+    const { left, top, height: tall } = rectOf(row);
     return {
       x: (left - origin.left) / scale,
       y: (top - origin.top + tall / 2) / scale,

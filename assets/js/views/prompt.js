@@ -3,6 +3,7 @@
 import { bus, choose } from "../bus.js";
 import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
+import { setText, textarea } from "../textarea.js";
 
 /** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
@@ -10,7 +11,13 @@ import { dropdown } from "../dropdown.js";
 /** @param {HTMLElement} list */
 function addModelForm(list) {
   const hint = "Hugging Face id or folder";
-  const input = el("input", { placeholder: hint, "aria-label": hint, required: true });
+  const input = el("input", {
+    placeholder: hint,
+    "aria-label": hint,
+    required: true,
+    autocapitalize: "off",
+    autocorrect: "off",
+  });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     list.hidePopover();
@@ -23,12 +30,10 @@ function addModelForm(list) {
 /** @type {(data: {name: string, text: string, most: number, examples: [string, string][], picker: Picker | null}, stage: import("../types.js").Stage) => void} */
 export function prompt({ name, text, most, examples, picker }, { root, memory }) {
   if (!memory.input) {
-    const input = el("textarea", {
+    const input = textarea({
       id: "prompt",
-      rows: 1,
       "aria-label": "Prompt",
       placeholder: "Type a sentence…",
-      spellcheck: "false",
       dir: "auto",
     });
     const examples = dropdown(el("button", { class: "gf-button gf-opener" }, "Examples"));
@@ -44,7 +49,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
   memory.input.maxLength = most; // laying out a pasted book would freeze the page
   memory.input.oninput = () => choose({ [name]: memory.input.value.slice(0, most) });
   const newest = bus.pending(name) ?? text;
-  if (memory.input.value.slice(0, most) !== newest) memory.input.value = newest;
+  if (memory.input.value.slice(0, most) !== newest) setText(memory.input, String(newest));
 
   // Rebuilding an open list at every key press or streamed token would swallow clicks on it.
   const signature = JSON.stringify([name, examples, picker]);

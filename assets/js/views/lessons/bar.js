@@ -2,7 +2,7 @@
 
 import { bus, choose } from "../../bus.js";
 import { arrowsAmong, classes, el } from "../../dom.js";
-import { showTooltip, withTooltip } from "../../tooltip.js";
+import { withTooltip } from "../../tooltip.js";
 import { pointAt, whatIsMissing } from "./pointing.js";
 
 /** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean}} Part */
@@ -53,12 +53,9 @@ function moveByKey(event) {
 function written({ text, cell, term, meaning, is_new }) {
   if (is_new) return el("dfn", {}, text);
   if (term) {
-    const lines = () => [el("b", {}, term), meaning];
-    const onclick = (/** @type {Event} */ { currentTarget }) => {
-      const { left, bottom } = /** @type {Element} */ (currentTarget).getBoundingClientRect();
-      showTooltip({ x: left, y: bottom - 10 }, ...lines()); // a finger cannot hover
-    };
-    return el("button", { class: "gf-term", onclick, ...withTooltip(lines) }, text);
+    const tooltip = withTooltip(() => [el("b", {}, term), meaning]);
+    const onclick = tooltip.onpointerenter; // or pressing the word would hide its meaning
+    return el("button", { class: "gf-term", ...tooltip, onclick }, text);
   }
   if (!cell) return el("b", { class: "gf-live" }, text);
   const attributes = { class: "gf-live", title: "Explain this number", "data-focus": cell };

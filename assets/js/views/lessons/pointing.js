@@ -1,5 +1,7 @@
 // Ring the picture that a step is about, and bring it into view under the lesson's bar.
 
+import { rectOf } from "../../geometry.js";
+
 const TITLES = ".st-key-page :is(figcaption b, h2, .gtitle)";
 const PICTURES = 'figure, section, .gf, [data-testid="stPlotlyChart"]';
 const RINGED = "gf-pointed";
@@ -35,7 +37,7 @@ function bringIntoView(picture, bar, main) {
   const place = bar.closest(".st-key-lesson")?.parentElement;
   // On a phone the bar does not stay put, and the words must not be scrolled away unread.
   if (!place || getComputedStyle(place).position !== "sticky") return;
-  const { top, bottom } = picture.getBoundingClientRect();
+  const { top, bottom } = rectOf(picture);
   const hidden = bottom + main.scrollTop - innerHeight;
   const spare = top + main.scrollTop - place.offsetHeight - GAP;
   // All that is above the bar goes, so that the prompt is not left cut in half.

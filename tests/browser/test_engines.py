@@ -1,0 +1,136 @@
+"""A short tour in WebKit, the engine of Safari and of every iPad, and in Firefox."""
+
+import base64
+import io
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from selenium.webdriver import Keys
+
+from tests import oracle
+from tests.browser.app import VIEWPORT, near, number
+from tests.browser.driven import Driven
+from tests.browser.drivers import browser
+from transformer.ui.navigation import PAGES
+from transformer.ui.shelf import SHELF
+
+TEXT = "The cat sat on the mat"
+COUNT = 6  # of its tokens
+# WebKit's driver has nowhere to put a download, so the file is taken from the link to it.
+CATCH_DOWNLOAD = """
+  HTMLAnchorElement.prototype.click = async function () {
+    const reader = new FileReader();
+    reader.onload = () => (window.downloaded = [this.download, reader.result]);
+    reader.readAsDataURL(await (await fetch(this.href)).blob());
+  };
+  window.downloaded = null;
+"""
+
+
+@pytest.fixture(scope="module", params=["webkit", "firefox"])
+def visitor(request, server, tmp_path_factory):
+    with browser(request.param, tmp_path_factory.mktemp(request.param)) as driver:
+        yield Driven(driver, server.url).resize(**VIEWPORT)
+
+
+@pytest.fixture(scope="module")
+def patterns():
+    return torch.cat(oracle.outputs("gpt2", TEXT).attentions)
+
+
+def middle(index, count):
+    return (index + 0.5) / count
+
+
+def choose_head(visitor, layer, head):
+    visitor.click(visitor.canvas("All 144 heads"), middle(head + 0.4, 12.4), middle(layer + 0.3, 12.3))
+    visitor.find("figcaption b", f"Head {layer}.{head}")
+
+
+def explain(visitor, title, query, key):
+    """The cell's value by its tooltip, and by its explanation: recomputed, then traced."""
+    place = visitor.canvas(title), middle(key, COUNT), middle(query, COUNT)
+    visitor.point_at(*place)
+    hovered = number(visitor.find(".gf-tooltip strong").text)
+    visitor.click(*place).until(visitor.verdict)
+    return [hovered, *visitor.verdict()]
+
+
+def saved(visitor, title, kind):
+    visitor.run(CATCH_DOWNLOAD)
+    x, y = visitor.point_at(visitor.canvas(title))
+    visitor.press("Save").press(kind)
+    name, address = visitor.until(lambda: visitor.run("return downloaded"))
+    return name, base64.b64decode(address.partition(",")[2])
+
+
+def assert_png_matches_the_screen(visitor, title):
+    figure = visitor.run("return arguments[0].closest('figure')", visitor.canvas(title))
+    on_screen = visitor.screenshot().crop(visitor.box(figure))
+    name, content = saved(visitor, title, "PNG")
+    png = Image.open(io.BytesIO(content)).convert("RGB")
+    png.save(f"/tmp/b/png-{visitor.driver.name}-{visitor.parameters.get('projector')}.png")
+    assert name.endswith(".png") and png.width > 2 * on_screen.width
+    small = [np.array(image.resize((40, 40), Image.BOX), float) for image in (png, on_screen)]
+    assert np.abs(small[0] - small[1]).mean() < 0.2 * np.abs(255 - small[1]).mean()
+
+
+def test_type_choose_a_head_explain_a_cell_and_save_it(visitor, patterns):
+    prompt = visitor.open("attention", text="The").find("#prompt")
+    one_line = prompt.size["height"]
+    prompt.send_keys(Keys.END, TEXT.removeprefix("The"))
+    tokens = visitor.settle().texts("[data-view=strip] .gf-token")
+    assert tokens == ["The", "·cat", "·sat", "·on", "·the", "·mat"]
+
+    choose_head(visitor, 7, 9)
+    assert_png_matches_the_screen(visitor, "Head 7.9")
+    assert explain(visitor, "Head 7.9", 4, 1) == [near(patterns[7, 9, 4, 1])] * 3
+    visitor.until(lambda: visitor.parameters.get("explain") == "decoder.7.attn.pattern[9,4,1]")
+
+    prompt.send_keys(Keys.ENTER, "and slept")
+    assert visitor.settle() and prompt.size["height"] > 1.4 * one_line
+
+
+def test_the_pointer_is_exact_in_projector_mode(visitor, patterns):
+    visitor.open("attention", text=TEXT).press("Present")
+    choose_head(visitor, 10, 2)
+    assert_png_matches_the_screen(visitor, "Head 10.2")
+
+    opener = visitor.find("button", "Examples")
+    _, _, right, bottom = visitor.box(opener)
+    _, list_top, list_right, _ = visitor.box(visitor.click(opener).find(":popover-open"))
+    assert abs(list_right - right) < 5 and 0 < list_top - bottom < 15
+    visitor.click(opener)
+    assert visitor.box(visitor.find(".gf-figure .gf-legend"))[3] < VIEWPORT["height"]
+
+    assert explain(visitor, "Head 10.2", 5, 3) == [near(patterns[10, 2, 5, 3])] * 3
+
+
+def test_a_lesson_steps_on_and_its_numbers_are_live(visitor):
+    steps = SHELF.bundled["attention"].steps
+    visitor.open("attention", lesson="attention").find("[data-view=lesson] h2", steps[0].title)
+    visitor.click(visitor.find("[data-view=lesson] .gf-primary"))
+    visitor.find("[data-view=lesson] h2", steps[1].title)
+    live = visitor.find("button.gf-live")
+    said = number(live.text)
+    assert visitor.click(live).until(visitor.verdict) == [near(said, 0.01)] * 2
+
+
+def test_the_saved_attention_file_opens(visitor, patterns, tmp_path):
+    _, content = saved(visitor.open("attention", text=TEXT), "Head 4.3", "HTML")
+    (file := tmp_path / "attention.html").write_bytes(content)
+    visitor.driver.get(file.as_uri())
+    visitor.point_at(visitor.canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT))
+    assert number(visitor.find(".gf-tooltip strong").text) == near(patterns[4, 3, 5, 2])
+
+
+@pytest.mark.exhaustive
+def test_every_page_and_tab_draws(visitor):
+    for page in PAGES:
+        visitor.open(page.path, model="t5" if page.path == "translate" else "gpt2")
+        for tab in visitor.texts(".gf-tabs button") or [None]:
+            if tab:
+                visitor.click(visitor.find(".gf-tabs button", tab))
+            assert visitor.all(".st-key-page .gf:not([data-view=heading])"), (page.title, tab)
