@@ -51,11 +51,15 @@ if tab == "set-up":
     begin("The model starts as noise. Each step of gradient descent moves every weight a little.")
     show(set_up.tasks(form))
     settings, data = set_up.settings(form, MODELS), set_up.data(form, height=440)
-    side_by_side([13, 25, 15], settings, data, curves.schedules(form.plan, height=440))
+    if form.data == "own" and form.task == "translation":  # a table needs the room
+        side_by_side([13, 40], settings, data)
+    else:
+        side_by_side([13, 25, 15], settings, data, curves.schedules(form.plan, height=440))
 elif tab == "saved":
     begin(saved_runs.where_they_are())
     deleting = actions.asked_to_delete(session)
-    show(saved_runs.question(deleting) if deleting else saved_runs.table(workspace, height=500))
+    show(saved_runs.table(workspace, height=500))
+    show(saved_runs.question(deleting, session.handled) if deleting else None)
     ask_again(2000 if is_busy and not deleting else None)
 elif not isinstance(run := watched(), watch.Watch):
     begin("A run’s loss, accuracy and attention appear here as it learns.")

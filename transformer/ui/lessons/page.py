@@ -37,10 +37,11 @@ def answer_clicks(session: Session) -> None:
             LESSONS.remove(session.visitor, str(value))
             continue
         try:
+            earlier = [lesson.file for lesson in LESSONS.own(session.visitor).values()]
             lesson = LESSONS.upload(session.visitor, *_sent_file(value))
-            session.state(Upload).notices = [
-                notice(f"“{lesson.title}” is loaded. Only you can see it.")
-            ]
+            replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in earlier)
+            text = f"“{lesson.title}” is loaded. Only you can see it.{replaced}"
+            session.state(Upload).notices = [notice(text)]
         except InputError as fault:
             session.state(Upload).notices = [notice(str(fault), tone="problem")]
 

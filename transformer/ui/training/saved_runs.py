@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from transformer.training.history import History
 from transformer.ui.training import storage
 from transformer.ui.training.experiment import RESUMABLE, saved_state
-from transformer.ui.training.set_up import upload
+from transformer.ui.training.own_data import uploader
 from transformer.ui.training.watch import watch_event
 from transformer.ui.training.workspace import Workspace
 from transformer.views.components import tables
 from transformer.views.components.controls import act, button
-from transformer.views.components.description import Description, Views, message
+from transformer.views.components.description import Description, Views, describe
 
 HEADERS = ["Run", "State", "Data", "Steps", "Validation loss", "Saved", "", "", ""]
 
@@ -59,14 +59,19 @@ def _rows(workspace: Workspace) -> Iterator[Description]:
             yield _row(name, state, history, when, state in RESUMABLE)
 
 
-def question(name: str) -> Description:
-    text = "Its weights, its curves and what it needs to resume will be gone for good."
-    keep = button("Keep it", act("cancel_delete"), primary=True)
-    delete = button("Delete for good", act("confirm_delete", name))
-    return message(f"Delete {name}?", text, keep, delete)
+def question(name: str, event_number: int) -> Description:
+    return describe(
+        "confirmation",
+        key="confirmation",
+        number=event_number,  # so that the same question, asked again, is drawn again
+        title=f"Delete {name}?",
+        text="Its weights, its curves and what it needs to resume will be gone for good.",
+        cancel=button("Keep it", act("cancel_delete")),
+        confirm=button("Delete for good", act("confirm_delete", name)),
+    )
 
 
 def table(workspace: Workspace, height: int) -> Views:
     rows = list(_rows(workspace))
-    yield upload("model", "Upload a downloaded run")
+    yield describe("upload", key="upload-model", **uploader("model", "Upload a downloaded run"))
     yield tables.table("Your runs" if rows else "No runs yet", HEADERS, rows, height)

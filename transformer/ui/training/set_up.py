@@ -4,14 +4,14 @@ from dataclasses import asdict
 from functools import cache
 from typing import NamedTuple
 
+import streamlit as st
 import torch
 
-from transformer.training.material import SHAKESPEARE_BYTES
 from transformer.training.plan import SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
 from transformer.training.task import UNSCORED
-from transformer.ui.training import UPLOAD
+from transformer.ui.training import own_data
 from transformer.ui.training.form import Form
 from transformer.ui.work.limits import limits
 from transformer.views.choices.train import DROPOUTS, RATES, TrainChoices
@@ -19,8 +19,6 @@ from transformer.views.components import controls, tables
 from transformer.views.components.controls import act, button, choose
 from transformer.views.components.description import Description, Views, describe
 from transformer.views.models import Models
-
-PREVIEW_LINES = 40
 
 
 class Card(NamedTuple):
@@ -68,6 +66,7 @@ def settings(form: Form, models: Models) -> Description:
     fields: list[Description] = []
     if form.fine_tunes:
         bases = {name: name for name in form.bases()}
+        bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
@@ -82,7 +81,8 @@ def settings(form: Form, models: Models) -> Description:
     ]
     if not form.fine_tunes:
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
-    start = button("Start", act("start_run"), primary=True, disabled=form.workspace.is_preparing)
+    cannot = bool(form.workspace.is_preparing or form.data_problem or form.base_problem)
+    start = button("Start", act("start_run"), primary=True, disabled=cannot)
     fields.append(models.offer("gpt2") if form.needs_gpt2 else start)
     return describe("controls", key="train-settings", controls=fields, look="settings")
 
@@ -105,30 +105,9 @@ def _puzzle_rows(task: str) -> list[list[Description]]:
     return rows
 
 
-def upload(kind: str, label: str) -> Description:
-    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
-    return describe(
-        "upload", key=f"upload-{kind}", label=label, address=f"{UPLOAD}/{kind}", most=most
-    )
-
-
 def data(form: Form, height: int) -> Views:
-    if not form.data:
+    if form.data:
+        yield from own_data.preview(form, height)
+    else:
         title = "Training examples. The shaded tokens follow from the others"
         yield tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
-        return
-    yield controls.row(controls.select("Data", "data", form.data, form.data_options))
-    pairs = form.task == "translation"
-    yield upload(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
-    material, height = form.material_at_hand(), height - 64
-    if material is None:
-        about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
-        yield describe("excerpt", title="Shakespeare", about=about, text="", height=height)
-    elif pairs:
-        rows = [tables.row(a[:200], b[:200]) for a, b in material.pair_file.pairs[:PREVIEW_LINES]]
-        yield tables.table(material.summary(form.task), ["Source", "Target"], rows, height)
-    else:
-        about = f"{material.summary(form.task)} The last tenth is held out."
-        yield describe(
-            "excerpt", title=material.name, about=about, text=material.text[:1500], height=height
-        )

@@ -10,6 +10,7 @@ from transformer.device import FELL_BACK
 from transformer.trace.inputs import read_inputs
 from transformer.training.verdict import verdict
 from transformer.ui.state.session import PageState, Session
+from transformer.ui.state.visitor import own_address
 from transformer.ui.training import DOWNLOAD
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.training.snapshots import snapshot_notices, source_for
@@ -166,7 +167,7 @@ class Watch:
             status=self._status(),
             progress=self.history.step / self.history.plan.steps,
             buttons=self._buttons(),
-            download=f"{DOWNLOAD}/",
+            download=own_address(f"{DOWNLOAD}/"),
         )
 
     def notices(self) -> list[Description]:

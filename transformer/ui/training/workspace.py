@@ -15,11 +15,19 @@ from pathlib import Path
 from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
 from transformer.training.loop import Trainer
+<<<<<<< HEAD:transformer/ui/training/workspace.py
 from transformer.training.material import Material
 from transformer.ui.training import opening, storage
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.work.limits import is_own_computer, limits
 from transformer.ui.work.scheduler import SCHEDULER
+=======
+from transformer.training.upload import Upload
+from transformer.ui.limits import is_own_computer, limits
+from transformer.ui.studio import disk, opening
+from transformer.ui.studio.experiment import Experiment
+from transformer.ui.turns import TURNS
+>>>>>>> main:transformer/ui/studio/desk.py
 
 ABANDONED_SECONDS = 2 * 3600
 MOST_WORKSPACES = 200
@@ -34,7 +42,7 @@ class Workspace:
     def __init__(self, visitor: str, is_owner: bool = False) -> None:
         self.visitor, self.is_owner = visitor, is_owner  # only the owner's runs are on disk
         self.experiments: dict[str, Experiment] = {}
-        self.uploads: dict[str, Material] = {}  # by task
+        self.uploads: dict[str, Upload] = {}  # by task
         self.used_names: set[str] = set()
         self.is_preparing = False
         self.problem = ""
@@ -248,4 +256,8 @@ def _is_dispensable(workspace: Workspace) -> bool:
 
 
 def uploaded_characters() -> int:
+<<<<<<< HEAD:transformer/ui/training/workspace.py
     return sum(len(each.text) for workspace in all_desks() for each in workspace.uploads.values())
+=======
+    return sum(each.size for desk in all_desks() for each in desk.uploads.values())
+>>>>>>> main:transformer/ui/studio/desk.py
