@@ -46,9 +46,8 @@ def reference() -> str:
     for title, config in ADDITIONS.items():
         lines += [f"## {title}\n", "| Name | Axes | One cell is |", "|---|---|---|"]
         for name, entry in catalogue(config).items():
-            step = name.removeprefix("encoder.").removeprefix("decoder.")
-            if step not in seen:
-                seen.add(step)
+            if entry.name_in_stack not in seen:
+                seen.add(entry.name_in_stack)
                 axes = ", ".join(axis.title for axis in entry.axes)
                 lines.append(f"| `{name}` | {axes} | {entry.sentence} |")
         lines.append("")

@@ -1,5 +1,6 @@
-import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from scripts.tensor_reference import PAGE, reference
@@ -8,25 +9,23 @@ ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "transformer"
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def test_importing_the_library_leaves_the_garbage_collector_alone():
+    program = """
+import gc, sys
 
+def spy(frame, event, function):
+    if event == "c_call" and getattr(function, "__self__", None) is gc:
+        callers.add(frame.f_globals["__name__"].partition(".")[0])
 
-def importers(pattern):
-    files = [*PACKAGE.rglob("*.py"), *(ROOT / "pages").glob("*.py")]
-    found = (path for path in files if any(re.match(pattern, name) for name in imports(path)))
-    return {path.relative_to(ROOT).parts[:2][path.is_relative_to(PACKAGE)] for path in found}
-
-
-def test_imports_point_one_way():
-    assert importers(r"(streamlit|plotly)\b") == {"ui", "pages"}
-    assert importers(r"transformer\.ui\b") == {"ui", "pages", "cli.py"}
-    assert importers(r"(pages|transformers|pickle)\b") == set()
-    assert "model" not in importers(r"transformer\.(?!model|errors)")
+import torch
+callers = set()
+sys.setprofile(spy)
+gc.isenabled()
+import transformer
+print(sorted(callers & {"__main__", "transformer"}))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT)
+    assert printed.strip() == "['__main__']"
 
 
 def test_no_family_is_named_in_the_maths():

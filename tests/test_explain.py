@@ -1,5 +1,7 @@
+import itertools
 import math
 import random
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -28,7 +30,9 @@ from transformer.analysis.quantity import Cell
 from transformer.analysis.sweep import patch_from
 from transformer.trace.recording import record, record_again
 
-MATHS = {name: getattr(math, name) for name in ("exp", "sin", "cos", "erf", "tanh", "sqrt", "pi")}
+MATHS = {
+    name: getattr(math, name) for name in ("exp", "sin", "cos", "erf", "tanh", "sqrt", "pi", "inf")
+}
 SPELLINGS = {
     "×": "*",
     "−": "-",
@@ -41,13 +45,19 @@ SPELLINGS = {
     "π": "pi",
     "log₂": "log2",
 }
+WORDS = {
+    r"−∞ in place of \(\S+\)": "-inf",
+    r"\((left out|set aside)\)": "",
+    r"^1 if (\S+) is the (\S+) , else 0$": r"1 if \1 == \2 else 0",
+    r"^1 if \S+ > \S+$": r"\g<0> else 0",
+}
 
 
 def evaluate(line):
-    """Work a line out exactly as a reader would see it. None if it is words, not arithmetic."""
+    """Work a line out exactly as a reader would see it."""
     text = " ".join(f"({part.value!r})" if isinstance(part, Operand) else part for part in line)
-    if any(word in text for word in ("in place", "if", "left out", "set aside")):
-        return None
+    for words, python in WORDS.items():
+        text = re.sub(words, python, text)
     for sign, python in SPELLINGS.items():
         text = text.replace(sign, python)
     return eval(text, MATHS | {"log2": lambda p: math.log2(p) if p else 0, "ln": math.log})
@@ -68,9 +78,9 @@ def check(numbers, cell):
     size = float(working.terms.values.abs().max()) if working.terms else 1
     tolerance = 2e-5 * max(1, size) if explanation.entry.range == "signed" else 2e-5
     assert working.result == pytest.approx(explanation.value, rel=1e-4, abs=tolerance), cell
-    assert evaluate(working.line) in (None, pytest.approx(working.result, abs=1e-9)), cell
+    assert evaluate(working.line) == pytest.approx(working.result, abs=1e-9), cell
     for term in working.terms.shown if working.terms else []:
-        assert evaluate(term.line) in (None, pytest.approx(term.value, abs=1e-9)), cell
+        assert evaluate(term.line) == pytest.approx(term.value, abs=1e-9), cell
     for operand in operands(working):
         if operand.cell:
             assert numbers.value(Cell.parse(str(operand.cell))) == operand.value
@@ -183,6 +193,25 @@ def test_the_sentence_names_the_tokens():
     )
     assert explanation.working.result == pytest.approx(0.846, abs=5e-4)
     assert "Masked" in explain(numbers, Cell("decoder.4.attn.pattern", (3, 1, 8))).working.note
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("probabilities(0,0,1)", "1 if"),
+        ("probabilities(1,2,1)", "−∞"),
+        ("probabilities(1,2,1)", "left out"),
+        ("rank(17)", "1 if"),
+        ("decoder.1.attn.pattern", "−∞"),
+        ("aside(decoder.1.attn.pattern)", "set aside"),
+    ],
+)
+def test_lines_with_words_in_them_give_their_results_too(name, words):
+    numbers, lines = Numbers(oracle.ours("random").trace("abc")), []
+    for at in itertools.product(*map(range, numbers[name].shape)):
+        working = check(numbers, Cell(name, at)).working
+        lines += [working.line, *(t.line for t in (working.terms.shown if working.terms else []))]
+    assert any(words in part for line in lines for part in line if isinstance(part, str))
 
 
 def test_an_edited_value_says_so_and_what_follows_uses_it():

@@ -4,7 +4,7 @@ import torch
 from tests import oracle
 from tests.oracle import ANIMAL
 from transformer.analysis.heads import (
-    HABITS,
+    HEAD_TYPES,
     probe_inputs,
     probe_scores,
     strongest_link,
@@ -13,8 +13,11 @@ from transformer.analysis.heads import (
 from transformer.trace.recording import record
 
 
-def labelled(scores, habit):
-    return [tuple(head) for head in (scores[habit] >= HABITS[habit].threshold).nonzero().tolist()]
+def labelled(scores, head_type):
+    return [
+        tuple(head)
+        for head in (scores[head_type] >= HEAD_TYPES[head_type].threshold).nonzero().tolist()
+    ]
 
 
 def test_the_published_heads_are_found_by_measurement():

@@ -14,7 +14,8 @@ from transformer.model.positions import rotate, sinusoidal, wave_angles
 from transformer.model.tap import untapped
 from transformer.trace.entry import tensor_name
 from transformer.trace.inputs import padded, read_inputs
-from transformer.trace.recording import record, record_batch
+from transformer.trace.intervention import Intervened, Intervention
+from transformer.trace.recording import record, record_again, record_batch
 
 
 def test_the_public_surface():
@@ -95,6 +96,20 @@ def test_every_edit_reaches_the_output_and_nothing_else(tiny_folder):
     assert torch.equal(model.trace(ANIMAL)["logits"], plain["logits"])
 
 
+def test_an_edit_and_an_intervention_at_one_place_are_the_same_thing():
+    model, name = oracle.ours("random"), "decoder.1.attn.z"
+    edited = model.trace(ANIMAL, edits={name: lambda z: z.index_fill(0, torch.tensor(2), 0)})
+    head_off = Intervention(name, 2, torch.zeros(()))
+    again = record_again(model.trace(ANIMAL), head_off)
+    built_in = record(Intervened(model.network, [head_off]), model.tokenizer, edited.inputs, {})
+    assert not torch.equal(edited["logits"], model.trace(ANIMAL)["logits"])
+    for trace in (again, built_in):
+        assert torch.equal(trace["logits"], edited["logits"])
+        assert trace.intervention_at(name, 2) is head_off and not trace.intervention_at(name, 1)
+    both = record_again(edited, head_off._replace(place=3))
+    assert [bool(head.any()) for head in both[name]] == [True, True, False, False]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -161,7 +176,7 @@ def test_padding_changes_no_real_tokens_result(name, tiny_folder):
 
 def test_layer_norm_of_one_hot():
     sizes = dict.fromkeys(["vocab_size", "context", "n_heads", "n_kv_heads", "d_head", "d_mlp"], 1)
-    norm = Norm(Config(**sizes, d_model=4, decoder_layers=1))
+    norm = Norm(Config(**sizes, d_model=4, decoder_layers=1), "norm")
     result = norm(torch.tensor([[1.0, 0, 0, 0]]), untapped)[0].tolist()
     assert result == pytest.approx([1.732, -0.577, -0.577, -0.577], abs=1e-3)
 

@@ -1,10 +1,7 @@
 """Run a Transformer and look at every tensor inside it. See docs/api.md."""
 
-from transformer.importing import without_collecting
-
-with without_collecting():
-    from transformer.api import load
-    from transformer.errors import InputError
-    from transformer.generation.sampling import next_token_probabilities
+from transformer.api import load
+from transformer.errors import InputError
+from transformer.generation.sampling import next_token_probabilities
 
 __all__ = ["InputError", "load", "next_token_probabilities"]

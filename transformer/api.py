@@ -12,10 +12,12 @@ from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
+from transformer.kernels import use_fast_kernels
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import read_inputs
-from transformer.trace.recording import Edits, record
+from transformer.trace.intervention import Edits
+from transformer.trace.recording import record
 from transformer.trace.trace import Trace
 
 Result = TypeVar("Result")
@@ -34,6 +36,7 @@ class Model:
         self, network: Transformer, tokenizer: Tokenizer, device: torch.device = CPU
     ) -> None:
         self.network, self.tokenizer, self.config = network, tokenizer, network.config
+        use_fast_kernels(network)
         self.device = device
         self.fell_back = False
         self.run(lambda: network.to(self.device))

@@ -1,4 +1,4 @@
-"""Start sooner. Importing torch makes many lasting objects, and no garbage worth looking for."""
+# ALIAS: this whole file
 
 import gc
 from collections.abc import Iterator

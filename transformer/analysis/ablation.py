@@ -1,4 +1,4 @@
-"""Switching a head off: what it gathered (its z) is replaced by zeros, or by its usual value."""
+"""Ablation, or switching a head off: what it gathered (its z) is replaced by zeros or its mean."""
 
 import contextlib
 import re
@@ -16,9 +16,10 @@ from transformer.model.config import Config
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import WordTokenizer
+from transformer.trace.entry import tensor_name
 from transformer.trace.inputs import Inputs
+from transformer.trace.intervention import Intervention
 from transformer.trace.recording import record
-from transformer.trace.swaps import Swap
 from transformer.trace.trace import Trace
 
 # A mean over the prompt itself would let later tokens leak into earlier ones, and would change
@@ -30,7 +31,7 @@ PASSAGE = (
 )
 MOST_PASSAGE_TOKENS = 128
 
-Means = Mapping[str, Tensor]  # the name of a z -> [head, d_head]
+Means = Mapping[str, Tensor]  # the name of a z -> [head, d_k]
 
 
 class Head(NamedTuple):
@@ -49,7 +50,8 @@ class Head(NamedTuple):
 
 
 def z_name(part: str, layer: int) -> str:
-    return f"decoder.{layer}.cross.z" if part == "cross" else f"{part}.{layer}.attn.z"
+    stack, sublayer = ("decoder", "cross") if part == "cross" else (part, "attn")
+    return tensor_name(stack, layer, sublayer, "z")
 
 
 def depths(config: Config) -> dict[str, int]:
@@ -83,14 +85,16 @@ def head_means(network: Transformer, tokenizer: Tokenizer) -> Means:
                 inputs = Inputs(ids, ids if config.has_cross_attention else ())
     trace = record(network, tokenizer, inputs, {})
     skipped = int(len(inputs.ids) > 1)
-    return {name: trace[name][:, skipped:].mean(dim=1) for name in trace if name.endswith(".z")}
+    return {z.name: trace[z.name][:, skipped:].mean(dim=1) for z in trace.select(step="z")}
 
 
-def switched_off(head: Head, means: Means | None) -> Swap:
+def switched_off(head: Head, means: Means | None) -> Intervention:
     why = "This head is switched off: what it gathered was replaced by "
     if means is None:
-        return Swap(head.z, head.number, torch.zeros(()), why + "zeros.")
-    return Swap(head.z, head.number, means[head.z][head.number], why + "its mean on a fixed text.")
+        return Intervention(head.z, head.number, torch.zeros(()), why + "zeros.")
+    return Intervention(
+        head.z, head.number, means[head.z][head.number], why + "its mean on a fixed text."
+    )
 
 
 def head_sweep(trace: Trace, goal: Goal, part: str, means: Means | None) -> Sweep:

@@ -10,14 +10,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from transformer.analysis.quantity import Cell
-from transformer.checkpoints.memory import skeleton
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
-from transformer.trace.catalogue import stack_output
-from transformer.trace.swaps import Swapped
+from transformer.trace.catalogue import catalogue, stack_output
+from transformer.trace.intervention import Intervened
 from transformer.trace.trace import Trace
 
-GRADIENT_TOKENS = 32  # the way back keeps far more in memory than the way forward
+GRADIENT_TOKENS = 32  # backpropagation keeps far more in memory than a forward pass
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,8 @@ def without(network: Transformer, names: Collection[str]) -> Transformer:
     config = network.config
     for name in names:
         config = replace(config, **SWITCHES[name].change)
-    broken = skeleton(config)
+    with torch.device("meta"):  # shapes, but no numbers yet
+        broken = Transformer(config)
     broken.load_state_dict(
         {name: network.get_parameter(name) for name in broken.state_dict()}, assign=True
     )
@@ -85,11 +85,12 @@ def without(network: Transformer, names: Collection[str]) -> Transformer:
 
 def gradient_sizes(trace: Trace) -> list[float]:
     """Per layer of the last stack: how strongly a training loss pulls on the stream entering it."""
-    network, stack = Swapped(trace.network, trace.swaps), trace.config.last_stack
+    network, stack = Intervened(trace.network, trace.interventions), trace.config.last_stack
     device, entering = network.device, []
+    streams = catalogue(trace.config).names(stack=stack, step="resid_pre")
 
     def keep(name: str, tensor: Tensor) -> Tensor:
-        if name.startswith(stack) and name.endswith("resid_pre"):
+        if name in streams:
             entering.append(tensor)
         return tensor
 

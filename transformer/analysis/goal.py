@@ -35,10 +35,15 @@ class Goal(NamedTuple):
         names = " minus ".join(quoted(tokenizer.label(token)) for token in self.tokens)
         return f"{'log-probability' if self.rival is None else 'logit'} of {names}"
 
+    def score_of(self, logits: Tensor) -> Tensor:
+        if self.rival is None:
+            return logits.log_softmax(dim=-1)[..., self.answer]
+        return logits[..., self.answer] - logits[..., self.rival]
+
     def scores(self, network: Transformer, finals: Tensor) -> Tensor:
         """The score of each final vector. With a rival, two rows of the table are enough."""
         if self.rival is None:
-            return network.unembed(finals).log_softmax(dim=-1)[:, self.answer]
+            return self.score_of(network.unembed(finals))
         table = network.token_table if network.config.tied else network.output_table
         logits = finals @ table.weight[self.tokens].T
         if network.output_bias is not None:

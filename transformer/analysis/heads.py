@@ -14,28 +14,35 @@ from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace
 
 PROBE_LENGTH = 50
-MOST_ROWS = 128  # of a long text, the last rows are enough to tell a head's habit
+MOST_ROWS = 128  # of a long text, the last rows are enough to tell a head's type
 
-HeadScores = dict[str, Tensor]  # habit -> [layer, head]
+HeadScores = dict[str, Tensor]  # head type -> [layer, head]
 
 
-class Habit(NamedTuple):
+class HeadType(NamedTuple):
     title: str
     threshold: float  # a head that scores this much gets the label
     meaning: str
 
 
-HABITS = {
-    "previous": Habit("previous token", 0.5, "Looks one token back, in a random sequence."),
-    "duplicate": Habit("duplicate", 0.5, "Looks at the earlier copy of a repeated random token."),
-    "induction": Habit("induction", 0.7, "Looks at what followed that copy, ready to repeat it."),
-    "sink": Habit("first-token sink", 0.5, "Rests on the first token of this text."),
-    "broad": Habit("broad", 0.85, "Spreads over this text: its entropy, as a share of the most."),
+HEAD_TYPES = {
+    "previous": HeadType("previous token", 0.5, "Looks one token back, in a random sequence."),
+    "duplicate": HeadType(
+        "duplicate", 0.5, "Looks at the earlier copy of a repeated random token."
+    ),
+    "induction": HeadType(
+        "induction", 0.7, "Looks at what followed that copy, ready to repeat it."
+    ),
+    "sink": HeadType("first-token sink", 0.5, "Rests on the first token of this text."),
+    "broad": HeadType(
+        "broad", 0.85, "Spreads over this text: its entropy, as a share of the most."
+    ),
 }
+HABITS = HEAD_TYPES  # ALIAS
 
 
 def probe_inputs(config: Config, tokenizer: Tokenizer) -> Inputs:
-    """An opening token, then random tokens twice. They mean nothing, so only habits show."""
+    """An opening token, then random tokens twice. They mean nothing, so only types show."""
     chance = random.Random(0)
     vocabulary = tokenizer.ordinary(range(min(config.vocab_size, tokenizer.size)))
     tokens = chance.sample(
@@ -50,7 +57,7 @@ def probe_inputs(config: Config, tokenizer: Tokenizer) -> Inputs:
 
 def each_pattern(trace: Trace, stack: str, kind: str) -> Iterator[Tensor]:
     """Layer by layer: of a long text, they are too large to hold all at once."""
-    return (trace[f"{stack}.{layer}.{kind}.pattern"] for layer in range(trace.config.stacks[stack]))
+    return (trace[entry.name] for entry in trace.select(stack=stack, sublayer=kind, step="pattern"))
 
 
 def patterns(trace: Trace, stack: str, kind: str) -> list[Tensor]:
@@ -82,13 +89,13 @@ def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
             broad.append((torch.special.entr(shown).sum(dim=-1) / choices[rows].log()).mean(dim=-1))
         return {"sink": torch.stack(sink).nan_to_num(), "broad": torch.stack(broad).nan_to_num()}
 
-    return trace.remember(("habits", stack, kind), compute)
+    return trace.remember(("head types", stack, kind), compute)
 
 
 def labels_of(scores: HeadScores) -> list[list[str]]:
-    """The habits that each head has earned, layer by layer in one list."""
+    """The types that each head has earned, layer by layer in one list."""
     earned = [
-        (score >= HABITS[habit].threshold).flatten().tolist() for habit, score in scores.items()
+        (score >= HEAD_TYPES[name].threshold).flatten().tolist() for name, score in scores.items()
     ]
     return [list(compress(scores, head)) for head in zip(*earned, strict=True)]
 

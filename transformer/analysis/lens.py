@@ -7,10 +7,9 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.numbers import Numbers, Run
+from transformer.analysis.prediction import read_out
 from transformer.analysis.quantity import RowByRow
 from transformer.model.config import Config
-from transformer.model.tap import Tap, untapped, within
-from transformer.model.transformer import Transformer
 from transformer.trace.recording import Recorder
 from transformer.trace.trace import Trace
 
@@ -22,16 +21,6 @@ def streams(config: Config, stack: str) -> dict[str, str]:
     last = config.stacks[stack] - 1
     layers = range(last, -1, -(1 + last // (MOST_DEPTHS - 1)))[::-1]
     return {"embed": f"{stack}.0.resid_pre"} | {str(n): f"{stack}.{n}.resid_post" for n in layers}
-
-
-@torch.no_grad()
-def read_out(network: Transformer, stream: Tensor, tap: Tap = untapped) -> Tensor:
-    """The steps between the last layer and the logits. The norm measures this stream afresh."""
-    stack = network.config.last_stack
-    stream, tap = stream.to(network.device), within(tap, stack)
-    if network.config.norm_place == "pre":
-        stream = getattr(network, stack).final_norm(stream, within(tap, "final_norm"))
-    return network.prepare_output(stream, tap)
 
 
 @torch.no_grad()

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 
 from transformer.generation.sampling import Sampling
+from transformer.model.tap import Tap, untapped, within
+from transformer.model.transformer import Transformer
 from transformer.trace.trace import Trace
 
 ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
@@ -25,6 +27,16 @@ def logits_row(trace: Trace, position: int) -> Tensor:
     if is_last and "next_logits" not in trace.edited:
         return trace["next_logits"]
     return trace.logits_at(position)
+
+
+@torch.no_grad()
+def read_out(network: Transformer, stream: Tensor, tap: Tap = untapped) -> Tensor:
+    """The steps between the last layer and the logits. The norm measures this stream afresh."""
+    stack = network.config.last_stack
+    stream, tap = stream.to(network.device), within(tap, stack)
+    if network.config.norm_place == "pre":
+        stream = getattr(network, stack).final_norm(stream, tap)
+    return network.prepare_output(stream, tap)
 
 
 def entropy_bits(probabilities: Tensor) -> Tensor:
@@ -56,9 +68,10 @@ def surprise_bits(trace: Trace) -> Tensor:
 class Candidate:
     token: int
     logit: float
-    heated: float  # its probability after temperature
+    tempered: float  # its probability after temperature
     final: float  # and after the cuts
     cut_by: str  # "top-k", "top-p" or nothing
+    heated = property(lambda self: self.tempered)  # ALIAS
 
 
 @dataclass(frozen=True)
@@ -72,16 +85,16 @@ class Forecast:
 
 
 def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
-    heated, (by_k, by_p) = sampling.heated(logits), sampling.kept(logits)
-    mass_kept = float(heated[by_p].sum())
-    final = heated * by_p / mass_kept
+    tempered, (by_k, by_p) = sampling.tempered(logits), sampling.kept(logits)
+    mass_kept = float(tempered[by_p].sum())
+    final = tempered * by_p / mass_kept
 
     def candidate(token: int) -> Candidate:
         cut_by = (
             "" if by_p[token] or sampling.temperature == 0 else "top-p" if by_k[token] else "top-k"
         )
         return Candidate(
-            token, float(logits[token]), float(heated[token]), float(final[token]), cut_by
+            token, float(logits[token]), float(tempered[token]), float(final[token]), cut_by
         )
 
     best = logits.topk(min(shown, len(logits))).indices.tolist()
@@ -89,7 +102,7 @@ def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
         [candidate(token) for token in best],
         int((final > 0).sum()) if sampling.temperature == 0 else int(by_p.sum()),
         mass_kept,
-        float(heated[~by_k].sum()),
-        float(heated[by_k & ~by_p].sum()),
+        float(tempered[~by_k].sum()),
+        float(tempered[by_k & ~by_p].sum()),
         float(entropy_bits(final)),
     )

@@ -28,11 +28,11 @@ def _mlp_matrices(config: Config) -> int:
 
 
 def parameters_by_part(config: Config) -> dict[str, int]:
-    width, stacks = config.d_model, len(config.stacks)
-    attention_biases = (config.n_heads + 2 * config.n_kv_heads) * config.d_head + width
-    mlp_biases = (1 + config.gated) * config.d_mlp + width
+    d_model, stacks = config.d_model, len(config.stacks)
+    attention_biases = (config.n_heads + 2 * config.n_kv_heads) * config.d_head + d_model
+    mlp_biases = (1 + config.gated) * config.d_mlp + d_model
     positions = {
-        "learned": config.context * width,
+        "learned": config.context * d_model,
         "relative": config.relative_buckets * config.n_heads,
     }
     per_stack = config.embed_norm + (config.norm_place == "pre")
@@ -42,17 +42,19 @@ def parameters_by_part(config: Config) -> dict[str, int]:
         + stacks * per_stack
         + config.output_transform
     )
-    output = (not config.tied) * config.vocab_size * width + config.output_bias * config.vocab_size
+    output = (
+        not config.tied
+    ) * config.vocab_size * d_model + config.output_bias * config.vocab_size
     return {
-        "token table": config.vocab_size * width,
+        "token table": config.vocab_size * d_model,
         "position and segment tables": stacks
-        * (positions.get(config.positions, 0) + config.segments * width),
+        * (positions.get(config.positions, 0) + config.segments * d_model),
         "attention": _attention_layers(config)
         * (_attention_matrices(config) + config.attn_bias * attention_biases),
         "feed-forward": _mlp_layers(config)
         * (_mlp_matrices(config) + config.mlp_bias * mlp_biases),
-        "norms": norms * width * {"layer": 2, "rms": 1, "none": 0}[config.norm],
-        "output layer": output + config.output_transform * (width + 1) * width,
+        "norms": norms * d_model * {"layer": 2, "rms": 1, "none": 0}[config.norm],
+        "output layer": output + config.output_transform * (d_model + 1) * d_model,
     }
 
 
@@ -70,7 +72,7 @@ def flops_per_token(config: Config, length: int) -> int:
 
 
 def attention_bytes(config: Config, length: int) -> int:
-    """Every head's pattern. It grows with the square of the length."""
+    """Every head's attention weights. They grow with the square of the length."""
     return FLOAT_BYTES * _attention_layers(config) * config.n_heads * length**2
 
 

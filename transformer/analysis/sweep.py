@@ -1,4 +1,4 @@
-"""Try one edit at a time in every layer, and note the score after each.
+"""Try one intervention at a time in every layer, and note the score after each.
 
 A whole pass per edit would mostly redo what the trace already holds. So a layer's edits run as one
 batch, from that layer up; in a decoder, only from the first position that changes to the one that
@@ -7,21 +7,20 @@ is scored; and the last MLP and the logits are worked out for that position alon
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
 
 from transformer.analysis.goal import Goal
-from transformer.analysis.lens import read_out
-from transformer.analysis.numbers import Numbers
+from transformer.analysis.prediction import logits_row, read_out
 from transformer.errors import InputError
-from transformer.generation.cache import KVCache
-from transformer.model.block import Memory
+from transformer.model.attention import AttentionContext
 from transformer.model.tap import Tap, untapped, within
 from transformer.model.transformer import Transformer, as_memory
-from transformer.trace.catalogue import stack_output
-from transformer.trace.swaps import Swap, first_axis, swapping
+from transformer.trace.catalogue import catalogue, kv_steps, stack_output
+from transformer.trace.entry import tensor_name
+from transformer.trace.intervention import Intervention, intervening
 from transformer.trace.trace import Trace
 
 MOST_TOKENS, MOST_EDITS = 128, 4096
@@ -38,10 +37,10 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    trace: Trace
+    trace: Trace  # its own interventions must treat all positions alike, as ablation does
     goal: Goal
     names: Sequence[str]  # the tensor to edit in each layer
-    edit: Callable[[str, int], Swap]  # for one of those, and a head or a position in it
+    edit: Callable[[str, int], Intervention]  # for one of those, and a head or a position in it
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,7 +57,7 @@ class Sweep:
 
     @property
     def products(self) -> float:
-        """Roughly how many multiplications it takes: each edit climbs half of the layers."""
+        """Roughly how many multiplications it takes: each edit runs half of the layers."""
         layers, edits = self.shape
         return layers * edits * self.tokens * self.layer_weights * layers / 2
 
@@ -85,21 +84,20 @@ class Sweep:
         """
         self.require_bounded()
         worker = replace(self, trace=self.trace.using(network or self.trace.network))
-        unedited = Numbers(self.trace).value(self.goal.score)
+        unedited = float(self.goal.score_of(logits_row(self.trace, self.goal.position)))
         vectors = min(MOST_PRODUCTS / self.layer_weights, MOST_VECTORS)
         size = max(1, int(vectors / self.tokens))
         for layer in reversed(range(len(self.names))):  # the top is quickest, and often decides
-            name, swaps = self.names[layer], []
+            waiting = {}
             for index in (~findings.done[layer]).nonzero()[:, 0].tolist():
-                swap = self.edit(name, index)
-                if self._reach(swap):
-                    swaps.append(swap)
+                intervention = self.edit(self.names[layer], index)
+                if self._reach(intervention):
+                    waiting[index] = intervention
                 else:
                     findings.scores[layer, index], findings.done[layer, index] = unedited, True
-            for first in range(0, len(swaps), size):
-                batch = swaps[first : first + size]
-                scores = yield from worker._scores(batch)
-                indices = [swap.place for swap in batch]
+            for first in range(0, len(waiting), size):
+                indices = list(waiting)[first : first + size]
+                scores = yield from worker._scores([waiting[index] for index in indices])
                 findings.scores[layer, indices] = scores.cpu()
                 findings.done[layer, indices] = True
             yield
@@ -109,81 +107,78 @@ class Sweep:
         is_causal = self.trace.config.is_causal(stack)
         return range(self.goal.position + 1 if is_causal else len(self.trace.ids_of(stack)))
 
-    def _reach(self, swap: Swap) -> range:
+    def _reach(self, intervention: Intervention) -> range:
         """The positions that must be run again. None, if the edit cannot change the score."""
-        stack, old = swap.name.split(".")[0], self.trace[swap.name][swap.place]
-        differs = (old != swap.value.to(old)).any(dim=-1)
-        changed = differs.nonzero()[:, 0].tolist() if differs.ndim else [swap.place] * int(differs)
+        name, place, value, _ = intervention
+        stack, old = self.trace.entry(name).stack, self.trace[name][place]
+        differs = (old != value.to(old)).any(dim=-1)
+        changed = differs.nonzero()[:, 0].tolist() if differs.ndim else [place] * int(differs)
         if not changed:
             return range(0)
         return self._needed(stack)[changed[0] if self.trace.config.is_causal(stack) else 0 :]
 
-    def _scores(self, batch: list[Swap]) -> Generator[None, None, Tensor]:
+    def _scores(self, batch: list[Intervention]) -> Generator[None, None, Tensor]:
         trace, config = self.trace, self.trace.config
-        stack, layer = batch[0].name.split(".")[:2]
-        rows = max(map(self._reach, batch), key=len)
+        entry, rows = trace.entry(batch[0].name), max(map(self._reach, batch), key=len)
+        stack, layer = entry.stack, cast(int, entry.layer)
         memory = None
         if config.has_cross_attention and stack == "decoder":
             memory = as_memory(self._traced(stack_output(config, "encoder")))
-        stream = yield from self._climb(stack, int(layer), rows, memory, _fan_out(batch, rows))
+        stream = yield from self._run_from(stack, layer, rows, memory, self._fan_out(batch, rows))
         if stack != config.last_stack:
             if config.norm_place == "pre":
                 stream = trace.network.encoder.final_norm(stream, untapped)
             rows = self._needed("decoder")
-            stream = yield from self._climb("decoder", 0, rows, as_memory(stream), untapped)
+            stream = yield from self._run_from("decoder", 0, rows, as_memory(stream), untapped)
         scored = stream[:, self.goal.position - rows.start if stream.shape[1] > 1 else 0]
         return self.goal.scores(trace.network, read_out(trace.network, scored))
 
     def _traced(self, name: str) -> Tensor:
         return self.trace[name].to(self.trace.network.device)
 
-    def _climb(
-        self, stack: str, first: int, rows: range, memory: Memory | None, edit: Tap
+    def _run_from(
+        self, stack: str, first: int, rows: range, memory: AttentionContext | None, edit: Tap
     ) -> Generator[None, None, Tensor]:
         """Run these positions from layer `first` to the top: [edit, position, d_model]."""
         config, module = self.trace.config, getattr(self.trace.network, stack)
-        stream = self._traced(f"{stack}.{first}.resid_pre")[rows.start : rows.stop]
+        stream = self._traced(tensor_name(stack, first, "", "resid_pre"))[rows.start : rows.stop]
         keys = torch.arange(rows.stop, device=stream.device)
-        sight = module.sight(keys[rows.start :], keys, None, untapped)
-        cached = KVCache(config).growing if rows.start else ()
-        last_mixing = f"{config.last_stack}.{config.stacks[config.last_stack] - 1}.resid_mid"
+        context = module.attention_context(keys[rows.start :], keys, None, untapped)
+        cached = catalogue(config).names(sublayer="attn", step=kv_steps(config))
+        last_mixing = self.trace.select(step="resid_mid")[-1].name
 
         def shortcuts(name: str, tensor: Tensor) -> Tensor:
             tensor = edit(name, tensor)
-            if name.endswith(cached):
+            if rows.start and name in cached:
                 earlier = self._traced(name)[:, : rows.start]
                 return torch.cat([earlier.expand(*tensor.shape[:-2], -1, -1), tensor], dim=-2)
             if name == last_mixing and tensor.ndim == 3:  # with no batch axis, an edit is to come
                 return tensor[:, self.goal.position - rows.start, None]
             return tensor
 
-        tap = within(swapping(shortcuts, self.trace.swaps), stack)
+        tap = within(intervening(shortcuts, self.trace.interventions, config), stack)
         for layer in range(first, len(module.blocks)):
-            stream = module.blocks[layer](stream, sight, memory, within(tap, layer))
+            stream = module.blocks[layer](stream, context, memory, within(tap, layer))
             yield
         return stream
 
+    def _fan_out(self, batch: list[Intervention], rows: range) -> Tap:
+        """A tap that turns one tensor into a batch of copies, each with its own intervention."""
+        name, config = batch[0].name, self.trace.config
+        if self.trace.entry(name).axes[0].counts == "tokens":  # the tensor only has these rows
+            batch = [each._replace(place=cast(int, each.place) - rows.start) for each in batch]
+        elif batch[0].value.ndim == 2:  # a head, with a value for each position
+            batch = [each._replace(value=each.value[rows.start : rows.stop]) for each in batch]
 
-def _fan_out(batch: list[Swap], rows: range) -> Tap:
-    """A tap that turns one tensor into a batch of copies, each with its own edit."""
+        def tap(seen: str, tensor: Tensor) -> Tensor:
+            if seen != name:
+                return tensor
+            return torch.stack([each.apply(tensor, config) for each in batch])
 
-    def tap(name: str, tensor: Tensor) -> Tensor:
-        if name != batch[0].name:
-            return tensor
-        copies = tensor.expand(len(batch), *tensor.shape).clone()
-        for copy, swap in zip(copies, batch, strict=True):
-            if first_axis(name) == -2:  # a position
-                copy[swap.place - rows.start] = swap.value
-            else:  # a head: one value for all positions, or one for each
-                is_per_position = swap.value.ndim == 2
-                copy[swap.place] = (
-                    swap.value[rows.start : rows.stop] if is_per_position else swap.value
-                )
-        return copies
-
-    return tap
+        return tap
 
 
-def patch_from(source: Trace) -> Callable[[str, int], Swap]:
+def patch_from(source: Trace) -> Callable[[str, int], Intervention]:
+    """Activation patching: a head or a position takes its value from another text's pass."""
     why = "This was patched: it was replaced by the second sentence's value."
-    return lambda name, index: Swap(name, index, source[name][index], why)
+    return lambda name, index: Intervention(name, index, source[name][index], why)

@@ -4,19 +4,22 @@ import torch
 from torch import Tensor
 
 from transformer.model.config import Config
+from transformer.trace.catalogue import catalogue, kv_steps
 
 
 class KVCache:
     """A tap that puts the stored keys and values in front of the new ones."""
 
     def __init__(self, config: Config) -> None:
-        keys = "k_rot" if config.positions == "rotary" else "k"
-        self.growing = (f".attn.{keys}", ".attn.v")
-        self.fixed = (".cross.k", ".cross.v")  # made from the encoder's output, so made once
-        self.tensors: dict[str, Tensor] = {}  # each [kv head, position, d_head]
+        entries = catalogue(config)
+        self.per_token = entries.names(sublayer="attn", step=kv_steps(config))
+        # Cross-attention's are made from the encoder's output, so made once.
+        self.cached = self.per_token | entries.names(sublayer="cross", step=("k", "v"))
+        self.growing = [f".attn.{step}" for step in kv_steps(config)]  # ALIAS
+        self.tensors: dict[str, Tensor] = {}  # each [KV head, position, d_k]
 
     def __call__(self, name: str, tensor: Tensor) -> Tensor:
-        if not name.endswith(self.growing + self.fixed):
+        if name not in self.cached:
             return tensor
         if name in self.tensors:
             tensor = torch.cat([self.tensors[name], tensor], dim=-2)
@@ -25,9 +28,7 @@ class KVCache:
 
     @property
     def length(self) -> int:
-        lengths = (
-            kept.shape[-2] for name, kept in self.tensors.items() if name.endswith(self.growing)
-        )
+        lengths = (kept.shape[-2] for name, kept in self.tensors.items() if name in self.per_token)
         return next(lengths, 0)
 
     @property
@@ -36,5 +37,5 @@ class KVCache:
 
     def truncate(self, length: int) -> None:
         for name, tensor in self.tensors.items():
-            if name.endswith(self.growing):
+            if name in self.per_token:
                 self.tensors[name] = tensor[..., :length, :]

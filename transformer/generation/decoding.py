@@ -1,4 +1,4 @@
-"""The loop that writes text: read what is there, choose one token, and read again."""
+"""Autoregressive decoding: read what is there, choose one token, and read again."""
 
 import copy
 import random
@@ -10,7 +10,7 @@ from torch import Tensor
 from transformer.errors import InputError
 from transformer.generation.cache import KVCache
 from transformer.generation.sampling import Sampling, require_usable
-from transformer.model.block import Memory
+from transformer.model.attention import AttentionContext
 from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer, as_memory
 from transformer.trace.inputs import Inputs
@@ -29,7 +29,7 @@ class Decoder:
         self.opening = inputs.target_ids if config.has_cross_attention else inputs.ids
         self.cache = KVCache(config)
         self.cached_ids: list[int] = []
-        self.memory: Memory | None = None
+        self.memory: AttentionContext | None = None
         if config.has_cross_attention:
             with torch.no_grad():  # the encoder runs once, however much is written
                 self.memory = as_memory(network.encode(self._tensor(inputs.ids), untapped))
@@ -48,8 +48,8 @@ class Decoder:
         self.cache.truncate(start)
         self.cached_ids = ids[:start]
         memory = self.memory
-        if memory is not None and self.cache.tensors:
-            memory = memory._replace(vectors=memory.vectors[:0])  # the cache has them all already
+        if memory and memory.source is not None and self.cache.tensors:
+            memory = memory._replace(source=memory.source[:0])  # the cache has them all already
 
         def tap(name: str, tensor: Tensor) -> Tensor:
             return watch(name, self.cache(name, tensor))
@@ -68,7 +68,7 @@ class Decoder:
     def fork(self) -> "Decoder":
         """A second decoder that starts from this one's cache and leaves it as it is."""
         twin = copy.copy(self)
-        twin.cache = KVCache(self.network.config)
+        twin.cache = copy.copy(self.cache)
         twin.cache.tensors = dict(self.cache.tensors)
         return twin
 

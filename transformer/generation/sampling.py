@@ -28,12 +28,14 @@ class Sampling:
         if self.top_p is not None and not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
             raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p!r}.")
 
-    def heated(self, logits: Tensor) -> Tensor:
+    def tempered(self, logits: Tensor) -> Tensor:
         """Softmax at this temperature. At 0, the best token takes everything."""
         if self.temperature < torch.finfo(logits.dtype).tiny:
             return torch.zeros_like(logits).scatter(-1, logits.argmax(dim=-1, keepdim=True), 1.0)
         # The maximum comes off first, so that a tiny temperature cannot overflow.
         return ((logits - logits.amax(dim=-1, keepdim=True)) / self.temperature).softmax(dim=-1)
+
+    heated = tempered  # ALIAS
 
     def kept(self, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Which tokens survive top-k, and which of those then survive top-p."""
@@ -45,14 +47,14 @@ class Sampling:
             by_k = by_k.scatter(-1, order[..., self.top_k :], False)
         if self.top_p is None or self.top_p == 1:
             return by_k, by_k
-        ranked = (self.heated(logits) * by_k).gather(-1, order)
+        ranked = (self.tempered(logits) * by_k).gather(-1, order)
         mass_before = (ranked.cumsum(dim=-1) - ranked) / ranked.sum(dim=-1, keepdim=True)
         needed = mass_before < self.top_p - ROUNDING  # keep the token that crosses the line
         needed[..., 0] = True
         return by_k, by_k & by_k.scatter(-1, order, needed)
 
     def probabilities(self, logits: Tensor) -> Tensor:
-        left = self.heated(logits) * self.kept(logits)[1]
+        left = self.tempered(logits) * self.kept(logits)[1]
         return left / left.sum(dim=-1, keepdim=True)
 
     def draw(self, logits: Tensor, chance: float) -> int:

@@ -8,15 +8,19 @@ from torch import Tensor
 
 from transformer.generation.decoding import Decoder, choose
 from transformer.generation.sampling import Sampling
+from transformer.trace.catalogue import catalogue
+from transformer.trace.trace import bytes_in
 
 
 @dataclass(frozen=True)
-class Moment:
+class DecodingStep:
     """What the model saw and thought just before it wrote one token."""
 
     step: int
     logits: Tensor  # [vocabulary]
-    attention: dict[str, Tensor]  # pattern name -> [head, key], for the newest position
+    attention: dict[
+        str, Tensor
+    ]  # the attention weights' name -> [head, key], for the newest position
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,7 @@ class Writer:
     @property
     def nbytes(self) -> int:
         memory, moment = self.decoder.memory, self._moment
-        held = [moment.logits, *moment.attention.values(), *([memory.vectors] if memory else [])]
-        return self.decoder.cache.nbytes + sum(tensor.nbytes for tensor in held)
+        return bytes_in([self.decoder.cache, memory, moment.logits, moment.attention])
 
     def step(self, sampling: Sampling, seed: int) -> None:
         if not (self.has_ended or self.is_full):
@@ -72,7 +75,7 @@ class Writer:
             self.probabilities = logits.softmax(dim=-1)[range(len(logits)), self.written].tolist()
             self.keep(len(self.written))
 
-    def moment(self, step: int) -> Moment:
+    def moment(self, step: int) -> DecodingStep:
         if self._moment.step != step:
             self._moment = self._look(self.decoder.fork(), step)
         return self._moment
@@ -97,12 +100,12 @@ class Writer:
         self.written.append(token)
         self.probabilities.append(float(torch.softmax(self._moment.logits, dim=-1)[token]))
 
-    def _look(self, decoder: Decoder, step: int) -> Moment:
-        attention = {}
+    def _look(self, decoder: Decoder, step: int) -> DecodingStep:
+        attention, patterns = {}, catalogue(decoder.network.config).names(step="pattern")
 
         def watch(name: str, tensor: Tensor) -> Tensor:
-            if name.endswith(".pattern"):
+            if name in patterns:
                 attention[name] = tensor[:, -1].to("cpu", copy=True)
             return tensor
 
-        return Moment(step, decoder.logits_after(self.written[:step], watch).cpu(), attention)
+        return DecodingStep(step, decoder.logits_after(self.written[:step], watch).cpu(), attention)

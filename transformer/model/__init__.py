@@ -1,4 +1,5 @@
-"""The maths. Start at transformer.py and follow the calls.
+"""The maths, and nothing else. Start at transformer.py and follow the calls.
 
-Shape comments leave out the batch axis: every step accepts one in front, and none needs it.
+"The paper" is Vaswani et al. (2017), "Attention Is All You Need". Shape comments use its names,
+d_model and d_k, and leave out the batch axis: every step accepts one in front, and none needs it.
 """

@@ -1,4 +1,8 @@
-"""Attention: the only step in which one token reads from another."""
+"""Multi-head attention: the only step in which one token reads from another.
+
+Scaled dot-product attention is the paper's section 3.2.1, the heads 3.2.2 and the masks 3.2.3.
+Grouped-query attention (GQA), where heads share keys and values, is Ainslie et al. (2023), 2.2.
+"""
 
 from typing import NamedTuple
 
@@ -8,69 +12,74 @@ from torch import Tensor, nn
 from transformer.model.config import Config
 from transformer.model.linear import Linear
 from transformer.model.positions import rotate
-from transformer.model.tap import Tap
+from transformer.model.tap import Tap, within
 
 
-class Sight(NamedTuple):
-    """Who may see whom, and what attention is told about distance."""
+class AttentionContext(NamedTuple):
+    """All that attention is told besides its input. It is the same in every layer."""
 
-    visible: Tensor  # [1, query, key]; False is masked
-    angles: Tensor | None = None  # rotary positions: [position, pair]
-    bias: Tensor | None = None  # relative positions: [head, query, key]
-
-
-def visibility(queries: Tensor, keys: Tensor, causal: bool, real: Tensor | None) -> Tensor:
-    """The mask for these positions. `real` is False at keys that are only padding."""
-    visible = (keys <= queries[:, None]) | (not causal)  # [query, key]
-    return visible[None] if real is None else visible & real[..., None, None, :]
+    mask: Tensor  # [1, query, key]; False hides that key from that query
+    angles: Tensor | None = None  # RoPE: [position, pair]
+    bias: Tensor | None = None  # relative position bias: [head, query, key]
+    source: Tensor | None = None  # cross-attention: the encoder's output, [key, d_model]
 
 
-def split_heads(vectors: Tensor, d_head: int) -> Tensor:
-    return vectors.unflatten(-1, (-1, d_head)).transpose(-3, -2)  # [head, position, d_head]
+def make_mask(queries: Tensor, keys: Tensor, causal: bool, attention_mask: Tensor | None) -> Tensor:
+    """A causal mask hides later positions. `attention_mask` is False at keys that are padding."""
+    mask = (keys <= queries[:, None]) | (not causal)  # [query, key]
+    return mask[None] if attention_mask is None else mask & attention_mask[..., None, None, :]
 
 
-def join_heads(heads: Tensor) -> Tensor:
-    return heads.transpose(-3, -2).flatten(-2)  # [position, head * d_head]
+def split_heads(x: Tensor, d_k: int) -> Tensor:
+    return x.unflatten(-1, (-1, d_k)).transpose(-3, -2)  # [head, position, d_k]
 
 
-def one_per_head(shared: Tensor, n_heads: int) -> Tensor:
-    """Repeat shared keys or values, so that every query head has its own."""
-    sharers = n_heads // shared.shape[-3]
-    return shared if sharers == 1 else shared.repeat_interleave(sharers, dim=-3)
+def concatenate_heads(heads: Tensor) -> Tensor:
+    return heads.transpose(-3, -2).flatten(-2)  # [position, head * d_k]
+
+
+def repeat_kv(shared: Tensor, n_heads: int) -> Tensor:
+    """GQA: repeat the keys or values of each group, so that every query head has its own."""
+    group_size = n_heads // shared.shape[-3]
+    return shared if group_size == 1 else shared.repeat_interleave(group_size, dim=-3)
 
 
 def attention_scores(q: Tensor, k: Tensor, divisor: float, bias: Tensor | None) -> Tensor:
-    scores = q @ one_per_head(k, q.shape[-3]).mT / divisor  # [head, query, key]
+    scores = q @ repeat_kv(k, q.shape[-3]).mT / divisor  # Q Kᵀ / √d_k: [head, query, key]
     return scores if bias is None else scores + bias
 
 
-def masked_softmax(scores: Tensor, visible: Tensor) -> Tensor:
+def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     # Minus infinity, not a large number: real scores can fall below -100,000.
-    pattern = torch.where(visible, scores, -torch.inf).softmax(dim=-1)
-    return torch.where(visible, pattern, 0.0)  # a row that sees nothing would be NaN
+    weights = torch.where(mask, scores, -torch.inf).softmax(dim=-1)
+    return torch.where(mask, weights, 0.0)  # a row that sees nothing would be NaN
 
 
 class Attention(nn.Module):
-    """Self-attention if `source` is `vectors`; cross-attention if it is the encoder's output."""
+    """Self-attention or, if the context has a source, cross-attention (encoder-decoder)."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, name: str) -> None:
         super().__init__()
-        self.config = config
-        d_queries, d_keys = config.n_heads * config.d_head, config.n_kv_heads * config.d_head
+        self.config, self.name, self.d_k = config, name, config.d_head
+        d_queries, d_keys = config.n_heads * self.d_k, config.n_kv_heads * self.d_k
         self.query = Linear(config.d_model, d_queries, config.attn_bias)
         self.key = Linear(config.d_model, d_keys, config.attn_bias)
         self.value = Linear(config.d_model, d_keys, config.attn_bias)
         self.output = Linear(d_queries, config.d_model, config.attn_bias)
 
-    def forward(self, vectors: Tensor, source: Tensor, sight: Sight, tap: Tap) -> Tensor:
-        config = self.config
-        q = tap("q", split_heads(self.query(vectors), config.d_head))  # [head, query, d_head]
-        k = tap("k", split_heads(self.key(source), config.d_head))  # [kv head, key, d_head]
-        v = tap("v", split_heads(self.value(source), config.d_head))  # [kv head, key, d_head]
-        if sight.angles is not None:
-            q = tap("q_rot", rotate(q, sight.angles))
-            k = tap("k_rot", rotate(k, sight.angles))
-        scores = tap("scores", attention_scores(q, k, config.score_divisor, sight.bias))
-        pattern = tap("pattern", masked_softmax(scores, sight.visible))  # [head, query, key]
-        z = tap("z", pattern @ one_per_head(v, config.n_heads))  # [head, query, d_head]
-        return tap("out", self.output(join_heads(z)))  # [query, d_model]
+    def forward(self, x: Tensor, context: AttentionContext, tap: Tap) -> Tensor:
+        config, tap = self.config, within(tap, self.name)
+        source = x if context.source is None else context.source
+        q = tap("q", split_heads(self.query(x), self.d_k))  # [head, query, d_k]
+        k = tap("k", split_heads(self.key(source), self.d_k))  # [KV head, key, d_k]
+        v = tap("v", split_heads(self.value(source), self.d_k))  # [KV head, key, d_k]
+        if context.angles is not None:  # RoPE
+            q = tap("q_rot", rotate(q, context.angles))
+            k = tap("k_rot", rotate(k, context.angles))
+        scores = tap("scores", attention_scores(q, k, config.score_divisor, context.bias))
+        weights = tap("pattern", masked_softmax(scores, context.mask))  # [head, query, key]
+        z = tap("z", weights @ repeat_kv(v, config.n_heads))  # [head, query, d_k]
+        return tap("out", self.output(concatenate_heads(z)))  # [query, d_model]
+
+
+join_heads, visibility = concatenate_heads, make_mask  # ALIAS

@@ -1,51 +1,53 @@
-"""One layer: attention, then the feed-forward layer, each adding to the residual stream."""
+"""One layer: attention, then the feed-forward network, each added to the residual stream.
 
-from collections.abc import Callable
-from typing import NamedTuple
+The paper's section 3.1 normalizes after each addition: post-norm, its "Add & Norm". Most later
+models normalize each sublayer's input instead: pre-norm. Xiong et al. (2020), "On Layer
+Normalization in the Transformer Architecture", compare the two.
+"""
 
 from torch import Tensor, nn
 
-from transformer.model.attention import Attention, Sight
+from transformer.model.attention import Attention, AttentionContext
 from transformer.model.config import Config
 from transformer.model.mlp import MLP
 from transformer.model.norm import make_norm
-from transformer.model.tap import Tap, within
-
-
-class Memory(NamedTuple):
-    """The encoder's output, for a decoder to read."""
-
-    vectors: Tensor  # [source position, d_model]
-    sight: Sight
+from transformer.model.tap import Tap
 
 
 class Block(nn.Module):
     def __init__(self, config: Config, cross: bool) -> None:
         super().__init__()
         self.config = config
-        self.attn_norm, self.attn = make_norm(config), Attention(config)
+        self.attn_norm, self.attn = make_norm(config, "attn_norm"), Attention(config, "attn")
         if cross:
-            self.cross_norm, self.cross = make_norm(config), Attention(config)
+            self.cross_norm = make_norm(config, "cross_norm")
+            self.cross = Attention(config, "cross")
         if config.mlp:
-            self.mlp_norm, self.mlp = make_norm(config), MLP(config)
+            self.mlp_norm, self.mlp = make_norm(config, "mlp_norm"), MLP(config)
 
-    def forward(self, resid: Tensor, sight: Sight, memory: Memory | None, tap: Tap) -> Tensor:
-        def add(name: str, norm: nn.Module, sublayer: Callable[[Tensor, Tap], Tensor]) -> Tensor:
-            own_tap, norm_tap = within(tap, name), within(tap, f"{name}_norm")
-            is_pre_norm = self.config.norm_place == "pre"
-            written = sublayer(norm(resid, norm_tap) if is_pre_norm else resid, own_tap)
-            total = resid + written if self.config.residual else written
-            return total if is_pre_norm else norm(own_tap("sum", total), norm_tap)
+    def forward(
+        self, x: Tensor, context: AttentionContext, memory: AttentionContext | None, tap: Tap
+    ) -> Tensor:
+        x = tap("resid_pre", x)  # the residual stream: [position, d_model] all the way through
+        if self.config.norm_place == "pre":  # x + sublayer(norm(x))
+            x = self.skip(x) + self.attn(self.attn_norm(x, tap), context, tap)
+            x = tap("resid_mid", x)
+            if memory is not None:  # only a decoder that reads an encoder
+                x = self.skip(x) + self.cross(self.cross_norm(x, tap), memory, tap)
+                x = tap("resid_cross", x)
+            if self.config.mlp:
+                x = self.skip(x) + self.mlp(self.mlp_norm(x, tap), tap)
+        else:  # post-norm: norm(x + sublayer(x))
+            x = self.skip(x) + self.attn(x, context, tap)
+            x = tap("resid_mid", self.attn_norm(tap("attn.sum", x), tap))
+            if memory is not None:
+                x = self.skip(x) + self.cross(x, memory, tap)
+                x = tap("resid_cross", self.cross_norm(tap("cross.sum", x), tap))
+            if self.config.mlp:
+                x = self.skip(x) + self.mlp(x, tap)
+                x = self.mlp_norm(tap("mlp.sum", x), tap)
+        return tap("resid_post", x)
 
-        def attend(vectors: Tensor, tap: Tap) -> Tensor:
-            return self.attn(vectors, vectors, sight, tap)
-
-        resid = tap("resid_pre", resid)  # [position, d_model] all the way through
-        resid = tap("resid_mid", add("attn", self.attn_norm, attend))
-        if memory is not None:
-
-            def read_memory(vectors: Tensor, tap: Tap) -> Tensor:
-                return self.cross(vectors, memory.vectors, memory.sight, tap)
-
-            resid = tap("resid_cross", add("cross", self.cross_norm, read_memory))
-        return tap("resid_post", add("mlp", self.mlp_norm, self.mlp) if self.config.mlp else resid)
+    def skip(self, x: Tensor) -> Tensor | int:
+        """The residual (skip) connection: x itself, unless the config has it switched off."""
+        return x if self.config.residual else 0

@@ -1,4 +1,7 @@
-"""Everything that makes one Transformer differ from another, apart from its weights."""
+"""Everything that makes one Transformer differ from another, apart from its weights.
+
+The sizes are those of the paper's table 3. The fields' names are part of the saved format.
+"""
 
 import math
 from dataclasses import dataclass, fields
@@ -19,38 +22,38 @@ LARGEST_SIZE = 2**24
 class Config:
     vocab_size: int
     context: int  # the most tokens that one stack reads
-    d_model: int
+    d_model: int  # the length of each token's vector
     n_heads: int
-    n_kv_heads: int  # fewer than n_heads: neighbouring heads share their keys and values
-    d_head: int
-    d_mlp: int
+    n_kv_heads: int  # fewer than n_heads is grouped-query attention (GQA)
+    d_head: int  # the paper's d_k: the length of a query, key or value in one head
+    d_mlp: int  # the paper's d_ff: the neurons in a feed-forward network
     encoder_layers: int = 0  # these see the whole text
     decoder_layers: int = 0  # these see only what came before, and the encoder if there is one
 
     norm: NormKind = "layer"
-    norm_place: NormPlace = "pre"  # before each sublayer, or after its residual add
+    norm_place: NormPlace = "pre"  # before each sublayer, or after its residual addition
     norm_eps: float = 1e-5
 
     positions: Positions = "sinusoidal"
-    position_base: float = 10_000.0  # sinusoidal and rotary: sets the slowest wave
+    position_base: float = 10_000.0  # sinusoidal and RoPE: sets the slowest wave
     rotary_slowdown: tuple[float, ...] | None = None  # per pair, to stretch a model's context
     relative_buckets: int = 32
     relative_max_distance: int = 128
     segments: int = 0  # rows in the "which sentence is this?" table
     embed_norm: bool = False
 
-    scale_scores: bool = True  # divide q.k by sqrt(d_head)
+    scale_scores: bool = True  # divide q.k by sqrt(d_k)
     fixed_divisor: float | None = None  # divide by this instead
     causal_mask: bool = True  # False lets a decoder see ahead
     residual: bool = True  # False: a sublayer's output replaces the stream instead of adding to it
     mlp: bool = True
     attn_bias: bool = True
     activation: Activation = "gelu"
-    gated: bool = False
+    gated: bool = False  # with silu, this is SwiGLU
     mlp_bias: bool = True
 
     predicts: bool = True  # False: the model ends at its vectors, with no logits
-    tied: bool = True  # the token table also turns vectors back into logits
+    tied: bool = True  # weight tying: the token table also turns vectors back into logits
     output_transform: bool = False  # one more dense layer, activation and norm before the logits
     output_scale: float = 1.0
     output_bias: bool = False
@@ -96,7 +99,7 @@ class Config:
             )
         if self.positions == "rotary" and self.d_head % 2:
             raise InputError(
-                "Rotary positions turn pairs of numbers, so the head size must be even."
+                "Rotary positions (RoPE) turn pairs of numbers, so the head size d_k must be even."
             )
 
     @property

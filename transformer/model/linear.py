@@ -1,4 +1,4 @@
-"""The two kinds of learned matrix: one to multiply by, and one to look rows up in.
+"""The two kinds of learned matrix: a linear layer, and an embedding table (the paper's 3.4).
 
 Both start empty. Their numbers come from a checkpoint or from a seed.
 """
@@ -7,8 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from transformer.model.product import product
-
 
 class Linear(nn.Module):
     def __init__(self, d_in: int, d_out: int, bias: bool) -> None:
@@ -16,14 +14,18 @@ class Linear(nn.Module):
         self.weight = nn.Parameter(torch.empty(d_out, d_in))
         self.bias = nn.Parameter(torch.empty(d_out)) if bias else None
 
-    def forward(self, vectors: Tensor) -> Tensor:
-        return product(vectors, self.weight, self.bias)  # vectors @ weight.T + bias
+    def forward(self, x: Tensor) -> Tensor:
+        y = x @ self.weight.T
+        return y if self.bias is None else y + self.bias
 
 
-class Table(nn.Module):
-    def __init__(self, rows: int, width: int) -> None:
+class Embedding(nn.Module):
+    def __init__(self, rows: int, columns: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.empty(rows, width))
+        self.weight = nn.Parameter(torch.empty(rows, columns))
 
-    def forward(self, row_numbers: Tensor) -> Tensor:
-        return functional.embedding(row_numbers, self.weight)  # weight[row_numbers]
+    def forward(self, ids: Tensor) -> Tensor:
+        return functional.embedding(ids, self.weight)  # weight[ids]: one row for each id
+
+
+Table = Embedding  # ALIAS

@@ -1,4 +1,8 @@
-"""The feed-forward layer: each token, alone, is widened, bent and narrowed again."""
+"""The feed-forward network, or MLP: up projection, activation, down projection, token by token.
+
+It is the paper's section 3.3. GELU is Hendrycks and Gimpel (2016), section 2. The gated form, which
+with SiLU is called SwiGLU, is Shazeer (2020), "GLU Variants Improve Transformer", section 2.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,14 +12,12 @@ from torch.nn import functional
 
 from transformer.model.config import Activation, Config
 from transformer.model.linear import Linear
-from transformer.model.tap import Tap
+from transformer.model.tap import Tap, within
 
 
 def gelu_tanh(x: Tensor) -> Tensor:
-    """A cheap stand-in for GELU. Written out, so that it rounds as Hugging Face's does."""
-    # 0.5 x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))). A step that ends in _ reuses its memory.
-    bent = x.pow(3).mul_(0.044715).add_(x).mul_(math.sqrt(2 / math.pi)).tanh_()
-    return (1 + bent).mul_(x).mul_(0.5)
+    """An approximation of GELU that needs no error function."""
+    return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)).tanh())
 
 
 ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
@@ -29,17 +31,18 @@ ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
 class MLP(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.activate = ACTIVATIONS[config.activation]
-        self.widen = Linear(config.d_model, config.d_mlp, config.mlp_bias)
-        self.linear = (
-            Linear(config.d_model, config.d_mlp, config.mlp_bias) if config.gated else None
-        )
-        self.narrow = Linear(config.d_mlp, config.d_model, config.mlp_bias)
+        self.activation = ACTIVATIONS[config.activation]
+        d_model, d_mlp, bias = config.d_model, config.d_mlp, config.mlp_bias
+        # These three names are the keys of saved weights.
+        self.widen = Linear(d_model, d_mlp, bias)
+        self.linear = Linear(d_model, d_mlp, bias) if config.gated else None
+        self.narrow = Linear(d_mlp, d_model, bias)
 
-    def forward(self, vectors: Tensor, tap: Tap) -> Tensor:
-        pre = tap("pre", self.widen(vectors))  # [position, d_mlp]
-        post = self.activate(pre)
-        if self.linear is not None:
-            # Gated: the activation decides how much of a second, unbent widening gets through.
-            post = tap("gate", post) * tap("linear", self.linear(vectors))
-        return tap("out", self.narrow(tap("post", post)))  # [position, d_model]
+    def forward(self, x: Tensor, tap: Tap) -> Tensor:
+        tap = within(tap, "mlp")
+        up = tap("pre", self.widen(x))  # W1, the up projection: [position, d_mlp]
+        hidden = self.activation(up)
+        if self.linear is not None:  # SwiGLU: that was a gate, for a second up projection
+            hidden = tap("gate", hidden) * tap("linear", self.linear(x))
+        hidden = tap("post", hidden)
+        return tap("out", self.narrow(hidden))  # W2, the down projection: [position, d_model]

@@ -1,41 +1,37 @@
-"""Bring every token's vector to a standard size, so that a deep stack stays in range."""
+"""Normalization: bring each token's vector to a standard size, so that a deep stack stays in range.
+
+LayerNorm is Ba et al. (2016), "Layer Normalization", section 3. RMSNorm, the same without the mean
+and the bias, is Zhang and Sennrich (2019), "Root Mean Square Layer Normalization", section 4.
+"""
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm
 
 from transformer.model.config import Config
-from transformer.model.tap import Tap
+from transformer.model.tap import Tap, within
 
 
 class Norm(nn.Module):
-    """Layer norm, or RMSNorm: the same thing without the mean and the bias."""
-
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, name: str) -> None:
         super().__init__()
-        self.eps = config.norm_eps
-        self.centred = config.norm == "layer"
+        self.name, self.eps, self.is_layer_norm = name, config.norm_eps, config.norm == "layer"
         self.gain = nn.Parameter(torch.ones(config.d_model))
-        self.bias = nn.Parameter(torch.zeros(config.d_model)) if self.centred else None
+        self.bias = nn.Parameter(torch.zeros(config.d_model)) if self.is_layer_norm else None
 
-    def forward(self, vectors: Tensor, tap: Tap) -> Tensor:
-        mean = vectors.mean(dim=-1)  # [position]
-        used_mean = tap("mean", mean) if self.centred else torch.zeros_like(mean)
-        centred = vectors - used_mean[..., None]
-        std = 1 / (centred.square().mean(dim=-1) + self.eps).rsqrt()  # the square root
-        used_std = tap("std", std)
-        if self.centred and used_mean is mean and used_std is std:
-            # Nothing was edited, so torch's own kernel gives the last two lines. It, and the
-            # reciprocals here, round as Hugging Face does: in large vectors the last digit shows.
-            return tap("out", layer_norm(vectors, self.gain.shape, self.gain, self.bias, self.eps))
-        scaled = centred * (1 / used_std[..., None]) * self.gain  # [position, d_model]
-        return tap("out", scaled if self.bias is None else scaled + self.bias)
+    def forward(self, x: Tensor, tap: Tap) -> Tensor:
+        tap = within(tap, self.name)
+        if self.is_layer_norm:  # RMSNorm leaves the mean in
+            mean = tap("mean", x.mean(dim=-1))  # [position]
+            x = x - mean[..., None]
+        std = tap("std", (x.square().mean(dim=-1) + self.eps).sqrt())  # standard deviation, or RMS
+        y = x / std[..., None] * self.gain  # [position, d_model]
+        return tap("out", y if self.bias is None else y + self.bias)
 
 
 class NoNorm(nn.Module):
-    def forward(self, vectors: Tensor, tap: Tap) -> Tensor:
-        return vectors
+    def forward(self, x: Tensor, tap: Tap) -> Tensor:
+        return x
 
 
-def make_norm(config: Config) -> Norm | NoNorm:
-    return NoNorm() if config.norm == "none" else Norm(config)
+def make_norm(config: Config, name: str) -> Norm | NoNorm:
+    return NoNorm() if config.norm == "none" else Norm(config, name)

@@ -1,4 +1,8 @@
-"""Attention alone is blind to word order. These are the ways of telling it where a token stands."""
+"""Attention alone is blind to word order. These are the ways of telling it where a token stands.
+
+Sinusoidal encoding is the paper's section 3.5. Rotary position embedding (RoPE) is Su et al.
+(2021), "RoFormer", section 3.2. The relative position bias is Raffel et al. (2020), section 2.1.
+"""
 
 import math
 
@@ -8,17 +12,17 @@ from torch import Tensor
 from transformer.model.config import Config
 
 
-def wave_angles(positions: Tensor, width: int, base: float) -> Tensor:
+def wave_angles(positions: Tensor, dimensions: int, base: float) -> Tensor:
     """One angle per pair of dimensions: the first pair turns fastest, the last slowest."""
-    pair_starts = torch.arange(0, width, 2, device=positions.device)
-    return positions[:, None] * (1.0 / base ** (pair_starts / width))  # [position, pair]
+    pair_starts = torch.arange(0, dimensions, 2, device=positions.device)
+    return positions[:, None] * (1.0 / base ** (pair_starts / dimensions))  # [position, pair]
 
 
-def sinusoidal(positions: Tensor, width: int, base: float) -> Tensor:
-    """The 2017 encoding: the sine of each angle, then its cosine."""
-    angles = wave_angles(positions, width, base)
+def sinusoidal(positions: Tensor, d_model: int, base: float) -> Tensor:
+    """The paper's encoding: the sine of each angle, then its cosine."""
+    angles = wave_angles(positions, d_model, base)
     pairs = torch.stack([angles.sin(), angles.cos()], dim=-1)  # [position, pair, 2]
-    return pairs.flatten(-2)[:, :width]  # [position, width]
+    return pairs.flatten(-2)[:, :d_model]  # [position, d_model]
 
 
 def rotary_angles(positions: Tensor, config: Config) -> Tensor:
@@ -29,7 +33,7 @@ def rotary_angles(positions: Tensor, config: Config) -> Tensor:
 
 
 def rotate(vectors: Tensor, angles: Tensor) -> Tensor:
-    """Turn each (x, y) pair by its angle. x is in the vector's first half and y in its second."""
+    """RoPE: turn each (x, y) pair by its angle. x is in the first half and y in the second."""
     x, y = vectors.chunk(2, dim=-1)  # [head, position, pair] each
     cos, sin = angles.cos(), angles.sin()
     return torch.cat([x * cos - y * sin, y * cos + x * sin], dim=-1)

@@ -1,7 +1,7 @@
 """A tap is shown each tensor as it is made, and returns the tensor to carry on with.
 
-Recording, editing and the KV cache are all taps. The model keeps nothing between calls, so one
-copy can serve many people at once.
+Other libraries call this a hook. Recording, interventions and the KV cache are all taps. The model
+keeps nothing between calls, so one copy can serve many people at once.
 """
 
 from collections.abc import Callable

@@ -7,8 +7,8 @@ step of the same name in transformer/model/, and a test holds the two together.
 from collections.abc import Hashable, Iterable
 from typing import Any, TypedDict, Unpack
 
+from transformer.lru import LRUCache
 from transformer.model.config import Config
-from transformer.recent import Recent
 from transformer.trace.entry import (
     DIMENSION,
     HEAD,
@@ -52,8 +52,12 @@ class Catalogue(dict[str, Entry]):
             self._selections[key] = found
         return list(self._selections[key])
 
+    def names(self, **parts: Unpack[Parts]) -> set[str]:
+        """For a tap to look a name up in."""
+        return {entry.name for entry in self.select(**parts)}
 
-_catalogues = Recent[Catalogue](4e7, 32, lambda entries: len(entries) * BYTES_PER_ENTRY)
+
+_catalogues = LRUCache[Catalogue](4e7, 32, lambda entries: len(entries) * BYTES_PER_ENTRY)
 
 
 def catalogue(config: Config) -> Catalogue:
@@ -76,6 +80,11 @@ def stack_output(config: Config, stack: str) -> str:
     if config.norm_place == "pre" and config.norm != "none":
         return tensor_name(stack, None, "final_norm", "out")
     return tensor_name(stack, config.stacks[stack] - 1, "", "resid_post")
+
+
+def kv_steps(config: Config) -> tuple[str, str]:
+    """The keys and values of self-attention that later tokens read."""
+    return "k_rot" if config.positions == "rotary" else "k", "v"
 
 
 def _affine(result: str, vectors: str, matrix: str, bias: bool) -> str:
@@ -175,10 +184,7 @@ class _StackDescriber:
         return (self.norm("embed_norm", f"{self.name}.embed_norm", total, "the embedding norm"),)
 
     def sum(self, sublayer: str, step: str, title: str, parts: tuple[str, ...], when: str) -> str:
-        terms = (
-            tensor_name("", entry.layer, entry.sublayer, entry.step).replace("_", r"\_")
-            for entry in map(self.entries.__getitem__, parts)
-        )
+        terms = (self.entries[part].name_in_stack.replace("_", r"\_") for part in parts)
         formula = "x = " + " + ".join(rf"\texttt{{{term}}}" for term in terms)
         meaning = f"Dimension {{1}} of the vector for {{0}} {when}."
         return self.add(sublayer, step, title, self.vectors, "sum", parts, formula, meaning)

@@ -52,6 +52,10 @@ class Entry:
     step: str = ""
 
     @property
+    def name_in_stack(self) -> str:
+        return tensor_name("", self.layer, self.sublayer, self.step)
+
+    @property
     def sentence(self) -> str:
         """What the tensor is, with no cell in mind."""
         places = [f"a {axis.title}" if axis.counts != "numbers" else "n" for axis in self.axes]

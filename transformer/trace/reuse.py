@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from transformer.generation.cache import KVCache
 from transformer.model.transformer import Transformer
+from transformer.trace.catalogue import catalogue, kv_steps
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import Recorder
 from transformer.trace.rows import Rows
@@ -33,20 +33,21 @@ def closest(traces: Iterable[Trace], inputs: Inputs) -> tuple[Trace | None, int]
 @torch.no_grad()
 def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Inputs) -> Trace:
     """Run the new tokens alone, and put each tensor's old rows in front of its new ones."""
-    keeps = Recorder({}, earlier.config, len(inputs.ids)).keeps
-    read_by_later_tokens = KVCache(earlier.config).growing
+    config = earlier.config
+    left_out = Recorder((), config, len(inputs.ids)).left_out
+    read_by_later_tokens = catalogue(config).names(sublayer="attn", step=kv_steps(config))
     home = earlier.network.device  # where the old rows lie, and so the new ones too
     tensors: dict[str, Rows] = {}
     made: dict[int, tuple[Tensor, Rows]] = {}
 
     def tap(name: str, new: Tensor) -> Tensor:
-        if not keeps(name):
+        if name in left_out:
             return new
         # One layer's output is the next one's input, and one copy serves both.
         if id(new) not in made:
             made[id(new)] = new, earlier.rows(name).then(shared, new.to(home))
         rows = tensors[name] = made[id(new)][1]
-        return rows.whole().to(new.device) if name.endswith(read_by_later_tokens) else new
+        return rows.whole().to(new.device) if name in read_by_later_tokens else new
 
     network.decode(torch.tensor(inputs.ids[shared:], device=network.device), tap, start=shared)
     return Trace(network, earlier.tokenizer, inputs, tensors)

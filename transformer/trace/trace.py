@@ -1,7 +1,7 @@
 """Every tensor of one forward pass, by name."""
 
 import copy
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, Unpack, cast
 
@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
-from transformer.model.attention import attention_scores, masked_softmax, visibility
-from transformer.model.mlp import ACTIVATIONS
+from transformer.kernels import FAST_ACTIVATIONS
+from transformer.model.attention import attention_scores, make_mask, masked_softmax
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
+from transformer.trace.intervention import Intervened, Intervention, without_interventions
 from transformer.trace.rows import Rows
-from transformer.trace.swaps import Swap, Swapped, unswapped
 
 Result = TypeVar("Result")
 LOGITS = ("logits", "next_logits")
@@ -32,11 +32,14 @@ class Trace:
         tokenizer: Tokenizer,
         inputs: Inputs,
         tensors: Mapping[str, Tensor | Rows],
-        edited: frozenset[str] = frozenset(),
+        interventions: Sequence[Intervention] = (),  # besides those that the network has
     ) -> None:
-        self.swaps = network.swaps if isinstance(network, Swapped) else ()
-        self.network, self.tokenizer, self.config = unswapped(network), tokenizer, network.config
-        self.inputs, self.edited = inputs, edited
+        built_in = network.interventions if isinstance(network, Intervened) else ()
+        self.interventions = (*built_in, *interventions)
+        self.edited = {each.name for each in self.interventions if each.place is None}
+        self.swaps: Any = [each for each in self.interventions if each.place is not None]  # ALIAS
+        self.network, self.config = without_interventions(network), network.config
+        self.tokenizer, self.inputs = tokenizer, inputs
         self.ids, self.target_ids = list(inputs.ids), list(inputs.target_ids)
         self.labels, self.target_labels = (
             tokenizer.labels(self.ids),
@@ -76,7 +79,7 @@ class Trace:
         """A tensor that was not kept, by the very steps that first made it."""
         first, *others = (self[operand] for operand in entry.inputs)
         if entry.operation == "activation":
-            return ACTIVATIONS[self.config.activation](first)
+            return FAST_ACTIVATIONS[self.config.activation](first)
         if entry.operation == "softmax":
             _, queries, keys = entry.axes
             return masked_softmax(first, self.visible(queries.stack, keys.stack).to(first.device))
@@ -115,7 +118,8 @@ class Trace:
     def using(self, network: Transformer) -> "Trace":
         """The same pass, with what is still to be worked out left to a copy of its network."""
         twin = copy.copy(self)
-        twin.network, twin._tensors, twin._remembered = unswapped(network), dict(self._tensors), {}
+        twin.network = without_interventions(network)
+        twin._tensors, twin._remembered = dict(self._tensors), {}
         return twin
 
     def moved_to(self, network: Transformer) -> "Trace":
@@ -128,9 +132,13 @@ class Trace:
         twin._last_redone = "", torch.empty(0)
         return twin
 
-    def swap_at(self, name: str, place: int) -> Swap | None:
-        """What replaced this head or position of a tensor, if anything did."""
-        return next((swap for swap in reversed(self.swaps) if swap[:2] == (name, place)), None)
+    def intervention_at(self, name: str, place: int) -> Intervention | None:
+        """What last replaced this head or position of a tensor, if anything did."""
+        on_tensor = (each for each in reversed(self.interventions) if each.name == name)
+        return next((each for each in on_tensor if each.place in (place, None)), None)
+
+    def swap_at(self, name: str, place: int) -> Intervention | None:  # ALIAS
+        return None if name in self.edited else self.intervention_at(name, place)
 
     def rerouted(self, old: str, new: str, tensors: dict[str, Tensor]) -> "Trace":
         """As if the steps that read `old` had read `new`. `tensors` is what they then made."""
@@ -155,18 +163,21 @@ class Trace:
     def labels_of(self, stack: str) -> list[str]:
         return self.target_labels if self._is_target(stack) else self.labels
 
-    def real(self, stack: str) -> Tensor:
+    def attention_mask(self, stack: str) -> Tensor:
         """[position]; False is padding."""
         padding = self.inputs.target_padding if self._is_target(stack) else self.inputs.padding
         length = len(self.ids_of(stack))
         return torch.arange(length) < length - padding
+
+    real = attention_mask  # ALIAS
 
     def visible(self, query_stack: str, key_stack: str) -> Tensor:
         """The mask that attention used between these stacks: [query, key]."""
         queries, keys = (
             torch.arange(len(self.ids_of(stack))) for stack in (query_stack, key_stack)
         )
-        return visibility(queries, keys, self.config.is_causal(key_stack), self.real(key_stack))[0]
+        causal = self.config.is_causal(key_stack)
+        return make_mask(queries, keys, causal, self.attention_mask(key_stack))[0]
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Keep a small, slow result for as long as this trace lives."""

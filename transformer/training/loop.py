@@ -12,10 +12,11 @@ import torch
 from transformer.checkpoints.saved import SavedModel, network_from
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
+from transformer.kernels import use_fast_kernels
+from transformer.training.evaluation import Metrics, sample
 from transformer.training.history import Check
-from transformer.training.judging import Tally, sample
 from transformer.training.run import Run
-from transformer.training.step import dropout, learn, make_optimizer
+from transformer.training.step import dropout, make_optimizer, train_step
 from transformer.training.task import Batch, Task
 
 Result = TypeVar("Result")
@@ -41,7 +42,8 @@ class Trainer:
         self.run, self.history, self.plan = run, run.history, run.history.plan
         self.task, self.data, self.device = task, data, device
         weights = run.snapshots[max(run.snapshots)]
-        self.network = network_from(run.config, {name: weights[name].clone() for name in weights})
+        copies = {name: weight.clone() for name, weight in weights.items()}
+        self.network = use_fast_kernels(network_from(run.config, copies))
         self.optimizer = make_optimizer(self.network)
         self.fell_back = False
         self.check()
@@ -56,20 +58,21 @@ class Trainer:
                 self.check()
             self.history.seconds += time.perf_counter() - started
             yield
-        tally = Tally(self.run.config.context)
+        metrics = Metrics(self.run.config.context)
         for batch in self.task.held_out:
-            self._with_fallback(partial(self._score, tally, batch))
+            self._with_fallback(partial(self._score, metrics, batch))
             yield
-        self.history.result = tally.check(self.history.step, self.history.checks[-1].samples)
+        self.history.result = metrics.check(self.history.step, self.history.checks[-1].samples)
 
     def _step(self) -> None:
         step = self.history.step + 1
         # Each step has its own random numbers, so neither a pause nor another run can shift them.
         seed = (self.plan.seed * 1_000_003 + step) % 2**32
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
-        tap = dropout(self.plan.dropout, torch.Generator(self.device).manual_seed(seed ^ 2**31))
+        chance = torch.Generator(self.device).manual_seed(seed ^ 2**31)
+        tap = dropout(self.plan.dropout, chance, self.run.config)
         rate = self.history.rate_at(step)
-        loss = learn(self.network, self.optimizer, batch.to(self.device), rate, tap)
+        loss = train_step(self.network, self.optimizer, batch.to(self.device), rate, tap)
         self._require_sane(loss)
         self.history.losses.append(round(loss, 5))
 
@@ -86,19 +89,19 @@ class Trainer:
 
     def _move_to(self, device: torch.device) -> None:
         weights = {name: weight.to(device) for name, weight in self.network.state_dict().items()}
-        network = network_from(self.run.config, weights)
+        network = use_fast_kernels(network_from(self.run.config, weights))
         optimizer = make_optimizer(network)
         optimizer.load_state_dict(self.optimizer.state_dict())  # which moves it to the weights
         self.network, self.optimizer = network, optimizer
 
-    def _score(self, tally: Tally, batch: Batch) -> None:
-        tally.add(self.network, batch)
+    def _score(self, metrics: Metrics, batch: Batch) -> None:
+        metrics.add(self.network, batch)
 
-    def _judge(self) -> Check:
-        tally, examples = Tally(self.run.config.context), self.history.examples
-        self._score(tally, self.task.held_out[0])
+    def _evaluate(self) -> Check:
+        metrics, examples = Metrics(self.run.config.context), self.history.examples
+        self._score(metrics, self.task.held_out[0])
         samples = [sample(self.network, self.task.tokenizer, each) for each in examples]
-        return tally.check(self.history.step, samples)
+        return metrics.check(self.history.step, samples)
 
     def _require_sane(self, loss: float) -> None:
         history, guessing = self.history, math.log(max(self.run.config.vocab_size, 2))
@@ -114,10 +117,10 @@ class Trainer:
         raise Diverged(history.problem)
 
     def check(self) -> Check:
-        """Judge the model as it is now, and keep a snapshot of it."""
+        """Evaluate the model as it is now, and keep a snapshot of it."""
         history = self.history
         if not history.checks or history.checks[-1].step < history.step:
-            check = self._with_fallback(self._judge)
+            check = self._with_fallback(self._evaluate)
             if not math.isfinite(check.loss):
                 self._require_sane(check.loss)
             history.checks.append(check)

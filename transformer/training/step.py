@@ -1,14 +1,16 @@
-"""One step of learning: guess, measure how wrong the guess was, and nudge every weight."""
+"""One step of learning: a forward pass, the loss, backpropagation and gradient descent."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from transformer.checkpoints.seeded import RANDOM_CONFIG  # ALIAS: and its use as a default
+from transformer.model.config import Config
 from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer
+from transformer.trace.catalogue import catalogue
 from transformer.training.task import UNSCORED, Batch
 
-DROPPED = ("embed.token", "attn.out", "cross.out", "mlp.out")  # all that is added to the stream
 LARGEST_GRADIENT = 1.0
 
 
@@ -19,11 +21,15 @@ def make_optimizer(network: Transformer) -> torch.optim.AdamW:
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
 
-def dropout(share: float, chance: torch.Generator) -> Tap:
+def dropout(share: float, chance: torch.Generator, config: Config = RANDOM_CONFIG) -> Tap:
     """A tap that zeroes a random share of the numbers, so that the model leans on none."""
+    # All that is added to the residual stream, but for the positions.
+    added = catalogue(config).names(
+        sublayer=("embed", "attn", "cross", "mlp"), step=("token", "out")
+    )
 
     def tap(name: str, tensor: Tensor) -> Tensor:
-        if not name.endswith(DROPPED):
+        if name not in added:
             return tensor
         kept = torch.rand(tensor.shape, generator=chance, device=tensor.device) >= share
         return tensor * (kept / (1 - share))
@@ -33,7 +39,11 @@ def dropout(share: float, chance: torch.Generator) -> Tap:
 
 def logits_for(network: Transformer, batch: Batch, tap: Tap = untapped) -> Tensor:
     final = network(
-        batch.ids, tap, real=batch.real, target_ids=batch.target_ids, target_real=batch.target_real
+        batch.ids,
+        tap,
+        attention_mask=batch.real,
+        target_ids=batch.target_ids,
+        target_mask=batch.target_real,
     )
     return network.unembed(final)  # [example, position, vocabulary]
 
@@ -43,14 +53,17 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
     return functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=UNSCORED)
 
 
-def learn(
+def train_step(
     network: Transformer, optimizer: torch.optim.Optimizer, batch: Batch, rate: float, tap: Tap
 ) -> float:
     loss = cross_entropy(logits_for(network, batch, tap), batch.labels)
     optimizer.zero_grad()
-    loss.backward()  # how the loss would change with each weight
+    loss.backward()  # backpropagation: how the loss would change with each weight
     torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT)
     for group in optimizer.param_groups:
         group["lr"] = rate
-    optimizer.step()
+    optimizer.step()  # gradient descent: every weight moves a little against its gradient
     return loss.item()
+
+
+learn = train_step  # ALIAS

@@ -122,7 +122,7 @@ def softmax(ask: Question) -> Working:
         return exponential_share(ask, "score", allowed, 1.0, _key_label(ask, ask.entry.name))
     why = (
         "comes after the query, which may not look ahead"
-        if trace.real(key_axis.stack)[key]
+        if trace.attention_mask(key_axis.stack)[key]
         else "is padding"
     )
     score = ask.operand("score", ask.entry.inputs[0], *ask.at)
@@ -132,7 +132,7 @@ def softmax(ask: Question) -> Working:
 
 def mask(ask: Question) -> Working:
     (query, key), key_stack = ask.at, ask.entry.axes[1].stack
-    is_real = Operand("key is not padding", float(ask.numbers.trace.real(key_stack)[key]))
+    is_real = Operand("key is not padding", float(ask.numbers.trace.attention_mask(key_stack)[key]))
     if not ask.numbers.trace.config.is_causal(key_stack):
         return Working([is_real], is_real.value)
     in_past = Operand("key is not after the query", float(key <= query))
@@ -211,7 +211,10 @@ def pooled(ask: Question) -> Working:
 
     def label(at: int) -> str:
         source, head = members[at]
-        return f"{source.split('.')[1]}.{head}"
+        entry = ask.numbers[source].entry
+        while entry.layer is None:  # derived from a layer's attention weights
+            entry = ask.numbers[entry.inputs[0]].entry
+        return f"{entry.layer}.{head}"
 
     values = torch.tensor([operand.value for operand in operands], dtype=torch.float64)
     if ask.entry.operation == "pooled_max":

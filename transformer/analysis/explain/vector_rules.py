@@ -15,8 +15,9 @@ from transformer.analysis.explain.working import (
     plus,
 )
 from transformer.analysis.quantity import Cell
-from transformer.model.attention import join_heads
+from transformer.model.attention import concatenate_heads
 from transformer.model.config import Activation
+from transformer.trace.entry import Entry
 
 
 def weight(ask: Question) -> Working:
@@ -31,7 +32,7 @@ def weight(ask: Question) -> Working:
 def lookup(ask: Question) -> Working:
     (position, dimension), trace = ask.at, ask.numbers.trace
     ids = trace.ids_of(ask.entry.axes[0].stack)
-    table = ask.entry.module.split(".")[-1].removesuffix("_table")
+    table = ask.entry.step
     rows = {"token": ids, "position": range(len(ids)), "segment": trace.tokenizer.segments(ids)}[
         table
     ]
@@ -76,23 +77,24 @@ def turn(ask: Question) -> Working:
     return _wave(ask, "cos", ask.at[1])
 
 
-def _written_to(ask: Question, name: str) -> list[str]:
+def _written_to(ask: Question, name: str) -> list[Entry]:
     """Everything that was added to make this sum, however many additions ago."""
     trace, parts, waiting = ask.numbers.trace, [], [name]
     while waiting:
         part = waiting.pop()
         entry = trace.entry(part)
-        is_edited = part in trace.edited or trace.swap_at(part, ask.at[0])
-        if entry.operation == "sum" and (part == name or not is_edited):
+        if entry.operation == "sum" and (
+            part == name or not trace.intervention_at(part, ask.at[0])
+        ):
             waiting += reversed(entry.inputs)
         else:
-            parts.append(part)
+            parts.append(entry)
     return parts
 
 
 def add(ask: Question) -> Working:
     parts = _written_to(ask, ask.entry.name)
-    operands = [ask.operand(part.split(".", 1)[1], part, *ask.at) for part in parts]
+    operands = [ask.operand(part.name_in_stack, part.name, *ask.at) for part in parts]
     if len(operands) <= 3:
         line = [piece for operand in operands for piece in ("+", operand)][1:]
         return Working(line, sum(operand.value for operand in operands))
@@ -101,7 +103,7 @@ def add(ask: Question) -> Working:
         torch.tensor([operand.value for operand in operands], dtype=torch.float64),
         lambda at: [operands[at]._replace(symbol="adds")],
         lambda at: operands[at].symbol,
-        always=[at for at, part in enumerate(parts) if ".embed" in part],
+        always=[at for at, part in enumerate(parts) if part.sublayer in ("embed", "embed_norm")],
     )
     note = "The residual stream is a running total: the embeddings, plus all that each layer added."
     return Working([Operand("Σ parts", terms.total)], terms.total, terms, note=note)
@@ -167,7 +169,9 @@ def linear(ask: Question) -> Working:
         )
     else:
         symbol = "z"
-        joined = join_heads(ask.vector(source, slice(None), slice(position, position + 1)))[0]
+        joined = concatenate_heads(ask.vector(source, slice(None), slice(position, position + 1)))[
+            0
+        ]
 
         def product(at: int) -> Line:
             z = ask.operand("z", source, at // d_head, position, at % d_head)
@@ -203,7 +207,8 @@ def activation(ask: Question) -> Working:
 
 
 def product(ask: Question) -> Working:
-    gate, passed = (ask.operand(name.split(".")[-1], name, *ask.at) for name in ask.entry.inputs)
+    factors = map(ask.numbers.trace.entry, ask.entry.inputs)
+    gate, passed = (ask.operand(entry.step, entry.name, *ask.at) for entry in factors)
     return Working([gate, "×", passed], gate.value * passed.value)
 
 

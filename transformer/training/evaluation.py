@@ -1,4 +1,4 @@
-"""How good is it so far? Measured on held-out examples, with no dropout."""
+"""Evaluation: how good the model is so far, on held-out examples, with no dropout."""
 
 import torch
 from torch.nn import functional
@@ -17,7 +17,7 @@ LONGEST_SAMPLE = 48
 SAMPLE_TEMPERATURE = 0.8
 
 
-class Tally:
+class Metrics:
     """Adds up one batch after another."""
 
     def __init__(self, context: int) -> None:

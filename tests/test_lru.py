@@ -6,30 +6,30 @@ import transformer
 from scripts.protocol import Client
 from tests.browser.app import Server
 from transformer.checkpoints.registry import SHORT_NAMES
-from transformer.recent import Recent
+from transformer.lru import LRUCache
 from transformer.trace.catalogue import catalogue
 from transformer.trace.trace import bytes_in
 from transformer.ui.studio import disk
 
 
 def test_what_was_used_longest_ago_goes_and_asking_is_not_using():
-    recent = Recent(most_bytes=4, most_values=9, size=len)
-    recent.put("used", "ab")
-    recent.put("asked about", "cd")
-    assert recent.get("used") == "ab" and "asked about" in recent
-    recent.put("new", "ef")
-    assert recent.values() == ["ab", "ef"]
+    cache = LRUCache(most_bytes=4, most_values=9, size=len)
+    cache.put("used", "ab")
+    cache.put("asked about", "cd")
+    assert cache.get("used") == "ab" and "asked about" in cache
+    cache.put("new", "ef")
+    assert cache.values() == ["ab", "ef"]
 
 
 def test_what_a_trace_makes_later_counts_against_the_limit():
     model = transformer.load("random", device="cpu")
     first, second, third = (model.trace(text) for text in ("a b", "b a", "a a"))
-    recent = Recent(most_bytes=3 * first.nbytes + 100, most_values=9, size=bytes_in)
-    recent.put("first", first).remember("large", lambda: {"rows": (torch.zeros(1000),)})
-    recent.put("second", second)
-    assert recent.values() == [first, second]
-    recent.put("third", third)
-    assert recent.values() == [second, third]
+    cache = LRUCache(most_bytes=3 * first.nbytes + 100, most_values=9, size=bytes_in)
+    cache.put("first", first).remember("large", lambda: {"rows": (torch.zeros(1000),)})
+    cache.put("second", second)
+    assert cache.values() == [first, second]
+    cache.put("third", third)
+    assert cache.values() == [second, third]
 
 
 def test_a_few_huge_catalogues_push_out_the_others():

@@ -1,0 +1,69 @@
+"""A least-recently-used (LRU) cache that is bounded in bytes."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class LRUCache(Generic[Value]):
+    """Forgets what was used longest ago. The newest value stays, however large it is."""
+
+    def __init__(self, most_bytes: float, most_values: int, size: Callable[[Value], int]) -> None:
+        self.most_bytes, self.most_values, self.size = most_bytes, most_values, size
+        self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._handed_out: set[Hashable] = set()  # since they were measured: they may have grown
+        self._lock = Lock()
+
+    def __contains__(self, key: Hashable) -> bool:
+        """Asking does not count as using."""
+        return key in self._values
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if key not in self._values:
+                return None
+            self._values.move_to_end(key)
+            self._handed_out.add(key)
+            return self._values[key][0]
+
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
+    def values(self) -> list[Value]:
+        with self._lock:
+            return [value for value, _ in self._values.values()]
+
+    def put(self, key: Hashable, value: Value) -> Value:
+        self._measure_again()
+        size = self.size(value)
+        with self._lock:
+            self._values[key] = value, size
+            self._values.move_to_end(key)
+            self._handed_out.add(key)
+            self._forget(self.most_bytes, self.most_values, least_values=1)
+        return value
+
+    def make_room(self, size: int) -> None:
+        self._measure_again()
+        with self._lock:
+            self._forget(self.most_bytes - size, self.most_values - 1, least_values=0)
+
+    def _measure_again(self) -> None:
+        with self._lock:
+            used = {key: self._values[key][0] for key in self._handed_out & self._values.keys()}
+            self._handed_out.clear()
+        sizes = {key: self.size(value) for key, value in used.items()}  # which may read this cache
+        with self._lock:
+            for key in sizes.keys() & self._values.keys():
+                self._values[key] = self._values[key][0], sizes[key]
+
+    def _forget(self, most_bytes: float, most_values: int, least_values: int) -> None:
+        while len(self._values) > least_values and (
+            len(self._values) > most_values
+            or sum(size for _, size in self._values.values()) > most_bytes
+        ):
+            self._values.popitem(last=False)

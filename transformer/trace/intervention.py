@@ -1,0 +1,98 @@
+"""An intervention replaces a value in mid-pass, and all later steps use the replacement.
+
+The API's edits, a head that is switched off (ablation) and a patch from another text (activation
+patching) are all interventions.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from transformer.errors import InputError, did_you_mean
+from transformer.model.config import Config
+from transformer.model.tap import Tap
+from transformer.model.transformer import Transformer
+from transformer.trace.catalogue import catalogue
+
+Edits = Mapping[str, Callable[[Tensor], Tensor]]
+
+
+class Intervention(NamedTuple):
+    name: str
+    place: int | None  # on the tensor's first axis: a head or a position. None is all of it
+    value: Any  # the tensor to put at that place, or a function that edits the whole tensor
+    why: str = ""  # for the explanation of a cell that it replaced
+
+    def apply(self, tensor: Tensor, config: Config) -> Tensor:
+        # A clone, because the original may share memory with a weight or an earlier tensor.
+        result = tensor.clone()
+        if self.place is not None:
+            axis = -len(catalogue(config)[self.name].axes)  # there may be a batch axis in front
+            result.select(axis, self.place).copy_(self.value)
+            return result
+        result = self.value(result)
+        if not isinstance(result, Tensor):
+            raise InputError(
+                f"The edit of {self.name} must return a tensor, not {type(result).__name__}."
+            )
+        if result.shape != tensor.shape:
+            raise InputError(
+                f"The edit of {self.name} must keep the shape {list(tensor.shape)}, "
+                f"but it returned {list(result.shape)}."
+            )
+        return result.to(tensor, copy=True)
+
+
+def from_edits(edits: Edits, config: Config) -> list[Intervention]:
+    if not isinstance(edits, Mapping):
+        raise InputError("edits must be a dict from tensor names to functions.")
+    names = catalogue(config)
+    for name, edit in edits.items():
+        if name not in names:
+            raise InputError(f"There is no tensor {name!r} to edit.{did_you_mean(name, names)}")
+        if not callable(edit):
+            raise InputError(f"The edit of {name} must be a function from a tensor to a tensor.")
+    return [Intervention(name, None, edit) for name, edit in edits.items()]
+
+
+def intervening(tap: Tap, interventions: Sequence[Intervention], config: Config) -> Tap:
+    """The same tap, shown each tensor after the interventions on it."""
+    by_name: dict[str, list[Intervention]] = {}
+    for intervention in interventions:
+        by_name.setdefault(intervention.name, []).append(intervention)
+
+    def intervene(name: str, tensor: Tensor) -> Tensor:
+        for intervention in by_name.get(name, ()):
+            tensor = intervention.apply(tensor, config)
+        return tap(name, tensor)
+
+    return intervene if by_name else tap
+
+
+class Intervened(Transformer):
+    """A network with interventions in every pass. It shares all its modules with the plain one."""
+
+    plain: Transformer
+    interventions: tuple[Intervention, ...]
+
+    def __init__(self, plain: Transformer, interventions: Sequence[Intervention]) -> None:
+        # Not by assignment: torch would list `plain` among the modules, which are its own.
+        vars(self).update(vars(plain), plain=plain, interventions=tuple(interventions))
+
+    def encode(self, ids: Tensor, tap: Tap, *more: Any, **named: Any) -> Tensor:
+        tap = intervening(tap, self.interventions, self.config)
+        return self.plain.encode(ids, tap, *more, **named)
+
+    def decode(self, ids: Tensor, tap: Tap, *more: Any, **named: Any) -> Tensor:
+        tap = intervening(tap, self.interventions, self.config)
+        return self.plain.decode(ids, tap, *more, **named)
+
+    def unembed(self, x: Tensor) -> Tensor:
+        return self.plain.unembed(x)
+
+    swaps = property(lambda self: self.interventions)  # ALIAS
+
+
+def without_interventions(network: Transformer) -> Transformer:
+    return network.plain if isinstance(network, Intervened) else network
