@@ -1,4 +1,4 @@
-from transformer.model.linear import Table
+from transformer.model.linear import Embedding
 from transformer.model.stack import Stack
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
@@ -43,4 +43,4 @@ else:
     show(embeddings.flat_map(scene))
     names = [f"projection({names[0]})"]
 
-formula_and_code(scene, names, Table.forward, Stack.embed)
+formula_and_code(scene, names, Embedding.forward, Stack.embed)

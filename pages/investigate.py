@@ -7,7 +7,7 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import lens_logits, read_out
 from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
-from transformer.trace.swaps import swapping
+from transformer.trace.intervention import intervening
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state import investigate, sweeps
@@ -84,7 +84,7 @@ elif tab == "ablation":
         show(ablation.effect(scene, goal, HEIGHT))
     with right:
         sweeps.show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
-    formula_and_code(scene, [goal.score.name, "change()"], switched_off, swapping, head_means)
+    formula_and_code(scene, [goal.score.name, "change()"], switched_off, intervening, head_means)
 elif tool == "attention":
     heading("One head on both sentences. In the difference, orange is where the first looks more.")
     scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())

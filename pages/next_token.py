@@ -36,5 +36,5 @@ show(next_token.surprise(scene))
 
 names = ["logits", PROBABILITIES, f"entropy({PROBABILITIES})", "surprise()"]
 formula_and_code(
-    scene, names, Transformer.unembed, Sampling.heated, Sampling.kept, Sampling.probabilities
+    scene, names, Transformer.unembed, Sampling.tempered, Sampling.kept, Sampling.probabilities
 )

@@ -1,4 +1,4 @@
-from transformer.model.attention import visibility
+from transformer.model.attention import make_mask
 from transformer.model.transformer import Transformer
 from transformer.trace.inputs import shifted_right
 from transformer.ui.bridge import show, side_by_side
@@ -80,4 +80,4 @@ else:
     side_by_side([3, 2], controls.row(more), proof, vertical_alignment="center")
 
 names = [*scene.names("cross", "q", "k", "v", "pattern"), "loss(0)"]
-formula_and_code(scene, names, Transformer.forward, shifted_right, visibility)
+formula_and_code(scene, names, Transformer.forward, shifted_right, make_mask)

@@ -56,6 +56,7 @@ def main(pytest_arguments: list[str]) -> int:
             "ruff check": [PYTHON, "-m", "ruff", "check", "."],
             "ruff format": [PYTHON, "-m", "ruff", "format", "--check", "."],
             "mypy": [PYTHON, "-m", "mypy"],
+            "import-linter": [PROGRAMS / "lint-imports", "--no-cache"],
             "biome and tsc": [npm, "run", "--silent", "check"],
         }
     # Two workers of one thread each: the browser tests spend much of their time waiting.

@@ -1,8 +1,8 @@
 """The real server, with room for one pretrained model and few traces, on any computer."""
 
 from transformer.cli import main
-from transformer.ui.library import LIBRARY
+from transformer.ui.models.cache import MODELS
 
-LIBRARY._models.most_bytes = 6e8
-LIBRARY._passes.most_bytes = LIBRARY._results.most_bytes = 1e8
+MODELS._models.most_bytes = 6e8
+MODELS._passes.most_bytes = MODELS._results.most_bytes = 1e8
 raise SystemExit(main())

@@ -130,8 +130,8 @@ def test_the_answer_key_is_what_a_pencil_gets(seed):
     pattern = [[pencil(power / sum(row)) for power in row] for row in powers]
     out = times(times(pattern, list(zip(*v, strict=True))), given(f"{layer}.attn.output"))
     x = [norm(row) for row in plus(x, out)]
-    bent = [[max(value, 0) for value in row] for row in times(x, given(f"{layer}.mlp.widen"))]
-    x = [norm(row) for row in plus(x, times(bent, given(f"{layer}.mlp.narrow")))]
+    activated = [[max(value, 0) for value in row] for row in times(x, given(f"{layer}.mlp.widen"))]
+    x = [norm(row) for row in plus(x, times(activated, given(f"{layer}.mlp.narrow")))]
     assert trace["encoder.0.resid_post"].flatten().tolist() == pytest.approx(
         [float(v) for row in x for v in row], abs=1e-6
     )

@@ -23,7 +23,7 @@ from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.generation.decoding import Decoder
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record, record_again, record_batch
-from transformer.trace.swaps import Swapped
+from transformer.trace.intervention import Intervened
 
 FAMILIES = ["gpt2", "bert", "t5", "llama"]
 FIRST, SECOND, TARGET = (10, 20, 30, 40, 50, 60), (10, 20, 35, 40, 50, 60), (0, 7, 8, 9, 11)
@@ -143,7 +143,7 @@ def designed(name):
 def test_a_sweeps_shortcuts_change_nothing(name, monkeypatch):
     monkeypatch.setattr(sweeps, "MOST_VECTORS", 18)  # several batches in each layer
     plain = designed(name)
-    network = Swapped(plain, [switched_off(Head("decoder", 1, 2), None)])
+    network = Intervened(plain, [switched_off(Head("decoder", 1, 2), None)])
     first, second, config = traced(network), traced(network, SECOND), network.config
     means = ablation.head_means(plain, first.tokenizer)
     steps = ["resid_pre", "attn.out", "attn.z", *["mlp.out"] * config.mlp]
@@ -207,7 +207,7 @@ def test_one_heads_part_agrees_with_hooks(models):
 def test_heads_stay_off_when_generating_and_in_a_batch(models, name):
     ours, theirs = models(name)
     heads = parse_heads("1.2,cross.0.1,encoder.1.0", ours.config)
-    network = Swapped(ours.network, [switched_off(head, None) for head in heads])
+    network = Intervened(ours.network, [switched_off(head, None) for head in heads])
     trace = traced(network)
     hooks = [hooked.setting(theirs, head.z, head.number) for head in heads]
     expected = hooked.logits(theirs, trace.inputs, hooks)

@@ -9,7 +9,7 @@ from transformer.errors import InputError
 from transformer.lessons.measures import MEASURES
 from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
-from transformer.lessons.telling import Filled, Teller
+from transformer.lessons.filling import Filled, Filler
 from transformer.ui.lessons import steps
 from transformer.ui.lessons.store import LESSONS, MOST_OWN, MOST_VISITORS, LessonStore
 from transformer.ui.models.cache import MODELS
@@ -50,11 +50,11 @@ def read(text=SAMPLE, encoding="utf-8"):
 
 
 def teller_of(lesson):
-    return Teller(lesson, lambda step: steps.staged(lesson.steps[step]))
+    return Filler(lesson, lambda step: steps.staged(lesson.steps[step]))
 
 
 def said(lesson, step):
-    parts = teller_of(lesson).tell(lesson.steps[step].say, step, set())
+    parts = teller_of(lesson).fill(lesson.steps[step].say, step, set())
     return "".join(part if isinstance(part, str) else part.text for part in parts)
 
 
@@ -70,11 +70,11 @@ def test_every_claim_holds_and_every_blank_fills(name):
     lesson = LESSONS.bundled[name]
     for model in set(lesson.models) & set(oracle.PRETRAINED):
         oracle.folder(model)  # downloads it if need be
-    teller = teller_of(lesson)
+    filler = teller_of(lesson)
     for at, step in enumerate(lesson.steps):
-        teller.check(at)
+        filler.check(at)
         for words in (step.say, step.ask, step.invite):
-            filled = [part.text for part in teller.tell(words, at, set()) if type(part) is Filled]
+            filled = [part.text for part in filler.fill(words, at, set()) if type(part) is Filled]
             assert not {"NaN", "∞", "−∞"} & set(filled)
 
 
@@ -96,7 +96,7 @@ def test_values_come_from_the_step_that_names_them():
     # Q1 K1ᵀ of the tutorial, worked by hand: 8 × 6.84 + 3 × 9.99 + 3 × 6.84.
     assert said(lesson, 0) == "The query of “hello” scores 105.21 against “the” key."
     assert said(lesson, 1) == "It was 105.21, and there is 1 token."
-    first, second = (teller_of(lesson).tell(lesson.steps[at].say, at, set()) for at in (0, 1))
+    first, second = (teller_of(lesson).fill(lesson.steps[at].say, at, set()) for at in (0, 1))
     assert [(part.term, part.is_new) for part in first if type(part) is Term] == [
         ("query", True),
         ("key", False),
@@ -230,49 +230,49 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding):
 
 
 def test_a_teachers_folder_is_for_everyone_and_a_faulty_one_adds_nothing(tmp_path):
-    shelf = LessonStore()
+    store = LessonStore()
     with pytest.raises(InputError, match="holds no lessons"):
-        shelf.add_path(tmp_path)
+        store.add_path(tmp_path)
     with pytest.raises(InputError, match="Cannot read"):
-        shelf.add_path(tmp_path / "missing.txt")
+        store.add_path(tmp_path / "missing.txt")
     for name in ("01-tokens.TXT", "Week 2.txt", "._Week 2.txt"):
         (tmp_path / name).write_text(SAMPLE, encoding="utf-8")
-    shelf.add_path(tmp_path)
-    assert list(shelf.added) == ["tokens-2", "week-2"]
-    assert shelf.find("anyone", "week-2").title == "Café"
+    store.add_path(tmp_path)
+    assert list(store.added) == ["tokens-2", "week-2"]
+    assert store.find("anyone", "week-2").title == "Café"
     (tmp_path / "z.txt").write_text(SAMPLE + "oops", encoding="utf-8")
     with pytest.raises(InputError, match=r"z\.txt, line 26"):
-        shelf.add_path(tmp_path)
-    assert len(shelf.added) == 2
+        store.add_path(tmp_path)
+    assert len(store.added) == 2
     edited_in_place = LessonStore(tmp_path)
     assert len(edited_in_place.bundled) == 2 and list(edited_in_place.faults) == ["z.txt"]
 
 
 def test_uploads_are_private_and_bounded():
-    shelf, raw = LessonStore(), SAMPLE.encode()
+    store, raw = LessonStore(), SAMPLE.encode()
     for number in [*range(MOST_OWN), 0]:
-        shelf.upload("first", raw, f"week {number}.txt")
-    assert shelf.find("first", "own.week-0") and not shelf.find("second", "own.week-0")
+        store.upload("first", raw, f"week {number}.txt")
+    assert store.find("first", "own.week-0") and not store.find("second", "own.week-0")
     with pytest.raises(InputError, match="Remove one first"):
-        shelf.upload("first", raw, "more.txt")
+        store.upload("first", raw, "more.txt")
     with pytest.raises(InputError, match="over the limit"):
-        shelf.upload("second", raw + b" " * MOST_BYTES, "large.txt")
+        store.upload("second", raw + b" " * MOST_BYTES, "large.txt")
     with pytest.raises(InputError, match="not a plain text file"):
-        shelf.upload("second", b"PK\x03\x04", "lesson.docx")
+        store.upload("second", b"PK\x03\x04", "lesson.docx")
     for visitor in range(MOST_VISITORS):
-        shelf.upload(str(visitor), raw, "mine.txt")
-    assert not shelf.own("first")
+        store.upload(str(visitor), raw, "mine.txt")
+    assert not store.own("first")
 
 
 def test_only_a_file_of_the_same_name_replaces_a_lesson(tmp_path):
-    shelf, files = Shelf(), ["1-week.txt", "2-week.txt", "Week 2.txt", "1-week.txt"]
+    store, files = LessonStore(), ["1-week.txt", "2-week.txt", "Week 2.txt", "1-week.txt"]
     for number, file in enumerate(files):
-        shelf.upload("first", SAMPLE.replace("Café", f"Lesson {number}").encode(), file)
+        store.upload("first", SAMPLE.replace("Café", f"Lesson {number}").encode(), file)
         (tmp_path / file).write_text(SAMPLE, encoding="utf-8")
-    titles = {name: lesson.title for name, lesson in shelf.own("first").items()}
+    titles = {name: lesson.title for name, lesson in store.own("first").items()}
     assert titles == {"own.week": "Lesson 3", "own.week-2": "Lesson 1", "own.week-2-2": "Lesson 2"}
-    assert list(Shelf(tmp_path).bundled) == ["week", "week-2", "week-2-2"]
-    assert list(shelf.bundled)[:3] == ["tokens", "embeddings", "word-order"]
+    assert list(LessonStore(tmp_path).bundled) == ["week", "week-2", "week-2-2"]
+    assert list(store.bundled)[:3] == ["tokens", "embeddings", "word-order"]
 
 
 def test_the_manual_names_every_measure_and_its_example_plays():

@@ -37,13 +37,13 @@ def models(tmp_path, monkeypatch):
 
 @pytest.fixture
 def visit(monkeypatch):
-    def desk_for(visitor="one", owner=True, **changes):
+    def workspace_for(visitor="one", owner=True, **changes):
         in_force = (ALONE if owner else CLASSROOM)._replace(**changes)
         monkeypatch.setattr(limits, "_in_force", in_force)
         limits.FROM_OWNER.set(owner)
         return workspaces.workspace_of(visitor)
 
-    yield desk_for
+    yield workspace_for
     limits.FROM_OWNER.set(False)
 
 

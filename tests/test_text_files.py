@@ -13,7 +13,7 @@ from transformer.text.files import decode_plain_text, decode_text, read_bytes
 from transformer.text.learning import learn_byte_pairs, needed_for
 from transformer.training.material import Material, simple_sentences
 from transformer.training.prose import split_text
-from transformer.ui.staging import ThisApp
+from transformer.ui.lessons.steps import ThisApp
 
 TEXT = "“Café,” she said – naïve.\nSecond line €5\n"
 SENTENCES = [

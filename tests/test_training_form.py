@@ -14,9 +14,9 @@ from transformer.training.plan import plan_for
 from transformer.training.starting import start, training_bytes
 from transformer.training.upload import File, Upload
 from transformer.ui import limits
-from transformer.ui.choices import Choices
-from transformer.ui.studio.desk import Desk
-from transformer.ui.views.train.form import DATA, Form
+from transformer.views.choices import Choices
+from transformer.ui.training.workspace import Workspace
+from transformer.ui.training.form import DATA, Form
 from transformer.ui.views.train.set_up import CARDS
 
 
@@ -31,9 +31,9 @@ def long_sentences():
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
-    return Desk("someone")
+    return Workspace("someone")
 
 
 @pytest.mark.parametrize("mode", [limits.ALONE, limits.CLASSROOM], ids=["alone", "classroom"])
@@ -41,11 +41,11 @@ def desk(tmp_path, monkeypatch):
     ("task", "data"),
     [*((task, "simple" * (task == "text")) for task in CARDS), *((task, "own") for task in DATA)],
 )
-def test_every_task_starts_at_its_defaults(mode, task, data, desk, monkeypatch):
+def test_every_task_starts_at_its_defaults(mode, task, data, workspace, monkeypatch):
     monkeypatch.setattr(limits, "_in_force", mode)
     for kind in ("text", "translation"):
-        desk.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))
-    for make in Form(Choices(task=task, data=data), desk).makers().values():
+        workspace.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))
+    for make in Form(Choices(task=task, data=data), workspace).makers().values():
         trainer = make()
         assert trainer.history.checks and (trainer.history.data_name == "a.tsv") == (data == "own")
     assert trainer.task.longest in ((64,) if data == "own" else (10,)) or task != "translation"
@@ -75,8 +75,8 @@ def test_the_memory_estimate_is_a_little_over_what_a_step_takes(task):
         ({"task": "fine-tune", "start_from": "text-7"}, "text-7"),
     ],
 )
-def test_what_is_missing_is_named_and_nothing_starts_in_its_place(choices, cause, desk):
-    form = Form(Choices(**choices), desk)
+def test_what_is_missing_is_named_and_nothing_starts_in_its_place(choices, cause, workspace):
+    form = Form(Choices(**choices), workspace)
     assert cause in form.data_problem + form.base_problem
     for make in form.makers().values():
         with pytest.raises(InputError, match=cause):

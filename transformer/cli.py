@@ -19,7 +19,6 @@ from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import download_with_bar, resolve
 from transformer.device import cuda_build_advice, find_device
 from transformer.errors import InputError
-from transformer.importing import without_collecting
 from transformer.text.labels import quoted, visible
 from transformer.trace.trace import Trace
 from transformer.training import command as training
@@ -96,9 +95,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def serve(arguments: argparse.Namespace) -> None:
-    with without_collecting():  # Streamlit is slow to import, and only this command needs it
-        from transformer.ui import server
-        from transformer.ui.work import limits
+    from transformer.ui import server  # Streamlit is slow to import, and only this needs it
+    from transformer.ui.work import limits
 
     classroom = arguments.classroom or limits.environment_asks_for_classroom()
     host = arguments.host or ("0.0.0.0" if classroom else "127.0.0.1")

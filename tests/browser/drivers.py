@@ -47,7 +47,7 @@ def dead_end():
     """A proxy that refuses everything but loopback: a port that is ours, and is not listened on."""
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        address = os.environ.get("SPY") or f"127.0.0.1:{reserved.getsockname()[1]}"
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
         yield Proxy({"httpProxy": address, "sslProxy": address, "noProxy": ["127.0.0.1"]})
 
 

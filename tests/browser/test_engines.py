@@ -13,8 +13,8 @@ from tests import oracle
 from tests.browser.app import VIEWPORT, near, number
 from tests.browser.driven import Driven
 from tests.browser.drivers import browser
-from transformer.ui.navigation import PAGES
-from transformer.ui.shelf import SHELF
+from transformer.views.pages import PAGES
+from transformer.ui.lessons.store import LESSONS
 
 TEXT = "The cat sat on the mat"
 COUNT = 6  # of its tokens
@@ -71,7 +71,6 @@ def assert_png_matches_the_screen(visitor, title):
     on_screen = visitor.screenshot().crop(visitor.box(figure))
     name, content = saved(visitor, title, "PNG")
     png = Image.open(io.BytesIO(content)).convert("RGB")
-    png.save(f"/tmp/b/png-{visitor.driver.name}-{visitor.parameters.get('projector')}.png")
     assert name.endswith(".png") and png.width > 2 * on_screen.width
     small = [np.array(image.resize((40, 40), Image.BOX), float) for image in (png, on_screen)]
     assert np.abs(small[0] - small[1]).mean() < 0.2 * np.abs(255 - small[1]).mean()
@@ -109,7 +108,7 @@ def test_the_pointer_is_exact_in_projector_mode(visitor, patterns):
 
 
 def test_a_lesson_steps_on_and_its_numbers_are_live(visitor):
-    steps = SHELF.bundled["attention"].steps
+    steps = LESSONS.bundled["attention"].steps
     visitor.open("attention", lesson="attention").find("[data-view=lesson] h2", steps[0].title)
     visitor.click(visitor.find("[data-view=lesson] .gf-primary"))
     visitor.find("[data-view=lesson] h2", steps[1].title)

@@ -146,7 +146,7 @@ def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, c
     assert (download.value.suggested_filename, copy) == (TOKENS.file, TOKENS.source)
 
     load(app, "week 1.txt", copy.replace("title:", "titel:"))
-    expect(app.view("shelf").get_by_role("alert")).to_contain_text("week 1.txt, line 2: “titel”")
+    expect(app.view("catalog").get_by_role("alert")).to_contain_text("week 1.txt, line 2: “titel”")
     edited = copy.replace("title: Tokens", "title: <b>Week 1</b>")
     edited = edited.replace("\nsay:", "\nclaim: tokens > 999\nsay:", 1)
     load(app, "week 1.txt", edited)

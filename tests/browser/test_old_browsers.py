@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests import oracle
 from tests.browser.app import NODE_MODULES, VIEWPORT, Visitor, near
 from transformer.paths import APP_ROOT
-from transformer.ui.browser_check import CHECK
+from transformer.ui.server.browser_check import CHECK
 
 TEXT = "The cat sat on the mat"
 OLDEST = {

@@ -24,7 +24,7 @@ from tests.browser.test_sharing import READ_QR, saved
 from transformer.checkpoints.saved import INDEX
 from transformer.paths import APP_ROOT
 from transformer.ui.limits import CLASSROOM
-from transformer.ui.navigation import PAGES
+from transformer.views.pages import PAGES
 
 GUIDE = (APP_ROOT / "docs" / "teachers.md").read_text(encoding="utf-8")
 COPIES = re.findall(r"^glassformer (.*)--port (\d+)(.*)$", GUIDE, re.MULTILINE)

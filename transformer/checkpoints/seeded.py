@@ -3,7 +3,7 @@
 import torch
 
 from transformer.model.config import Config
-from transformer.model.linear import Linear, Table
+from transformer.model.linear import Linear, Embedding
 from transformer.model.transformer import Transformer
 
 RANDOM_CONFIG = Config(
@@ -34,7 +34,7 @@ def seeded_transformer(config: Config, seed: int = 0, scale: float | None = 1.0)
             module.weight.normal_(std=deviation, generator=generator)
             if module.bias is not None:
                 module.bias.zero_()
-        elif isinstance(module, Table):
+        elif isinstance(module, Embedding):
             makes_logits = name == "output_table" or config.tied
             module.weight.normal_(
                 std=config.d_model**-0.5 if makes_logits else 1, generator=generator

@@ -40,13 +40,13 @@ def to_hundredths(tensor: Tensor) -> Tensor:
 def is_friendly(trace: Trace) -> bool:
     scores = trace["encoder.0.attn.scores"][0]
     spreads = torch.cat([trace[f"encoder.0.{norm}_norm.std"] for norm in ("attn", "mlp")])
-    bent = trace["encoder.0.mlp.pre"]
+    activated = trace["encoder.0.mlp.pre"]
     return bool(
         scores.abs().max() <= LARGEST_SCORE
         and (scores[:, 0] != scores[:, 1]).all()
         and trace["encoder.0.attn.v"].abs().max() <= 4
         and spreads.min() >= 0.5
-        and bent.min() < 0 < bent.max()
+        and activated.min() < 0 < activated.max()
     )
 
 

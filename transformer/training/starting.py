@@ -20,7 +20,7 @@ from transformer.training.history import History
 from transformer.training.legacy_pairs import pairs_as_first_read
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
-from transformer.training.newborn import config_for, newborn
+from transformer.training.initialization import config_for, initial_network
 from transformer.training.plan import Plan
 from transformer.training.prose import Prose, split_text
 from transformer.training.puzzles import Addition, Mirror
@@ -121,7 +121,7 @@ def start(
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
     require_trainable(config, plan.batch, most_bytes, task.longest)
-    weights = dict(newborn(config, plan).state_dict())
+    weights = dict(initial_network(config, plan).state_dict())
     history = History(plan, material.name, task.examples, task.floor)
     history.held_out, history.data_format = material.held_out, material.data_format
     if base and not base.fresh:

@@ -17,9 +17,9 @@ class Batch(NamedTuple):
     ids: Tensor  # [example, position]
     labels: Tensor  # [example, position]: the token that each output should predict
     # Translation alone. The labels then go with `target_ids`, and False marks padding.
-    real: Tensor | None = None
+    attention_mask: Tensor | None = None
     target_ids: Tensor | None = None
-    target_real: Tensor | None = None
+    target_mask: Tensor | None = None
 
     def to(self, device: torch.device) -> "Batch":
         return Batch._make(part if part is None else part.to(device) for part in self)

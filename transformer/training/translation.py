@@ -63,11 +63,11 @@ class Translation(Task):
             return pad_sequence(rows, batch_first=True, padding_value=UNSCORED)
 
         ids, labels = stacked(0), stacked(1)
-        real, target_real = ids != UNSCORED, labels != UNSCORED
+        attention_mask, target_mask = ids != UNSCORED, labels != UNSCORED
         # Teacher forcing: the decoder reads the right answer, one step behind, not its own.
         start = torch.full_like(labels[:, :1], self.tokenizer.start_id or 0)
         target_ids = torch.cat([start, labels[:, :-1]], dim=1)
         pad = self.tokenizer.pad_id or 0
         return Batch(
-            ids.where(real, pad), labels, real, target_ids.where(target_real, pad), target_real
+            ids.where(attention_mask, pad), labels, attention_mask, target_ids.where(target_mask, pad), target_mask
         )

@@ -105,9 +105,9 @@ class AttentionView:
         }
         return drawn
 
-    def habits(self) -> heads.HeadScores:
+    def head_types(self) -> heads.HeadScores:
         on_text = heads.text_scores(self.scene.trace, self.scene.stack, self.kind)
-        on_probe = self.scene.loaded.habits.get(self.scene.stack, {})
+        on_probe = self.scene.loaded.head_types.get(self.scene.stack, {})
         return on_text if self.kind == "cross" else on_probe | on_text
 
     def thumbnails(self) -> Tensor:
@@ -124,10 +124,10 @@ class AttentionView:
         )
 
     def all_heads(self, height: int) -> Description:
-        thumbnails, scores = self.thumbnails(), self.habits()
+        thumbnails, scores = self.thumbnails(), self.head_types()
         layers, count, rows, columns = thumbnails.shape
         labels = [
-            [heads.HABITS[habit].title for habit in found] for found in heads.labels_of(scores)
+            [heads.HEAD_TYPES[head_type].title for head_type in found] for found in heads.labels_of(scores)
         ]
         return {
             "name": self.in_layer("*"),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from transformer.model.attention import join_heads
+from transformer.model.attention import concatenate_heads
 from transformer.views.attention import AttentionView
 from transformer.views.components import picture, tables
 from transformer.views.components.description import Description, Views
@@ -104,7 +104,7 @@ class Steps:
     def join(self) -> list[Description]:
         d_head, z = self.config.d_head, self.view.name("z")
         own = range(self.head * d_head, (self.head + 1) * d_head)
-        values = join_heads(self.numbers[z].read())[list(self.queries)]
+        values = concatenate_heads(self.numbers[z].read())[list(self.queries)]
         width = values.shape[1]
         joined = replace(
             self.by_query(z, self.head, title="Heads joined"),

@@ -6,7 +6,7 @@ from typing import Literal
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
-from transformer.model.attention import join_heads
+from transformer.model.attention import concatenate_heads
 from transformer.trace.entry import Entry
 from transformer.views.components import picture
 from transformer.views.components.picture import Picture, Side
@@ -176,7 +176,7 @@ class Equations:
         first = self.matrix(
             z, "result", 0, title="Heads joined" if self.config.n_heads > 1 else "Z"
         )
-        values = join_heads(self.numbers[z].read())
+        values = concatenate_heads(self.numbers[z].read())
         across = Side("", values.shape[1], range(values.shape[1]))
         first.picture = replace(
             first.picture, values=values, columns=across, heads_across=self.config.d_head

@@ -1,4 +1,4 @@
-"""Rank every head by the attention between two spans of tokens, or by a measured habit."""
+"""Rank every head by the attention between two spans of tokens, or by a measured head_type."""
 
 import torch
 
@@ -33,10 +33,10 @@ class Finder:
         self.key_labels = self.scene.trace.labels_of(view.key_stack)
         self.queries = span_among(self.choices.queries, len(self.scene.labels))
         self.keys = span_among(self.choices.keys, len(self.key_labels))
-        self.habits = view.habits()
-        self.labels = heads.labels_of(self.habits)
-        self.order = self.choices.order if self.choices.order in self.habits else "pair"
-        self.only = self.choices.only if self.choices.only in self.habits else "all"
+        self.head_types = view.head_types()
+        self.labels = heads.labels_of(self.head_types)
+        self.order = self.choices.order if self.choices.order in self.head_types else "pair"
+        self.only = self.choices.only if self.choices.only in self.head_types else "all"
         self.ranking = self.rank()
 
     def pair_cell(self, layer: int, head: int) -> Cell:
@@ -51,7 +51,7 @@ class Finder:
     def rank(self) -> list[tuple[int, float]]:
         """(layer × heads + head, score), best first."""
         if self.order != "pair":
-            scores = self.habits[self.order]
+            scores = self.head_types[self.order]
         elif self.queries and self.keys:
             cells = [self.pair_cell(layer, 0) for layer in range(self.scene.depth)]
             scores = torch.stack(
@@ -67,7 +67,7 @@ class Finder:
         return [(at, score) for at, score in pairs if self.only in ("all", *self.labels[at])]
 
     def options(self) -> list[Description]:
-        titles = {habit: heads.HABITS[habit].title for habit in self.habits}
+        titles = {head_type: heads.HEAD_TYPES[head_type].title for head_type in self.head_types}
         best = controls.act("best_head")
         return [
             controls.select("Rank by", "order", self.order, {"pair": "the two tokens"} | titles)
@@ -135,16 +135,16 @@ class Finder:
                         self.pair_cell(layer, head) if self.order == "pair" else None,
                         bar=score,
                     ),
-                    tables.tags(*(heads.HABITS[habit].title for habit in self.labels[at])),
+                    tables.tags(*(heads.HEAD_TYPES[head_type].title for head_type in self.labels[at])),
                     chosen=(layer, head) == (self.scene.layer, self.scene.head),
                 )
             )
-        measure = "attention" if self.order == "pair" else f"{heads.HABITS[self.order].title} score"
+        measure = "attention" if self.order == "pair" else f"{heads.HEAD_TYPES[self.order].title} score"
         yield tables.table(
             f"{len(rows)} heads, best first", ["head", measure, "measured labels"], rows, height
         )
 
     def meanings(self) -> Views:
-        for habit in (heads.HABITS[name] for name in self.habits):
-            score = f"a score of {habit.threshold} or more"
-            yield tables.note(f"{habit.title.capitalize()} ({score}): {habit.meaning}")
+        for head_type in (heads.HEAD_TYPES[name] for name in self.head_types):
+            score = f"a score of {head_type.threshold} or more"
+            yield tables.note(f"{head_type.title.capitalize()} ({score}): {head_type.meaning}")

@@ -71,7 +71,7 @@ class LoadedModel:
     model: Model
     models: Models
     key: Hashable  # equal keys give equal results
-    habits: Mapping[str, HeadScores] = field(default_factory=dict)  # by stack, if measured
+    head_types: Mapping[str, HeadScores] = field(default_factory=dict)  # by stack, if measured
     off: tuple[str, ...] = ()  # the ideas that are taken away
     with_every_part: "LoadedModel | None" = None  # if so, the model that has them
     heads_off: tuple[Head, ...] = ()

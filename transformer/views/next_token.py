@@ -46,8 +46,8 @@ def vectors(scene: Scene) -> Description:
 
 def candidates(scene: Scene, expected: Forecast) -> Description:
     position, sampling = scene.token, scene.choices.sampling
-    heated, final = probabilities_name(Sampling(sampling.temperature)), probabilities_name(sampling)
-    has_cuts = heated != final
+    tempered, final = probabilities_name(Sampling(sampling.temperature)), probabilities_name(sampling)
+    has_cuts = tempered != final
     tallest = expected.candidates[0].final or 1.0
 
     def probability(name: str, token: int) -> Description:
@@ -65,7 +65,7 @@ def candidates(scene: Scene, expected: Forecast) -> Description:
             tables.row(
                 tables.token(scene.tokenizer.label(token)),
                 tables.traced(scene.numbers, "logits", position, token),
-                probability(heated, token),
+                probability(tempered, token),
                 *([after] if has_cuts else []),
                 continuing.button(scene, position, token),
                 faded=bool(candidate.cut_by),

@@ -51,9 +51,10 @@ def explain(numbers: Numbers, cell: Cell, term: int | None = None) -> Explanatio
     working = RULES[entry.operation](Question(numbers, entry, cell.at, term))
     if not math.isfinite(value) and working.result is not None:
         working = replace(working, note=NOT_FINITE)
-    edited = cell.name in numbers.trace.edited
-    if swap := numbers.trace.swap_at(cell.name, cell.at[0]):
-        edited, working = True, replace(working, note=swap.why)
+    intervention = numbers.trace.intervention_at(cell.name, cell.at[0])
+    if intervention and intervention.why:
+        working = replace(working, note=intervention.why)
+    edited = intervention is not None
     return Explanation(cell, entry, entry.meaning.format(*places), value, edited, working)
 
 

@@ -6,7 +6,7 @@ from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import StepScene
 from transformer.lessons.sentences import Term
-from transformer.lessons.telling import Filled, Teller
+from transformer.lessons.filling import Filled, Filler
 from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.runs import StillTraining
 from transformer.ui.state.session import Session
@@ -68,7 +68,7 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
     def invitation() -> list[str | Description]:
         # The visitor's text may be empty, or too short for a cell.
         with contextlib.suppress(InputError, StillTraining):
-            return _parts(lesson, Teller(lesson, on_screen).tell(step.invite, at, seen))
+            return _parts(lesson, Filler(lesson, on_screen).fill(step.invite, at, seen))
         return []
 
     if page != steps.PAGE_NAMED[step.page]:
@@ -80,11 +80,11 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
             return {"aside": "This step is about a training run.", "back": "Start training"}
         if run is not (workspace.experiments.get(choices.run) or workspace.find("")):
             return {"aside": CHANGED}
-    teller = Teller(lesson, set_up)
+    filler = Filler(lesson, set_up)
     try:
-        teller.check(at)
-        say, ask = (_parts(lesson, teller.tell(each, at, seen)) for each in (step.say, step.ask))
-        teller.tell(step.invite, at, set())  # here its faults are the author's, not the visitor's
+        filler.check(at)
+        say, ask = (_parts(lesson, filler.fill(each, at, seen)) for each in (step.say, step.ask))
+        filler.fill(step.invite, at, set())  # here its faults are the author's, not the visitor's
     except InputError as fault:
         return {"fault": str(fault)}
     except StillTraining:

@@ -75,7 +75,7 @@ def _card(name: str, lesson: Lesson, mark: str, is_own: bool = False) -> Descrip
 def cards(session: Session) -> Description:
     own = LESSONS.own(session.visitor)
     return describe(
-        "shelf",
+        "catalog",
         cards=[
             *(_card(name, lesson, "Yours", is_own=True) for name, lesson in own.items()),
             *(_card(name, lesson, "This class") for name, lesson in LESSONS.added.items()),

@@ -10,7 +10,7 @@ from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.reading import MOST_BYTES, read_lesson
 from transformer.paths import ASSETS
-from transformer.recent import Recent
+from transformer.lru import LRUCache
 from transformer.text.files import read_bytes
 from transformer.ui.lessons.steps import ThisApp
 
@@ -46,7 +46,7 @@ class LessonStore:
         self.folder = folder
         self.added: Lessons = {}
         self.faults: dict[str, str] = {}  # of bundled files that have been edited in place
-        self._own = Recent[Lessons](MOST_VISITORS, MOST_VISITORS, lambda _: 1)
+        self._own = LRUCache[Lessons](MOST_VISITORS, MOST_VISITORS, lambda _: 1)
 
     @cached_property
     def bundled(self) -> Lessons:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from transformer.analysis import ablation, breaking
 from transformer.api import Model
-from transformer.trace.swaps import Swapped
+from transformer.trace.intervention import Intervened
 from transformer.ui.models.cache import MODELS
 from transformer.views.choices import Choices
 from transformer.views.models import LoadedModel
@@ -23,12 +23,12 @@ def without_parts(whole: LoadedModel, choices: Choices) -> LoadedModel:
 
 
 def without_heads(loaded: LoadedModel, choices: Choices) -> LoadedModel:
-    """Not a new model to the cache: the weights and the measured habits are the same."""
+    """Not a new model to the cache: the weights and the measured head_types are the same."""
     heads, method = ablation.parse_heads(choices.ablated, loaded.model.config), choices.ablation
     if not heads:
         return loaded
     model, means = copy.copy(loaded.model), loaded.stand_ins(method)
-    model.network = Swapped(model.network, [ablation.switched_off(head, means) for head in heads])
+    model.network = Intervened(model.network, [ablation.switched_off(head, means) for head in heads])
     key = (loaded.key, heads, method)
     return replace(
         loaded, model=model, key=key, heads_off=heads, heads_set_to=method, with_every_head=loaded

@@ -26,7 +26,7 @@ from transformer.checkpoints.sources import (
 )
 from transformer.errors import InputError
 from transformer.model.config import Config
-from transformer.recent import Recent
+from transformer.lru import LRUCache
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
@@ -70,16 +70,16 @@ class ModelCache(Models):
         }
         self.preferred = "gpt2"
         self.downloads: dict[str, Download] = {}
-        self._models = Recent[LoadedModel](
+        self._models = LRUCache[LoadedModel](
             machine_memory() / 6, 64, lambda it: self._own_bytes(it.model)
         )
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
-        self._variants = Recent[LoadedModel](
+        self._variants = LRUCache[LoadedModel](
             limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
         )
-        self._passes = Recent[TimedTrace](4e8, 64, lambda run: run.trace.nbytes)
-        self._results = Recent[Any](2e8, 64, bytes_in)
-        self._tokenizers = Recent[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1])
+        self._passes = LRUCache[TimedTrace](4e8, 64, lambda run: run.trace.nbytes)
+        self._results = LRUCache[Any](2e8, 64, bytes_in)
+        self._tokenizers = LRUCache[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1])
         self._trusted_until: dict[str, float] = {}
         self._pass_numbers = itertools.count(1)
 
@@ -148,7 +148,7 @@ class ModelCache(Models):
             return self._keep(self._variants, source, key, make)
 
     def _keep(
-        self, cache: Recent[LoadedModel], source: Source, key: Hashable, make: Callable[[], Model]
+        self, cache: LRUCache[LoadedModel], source: Source, key: Hashable, make: Callable[[], Model]
     ) -> LoadedModel:
         if known := cache.get(key):
             return known
@@ -157,12 +157,12 @@ class ModelCache(Models):
             model = make()
             self._make_room(cache, self._own_bytes(model))
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
-            habits = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
-            return LoadedModel(source, model, self, key, habits)
+            head_types = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
+            return LoadedModel(source, model, self, key, head_types)
 
         return self._once(cache, key, open_and_measure)
 
-    def _make_room(self, cache: Recent[LoadedModel], size: int) -> None:
+    def _make_room(self, cache: LRUCache[LoadedModel], size: int) -> None:
         """Drop the models used longest ago, until one of this size fits."""
         count = len(cache.values())
         cache.make_room(size)
@@ -261,7 +261,7 @@ class ModelCache(Models):
     def _record(self, model: Model, inputs: Inputs) -> Trace:
         return ACCELERATOR.run(model.network, lambda on: record(on, model.tokenizer, inputs, {}))
 
-    def _once(self, cache: Recent[Result], key: Hashable, make: Callable[[], Result]) -> Result:
+    def _once(self, cache: LRUCache[Result], key: Hashable, make: Callable[[], Result]) -> Result:
         if (known := cache.get(key)) is not None:
             return known
 

@@ -12,6 +12,7 @@ from transformer.ui.models.cache import MODELS
 from transformer.ui.server import launch, open_files, patches, run_files, static
 from transformer.ui.server.access import CheckAccess
 from transformer.ui.server.base_path import under_base_path
+from transformer.ui.server.browser_check import CheckBrowser
 from transformer.ui.server.bundling import SendTogether
 from transformer.ui.server.launch import serve
 from transformer.ui.server.visitors import IdentifyVisitor
@@ -23,7 +24,7 @@ __all__ = ["lifespan", "middleware", "routes", "serve"]
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(CheckAccess), Middleware(IdentifyVisitor), Middleware(SendTogether)]
+    return [*map(Middleware, (CheckAccess, IdentifyVisitor, CheckBrowser, SendTogether))]
 
 
 def routes() -> list[BaseRoute]:

@@ -1,4 +1,4 @@
-"""A visitor is a random cookie: it survives a reload, and never enters a shared link."""
+"""Give each browser the cookie that makes it a visitor."""
 
 import re
 import secrets
@@ -10,29 +10,9 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from transformer.ui.server.addresses import base_path
+from transformer.ui.state.visitor import COOKIE, IN_ADDRESS, VISITOR, visitor_in
 
-COOKIE = "glassformer_visitor"
 YEAR_SECONDS = 365 * 24 * 3600
-VISITOR = "[0-9a-f]{32}"
-IN_ADDRESS = "glassformer-visitor"
-
-
-def visitor_in(cookies: Mapping[str, str]) -> str | None:
-    cookie = cookies.get(COOKIE)
-    return cookie if isinstance(cookie, str) and re.fullmatch(VISITOR, cookie) else None
-
-
-def current_visitor() -> str:
-    """With no cookie, as in many an iframe, a visitor lasts until the page is reloaded."""
-    if "visitor" not in st.session_state:
-        st.session_state["visitor"] = visitor_in(st.context.cookies) or secrets.token_hex(16)
-    return str(st.session_state["visitor"])
-
-
-def own_address(route: str) -> str:
-    """For an upload or a download. It names the visitor where no cookie will."""
-    visitor = current_visitor()
-    return route if visitor_in(st.context.cookies) == visitor else f"{IN_ADDRESS}/{visitor}/{route}"
 
 
 def _new_cookie(request: Headers) -> str:

@@ -10,7 +10,7 @@ from transformer.analysis.address import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.trace.inputs import read_inputs
-from transformer.trace.swaps import unswapped
+from transformer.trace.intervention import without_interventions
 from transformer.trace.trace import Trace
 from transformer.views import prompt
 from transformer.views.models import BUILT, TRAINED
@@ -37,15 +37,15 @@ def literal(text: str) -> str:
 
 
 def editing(trace: Trace) -> list[str]:
-    """Heads that are set to zero, as edits. Any other swap holds numbers from elsewhere."""
+    """Heads that are set to zero, as edits. Any other intervention holds numbers from elsewhere."""
     heads = defaultdict[str, list[int]](list)
-    for swap in trace.swaps:
-        if swap.value.any() or not swap.name.endswith(".z"):
+    for name, place, value, _ in trace.interventions:
+        if place is None or value.any() or trace.entry(name).step != "z":
             raise InputError(
-                f"Part of {swap.name} is replaced by numbers from another text, such as a head's "
+                f"Part of {name} is replaced by numbers from another text, such as a head's "
                 f"mean, and a few lines cannot hold them. {INSTEAD}"
             )
-        heads[swap.name].append(swap.place)
+        heads[name].append(place)
     edits = [
         f"    {literal(name)}: lambda z: z.index_fill(0, torch.tensor({off}).to(z.device), 0),"
         for name, off in heads.items()
@@ -66,7 +66,7 @@ def loading(scene: Scene, trace: Trace) -> str:
             "This is a snapshot of a run of yours, and transformer.load has no name for it. "
             f"{INSTEAD}"
         )
-    elif trace.network is not unswapped(whole.model.network):
+    elif trace.network is not without_interventions(whole.model.network):
         why = "has parts taken away"
     elif is_by_hand_changed:
         why = "has weights or settings of your own"

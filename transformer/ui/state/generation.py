@@ -7,7 +7,7 @@ from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import require_usable
 from transformer.generation.writer import Cost, Writer
 from transformer.model.transformer import Transformer
-from transformer.recent import Recent
+from transformer.lru import LRUCache
 from transformer.trace.trace import bytes_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming
@@ -20,7 +20,7 @@ from transformer.views.scene import Scene
 ACTIONS = ("step", "play", "stop", "undo", "restart", "pick", "branch", "go_on")
 MEASURE_EVERY = 8  # steps, while playing: a pass without the cache would slow every one
 
-WRITERS = Recent[Writer](4e8, 256, bytes_in)  # by session
+WRITERS = LRUCache[Writer](4e8, 256, bytes_in)  # by session
 
 
 @dataclass

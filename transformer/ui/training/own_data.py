@@ -9,11 +9,12 @@ from transformer.text.files import ENCODINGS
 from transformer.text.pairs import PairTable
 from transformer.training.material import SHAKESPEARE_BYTES
 from transformer.training.upload import Reading
-from transformer.ui import controls, tables
-from transformer.ui.bridge import Description, draw
-from transformer.ui.limits import limits
-from transformer.ui.studio.routes import UPLOAD
-from transformer.ui.views.train.form import Form
+from transformer.ui.state.visitor import own_address
+from transformer.ui.training import UPLOAD
+from transformer.ui.training.form import Form
+from transformer.ui.work.limits import limits
+from transformer.views.components import controls, tables
+from transformer.views.components.description import Description, Views, describe
 
 PREVIEW_ROWS = 40
 PREVIEW_CHARACTERS = 1500
@@ -23,15 +24,15 @@ CHOOSER_HEIGHT = 32
 
 def uploader(kind: str, label: str) -> Description:
     most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
-    return {"label": label, "address": f"{UPLOAD}/{kind}", "most": most}
+    return {"label": label, "address": own_address(f"{UPLOAD}/{kind}"), "most": most}
 
 
-def _show_chooser(form: Form) -> None:
+def _chooser(form: Form) -> Description:
     pairs = form.task == "translation"
     chooser = uploader(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
     second = uploader("target", "Add a file of translations") if pairs and form.reading else None
     select = controls.select("Data", "data", form.data, form.data_options)
-    draw("upload", key=f"upload-{form.task}", **chooser, second=second, controls=[select])
+    return describe("upload", key=f"upload-{form.task}", **chooser, second=second, controls=[select])
 
 
 def _encoding_controls(form: Form, reading: Reading) -> list[Description]:
@@ -67,7 +68,7 @@ def _table(read: PairTable) -> Description:
     }
 
 
-def _show_reading(form: Form, reading: Reading, height: int) -> None:
+def _as_read(form: Form, reading: Reading, height: int) -> Description:
     problem = " ".join(filter(None, (form.base_problem, reading.problem)))
     shared: Description = {"problem": problem, "height": height}
     fields = _encoding_controls(form, reading)
@@ -77,18 +78,19 @@ def _show_reading(form: Form, reading: Reading, height: int) -> None:
             fields.insert(
                 0, controls.select("Header", "header", header, {"yes": "Yes", "no": "No"})
             )
-        draw("pairs", account=reading.account, controls=fields, **_table(read), **shared)
-    else:
-        assert form.upload
-        about, text = " ".join(reading.account), reading.text[:PREVIEW_CHARACTERS]
-        draw("excerpt", title=form.upload.name, about=about, text=text, controls=fields, **shared)
+        return describe("pairs", account=reading.account, controls=fields, **_table(read), **shared)
+    assert form.upload
+    name, about, text = form.upload.name, " ".join(reading.account), reading.text[:PREVIEW_CHARACTERS]
+    return describe("excerpt", title=name, about=about, text=text, controls=fields, **shared)
 
 
-def show(form: Form, height: int) -> None:
-    _show_chooser(form)
+def preview(form: Form, height: int) -> Views:
+    yield _chooser(form)
     height -= CHOOSER_HEIGHT
-    if form.reading:
-        return _show_reading(form, form.reading, height)
+    yield _as_read(form, form.reading, height) if form.reading else _built_in(form, height)
+
+
+def _built_in(form: Form, height: int) -> Description:
     material = form.material_at_hand()
     if material and form.task == "translation":
         rows = [tables.row(*pair) for pair in material.pair_file.pairs[:PREVIEW_ROWS]]
@@ -101,4 +103,4 @@ def show(form: Form, height: int) -> None:
         about = f"{SHAKESPEARE_BYTES / 1e6:.1f} MB of the plays. Start downloads them, once."
     problem = " ".join(filter(None, (form.base_problem, form.data_problem)))
     text = text[:PREVIEW_CHARACTERS]
-    draw("excerpt", title=title, about=about, text=text, problem=problem, height=height)
+    return describe("excerpt", title=title, about=about, text=text, problem=problem, height=height)

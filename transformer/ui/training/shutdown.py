@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from transformer.ui.training.workspace import CLOSING, all_desks, all_experiments
+from transformer.ui.training.workspace import CLOSING, all_workspaces, all_experiments
 from transformer.ui.work.scheduler import SCHEDULER
 
 FORCED_EXIT_SECONDS = 10
@@ -59,7 +59,7 @@ def _pass_on_one_ctrl_c() -> None:
 
 
 def _is_any_preparing() -> bool:
-    return any(workspace.is_preparing for workspace in all_desks())
+    return any(workspace.is_preparing for workspace in all_workspaces())
 
 
 def _stop_all() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from transformer.checkpoints.saved import INDEX, SavedModel
 from transformer.errors import InputError
 from transformer.paths import data_folder
-from transformer.recent import Recent
+from transformer.lru import LRUCache
 from transformer.training import lock
 from transformer.training.history import History, read_history
 from transformer.ui.work.limits import is_own_computer
@@ -20,7 +20,7 @@ from transformer.ui.work.limits import is_own_computer
 BYTES_PER_CHARACTER = 4  # of a history in memory, against the same written out
 USED_NAMES = "used-run-names"  # a folder of empty files, which outlast the runs
 
-_histories = Recent[tuple[History | str, int]](1e8, 256, lambda kept: kept[1])
+_histories = LRUCache[tuple[History | str, int]](1e8, 256, lambda kept: kept[1])
 
 
 def folder_for(name: str) -> Path | None:

@@ -15,19 +15,11 @@ from pathlib import Path
 from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
 from transformer.training.loop import Trainer
-<<<<<<< HEAD:transformer/ui/training/workspace.py
-from transformer.training.material import Material
+from transformer.training.upload import Upload
 from transformer.ui.training import opening, storage
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.work.limits import is_own_computer, limits
 from transformer.ui.work.scheduler import SCHEDULER
-=======
-from transformer.training.upload import Upload
-from transformer.ui.limits import is_own_computer, limits
-from transformer.ui.studio import disk, opening
-from transformer.ui.studio.experiment import Experiment
-from transformer.ui.turns import TURNS
->>>>>>> main:transformer/ui/studio/desk.py
 
 ABANDONED_SECONDS = 2 * 3600
 MOST_WORKSPACES = 200
@@ -164,7 +156,7 @@ class Workspace:
     def _new_name(self, stem: str) -> str:
         # Names on disk are shared. Elsewhere, a name must not tell what others have run.
         if self.is_owner:
-            owners = (workspace for workspace in all_desks() if workspace.is_owner)
+            owners = (workspace for workspace in all_workspaces() if workspace.is_owner)
             name = storage.reserve_name(
                 stem, [name for workspace in owners for name in workspace.used_names]
             )
@@ -205,14 +197,14 @@ class Workspace:
         _forget(leaving)
 
 
-def all_desks() -> list[Workspace]:
+def all_workspaces() -> list[Workspace]:
     with _lock:
         return list(_workspaces.values())
 
 
 def all_experiments() -> list[Experiment]:
     return list(
-        dict.fromkeys(each for workspace in all_desks() for each in workspace.experiments.values())
+        dict.fromkeys(each for workspace in all_workspaces() for each in workspace.experiments.values())
     )
 
 
@@ -224,7 +216,7 @@ def _forget(experiments: Collection[Experiment]) -> None:
     """Out of memory, for every visitor. The disk is left as it is."""
     for experiment in experiments:
         experiment.release()
-    for workspace in all_desks():
+    for workspace in all_workspaces():
         workspace.experiments = {
             name: each for name, each in workspace.experiments.items() if each not in experiments
         }
@@ -256,8 +248,4 @@ def _is_dispensable(workspace: Workspace) -> bool:
 
 
 def uploaded_characters() -> int:
-<<<<<<< HEAD:transformer/ui/training/workspace.py
-    return sum(len(each.text) for workspace in all_desks() for each in workspace.uploads.values())
-=======
-    return sum(each.size for desk in all_desks() for each in desk.uploads.values())
->>>>>>> main:transformer/ui/studio/desk.py
+    return sum(each.size for workspace in all_workspaces() for each in workspace.uploads.values())

@@ -15,7 +15,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from transformer.checkpoints.saved import network_from
 from transformer.device import CPU, FELL_BACK, cuda_build_advice, is_out_of_memory, try_device
 from transformer.model.transformer import Transformer
-from transformer.trace.swaps import Swapped
+from transformer.trace.intervention import Intervened
 from transformer.trace.trace import Trace
 from transformer.ui.work.scheduler import SCHEDULER
 
@@ -74,8 +74,8 @@ class Accelerator:
         yield from work(network)
 
     def _copy_of(self, network: Transformer) -> Transformer:
-        if isinstance(network, Swapped):
-            return Swapped(self._copy_of(network.plain), network.swaps)
+        if isinstance(network, Intervened):
+            return Intervened(self._copy_of(network.plain), network.interventions)
         if network not in self._networks:
             copies = {}
             for name, weight in network.named_parameters():

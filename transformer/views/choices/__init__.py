@@ -114,9 +114,9 @@ class Choices(
     def _slider_names(self) -> list[str]:
         """The quantities that have sliders' values in their names."""
         final, sizes = probabilities_name(self.sampling), (self.length, self.width, self.base)
-        heated = probabilities_name(Sampling(self.temperature))
+        tempered = probabilities_name(Sampling(self.temperature))
         waves = [call("sinusoid", *sizes), call("turns", *sizes)]
-        return [final, call("entropy", final), heated, *waves]
+        return [final, call("entropy", final), tempered, *waves]
 
     def _move_explanation(self, before: "Choices") -> None:
         """An open explanation goes on showing the number that is on the screen."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from transformer.checkpoints.by_hand import DEFAULT_SEED
 from transformer.views.choices.settings import NEW_TOKENS, Settings, between, one_of, until
 
-HABITS = ("previous", "duplicate", "induction", "sink", "broad")
+HEAD_TYPES = ("previous", "duplicate", "induction", "sink", "broad")
 
 
 @dataclass
@@ -29,8 +29,8 @@ class AttentionChoices(Settings):
     aside: bool = False
     queries: str = until(NEW_TOKENS, "")  # a span of tokens, such as 3 or 3-5
     keys: str = until(NEW_TOKENS, "")
-    order: str = one_of("pair", *HABITS)
-    only: str = one_of("all", *HABITS)
+    order: str = one_of("pair", *HEAD_TYPES)
+    only: str = one_of("all", *HEAD_TYPES)
 
 
 @dataclass

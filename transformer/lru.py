@@ -1,4 +1,4 @@
-"""A cache that is bounded in bytes."""
+"""A least-recently-used (LRU) cache that is bounded in bytes."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
+class LRUCache(Generic[Value]):
     """Forgets what was used longest ago. The newest value stays, however large it is."""
 
     def __init__(self, most_bytes: float, most_values: int, size: Callable[[Value], int]) -> None:

@@ -31,7 +31,7 @@ class Filled(NamedTuple):
     cell: Cell | None
 
 
-class Teller:
+class Filler:
     def __init__(self, lesson: Lesson, scene_of: Callable[[int], StepScene]) -> None:
         """`scene_of` sets up a step by its number. It is only asked for the steps that are used."""
         self.lesson, self.scene_of = lesson, cache(scene_of)
@@ -75,17 +75,17 @@ class Teller:
                     found = f"{_exact(left)} {claim.sign} {_exact(right)}"
                     raise InputError(f"This claim is false for the model: it comes to {found}.")
 
-    def tell(self, words: Words | None, step: int, seen: set[str]) -> list[str | Term | Filled]:
+    def fill(self, words: Words | None, step: int, seen: set[str]) -> list[str | Term | Filled]:
         if words is None:
             return []
 
-        def fill(blank: Blank) -> Filled:
+        def filled(blank: Blank) -> Filled:
             found = self.find(blank.expression, step)
             return Filled(spell(found.value, blank.style), found.cell)
 
         with self.at(words.line):
             marked = with_terms(words.sentence, self.lesson.terms, seen)
-            return [fill(part) if isinstance(part, Blank) else part for part in marked if part]
+            return [filled(part) if isinstance(part, Blank) else part for part in marked if part]
 
 
 def _bare(value: Value) -> Value:

@@ -35,7 +35,7 @@ async function send(file, mostBytes) {
 }
 
 /** @type {(data: {cards: Card[], most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
-export function shelf({ cards, most_bytes, ...data }, stage) {
+export function catalog({ cards, most_bytes, ...data }, stage) {
   const input = el("input", {
     type: "file",
     accept: ".txt",
@@ -63,7 +63,7 @@ export function shelf({ cards, most_bytes, ...data }, stage) {
       input,
     ),
     told,
-    el("div", { class: "gf-shelf" }, ...cards.map(card)),
+    el("div", { class: "gf-catalog" }, ...cards.map(card)),
   );
 }
 

@@ -1,19 +1,19 @@
-"""The model that a run starts from."""
+"""Initialization: the model that a run starts from."""
 
 import torch
 
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.config import Config
-from transformer.model.linear import Table
+from transformer.model.linear import Embedding
 from transformer.model.transformer import Transformer
 from transformer.training.plan import Plan
 from transformer.training.task import Task
 
 ROTARY_BASE = 200.0  # at the usual 10,000, most pairs would hardly turn in so short a context
 MATRIX_SCALE = 0.5
-TABLE_DEVIATION = 1.0
-DIGIT_TABLE_DEVIATION = 0.1  # addition stalls unless its digits can soon move into order
-OUTPUT_DEVIATION = 0.002  # every token starts equally likely, so the loss starts at ln(vocabulary)
+TABLE_STD = 1.0
+DIGIT_TABLE_STD = 0.1  # addition stalls unless its digits can soon move into order
+OUTPUT_STD = 0.002  # every token starts equally likely, so the loss starts at ln(vocabulary)
 
 
 def config_for(plan: Plan, task: Task) -> Config:
@@ -37,11 +37,11 @@ def config_for(plan: Plan, task: Task) -> Config:
 
 
 @torch.no_grad()
-def newborn(config: Config, plan: Plan) -> Transformer:
+def initial_network(config: Config, plan: Plan) -> Transformer:
     network = seeded_transformer(config, plan.seed, MATRIX_SCALE)
-    tables = DIGIT_TABLE_DEVIATION if plan.task == "addition" else TABLE_DEVIATION
+    tables = DIGIT_TABLE_STD if plan.task == "addition" else TABLE_STD
     for name, module in network.named_modules():
-        if isinstance(module, Table):
-            deviation = OUTPUT_DEVIATION if name == "output_table" else tables
-            module.weight.mul_(deviation / module.weight.std())
+        if isinstance(module, Embedding):
+            std = OUTPUT_STD if name == "output_table" else tables
+            module.weight.mul_(std / module.weight.std())
     return network
