@@ -80,5 +80,7 @@ else:
         [picture.row(attention.pattern(), height=360), run.samples(height=133)],
     )
     show(watch.definitions())
-    formula_and_code(scene, [], step.train_step, step.dropout, schedules.learning_rate, formula=LOSS)
+    formula_and_code(
+        scene, [], step.train_step, step.dropout, schedules.learning_rate, formula=LOSS
+    )
     ask_again(250 if run.is_replaying else 900 if is_busy else None)

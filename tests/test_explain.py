@@ -3,7 +3,6 @@ import math
 import random
 import re
 from dataclasses import replace
-from functools import partial
 
 import pytest
 import torch
@@ -11,6 +10,7 @@ import torch
 import transformer
 from tests import oracle
 from tests.oracle import ANIMAL, assert_close
+from tests.other_passes import numbers_of
 from transformer import InputError
 from transformer.analysis.address import Cell
 from transformer.analysis.attribution import (
@@ -24,9 +24,7 @@ from transformer.analysis.attribution import (
 from transformer.analysis.explain import RULES, explain
 from transformer.analysis.explain.working import Operand
 from transformer.analysis.goal import Goal
-from transformer.analysis.lens import add_lens, lens_logits
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.pairs import Pair
 from transformer.analysis.sweep import patch_from
 from transformer.trace.recording import record, record_again
 
@@ -134,12 +132,9 @@ def derived_names(trace):
 def investigated_names(numbers):
     """What the Investigate page adds to a trace's numbers."""
     trace, stack = numbers.trace, numbers.trace.config.last_stack
-    backwards = replace(trace.inputs, ids=trace.inputs.ids[::-1])
-    pair = Pair(numbers, record(trace.network, trace.tokenizer, backwards, {}))
-    names = [pair.difference(f"{stack}.1.attn.pattern"), pair.likeness(f"{stack}.1.resid_post")]
+    names = [f"difference({stack}.1.attn.pattern)", f"likeness({stack}.1.resid_post)"]
     names += [f"second({stack}.1.attn.z)", f"second({stack}.embed.token)"]
     if trace.config.predicts:
-        add_lens(numbers, partial(lens_logits, trace))
         steps = ("logits", "probabilities(1,0,1)", "rank(17)", trace.names[-3])
         names += [f"lens({depth},{step})" for depth in ("embed", 0) for step in steps]
     if trace.config.predicts and not why_no_split(trace.config):
@@ -157,7 +152,8 @@ def test_every_tensor_of_every_architecture(tiny_folder):
     operations = set()
     for trace in map(traced, models):
         operations |= walk(trace, [*trace.names, *derived_names(trace)], samples=3)
-        numbers = Numbers(trace)
+        backwards = replace(trace.inputs, ids=trace.inputs.ids[::-1])
+        numbers = numbers_of(trace, record(trace.network, trace.tokenizer, backwards, {}))
         operations |= walk(trace, investigated_names(numbers), 2, numbers)
     # A cell that is the "same" as another has that one's rule; only a patching map has "share".
     assert operations - {"same"} == set(RULES) - {"share"}

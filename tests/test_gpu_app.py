@@ -10,7 +10,7 @@ from scripts.protocol import Client
 from tests.browser.app import Server
 from tests.test_random_walk import events_in, pictures
 from transformer.ui.navigation import PAGES
-from transformer.ui.views.train.set_up import CARDS
+from transformer.ui.training.set_up import CARDS
 
 TEXT = {"text": "the cat saw me", "second": "the dog saw me", "layer": 1, "head": 1}
 

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import pytest
 import torch
@@ -7,6 +7,7 @@ import torch
 import transformer
 from tests import hooked, oracle
 from tests.oracle import assert_close
+from tests.other_passes import numbers_of
 from transformer import InputError
 from transformer.analysis import ablation, breaking
 from transformer.analysis import sweep as sweeps
@@ -15,15 +16,15 @@ from transformer.analysis.address import Cell
 from transformer.analysis.attribution import TOTAL, Attribution, why_no_split
 from transformer.analysis.explain import explain
 from transformer.analysis.goal import Goal, spelling_of, tokens_of
-from transformer.analysis.lens import add_lens, best_guesses, lens_logits, streams
+from transformer.analysis.lens import best_guesses, lens_logits, streams
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.pairs import Pair, line_up
+from transformer.analysis.pairs import line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.generation.decoding import Decoder
 from transformer.trace.inputs import Inputs
-from transformer.trace.recording import record, record_again, record_batch
 from transformer.trace.intervention import Intervened
+from transformer.trace.recording import record, record_again, record_batch
 
 FAMILIES = ["gpt2", "bert", "t5", "llama"]
 FIRST, SECOND, TARGET = (10, 20, 30, 40, 50, 60), (10, 20, 35, 40, 50, 60), (0, 7, 8, 9, 11)
@@ -79,8 +80,7 @@ def test_the_lens_agrees_with_hooks_and_ends_at_the_output(models, name):
     assert torch.equal(tokens, expected[:, 1:4].argmax(dim=-1))
     assert_close(chances, expected[:, 1:4].softmax(dim=-1).amax(dim=-1), 1e-5)
 
-    numbers = Numbers(trace)
-    add_lens(numbers, partial(lens_logits, trace))
+    numbers = numbers_of(trace)
     best = int(expected[1, 3].argsort(descending=True)[2])
     assert numbers.value(Cell(f"lens(0,rank({best}))", (3, 0))) == 3
 
@@ -227,8 +227,8 @@ def test_a_head_set_to_its_mean_says_so_and_its_neighbour_does_not(models):
     ours, theirs = models("gpt2")
     passage = Inputs(tuple(ours.tokenizer.encode(ablation.PASSAGE)))
     mean = hooked.value_of(theirs, passage, "decoder.1.attn.z")[1:, 8:16].mean(dim=0)
-    swap = switched_off(Head("decoder", 1, 1), ablation.head_means(ours.network, ours.tokenizer))
-    numbers = Numbers(record_again(traced(ours.network), swap))
+    off = switched_off(Head("decoder", 1, 1), ablation.head_means(ours.network, ours.tokenizer))
+    numbers = Numbers(record_again(traced(ours.network), off))
     assert_close(numbers.trace["decoder.1.attn.z"][1], mean.expand(6, -1), 1e-5)
     edited, beside = (explain(numbers, Cell("decoder.1.attn.z", (n, 2, 0))) for n in (1, 0))
     assert edited.edited and "its mean" in edited.working.note and not beside.edited
@@ -261,8 +261,8 @@ def test_sentences_of_unequal_length_are_compared_where_their_tokens_meet():
     assert line_up([1, 2, 3, 4], [1, 9, 4]) == [(0, 0), (1, 1), (2, None), (3, 2)]
     network, name = oracle.ours("random").network, "decoder.1.attn.pattern"
     first, second = traced(network, (1, 2, 3, 4)), traced(network, (1, 9, 4))
-    numbers = Numbers(first)
-    difference = numbers[Pair(numbers, second).difference(name)].read()
+    numbers = numbers_of(first, second)
+    difference = numbers[f"difference({name})"].read()
     assert difference[0, 3, 1] == first[name][0, 3, 1] - second[name][0, 2, 1]
     assert difference[:, 2].isnan().all() and difference[..., 2].isnan().all()
     with pytest.raises(InputError, match="no partner"):

@@ -6,10 +6,10 @@ import torch
 
 from tests import oracle
 from transformer.errors import InputError
+from transformer.lessons.filling import Filled, Filler
 from transformer.lessons.measures import MEASURES
 from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
-from transformer.lessons.filling import Filled, Filler
 from transformer.ui.lessons import steps
 from transformer.ui.lessons.store import LESSONS, MOST_OWN, MOST_VISITORS, LessonStore
 from transformer.ui.models.cache import MODELS

@@ -14,6 +14,7 @@ from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import parameters_by_part, weight_bytes
 from transformer.api import Model
 from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.seeded import RANDOM_CONFIG
 from transformer.trace.recording import record
 from transformer.training import grammar, loop, material
 from transformer.training.loop import Diverged
@@ -146,7 +147,9 @@ def test_the_same_seed_gives_the_same_run_beside_other_runs():
 
 
 def test_dropout_zeroes_its_share_and_keeps_the_mean():
-    dropped = dropout(0.3, torch.Generator().manual_seed(0), RANDOM_CONFIG)("decoder.0.mlp.out", torch.ones(10**5))
+    dropped = dropout(0.3, torch.Generator().manual_seed(0), RANDOM_CONFIG)(
+        "decoder.0.mlp.out", torch.ones(10**5)
+    )
     assert float((dropped == 0).float().mean()) == pytest.approx(0.3, abs=0.01)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
 

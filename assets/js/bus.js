@@ -1,13 +1,13 @@
-// The only way from the browser to Python. See transformer/ui/session.py for the other end.
+// The only way from the browser to Python. See transformer/ui/state/session.py for the other end.
 //
 // One batch of events is in flight at a time. What happens meanwhile waits, and a newer value
 // replaces an older one, so fast typing runs the model on the latest text only and loses no key.
 
+import { beforeCutting, parameters, setParameters } from "./address.js";
+
 /** @typedef {import("./types.js").AppEvent} AppEvent */
 
 const PATIENCE_MS = 8000;
-const ADDRESS_RETRY_MS = 1000;
-const LONGEST_ADDRESS_TEXT = 20_000; // encoded; servers refuse addresses much longer
 
 class Bus {
   /** @type {AppEvent[]} */
@@ -16,13 +16,10 @@ class Bus {
   inFlight = [];
   /** @type {((batch: object) => void) | null} */
   post = null;
-  /** @type {Record<string, string>} */
-  parameters = {};
   session = "";
   run = 0;
   count = 0;
   retry = 0;
-  addressTimer = 0;
 
   /** @param {AppEvent} event */
   send(event) {
@@ -68,69 +65,17 @@ class Bus {
     if (report.session === this.session && report.run === this.run) return;
     if (this.session && report.session !== this.session) {
       // The server has restarted and forgotten this visitor, so tell it everything again.
-      this.waiting.unshift({ set: this.parameters }, ...this.inFlight.splice(0));
+      this.waiting.unshift({ set: parameters }, ...this.inFlight.splice(0));
     }
-    Object.assign(this, {
-      session: report.session,
-      run: report.run,
-      parameters: report.parameters,
-    });
+    const whole = !this.session && beforeCutting();
+    if (whole) this.waiting.unshift({ set: whole });
+    else setParameters(report.parameters);
+    Object.assign(this, { session: report.session, run: report.run });
     this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
-    // After the paint: a new address is work for the browser, and can wait a frame.
-    requestAnimationFrame(() => setTimeout(() => this.showAddress()));
     if (this.inFlight.length) return;
     if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
     this.flush();
   }
-
-  /**
-   * The query for a link that keeps the visitor's text, model and selection.
-   * @param {string[]} without
-   */
-  query(without = []) {
-    const query = new URLSearchParams();
-    for (const [name, value] of Object.entries(this.parameters)) {
-      let kept = [...value];
-      while (new URLSearchParams({ v: kept.join("") }).toString().length > LONGEST_ADDRESS_TEXT) {
-        kept = kept.slice(0, kept.length * 0.9);
-      }
-      if (!without.includes(name)) query.set(name, kept.join(""));
-    }
-    return `?${query}`;
-  }
-
-  // Not st.query_params, which would add a step to the browser's history for every key press.
-  showAddress() {
-    clearTimeout(this.addressTimer);
-    if (this.query() === location.search) return;
-    try {
-      history.replaceState(history.state, "", this.query());
-    } catch {
-      // Safari refuses more than 100 changes in a short while.
-      this.addressTimer = setTimeout(() => this.showAddress(), ADDRESS_RETRY_MS);
-    }
-  }
 }
 
-// Streamlit adds a history entry for clearing the query, then another for the new page. Only a new
-// page deserves one, or Back would have to be pressed twice.
-const pushState = history.pushState.bind(history);
-let pushTimer = 0;
-history.pushState = (state, title, address) => {
-  if (new URL(address ?? "", location.href).pathname === location.pathname) return;
-  clearTimeout(pushTimer);
-  try {
-    pushState(state, title, address);
-  } catch {
-    // After a long drag on a slider Safari refuses this too, and the page must still open.
-    pushTimer = setTimeout(() => {
-      history.pushState(state, title, address);
-      bus.showAddress();
-    }, ADDRESS_RETRY_MS);
-  }
-};
-
 export const bus = new Bus();
-
-/** @param {Record<string, unknown>} changes */
-export const choose = (changes) => bus.send({ set: changes });

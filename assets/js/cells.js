@@ -1,6 +1,5 @@
 // A picture's cells: as pixels, as words, and as the name that Python explains.
 
-import { choose } from "./bus.js";
 import { shader } from "./colours.js";
 import { el } from "./dom.js";
 import { axisTitle, exact, short } from "./format.js";
@@ -133,12 +132,12 @@ export function findCell(picture, cell) {
     : null;
 }
 
-/** @type {(picture: Picture, place: Place) => void} */
-export function explainCell(picture, place) {
+/** @type {(picture: Picture, place: Place) => import("./types.js").AppEvent} */
+export function explaining(picture, place) {
   const name = (isHidden(picture, place) && picture.hidden_name) || picture.name;
   const [row, column] = [picture.rows.places[place.row], picture.columns.places[place.column]];
   const reader = picture.lights?.selects ? { token: picture.lights.row_of.indexOf(row) } : {};
-  choose({ ...reader, explain: cellName({ ...picture, name }, row, column) });
+  return { set: { ...reader, explain: cellName({ ...picture, name }, row, column) } };
 }
 
 /** @type {(side: import("./types.js").Side, at: number) => string} */

@@ -1,19 +1,11 @@
-// What Plotly's charts lack: their points as plain data, and a way through them by keyboard.
-
-import { choose } from "./bus.js";
-import { ARROWS, LEAP } from "./cursor.js";
-import { clamp, el } from "./dom.js";
-import { exact } from "./format.js";
-import { hideTooltip, showTooltip } from "./tooltip.js";
+// The points of Plotly's charts, as plain data.
 
 /** @typedef {{x: number | string | null, y: number | string | null, label: string, cell: unknown}} Point */
 
-export const PLOT = ".js-plotly-plot";
-const CHART = '[data-testid="stPlotlyChart"]'; // around it, with its text alternative
 /** @type {Record<string, string>} */
 const ENTITIES = { amp: "&", lt: "<", gt: ">", "#37": "%", "#36": "$" };
 
-/** @param {unknown} text The opposite of `escaped` in transformer/ui/charts.py. */
+/** @param {unknown} text The opposite of `escaped` in transformer/views/components/charts.py. */
 const plain = (text) =>
   String(text ?? "")
     .replace(/<[^>]*>/g, " ")
@@ -35,62 +27,3 @@ export function chartSeries(plot) {
   const [across, up] = ["xaxis", "yaxis"].map((axis) => plain(plot?.layout[axis]?.title?.text));
   return { series: series.filter(({ points }) => points.length), across, up };
 }
-
-const ring = el("div", { class: "gf-ring" });
-const cursor = { curve: 0, at: 0 };
-
-/** @type {(chart: Element, down: number, across: number) => Point | undefined} */
-function move(chart, down, across) {
-  const plot = /** @type {any} */ (chart.querySelector(PLOT));
-  const { series, ...titles } = chartSeries(plot);
-  if (!series.length) return;
-  cursor.curve = clamp(cursor.curve + down, 0, series.length - 1);
-  const { name, points } = series[cursor.curve];
-  cursor.at = clamp(cursor.at + across, 0, points.length - 1);
-  const [point, { xaxis, yaxis }] = [points[cursor.at], plot._fullLayout];
-  ring.style.left = `${xaxis._offset + xaxis.d2p(point.x)}px`;
-  ring.style.top = `${yaxis._offset + yaxis.d2p(point.y)}px`;
-  plot.append(ring);
-  const written = (/** @type {Point["x"]} */ value) =>
-    typeof value === "string" ? value : exact(value ?? NaN);
-  showTooltip(
-    ring.getBoundingClientRect(),
-    el("strong", {}, written(point.y)),
-    `${titles.across}: ${written(point.x)}`,
-    el("small", {}, point.label || name),
-  );
-  return point;
-}
-
-/** @type {(event: Event) => Element | null} */
-const chartOf = ({ target }) =>
-  target instanceof Element && target.matches(CHART) ? target : null;
-
-addEventListener(
-  "keydown",
-  (event) => {
-    // Streamlit makes the charts, so they become tab stops when Tab is about to look for one.
-    if (event.key === "Tab")
-      for (const chart of document.querySelectorAll(CHART)) chart.setAttribute("tabindex", "0");
-    const chart = chartOf(event);
-    if (!chart) return;
-    if (event.key in ARROWS) {
-      const [down, across] = ARROWS[event.key];
-      move(chart, down, across * (event.shiftKey ? LEAP : 1));
-    } else if (event.key === "Enter") {
-      const cell = move(chart, 0, 0)?.cell;
-      if (typeof cell === "string" && cell) choose({ explain: cell });
-    } else return;
-    event.preventDefault();
-  },
-  true,
-);
-addEventListener("focusin", (event) => {
-  const chart = chartOf(event);
-  if (chart?.matches(":focus-visible")) move(chart, 0, 0);
-});
-addEventListener("focusout", (event) => {
-  if (!chartOf(event)) return;
-  ring.remove();
-  hideTooltip();
-});

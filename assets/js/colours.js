@@ -1,10 +1,11 @@
 // The colours of assets/css/0-theme.css, for canvases.
 
+import { app } from "./streamlit.js";
+
 /** @typedef {[number, number, number]} Rgb */
 
 /** @type {Map<string, Rgb>} */
 const known = new Map();
-const app = () => document.querySelector(".stApp") ?? document.body;
 
 export const forgetColours = () => known.clear();
 

@@ -1,6 +1,5 @@
-// Sliders, switches and buttons, described by transformer/ui/controls.py.
+// Sliders, switches and buttons, described by transformer/views/components/controls.py.
 
-import { bus } from "./bus.js";
 import { clamp, classes, el } from "./dom.js";
 import { setText, textarea } from "./textarea.js";
 
@@ -23,9 +22,11 @@ import { setText, textarea } from "./textarea.js";
  * @property {boolean} [disabled]
  * @property {boolean} [badge]
  * @property {boolean} [pressed]
+ * @property {boolean} [several_lines]
  */
+/** @typedef {import("./types.js").Host} Host */
 /** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
-/** @typedef {(control: Control, set: (value: unknown) => void) => Built} Builder */
+/** @typedef {(control: Control, set: (value: unknown) => void, host: Host) => Built} Builder */
 
 /** @type {(control: Control, ...children: Node[]) => HTMLElement} */
 const labelled = ({ kind, label }, ...children) =>
@@ -121,6 +122,11 @@ function number(control, set) {
 function lines(control, set) {
   const input = textarea({ "aria-label": control.label });
   input.oninput = () => set(input.value);
+  input.onkeydown = (event) => {
+    // A line break would be one more token, and an unseen one.
+    if (event.key === "Enter" && !event.isComposing && !control.several_lines)
+      event.preventDefault();
+  };
   const show = (/** @type {string} */ value) => {
     if (input.value !== value) setText(input, value);
   };
@@ -128,7 +134,7 @@ function lines(control, set) {
 }
 
 /** @type {Builder} */
-function button({ label, event, primary, disabled, badge, pressed }) {
+function button({ label, event, primary, disabled, badge, pressed }, _, { send }) {
   const attributes = {
     class: badge ? "gf-badge" : classes({ "gf-button": true, "gf-primary": primary }),
     "aria-pressed": pressed?.toString(),
@@ -136,7 +142,7 @@ function button({ label, event, primary, disabled, badge, pressed }) {
     disabled,
   };
   return {
-    node: el("button", { ...attributes, onclick: () => bus.send(event) }, label),
+    node: el("button", { ...attributes, onclick: () => send(event) }, label),
     show() {},
   };
 }
@@ -149,14 +155,19 @@ const KINDS = { remark, slider, segments, select, toggle, number, lines, button 
 /** @type {WeakMap<Element, Built & {signature: string, latest: Control, hasSent: boolean}>} */
 const built = new WeakMap();
 
-/** @type {(control: Control, signature: string) => Built & {signature: string, latest: Control, hasSent: boolean}} */
-function build(control, signature) {
+/** @type {(control: Control, signature: string, host: Host) => Built & {signature: string, latest: Control, hasSent: boolean}} */
+function build(control, signature, host) {
   const set = (/** @type {unknown} */ value) => {
     const { also, name } = made.latest;
     made.hasSent = true;
-    bus.send({ ...also, set: { ...also?.set, [name]: value } });
+    host.send({ ...also, set: { ...also?.set, [name]: value } });
   };
-  const made = { ...KINDS[control.kind](control, set), signature, latest: control, hasSent: false };
+  const made = {
+    ...KINDS[control.kind](control, set, host),
+    signature,
+    latest: control,
+    hasSent: false,
+  };
   built.set(made.node, made);
   return made;
 }
@@ -165,17 +176,18 @@ function build(control, signature) {
  * Controls that have only changed value are kept, so that a drag or a caret is not interrupted.
  * @param {HTMLElement} parent
  * @param {Control[]} wanted
+ * @param {Host} host
  */
-export function updateControls(parent, wanted) {
+export function updateControls(parent, wanted, host) {
   const unused = new Set([...parent.children].flatMap((child) => built.get(child) ?? []));
   const nodes = wanted.map((control) => {
     const signature = JSON.stringify({ ...control, value: null, placeholder: null, also: null });
     const made =
-      [...unused].find((old) => old.signature === signature) ?? build(control, signature);
+      [...unused].find((old) => old.signature === signature) ?? build(control, signature, host);
     unused.delete(made);
     made.latest = control;
     made.node.querySelector("textarea")?.setAttribute("placeholder", control.placeholder ?? "");
-    made.show((made.hasSent ? bus.pending(control.name) : null) ?? control.value);
+    made.show((made.hasSent ? host.pending(control.name) : null) ?? control.value);
     return made.node;
   });
   for (const { node } of unused) node.remove();
@@ -186,10 +198,11 @@ export function updateControls(parent, wanted) {
 }
 
 /** @type {(data: {controls: Control[], look?: string}, stage: import("./types.js").Stage) => void} */
-export function controls(data, { root }) {
-  root.className = `gf gf-controls gf-look-${data.look}`;
-  updateControls(root, data.controls);
+export function controls(data, stage) {
+  stage.root.className = `gf gf-controls gf-look-${data.look}`;
+  updateControls(stage.root, data.controls, stage);
 }
 
-/** @param {Control[]} wanted */
-export const controlRow = (wanted) => updateControls(el("div", { class: "gf-controls" }), wanted);
+/** @type {(wanted: Control[], host: Host) => HTMLElement} */
+export const controlRow = (wanted, host) =>
+  updateControls(el("div", { class: "gf-controls" }), wanted, host);

@@ -1,6 +1,5 @@
 // Building elements. Strings only ever become text nodes, so typed text can never become markup.
 
-import { bus } from "./bus.js";
 import { magnification, rectOf } from "./geometry.js";
 import { zoom } from "./projector.js";
 
@@ -55,22 +54,21 @@ export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduc
 /**
  * A real link, so that it can be opened in a new tab. A plain click keeps the session.
  * @param {import("./types.js").PageLink} page
+ * @param {import("./types.js").Host} host
  * @param {Record<string, any>} attributes
  * @param {Child[]} children
  */
-export function pageLink(page, attributes, ...children) {
-  const href = () => `./${page.path}${bus.query(["view", "explain"])}`;
-  const refresh = () => link.setAttribute("href", href());
+export function pageLink(page, { send, linkTo }, attributes, ...children) {
+  const refresh = () => link.setAttribute("href", linkTo(page.path));
   const onclick = (/** @type {MouseEvent} */ event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    bus.send(page.event);
-    document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+    send(page.event);
   };
   const listeners = { onclick, onpointerenter: refresh, onfocus: refresh };
   const link = el(
     "a",
-    { href: href(), "data-focus": `page-${page.path}`, ...listeners, ...attributes },
+    { href: linkTo(page.path), "data-focus": `page-${page.path}`, ...listeners, ...attributes },
     ...children,
   );
   return link;

@@ -9,6 +9,11 @@ export class Drawn {
   drawing = new AbortController();
   memory = {};
 
+  /** @param {import("./types.js").Host} host */
+  constructor(host) {
+    this.host = host;
+  }
+
   /** @type {(view: View, data: any) => void} */
   show(view, data) {
     const { root, memory } = this;
@@ -17,7 +22,7 @@ export class Drawn {
     this.drawing.abort();
     this.drawing = new AbortController();
     root.dataset.view = data.view;
-    view(data, { root, memory, signal: this.drawing.signal });
+    view(data, { ...this.host, root, memory, signal: this.drawing.signal });
     // A redraw must not throw a keyboard user back to the top of the page.
     if (focusName && !focused?.isConnected) {
       const twin = root.querySelector(`[data-focus="${CSS.escape(focusName)}"]`);

@@ -1,6 +1,5 @@
 // A button, and the list that drops down from it.
 
-import { bus } from "./bus.js";
 import { clamp, el } from "./dom.js";
 import { magnification, rectOf } from "./geometry.js";
 
@@ -39,11 +38,11 @@ export function dropdown(opener) {
     const items = /** @type {HTMLElement[]} */ ([...list.querySelectorAll("a, button:enabled")]);
     items[items.indexOf(/** @type {HTMLElement} */ (event.target)) + step]?.focus();
   });
-  /** @type {(event: import("./types.js").AppEvent, current: boolean, ...children: Node[]) => HTMLElement} */
-  const item = (event, current, ...children) => {
+  /** @type {(press: () => void, current: boolean, ...children: Node[]) => HTMLElement} */
+  const item = (press, current, ...children) => {
     const onclick = () => {
       list.hidePopover();
-      bus.send(event);
+      press();
     };
     return el("button", { onclick, "aria-current": current && "true" }, ...children);
   };

@@ -4,7 +4,7 @@ import { columnAxis, columnLabelHeight, FONT, labelWidth, rowAxis } from "./axes
 import {
   barRange,
   describeCell,
-  explainCell,
+  explaining,
   findCell,
   inWords,
   isHidden,
@@ -201,7 +201,7 @@ export function paintFigure(
   picture,
   stage,
   name,
-  press = (place) => explainCell(picture, place),
+  press = (place) => stage.send(explaining(picture, place)),
 ) {
   const plot = /** @type {HTMLElement} */ (figure.querySelector(".gf-plot"));
   const { rows, columns, lights, outline } = picture;

@@ -4,11 +4,11 @@
 import { clamp } from "./dom.js";
 import { rectOf } from "./geometry.js";
 import { PHONE, zoom } from "./projector.js";
+import { content, controlRows, scroller } from "./streamlit.js";
 
 const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
 const [LEAST, MOST] = [0.7, 1.7];
 const ON_PHONE = [0.9, 1]; // there the page scrolls anyway
-const CONTROL_ROWS = '.st-key-page [data-view="controls"]:not([data-testid="stColumn"] *)';
 const ROW = 30;
 
 /** @param {number} height As CSS. */
@@ -16,7 +16,7 @@ export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
 
 /** @param {Element} element How far its bottom is from the top of the page. */
 function depthOf(element) {
-  const scrolled = document.querySelector('[data-testid="stMain"]')?.scrollTop ?? 0;
+  const scrolled = scroller()?.scrollTop ?? 0;
   return rectOf(element).bottom + scrolled;
 }
 
@@ -28,7 +28,7 @@ export function keepFitted(heading, signal) {
   const refit = () => {
     if (!heading.isConnected) return;
     // A row of controls does not scale, and in a narrow window it takes a second line.
-    const rows = [...document.querySelectorAll(CONTROL_ROWS)];
+    const rows = controlRows();
     const taken = rows.reduce((sum, row) => sum + Math.min(row.clientHeight, 2.2 * ROW), 0);
     const room = (innerHeight - depthOf(heading)) / zoom() - taken;
     const [least, most] = innerWidth <= PHONE ? ON_PHONE : [LEAST / zoom(), MOST];
@@ -37,7 +37,7 @@ export function keepFitted(heading, signal) {
   };
   // Whatever stands above the heading can grow: the prompt, the tokens, a notice.
   const observer = new ResizeObserver(() => requestAnimationFrame(refit));
-  observer.observe(heading.closest('[data-testid="stMainBlockContainer"]') ?? heading);
+  observer.observe(content() ?? heading);
   addEventListener("resize", refit, { signal });
   signal.addEventListener("abort", () => observer.disconnect());
 }

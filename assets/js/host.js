@@ -1,10 +1,13 @@
 // The one Streamlit component. It unpacks a description and hands it to the view that it names.
 
+import { query } from "./address.js";
 import { bus } from "./bus.js";
 import { onThemeChange } from "./colours.js";
 import { controls } from "./controls.js";
 import { el } from "./dom.js";
-import { Drawn } from "./drawn.js";
+import { listViews, Mounted, mounted } from "./mounted.js";
+import { scroller } from "./streamlit.js";
+import "./chart-keys.js";
 import "./share/handle.js";
 import { unpack } from "./unpack.js";
 import { chips, spans } from "./views/chips.js";
@@ -49,58 +52,15 @@ await new Promise((done) => {
   document.body.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
 });
 
-class Mounted extends Drawn {
-  checksum = -1;
-  size = "";
-  /** @type {any} */
-  data = null;
-  resizes = new ResizeObserver(() => {
-    if (!this.root.isConnected) this.remove();
-    else if (this.measure() !== this.size) this.repaint();
-  });
-
-  /** @param {HTMLElement} parent */
-  constructor(parent) {
-    super();
-    this.parent = parent;
-    parent.append(this.root);
-    this.resizes.observe(this.root);
-  }
-
-  measure() {
-    return `${this.root.clientWidth} ${this.root.clientHeight}`;
-  }
-
-  remove() {
-    this.drawing.abort();
-    this.resizes.disconnect();
-    mounted.delete(this.parent);
-    listViews();
-  }
-
-  repaint() {
-    if (this.data.view in PAINTED) this.draw();
-  }
-
-  draw() {
-    this.show(VIEWS[this.data.view], this.data);
-    if (this.data.view in PAINTED) this.size = this.measure(); // measuring forces a layout
-  }
-}
-
-/** @type {Map<HTMLElement, Mounted>} */
-const mounted = new Map();
-
-/** For the CSS. Asking with :has() instead would restyle the whole page at every change. */
-function listViews() {
-  const names = [...new Set([...mounted.values()].map(({ data }) => data.view))].join(" ");
-  const { dataset } = document.documentElement;
-  if (dataset.showing !== names) dataset.showing = names;
-}
-
-/** @param {Element} element */
-export const viewAround = (element) =>
-  [...mounted.values()].find(({ root }) => root.contains(element));
+/** @type {import("./types.js").Host} */
+const APP = {
+  send(event) {
+    bus.send(event);
+    if (event.action === "go") scroller()?.scrollTo(0, 0);
+  },
+  pending: (name) => bus.pending(name),
+  linkTo: (path) => `./${path}${query(["view", "explain"])}`,
+};
 
 onThemeChange(() => {
   for (const view of mounted.values()) if (view.root.isConnected) view.repaint();
@@ -114,9 +74,8 @@ export function mount({ data: bytes, parentElement, setStateValue }) {
   const data = unpack(bytes);
   for (const old of mounted.values()) if (!old.root.isConnected) old.remove();
   if (data.view === "bus") return bus.heard(data, (batch) => setStateValue("batch", batch));
-  view = mounted.get(parentElement) ?? new Mounted(parentElement);
-  mounted.set(parentElement, view);
-  Object.assign(view, { checksum, data });
+  view = mounted.get(parentElement) ?? new Mounted(parentElement, APP);
+  Object.assign(view, { checksum, data, view: VIEWS[data.view], isPainted: data.view in PAINTED });
   listViews();
   view.draw();
 }

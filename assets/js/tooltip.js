@@ -2,6 +2,7 @@
 
 import { clamp, el } from "./dom.js";
 import { rectOf } from "./geometry.js";
+import { app } from "./streamlit.js";
 import { isTouching } from "./touch.js";
 
 const box = el("div", { class: "gf-tooltip", role: "status", hidden: true });
@@ -11,7 +12,7 @@ const box = el("div", { class: "gf-tooltip", role: "status", hidden: true });
  * @param {import("./dom.js").Child[]} lines
  */
 export function showTooltip({ x, y }, ...lines) {
-  if (!box.isConnected) document.querySelector(".stApp")?.append(box);
+  if (!box.isConnected) app().append(box);
   box.replaceChildren(...lines.filter(Boolean).map((line) => el("div", {}, line)));
   box.hidden = false;
   const { width, height } = box.getBoundingClientRect();

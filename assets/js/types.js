@@ -1,4 +1,4 @@
-// The shapes that Python sends. Their twins are in transformer/ui/picture.py and tables.py.
+// The shapes that Python sends. Their twins are in transformer/views/components/.
 
 /** @typedef {{set?: Record<string, unknown>, action?: string, value?: unknown}} AppEvent */
 /** @typedef {{path: string, title: string, event: AppEvent}} PageLink */
@@ -35,6 +35,7 @@
  * @property {[number, number] | null} outline
  * @property {{queries: string, keys: string, row_of: number[], column_of: number[], selects?: boolean} | null} lights
  * @property {number} grow
+ * @property {boolean} is_traced
  */
 
 /** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string}} Figure */
@@ -42,11 +43,20 @@
 /** @typedef {string | Figure | Action | {kind: "token", text: string} | {kind: "tags", texts: string[]}} Content */
 
 /**
- * What a view is handed besides its data.
- * @typedef {object} Stage
+ * Whatever shows the views: the app, or a saved file.
+ * @typedef {object} Host
+ * @property {(event: AppEvent) => void} send
+ * @property {(name: string) => unknown} pending A choice that was sent, and is not yet drawn.
+ * @property {(path: string) => string} linkTo Another page, with the visitor's choices.
+ */
+
+/**
+ * @typedef {object} Drawing
  * @property {HTMLElement} root
  * @property {AbortSignal} signal Aborted when this drawing is replaced or removed.
  * @property {Record<string, any>} memory Kept from one drawing to the next.
  */
+
+/** @typedef {Host & Drawing} Stage What a view is handed besides its data. */
 
 export {};

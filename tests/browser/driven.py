@@ -57,9 +57,14 @@ class Driven:
 
     def settle(self):
         def is_ready():
-            assert "BidiComponent Error" not in (text := self.run("return document.body.innerText")), text
+            assert "BidiComponent Error" not in (
+                text := self.run("return document.body.innerText")
+            ), text
             failures = self.run(f"return ({PAINTED_AND_READY})()")
-            assert not failures and not self.run("return errors"), (failures, self.run("return errors"))
+            assert not failures and not self.run("return errors"), (
+                failures,
+                self.run("return errors"),
+            )
             return failures is not None
 
         self.until(is_ready)

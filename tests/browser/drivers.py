@@ -86,7 +86,9 @@ def firefox(stack, home, is_dark, **preferences):
     for name, value in (QUIET_FIREFOX | theme | downloads | preferences).items():
         options.set_preference(name, value)
     environment = os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}  # or it keeps its own server
-    return webdriver.Firefox(options, webdriver.FirefoxService(find("geckodriver"), env=environment))
+    return webdriver.Firefox(
+        options, webdriver.FirefoxService(find("geckodriver"), env=environment)
+    )
 
 
 @contextmanager

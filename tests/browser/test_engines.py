@@ -13,8 +13,8 @@ from tests import oracle
 from tests.browser.app import VIEWPORT, near, number
 from tests.browser.driven import Driven
 from tests.browser.drivers import browser
-from transformer.views.pages import PAGES
 from transformer.ui.lessons.store import LESSONS
+from transformer.views.pages import PAGES
 
 TEXT = "The cat sat on the mat"
 COUNT = 6  # of its tokens
@@ -45,7 +45,9 @@ def middle(index, count):
 
 
 def choose_head(visitor, layer, head):
-    visitor.click(visitor.canvas("All 144 heads"), middle(head + 0.4, 12.4), middle(layer + 0.3, 12.3))
+    visitor.click(
+        visitor.canvas("All 144 heads"), middle(head + 0.4, 12.4), middle(layer + 0.3, 12.3)
+    )
     visitor.find("figcaption b", f"Head {layer}.{head}")
 
 
@@ -60,7 +62,7 @@ def explain(visitor, title, query, key):
 
 def saved(visitor, title, kind):
     visitor.run(CATCH_DOWNLOAD)
-    x, y = visitor.point_at(visitor.canvas(title))
+    visitor.point_at(visitor.canvas(title))
     visitor.press("Save").press(kind)
     name, address = visitor.until(lambda: visitor.run("return downloaded"))
     return name, base64.b64decode(address.partition(",")[2])

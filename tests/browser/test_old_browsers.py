@@ -18,7 +18,7 @@ OLDEST = {
 }
 REMOVE = """for (const [owner, member] of %s) {
   const found = owner === "TypedArray" ? Object.getPrototypeOf(Int8Array) : globalThis[owner];
-  if (member) for (const place of [found, found?.prototype]) Reflect.deleteProperty(place ?? {}, member);
+  if (member) for (const at of [found, found?.prototype]) Reflect.deleteProperty(at ?? {}, member);
   else delete globalThis[owner];
 }"""
 WITHOUT_LIGHT_DARK = """const supports = CSS.supports;
@@ -48,7 +48,7 @@ def added_since_the_oldest(mdn):
             if name not in ("__compat", owner) and is_newer(member):
                 yield owner, name.removesuffix("_static")
         # Safari 17 has Iterator's prototype, but not its name.
-        if is_newer(members) or is_newer(members.get(owner, {})) and owner == "Iterator":
+        if is_newer(members) or (is_newer(members.get(owner, {})) and owner == "Iterator"):
             yield owner, None
 
 
@@ -104,7 +104,9 @@ def test_so_is_one_that_opens_a_saved_file(app, tab, tmp_path):
     expect(tab.page.get_by_role("alert")).to_contain_text("Safari 17.5")
 
 
-@pytest.mark.parametrize("answer", [{"status": 403}, {"body": "class {", "content_type": "text/javascript"}])
+@pytest.mark.parametrize(
+    "answer", [{"status": 403}, {"body": "class {", "content_type": "text/javascript"}]
+)
 def test_the_page_is_not_blank_when_streamlit_cannot_start(tab, answer):
     tab.page.route("**/static/js/index.*.js", lambda route: route.fulfill(**answer))
     tab.page.goto(tab.server.url)
@@ -127,7 +129,9 @@ def test_a_page_opens_while_safari_refuses_to_change_the_address(tab):
       };
     }""")
     tab.open("attention", model="tiny").page.evaluate("window.refusing = true")
-    assert tab.type("a cat").go("Tokens").page.get_by_role("heading", level=1).inner_text() == "Tokens"
+    assert (
+        tab.type("a cat").go("Tokens").page.get_by_role("heading", level=1).inner_text() == "Tokens"
+    )
     assert tab.type("a dog").page.get_by_role("heading", level=1).inner_text() == "Tokens"
     tab.page.evaluate("window.refusing = false")
     tab.page.wait_for_url(re.compile(r"/tokens\?.*text=a\+dog"))

@@ -23,7 +23,7 @@ from tests.browser.app import NODE_MODULES, PATIENCE_MS, VIEWPORT, Server
 from tests.browser.test_sharing import READ_QR, saved
 from transformer.checkpoints.saved import INDEX
 from transformer.paths import APP_ROOT
-from transformer.ui.limits import CLASSROOM
+from transformer.ui.work.limits import CLASSROOM
 from transformer.views.pages import PAGES
 
 GUIDE = (APP_ROOT / "docs" / "teachers.md").read_text(encoding="utf-8")

@@ -74,7 +74,11 @@ def test_a_chart_takes_a_tap_and_no_picture_traps_a_swipe(tablet):
     assert recomputed == near(traced)
     tablet.page.keyboard.press("Escape")
 
-    for title, picture in [("Layer norm", ".nsewdrag"), ("Attention", "canvas"), ("Overview", "canvas")]:
+    for title, picture in [
+        ("Layer norm", ".nsewdrag"),
+        ("Attention", "canvas"),
+        ("Overview", "canvas"),
+    ]:
         if title != "Layer norm":
             tablet.go(title)
         assert tablet.settle().page.evaluate(SCROLLED) == 0

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from transformer.errors import InputError
 
 EVERY_LAYER = "*"  # in a name, where the layer's number would stand
+WHOLE_PASSES = ("second", "reversed", "unbroken", "before", "generated", "round", "batch", "without")
 
 
 class Cell(NamedTuple):
@@ -49,6 +50,12 @@ def parse(name: str) -> Call:
         else:
             arguments[-1] += character
     return Call(match[1], tuple(arguments) if match[2] else ())
+
+
+def is_traced(name: str) -> bool:
+    """Whether it is a tensor of some whole pass, rather than something worked out from one."""
+    function, arguments = parse(name)
+    return is_traced(arguments[-1]) if function in WHOLE_PASSES and arguments else arguments is None
 
 
 def in_layer(name: str, layer: object) -> str:

@@ -3,7 +3,7 @@
 import torch
 
 from transformer.model.config import Config
-from transformer.model.linear import Linear, Embedding
+from transformer.model.linear import Embedding, Linear
 from transformer.model.transformer import Transformer
 
 RANDOM_CONFIG = Config(

@@ -35,7 +35,6 @@ class Sampling:
         # The maximum comes off first, so that a tiny temperature cannot overflow.
         return ((logits - logits.amax(dim=-1, keepdim=True)) / self.temperature).softmax(dim=-1)
 
-
     def kept(self, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Which tokens survive top-k, and which of those then survive top-p."""
         by_k = torch.ones_like(logits, dtype=torch.bool)

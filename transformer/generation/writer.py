@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
 from transformer.generation.decoding import Decoder, choose
@@ -18,9 +17,7 @@ class DecodingStep:
 
     step: int
     logits: Tensor  # [vocabulary]
-    attention: dict[
-        str, Tensor
-    ]  # the attention weights' name -> [head, key], for the newest position
+    attention: dict[str, Tensor]  # by name: [head, key], for the newest position
 
 
 @dataclass(frozen=True)
@@ -98,7 +95,7 @@ class Writer:
 
     def _write(self, token: int) -> None:
         self.written.append(token)
-        self.probabilities.append(float(torch.softmax(self._moment.logits, dim=-1)[token]))
+        self.probabilities.append(float(Sampling().probabilities(self._moment.logits)[token]))
 
     def _look(self, decoder: Decoder, step: int) -> DecodingStep:
         attention, patterns = {}, catalogue(decoder.network.config).names(step="pattern")

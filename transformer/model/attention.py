@@ -80,5 +80,3 @@ class Attention(nn.Module):
         weights = tap("pattern", masked_softmax(scores, context.mask))  # [head, query, key]
         z = tap("z", weights @ repeat_kv(v, config.n_heads))  # [head, query, d_k]
         return tap("out", self.output(concatenate_heads(z)))  # [query, d_model]
-
-

@@ -26,5 +26,3 @@ class Embedding(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         return functional.embedding(ids, self.weight)  # weight[ids]: one row for each id
-
-

@@ -379,7 +379,9 @@ class _StackDescriber:
         activated = rf"\text{{{curve}}}(u)"
         if config.gated:
             opening = f"How far the gate of neuron {{1}} in layer {layer} opens for {{0}}."
-            gate = neurons("gate", f"Gate ({curve})", "activation", (pre,), f"g = {activated}", opening)
+            gate = neurons(
+                "gate", f"Gate ({curve})", "activation", (pre,), f"g = {activated}", opening
+            )
             linear = neurons(
                 "linear",
                 "Widened again",
@@ -391,7 +393,9 @@ class _StackDescriber:
             )
             post = neurons("post", "Gated", "product", (gate, linear), r"a = g \odot w", activity)
         else:
-            post = neurons("post", f"After {curve}", "activation", (pre,), f"a = {activated}", activity)
+            post = neurons(
+                "post", f"After {curve}", "activation", (pre,), f"a = {activated}", activity
+            )
         return self.add(
             "mlp",
             "out",

@@ -92,6 +92,5 @@ class Intervened(Transformer):
         return self.plain.unembed(x)
 
 
-
 def without_interventions(network: Transformer) -> Transformer:
     return network.plain if isinstance(network, Intervened) else network

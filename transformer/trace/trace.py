@@ -165,7 +165,6 @@ class Trace:
         length = len(self.ids_of(stack))
         return torch.arange(length) < length - padding
 
-
     def visible(self, query_stack: str, key_stack: str) -> Tensor:
         """The mask that attention used between these stacks: [query, key]."""
         queries, keys = (

@@ -17,10 +17,10 @@ from transformer.text import own
 from transformer.text.learning import learn_byte_pairs, needed_for
 from transformer.text.whole_words import END, PAD, START
 from transformer.training.history import History
+from transformer.training.initialization import config_for, initial_network
 from transformer.training.legacy_pairs import pairs_as_first_read
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
-from transformer.training.initialization import config_for, initial_network
 from transformer.training.plan import Plan
 from transformer.training.prose import Prose, split_text
 from transformer.training.puzzles import Addition, Mirror

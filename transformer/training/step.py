@@ -63,5 +63,3 @@ def train_step(
         group["lr"] = rate
     optimizer.step()  # gradient descent: every weight moves a little against its gradient
     return loss.item()
-
-

@@ -69,5 +69,9 @@ class Translation(Task):
         target_ids = torch.cat([start, labels[:, :-1]], dim=1)
         pad = self.tokenizer.pad_id or 0
         return Batch(
-            ids.where(attention_mask, pad), labels, attention_mask, target_ids.where(target_mask, pad), target_mask
+            ids.where(attention_mask, pad),
+            labels,
+            attention_mask,
+            target_ids.where(target_mask, pad),
+            target_mask,
         )

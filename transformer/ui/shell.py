@@ -16,9 +16,9 @@ from transformer.ui.lessons import player
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
 from transformer.ui.server.access import note_who_runs_the_page
-from transformer.ui.state.visitor import current_visitor
 from transformer.ui.state import by_hand, explanation
 from transformer.ui.state.session import BUS, SCENE, PageState, Session, begin_run
+from transformer.ui.state.visitor import current_visitor
 from transformer.ui.work import allocator
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer

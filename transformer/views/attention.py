@@ -127,10 +127,12 @@ class AttentionView:
         thumbnails, scores = self.thumbnails(), self.head_types()
         layers, count, rows, columns = thumbnails.shape
         labels = [
-            [heads.HEAD_TYPES[head_type].title for head_type in found] for found in heads.labels_of(scores)
+            [heads.HEAD_TYPES[head_type].title for head_type in found]
+            for found in heads.labels_of(scores)
         ]
         return {
             "name": self.in_layer("*"),
+            "is_traced": not (self.words or self.aside),
             "shades": thumbnails,
             "shape": [layers, count, rows, columns],
             "chosen": [self.scene.layer, self.scene.head],
@@ -175,6 +177,7 @@ def lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") 
         keys=end(drawn.columns, keys, drawn.lights["keys"], drawn.lights["column_of"]),
         titles=[left, right],
         name=drawn.name,
+        is_traced=drawn.is_traced,
         index=drawn.index,
         height=height,
     )

@@ -50,7 +50,7 @@ class Batch:
         self.height = 412 - 36 * len(self.alone)  # what the rows of ids leave of the screen
 
     def largest_change(self) -> float:
-        """How far any attention_mask token's final vector is from what it is when its sentence runs alone."""
+        """How far any real token's final vector is from what it is when its sentence runs alone."""
         name, largest = stack_output(self.scene.config, "decoder"), 0.0
         for inputs, numbers in zip(self.alone, self.numbers, strict=True):
             alone = self.scene.loaded.trace(inputs)[name]
@@ -70,7 +70,9 @@ class Batch:
                     faded=not is_real,
                     chosen=is_real and token in roles,
                 )
-                for label, token, is_real in zip(trace.labels_of(stack), ids, attention_mask, strict=True)
+                for label, token, is_real in zip(
+                    trace.labels_of(stack), ids, attention_mask, strict=True
+                )
             ]
 
         rows = [chips(numbers.trace) for numbers in self.numbers]

@@ -12,7 +12,7 @@ from transformer.analysis.derived_output import PROBABILITIES, probabilities_nam
 from transformer.analysis.prediction import forecast
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.sampling import Sampling
-from transformer.generation.writer import Cost, Moment
+from transformer.generation.writer import Cost, DecodingStep
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
 from transformer.views import continuing
@@ -37,7 +37,7 @@ class Writing:
     opening: Sequence[int]
     written: Sequence[int]
     probabilities: Sequence[float]
-    moment: Moment  # of the token that is looked at
+    moment: DecodingStep  # of the token that is looked at
     has_ended: bool
     room: int
     is_playing: bool
@@ -79,7 +79,20 @@ class Generation:
         self.is_full = len(writing.written) >= writing.room
         self.is_over = writing.has_ended or self.is_full
         self.position = len(writing.opening) - 1 + self.moment.step
+        if scene.choices.explain:
+            # An explanation rests on a pass without the cache, whose last digits can differ.
+            self.moment = self._as_explained()
         self.labels = scene.tokenizer.labels([*writing.opening, *writing.written])
+
+    def _as_explained(self) -> DecodingStep:
+        numbers, at = self.scene.numbers.other("generated"), self.position
+        names = (self.scene.name(sublayer, "pattern") for sublayer in ("attn", "cross"))
+        attention = {
+            name: numbers[name].read()[:, at, : self.moment.attention[name].shape[1]]
+            for name in names
+            if name in self.moment.attention
+        }
+        return DecodingStep(self.moment.step, numbers["logits"].read(at), attention)
 
     def keeping(self) -> Description:
         """Make what was written part of the prompt, so that the other pages can look into it."""

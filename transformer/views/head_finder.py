@@ -1,4 +1,4 @@
-"""Rank every head by the attention between two spans of tokens, or by a measured head_type."""
+"""Rank every head by the attention between two spans of tokens, or by a measured head type."""
 
 import torch
 
@@ -135,11 +135,15 @@ class Finder:
                         self.pair_cell(layer, head) if self.order == "pair" else None,
                         bar=score,
                     ),
-                    tables.tags(*(heads.HEAD_TYPES[head_type].title for head_type in self.labels[at])),
+                    tables.tags(
+                        *(heads.HEAD_TYPES[head_type].title for head_type in self.labels[at])
+                    ),
                     chosen=(layer, head) == (self.scene.layer, self.scene.head),
                 )
             )
-        measure = "attention" if self.order == "pair" else f"{heads.HEAD_TYPES[self.order].title} score"
+        measure = (
+            "attention" if self.order == "pair" else f"{heads.HEAD_TYPES[self.order].title} score"
+        )
         yield tables.table(
             f"{len(rows)} heads, best first", ["head", measure, "measured labels"], rows, height
         )

@@ -46,7 +46,10 @@ def vectors(scene: Scene) -> Description:
 
 def candidates(scene: Scene, expected: Forecast) -> Description:
     position, sampling = scene.token, scene.choices.sampling
-    tempered, final = probabilities_name(Sampling(sampling.temperature)), probabilities_name(sampling)
+    tempered, final = (
+        probabilities_name(Sampling(sampling.temperature)),
+        probabilities_name(sampling),
+    )
     has_cuts = tempered != final
     tallest = expected.candidates[0].final or 1.0
 

@@ -33,6 +33,8 @@ def words_of(scene: Scene) -> list[Word]:
 
 def suggest(scene: Scene) -> Suggestion:
     """The word with the most pieces or, among equals, the most bytes."""
+    if scene.choices.view == "compare":
+        return Suggestion()
 
     def effort(word: Word) -> tuple[int, int]:
         return len(word.ids), len(scene.tokenizer.continuation(scene.tokenizer.ordinary(word.ids)))

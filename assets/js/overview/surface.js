@@ -1,6 +1,6 @@
 // Finding the number under the pointer, or under the arrow keys, in the overview.
 
-import { describeCell, explainCell, findCell } from "../cells.js";
+import { describeCell, explaining, findCell } from "../cells.js";
 import { clamp } from "../dom.js";
 import { hovered } from "../hover.js";
 import { stripOf } from "./layout.js";
@@ -33,9 +33,10 @@ function ribbonAt(column, x, y) {
 
 /**
  * @param {import("./paint.js").Painter} painter
+ * @param {import("../types.js").Host["send"]} send
  * @returns {import("../cursor.js").Surface<Place>}
  */
-export function surfaceOf(painter) {
+export function surfaceOf(painter, send) {
   const columns = painter.bands.flatMap((band) => band.columns);
   const columnOf = (/** @type {Place} */ { order }) =>
     columns[clamp(order - 1, 0, columns.length - 1)];
@@ -79,7 +80,7 @@ export function surfaceOf(painter) {
       return { left: column.left + place.column * width, top, width, height };
     },
     describe: (place) => describeCell(columnOf(place).picture, place),
-    press: (place) => explainCell(columnOf(place).picture, place),
+    press: (place) => send(explaining(columnOf(place).picture, place)),
     find(cell) {
       for (const { picture, order } of columns) {
         const place = findCell(picture, cell);

@@ -1,10 +1,9 @@
 // A picture on the page, as something to save.
 
-import { PLOT } from "../charts.js";
 import { withDensity } from "../dom.js";
 import { pictureIn } from "../figure.js";
-import { viewAround } from "../host.js";
-import { CARD, cardsIn } from "./handle.js";
+import { viewAround } from "../mounted.js";
+import { CARD, cardsIn, PLOT } from "./saveable.js";
 
 export const DENSITY = 3; // pixels of a saved picture for each one of the layout
 

@@ -1,6 +1,7 @@
 // The Share dialog, and the menu under a picture's Save button.
 
 import { el } from "../dom.js";
+import { app } from "../streamlit.js";
 import { Card } from "./cards.js";
 import { formatsOf, INTERACTIVE } from "./formats.js";
 import { copyButton, linkSection } from "./link.js";
@@ -23,7 +24,7 @@ function openDialog(title, ...content) {
     el("header", {}, el("h2", {}, title), el("button", close, "×")),
     el("div", {}, ...content),
   );
-  document.querySelector(".stApp")?.append(dialog);
+  app().append(dialog);
   dialog.showModal();
   return dialog;
 }

@@ -1,6 +1,6 @@
 // The ways in which a picture can be saved.
 
-import { cellName, Raster, valueAt } from "../cells.js";
+import { cellName, isHidden, Raster, valueAt } from "../cells.js";
 import { ask } from "./ask.js";
 import { attentionFile } from "./attention-file.js";
 import { csvOf } from "./csv.js";
@@ -13,22 +13,37 @@ import { numpyOf } from "./numpy.js";
 /** @typedef {{note?: string, code?: string}} Outcome What there is to show afterwards. */
 /** @typedef {{label: string, hint: string, save: () => Promise<Outcome>}} Format */
 
-const TRACED = /^(\d:)?[\w.*]+$/; // what is worked out from a trace has brackets in its name
+/**
+ * The rows and columns that have come to be: a cache has empty slots, and a translation later steps.
+ * @param {import("../types.js").Picture} picture
+ */
+function filled(picture) {
+  const { rows, columns, hidden, hidden_as } = picture;
+  if (!hidden || ["masked", "−∞"].includes(hidden_as)) return [rows.places, columns.places];
+  const shows = (/** @type {number} */ row, /** @type {number} */ column) =>
+    !isHidden(picture, { row, column });
+  return [
+    rows.places.filter((_, row) => columns.places.some((_, column) => shows(row, column))),
+    columns.places.filter((_, column) => rows.places.some((_, row) => shows(row, column))),
+  ];
+}
 
 /** @param {Card} card The traced tensors in it, as transformer/ui/sharing/code.py wants them. */
 function tracedIn(card) {
   const { kind, data } = card;
   if (data?.view === "explanation") return [];
-  if (kind === "heads") return TRACED.test(data.name) ? [{ name: data.name }] : [];
+  if (kind === "heads") return data.is_traced ? [{ name: data.name }] : [];
   const drawn = kind === "lines" ? [{ ...data, rows: data.queries, columns: data.keys }] : [];
   return [...drawn, ...picturesOf(card)]
-    .filter(({ name }) => TRACED.test(name))
+    .filter(({ is_traced }) => is_traced)
     .map((picture) => {
       const { name, index, rows, columns, heads_across } = picture;
       const place = new Raster({ ...picture, style: "cells" }, 1, 1).strongest(0, 0);
       const cell = cellName(picture, rows.places[place.row], columns.places[place.column]);
       const sample = [cell, String(valueAt(picture, place))];
-      return { name, index, heads_across, rows: rows.places, columns: columns.places, sample };
+      const [down, across] = filled(picture);
+      const is_masked = Boolean(picture.hidden) && picture.hidden_as === "−∞";
+      return { name, index, heads_across, rows: down, columns: across, sample, is_masked };
     });
 }
 
@@ -53,7 +68,8 @@ export function formatsOf(card) {
   const [isHeads, reader, tensors] = [card.kind === "heads", READERS[card.kind], tracedIn(card)];
   const read = async () => (isHeads ? allHeads() : reader(card));
   const saveCsv = () => read().then(({ rows, note }) => give("csv", csvOf(rows()), note));
-  const saveNumpy = () => read().then(({ arrays, note }) => give(...numpyOf(arrays), note));
+  const saveNumpy = () =>
+    read().then(async ({ arrays, note }) => give(...(await numpyOf(arrays)), note));
   const isTable = card.kind === "table" || card.kind === "chips";
   const hasArrays =
     isHeads || (card.kind in READERS && (!isTable || reader(card).arrays.length > 0));

@@ -1,22 +1,12 @@
 // One Save button, which sits on whichever picture is pointed at or tapped. So drawing a picture
 // costs no more for being exportable, and the code that exports is only fetched when it is wanted.
 
-import { PLOT } from "../charts.js";
 import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { rectOf } from "../geometry.js";
+import { app } from "../streamlit.js";
 import { isTouching } from "../touch.js";
-
-/** Whatever can be saved by itself. */
-export const CARD = [
-  PLOT,
-  ".gf-figure",
-  '[data-view="equations"] .gf-equation',
-  '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',
-].join();
-
-/** @type {(root: Element) => Element[]} */
-export const cardsIn = (root) => (root.matches(CARD) ? [root] : [...root.querySelectorAll(CARD)]);
+import { CARD, cardsIn } from "./saveable.js";
 
 const { opener, list } = dropdown(el("button", { class: "gf-action", tabindex: -1 }, "Save"));
 const handle = el("div", { class: "gf gf-handle", hidden: true }, opener, list);
@@ -44,7 +34,7 @@ function moveTo(target) {
   pointed = next && root ? { root, at: cardsIn(root).indexOf(next) } : null;
   follower.disconnect();
   if (root) follower.observe(root);
-  if (root && !handle.isConnected) document.querySelector(".stApp")?.append(handle);
+  if (root && !handle.isConnected) app().append(handle);
   place();
 }
 

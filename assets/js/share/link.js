@@ -1,6 +1,6 @@
 // The link to this view, and its QR code.
 
-import { bus } from "../bus.js";
+import { isCut, parameters, query } from "../address.js";
 import { el, svg } from "../dom.js";
 import { ask } from "./ask.js";
 
@@ -71,15 +71,15 @@ function addressPicker(choices, show) {
 export function linkSection(joinAt, joinChoices = []) {
   const isLocal = THIS_COMPUTER.test(location.hostname);
   // A trained model hangs on a cookie, which this browser would not send to another address.
-  const isForOthers = isLocal && joinAt && bus.parameters.model !== "trained";
+  const isForOthers = isLocal && joinAt && parameters.model !== "trained";
   const page = location.pathname.split("/").at(-1);
-  const query = bus.query(["projector"]); // how this screen is set up is no part of the view
+  const search = query(["projector"]); // how this screen is set up is no part of the view
   const field = el("input", { readonly: true, "aria-label": "Link" });
   field.onfocus = () => field.select();
   const [code, notes] = [el("div", { class: "gf-qr" }), el("div", { role: "status" })];
   const tell = (/** @type {string} */ note) => notes.append(el("p", {}, note));
   const show = async (/** @type {string} */ home) => {
-    const link = `${home.replace(/\/+$/, "")}/${page}${query}`;
+    const link = `${home.replace(/\/+$/, "")}/${page}${search}`;
     field.value = link;
     code.replaceChildren();
     notes.replaceChildren();
@@ -87,8 +87,7 @@ export function linkSection(joinAt, joinChoices = []) {
       tell(
         "This link opens on this computer only. For a class, start with glassformer --classroom.",
       );
-    if ([...new URLSearchParams(query)].some(([name, value]) => value !== bus.parameters[name]))
-      tell("The text is too long for a link, which holds only its beginning.");
+    if (isCut()) tell("The text is too long for a link, which holds only its beginning.");
     const answer = await ask("link", { link }).catch((error) => tell(error.message));
     if (!answer || field.value !== link) return; // another address may have been chosen since
     field.value = answer.link;

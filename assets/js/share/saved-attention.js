@@ -1,6 +1,5 @@
 // What runs inside a saved attention file. It stands in for Python, and the usual views draw.
 
-import { bus } from "../bus.js";
 import { forgetColours } from "../colours.js";
 import { el } from "../dom.js";
 import { Drawn } from "../drawn.js";
@@ -18,7 +17,9 @@ const saved = unpack(new Uint8Array(text.length).map((_, at) => text.charCodeAt(
 const { grid, token_rows: tokenRows, height } = saved;
 const chosen = { layer: grid.chosen[0], head: grid.chosen[1], token: saved.token };
 
-const views = [strip, heads, pictures, lines].map((view) => ({ view, drawn: new Drawn() }));
+/** @type {import("../types.js").Host} */
+const host = { send, pending() {}, linkTo: () => "" };
+const views = [strip, heads, pictures, lines].map((view) => ({ view, drawn: new Drawn(host) }));
 const [tokens, ...panels] = views.map(({ drawn }) => drawn.root);
 const hint = "Hover a token to light up what it reads, or a cell for its value. Click a head.";
 document.body.append(
@@ -74,7 +75,7 @@ function draw() {
   const picture = pattern();
   const rows = tokenRows.map((/** @type {{stack: string}} */ row) => {
     const isRead = row.stack !== picture.lights?.queries;
-    return { ...row, chosen: isRead ? null : chosen.token, changes: { isRead } };
+    return { ...row, chosen: isRead ? null : chosen.token, name: "token", changes: { isRead } };
   });
   const descriptions = [
     { view: "strip", rows, about: "Made with Glassformer" },
@@ -85,12 +86,13 @@ function draw() {
   for (const [at, { view, drawn }] of views.entries()) drawn.show(view, descriptions[at]);
 }
 
-bus.send = ({ set }) => {
+/** @param {import("../types.js").AppEvent} event */
+function send({ set }) {
   const { layer, head, token, isRead } = /** @type {any} */ ({ ...chosen, ...set });
   if (isRead || !saved.layers.includes(layer) || !saved.heads.includes(head)) return;
   Object.assign(chosen, { layer, head, token });
   draw();
-};
+}
 addEventListener("resize", draw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
   forgetColours();

@@ -1,6 +1,5 @@
 // Tokens drawn as chips: to read, to shade by a number, or to pick a span from.
 
-import { bus } from "../bus.js";
 import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
@@ -12,8 +11,8 @@ import { render } from "./table.js";
 
 const ONE_ROW = 96; // with its title; any less would cut through it
 
-/** @type {(chip: Chip, name: string) => HTMLElement} */
-function chip({ label, lines, event, shade, chosen, faded, hint }, name) {
+/** @type {(chip: Chip, name: string, stage: Stage) => HTMLElement} */
+function chip({ label, lines, event, shade, chosen, faded, hint }, name, stage) {
   const looks = {
     "gf-token": true,
     "gf-chosen": chosen,
@@ -22,19 +21,20 @@ function chip({ label, lines, event, shade, chosen, faded, hint }, name) {
   };
   const attributes = { class: classes(looks), ...(hint ? withTooltip(() => [hint]) : {}) };
   const token = event
-    ? el("button", { ...attributes, "data-focus": name, onclick: () => bus.send(event) }, label)
+    ? el("button", { ...attributes, "data-focus": name, onclick: () => stage.send(event) }, label)
     : el("span", attributes, label);
   if (shade) token.style.setProperty("--shade", String(shade));
   return el(
     "span",
     { class: "gf-chip" },
     token,
-    ...lines.map((line) => el("small", {}, render(line))),
+    ...lines.map((line) => el("small", {}, render(line, stage))),
   );
 }
 
 /** @type {(data: {title: string, rows: Chip[][], height: number, legend: string[], names: string[], look: string}, stage: Stage) => void} */
-export function chips({ title, rows, height, legend, names, look }, { root }) {
+export function chips({ title, rows, height, legend, names, look }, stage) {
+  const { root } = stage;
   const lines = rows.map((row, at) =>
     el(
       "div",
@@ -43,7 +43,7 @@ export function chips({ title, rows, height, legend, names, look }, { root }) {
       el(
         "div",
         { class: "gf-chips" },
-        ...row.map((each, place) => chip(each, `chip-${at}-${place}`)),
+        ...row.map((each, place) => chip(each, `chip-${at}-${place}`, stage)),
       ),
     ),
   );
@@ -77,7 +77,7 @@ export function chips({ title, rows, height, legend, names, look }, { root }) {
 /** @typedef {{title: string, name: string, role: string, labels: string[], span: [number, number] | null}} Picker */
 
 /** @type {(data: {pickers: Picker[]}, stage: Stage) => void} */
-export function spans({ pickers }, { root }) {
+export function spans({ pickers }, { root, send }) {
   const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
   const rows = pickers.map(({ title, name, role, labels, span }) => {
     const buttons = labels.map((label, at) => {
@@ -87,7 +87,7 @@ export function spans({ pickers }, { root }) {
         const isBeside = span !== null && (at === span[0] - 1 || at === span[1] + 1);
         const extend = event.shiftKey || (isTouching() && isBeside);
         const value = extend && span ? `${span[at < span[0] ? 1 : 0]}-${at}` : String(at);
-        bus.send({ set: { [name]: value, order: "pair", token: -1 }, action: "best_head" });
+        send({ set: { [name]: value, order: "pair", token: -1 }, action: "best_head" });
       };
       const attributes = {
         class: classes({ "gf-token": true, "gf-picked": isIn }),

@@ -1,7 +1,6 @@
-// Equations between whole matrices, described by transformer/ui/views/equations.py.
+// Equations between whole matrices, described by transformer/views/equations.py.
 
-import { bus } from "../bus.js";
-import { cellName, explainCell, isHidden, valueAt } from "../cells.js";
+import { cellName, explaining, isHidden, valueAt } from "../cells.js";
 import { classes, el } from "../dom.js";
 import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
@@ -109,7 +108,7 @@ function moveWithin(event) {
 }
 
 /** @type {(data: {equations: Equation[], edited: string[], refused: {cell: string, message: string} | null}, stage: import("../types.js").Stage) => void} */
-export function equations({ equations: all, edited, refused }, { root, signal }) {
+export function equations({ equations: all, edited, refused }, { root, signal, send }) {
   // An answer to one edit can arrive while the next cell is being typed in.
   const typing = root.querySelector("input:focus");
   const unsent = typing instanceof HTMLInputElement && typing.dataset.typed ? typing : null;
@@ -136,7 +135,7 @@ export function equations({ equations: all, edited, refused }, { root, signal })
           el("small", {}, "click to explain"),
         ]);
         const listeners = {
-          onclick: () => explainCell(picture, place),
+          onclick: () => send(explaining(picture, place)),
           onkeydown: moveWithin,
           ...tooltip,
         };
@@ -177,7 +176,7 @@ export function equations({ equations: all, edited, refused }, { root, signal })
       const send = () => {
         if (!input.dataset.typed) return;
         delete input.dataset.typed;
-        bus.send({ action: "edit", value: [name, input.value] });
+        send({ action: "edit", value: [name, input.value] });
       };
       input.onblur = send;
       input.addEventListener("keydown", ({ key }) => {

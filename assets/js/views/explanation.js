@@ -1,6 +1,5 @@
 // The panel that says where a number came from.
 
-import { bus, choose } from "../bus.js";
 import { cellName } from "../cells.js";
 import { el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
@@ -16,14 +15,14 @@ import { numberLink } from "./table.js";
 /** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, trail: [string, string][]}} Explanation */
 
 const LAST_CRUMBS = 4;
-const follow = (/** @type {string} */ cell) => bus.send({ action: "follow", value: cell });
+/** @typedef {(cell: string) => void} Follow */
 
 /** @type {(line: Line) => (Node | string)[]} */
 const symbols = (line) =>
   line.flatMap((part) => [typeof part === "string" ? part : el("var", {}, part.symbol), " "]);
 
-/** @type {(line: Line, digits: number) => (Node | string)[]} */
-function numbers(line, digits) {
+/** @type {(line: Line, digits: number, follow: Follow) => (Node | string)[]} */
+function numbers(line, digits, follow) {
   const shown = line.includes("−") ? Math.max(digits, 6) : digits; // a difference loses digits
   return line.flatMap((part, at) => {
     if (typeof part === "string") return [part, " "];
@@ -34,8 +33,8 @@ function numbers(line, digits) {
   });
 }
 
-/** @param {Terms} terms */
-function termsTable({ over, shown, others, rest, total }) {
+/** @type {(terms: Terms, follow: Follow) => HTMLElement} */
+function termsTable({ over, shown, others, rest, total }, follow) {
   /** @type {(label: string, working: (Node | string)[], value: Sendable) => HTMLElement} */
   const row = (label, working, value) =>
     el(
@@ -59,7 +58,11 @@ function termsTable({ over, shown, others, rest, total }) {
         el("th", {}, "term"),
       ),
     ),
-    el("tbody", {}, ...shown.map((term) => row(term.label, numbers(term.line, 4), term.value))),
+    el(
+      "tbody",
+      {},
+      ...shown.map((term) => row(term.label, numbers(term.line, 4, follow), term.value)),
+    ),
     el(
       "tfoot",
       {},
@@ -90,8 +93,8 @@ function verdict({ value, result, edited }) {
   );
 }
 
-/** @param {[string, string][]} trail */
-function crumbs(trail) {
+/** @type {(trail: [string, string][], follow: Follow) => HTMLElement} */
+function crumbs(trail, follow) {
   const crumb = (/** @type {[string, string]} */ [cell, name]) =>
     el("button", { title: cell, onclick: () => follow(cell) }, name);
   if (!trail.length) return el("nav", {}, el("small", {}, "Where this number comes from"));
@@ -109,14 +112,15 @@ function crumbs(trail) {
 
 /** @type {(data: Explanation, stage: import("../types.js").Stage) => void} */
 export function explanation(data, stage) {
-  const { root, memory, signal } = stage;
+  const { root, memory, signal, send } = stage;
+  const follow = (/** @type {string} */ cell) => send({ action: "follow", value: cell });
   const { terms, line } = data;
   if (!root.contains(document.activeElement) && memory.cell !== data.cell) {
     memory.opener = document.activeElement?.getAttribute("data-focus");
     memory.openerView = document.activeElement?.closest(".gf");
   }
   const close = () => {
-    choose({ explain: "" });
+    send({ set: { explain: "" } });
     memory.openerView?.querySelector(`[data-focus="${CSS.escape(memory.opener ?? "")}"]`)?.focus();
   };
   addEventListener("keydown", (event) => event.key === "Escape" && close(), { signal });
@@ -139,7 +143,7 @@ export function explanation(data, stage) {
       el(
         "header",
         {},
-        crumbs(data.trail),
+        crumbs(data.trail, follow),
         el("button", { class: "gf-close", "aria-label": "Close", onclick: close }, "×"),
       ),
       title,
@@ -150,10 +154,10 @@ export function explanation(data, stage) {
           "div",
           { class: "gf-working" },
           el("p", {}, ...symbols(line)),
-          el("p", {}, "= ", ...numbers(line, 6)),
+          el("p", {}, "= ", ...numbers(line, 6, follow)),
         ),
       verdict(data),
-      terms && termsTable(terms),
+      terms && termsTable(terms, follow),
       figure,
       data.note && el("p", { class: "gf-remark" }, data.note),
       el(
@@ -167,7 +171,7 @@ export function explanation(data, stage) {
   if (figure && picture) {
     const writeOut = (/** @type {import("../cells.js").Place} */ place) =>
       terms
-        ? bus.send({ action: "term", value: place.column })
+        ? send({ action: "term", value: place.column })
         : follow(cellName(picture, 0, place.column));
     paintFigure(figure, picture, stage, "terms", writeOut);
   }

@@ -1,7 +1,6 @@
 // Every head of every layer at once.
 
 import { FONT } from "../axes.js";
-import { choose } from "../bus.js";
 import { colour, shader } from "../colours.js";
 import { addCursor } from "../cursor.js";
 import { canvasOf, clamp, density, el } from "../dom.js";
@@ -77,7 +76,7 @@ export function heads(data, stage) {
 }
 
 /** @type {(data: Heads, stage: import("../types.js").Stage) => (chosen: Head) => void} */
-function paint(data, { root, memory, signal }) {
+function paint(data, { root, memory, signal, send }) {
   const [layers, count, rows, columns] = data.shape;
   const plot = el("div", { class: "gf-plot" });
   const figure = el(
@@ -160,7 +159,7 @@ function paint(data, { root, memory, signal }) {
       const labels = data.labels[place.layer * count + place.head].join(", ");
       return [el("strong", {}, `Head ${place.layer}.${place.head}`), labels, preview.canvas];
     },
-    press: (place) => choose({ ...place, pool: "one" }),
+    press: (place) => send({ set: { ...place, pool: "one" } }),
   };
   addCursor(canvas, surface, memory, signal);
 

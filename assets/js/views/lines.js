@@ -1,7 +1,6 @@
 // An attention pattern as lines from each query to the keys that it reads.
 
 import { labelWidth, textsOf } from "../axes.js";
-import { choose } from "../bus.js";
 import { cellName } from "../cells.js";
 import { el, svg } from "../dom.js";
 import { fitted } from "../fit.js";
@@ -16,7 +15,7 @@ const FAINTEST = 0.01;
 const VALUE_ROOM = 36;
 
 /** @type {(data: Lines, stage: import("../types.js").Stage) => void} */
-export function lines(data, { root, signal }) {
+export function lines(data, { root, signal, send }) {
   const { queries, keys, values } = data;
   const plot = el("div", { class: "gf-plot" });
   const isPart = queries.places.length < queries.size || keys.places.length < keys.size;
@@ -76,7 +75,7 @@ export function lines(data, { root, signal }) {
         onpointermove: describe,
         onpointerleave: hideTooltip,
         onclick: () =>
-          choose({ explain: cellName(data, queries.places[row], keys.places[column]) }),
+          send({ set: { explain: cellName(data, queries.places[row], keys.places[column]) } }),
       })
     );
   }
@@ -93,7 +92,7 @@ export function lines(data, { root, signal }) {
         class: "gf-label gf-reader",
         ...place,
         ...hoverable(queries.stack, token),
-        onclick: () => choose({ token }),
+        onclick: () => send({ set: { token } }),
       },
       text,
     );

@@ -1,7 +1,6 @@
 // The whole forward pass in one picture. Its parts are in ../overview/.
 
 import { textsOf, widest } from "../axes.js";
-import { bus, choose } from "../bus.js";
 import { addCursor } from "../cursor.js";
 import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness, reveal } from "../dom.js";
 import { fitted } from "../fit.js";
@@ -12,8 +11,10 @@ import { groupsOf, layOut, SMALLEST_LABEL } from "../overview/layout.js";
 import { Painter, weightOf } from "../overview/paint.js";
 import { Player } from "../overview/player.js";
 import { surfaceOf } from "../overview/surface.js";
+import { app } from "../streamlit.js";
 import { render } from "./table.js";
 
+/** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../overview/layout.js").PlacedBand} Band */
 /** @typedef {import("../overview/layout.js").PlacedColumn} Column */
 /** @typedef {import("../overview/layout.js").Told} Told */
@@ -35,8 +36,8 @@ function put(node, left, top, width) {
   return node;
 }
 
-/** @type {(band: Band, named: boolean, tell: (told: Told | null) => void) => HTMLElement[]} */
-function headers(band, named, tell) {
+/** @type {(band: Band, named: boolean, tell: (told: Told | null) => void, stage: Stage) => HTMLElement[]} */
+function headers(band, named, tell, { send }) {
   // With too little room side by side, the names take turns on two lines and the sizes give way.
   const isCramped = band.columns.some(
     ({ title, left }, at) =>
@@ -62,7 +63,7 @@ function headers(band, named, tell) {
       "aria-expanded": String(column.open),
       "aria-label": `${column.group}: ${column.title} ${column.size}`,
       "data-focus": column.stage,
-      onclick: () => choose({ stage: column.open ? "" : column.stage }),
+      onclick: () => send({ set: { stage: column.open ? "" : column.stage } }),
       onpointerenter: () => tell(column),
       onfocus: () => tell(column),
       onpointerleave: () => tell(null),
@@ -93,8 +94,8 @@ function headers(band, named, tell) {
   return [put(corner, 0, band.top + 20, band.left - 10), ...groups, ...titles];
 }
 
-/** @type {(band: Band, named: boolean) => HTMLElement[]} */
-function laneLabels(band, named) {
+/** @type {(band: Band, named: boolean, stage: Stage) => HTMLElement[]} */
+function laneLabels(band, named, { send }) {
   const labels = textsOf(band.tokens).map((text, row) => {
     const [token, lane] = [band.tokens.places[row], band.lanes[row]];
     const attributes = {
@@ -106,7 +107,7 @@ function laneLabels(band, named) {
         "gf-tiny": lane.height < 13,
       }),
       "data-focus": `${band.stack}-${token}`,
-      onclick: () => choose(named ? { part: band.stack, token } : { token }),
+      onclick: () => send({ set: named ? { part: band.stack, token } : { token } }),
       ...hoverable(band.stack, token),
     };
     const label = put(el("button", attributes, el("span", {}, text)), 0, lane.top, band.left - 9);
@@ -117,16 +118,16 @@ function laneLabels(band, named) {
   return labels;
 }
 
-/** @param {Prediction} prediction */
-function candidateList({ title, about, candidates, link }) {
+/** @type {(prediction: Prediction, stage: Stage) => HTMLElement} */
+function candidateList({ title, about, candidates, link }, stage) {
   const tallest = Number(candidates[0].probability.value) || 1;
   const rows = candidates.map(({ label, probability, add, chosen }) => {
     const row = el(
       "li",
       { class: chosen && "gf-chosen" },
       el("span", { title: label }, label),
-      render({ ...probability, bar: null }),
-      render({ ...add, label: "+" }),
+      render({ ...probability, bar: null }, stage),
+      render({ ...add, label: "+" }, stage),
     );
     row.style.setProperty("--share", `${(100 * Number(probability.value)) / tallest}%`);
     return row;
@@ -134,32 +135,32 @@ function candidateList({ title, about, candidates, link }) {
   return el(
     "div",
     { class: "gf-prediction" },
-    pageLink(link, {}, el("b", {}, title), el("small", {}, about)),
+    pageLink(link, stage, {}, el("b", {}, title), el("small", {}, about)),
     el("ol", {}, ...rows),
   );
 }
 
 /**
  * The chosen token leaves the list and lands in the text.
- * @type {(list: HTMLElement, candidate: Candidate) => void}
+ * @type {(list: HTMLElement, candidate: Candidate, stage: Stage) => void}
  */
-function join(list, { label, add: { event } }) {
+function join(list, { label, add: { event } }, { send }) {
   const [row, prompt] = [
     list.querySelector(".gf-chosen"),
     document.querySelector('[data-view="strip"] .gf-tokens:last-of-type'),
   ];
   if (!event) return;
-  if (!row || !prompt?.lastElementChild || prefersStillness()) return bus.send(event);
+  if (!row || !prompt?.lastElementChild || prefersStillness()) return send(event);
   const [from, to] = [rectOf(row), rectOf(prompt.lastElementChild)];
   const token = el("span", { class: "gf-token gf-chosen gf-flying" }, label);
-  document.querySelector(".stApp")?.append(token);
+  app().append(token);
   const path = [
     { translate: `${from.left}px ${from.top}px` },
     { translate: `${to.right + 4}px ${to.top}px` },
   ];
   token.animate(path, { duration: FLIGHT_MS, easing: "ease-in-out" }).finished.then(() => {
     token.remove();
-    bus.send(event);
+    send(event);
   });
 }
 
@@ -173,7 +174,8 @@ function scaleOf(column) {
 }
 
 /** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
-export function overview({ bands: described, prediction, tokens_link }, { root, memory, signal }) {
+export function overview({ bands: described, prediction, tokens_link }, stage) {
+  const { root, memory, signal } = stage;
   root.style.height = fitted(HEIGHT);
   const isNarrow = root.clientWidth < NARROW;
   const height = root.clientHeight - (isNarrow ? TWO_BARS : BAR);
@@ -217,16 +219,17 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
       " ",
       el("code", {}, wanted.shape),
       " ",
-      pageLink(wanted.link, {}, `${wanted.link.title} page →`),
+      pageLink(wanted.link, stage, {}, `${wanted.link.title} page →`),
     );
   };
 
-  const labels = bands.map((band) => laneLabels(band, named));
-  const list = prediction && put(candidateList(prediction), width - ENDING + FAN, 3, ENDING - FAN);
+  const labels = bands.map((band) => laneLabels(band, named, stage));
+  const list =
+    prediction && put(candidateList(prediction, stage), width - ENDING + FAN, 3, ENDING - FAN);
   const sheet = el(
     "div",
     { class: "gf-sheet" },
-    ...bands.flatMap((band) => headers(band, named, tell)),
+    ...bands.flatMap((band) => headers(band, named, tell, stage)),
     ...labels.flat(),
     canvas,
     list,
@@ -256,7 +259,7 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
   });
   const painter = new Painter(context, bands, ends);
   memory.cursor ??= {};
-  addCursor(canvas, surfaceOf(painter), memory.cursor, signal);
+  addCursor(canvas, surfaceOf(painter, stage.send), memory.cursor, signal);
 
   /** @type {import("../overview/paint.js").Focus} */
   let focus = null;
@@ -304,7 +307,7 @@ export function overview({ bands: described, prediction, tokens_link }, { root, 
     memory,
     story.length - 1,
     show,
-    () => list && chosen && join(list, chosen),
+    () => list && chosen && join(list, chosen, stage),
     signal,
   );
   bar.prepend(...player.buttons);

@@ -1,6 +1,5 @@
 // The prompt, the examples and the model picker.
 
-import { bus, choose } from "../bus.js";
 import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { setText, textarea } from "../textarea.js";
@@ -8,8 +7,8 @@ import { setText, textarea } from "../textarea.js";
 /** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
-/** @param {HTMLElement} list */
-function addModelForm(list) {
+/** @type {(list: HTMLElement, send: import("../types.js").Host["send"]) => HTMLElement} */
+function addModelForm(list, send) {
   const hint = "Hugging Face id or folder";
   const input = el("input", {
     placeholder: hint,
@@ -21,14 +20,14 @@ function addModelForm(list) {
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     list.hidePopover();
-    bus.send({ action: "add_model", value: input.value });
+    send({ action: "add_model", value: input.value });
   };
   const note = el("small", {}, "Any GPT-2, BERT, T5 or Llama checkpoint in safetensors");
   return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
 }
 
 /** @type {(data: {name: string, text: string, most: number, examples: [string, string][], picker: Picker | null}, stage: import("../types.js").Stage) => void} */
-export function prompt({ name, text, most, examples, picker }, { root, memory }) {
+export function prompt({ name, text, most, examples, picker }, { root, memory, send, pending }) {
   if (!memory.input) {
     const input = textarea({
       id: "prompt",
@@ -43,12 +42,12 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
     const model = el("b", { id: "model" });
     const picker = el("span", { class: "gf-button gf-opener" }, models.opener, model);
     Object.assign(memory, { input, examples, models, model, picker });
-    memory.form = addModelForm(models.list);
+    memory.form = addModelForm(models.list, send);
     root.append(input, examples.opener, examples.list, picker, models.list);
   }
   memory.input.maxLength = most; // laying out a pasted book would freeze the page
-  memory.input.oninput = () => choose({ [name]: memory.input.value.slice(0, most) });
-  const newest = bus.pending(name) ?? text;
+  memory.input.oninput = () => send({ set: { [name]: memory.input.value.slice(0, most) } });
+  const newest = pending(name) ?? text;
   if (memory.input.value.slice(0, most) !== newest) setText(memory.input, String(newest));
 
   // Rebuilding an open list at every key press or streamed token would swallow clicks on it.
@@ -58,7 +57,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
   memory.examples.list.replaceChildren(
     ...examples.map(([example, why]) =>
       memory.examples.item(
-        { set: { [name]: example } },
+        () => send({ set: { [name]: example } }),
         false,
         el("span", {}, example),
         el("small", {}, why),
@@ -69,7 +68,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory })
   if (!picker) return;
   const offer = (/** @type {Offer} */ { name, title, kind, size, status, event }) =>
     memory.models.item(
-      event,
+      () => send(event),
       name === picker.current,
       el("b", {}, title),
       el("small", {}, [kind, size].filter(Boolean).join(" · ")),

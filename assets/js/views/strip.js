@@ -1,13 +1,12 @@
 // The tokens under the prompt. Clicking one selects it on every page.
 
-import { choose } from "../bus.js";
 import { arrowsAmong, classes, el, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
 
 /** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
 /** @type {(data: {rows: Row[], about: string, pass_number: number}, stage: import("../types.js").Stage) => void} */
-export function strip({ rows, about, pass_number }, { root, signal }) {
+export function strip({ rows, about, pass_number }, { root, signal, send }) {
   const drawn = rows.map(({ stack, labels, chosen, name, changes }) => {
     const buttons = labels.map((label, token) =>
       el(
@@ -16,7 +15,7 @@ export function strip({ rows, about, pass_number }, { root, signal }) {
           class: classes({ "gf-token": true, "gf-chosen": token === chosen }),
           "aria-pressed": String(token === chosen),
           "data-focus": `${stack}-${token}`,
-          onclick: () => choose({ ...changes, [name]: token }),
+          onclick: () => send({ set: { ...changes, [name]: token } }),
           ...hoverable(stack, token),
         },
         label,

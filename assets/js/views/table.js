@@ -1,6 +1,5 @@
-// Tables and headline numbers, described by transformer/ui/tables.py.
+// Tables and headline numbers, described by transformer/views/components/tables.py.
 
-import { bus, choose } from "../bus.js";
 import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { aligned, exact } from "../format.js";
@@ -12,9 +11,9 @@ import { withTooltip } from "../tooltip.js";
 /**
  * @param {import("../types.js").Figure} figure
  * @param {string} text
- * @param {(cell: string) => void} open
+ * @param {(cell: string) => void} [open]
  */
-export function numberLink({ value, cell }, text, open = (explain) => choose({ explain })) {
+export function numberLink({ value, cell }, text, open) {
   const tooltip = withTooltip(() => [
     el("strong", {}, exact(value)),
     cell && el("small", {}, "click to explain"),
@@ -23,13 +22,13 @@ export function numberLink({ value, cell }, text, open = (explain) => choose({ e
   if (!cell) return el("span", attributes, text);
   const onclick = (/** @type {Event} */ event) => {
     event.stopPropagation();
-    open(cell);
+    open?.(cell);
   };
   return el("button", { ...attributes, "data-cell": cell, "data-focus": cell, onclick }, text);
 }
 
-/** @type {(content: Content) => Node | string} */
-export function render(content) {
+/** @type {(content: Content, host: import("../types.js").Host) => Node | string} */
+export function render(content, { send }) {
   if (typeof content === "string") return content;
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
   if (content.kind === "tags") {
@@ -45,11 +44,13 @@ export function render(content) {
     };
     return el(
       "button",
-      { ...attributes, disabled: !event, onclick: () => event && bus.send(event) },
+      { ...attributes, disabled: !event, onclick: () => event && send(event) },
       label,
     );
   }
-  const number = numberLink(content, aligned(Number(content.value)));
+  const number = numberLink(content, aligned(Number(content.value)), (explain) =>
+    send({ set: { explain } }),
+  );
   if (content.bar === null) return number;
   const bar = el("i");
   bar.style.width = `${100 * Math.max(0, Math.min(content.bar, 1))}%`;
@@ -59,12 +60,13 @@ export function render(content) {
 /** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
 
 /** @type {(data: {title: string, headers: string[], rows: Row[], height: number | null}, stage: Stage) => void} */
-export function table({ title, headers, rows, height }, { root, memory }) {
+export function table({ title, headers, rows, height }, stage) {
+  const { root, memory } = stage;
   const line = (/** @type {Row} */ { cells, faded, chosen }) =>
     el(
       "tr",
       { class: classes({ "gf-faded": faded, "gf-chosen": chosen }) },
-      ...cells.map((cell) => el("td", {}, render(cell))),
+      ...cells.map((cell) => el("td", {}, render(cell, stage))),
     );
   const head = el(
     "thead",
@@ -93,11 +95,12 @@ export function table({ title, headers, rows, height }, { root, memory }) {
 }
 
 /** @type {(data: {facts: [Content, string][], height: number}, stage: Stage) => void} */
-export function facts(data, { root }) {
+export function facts(data, stage) {
+  const { root } = stage;
   root.style.minHeight = fitted(data.height);
   root.replaceChildren(
     ...data.facts.map(([value, words]) =>
-      el("div", {}, el("b", {}, render(value)), el("small", {}, words)),
+      el("div", {}, el("b", {}, render(value, stage)), el("small", {}, words)),
     ),
   );
 }

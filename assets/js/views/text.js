@@ -3,33 +3,22 @@
 import { controlRow, updateControls } from "../controls.js";
 import { el } from "../dom.js";
 import { keepFitted } from "../fit.js";
+import { openFormula } from "../streamlit.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../controls.js").Control} Control */
 
-const FOLD = ".st-key-formula details";
-const OPENING_MS = 2500;
-
-function openFormula() {
-  const fold = document.querySelector(FOLD);
-  if (fold?.hasAttribute("open")) fold.scrollIntoView();
-  else fold?.querySelector("summary")?.click();
-}
-
-// The fold is under the picture, and its content arrives a moment later, so follow it as it grows.
-addEventListener("click", ({ target }) => {
-  const fold = target instanceof Element && target.closest("summary")?.closest(FOLD);
-  if (!fold) return;
-  const observer = new ResizeObserver(() => fold.scrollIntoView({ block: "nearest" }));
-  observer.observe(fold);
-  setTimeout(() => observer.disconnect(), OPENING_MS);
-});
-
 /** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean}, stage: Stage) => void} */
-export function heading(data, { root, memory, signal }) {
+export function heading(data, stage) {
+  const { root, memory, signal } = stage;
   if (memory.title?.textContent !== data.title) {
     const tabs = el("div", { class: "gf-tabs" });
-    Object.assign(memory, { title: el("h1"), tabs, controls: controlRow([]), sentence: el("p") });
+    Object.assign(memory, {
+      title: el("h1"),
+      tabs,
+      controls: controlRow([], stage),
+      sentence: el("p"),
+    });
     const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
     root.replaceChildren(
       el("header", {}, memory.title, tabs, memory.controls),
@@ -39,8 +28,8 @@ export function heading(data, { root, memory, signal }) {
   memory.title.textContent = data.title;
   memory.sentence.textContent = data.sentence;
   memory.sentence.nextElementSibling.hidden = !data.formula;
-  updateControls(memory.tabs, data.tabs);
-  updateControls(memory.controls, data.controls);
+  updateControls(memory.tabs, data.tabs, stage);
+  updateControls(memory.controls, data.controls, stage);
   keepFitted(root, signal);
 }
 
@@ -55,21 +44,23 @@ export function step({ number, title, text }, { root }) {
 }
 
 /** @type {(data: {title: string, text: string, buttons: Control[]}, stage: Stage) => void} */
-export function message({ title, text, buttons }, { root }) {
-  root.replaceChildren(el("h2", {}, title), el("p", {}, text), controlRow(buttons));
+export function message({ title, text, buttons }, stage) {
+  const { root } = stage;
+  root.replaceChildren(el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
 }
 
 /** @typedef {{text: string, tone: string, progress: number | null, buttons: Control[]}} Notice */
 
 /** @type {(data: {notices: Notice[]}, stage: Stage) => void} */
-export function notices(data, { root }) {
+export function notices(data, stage) {
+  const { root } = stage;
   const line = (/** @type {Notice} */ { text, tone, progress, buttons }) =>
     el(
       "div",
       { class: `gf-notice gf-${tone}`, role: tone === "problem" && "alert" },
       el("span", {}, text),
       progress !== null && el("progress", { value: progress, "aria-label": "Download" }),
-      controlRow(buttons),
+      controlRow(buttons, stage),
     );
   root.replaceChildren(...data.notices.map(line));
 }

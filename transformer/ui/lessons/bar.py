@@ -3,10 +3,10 @@
 import contextlib
 
 from transformer.errors import InputError
+from transformer.lessons.filling import Filled, Filler
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import StepScene
 from transformer.lessons.sentences import Term
-from transformer.lessons.filling import Filled, Filler
 from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.runs import StillTraining
 from transformer.ui.state.session import Session

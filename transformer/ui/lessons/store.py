@@ -9,8 +9,8 @@ from pathlib import Path
 from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.reading import MOST_BYTES, read_lesson
-from transformer.paths import ASSETS
 from transformer.lru import LRUCache
+from transformer.paths import ASSETS
 from transformer.text.files import read_bytes
 from transformer.ui.lessons.steps import ThisApp
 

@@ -23,12 +23,14 @@ def without_parts(whole: LoadedModel, choices: Choices) -> LoadedModel:
 
 
 def without_heads(loaded: LoadedModel, choices: Choices) -> LoadedModel:
-    """Not a new model to the cache: the weights and the measured head_types are the same."""
+    """Not a new model to the cache: the weights and the measured head types are the same."""
     heads, method = ablation.parse_heads(choices.ablated, loaded.model.config), choices.ablation
     if not heads:
         return loaded
     model, means = copy.copy(loaded.model), loaded.stand_ins(method)
-    model.network = Intervened(model.network, [ablation.switched_off(head, means) for head in heads])
+    model.network = Intervened(
+        model.network, [ablation.switched_off(head, means) for head in heads]
+    )
     key = (loaded.key, heads, method)
     return replace(
         loaded, model=model, key=key, heads_off=heads, heads_set_to=method, with_every_head=loaded

@@ -25,8 +25,8 @@ from transformer.checkpoints.sources import (
     resolve,
 )
 from transformer.errors import InputError
-from transformer.model.config import Config
 from transformer.lru import LRUCache
+from transformer.model.config import Config
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record

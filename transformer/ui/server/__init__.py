@@ -24,7 +24,12 @@ __all__ = ["lifespan", "middleware", "routes", "serve"]
 
 
 def middleware() -> list[Middleware]:
-    return [*map(Middleware, (CheckAccess, IdentifyVisitor, CheckBrowser, SendTogether))]
+    return [
+        Middleware(CheckAccess),
+        Middleware(IdentifyVisitor),
+        Middleware(CheckBrowser),
+        Middleware(SendTogether),
+    ]
 
 
 def routes() -> list[BaseRoute]:

@@ -31,7 +31,9 @@ class CheckBrowser:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "GET" or "text/html" not in Headers(scope=scope).get("accept", ""):
+        if scope.get("method") != "GET" or "text/html" not in Headers(scope=scope).get(
+            "accept", ""
+        ):
             return await self.app(scope, receive, send)
         start: Message = {}
         parts: list[bytes] = []

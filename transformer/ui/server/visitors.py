@@ -2,9 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Mapping
 
-import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send

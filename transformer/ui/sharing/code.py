@@ -29,6 +29,7 @@ class Drawn:
     columns: list[int] = field(default_factory=list)
     heads_across: int = 0
     sample: list[str] = field(default_factory=list)  # one cell, and the value drawn for it
+    is_masked: bool = False  # scores, drawn with −∞ where the causal mask hides a key
 
 
 def literal(text: str) -> str:
@@ -102,7 +103,6 @@ def arguments(scene: Scene, trace: Trace) -> str:
 
 
 def _along(places: list[int], size: int) -> str:
-    places = [place for place in places if place < size]  # a cache is drawn with its empty slots
     if places != list(range(places[0], places[-1] + 1)):
         return str(places)
     return ":" if len(places) == size else f"{places[0]}:{places[-1] + 1}"
@@ -122,6 +122,8 @@ def expression(scene: Scene, drawn: Drawn) -> str:
             raise InputError(f"This picture is worked out from a trace, not part of it. {INSTEAD}")
     if drawn.heads_across:
         return f"{tensor}[:, {_along(drawn.rows, shape[1])}].transpose(0, 1).flatten(1)"
+    if drawn.is_masked:
+        tensor += f".cpu().masked_fill(torch.ones({shape[1]}, {shape[2]}).triu(1) > 0, -torch.inf)"
     places = {"row": drawn.rows, "column": drawn.columns}
     parts = [
         _along(places[part], size) if isinstance(part, str) else str(part)
@@ -150,5 +152,5 @@ def for_tensors(scene: Scene, tensors: object) -> str:
         result = ["values = {", *pairs, "}"]
     model, edits = loading(scene, trace), editing(trace)
     running = f"trace = model.trace({arguments(scene, trace)}{', edits=edits' * bool(edits)})"
-    imports = ["import torch"] * (bool(edits) or any("*" in name for name in values))
+    imports = ["import torch"] * any("torch." in line for line in [*edits, *result])
     return "\n".join([*imports, "import transformer", "", model, *edits, running, *result])

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import require_usable
 from transformer.generation.writer import Cost, Writer
-from transformer.model.transformer import Transformer
 from transformer.lru import LRUCache
+from transformer.model.transformer import Transformer
 from transformer.trace.trace import bytes_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming

@@ -27,5 +27,3 @@ def own_address(route: str) -> str:
     """For an upload or a download. It names the visitor where no cookie will."""
     visitor = current_visitor()
     return route if visitor_in(st.context.cookies) == visitor else f"{IN_ADDRESS}/{visitor}/{route}"
-
-

@@ -32,7 +32,9 @@ def _chooser(form: Form) -> Description:
     chooser = uploader(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
     second = uploader("target", "Add a file of translations") if pairs and form.reading else None
     select = controls.select("Data", "data", form.data, form.data_options)
-    return describe("upload", key=f"upload-{form.task}", **chooser, second=second, controls=[select])
+    return describe(
+        "upload", key=f"upload-{form.task}", **chooser, second=second, controls=[select]
+    )
 
 
 def _encoding_controls(form: Form, reading: Reading) -> list[Description]:
@@ -80,7 +82,11 @@ def _as_read(form: Form, reading: Reading, height: int) -> Description:
             )
         return describe("pairs", account=reading.account, controls=fields, **_table(read), **shared)
     assert form.upload
-    name, about, text = form.upload.name, " ".join(reading.account), reading.text[:PREVIEW_CHARACTERS]
+    name, about, text = (
+        form.upload.name,
+        " ".join(reading.account),
+        reading.text[:PREVIEW_CHARACTERS],
+    )
     return describe("excerpt", title=name, about=about, text=text, controls=fields, **shared)
 
 

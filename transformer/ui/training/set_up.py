@@ -4,7 +4,6 @@ from dataclasses import asdict
 from functools import cache
 from typing import NamedTuple
 
-import streamlit as st
 import torch
 
 from transformer.training.plan import SIZES, TOKENS

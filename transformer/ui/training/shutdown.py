@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from transformer.ui.training.workspace import CLOSING, all_workspaces, all_experiments
+from transformer.ui.training.workspace import CLOSING, all_experiments, all_workspaces
 from transformer.ui.work.scheduler import SCHEDULER
 
 FORCED_EXIT_SECONDS = 10

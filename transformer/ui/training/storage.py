@@ -11,8 +11,8 @@ from pathlib import Path
 
 from transformer.checkpoints.saved import INDEX, SavedModel
 from transformer.errors import InputError
-from transformer.paths import data_folder
 from transformer.lru import LRUCache
+from transformer.paths import data_folder
 from transformer.training import lock
 from transformer.training.history import History, read_history
 from transformer.ui.work.limits import is_own_computer

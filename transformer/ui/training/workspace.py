@@ -204,7 +204,9 @@ def all_workspaces() -> list[Workspace]:
 
 def all_experiments() -> list[Experiment]:
     return list(
-        dict.fromkeys(each for workspace in all_workspaces() for each in workspace.experiments.values())
+        dict.fromkeys(
+            each for workspace in all_workspaces() for each in workspace.experiments.values()
+        )
     )
 
 

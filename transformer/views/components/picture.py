@@ -7,6 +7,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from transformer.analysis import address
 from transformer.analysis.numbers import Numbers
 from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
@@ -60,6 +61,9 @@ class Picture:
     outline: tuple[int, int] | None = None  # a span of columns to frame
     lights: Description | None = None  # how hovering a token lights up the sentence
     grow: float = 1
+
+    def __post_init__(self) -> None:
+        self.is_traced = bool(self.name) and address.is_traced(self.name)
 
 
 def scale_for(
@@ -115,8 +119,8 @@ def matrix(
     if flip:
         values, down, across, index = values.T, across, down, [*fixed, "column", "row"]
         shape = f"[{down.size}, {across.size}]"
-    title, address = title or entry.title, numbers.address(name)
-    return Picture(title, shape, entry.role, values, down, across, scale, address, index)
+    title, name = title or entry.title, numbers.address(name)
+    return Picture(title, shape, entry.role, values, down, across, scale, name, index)
 
 
 def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture:

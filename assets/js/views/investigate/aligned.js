@@ -1,6 +1,5 @@
 // Two sentences, one above the other, token against token.
 
-import { bus } from "../../bus.js";
 import { arrowsAmong, classes, el, reveal } from "../../dom.js";
 
 /** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: import("../../types.js").AppEvent | null}} Column */
@@ -10,10 +9,10 @@ const token = (label) =>
   el("span", { class: label === null ? "gf-token gf-gap" : "gf-token" }, label ?? " ");
 
 /** @type {(data: {columns: Column[], counts: number[]}, stage: import("../../types.js").Stage) => void} */
-export function aligned({ columns, counts }, { root }) {
+export function aligned({ columns, counts }, { root, send }) {
   const nodes = columns.map(({ first, second, differs, chosen, event }, at) => {
     const looks = { class: classes({ "gf-differs": differs, "gf-chosen": chosen }) };
-    const onclick = () => event && bus.send(event);
+    const onclick = () => event && send(event);
     const press = event && { onclick, "data-focus": `pair-${at}`, "aria-pressed": String(chosen) };
     return el(event ? "button" : "div", { ...looks, ...press }, token(first), token(second));
   });

@@ -6,7 +6,8 @@ import { el } from "../../dom.js";
 /** @typedef {{name: string, title: string, method: string, about: string, sentences: string[], buttons: import("../../controls.js").Control[]}} Card */
 
 /** @type {(data: {cards: Card[]}, stage: import("../../types.js").Stage) => void} */
-export function questions({ cards }, { root }) {
+export function questions({ cards }, stage) {
+  const { root } = stage;
   const card = (/** @type {Card} */ { name, title, method, about, sentences, buttons }) =>
     el(
       "section",
@@ -14,7 +15,7 @@ export function questions({ cards }, { root }) {
       el("header", {}, el("h2", {}, title), el("small", {}, method)),
       el("p", {}, about),
       el("blockquote", {}, ...sentences.map((sentence) => el("span", {}, sentence))),
-      controlRow(buttons),
+      controlRow(buttons, stage),
     );
   root.replaceChildren(...cards.map(card));
 }

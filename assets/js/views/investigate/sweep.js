@@ -7,18 +7,25 @@ import { render } from "../table.js";
 /** @typedef {{state: string, lead: import("../../types.js").Content[], text: string, share?: number, controls: import("../../controls.js").Control[]}} Sweep */
 
 /** @type {(data: Sweep, stage: import("../../types.js").Stage) => void} */
-export function sweep({ state, lead, text, share, controls }, { root, memory }) {
+export function sweep({ state, lead, text, share, controls }, stage) {
+  const { root, memory } = stage;
   // The elements are kept: a button that was replaced in mid-click would lose the click.
   if (!memory.controls) {
     const bar = el("progress", { "aria-label": "Sweep" });
-    Object.assign(memory, { lead: el("span"), text: el("span"), bar, controls: controlRow([]) });
+    Object.assign(memory, {
+      lead: el("span"),
+      text: el("span"),
+      bar,
+      controls: controlRow([], stage),
+    });
     root.replaceChildren(memory.lead, memory.text, bar, memory.controls);
   }
-  if (memory.shown !== JSON.stringify(lead)) memory.lead.replaceChildren(...lead.map(render));
+  if (memory.shown !== JSON.stringify(lead))
+    memory.lead.replaceChildren(...lead.map((part) => render(part, stage)));
   memory.shown = JSON.stringify(lead);
   memory.lead.hidden = !lead.length;
   root.dataset.sweep = state;
   memory.text.textContent = text;
   Object.assign(memory.bar, { hidden: share === undefined, value: share ?? 0 });
-  updateControls(memory.controls, controls);
+  updateControls(memory.controls, controls, stage);
 }

@@ -1,15 +1,14 @@
 // A switch for every head.
 
-import { bus, choose } from "../../bus.js";
 import { arrowsAmong, el } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
 /** @type {(data: {names: string[][], off: string[], height: number}, stage: import("../../types.js").Stage) => void} */
-export function switches({ names, off, height }, { root }) {
+export function switches({ names, off, height }, { root, send, pending }) {
   // Clicks that Python has not answered yet count too, or a quick second one would undo the first.
   const offNow = () =>
     new Set(
-      String(bus.pending("ablated") ?? off)
+      String(pending("ablated") ?? off)
         .split(",")
         .filter(Boolean),
     );
@@ -26,7 +25,7 @@ export function switches({ names, off, height }, { root }) {
       const heads = offNow();
       if (!heads.delete(name)) heads.add(name);
       button.ariaChecked = String(!heads.has(name));
-      choose({ ablated: [...heads].join() });
+      send({ set: { ablated: [...heads].join() } });
     };
     button.addEventListener("keydown", (event) => {
       if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;

@@ -1,6 +1,5 @@
-// A lesson's step, described by transformer/ui/views/lesson_bar.py.
+// A lesson's step, described by transformer/ui/lessons/bar.py.
 
-import { bus, choose } from "../../bus.js";
 import { arrowsAmong, classes, el } from "../../dom.js";
 import { withTooltip } from "../../tooltip.js";
 import { pointAt, whatIsMissing } from "./pointing.js";
@@ -35,22 +34,24 @@ const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
 const CHECK_MS = 4000; // long enough for a chart to arrive
 const USES_ARROWS = "input:not([type=checkbox]), textarea, select, canvas, dialog, [popover]";
 
-/** @type {(action: string, value?: number) => () => void} */
-const sending = (action, value) => () => bus.send({ action, value });
+/** @typedef {import("../../types.js").Host["send"]} Send */
 
-/** @param {KeyboardEvent} event */
-function moveByKey(event) {
+/** @type {(send: Send, action: string, value?: number) => () => void} */
+const sending = (send, action, value) => () => send({ action, value });
+
+/** @type {(event: KeyboardEvent, send: Send) => void} */
+function moveByKey(event, send) {
   const { key, target, altKey, ctrlKey, metaKey, shiftKey } = event;
   if (!(key in MOVES) || altKey || ctrlKey || metaKey || shiftKey) return;
   const isInUse =
     event.defaultPrevented || (target instanceof Element && target.closest(USES_ARROWS));
   if (key.startsWith("Arrow") && isInUse) return;
   event.preventDefault();
-  if (!event.repeat) bus.send({ action: "lesson_move", value: MOVES[key] });
+  if (!event.repeat) send({ action: "lesson_move", value: MOVES[key] });
 }
 
-/** @param {Exclude<Part, string>} part */
-function written({ text, cell, term, meaning, is_new }) {
+/** @type {(part: Exclude<Part, string>, send: Send) => HTMLElement} */
+function written({ text, cell, term, meaning, is_new }, send) {
   if (is_new) return el("dfn", {}, text);
   if (term) {
     const tooltip = withTooltip(() => [el("b", {}, term), meaning]);
@@ -59,28 +60,31 @@ function written({ text, cell, term, meaning, is_new }) {
   }
   if (!cell) return el("b", { class: "gf-live" }, text);
   const attributes = { class: "gf-live", title: "Explain this number", "data-focus": cell };
-  return el("button", { ...attributes, onclick: () => choose({ explain: cell }) }, text);
+  return el("button", { ...attributes, onclick: () => send({ set: { explain: cell } }) }, text);
 }
 
-/** @param {Part[]} parts A line may break after a button, so its punctuation is tied to it. */
-function sentence(parts) {
+/**
+ * A line may break after a button, so its punctuation is tied to it.
+ * @type {(parts: Part[], send: Send) => (Node | string)[]}
+ */
+function sentence(parts, send) {
   const closing = (/** @type {Part | undefined} */ part) =>
     typeof part === "string" ? (/^(['’]s)?[.,:;?!)]*/.exec(part)?.[0] ?? "") : "";
   return parts.map((part, at) => {
     const follows = at > 0 && typeof parts[at - 1] !== "string";
     if (typeof part === "string") return part.slice(follows ? closing(part).length : 0);
-    const node = written(part);
+    const node = written(part, send);
     return el("span", { class: node.matches("button") && "gf-tied" }, node, closing(parts[at + 1]));
   });
 }
 
-/** @type {(label: string, parts: Part[], ...more: Node[]) => HTMLElement | false} */
+/** @type {(label: string, parts: (Node | string)[], ...more: Node[]) => HTMLElement | false} */
 const prompted = (label, parts, ...more) =>
   parts.length > 0 &&
   el(
     "div",
     { class: `gf-prompted gf-${label.toLowerCase()}` },
-    el("p", {}, el("em", {}, label), " ", ...sentence(parts)),
+    el("p", {}, el("em", {}, label), " ", ...parts),
     ...more,
   );
 
@@ -91,18 +95,18 @@ function marked({ answer, was_right }) {
   return el("strong", { class: classes(looks) }, `${opening} ${answer}`);
 }
 
-/** @param {Step} step */
-function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...step }) {
+/** @type {(step: Step, send: Send) => Node[]} */
+function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...step }, send) {
   const answers = options.map((text, at) =>
     el(
       "button",
-      { class: "gf-button", "data-focus": "next", onclick: sending("lesson_guess", at + 1) },
+      { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_guess", at + 1) },
       text,
     ),
   );
   const back = el(
     "button",
-    { class: "gf-button", "data-focus": "next", onclick: sending("lesson_go", step.place) },
+    { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_go", step.place) },
     step.back ?? "Back to the step",
   );
   const definitions = [...say, ...ask, ...invite].flatMap((part) =>
@@ -114,16 +118,16 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
     step.fault && el("p", { class: "gf-fault", role: "alert" }, step.fault),
     step.waiting && el("p", {}, step.waiting),
     (verdict || say.length > 0) &&
-      el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...sentence(say)),
-    prompted("Predict", ask, el("div", { class: "gf-answers" }, ...answers)),
-    prompted("Try", invite),
+      el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...sentence(say, send)),
+    prompted("Predict", sentence(ask, send), el("div", { class: "gf-answers" }, ...answers)),
+    prompted("Try", sentence(invite, send)),
     step.aside && el("div", { class: "gf-prompted gf-aside" }, el("p", {}, step.aside), back),
     definitions.length > 0 && el("p", { class: "gf-definitions" }, ...definitions),
   ].filter((child) => child instanceof Node);
 }
 
-/** @param {Step} step */
-function whereabouts({ title, titles, place }) {
+/** @type {(step: Step, send: Send) => Node[]} */
+function whereabouts({ title, titles, place }, send) {
   const at = Math.min(place, titles.length) - 1;
   const marks = titles.map((each, number) =>
     el("button", {
@@ -132,7 +136,7 @@ function whereabouts({ title, titles, place }) {
       "data-focus": `step-${number}`,
       class: classes({ "gf-done": number < at }),
       title: each,
-      onclick: sending("lesson_go", number + 1),
+      onclick: sending(send, "lesson_go", number + 1),
     }),
   );
   arrowsAmong(marks, at);
@@ -143,8 +147,8 @@ function whereabouts({ title, titles, place }) {
   ];
 }
 
-/** @param {Step} step */
-function ways({ place, is_last, is_waiting, ask }) {
+/** @type {(step: Step, send: Send) => Node[]} */
+function ways({ place, is_last, is_waiting, ask }, send) {
   /** @type {(name: string, text: string, attributes: Record<string, unknown>) => HTMLElement} */
   const way = (name, text, attributes) =>
     el("button", { class: "gf-button", "aria-label": name, title: name, ...attributes }, text);
@@ -153,20 +157,20 @@ function ways({ place, is_last, is_waiting, ask }) {
     way("Previous step", "←", {
       "data-focus": "previous",
       disabled: place === 1 || is_waiting,
-      onclick: sending("lesson_move", -1),
+      onclick: sending(send, "lesson_move", -1),
     }),
     way(next, `${next} →`, {
       class: "gf-button gf-primary",
       "data-focus": "next",
       disabled: is_waiting,
-      onclick: sending("lesson_move", 1),
+      onclick: sending(send, "lesson_move", 1),
     }),
-    way("Leave the lesson", "×", { class: "gf-leave", onclick: sending("lesson_leave") }),
+    way("Leave the lesson", "×", { class: "gf-leave", onclick: sending(send, "lesson_leave") }),
   ];
 }
 
 /** @type {(step: Step, stage: import("../../types.js").Stage) => void} */
-export function lesson(step, { root, memory, signal }) {
+export function lesson(step, { root, memory, signal, send }) {
   if (!memory.words) {
     memory.where = el("header");
     memory.ways = el("div", { class: "gf-ways" });
@@ -180,9 +184,9 @@ export function lesson(step, { root, memory, signal }) {
   memory.words.style.minHeight = shown === memory.shown ? `${memory.words.offsetHeight}px` : "";
   document.documentElement.toggleAttribute("data-spotlight", Boolean(step.blurs_the_rest));
   root.dataset.place = String(step.place);
-  memory.where.replaceChildren(...whereabouts(step));
-  memory.ways.replaceChildren(...ways(step));
-  memory.words.replaceChildren(...wordsOf(step));
+  memory.where.replaceChildren(...whereabouts(step, send));
+  memory.ways.replaceChildren(...ways(step, send));
+  memory.words.replaceChildren(...wordsOf(step, send));
   pointAt(step.point ?? "", root, shown !== memory.shown, signal);
   memory.shown = shown;
   const missing = el("p", { class: "gf-fault", role: "alert" });
@@ -192,5 +196,5 @@ export function lesson(step, { root, memory, signal }) {
     else if (!missing.isConnected) memory.words.appendChild(missing).textContent = text;
   }, CHECK_MS);
   signal.addEventListener("abort", () => clearInterval(check));
-  addEventListener("keydown", (event) => root.isConnected && moveByKey(event), { signal });
+  addEventListener("keydown", (event) => root.isConnected && moveByKey(event, send), { signal });
 }

@@ -1,6 +1,5 @@
-// The Lessons page, described by transformer/ui/views/lessons.py.
+// The Lessons page, described by transformer/ui/lessons/page.py.
 
-import { bus } from "../../bus.js";
 import { controlRow } from "../../controls.js";
 import { el } from "../../dom.js";
 import { notices } from "../text.js";
@@ -9,8 +8,8 @@ import { notices } from "../text.js";
 /** @typedef {import("../../controls.js").Control} Control */
 /** @typedef {{mark: string, title: string, about: string, needs: string, steps: number, buttons: Control[], file: string, source: string}} Card */
 
-/** @param {Card} lesson */
-function card({ mark, title, about, needs, steps, buttons, file, source }) {
+/** @type {(lesson: Card, stage: Stage) => HTMLElement} */
+function card({ mark, title, about, needs, steps, buttons, file, source }, stage) {
   const copy = {
     href: `data:text/plain;charset=utf-8,${encodeURIComponent(source)}`,
     download: file,
@@ -22,16 +21,16 @@ function card({ mark, title, about, needs, steps, buttons, file, source }) {
     el("small", {}, el("i", {}, mark), `${needs} · ${steps} step${steps === 1 ? "" : "s"}`),
     el("h2", {}, title),
     el("p", {}, about),
-    el("footer", {}, controlRow(buttons), el("a", copy, "Save a copy")),
+    el("footer", {}, controlRow(buttons, stage), el("a", copy, "Save a copy")),
   );
 }
 
-/** @type {(file: File, mostBytes: number) => Promise<void>} */
-async function send(file, mostBytes) {
+/** @type {(file: File, mostBytes: number, stage: Stage) => Promise<void>} */
+async function upload(file, mostBytes, { send }) {
   // One byte over the limit is enough for Python to say that the file is too large.
   const bytes = new Uint8Array(await file.slice(0, mostBytes + 1).arrayBuffer());
   const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
-  bus.send({ action: "lesson_upload", value: { name: file.name, bytes: btoa(text) } });
+  send({ action: "lesson_upload", value: { name: file.name, bytes: btoa(text) } });
 }
 
 /** @type {(data: {cards: Card[], most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
@@ -43,7 +42,7 @@ export function catalog({ cards, most_bytes, ...data }, stage) {
     hidden: true,
   });
   input.onchange = async () => {
-    if (input.files?.[0]) await send(input.files[0], most_bytes);
+    if (input.files?.[0]) await upload(input.files[0], most_bytes, stage);
     input.value = ""; // so that the same file can be loaded again once it is mended
   };
   const load = { class: "gf-button", "data-focus": "load", onclick: () => input.click() };
@@ -63,12 +62,13 @@ export function catalog({ cards, most_bytes, ...data }, stage) {
       input,
     ),
     told,
-    el("div", { class: "gf-catalog" }, ...cards.map(card)),
+    el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, stage))),
   );
 }
 
 /** @type {(data: {questions: [string, string][], shown: number, buttons: Control[]}, stage: Stage) => void} */
-export function review({ questions, shown, buttons }, { root }) {
+export function review({ questions, shown, buttons }, stage) {
+  const { root } = stage;
   const folds = questions.map(([question, answer], at) =>
     el(
       "details",
@@ -77,6 +77,6 @@ export function review({ questions, shown, buttons }, { root }) {
       el("p", {}, answer),
     ),
   );
-  root.replaceChildren(...folds, controlRow(buttons));
+  root.replaceChildren(...folds, controlRow(buttons, stage));
   folds[shown - 1]?.scrollIntoView({ block: "nearest" });
 }

@@ -1,9 +1,10 @@
 // Ring the picture that a step is about, and bring it into view under the lesson's bar.
 
 import { rectOf } from "../../geometry.js";
+import { CHART, place, scroller } from "../../streamlit.js";
 
-const TITLES = ".st-key-page :is(figcaption b, h2, .gtitle)";
-const PICTURES = 'figure, section, .gf, [data-testid="stPlotlyChart"]';
+const TITLES = "figcaption b, h2, .gtitle";
+const PICTURES = `figure, section, .gf, ${CHART}`;
 const RINGED = "gf-pointed";
 const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
@@ -13,7 +14,7 @@ const bare = (text) => text.toLowerCase().replace(/[“”·]/g, "");
 
 /** @type {(title: string) => Element | undefined} */
 const titled = (title) =>
-  [...document.querySelectorAll(TITLES)].find((each) =>
+  [...(place("page")?.querySelectorAll(TITLES) ?? [])].find((each) =>
     bare(each.textContent ?? "").startsWith(bare(title)),
   );
 
@@ -32,16 +33,16 @@ export function whatIsMissing({ tab, point }) {
   return isMissing ? `This step points at “${point}”, but no title here begins like that.` : "";
 }
 
-/** @type {(picture: Element, bar: HTMLElement, main: Element) => void} */
-function bringIntoView(picture, bar, main) {
-  const place = bar.closest(".st-key-lesson")?.parentElement;
+/** @type {(picture: Element, main: Element) => void} */
+function bringIntoView(picture, main) {
+  const bar = place("lesson")?.parentElement;
   // On a phone the bar does not stay put, and the words must not be scrolled away unread.
-  if (!place || getComputedStyle(place).position !== "sticky") return;
+  if (!bar || getComputedStyle(bar).position !== "sticky") return;
   const { top, bottom } = rectOf(picture);
   const hidden = bottom + main.scrollTop - innerHeight;
-  const spare = top + main.scrollTop - place.offsetHeight - GAP;
+  const spare = top + main.scrollTop - bar.offsetHeight - GAP;
   // All that is above the bar goes, so that the prompt is not left cut in half.
-  const prompt = main.querySelector(".st-key-prompt")?.getBoundingClientRect().bottom ?? 0;
+  const prompt = place("prompt")?.getBoundingClientRect().bottom ?? 0;
   const wanted = Math.max(hidden, prompt + main.scrollTop) + GAP;
   main.scrollTop = hidden > 0 ? Math.min(spare, wanted) : 0;
 }
@@ -53,7 +54,7 @@ function bringIntoView(picture, bar, main) {
  * @param {AbortSignal} signal
  */
 export function pointAt(title, bar, isNewStep, signal) {
-  const main = document.querySelector('[data-testid="stMain"]');
+  const main = scroller();
   if (isNewStep) main?.scrollTo(0, 0);
   if (!title || !main) return;
   let until = isNewStep ? performance.now() + SETTLING_MS : 0;
@@ -65,7 +66,7 @@ export function pointAt(title, bar, isNewStep, signal) {
     if (picture !== ringed) ringed?.classList.remove(RINGED);
     ringed = picture;
     picture?.classList.add(RINGED);
-    if (picture && performance.now() < until) bringIntoView(picture, bar, main);
+    if (picture && performance.now() < until) bringIntoView(picture, main);
   };
   const [changes, sizes] = [new MutationObserver(ring), new ResizeObserver(ring)];
   changes.observe(main, { childList: true, subtree: true });

@@ -1,6 +1,5 @@
-// The data of a run, and the choices for reading a user's file. See ui/views/train/data.py.
+// The data of a run, and the choices for reading a user's file. See transformer/ui/training/own_data.py.
 
-import { choose } from "../../bus.js";
 import { controlRow } from "../../controls.js";
 import { classes, el } from "../../dom.js";
 import { fitted } from "../../fit.js";
@@ -14,11 +13,12 @@ const problemOf = (/** @type {Preview} */ { problem }) =>
   problem && el("div", { class: "gf-unread", role: "alert" }, problem);
 
 /** @type {(data: Preview & {title: string, about: string, text: string}, stage: Stage) => void} */
-export function excerpt(data, { root }) {
+export function excerpt(data, stage) {
+  const { root } = stage;
   const { title, about, text, controls, height } = data;
   const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
   const parts = [
-    el("header", {}, el("h2", {}, title), controls && controlRow(controls)),
+    el("header", {}, el("h2", {}, title), controls && controlRow(controls, stage)),
     problemOf(data),
     about && el("small", {}, about),
     el("p", attributes, text),
@@ -28,9 +28,12 @@ export function excerpt(data, { root }) {
 }
 
 /** Choosing the other side's column swaps the two. */
-function columnControls(/** @type {Pairs} */ { names, source, target }) {
+function columnControls(
+  /** @type {Pairs} */ { names, source, target },
+  /** @type {Stage} */ { send },
+) {
   /** @type {(source: number, target: number) => void} */
-  const use = (source, target) => choose({ source_column: source, target_column: target });
+  const use = (source, target) => send({ set: { source_column: source, target_column: target } });
   /** @type {(label: string, chosen: number, set: (column: number) => void) => HTMLElement} */
   const picker = (label, chosen, set) => {
     const select = el(
@@ -105,10 +108,11 @@ function tableOf(/** @type {Pairs} */ { names, source, target, unit, rows, accou
 }
 
 /** @type {(data: Preview & Pairs, stage: Stage) => void} */
-export function pairs(data, { root }) {
+export function pairs(data, stage) {
+  const { root } = stage;
   const [summary, ...details] = data.account;
-  const fields = controlRow(data.controls ?? []);
-  if (data.names.length > 1) fields.prepend(...columnControls(data));
+  const fields = controlRow(data.controls ?? [], stage);
+  if (data.names.length > 1) fields.prepend(...columnControls(data, stage));
   const box = el(
     "div",
     { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Preview" },

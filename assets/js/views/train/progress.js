@@ -1,6 +1,5 @@
 // A run as it goes: its bar, what it writes, the clock that asks for news, and its deletion.
 
-import { bus } from "../../bus.js";
 import { controlRow, updateControls } from "../../controls.js";
 import { el } from "../../dom.js";
 import { fitted } from "../../fit.js";
@@ -8,35 +7,37 @@ import { fitted } from "../../fit.js";
 /** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {{name: string, colour: string | null, chosen: boolean, event: import("../../types.js").AppEvent}} Run */
 
-/** @param {Run} run */
-function runButton({ name, colour, chosen, event }) {
+/** @type {(run: Run, stage: Stage) => HTMLElement} */
+function runButton({ name, colour, chosen, event }, { send }) {
   const swatch = el("i");
   swatch.style.background = colour ?? "";
   const attributes = { "aria-pressed": String(chosen), "data-focus": `run-${name}` };
-  return el("button", { ...attributes, onclick: () => bus.send(event) }, swatch, name);
+  return el("button", { ...attributes, onclick: () => send(event) }, swatch, name);
 }
 
 /**
  * It is redrawn every second, so its parts are kept: a replaced button would swallow a click.
  * @type {(data: {runs: Run[], status: string, progress: number, buttons: import("../../controls.js").Control[], download: string}, stage: Stage) => void}
  */
-export function runs(data, { root, memory }) {
+export function runs(data, stage) {
+  const { root, memory } = stage;
   if (!memory.list) {
     Object.assign(memory, {
       list: el("div", { class: "gf-segments", role: "group", "aria-label": "Runs" }),
       progress: el("progress", { "aria-label": "Training" }),
       status: el("span"),
-      buttons: controlRow([]),
+      buttons: controlRow([], stage),
       link: el("a", { class: "gf-button", download: true }, "Download"),
     });
     root.append(memory.list, memory.progress, memory.status, memory.buttons, memory.link);
   }
   const signature = JSON.stringify(data.runs);
-  if (signature !== memory.signature) memory.list.replaceChildren(...data.runs.map(runButton));
+  if (signature !== memory.signature)
+    memory.list.replaceChildren(...data.runs.map((run) => runButton(run, stage)));
   memory.signature = signature;
   memory.progress.value = data.progress;
   memory.status.textContent = data.status;
-  updateControls(memory.buttons, data.buttons);
+  updateControls(memory.buttons, data.buttons, stage);
   const chosen = data.runs.find((run) => run.chosen)?.name ?? "";
   memory.link.href = data.download + encodeURIComponent(chosen);
 }
@@ -58,7 +59,7 @@ export function samples({ title, rows, height }, { root }) {
 }
 
 /** @type {(data: {wait: number | null}, stage: Stage) => void} */
-export function ticker({ wait }, { root, signal }) {
+export function ticker({ wait }, { root, signal, send }) {
   if (wait === null) return;
   let pressedAt = -Infinity; // a redraw in the middle of a click or a drag would lose it
   const notice = (/** @type {PointerEvent} */ event) => {
@@ -69,7 +70,7 @@ export function ticker({ wait }, { root, signal }) {
   const timer = setInterval(() => {
     const isIdle = document.documentElement.dataset.state === "ready" && !document.hidden;
     if (!root.isConnected) clearInterval(timer);
-    else if (isIdle && performance.now() > pressedAt + wait) bus.send({ action: "go_on" });
+    else if (isIdle && performance.now() > pressedAt + wait) send({ action: "go_on" });
   }, wait);
   signal.addEventListener("abort", () => clearInterval(timer));
 }
@@ -80,7 +81,7 @@ export function ticker({ wait }, { root, signal }) {
  * A question before something is destroyed. Neither a double click nor Enter twice can answer it.
  * @type {(data: {title: string, text: string, cancel: Control, confirm: Control}, stage: Stage) => void}
  */
-export function confirmation({ title, text, cancel, confirm }, { root }) {
+export function confirmation({ title, text, cancel, confirm }, { root, send }) {
   const attributes = { class: "gf gf-dialog", role: "alertdialog", "aria-label": title };
   const dialog = el("dialog", attributes);
   let answer = cancel;
@@ -97,7 +98,7 @@ export function confirmation({ title, text, cancel, confirm }, { root }) {
     el("button", { class: "gf-button", onclick: destroy }, confirm.label),
   );
   dialog.append(el("header", {}, el("h2", {}, title)), el("div", {}, el("p", {}, text)), buttons);
-  dialog.onclose = () => bus.send(answer.event);
+  dialog.onclose = () => send(answer.event);
   dialog.onkeydown = (event) => event.stopPropagation(); // a lesson has its own use for Escape
   root.replaceChildren(dialog);
   dialog.showModal();

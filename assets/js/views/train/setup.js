@@ -1,6 +1,5 @@
 // Choosing what to train on.
 
-import { bus, choose } from "../../bus.js";
 import { controlRow } from "../../controls.js";
 import { el } from "../../dom.js";
 
@@ -8,14 +7,14 @@ import { el } from "../../dom.js";
 /** @typedef {{title: string, given: string, wanted: string, about: string, chosen: boolean, event: import("../../types.js").AppEvent}} Card */
 
 /** @type {(data: {cards: Card[]}, stage: Stage) => void} */
-export function tasks({ cards }, { root }) {
+export function tasks({ cards }, { root, send }) {
   const card = (/** @type {Card} */ { title, given, wanted, about, chosen, event }) =>
     el(
       "button",
       {
         "aria-pressed": String(chosen),
         "data-focus": title,
-        onclick: () => chosen || bus.send(event),
+        onclick: () => chosen || send(event),
       },
       el("b", {}, title),
       el("span", {}, el("kbd", {}, given), " → ", el("samp", {}, wanted)),
@@ -27,14 +26,21 @@ export function tasks({ cards }, { root }) {
 /** @typedef {{label: string, address: string, most: number}} Uploader */
 
 /** @type {(data: Uploader & {second?: Uploader, controls?: import("../../controls.js").Control[]}, stage: Stage) => void} */
-export function upload(data, { root }) {
+export function upload(data, stage) {
+  const { root } = stage;
   const answer = el("small", { role: "status" }, `up to ${data.most / 1e6} MB`);
-  const openers = [data, data.second].flatMap((each) => (each ? fileButton(each, answer) : []));
-  root.replaceChildren(...(data.controls ? [controlRow(data.controls)] : []), ...openers, answer);
+  const openers = [data, data.second].flatMap((each) =>
+    each ? fileButton(each, answer, stage) : [],
+  );
+  root.replaceChildren(
+    ...(data.controls ? [controlRow(data.controls, stage)] : []),
+    ...openers,
+    answer,
+  );
 }
 
-/** @type {(uploader: Uploader, answer: HTMLElement) => HTMLElement[]} */
-function fileButton({ label, address, most }, answer) {
+/** @type {(uploader: Uploader, answer: HTMLElement, stage: Stage) => HTMLElement[]} */
+function fileButton({ label, address, most }, answer, { send }) {
   const limit = `${most / 1e6} MB`;
   const input = el("input", { type: "file", "aria-label": label, hidden: true });
   /** @type {(text: string, isProblem?: boolean) => void} */
@@ -42,18 +48,18 @@ function fileButton({ label, address, most }, answer) {
     answer.textContent = text;
     answer.classList.toggle("gf-refused", isProblem);
   };
-  const send = async (/** @type {File} */ file) => {
+  const post = async (/** @type {File} */ file) => {
     if (file.size > most) return say(`${file.name} is over the limit of ${limit}.`, true);
     say(`Reading ${file.name}…`);
     const request = { method: "POST", body: file, headers: { "x-glassformer": "upload" } };
     const response = await fetch(`${address}?name=${encodeURIComponent(file.name)}`, request);
     if (!response.ok) return say(await response.text(), true);
-    choose(await response.json());
+    send({ set: await response.json() });
     say(`up to ${limit}`);
   };
   input.onchange = async () => {
     const file = input.files?.[0];
-    if (file) await send(file).catch(() => say("The upload did not reach the server.", true));
+    if (file) await post(file).catch(() => say("The upload did not reach the server.", true));
     input.value = ""; // so that the same file, once corrected, can be chosen again
   };
   const attributes = { class: "gf-button", "data-focus": label, onclick: () => input.click() };

@@ -1,0 +1,12 @@
+// Which parts of a page can be saved by themselves.
+
+export const PLOT = ".js-plotly-plot";
+export const CARD = [
+  PLOT,
+  ".gf-figure",
+  '[data-view="equations"] .gf-equation',
+  '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',
+].join();
+
+/** @type {(root: Element) => Element[]} */
+export const cardsIn = (root) => (root.matches(CARD) ? [root] : [...root.querySelectorAll(CARD)]);
