@@ -35,8 +35,8 @@ elif tab == "steps":
         "weights, and two more, below, use them. Follow the marked row, and click any cell."
     )
     steps = Steps(view)
-    show(steps.project(), steps.compare(), steps.gather(), steps.about_joining())
-    side_by_side([9, 8, 9], *steps.join())
+    show(steps.project(), steps.compare(), steps.gather(), steps.about_concatenating())
+    side_by_side([9, 8, 9], *steps.concatenate())
 else:
     heading(
         "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "

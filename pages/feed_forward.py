@@ -11,10 +11,10 @@ TABS = {"token": "One token", "neurons": "Most active neurons"}
 scrubbers = (*scene.stack_control(), scene.layer_control())
 
 if scene.tab(TABS) == "token":
-    gating = ", and gates a second widening" if scene.config.gated else ""
+    gating = ", and gates a second projection" if scene.config.gated else ""
     look_for = (
-        f"Each token, alone, is widened to {scene.config.d_mlp:,} neurons. The activation "
-        f"flattens the negative ones{gating}. Then all are narrowed back. Pick a token above."
+        f"Each token, alone, is projected up to {scene.config.d_mlp:,} neurons. The activation "
+        f"flattens the negative ones{gating}. Then all are projected back down. Pick a token above."
     )
     show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     side_by_side([2, 1], feed_forward.steps(scene), feed_forward.activation_curve(scene))

@@ -10,6 +10,7 @@ from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.intervention import intervening
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge.sweep import show_live
 from transformer.ui.state import investigate, sweeps
 from transformer.ui.state.session import current, current_scene
 from transformer.views.components import controls
@@ -83,7 +84,7 @@ elif tab == "ablation":
     with middle, st.container(key="effect"):
         show(ablation.effect(scene, goal, HEIGHT))
     with right:
-        sweeps.show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
+        show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
     formula_and_code(scene, [goal.score.name, "change()"], switched_off, intervening, head_means)
 elif tool == "attention":
     heading("One head on both sentences. In the difference, orange is where the first looks more.")
@@ -132,5 +133,5 @@ else:
     patching.require_equal_lengths(scene)
     show(patching.goal_row(scene))
     goal = target.goal_of(scene, tool)
-    sweeps.show_live(session, scene, tool, patching.survey(scene, goal), HEIGHT - 146)
+    show_live(session, scene, tool, patching.survey(scene, goal), HEIGHT - 146)
     formula_and_code(scene, [goal.score.name, "patches(by_head)"], patch_from, Sweep.run)

@@ -19,7 +19,7 @@ TABS = {
 SCHEMES = {
     "learned": "A trained vector per position is added to the token. GPT-2 and BERT do this.",
     "sinusoidal": "Fixed waves are added to the token, as in the 2017 paper. Nothing is trained.",
-    "rotary": "The token is left alone. Each query and key is turned by its position, as in Llama.",
+    "rotary": "The token is left alone. Each query and key is turned by its position, as in Llama: rotary position embedding.",
     "relative": "The token is left alone. Each score gets a bonus for its distance, as in T5.",
 }
 tab = scene.tab(TABS)
@@ -75,7 +75,9 @@ elif tab == "schemes":
             show(positions.scheme_of(scene, scheme))
             show(tables.note(sentence))
 elif scene.config.d_head % 2:
-    show(scene.heading("Positions", "Rotary positions turn a head's numbers in pairs.", TABS))
+    show(
+        scene.heading("Positions", "Rotary positions (RoPE) turn a head's numbers in pairs.", TABS)
+    )
     raise does_not_apply(
         scene, "Nothing to turn", "This model's heads have an odd size.", "smollm2"
     )

@@ -18,6 +18,7 @@ from transformer.generation.decoding import Decoder
 from transformer.text.whole_words import OPEN_VOCABULARY, vocabulary_for
 from transformer.trace.inputs import read_inputs
 from transformer.ui.models import variants
+from transformer.ui.models.cache import MODELS
 from transformer.views.break_it import EXPERIMENTS
 from transformer.views.choices import Choices
 from transformer.views.choices.recipe import PRESETS, Recipe
@@ -70,10 +71,10 @@ def assert_sized_right(network):
 
 @pytest.mark.parametrize("name", oracle.PRETRAINED)
 def test_sizing_equals_hugging_faces_count_and_a_twin_has_the_same_shape(name):
-    config = variants.cached_config(variants.MODELS.offers[name])
+    config = MODELS.config_of(MODELS.offers[name])
     assert sum(sizing.parameters_by_part(config).values()) == oracle.theirs(name).num_parameters()
     assert_sized_right(skeleton(config))
-    assert variants.config_for(Recipe.parse(str(Recipe.twin_of(name, config)))) == config
+    assert Recipe.parse(str(Recipe.twin_of(name, config))).config(MODELS) == config
 
 
 def test_random_designs_build_size_trace_and_explain():
@@ -96,7 +97,7 @@ def test_random_designs_build_size_trace_and_explain():
 
 def test_padding_the_vocabulary_and_refusing_what_is_too_big():
     recipe = PRESETS["Billions of weights"]
-    config = variants.config_for(recipe)
+    config = recipe.config(MODELS)
     assert (config.vocab_size, config.d_model) == (50_304, 4096)
     assert size_in_words(4 * sizing.parameters_by_part(config)["token table"]) == "824 MB"
     with pytest.raises(InputError, match=r"Too large to run.*GB"):
@@ -104,7 +105,7 @@ def test_padding_the_vocabulary_and_refusing_what_is_too_big():
 
 
 def test_the_2017_base_model():
-    config = variants.require_buildable(PRESETS["The 2017 base model"])
+    config = PRESETS["The 2017 base model"].buildable(MODELS)
     reference = torch.nn.Transformer(batch_first=True, device="meta")
     layers = [*reference.encoder.layers.parameters(), *reference.decoder.layers.parameters()]
     parts = sizing.parameters_by_part(config)
@@ -232,6 +233,6 @@ def test_the_gradient_equals_hugging_faces():
 
 def test_a_design_that_cannot_work_says_why():
     with pytest.raises(InputError, match="must be even"):
-        variants.config_for(replace(Recipe(), positions="rotary", head_size=3))
+        replace(Recipe(), positions="rotary", head_size=3).config(MODELS)
     with pytest.raises(InputError, match="not on this computer"):
-        variants.config_for(Recipe(tokenizer="/etc"))
+        Recipe(tokenizer="/etc").config(MODELS)

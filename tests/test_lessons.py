@@ -10,7 +10,7 @@ from transformer.lessons.filling import Filled, Filler
 from transformer.lessons.measures import MEASURES
 from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
-from transformer.ui.lessons import steps
+from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.store import LESSONS, MOST_OWN, MOST_VISITORS, LessonStore
 from transformer.ui.models.cache import MODELS
 
@@ -49,19 +49,19 @@ def read(text=SAMPLE, encoding="utf-8"):
     return read_lesson(text.encode(encoding), "mine.txt", steps.ThisApp())
 
 
-def teller_of(lesson):
-    return Filler(lesson, lambda step: steps.staged(lesson.steps[step]))
+def filler_of(lesson):
+    return Filler(lesson, lambda step: runs.scene_for(lesson.steps[step], "anyone"))
 
 
 def said(lesson, step):
-    parts = teller_of(lesson).fill(lesson.steps[step].say, step, set())
+    parts = filler_of(lesson).fill(lesson.steps[step].say, step, set())
     return "".join(part if isinstance(part, str) else part.text for part in parts)
 
 
 def measured(settings, *expressions):
     lets = "".join(f"let: v{at} = {each}\n" for at, each in enumerate(expressions))
     lesson = read(f"format: 1\ntitle: T\nstep: S\npage: attention\n{settings}\n{lets}say: Hi")
-    return [teller_of(lesson).find(named.expression, 0).value for named in lesson.named.values()]
+    return [filler_of(lesson).find(named.expression, 0).value for named in lesson.named.values()]
 
 
 # The lesson that trains is held to its claims in tests/browser, so that it is only trained once.
@@ -70,7 +70,7 @@ def test_every_claim_holds_and_every_blank_fills(name):
     lesson = LESSONS.bundled[name]
     for model in set(lesson.models) & set(oracle.PRETRAINED):
         oracle.folder(model)  # downloads it if need be
-    filler = teller_of(lesson)
+    filler = filler_of(lesson)
     for at, step in enumerate(lesson.steps):
         filler.check(at)
         for words in (step.say, step.ask, step.invite):
@@ -96,7 +96,7 @@ def test_values_come_from_the_step_that_names_them():
     # Q1 K1ᵀ of the tutorial, worked by hand: 8 × 6.84 + 3 × 9.99 + 3 × 6.84.
     assert said(lesson, 0) == "The query of “hello” scores 105.21 against “the” key."
     assert said(lesson, 1) == "It was 105.21, and there is 1 token."
-    first, second = (teller_of(lesson).fill(lesson.steps[at].say, at, set()) for at in (0, 1))
+    first, second = (filler_of(lesson).fill(lesson.steps[at].say, at, set()) for at in (0, 1))
     assert [(part.term, part.is_new) for part in first if type(part) is Term] == [
         ("query", True),
         ("key", False),
@@ -209,7 +209,7 @@ def test_a_fault_is_reported_by_file_and_line(old, new, line, message):
     assert old in SAMPLE
     with pytest.raises(InputError, match=f"^mine.txt, line {line}: .*{message}"):
         lesson = read(SAMPLE.replace(old, new, 1))
-        teller_of(lesson).check(0)
+        filler_of(lesson).check(0)
         said(lesson, 0)
 
 
@@ -279,6 +279,6 @@ def test_the_manual_names_every_measure_and_its_example_plays():
     assert not [name for name in MEASURES if not re.search(f"`{name}[`(]", MANUAL)]
     lesson = read(re.search(r"```\n(format: .*?)```", MANUAL, re.DOTALL)[1])
     for at in range(len(lesson.steps)):
-        teller_of(lesson).check(at)
+        filler_of(lesson).check(at)
         assert said(lesson, at)
     assert max(map(len, glossary().values())) < 110  # one line

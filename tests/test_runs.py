@@ -16,10 +16,10 @@ from transformer.checkpoints import saved
 from transformer.checkpoints.saved import SavedModel
 from transformer.training import archive, lock, loop
 from transformer.training.starting import resume
-from transformer.ui.models.cache import MODELS
 from transformer.ui.training import storage
 from transformer.ui.training import workspace as workspaces
 from transformer.ui.work import limits
+from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import ALONE, CLASSROOM, Allowance
 from transformer.ui.work.scheduler import SCHEDULER
 
@@ -30,7 +30,7 @@ short = partial(trainer_for, "mirror", steps=12, batch=4, width=8, dropout=0.1)
 def models(tmp_path, monkeypatch):
     monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
     monkeypatch.setattr(workspaces, "_workspaces", {})
-    monkeypatch.setattr(MODELS, "chosen_device", lambda: CPU)
+    monkeypatch.setattr(ACCELERATOR, "_tried", (CPU, ""))
     yield tmp_path / "models"
     SCHEDULER.run(lambda: workspaces._forget(workspaces.all_experiments()))
 

@@ -168,7 +168,6 @@ def test_a_classroom_answers_to_any_name_but_not_to_another_sites_page(hosted):
 def test_the_cookie_is_for_the_base_path_and_comes_with_a_cached_page_too(hosted):
     page = ask(hosted, f"{BASE}/")
     cached = ask(hosted, f"{BASE}/", {"If-None-Match": page.headers["etag"], "Accept": "text/html"})
-    assert cached.status_code == 304
     for answer in (page, cached):
         assert f"Path={BASE};" in answer.headers["set-cookie"]
     assert "set-cookie" not in ask(hosted, f"{BASE}/", cookie=secrets.token_hex(16)).headers

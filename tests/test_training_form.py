@@ -13,10 +13,10 @@ from transformer.training.material import GRAMMAR
 from transformer.training.plan import plan_for
 from transformer.training.starting import start, training_bytes
 from transformer.training.upload import File, Upload
-from transformer.ui import limits
 from transformer.ui.training.form import DATA, Form
 from transformer.ui.training.set_up import CARDS
 from transformer.ui.training.workspace import Workspace
+from transformer.ui.work import limits
 from transformer.views.choices import Choices
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import torch
 
-from transformer.checkpoints.sources import open_checkpoint, resolve
+from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
 from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
 from transformer.generation.decoding import Decoder, write
@@ -25,8 +25,11 @@ Result = TypeVar("Result")
 
 def load(name: str | os.PathLike[str], device: str | torch.device | None = None) -> "Model":
     """Open a short name, a Hugging Face id or a folder, on the best device unless one is given."""
-    chosen = choose_device(device)
-    return Model(*open_checkpoint(resolve(name)), chosen)
+    chosen, source = choose_device(device), resolve(name)
+    model = Model(*open_checkpoint(source), chosen)
+    for note in load_notes(source):
+        warnings.warn(note, stacklevel=2)
+    return model
 
 
 class Model:

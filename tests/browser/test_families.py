@@ -1,5 +1,7 @@
 """Every page with every kind of model, and the pages that only some models have."""
 
+import re
+
 import pytest
 import torch
 from playwright.sync_api import expect
@@ -33,10 +35,10 @@ def tour(app, refused, pages=PAGES):
             if canvases.count():
                 canvases.last.press("Enter")
                 shown = app.settle().panel.locator("h2 span").get_attribute("data-value")
-                assert app.verdict() in (
-                    [],
-                    [pytest.approx(float(shown), abs=2e-3, rel=1e-4, nan_ok=True)] * 2,
-                ), (page.title, tab)
+                expected = [pytest.approx(float(shown), abs=2e-3, rel=1e-4, nan_ok=True)] * 2
+                # A learned weight is the one kind of number with nothing to recompute.
+                is_weight = re.search(r"weight\(|_table\[", app.panel.locator("code").inner_text())
+                assert app.verdict() == ([] if is_weight else expected), (page.title, tab)
 
 
 @pytest.mark.parametrize(

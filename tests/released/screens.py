@@ -90,7 +90,8 @@ class Page(Client):
             if each.get("kind") == "token":
                 found.append(each["text"])
             elif "shade" in each or "probability" in each:
-                ids = [line for line in each.get("lines", [])[:1] if str(line).isdigit()]
+                lines = [line for line in each.get("lines", [])[:1] if isinstance(line, str)]
+                ids = re.findall(r"\b\d+$", "".join(lines))
                 found += [each["label"], *ids]
         return found
 
@@ -130,11 +131,12 @@ class Page(Client):
         return first_titled(self, point) if point else None
 
 
-def first_titled(page, beginning):
+def first_titled(page, beginnings):
     def bare(text):
         return re.sub("[“”·]", "", text.lower())
 
-    return next((it for title, it in titles(page) if bare(title).startswith(bare(beginning))), None)
+    wanted = tuple(map(bare, beginnings))
+    return next((it for title, it in titles(page) if bare(title).startswith(wanted)), None)
 
 
 def titles(page):

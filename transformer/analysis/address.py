@@ -11,7 +11,16 @@ from typing import NamedTuple
 from transformer.errors import InputError
 
 EVERY_LAYER = "*"  # in a name, where the layer's number would stand
-WHOLE_PASSES = ("second", "reversed", "unbroken", "before", "generated", "round", "batch", "without")
+WHOLE_PASSES = (
+    "second",
+    "reversed",
+    "unbroken",
+    "before",
+    "generated",
+    "round",
+    "batch",
+    "without",
+)
 
 
 class Cell(NamedTuple):

@@ -82,7 +82,7 @@ def turns(numbers: Numbers, name: str, length: str, *sizes: str) -> Quantity:
     meaning = "The cosine of the angle by which pair {1} is turned at position {0}."
     formula = r"\cos\,(i \cdot \text{base}^{-2m/d})"
     axes, settings = (POSITION, Axis("pair")), (width, base, *slowdown)
-    entry = Entry(name, "Rotary", axes, "turn", (), formula, meaning, settings=settings)
+    entry = Entry(name, "RoPE", axes, "turn", (), formula, meaning, settings=settings)
     angles = wave_angles(positions, width, base) / torch.tensor(slowdown or 1.0)
     return Quantity(entry, angles.cos)
 
@@ -119,10 +119,10 @@ def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
 
 def length(numbers: Numbers, name: str, source: str) -> Quantity:
     tokens, _ = numbers[source].entry.axes
-    meaning = f"The length of the vector for {{0}} in {source}."
+    meaning = f"The norm (length) of the vector for {{0}} in {source}."
     formula = r"\lVert x \rVert = \sqrt{\textstyle\sum_j x_j^2}"
     entry = Entry(
-        name, "Vector length", (tokens,), "length", (source,), formula, meaning, range="positive"
+        name, "Vector norm", (tokens,), "length", (source,), formula, meaning, range="positive"
     )
     vectors = numbers[source].values
 

@@ -239,7 +239,7 @@ class _StackDescriber:
             )
             inputs += (mean,)
         deviation, statistic = (
-            (r"(x_j - \mu)", "deviation") if centred else ("x_j", "root mean square")
+            (r"(x_j - \mu)", "standard deviation") if centred else ("x_j", "root mean square")
         )
         std = self.add(
             name,
@@ -326,7 +326,7 @@ class _StackDescriber:
         pattern = self.add(
             kind,
             "pattern",
-            "Attention pattern",
+            "Attention weights",
             (HEAD, query, key),
             "softmax",
             (scores,),
@@ -368,10 +368,10 @@ class _StackDescriber:
 
         pre = neurons(
             "pre",
-            "Widened",
+            "Up projection",
             "linear",
             (vectors,),
-            _affine("u", "x", r"\text{widen}", config.mlp_bias),
+            _affine("u", "x", "1", config.mlp_bias),
             f"How strongly {{0}} excites neuron {{1}} of layer {layer}, before the activation.",
             module=f"{module}.widen",
         )
@@ -384,10 +384,10 @@ class _StackDescriber:
             )
             linear = neurons(
                 "linear",
-                "Widened again",
+                "Second up projection",
                 "linear",
                 (vectors,),
-                _affine("w", "x", r"\text{linear}", config.mlp_bias),
+                _affine("w", "x", "3", config.mlp_bias),
                 f"What waits behind the gate of neuron {{1}} in layer {layer} for {{0}}.",
                 module=f"{module}.linear",
             )
@@ -403,7 +403,7 @@ class _StackDescriber:
             self.vectors,
             "linear",
             (post,),
-            _affine(r"\text{out}", "a", r"\text{narrow}", config.mlp_bias),
+            _affine(r"\text{out}", "a", "2", config.mlp_bias),
             f"Dimension {{1}} of what the feed-forward layer in layer {layer} adds to {{0}}.",
             role="mlp",
             module=f"{module}.narrow",

@@ -89,25 +89,28 @@ class Steps:
         yield tables.step(
             3,
             "Gather",
-            "Each token takes a blend of the values, weighted by its row of the pattern.",
+            "Each token takes a blend of the values, weighted by its row of attention weights.",
         )
-        pattern, z = self.pattern("Pattern"), self.by_query(self.view.name("z"), self.head)
+        pattern, z = (
+            self.pattern("Attention weights"),
+            self.by_query(self.view.name("z"), self.head),
+        )
         yield picture.row(pattern, "×", self.by_key("v"), "=", z, height=self.height)
 
-    def about_joining(self) -> Description:
+    def about_concatenating(self) -> Description:
         text = (
-            f"All {self.config.n_heads} heads are laid side by side (this one is framed), and one "
-            "matrix mixes them."
+            f"Multi-head attention: all {self.config.n_heads} heads are laid side by side (this one "
+            "is framed), and one matrix mixes them."
         )
-        return tables.step(4, "Join", text)
+        return tables.step(4, "Concatenate", text)
 
-    def join(self) -> list[Description]:
+    def concatenate(self) -> list[Description]:
         d_head, z = self.config.d_head, self.view.name("z")
         own = range(self.head * d_head, (self.head + 1) * d_head)
         values = concatenate_heads(self.numbers[z].read())[list(self.queries)]
         width = values.shape[1]
         joined = replace(
-            self.by_query(z, self.head, title="Heads joined"),
+            self.by_query(z, self.head, title="Heads concatenated"),
             shape=f"[{len(self.scene.labels)}, {width}]",
             values=values,
             columns=Side("head × head dimension", width, range(width)),

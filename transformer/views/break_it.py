@@ -142,7 +142,7 @@ class Comparison:
                 return "is NaN or ∞ from the first layer on"
             if finite < len(lengths):
                 return f"grows until it overflows in layer {finite}"
-            return f"ends with length {lengths[-1]:.3g}"
+            return f"ends with norm {lengths[-1]:.3g}"
         pattern = numbers[scene.name("attn", "pattern")].read(scene.head)
         if "mask" in self.off and scene.stack == "decoder":
             return (
@@ -250,7 +250,7 @@ class Comparison:
                     **marks,
                 )
             )
-        quantity = "size of the gradient" if self.look == "gradient" else "length of the vector"
+        quantity = "size of the gradient" if self.look == "gradient" else "norm of the vector"
         y = {
             "title": f"{quantity} (log scale)",
             "type": "log",

@@ -76,10 +76,10 @@ def form(scene: Scene) -> Description:
         controls=[
             select("Stacks", "stacks"),
             number("Layers per stack", "layers"),
-            number("Width", "width"),
-            number("Feed-forward size", "mlp"),
+            number("Width, d_model", "width"),
+            number("Feed-forward, d_ff", "mlp"),
             number("Heads", "heads"),
-            number("Head size", "head_size"),
+            number("Head size, d_k", "head_size"),
             select("Positions", "positions"),
             select("Activation", "activation"),
             select("Norm", "norm"),
@@ -193,13 +193,13 @@ def padding(config: Config, unpadded: int) -> Description:
         f"{unpadded:,} is one already" if rows == unpadded else f"{unpadded:,} becomes {rows:,}"
     )
     return tables.note(
-        f"GPUs like a vocabulary that is a multiple of 64: {change}, and at width "
+        f"GPUs like a vocabulary that is a multiple of 64: {change}, and at d_model "
         f"{config.d_model:,} that token table is {table}."
     )
 
 
 def growth(config: Config, height: int) -> Description:
-    sizes = {"attention patterns (length²)": (sizing.attention_bytes, charts.ACCENT)}
+    sizes = {"attention weights (length²)": (sizing.attention_bytes, charts.ACCENT)}
     if config.decoder_layers:
         sizes["KV cache (length)"] = (sizing.kv_cache_bytes, charts.POSITIVE)
     data = [

@@ -174,7 +174,7 @@ class Equations:
 
     def joined(self, z: str) -> Matrix:
         first = self.matrix(
-            z, "result", 0, title="Heads joined" if self.config.n_heads > 1 else "Z"
+            z, "result", 0, title="Heads concatenated" if self.config.n_heads > 1 else "Z"
         )
         values = concatenate_heads(self.numbers[z].read())
         across = Side("", values.shape[1], range(values.shape[1]))
@@ -203,7 +203,9 @@ class Equations:
                     items,
                 )
             else:
-                yield Equation("Residual", "The result is added to what went in.", items)
+                yield Equation(
+                    "Residual", "The skip connection: the result is added to what went in.", items
+                )
         elif entry.operation == "linear":
             yield from self.linear(entry)
         elif entry.operation == "mean":
@@ -215,9 +217,9 @@ class Equations:
         elif entry.operation == "std":
             text = "The root of the mean of (value − mean)²."
             yield Equation(
-                "Layer norm: deviation",
+                "Layer norm: standard deviation",
                 text,
-                ["deviation", self.matrix(source, "row"), "=", self.per_token(name, "result")],
+                ["std", self.matrix(source, "row"), "=", self.per_token(name, "result")],
             )
         elif entry.operation == "norm":
             mean, std = (self.per_token(statistic, "row") for statistic in entry.inputs[1:])
@@ -240,7 +242,7 @@ class Equations:
             ]
             yield Equation(
                 "Layer norm",
-                "Every row gets mean 0 and deviation 1, then a gain and a bias.",
+                "Every row gets mean 0 and standard deviation 1, then a gain and a bias.",
                 items,
             )
         elif entry.operation == "activation":
@@ -279,10 +281,10 @@ class Equations:
             matrix.shift = head * self.config.d_head
         if len(heads) > 1:
             yield Equation(
-                "Joining the heads", "They are laid side by side.", [*heads, "→", joined]
+                "Concatenating the heads", "They are laid side by side.", [*heads, "→", joined]
             )
         items = [replace(joined, feeds="row"), "×", self.weights(entry, "WO"), "=", result]
-        yield Equation("Output matrix", "It brings the result back to the stream's width.", items)
+        yield Equation("Output matrix", "It brings the result back to d_model numbers.", items)
 
     def prediction(self, entry: Entry) -> Iterator[Equation]:
         """Only the last position chooses the next word."""

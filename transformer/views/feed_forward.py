@@ -21,15 +21,17 @@ def activated(scene: Scene) -> str:
 def steps(scene: Scene) -> Description:
     config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
     gating = {
-        scene.name("mlp", "linear"): "Widen again, unbent",
-        scene.name("mlp", "post"): "Multiply the two",
+        scene.name("mlp", "linear"): "Second up projection, with no activation",
+        scene.name("mlp", "post"): "Multiply the two (SwiGLU)"
+        if config.activation == "silu"
+        else "Multiply the two",
     }
     steps = {
         scene.trace.entry(scene.name("mlp", "pre")).inputs[0]: f"In: {scene.token_name}",
-        scene.name("mlp", "pre"): "Widen",
+        scene.name("mlp", "pre"): "Up projection, W1",
         activated(scene): f"Activate with {curve}",
         **(gating if config.gated else {}),
-        scene.name("mlp", "out"): "Narrow",
+        scene.name("mlp", "out"): "Down projection, W2",
     }
     bars = [
         picture.vector(scene.numbers, name, scene.token, title=title)

@@ -42,7 +42,9 @@ def values(scene: Scene, entry: Entry) -> Description:
     numbers, token = scene.numbers, scene.token
     centred = scene.config.norm == "layer"
     standard = (
-        "Minus the mean, divided by the deviation" if centred else "Divided by the root mean square"
+        "Minus the mean, divided by the standard deviation"
+        if centred
+        else "Divided by the root mean square"
     )
     bias = (
         [
@@ -71,7 +73,7 @@ def statistics(scene: Scene, entry: Entry) -> Views:
         for name in entry.inputs[1:]
     ]
     yield tables.facts(
-        *statistics, (tables.traced(numbers, f"length({entry.inputs[0]})", token), "length")
+        *statistics, (tables.traced(numbers, f"length({entry.inputs[0]})", token), "norm (length)")
     )
     stages = (
         ("before", entry.inputs[0], charts.POSITIVE),
@@ -138,9 +140,9 @@ def through_the_stack(scene: Scene) -> list[Description]:
 
     norm, is_centred = f"{chosen(scene)}_norm", scene.config.norm == "layer"
     lengths = [f"length({name})" for name in of_each_layer("", "resid_post")]
-    spread, entering = "Deviation" if is_centred else "RMS", "going into the norm"
+    spread, entering = "Standard deviation" if is_centred else "RMS", "going into the norm"
     curves = [
-        ("Residual length", "after each layer", lengths, True),
+        ("Residual norm", "after each layer", lengths, True),
         (spread, entering, of_each_layer(norm, "std"), True),
         *[("Mean", entering, of_each_layer(norm, "mean"), False)] * is_centred,
     ]

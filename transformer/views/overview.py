@@ -190,7 +190,7 @@ class Band:
         )[list(self.lanes)]
         lengths = every_block[:, list(layers)]
         picture = Picture(
-            "Vector length",
+            "Vector norm",
             "",
             "residual",
             lengths,
@@ -208,10 +208,10 @@ class Band:
                 "kind": "blocks",
                 "open": self.scene.choices.stage == stage,
                 "title": span,
-                "size": "length",
+                "size": "norm",
                 "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
-                    "These layers do the same with their own weights. Each cell is the length of "
+                    "These layers do the same with their own weights. Each cell is the norm (length) of "
                     "a token's vector after one."
                 ),
                 "shape": f"layers {span} of {self.depth}",

@@ -50,7 +50,7 @@ def sinusoid_controls(scene: Scene) -> list[Description]:
     choices = scene.choices
     return [
         slider("Length", "length", choices.length),
-        slider("Width", "width", choices.width, step=2),
+        slider("d_model", "width", choices.width, step=2),
         slider("Base", "base", choices.base, stops=BASES),
     ]
 
@@ -72,7 +72,7 @@ def rotary(scene: Scene) -> Picture:
     config, choices = scene.config, scene.choices
     is_own = config.positions == "rotary"
     name = f"turns({choices.length},{'own' if is_own else f'{choices.width},{choices.base}'})"
-    title = f"Rotary ({scene.loaded.source.title})" if is_own else "Rotary"
+    title = f"RoPE ({scene.loaded.source.title})" if is_own else "RoPE"
     return picture.matrix(scene.numbers, name, title=f"{title}: cos of the angle")
 
 

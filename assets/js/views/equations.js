@@ -173,14 +173,14 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
         input.dataset.typed = "yes";
         widen();
       };
-      const send = () => {
+      const commit = () => {
         if (!input.dataset.typed) return;
         delete input.dataset.typed;
         send({ action: "edit", value: [name, input.value] });
       };
-      input.onblur = send;
+      input.onblur = commit;
       input.addEventListener("keydown", ({ key }) => {
-        if (key === "Enter") send();
+        if (key === "Enter") commit();
         if (key !== "Escape") return;
         input.value = exact(value);
         delete input.dataset.typed;

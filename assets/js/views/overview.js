@@ -212,7 +212,7 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
     key.replaceChildren(...scaleOf(columns.find((column) => column === wanted)));
     if (!wanted)
       return caption.replaceChildren(
-        "A strip is a few numbers of a real vector, and a grey cell is a vector’s length. Click a stage’s name to open it.",
+        "A strip is a few numbers of a real vector, and a grey cell is a vector’s norm (length). Click a stage’s name to open it.",
       );
     caption.replaceChildren(
       wanted.caption,

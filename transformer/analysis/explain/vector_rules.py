@@ -57,7 +57,7 @@ def _wave(ask: Question, function: str, pair: int) -> Working:
         "^ ( 2 ×",
         Operand("pair", pair),
         "/",
-        Operand("width", width),
+        Operand("d_model", width),
         ")",
         *(slowed if slowdowns else []),
         ")",
@@ -113,7 +113,7 @@ def mean(ask: Question) -> Working:
     (source,), (position,) = ask.entry.inputs, ask.at
     values = ask.vector(source, position)
     terms = ask.terms("dimension", values, lambda at: [ask.operand("x", source, position, at)])
-    line: Line = [Operand("Σ x", terms.total), "/", Operand("width", len(values))]
+    line: Line = [Operand("Σ x", terms.total), "/", Operand("d_model", len(values))]
     return Working(line, terms.total / len(values), terms)
 
 
@@ -128,14 +128,14 @@ def std(ask: Question) -> Working:
 
     terms = ask.terms("dimension", (values - (middle.value if middle else 0)) ** 2, square)
     total = Operand("Σ (x − mean)²" if middle else "Σ x²", terms.total)
-    line: Line = ["√(", total, "/", Operand("width", len(values)), "+", Operand("ε", eps), ")"]
+    line: Line = ["√(", total, "/", Operand("d_model", len(values)), "+", Operand("ε", eps), ")"]
     return Working(line, math.sqrt(terms.total / len(values) + eps), terms)
 
 
 def norm(ask: Question) -> Working:
     (source, *centre, spread), (position, dimension) = ask.entry.inputs, ask.at
     x = ask.operand("x", source, position, dimension)
-    divisor = ask.operand("deviation" if centre else "RMS", spread, position)
+    divisor = ask.operand("standard deviation" if centre else "RMS", spread, position)
     line: list[str | Operand] = [x, "/", divisor]
     result = x.value
     if centre:
@@ -214,7 +214,7 @@ def product(ask: Question) -> Working:
 
 def scale(ask: Question) -> Working:
     x, factor = ask.operand("x", ask.entry.inputs[0], *ask.at), ask.entry.settings[0]
-    return Working([x, "×", Operand("1/√width", factor)], x.value * factor)
+    return Working([x, "×", Operand("1/√d_model", factor)], x.value * factor)
 
 
 def length(ask: Question) -> Working:
@@ -234,9 +234,7 @@ def cosine(ask: Question) -> Working:
 
 def cosine_between(ask: Question, a: Vector, b: Vector) -> Working:
     terms = ask.dot("dimension", a, b)
-    first, second = (
-        ask.operand(f"length of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b)
-    )
+    first, second = (ask.operand(f"norm of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b))
     line: Line = [Operand("Σ a × b", terms.total), "/ (", first, "×", second, ")"]
     return Working(line, terms.total / max(first.value * second.value, 1e-24), terms)
 

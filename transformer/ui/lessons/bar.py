@@ -4,6 +4,7 @@ import contextlib
 
 from transformer.errors import InputError
 from transformer.lessons.filling import Filled, Filler
+from transformer.lessons.former_titles import present_titles
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import StepScene
 from transformer.lessons.sentences import Term
@@ -63,7 +64,7 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
             return set_up(number)
         if scene is None:
             raise InputError("The text cannot be read.")
-        return StepScene(**vars(scene))
+        return steps.as_measured(scene)
 
     def invitation() -> list[str | Description]:
         # The visitor's text may be empty, or too short for a cell.
@@ -97,7 +98,7 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
         "invite": invitation(),
         "is_preparing": step.trains and workspace_of(session.visitor).is_preparing,
         "tab": step.settings.get("view", ""),
-        "point": step.point,
+        "point": present_titles(step.point),
         "blurs_the_rest": step.blurs_the_rest,
     }
 

@@ -42,7 +42,7 @@ def start(step: Step, visitor: str) -> None:
 def scene_for(step: Step, visitor: str) -> StepScene:
     """For a step that trains, the pass is the Train page's: the run's first held-out example."""
     if not step.trains:
-        return StepScene(**vars(steps.scene_of(step)))
+        return steps.as_measured(steps.scene_of(step))
     run = run_for(step, visitor)
     if run is None or run.state not in ("finished", "diverged"):
         raise StillTraining

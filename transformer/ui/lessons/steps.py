@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from transformer.analysis.address import Cell, numbered_pass
 from transformer.analysis.breaking import SWITCHES
 from transformer.checkpoints.registry import Source
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.lesson import Lesson, Step
+from transformer.lessons.measures import StepScene
 from transformer.ui.models import variants
 from transformer.ui.models.cache import MODELS
 from transformer.views import opening
@@ -18,6 +19,7 @@ from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import Settings
 from transformer.views.pages import PAGES
 from transformer.views.scene import Scene
+from transformer.views.selection import stack_of
 
 PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.path != "lessons"}
 VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
@@ -92,9 +94,18 @@ def missing_models(lesson: Lesson) -> list[Source]:
 
 
 def scene_of(step: Step) -> Scene:
-    """The pass that the step's page shows, from the same cache."""
+    """What the step's page shows, from the same cache."""
     page, choices = PAGE_NAMED[step.page], choices_for(step)
-    return opening.open_scene(page, variants.chosen(opening.as_read_by(page, choices)), choices)
+    scene = opening.open_scene(page, variants.chosen(opening.as_read_by(page, choices)), choices)
+    return opening.with_suggestion(scene, page.suggest(scene))
+
+
+def as_measured(scene: Scene) -> StepScene:
+    """Measures read the part that the step names, though a page may draw several, or another."""
+    part = scene.choices.part if scene.config.has_cross_attention else scene.stack
+    layer = min(scene.layer, scene.config.stacks[stack_of(part)] - 1)
+    selection = replace(scene.selection, part=part, layer=layer)
+    return StepScene(scene.loaded, scene.choices, scene.numbers, selection, scene.expected)
 
 
 def is_as_set_up(step: Step, choices: Choices, shown: Scene | None) -> bool:
@@ -103,7 +114,4 @@ def is_as_set_up(step: Step, choices: Choices, shown: Scene | None) -> bool:
     names = set(ThisApp.settings) - CLOSER_LOOKS - SELECTION - set(page.picks_for_itself)
     if any(getattr(choices, name) != getattr(wanted, name) for name in names):
         return False
-    if shown is None or page.stands_alone:
-        return True
-    scene = scene_of(step)
-    return opening.with_suggestion(scene, page.suggest(scene)).selection == shown.selection
+    return shown is None or page.stands_alone or scene_of(step).selection == shown.selection

@@ -5,20 +5,16 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-import streamlit as st
-
 from transformer.analysis.sweep import Findings
 from transformer.errors import InputError
-from transformer.ui.bridge import show
 from transformer.ui.state.session import Session
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.jobs import QUEUE, Job
 from transformer.views.choices import Choices
 from transformer.views.choices.settings import NEW_TOKENS
-from transformer.views.investigate.sweep_map import Progress, Survey, so_far
-from transformer.views.scene import Scene
+from transformer.views.investigate.sweep_map import Survey
 
-SLICE_SECONDS, POLL_SECONDS = 0.05, 0.3
+SLICE_SECONDS = 0.05
 UNWATCHED_SECONDS = 10  # after this long, its page has been left or closed
 MOST_UNASKED_PRODUCTS = 3e11  # a sweep up to this size starts by itself
 
@@ -85,7 +81,7 @@ def _start(session: Session, survey: Survey, attempt: Attempt) -> None:
         attempt.problem = str(error)
 
 
-def _attempt(session: Session, tool: str, survey: Survey, may_run: bool) -> Attempt:
+def attempt_at(session: Session, tool: str, survey: Survey, may_run: bool) -> Attempt:
     sweeps = session.state(Sweeps)
     actions = [action for action, _ in session.take("sweep", "cancel_sweep")]
     if tool not in sweeps.by_tool or sweeps.by_tool[tool].key != survey.key:
@@ -100,27 +96,3 @@ def _attempt(session: Session, tool: str, survey: Survey, may_run: bool) -> Atte
     elif actions and may_run and not attempt.is_running:
         _start(session, survey, attempt)
     return attempt
-
-
-def show_live(session: Session, scene: Scene, tool: str, survey: Survey, height: int) -> None:
-    refusal = ""
-    try:
-        for each in survey.maps:
-            each.sweep.require_bounded()
-    except InputError as error:
-        refusal = str(error)
-    attempt = _attempt(session, tool, survey, may_run=not refusal)
-    was_running, drawings = attempt.is_running, 0
-
-    @st.fragment(run_every=POLL_SECONDS if was_running else None)
-    def live() -> None:
-        nonlocal drawings
-        drawings += 1
-        attempt.watched = time.monotonic()
-        if drawings > 1 and was_running and not attempt.is_running:
-            st.rerun()  # to end the polling
-        problem = refusal or attempt.problem or (attempt.job.problem if attempt.job else "")
-        progress = Progress(attempt.findings, attempt.is_running, problem, not refusal)
-        show(so_far(scene.numbers, survey, progress, height))
-
-    live()

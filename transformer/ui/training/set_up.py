@@ -60,7 +60,7 @@ def tasks(form: Form) -> Description:
 def settings(form: Form, models: Models) -> Description:
     plan, choices = form.plan, form.choices
     sizes = {
-        name: f"{size['layers']} layers, width {size['width']}" for name, size in SIZES.items()
+        name: f"{size['layers']} layers, d_model {size['width']}" for name, size in SIZES.items()
     }
     fields: list[Description] = []
     if form.fine_tunes:

@@ -20,7 +20,7 @@ from transformer.views import attention
 from transformer.views import training_curves as curves
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import act, button, choose, go_to, notice
-from transformer.views.components.description import Description, describe
+from transformer.views.components.description import Description, describe, message
 from transformer.views.models import TRAINED, LoadedModel, Models
 from transformer.views.opening import scene_of, with_suggestion
 from transformer.views.scene import Scene
@@ -31,6 +31,7 @@ LOOK_FOR = {
     "text": "Training and validation loss part ways when it starts to memorize the text.",
     "translation": "Cross-attention learns which source word each target word needs.",
 }
+MIRROR_LINK = 11, 3  # a query in the middle of the second half, and the token that it must copy
 
 
 def duration(seconds: float) -> str:
@@ -39,6 +40,16 @@ def duration(seconds: float) -> str:
 
 def watch_event(name: str) -> Description:
     return choose(run=name, view="watch", snapshot=-1, head_picked=False, explain="")
+
+
+def clearest_head(scene: Scene, task: str) -> tuple[int, int]:
+    weights = torch.stack(patterns(scene.trace, "decoder", scene.selection.sublayer)).nan_to_num()
+    if task == "mirror" and weights.shape[2] > max(MIRROR_LINK):
+        clearness = weights[:, :, *MIRROR_LINK]
+    else:  # squared gaps from the head's usual row: a head that always rests on one token loses
+        later_rows = weights[:, :, weights.shape[2] // 2 :]
+        clearness = (later_rows - later_rows.mean(2, keepdim=True)).square().sum((2, 3))
+    return divmod(int(clearness.argmax()), weights.shape[1])
 
 
 @dataclass
@@ -100,19 +111,13 @@ class Watch:
         return with_suggestion(scene, attention.suggest(scene))
 
     def scene(self) -> Scene:
-        """The fixed example. Until a head is clicked, it is the one that ends up sharpest."""
+        """The fixed example. Until a head is clicked, it is the one that ends up clearest."""
         choices, (name, head) = self.choices, self.seen.head
         if name == self.experiment.name and head != (choices.layer, choices.head):
             choices.head_picked = True
         if not choices.head_picked:
             newest = self._scene_at(-1)
-            weights = torch.stack(
-                patterns(newest.trace, "decoder", newest.selection.sublayer)
-            ).nan_to_num()
-            later_rows = weights[:, :, weights.shape[2] // 2 :]
-            # Squared gaps from the head's usual row: a head that always rests on one token loses.
-            sharpness = (later_rows - later_rows.mean(2, keepdim=True)).square().sum((2, 3))
-            choices.layer, choices.head = divmod(int(sharpness.argmax()), weights.shape[1])
+            choices.layer, choices.head = clearest_head(newest, self.history.plan.task)
         self.seen.head = self.experiment.name, (choices.layer, choices.head)
         return self._scene_at(self.step)
 
@@ -226,13 +231,9 @@ class Watch:
 
 def waiting(is_preparing: bool) -> Description:
     if is_preparing:
-        return describe(
-            "message", title="Preparing", text="The data is being split into tokens.", buttons=[]
-        )
-    else:
-        text = "Choose a task and press Start. The run goes on while you use the other pages."
-        back = button("Choose a task", choose(view="set-up"), primary=True)
-        return describe("message", title="No run yet", text=text, buttons=[back])
+        return message("Preparing", "The data is being split into tokens.")
+    text = "Choose a task and press Start. The run goes on while you use the other pages."
+    return message("No run yet", text, button("Choose a task", choose(view="set-up"), primary=True))
 
 
 def missing(why: str, workspace: Workspace) -> Description:
@@ -240,7 +241,7 @@ def missing(why: str, workspace: Workspace) -> Description:
         button(f"Watch {name}", watch_event(name), primary=True) for name in workspace.names()[:1]
     ]
     buttons.append(button("Saved runs", choose(view="saved")))
-    return describe("message", title="This run cannot be shown", text=why, buttons=buttons)
+    return message("This run cannot be shown", why, *buttons)
 
 
 def definitions() -> Description:

@@ -39,6 +39,8 @@ class Lens:
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
             label = scene.tokenizer.label(token) if math.isfinite(p) else "NaN"
             cell = Cell(f"lens({depth},{PROBABILITIES})", (position, token))
+            if str(cell) == scene.choices.explain:  # the grid's batch rounds its last digit apart
+                p = scene.numbers.value(cell)
             return tables.chip(
                 label,
                 event=choose(explain=str(cell)),

@@ -21,7 +21,7 @@ import { pointAt, whatIsMissing } from "./pointing.js";
  * @property {Part[]} [invite]
  * @property {boolean} [is_preparing]
  * @property {string} [tab]
- * @property {string} [point]
+ * @property {string[]} [point]
  * @property {boolean} [blurs_the_rest]
  * @property {string} [aside]
  * @property {string} [back]
@@ -187,7 +187,7 @@ export function lesson(step, { root, memory, signal, send }) {
   memory.where.replaceChildren(...whereabouts(step, send));
   memory.ways.replaceChildren(...ways(step, send));
   memory.words.replaceChildren(...wordsOf(step, send));
-  pointAt(step.point ?? "", root, shown !== memory.shown, signal);
+  pointAt(step.point ?? [], root, shown !== memory.shown, signal);
   memory.shown = shown;
   const missing = el("p", { class: "gf-fault", role: "alert" });
   const check = setInterval(() => {

@@ -12,25 +12,25 @@ const GAP = 8;
 /** @param {string} text A token in a title may be written with its dot or in quotation marks. */
 const bare = (text) => text.toLowerCase().replace(/[“”·]/g, "");
 
-/** @type {(title: string) => Element | undefined} */
-const titled = (title) =>
+/** @type {(beginnings: string[]) => Element | undefined} */
+const titled = (beginnings) =>
   [...(place("page")?.querySelectorAll(TITLES) ?? [])].find((each) =>
-    bare(each.textContent ?? "").startsWith(bare(title)),
+    beginnings.some((title) => bare(each.textContent ?? "").startsWith(bare(title))),
   );
 
 /**
  * What a step names that the page does not have. Only the drawn page can tell.
- * @param {{tab?: string, point?: string}} step
+ * @param {{tab?: string, point?: string[]}} step
  */
-export function whatIsMissing({ tab, point }) {
+export function whatIsMissing({ tab, point = [] }) {
   const buttons = document.querySelectorAll('.gf-tabs [data-focus^="View-"]');
   const tabs = [...buttons].map((each) => each.getAttribute("data-focus")?.slice("View-".length));
   if (tab && !tabs.includes(tab)) {
     const known = tabs.length ? `It has ${tabs.join(", ")}.` : "It has only one.";
     return `This step asks for the view “${tab}”, which this page lacks. ${known}`;
   }
-  const isMissing = point && !titled(point);
-  return isMissing ? `This step points at “${point}”, but no title here begins like that.` : "";
+  const isMissing = point.length > 0 && !titled(point);
+  return isMissing ? `This step points at “${point[0]}”, but no title here begins like that.` : "";
 }
 
 /** @type {(picture: Element, main: Element) => void} */
@@ -48,20 +48,20 @@ function bringIntoView(picture, main) {
 }
 
 /**
- * @param {string} title How the picture's title begins. Empty: point at nothing.
+ * @param {string[]} beginnings The ways that the picture's title may begin. None: point at nothing.
  * @param {HTMLElement} bar
  * @param {boolean} isNewStep
  * @param {AbortSignal} signal
  */
-export function pointAt(title, bar, isNewStep, signal) {
+export function pointAt(beginnings, bar, isNewStep, signal) {
   const main = scroller();
   if (isNewStep) main?.scrollTo(0, 0);
-  if (!title || !main) return;
+  if (!beginnings.length || !main) return;
   let until = isNewStep ? performance.now() + SETTLING_MS : 0;
   /** @type {Element | null | undefined} */
   let ringed = null;
   const ring = () => {
-    const picture = bar.isConnected ? titled(title)?.closest(PICTURES) : null;
+    const picture = bar.isConnected ? titled(beginnings)?.closest(PICTURES) : null;
     if (picture && !ringed && until) until = performance.now() + SETTLING_MS;
     if (picture !== ringed) ringed?.classList.remove(RINGED);
     ringed = picture;
