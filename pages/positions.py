@@ -19,7 +19,10 @@ TABS = {
 SCHEMES = {
     "learned": "A trained vector per position is added to the token. GPT-2 and BERT do this.",
     "sinusoidal": "Fixed waves are added to the token, as in the 2017 paper. Nothing is trained.",
-    "rotary": "The token is left alone. Each query and key is turned by its position, as in Llama: rotary position embedding.",
+    "rotary": (
+        "The token is left alone. Each query and key is turned by its position, as in Llama: "
+        "rotary position embedding."
+    ),
     "relative": "The token is left alone. Each score gets a bonus for its distance, as in T5.",
 }
 tab = scene.tab(TABS)

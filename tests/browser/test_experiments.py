@@ -120,7 +120,7 @@ def test_the_worksheet_prints_blanks_and_a_key(app):
 
 
 def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, server):
-    app.open("build", text="I like zebras").select("Stacks", "Both").set("Width", 24).set(
+    app.open("build", text="I like zebras").select("Stacks", "Both").set("Width, d_model", 24).set(
         "Heads", 3
     )
     app.select("Positions", "Rotary").select("Norm place", "After each addition").set(
@@ -142,10 +142,10 @@ def test_every_page_with_a_built_model(app):
 def test_sizing_and_refusal(app):
     app.open("build").click("Untrained twin of GPT-2")
     assert app.rows("124,439,808 parameters")[0][:2] == ["token table", "38,597,376"]
-    app.page.get_by_label("Width", exact=True).fill("99999")
+    app.page.get_by_label("Width, d_model", exact=True).fill("99999")
     app.page.keyboard.press("Tab")
     assert "width:32768" in app.settle().parameters["draft"]
-    expect(app.page.get_by_label("Width", exact=True)).to_have_value("32768")
+    expect(app.page.get_by_label("Width, d_model", exact=True)).to_have_value("32768")
     app.click("Billions of weights")
     expect(app.page.get_by_text("50,257 becomes 50,304, and at width 4,096")).to_contain_text(
         "824 MB"

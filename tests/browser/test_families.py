@@ -108,7 +108,7 @@ def test_smollm2_and_the_position_schemes(app):
         oracle.theirs("gpt2").transformer.wpe.weight[2, 3].item()
     )
     speed = oracle.theirs("smollm2").model.rotary_emb.inv_freq[4]
-    assert app.cell("Rotary (SmolLM2)", 9, 4) == near(torch.cos(9 * speed))
+    assert app.cell("RoPE (SmolLM2)", 9, 4) == near(torch.cos(9 * speed))
     bias = oracle.theirs("t5").encoder.block[0].layer[0].SelfAttention.compute_bias(51, 51)
     assert app.cell("Relative bias (T5)", 30, 2) == near(bias[0, 2, 50, 30].item())
     app.click("Rotation")

@@ -63,7 +63,7 @@ def test_the_check_and_the_docs_draw_the_line_where_the_message_says(mdn):
     checked = [mdn["css"]["types"]["color"]["light-dark"], mdn["css"]["properties"]["zoom"]]
     for engine, oldest in OLDEST.items():
         assert max(first_version(feature, engine) for feature in checked) == oldest
-        assert f" {oldest:g} " in (APP_ROOT / "docs" / "app.md").read_text(encoding="utf-8")
+        assert f" {oldest:g} " in (APP_ROOT / "docs" / "platforms.md").read_text(encoding="utf-8")
 
 
 def test_nothing_newer_than_the_oldest_browsers_is_called(tab, mdn):

@@ -95,7 +95,7 @@ def test_embeddings(app):
 
 def test_positions(app):
     table = weight("wpe.weight")
-    app.open("positions").type(TEXT).set("Length", 20).set("Width", 16).set("Base", 3)
+    app.open("positions").type(TEXT).set("Length", 20).set("d_model", 16).set("Base", 3)
     assert app.parameters["base"] == "100" and "[20, 16]" in app.figure("Sinusoidal").inner_text()
     assert app.cell("Learned", 3, 5) == near(table[3, 5])
     assert app.cell("Sinusoidal", 7, 5) == near(math.cos(7 / 100 ** (4 / 16)))
@@ -139,7 +139,7 @@ def test_attention_step_by_step(app):
         "Mask": q @ k.T / 8,
         "Softmax": oracle.outputs("gpt2", TEXT).attentions[7][0, 2],
         "Weighted values": inside()["h.7.attn.c_proj:in"][:, 128:192],
-        "Heads joined": inside()["h.7.attn.c_proj:in"],
+        "Heads concatenated": inside()["h.7.attn.c_proj:in"],
         "Output matrix": weight("h.7.attn.c_proj.weight"),
         "Attention output": inside()["h.7.attn.c_proj"],
     }
@@ -177,9 +177,9 @@ def test_layer_norm(app):
 def test_feed_forward(app):
     pre, post = inside()["h.4.mlp.c_fc"], inside()["h.4.mlp.c_proj:in"]
     app.open("feed-forward").type(TEXT)
-    assert app.cell("Widen", 0, 12) == near(pre[4, 12])
+    assert app.cell("Up projection", 0, 12) == near(pre[4, 12])
     assert app.cell("Activate with GELU", 0, 12) == near(post[4, 12])
-    assert app.cell("Narrow", 0, 12) == near(inside()["h.4.mlp.c_proj"][4, 12])
+    assert app.cell("Down projection", 0, 12) == near(inside()["h.4.mlp.c_proj"][4, 12])
     assert app.fact("above 0") == f"{int((pre[4] > 0).sum())} of 3,072"
     assert max(app.chart("curve")[1]["y"]) == near(post[4].max())
     app.click("Most active neurons")

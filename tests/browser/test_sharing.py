@@ -178,7 +178,7 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
         "attention", model="t5", text="I see it.", part="cross", view="steps", language="French"
     )
     assert re.search(r'"translate English to French: I see it.", target="Je', told(app, "Softmax"))
-    for title in ("Key (K)", "Softmax", "Heads joined"):
+    for title in ("Key (K)", "Softmax", "Heads concatenated"):
         reproduced(title)
     assert reproduced("Softmax").shape[0] > 2
     leave_dialog(app).set("Target", "Voilà !")

@@ -11,13 +11,7 @@ import pytest
 
 from tests.released.fingerprints import RELATIVE, same_array, same_number
 from tests.released.screens import Page, arrays, parts_of
-from tests.released.serving import RELEASES, lesson_name, recorded, recorded_links, serve
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("home"), RELEASES) as server:
-        yield server
+from tests.released.serving import RELEASES, lesson_name, recorded, recorded_links
 
 
 def links(having):

@@ -99,8 +99,8 @@ class Steps:
 
     def about_concatenating(self) -> Description:
         text = (
-            f"Multi-head attention: all {self.config.n_heads} heads are laid side by side (this one "
-            "is framed), and one matrix mixes them."
+            f"Multi-head attention: all {self.config.n_heads} heads are laid side by side (this "
+            "one is framed), and one matrix mixes them."
         )
         return tables.step(4, "Concatenate", text)
 

@@ -22,8 +22,8 @@ DEPARTURES = {
         "2017 paper twice: it divides scores by 30, not √3, and its position 1 is 0.84 0.99 0 1."
     ),
     "paper": (
-        "Two things are corrected here. Scores are divided by √3, the root of the head size d_k, not "
-        "by 30. And position 1 is 0.8415 0.5403 0.0100 0.99995, because the exponent counts "
+        "Two things are corrected here. Scores are divided by √3, the root of the head size d_k, "
+        "not by 30. And position 1 is 0.8415 0.5403 0.0100 0.99995, because the exponent counts "
         "pairs of dimensions."
     ),
 }

@@ -211,8 +211,8 @@ class Band:
                 "size": "norm",
                 "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
-                    "These layers do the same with their own weights. Each cell is the norm (length) of "
-                    "a token's vector after one."
+                    "These layers do the same with their own weights. Each cell is the norm "
+                    "(length) of a token's vector after one."
                 ),
                 "shape": f"layers {span} of {self.depth}",
                 "link": self.link("layernorm", self.stack),
