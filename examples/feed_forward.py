@@ -13,7 +13,7 @@ def feed_forward(x: Tensor, w1: Tensor, b1: Tensor, w2: Tensor, b2: Tensor) -> T
 
     Return [token, dimension].
     """
-    # 1. Widen: @ multiplies matrices. The result is [token, neuron].
+    # 1. Up projection: @ multiplies matrices. The result is [token, neuron].
     # 2. Bend: turn every negative number into 0. This is ReLU; see Tensor.clamp.
     # 3. Narrow. No token reads another here, so there is no need for a loop.
     raise NotImplementedError

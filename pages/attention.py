@@ -13,13 +13,14 @@ tab, view = scene.tab(attention.TABS), attention.AttentionView.on_its_tab(scene)
 
 def heading(look_for: str) -> None:
     scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
-    show(scene.heading("Attention", look_for, attention.TABS, *scrubbers))
+    show(scene.heading("Attention", look_for, attention.TABS, view.formula(), *scrubbers))
 
 
 if tab == "heads":
     heading(
-        "Each row shows where one token reads from (not why the model answers as it does). Hover "
-        "a token to light up the sentence; click a head to choose it."
+        f"Head {scene.layer}.{scene.head} is head {scene.head} of layer {scene.layer}. Each row "
+        "shows whom one token reads (not why the model answers as it does). Hover a token; click "
+        "a head to choose it."
     )
     pattern = view.pattern(scene.choices.pool)
     side_by_side(
@@ -31,12 +32,16 @@ if tab == "heads":
     show(controls.row(*view.options()))
 elif tab == "steps":
     heading(
-        f"Head {scene.layer}.{scene.head} from start to finish: two steps make its attention "
-        "weights, and two more, below, use them. Follow the marked row, and click any cell."
+        f"Head {scene.head} of layer {scene.layer}, in four steps: two make its attention weights, "
+        "and two use them. Follow the marked row, and click any cell."
     )
     steps = Steps(view)
-    show(steps.project(), steps.compare(), steps.gather(), steps.about_concatenating())
-    side_by_side([9, 8, 9], *steps.concatenate())
+    show(steps.control())
+    for step in (steps.project, steps.compare, steps.gather):
+        show(step() if steps.shows(step.__name__) else None)
+    if steps.shows("concatenate"):
+        show(steps.about_concatenating())
+        side_by_side([9, 8, 9], *steps.concatenate())
 else:
     heading(
         "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "

@@ -11,7 +11,13 @@ from transformer.views.components import controls, tables
 from transformer.views.components.description import Description
 
 scene, refused = current_scene(), refused_edit(current())
-TABS = {"encoder": "Encoder", "decoder": "Decoder", "loop": "The loop", "worksheet": "Worksheet"}
+TABS = {
+    "encoder": "Encoder",
+    "decoder": "Decoder",
+    "loop": "The loop",
+    "scores": "Other scores",
+    "worksheet": "Worksheet",
+}
 tab, options = scene.tab(TABS), by_hand.options(scene)
 HOW = (
     "Select a result to light the row and column that made it. Type over any boxed number, and "
@@ -50,11 +56,18 @@ elif tab == "loop":
     show(scene.heading("By hand", look_for, TABS, by_hand.round_control(scene), *options))
     show(by_hand.loop(scene))
     show(by_hand.equations(scene, scene.numbers.other("round", scene.token), ["logits"], refused))
+elif tab == "scores":
+    look_for = (
+        "The same queries and keys, scored four ways. Any of them can work: the scaled dot product "
+        "won because it is one matrix product."
+    )
+    show(
+        scene.heading("By hand", look_for, TABS, scene.head_control()), by_hand.other_scores(scene)
+    )
 else:
     look_for = (
         "One encoder layer with one head on “hello world”, in small whole numbers. Each seed "
-        "makes a new sheet, "
-        "and the answers print on their own page."
+        "makes a new sheet, and the answers print on their own page."
     )
     show(
         scene.heading(

@@ -3,20 +3,37 @@ from transformer.model.stack import Stack
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
-from transformer.views import embeddings
+from transformer.views import embeddings, word_arithmetic
 
 scene = current_scene()
-TABS = {"vectors": "Vectors", "sum": "Token + position", "similar": "Similarity", "map": "Map"}
+TABS = {
+    "vectors": "Vectors",
+    "words": "Word arithmetic",
+    "sum": "Token + position",
+    "similar": "Similarity",
+    "map": "Map",
+}
 tab = scene.tab(TABS)
 names = embeddings.parts_and_sum(scene)
 
 if tab == "vectors":
     look_for = (
         f"Each token becomes a row of {scene.config.d_model:,} numbers from a table. "
-        "The same token gets the same row, wherever it stands."
+        "The numbers mean nothing one by one: what counts is which rows are alike (left)."
     )
     show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
-    show(embeddings.vectors(scene))
+    side_by_side([2, 5], embeddings.neighbours(scene, ids=False), embeddings.vectors(scene))
+elif tab == "words":
+    look_for = (
+        "A direction can mean something: the step from “man” to “king” is like that from “woman” "
+        "to “queen”. But a typed word is usually nearest, and many sums fail."
+    )
+    show(scene.heading("Embeddings", look_for, TABS), word_arithmetic.field(scene))
+    sums = word_arithmetic.Arithmetic(scene)
+    side_by_side(
+        [9, 9, 10], sums.table(490), sums.plane(490), word_arithmetic.scoreboard(scene, 490)
+    )
+    names = [sums.sum, sums.name]
 elif tab == "sum":
     look_for = "What a token is and where it stands are simply added, cell by cell."
     if f"{scene.stack}.embed.position" not in names:

@@ -1,29 +1,43 @@
+from transformer.analysis.derived_meaning import promotes
 from transformer.model.mlp import MLP
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
-from transformer.views import feed_forward
+from transformer.ui.state import scans
+from transformer.ui.state.session import current, current_scene
+from transformer.views import feed_forward, neuron
 from transformer.views.notices import require_part
 
 scene = current_scene()
 require_part(scene, "mlp")
-TABS = {"token": "One token", "neurons": "Most active neurons"}
-scrubbers = (*scene.stack_control(), scene.layer_control())
+TABS = {"token": "One token", "neurons": "Most active neurons", "neuron": "What a neuron does"}
+tab, scrubbers = scene.tab(TABS), (*scene.stack_control(), scene.layer_control())
+names = scene.names("mlp", "pre", "gate", "linear", "post", "out")
 
-if scene.tab(TABS) == "token":
+if tab == "token":
     gating = ", and gates a second projection" if scene.config.gated else ""
     look_for = (
         f"Each token, alone, is projected up to {scene.config.d_mlp:,} neurons. The activation "
         f"flattens the negative ones{gating}. Then all are projected back down. Pick a token above."
     )
     show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
-    side_by_side([2, 1], feed_forward.steps(scene), feed_forward.activation_curve(scene))
-else:
+    beside = [feed_forward.loudest(scene), feed_forward.activation_curve(scene)]
+    side_by_side([2, 1], feed_forward.steps(scene), beside)
+elif tab == "neurons":
     look_for = (
-        "Look for neurons that fire for one token and stay quiet for the rest: in a trained "
-        "model, they have learned to detect something."
+        "Look for neurons that fire for one token and stay quiet for the rest. Click one to see "
+        "its arithmetic, and from there what it does."
     )
     show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     show(feed_forward.busiest_neurons(scene))
+else:
+    look_for = (
+        "A neuron fires on some patterns, and then pushes some tokens up. Most have no single "
+        "meaning: they answer to several unrelated things, and an idea is spread over many."
+    )
+    card = neuron.Card(scene)
+    show(scene.heading("Feed-forward", look_for, TABS, *card.pickers()))
+    passages = [card.passages(scans.carry_on(current(), scene), 486), card.own_passages()]
+    side_by_side([9, 13, 17, 15], card.candidates(525), card.tokens(519), passages, card.dial(525))
+    names += [card.promotes] * neuron.reaches_logits(scene)
 
-formula_and_code(scene, scene.names("mlp", "pre", "gate", "linear", "post", "out"), MLP.forward)
+formula_and_code(scene, names, MLP.forward, *[promotes] * (tab == "neuron"))

@@ -1,10 +1,12 @@
 from transformer.analysis.derived_output import PROBABILITIES
+from transformer.generation.beams import beam_search
 from transformer.generation.cache import KVCache
 from transformer.generation.decoding import Decoder, write
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.generation import advance
 from transformer.ui.state.session import current, current_scene
+from transformer.views import beam_tree
 from transformer.views.notices import does_not_apply
 
 scene = current_scene()
@@ -15,14 +17,25 @@ if not (scene.config.decoder_layers and scene.config.predicts):
     )
     raise does_not_apply(scene, f"{scene.loaded.source.title} cannot generate", why, "gpt2")
 
-generation = advance(current(), scene)
-look_for = (
-    "The model writes one token, reads it, and goes again. Click a written token to see what else "
-    "it might have been, and take another branch."
-)
-show(scene.heading("Generate", look_for, None, *generation.scrubbers()), generation.buttons())
-side_by_side([14, 8], generation.text(), generation.cost())
-side_by_side([8, 6, 8], generation.alternatives(), generation.attention(), generation.cache())
-if not generation.writing.is_playing:
-    show(generation.cost_curves())
-formula_and_code(scene, [PROBABILITIES], write, Decoder.logits_after, KVCache.__call__)
+TABS = {"": "One token at a time", "beams": "Beam search"}
+if scene.tab(TABS) == "beams":
+    look_for = (
+        "Greedy decoding takes the likeliest token each time, and cannot take it back. Beam search "
+        "keeps a few texts going, so a weaker start can still win."
+    )
+    show(scene.heading("Generate", look_for, TABS, *beam_tree.sliders(scene)))
+    tree = beam_tree.Tree(scene)
+    show(tree.drawing(400), tree.results(130))
+    formula_and_code(scene, [PROBABILITIES], beam_search)
+else:
+    generation = advance(current(), scene)
+    look_for = (
+        "The model writes one token, reads it, and goes again. Click a written token to see what "
+        "else it might have been, and take another branch."
+    )
+    show(scene.heading("Generate", look_for, TABS, *generation.scrubbers()), generation.buttons())
+    side_by_side([14, 8], generation.text(), generation.cost())
+    side_by_side([8, 6, 8], generation.alternatives(), generation.attention(), generation.cache())
+    if not generation.writing.is_playing:
+        show(generation.cost_curves())
+    formula_and_code(scene, [PROBABILITIES], write, Decoder.logits_after, KVCache.__call__)

@@ -5,6 +5,7 @@ from transformer.analysis.address import call
 from transformer.analysis.attribution import BY_LAYER, READOUT, Attribution
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import lens_logits, read_out
+from transformer.analysis.occlusion import Occlusion
 from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.intervention import intervening
@@ -18,9 +19,11 @@ from transformer.views.investigate import (
     ablation,
     attribution,
     compare,
+    models,
     patching,
     questions,
     target,
+    words,
 )
 from transformer.views.investigate.lens import Lens
 
@@ -28,12 +31,17 @@ session, scene = current(), current_scene()
 tab, tool = scene.tab(questions.TABS), scene.choices.compare
 scene = investigate.keep_track(session, scene, tool if tab == "compare" else tab)
 sweeps.notice_typing(session)
-HEIGHT = 532
+HEIGHT = 532 if tab != "compare" else 496
 
 
 def heading(look_for: str) -> None:
-    tools = [controls.segments("Compare", "compare", tool, compare.TOOLS)] * (tab == "compare")
-    show(scene.heading("Investigate", look_for, questions.TABS, *tools))
+    show(scene.heading("Investigate", look_for, questions.TABS))
+    if tab == "compare" and not models.other(scene):
+        show(
+            controls.row(
+                controls.segments("Compare", "compare", tool, compare.TOOLS), *models.picker(scene)
+            )
+        )
 
 
 if tab == "start":
@@ -41,6 +49,15 @@ if tab == "start":
         "Why did the model say that? Pick a question: each opens on an example, or on your text."
     )
     show(questions.cards(scene, investigate.own_sentence(session)))
+elif tab == "words":
+    heading(
+        "Each bar is one word: how much higher the answer scores with it than without it. Orange "
+        "words help, and teal ones hold it back."
+    )
+    target.require_output(scene)
+    show(words.goal_row(scene))
+    show_live(session, scene, tab, words.survey(scene), HEIGHT - 46)
+    formula_and_code(scene, ["mattered()"], Occlusion.without, Occlusion.run)
 elif tab == "lens":
     heading(
         "Each row is what the model would say if it stopped after that layer. Read down a column "
@@ -54,12 +71,13 @@ elif tab == "lens":
     formula_and_code(scene, ["logits", f"rank({goal.answer})"], read_out, lens_logits)
 elif tab == "attribution":
     heading(
-        "The logit is a sum. Orange parts push the answer up and teal ones push it down. A second "
-        "word to weigh it against cancels what lifts every token alike."
+        "The logit is a sum. Orange parts favour the answer over its rival, and teal ones the "
+        "rival. Alone, a logit mostly shows what moves every token alike."
     )
     target.require_output(scene)
     attribution.require_split(scene)
-    show(target.goal_row(scene, tab))
+    alone = controls.toggle("Alone", "alone", scene.choices.alone and not scene.choices.rival)
+    show(target.goal_row(scene, tab, alone | {"also": controls.choose(rival="")}))
     goal = target.goal_of(scene, tab)
     split = Attribution(scene.numbers, goal)
     show(attribution.total(scene, split))
@@ -86,6 +104,10 @@ elif tab == "ablation":
     with right:
         show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
     formula_and_code(scene, [goal.score.name, "change()"], switched_off, intervening, head_means)
+elif models.other(scene):
+    heading("Two models read the same text. Their tokens may differ, and their heads do not match.")
+    show(models.pickers(scene))
+    side_by_side(2, *models.pictures(scene, HEIGHT))
 elif tool == "attention":
     heading("One head on both sentences. In the difference, orange is where the first looks more.")
     scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())

@@ -4,34 +4,42 @@ from transformer.ui.bridge import show
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.lessons import page as lessons
 from transformer.ui.state.session import current_scene
-from transformer.views import overview
+from transformer.views import layer_stack, overview
+from transformer.views.components.controls import button, choose
 
 scene = current_scene()
 NAMES = {"built": "your model", "by-hand": "the by-hand model"}
-
-look_for = (
-    "Each token has a lane, and lanes only meet in attention. Hover a token to see whom it "
-    "reads; click any cell to see its arithmetic."
-)
-mask, fills_gaps = (
-    scene.tokenizer.mask_id,
-    scene.config.predicts and not scene.config.decoder_layers,
-)
+JOBS = {
+    "decoder": "A Transformer like this one reads some text and guesses what comes next.",
+    "encoder": "A Transformer like this one reads a whole text and guesses what belongs in a gap.",
+    "encoder-decoder": "A Transformer like this one reads one text and writes another, by tokens.",
+}
+title = f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}"
+mask, caveat = scene.tokenizer.mask_id, ""
 if scene.loaded.source.is_seeded:
-    look_for += " This model is untrained, so its guesses are noise."
-elif fills_gaps and mask is not None and mask not in scene.trace.ids:
-    look_for += f" Type {scene.tokenizer.label(mask)} to give it a gap to fill."
-show(
-    scene.heading(
-        f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}",
-        look_for,
-        None,
-        *([] if scene.choices.lesson else lessons.first_lesson_offer()),
-        scene.layer_control(),
-        scene.head_control(),
+    caveat = " This one is untrained, so its guesses are noise."
+elif scene.config.kind == "encoder" and mask is not None and mask not in scene.trace.ids:
+    caveat = (
+        f" Type {scene.tokenizer.label(mask)} to give it a gap to fill." * scene.config.predicts
     )
-)
-show(overview.diagram(scene))
+
+if scene.choices.detail:
+    look_for = (
+        f"Layer {scene.layer}, head {scene.head} (head {scene.layer}.{scene.head} for short). Two "
+        "branches read the residual stream and add to it. Hover a token to see whom it reads; "
+        "click any cell for its arithmetic."
+    )
+    close = button("← All layers", choose(detail=False, stage=""))
+    scrubbers = (close, scene.layer_control(), scene.head_control())
+    show(scene.heading(title, look_for + caveat, None, *scrubbers), overview.diagram(scene))
+else:
+    look_for = (
+        f"{JOBS[scene.config.kind]} Type above, and watch its answer form layer by layer."
+        if scene.config.predicts
+        else "A Transformer like this one turns each token into a vector that holds its context."
+    )
+    offer = [] if scene.choices.lesson else lessons.first_lesson_offer()
+    show(scene.heading(title, look_for + caveat, None, *offer), layer_stack.diagram(scene))
 
 steps = ("resid_pre", "pattern", "z", "resid_mid", "post", "resid_post")
 names = [*scene.names(("", "attn", "mlp"), *steps), "logits"]

@@ -41,13 +41,18 @@ if tab == "tables":
         "Attention is blind to order, so each position gets its own pattern: fast stripes tell "
         "neighbours apart, slow ones tell far from near."
     )
+    if scene.config.positions == "learned":
+        look_for = (
+            "Attention is blind to order, so each position gets its own vector. Rescaled and "
+            "sorted (left), a trained table shows waves much like the paper’s (right)."
+        )
     if scene.config.positions == "relative":
         look_for = (
             "Attention is blind to order, so each head of this model learns a bonus for every "
             "distance (left). The 2017 paper gave each position its own stripes (right)."
         )
     show(scene.heading("Positions", look_for, TABS, *stacks, *sliders))
-    show(picture.row(positions.own(scene), positions.sinusoid(scene), height=525))
+    show(picture.row(*positions.own_with_waves(scene), positions.sinusoid(scene), height=525))
 elif tab == "waves":
     look_for = (
         "Single columns of each table, drawn as curves. The sinusoidal ones come in sine and "

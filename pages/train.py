@@ -22,6 +22,7 @@ is_busy = is_preparing or any(each.state == "running" for each in runs)
 
 TABS = {"set-up": "Set up", "watch": "Watch", "saved": "Saved"}
 tab = tab_among(TABS, choices.view or ("watch" if runs or is_busy else ""))
+PATH_EXAMPLE = ["the", "keys", "to", "the", "door", "are"]
 LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
@@ -54,7 +55,9 @@ if tab == "set-up":
     if form.data == "own" and form.task == "translation":  # a table needs the room
         side_by_side([13, 40], settings, data)
     else:
-        side_by_side([13, 25, 15], settings, data, curves.schedules(form.plan, height=440))
+        is_race = form.plan.baseline == "lstm"
+        beside = curves.paths(PATH_EXAMPLE, 440) if is_race else curves.schedules(form.plan, 440)
+        side_by_side([13, 25, 15], settings, data, beside)
 elif tab == "saved":
     begin(saved_runs.where_they_are())
     deleting = actions.asked_to_delete(session)
@@ -70,17 +73,25 @@ else:
     SCENE.set(scene := run.scene())
     attention, heads_height = AttentionView(scene), 325 if scene.depth > 2 else 215
     show(run.bar(), run.timeline(scene))
+    plan, accuracy = run.history.plan, curves.accuracy(run.check, 168)
+    under_heads = curves.rate_chart(plan, run.step, 493 - heads_height)
+    if plan.baseline == "lstm":
+        under_heads = curves.paths(scene.labels, 493 - heads_height)
+    race = curves.race(run.experiment, 168) if plan.baseline else None
     side_by_side(
         [10, 7, 9],
-        [curves.loss(run.experiment, run.rivals, run.step, 325), curves.accuracy(run.check, 168)],
-        [
-            attention.heads_grid(heads_height),
-            curves.rate_chart(run.history.plan, run.step, 493 - heads_height),
-        ],
+        [curves.loss(run.experiment, run.rivals, run.step, 325), race, accuracy],
+        [attention.heads_grid(heads_height), under_heads],
         [picture.row(attention.pattern(), height=360), run.samples(height=133)],
     )
     show(watch.definitions())
     formula_and_code(
-        scene, [], step.train_step, step.dropout, schedules.learning_rate, formula=LOSS
+        scene,
+        [],
+        step.train_step,
+        step.descend,
+        step.dropout,
+        schedules.learning_rate,
+        formula=LOSS,
     )
     ask_again(250 if run.is_replaying else 900 if is_busy else None)

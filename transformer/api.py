@@ -10,6 +10,7 @@ import torch
 from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
 from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
+from transformer.generation.beams import beam_search
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
 from transformer.kernels import use_fast_kernels
@@ -21,6 +22,7 @@ from transformer.trace.recording import record
 from transformer.trace.trace import Trace
 
 Result = TypeVar("Result")
+MOST_BEAMS = 64
 
 
 def load(name: str | os.PathLike[str], device: str | torch.device | None = None) -> "Model":
@@ -57,10 +59,15 @@ class Model:
         top_k: int | None = None,
         top_p: float | None = None,
         seed: int | None = None,
+        *,
+        beams: int = 1,
     ) -> str:
         """The new text alone. It stops early at the model's end token."""
+        require_whole_number("beams", beams, 1, MOST_BEAMS)
         sampling = Sampling(temperature, top_k, top_p)
         require_whole_number("max_new_tokens", max_new_tokens, 0)
+        if beams > 1 and sampling.temperature:
+            raise InputError("Beam search draws nothing at random. Leave temperature at 0.")
         if seed is not None:
             require_whole_number("seed", seed, 0)
         inputs = read_inputs(self.config, self.tokenizer, text)
@@ -72,6 +79,9 @@ class Model:
                     f"Only {decoder.room:,} more tokens fit in this model's context of "
                     f"{self.config.context:,}. Lower max_new_tokens or shorten the text."
                 )
+            if beams > 1:
+                ends = self.tokenizer.end_ids
+                return list(beam_search(decoder, max_new_tokens, beams, ends).best)
             return write(decoder, max_new_tokens, sampling, seed, self.tokenizer.end_ids)
 
         written = self.run(decode)

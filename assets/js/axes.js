@@ -8,6 +8,7 @@ import { axisTitle, shortened } from "./format.js";
 
 const LONGEST_LABEL = 12;
 const LINE = 13;
+const ALL_LABELLED = 25; // with fewer tokens, their labels shrink and none is dropped
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(1, 1).getContext("2d")
 );
@@ -37,6 +38,7 @@ export function labelWidth(side) {
  * @param {number} needed The room that one label needs.
  */
 function labelled(side, pitch, needed) {
+  if (side.labels && side.places.length < ALL_LABELLED) return side.places.map((_, at) => at);
   const least = needed / pitch;
   const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
   const round = [1, 2, 5, 10].map((step) => step * power).find((step) => step >= least) ?? 1;
@@ -56,12 +58,24 @@ function label(side, at, attributes, texts) {
   return svg("text", { class: kind + chosen, ...attributes }, texts[at]);
 }
 
+/** @type {(side: Side, room: number) => string | false} */
+const shrunk = (side, room) =>
+  Boolean(side.labels) &&
+  side.places.length < ALL_LABELLED &&
+  room < LINE - 1 &&
+  `font-size:${Math.max(room + 1, 6)}px`;
+
 /** @type {(side: Side, box: Box, titleAt: number) => SVGElement} */
 export function rowAxis(side, box, titleAt) {
   const [pitch, texts] = [box.height / side.places.length, textsOf(side)];
   const labels = labelled(side, pitch, side.labels ? LINE - 2 : 2 * LINE).map((at) => {
     const y = box.top + (at + 0.5) * pitch + 4;
-    return label(side, at, { x: box.left - 5, y, "text-anchor": "end" }, texts);
+    return label(
+      side,
+      at,
+      { x: box.left - 5, y, "text-anchor": "end", style: shrunk(side, pitch) },
+      texts,
+    );
   });
   const transform = `translate(${titleAt + 10},${box.top + Math.max(box.height, widest([axisTitle(side)])) / 2}) rotate(-90)`;
   const title = svg(
@@ -77,7 +91,7 @@ const isSlanted = (side, pitch) => Boolean(side.labels) && labelWidth(side) + 6 
 
 /** @type {(side: Side, pitch: number) => number} The height of the labels under a picture. */
 export const columnLabelHeight = (side, pitch) =>
-  isSlanted(side, pitch) ? 14 + 0.77 * labelWidth(side) : 17;
+  isSlanted(side, pitch) ? 14 + (pitch < LINE + 3 ? 0.95 : 0.77) * labelWidth(side) : 17;
 
 /** @type {(side: Side, box: Box, withTitle: boolean) => SVGElement} */
 export function columnAxis(side, box, withTitle) {
@@ -91,7 +105,8 @@ export function columnAxis(side, box, withTitle) {
   const labels = labelled(side, pitch, needed).map((at) => {
     const x = box.left + (at + 0.5) * pitch;
     const slant = {
-      transform: `translate(${x + 4},${bottom + 9}) rotate(-50)`,
+      transform: `translate(${x + 4},${bottom + 9}) rotate(${pitch < LINE + 3 ? -80 : -50})`,
+      style: shrunk(side, pitch),
       "text-anchor": "end",
     };
     return label(side, at, slanted ? slant : { x, y: bottom + 13, "text-anchor": "middle" }, texts);

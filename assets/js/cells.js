@@ -19,7 +19,7 @@ export function barRange({ style, values, scale }) {
   const finite = values.filter(Number.isFinite);
   const least = finite.reduce((a, b) => Math.min(a, b), Infinity);
   if (style === "dots") return [least, finite.reduce((a, b) => Math.max(a, b), -Infinity)];
-  return [Math.max(-scale.limit, Math.min(least, 0)), scale.limit];
+  return [scale.least ?? Math.max(-scale.limit, Math.min(least, 0)), scale.limit];
 }
 
 /**

@@ -51,13 +51,15 @@ function blend(from, to, share) {
  * @param {string} role
  * @returns {(value: number) => Rgb}
  */
-export function shader({ range, limit }, role) {
+export function shader({ range, limit, least }, role) {
   const [zero, negative, broken] = [rgb("zero"), rgb("negative"), rgb("not-a-number")];
   const positive = rgb(range === "signed" ? "positive" : role);
   // Small probabilities would vanish on a straight scale. The legend is drawn by this same curve.
   const curve = range === "probability" ? 0.7 : 1;
   return (value) => {
     if (!Number.isFinite(value)) return broken;
+    if (least != null && range !== "signed")
+      return blend(zero, positive, (value - least) / (limit - least || 1));
     return blend(
       zero,
       value < 0 ? negative : positive,

@@ -23,6 +23,7 @@ import { setText, textarea } from "./textarea.js";
  * @property {boolean} [badge]
  * @property {boolean} [pressed]
  * @property {boolean} [several_lines]
+ * @property {(string | [string, string])[]} [parts]
  */
 /** @typedef {import("./types.js").Host} Host */
 /** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
@@ -150,7 +151,17 @@ function button({ label, event, primary, disabled, badge, pressed }, _, { send }
 /** @type {Builder} */
 const remark = ({ label }) => ({ node: el("small", {}, label), show() {} });
 
-const KINDS = { remark, slider, segments, select, toggle, number, lines, button };
+/** @type {Builder} */
+function formula({ parts = [] }) {
+  const written = parts.flatMap((part) =>
+    typeof part === "string"
+      ? part.split(/_(\w+)/).map((text, at) => (at % 2 ? el("sub", {}, text) : text))
+      : [el("b", { class: `gf-role-${part[1]}` }, part[0])],
+  );
+  return { node: el("span", { class: "gf-formula" }, ...written), show() {} };
+}
+
+const KINDS = { formula, remark, slider, segments, select, toggle, number, lines, button };
 
 /** @type {WeakMap<Element, Built & {signature: string, latest: Control, hasSent: boolean}>} */
 const built = new WeakMap();

@@ -162,3 +162,16 @@ export function canvasOf(width, height, attributes = {}) {
   context.imageSmoothingEnabled = false;
   return { canvas, context };
 }
+
+/**
+ * Place an element on a sheet whose children are positioned absolutely.
+ * @type {<E extends HTMLElement>(node: E, left: number, top: number, width?: number) => E}
+ */
+export function put(node, left, top, width) {
+  Object.assign(node.style, {
+    left: `${left}px`,
+    top: `${top}px`,
+    width: width ? `${width}px` : "",
+  });
+  return node;
+}

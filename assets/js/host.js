@@ -10,11 +10,15 @@ import { scroller } from "./streamlit.js";
 import "./chart-keys.js";
 import "./share/handle.js";
 import { unpack } from "./unpack.js";
+import { architecture } from "./views/architecture.js";
+import { beams } from "./views/beams.js";
 import { chips, spans } from "./views/chips.js";
 import { equations } from "./views/equations.js";
 import { explanation } from "./views/explanation.js";
+import { glossary } from "./views/glossary.js";
 import { heads } from "./views/heads.js";
 import * as investigate from "./views/investigate/index.js";
+import { layers } from "./views/layers.js";
 import * as lessons from "./views/lessons/index.js";
 import { lines } from "./views/lines.js";
 import { footer, menu } from "./views/menu.js";
@@ -31,7 +35,7 @@ import { worksheet } from "./views/worksheet.js";
 
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 const PAINTED = {
-  ...{ explanation, heads, lines, overview, pictures },
+  ...{ architecture, beams, explanation, heads, layers, lines, overview, pictures },
   ...investigate.PAINTED,
   ...lessons.PAINTED,
   ...train.PAINTED,
@@ -42,6 +46,7 @@ const VIEWS = {
   ...investigate.VIEWS,
   ...lessons.VIEWS,
   ...train.VIEWS,
+  glossary,
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };

@@ -8,7 +8,7 @@ const ROOM_FOR_A_SENTENCE = 420;
 
 /** @param {import("./types.js").Scale} scale */
 export function clipping({ limit, largest }) {
-  return largest > limit * 1.001 ? `clipped: reaches ${short(largest, 3)}` : "";
+  return largest > limit + 0.001 * Math.abs(limit) ? `clipped: reaches ${short(largest, 3)}` : "";
 }
 
 /**
@@ -29,7 +29,10 @@ export function pooling({ columns }, width) {
  * @param {[string, string]} [ends] Words for the two ends, in place of their numbers.
  */
 export function colourBar(scale, role, ends) {
-  const [shade, least] = [shader(scale, role), scale.range === "signed" ? -scale.limit : 0];
+  const [shade, least] = [
+    shader(scale, role),
+    scale.least ?? (scale.range === "signed" ? -scale.limit : 0),
+  ];
   const stops = Array.from({ length: 17 }, (_, at) => least + ((scale.limit - least) * at) / 16);
   const ramp = el("i", { class: "gf-ramp" });
   ramp.style.background = `linear-gradient(90deg,${stops.map((value) => `rgb(${shade(value)})`)})`;

@@ -3,7 +3,7 @@
 /** @typedef {{set?: Record<string, unknown>, action?: string, value?: unknown}} AppEvent */
 /** @typedef {{path: string, title: string, event: AppEvent}} PageLink */
 /** @typedef {number | string} Sendable A number, or "NaN" or "Infinity", which JSON lacks. */
-/** @typedef {{range: "signed" | "positive" | "probability", limit: number, largest: number}} Scale */
+/** @typedef {{range: "signed" | "positive" | "probability", limit: number, largest: number, least?: number | null}} Scale */
 
 /**
  * @typedef {object} Side
@@ -38,9 +38,9 @@
  * @property {boolean} is_traced
  */
 
-/** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string}} Figure */
+/** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string, signed?: boolean}} Figure */
 /** @typedef {{kind: "action", label: string, event: AppEvent | null, hint: string}} Action */
-/** @typedef {string | Figure | Action | {kind: "token", text: string} | {kind: "tags", texts: string[]}} Content */
+/** @typedef {string | Figure | Action | {kind: "token", text: string} | {kind: "tags", texts: string[]} | {kind: "excerpt", texts: string[]}} Content */
 
 /**
  * Whatever shows the views: the app, or a saved file.

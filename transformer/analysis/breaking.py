@@ -1,5 +1,6 @@
 """Take one idea away from a model, and measure what that does."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -25,6 +26,7 @@ class Switch:
     change: dict[str, Any]  # to the config
     applies: Callable[[Config], bool]
     why_not: str
+    weight_for: Callable[[str], str] = str  # the weight that stands in for each, by name
 
 
 SWITCHES = {
@@ -61,6 +63,13 @@ SWITCHES = {
     "mlp": Switch(
         "feed-forward", {"mlp": False}, lambda config: config.mlp, "This model has no feed-forward."
     ),
+    "own_mlp": Switch(
+        "feed-forward of its own per layer",
+        {},
+        lambda config: config.mlp and max(config.stacks.values()) > 1,
+        "This model has no two feed-forward layers.",
+        lambda name: re.sub(r"\.\d+\.mlp\.", ".0.mlp.", name),
+    ),
 }
 
 
@@ -77,9 +86,11 @@ def without(network: Transformer, names: Collection[str]) -> Transformer:
         config = replace(config, **SWITCHES[name].change)
     with torch.device("meta"):  # shapes, but no numbers yet
         broken = Transformer(config)
-    broken.load_state_dict(
-        {name: network.get_parameter(name) for name in broken.state_dict()}, assign=True
-    )
+    sources = {weight: weight for weight in broken.state_dict()}
+    for name in names:
+        sources = {weight: SWITCHES[name].weight_for(old) for weight, old in sources.items()}
+    weights = {weight: network.get_parameter(source) for weight, source in sources.items()}
+    broken.load_state_dict(weights, assign=True)
     return broken
 
 

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from transformer.analysis.address import in_layer
+from transformer.analysis.derived_vectors import COSINE
 from transformer.analysis.quantity import Quantity
 from transformer.analysis.words import word_of_each_token
 from transformer.errors import require_whole_number
-from transformer.model.attention import attention_scores
+from transformer.model.attention import attention_scores, masked_softmax, repeat_kv
 from transformer.model.config import Config
 from transformer.model.positions import rotary_angles, rotate
 from transformer.trace.entry import Axis, Entry
@@ -48,6 +50,70 @@ def dots(numbers: Numbers, name: str, scores: str) -> Quantity:
         settings=(1.0,),
     )
     return Quantity(entry, lambda: attention_scores(numbers[q].values, numbers[k].values, 1, None))
+
+
+def additive_weights(d_k: int) -> tuple[Tensor, Tensor, Tensor]:
+    """W_q, W_k and v. A model would learn them; one that scores by dot products has none."""
+    drawn = torch.rand(2 * d_k + 1, d_k, generator=torch.Generator().manual_seed(0)) - 0.5
+    return (
+        (drawn[:d_k] * 0.4).round(decimals=1),
+        (drawn[d_k:-1] * 0.4).round(decimals=1),
+        (drawn[-1] * 6).round(),
+    )
+
+
+def _additive(q: Tensor, k: Tensor) -> Tensor:
+    for_q, for_k, v = additive_weights(q.shape[-1])
+    return ((q @ for_q)[..., :, None, :] + (k @ for_k)[..., None, :, :]).tanh() @ v
+
+
+# Other ways to score a query against a key: each with its title, its formula and its function.
+SCORINGS: dict[str, tuple[str, str, Callable[[Tensor, Tensor], Tensor]]] = {
+    "dot": ("Dot product", r"q \cdot k", lambda q, k: q @ k.mT),
+    "scaled": (
+        "Scaled dot product",
+        r"q \cdot k / \sqrt{d_k}",
+        lambda q, k: q @ k.mT / q.shape[-1] ** 0.5,
+    ),
+    "cosine": ("Cosine", COSINE, lambda q, k: normalize(q, dim=-1) @ normalize(k, dim=-1).mT),
+    "additive": ("Additive", r"v \cdot \tanh(q W_q + k W_k)", _additive),
+}
+MOST_ADDITIVE = 2**24  # it has a vector for every pair
+
+
+def scored(numbers: Numbers, name: str, how: str, scores: str) -> Quantity:
+    """scored(cosine,SCORES): the same queries and keys, scored another way."""
+    (title, formula, score), own = SCORINGS[how], dots(numbers, name, scores).entry
+    q, k = (numbers[operand].values for operand in own.inputs)
+    if q.numel() * k.shape[1] > MOST_ADDITIVE:
+        raise ValueError("too many pairs")
+    entry = replace(
+        own,
+        title=f"{title} scores",
+        operation=f"scored_{how}",
+        formula=formula,
+        meaning=f"The {title.lower()} score of query {{1}} and key {{2}} in head {{0}}.",
+        settings=(q.shape[-1] ** 0.5 if how == "scaled" else 1.0,),
+    )
+    return Quantity(entry, lambda: score(q, repeat_kv(k, len(q))))
+
+
+def softmax(numbers: Numbers, name: str, source: str) -> Quantity:
+    """softmax(scored(...)): the attention weights that those scores would give."""
+    scores = numbers[source]
+    _, query, key = scores.entry.axes
+    entry = replace(
+        scores.entry,
+        name=name,
+        title="Attention weights",
+        operation="softmax",
+        inputs=(source,),
+        formula=r"\operatorname{softmax}(S)",
+        meaning="The share of its attention that {1} would give to {2} in head {0}.",
+        range="probability",
+    )
+    visible = numbers.trace.visible(query.stack, key.stack)
+    return Quantity(entry, lambda: masked_softmax(scores.values, visible))
 
 
 def mask(numbers: Numbers, name: str, pattern: str) -> Quantity:
@@ -193,5 +259,6 @@ def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
 
 
 RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe for recipe in (dots, mask, aside, words, between, pooled, slid)
+    recipe.__name__: recipe
+    for recipe in (dots, scored, softmax, mask, aside, words, between, pooled, slid)
 }

@@ -14,13 +14,14 @@ from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.errors import require_whole_number
 from transformer.model.positions import sinusoidal, wave_angles
 from transformer.trace.catalogue import SINUSOID_FORMULA
-from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry
+from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
 
 POSITION = Axis("position")
 LARGEST_TABLE = 4096
+MATRIX_NAMES = {"widen": "W1", "narrow": "W2", "feed-forward linear": "feed-forward W3"}
 TABLE_AXES = {
     "token_table": (VOCABULARY, DIMENSION),
     "output_table": (VOCABULARY, DIMENSION),
@@ -35,6 +36,8 @@ def describe_weight(name: str, parameter: str, ndim: int, owner: str = "the") ->
     layer = re.search(r"\.(\d+)\.", parameter)
     short = module.split(layer[0])[-1] if layer else module.split(".")[-1]
     words = re.sub(r"[._]", " ", short).replace("attn", "attention").replace("mlp", "feed-forward")
+    for stored, said in MATRIX_NAMES.items():
+        words = words.replace(stored, said)
     where = f" in layer {layer[1]}" if layer else ""
     axes: tuple[Axis, ...]
     if short in TABLE_AXES:
@@ -103,7 +106,8 @@ def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
     tokens, _ = vectors.entry.axes
     if vectors.shape[1] != table.shape[1]:
         raise ValueError("the widths differ")
-    meaning = "How alike the vector for {0} is to the token table's row for {1}."
+    whose = "{0}" if tokens.counts == "tokens" else literal(vectors.entry.title)
+    meaning = f"How alike the vector for {whose} is to the token table's row for {{1}}."
     inputs = (source, table.entry.name)
     entry = Entry(
         name, "Cosine similarity", (tokens, VOCABULARY), "cosine", inputs, COSINE, meaning
@@ -148,6 +152,18 @@ def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
     return Quantity(entry, lambda: (vectors - (mean[0][:, None] if mean else 0)) / std[:, None])
 
 
+def rescaled(numbers: Numbers, name: str, source: str) -> Quantity:
+    """A table with each column at mean 0 and standard deviation 1, not counting its first row."""
+    table = numbers[source]
+    if table.entry.axes != (POSITION, DIMENSION):
+        raise ValueError("not a table of positions")
+    meaning = "Dimension {1} at position {0}, in standard deviations from that dimension's mean."
+    formula = r"(p_{i,j} - \mu_j) / \sigma_j"
+    entry = Entry(name, "Rescaled", table.entry.axes, "rescaled", (source,), formula, meaning)
+    spread, mean = torch.std_mean(table.values[-(len(table.values) - 1) :], dim=0, correction=0)
+    return Quantity(entry, lambda: (table.values - mean) / spread.clamp(min=1e-12))
+
+
 def principal_plane(vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The rows' mean, their two directions of greatest spread, and each one's share of it."""
     mean = vectors.mean(dim=0)
@@ -181,5 +197,15 @@ def projection(numbers: Numbers, name: str, source: str) -> Quantity:
 COSINE = r"\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\,\lVert b \rVert}"
 RECIPES: dict[str, Callable[..., Quantity]] = {
     recipe.__name__: recipe
-    for recipe in (weight, sinusoid, turns, cosine, neighbours, length, standardized, projection)
+    for recipe in (
+        weight,
+        sinusoid,
+        turns,
+        cosine,
+        neighbours,
+        length,
+        standardized,
+        rescaled,
+        projection,
+    )
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from transformer.analysis import derived_attention, derived_output, derived_vectors
+from transformer.analysis import derived_attention, derived_meaning, derived_output, derived_vectors
 from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.prediction import logits_row
 from transformer.analysis.quantity import Index, Quantity, RowByRow
@@ -22,6 +22,7 @@ RECIPES: dict[str, Recipe] = {
     **derived_vectors.RECIPES,
     **derived_attention.RECIPES,
     **derived_output.RECIPES,
+    **derived_meaning.RECIPES,
 }
 
 
@@ -40,6 +41,7 @@ class Numbers:
         self.trace = trace
         self.where = where  # of another pass: how a sentence about one of its numbers starts
         self.shared = shared  # and the names that mean the same in the pass that it came from
+        self.has_own_weights = False
         self.origin: Origin | None = None
         self.passes: Mapping[str, Callable[..., Numbers]] = {}  # the others, by function
         self.recipes: Mapping[str, Recipe] = RECIPES
@@ -90,7 +92,8 @@ class Numbers:
 
     def outward(self, name: str) -> str:
         """What one of this pass's names is called in the pass that it came from."""
-        if self.origin is None or name in self.shared or parse(name).function == "weight":
+        is_shared = name in self.shared or parse(name).function == "weight"
+        if self.origin is None or (is_shared and not self.has_own_weights):
             return name
         return call(self.origin.function, *self.origin.arguments, name)
 

@@ -71,6 +71,22 @@ def flops_per_token(config: Config, length: int) -> int:
     return 2 * (products + config.predicts * config.vocab_size * config.d_model)
 
 
+def decoding_flops(config: Config, new: int, length: int, source: int = 0) -> int:
+    """One step of a decoder that runs `new` of its `length` tokens. The rest are cached."""
+    heads = config.n_heads * config.d_head
+    per_token = (
+        _attention_matrices(config) + 2 * length * heads + config.mlp * _mlp_matrices(config)
+    )
+    of_source = 0
+    if config.has_cross_attention:
+        per_token += 2 * config.d_model * heads + 2 * source * heads
+        of_source = (
+            (new == length) * source * 2 * config.d_model * config.n_kv_heads * config.d_head
+        )
+    layers = config.decoder_layers * (new * per_token + of_source)
+    return 2 * (layers + config.vocab_size * config.d_model)
+
+
 def attention_bytes(config: Config, length: int) -> int:
     """Every head's attention weights. They grow with the square of the length."""
     return FLOAT_BYTES * _attention_layers(config) * config.n_heads * length**2

@@ -5,6 +5,7 @@ batch, from that layer up; in a decoder, only from the first position that chang
 is scored; and the last MLP and the logits are worked out for that position alone.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
@@ -36,30 +37,28 @@ class Findings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Trials(ABC):
+    """Many changes to one pass, each tried alone."""
+
     trace: Trace  # its own interventions must treat all positions alike, as ablation does
     goal: Goal
-    names: Sequence[str]  # the tensor to edit in each layer
-    edit: Callable[[str, int], Intervention]  # for one of those, and a head or a position in it
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.names), len(self.trace[self.names[0]])
+    @abstractmethod
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    @abstractmethod
+    def products(self) -> float:
+        """Roughly how many multiplications it takes."""
+
+    @abstractmethod
+    def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
+        """Fill in what is not done. `network` is a copy of the trace's, on the device to use."""
 
     @property
     def tokens(self) -> int:
         return max(len(self.trace.ids), len(self.trace.target_ids))
-
-    @property
-    def layer_weights(self) -> int:
-        block = getattr(self.trace.network, self.trace.config.last_stack).blocks[0]
-        return sum(weight.numel() for weight in block.parameters())
-
-    @property
-    def products(self) -> float:
-        """Roughly how many multiplications it takes: each edit runs half of the layers."""
-        layers, edits = self.shape
-        return layers * edits * self.tokens * self.layer_weights * layers / 2
 
     def require_bounded(self) -> None:
         if self.tokens > MOST_TOKENS:
@@ -76,12 +75,30 @@ class Sweep:
     def blank(self) -> Findings:
         return Findings(torch.zeros(self.shape), torch.zeros(self.shape, dtype=torch.bool))
 
+
+@dataclass(frozen=True)
+class Sweep(Trials):
+    names: Sequence[str]  # the tensor to edit in each layer
+    edit: Callable[[str, int], Intervention]  # for one of those, and a head or a position in it
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.names), len(self.trace[self.names[0]])
+
+    @property
+    def layer_weights(self) -> int:
+        block = getattr(self.trace.network, self.trace.config.last_stack).blocks[0]
+        return sum(weight.numel() for weight in block.parameters())
+
+    @property
+    def products(self) -> float:
+        """Each edit runs half of the layers."""
+        layers, edits = self.shape
+        return layers * edits * self.tokens * self.layer_weights * layers / 2
+
     @torch.no_grad()
     def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
-        """Fill in what is not done, yielding after each layer of each batch.
-
-        `network` is a copy of the trace's, on the device that is to do the work.
-        """
+        """It yields after each layer of each batch."""
         self.require_bounded()
         worker = replace(self, trace=self.trace.using(network or self.trace.network))
         unedited = float(self.goal.score_of(logits_row(self.trace, self.goal.position)))

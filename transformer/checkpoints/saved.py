@@ -26,7 +26,7 @@ from transformer.model.transformer import Transformer
 from transformer.text import own
 
 INDEX = "glassformer.json"
-FORMAT, VERSION = "glassformer-model", 1
+FORMAT, VERSION = "glassformer-model", 2  # 2 adds fields that have defaults, so 1 reads as it is
 SUFFIXES = {"weights": "safetensors", "optimizer": "safetensors", "data": "txt"}
 PART_NAME = r"(weights|optimizer|data)-[0-9a-f]{16}\.(safetensors|txt)"
 

@@ -1,6 +1,6 @@
 """Generation that can be watched, stopped, undone and sent down another branch."""
 
-import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from torch import Tensor
@@ -9,6 +9,8 @@ from transformer.generation.decoding import Decoder, choose
 from transformer.generation.sampling import Sampling
 from transformer.trace.catalogue import catalogue
 from transformer.trace.trace import bytes_in
+
+LEAST_REPEATED = 5  # tokens: “very, very” is not a loop
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,15 @@ class DecodingStep:
     attention: dict[str, Tensor]  # by name: [head, key], for the newest position
 
 
-@dataclass(frozen=True)
-class Cost:
-    tokens: int
-    cached_seconds: float
-    uncached_seconds: float
+def loop_in(tokens: Sequence[int]) -> tuple[int, int]:
+    """The length of the stretch that the text ends by repeating, and how often it has come."""
+    for period in range(1, len(tokens) // 2 + 1):
+        last, times = tokens[-period:], 1
+        while tokens[-(times + 1) * period : -times * period] == last:
+            times += 1
+        if times > 1 and (times - 1) * period >= LEAST_REPEATED:
+            return period, times
+    return 0, 0
 
 
 class Writer:
@@ -32,7 +38,6 @@ class Writer:
         self.decoder, self.end_ids, self.room = decoder, end_ids, min(room, decoder.room)
         self.written: list[int] = []
         self.probabilities: list[float] = []  # the model's own, before temperature and cuts
-        self.costs: dict[int, Cost] = {}
         self._moment = self._look(decoder, 0)
 
     @property
@@ -76,22 +81,6 @@ class Writer:
         if self._moment.step != step:
             self._moment = self._look(self.decoder.fork(), step)
         return self._moment
-
-    def measure(self) -> Cost:
-        """Time the newest step both ways."""
-        before = self.written[:-1]
-        tokens = len(self.decoder.opening) + len(before)
-        if tokens not in self.costs:
-            seconds = []
-            for logits_after in (
-                self.decoder.fork().logits_after,
-                self.decoder.logits_without_cache,
-            ):
-                start = time.perf_counter()
-                logits_after(before).cpu()
-                seconds.append(time.perf_counter() - start)
-            self.costs[tokens] = Cost(tokens, *seconds)
-        return self.costs[tokens]
 
     def _write(self, token: int) -> None:
         self.written.append(token)

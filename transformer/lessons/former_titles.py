@@ -14,6 +14,9 @@ RENAMED = {
     "Layer norm: deviation": "Layer norm: standard deviation",
     "Deviation": "Standard deviation",
     "Residual length": "Residual norm",
+    "Feed-forward: widen": "Feed-forward: up projection",
+    "Feed-forward: narrow": "Feed-forward: down projection",
+    "What one step costs, measured on this computer": "What one step costs",
     "Rotary": "RoPE",
 }
 

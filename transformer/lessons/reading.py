@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
 from typing import Protocol
 
 from transformer.errors import InputError, did_you_mean
+from transformer.lessons import glossary
 from transformer.lessons.entries import Entry, read_entries
 from transformer.lessons.expressions import parse_claim, parse_expression, unquote
 from transformer.lessons.lesson import Fault, Lesson, Named, Option, Review, Step, Words
 from transformer.lessons.measures import MEASURES
 from transformer.lessons.sentences import parse_sentence
-from transformer.paths import ASSETS
 from transformer.text.files import decode_text
 
 FORMAT = "1"
@@ -47,19 +46,6 @@ class App(Protocol):
         """The value as a link has it. Raises InputError if the setting cannot take it."""
 
 
-@cache
-def glossary() -> dict[str, str]:
-    entries = read_entries((ASSETS / "terms.txt").read_text(encoding="utf-8"), "terms.txt")
-    return dict(_definition(entry.value) for entry in entries)
-
-
-def _definition(value: str) -> tuple[str, str]:
-    term, _, meaning = (part.strip() for part in value.partition("="))
-    if not (term and meaning):
-        raise InputError("Write it as “term: word = what it means”.")
-    return term.lower(), meaning
-
-
 def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
     if len(raw) > MOST_BYTES:
         limit = f"{MOST_BYTES // 1000} kB"
@@ -69,7 +55,7 @@ def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
     if not entries or entries[0].key != "format":
         line = entries[0].line if entries else 1
         raise Fault(file, line, f"A lesson starts with “format: {FORMAT}”.")
-    reader = Reader(Lesson(file, text, dict(glossary())), app)
+    reader = Reader(Lesson(file, text, glossary.terms()), app)
     for entry in entries:
         try:
             reader.read(entry)
@@ -132,7 +118,8 @@ class Reader:
         if key == "format" and value != FORMAT:
             raise InputError(f"This Glassformer reads format {FORMAT}, not “{value[:20]}”.")
         if key == "term":
-            self.lesson.terms.update([_definition(value)])
+            term, meaning = glossary.definition(value)
+            self.lesson.terms[term.lower()] = meaning
         elif key != "format":
             setattr(self.lesson, key, value)
 

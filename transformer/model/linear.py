@@ -15,7 +15,7 @@ class Linear(nn.Module):
         self.bias = nn.Parameter(torch.empty(d_out)) if bias else None
 
     def forward(self, x: Tensor) -> Tensor:
-        y = x @ self.weight.T
+        y = x @ self.weight.T  # the paper's xW: torch stores W with a row for each output
         return y if self.bias is None else y + self.bias
 
 

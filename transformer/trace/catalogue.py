@@ -88,7 +88,8 @@ def kv_steps(config: Config) -> tuple[str, str]:
 
 
 def _affine(result: str, vectors: str, matrix: str, bias: bool) -> str:
-    return rf"{result} = {vectors}\,W_{{{matrix}}}^\top" + (f" + b_{{{matrix}}}" if bias else "")
+    """xW, as in the paper: x is a row, and W has a row for each input. Torch stores Wᵀ."""
+    return rf"{result} = {vectors}\,W_{{{matrix}}}" + (f" + b_{{{matrix}}}" if bias else "")
 
 
 class _StackDescriber:
@@ -145,14 +146,14 @@ class _StackDescriber:
             lookup(
                 "token",
                 "token_table",
-                r"e_i = W_{\text{token}}[\,\text{id}_i\,]",
+                r"e_i = E_{\text{token}}[\,\text{id}_i\,]",
                 "Dimension {1} of the vector that stands for {0}, wherever it appears.",
             )
         ]
         place = "Dimension {1} of the vector that says where {0} stands."
         if config.positions == "learned":
             table = f"{self.name}.position_table"
-            parts.append(lookup("position", table, r"p_i = W_{\text{position}}[\,i\,]", place))
+            parts.append(lookup("position", table, r"p_i = E_{\text{position}}[\,i\,]", place))
         if config.positions == "sinusoidal":
             parts.append(
                 self.add(
@@ -172,7 +173,7 @@ class _StackDescriber:
                 lookup(
                     "segment",
                     f"{self.name}.segment_table",
-                    r"s_i = W_{\text{segment}}[\,\text{sentence}_i\,]",
+                    r"s_i = E_{\text{segment}}[\,\text{sentence}_i\,]",
                     "Dimension {1} of the vector that says which sentence {0} is in.",
                 )
             )
@@ -297,7 +298,7 @@ class _StackDescriber:
                 "rotate",
                 (plain,),
                 r"(x, y) \mapsto (x\cos\theta - y\sin\theta,\ y\cos\theta + x\sin\theta),"
-                r"\quad \theta = i \cdot \text{base}^{-2m/d_{\text{head}}}",
+                r"\quad \theta = i \cdot \text{base}^{-2m/d_k}",
                 f"Dimension {{2}} of the {entry.role} for {{1}} in {entry.axes[0].title} "
                 f"{layer}.{{0}}, turned by an angle that grows with its position.",
                 role=entry.role,
@@ -309,7 +310,7 @@ class _StackDescriber:
         if config.positions == "rotary" and kind == "attn":
             q, k = rotated(q), rotated(k)
         biased = config.positions == "relative" and kind == "attn"
-        divisor = f"{config.fixed_divisor:g}" if config.fixed_divisor else r"\sqrt{d_{\text{head}}}"
+        divisor = f"{config.fixed_divisor:g}" if config.fixed_divisor else r"\sqrt{d_k}"
         product = rf"\frac{{Q K^\top}}{{{divisor}}}" if config.scale_scores else r"Q K^\top"
         scores = self.add(
             kind,
@@ -443,7 +444,7 @@ class _StackDescriber:
             (self.token, VOCABULARY),
             "unembed",
             (vectors,),
-            _affine(r"\ell", "x", rf"\text{{{table}}}", config.output_bias),
+            rf"\ell = x\,E_{{\text{{{table}}}}}^\top" + " + b" * config.output_bias,
             f"The raw score of {{1}} as the token {'in the place of' if masked else 'after'} "
             f"{{0}}.",
             role="output",

@@ -85,6 +85,19 @@ class Trace:
         bias = others[1] if others[1:] else None
         return attention_scores(first, others[0], self.config.score_divisor, bias)
 
+    def attention_rows(self, name: str, queries: range) -> Tensor:
+        """[head, query, key] of some queries' attention weights, without the cost of them all."""
+        rows = slice(queries.start, queries.stop)
+        scores = self.entry(self.entry(name).inputs[0])
+        if name in self._tensors or scores.name in self._tensors:
+            return self[name][:, rows]
+        q, k, *bias = (self[operand] for operand in scores.inputs)
+        part = attention_scores(
+            q[:, rows], k, self.config.score_divisor, bias[0][:, rows] if bias else None
+        )
+        visible = self.visible(scores.axes[1].stack, scores.axes[2].stack)
+        return masked_softmax(part, visible[rows].to(part.device))
+
     def rows(self, name: str) -> Rows:
         """A tensor, for a later trace to carry on from."""
         if isinstance(kept := self._tensors.get(name), Rows):

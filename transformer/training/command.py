@@ -23,7 +23,7 @@ from transformer.text.files import read_bytes
 from transformer.training import lock, starting
 from transformer.training.loop import Diverged, Trainer
 from transformer.training.material import GRAMMAR, MOST_FILE_BYTES, Material, shakespeare
-from transformer.training.plan import SIZES, TASKS, TOKENS, WHOLE_NUMBERS, plan_for
+from transformer.training.plan import BASELINES, SIZES, TASKS, TOKENS, WHOLE_NUMBERS, plan_for
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES
 from transformer.training.upload import File, ReadOptions, Upload
@@ -59,11 +59,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings.add_argument("--size", choices=SIZES)
     settings.add_argument("--tokens", choices=TOKENS)
     settings.add_argument("--schedule", choices=SCHEDULES)
+    settings.add_argument(
+        "--baseline", choices=[*filter(None, BASELINES)], help="train it alongside"
+    )
     settings.add_argument("--rate", type=float, help="the learning rate at its peak")
     settings.add_argument("--dropout", type=float)
     settings.add_argument("--no-positions", dest="positions", action="store_const", const=False)
     for name in WHOLE_NUMBERS:
-        settings.add_argument(f"--{name}", type=int, metavar="N")
+        settings.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N")
 
 
 def _read_options(arguments: argparse.Namespace) -> ReadOptions:

@@ -24,6 +24,17 @@ class Check:
 
 
 @dataclass
+class Curve:
+    """A baseline's validation loss at some steps."""
+
+    name: str
+    weights: int
+    seconds: float = 0.0
+    steps: list[int] = field(default_factory=list)
+    losses: list[float] = field(default_factory=list)
+
+
+@dataclass
 class History:
     plan: Plan
     data_name: str
@@ -34,6 +45,7 @@ class History:
     checks: list[Check] = field(default_factory=list)
     result: Check | None = None  # at the end, on all the held-out examples
     seconds: float = 0.0
+    baselines: list[Curve] = field(default_factory=list)
     problem: str = ""  # why it ended early
     # These two say how to make the same task again from the saved data.
     held_out: str = "end"  # of a text: "end" or "blocks"

@@ -24,7 +24,7 @@ def config_for(plan: Plan, task: Task) -> Config:
         d_model=plan.width,
         n_heads=plan.heads,
         n_kv_heads=plan.heads,
-        d_head=plan.width // plan.heads,
+        d_head=plan.d_head,
         # A gated layer has three matrices, so it is made narrower to hold as many weights.
         d_mlp=plan.width * 8 // 3 // 2 * 2 if is_text else plan.width * 4,
         gated=is_text,

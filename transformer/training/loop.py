@@ -13,6 +13,7 @@ from transformer.checkpoints.saved import SavedModel, network_from
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.kernels import use_fast_kernels
+from transformer.training.baselines import Baseline, baselines_for
 from transformer.training.evaluation import Metrics, sample
 from transformer.training.history import Check
 from transformer.training.run import Run
@@ -51,6 +52,9 @@ class Trainer:
     def work(self) -> Iterator[None]:
         self._with_fallback(lambda: self._move_to(self.device))
         due = check_steps(self.plan.steps)
+        baselines = baselines_for(self.run.config, self.history)
+        self.history.baselines = [baseline.curve for baseline in baselines]
+        yield from self._catch_up(baselines, due)
         while self.history.step < self.plan.steps:
             started = time.perf_counter()
             self._with_fallback(self._step)
@@ -58,18 +62,33 @@ class Trainer:
                 self.check()
             self.history.seconds += time.perf_counter() - started
             yield
+            yield from self._catch_up(baselines, due)
         metrics = Metrics(self.run.config.context)
         for batch in self.task.held_out:
             self._with_fallback(partial(self._score, metrics, batch))
             yield
         self.history.result = metrics.check(self.history.step, self.history.checks[-1].samples)
 
-    def _step(self) -> None:
-        step = self.history.step + 1
-        # Each step has its own random numbers, so neither a pause nor another run can shift them.
+    def _draw(self, step: int, device: torch.device) -> tuple[Batch, torch.Generator]:
+        """Each step has its own random numbers, so no pause or other run can shift them."""
         seed = (self.plan.seed * 1_000_003 + step) % 2**32
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
-        chance = torch.Generator(self.device).manual_seed(seed ^ 2**31)
+        return batch, torch.Generator(device).manual_seed(seed ^ 2**31)
+
+    def _catch_up(self, baselines: list[Baseline], due: set[int]) -> Iterator[None]:
+        for baseline in baselines:
+            if not baseline.curve.steps:
+                baseline.check(self.task)
+            while (step := baseline.step + 1) <= self.history.step:
+                batch, chance = self._draw(step, CPU)
+                baseline.train(batch, self.history.rate_at(step), chance)
+                if step in due:
+                    baseline.check(self.task)
+                yield
+
+    def _step(self) -> None:
+        step = self.history.step + 1
+        batch, chance = self._draw(step, self.device)
         tap = dropout(self.plan.dropout, chance, self.run.config)
         rate = self.history.rate_at(step)
         loss = train_step(self.network, self.optimizer, batch.to(self.device), rate, tap)

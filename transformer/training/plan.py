@@ -8,6 +8,7 @@ from transformer.errors import InputError, require_whole_number
 from transformer.training.schedules import SCHEDULES
 
 TOKENS = {"characters": "Characters", "bpe": "Small learned BPE", "gpt2": "GPT-2’s tokens"}
+BASELINES = {"": "nothing", "lstm": "an LSTM as large", "head-sizes": "other head sizes"}
 SIZES = {
     "small": {"layers": 2, "width": 64, "heads": 4},
     "medium": {"layers": 4, "width": 128, "heads": 4},
@@ -17,6 +18,7 @@ WHOLE_NUMBERS = {
     "layers": (1, 48),
     "width": (2, 4096),
     "heads": (1, 64),
+    "head_size": (0, 1024),
     "context": (2, 1024),
     "batch": (1, 4096),
     "steps": (1, 1_000_000),
@@ -35,6 +37,8 @@ class Plan:
     layers: int = 2  # per stack
     width: int = 64
     heads: int = 4
+    head_size: int = 0  # d_k. 0: the width, shared out among the heads
+    baseline: str = ""
     schedule: str = "cosine"
     dropout: float = 0.0
     positions: bool = True
@@ -48,14 +52,22 @@ class Plan:
         for name, options in (("task", TASKS), ("schedule", SCHEDULES), ("tokens", TOKENS)):
             if getattr(self, name) not in options:
                 raise InputError(f"{name} must be one of {', '.join(options)}.")
+        if self.baseline not in BASELINES:
+            raise InputError(f"baseline must be {' or '.join(filter(None, BASELINES))}.")
+        if self.head_size % 2:
+            raise InputError(f"head_size must be even, not {self.head_size}.")
         if not 0 < self.rate < math.inf:
             raise InputError(f"rate must be a number above 0, not {self.rate}.")
         if not 0 <= self.dropout <= 0.9:
             raise InputError(f"dropout must be from 0 to 0.9, not {self.dropout}.")
-        if self.width % (2 * self.heads):
+        if not self.head_size and self.width % (2 * self.heads):
             raise InputError(
                 f"A width of {self.width} does not split into {self.heads} heads of an even size."
             )
+
+    @property
+    def d_head(self) -> int:
+        return self.head_size or self.width // self.heads
 
     @property
     def warmup(self) -> int:

@@ -16,6 +16,7 @@ from transformer.model.config import Config
 from transformer.text import own
 from transformer.text.learning import learn_byte_pairs, needed_for
 from transformer.text.whole_words import END, PAD, START
+from transformer.training.baselines import head_sizes
 from transformer.training.history import History
 from transformer.training.initialization import config_for, initial_network
 from transformer.training.legacy_pairs import pairs_as_first_read
@@ -104,7 +105,7 @@ def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, own.O
     if isinstance(tokenizer, own.Characters):  # it gets new rows for the characters it never met
         new = sorted(set(material.text) - set(tokenizer.vocabulary))
         tokenizer = own.Characters([*tokenizer.vocabulary, *new])
-    shape = ("layers", "width", "heads", "context", "positions", "tokens")
+    shape = ("layers", "width", "heads", "head_size", "context", "positions", "tokens")
     return replace(plan, **{name: getattr(before, name) for name in shape}), tokenizer
 
 
@@ -120,7 +121,8 @@ def start(
     config = (
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
-    require_trainable(config, plan.batch, most_bytes, task.longest)
+    for each in (config, *head_sizes(config, plan)):
+        require_trainable(each, plan.batch, most_bytes, task.longest)
     weights = dict(initial_network(config, plan).state_dict())
     history = History(plan, material.name, task.examples, task.floor)
     history.held_out, history.data_format = material.held_out, material.data_format
@@ -145,6 +147,8 @@ def resume(model: SavedModel, device: torch.device, most_bytes: float | None = N
     require_trainable(run.config, 0, most_bytes)
     task = make_task(plan, _saved_material(run.history, text), run.tokenizer)
     require_trainable(run.config, plan.batch, most_bytes, task.longest)
+    for each in head_sizes(run.config, plan):
+        require_trainable(each, plan.batch, most_bytes, task.longest)
     shape = (plan.context, task.tokenizer.size, task.translates)
     if shape != (run.config.context, run.config.vocab_size, run.config.has_cross_attention):
         raise InputError("The saved history is damaged: its task does not fit the model.")

@@ -1,7 +1,7 @@
 """One step of learning: a forward pass, the loss, backpropagation and gradient descent."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from transformer.model.config import Config
@@ -13,7 +13,7 @@ from transformer.training.task import UNSCORED, Batch
 LARGEST_GRADIENT = 1.0
 
 
-def make_optimizer(network: Transformer) -> torch.optim.AdamW:
+def make_optimizer(network: nn.Module) -> torch.optim.AdamW:
     matrices = [weight for weight in network.parameters() if weight.ndim == 2]
     others = [weight for weight in network.parameters() if weight.ndim != 2]
     groups = [{"params": matrices, "weight_decay": 0.1}, {"params": others, "weight_decay": 0.0}]
@@ -56,6 +56,12 @@ def train_step(
     network: Transformer, optimizer: torch.optim.Optimizer, batch: Batch, rate: float, tap: Tap
 ) -> float:
     loss = cross_entropy(logits_for(network, batch, tap), batch.labels)
+    return descend(network, optimizer, loss, rate)
+
+
+def descend(
+    network: nn.Module, optimizer: torch.optim.Optimizer, loss: Tensor, rate: float
+) -> float:
     optimizer.zero_grad()
     loss.backward()  # backpropagation: how the loss would change with each weight
     torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT)

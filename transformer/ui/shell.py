@@ -24,6 +24,7 @@ from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening, prompt_rows
+from transformer.views.architecture import you_are_here
 from transformer.views.choices.settings import MOST_CHARACTERS
 from transformer.views.components.description import CannotShow, Description, describe, message
 from transformer.views.examples import examples_for, opening_for
@@ -55,7 +56,7 @@ def answer(session: Session) -> None:
     page, script = navigation.route(session)
     picker.settle(session)
     if not session.has_own_text:
-        session.choices.text = opening_for(variants.source_of(session.choices))
+        open_with_example(session, page)
     bridge.begin_run()
     show(navigation.menu(page, session))
     with st.container(key="prompt"):
@@ -80,6 +81,13 @@ def answer(session: Session) -> None:
         finish(session, scene)
     if scene and len(scene.trace.ids) > LONG_TEXT:
         allocator.return_free_memory()
+
+
+def open_with_example(session: Session, page: Page) -> None:
+    choices, example = session.choices, opening_for(variants.source_of(session.choices))
+    choices.text = example.text
+    if example.head and not (session.has_own_head or page.stands_alone or page.has_own_model):
+        choices.layer, choices.head = example.head
 
 
 def run_script(script: st.Page) -> None:
@@ -122,7 +130,8 @@ def open_scene(session: Session, page: Page, loaded: LoadedModel, notes: list[st
         held.suggestion and fresh.holds_while and fresh.holds_while == held.suggestion.holds_while
     ):
         held.suggestion = fresh
-    return opening.with_suggestion(scene, held.suggestion)
+    scene = opening.with_suggestion(scene, held.suggestion)
+    return replace(scene, whereabouts=you_are_here(scene, page.path))
 
 
 def show_page(session: Session, page: Page, script: st.Page, places: Places) -> None:

@@ -13,8 +13,8 @@ from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Quantity
 from transformer.trace.inputs import Inputs
-from transformer.views import batch, generate, positions, prompt
-from transformer.views.investigate import ablation, patching, target
+from transformer.views import batch, beam_tree, generate, neuron, positions, prompt
+from transformer.views.investigate import ablation, models, patching, target, words
 from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene
 
@@ -57,14 +57,14 @@ def in_round(scene: Scene, number: str) -> Numbers:
 
 
 def stopped_after(scene: Scene, depth: str) -> Numbers:
-    trace = scene.trace
-    return lens.stopped_after(
-        trace,
-        lambda at: scene.loaded.compute(
-            ("lens", trace.inputs, at), lambda on: lens.lens_logits(trace.using(on), at)
-        ),
-        depth,
-    )
+    return lens.stopped_after(scene.trace, scene.lens_logits, depth)
+
+
+def in_second_model(scene: Scene) -> Numbers:
+    numbers = models.second_model(scene)
+    numbers.has_own_weights = True
+    loaded = scene.loaded.models.load(scene.choices.second_model)
+    return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
 
 
 def attributed(scene: Scene, name: str, *_: str) -> Quantity:
@@ -83,6 +83,11 @@ PASSES: dict[str, Callable[..., Numbers]] = {
     "batch": batch.in_batch,
     "without": ablation.without,
     "patched": patching.patched,
+    "reworded": words.reworded,
+    "second_model": in_second_model,
+    "continued": beam_tree.continued,
+    "passage": neuron.in_passage,
+    "dialled": neuron.dialled,
 }
 # Each takes the scene, the full name, and the arguments between the name's brackets.
 QUANTITIES: dict[str, Callable[..., Quantity]] = {
@@ -90,6 +95,7 @@ QUANTITIES: dict[str, Callable[..., Quantity]] = {
     "likeness": lambda scene, _, name: Pair(scene.numbers).likeness(name),
     "change": ablation.change,
     "effects": lambda scene, _: ablation.effects(scene).quantity(scene.numbers),
+    "mattered": lambda scene, _: words.effects(scene).quantity(scene.numbers),
     "patches": lambda scene, _, across: patching.maps(scene)[across].quantity(scene.numbers),
     **dict.fromkeys(("aim", "readout", "written", "credit", "credits"), attributed),
     **dict.fromkeys(positions.BORROWED, positions.borrowed_table),

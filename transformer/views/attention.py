@@ -52,6 +52,18 @@ class AttentionView:
         name = f"aside({name})" if self.aside else name
         return f"words({name})" if self.words else name
 
+    def formula(self) -> Description:
+        config = self.scene.config
+        divisor = f" / {config.fixed_divisor or '√d_k'}" * config.scale_scores
+        bias = " + B" * (len(self.scene.trace.entry(self.name("scores")).inputs) > 2)
+        return controls.formula(
+            "softmax(",
+            ("Q", "query"),
+            ("Kᵀ", "key"),
+            f"{divisor}{bias}) ",
+            ("V", "value"),
+        )
+
     def options(self) -> list[Description]:
         choices = self.choices
         how = controls.segments("Combine by", "by", choices.by, {"mean": "Mean", "max": "Max"})

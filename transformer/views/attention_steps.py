@@ -4,14 +4,21 @@ from dataclasses import replace
 
 from transformer.model.attention import concatenate_heads
 from transformer.views.attention import AttentionView
-from transformer.views.components import picture, tables
+from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description, Views
 from transformer.views.components.picture import Picture, Side
 from transformer.views.scene import window
 
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000
-PROJECT_HEIGHT, COMPARE_HEIGHT = 222, 276  # the way from Q and K to the pattern fills one screen
+HEIGHT = 496  # of a step that has the screen to itself
+STEPS = {
+    "project": "1 Q, K and V",
+    "compare": "2 Scores and softmax",
+    "gather": "3 Blend the values",
+    "concatenate": "4 Concatenate",
+    "all": "All four",
+}
 
 
 class Steps:
@@ -21,8 +28,15 @@ class Steps:
         self.queries = self.scene.window(MOST_QUERIES)
         key_count = len(self.scene.trace.ids_of(view.key_stack))
         self.keys = window(key_count, min(self.scene.token, key_count - 1), 128)
-        # Of the last two steps, which are under the fold and may grow with the text.
-        self.height = 160 + 14 * min(max(len(self.queries), len(self.keys), 8), 22)
+        self.chosen = self.scene.choices.attention_step
+        stacked = 140 + 12 * min(max(len(self.queries), len(self.keys), 8), 24)
+        self.height = stacked if self.chosen == "all" else HEIGHT
+
+    def control(self) -> Description:
+        return controls.row(controls.segments("Step", "attention_step", self.chosen, STEPS))
+
+    def shows(self, step: str) -> bool:
+        return self.chosen in (step, "all")
 
     def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
         return picture.matrix(
@@ -43,7 +57,7 @@ class Steps:
         return self.masked(self.by_query(self.view.name("pattern"), self.head, title=title))
 
     def project(self) -> Views:
-        text = "Each token's vector is multiplied by three matrices."
+        text = "Each token's vector x is multiplied by three matrices: Q = xW_Q, and so K and V."
         if self.view.kind == "cross":
             text = "Q comes from the decoder's tokens. K and V come from the encoder's output."
         if self.config.n_kv_heads < self.config.n_heads:
@@ -56,7 +70,7 @@ class Steps:
             queries += ["→", self.by_query(self.view.name("q_rot"), self.head)]
             keys += ["→", self.by_key("k_rot")]
         yield tables.step(1, "Ask, offer, carry", text)
-        yield picture.row(*queries, *keys, self.by_key("v"), height=PROJECT_HEIGHT)
+        yield picture.row(*queries, *keys, self.by_key("v"), height=self.height)
 
     def compare(self) -> Views:
         name, config = self.view.name("scores"), self.config
@@ -66,10 +80,11 @@ class Steps:
         changes += ["+ distance bias"] * (len(self.scene.trace.entry(name).inputs) > 2)
         dots = self.by_query(f"dots({name})", self.head, title="Q · K")
         scaled = self.by_query(name, self.head, title=" ".join(changes) or "Not scaled")
+        dots.scale = scaled.scale = picture.ordered_scale(dots.values, scaled.values)
         masked = self.masked(
             replace(scaled, title="Mask", hidden_as="−∞", hidden_name=self.view.name("pattern"))
         )
-        text = "Every query meets every key. "
+        text = "Every query meets every key, and the stronger cell is the better match. "
         text += (
             "Scaling down keeps softmax gentle. "
             if config.scale_scores
@@ -82,7 +97,7 @@ class Steps:
         )
         yield tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
         yield picture.row(
-            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=COMPARE_HEIGHT
+            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=self.height
         )
 
     def gather(self) -> Views:

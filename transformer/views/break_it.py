@@ -28,7 +28,13 @@ LOOKS = {
     "size": "Vector size",
     "gradient": "Gradient",
 }
-LOOK_OF_SWITCH = {"positions": "order", "residual": "gradient", "norm": "size", "mlp": "size"}
+LOOK_OF_SWITCH = {
+    "positions": "order",
+    "residual": "gradient",
+    "norm": "size",
+    "mlp": "size",
+    "own_mlp": "size",
+}
 HEIGHT, CANDIDATES, MOST_TOKENS, DIMENSIONS = 440, 9, 24, 12
 
 
@@ -167,6 +173,8 @@ class Comparison:
         config = self.scene.config
         if self.look == "order" and "positions" in self.off and config.is_causal(self.scene.stack):
             return " The causal mask still gives the order away: take it away too."
+        if "own_mlp" in self.off:
+            return " Every layer now uses layer 0’s feed-forward weights: compare the guesses."
         if self.look == "gradient" and "residual" in self.off and config.norm != "none":
             return " The norms rescale it, so here it can grow as well as fade."
         return ""

@@ -2,6 +2,7 @@
 
 import math
 
+from transformer.analysis.address import call
 from transformer.analysis.breaking import first_overflow
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
@@ -10,7 +11,7 @@ from transformer.errors import InputError
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views, describe
-from transformer.views.equations import Equations
+from transformer.views.equations import Equation, Equations
 from transformer.views.hand_edits import cells_of, parse_edits
 from transformer.views.prompt import LONGEST_UNTRAINED
 from transformer.views.scene import Scene
@@ -26,6 +27,12 @@ DEPARTURES = {
         "not by 30. And position 1 is 0.8415 0.5403 0.0100 0.99995, because the exponent counts "
         "pairs of dimensions."
     ),
+}
+SCORINGS = {
+    "dot": "q · k. Large vectors give large scores, and softmax then picks one key alone.",
+    "scaled": "q · k / √d_k, the paper’s choice: as fast, and it does not grow with the head size.",
+    "cosine": "q · k / (‖q‖ ‖k‖). Only direction counts: scores stay within ±1, attention soft.",
+    "additive": "v · tanh(qW_q + kW_k), from 2014: a small network (seeded here) for each pair.",
 }
 
 
@@ -57,6 +64,23 @@ def equations(
         edited=cells_of(parse_edits(scene.choices.edits)),
         refused=refused,
     )
+
+
+def other_scores(scene: Scene) -> Description:
+    """The first encoder layer's queries and keys, in the chosen head."""
+    writer, head = Equations(scene.numbers), scene.head
+    q, k = (
+        writer.matrix(f"encoder.0.attn.{part}", "none", head, title=part.upper()) for part in "qk"
+    )
+    written = []
+    for how, text in SCORINGS.items():
+        name = call("scored", how, "encoder.0.attn.scores")
+        scores = writer.matrix(name, "result", head, title="Scores")
+        weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
+        written.append(
+            Equation(scene.numbers[name].entry.title, text, [q, k, "→", scores, "→", weights])
+        )
+    return describe("equations", key="scorings", equations=written, edited=[], refused=None)
 
 
 def round_control(scene: Scene) -> Description:

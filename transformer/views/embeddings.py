@@ -63,7 +63,7 @@ def similarity(scene: Scene) -> Description:
     return picture.row(similarity, height=525)
 
 
-def neighbours(scene: Scene) -> Description:
+def neighbours(scene: Scene, ids: bool = True) -> Description:
     name, own = (
         f"neighbours({token_vectors(scene)})",
         scene.trace.ids_of(scene.stack)[scene.token],
@@ -77,13 +77,13 @@ def neighbours(scene: Scene) -> Description:
     rows = [
         tables.row(
             tables.token(scene.tokenizer.label(token)),
-            str(token),
+            *[str(token)] * ids,
             tables.traced(scene.numbers, name, scene.token, token, full=1),
         )
         for token in nearest[:NEIGHBOURS]
     ]
     title = f"Nearest to {scene.token_name} among all {len(cosines):,} tokens"
-    return tables.table(title, ["token", "id", "cosine similarity"], rows, 525)
+    return tables.table(title, ["token", *["id"] * ids, "cosine similarity"], rows, 525)
 
 
 def flat_map(scene: Scene) -> Description:

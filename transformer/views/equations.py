@@ -12,7 +12,7 @@ from transformer.views.components import picture
 from transformer.views.components.picture import Picture, Side
 
 # Which of an operand's cells go into the result's cell at (row, column).
-Feeds = Literal["row", "column", "cell", "joined", "result"]
+Feeds = Literal["row", "column", "cell", "joined", "result", "none"]
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Equation:
     step: str
     text: str
     items: Items
+    flag: str = ""  # what is not as usual at this step
 
 
 def _is_input(entry: Entry) -> bool:
@@ -146,6 +147,7 @@ class Equations:
                 f"{where}: scaling",
                 "Smaller scores keep softmax gentle." if config.scale_scores else "Switched off.",
                 items,
+                self.odd_divisor(),
             )
         elif entry.operation == "softmax":
             scores = own(entry.inputs[0], "row", "Scores")
@@ -168,9 +170,20 @@ class Equations:
                 "=",
                 own(entry.name, "result", "Z"),
             ]
-            yield Equation(
-                f"{where}: values, blended", "Each token takes its blend of the values.", items
-            )
+            off = self.trace.intervention_at(entry.name, head)
+            text = "Each token takes its blend of the values."
+            yield Equation(f"{where}: values, blended", text, items, off.why if off else "")
+
+    def odd_divisor(self) -> str:
+        config = self.config
+        if not (config.scale_scores and config.fixed_divisor):
+            return ""
+        return (
+            f"The tutorial divides by {config.fixed_divisor:g}. A real Transformer divides by "
+            "√d_k, "
+            f"here √{config.d_head} = {config.d_head**0.5:.2f}: choose “As in the paper” to see "
+            "that."
+        )
 
     def joined(self, z: str) -> Matrix:
         first = self.matrix(
@@ -258,27 +271,29 @@ class Equations:
         items: Items
         source, result = entry.inputs[0], self.matrix(entry.name, "result")
         if entry.sublayer == "mlp":
-            part = "narrow" if entry.step == "out" else "widen"
+            part, matrix = ("down", "W2") if entry.step == "out" else ("up", "W1")
             bias: Items = (
                 ["+", self.row(f"{entry.module}.bias", "Bias")] if self.config.mlp_bias else []
             )
             items = [
                 self.matrix(source, "row"),
                 "×",
-                self.weights(entry, f"W {part}"),
+                self.weights(entry, matrix),
                 *bias,
                 "=",
                 result,
             ]
-            yield Equation(f"Feed-forward: {part}", "Each row times each column, added up.", items)
+            yield Equation(
+                f"Feed-forward: {part} projection", "Each row times each column, added up.", items
+            )
             return
         joined = self.joined(source)
         heads = [
             self.matrix(source, "joined", head, title=f"Z {head}")
             for head in range(self.config.n_heads)
         ]
-        for head, matrix in enumerate(heads):
-            matrix.shift = head * self.config.d_head
+        for head, z in enumerate(heads):
+            z.shift = head * self.config.d_head
         if len(heads) > 1:
             yield Equation(
                 "Concatenating the heads", "They are laid side by side.", [*heads, "→", joined]

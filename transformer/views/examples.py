@@ -1,8 +1,11 @@
 """Sentences that show something, by kind of model."""
 
+from typing import NamedTuple
+
 from transformer.checkpoints.registry import Source
 from transformer.views.choices import ANIMAL
 
+ITALY = "He grew up in Italy, so he speaks fluent"
 ANY_MODEL = {
     "The cat sat on the": "a word to finish",
     ANIMAL: "what does “it” refer to?",
@@ -11,6 +14,7 @@ ANY_MODEL = {
 }
 BY_KIND = {
     "decoder": {
+        ITALY: "change the country",
         "The Eiffel Tower is located in the city of": "a fact",
         "When Mary and John went to the store, John gave a drink to": "who is left?",
         "red fox blue owl green frog red fox blue owl green": "a pattern to copy",
@@ -35,19 +39,29 @@ BY_HAND = {
     "world hello": "the other way round",
     "how ? hola": "three words",
 }
+
+
+class Opening(NamedTuple):
+    """What is shown until the visitor chooses."""
+
+    text: str
+    head: tuple[int, int] | None = None  # a layer and a head that do something telling with it
+
+
+# By model, or else by kind: a gap for an encoder, a short sentence to translate.
 OPENINGS = {
-    "encoder": "The capital of France is [MASK].",
-    "encoder-decoder": "I have seen the red car.",
+    "gpt2": Opening(ITALY, (9, 8)),
+    "tiny": Opening("I will not speak, my", (1, 2)),
+    "by-hand": Opening(next(iter(BY_HAND))),
+    "encoder": Opening("The capital of France is [MASK]."),
+    "encoder-decoder": Opening("I have seen the red car."),
 }
 
 
-def opening_for(source: Source) -> str:
-    """The text until the visitor gives one: a gap for an encoder, a short one to translate."""
+def opening_for(source: Source) -> Opening:
     if source.examples:
-        return source.examples[0]
-    if source.name == "by-hand":
-        return next(iter(BY_HAND))
-    return OPENINGS.get(source.kind, ANIMAL)
+        return Opening(source.examples[0])
+    return OPENINGS.get(source.name) or OPENINGS.get(source.kind, Opening(ITALY))
 
 
 def examples_for(source: Source) -> list[tuple[str, str]]:

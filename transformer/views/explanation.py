@@ -1,13 +1,15 @@
 """The panel that says where a number came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from transformer.analysis.address import Cell, parse
 from transformer.analysis.explain import Explanation, explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
-from transformer.trace.entry import tensor_name
+from transformer.trace.entry import NEURON, tensor_name
+from transformer.views import neuron
+from transformer.views.components.controls import button
 from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import bars_of, vector
 from transformer.views.components.tables import figure, sendable
@@ -24,9 +26,17 @@ def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) ->
     ):
         explanation = replace(explanation, edited=True)
     steps = [[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail]
-    return describe(
-        "explanation", trail=steps, cell=address, **_describe(scene.numbers, explanation)
-    )
+    offers = list(_offers(scene, explanation.cell))
+    details = _describe(scene.numbers, explanation)
+    return describe("explanation", trail=steps, cell=address, offers=offers, **details)
+
+
+def _offers(scene: Scene, cell: Cell) -> Iterator[Description]:
+    entry = scene.numbers[cell.name].entry
+    is_of_prompt = cell.name in scene.trace and scene.loaded.source.name != BY_HAND
+    if is_of_prompt and entry.axes[-1] == NEURON and entry.layer is not None:
+        card = neuron.opening(scene, entry.stack, entry.layer, cell.at[-1])
+        yield button("What does this neuron do?", card)
 
 
 def _short_name(scene: Scene, name: str) -> str:

@@ -7,11 +7,12 @@ from transformer.analysis.address import Cell
 from transformer.model.mlp import ACTIVATIONS
 from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.views.components import charts, picture, tables
+from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
 from transformer.views.scene import Scene
 
 MOST_DOTS = 400
-TOP_NEURONS = 28
+TOP_NEURONS, LOUDEST = 28, 7
 
 
 def activated(scene: Scene) -> str:
@@ -86,7 +87,18 @@ def activation_curve(scene: Scene) -> Views:
             (f"{on / len(before):.1%}", "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    yield charts.chart("curve", title, data, "before the activation", "after", 442)
+    yield charts.chart("curve", title, data, "before the activation", "after", 340)
+
+
+def loudest(scene: Scene) -> Description:
+    activations = scene.numbers[scene.name("mlp", "post")].read(scene.token).nan_to_num()
+    chips = [
+        tables.chip(
+            str(neuron), event=choose(view="neuron", neuron=neuron), hint="See what it does"
+        )
+        for neuron in activations.topk(min(LOUDEST, len(activations))).indices.tolist()
+    ]
+    return tables.chips("Its most active neurons: click one", chips, height=84)
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:

@@ -10,9 +10,10 @@ from torch.nn.functional import pad
 from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.prediction import forecast
+from transformer.analysis.sizing import decoding_flops
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.sampling import Sampling
-from transformer.generation.writer import Cost, DecodingStep
+from transformer.generation.writer import DecodingStep, loop_in
 from transformer.text.labels import quoted
 from transformer.trace.inputs import Inputs
 from transformer.views import continuing
@@ -43,8 +44,6 @@ class Writing:
     is_playing: bool
     cached: dict[str, Tensor]  # the chosen head's keys and values
     cache_bytes: int
-    cost: Cost
-    costs: Sequence[Cost]
 
 
 def sampling_of(choices: Choices) -> Sampling:
@@ -125,6 +124,7 @@ class Generation:
 
     def text(self) -> Description:
         writing, opening = self.writing, len(self.writing.opening)
+        period, times = loop_in(writing.written)
         chips = [tables.chip(label, faded=True) for label in self.labels[:opening]]
         chips += [
             tables.chip(
@@ -134,6 +134,7 @@ class Generation:
                 chosen=step == self.moment.step,
                 hint=f"probability {p:.7g}",
             )
+            | {"repeats": step >= len(writing.written) - period * (times - 1)}
             for step, (label, p) in enumerate(
                 zip(self.labels[opening:], writing.probabilities, strict=True)
             )
@@ -143,6 +144,13 @@ class Generation:
             title = "Press Play or Step, and the model goes on from here"
         elif writing.has_ended:
             title += ". The model wrote its end token, so it has stopped."
+        elif times:
+            why = (
+                ""
+                if self.sampling.temperature
+                else " Greedy cannot leave: each repeat makes the next likelier."
+            )
+            title = f"A loop: the last {period} token{'s' * (period > 1)} came {times} times.{why}"
         elif self.is_full:
             limit = self.scene.loaded.token_limit
             whose = "context" if limit == self.scene.config.context else "app's"
@@ -233,38 +241,42 @@ class Generation:
     def cache(self) -> Description:
         return picture.stack(*map(self.cached, self.writing.cached), height=187)
 
+    def flops(self, length: int) -> list[int]:
+        """Of the step that reads this many tokens: with the cache, and without."""
+        config, source = self.scene.config, len(self.scene.trace.ids)
+        return [
+            decoding_flops(config, new, length, source)
+            for new in (1 if config.causal_mask else length, length)
+        ]
+
     def cost(self) -> Description:
-        cost = self.writing.cost
+        cached, uncached = self.flops(len(self.labels))
         return tables.facts(
             (size_in_words(self.writing.cache_bytes), "of keys and values kept: the KV cache"),
-            (f"{cost.cached_seconds * 1000:,.0f} ms", "a step with the cache"),
             (
-                f"{cost.uncached_seconds * 1000:,.0f} ms",
-                "without it, which slows as the text grows",
+                f"{cached / 1e6:,.3g} M" if cached < 1e8 else f"{cached / 1e6:,.0f} M",
+                "operations (FLOPs) for the next step",
             ),
+            (f"{uncached / cached:,.1f} ×", "as many without the cache"),
             height=140,
         )
 
     def cost_curves(self) -> Description:
-        costs = sorted(self.writing.costs, key=lambda cost: cost.tokens)
-        tokens = [cost.tokens for cost in costs]
-        data = [
-            charts.series(
-                name,
-                tokens,
-                [1000 * getattr(cost, field) for cost in costs],
-                colour,
-                mode="lines+markers",
-            )
-            for name, field, colour in (
-                ("with the cache: one new token", "cached_seconds", charts.ACCENT),
-                ("without: every token again", "uncached_seconds", charts.POSITIVE),
-            )
-        ]
-        y = {"title": "milliseconds", "rangemode": "tozero"}
-        return charts.chart(
-            "costs", "What one step costs, measured on this computer", data, "tokens so far", y, 280
+        lengths = range(
+            1, min(max(len(self.labels), CACHE_SLOTS), self.scene.loaded.token_limit) + 1
         )
+        counts = zip(*map(self.flops, lengths), strict=True)
+        names = {
+            "with the cache: one new token": charts.ACCENT,
+            "without: every token again": charts.POSITIVE,
+        }
+        data = [
+            charts.series(name, lengths, [count / 1e6 for count in each], colour)
+            for (name, colour), each in zip(names.items(), counts, strict=True)
+        ]
+        y = {"title": "million FLOPs", "rangemode": "tozero"}
+        title = "What one step costs: the multiplications and additions in its matrices"
+        return charts.chart("costs", title, data, "tokens so far", y, 280)
 
     def scrubbers(self) -> list[Description]:
         scene, kinds = self.scene, {"decoder": "Decoder", "cross": "Cross"}

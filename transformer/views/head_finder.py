@@ -98,6 +98,16 @@ class Finder:
             ],
         )
 
+    def sink_warning(self) -> str:
+        if self.order != "pair" or not (self.queries and self.keys) or self.keys[0]:
+            return ""
+        count = sum(score > 0.5 for _, score in self.ranking)
+        measured = "it is set aside" if self.view.aside else f"{count} heads give it over half"
+        return (
+            f"Idle heads rest on the first token, whatever it is (an attention sink), so this "
+            f"ranking says little: {measured}. Put a word in front of it."
+        )
+
     def table(self, height: int) -> Views:
         count = self.scene.config.n_heads
         if not self.ranking:
@@ -120,6 +130,11 @@ class Finder:
             yield tables.note(
                 "Every head gives 0: in a decoder, a token cannot look at later ones. Swap the two."
             )
+        if warning := self.sink_warning():
+            yield describe(
+                "notices", key="sink", notices=[controls.notice(warning, tone="problem")]
+            )
+            height -= 70
         rows = []
         for at, score in self.ranking:
             layer, head = divmod(at, count)

@@ -48,6 +48,11 @@ class Models:
         """The models whose tokenizers, shapes and tables can be borrowed."""
         return {name: source for name, source in SHORT_NAMES.items() if sources.is_on_disk(source)}
 
+    def load(self, name: str) -> "LoadedModel":
+        """One of those."""
+        source = self.on_disk()[name]
+        return LoadedModel(source, Model(*sources.open_checkpoint(source)), self, name)
+
     def config_of(self, source: Source) -> Config:
         return sources.config_of(source)
 

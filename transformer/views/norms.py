@@ -63,6 +63,7 @@ def values(scene: Scene, entry: Entry) -> Description:
     for weights in (gain, *bias):
         weights.scale.unclip()
     after = picture.vector(numbers, entry.name, token, title="After")
+    picture.share_scale(before, standardized, after)
     return picture.stack(before, standardized, gain, *bias, after, height=100 if centred else 126)
 
 

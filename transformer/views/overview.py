@@ -1,16 +1,13 @@
-"""The whole forward pass as one picture. Its columns are read off the catalogue."""
+"""The overview with one layer open. Its columns and their wires are read off the catalogue."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 
-from transformer.analysis.derived_output import probabilities_name
-from transformer.generation.sampling import Sampling
-from transformer.text.labels import quoted, visible
+from transformer.text.labels import visible
 from transformer.trace.entry import HEAD, NEURON, Entry, tensor_name
-from transformer.views import continuing
-from transformer.views.components import tables
+from transformer.views.candidates import prediction
 from transformer.views.components.controls import go_to
 from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import (
@@ -26,8 +23,7 @@ from transformer.views.feed_forward import most_active
 from transformer.views.pages import BY_PATH
 from transformer.views.scene import Scene, window
 
-CANDIDATES = 8
-MOST_LANES = 128
+MOST_LANES = 64
 VIVID = 0.85  # strips are small, so their scales clip sooner than a full picture's
 # How many numbers of each vector a closed stage shows, by the vector's last axis.
 PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14}
@@ -54,7 +50,7 @@ STAGES: dict[tuple[str, str], Stage] = {
     ("attn", "pattern"): (
         "attention",
         "attention",
-        "Where a query matches a key, that value flows across.",
+        "Each query (left) reads the keys that match it (right).",
     ),
     ("attn", "z"): ("Z", "attention", "Each token now holds a blend of the values that it read."),
     ("attn", "out"): (
@@ -69,7 +65,7 @@ STAGES: dict[tuple[str, str], Stage] = {
     ),
     ("mlp", "out"): ("down", "feed-forward", "The neurons are projected back down to d_model."),
 }
-ADD = ("add", "layernorm", "The result is added to the residual stream, which went round the side.")
+ADD = ("add", "layernorm", "The branch’s result is added to the residual stream.")
 GROUPS = {"attn": "attention", "cross": "cross-attention", "mlp": "feed-forward"}
 # The sublayer that a norm, or a point on the residual stream, is drawn with.
 OWNERS = {f"{kind}_norm": kind for kind in (*GROUPS, "embed")} | {
@@ -87,13 +83,19 @@ def _stage_of(entry: Entry) -> Stage | None:
     return ADD if is_add else NORM if entry.operation == "norm" else None
 
 
+def _in_any_layer(entry: Entry) -> str:
+    return tensor_name(entry.stack, None, entry.sublayer, entry.step)
+
+
 class Band:
     """One stack: a lane per token, and a column per step."""
 
     def __init__(self, scene: Scene, stack: str) -> None:
         self.scene, self.numbers, self.stack = scene, scene.numbers, stack
         self.depth = scene.config.stacks[stack]
-        self.layer = min(scene.choices.layer, self.depth - 1)
+        self.layer = (
+            scene.layer if stack == scene.stack else self.depth
+        )  # past the end: none is open
         self.token = scene.selection.tokens[stack]
         self.lanes = window(len(scene.trace.ids_of(stack)), self.token, MOST_LANES)
 
@@ -102,18 +104,30 @@ class Band:
             entries = self.scene.trace.select(stack=self.stack, **which)
             return [column for entry in entries if (column := self.column(entry, source_lanes))]
 
+        before = columns(sublayer=("embed", "embed_norm"))
+        before += self.other_blocks(range(self.layer), "earlier")
+        after = self.other_blocks(range(self.layer + 1, self.depth), "later")
+        after += columns(sublayer=("final_norm", "output_norm"))
+        if (inside := columns(layer=self.layer)) and after:
+            after[0]["reads"] = self.drawn_as(tensor_name(self.stack, self.layer, "", "resid_post"))
         return {
             "stack": self.stack,
             "tokens": self.token_side(),
             "chosen": self.token - self.lanes.start,
-            "columns": [
-                *columns(sublayer=("embed", "embed_norm")),
-                *self.other_blocks(range(self.layer), "earlier"),
-                *columns(layer=self.layer),
-                *self.other_blocks(range(self.layer + 1, self.depth), "later"),
-                *columns(sublayer=("final_norm", "output_norm")),
-            ],
+            "columns": [*before, *inside, *after],
         }
+
+    def drawn_as(self, name: str) -> list[str]:
+        """The stage that shows this tensor or, if none does, those that it is made from."""
+        entry = self.scene.trace.entry(name)
+        if entry.stack != self.stack:
+            return [entry.stack]
+        if entry.layer != self.layer:
+            return []
+        return [_in_any_layer(entry)] if _stage_of(entry) else self.read_by(entry)
+
+    def read_by(self, entry: Entry) -> list[str]:
+        return list(dict.fromkeys(stage for name in entry.inputs for stage in self.drawn_as(name)))
 
     def token_side(self) -> Side:
         labels = self.scene.trace.labels_of(self.stack)
@@ -125,7 +139,7 @@ class Band:
         if (stage := _stage_of(entry)) is None:
             return None
         title, page, caption = stage
-        step = tensor_name(entry.stack, None, entry.sublayer, entry.step)  # the same in any layer
+        step = _in_any_layer(entry)
         is_open = self.scene.choices.stage == step
         *heads, down, across = entry.axes
         head = [self.scene.head if axis == HEAD else self.scene.kv_head for axis in heads]
@@ -135,7 +149,7 @@ class Band:
             keys = self.lanes if across.stack == self.stack else source_lanes
             picture = matrix(self.numbers, entry.name, *head, rows=rows, columns=keys)
             with_mask(picture, self.scene.trace.visible(self.stack, across.stack))
-            title = f"head {self.layer}.{self.scene.head}"
+            title = f"head {self.scene.head}"
         else:
             width = self.numbers[entry.name].shape[-1]
             shown: Sequence[int] | None = (
@@ -152,8 +166,12 @@ class Band:
         part = "cross" if kind == "cross" else self.stack
         if down.stack != self.stack:
             caption += " These rows are the encoder's tokens."
+        is_inside = entry.layer is not None and entry.step != "resid_pre"
+        is_carried = stage is ADD or (stage is NORM and self.scene.config.norm_place == "post")
         return {
             "stage": step,
+            "on_branch": is_inside and not is_carried,
+            "reads": self.read_by(entry) if is_inside else None,  # None: the column before
             "kind": "attention" if is_pattern else "strip",
             "open": is_open,
             "title": title,
@@ -205,14 +223,16 @@ class Band:
         return [
             {
                 "stage": stage,
+                "on_branch": False,
+                "reads": None,
                 "kind": "blocks",
                 "open": self.scene.choices.stage == stage,
                 "title": span,
                 "size": "norm",
                 "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
-                    "These layers do the same with their own weights. Each cell is the norm "
-                    "(length) of a token's vector after one."
+                    "Each of these layers has its own weights. A cell is the norm (length) of a "
+                    "token's vector after one. Click a layer's number to open it."
                 ),
                 "shape": f"layers {span} of {self.depth}",
                 "link": self.link("layernorm", self.stack),
@@ -222,63 +242,11 @@ class Band:
         ]
 
 
-def _ending(scene: Scene, position: int, best: list[int]) -> tuple[int | None, str]:
-    """The token that joins the text when Play ends, and what is said about it."""
-    if scene.config.decoder_layers and position < len(scene.trace.ids_of("decoder")) - 1:
-        return None, "The text already goes on from here. Choose the last token to add to it."
-    usable = [token for token in best if not continuing.obstacle(scene, position, token)]
-    if not usable or (scene.config.has_cross_attention and best[0] in scene.tokenizer.end_ids):
-        return None, continuing.obstacle(scene, position, best[0])
-    return usable[0], "The chosen token joins the text, and it all runs again."
-
-
-def _moved(sampling: Sampling) -> list[str]:
-    """The sliders of the Next token page that are not at rest."""
-    return [
-        *[f"temperature {sampling.temperature:g}"] * (sampling.temperature != 1),
-        *[f"top-k {sampling.top_k}"] * bool(sampling.top_k),
-        *[f"top-p {sampling.top_p}"] * (sampling.top_p != 1),
-    ]
-
-
-def prediction(scene: Scene, position: int) -> Description | None:
-    sampling = scene.choices.sampling
-    name = probabilities_name(sampling)
-    probabilities = scene.numbers[name].read(position)
-    if not probabilities.isfinite().all():  # there is nothing to rank
-        return None
-    logits = scene.numbers["logits"].read(position)
-    best = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
-    chosen, ending = _ending(scene, position, best)
-    label = scene.trace.labels_of(scene.config.last_stack)[position]
-    place = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
-    return {
-        "title": "Next token" if scene.config.decoder_layers else "Likeliest token",
-        "about": ", ".join([place, *_moved(sampling)]),
-        "candidates": [
-            {
-                "label": visible(scene.tokenizer.label(token)),
-                "probability": tables.traced(scene.numbers, name, position, token, full=1),
-                "add": continuing.button(scene, position, token),
-                "chosen": token == chosen,
-            }
-            for token in best
-        ],
-        "caption": (
-            "The final vector is matched against every token's row, and softmax turns the scores "
-            "into probabilities."
-        ),
-        "shape": f"logits {shape_of(scene.numbers, 'logits')}",
-        "link": BY_PATH["next-token"].link,
-        "ending": ending,
-    }
-
-
 def diagram(scene: Scene) -> Description:
     bands = [Band(scene, stack) for stack in scene.config.stacks]
     return describe(
         "overview",
         bands=[band.described(bands[0].lanes) for band in bands],
-        prediction=prediction(scene, bands[-1].token) if scene.config.predicts else None,
+        prediction=prediction(scene),
         tokens_link=BY_PATH["tokens"].link,
     )

@@ -10,6 +10,7 @@ from transformer.views import (
     break_it,
     generate,
     head_finder,
+    neuron,
     tokens,
     translate,
 )
@@ -63,12 +64,13 @@ class Page:
 
 PAGES = [
     Page("", "Overview", INSIDE),
+    Page("architecture", "Architecture", INSIDE, _last),
     Page("tokens", "Tokens", INSIDE, _first, tokens.suggest),
     Page("embeddings", "Embeddings", INSIDE),
     Page("positions", "Positions", INSIDE),
     Page("attention", "Attention", INSIDE, suggest=attention.suggest, actions=head_finder.ACTIONS),
     Page("layernorm", "Layer norm", INSIDE),
-    Page("feed-forward", "Feed-forward", INSIDE),
+    Page("feed-forward", "Feed-forward", INSIDE, suggest=neuron.suggest),
     Page("next-token", "Next token", INSIDE, _last),
     Page(
         "generate",
@@ -104,5 +106,6 @@ PAGES = [
         "investigate", "Investigate", EXPERIMENT, questions.part, compare.suggest, compare.ACTIONS
     ),
     Page("lessons", "Lessons", LEARN, stands_alone=True),
+    Page("glossary", "Glossary", LEARN, stands_alone=True),
 ]
 BY_PATH = {page.path: page for page in PAGES}

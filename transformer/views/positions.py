@@ -26,6 +26,7 @@ BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 DIAL_POSITIONS = 12
 SLID_POSITIONS = 24
 SCHEME_HEIGHT = 440
+WAVES, MOST_WAVE_ROWS = 64, 256  # the columns that vary most, and the rows that they are drawn at
 
 
 class Lender(NamedTuple):
@@ -65,7 +66,32 @@ def sinusoid(scene: Scene) -> Picture:
 
 def learned(scene: Scene, table: str, owner: str) -> Picture:
     rows = range(min(scene.choices.length, scene.numbers[table].shape[0]))
-    return picture.matrix(scene.numbers, table, rows=rows, title=f"Learned ({owner})")
+    return picture.matrix(scene.numbers, table, rows=rows, title=f"Learned ({owner}), as stored")
+
+
+def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
+    """As stored, a few large columns hide the rest, and like columns lie far apart."""
+    stored, name = scene.numbers[table].read(), f"rescaled({table})"
+    moving = (
+        stored[1:].nan_to_num().std(dim=0, correction=0).topk(min(WAVES, stored.shape[1])).indices
+    )
+    spectrum = torch.fft.rfft(scene.numbers[name].read()[1:, moving].nan_to_num(), dim=0)
+    frequency = spectrum.abs().argmax(dim=0)
+    phase = spectrum.angle().gather(0, frequency[None])[0]
+    columns = moving[(phase / 7 - frequency).argsort()].tolist()
+    rows = range(1, len(stored), -(-len(stored) // MOST_WAVE_ROWS))
+    title = f"Waves that {owner} learned"
+    drawn = picture.matrix(scene.numbers, name, rows=rows, columns=columns, title=title)
+    drawn.columns.title, drawn.scale.limit = "dimension, fastest first", 2.0
+    drawn.rows.labels, drawn.columns.labels = [*map(str, rows)], [*map(str, columns)]
+    return drawn
+
+
+def own_with_waves(scene: Scene) -> list[Picture]:
+    drawn = own(scene)
+    if scene.config.positions != "learned":
+        return [drawn]
+    return [learned_waves(scene, drawn.name, scene.loaded.source.title), drawn]
 
 
 def rotary(scene: Scene) -> Picture:
@@ -117,7 +143,8 @@ def borrowed(scene: Scene, scheme: str) -> Description:
         why = f"These numbers are learned, so they come from {source.title}."
         return message(scheme.capitalize(), why, models.offer(lender.model))
     if scheme == "learned":
-        return picture.row(learned(scene, lender.table, source.title), height=SCHEME_HEIGHT)
+        tables = (draw(scene, lender.table, source.title) for draw in (learned_waves, learned))
+        return picture.stack(*tables, height=SCHEME_HEIGHT // 2 - 3)
     bias = relative(scene, lender.table, models.config_of(source), False, source.title)
     return picture.row(bias, height=SCHEME_HEIGHT)
 
@@ -125,6 +152,8 @@ def borrowed(scene: Scene, scheme: str) -> Description:
 def scheme_of(scene: Scene, scheme: str) -> Description:
     if scheme in LENDERS and scheme != scene.config.positions:
         return borrowed(scene, scheme)
+    if scheme == "learned":
+        return picture.stack(*own_with_waves(scene), height=SCHEME_HEIGHT // 2 - 3)
     draw = {"sinusoidal": sinusoid, "rotary": rotary}.get(scheme, own)
     return picture.row(draw(scene), height=SCHEME_HEIGHT)
 

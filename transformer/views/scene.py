@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from torch import Tensor
+
+from transformer.analysis.lens import lens_logits
 from transformer.analysis.numbers import Numbers
 from transformer.model.config import Config
 from transformer.text.labels import quoted
@@ -25,6 +28,7 @@ class Scene:
     numbers: Numbers
     selection: Selection
     expected: Sequence[int] = field(default_factory=list)  # what a decoder should write
+    whereabouts: Description | None = None  # of a stage's page, in the paper's diagram
 
     @property
     def trace(self) -> Trace:
@@ -83,6 +87,12 @@ class Scene:
         found = self.trace.select(stack=self.stack, layer=self.layer, sublayer=sublayer, step=steps)
         return [entry.name for entry in found]
 
+    def lens_logits(self, position: int) -> Tensor:
+        trace = self.trace
+        return self.loaded.compute(
+            ("lens", trace.inputs, position), lambda on: lens_logits(trace.using(on), position)
+        )
+
     def window(self, most: int = MOST_ROWS) -> range:
         return window(len(self.labels), self.token, most)
 
@@ -92,7 +102,8 @@ class Scene:
     def heading(
         self, title: str, look_for: str, tabs: Mapping[str, str] | None = None, *more: Description
     ) -> Description:
-        return heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
+        made = heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
+        return made | {"here": self.whereabouts}
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
         if not self.config.has_cross_attention:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, Protocol
 
-from transformer.training.history import Check
+from transformer.analysis.sizing import parameters_by_part
+from transformer.text.labels import visible
+from transformer.training.history import Check, Curve
 from transformer.training.plan import Plan
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES, learning_rate
-from transformer.views.components import charts
+from transformer.views.components import charts, tables
 from transformer.views.components.charts import ACCENT, QUIET, series
-from transformer.views.components.description import Description
+from transformer.views.components.description import Description, describe
 
-MOST_POINTS = 150
+MOST_POINTS, MOST_ON_PATH = 150, 8
 OTHERS = (charts.POSITIVE, charts.NEGATIVE, charts.QUERY, charts.KEY, "#2fae80", "#878da8")
 NO_LEGEND: dict[str, Any] = {"showlegend": False, "margin": {"l": 16, "r": 16, "t": 40, "b": 8}}
 
@@ -51,6 +53,18 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
         name = "validation" if each is watched else charts.escaped(each.name)
         steps, losses = [check.step for check in checks], [check.loss for check in checks]
         data.append(series(name, steps, losses, colour[each.name], mode="lines+markers"))
+    for curve, hue in zip(history.baselines, reversed(OTHERS[:-2]), strict=False):
+        count = len(curve.steps)  # it may be growing
+        line = {"color": hue, "width": 2, "dash": "dot"}
+        data.append(
+            series(
+                charts.escaped(curve.name),
+                curve.steps[:count],
+                curve.losses[:count],
+                hue,
+                line=line,
+            )
+        )
     size = watched.run.config.vocab_size
     levels = {f"blind guessing: ln {size:,} = {math.log(size):.3f}": math.log(size)}
     if history.floor is not None:
@@ -77,6 +91,33 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
         shapes=[*lines, _marker(step)],
         annotations=labels,
         showlegend=True,
+    )
+
+
+def race(watched: Named, height: int) -> Description:
+    history, config = watched.run.history, watched.run.config
+    weights = sum(parameters_by_part(config).values())
+    own = Curve(
+        f"Transformer, d_k {config.d_head}", weights, history.seconds, [], [history.checks[-1].loss]
+    )
+    rows = [
+        tables.row(
+            curve.name,
+            f"{curve.weights:,}",
+            f"{curve.seconds:.0f} s",
+            tables.figure(curve.losses[-1]) if curve.losses else "",
+            chosen=curve is own,
+        )
+        for curve in (own, *history.baselines)
+    ]
+    title = "The race: the same batches and rates, tuned for none but the first"
+    return tables.table(title, ["model", "weights", "time", "validation loss"], rows, height)
+
+
+def paths(labels: Sequence[str], height: int) -> Description:
+    title = "One path against all pairs"
+    return describe(
+        "paths", title=title, labels=[*map(visible, labels[:MOST_ON_PATH])], height=height
     )
 
 

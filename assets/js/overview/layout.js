@@ -1,49 +1,109 @@
-// Where everything in the overview goes.
+// Where everything in an open layer goes: the residual stream on top, and its branches under it.
 
 import { labelWidth } from "../axes.js";
 import { clamp } from "../dom.js";
+import { spread } from "./lanes.js";
 
 /** @typedef {import("../types.js").Picture} Picture */
 /** @typedef {import("../types.js").PageLink} PageLink */
+/** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {{caption: string, shape: string, link: PageLink}} Told What the bar says about a stage. */
-/** @typedef {Told & {stage: string, kind: "strip" | "attention" | "blocks", open: boolean, title: string, size: string, group: string, adds: boolean, picture: Picture}} Column */
+/** @typedef {Told & {stage: string, kind: "strip" | "attention" | "blocks", open: boolean, title: string, size: string, group: string, adds: boolean, on_branch: boolean, reads: string[] | null, picture: Picture}} Column */
 /** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, columns: Column[]}} Band */
-/** @typedef {{top: number, height: number, middle: number}} Lane */
-/** @typedef {Column & {left: number, width: number, order: number, lanes: Lane[], keyLanes: Lane[], band: PlacedBand}} PlacedColumn */
-/** @typedef {Omit<Band, "columns"> & {top: number, lanesTop: number, bottom: number, left: number, right: number, lanes: Lane[], columns: PlacedColumn[]}} PlacedBand */
+/** @typedef {Column & {left: number, width: number, top: number, bottom: number, inset: [number, number], order: number, lanes: Lane[], keyLanes: Lane[], band: PlacedBand}} PlacedColumn */
+/** @typedef {Omit<Band, "columns"> & {top: number, lanesTop: number, trunkBottom: number, bottom: number, left: number, right: number, lanes: Lane[], columns: PlacedColumn[]}} PlacedBand */
 
-const HEADER = 54;
-const FOOTER = 24;
-const READABLE = 16; // the lane height at which a label fits
-export const SMALLEST_LABEL = 9.5; // a thinner lane shows its label only when it is lit
-const TALLEST = 58;
+const HEADER = 42;
+const NAME = 21; // over a column on a branch
+const FORK = 42; // between the stream and its branches
+const PARALLEL = ["query", "key", "value"];
+const TALLEST = 26;
 
-/**
- * When the lanes are too thin to label, those around the chosen one are magnified.
- * @type {(count: number, top: number, height: number, chosen: number) => Lane[]}
- */
-function spread(count, top, height, chosen) {
-  let heights = Array.from({ length: count }, () => height / count);
-  if (height / count < SMALLEST_LABEL) {
-    const near = Math.min(9, Math.floor((0.4 * height) / READABLE));
-    const first = clamp(chosen - Math.floor(near / 2), 0, count - near);
-    const thin = (height - near * READABLE) / (count - near);
-    heights = heights.map((_, at) => (at >= first && at < first + near ? READABLE : thin));
-  }
-  let y = top;
-  return heights.map((tall) => {
-    y += tall;
-    return { top: y - tall, height: tall, middle: y - tall / 2 };
-  });
-}
+/** @param {Column} column Which of Q, K and V it is, or -1. */
+const parallelAt = ({ stage, picture }) =>
+  /\.[qkv]$/.test(stage) ? PARALLEL.indexOf(picture.role) : -1;
 
 /** @param {Column} column Its claim on the width, in preview cells. */
 function claim({ kind, picture, title }) {
-  if (kind === "attention") return 27;
+  if (kind === "attention") return 46;
   const count = picture.columns.places.length;
   return kind === "blocks"
-    ? clamp(count * 2, 7, 26)
-    : clamp(count, Math.max(7, title.length + 2), 14);
+    ? clamp(count * 3.2, 4, 40)
+    : clamp(count, Math.max(8, title.length + 2), 12);
+}
+
+/**
+ * Each column's left edge and width. Q, K and V share one place, and a branch starts under the stream.
+ * @type {(columns: Column[], left: number, right: number) => [number, number][]}
+ */
+function across(columns, left, right) {
+  const isForked = columns.some((column) => column.open && parallelAt(column) >= 0);
+  const kindOf = (/** @type {Column} */ { stage }) => stage.replace(/\.[qkv]$/, "");
+  const open = columns.find((column) => column.open && column.kind !== "blocks");
+  const claims = columns.map((column) =>
+    column === open || (isForked && open && kindOf(column) === kindOf(open)) ? 70 : claim(column),
+  );
+  let x = 0;
+  const starts = columns.map((column, at) => {
+    const [start, next] = [x, columns[at + 1]];
+    if (!next) x += claims[at];
+    else if (parallelAt(next) > 0) return start;
+    else if (column.on_branch !== next.on_branch) x += claims[at] - 1;
+    else if (column.on_branch)
+      x += claims[at] + (Math.max(...[column, next].map(parallelAt)) < 0 ? 3.5 : 6);
+    else x += claims[at] + (column.group === next.group ? 2 : 4);
+    return start;
+  });
+  const unit = (right - left) / x;
+  return starts.map((start, at) => [
+    Math.round(left + start * unit),
+    Math.round(Math.min(claims[at] * unit, claims[at] * 9)),
+  ]);
+}
+
+/** @type {(band: Band, frame: {top: number, height: number, left: number, right: number}, sourceChosen: number, first: number) => PlacedBand} */
+function place(band, { top, height, left, right }, sourceChosen, first) {
+  const count = band.tokens.places.length;
+  const isOpen = band.columns.some((column) => column.on_branch);
+  const lanesTop = top + HEADER;
+  const room = height - HEADER - 8;
+  const trunk = Math.min(TALLEST * count, room * (isOpen ? clamp(count / 30, 0.3, 0.45) : 1));
+  const lanes = spread(count, lanesTop, trunk, band.chosen);
+  const [trunkBottom, bottom] = [lanesTop + trunk, lanesTop + room];
+  /** @type {PlacedBand} */
+  const own = { ...band, top, lanesTop, trunkBottom, bottom, left, right, lanes, columns: [] };
+  const [branchTop, branch] = [trunkBottom + FORK, room - trunk - FORK];
+  const edges = across(band.columns, left, right);
+
+  own.columns = band.columns.map((column, at) => {
+    const { rows, columns } = column.picture;
+    const [x, width] = edges[at];
+    let [y, tall] = [lanesTop, trunk];
+    if (parallelAt(column) >= 0) {
+      tall = (branch - 2 * NAME) / 3;
+      y = branchTop + parallelAt(column) * (tall + NAME);
+    } else if (column.kind === "attention") {
+      [y, tall] = [branchTop, branch - 30]; // V passes under it
+    } else if (column.on_branch) {
+      tall = Math.min(branch - 30, trunk);
+      y = branchTop + (branch - 30 - tall) / 2;
+    }
+    const isRibbons = column.kind === "attention" && !column.open;
+    const lanesOf = (/** @type {import("../types.js").Side} */ { places, stack }) => {
+      const chosen = stack === band.stack ? band.chosen : sourceChosen;
+      return spread(places.length, y, tall, isRibbons ? chosen : null);
+    };
+    const margin = (/** @type {import("../types.js").Side} */ side) =>
+      isRibbons ? Math.min(0.88 * labelWidth(side) + 9, 0.33 * width) : 0;
+    return {
+      ...column,
+      ...{ left: x, width, top: y, bottom: y + tall, order: first + at, band: own },
+      inset: [margin(rows), margin(columns)],
+      lanes: column.on_branch ? lanesOf(rows) : lanes,
+      keyLanes: isRibbons ? lanesOf(columns) : [],
+    };
+  });
+  return own;
 }
 
 /**
@@ -55,72 +115,17 @@ function claim({ kind, picture, title }) {
  */
 export function layOut(bands, width, height, ending) {
   const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 40) * 1.15 + 16;
-  const weights = bands.map((band) => clamp(band.tokens.places.length, 5, 24));
-  const room = height - bands.length * (HEADER + FOOTER);
-  let [top, order] = [0, 0];
-  /** @type {PlacedBand[]} */
-  const placed = [];
-  bands.forEach((band, at) => {
-    const count = band.tokens.places.length;
-    const share = (room * weights[at]) / weights.reduce((sum, weight) => sum + weight);
-    const tall = Math.min(share, TALLEST * count);
-    const lanesTop = top + HEADER + (share - tall) / 2;
-    const lanes = spread(count, lanesTop, tall, band.chosen);
-    const right = width - ending;
-    /** @type {PlacedBand} */
-    const own = {
-      ...band,
-      top,
-      lanesTop: top + HEADER,
-      bottom: top + HEADER + share,
-      left,
-      right,
-      lanes,
-      columns: [],
-    };
-
-    const open = band.columns.find((column) => column.open);
-    const opened = open
-      ? Math.min(
-          0.36 * (right - left),
-          open.kind === "strip" ? Infinity : 36 * open.picture.columns.places.length + 30,
-        )
-      : 0;
-    const closed = band.columns.filter((column) => column !== open);
-    const gapAfter = (/** @type {number} */ place) =>
-      band.columns[place + 1]?.group === band.columns[place].group ? 2.2 : 4.6;
-    const claims = closed.reduce((sum, column) => sum + claim(column), 0);
-    const unit =
-      (right - left - opened) /
-      band.columns.reduce((sum, _, place) => sum + gapAfter(place), claims - 4.6);
-    const lanesOf = (/** @type {import("../types.js").Side} */ side) =>
-      side.stack === band.stack
-        ? lanes
-        : spread(side.places.length, own.lanesTop, share, bands[0].chosen);
-
-    let x = left;
-    own.columns = band.columns.map((column, place) => {
-      const wide = column === open ? opened : claim(column) * unit;
-      const keyLanes = column.kind === "attention" ? lanesOf(column.picture.columns) : [];
-      const box = {
-        left: Math.round(x),
-        width: Math.round(wide),
-        lanes: lanesOf(column.picture.rows),
-        keyLanes,
-      };
-      x += wide + gapAfter(place) * unit;
-      return { ...column, ...box, order: ++order, band: own };
-    });
-    top = own.bottom + FOOTER;
-    placed.push(own);
+  const isOpen = (/** @type {Band} */ band) => band.columns.some((column) => column.on_branch);
+  const closed = 0.26 * height;
+  let [top, order] = [0, 1];
+  return bands.map((band) => {
+    const tall = isOpen(band) ? height - closed * (bands.length - 1) : closed;
+    const right = width - (band === bands.at(-1) || isOpen(band) ? ending : ending + 200);
+    const placed = place(band, { top, height: tall, left, right }, bands[0].chosen, order);
+    top += tall;
+    order += band.columns.length;
+    return placed;
   });
-  return placed;
-}
-
-/** @param {Lane} lane The part of it that a strip fills. */
-export function stripOf({ middle, height }) {
-  const tall = height < 7 ? height : Math.min(height * 0.62, 24);
-  return { top: middle - tall / 2, height: tall };
 }
 
 /** @param {PlacedBand} band Runs of neighbouring columns that belong together. */
@@ -136,17 +141,9 @@ export function groupsOf({ columns }) {
   });
 }
 
-/** @param {PlacedBand} band For each addition, the column whose vectors go round the side. */
-export function shortcutsOf({ columns }) {
-  return columns.flatMap((add, at) => {
-    if (!add.adds) return [];
-    const before = columns.slice(0, at);
-    const first = before.findIndex((column) => column.group === add.group);
-    return [
-      {
-        from: before[first].stage.endsWith("resid_pre") ? before[first] : before[first - 1],
-        to: add,
-      },
-    ];
-  });
+/** @type {(column: PlacedColumn) => PlacedColumn[]} The columns of its own band that it is made from. */
+export function sourcesOf(column) {
+  const { columns } = column.band;
+  if (column.reads) return columns.filter(({ stage }) => column.reads?.includes(stage));
+  return columns.slice(0, columns.indexOf(column)).slice(-1);
 }

@@ -3,7 +3,7 @@
 import { describeCell, explaining, findCell } from "../cells.js";
 import { clamp } from "../dom.js";
 import { hovered } from "../hover.js";
-import { stripOf } from "./layout.js";
+import { stripOf } from "./lanes.js";
 import { eased, FAINTEST, weightOf } from "./paint.js";
 
 /** @typedef {import("./layout.js").PlacedColumn} Column */
@@ -17,12 +17,13 @@ const isRibbons = (column) => column.kind === "attention" && !column.open;
  * @type {(column: Column, x: number, y: number) => {row: number, column: number} | null}
  */
 function ribbonAt(column, x, y) {
-  const along = eased((x - column.left) / column.width);
+  const [before, after] = column.inset;
+  const along = eased(clamp((x - column.left - before) / (column.width - before - after), 0, 1));
   let [best, most] = [/** @type {{row: number, column: number} | null} */ (null), FAINTEST];
   for (const [row, query] of column.lanes.entries()) {
     for (const [at, key] of column.keyLanes.entries()) {
       const weight = weightOf(column, row, at);
-      const distance = Math.abs(key.middle + (query.middle - key.middle) * along - y);
+      const distance = Math.abs(query.middle + (key.middle - query.middle) * along - y);
       if (weight > most && distance < 3 + (weight * stripOf(query).height) / 2) {
         [best, most] = [{ row, column: at }, weight];
       }
@@ -44,12 +45,12 @@ export function surfaceOf(painter, send) {
   return {
     at(x, y) {
       const column = columns.find(
-        ({ left, width, band }) =>
-          left - 5 <= x && x < left + width + 5 && band.lanesTop <= y && y < band.bottom,
+        ({ left, width, top, bottom }) =>
+          left - 3 <= x && x < left + width + 3 && top <= y && y < bottom,
       );
       if (!column) return null;
       if (isRibbons(column)) {
-        const ribbon = ribbonAt(column, clamp(x, column.left, column.left + column.width), y);
+        const ribbon = ribbonAt(column, x, y);
         return ribbon && { order: column.order, ...ribbon };
       }
       const row = column.lanes.findIndex(({ top, height }) => top <= y && y < top + height);
@@ -75,7 +76,7 @@ export function surfaceOf(painter, send) {
     box(place) {
       const column = columnOf(place);
       const { top, height } = stripOf(column.lanes[place.row]);
-      if (isRibbons(column)) return { left: column.left + column.width - 4, top, width: 4, height };
+      if (isRibbons(column)) return { left: column.left + column.inset[0], top, width: 4, height };
       const width = column.width / countIn(column);
       return { left: column.left + place.column * width, top, width, height };
     },

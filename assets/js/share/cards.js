@@ -7,6 +7,13 @@ import { CARD, cardsIn, PLOT } from "./saveable.js";
 
 export const DENSITY = 3; // pixels of a saved picture for each one of the layout
 
+/** @type {Record<string, string>} Of the pictures that print none. */
+const TITLES = {
+  overview: "The forward pass",
+  layers: "The forward pass",
+  architecture: "The architecture",
+};
+
 /** A redraw replaces a picture's elements, so it is known by its view and its place in that. */
 export class Card {
   /** @param {Element} element */
@@ -44,7 +51,7 @@ export class Card {
   }
 
   get title() {
-    if (this.kind === "overview") return "The forward pass";
+    if (this.kind in TITLES) return this.data.title ?? TITLES[this.kind];
     if (this.kind === "lines") return `${this.data.titles.join(" to ")}, as lines`;
     return this.element.querySelector("figcaption b, h2, .gtitle, b")?.textContent || "Picture";
   }

@@ -67,6 +67,7 @@ function fieldOf(content) {
     return isNumber ? Number(content.replaceAll(",", "")) : content;
   }
   if (content.kind === "number") return Number(content.value);
+  if (content.kind === "excerpt") return content.texts.join("");
   if (content.kind === "tags") return content.texts.join(", ");
   return content.kind === "token" ? content.text : fieldOf(content.label);
 }
@@ -108,10 +109,21 @@ export const READERS = {
     const parts = picturesOf(card).map((picture) =>
       ofPicture(picture, picture.name.replace("{column}", picture.columns.places.join("+"))),
     );
-    /** @type {import("../views/overview.js").Candidate[] | undefined} */
+    /** @type {import("../overview/candidates.js").Candidate[] | undefined} */
     const best = card.data.prediction?.candidates;
     const rows = best?.map(({ label, probability }) => [label, Number(probability.value)]);
     return stacked(rows ? [...parts, tabular([["token", "probability"], ...rows])] : parts);
+  },
+
+  layers({ data }) {
+    /** @type {import("../views/layers.js").Guess[]} */
+    const guesses = data.guesses;
+    const rows = guesses.map(({ layer, label, probability }) => [
+      layer,
+      label,
+      Number(probability.value),
+    ]);
+    return tabular([["layer", "best guess", "probability"], ...rows]);
   },
 
   table({ data }) {

@@ -7,16 +7,17 @@ import { isTouching } from "../touch.js";
 import { render } from "./table.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{label: string, lines: import("../types.js").Content[], event: import("../types.js").AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string}} Chip */
+/** @typedef {{label: string, lines: import("../types.js").Content[], event: import("../types.js").AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string, repeats?: boolean}} Chip */
 
 const ONE_ROW = 96; // with its title; any less would cut through it
 
 /** @type {(chip: Chip, name: string, stage: Stage) => HTMLElement} */
-function chip({ label, lines, event, shade, chosen, faded, hint }, name, stage) {
+function chip({ label, lines, event, shade, chosen, faded, hint, repeats }, name, stage) {
   const looks = {
     "gf-token": true,
     "gf-chosen": chosen,
     "gf-faded": faded,
+    "gf-repeats": repeats,
     "gf-deep": (shade ?? 0) > 0.6,
   };
   const attributes = { class: classes(looks), ...(hint ? withTooltip(() => [hint]) : {}) };

@@ -7,12 +7,13 @@ import { explained } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
 
 /** @typedef {import("../cells.js").Place} Place */
-/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result", editable: boolean, shift: number}} Matrix */
-/** @typedef {{step: string, text: string, items: (Matrix | string)[]}} Equation */
+/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, shift: number}} Matrix */
+/** @typedef {{step: string, text: string, items: (Matrix | string)[], flag: string}} Equation */
 /** @typedef {(matrix: Matrix, place: Place) => HTMLElement | string} CellWriter */
 
 /** @type {(matrix: Matrix, own: Place, result: Place) => boolean} Whether a cell goes into a result. */
 function feedsInto({ feeds, shift }, own, result) {
+  if (feeds === "none") return false;
   if (feeds === "row") return own.row === result.row;
   if (feeds === "column") return own.column === result.column;
   return own.row === result.row && own.column + shift === result.column;
@@ -24,7 +25,7 @@ function feedsInto({ feeds, shift }, own, result) {
  * @param {CellWriter} write
  * @param {(matrix: Matrix) => boolean} isShown If not, the matrix is only named.
  */
-export function equationCard({ step, text, items }, number, write, isShown = () => true) {
+export function equationCard({ step, text, items, flag }, number, write, isShown = () => true) {
   /** @type {{matrix: Matrix, place: Place, cell: HTMLElement}[]} */
   const cells = [];
   const light = (/** @type {Place | null} */ result) => {
@@ -81,6 +82,7 @@ export function equationCard({ step, text, items }, number, write, isShown = () 
     "section",
     { class: "gf-equation", "aria-label": step },
     el("header", {}, el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)),
+    flag && el("p", { class: "gf-flag" }, flag),
     el(
       "div",
       {},

@@ -1,6 +1,7 @@
 // The panel that says where a number came from.
 
 import { cellName } from "../cells.js";
+import { controlRow } from "../controls.js";
 import { el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { exact, short } from "../format.js";
@@ -12,7 +13,7 @@ import { numberLink } from "./table.js";
 /** @typedef {import("../types.js").Picture} Picture */
 /** @typedef {(string | import("../types.js").Figure)[]} Line */
 /** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
-/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, trail: [string, string][]}} Explanation */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, trail: [string, string][], offers: import("../controls.js").Control[]}} Explanation */
 
 const LAST_CRUMBS = 4;
 /** @typedef {(cell: string) => void} Follow */
@@ -157,6 +158,7 @@ export function explanation(data, stage) {
           el("p", {}, "= ", ...numbers(line, 6, follow)),
         ),
       verdict(data),
+      data.offers.length > 0 && controlRow(data.offers, stage),
       terms && termsTable(terms, follow),
       figure,
       data.note && el("p", { class: "gf-remark" }, data.note),

@@ -11,7 +11,7 @@ import { place } from "../streamlit.js";
 /** @typedef {import("../types.js").PageLink} PageLink */
 
 /**
- * A group drops down. Where there is room, CSS lays the current one out in the bar instead.
+ * A group drops down. Where there is room, CSS lays the first one out in the bar instead.
  * @type {(title: string, pages: PageLink[], current: string, stage: Stage) => HTMLElement}
  */
 function group(title, pages, current, stage) {
@@ -23,7 +23,7 @@ function group(title, pages, current, stage) {
   list.append(...links);
   list.onclick = () => list.hidePopover();
   const isCurrent = pages.some((page) => page.path === current);
-  return el("div", { class: isCurrent && "gf-here" }, el("small", {}, title), opener, list);
+  return el("div", { class: isCurrent && "gf-here" }, opener, list);
 }
 
 if (window.top !== window) addEventListener("click", fetchDownload);

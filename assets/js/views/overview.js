@@ -1,168 +1,25 @@
-// The whole forward pass in one picture. Its parts are in ../overview/.
+// The forward pass with one layer open, or the backward pass. Its parts are in ../overview/.
 
-import { textsOf, widest } from "../axes.js";
 import { addCursor } from "../cursor.js";
-import { arrowsAmong, canvasOf, classes, el, pageLink, prefersStillness, reveal } from "../dom.js";
+import { canvasOf, classes, el, pageLink, put, reveal } from "../dom.js";
 import { fitted } from "../fit.js";
-import { magnification, rectOf } from "../geometry.js";
-import { hoverable, hovered, lamp } from "../hover.js";
+import { hovered, lamp } from "../hover.js";
 import { colourBar, pooling } from "../legend.js";
-import { groupsOf, layOut, SMALLEST_LABEL } from "../overview/layout.js";
+import { candidateList, ENDING, endsOn, FAN, join } from "../overview/candidates.js";
+import { headers } from "../overview/headers.js";
+import { laneLabels, shadeLabels } from "../overview/lanes.js";
+import { groupsOf, layOut } from "../overview/layout.js";
 import { Painter, weightOf } from "../overview/paint.js";
 import { Player } from "../overview/player.js";
 import { surfaceOf } from "../overview/surface.js";
-import { app } from "../streamlit.js";
-import { render } from "./table.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {import("../overview/layout.js").PlacedBand} Band */
 /** @typedef {import("../overview/layout.js").PlacedColumn} Column */
 /** @typedef {import("../overview/layout.js").Told} Told */
-/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action, chosen: boolean}} Candidate */
-/** @typedef {Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
+/** @typedef {import("../overview/candidates.js").Prediction} Prediction */
 
 const [HEIGHT, BAR] = [572, 55];
 const [NARROW, TWO_BARS] = [680, 104]; // there, the caption goes under the buttons
-const [LEAST_WIDTH, ENDING, FAN] = [860, 200, 38];
-const FLIGHT_MS = 700;
-
-/** @type {<E extends HTMLElement>(node: E, left: number, top: number, width?: number) => E} */
-function put(node, left, top, width) {
-  Object.assign(node.style, {
-    left: `${left}px`,
-    top: `${top}px`,
-    width: width ? `${width}px` : "",
-  });
-  return node;
-}
-
-/** @type {(band: Band, named: boolean, tell: (told: Told | null) => void, stage: Stage) => HTMLElement[]} */
-function headers(band, named, tell, { send }) {
-  // With too little room side by side, the names take turns on two lines and the sizes give way.
-  const isCramped = band.columns.some(
-    ({ title, left }, at) =>
-      left + widest([title], 13.5) - 2 > (band.columns[at + 1]?.left ?? Infinity),
-  );
-  const groups = groupsOf(band).map(({ title, left, right }) => {
-    const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
-    if (title.startsWith("Layer") && widest([text ?? ""], 12) > right - left + 6) return el("span");
-    return put(
-      el("b", { class: classes({ "gf-group": true, "gf-narrow": isCramped }) }, text),
-      left - 12,
-      band.top + 3,
-      right - left + 24,
-    );
-  });
-  const titles = band.columns.map((column, at) => {
-    const attributes = {
-      class: classes({
-        "gf-stage": true,
-        [`gf-role-${column.picture.role}`]: true,
-        "gf-narrow": isCramped,
-      }),
-      "aria-expanded": String(column.open),
-      "aria-label": `${column.group}: ${column.title} ${column.size}`,
-      "data-focus": column.stage,
-      onclick: () => send({ set: { stage: column.open ? "" : column.stage } }),
-      onpointerenter: () => tell(column),
-      onfocus: () => tell(column),
-      onpointerleave: () => tell(null),
-    };
-    const button = el(
-      "button",
-      attributes,
-      el("b", {}, column.open ? `${column.title} ×` : column.title),
-      " ",
-      !isCramped && !(column.open && column.kind === "attention") && el("small", {}, column.size),
-    );
-    const width = Math.max(column.width + 8, widest([column.title]) + 6);
-    const top = band.top + (isCramped && at % 2 && !column.open ? 35 : 20);
-    return put(button, column.left + (column.width - width) / 2, top, width);
-  });
-  arrowsAmong(
-    titles,
-    band.columns.findIndex((column) => column.open),
-  );
-  const { places, size } = band.tokens;
-  const count = places.length < size ? `${places[0]}–${places.at(-1)} of ${size}` : String(size);
-  const corner = el(
-    "span",
-    { class: "gf-stage" },
-    el("b", {}, named ? band.stack : "text"),
-    el("small", {}, count),
-  );
-  return [put(corner, 0, band.top + 20, band.left - 10), ...groups, ...titles];
-}
-
-/** @type {(band: Band, named: boolean, stage: Stage) => HTMLElement[]} */
-function laneLabels(band, named, { send }) {
-  const labels = textsOf(band.tokens).map((text, row) => {
-    const [token, lane] = [band.tokens.places[row], band.lanes[row]];
-    const attributes = {
-      class: classes({
-        "gf-lane": true,
-        "gf-chosen": row === band.chosen,
-        "gf-thin": lane.height < SMALLEST_LABEL,
-        "gf-small": lane.height < 20,
-        "gf-tiny": lane.height < 13,
-      }),
-      "data-focus": `${band.stack}-${token}`,
-      onclick: () => send({ set: named ? { part: band.stack, token } : { token } }),
-      ...hoverable(band.stack, token),
-    };
-    const label = put(el("button", attributes, el("span", {}, text)), 0, lane.top, band.left - 9);
-    label.style.height = `${lane.height}px`;
-    return label;
-  });
-  arrowsAmong(labels, band.chosen);
-  return labels;
-}
-
-/** @type {(prediction: Prediction, stage: Stage) => HTMLElement} */
-function candidateList({ title, about, candidates, link }, stage) {
-  const tallest = Number(candidates[0].probability.value) || 1;
-  const rows = candidates.map(({ label, probability, add, chosen }) => {
-    const row = el(
-      "li",
-      { class: chosen && "gf-chosen" },
-      el("span", { title: label }, label),
-      render({ ...probability, bar: null }, stage),
-      render({ ...add, label: "+" }, stage),
-    );
-    row.style.setProperty("--share", `${(100 * Number(probability.value)) / tallest}%`);
-    return row;
-  });
-  return el(
-    "div",
-    { class: "gf-prediction" },
-    pageLink(link, stage, {}, el("b", {}, title), el("small", {}, about)),
-    el("ol", {}, ...rows),
-  );
-}
-
-/**
- * The chosen token leaves the list and lands in the text.
- * @type {(list: HTMLElement, candidate: Candidate, stage: Stage) => void}
- */
-function join(list, { label, add: { event } }, { send }) {
-  const [row, prompt] = [
-    list.querySelector(".gf-chosen"),
-    document.querySelector('[data-view="strip"] .gf-tokens:last-of-type'),
-  ];
-  if (!event) return;
-  if (!row || !prompt?.lastElementChild || prefersStillness()) return send(event);
-  const [from, to] = [rectOf(row), rectOf(prompt.lastElementChild)];
-  const token = el("span", { class: "gf-token gf-chosen gf-flying" }, label);
-  app().append(token);
-  const path = [
-    { translate: `${from.left}px ${from.top}px` },
-    { translate: `${to.right + 4}px ${to.top}px` },
-  ];
-  token.animate(path, { duration: FLIGHT_MS, easing: "ease-in-out" }).finished.then(() => {
-    token.remove();
-    send(event);
-  });
-}
+const LEAST_WIDTH = 1000;
 
 /** @param {Column | undefined} column Each stage has its own scale, so the legend follows the one told about. */
 function scaleOf(column) {
@@ -212,7 +69,7 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
     key.replaceChildren(...scaleOf(columns.find((column) => column === wanted)));
     if (!wanted)
       return caption.replaceChildren(
-        "A strip is a few numbers of a real vector, and a grey cell is a vector’s norm (length). Click a stage’s name to open it.",
+        "A strip is a few numbers of a token’s vector, and a grey cell is its norm (length). Click a stage’s name to see all of it.",
       );
     caption.replaceChildren(
       wanted.caption,
@@ -245,19 +102,10 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
   pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
   root.replaceChildren(pan, bar);
   if (panned) pan.scrollLeft = panned;
-  if (list)
-    list.style.top = `${Math.max(3, named ? height - list.offsetHeight - 16 : (height - list.offsetHeight) / 2)}px`;
+  const lowest = height - (list?.offsetHeight ?? 0) - 8;
+  if (list) list.style.top = `${Math.max(3, Math.min(bands[bands.length - 1].top + 3, lowest))}px`;
 
-  const [origin, scale] = [rectOf(sheet), magnification(sheet)];
-  const ends = [...(list?.querySelectorAll("li") ?? [])].map((row, at) => {
-    const { left, top, height: tall } = rectOf(row);
-    return {
-      x: (left - origin.left) / scale,
-      y: (top - origin.top + tall / 2) / scale,
-      probability: Number(prediction?.candidates[at].probability.value),
-    };
-  });
-  const painter = new Painter(context, bands, ends);
+  const painter = new Painter(context, bands, endsOn(sheet, prediction), false);
   memory.cursor ??= {};
   addCursor(canvas, surfaceOf(painter, stage.send), memory.cursor, signal);
 
@@ -279,13 +127,8 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
       keys ? { stack: keys.stack, weightOf: (position) => share(position - keys.places[0]) } : null,
     );
     bands.forEach((each, which) => {
-      labels[which].forEach((label, at) => {
-        const weight = each.stack === keys?.stack ? share(at) : 0;
-        label.style.setProperty("--shade", String(weight ** 0.7));
-        label.classList.toggle("gf-deep", weight > 0.5);
-        label.classList.toggle("gf-lit", weight > 0.12);
-        label.classList.toggle("gf-hovered", each === band && at === row);
-      });
+      const isRead = each.stack === keys?.stack;
+      shadeLabels(labels[which], (at) => (isRead ? share(at) : 0), each === band ? row : -1);
     });
   }, signal);
 
@@ -295,9 +138,8 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
     painter.paint(focus, reached);
     list?.classList.toggle("gf-unreached", reached <= columns.length);
     list?.classList.toggle("gf-choosing", step === story.length - 1);
-    sheet.querySelectorAll("button.gf-stage").forEach((title, at) => {
-      title.classList.toggle("gf-current", at + 1 === step);
-    });
+    for (const title of sheet.querySelectorAll("[data-order]"))
+      title.classList.toggle("gf-current", title.getAttribute("data-order") === String(step));
     if (step !== null)
       reveal(pan, sheet.querySelector(".gf-current") ?? (step ? list : labels[0][0]));
     tell(null);

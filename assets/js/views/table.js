@@ -31,6 +31,10 @@ export function numberLink({ value, cell }, text, open) {
 export function render(content, { send }) {
   if (typeof content === "string") return content;
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
+  if (content.kind === "excerpt") {
+    const [before, marked, after] = content.texts;
+    return el("span", { class: "gf-excerpt" }, before, marked && el("mark", {}, marked), after);
+  }
   if (content.kind === "tags") {
     return el("span", {}, ...content.texts.map((text) => el("span", { class: "gf-tag" }, text)));
   }
@@ -54,6 +58,11 @@ export function render(content, { send }) {
   if (content.bar === null) return number;
   const bar = el("i");
   bar.style.width = `${100 * Math.max(0, Math.min(content.bar, 1))}%`;
+  if (content.signed) {
+    bar.className = content.bar < 0 ? "gf-below" : "gf-above";
+    bar.style.width = `${50 * Math.abs(content.bar)}%`;
+    bar.style.marginLeft = `${50 + 50 * Math.min(content.bar, 0)}%`;
+  }
   return el("span", { class: "gf-measure" }, number, el("span", { class: "gf-bar" }, bar));
 }
 

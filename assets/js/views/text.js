@@ -2,13 +2,14 @@
 
 import { controlRow, updateControls } from "../controls.js";
 import { el } from "../dom.js";
+import { youAreHere } from "../figure-one.js";
 import { keepFitted } from "../fit.js";
 import { openFormula } from "../streamlit.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {import("../controls.js").Control} Control */
 
-/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean}, stage: Stage) => void} */
+/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean, here?: import("../figure-one.js").Whereabouts}, stage: Stage) => void} */
 export function heading(data, stage) {
   const { root, memory, signal } = stage;
   if (memory.title?.textContent !== data.title) {
@@ -30,6 +31,8 @@ export function heading(data, stage) {
   memory.sentence.nextElementSibling.hidden = !data.formula;
   updateControls(memory.tabs, data.tabs, stage);
   updateControls(memory.controls, data.controls, stage);
+  root.querySelector(".gf-here-map")?.remove();
+  if (data.here) root.append(youAreHere(data.here, stage));
   keepFitted(root, signal);
 }
 

@@ -7,6 +7,7 @@ from transformer.analysis.address import Cell
 from transformer.analysis.explain import (
     attention_rules,
     investigation_rules,
+    measure_rules,
     output_rules,
     vector_rules,
 )
@@ -18,6 +19,7 @@ from transformer.trace.entry import Entry
 RULES: dict[str, Rule] = {
     **vector_rules.RULES,
     **attention_rules.RULES,
+    **measure_rules.RULES,
     **output_rules.RULES,
     **investigation_rules.RULES,
 }

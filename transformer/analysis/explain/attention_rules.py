@@ -70,7 +70,7 @@ def scores(ask: Question) -> Working:
         "dimension", Vector("q", q, (head, query)), Vector("k", k, (_kv_head(ask, head), key))
     )
     total = Operand("Σ q × k", terms.total)
-    symbol = "divisor" if ask.numbers.trace.config.fixed_divisor else "√d_k"
+    symbol = "√d_k" if math.isclose(divisor**2, ask.numbers.trace.config.d_head) else "divisor"
     line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
     return plus(Working(line, terms.total / divisor, terms), extra)

@@ -2,7 +2,8 @@
 
 import torch
 
-from transformer.analysis.explain.vector_rules import cosine_between, divide
+from transformer.analysis.explain.measure_rules import cosine_between
+from transformer.analysis.explain.vector_rules import divide
 from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
 from transformer.analysis.quantity import Combined
 from transformer.trace.entry import HEAD

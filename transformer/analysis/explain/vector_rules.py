@@ -5,7 +5,6 @@ import math
 import torch
 
 from transformer.analysis.address import Cell
-from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.explain.working import (
     Line,
     Operand,
@@ -23,8 +22,7 @@ from transformer.trace.entry import Entry
 def weight(ask: Question) -> Working:
     note = (
         "A weight is not computed. Training set it (or, in an untrained model, a seed or a "
-        "person), and it is the "
-        "same for every text."
+        "person), and it is the same for every text."
     )
     return Working(row=Cell(ask.entry.name, ask.at), note=note)
 
@@ -217,46 +215,6 @@ def scale(ask: Question) -> Working:
     return Working([x, "×", Operand("1/√d_model", factor)], x.value * factor)
 
 
-def length(ask: Question) -> Working:
-    (source,), (row,) = ask.entry.inputs, ask.at
-    terms = ask.terms(
-        "dimension",
-        ask.vector(source, row) ** 2,
-        lambda at: [ask.operand("x", source, row, at), "²"],
-    )
-    return Working(["√", Operand("Σ x²", terms.total)], math.sqrt(terms.total), terms)
-
-
-def cosine(ask: Question) -> Working:
-    a, b = ask.entry.inputs[0], ask.entry.inputs[-1]
-    return cosine_between(ask, Vector("a", a, ask.at[:1]), Vector("b", b, ask.at[1:]))
-
-
-def cosine_between(ask: Question, a: Vector, b: Vector) -> Working:
-    terms = ask.dot("dimension", a, b)
-    first, second = (ask.operand(f"norm of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b))
-    line: Line = [Operand("Σ a × b", terms.total), "/ (", first, "×", second, ")"]
-    return Working(line, terms.total / max(first.value * second.value, 1e-24), terms)
-
-
-def projection(ask: Question) -> Working:
-    (source,), (row, which) = ask.entry.inputs, ask.at
-    centre, directions, _ = plane_of(ask.numbers, source)
-
-    def step(at: int) -> Line:
-        middle, along = (
-            Operand("mean", float(centre[at])),
-            Operand("direction", float(directions[which, at])),
-        )
-        return ["(", ask.operand("x", source, row, at), "−", middle, ") ×", along]
-
-    terms = ask.terms("dimension", (ask.vector(source, row) - centre) * directions[which], step)
-    note = "The directions are the two along which these tokens differ most (principal components)."
-    return Working(
-        [Operand("Σ (x − mean) × direction", terms.total)], terms.total, terms, note=note
-    )
-
-
 def divide(top: float, bottom: float) -> float:
     """Division as tensors do it: by zero gives infinity or NaN, not an exception."""
     return float(torch.tensor(top, dtype=torch.float64) / bottom)
@@ -276,8 +234,5 @@ RULES: dict[str, Rule] = {"sum": add} | {
         activation,
         product,
         scale,
-        length,
-        cosine,
-        projection,
     )
 }

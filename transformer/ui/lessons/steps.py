@@ -13,15 +13,15 @@ from transformer.lessons.measures import StepScene
 from transformer.ui.models import variants
 from transformer.ui.models.cache import MODELS
 from transformer.views import opening
-from transformer.views.choices import Choices
+from transformer.views.choices import FIRST_DEFAULTS, Choices
 from transformer.views.choices.pages import LessonChoices
 from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import Settings
-from transformer.views.pages import PAGES
+from transformer.views.pages import LEARN, PAGES
 from transformer.views.scene import Scene
 from transformer.views.selection import stack_of
 
-PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.path != "lessons"}
+PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.group != LEARN}
 VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
 # Changing any other choice might make a step's words untrue of what is on the screen.
 CLOSER_LOOKS = {"explain"}
@@ -86,7 +86,7 @@ class ThisApp:
 
 
 def choices_for(step: Step) -> Choices:
-    return Choices.from_link(step.settings)
+    return Choices.from_link(FIRST_DEFAULTS | step.settings)
 
 
 def missing_models(lesson: Lesson) -> list[Source]:

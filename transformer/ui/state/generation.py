@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import require_usable
-from transformer.generation.writer import Cost, Writer
+from transformer.generation.writer import Writer, loop_in
 from transformer.lru import LRUCache
 from transformer.model.transformer import Transformer
 from transformer.trace.trace import bytes_in
@@ -18,7 +18,7 @@ from transformer.views.generate import Generation, Writing, opening_of, sampling
 from transformer.views.scene import Scene
 
 ACTIONS = ("step", "play", "stop", "undo", "restart", "pick", "branch", "go_on")
-MEASURE_EVERY = 8  # steps, while playing: a pass without the cache would slow every one
+LOOPS_PLAYED = 3  # then Play stops, as greedy decoding would go round for ever
 
 WRITERS = LRUCache[Writer](4e8, 256, bytes_in)  # by session
 
@@ -28,7 +28,6 @@ class Place(PageState):
     about: Hashable = None  # the model and the prompt
     is_playing: bool = False
     picked: int | None = None  # the step that is looked at, if not the newest
-    cost: Cost | None = None
 
 
 def _writer(session: Session, scene: Scene, network: Transformer) -> Writer:
@@ -58,7 +57,10 @@ def advance(session: Session, scene: Scene) -> Generation:
                     value if action == "pick" else None,
                 )
             if action == "step" or (action in ("play", "go_on") and place.is_playing):
+                loops = loop_in(writer.written)[1]
                 writer.step(sampling_of(choices), choices.seed)
+                if not sampling_of(choices).temperature:
+                    place.is_playing &= not loops < LOOPS_PLAYED <= loop_in(writer.written)[1]
             elif action in ("undo", "restart"):
                 writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
             elif action == "branch" and value[0] <= len(writer.written):
@@ -68,9 +70,6 @@ def advance(session: Session, scene: Scene) -> Generation:
             place.is_playing, session.problem = False, refusal
         newest = max(len(writer.written) - 1, 0)
         moment = writer.moment(newest if place.picked is None else min(place.picked, newest))
-        is_due = not place.is_playing or len(writer.written) % MEASURE_EVERY == 0
-        if is_due or not (writer.costs and place.cost):
-            place.cost = writer.measure()
         cache, names = writer.decoder.cache, scene.names("attn", "k", "k_rot", "v")
         return Writing(
             writer.decoder.opening,
@@ -82,8 +81,6 @@ def advance(session: Session, scene: Scene) -> Generation:
             place.is_playing,
             {n: cache.tensors[n][scene.kv_head].cpu() for n in names if n in cache.tensors},
             cache.nbytes,
-            place.cost,
-            tuple(writer.costs.values()),
         )
 
     writing = ACCELERATOR.run(scene.loaded.model.network, write)

@@ -35,6 +35,7 @@ class Session:
     actions: list[tuple[str, Any]] = field(default_factory=list)
     exploring: bool = False
     has_own_text: bool = False
+    has_own_head: bool = False
     shown_stack: str = "decoder"
     awaited: str = ""  # a model that this visitor is waiting for
     switch_when_ready: bool = False
@@ -61,6 +62,7 @@ class Session:
         self.choices.apply(changes)
         self.exploring = True
         self.has_own_text |= "text" in changes
+        self.has_own_head |= bool(changes.keys() & {"layer", "head"})
 
 
 def begin_run(visitor: Callable[[], str]) -> Session:
@@ -69,7 +71,10 @@ def begin_run(visitor: Callable[[], str]) -> Session:
     if "session" not in st.session_state:
         link = st.query_params.to_dict()
         st.session_state["session"] = Session(
-            Choices.from_link(link), visitor(), has_own_text="text" in link
+            Choices.from_link(link),
+            visitor(),
+            has_own_text="text" in link,
+            has_own_head=bool(link.keys() & {"layer", "head"}),
         )
     session = current()
     session.keeps_going = False

@@ -20,7 +20,14 @@ MOST_UNASKED_PRODUCTS = 3e11  # a sweep up to this size starts by itself
 
 
 def _typed(choices: Choices) -> tuple[str, ...]:
-    return choices.text, choices.target, choices.second, choices.answer, choices.rival
+    return (
+        choices.text,
+        choices.target,
+        choices.second,
+        choices.answer,
+        choices.rival,
+        choices.stand_in,
+    )
 
 
 @dataclass

@@ -71,6 +71,8 @@ class Form:
             schedule=choices.schedule,
             positions=choices.train_positions,
             seed=choices.train_seed,
+            head_size=choices.train_head_size // 2 * 2,
+            baseline=None if self.fine_tunes else choices.baseline,
         )
         return replace(plan, steps=min(plan.steps, limits().training_steps))
 
@@ -164,4 +166,8 @@ class Form:
     def makers(self) -> dict[str, Callable[[], Trainer]]:
         if self.fine_tunes:
             return {"from-scratch": partial(self._start, fresh=True), "fine-tuned": self._start}
-        return {self.task + ("" if self.plan.positions else "-no-positions"): self._start}
+        plan = self.plan
+        marks = "-no-positions" * (not plan.positions) + f"-dk{plan.head_size}" * bool(
+            plan.head_size
+        )
+        return {self.task + marks: self._start}

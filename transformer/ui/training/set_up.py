@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import torch
 
-from transformer.training.plan import SIZES, TOKENS
+from transformer.training.plan import BASELINES, SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
 from transformer.training.task import UNSCORED
 from transformer.ui.training import own_data
 from transformer.ui.training.form import Form
 from transformer.ui.work.limits import limits
-from transformer.views.choices.train import DROPOUTS, RATES, TrainChoices
+from transformer.views.choices.train import DROPOUTS, HEAD_SIZES, RATES, TrainChoices
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import act, button, choose
 from transformer.views.components.description import Description, Views, describe
@@ -69,6 +69,11 @@ def settings(form: Form, models: Models) -> Description:
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
+        head_sizes = {str(size): str(size) for size in sorted({*HEAD_SIZES, plan.d_head})}
+        fields += [
+            controls.select("Head size, d_k", "train_head_size", str(plan.d_head), head_sizes),
+            controls.select("Race it against", "baseline", plan.baseline, BASELINES),
+        ]
     if choices.task == "text":
         fields.append(controls.select("Tokens", "train_tokens", plan.tokens, TOKENS))
     fields += [

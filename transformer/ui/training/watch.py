@@ -148,6 +148,8 @@ class Watch:
             train_size=plan.size,
             train_steps=plan.steps,
             train_seed=plan.seed,
+            train_head_size=plan.head_size,
+            baseline="",
             train_positions=False,
             rate=f"{plan.rate:g}",
             dropout=f"{plan.dropout:g}",

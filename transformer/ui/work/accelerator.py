@@ -78,7 +78,7 @@ class Accelerator:
             return Intervened(self._copy_of(network.plain), network.interventions)
         if network not in self._networks:
             copies = {}
-            for name, weight in network.named_parameters():
+            for name, weight in network.named_parameters(remove_duplicate=False):
                 if weight not in self._weights:
                     self._weights[weight] = weight.detach().to(self.device)
                 copies[name] = self._weights[weight]

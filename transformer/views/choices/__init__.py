@@ -19,14 +19,19 @@ ANIMAL = "The animal didn't cross the street because it was too tired"
 LANGUAGES = ("German", "French", "Romanian", "none")
 UNCHOSEN = -1  # of a token: wherever the page finds most telling
 POSITIONS = (UNCHOSEN, 10**6)
+LINK_VERSION = "2"
+# What a link of version 1 shows. It has no `v`, and always a `layer`. Lessons start from these too.
+FIRST_DEFAULTS = {"detail": True, "attention_step": "all", "alone": True}
 
 
 @dataclass
 class Choices(
     pages.OverviewChoices,
+    pages.EmbeddingChoices,
     pages.PositionChoices,
     pages.AttentionChoices,
     pages.NormChoices,
+    pages.NeuronChoices,
     pages.GenerateChoices,
     pages.TranslateChoices,
     pages.ByHandChoices,
@@ -58,6 +63,8 @@ class Choices(
     @classmethod
     def from_link(cls, parameters: Mapping[str, object]) -> "Choices":
         choices = cls()
+        if "v" not in parameters and parameters.keys() & {"layer", "stage"}:
+            choices.update(FIRST_DEFAULTS)
         choices.update({"draft": parameters.get("recipe", ""), **parameters})
         return choices
 
@@ -66,7 +73,7 @@ class Choices(
         linked = replace(self, token=token)
         linked.update({f"{shown_stack}_token": UNCHOSEN})
         always = {name: str(getattr(self, name)) for name in ("model", "text", "layer", "head")}
-        return always | linked.changed()
+        return always | linked.changed() | {"v": LINK_VERSION}
 
     @property
     def sampling(self) -> Sampling:

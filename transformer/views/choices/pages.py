@@ -10,7 +10,13 @@ HEAD_TYPES = ("previous", "duplicate", "induction", "sink", "broad")
 
 @dataclass
 class OverviewChoices(Settings):
-    stage: str = ""  # the one that is open
+    detail: bool = False  # the chosen layer is open
+    stage: str = ""  # the step of it that is open
+
+
+@dataclass
+class EmbeddingChoices(Settings):
+    arithmetic: str = "king - man + woman"
 
 
 @dataclass
@@ -23,6 +29,7 @@ class PositionChoices(Settings):
 
 @dataclass
 class AttentionChoices(Settings):
+    attention_step: str = one_of("project", "compare", "gather", "concatenate", "all")
     pool: str = one_of("one", "heads", "layers", "all")
     by: str = one_of("mean", "max")
     words: bool = False
@@ -39,7 +46,16 @@ class NormChoices(Settings):
 
 
 @dataclass
+class NeuronChoices(Settings):
+    neuron: int = until(("model",), -1, (-1, 10**6))  # -1: the one that pushes the prediction most
+    dial: float = until(("model", "layer", "neuron"), -1.0, (-1, 10_000))  # -1: left as it is
+    passages: str = ""  # to scan, in place of the bundled ones
+
+
+@dataclass
 class GenerateChoices(Settings):
+    beams: int = between(4, 2, 6)
+    beam_steps: int = between(8, 2, 14)
     greedy: bool = False
     seed: int = between(0, 0, 999_999)
     written: str = until(NEW_TOKENS, "")  # the generated ids
@@ -76,10 +92,15 @@ class BuildChoices(Settings):
 class InvestigateChoices(Settings):
     answer: str = ""  # the token to follow; empty: the likeliest
     rival: str = ""  # the token to weigh it against, if any
+    alone: bool = False  # with no rival named, split the answer's logit by itself
     ablated: str = until(("model",), "")  # the heads that are switched off, such as 8.10,cross.2.3
     ablation: str = one_of("zero", "mean")
     among: str = one_of("encoder", "decoder", "cross")  # where an encoder-decoder is edited
     second: str = ""  # the sentence to compare with
+    second_model: str = until(("model",), "")  # or the model to compare with
+    second_layer: int = between(0, 0, 511)
+    second_head: int = between(0, 0, 511)
+    stand_in: str = ""  # what replaces each word in turn; empty: it is taken away
     compare: str = one_of("attention", "predictions", "vector", "patching")
     patch: str = one_of("resid_pre", "attn.out", "mlp.out")
 

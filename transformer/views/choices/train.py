@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from transformer.text.columns import MOST_COLUMNS
 from transformer.text.files import ENCODINGS
-from transformer.training.plan import SIZES, TOKENS
+from transformer.training.plan import BASELINES, SIZES, TOKENS
 from transformer.training.schedules import SCHEDULES
 from transformer.views.choices.settings import Settings, between, one_of
 
 RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
+HEAD_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
 AS_GUESSED = {
     "encoding": "",
@@ -32,6 +33,8 @@ class TrainChoices(Settings):
     start_from: str = "tiny"  # or one of the visitor's runs
     train_tokens: str = one_of(*TOKENS)
     train_size: str = one_of("", *SIZES)
+    train_head_size: int = between(0, 0, 256)
+    baseline: str = one_of(*BASELINES)
     train_steps: int = between(0, 0, 20_000)
     train_seed: int = between(0, 0, 999_999)
     train_positions: bool = True

@@ -74,6 +74,11 @@ def remark(words: str) -> Description:
     return _control("remark", words, "", None)
 
 
+def formula(*parts: str | tuple[str, str]) -> Description:
+    """A pair is a symbol and the role whose colour it has."""
+    return _control("formula", "", "", None, parts=parts)
+
+
 def badge(label: str, event: Description) -> Description:
     return _control("button", label, "", None, event=event, badge=True)
 

@@ -35,6 +35,7 @@ class Scale:
     range: Range
     limit: float
     largest: float  # over the limit: the scale clips, and its legend says so
+    least: float | None = None  # if given, the scale runs straight from here up to the limit
 
     def unclip(self) -> None:
         self.limit = self.largest or 1.0
@@ -78,6 +79,13 @@ def scale_for(
     sample = sample[:: 1 + 2 * (len(sample) // 100_000)]
     bulk = float(sample.kthvalue(max(1, round(bulk_share * len(sample)))).values)
     return Scale(kind, bulk if largest > WORTH_CLIPPING * bulk > 0 else largest or 1.0, largest)
+
+
+def ordered_scale(*tensors: Tensor) -> Scale:
+    """For scores, where zero means nothing: the higher one is, the stronger it looks."""
+    values = torch.cat([each.flatten() for each in tensors]).nan_to_num(0, 0, 0)
+    least, most = float(values.min()), float(values.max())
+    return Scale("positive", most, most, least)
 
 
 def side(numbers: Numbers, axis: Axis, size: int, places: Sequence[int] | None = None) -> Side:
@@ -156,6 +164,8 @@ def share_scale(*pictures: Picture) -> None:
     limit = max(picture.scale.limit for picture in pictures)
     for picture in pictures:
         picture.scale.limit = limit
+        if picture.style == "bars" and picture.scale.range == "signed":
+            picture.scale.least = -limit
 
 
 def row(*items: Picture | str, height: int) -> Description:

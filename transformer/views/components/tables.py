@@ -34,6 +34,10 @@ def token(label: str) -> Description:
     return {"kind": "token", "text": visible(label)}
 
 
+def excerpt(before: str, marked: str, after: str) -> Description:
+    return {"kind": "excerpt", "texts": [before, marked, after]}
+
+
 def tags(*texts: str) -> Description:
     return {"kind": "tags", "texts": texts}
 

@@ -9,7 +9,7 @@ from transformer.analysis import lens
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.goal import Goal
-from transformer.text.labels import quoted
+from transformer.text.labels import quoted, visible
 from transformer.views.components import charts, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
@@ -17,6 +17,27 @@ from transformer.views.investigate import depths
 from transformer.views.scene import Scene
 
 MOST_COLUMNS, STREAMS_PER_TURN = 14, 16
+
+
+def guesses(scene: Scene) -> list[Description]:
+    """The logit lens: what the model would say at the chosen token if it stopped at each layer."""
+    stack = scene.config.last_stack
+    position = scene.selection.tokens[stack]
+    logits = scene.lens_logits(position)
+    if not logits.isfinite().all():
+        return []
+    _, *layers = zip(lens.streams(scene.config, stack), logits.argmax(dim=-1).tolist(), strict=True)
+
+    def guess(layer: str, token: int) -> Description:
+        return {
+            "layer": int(layer),
+            "label": visible(scene.tokenizer.label(token)),
+            "probability": tables.traced(
+                scene.numbers, f"lens({layer},{PROBABILITIES})", position, token
+            ),
+        }
+
+    return [guess(*layer) for layer in layers]
 
 
 class Lens:

@@ -19,6 +19,12 @@ class Question(NamedTuple):
 
 
 QUESTIONS = {
+    "words": Question(
+        "Which words mattered?",
+        "Occlusion",
+        "Take each word away in turn, or put another in its place, and see what the answer loses.",
+        {"words": "Try every word"},
+    ),
     "lens": Question(
         "When did it know?",
         "Logit lens",
@@ -43,8 +49,8 @@ QUESTIONS = {
     "compare": Question(
         "Where is the difference?",
         "Comparison and patching",
-        "Run two sentences side by side. Then copy values from one into the other, to find where "
-        "the difference is carried.",
+        "Run two sentences, or two models, side by side. Then copy values from one into the "
+        "other, to find where the difference is carried.",
         {"vector": "Compare two sentences", "patching": "Patch one into the other"},
     ),
 }
@@ -66,6 +72,7 @@ LORD: Example = {"text": "I pray you, my good", "answer": "lord", "rival": "man"
 EXAMPLES: dict[str, dict[str, Example]] = {
     "decoder": {
         "any": MARY,
+        "words": {"text": "Michael Jordan plays the sport of", "answer": "basketball"},
         "lens": {"text": "The Eiffel Tower is located in the city of", "answer": "Paris"},
         "vector": BANKS,
         "patching": MARY | {"second": DRINK.format("Mary")},
@@ -90,6 +97,7 @@ FRESH: Example = {
     "answer": "",
     "rival": "",
     "ablated": "",
+    "second_model": "",
     "target": "",
     "explain": "",
     "token": -1,
@@ -111,7 +119,7 @@ def example_for(scene: Scene, tool: str) -> Example:
 
 def asks_about_output(choices: Choices) -> bool:
     tool = choices.compare if choices.view == "compare" else choices.view
-    return tool in ("lens", "attribution", "ablation", "predictions", "patching")
+    return tool in ("words", "lens", "attribution", "ablation", "predictions", "patching")
 
 
 def part(choices: Choices, config: Config) -> str:

@@ -8,17 +8,18 @@ from torch import Tensor
 from transformer.analysis.address import Cell
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import CellByCell, Index
-from transformer.analysis.sweep import Findings, Sweep
+from transformer.analysis.sweep import Findings, Trials
 from transformer.trace.entry import Entry
 from transformer.views.components import controls, picture
 from transformer.views.components.description import Description, Views, describe
 
 
 class Map(NamedTuple):
-    sweep: Sweep
+    sweep: Trials
     entry: Entry
     shown: Callable[[Tensor], Tensor]  # from the scores to the map's values
-    operands: Callable[[int, int], dict[str, Cell]]  # the first is the score after the edit
+    operands: Callable[[int, int], dict[str, Cell]]
+    edited: str = ""  # the operand that is the score after the edit, if not the first
 
     def quantity(self, numbers: Numbers, findings: Findings | None = None) -> CellByCell:
         """A cell that the sweep has not come to gets a pass of its own."""
@@ -29,7 +30,8 @@ class Map(NamedTuple):
         def read(*index: Index) -> Tensor:
             if len(index) < 2 or not waiting[index]:
                 return values[index]
-            edited, *_ = self.operands(*index).values()  # type: ignore[arg-type]
+            operands = self.operands(*index)  # type: ignore[arg-type]
+            edited = operands[self.edited or next(iter(operands))]
             return self.shown(numbers[edited.name].read(*edited.at))
 
         return CellByCell(self.entry, self.sweep.shape, read, self.operands)
@@ -50,6 +52,7 @@ class Survey(NamedTuple):
     invitation: str
     finding: Callable[[list[Tensor]], str]
     lead: Sequence[Description | str] = ()
+    draw: Callable[[Findings, int], Description] | None = None  # in place of its one map
 
 
 class Progress(NamedTuple):
@@ -81,6 +84,10 @@ def _status(survey: Survey, progress: Progress) -> Description:
 
 def so_far(numbers: Numbers, survey: Survey, progress: Progress, height: int) -> Views:
     yield describe("sweep", key="sweep", lead=survey.lead, **_status(survey, progress))
+    if survey.draw:
+        numbers.add(survey.maps[0].quantity(numbers, progress.findings[0]))
+        yield survey.draw(progress.findings[0], height) | {"key": "sweep-bars"}
+        return
     maps = zip(survey.maps, progress.findings, strict=True)
     pictures = [each.picture(numbers, found) for each, found in maps]
     yield picture.row(*pictures, height=height) | {"key": "sweep-maps"}

@@ -62,11 +62,19 @@ def _field(scene: Scene, typed: str, usual: int | None) -> Field:
     )
 
 
+def _strongest_rival(scene: Scene, answer: int | None) -> int | None:
+    logits = scene.numbers["logits"].read(_position(scene))
+    best = logits.topk(min(2, len(logits))).indices.tolist()
+    return next((token for token in best if token != answer), None)
+
+
 def _fields(scene: Scene, tool: str) -> dict[str, Field]:
     numbers, position = scene.numbers, _position(scene)
     usual = _likeliest(numbers.other("before") if tool == "ablation" else numbers, position)
     answer = _field(scene, scene.choices.answer, usual)
     other = _likeliest(numbers.other("second"), position) if tool == "patching" else None
+    if tool == "attribution" and not scene.choices.alone:
+        other = _strongest_rival(scene, answer.token)
     rival = _field(scene, scene.choices.rival, None if other == answer.token else other)
     return {"answer": answer, "rival": rival}
 
@@ -81,15 +89,13 @@ def goal_of(scene: Scene, tool: str) -> Goal:
 
 
 def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
-    logits, size = scene.numbers["logits"].read(scene.token), scene.config.vocab_size
-    others = [token for token in logits.topk(min(2, size)).indices.tolist() if token != answer]
+    if (token := _strongest_rival(scene, answer)) is None:
+        return []
+    event = controls.choose(rival=spelling_of(token, scene.tokenizer, scene.config.vocab_size))
     return [
         controls.button(
-            f"Try {quoted(scene.tokenizer.label(token))}",
-            controls.choose(rival=spelling_of(token, scene.tokenizer, size))
-            | controls.act("sweep"),
+            f"Try {quoted(scene.tokenizer.label(token))}", event | controls.act("sweep")
         )
-        for token in others[:1]
     ]
 
 

@@ -1,8 +1,9 @@
 // The views of the Train page, for host.js.
 
+import { paths } from "./paths.js";
 import { excerpt, pairs } from "./preview.js";
 import * as progress from "./progress.js";
 import { tasks, upload } from "./setup.js";
 
 export const PAINTED = {};
-export const VIEWS = { ...progress, excerpt, pairs, tasks, upload };
+export const VIEWS = { ...progress, excerpt, pairs, paths, tasks, upload };

@@ -1,0 +1,42 @@
+// Where the boxes of the 2017 paper's figure go, and the small copy that says "you are here".
+
+import { pageLink, svg } from "./dom.js";
+
+/** @type {Record<string, Record<string, number>>} Each box's middle, from the top. */
+export const LEVELS = {
+  encoder: {
+    text: 548,
+    embed: 505,
+    position: 462,
+    attn: 398,
+    attn_norm: 360,
+    mlp: 300,
+    mlp_norm: 262,
+  },
+  decoder: {
+    ...{ text: 548, embed: 505, position: 462, attn: 398, attn_norm: 360 },
+    ...{ cross: 300, cross_norm: 262, mlp: 202, mlp_norm: 164, linear: 108, softmax: 66 },
+  },
+};
+
+/** @typedef {{towers: Record<string, Record<string, string>>, link: import("./types.js").PageLink}} Whereabouts */
+
+/** @type {(data: Whereabouts, host: import("./types.js").Host) => HTMLElement} */
+export function youAreHere({ towers, link }, host) {
+  const boxes = Object.entries(towers).flatMap(([stack, states], tower) =>
+    Object.keys(LEVELS[stack]).map((step, level) =>
+      svg("rect", {
+        class: `gf-${states[step]}`,
+        x: 24 * tower,
+        y: 50 - 5 * level,
+        width: 21,
+        height: 4,
+        rx: 1.5,
+      }),
+    ),
+  );
+  const label = "You are here in the 2017 paper’s diagram. Open it";
+  const attributes = { class: "gf-here-map", "aria-label": label, title: label };
+  const drawing = svg("svg", { viewBox: "0 0 45 54", "aria-hidden": "true" }, ...boxes);
+  return pageLink(link, host, attributes, drawing, "you are here");
+}

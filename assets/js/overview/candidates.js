@@ -1,0 +1,75 @@
+// The likeliest tokens, described by transformer/views/candidates.py.
+
+import { el, pageLink, prefersStillness } from "../dom.js";
+import { magnification, rectOf } from "../geometry.js";
+import { app } from "../streamlit.js";
+import { render } from "../views/table.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action, chosen: boolean}} Candidate */
+/** @typedef {import("./layout.js").Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
+
+export const [ENDING, FAN] = [200, 38]; // the room that they take, and the lines to them within it
+const FLIGHT_MS = 700;
+
+/** @type {(prediction: Prediction, stage: Stage) => HTMLElement} */
+export function candidateList({ title, about, candidates, link }, stage) {
+  const tallest = Number(candidates[0].probability.value) || 1;
+  const rows = candidates.map(({ label, probability, add, chosen }) => {
+    const row = el(
+      "li",
+      { class: chosen && "gf-chosen" },
+      el("span", { title: label }, label),
+      render({ ...probability, bar: null }, stage),
+      render({ ...add, label: "+" }, stage),
+    );
+    row.style.setProperty("--share", `${(100 * Number(probability.value)) / tallest}%`);
+    return row;
+  });
+  return el(
+    "div",
+    { class: "gf-prediction" },
+    pageLink(link, stage, {}, el("b", {}, title), el("small", {}, about)),
+    el("ol", {}, ...rows),
+  );
+}
+
+/**
+ * The chosen token leaves the list and lands in the text.
+ * @type {(list: HTMLElement, candidate: Candidate, stage: Stage) => void}
+ */
+export function join(list, { label, add: { event } }, { send }) {
+  const [row, prompt] = [
+    list.querySelector(".gf-chosen"),
+    document.querySelector('[data-view="strip"] .gf-tokens:last-of-type'),
+  ];
+  if (!event) return;
+  if (!row || !prompt?.lastElementChild || prefersStillness()) return send(event);
+  const [from, to] = [rectOf(row), rectOf(prompt.lastElementChild)];
+  const token = el("span", { class: "gf-token gf-chosen gf-flying" }, label);
+  app().append(token);
+  const path = [
+    { translate: `${from.left}px ${from.top}px` },
+    { translate: `${to.right + 4}px ${to.top}px` },
+  ];
+  token.animate(path, { duration: FLIGHT_MS, easing: "ease-in-out" }).finished.then(() => {
+    token.remove();
+    send(event);
+  });
+}
+
+/**
+ * Where the line to each candidate ends.
+ * @type {(sheet: HTMLElement, prediction: Prediction | null) => {x: number, y: number, probability: number}[]}
+ */
+export function endsOn(sheet, prediction) {
+  const [origin, scale] = [rectOf(sheet), magnification(sheet)];
+  return [...sheet.querySelectorAll(".gf-prediction li")].map((row, at) => {
+    const { left, top, height } = rectOf(row);
+    return {
+      x: (left - origin.left) / scale,
+      y: (top - origin.top + height / 2) / scale,
+      probability: Number(prediction?.candidates[at].probability.value) || 0,
+    };
+  });
+}

@@ -1,0 +1,79 @@
+// The names over the overview's columns. A click opens a stage, or another layer.
+
+import { widest } from "../axes.js";
+import { arrowsAmong, classes, el, put } from "../dom.js";
+import { groupsOf } from "./layout.js";
+
+/** @typedef {import("./layout.js").PlacedBand} Band */
+/** @typedef {import("./layout.js").PlacedColumn} Column */
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {(told: import("./layout.js").Told | null) => void} Tell */
+
+/** @type {(column: Column, tell: Tell, stage: Stage) => HTMLElement} */
+function stageName(column, tell, { send }) {
+  const attributes = {
+    class: classes({ "gf-stage": true, [`gf-role-${column.picture.role}`]: true }),
+    "aria-expanded": String(column.open),
+    "aria-label": `${column.group}: ${column.title} ${column.size}`,
+    "data-focus": column.stage,
+    "data-order": column.order,
+    onclick: () => send({ set: { stage: column.open ? "" : column.stage } }),
+    onpointerenter: () => tell(column),
+    onfocus: () => tell(column),
+    onpointerleave: () => tell(null),
+  };
+  const title = column.open ? `${column.title} ×` : column.title;
+  const [short, long] = [widest([title], 13.5) + 4, widest([`${title} ${column.size}`]) + 8];
+  const hasRoom = long < column.width + 16;
+  const size = hasRoom && el("small", {}, column.size);
+  const width = Math.max(column.width + 4, hasRoom ? long : short);
+  const button = el("button", attributes, el("b", {}, title), " ", size);
+  return put(button, column.left + (column.width - width) / 2, column.top - 19, width);
+}
+
+/** @type {(column: Column, named: boolean, tell: Tell, stage: Stage) => HTMLElement[]} */
+function layerNumbers(column, named, tell, { send }) {
+  const { places } = column.picture.columns;
+  const pitch = column.width / places.length;
+  const every = Math.ceil(13 / pitch);
+  return places.map((layer, at) => {
+    const attributes = {
+      class: "gf-layer-number",
+      "aria-label": `Open layer ${layer}`,
+      "data-focus": `${column.band.stack}-layer-${layer}`,
+      onclick: () => send({ set: named ? { part: column.band.stack, layer } : { layer } }),
+      onpointerenter: () => tell(column),
+      onpointerleave: () => tell(null),
+    };
+    const button = el("button", attributes, at % every === 0 && String(layer));
+    return put(button, column.left + at * pitch, column.top - 19, pitch);
+  });
+}
+
+/** @type {(band: Band, named: boolean, tell: Tell, stage: Stage) => HTMLElement[]} */
+export function headers(band, named, tell, stage) {
+  const groups = groupsOf(band).map(({ title, left, right }) => {
+    const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
+    const fits = widest([text ?? ""], 12) < right - left + 20;
+    const name = el("b", { class: "gf-group" }, fits && text);
+    return put(name, left - 12, band.top + 3, right - left + 24);
+  });
+  const names = band.columns.flatMap((column) =>
+    column.kind === "blocks"
+      ? layerNumbers(column, named, tell, stage)
+      : [stageName(column, tell, stage)],
+  );
+  arrowsAmong(
+    names,
+    names.findIndex((name) => name.ariaExpanded === "true"),
+  );
+  const { places, size } = band.tokens;
+  const count = places.length < size ? `${places[0]}–${places.at(-1)} of ${size}` : "";
+  const corner = el(
+    "span",
+    { class: "gf-corner" },
+    el("b", {}, named ? band.stack : "text"),
+    el("small", {}, count),
+  );
+  return [put(corner, 0, band.top + 3, band.left - 10), ...groups, ...names];
+}

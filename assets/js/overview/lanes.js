@@ -1,0 +1,72 @@
+// A lane for each token, and the labels in front of them.
+
+import { textsOf } from "../axes.js";
+import { arrowsAmong, clamp, classes, el, put } from "../dom.js";
+import { hoverable } from "../hover.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {{top: number, height: number, middle: number}} Lane */
+/** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, lanes: Lane[], left: number}} Band */
+
+const READABLE = 16; // the lane height at which a label fits
+const SMALLEST_LABEL = 8; // a thinner lane shows its label only when it is lit
+
+/**
+ * When the lanes are too thin to label, those around the chosen one are magnified.
+ * @type {(count: number, top: number, height: number, chosen: number | null) => Lane[]}
+ */
+export function spread(count, top, height, chosen) {
+  let heights = Array.from({ length: count }, () => height / count);
+  if (chosen !== null && height / count < SMALLEST_LABEL) {
+    const near = Math.min(9, count - 1, Math.floor((0.4 * height) / READABLE));
+    const first = clamp(chosen - Math.floor(near / 2), 0, count - near);
+    const thin = (height - near * READABLE) / (count - near);
+    heights = heights.map((_, at) => (at >= first && at < first + near ? READABLE : thin));
+  }
+  let y = top;
+  return heights.map((tall) => {
+    y += tall;
+    return { top: y - tall, height: tall, middle: y - tall / 2 };
+  });
+}
+
+/** @param {Lane} lane The part of it that a strip fills. */
+export function stripOf({ middle, height }) {
+  const tall = height < 7 ? height : Math.min(height * 0.7, 24);
+  return { top: middle - tall / 2, height: tall };
+}
+
+/** @type {(band: Band, named: boolean, stage: Stage) => HTMLElement[]} */
+export function laneLabels(band, named, { send }) {
+  const labels = textsOf(band.tokens).map((text, row) => {
+    const [token, lane] = [band.tokens.places[row], band.lanes[row]];
+    const attributes = {
+      class: classes({
+        "gf-lane": true,
+        "gf-chosen": row === band.chosen,
+        "gf-thin": lane.height < SMALLEST_LABEL,
+        "gf-small": lane.height < 20,
+        "gf-tiny": lane.height < 13,
+      }),
+      "data-focus": `${band.stack}-${token}`,
+      onclick: () => send({ set: named ? { part: band.stack, token } : { token } }),
+      ...hoverable(band.stack, token),
+    };
+    const label = put(el("button", attributes, el("span", {}, text)), 0, lane.top, band.left - 9);
+    label.style.height = `${lane.height}px`;
+    return label;
+  });
+  arrowsAmong(labels, band.chosen);
+  return labels;
+}
+
+/** @type {(labels: HTMLElement[], weightOf: (row: number) => number, reader: number) => void} */
+export function shadeLabels(labels, weightOf, reader) {
+  labels.forEach((label, at) => {
+    const weight = weightOf(at);
+    label.style.setProperty("--shade", String(weight ** 0.7));
+    label.classList.toggle("gf-deep", weight > 0.5);
+    label.classList.toggle("gf-lit", weight > 0.12);
+    label.classList.toggle("gf-hovered", at === reader);
+  });
+}

@@ -1,0 +1,155 @@
+// What joins the overview's columns: the residual stream, and the wires to and from its branches.
+
+import { colour } from "../colours.js";
+import { sourcesOf } from "./layout.js";
+
+/** @typedef {import("./layout.js").PlacedBand} Band */
+/** @typedef {import("./layout.js").PlacedColumn} Column */
+/** @typedef {CanvasRenderingContext2D} Pen */
+
+const BEND = 9;
+const HEAD = 5;
+
+/** @param {Column} column */
+const middleOf = ({ top, bottom }) => (top + bottom) / 2;
+
+/** @type {(pen: Pen, from: number, start: number, to: number, end: number) => void} */
+export function curve(pen, from, start, to, end) {
+  const third = (to - from) / 3;
+  pen.beginPath();
+  pen.moveTo(from, start);
+  pen.bezierCurveTo(from + third, start, to - third, end, to, end);
+  pen.stroke();
+}
+
+/** @type {(pen: Pen, corners: number[][]) => void} A line with round corners and an arrowhead. */
+function arrow(pen, corners) {
+  const points = corners.filter(
+    ([x, y], at) => !at || Math.hypot(x - corners[at - 1][0], y - corners[at - 1][1]) > 0.5,
+  );
+  if (points.length < 2) return;
+  pen.beginPath();
+  pen.moveTo(points[0][0], points[0][1]);
+  const reach = (/** @type {number[]} */ [x, y], /** @type {number[]} */ [u, v]) =>
+    Math.hypot(x - u, y - v) / 2;
+  points.slice(1, -1).forEach((corner, at) => {
+    const [before, after] = [points[at], points[at + 2]];
+    const radius = Math.min(BEND, reach(before, corner), reach(corner, after));
+    pen.arcTo(corner[0], corner[1], after[0], after[1], radius);
+  });
+  const [[fromX, fromY], [x, y]] = points.slice(-2);
+  pen.lineTo(x, y);
+  const angle = Math.atan2(y - fromY, x - fromX);
+  for (const turn of [-0.7, 0.7]) {
+    pen.moveTo(x - HEAD * Math.cos(angle + turn), y - HEAD * Math.sin(angle + turn));
+    pen.lineTo(x, y);
+  }
+  pen.stroke();
+}
+
+/** @type {(from: Column, to: Column) => number[][]} */
+function route(from, to) {
+  const [leaves, enters] = [from.left + from.width + 2, to.left - 3];
+  const [start, end] = [middleOf(from), middleOf(to)];
+  if (!from.on_branch) {
+    const x = Math.min(from.left + 0.4 * from.width, enters - 12);
+    return [
+      [x, from.bottom + 4],
+      [x, end],
+      [enters, end],
+    ];
+  }
+  if (!to.on_branch) {
+    const x = Math.max(to.left + 0.6 * to.width, leaves + 10);
+    return [
+      [leaves, start],
+      [x, start],
+      [x, to.bottom + 5],
+    ];
+  }
+  if (from.stage.endsWith(".v")) {
+    const [x, y] = [to.left + to.width / 2, from.bottom - 6];
+    return [
+      [leaves, y],
+      [x, y],
+      [x, to.bottom + 3],
+    ];
+  }
+  if (to.kind === "attention")
+    return [
+      [leaves, start],
+      [enters, start],
+    ];
+  const x = (leaves + enters) / 2 - 2;
+  return [
+    [leaves, start],
+    [x, start],
+    [x, end],
+    [enters, end],
+  ];
+}
+
+/** @type {(pen: Pen, column: Column, isBackward: boolean) => void} Those that leave the stream. */
+export function paintWires(pen, column, isBackward) {
+  for (const source of sourcesOf(column)) {
+    if (!(source.on_branch || column.on_branch)) continue;
+    const own = /\.[qkv]$/.test(column.stage) ? column : source;
+    Object.assign(pen, { strokeStyle: colour(own.picture.role, 0.8), lineWidth: 2 });
+    const points = route(source, column);
+    arrow(pen, isBackward ? points.reverse() : points);
+  }
+}
+
+/** @type {(pen: Pen, band: Band) => void} One broad band, broken only where no residual carries it on. */
+export function paintTrunk(pen, band) {
+  const [top, height] = [band.lanesTop - 3, band.trunkBottom - band.lanesTop + 6];
+  pen.fillStyle = colour("residual", 0.13);
+  pen.beginPath();
+  for (const column of band.columns.filter((each) => !each.on_branch)) {
+    const left = sourcesOf(column).find((each) => !each.on_branch)?.left ?? column.left;
+    pen.roundRect(left - 5, top, column.left + column.width - left + 10, height, 8);
+  }
+  pen.fill();
+}
+
+/** @type {(pen: Pen, band: Band) => void} In the longest free stretch of it. */
+export function nameTrunk(pen, band) {
+  const stretches = band.columns.flatMap((column) => {
+    const source = column.adds && sourcesOf(column).find((each) => !each.on_branch);
+    return source ? [[source.left + source.width, column.left]] : [];
+  });
+  const [from, to] = stretches.sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [0, 0];
+  pen.fillStyle = colour("residual");
+  if (to - from > 170)
+    pen.fillText("residual stream (skip connection) →", (from + to) / 2, band.lanesTop - 8);
+}
+
+/** @type {(pen: Pen, encoder: Band, decoder: Band) => void} Cross-attention's K and V come from the encoder. */
+export function paintHandOver(pen, encoder, decoder) {
+  const output = encoder.columns[encoder.columns.length - 1];
+  const [start, y] = [output.left + output.width / 2, decoder.top - 1];
+  pen.setLineDash([4, 3]);
+  for (const column of decoder.columns.filter(({ reads }) => reads?.includes(encoder.stack))) {
+    Object.assign(pen, { strokeStyle: colour(column.picture.role), lineWidth: 1.5 });
+    const [x, end] = [column.left - 11, middleOf(column)];
+    arrow(pen, [
+      [start, output.bottom + 3],
+      [start, y],
+      [x, y],
+      [x, end],
+      [column.left - 3, end],
+    ]);
+  }
+  pen.setLineDash([]);
+}
+
+/** @type {(pen: Pen, x: number, y: number, ends: {x: number, y: number, probability: number}[]) => void} From a final vector to each candidate. */
+export function paintFan(pen, x, y, ends) {
+  pen.strokeStyle = colour("output");
+  for (const end of ends) {
+    pen.globalAlpha = 0.3 + 0.5 * end.probability ** 0.5;
+    pen.lineWidth = 1 + 14 * end.probability;
+    curve(pen, x, y, end.x, end.y);
+  }
+  pen.globalAlpha = 1;
+}

@@ -1,0 +1,71 @@
+// Beam search as a tree, described by transformer/views/beam_tree.py.
+
+import { arrowsAmong, classes, el, put, svg } from "../dom.js";
+import { fitted } from "../fit.js";
+import { render } from "./table.js";
+
+/** @typedef {{label: string, parent: number, probability: import("../types.js").Figure, wins: boolean, is_greedy: boolean}} Beam */
+
+const [LEAST_PITCH, TALL] = [84, 42];
+
+/** @type {(data: {title: string, root: string, steps: Beam[][], height: number}, stage: import("../types.js").Stage) => void} */
+export function beams({ title, root: opening, steps, height }, stage) {
+  const { root } = stage;
+  /** @type {(look: string, text: string) => HTMLElement} */
+  const key = (look, text) =>
+    el("span", { class: "gf-key" }, el("i", { class: `gf-beam ${look}` }), text);
+  const keys = [
+    key("gf-wins", "the winner"),
+    key("gf-greedy", "greedy’s way, for as long as it is kept"),
+    key("gf-dropped", "dropped or ended"),
+  ];
+  const sheet = el("div", { class: "gf-sheet" });
+  const pan = el("div", { class: "gf-pan" }, sheet);
+  root.style.height = fitted(height);
+  root.replaceChildren(
+    el("h2", {}, title),
+    pan,
+    el("div", { class: "gf-legend" }, ...keys, "under a token: its probability"),
+  );
+
+  const pitch = Math.max(LEAST_PITCH, (pan.clientWidth - 2) / (steps.length + 1));
+  const [wide, room] = [Math.min(0.74 * pitch, 120), pan.clientHeight - 8];
+  const rows = Math.max(...steps.map((step) => step.length));
+  const yOf = (/** @type {number} */ row) => ((row + 0.5) * room) / rows + 4;
+  const width = pitch * steps.length + wide + 2;
+  const branches = steps.flatMap((step, at) =>
+    step.map(({ parent, wins, is_greedy, probability }, row) => {
+      const [from, to, start] = [at * pitch + wide, (at + 1) * pitch, at ? yOf(parent) : room / 2];
+      return svg("path", {
+        class: classes({ "gf-wins": wins, "gf-greedy": is_greedy }),
+        d: `M${from},${start}C${(from + to) / 2},${start} ${(from + to) / 2},${yOf(row)} ${to},${yOf(row)}`,
+        "stroke-width": 1.5 + 6 * Number(probability.value),
+      });
+    }),
+  );
+  const nodes = steps.flatMap((step, at) =>
+    step.map(({ label, wins, is_greedy, probability }, row) => {
+      const isDropped = !wins && !steps[at + 1]?.some(({ parent }) => parent === row);
+      const looks = {
+        "gf-beam": true,
+        "gf-wins": wins,
+        "gf-greedy": is_greedy,
+        "gf-dropped": isDropped,
+      };
+      const node = el(
+        "div",
+        { class: classes(looks) },
+        el("b", { title: label }, label),
+        render(probability, stage),
+      );
+      return put(node, (at + 1) * pitch, yOf(row) - TALL / 2, wide);
+    }),
+  );
+  Object.assign(sheet.style, { width: `${width}px`, height: `${room}px` });
+  sheet.append(
+    svg("svg", { width, height: room, "aria-hidden": "true" }, ...branches),
+    put(el("div", { class: "gf-beam" }, el("b", {}, opening)), 0, room / 2 - TALL / 2, wide),
+    ...nodes,
+  );
+  arrowsAmong([...sheet.querySelectorAll("button")], 0);
+}

@@ -1,0 +1,206 @@
+// The first screen, described by transformer/views/layer_stack.py.
+
+import { labelWidth, widest } from "../axes.js";
+import { addCursor } from "../cursor.js";
+import { arrowsAmong, canvasOf, classes, el, pageLink, put } from "../dom.js";
+import { fitted } from "../fit.js";
+import { hovered } from "../hover.js";
+import { colourBar } from "../legend.js";
+import { candidateList, ENDING, endsOn, FAN } from "../overview/candidates.js";
+import { laneLabels, shadeLabels, spread } from "../overview/lanes.js";
+import { paintPanes, panesSurface, VECTOR } from "../overview/panes.js";
+import { paintFan } from "../overview/wires.js";
+import { numberLink } from "./table.js";
+
+/** @typedef {import("../overview/panes.js").PlacedBand} Band */
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {import("../types.js").PageLink} PageLink */
+/** @typedef {{layer: number, label: string, probability: import("../types.js").Figure}} Guess */
+
+const [HEIGHT, LEAST_WIDTH] = [572, 760];
+const [TITLES, NUMBERS, GUESSES, TALLEST] = [44, 22, 76, 46];
+
+/** @type {(bands: import("../overview/panes.js").Band[], right: number, height: number) => Band[]} */
+function layOut(bands, right, height) {
+  const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 56) * 1.25 + 16;
+  const panesLeft = left + VECTOR + 22;
+  const weights = bands.map((band) => Math.max(band.tokens.places.length, 4));
+  const unit = (height - bands.length * (NUMBERS + 6)) / weights.reduce((sum, each) => sum + each);
+  let y = TITLES;
+  return bands.map((band, at) => {
+    const [top, room, count] = [y + NUMBERS, unit * weights[at], band.tokens.places.length];
+    const tall = Math.min(room - 8, TALLEST * count);
+    y = top + room + 6;
+    const lanes = spread(count, top + (room - tall) / 2, tall, band.chosen);
+    const pitch = (right - panesLeft) / band.depth;
+    return { ...band, lanes, left, panesLeft, pitch, top, bottom: top + room, reader: band.chosen };
+  });
+}
+
+/**
+ * Under each layer, how sure it is. Under those, its word: once for a run of layers that agree.
+ * @type {(guesses: Guess[], band: Band, stage: Stage) => HTMLElement[]}
+ */
+function guessRow(guesses, { panesLeft, pitch, bottom }, { send }) {
+  const edgeOf = (/** @type {number} */ at) =>
+    panesLeft + ((guesses[at - 1]?.layer ?? -1) + 1) * pitch;
+  const shares = guesses.map(({ probability, label, layer }, at) => {
+    const [width, percent] = [edgeOf(at + 1) - edgeOf(at) - 4, 100 * Number(probability.value)];
+    const text = percent < 1 ? "<1" : percent.toFixed(0);
+    const number = numberLink(probability, width > 30 ? `${text}%` : text, (explain) =>
+      send({ set: { explain } }),
+    );
+    number.ariaLabel = `After layer ${layer}: ${label}, ${text}%`;
+    number.classList.add("gf-sureness");
+    number.style.setProperty("--share", `${percent}%`);
+    return put(number, edgeOf(at) + 2, bottom + 5, width);
+  });
+  arrowsAmong(shares, shares.length - 1);
+  const starts = guesses.flatMap(({ label }, at) => (label === guesses[at - 1]?.label ? [] : [at]));
+  const words = starts.map((first, run) => {
+    const { label } = guesses[first];
+    const width = edgeOf(starts[run + 1] ?? guesses.length) - edgeOf(first) - 4;
+    const size = Math.min(18, (13 * (width - 4)) / widest([label]));
+    const looks = {
+      "gf-guess": true,
+      "gf-final": label === guesses.at(-1)?.label,
+      "gf-upright": size < 9.5,
+    };
+    const word = el("span", { class: classes(looks), title: label }, el("span", {}, label));
+    word.style.fontSize = `${size < 9.5 ? 10.5 : size}px`;
+    return put(word, edgeOf(first) + 2, bottom + 33, width);
+  });
+  const name = el(
+    "span",
+    { class: "gf-zone gf-guesses" },
+    el("b", {}, "Its best guess so far"),
+    el("small", {}, "if it stopped after this layer"),
+  );
+  return [put(name, 0, bottom + 31, panesLeft - 10), ...shares, ...words];
+}
+
+/** @type {(bands: Band[], links: Record<string, PageLink>, stage: Stage) => HTMLElement[]} */
+function zones(bands, links, stage) {
+  const [{ left, panesLeft, pitch, depth, vectors, tokens }] = bands;
+  /** @type {(path: string, title: string, about: string, left: number, width: number) => HTMLElement} */
+  const zone = (path, title, about, left, width) => {
+    const parts = [el("b", {}, title), el("small", {}, about)];
+    return put(pageLink(links[path], stage, { class: "gf-zone" }, ...parts), left, 2, width);
+  };
+  const shown = tokens.places.length < tokens.size ? `${tokens.places.length} of ` : "";
+  const depths = bands.map((band) => band.depth).join(" + ");
+  return [
+    zone(
+      "tokens",
+      "Text",
+      `${shown}${tokens.size} token${tokens.size === 1 ? "" : "s"}`,
+      0,
+      left - 8,
+    ),
+    zone("embeddings", "Vectors", `${vectors.columns.size} numbers each`, left - 8, VECTOR + 16),
+    zone(
+      "architecture",
+      `${depths} layer${depths === "1" ? "" : "s"}`,
+      "in each, tokens read one another (attention), then each is reworked (feed-forward)",
+      panesLeft,
+      depth * pitch,
+    ),
+  ];
+}
+
+/** @type {(data: {bands: import("../overview/panes.js").Band[], guesses: Guess[], prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}, stage: Stage) => void} */
+export function layers({ bands: described, guesses, prediction, links }, stage) {
+  const { root, memory, signal, send } = stage;
+  root.style.height = fitted(HEIGHT);
+  const named = described.length > 1;
+  const sink = described.some((band) => band.has_sink)
+    ? " Idle heads rest on the first token (grey)."
+    : "";
+  const caption = `Curves show whom the marked token reads: hover another.${sink} Click a layer to open it.`;
+  const bar = el(
+    "div",
+    { class: "gf-player" },
+    el("p", { class: "gf-caption" }, caption),
+    el(
+      "div",
+      { class: "gf-legend" },
+      colourBar(described[0].vectors.scale, "residual"),
+      "a vector’s first numbers, clipped",
+    ),
+  );
+  const [sheet, panned] = [el("div", { class: "gf-sheet" }), memory.panned];
+  const pan = el("div", { class: "gf-pan" }, sheet);
+  pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
+  root.replaceChildren(pan, bar);
+  const [width, height] = [
+    Math.max(LEAST_WIDTH, root.clientWidth - 26),
+    root.clientHeight - bar.offsetHeight - 13,
+  ];
+  const right = width - (prediction ? ENDING : 8);
+  const bands = layOut(described, right, height - TITLES - (guesses.length ? GUESSES : 0));
+  const last = bands[bands.length - 1];
+
+  /** @type {(band: Band, layer: number) => void} */
+  const open = ({ stack }, layer) =>
+    send({ set: { detail: true, layer, ...(named && { part: stack }) } });
+  const numbers = bands.flatMap((band) => {
+    const every = Math.ceil(16 / band.pitch);
+    const buttons = Array.from({ length: band.depth }, (_, layer) => {
+      const attributes = {
+        class: "gf-layer-number",
+        "aria-label": `Open ${named ? `${band.stack} ` : ""}layer ${layer}`,
+        onclick: () => open(band, layer),
+      };
+      const text = band.pitch > 56 ? `layer ${layer}` : String(layer);
+      const button = el("button", attributes, layer % every === 0 && text);
+      return put(button, band.panesLeft + layer * band.pitch, band.top - 20, band.pitch);
+    });
+    arrowsAmong(buttons, 0);
+    const name =
+      named && put(el("b", { class: "gf-corner" }, band.stack), 0, band.top - 20, band.left - 10);
+    return name ? [name, ...buttons] : buttons;
+  });
+  const labels = bands.map((band) => laneLabels(band, named, stage));
+  const { canvas, context } = canvasOf(width, height, {
+    role: "img",
+    "aria-label":
+      "Each token’s vector, and the layers that it passes through. Arrow keys move among them, and Enter explains a number or opens a layer.",
+    "data-focus": "canvas",
+  });
+  const list = prediction && put(candidateList(prediction, stage), right + FAN, 3, ENDING - FAN);
+  Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+  sheet.append(...zones(bands, links, stage), ...numbers, ...labels.flat(), canvas);
+  if (guesses.length) sheet.append(...guessRow(guesses, last, stage));
+  if (list) {
+    sheet.append(list);
+    list.style.top = `${Math.max(3, last.bottom - list.offsetHeight)}px`;
+  }
+  if (panned) pan.scrollLeft = panned;
+
+  const ends = endsOn(sheet, prediction);
+  /** @type {{band: Band | null, layer: number}} */
+  let lit = { band: null, layer: -1 };
+  const paint = () => {
+    context.clearRect(0, 0, width, height);
+    for (const band of bands) paintPanes(context, band, band === lit.band ? lit.layer : -1);
+    paintFan(context, right, last.lanes[last.chosen].middle, ends);
+  };
+  /** @type {(band: Band | null, layer: number) => void} */
+  const light = (band, layer) => {
+    if (band === lit.band && layer === lit.layer) return;
+    lit = { band, layer };
+    paint();
+  };
+  memory.cursor ??= {};
+  addCursor(canvas, panesSurface(bands, open, light, send), memory.cursor, signal);
+  paint();
+  hovered.listen((token) => {
+    const before = bands.map(({ reader }) => reader).join();
+    bands.forEach((band, at) => {
+      const row = token?.stack === band.stack ? band.tokens.places.indexOf(token.position) : -1;
+      band.reader = row < 0 ? band.chosen : row;
+      shadeLabels(labels[at], () => 0, row);
+    });
+    if (before !== bands.map(({ reader }) => reader).join()) paint();
+  }, signal);
+}

@@ -1,0 +1,39 @@
+// How far a token's information travels: along one chain in an LSTM, and straight across in attention.
+
+import { el, svg } from "../../dom.js";
+import { fitted } from "../../fit.js";
+import { shortened } from "../../format.js";
+
+const [WIDTH, HEIGHT] = [330, 226];
+
+/** @type {(data: {title: string, labels: string[], height: number}, stage: import("../../types.js").Stage) => void} */
+export function paths({ title, labels, height }, { root }) {
+  const last = labels.length - 1;
+  const xOf = (/** @type {number} */ at) => ((at + 0.5) * WIDTH) / labels.length;
+  /** @type {(y: number, name: string) => SVGElement[]} */
+  const row = (y, name) => [
+    ...labels.flatMap((label, at) => [
+      svg("circle", { cx: xOf(at), cy: y, r: 5 }),
+      svg("text", { x: xOf(at), y: y + 19 }, shortened(label, 6)),
+    ]),
+    svg("text", { class: "gf-name", x: WIDTH / 2, y: y + 38 }, name),
+  ];
+  const arcs = labels.flatMap((_, to) =>
+    labels.slice(0, to).map((_, from) =>
+      svg("path", {
+        class: from === 0 && to === last && "gf-longest",
+        d: `M${xOf(from)},180Q${xOf((from + to) / 2)},${180 - (200 * (to - from)) / last} ${xOf(to)},180`,
+      }),
+    ),
+  );
+  const drawing = svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
+    svg("path", { class: "gf-longest", d: `M${xOf(0)},16H${xOf(last)}` }),
+    ...row(16, `LSTM: first to last in ${last} steps, one after another`),
+    ...arcs,
+    ...row(180, `Attention: in 1 step, all ${arcs.length} pairs at once`),
+  );
+  root.style.height = fitted(height);
+  root.replaceChildren(el("h2", {}, title), drawing);
+}

@@ -1,0 +1,138 @@
+"""Rules for measures of vectors, which the model itself never takes."""
+
+import math
+
+import torch
+
+from transformer.analysis.derived_attention import additive_weights
+from transformer.analysis.derived_meaning import final_gain
+from transformer.analysis.derived_vectors import plane_of
+from transformer.analysis.explain.attention_rules import scores
+from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
+from transformer.trace.entry import VOCABULARY
+
+
+def length(ask: Question) -> Working:
+    (source,), (row,) = ask.entry.inputs, ask.at
+    terms = ask.terms(
+        "dimension",
+        ask.vector(source, row) ** 2,
+        lambda at: [ask.operand("x", source, row, at), "²"],
+    )
+    return Working(["√", Operand("Σ x²", terms.total)], math.sqrt(terms.total), terms)
+
+
+def cosine(ask: Question) -> Working:
+    a, b = ask.entry.inputs[0], ask.entry.inputs[-1]
+    return cosine_between(ask, Vector("a", a, ask.at[:1]), Vector("b", b, ask.at[1:]))
+
+
+def cosine_between(ask: Question, a: Vector, b: Vector) -> Working:
+    terms = ask.dot("dimension", a, b)
+    first, second = (ask.operand(f"norm of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b))
+    line: Line = [Operand("Σ a × b", terms.total), "/ (", first, "×", second, ")"]
+    return Working(line, terms.total / max(first.value * second.value, 1e-24), terms)
+
+
+def projection(ask: Question) -> Working:
+    (source,), (row, which) = ask.entry.inputs, ask.at
+    centre, directions, _ = plane_of(ask.numbers, source)
+
+    def step(at: int) -> Line:
+        middle, along = (
+            Operand("mean", float(centre[at])),
+            Operand("direction", float(directions[which, at])),
+        )
+        return ["(", ask.operand("x", source, row, at), "−", middle, ") ×", along]
+
+    terms = ask.terms("dimension", (ask.vector(source, row) - centre) * directions[which], step)
+    note = "The directions are the two along which these tokens differ most (principal components)."
+    return Working(
+        [Operand("Σ (x − mean) × direction", terms.total)], terms.total, terms, note=note
+    )
+
+
+def rescaled(ask: Question) -> Working:
+    (source,), (_, dimension) = ask.entry.inputs, ask.at
+    column = ask.vector(source, slice(None), dimension)
+    column = column[-(len(column) - 1) :]
+    x, mean = ask.operand("stored", source, *ask.at), Operand("mean", float(column.mean()))
+    spread = Operand("standard deviation", max(float(column.std(correction=0)), 1e-12))
+    note = "Both are taken down this column, from position 1 on: position 0 is often an outlier."
+    return Working(
+        ["(", x, "−", mean, ") /", spread], (x.value - mean.value) / spread.value, note=note
+    )
+
+
+def word_sum(ask: Question) -> Working:
+    (table,), settings = ask.entry.inputs, ask.entry.settings
+    line, result = list[str | Operand](), 0.0
+    for token, share in zip(map(int, settings[::2]), settings[1::2], strict=True):
+        row = ask.operand(ask.numbers.place(VOCABULARY, token), table, token, ask.at[1])
+        line += ["+" if share > 0 else "−", row]
+        line += [] if abs(share) == 1 else ["/", Operand("its word's tokens", 1 / abs(share))]
+        result += share * row.value
+    return Working(line[line[0] == "+" :], result)
+
+
+def neuron_output(ask: Question) -> Working:
+    (matrix,), (dimension,), config = ask.entry.inputs, ask.at, ask.numbers.trace.config
+    neuron = int(ask.entry.settings[0])
+    weight = ask.operand("weight", matrix, dimension, neuron)
+    line, result = list[str | Operand]([weight]), weight.value
+    if config.norm == "layer":
+        mean = Operand("mean", float(ask.vector(matrix, slice(None), neuron).mean()))
+        line, result = ["(", weight, "−", mean, ")"], result - mean.value
+    if name := final_gain(config):
+        gain = ask.operand("gain", f"weight({name})", dimension)
+        line, result = [*line, "×", gain], result * gain.value
+    return Working(line, result)
+
+
+def promotes(ask: Question) -> Working:
+    written, table = ask.entry.inputs
+    terms = ask.dot("dimension", Vector("written", written, ()), Vector("row", table, ask.at))
+    average = ask.numbers[table].values.mean(dim=0).double()
+    mean = Operand("the same for the mean token", float(ask.vector(written) @ average))
+    note = "Only the direct path counts: later layers may read this neuron too."
+    line: Line = [Operand("Σ written × row", terms.total), "−", mean]
+    return Working(line, terms.total - mean.value, terms, note=note)
+
+
+def _query_and_key(ask: Question) -> tuple[Vector, Vector]:
+    (q, k), (head, query, key) = ask.entry.inputs, ask.at
+    kv_head = ask.numbers.trace.config.kv_head_of(head)
+    return Vector("q", q, (head, query)), Vector("k", k, (kv_head, key))
+
+
+def scored_cosine(ask: Question) -> Working:
+    q, k = _query_and_key(ask)
+    terms = ask.dot("dimension", q, k)
+    a, b = (Operand(f"norm of {v.symbol}", float(ask.vector(v.name, *v.at).norm())) for v in (q, k))
+    line: Line = [Operand("Σ q × k", terms.total), "/ (", a, "×", b, ")"]
+    return Working(line, terms.total / max(a.value * b.value, 1e-24), terms)
+
+
+def scored_additive(ask: Question) -> Working:
+    q, k = (ask.vector(each.name, *each.at) for each in _query_and_key(ask))
+    for_q, for_k, v = map(torch.Tensor.double, additive_weights(len(q)))
+
+    def unit(at: int) -> Line:
+        asked, offered = (
+            Operand("qW_q", float(q @ for_q[:, at])),
+            Operand("kW_k", float(k @ for_k[:, at])),
+        )
+        return [Operand("v", float(v[at])), "× tanh(", asked, "+", offered, ")"]
+
+    terms = ask.terms("hidden unit", v * (q @ for_q + k @ for_k).tanh(), unit)
+    note = "W_q, W_k and v would be learned. This model has none, so they come from a seed."
+    return Working([Operand("Σ v × tanh(…)", terms.total)], terms.total, terms, note=note)
+
+
+RULES: dict[str, Rule] = {"scored_dot": scores, "scored_scaled": scores} | {
+    rule.__name__: rule
+    for rule in (
+        *(length, cosine, projection, rescaled, word_sum, neuron_output, promotes),
+        *(scored_cosine, scored_additive),
+    )
+}

@@ -1,0 +1,86 @@
+"""Finding out what a neuron does: which ones push a token, and which passages excite them."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.derived_meaning import as_read_out, output_table
+from transformer.model.transformer import Transformer
+from transformer.paths import ASSETS
+from transformer.trace.catalogue import catalogue
+from transformer.trace.inputs import Inputs
+from transformer.trace.trace import Trace
+
+MOST_PASSAGES, LONGEST_PASSAGE = 200, 48  # the second is in tokens
+
+
+@cache
+def bundled_passages() -> str:
+    return (ASSETS / "passages.txt").read_text(encoding="utf-8")
+
+
+def split_passages(text: str) -> list[str]:
+    """A line or a sentence each."""
+    parts = (
+        part.strip() for part in re.split(r"\n|(?<=[.!?。])\s+(?=[A-Z“\"]|[^\x00-\x7f])", text)
+    )
+    return list(dict.fromkeys(part for part in parts if part))
+
+
+@torch.no_grad()
+def pushes(trace: Trace, position: int, token: int) -> Tensor:
+    """[layer, neuron]: each one's activation times how much it promotes the token."""
+    network, config = trace.network, trace.config
+    table = network.get_parameter(output_table(config))
+    row, found = table[token] - table.mean(dim=0), []
+    for entry in trace.select(stack=config.last_stack, sublayer="mlp", step="out"):
+        written = as_read_out(network, network.get_parameter(f"{entry.module}.weight").T)
+        found.append(trace[entry.inputs[0]][position].to(row.device) * (written @ row))
+    return torch.stack(found)
+
+
+class Scan:
+    """For every neuron at once: its highest activation in each passage, and the token it is at."""
+
+    def __init__(self, passages: Sequence[Inputs]) -> None:
+        self.passages = passages
+        self.peaks: list[dict[str, tuple[Tensor, Tensor]]] = []  # of those read so far, by tensor
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.peaks) == len(self.passages)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(a.nbytes + b.nbytes for each in self.peaks[:] for a, b in each.values())
+
+    @torch.no_grad()
+    def read_next(self, network: Transformer) -> None:
+        if self.is_done:
+            return
+        inputs, peaks = self.passages[len(self.peaks)], {}
+        neurons = catalogue(network.config).names(sublayer="mlp", step="post")
+
+        def watch(name: str, tensor: Tensor) -> Tensor:
+            if name in neurons:
+                skipped = int(len(tensor) > 1)  # the first token's outliers would win every time
+                highest, at = tensor[skipped:].max(dim=0)
+                peaks[name] = highest.cpu(), (at.cpu() + skipped).byte()
+            return tensor
+
+        ids, target = (
+            torch.tensor(each, device=network.device) for each in (inputs.ids, inputs.target_ids)
+        )
+        network(ids, watch, target_ids=target if inputs.target_ids else None)
+        self.peaks.append(peaks)
+
+    def strongest(self, name: str, neuron: int, count: int) -> list[tuple[float, int, int]]:
+        """(activation, passage, position), highest first."""
+        found = [
+            (float(each[name][0][neuron]), passage, int(each[name][1][neuron]))
+            for passage, each in enumerate(self.peaks[:])
+        ]
+        return sorted(found, reverse=True)[:count]

@@ -1,0 +1,85 @@
+"""Occlusion: take each word away in turn, or put another in its place, and note the score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import torch
+
+from transformer.analysis.goal import Goal
+from transformer.analysis.prediction import logits_row
+from transformer.analysis.sweep import Findings, Trials
+from transformer.analysis.words import group_words
+from transformer.model.transformer import Transformer
+from transformer.trace.inputs import Inputs
+from transformer.trace.intervention import Intervened
+from transformer.trace.recording import record
+from transformer.trace.trace import Trace
+
+
+@dataclass(frozen=True)
+class Occlusion(Trials):
+    """Its findings have one row, and a column for each word."""
+
+    stand_in: tuple[int, ...] = ()
+
+    @cached_property
+    def stack(self) -> str:
+        return next(iter(self.trace.config.stacks))
+
+    @cached_property
+    def words(self) -> list[int]:
+        """Those that can have a say, by their place among all the words."""
+        trace, position = self.trace, self.goal.position
+        is_own = self.stack == trace.config.last_stack
+
+        def counts(positions: range) -> bool:
+            if trace.ids[positions[0]] in trace.tokenizer.special_ids:
+                return False
+            if is_own and trace.config.is_causal(self.stack):  # and something must be left to read
+                return positions[0] <= position and bool(
+                    self.stand_in or positions[0] or positions[-1] < position
+                )
+            return not (is_own and position in positions) and len(positions) < len(trace.ids)
+
+        return [
+            at for at, word in enumerate(group_words(trace, self.stack)) if counts(word.positions)
+        ]
+
+    def without(self, column: int) -> tuple[Inputs, Goal]:
+        """The text without one of those words, and the goal at the place that it has moved to."""
+        trace, goal = self.trace, self.goal
+        span, ids = group_words(trace, self.stack)[self.words[column]].positions, trace.inputs.ids
+        if self.stack == trace.config.last_stack and span.start <= goal.position:
+            moved = max(goal.position, span[-1]) - len(span) + len(self.stand_in)
+            goal = goal._replace(position=min(moved, trace.config.context - 1))
+        ids = (ids[: span.start] + self.stand_in + ids[span.stop :])[: trace.config.context]
+        return replace(trace.inputs, ids=ids), goal
+
+    def traced(self, column: int, network: Transformer) -> Trace:
+        whole = (
+            network
+            if isinstance(network, Intervened)
+            else Intervened(network, self.trace.interventions)
+        )
+        return record(whole, self.trace.tokenizer, self.without(column)[0], {})
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 1, len(self.words)
+
+    @property
+    def products(self) -> float:
+        return (
+            len(self.words) * self.tokens * sum(map(torch.numel, self.trace.network.parameters()))
+        )
+
+    def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
+        for column in (~findings.done[0]).nonzero()[:, 0].tolist():
+            trace, goal = (
+                self.traced(column, network or self.trace.network),
+                self.without(column)[1],
+            )
+            findings.scores[0, column] = goal.score_of(logits_row(trace, goal.position)).cpu()
+            findings.done[0, column] = True
+            yield

@@ -1,0 +1,108 @@
+"""Beam search as a tree, beside what greedy decoding writes."""
+
+import math
+from dataclasses import replace
+
+from transformer.analysis.address import Cell, call
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis.numbers import Numbers
+from transformer.errors import InputError
+from transformer.generation.beams import Beam, Search, beam_search
+from transformer.generation.decoding import Decoder
+from transformer.model.transformer import Transformer
+from transformer.text.labels import visible
+from transformer.views import continuing
+from transformer.views.choices import parse_ids, spell_ids
+from transformer.views.components import controls, tables
+from transformer.views.components.description import Description, describe
+from transformer.views.generate import opening_of
+from transformer.views.scene import Scene
+
+
+def continued(scene: Scene, written: str) -> Numbers:
+    inputs, ids = opening_of(scene), tuple(parse_ids(written, scene.config.vocab_size))
+    stack = "target_ids" if inputs.target_ids else "ids"
+    longer = (getattr(inputs, stack) + ids)[: scene.loaded.token_limit]
+    inputs = (
+        replace(inputs, target_ids=longer) if inputs.target_ids else replace(inputs, ids=longer)
+    )
+    return Numbers(scene.loaded.trace(inputs), "On this beam")
+
+
+def sliders(scene: Scene) -> list[Description]:
+    choices = scene.choices
+    return [
+        controls.slider("Beams", "beams", choices.beams),
+        controls.slider("Tokens", "beam_steps", choices.beam_steps),
+    ]
+
+
+class Tree:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, inputs = scene, opening_of(scene)
+        self.opening = inputs.target_ids or inputs.ids
+        most = min(scene.choices.beam_steps, scene.loaded.token_limit - len(self.opening))
+        if most < 1:
+            raise InputError(
+                "The context is full, so nothing more can be written. Shorten the text."
+            )
+
+        def search(width: int) -> Search:
+            def run(network: Transformer) -> Search:
+                return beam_search(Decoder(network, inputs), most, width, scene.tokenizer.end_ids)
+
+            return scene.loaded.compute(("beams", inputs, most, width), run)
+
+        self.search, greedy = search(scene.choices.beams), search(1)
+        self.greedy = next(
+            beam for step in greedy.steps for beam in step if beam.tokens == greedy.best
+        )
+
+    def node(self, beam: Beam, step: int) -> Description:
+        scene, (*before, token) = self.scene, beam.tokens
+        name = call("continued", spell_ids(before), PROBABILITIES)
+        cell = Cell(name, (len(self.opening) + step - 1, token))
+        is_open = str(cell) == scene.choices.explain  # a batch rounds its last digit apart
+        earlier = [each.tokens for each in self.search.steps[step - 1]] if step else [tuple(before)]
+        return {
+            "label": visible(scene.tokenizer.label(token)),
+            "parent": earlier.index(tuple(before)),
+            "probability": tables.figure(
+                scene.numbers.value(cell) if is_open else beam.last_probability, cell
+            ),
+            "wins": beam.tokens == self.search.best[: step + 1],
+            "is_greedy": beam.tokens == self.greedy.tokens[: step + 1],
+        }
+
+    def drawing(self, height: int) -> Description:
+        steps = [
+            [self.node(beam, at) for beam in step] for at, step in enumerate(self.search.steps)
+        ]
+        root = visible(self.scene.tokenizer.labels(self.opening)[-1])
+        title = f"The {self.scene.choices.beams} likeliest texts after each token, best on top"
+        return describe("beams", title=title, root=root, steps=steps, height=height)
+
+    def results(self, height: int) -> Description:
+        scene, search = self.scene, self.search
+        best = next(
+            beam for beam in search.steps[len(search.best) - 1] if beam.tokens == search.best
+        )
+
+        def row(method: str, beam: Beam) -> Description:
+            keep = continuing.decoder_reading(scene, [*self.opening, *beam.tokens])
+            return tables.row(
+                method,
+                tables.excerpt(scene.tokenizer.continuation(beam.tokens), "", ""),
+                tables.figure(math.exp(beam.log_probability)),
+                tables.figure(math.exp(beam.score)),
+                tables.action("Keep as text", keep, f"Add what {method.lower()} wrote to the text"),
+            )
+
+        times = math.exp(best.log_probability - self.greedy.log_probability)
+        title = f"Beam search’s text is {times:,.3g} times as likely as greedy’s"
+        if best.tokens == self.greedy.tokens:
+            title = "Here both write the same. Try more tokens, or another text"
+        headers = ["", "what it writes", "probability: the product of its tokens’", "per token", ""]
+        return tables.table(
+            title, headers, [row("Beam search", best), row("Greedy", self.greedy)], height
+        )

@@ -1,0 +1,68 @@
+"""The likeliest tokens, at the right-hand end of the overview."""
+
+from transformer.analysis.derived_output import probabilities_name
+from transformer.generation.sampling import Sampling
+from transformer.text.labels import quoted, visible
+from transformer.views import continuing
+from transformer.views.components import tables
+from transformer.views.components.description import Description
+from transformer.views.components.picture import shape_of
+from transformer.views.pages import BY_PATH
+from transformer.views.scene import Scene
+
+CANDIDATES = 8
+
+
+def _ending(scene: Scene, position: int, best: list[int]) -> tuple[int | None, str]:
+    """The token that joins the text when Play ends, and what is said about it."""
+    if scene.config.decoder_layers and position < len(scene.trace.ids_of("decoder")) - 1:
+        return None, "The text already goes on from here. Choose the last token to add to it."
+    usable = [token for token in best if not continuing.obstacle(scene, position, token)]
+    if not usable or (scene.config.has_cross_attention and best[0] in scene.tokenizer.end_ids):
+        return None, continuing.obstacle(scene, position, best[0])
+    return usable[0], "The chosen token joins the text, and it all runs again."
+
+
+def _moved(sampling: Sampling) -> list[str]:
+    """The sliders of the Next token page that are not at rest."""
+    return [
+        *[f"temperature {sampling.temperature:g}"] * (sampling.temperature != 1),
+        *[f"top-k {sampling.top_k}"] * bool(sampling.top_k),
+        *[f"top-p {sampling.top_p}"] * (sampling.top_p != 1),
+    ]
+
+
+def prediction(scene: Scene) -> Description | None:
+    if not scene.config.predicts:
+        return None
+    position = scene.selection.tokens[scene.config.last_stack]
+    sampling = scene.choices.sampling
+    name = probabilities_name(sampling)
+    probabilities = scene.numbers[name].read(position)
+    if not probabilities.isfinite().all():  # there is nothing to rank
+        return None
+    logits = scene.numbers["logits"].read(position)
+    best = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
+    chosen, ending = _ending(scene, position, best)
+    label = scene.trace.labels_of(scene.config.last_stack)[position]
+    place = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
+    return {
+        "title": "Next token" if scene.config.decoder_layers else "Likeliest token",
+        "about": ", ".join([place, *_moved(sampling)]),
+        "candidates": [
+            {
+                "label": visible(scene.tokenizer.label(token)),
+                "probability": tables.traced(scene.numbers, name, position, token, full=1),
+                "add": continuing.button(scene, position, token),
+                "chosen": token == chosen,
+            }
+            for token in best
+        ],
+        "caption": (
+            "The final vector is matched against every token's row, and softmax turns the scores "
+            "into probabilities."
+        ),
+        "shape": f"logits {shape_of(scene.numbers, 'logits')}",
+        "link": BY_PATH["next-token"].link,
+        "ending": ending,
+    }

@@ -1,0 +1,95 @@
+"""Which words mattered? Each is taken away or replaced in turn."""
+
+from torch import Tensor
+
+from transformer.analysis.address import Cell, call
+from transformer.analysis.goal import tokens_of
+from transformer.analysis.numbers import Numbers
+from transformer.analysis.occlusion import Occlusion
+from transformer.analysis.sweep import Findings
+from transformer.analysis.words import group_words
+from transformer.errors import InputError
+from transformer.text.labels import quoted
+from transformer.trace.entry import Axis, Entry, literal
+from transformer.views.components import controls, tables
+from transformer.views.components.description import Description
+from transformer.views.investigate import target
+from transformer.views.investigate.sweep_map import Map, Survey
+from transformer.views.scene import Scene
+
+MOST_PIECES = 4
+LIMIT = "A changed sentence may just be odd, and two words that agree can cover for each other."
+
+
+def occlusion(scene: Scene) -> Occlusion:
+    typed = scene.choices.stand_in.strip()
+    ids = tokens_of(typed, scene.tokenizer, scene.config.vocab_size) if typed else []
+    return Occlusion(scene.trace, target.goal_of(scene, "words"), tuple(ids[:MOST_PIECES]))
+
+
+def goal_row(scene: Scene) -> Description:
+    field = controls.text("Replace with", "stand_in", scene.choices.stand_in)
+    return target.goal_row(scene, "words", field | {"placeholder": "nothing"})
+
+
+def _labels(trials: Occlusion) -> list[str]:
+    words = group_words(trials.trace, trials.stack)
+    return [words[at].label for at in trials.words]
+
+
+def reworded(scene: Scene, column: str) -> Numbers:
+    trials = occlusion(scene)
+    how = "replaced" if trials.stand_in else "taken away"
+    trace = scene.loaded.trace(trials.without(int(column))[0])
+    return Numbers(trace, f"With {quoted(_labels(trials)[int(column)])} {how}")
+
+
+def effects(scene: Scene) -> Map:
+    trials = occlusion(scene)
+    score, whole = trials.goal.score, scene.numbers.value(trials.goal.score)
+    said = literal(trials.goal.score_in_words(scene.tokenizer))
+    entry = Entry(
+        "mattered()",
+        "What the word adds",
+        (Axis("row"), Axis("word")),
+        "difference",
+        (),
+        r"\Delta = s_{\text{with}} - s_{\text{without}}",
+        f"How much higher the {said} is with this word than without it.",
+        role="output",
+    )
+
+    def operands(_: int, column: int) -> dict[str, Cell]:
+        changed = trials.without(column)[1].score
+        return {"with": score, "without": Cell(call("reworded", column, changed.name), changed.at)}
+
+    return Map(trials, entry, lambda scores: whole - scores, operands, edited="without")
+
+
+def survey(scene: Scene) -> Survey:
+    found, trials = effects(scene), occlusion(scene)
+    if not (labels := _labels(trials)):
+        raise InputError(
+            "There is no word to take away here. Type a longer text, or pick a later token."
+        )
+
+    def draw(findings: Findings, height: int) -> Description:
+        values = found.shown(findings.scores[0]).masked_fill(~findings.done[0], 0)
+        full = float(values.nan_to_num().abs().max()) or 1.0
+
+        def bar(column: int) -> Description | str:
+            value, cell = float(values[column]), Cell(found.entry.name, (0, column))
+            is_done = findings.done[0, column]
+            return (
+                tables.figure(value, cell, bar=value / full) | {"signed": True} if is_done else "…"
+            )
+
+        rows = [tables.row(tables.token(label), bar(at)) for at, label in enumerate(labels)]
+        title = f"What each word adds to the {trials.goal.score_in_words(scene.tokenizer)}"
+        return tables.table(title, ["word", "with it, minus without it"], rows, height)
+
+    def finding(maps: list[Tensor]) -> str:
+        return f"{quoted(labels[int(maps[0].argmax())])} matters most. {LIMIT}"
+
+    key = (scene.loaded.key, scene.trace.inputs, trials.goal, trials.stand_in)
+    return Survey(key, [found], "Try every word, one at a time.", finding, draw=draw)
