@@ -21,6 +21,7 @@ from transformer.analysis.attribution import (
     Attribution,
     why_no_split,
 )
+from transformer.analysis.derived_attention import SCORINGS
 from transformer.analysis.explain import RULES, explain
 from transformer.analysis.explain.working import Operand
 from transformer.analysis.goal import Goal
@@ -122,7 +123,11 @@ def derived_names(trace):
     ]
     names += [f"between(3,5,1,2,{attention}.pattern)", f"slid(20,1,3,2,{attention})"]
     names += [f"pooled(mean,all,all,words({every_layer}))", f"pooled(max,1,all,{every_layer})"]
+    names += [f"scored({how},{attention}.scores)" for how in SCORINGS]
+    names += [f"softmax(scored(cosine,{attention}.scores))", "word_sum(+5,-6.7,+8)"]
     if trace.config.predicts:
+        written = f"neuron_output({stack}.1.mlp.out,3)"
+        names += [written, f"promotes({written})"]
         names += ["probabilities(1,0,1)", "probabilities(0,0,1)", "probabilities(0.7,200,0.99)"]
         names += ["entropy(probabilities(0.7,5,1))", "surprise()", "loss(17)"]
         names += ["lead(17,40)", "log_probability(17)", "rank(17)"]

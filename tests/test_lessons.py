@@ -7,8 +7,9 @@ import torch
 from tests import oracle
 from transformer.errors import InputError
 from transformer.lessons.filling import Filled, Filler
+from transformer.lessons.glossary import terms
 from transformer.lessons.measures import MEASURES
-from transformer.lessons.reading import MOST_BYTES, glossary, read_lesson
+from transformer.lessons.reading import MOST_BYTES, read_lesson
 from transformer.lessons.sentences import Blank, Term, spell
 from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.store import LESSONS, MOST_OWN, MOST_VISITORS, LessonStore
@@ -80,7 +81,7 @@ def test_every_claim_holds_and_every_blank_fills(name):
 
 def test_the_course_is_whole():
     lessons = LESSONS.bundled.values()
-    assert len(lessons) == 10 and not LESSONS.faults
+    assert len(lessons) >= 12 and not LESSONS.faults
     offline = [not any(MODELS.offers[m].repository for m in each.models) for each in lessons]
     assert offline[0] and sum(offline) >= 4
     for lesson in lessons:
@@ -272,7 +273,7 @@ def test_only_a_file_of_the_same_name_replaces_a_lesson(tmp_path):
     titles = {name: lesson.title for name, lesson in store.own("first").items()}
     assert titles == {"own.week": "Lesson 3", "own.week-2": "Lesson 1", "own.week-2-2": "Lesson 2"}
     assert list(LessonStore(tmp_path).bundled) == ["week", "week-2", "week-2-2"]
-    assert list(store.bundled)[:3] == ["tokens", "embeddings", "word-order"]
+    assert list(store.bundled)[:3] == ["whole-picture", "tokens", "embeddings"]
 
 
 def test_the_manual_names_every_measure_and_its_example_plays():
@@ -281,4 +282,4 @@ def test_the_manual_names_every_measure_and_its_example_plays():
     for at in range(len(lesson.steps)):
         filler_of(lesson).check(at)
         assert said(lesson, at)
-    assert max(map(len, glossary().values())) < 110  # one line
+    assert max(map(len, terms().values())) < 110  # one line

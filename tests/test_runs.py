@@ -139,7 +139,7 @@ def test_a_run_that_fails_resumes_from_its_last_save(visit, halting, monkeypatch
         raise RuntimeError("The device is gone")
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop, "learn", half_a_step)
+        patch.setattr(loop, "train_step", half_a_step)
         halting.clear()
         workspace.resume(run.name)
         assert not prepared(workspace) and ended(run) == "failed"

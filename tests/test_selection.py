@@ -10,7 +10,7 @@ import torch
 from tests import oracle
 from tests.visitor import Visit
 from transformer.analysis.address import Cell
-from transformer.views import continuing, explanation, norms, opening, overview, translate
+from transformer.views import candidates, continuing, explanation, norms, opening, translate
 from transformer.views.attention import AttentionView
 from transformer.views.choices import Choices
 from transformer.views.pages import BY_PATH
@@ -83,7 +83,8 @@ def test_each_row_of_the_strip_has_its_own_token(path):
 
 
 def test_a_row_of_cross_attention_says_what_it_reads_and_what_it_writes():
-    scene = Visit("translate", "t5", text="I saw the car yesterday.").scene
+    link = {"text": "I saw the car yesterday.", "pinned": 1, "averaged": 1, "layer": 4}
+    scene = Visit("translate", "t5", **link).scene
     drawn = translate.attention(scene, "cross", "")
     (row,) = (at for at, label in enumerate(drawn.rows.labels) if label.endswith("→ ·gestern"))
     assert drawn.columns.labels[int(drawn.values[row].argmax())] == "·yesterday"
@@ -123,7 +124,7 @@ def test_every_norm_that_through_the_layers_offers_changes_its_curves():
 
 def test_the_overview_uses_the_temperature_and_says_so():
     scene = Visit("", "gpt2", text="The cat sat on the", temperature=0.5).scene
-    shown = overview.prediction(scene, scene.token)
+    shown = candidates.prediction(scene)
     expected = (oracle.outputs("gpt2", "The cat sat on the").logits[0, -1] / 0.5).softmax(-1).max()
     assert shown["candidates"][0]["probability"]["value"] == pytest.approx(float(expected), 1e-3)
     assert "0.5" in shown["about"]
@@ -158,7 +159,7 @@ def test_a_head_is_switched_off_in_one_model_only(change):
         "without(1.2,logits)[1,5]",
         "effects()[1,2]",
         "patches(by_head)[1,2]",
-        "credits()[1,0]",
+        "credits(by_layer)[1,0]",
         "generated(decoder.1.attn.k)[0,2,3]",
     ],
 )

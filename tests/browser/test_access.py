@@ -90,11 +90,11 @@ def test_a_projector_gets_large_type_and_a_picture_above_the_fold(app):
         return pictures and all(map(app.fits_window, pictures))
 
     pattern = oracle.outputs("gpt2", TEXT).attentions[4][0, 3]
-    app.open("attention", text=TEXT, view="steps")
-    assert in_sight(7) and app.page.locator(PICTURES).nth(6).inner_text().startswith("Softmax")
+    app.open("attention", text=TEXT, view="steps", attention_step="compare")
+    assert in_sight() and app.page.locator(PICTURES).nth(3).inner_text().startswith("Softmax")
     label = height_of(".gf-label")
     assert app.click("Present").parameters["projector"] == "1"
-    assert height_of(".gf-label") > 1.25 * label and in_sight(7)
+    assert height_of(".gf-label") > 1.25 * label and in_sight()
 
     app.click("All heads").point_at("Head 4.3", 3, 1, (5, 5))
     assert app.hovered_value() == near(pattern[3, 1]) and in_sight()

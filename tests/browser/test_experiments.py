@@ -89,7 +89,7 @@ def test_edits_flow_on_bad_ones_are_refused_and_nobody_else_sees_them(app, visit
     expect(app.notices).to_contain_text("overflow")
     assert result(app.click("Undo 3 edits"), "Attention, head 0: query")[:2] == [8, 3]
     expect(app.paste("hello cat").view("message")).to_contain_text("does not know “cat”")
-    assert app.go("Overview").prompt.input_value() == ANIMAL
+    assert app.go("Overview").prompt.input_value().startswith("He grew up")
 
 
 def test_typing_goes_on_in_the_next_cell_while_an_edit_is_answered(app):
@@ -166,7 +166,7 @@ def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, 
     app.cell("Before", 8, 1)
     app.page.keyboard.press("Enter")
     assert app.settle().verdict() == [expected] * 2
-    assert app.follow("score").parameters["explain"].startswith("1:decoder.4.attn.scores")
+    assert app.follow("score").parameters["explain"].startswith("unbroken(decoder.4.attn.scores")
     assert app.go("Attention").cell("Head 4.3", 1, 8) > 0
     assert visit(server).open("attention", text=ANIMAL).cell("Head 4.3", 8, 1) == expected
     app.page.bring_to_front()

@@ -27,7 +27,10 @@ def tour(app, refused, pages=PAGES):
         for tab in tabs.all_inner_texts() or [None]:
             if tab:
                 app.click(tab, within=app.view("heading"))
-            drawn = ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip, [data-view=message])"
+            drawn = (
+                ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip, .gf-box, .gf-beam, "
+                "[data-view=message])"
+            )
             expect(app.page.locator(drawn).first).to_be_visible()
             if "off" not in app.parameters:
                 assert app.page.get_by_text("This cannot be shown").count() == 0, (page.title, tab)
@@ -56,7 +59,7 @@ def test_every_page_with_every_kind_of_model(app, model, part, refused):
 
 @pytest.mark.exhaustive
 def test_the_inside_pages_of_an_encoder_decoders_encoder(app):
-    tour(app.open(model="t5", part="encoder", text=HOUSE), set(), PAGES[2:7])
+    tour(app.open(model="t5", part="encoder", text=HOUSE), set(), PAGES[3:8])
 
 
 @pytest.mark.exhaustive
@@ -178,7 +181,7 @@ def test_generating(app):
     assert text + written(app) == oracle.tokenizer("gpt2").decode(expected[0])
     assert "[64, 8]" in app.figure("Cached keys").inner_text()
     assert app.fact("the KV cache") == "590 kB"  # 2 x 12 layers x 8 tokens x 768 x 4 bytes
-    assert app.fact("without it").endswith(" ms") and len(app.chart("costs")[0]["x"]) == 4
+    assert 4 < number(app.fact("without the cache").removesuffix(" ×")) < 9
     assert "[64, 7]" in app.click("Undo").figure("Cached keys").inner_text()
 
     app.click("·floor", within=app.view("chips"))

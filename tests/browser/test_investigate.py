@@ -52,7 +52,7 @@ def test_mary_and_john(app):
     assert "head 9.6 adds directly" in app.panel.inner_text()
     close_panel(app)
 
-    assert number(app.set("against", "").fact("all the parts")) == near(
+    assert number(app.check("Alone").fact("all the parts")) == near(
         hooked.logits(theirs, inputs)[-1, MARY], 0.01
     )
     assert app.click("Try “them”").parameters["rival"] == "them"

@@ -1,12 +1,14 @@
 """The server runs with --offline, and a visitor fails its test on any outside request."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.app import Server, Visitor
 from transformer.ui.lessons.store import LESSONS
 
 TOKENS = LESSONS.bundled["tokens"]
-WITH_DOWNLOADS = ("embeddings", "heads", "translation")
+WITH_DOWNLOADS = ("embeddings", "heads", "feed-forward", "translation")
 IN_THE_WAY = """() => {
   const [bar, picture] = ['[data-view="lesson"]', ".gf-pointed"]
     .map((selector) => document.querySelector(selector)?.getBoundingClientRect());
@@ -68,14 +70,17 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
     places = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "GLASSFORMER_HOME"), str(tmp_path))
     with Server("--offline", **places) as bare:
         app = cut_the_network(visit(bare)).open()
-        app.click("New here? Start lesson 1: Tokens")
-        play(app, TOKENS)
+        app.click("New here? Start lesson 1: The whole picture")
+        play(app, LESSONS.bundled["whole-picture"])
+        play(app.click("Next lesson: Tokens"), TOKENS)
         app.click("Next lesson: Embeddings")
         expect(words(app)).to_have_text("This lesson needs GPT-2.")
         expect(app.view("message").get_by_role("button").first).to_contain_text("Download GPT-2")
+        app.page.keyboard.press("PageDown")  # a clicker does not pass a step that has not been seen
+        expect(app.settle() and bar(app)).to_have_attribute("data-place", "1")
         app.click("Other lessons")
         expect(card(app, "Translation").get_by_role("button")).to_contain_text("Download T5")
-        for name, lesson in list(LESSONS.bundled.items())[1:]:
+        for name, lesson in list(LESSONS.bundled.items())[2:]:
             if name not in WITH_DOWNLOADS:
                 app.click("Start", within=card(app, lesson.title))
                 play(app, lesson)
@@ -83,6 +88,10 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
         app.open("lessons", lesson="learning", lesson_step=4)  # the run is still there
         expect(words(app)).to_contain_text("The floor that the random half sets is 2.149")
         assert app.view("runs").inner_text().count("mirror-") == 1
+        press(app, "PageDown", 5)
+        press(app, "PageDown", 6)
+        named = re.search(r"head (\d\.\d)", app.settle() and words(app).inner_text())[1]
+        expect(app.figure(f"Head {named}")).to_be_visible()
 
 
 def test_the_other_lessons_play_with_the_network_cut(app):

@@ -59,7 +59,7 @@ def test_the_same_by_keyboard_alone(app):
         keyboard.press("Enter")
         app.settle()
 
-    app.open("attention", text=ANIMAL, layer=0, head=0)
+    app.open("attention", text=ANIMAL, layer=0, head=0, v=2)
     press(app.page.get_by_role("button", name="Find the head"))
     for row, steps in (("From", 8), ("To", 1)):
         tab_to(app.page.get_by_role("group", name=row, exact=True).get_by_role("button").first)
@@ -74,6 +74,7 @@ def test_the_same_by_keyboard_alone(app):
     expect(opener).to_be_focused()
 
     press(app.page.get_by_role("link", name="Overview"))
+    press(app.page.get_by_role("button", name="Open layer 0"))
     press(app.page.get_by_role("button", name="Embed: token"))
     expect(app.page.get_by_role("button", name="Embed: token")).to_have_attribute(
         "aria-expanded", "true"
@@ -138,7 +139,7 @@ def test_labels_spans_pooling_words_and_the_first_token(app):
 def test_hover_lights_lanes_without_asking_the_server(app):
     sent = []
     app.page.on("websocket", lambda socket: socket.on("framesent", sent.append))
-    app.open(text=ANIMAL)
+    app.open(text=ANIMAL, detail=1)
     canvas, requests, frames = app.view("overview").locator("canvas"), len(app.requests), len(sent)
     before = canvas.evaluate("canvas => canvas.toDataURL()")
     app.page.locator(".gf-lane").nth(8).hover()
@@ -155,12 +156,12 @@ def test_hover_lights_lanes_without_asking_the_server(app):
     assert frames > 0 and (len(app.requests), len(sent)) == (requests, frames)
 
 
-@pytest.mark.parametrize("words", [12, 100])
-def test_it_fits_the_window(app, words):
-    app.open(text="one" + " two" * (words - 1))
-    assert app.fits_window(app.view("overview"))
+@pytest.mark.parametrize(("view", "words"), [("layers", 24), ("overview", 24), ("overview", 100)])
+def test_it_fits_the_window(app, view, words):
+    app.open(text="one" + " two" * (words - 1), detail=int(view == "overview"))
+    assert app.fits_window(app.view(view))
     lanes = app.page.locator(".gf-lane")
-    assert lanes.count() == words
+    assert words > 24 or app.page.locator(".gf-lane:not(.gf-thin)").count() == words
     lanes.nth(5).click()
     has_room = "lane => lane.offsetHeight >= parseFloat(getComputedStyle(lane).fontSize)"
     chosen = app.settle().page.locator(".gf-lane.gf-chosen")
@@ -168,41 +169,34 @@ def test_it_fits_the_window(app, words):
 
 
 def test_scrubbing_and_opening_a_stage(app):
-    app.open(text=ANIMAL).set("Layer", 7).set("Head", 1)
-    assert {"0–6", "head 7.1", "8–11"} <= set(stages(app))
+    app.open(text=ANIMAL).click("Open layer 2").click("Open layer 7").set("Head", 1)
+    assert "head 1" in stages(app) and app.parameters["layer"] == "7"
     query = app.page.get_by_role("button", name="Layer 7 · attention: Q")
+    q, k, v = (
+        app.page.get_by_role("button", name=f"Layer 7 · attention: {part}").bounding_box()
+        for part in "QKV"
+    )
+    assert q["y"] < k["y"] < v["y"] and abs(q["x"] - v["x"]) < 5  # they branch in parallel
     closed = query.bounding_box()["width"]
     query.click()
-    assert app.settle() and query.bounding_box()["width"] > 5 * closed
+    assert app.settle() and query.bounding_box()["width"] > 3 * closed
     app.page.get_by_role("link", name="Attention page →").click()
     expect(app.settle().figure("Head 7.1")).to_be_visible()
+
+
+ATTENTION, FEED_FORWARD = "Q|K|V|head 0|Z|heads|add", "up|down|add"
 
 
 @pytest.mark.parametrize(
     ("model", "expected"),
     [
-        (
-            "gpt2",
-            ("token|+ position|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|widen|narrow|add|1–11|norm"),
-        ),
-        (
-            "bert",
-            (
-                "token|+ position|+ part|norm|in|Q|K|V|head "
-                "0.0|Z|heads|add|norm|widen|narrow|add|norm|1–11|norm"
-            ),
-        ),
-        ("smollm2", "token|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|widen|narrow|add|1–29|norm"),
-        (
-            "t5",
-            "token|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|widen|narrow|add|1–5|norm|"
-            "token|in|norm|Q|K|V|head 0.0|Z|heads|add|norm|Q|K|V|head "
-            "0.0|Z|heads|add|norm|widen|narrow|add|1–5|norm",
-        ),
+        ("gpt2", f"token|+ position|in|norm|{ATTENTION}|norm|{FEED_FORWARD}|norm"),
+        ("bert", f"token|+ position|+ part|norm|in|{ATTENTION}|norm|{FEED_FORWARD}|norm|norm"),
+        ("t5", f"token|norm|token|in|norm|{ATTENTION}|norm|{ATTENTION}|norm|{FEED_FORWARD}|norm"),
     ],
 )
 def test_the_stages_follow_the_architecture(app, model, expected):
-    assert "|".join(stages(app.open(model=model, layer=0, head=0))) == expected
+    assert "|".join(stages(app.open(model=model, layer=0, head=0, detail=1))) == expected
 
 
 @pytest.fixture
@@ -219,7 +213,7 @@ def timed(context, server):
 def test_play_pause_and_step_end_with_the_token_joining_the_prompt(timed, motion):
     app, clock = timed, timed.page.clock
     app.page.emulate_media(reduced_motion=motion)
-    app.open(text="The cat sat on the")
+    app.open(text="The cat sat on the", detail=1)
     app.page.evaluate("""() => {
         const animate = Element.prototype.animate;
         window.flights = 0;

@@ -97,7 +97,7 @@ def test_positions(app):
     table = weight("wpe.weight")
     app.open("positions").type(TEXT).set("Length", 20).set("d_model", 16).set("Base", 3)
     assert app.parameters["base"] == "100" and "[20, 16]" in app.figure("Sinusoidal").inner_text()
-    assert app.cell("Learned", 3, 5) == near(table[3, 5])
+    assert app.cell("as stored", 3, 5) == near(table[3, 5])
     assert app.cell("Sinusoidal", 7, 5) == near(math.cos(7 / 100 ** (4 / 16)))
     app.click("Waves").set("Dimension", 2)
     assert app.chart("own-waves")[0]["y"] == [near(value) for value in table[:20, 2]]
@@ -108,7 +108,7 @@ def test_positions(app):
 
 def test_attention(app):
     pattern = oracle.outputs("gpt2", TEXT).attentions[7][0, 2]
-    app.open("attention").type(TEXT)
+    app.open("attention", text="x").type(TEXT)
     app.figure("All 144 heads").locator("canvas").focus()
     for key in ["ArrowDown"] * 3 + ["ArrowLeft", "Enter"]:
         app.page.keyboard.press(key)
@@ -176,7 +176,7 @@ def test_layer_norm(app):
 
 def test_feed_forward(app):
     pre, post = inside()["h.4.mlp.c_fc"], inside()["h.4.mlp.c_proj:in"]
-    app.open("feed-forward").type(TEXT)
+    app.open("feed-forward", text="x").type(TEXT)
     assert app.cell("Up projection", 0, 12) == near(pre[4, 12])
     assert app.cell("Activate with GELU", 0, 12) == near(post[4, 12])
     assert app.cell("Down projection", 0, 12) == near(inside()["h.4.mlp.c_proj"][4, 12])
@@ -235,15 +235,15 @@ def test_next_token(app):
         ("embeddings", "functional.embedding"),
         ("positions", "def sinusoidal"),
         ("attention", "def masked_softmax"),
-        ("layernorm", "centred.square().mean"),
-        ("feed-forward", "self.activate(pre)"),
+        ("layernorm", "x.square().mean"),
+        ("feed-forward", "self.activation(up)"),
         ("next-token", "def unembed"),
         ("generate", "def logits_after"),
     ],
 )
 def test_the_picture_is_above_the_fold_and_the_code_one_click_away(app, path, source):
     app.open(path)
-    pictures = app.page.locator('figure, [data-view="overview"], [data-view="chips"]')
+    pictures = app.page.locator('figure, [data-view="layers"], [data-view="chips"]')
     assert app.fits_window(pictures.first)
     app.page.get_by_text("Formula and code").click()
     expect(app.page.get_by_test_id("stCode")).to_contain_text(source)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from urllib.parse import parse_qs, urlparse
+from urllib.parse import parse_qs, parse_qsl, urlparse
 from xml.etree import ElementTree
 
 import numpy as np
@@ -151,8 +151,8 @@ def test_the_save_button_keeps_to_the_corner_of_its_picture(app):
 def test_the_other_kinds_of_picture_are_saved(app, reproduced):
     text = "The cat sat on the"
     expected = oracle.outputs("gpt2", text)
-    app.open(text=text)
-    assert {"·cat", "head 4.3", "·floor", "0.0764"} <= set(texts_of(saved(app, "forward", "SVG")))
+    app.open(text=text, detail=1)
+    assert {"·cat", "head 3", "·floor", "0.0764"} <= set(texts_of(saved(app, "forward", "SVG")))
     assert len(reproduced("forward")) > 12
 
     leave_dialog(app).go("Next token")
@@ -175,7 +175,13 @@ def test_the_other_kinds_of_picture_are_saved(app, reproduced):
 
 def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, reproduced):
     app.open(
-        "attention", model="t5", text="I see it.", part="cross", view="steps", language="French"
+        "attention",
+        model="t5",
+        text="I see it.",
+        part="cross",
+        view="steps",
+        language="French",
+        attention_step="all",
     )
     assert re.search(r'"translate English to French: I see it.", target="Je', told(app, "Softmax"))
     for title in ("Key (K)", "Softmax", "Heads concatenated"):
@@ -236,3 +242,27 @@ def test_a_link_says_what_it_cannot_carry(monkeypatch):
     assert "only in your browser" in too_long["notes"][0] and "2,954" in too_long["notes"][1]
     monkeypatch.setenv("GLASSFORMER_JOIN_URL", "http://classroom.invalid:8501")
     assert link.join_address() == "http://classroom.invalid:8501"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "attention?view=steps&attention_step=all",
+        "attention?aside=1",
+        "embeddings?view=sum",
+        "feed-forward?view=neurons",
+        "layernorm?",
+        "?",
+    ],
+)
+def test_every_python_button_gives_what_is_drawn_or_says_why_not(app, reproduced, link):
+    path, _, query = link.partition("?")
+    app.open(path, model="tiny", text="I will not speak", **dict(parse_qsl(query))).click("Share")
+    groups = app.page.get_by_role("dialog", name="Share").get_by_role("group")
+    offering = groups.filter(has=app.page.get_by_role("button", name="Python"))
+    titles = offering.evaluate_all("all => all.map(group => group.ariaLabel)")
+    for title in titles:
+        if "NumPy instead" not in told(app, title):
+            reproduced(title)
+    assert titles or "aside" in link
+    assert "Mask" in titles or "steps" not in link

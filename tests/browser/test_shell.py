@@ -20,7 +20,7 @@ PAGES = [
 
 def test_type_pick_a_head_change_page_come_back_and_reload(app):
     text = "Tom & Ann: 100% + #1?\nYes"
-    app.open("attention").paste(text).set("Layer", 9).set("Head", 11).click("·Ann")
+    app.open("attention", text="x").paste(text).set("Layer", 9).set("Head", 11).click("·Ann")
 
     def assert_all_is_there():
         assert app.prompt.input_value() == text
@@ -30,6 +30,7 @@ def test_type_pick_a_head_change_page_come_back_and_reload(app):
             "layer": "9",
             "head": "11",
             "token": "2",
+            "v": "2",
         }
         expect(app.figure("Head 9.11")).to_be_visible()
         expect(app.tokens.nth(2)).to_have_attribute("aria-pressed", "true")
@@ -52,7 +53,7 @@ def test_type_pick_a_head_change_page_come_back_and_reload(app):
 
 
 def test_only_a_new_prompt_or_model_runs_the_model(app):
-    first = app.open("attention").paste("Counting the passes").pass_number
+    first = app.open("attention", text="x").paste("Counting the passes").pass_number
     app.set("Layer", 1).set("Head", 5).click("Step by step").click("Find the head")
     for title in PAGES:
         assert app.go(title).pass_number == first
@@ -62,7 +63,7 @@ def test_only_a_new_prompt_or_model_runs_the_model(app):
 
 def test_fast_typing_skips_stale_passes_and_loses_no_key(app):
     text = "Quick brown foxes type faster than any model can read them"
-    first = app.open("attention").paste("Before the typing").pass_number
+    first = app.open("attention", text="x").paste("Before the typing").pass_number
     server = psutil.Process(app.server.process.pid)
     server.suspend()  # so that the keys are faster than the model on any computer
     try:
@@ -99,12 +100,12 @@ def test_examples_and_the_picker(app):
         and "Random\nuntrained decoder\nbuilt in" in offers
     )
     app.page.keyboard.press("Escape")
-    app.set("Layer", 11).set("Head", 11).pick_model("Random")
+    app.go("Attention").set("Layer", 11).set("Head", 11).pick_model("Random")
     assert (app.parameters["layer"], app.parameters["head"], app.tokens.count()) == ("3", "3", 18)
 
 
 def test_equal_tokens_never_merge(app):
-    app.open("attention").paste("the cat saw the cat")
+    app.open("attention", text="x").paste("the cat saw the cat")
     for axis in (".gf-rows", ".gf-columns"):
         labels = app.figure("Head 4.3").locator(f"{axis} .gf-label").all_text_contents()
         assert labels == ["the", "·cat", "·saw", "·the", "·cat"]
@@ -113,7 +114,7 @@ def test_equal_tokens_never_merge(app):
 
 
 def test_byte_pieces_show_their_character(app):
-    app.open("attention").paste("Seán 東京 🙂")
+    app.open("attention", text="x").paste("Seán 東京 🙂")
     labels = app.figure("Head 4.3").locator(".gf-rows .gf-label").all_text_contents()
     assert labels == app.tokens.all_inner_texts()
     assert labels == ["Se", "án", "·東‹1/3›", "東‹2/3›", "東‹3/3›", "京‹1/2›", "京‹2/2›", "·🙂"]
@@ -122,7 +123,7 @@ def test_byte_pieces_show_their_character(app):
 @pytest.mark.parametrize("text", ["a<b<c <!-- note -->", "Tea is $3 and __cake__ is $5 %{x} &amp;"])
 def test_markup_is_shown_literally(app, text):
     labels = [piece.replace("Ġ", "·") for piece in oracle.tokenizer("gpt2").tokenize(text)]
-    app.open("attention").paste(text)
+    app.open("attention", text="x").paste(text)
     assert app.tokens.all_inner_texts() == labels
     assert app.figure("Head 4.3").locator(".gf-rows .gf-label").all_text_contents() == labels
     app.cell("Head 4.3", 5, 1)
@@ -134,7 +135,7 @@ def test_markup_is_shown_literally(app, text):
 
 
 def test_empty_text_gets_a_hint_and_blanks_are_visible(app):
-    app.open("attention").paste("")
+    app.open("attention", text="x").paste("")
     expect(app.view("message")).to_contain_text("Type a sentence")
     assert app.page.locator("figure").count() == 0
     assert app.paste("  \n").tokens.all_inner_texts() == ["·", "·", "↵"]
@@ -156,7 +157,7 @@ def test_a_long_paste_is_cut_and_a_ten_megabyte_one_is_refused(app):
 @pytest.mark.exhaustive
 def test_a_text_beyond_the_context_is_cut_and_every_page_still_works(app):
     text = "word" + " word" * 1023 + " and the rest" * 12
-    app.open("attention").paste(text)
+    app.open("attention", text="x").paste(text)
     expect(app.notices).to_contain_text(
         "1,060 tokens and this model reads 1,024, so the last 36 are cut, from “and the rest"
     )
@@ -191,9 +192,36 @@ def test_pictures_follow_the_theme(app):
         canvas = app.figure("Head 4.3").locator("canvas")
         return canvas.evaluate("c => [...c.getContext('2d').getImageData(3, 3, 1, 1).data]")
 
-    app.open("attention")
+    app.open("attention", text="x y")
     light = corner()
     app.page.get_by_test_id("stMainMenuButton").click()
     app.page.get_by_role("menuitemradio", name="Dark").click()
     expect(app.page.locator(".stApp")).to_have_css("color-scheme", "dark")
     assert app.settle() and sum(corner()) > sum(light) + 200
+
+
+def test_back_returns_to_the_tab_that_was_left(app):
+    app.open("embeddings", model="tiny").click("Similarity").go("Tokens").page.go_back()
+    expect(app.page.get_by_role("button", name="Similarity")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+
+
+def test_a_long_japanese_text_survives_a_reload(app):
+    text = "東京は今日も晴れです。" * 230
+    app.open("tokens", model="random").paste(text).page.reload()
+    assert app.settle().prompt.input_value() == text
+
+
+def test_enter_in_a_one_line_field_adds_no_token(app):
+    app.open("investigate", model="tiny", view="compare", text="the king", second="the queen")
+    app.page.get_by_label("Second sentence", exact=True).press("Enter")
+    assert app.settle().parameters["second"] == "the queen"
+
+
+def test_the_menu_holds_still(app):
+    app.open(model="tiny")
+    menu, places = app.page.get_by_label("Pages").get_by_role("link", name="Attention"), set()
+    for title in ("Next token", "Generate", "Train", "Glossary"):
+        places.add(app.go(title) and round(menu.bounding_box()["x"]))
+    assert len(places) == 1

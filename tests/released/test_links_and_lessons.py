@@ -61,7 +61,11 @@ def test_a_link_shows_the_same(server, release, old):
         assert among(page.controls, old["controls"]) == old["controls"]
         assert not missing(old["tokens"], page.tokens, str.__eq__), page.tokens
         assert not missing(old["figures"], page.figures, same_number), page.figures
-        assert not missing(old["arrays"], arrays(page.body), same_array), arrays(page.body)
+        drawn = arrays(page.body)
+        if old["place"]["page"] == "":  # one stack's layer is open at a time, a click away
+            for part in ("encoder", "decoder"):
+                drawn += arrays(page.choose(detail=1, part=part).body)
+        assert not missing(old["arrays"], drawn, same_array), drawn
 
 
 @pytest.mark.parametrize(("release", "old"), links("explained"))

@@ -42,7 +42,7 @@ def test_every_step_survives_a_reload_and_a_shared_link(server, name):
 def test_a_number_and_its_explanation_agree_to_the_last_digit(server, link):
     def figures(page):
         found = (each for each in within(page.body) if each.get("kind") == "number")
-        return {each["cell"]: each["value"] for each in found if each["cell"]}
+        return {each["cell"]: each["value"] for each in found if each.get("cell")}
 
     with Page(server, link).settle() as page:
         cells = list(figures(page))

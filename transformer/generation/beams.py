@@ -65,6 +65,6 @@ def beam_search(decoder: Decoder, most: int, width: int, end_ids: tuple[int, ...
         can_win = kept and (len(finished) < width or kept[0].score > finished[-1].score)
         running = kept if can_win else []
         totals = torch.tensor([beam.log_probability for beam in running])
-        for name in cache.per_token:  # each beam carries on from its parent's keys and values
+        for name in cache.per_token & cache.tensors.keys():  # a beam carries on from its parent's
             cache.tensors[name] = cache.tensors[name][parents]
     return Search(steps, finished[0].tokens if finished else ())

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from transformer.analysis.address import call
 from transformer.model.attention import concatenate_heads
 from transformer.views.attention import AttentionView
 from transformer.views.components import controls, picture, tables
@@ -11,6 +12,7 @@ from transformer.views.scene import window
 
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000
+MOST_BARS, BARS_HEIGHT = 24, 150
 HEIGHT = 496  # of a step that has the screen to itself
 STEPS = {
     "project": "1 Q, K and V",
@@ -96,9 +98,25 @@ class Steps:
             else "Nothing is masked here, "
         )
         yield tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
+        has_room = self.chosen != "all" and config.scale_scores and len(self.keys) <= MOST_BARS
+        height = self.height - BARS_HEIGHT * has_room
         yield picture.row(
-            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=self.height
+            dots, "→", scaled, "→", masked, "→", self.pattern("Softmax"), height=height
         )
+        if has_room:
+            yield self.with_and_without_scaling()
+
+    def with_and_without_scaling(self) -> Description:
+        unscaled = call("softmax", call("dots", self.view.name("scores")))
+        rows = {
+            unscaled: f"Without the scaling, {self.scene.token_name} would read",
+            self.view.name("pattern"): "With it, it reads",
+        }
+        bars = [
+            picture.vector(self.numbers, name, self.head, self.scene.token, title=title)
+            for name, title in rows.items()
+        ]
+        return picture.row(*bars, height=BARS_HEIGHT - 6)
 
     def gather(self) -> Views:
         yield tables.step(

@@ -180,9 +180,8 @@ class Equations:
             return ""
         return (
             f"The tutorial divides by {config.fixed_divisor:g}. A real Transformer divides by "
-            "√d_k, "
-            f"here √{config.d_head} = {config.d_head**0.5:.2f}: choose “As in the paper” to see "
-            "that."
+            f"√d_k, here √{config.d_head} = {config.d_head**0.5:.2f}: choose “As in the paper” to "
+            "see that."
         )
 
     def joined(self, z: str) -> Matrix:

@@ -26,7 +26,7 @@ def _reading(scene: Scene, stack: str, lanes: range) -> Tensor:
 
 def _band(scene: Scene, stack: str) -> Description:
     config, token = scene.config, scene.selection.tokens[stack]
-    lanes = window(len(scene.trace.ids_of(stack)), token, MOST_LANES // len(config.stacks))
+    lanes = window(len(scene.trace.ids_of(stack)), token, MOST_LANES)
     vectors = picture.matrix(
         scene.numbers,
         tensor_name(stack, 0, "", "resid_pre"),

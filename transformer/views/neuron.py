@@ -19,7 +19,7 @@ from transformer.views.investigate import target
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion
 
-LISTED, TOKENS, PASSAGES = 13, 12, 7
+LISTED, TOKENS, PASSAGES = 13, 12, 10
 BEFORE_PEAK, AFTER_PEAK = 7, 3
 STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
@@ -186,7 +186,7 @@ class Card:
         return tables.table(title, ["activation", "at the marked token"], rows, height)
 
     def own_passages(self) -> Description:
-        hint = f"Paste up to {MOST_PASSAGES} sentences; {LONGEST_PASSAGE} tokens of each are read"
+        hint = f"up to {MOST_PASSAGES} sentences of {LONGEST_PASSAGE} tokens"
         field = controls.text("Scan my text", "passages", self.scene.choices.passages, True)
         return describe("controls", key="passages", controls=[field | {"placeholder": hint}])
 

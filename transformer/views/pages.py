@@ -63,8 +63,8 @@ class Page:
 
 
 PAGES = [
-    Page("", "Overview", INSIDE),
-    Page("architecture", "Architecture", INSIDE, _last),
+    Page("", "Overview", INSIDE, suggest=translate.hardest_step),
+    Page("architecture", "Architecture", INSIDE, _last, translate.hardest_step),
     Page("tokens", "Tokens", INSIDE, _first, tokens.suggest),
     Page("embeddings", "Embeddings", INSIDE),
     Page("positions", "Positions", INSIDE),

@@ -66,7 +66,7 @@ def sinusoid(scene: Scene) -> Picture:
 
 def learned(scene: Scene, table: str, owner: str) -> Picture:
     rows = range(min(scene.choices.length, scene.numbers[table].shape[0]))
-    return picture.matrix(scene.numbers, table, rows=rows, title=f"Learned ({owner}), as stored")
+    return picture.matrix(scene.numbers, table, rows=rows, title=f"Learned ({owner})")
 
 
 def learned_waves(scene: Scene, table: str, owner: str) -> Picture:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.heads import aligning_head
+from transformer.analysis.prediction import surprise_bits
 from transformer.text import labels
 from transformer.views import prompt
 from transformer.views.choices import Choices
@@ -56,7 +57,7 @@ def attention(scene: Scene, part: str, title: str, steps: int | None = None) -> 
         drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", scene.head, title=title)
     visible = scene.trace.visible(stack, keys)
     drawn.rows.title, drawn.columns.title = f"Q: {stack} token", f"K, V: {keys} token"
-    if part == "cross":  # a row looks at the source of the word that it writes, not of its own
+    if part == "cross":  # some heads look up the word that a row reads, others the one it writes
         writes = map(labels.visible, scene.tokenizer.labels(scene.expected))
         drawn.rows.labels = [*map("{} → {}".format, drawn.rows.labels or [], writes)]
         drawn.rows.title = "Q: reads → writes"
@@ -156,3 +157,10 @@ def training(scene: Scene) -> Views:
         (tables.figure(sum(losses) / len(losses)), "mean loss: what training lowers"),
         (str(len(losses)), "predictions from one pass"),
     )
+
+
+def hardest_step(scene: Scene) -> Suggestion:
+    """A translation's last position only says that it is over, so the least sure one is shown."""
+    if not scene.config.has_cross_attention or scene.stack != "decoder" or scene.choices.detail:
+        return Suggestion()
+    return Suggestion(max(int(surprise_bits(scene.trace).nan_to_num().argmax()) - 1, 0))

@@ -23,7 +23,7 @@ ANALOGIES = {
     "king - man + woman": "queen",
     "bigger - big + small": "smaller",
     "Paris - France + Italy": "Rome",
-    "walked - walk + swim": "swam",
+    "walked - walk + run": "ran",
     "cats - cat + mouse": "mice",
     "cold - hot + up": "down",
     "puppy - dog + cow": "calf",
@@ -140,10 +140,13 @@ class Arithmetic:
             *[dots("their sum", range(count, count + 1), charts.POSITIVE, "x")] * bool(total),
         ]
         title = "The same step, twice" if is_analogy else "Its neighbourhood"
-        axes = [
+        axes: list[dict[str, object]] = [
             {"title": f"direction {n} of {table.shape[1]:,}", "showticklabels": False}
             for n in (0, 1)
         ]
+        low, high = float(flat[:, 0].min()), float(flat[:, 0].max())
+        margin = 0.25 * (high - low) or 1  # for the labels
+        axes[0]["range"] = [low - margin, high + margin]
         arrows = [arrow(1, 0), arrow(2, 3)] if is_analogy else []
         return charts.chart("arithmetic", title, data, axes[0], axes[1], height, annotations=arrows)
 

@@ -1,6 +1,7 @@
 // The likeliest tokens, described by transformer/views/candidates.py.
 
-import { el, pageLink, prefersStillness } from "../dom.js";
+import { widest } from "../axes.js";
+import { clamp, el, pageLink, prefersStillness } from "../dom.js";
 import { magnification, rectOf } from "../geometry.js";
 import { app } from "../streamlit.js";
 import { render } from "../views/table.js";
@@ -10,16 +11,19 @@ import { render } from "../views/table.js";
 /** @typedef {import("./layout.js").Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
 
 export const [ENDING, FAN] = [200, 38]; // the room that they take, and the lines to them within it
+const LABEL = 72; // the room for a token
 const FLIGHT_MS = 700;
 
 /** @type {(prediction: Prediction, stage: Stage) => HTMLElement} */
 export function candidateList({ title, about, candidates, link }, stage) {
   const tallest = Number(candidates[0].probability.value) || 1;
   const rows = candidates.map(({ label, probability, add, chosen }) => {
+    const name = el("span", { title: label }, label);
+    name.style.fontSize = `${clamp((13 * LABEL) / widest([label]), 11, 16)}px`;
     const row = el(
       "li",
       { class: chosen && "gf-chosen" },
-      el("span", { title: label }, label),
+      name,
       render({ ...probability, bar: null }, stage),
       render({ ...add, label: "+" }, stage),
     );

@@ -54,7 +54,7 @@ function layerNumbers(column, named, tell, { send }) {
 export function headers(band, named, tell, stage) {
   const groups = groupsOf(band).map(({ title, left, right }) => {
     const text = right - left < 6.5 * title.length ? title.split(" · ").at(-1) : title;
-    const fits = widest([text ?? ""], 12) < right - left + 20;
+    const fits = widest([text ?? ""], 12) < right - left + 10;
     const name = el("b", { class: "gf-group" }, fits && text);
     return put(name, left - 12, band.top + 3, right - left + 24);
   });

@@ -48,7 +48,7 @@ function across(columns, left, right) {
     const [start, next] = [x, columns[at + 1]];
     if (!next) x += claims[at];
     else if (parallelAt(next) > 0) return start;
-    else if (column.on_branch !== next.on_branch) x += claims[at] - 1;
+    else if (column.on_branch !== next.on_branch) x += claims[at] + (column.on_branch ? 0 : 1);
     else if (column.on_branch)
       x += claims[at] + (Math.max(...[column, next].map(parallelAt)) < 0 ? 3.5 : 6);
     else x += claims[at] + (column.group === next.group ? 2 : 4);
@@ -116,7 +116,8 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
 export function layOut(bands, width, height, ending) {
   const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 40) * 1.15 + 16;
   const isOpen = (/** @type {Band} */ band) => band.columns.some((column) => column.on_branch);
-  const closed = 0.26 * height;
+  const rows = Math.max(...bands.map((band) => (isOpen(band) ? 0 : band.tokens.places.length)));
+  const closed = clamp(HEADER + 9 + 8 * rows, 0.22 * height, 0.36 * height);
   let [top, order] = [0, 1];
   return bands.map((band) => {
     const tall = isOpen(band) ? height - closed * (bands.length - 1) : closed;

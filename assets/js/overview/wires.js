@@ -52,7 +52,7 @@ function route(from, to) {
   const [leaves, enters] = [from.left + from.width + 2, to.left - 3];
   const [start, end] = [middleOf(from), middleOf(to)];
   if (!from.on_branch) {
-    const x = Math.min(from.left + 0.4 * from.width, enters - 12);
+    const x = Math.min(from.left + 0.8 * from.width, enters - 8);
     return [
       [x, from.bottom + 4],
       [x, end],
@@ -60,7 +60,7 @@ function route(from, to) {
     ];
   }
   if (!to.on_branch) {
-    const x = Math.max(to.left + 0.6 * to.width, leaves + 10);
+    const x = Math.max(to.left + 0.2 * to.width, leaves + 6);
     return [
       [leaves, start],
       [x, start],

@@ -121,16 +121,16 @@ function wiresOf(stack, { boxes, depth }, hasResidual) {
     const fork = (/** @type {number} */ to) =>
       wire(
         [
-          [x, end + 10],
-          [to, end + 10],
+          [x, end + 11],
+          [to, end + 11],
           [to, end],
         ],
         here,
       );
     const names = ["query", "key", "value"].map((role, place) =>
       text(
-        x + 70 * (place - 1) + 7,
-        end + 9,
+        x + 70 * (place - 1) + (place ? 7 : -15),
+        end + 8.5,
         role[0].toUpperCase(),
         `gf-letter gf-role-${role} ${here ? "" : "gf-lacking"}`,
       ),
@@ -214,7 +214,7 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
     const look = classes({ "gf-tower": true, "gf-lacking": !tower.depth });
     const name = stack === "encoder" ? "Inputs" : "Outputs (shifted right)";
     const count = tower.depth ? `N = ${tower.depth} ×` : "none";
-    const corner = [x + out * (BOX / 2 + 22), top - 7];
+    const corner = [x + out * (BOX / 2 + 30), top + 2];
     return [
       svg("rect", {
         class: look,
@@ -224,7 +224,7 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
         height: bottom - top,
         rx: 14,
       }),
-      text(corner[0], corner[1], `${stack}: ${count}`, "gf-name", out < 0 ? "start" : "end"),
+      text(corner[0], corner[1], `${stack}: ${count}`, "gf-name", out < 0 ? "end" : "start"),
       ...wiresOf(stack, tower, has_residual),
       ...tower.boxes.flatMap((box) => boxOf(box, stack, stage)),
       svg(

@@ -87,16 +87,13 @@ function zones(bands, links, stage) {
     const parts = [el("b", {}, title), el("small", {}, about)];
     return put(pageLink(links[path], stage, { class: "gf-zone" }, ...parts), left, 2, width);
   };
-  const shown = tokens.places.length < tokens.size ? `${tokens.places.length} of ` : "";
+  const count =
+    tokens.places.length < tokens.size
+      ? `${tokens.places.length} of ${tokens.size}`
+      : `${tokens.size} token${tokens.size === 1 ? "" : "s"}`;
   const depths = bands.map((band) => band.depth).join(" + ");
   return [
-    zone(
-      "tokens",
-      "Text",
-      `${shown}${tokens.size} token${tokens.size === 1 ? "" : "s"}`,
-      0,
-      left - 8,
-    ),
+    zone("tokens", "Text", count, 0, left - 8),
     zone("embeddings", "Vectors", `${vectors.columns.size} numbers each`, left - 8, VECTOR + 16),
     zone(
       "architecture",
@@ -141,8 +138,10 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const last = bands[bands.length - 1];
 
   /** @type {(band: Band, layer: number) => void} */
-  const open = ({ stack }, layer) =>
-    send({ set: { detail: true, layer, ...(named && { part: stack }) } });
+  const open = ({ stack }, layer) => {
+    const place = named && { part: stack, decoder_token: last.tokens.places[last.chosen] };
+    send({ set: { detail: true, layer, ...place } });
+  };
   const numbers = bands.flatMap((band) => {
     const every = Math.ceil(16 / band.pitch);
     const buttons = Array.from({ length: band.depth }, (_, layer) => {

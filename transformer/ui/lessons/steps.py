@@ -19,7 +19,7 @@ from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import Settings
 from transformer.views.pages import LEARN, PAGES
 from transformer.views.scene import Scene
-from transformer.views.selection import stack_of
+from transformer.views.selection import Suggestion, select, stack_of
 
 PAGE_NAMED = {page.path or "overview": page for page in PAGES if page.group != LEARN}
 VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices))}
@@ -104,7 +104,9 @@ def as_measured(scene: Scene) -> StepScene:
     """Measures read the part that the step names, though a page may draw several, or another."""
     part = scene.choices.part if scene.config.has_cross_attention else scene.stack
     layer = min(scene.layer, scene.config.stacks[stack_of(part)] - 1)
-    selection = replace(scene.selection, part=part, layer=layer)
+    # A step that names no token means the last, whichever one its page finds most telling.
+    tokens = select(scene.choices, scene.trace, scene.selection.part, Suggestion()).tokens
+    selection = replace(scene.selection, part=part, layer=layer, tokens=tokens)
     return StepScene(scene.loaded, scene.choices, scene.numbers, selection, scene.expected)
 
 

@@ -126,10 +126,13 @@ def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
         )
 
         def guess(at: int, token: int, chance: float) -> list[Description]:
+            cell = numbers.cell(PROBABILITIES, at, token)
+            if str(cell) == scene.choices.explain:  # the batch rounds its last digit apart
+                chance = scene.numbers.value(cell)
             return [
                 tables.token(trace.labels_of(scene.stack)[at]),
                 tables.token(scene.tokenizer.label(token)),
-                tables.figure(chance, numbers.cell(PROBABILITIES, at, token)),
+                tables.figure(chance, cell),
             ]
 
         offsets = [at - span.start for at in places]

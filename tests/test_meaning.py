@@ -1,0 +1,157 @@
+"""Word arithmetic, neurons, occlusion and other ways to score, against second derivations."""
+
+import pytest
+import torch
+from torch.nn.functional import cosine_similarity
+
+from tests import hooked, oracle
+from tests.visitor import Visit
+from transformer import InputError
+from transformer.analysis.address import Cell
+from transformer.analysis.neurons import Scan, bundled_passages, split_passages
+from transformer.trace.inputs import Inputs
+from transformer.views import architecture, layer_stack, neuron, word_arithmetic
+from transformer.views.examples import OPENINGS
+from transformer.views.investigate import target, words
+
+JORDAN = "Michael Jordan plays the sport of"
+
+
+def nearest(typed):
+    scene = Visit("embeddings", "gpt2", arithmetic=typed).scene
+    sums = word_arithmetic.Arithmetic(scene)
+    cosines = scene.numbers[sums.name].read(0)
+    return {scene.tokenizer.label(token): float(cosines[token]) for token in sums.nearest}
+
+
+def test_the_published_analogies_and_their_failure():
+    assert list(nearest("king - man + woman").items())[:2] == [
+        (" king", pytest.approx(0.776, abs=1e-3)),
+        (" queen", pytest.approx(0.709, abs=1e-3)),
+    ]
+    assert nearest("bigger−big+small")[" smaller"] == pytest.approx(0.797, abs=1e-3)
+    assert " Rome" not in list(nearest("Paris - France + Italy"))[:5]
+
+
+@pytest.mark.parametrize("typed", ["", " + - ", "a+b+c+d+e+f"])
+def test_a_sum_with_no_words_or_too_many_is_refused(typed):
+    with pytest.raises(InputError, match="Type a word"):
+        nearest(typed)
+
+
+@pytest.mark.parametrize(
+    ("layer", "number", "promoted"),
+    [(8, 1704, {" championships", " competitions", " tennis"}), (10, 2631, {" teams", " team"})],
+)
+def test_the_published_neurons(layer, number, promoted):
+    link = {"text": JORDAN, "view": "neuron", "layer": layer, "neuron": number}
+    scene = Visit("feed-forward", "gpt2", **link).scene
+    card = neuron.Card(scene)
+    best = scene.numbers[card.promotes].read().topk(6).indices.tolist()
+    assert promoted <= set(map(scene.tokenizer.label, best))
+    assert f"{layer}.{number}" in [row["cells"][0]["label"] for row in card.candidates(0)["rows"]]
+
+
+def test_the_dial_and_the_scan_agree_with_hooks_on_hugging_face():
+    scene, theirs = Visit("feed-forward", "gpt2", text=JORDAN).scene, oracle.theirs("gpt2")
+    down, seen = theirs.transformer.h[8].mlp.c_proj, []
+
+    def turn_up(_, arguments):
+        seen.append(arguments[0][0, :, 1704].clone())
+        arguments[0][0, -1, 1704] = 50
+
+    with down.register_forward_pre_hook(turn_up):
+        expected = hooked.logits(theirs, scene.trace.inputs)[-1]
+    oracle.assert_close(scene.numbers["dialled(8,1704,50,logits)"].read(5), expected, 1e-3)
+    scan = Scan([Inputs((464, 3797)), scene.trace.inputs])
+    while not scan.is_done:
+        scan.read_next(scene.trace.network)
+    peak, at = seen[0][1:].max(dim=0)
+    assert scan.strongest("decoder.8.mlp.post", 1704, 1) == [(pytest.approx(peak, 1e-3), 1, at + 1)]
+
+
+def test_passages_are_lines_or_sentences():
+    assert split_passages("One. Two!\n\nthree, e.g. four\nOne.") == [
+        "One.",
+        "Two!",
+        "three, e.g. four",
+    ]
+    assert len(split_passages(bundled_passages())) > 100
+
+
+@pytest.mark.parametrize(("stand_in", "changed"), [("", "Michael"), ("Smith", "Michael Smith")])
+def test_a_words_effect_is_that_of_the_changed_sentence(stand_in, changed):
+    scene = Visit("investigate", "gpt2", text=JORDAN, view="words", stand_in=stand_in).scene
+    effects = words.effects(scene)
+    list(effects.sweep.run(findings := effects.sweep.blank()))
+    (answer,) = oracle.tokenizer("gpt2").encode(" basketball")
+    whole, without = (
+        oracle.outputs("gpt2", text).logits[0, -1].log_softmax(-1)[answer]
+        for text in (JORDAN, f"{changed} plays the sport of")
+    )
+    expected = pytest.approx(float(whole - without), abs=1e-3)
+    assert float(effects.shown(findings.scores)[0, 1]) == expected
+    assert scene.numbers.value(Cell("mattered()", (0, 1))) == expected
+
+
+def test_a_gap_moves_up_when_a_word_before_it_goes():
+    scene = Visit(
+        "investigate", "bert", text="The capital of France is [MASK].", view="words"
+    ).scene
+    paris = oracle.tokenizer("bert").convert_tokens_to_ids("paris")
+    whole, without = (
+        oracle.outputs("bert", text).logits[0, -3].log_softmax(-1)[paris]
+        for text in ("The capital of France is [MASK].", "The capital of is [MASK].")
+    )
+    value = scene.numbers.value(Cell("mattered()", (0, 3)))
+    assert value == pytest.approx(float(whole - without), abs=1e-3)
+
+
+def test_a_logit_is_split_against_its_strongest_rival_unless_asked():
+    visit = Visit("investigate", "gpt2", text="The cat sat on the", view="attribution")
+    goal = target.goal_of(visit.scene, "attribution")
+    assert oracle.tokenizer("gpt2").decode(goal.tokens) == " floor bed"
+    assert target.goal_of(visit.choose(alone=True).scene, "attribution").rival is None
+
+
+def test_other_scores_of_the_tutorials_first_head():
+    numbers = Visit("by-hand", "by-hand").scene.numbers
+    q, k = torch.tensor([9.99, 3.99, 4]), torch.tensor([6.84, 9.99, 6.84])
+    expected = {"dot": 135.5517, "scaled": 135.5517 / 3**0.5, "cosine": cosine_similarity(q, k, 0)}
+    for how, value in expected.items():
+        found = numbers.value(Cell(f"scored({how},encoder.0.attn.scores)", (0, 1, 1)))
+        assert found == pytest.approx(float(value), 1e-5)
+
+
+def test_the_first_screens_guesses_are_the_logit_lens():
+    scene = Visit("", "gpt2", text=OPENINGS["gpt2"].text).scene
+    guesses = layer_stack.diagram(scene)["guesses"]
+    for layer in (0, 6, 10):
+        name = f"decoder.{layer + 1}.resid_pre"
+        p, token = (
+            hooked.lens(oracle.theirs("gpt2"), scene.trace.inputs, name)[-1].softmax(-1).max(0)
+        )
+        assert guesses[layer]["label"].replace("·", " ") == oracle.tokenizer("gpt2").decode(token)
+        assert guesses[layer]["probability"]["value"] == pytest.approx(float(p), abs=1e-3)
+    assert guesses[-1]["label"] == "·Italian"
+
+
+@pytest.mark.parametrize(("model", "key"), [("gpt2", " Italy"), ("tiny", " speak")])
+def test_an_opening_is_in_whole_words_and_its_head_reads_one_of_them(model, key):
+    text, (layer, head) = OPENINGS[model]
+    trace = oracle.ours(model).trace(text)
+    assert len(trace.ids) == len(text.replace(",", " ,").split()) != trace.config.n_heads
+    row = trace[f"decoder.{layer}.attn.pattern"][head, -1, 1:]
+    (best, second), places = row.topk(2)
+    assert trace.labels[1 + places[0]] == key and best > 3 * second
+
+
+@pytest.mark.parametrize(
+    ("model", "present", "differs"),
+    [("gpt2", (0, 8), "learned"), ("bert", (6, 2), "learned"), ("t5", (5, 9), "RMSNorm")],
+)
+def test_the_diagram_greys_what_a_model_lacks(model, present, differs):
+    towers = architecture.diagram(Visit("architecture", model, text="Hi there").scene)["towers"]
+    boxes = [tower["boxes"] for tower in towers.values()]
+    assert tuple(sum(box["here"] for box in each) for each in boxes) == present
+    assert any(differs in box["differs"] for each in boxes for box in each)
