@@ -110,7 +110,7 @@ def derived_names(trace):
         "turns(40,own)",
         "cosine(40,sinusoid(40,6,100))",
     ]
-    names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection")]
+    names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection", "rescaled")]
     names += [
         f"cosine(8,{tokens})",
         f"standardized({attention}_norm.out)",

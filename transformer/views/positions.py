@@ -91,6 +91,7 @@ def own_with_waves(scene: Scene) -> list[Picture]:
     drawn = own(scene)
     if scene.config.positions != "learned":
         return [drawn]
+    drawn.title += ", as stored"
     return [learned_waves(scene, drawn.name, scene.loaded.source.title), drawn]
 
 
