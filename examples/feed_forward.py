@@ -1,4 +1,4 @@
-"""The feed-forward layer of the 2017 paper: widen each token's vector, bend it, narrow it.
+"""The feed-forward layer of the 2017 paper: up projection, activation, down projection.
 
     out = max(0, x W1 + b1) W2 + b2
 
@@ -14,6 +14,6 @@ def feed_forward(x: Tensor, w1: Tensor, b1: Tensor, w2: Tensor, b2: Tensor) -> T
     Return [token, dimension].
     """
     # 1. Up projection: @ multiplies matrices. The result is [token, neuron].
-    # 2. Bend: turn every negative number into 0. This is ReLU; see Tensor.clamp.
-    # 3. Narrow. No token reads another here, so there is no need for a loop.
+    # 2. Activation: turn every negative number into 0. This is ReLU; see Tensor.clamp.
+    # 3. Down projection. No token reads another here, so there is no need for a loop.
     raise NotImplementedError

@@ -6,7 +6,7 @@ from transformer.ui.bridge import show
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.by_hand import refused_edit
 from transformer.ui.state.session import current, current_scene
-from transformer.views import by_hand
+from transformer.views import by_hand, by_hand_backward
 from transformer.views.components import controls, tables
 from transformer.views.components.description import Description
 
@@ -16,6 +16,7 @@ TABS = {
     "decoder": "Decoder",
     "loop": "The loop",
     "scores": "Other scores",
+    "backward": "Backward",
     "worksheet": "Worksheet",
 }
 tab, options = scene.tab(TABS), by_hand.options(scene)
@@ -64,17 +65,38 @@ elif tab == "scores":
     show(
         scene.heading("By hand", look_for, TABS, scene.head_control()), by_hand.other_scores(scene)
     )
+elif tab == "backward":
+    look_for = (
+        "The same steps in reverse. ∂ before a name is the loss’s gradient there: each comes from "
+        "the one after it."
+    )
+    numbers = scene.numbers.other("round", scene.token)
+    pickers = (by_hand.round_control(scene), by_hand_backward.right_word(numbers))
+    show(scene.heading("By hand", look_for, TABS, *pickers), by_hand_backward.outcome(numbers))
+    show(by_hand_backward.from_the_loss(numbers))
+    layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
+    for stack, layer in reversed(layers):
+        title, is_first = f"Back through {stack} layer {layer}", (stack, layer) == layers[-1]
+        fold = st.expander(title, is_first, key=f"back-{stack}-{layer}", on_change="rerun")
+        if fold.open:
+            with fold:
+                show(by_hand_backward.through_layer(numbers, stack, layer))
 else:
     look_for = (
-        "One encoder layer with one head on “hello world”, in small whole numbers. Each seed "
+        "One layer with one head on “hello world”, in small whole numbers. Each seed "
         "makes a new sheet, and the answers print on their own page."
     )
+    passes, which = (
+        {"forward": "Forward pass", "backward": "Backward pass"},
+        scene.choices.sheet_pass,
+    )
+    seed = controls.number("Seed", "sheet", scene.choices.sheet)
     show(
         scene.heading(
-            "By hand", look_for, TABS, controls.number("Seed", "sheet", scene.choices.sheet)
+            "By hand", look_for, TABS, controls.segments("Pass", "sheet_pass", which, passes), seed
         )
     )
-    show(by_hand.printable(scene))
+    show((by_hand if which == "forward" else by_hand_backward).printable(scene))
 
 steps = ("q", "scores", "pattern", "z", "pre", "out")
 found = scene.trace.select(

@@ -56,7 +56,11 @@ elif tab == "words":
     )
     target.require_output(scene)
     show(words.goal_row(scene))
-    show_live(session, scene, tab, words.survey(scene), HEIGHT - 46)
+    survey, (left, right) = words.survey(scene), st.columns([3, 2])
+    with left:
+        show_live(session, scene, tab, survey, HEIGHT - 46)
+    with right:
+        show(words.saliency_table(scene, HEIGHT - 46))
     formula_and_code(scene, ["mattered()"], Occlusion.without, Occlusion.run)
 elif tab == "lens":
     heading(

@@ -3,8 +3,11 @@
 from functools import partial
 
 from transformer.analysis import lens
+from transformer.analysis.derived_gradients import Backward
+from transformer.analysis.descent import Descent
 from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.pairs import Pair
+from transformer.trace.intervention import Intervened
 
 
 def numbers_of(trace, second=None):
@@ -17,4 +20,13 @@ def numbers_of(trace, second=None):
         "difference": lambda first, _, name: Pair(first).difference(name),
         "likeness": lambda first, _, name: Pair(first).likeness(name),
     }
+    return numbers
+
+
+def with_loss(gradients, descent=None, rate=1e-4):
+    trace = gradients.trace
+    numbers, network = Numbers(trace), Intervened(trace.network, trace.interventions)
+    numbers.backward = Backward(
+        descent or Descent(gradients), lambda: rate, lambda _, work: work(network)
+    )
     return numbers

@@ -31,6 +31,12 @@ SOLUTIONS = {
     return centred / (variance + epsilon).sqrt() * gain + bias""",
     "feed_forward": """
     return (x @ w1 + b1).clamp(min=0) @ w2 + b2""",
+    "loss_backward": """
+    gradient = logits.softmax(dim=-1)
+    gradient[range(len(answers)), answers] -= 1
+    return gradient / len(answers)""",
+    "linear_backward": """
+    return upstream @ w.T, x.T @ upstream, upstream.sum(dim=0)""",
     "warm_up": """
     return min(1 / math.sqrt(step), step / warmup**1.5) / math.sqrt(d_model)""",
 }

@@ -22,7 +22,7 @@ from transformer.analysis.attribution import (
     why_no_split,
 )
 from transformer.analysis.derived_attention import SCORINGS
-from transformer.analysis.explain import RULES, explain
+from transformer.analysis.explain import RULES, descent_rules, explain
 from transformer.analysis.explain.working import Operand
 from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
@@ -48,6 +48,7 @@ WORDS = {
     r"−∞ in place of \(\S+\)": "-inf",
     r"\((left out|set aside)\)": "",
     r"^1 if (\S+) is the (\S+) , else 0$": r"1 if \1 == \2 else 0",
+    r"> 0 , else": "> 0 else",
     r"^1 if \S+ > \S+$": r"\g<0> else 0",
 }
 
@@ -110,7 +111,9 @@ def derived_names(trace):
         "turns(40,own)",
         "cosine(40,sinusoid(40,6,100))",
     ]
-    names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection", "rescaled")]
+    names += [
+        f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection", "rescaled")
+    ]
     names += [
         f"cosine(8,{tokens})",
         f"standardized({attention}_norm.out)",
@@ -160,8 +163,8 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         backwards = replace(trace.inputs, ids=trace.inputs.ids[::-1])
         numbers = numbers_of(trace, record(trace.network, trace.tokenizer, backwards, {}))
         operations |= walk(trace, investigated_names(numbers), 2, numbers)
-    # A cell that is the "same" as another has that one's rule; only a patching map has "share".
-    assert operations - {"same"} == set(RULES) - {"share"}
+    # A cell that is the "same" as another has that one's rule. The rest have tests of their own.
+    assert operations - {"same"} == set(RULES) - {"share", "estimate", *descent_rules.RULES}
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "smollm2"])

@@ -67,7 +67,9 @@ def test_the_dial_and_the_scan_agree_with_hooks_on_hugging_face():
     while not scan.is_done:
         scan.read_next(scene.trace.network)
     peak, at = seen[0][1:].max(dim=0)
-    assert scan.strongest("decoder.8.mlp.post", 1704, 1) == [(pytest.approx(float(peak), 1e-3), 1, int(at) + 1)]
+    assert scan.strongest("decoder.8.mlp.post", 1704, 1) == [
+        (pytest.approx(float(peak), 1e-3), 1, int(at) + 1)
+    ]
 
 
 def test_passages_are_lines_or_sentences():

@@ -16,8 +16,10 @@ from transformer.generation.sampling import Sampling
 from transformer.kernels import use_fast_kernels
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
+from transformer.trace.gradients import Gradients, backpropagate
 from transformer.trace.inputs import read_inputs
 from transformer.trace.intervention import Edits
+from transformer.trace.objective import read_objective
 from transformer.trace.recording import record
 from transformer.trace.trace import Trace
 
@@ -35,7 +37,7 @@ def load(name: str | os.PathLike[str], device: str | torch.device | None = None)
 
 
 class Model:
-    """Public: `trace` and `generate`."""
+    """Public: `trace`, `gradients` and `generate`."""
 
     def __init__(
         self, network: Transformer, tokenizer: Tokenizer, device: torch.device = CPU
@@ -50,6 +52,14 @@ class Model:
         """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
         return self.run(lambda: record(self.network, self.tokenizer, inputs, edits or {}))
+
+    def gradients(
+        self, text: str, target: str | None = None, answer: str | None = None
+    ) -> Gradients:
+        """The loss, and its gradient at every tensor. With `answer`, only that token counts."""
+        inputs = read_inputs(self.config, self.tokenizer, text, target)
+        objective = read_objective(self.config, self.tokenizer, inputs, target, answer)
+        return self.run(lambda: backpropagate(self.network, self.tokenizer, inputs, objective))
 
     def generate(
         self,

@@ -53,7 +53,7 @@ function blend(from, to, share) {
  */
 export function shader({ range, limit, least }, role) {
   const [zero, negative, broken] = [rgb("zero"), rgb("negative"), rgb("not-a-number")];
-  const positive = rgb(range === "signed" ? "positive" : role);
+  const positive = rgb(range === "signed" && role !== "gradient" ? "positive" : role);
   // Small probabilities would vanish on a straight scale. The legend is drawn by this same curve.
   const curve = range === "probability" ? 0.7 : 1;
   return (value) => {

@@ -47,10 +47,13 @@ function slider(control, set) {
     "data-focus": label,
   });
   const output = el("output");
-  output.style.minWidth = `${(stops?.at(-1) ?? control.most + control.step).toLocaleString("en").length}ch`;
+  const spelled = (/** @type {number} */ value) =>
+    value.toLocaleString("en", { maximumFractionDigits: 9 });
+  const lengths = (stops ?? [control.most + control.step]).map((value) => spelled(value).length);
+  output.style.minWidth = `${Math.max(...lengths)}ch`;
   const show = (/** @type {number} */ value) => {
     input.valueAsNumber = stops ? stops.indexOf(value) : value;
-    output.value = value === off ? "off" : value.toLocaleString("en");
+    output.value = value === off ? "off" : spelled(value);
   };
   input.oninput = () => {
     const value = stops ? stops[input.valueAsNumber] : input.valueAsNumber;

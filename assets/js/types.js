@@ -38,7 +38,7 @@
  * @property {boolean} is_traced
  */
 
-/** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string, signed?: boolean}} Figure */
+/** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string, signed?: boolean, digits?: number, role?: string}} Figure */
 /** @typedef {{kind: "action", label: string, event: AppEvent | null, hint: string}} Action */
 /** @typedef {string | Figure | Action | {kind: "token", text: string} | {kind: "tags", texts: string[]} | {kind: "excerpt", texts: string[]}} Content */
 

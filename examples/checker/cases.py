@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
+from torch.nn.functional import gelu, one_hot
 
 from transformer.api import Model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
@@ -221,6 +221,41 @@ def _schedule(d_model: int, warmup: int) -> Case:
     )
 
 
+def loss_backward() -> Iterator[Case]:
+    gradients = model().gradients(TEXT, TARGET)
+    logits, answers = gradients.trace["logits"], torch.tensor(gradients.objective.answers)
+    p, right, count = logits.softmax(dim=-1), one_hot(answers, logits.shape[1]), len(logits)
+    slips = {
+        "The loss is a mean: divide by the number of positions.": p - right,
+        "The sign is the other way round: a higher right logit lowers the loss.": (right - p)
+        / count,
+        "Take 1 from the right token's probability.": p / count,
+        "The wrong tokens have gradients too.": (p - 1) * right / count,
+        "Start from the probabilities, not from the logits.": (logits - right) / count,
+    }
+    wanted = Wanted(
+        "the gradient", "logits", ("position", "token"), gradients["logits"], slips, tolerance=1e-6
+    )
+    yield Case(f"{count} positions", given(logits, answers), [wanted])
+
+
+def linear_backward() -> Iterator[Case]:
+    gradients, name = model().gradients(TEXT, TARGET), "decoder.0.mlp.out"
+    entry, upstream = gradients.trace.entry(name), gradients[name]
+    (source,), (stored,) = entry.inputs, _weights(entry.module, "weight")
+    x, for_w = gradients.trace[source], gradients.weight(f"{entry.module}.weight").T
+    for_b, summed = (
+        gradients.weight(f"{entry.module}.bias"),
+        "Add up over the tokens: take no mean.",
+    )
+    wanted = [
+        Wanted("the gradient at x", source, ("token", "input"), gradients[source]),
+        Wanted("the gradient at w", "W2", ("input", "output"), for_w, {summed: for_w / len(x)}),
+        Wanted("the gradient at b", "its bias", ("output",), for_b, {summed: for_b / len(x)}),
+    ]
+    yield Case("a down projection", given(x, stored.T, upstream), wanted)
+
+
 def _weights(module: str, *names: str) -> list[Tensor]:
     return [model().network.get_parameter(f"{module}.{name}") for name in names]
 
@@ -236,5 +271,7 @@ EXERCISES = {
     "causal_mask": Exercise("causal_pattern", causal_mask),
     "layer_norm": Exercise("layer_norm", layer_norm),
     "feed_forward": Exercise("feed_forward", feed_forward),
+    "loss_backward": Exercise("loss_backward", loss_backward),
+    "linear_backward": Exercise("linear_backward", linear_backward),
     "warm_up": Exercise("learning_rate", warm_up),
 }

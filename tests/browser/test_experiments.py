@@ -147,7 +147,7 @@ def test_sizing_and_refusal(app):
     assert "width:32768" in app.settle().parameters["draft"]
     expect(app.page.get_by_label("Width, d_model", exact=True)).to_have_value("32768")
     app.click("Billions of weights")
-    expect(app.page.get_by_text("50,257 becomes 50,304, and at width 4,096")).to_contain_text(
+    expect(app.page.get_by_text("50,257 becomes 50,304, and at d_model 4,096")).to_contain_text(
         "824 MB"
     )
     expect(app.page.get_by_text("Too large to run here")).to_be_visible()

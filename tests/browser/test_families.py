@@ -40,7 +40,9 @@ def tour(app, refused, pages=PAGES):
                 shown = app.settle().panel.locator("h2 span").get_attribute("data-value")
                 expected = [pytest.approx(float(shown), abs=2e-3, rel=1e-4, nan_ok=True)] * 2
                 # A learned weight is the one kind of number with nothing to recompute.
-                is_weight = re.search(r"weight\(|_table\[", app.panel.locator("code").inner_text())
+                is_weight = re.search(
+                    r"weight\(|_table\[", app.panel.locator("footer code").inner_text()
+                )
                 assert app.verdict() == ([] if is_weight else expected), (page.title, tab)
 
 

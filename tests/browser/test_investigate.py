@@ -112,7 +112,9 @@ def test_two_sentences(app):
     assert cosines[0] == near(1) and cosines[6] == near(torch.cosine_similarity(*banks, dim=0))
     app.click("Predictions")
     assert app.rows("Probabilities")[0][1] == f"{river.logits[0, -1].softmax(0).max():.4f}"
-    app.click("Attention", app.view("heading")).click("Most different head")
+    app.click("Attention", app.page.get_by_role("group", name="Compare")).click(
+        "Most different head"
+    )
     layer, head = (int(app.parameters[name]) for name in ("layer", "head"))
     gaps = torch.cat(river.attentions) - torch.cat(money.attentions)
     assert divmod(int(gaps.square().sum(dim=(2, 3)).argmax()), 12) == (layer, head)

@@ -68,7 +68,7 @@ def test_the_check_and_the_docs_draw_the_line_where_the_message_says(mdn):
 
 def test_nothing_newer_than_the_oldest_browsers_is_called(tab, mdn):
     tab.page.add_init_script(REMOVE % json.dumps([*added_since_the_oldest(mdn)]))
-    tab.page.goto(f"{tab.server.url}/attention")
+    tab.page.goto(f"{tab.server.url}/attention?text=x")
     assert tab.page.evaluate("[[].keys().map, Object.groupBy && URL.parse]") == [None, None]
     assert not tab.errors
     tab.settle().type(TEXT).page.mouse.click(*tab.point_at("Head 4.3", 4, 1, (6, 6)))

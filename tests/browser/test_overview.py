@@ -163,7 +163,7 @@ def test_it_fits_the_window(app, view, words):
     lanes = app.page.locator(".gf-lane")
     assert words > 24 or app.page.locator(".gf-lane:not(.gf-thin)").count() == words
     lanes.nth(5).click()
-    has_room = "lane => lane.offsetHeight >= parseFloat(getComputedStyle(lane).fontSize)"
+    has_room = "lane => lane.offsetHeight >= lane.firstChild.offsetHeight - 2"
     chosen = app.settle().page.locator(".gf-lane.gf-chosen")
     assert chosen.inner_text() == "·two" and chosen.evaluate(has_room)
 
@@ -225,9 +225,9 @@ def test_play_pause_and_step_end_with_the_token_joining_the_prompt(timed, motion
     caption = app.page.locator(".gf-caption")
     clock.pause_at(3600)
     app.page.get_by_role("button", name="Play").click()
-    expect(caption).to_contain_text("picks a row")
+    expect(caption).to_contain_text("cut into tokens")
     clock.fast_forward("01:00")
-    expect(caption).not_to_contain_text("picks a row")
+    expect(caption).not_to_contain_text("cut into tokens")
     app.page.get_by_role("button", name="Pause").click()
     paused = caption.inner_text()
     clock.fast_forward("01:00")

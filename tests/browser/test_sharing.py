@@ -259,6 +259,7 @@ def test_every_python_button_gives_what_is_drawn_or_says_why_not(app, reproduced
     path, _, query = link.partition("?")
     app.open(path, model="tiny", text="I will not speak", **dict(parse_qsl(query))).click("Share")
     groups = app.page.get_by_role("dialog", name="Share").get_by_role("group")
+    groups.first.wait_for()
     offering = groups.filter(has=app.page.get_by_role("button", name="Python"))
     titles = offering.evaluate_all("all => all.map(group => group.ariaLabel)")
     for title in titles:

@@ -19,7 +19,7 @@ def test_the_answer_forms_while_typing_and_a_layer_opens_in_place(app):
     assert app.paste(JORDAN) and guesses.last.inner_text() == "·basketball"
     app.page.locator(".gf-sureness").last.click()
     assert app.settle().verdict() == [near(0.1353)] * 2
-    expect(app.click("Open layer 8").view("overview")).to_contain_text("Layer 8 · feed-forward")
+    expect(app.click("Open layer 8").view("overview")).to_contain_text("Layer 8 · attention")
     expect(app.click("← All layers").view("layers")).to_be_visible()
 
 

@@ -15,7 +15,7 @@ WHOLLY_IN_THE_ADDRESS = [
     page for page in PAGES if page.path not in ("generate", "investigate", "train", "lessons")
 ]
 CONTROLS = ".st-key-page :is(button, input[type=checkbox], input[type=range], canvas):visible"
-SEND = "async (set) => (await import('./glassformer-js/bus.js')).choose(set)"
+SEND = "async (set) => (await import('./glassformer-js/bus.js')).bus.send({ set })"
 ON_SCREEN = """() => [...document.querySelectorAll(".st-key-page figure")].map((figure) => {
   const small = new OffscreenCanvas(24, 24).getContext("2d");
   small.imageSmoothingQuality = "high";

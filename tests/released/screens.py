@@ -157,7 +157,7 @@ def titles(page):
                 yield "Click a head to switch it off", view
             case "equations" | "worksheet":
                 if view["view"] == "worksheet":
-                    yield f"One Transformer layer by hand: sheet {view['seed']}", view
+                    yield f"{view['title']}: sheet {view['seed']}", view
                     yield f"Answer key: sheet {view['seed']}", view
                 yield from ((it["step"], it) for it in view["equations"])
 

@@ -50,7 +50,7 @@ def describe_weight(name: str, parameter: str, ndim: int, owner: str = "the") ->
         axes = (VOCABULARY if part == "output_bias" else DIMENSION,)
         title = f"{words} {part.replace('_', ' ')}".strip()
         meaning = f"Entry {{0}} of {owner} {title}{where}."
-    return Entry(name, title.capitalize(), axes, "weight", (), "", meaning, module=module)
+    return Entry(name, title[0].upper() + title[1:], axes, "weight", (), "", meaning, module=module)
 
 
 def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:

@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from torch import Tensor
 
-from transformer.analysis import derived_attention, derived_meaning, derived_output, derived_vectors
+from transformer.analysis import (
+    derived_attention,
+    derived_gradients,
+    derived_meaning,
+    derived_output,
+    derived_vectors,
+)
 from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.prediction import logits_row
 from transformer.analysis.quantity import Index, Quantity, RowByRow
@@ -23,6 +30,7 @@ RECIPES: dict[str, Recipe] = {
     **derived_attention.RECIPES,
     **derived_output.RECIPES,
     **derived_meaning.RECIPES,
+    **derived_gradients.RECIPES,
 }
 
 
@@ -45,8 +53,15 @@ class Numbers:
         self.origin: Origin | None = None
         self.passes: Mapping[str, Callable[..., Numbers]] = {}  # the others, by function
         self.recipes: Mapping[str, Recipe] = RECIPES
+        self.backpropagate: Callable[[], derived_gradients.Backward] | None = None
         self._made: dict[str, Quantity] = {}
         self._others: dict[Origin, Numbers] = {}
+
+    @cached_property
+    def backward(self) -> derived_gradients.Backward:
+        if self.backpropagate is None:
+            raise InputError("No loss has been set for this pass, so it has no gradients.")
+        return self.backpropagate()
 
     def add(self, quantity: Quantity) -> Quantity:
         self._made[quantity.entry.name] = quantity
@@ -68,6 +83,8 @@ class Numbers:
                 if function in self.passes and arguments:
                     return Elsewhere(name, self.other(function, *arguments[:-1]), arguments[-1])
                 return self.recipes[function](self, name, *arguments or ())
+            except InputError:
+                raise
             except (LookupError, ValueError, TypeError, AttributeError) as error:
                 raise InputError(f"There is no quantity {name!r} in this model.") from error
         entry = trace.entry(name)

@@ -13,14 +13,16 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import Cell
 from transformer.analysis.goal import Goal
 from transformer.analysis.prediction import logits_row, read_out
+from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
 from transformer.model.attention import AttentionContext
 from transformer.model.tap import Tap, untapped, within
 from transformer.model.transformer import Transformer, as_memory
 from transformer.trace.catalogue import catalogue, kv_steps, stack_output
-from transformer.trace.entry import tensor_name
+from transformer.trace.entry import Entry, tensor_name
 from transformer.trace.intervention import Intervention, intervening
 from transformer.trace.trace import Trace
 
@@ -193,6 +195,20 @@ class Sweep(Trials):
             return torch.stack([each.apply(tensor, config) for each in batch])
 
         return tap
+
+
+class Estimated(Combined):
+    """What a sweep would find if the score were linear in what is edited."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        compute: Callable[[], Tensor],
+        operands: Callable[..., dict[str, Cell]],
+        sweep: Sweep,
+    ) -> None:
+        super().__init__(entry, compute, operands)
+        self.sweep = sweep
 
 
 def patch_from(source: Trace) -> Callable[[str, int], Intervention]:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["residual", "query", "key", "value", "attention", "mlp", "norm", "output"]
+Role = Literal[
+    "residual", "query", "key", "value", "attention", "mlp", "norm", "output", "gradient"
+]
 Range = Literal["signed", "positive", "probability"]
 
 

@@ -31,7 +31,7 @@ class Recorder:
         return tensor
 
 
-def _arguments(network: Transformer, tokenizer: Tokenizer, inputs: Inputs) -> dict[str, Tensor]:
+def arguments_for(network: Transformer, tokenizer: Tokenizer, inputs: Inputs) -> dict[str, Tensor]:
     device = network.device
 
     def attention_mask(ids: tuple[int, ...], padding: int) -> Tensor:
@@ -69,7 +69,7 @@ def _record(
     edited = {intervention.name for intervention in interventions}
     recorder = Recorder(edited, network.config, max(len(inputs.ids), len(inputs.target_ids)))
     tap = intervening(recorder, interventions, network.config)
-    final = network(tap=tap, **_arguments(network, tokenizer, inputs))
+    final = network(tap=tap, **arguments_for(network, tokenizer, inputs))
     if network.config.predicts:
         # All the logits cost a third of a pass, so they wait until they are asked for.
         last = tap("logits", network.unembed(final))[-1] if "logits" in edited else None
@@ -80,7 +80,7 @@ def _record(
 @torch.no_grad()
 def record_batch(network: Transformer, tokenizer: Tokenizer, batch: list[Inputs]) -> list[Trace]:
     """Run equally long inputs as one [B, T, D] pass, then give each its slice of every tensor."""
-    rows = [_arguments(network, tokenizer, inputs) for inputs in batch]
+    rows = [arguments_for(network, tokenizer, inputs) for inputs in batch]
     tap = Recorder((), network.config, len(batch[0].ids))
     network(tap=tap, **{name: torch.stack([row[name] for row in rows]) for name in rows[0]})
     entries = catalogue(network.config)

@@ -8,13 +8,18 @@ from dataclasses import replace
 from functools import partial
 
 from transformer.analysis import breaking, lens
+from transformer.analysis.address import parse
 from transformer.analysis.attribution import Attribution
+from transformer.analysis.explain.chain_rule import via
 from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Quantity
 from transformer.trace.inputs import Inputs
-from transformer.views import batch, beam_tree, generate, neuron, positions, prompt
+from transformer.trace.objective import Objective
+from transformer.views import batch, beam_tree, generate, loss, neuron, positions, prompt, teaching
+from transformer.views.backprop import update
 from transformer.views.investigate import ablation, models, patching, target, words
+from transformer.views.investigate.sweep_map import estimate
 from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene
 
@@ -67,9 +72,49 @@ def in_second_model(scene: Scene) -> Numbers:
     return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
 
 
+def untaught(scene: Scene) -> Numbers:
+    loaded = loss.with_scenes_words(scene, scene.loaded.untaught)
+    numbers = _pass(scene, loaded, scene.trace.inputs, "Before any step")
+    numbers.has_own_weights = True
+    return numbers
+
+
+def stepped(scene: Scene, rate: str) -> Numbers:
+    taught = teaching.taught(scene.loaded.untaught, loss.next_steps(scene, float(rate)))
+    loaded = loss.with_scenes_words(scene, taught)
+    numbers = _pass(scene, loaded, scene.trace.inputs, f"After a step at a rate of {rate}")
+    numbers.has_own_weights = True
+    return numbers
+
+
+def other(scene: Scene) -> Numbers:
+    return _pass(scene, scene.loaded, update.other_inputs(scene), "In the second sentence")
+
+
+def toward(scene: Scene, *goal: str) -> Numbers:
+    """The same pass, with the gradients of an investigation's score: position, answer and rival."""
+    sizes = (scene.numbers["logits"].shape[0], *[scene.config.vocab_size] * 2)
+    position, answer, *rival = (range(n)[int(at)] for n, at in zip(sizes, goal, strict=False))
+    numbers = Numbers(scene.trace, "Going back from the score", shared=scene.trace)
+    objective = Objective((position,), (answer,), *rival)
+    return with_addresses(replace(scene, numbers=numbers, objective=objective)).numbers
+
+
 def attributed(scene: Scene, name: str, *_: str) -> Quantity:
     Attribution(scene.numbers, target.goal_of(scene, "attribution"))
     return scene.numbers.added(name)
+
+
+def estimated(scene: Scene, name: str, swept: str) -> Quantity:
+    function, arguments = parse(swept)
+    if function == "effects":
+        return estimate(scene.numbers, ablation.effects(scene), name)
+    (across,) = arguments or ()
+    return estimate(scene.numbers, patching.maps(scene)[across], name)
+
+
+def contribution(scene: Scene, name: str, step: str, source: str) -> Quantity:
+    return via(scene.numbers, name, step, source)
 
 
 PASSES: dict[str, Callable[..., Numbers]] = {
@@ -88,6 +133,10 @@ PASSES: dict[str, Callable[..., Numbers]] = {
     "continued": beam_tree.continued,
     "passage": neuron.in_passage,
     "dialled": neuron.dialled,
+    "untaught": untaught,
+    "stepped": stepped,
+    "other": other,
+    "toward": toward,
 }
 # Each takes the scene, the full name, and the arguments between the name's brackets.
 QUANTITIES: dict[str, Callable[..., Quantity]] = {
@@ -97,6 +146,9 @@ QUANTITIES: dict[str, Callable[..., Quantity]] = {
     "effects": lambda scene, _: ablation.effects(scene).quantity(scene.numbers),
     "mattered": lambda scene, _: words.effects(scene).quantity(scene.numbers),
     "patches": lambda scene, _, across: patching.maps(scene)[across].quantity(scene.numbers),
+    "estimated": estimated,
+    "saliency": words.saliency,
+    "via": contribution,
     **dict.fromkeys(("aim", "readout", "written", "credit", "credits"), attributed),
     **dict.fromkeys(positions.BORROWED, positions.borrowed_table),
 }
@@ -107,6 +159,7 @@ def with_addresses(scene: Scene) -> Scene:
         return make(scene, *arguments)
 
     scene.numbers.passes = {function: partial(make, scene) for function, make in PASSES.items()}
+    scene.numbers.backpropagate = partial(loss.backward_of, scene)
     scene.numbers.recipes = RECIPES | {
         function: partial(recipe, make) for function, make in QUANTITIES.items()
     }

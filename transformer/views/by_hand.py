@@ -117,6 +117,11 @@ def printable(scene: Scene) -> Description:
     halves = (step / 2 for step in range(-2 * LARGEST_SCORE, 2 * LARGEST_SCORE + 1))
     return describe(
         "worksheet",
+        title="One Transformer layer by hand",
+        instructions=(
+            "Fill in the boxes in order. Round each one to two decimals, and go on with the "
+            "rounded number."
+        ),
         seed=seed,
         equations=Equations(Numbers(trace)).write(trace.names),
         powers=[(x, math.exp(x)) for x in halves],

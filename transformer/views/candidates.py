@@ -1,9 +1,11 @@
 """The likeliest tokens, at the right-hand end of the overview."""
 
+from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.derived_output import probabilities_name
 from transformer.generation.sampling import Sampling
 from transformer.text.labels import quoted, visible
 from transformer.views import continuing
+from transformer.views.backprop.guess import contenders
 from transformer.views.components import tables
 from transformer.views.components.description import Description
 from transformer.views.components.picture import shape_of
@@ -65,4 +67,27 @@ def prediction(scene: Scene) -> Description | None:
         "shape": f"logits {shape_of(scene.numbers, 'logits')}",
         "link": BY_PATH["next-token"].link,
         "ending": ending,
+    }
+
+
+def logit_gradients(scene: Scene) -> Description:
+    """Where the backward pass starts."""
+    (position,), (answer,), _ = scene.numbers.backward.gradients.objective
+    name = grad_of("logits")
+    return {
+        "title": "Gradient",
+        "about": "at the logits",
+        "candidates": [
+            {
+                "label": visible(scene.tokenizer.label(token)),
+                "probability": tables.traced(scene.numbers, name, position, token),
+                "add": None,
+                "chosen": token == answer,
+            }
+            for token in contenders(scene, CANDIDATES)
+        ],
+        "caption": "It starts at the logits: p − 1 for the right token, and p for every other.",
+        "shape": f"{name} {shape_of(scene.numbers, 'logits')}",
+        "link": BY_PATH["next-token"].link,
+        "ending": "Every weight on the way now has its gradient: see the Weights tab.",
     }

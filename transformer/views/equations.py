@@ -20,6 +20,7 @@ class Matrix:
     picture: Picture
     feeds: Feeds
     editable: bool = False
+    given: bool = False  # a worksheet prints it, as it does a weight
     shift: int = 0  # for "joined": the result's column at which this one starts
 
 

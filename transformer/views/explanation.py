@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from transformer.analysis.address import Cell, parse
+from transformer.analysis.address import Cell, call, parse
+from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.explain import Explanation, explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
-from transformer.trace.entry import NEURON, tensor_name
-from transformer.views import neuron
-from transformer.views.components.controls import button
+from transformer.trace.entry import NEURON, Role, tensor_name
+from transformer.views import loss, neuron
+from transformer.views.components.controls import act, button
 from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import bars_of, vector
 from transformer.views.components.tables import figure, sendable
 from transformer.views.hand_edits import cells_of, parse_edits
 from transformer.views.models import BY_HAND
 from transformer.views.scene import Scene
+
+COMPARED = {"chain_rule": ("chain rule", "autograd"), "nudge": ("by nudging", "autograd")}
 
 
 def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) -> Description:
@@ -37,12 +40,29 @@ def _offers(scene: Scene, cell: Cell) -> Iterator[Description]:
     if is_of_prompt and entry.axes[-1] == NEURON and entry.layer is not None:
         card = neuron.opening(scene, entry.stack, entry.layer, cell.at[-1])
         yield button("What does this neuron do?", card)
+    numbers, name = scene.numbers.locate(cell.name)
+    function, arguments = parse(name)
+
+    def leading_to(label: str, other: str) -> Description:
+        return button(label, act("follow", str(numbers.cell(other, *cell.at))))
+
+    if numbers.backpropagate is None or loss.obstacle(replace(scene, numbers=numbers)):
+        return
+    if name in numbers.trace or parameter_in(name):
+        yield leading_to("Its gradient", grad_of(name))
+    elif function == "grad" and arguments:
+        yield leading_to("Check it", call("checked", *arguments))
+        yield leading_to("The number itself", *arguments)
+        if parameter_in(*arguments) in numbers.backward.descent.weights:
+            yield leading_to("Its update", call("updated", *arguments))
 
 
 def _short_name(scene: Scene, name: str) -> str:
     function, arguments = parse(name)
     if function in scene.numbers.passes and arguments:
         return _short_name(scene, arguments[-1])
+    if function == "grad" and arguments:
+        return f"∂ {_short_name(scene, arguments[0])}"
     if name not in scene.trace:
         return function
     entry = scene.trace.entry(name)
@@ -58,8 +78,9 @@ def _line(line: Line) -> list[Description | str]:
     ]
 
 
-def _terms(terms: Terms) -> Description:
+def _terms(terms: Terms, role: Role) -> Description:
     picture = bars_of(f"All {len(terms.values):,} terms", terms.over, terms.values)
+    picture.role = role
     return {
         "over": terms.over,
         "shown": [
@@ -88,7 +109,9 @@ def _describe(numbers: Numbers, explanation: Explanation) -> Description:
         "edited": explanation.edited,
         "line": _line(working.line),
         "result": None if working.result is None else sendable(working.result),
-        "terms": working.terms and _terms(working.terms),
+        "terms": working.terms and _terms(working.terms, entry.role),
         "row": row,
         "note": working.note,
+        "compared": COMPARED.get(entry.operation, ("recomputed", "traced")),
+        "verdict": working.verdict,
     }

@@ -1,5 +1,6 @@
 """A model that is ready to run, and how views reach it and the other models on this computer."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 from torch import Tensor
 
 from transformer.analysis.ablation import Head, Means, head_means
+from transformer.analysis.descent import Step
 from transformer.analysis.heads import HeadScores
 from transformer.api import Model
 from transformer.checkpoints import sources
@@ -38,8 +40,16 @@ class Models:
         """For one model, equal keys must give equal results."""
         return work(loaded.model.network)
 
+    def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> "LoadedModel":
+        """A model made from a visitor's choices."""
+        return LoadedModel(source, make(), self, key)
+
     def token_limit(self, config: Config) -> int:
         return config.context
+
+    def teaching_limits(self) -> tuple[int, float]:
+        """The most steps that a visitor may take, and the most bytes of weights they may move."""
+        return 10, math.inf
 
     def require_buildable(self, config: Config) -> None:
         """Raises InputError for a model that is too large to make here."""
@@ -82,6 +92,8 @@ class LoadedModel:
     heads_off: tuple[Head, ...] = ()
     heads_set_to: str = "zero"  # or mean
     with_every_head: "LoadedModel | None" = None
+    steps: tuple[Step, ...] = ()  # of gradient descent, that a visitor has taken
+    without_steps: "LoadedModel | None" = None
 
     @property
     def unbroken(self) -> "LoadedModel":
@@ -90,6 +102,10 @@ class LoadedModel:
     @property
     def unablated(self) -> "LoadedModel":
         return self.with_every_head or self
+
+    @property
+    def untaught(self) -> "LoadedModel":
+        return self.without_steps or self
 
     @property
     def token_limit(self) -> int:

@@ -2,10 +2,12 @@
 
 from transformer.analysis.address import Cell
 from transformer.analysis.breaking import SWITCHES
+from transformer.text.labels import quoted
 from transformer.views.components.controls import badge, button, choose, notice
 from transformer.views.components.description import CannotShow, Description
 from transformer.views.models import BUNDLED, LoadedModel
 from transformer.views.scene import Scene
+from transformer.views.teaching import spell_steps
 
 MOST_BADGES = 6
 
@@ -43,6 +45,22 @@ def heads_off_notices(loaded: LoadedModel) -> list[Description]:
     count = "One head is" if len(names) == 1 else f"{len(names)} heads are"
     value = "zero" if loaded.heads_set_to == "zero" else "the mean"
     return [notice(f"{count} switched off (set to {value}).", *buttons, tone="problem")]
+
+
+def undo_button(loaded: LoadedModel) -> Description:
+    return button("Undo", choose(taught=spell_steps(loaded.steps[:-1])), disabled=not loaded.steps)
+
+
+def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
+    count, is_whole = len(loaded.steps), len(asked_for.split(";")) == len(loaded.steps)
+    cut = "" if is_whole or not asked_for else " The link asks for steps that cannot be taken here."
+    if not count:
+        return [notice(cut, button("Dismiss", choose(taught="")), tone="problem")] if cut else []
+    words = dict.fromkeys(
+        quoted(loaded.model.tokenizer.label(step.answer)) for step in loaded.steps
+    )
+    text = f"This is your own copy of the model, taught {', '.join(words)}.{cut}"
+    return [notice(text, badge(f"{count} step{'s' * (count > 1)} ×", choose(taught="")))]
 
 
 def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Description]:

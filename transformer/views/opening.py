@@ -21,8 +21,10 @@ def as_read_by(page: Page, choices: Choices) -> Choices:
     """A copy, with this page's own model and sentence if it has them."""
     choices = replace(choices, explain=_present_address(page, choices))
     if page.has_own_model:
-        ablated = choices.ablated if choices.model == BY_HAND else ""  # they are one model's heads
-        choices = replace(choices, model=BY_HAND, text=choices.hand_text, ids="", ablated=ablated)
+        if choices.model != BY_HAND:  # these were done to another model
+            choices = replace(choices, ablated="", taught="", step_rate="")
+        choices = replace(choices, model=BY_HAND, text=choices.hand_text, ids="")
+        choices = replace(choices, right=choices.hand_right, optimizer="sgd", scope="all")
     return choices if page.takes_target(choices) else replace(choices, target="", target_ids="")
 
 

@@ -5,9 +5,11 @@ from typing import Any
 
 import torch
 
+from transformer.analysis.address import call
+from transformer.analysis.derived_gradients import grad_of
 from transformer.text.labels import visible
 from transformer.trace.entry import HEAD, NEURON, Entry, tensor_name
-from transformer.views.candidates import prediction
+from transformer.views.candidates import logit_gradients, prediction
 from transformer.views.components.controls import go_to
 from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import (
@@ -66,6 +68,23 @@ STAGES: dict[tuple[str, str], Stage] = {
     ("mlp", "out"): ("down", "feed-forward", "The neurons are projected back down to d_model."),
 }
 ADD = ("add", "layernorm", "The branch’s result is added to the residual stream.")
+# What happens on the way back, by a stage's title.
+BACKWARD = {
+    "token": "At the end it reaches each token's row of the embedding table.",
+    "+ position": "A part of a sum gets the sum's gradient, unchanged.",
+    "+ part": "A part of a sum gets the sum's gradient, unchanged.",
+    "in": "What came straight down the stream and what came through the branch are added.",
+    "norm": "The gradient at a norm's output. Going on, it is scaled as the vector was.",
+    "Q": "Only a token whose reading mattered has a gradient at its query.",
+    "K": "A key hears from every query that could read it.",
+    "V": "A value gets each reader's gradient, times the attention that it was given.",
+    "attention": "Would reading more of this token have raised the loss (red), or lowered it?",
+    "Z": "The output matrix, transposed, shares the gradient out among the heads.",
+    "heads": "The branch gets the stream's gradient. Attention will spread it to earlier tokens.",
+    "up": "It comes back through W2, transposed. Only active neurons will pass it on.",
+    "down": "The branch gets the stream's gradient, whole.",
+    "add": "An addition hands its gradient to both parts: so the stream carries it far.",
+}
 GROUPS = {"attn": "attention", "cross": "cross-attention", "mlp": "feed-forward"}
 # The sublayer that a norm, or a point on the residual stream, is drawn with.
 OWNERS = {f"{kind}_norm": kind for kind in (*GROUPS, "embed")} | {
@@ -90,8 +109,9 @@ def _in_any_layer(entry: Entry) -> str:
 class Band:
     """One stack: a lane per token, and a column per step."""
 
-    def __init__(self, scene: Scene, stack: str) -> None:
+    def __init__(self, scene: Scene, stack: str, is_backward: bool) -> None:
         self.scene, self.numbers, self.stack = scene, scene.numbers, stack
+        self.is_backward, self.shown = is_backward, grad_of if is_backward else str
         self.depth = scene.config.stacks[stack]
         self.layer = (
             scene.layer if stack == scene.stack else self.depth
@@ -139,7 +159,8 @@ class Band:
         if (stage := _stage_of(entry)) is None:
             return None
         title, page, caption = stage
-        step = _in_any_layer(entry)
+        step, name = _in_any_layer(entry), self.shown(entry.name)
+        caption = BACKWARD[title] if self.is_backward else caption
         is_open = self.scene.choices.stage == step
         *heads, down, across = entry.axes
         head = [self.scene.head if axis == HEAD else self.scene.kv_head for axis in heads]
@@ -147,8 +168,10 @@ class Band:
         is_pattern = entry.operation == "softmax"
         if is_pattern:
             keys = self.lanes if across.stack == self.stack else source_lanes
-            picture = matrix(self.numbers, entry.name, *head, rows=rows, columns=keys)
+            picture = matrix(self.numbers, name, *head, rows=rows, columns=keys)
             with_mask(picture, self.scene.trace.visible(self.stack, across.stack))
+            if self.is_backward:
+                picture.scale.unclip()
             title = f"head {self.scene.head}"
         else:
             width = self.numbers[entry.name].shape[-1]
@@ -156,11 +179,14 @@ class Band:
                 None if is_open else range(min(width, PREVIEW[across.title]))
             )
             if shown and across == NEURON:  # most neurons are silent, and would make a blank strip
-                shown = sorted(most_active(self.numbers[entry.name].read(), rows, len(shown)))
+                shown = sorted(most_active(self.numbers[name].read(), rows, len(shown)))
                 caption += " The strip shows the most active neurons."
-            picture = matrix(self.numbers, entry.name, *head, rows=rows, columns=shown)
+            picture = matrix(self.numbers, name, *head, rows=rows, columns=shown)
             picture.scale = scale_for(
-                picture.values, "signed", rows.start == 0, BULK if is_open else VIVID
+                picture.values,
+                "signed",
+                rows.start == 0,
+                BULK if is_open or self.is_backward else VIVID,
             )
         kind = OWNERS.get(entry.sublayer or entry.step, entry.sublayer)
         part = "cross" if kind == "cross" else self.stack
@@ -180,7 +206,7 @@ class Band:
             else f"{picture.columns.size:,}",
             "group": self.group(kind),
             "caption": caption,
-            "shape": f"{entry.name} {shape_of(self.numbers, entry.name)}",
+            "shape": f"{name} {shape_of(self.numbers, name)}",
             "link": self.link(page, part),
             "adds": stage is ADD,
             "picture": picture,
@@ -201,7 +227,7 @@ class Band:
             return []
         every_block = torch.stack(
             [
-                self.numbers[f"length({self.stack}.{n}.resid_post)"].read()
+                self.numbers[call("length", self.shown(f"{self.stack}.{n}.resid_post"))].read()
                 for n in range(self.depth)
             ],
             dim=1,
@@ -210,12 +236,12 @@ class Band:
         picture = Picture(
             "Vector norm",
             "",
-            "residual",
+            "gradient" if self.is_backward else "residual",
             lengths,
             self.token_side(),
             Side("after layer", self.depth, layers),
             scale_for(every_block, "positive", self.lanes.start == 0, 0.92),
-            f"length({self.stack}.{{column}}.resid_post)",
+            call("length", self.shown(f"{self.stack}.{{column}}.resid_post")),
             ["row"],
         )
         span = f"{layers[0]}–{layers[-1]}" if len(layers) > 1 else str(layers[0])
@@ -232,7 +258,8 @@ class Band:
                 "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
                     "Each of these layers has its own weights. A cell is the norm (length) of a "
-                    "token's vector after one. Click a layer's number to open it."
+                    f"token's {'gradient' if self.is_backward else 'vector'} after one. Click a "
+                    "layer's number to open it."
                 ),
                 "shape": f"layers {span} of {self.depth}",
                 "link": self.link("layernorm", self.stack),
@@ -242,11 +269,12 @@ class Band:
         ]
 
 
-def diagram(scene: Scene) -> Description:
-    bands = [Band(scene, stack) for stack in scene.config.stacks]
+def diagram(scene: Scene, is_backward: bool = False) -> Description:
+    bands = [Band(scene, stack, is_backward) for stack in scene.config.stacks]
     return describe(
         "overview",
         bands=[band.described(bands[0].lanes) for band in bands],
-        prediction=prediction(scene),
+        prediction=(logit_gradients if is_backward else prediction)(scene),
+        is_backward=is_backward,
         tokens_link=BY_PATH["tokens"].link,
     )

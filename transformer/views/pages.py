@@ -32,6 +32,10 @@ def _last(choices: Choices, config: Config) -> str:
     return config.last_stack
 
 
+def _unless_open(scene: Scene) -> Suggestion:
+    return Suggestion() if scene.choices.detail else translate.hardest_step(scene)
+
+
 def _never(choices: Choices) -> bool:
     return False
 
@@ -63,7 +67,7 @@ class Page:
 
 
 PAGES = [
-    Page("", "Overview", INSIDE, suggest=translate.hardest_step),
+    Page("", "Overview", INSIDE, suggest=_unless_open),
     Page("architecture", "Architecture", INSIDE, _last, translate.hardest_step),
     Page("tokens", "Tokens", INSIDE, _first, tokens.suggest),
     Page("embeddings", "Embeddings", INSIDE),
@@ -101,6 +105,7 @@ PAGES = [
         numbered_pass=break_it.numbered_pass,
         compares_with_unbroken=True,
     ),
+    Page("backprop", "Backprop", EXPERIMENT, suggest=translate.hardest_step),
     Page("train", "Train", EXPERIMENT, picks_for_itself=("run", "head_picked"), stands_alone=True),
     Page(
         "investigate", "Investigate", EXPERIMENT, questions.part, compare.suggest, compare.ACTIONS

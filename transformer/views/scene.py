@@ -11,6 +11,7 @@ from transformer.model.config import Config
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.entry import tensor_name
+from transformer.trace.objective import Objective
 from transformer.trace.trace import Trace
 from transformer.views.choices import Choices
 from transformer.views.components import controls
@@ -28,6 +29,7 @@ class Scene:
     numbers: Numbers
     selection: Selection
     expected: Sequence[int] = field(default_factory=list)  # what a decoder should write
+    objective: Objective | None = None  # if not the one that the choices give
     whereabouts: Description | None = None  # of a stage's page, in the paper's diagram
 
     @property

@@ -161,6 +161,6 @@ def training(scene: Scene) -> Views:
 
 def hardest_step(scene: Scene) -> Suggestion:
     """A translation's last position only says that it is over, so the least sure one is shown."""
-    if not scene.config.has_cross_attention or scene.stack != "decoder" or scene.choices.detail:
+    if not scene.config.has_cross_attention or scene.stack != "decoder":
         return Suggestion()
     return Suggestion(max(int(surprise_bits(scene.trace).nan_to_num().argmax()) - 1, 0))

@@ -7,17 +7,21 @@ import { app } from "../streamlit.js";
 import { render } from "../views/table.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action, chosen: boolean}} Candidate */
+/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action | null, chosen: boolean}} Candidate */
 /** @typedef {import("./layout.js").Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
 
 export const [ENDING, FAN] = [200, 38]; // the room that they take, and the lines to them within it
 const LABEL = 72; // the room for a token
 const FLIGHT_MS = 700;
 
+/** @param {Candidate} candidate */
+const sizeOf = ({ probability }) => Math.abs(Number(probability.value)) || 0;
+
 /** @type {(prediction: Prediction, stage: Stage) => HTMLElement} */
 export function candidateList({ title, about, candidates, link }, stage) {
-  const tallest = Number(candidates[0].probability.value) || 1;
-  const rows = candidates.map(({ label, probability, add, chosen }) => {
+  const tallest = Math.max(...candidates.map(sizeOf)) || 1;
+  const rows = candidates.map((candidate) => {
+    const { label, probability, add, chosen } = candidate;
     const name = el("span", { title: label }, label);
     name.style.fontSize = `${clamp((13 * LABEL) / widest([label]), 11, 16)}px`;
     const row = el(
@@ -25,9 +29,9 @@ export function candidateList({ title, about, candidates, link }, stage) {
       { class: chosen && "gf-chosen" },
       name,
       render({ ...probability, bar: null }, stage),
-      render({ ...add, label: "+" }, stage),
+      add && render({ ...add, label: "+" }, stage),
     );
-    row.style.setProperty("--share", `${(100 * Number(probability.value)) / tallest}%`);
+    row.style.setProperty("--share", `${(100 * sizeOf(candidate)) / tallest}%`);
     return row;
   });
   return el(
@@ -42,7 +46,8 @@ export function candidateList({ title, about, candidates, link }, stage) {
  * The chosen token leaves the list and lands in the text.
  * @type {(list: HTMLElement, candidate: Candidate, stage: Stage) => void}
  */
-export function join(list, { label, add: { event } }, { send }) {
+export function join(list, { label, add }, { send }) {
+  const event = add?.event;
   const [row, prompt] = [
     list.querySelector(".gf-chosen"),
     document.querySelector('[data-view="strip"] .gf-tokens:last-of-type'),
@@ -73,7 +78,7 @@ export function endsOn(sheet, prediction) {
     return {
       x: (left - origin.left) / scale,
       y: (top - origin.top + height / 2) / scale,
-      probability: Number(prediction?.candidates[at].probability.value) || 0,
+      probability: prediction ? sizeOf(prediction.candidates[at]) : 0,
     };
   });
 }

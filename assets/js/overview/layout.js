@@ -16,12 +16,11 @@ import { spread } from "./lanes.js";
 const HEADER = 42;
 const NAME = 21; // over a column on a branch
 const FORK = 42; // between the stream and its branches
-const PARALLEL = ["query", "key", "value"];
+const PARALLEL = [".q", ".k", ".v"];
 const TALLEST = 26;
 
 /** @param {Column} column Which of Q, K and V it is, or -1. */
-const parallelAt = ({ stage, picture }) =>
-  /\.[qkv]$/.test(stage) ? PARALLEL.indexOf(picture.role) : -1;
+const parallelAt = ({ stage }) => PARALLEL.indexOf(stage.slice(-2));
 
 /** @param {Column} column Its claim on the width, in preview cells. */
 function claim({ kind, picture, title }) {
@@ -88,7 +87,7 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
       tall = Math.min(branch - 30, trunk);
       y = branchTop + (branch - 30 - tall) / 2;
     }
-    const isRibbons = column.kind === "attention" && !column.open;
+    const isRibbons = column.picture.scale.range === "probability" && !column.open;
     const lanesOf = (/** @type {import("../types.js").Side} */ { places, stack }) => {
       const chosen = stack === band.stack ? band.chosen : sourceChosen;
       return spread(places.length, y, tall, isRibbons ? chosen : null);

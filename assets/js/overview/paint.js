@@ -97,7 +97,13 @@ export class Painter {
     if (this.bands.length > 1) paintHandOver(pen, this.bands[0], this.bands[1]);
     const { right, lanes, chosen } = this.bands[this.bands.length - 1];
     if (isBackward || reached > this.strips.size)
-      paintFan(pen, right, lanes[chosen].middle, this.candidates);
+      paintFan(
+        pen,
+        right,
+        lanes[chosen].middle,
+        this.candidates,
+        isBackward ? "gradient" : "output",
+      );
   }
 
   /**
@@ -111,7 +117,13 @@ export class Painter {
     const reader = focus.band.columns.find(
       (other) => other.kind === "attention" && other.picture.columns.stack === stack,
     );
-    if (!reader || column.order > reader.order || column.picture.role === "query") return DIMMED;
+    if (
+      !reader ||
+      this.isBackward ||
+      column.order > reader.order ||
+      column.picture.role === "query"
+    )
+      return DIMMED;
     return Math.min(1, DIMMED + 1.1 * Math.abs(weightOf(reader, focus.row, row)) ** 0.6);
   }
 
@@ -128,7 +140,7 @@ export class Painter {
     }
     paintTrunk(pen, band);
     Object.assign(pen, { font: `600 12.5px ${FONT}`, textAlign: "center" });
-    if (!this.isBackward) nameTrunk(pen, band);
+    nameTrunk(pen, band, this.isBackward);
     for (const { kind, left, width, top, bottom } of band.columns) {
       // The other heads, stacked behind this one like cards.
       for (const depth of kind === "attention" ? [2, 1, 0] : []) {
@@ -166,6 +178,12 @@ export class Painter {
     pen.font = `12px ${FONT}`;
     textsOf(column.picture.columns).forEach((key, at) => {
       pen.fillText(key, column.left + (at + 0.5) * pitch, column.bottom + 19, pitch - 2);
+    });
+    pen.textAlign = "right";
+    textsOf(column.picture.rows).forEach((query, row) => {
+      const lane = column.lanes[row];
+      const y = lane.height > 48 ? stripOf(lane).top - 3 : lane.middle + 4;
+      if (lane.height > 11) pen.fillText(`${query} reads`, column.left + column.width - 4, y);
     });
   }
 

@@ -10,7 +10,7 @@ import { eased, FAINTEST, weightOf } from "./paint.js";
 /** @typedef {{order: number, row: number, column: number}} Place */
 
 /** @param {Column} column */
-const isRibbons = (column) => column.kind === "attention" && !column.open;
+const isRibbons = (column) => column.keyLanes.length > 0;
 
 /**
  * The strongest ribbon that passes through a point.

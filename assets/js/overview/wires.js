@@ -112,16 +112,17 @@ export function paintTrunk(pen, band) {
   pen.fill();
 }
 
-/** @type {(pen: Pen, band: Band) => void} In the longest free stretch of it. */
-export function nameTrunk(pen, band) {
+/** @type {(pen: Pen, band: Band, isBackward: boolean) => void} In the longest free stretch of it. */
+export function nameTrunk(pen, band, isBackward) {
   const stretches = band.columns.flatMap((column) => {
     const source = column.adds && sourcesOf(column).find((each) => !each.on_branch);
     return source ? [[source.left + source.width, column.left]] : [];
   });
   const [from, to] = stretches.sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [0, 0];
   pen.fillStyle = colour("residual");
+  const name = "residual stream (skip connection)";
   if (to - from > 170)
-    pen.fillText("residual stream (skip connection) →", (from + to) / 2, band.lanesTop - 8);
+    pen.fillText(isBackward ? `← ${name}` : `${name} →`, (from + to) / 2, band.lanesTop - 8);
 }
 
 /** @type {(pen: Pen, encoder: Band, decoder: Band) => void} Cross-attention's K and V come from the encoder. */
@@ -143,9 +144,9 @@ export function paintHandOver(pen, encoder, decoder) {
   pen.setLineDash([]);
 }
 
-/** @type {(pen: Pen, x: number, y: number, ends: {x: number, y: number, probability: number}[]) => void} From a final vector to each candidate. */
-export function paintFan(pen, x, y, ends) {
-  pen.strokeStyle = colour("output");
+/** @type {(pen: Pen, x: number, y: number, ends: {x: number, y: number, probability: number}[], role?: string) => void} From a final vector to each candidate. */
+export function paintFan(pen, x, y, ends, role = "output") {
+  pen.strokeStyle = colour(role);
   for (const end of ends) {
     pen.globalAlpha = 0.3 + 0.5 * end.probability ** 0.5;
     pen.lineWidth = 1 + 14 * end.probability;

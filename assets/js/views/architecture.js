@@ -29,11 +29,10 @@ function wire(points, isHere) {
   return svg("path", { class: look, d: `M${points.join("L")}${head}` });
 }
 
-/** @type {(link: import("../types.js").PageLink, label: string, stage: Stage) => object} */
-const leadingTo = ({ event, title }, label, { send }) => ({
+/** @type {(link: import("../types.js").PageLink, stage: Stage) => object} */
+const leadingTo = ({ event }, { send }) => ({
   role: "link",
   tabindex: 0,
-  "aria-label": `${label}. Opens ${title}`,
   onclick: () => send(event),
   onkeydown: (/** @type {KeyboardEvent} */ { key }) => key === "Enter" && send(event),
 });
@@ -57,12 +56,12 @@ function boxOf({ step, name, role, here, differs, link, tensor, shape, corner },
   const left = x - BOX / 2;
   const looks = { "gf-box": true, [`gf-role-${role}`]: true, "gf-lacking": !here };
   const title = step === "cross" ? `${name} (cross)` : name;
-  const label = `${stack}: ${title}${here ? ` ${shape}` : ", not in this model"}`;
+  const hint = `${tensor ?? `${title}: not in this model`}. Opens ${link.title}`;
   const side = x + out * (BOX / 2 + 44);
   return [
     svg(
       "g",
-      { class: classes(looks), "data-box": `${stack}.${step}`, ...leadingTo(link, label, stage) },
+      { class: classes(looks), "data-box": `${stack}.${step}`, ...leadingTo(link, stage) },
       svg("rect", {
         class: "gf-backing",
         x: left,
@@ -75,7 +74,7 @@ function boxOf({ step, name, role, here, differs, link, tensor, shape, corner },
       text(left + 10, y + (here ? -1 : 5), title, "gf-name"),
       here && text(left + 10, y + 11.5, shape ?? "", "gf-shape"),
       ...(corner ? cells(corner, role, left + BOX - 6, y) : []),
-      tensor && svg("title", {}, tensor),
+      svg("title", {}, hint),
     ),
     Boolean(differs) &&
       svg(
@@ -231,7 +230,7 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
         "g",
         {
           class: classes({ "gf-box": true, "gf-lacking": !tower.depth }),
-          ...leadingTo(tokens_link, name, stage),
+          ...leadingTo(tokens_link, stage),
         },
         text(x, levels.text, shortened(tower.text, 46), "gf-name", "middle"),
         text(x, levels.text + (tower.text ? 14 : 2), name, "gf-shape", "middle"),

@@ -7,7 +7,7 @@ import { explained } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
 
 /** @typedef {import("../cells.js").Place} Place */
-/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, shift: number}} Matrix */
+/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number}} Matrix */
 /** @typedef {{step: string, text: string, items: (Matrix | string)[], flag: string}} Equation */
 /** @typedef {(matrix: Matrix, place: Place) => HTMLElement | string} CellWriter */
 

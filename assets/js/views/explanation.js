@@ -13,7 +13,7 @@ import { numberLink } from "./table.js";
 /** @typedef {import("../types.js").Picture} Picture */
 /** @typedef {(string | import("../types.js").Figure)[]} Line */
 /** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
-/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, trail: [string, string][], offers: import("../controls.js").Control[]}} Explanation */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, trail: [string, string][], offers: import("../controls.js").Control[]}} Explanation */
 
 const LAST_CRUMBS = 4;
 /** @typedef {(cell: string) => void} Follow */
@@ -74,7 +74,7 @@ function termsTable({ over, shown, others, rest, total }, follow) {
 }
 
 /** @param {Explanation} data */
-function verdict({ value, result, edited }) {
+function verdict({ value, result, edited, compared, verdict: said }) {
   if (result === null) return null;
   const figure = (/** @type {string} */ name, /** @type {Sendable} */ number) =>
     el("div", {}, el("small", {}, name), el("b", { "data-value": number }, exact(number)));
@@ -88,9 +88,9 @@ function verdict({ value, result, edited }) {
   return el(
     "div",
     { class: "gf-verdict" },
-    figure("recomputed", result),
-    figure("traced", value),
-    el("small", {}, remark),
+    figure(compared[0], result),
+    figure(compared[1], value),
+    el("small", {}, said || remark),
   );
 }
 

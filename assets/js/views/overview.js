@@ -21,17 +21,20 @@ const [HEIGHT, BAR] = [572, 55];
 const [NARROW, TWO_BARS] = [680, 104]; // there, the caption goes under the buttons
 const LEAST_WIDTH = 1000;
 
-/** @param {Column | undefined} column Each stage has its own scale, so the legend follows the one told about. */
-function scaleOf(column) {
-  const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, "residual", ["−", "+"]);
+/** @type {(column: Column | undefined, usualRole: string) => (Node | string)[]} Each stage has its own scale, so the legend follows the one told about. */
+function scaleOf(column, usualRole) {
+  const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, usualRole, ["−", "+"]);
   if (!column) return [generic, "scaled per stage; extremes clipped"];
   const { scale, role } = column.picture;
   const notes = [scale.largest > scale.limit && "clipped", pooling(column.picture, column.width)];
   return [colourBar(scale, role), notes.filter(Boolean).join(" · ")];
 }
 
-/** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
-export function overview({ bands: described, prediction, tokens_link }, stage) {
+/** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, is_backward: boolean, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
+export function overview(
+  { bands: described, prediction, is_backward: isBackward, tokens_link },
+  stage,
+) {
   const { root, memory, signal } = stage;
   root.style.height = fitted(HEIGHT);
   const isNarrow = root.clientWidth < NARROW;
@@ -43,7 +46,7 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
 
   const { canvas, context } = canvasOf(width, height, {
     role: "img",
-    "aria-label": `The forward pass from left to right, a lane per token: ${bands
+    "aria-label": `The ${isBackward ? "backward pass from right to left" : "forward pass from left to right"}, a lane per token: ${bands
       .flatMap(groupsOf)
       .map(({ title }) => title)
       .join(", ")}. Arrow keys move among the cells, Shift skips a stage, and Enter explains one.`,
@@ -54,11 +57,16 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
     el("div", { class: "gf-legend" }),
   ];
   /** @type {Told[]} */
-  const story = [
+  let story = [
     { caption: "The text is cut into tokens, and each gets a lane.", shape: "", link: tokens_link },
     ...columns,
   ];
-  if (prediction) story.push(prediction, { ...prediction, caption: prediction.ending, shape: "" });
+  if (prediction) {
+    const ending = { ...prediction, caption: prediction.ending, shape: "" };
+    story = isBackward
+      ? [prediction, ...columns.toReversed(), ending]
+      : [...story, prediction, ending];
+  }
   /** @type {Told | null | undefined} */
   let told;
   const tell = (/** @type {Told | null} */ pointed) => {
@@ -66,10 +74,17 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
       pointed ?? story[memory.step ?? -1] ?? columns.find((column) => column.open) ?? null;
     if (wanted === told) return;
     told = wanted;
-    key.replaceChildren(...scaleOf(columns.find((column) => column === wanted)));
+    key.replaceChildren(
+      ...scaleOf(
+        columns.find((column) => column === wanted),
+        isBackward ? "gradient" : "residual",
+      ),
+    );
     if (!wanted)
       return caption.replaceChildren(
-        "A strip is a few numbers of a token’s vector, and a grey cell is its norm (length). Click a stage’s name to see all of it.",
+        isBackward
+          ? "Each cell is a gradient: red numbers should fall, and teal ones rise. Click one for its chain rule."
+          : "A strip is a few numbers of a token’s vector, and a grey cell is its norm (length). Click a stage’s name to see all of it.",
       );
     caption.replaceChildren(
       wanted.caption,
@@ -105,7 +120,8 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
   const lowest = height - (list?.offsetHeight ?? 0) - 8;
   if (list) list.style.top = `${Math.max(3, Math.min(bands[bands.length - 1].top + 3, lowest))}px`;
 
-  const painter = new Painter(context, bands, endsOn(sheet, prediction), false);
+  if (isBackward) list?.style.setProperty("--output", "var(--gradient)");
+  const painter = new Painter(context, bands, endsOn(sheet, prediction), isBackward);
   memory.cursor ??= {};
   addCursor(canvas, surfaceOf(painter, stage.send), memory.cursor, signal);
 
@@ -119,7 +135,9 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
     if (band === focus?.band && row === focus?.row) return;
     focus = band && row >= 0 ? { band, row } : null;
     painter.paint(focus, reached);
-    const reader = focus?.band.columns.findLast((column) => column.kind === "attention");
+    const reader = focus?.band.columns.findLast(
+      (column) => column.kind === "attention" && !isBackward,
+    );
     const keys = reader?.picture.columns;
     const share = (/** @type {number} */ at) =>
       reader && keys && at >= 0 && at < keys.places.length ? weightOf(reader, row, at) : 0;
@@ -136,12 +154,13 @@ export function overview({ bands: described, prediction, tokens_link }, stage) {
   const show = (through, step) => {
     reached = through;
     painter.paint(focus, reached);
-    list?.classList.toggle("gf-unreached", reached <= columns.length);
-    list?.classList.toggle("gf-choosing", step === story.length - 1);
+    list?.classList.toggle("gf-unreached", !isBackward && reached <= columns.length);
+    list?.classList.toggle("gf-choosing", step === (isBackward ? 0 : story.length - 1));
+    const order = isBackward && step !== null ? columns.length + 1 - step : step;
     for (const title of sheet.querySelectorAll("[data-order]"))
-      title.classList.toggle("gf-current", title.getAttribute("data-order") === String(step));
+      title.classList.toggle("gf-current", title.getAttribute("data-order") === String(order));
     if (step !== null)
-      reveal(pan, sheet.querySelector(".gf-current") ?? (step ? list : labels[0][0]));
+      reveal(pan, sheet.querySelector(".gf-current") ?? (order ? list : labels[0][0]));
     tell(null);
   };
   const chosen = prediction?.candidates.find((candidate) => candidate.chosen);

@@ -2,7 +2,7 @@
 
 import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
-import { aligned, exact } from "../format.js";
+import { aligned, exact, short } from "../format.js";
 import { withTooltip } from "../tooltip.js";
 
 /** @typedef {import("../types.js").Content} Content */
@@ -52,9 +52,10 @@ export function render(content, { send }) {
       label,
     );
   }
-  const number = numberLink(content, aligned(Number(content.value)), (explain) =>
-    send({ set: { explain } }),
-  );
+  const text = content.digits
+    ? short(content.value, content.digits)
+    : aligned(Number(content.value));
+  const number = numberLink(content, text, (explain) => send({ set: { explain } }));
   if (content.bar === null) return number;
   const bar = el("i");
   bar.style.width = `${100 * Math.max(0, Math.min(content.bar, 1))}%`;
@@ -63,6 +64,7 @@ export function render(content, { send }) {
     bar.style.width = `${50 * Math.abs(content.bar)}%`;
     bar.style.marginLeft = `${50 + 50 * Math.min(content.bar, 0)}%`;
   }
+  if (content.role && content.bar >= 0) bar.style.background = `var(--${content.role})`;
   return el("span", { class: "gf-measure" }, number, el("span", { class: "gf-bar" }, bar));
 }
 

@@ -12,8 +12,8 @@ const filled = ({ picture }, place) => short(valueAt(picture, place).toFixed(2))
 /** @type {import("./equations.js").CellWriter} */
 const blank = (matrix, place) => (matrix.feeds === "result" ? "" : filled(matrix, place));
 
-/** @type {(data: {seed: number, equations: Equation[], powers: [number, number][]}, stage: import("../types.js").Stage) => void} */
-export function worksheet({ seed, equations, powers }, { root }) {
+/** @type {(data: {title: string, instructions: string, seed: number, equations: Equation[], powers: [number, number][]}, stage: import("../types.js").Stage) => void} */
+export function worksheet({ title, instructions, seed, equations, powers }, { root }) {
   /** @type {(name: string, cell: "th" | "td", texts: string[]) => HTMLElement} */
   const row = (name, cell, texts) =>
     el("tr", {}, el("th", {}, name), ...texts.map((text) => el(cell, {}, text)));
@@ -32,8 +32,8 @@ export function worksheet({ seed, equations, powers }, { root }) {
     ),
   );
   // What the student has to work out is named, not printed, where a later step uses it.
-  const isGiven = (/** @type {import("./equations.js").Matrix} */ { editable, feeds }) =>
-    editable || feeds === "result";
+  const isGiven = (/** @type {import("./equations.js").Matrix} */ { editable, given, feeds }) =>
+    editable || given || feeds === "result";
   const isAnswer = (/** @type {import("./equations.js").Matrix} */ { feeds }) => feeds === "result";
   const print = el(
     "button",
@@ -47,16 +47,12 @@ export function worksheet({ seed, equations, powers }, { root }) {
       el(
         "header",
         {},
-        el("h2", {}, `One Transformer layer by hand: sheet ${seed}`),
+        el("h2", {}, `${title}: sheet ${seed}`),
         el("span", {}, "Name: ______________________"),
         print,
       ),
-      el(
-        "p",
-        {},
-        "Fill in the boxes in order. Round each one to two decimals, and go on with the rounded number.",
-      ),
-      table,
+      el("p", {}, instructions),
+      powers.length > 0 && table,
       el(
         "div",
         {},

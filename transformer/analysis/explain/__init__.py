@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from transformer.analysis.address import Cell
 from transformer.analysis.explain import (
     attention_rules,
+    descent_rules,
     investigation_rules,
     measure_rules,
+    norm_rules,
     output_rules,
     vector_rules,
 )
@@ -18,7 +20,9 @@ from transformer.trace.entry import Entry
 
 RULES: dict[str, Rule] = {
     **vector_rules.RULES,
+    **norm_rules.RULES,
     **attention_rules.RULES,
+    **descent_rules.RULES,
     **measure_rules.RULES,
     **output_rules.RULES,
     **investigation_rules.RULES,

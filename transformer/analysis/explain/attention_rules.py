@@ -1,4 +1,4 @@
-"""Rules for the steps in which tokens meet."""
+"""Rules for the steps in which tokens meet. The model's own steps have backward rules."""
 
 import math
 from collections.abc import Callable
@@ -7,17 +7,21 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.derived_attention import turned_everywhere
+from transformer.analysis.explain.vector_rules import rows_looked_up
 from transformer.analysis.explain.working import (
+    BackwardRule,
     Line,
+    Local,
     Operand,
     Question,
     Rule,
+    Use,
     Vector,
     Working,
+    added_on,
     plus,
 )
 from transformer.analysis.words import group_words
-from transformer.model.positions import distance_buckets
 
 SAFE_EXPONENT = 8  # beyond it, exp gives numbers too large or too small to read
 
@@ -30,13 +34,22 @@ def _key_label(ask: Question, pattern: str) -> Callable[[int], str]:
     return lambda at: ask.numbers.place(ask.numbers[pattern].entry.axes[-1], at)
 
 
-def rotate(ask: Question) -> Working:
-    (source,), (head, position, dimension) = ask.entry.inputs, ask.at
+def _sharers(ask: Question, kv_head: int) -> list[int]:
+    return [h for h in range(ask.numbers.trace.config.n_heads) if _kv_head(ask, h) == kv_head]
+
+
+def _turning(ask: Question) -> tuple[int, int, int, float]:
+    """How many pairs there are, whether the cell is a y, its pair, and that pair's speed."""
     config = ask.numbers.trace.config
     half = config.d_head // 2
-    is_y, pair = divmod(dimension, half)
-    speed = config.position_base ** (-pair / half)
-    speed /= config.rotary_slowdown[pair] if config.rotary_slowdown else 1
+    is_y, pair = divmod(ask.at[2], half)
+    slowdown = config.rotary_slowdown[pair] if config.rotary_slowdown else 1
+    return half, is_y, pair, config.position_base ** (-pair / half) / slowdown
+
+
+def rotate(ask: Question) -> Working:
+    (source,), (head, position, _) = ask.entry.inputs, ask.at
+    half, is_y, pair, speed = _turning(ask)
     x, y = (ask.operand(s, source, head, position, pair + n * half) for n, s in enumerate("xy"))
     own, other, sign = (y, x, "+") if is_y else (x, y, "−")
     angle = Operand("angle", position * speed)
@@ -52,15 +65,36 @@ def rotate(ask: Question) -> Working:
     )
 
 
+def rotate_backward(ask: Use) -> Local:
+    """The gradient is turned back by the same angle."""
+    (head, position, own), (half, is_y, pair, speed) = ask.at, _turning(ask)
+    angle, sign = Operand("angle", position * speed), -1 if is_y else 1
+    values = [math.cos(angle.value), sign * math.sin(angle.value)]
+    return Local(
+        [head, position, [own, pair + half * (not is_y)]],
+        torch.tensor(values, dtype=torch.float64),
+        lambda *at: ["cos(" if at[2] == own else "− sin(" if is_y else "sin(", angle, ")"],
+    )
+
+
 def distance_bias(ask: Question) -> Working:
     head, query, key = ask.at
-    causal = ask.entry.axes[1].stack == "decoder"
-    bucket = int(distance_buckets(torch.tensor(key - query), ask.numbers.trace.config, causal))
+    bucket = int(rows_looked_up(ask)[query, key])
     found = ask.operand(
         f"distance table[{bucket}, {head}]", str(ask.weight("weight")), bucket, head
     )
     return Working(
         [found], found.value, note=f"The key is at {key - query:+d}, which is bucket {bucket}."
+    )
+
+
+def distance_bias_backward(ask: Use) -> Local:
+    (bucket, head), (_, queries, keys) = ask.at, ask.sizes
+    is_read = (rows_looked_up(ask) == bucket).double()
+    return Local(
+        [head, queries, keys],
+        is_read,
+        lambda _, *at: [Operand("in this bucket", float(is_read[at]))],
     )
 
 
@@ -74,6 +108,28 @@ def scores(ask: Question) -> Working:
     line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
     return plus(Working(line, terms.total / divisor, terms), extra)
+
+
+def scores_backward(ask: Use) -> Local:
+    """A query is weighed by the keys that it met, and a key by the queries."""
+    if ask.slot == 2:
+        return added_on(ask)
+    (q, k, *_), (head, token, dimension), (_, queries, keys) = ask.entry.inputs, ask.at, ask.sizes
+    (divisor,) = ask.entry.settings
+    scaled: Line = [] if divisor == 1 else ["/", Operand("divisor", divisor)]
+    if ask.slot == 0:
+        kv_head = _kv_head(ask, head)
+        return Local(
+            [head, token, keys],
+            ask.vector(k, kv_head, slice(None), dimension) / divisor,
+            lambda *at: [ask.operand("k", k, kv_head, at[2], dimension), *scaled],
+        )
+    heads = _sharers(ask, head)
+    return Local(
+        [heads, queries, token],
+        ask.vector(q, slice(None), slice(None), dimension)[heads] / divisor,
+        lambda *at: [ask.operand("q", q, *at[:2], dimension), *scaled],
+    )
 
 
 def exponential_share(
@@ -130,6 +186,20 @@ def softmax(ask: Question) -> Working:
     return Working(["exp( −∞ in place of", score, ")"], 0.0, note=note)
 
 
+def softmax_backward(ask: Use) -> Local:
+    """A higher score raises its own weight, and takes from every other in the row."""
+    (*row, key), weights = ask.at, ask.entry.name
+    own, shares = ask.operand("attention", weights, *ask.at), ask.vector(weights, *row)
+    values = own.value * ((torch.arange(len(shares)) == key).double() - shares)
+
+    def line(*at: int) -> Line:
+        if at == ask.at:
+            return [own, "× ( 1 −", own, ")"]
+        return ["−", own, "×", ask.operand("other attention", weights, *at)]
+
+    return Local([*row, ask.sizes[2]], values, line)
+
+
 def mask(ask: Question) -> Working:
     (query, key), key_stack = ask.at, ask.entry.axes[1].stack
     is_real = Operand("key is not padding", float(ask.numbers.trace.attention_mask(key_stack)[key]))
@@ -150,6 +220,23 @@ def mix(ask: Question) -> Working:
     products = ask.vector(pattern, head, query) * ask.vector(v, kv_head, slice(None), dimension)
     terms = ask.terms("key token", products, product, _key_label(ask, pattern))
     return Working([Operand("Σ attention × v", terms.total)], terms.total, terms)
+
+
+def mix_backward(ask: Use) -> Local:
+    (pattern, v), (_, queries, dimensions) = ask.entry.inputs, ask.sizes
+    if ask.slot == 0:
+        (head, query, key), kv_head = ask.at, _kv_head(ask, ask.at[0])
+        return Local(
+            [head, query, dimensions],
+            ask.vector(v, kv_head, key),
+            lambda *at: [ask.operand("v", v, kv_head, key, at[2])],
+        )
+    (_, key, dimension), heads = ask.at, _sharers(ask, ask.at[0])
+    return Local(
+        [heads, queries, dimension],
+        ask.vector(pattern, slice(None), slice(None), key)[heads],
+        lambda *at: [ask.operand("attention", pattern, *at[:2], key)],
+    )
 
 
 def aside(ask: Question) -> Working:
@@ -249,6 +336,13 @@ def slid(ask: Question) -> Working:
     return Working([total], terms.total, terms, note=note)
 
 
+BACKWARD: dict[str, BackwardRule] = {
+    "rotate": rotate_backward,
+    "distance_bias": distance_bias_backward,
+    "scores": scores_backward,
+    "softmax": softmax_backward,
+    "mix": mix_backward,
+}
 RULES: dict[str, Rule] = {"pooled_mean": pooled, "pooled_max": pooled} | {
     rule.__name__: rule
     for rule in (rotate, distance_bias, scores, softmax, mask, mix, aside, words, between, slid)

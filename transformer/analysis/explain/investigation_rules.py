@@ -3,9 +3,10 @@
 import torch
 
 from transformer.analysis.explain.measure_rules import cosine_between
-from transformer.analysis.explain.vector_rules import divide
+from transformer.analysis.explain.norm_rules import divide
 from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
 from transformer.analysis.quantity import Combined
+from transformer.analysis.sweep import Estimated
 from transformer.trace.entry import HEAD
 
 
@@ -32,6 +33,31 @@ def share(ask: Question) -> Working:
         divide(reached.value - start.value, end.value - start.value),
         note="0: the patch changes nothing. 1: by itself it gives the second sentence's score.",
     )
+
+
+def estimate(ask: Question) -> Working:
+    quantity, (layer, place) = _combined(ask), ask.at
+    assert isinstance(quantity, Estimated)
+    old, gradient = quantity.operands(layer, place).values()
+    before = ask.vector(old.name, place)
+    after = quantity.sweep.edit(quantity.sweep.names[layer], place).value.expand_as(before)
+
+    def where(at: int) -> tuple[int, ...]:
+        return divmod(at, before.shape[-1])[-before.ndim :]
+
+    def product(at: int) -> Line:
+        cell, new = (place, *where(at)), Operand("new", float(after[where(at)]))
+        slope = ask.operand("gradient", gradient.name, *cell)
+        return ["(", new, "−", ask.operand("old", old.name, *cell), ") ×", slope]
+
+    products = ((after - before) * ask.vector(gradient.name, place)).flatten()
+    terms = ask.terms("cell", products, product, lambda at: ", ".join(map(str, where(at))))
+    scale = Operand("sign and scale", ask.entry.settings[0])
+    note = (
+        "Attribution patching: it takes the score to be linear, so it misses large effects' bends."
+    )
+    line: Line = [Operand("Σ (new − old) × gradient", terms.total), "×", scale]
+    return Working(line, terms.total * scale.value, terms, note=note)
 
 
 def total(ask: Question) -> Working:
@@ -95,5 +121,6 @@ def credit(ask: Question) -> Working:
 
 
 RULES: dict[str, Rule] = {
-    rule.__name__: rule for rule in (difference, share, total, likeness, readout, written, credit)
+    rule.__name__: rule
+    for rule in (difference, share, estimate, total, likeness, readout, written, credit)
 }

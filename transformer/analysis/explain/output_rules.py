@@ -7,10 +7,13 @@ import torch
 from transformer.analysis.derived_output import PROBABILITIES, sampling_of
 from transformer.analysis.explain.attention_rules import exponential_share
 from transformer.analysis.explain.working import (
+    BackwardRule,
     Line,
+    Local,
     Operand,
     Question,
     Rule,
+    Use,
     Vector,
     Working,
     plus,
@@ -29,6 +32,19 @@ def unembed(ask: Question) -> Working:
     working = Working([Operand("Σ x × row", terms.total)], terms.total, terms, note=note)
     has_bias = ask.numbers.trace.config.output_bias
     return plus(working, ask.operand("bias", "weight(output_bias)", token) if has_bias else None)
+
+
+def unembed_backward(ask: Use) -> Local:
+    (final,), table, (positions, tokens) = ask.entry.inputs, str(ask.weight("weight")), ask.sizes
+    if ask.slot == "bias":
+        return Local([positions, *ask.at], 1.0, lambda *_: ["1"])
+    (own, dimension), is_final = ask.at, ask.name == final
+    symbol, other = ("row", table) if is_final else ("x", final)
+    return Local(
+        [own, tokens] if is_final else [positions, own],
+        ask.vector(other, slice(None), dimension),
+        lambda *at: [ask.operand(symbol, other, at[is_final], dimension)],
+    )
 
 
 def last_row(ask: Question) -> Working:
@@ -94,6 +110,27 @@ def loss(ask: Question) -> Working:
     return _minus_log(ask, "ln", math.e, ask.at[0], int(ask.entry.settings[0]))
 
 
+def loss_backward(ask: Question) -> Working:
+    """Where the backward pass starts: softmax and the logarithm together leave just p − 1, or p."""
+    positions, answers, rival = ask.numbers.backward.gradients.objective
+    position, token = ask.at
+    if position not in positions:
+        return Working(["0"], 0.0, note="The loss does not count this position.")
+    is_right = token == answers[positions.index(position)]
+    if rival is not None:
+        slope = float(token == rival) - is_right
+        return Working([f"{slope:g}"], slope, note="Only two logits count, one against the other.")
+    p = ask.operand("p", PROBABILITIES, position, token)
+    line: Line = [p, "− 1"] if is_right else [p]
+    if len(positions) > 1:
+        line = ["(", *line, ") /", Operand("tokens counted", len(positions))]
+    note = (
+        "The backward pass starts here. The right token's logit should rise by as much as its "
+        "probability falls short of 1, and every other should fall by its own probability."
+    )
+    return Working(line, (p.value - is_right) / len(positions), note=note)
+
+
 def lead(ask: Question) -> Working:
     answer, rival = (
         ask.operand(f"logit of {ask.numbers.place(VOCABULARY, token)}", "logits", ask.at[0], token)
@@ -121,6 +158,7 @@ def rank(ask: Question) -> Working:
     return Working(["1 +", Operand("tokens ahead of it", terms.total)], 1 + terms.total, terms)
 
 
+BACKWARD: dict[str, BackwardRule] = {"unembed": unembed_backward}
 RULES: dict[str, Rule] = {
     rule.__name__: rule
     for rule in (

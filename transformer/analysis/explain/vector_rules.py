@@ -1,22 +1,29 @@
-"""Rules for the steps that work on one token at a time."""
+"""Rules for the steps that work on one token at a time, each with its backward rule."""
 
 import math
 
 import torch
+from torch import Tensor
 
 from transformer.analysis.address import Cell
 from transformer.analysis.explain.working import (
+    BackwardRule,
     Line,
+    Local,
     Operand,
     Question,
     Rule,
+    Use,
     Vector,
     Working,
+    added_on,
     plus,
+    written_out,
 )
 from transformer.model.attention import concatenate_heads
 from transformer.model.config import Activation
 from transformer.trace.entry import Entry
+from transformer.trace.weight_gradients import rows_read
 
 
 def weight(ask: Question) -> Working:
@@ -27,20 +34,25 @@ def weight(ask: Question) -> Working:
     return Working(row=Cell(ask.entry.name, ask.at), note=note)
 
 
+def rows_looked_up(ask: Question) -> Tensor:
+    trace = ask.numbers.trace
+    return rows_read(trace.config, trace.tokenizer, trace.inputs, ask.entry)
+
+
 def lookup(ask: Question) -> Working:
-    (position, dimension), trace = ask.at, ask.numbers.trace
-    ids = trace.ids_of(ask.entry.axes[0].stack)
-    table = ask.entry.step
-    rows = {"token": ids, "position": range(len(ids)), "segment": trace.tokenizer.segments(ids)}[
-        table
-    ]
-    row = rows[position] if table != "segment" or trace.config.segments > 1 else 0
+    (position, dimension), table = ask.at, ask.entry.step
+    row = int(rows_looked_up(ask)[position])
     found = ask.operand(
         f"{table} table[{row}, {dimension}]", str(ask.weight("weight")), row, dimension
     )
     return Working(
         [found], found.value, row=found.cell, note=f"No arithmetic: row {row:,} is copied out."
     )
+
+
+def lookup_backward(ask: Use) -> Local:
+    readers = (rows_looked_up(ask) == ask.at[0]).nonzero()[:, 0].tolist()
+    return Local([readers, ask.at[1]], 1.0, lambda *_: ["1"])
 
 
 def _wave(ask: Question, function: str, pair: int) -> Working:
@@ -107,50 +119,6 @@ def add(ask: Question) -> Working:
     return Working([Operand("Σ parts", terms.total)], terms.total, terms, note=note)
 
 
-def mean(ask: Question) -> Working:
-    (source,), (position,) = ask.entry.inputs, ask.at
-    values = ask.vector(source, position)
-    terms = ask.terms("dimension", values, lambda at: [ask.operand("x", source, position, at)])
-    line: Line = [Operand("Σ x", terms.total), "/", Operand("d_model", len(values))]
-    return Working(line, terms.total / len(values), terms)
-
-
-def std(ask: Question) -> Working:
-    (source, *centre), (position,) = ask.entry.inputs, ask.at
-    values, eps = ask.vector(source, position), ask.numbers.trace.config.norm_eps
-    middle = ask.operand("mean", centre[0], position) if centre else None
-
-    def square(at: int) -> Line:
-        x = ask.operand("x", source, position, at)
-        return ["(", x, "−", middle, ")²"] if middle else [x, "²"]
-
-    terms = ask.terms("dimension", (values - (middle.value if middle else 0)) ** 2, square)
-    total = Operand("Σ (x − mean)²" if middle else "Σ x²", terms.total)
-    line: Line = ["√(", total, "/", Operand("d_model", len(values)), "+", Operand("ε", eps), ")"]
-    return Working(line, math.sqrt(terms.total / len(values) + eps), terms)
-
-
-def norm(ask: Question) -> Working:
-    (source, *centre, spread), (position, dimension) = ask.entry.inputs, ask.at
-    x = ask.operand("x", source, position, dimension)
-    divisor = ask.operand("standard deviation" if centre else "RMS", spread, position)
-    line: list[str | Operand] = [x, "/", divisor]
-    result = x.value
-    if centre:
-        middle = ask.operand("mean", centre[0], position)
-        line, result = ["(", x, "−", middle, ")", "/", divisor], x.value - middle.value
-    result = divide(result, divisor.value)
-    if not ask.entry.module:  # stopped before the gain
-        return Working(line, result)
-    gain = ask.operand("gain", str(ask.weight("gain")), dimension)
-    return plus(Working([*line, "×", gain], result * gain.value), _bias(ask, dimension))
-
-
-def _bias(ask: Question, at: int) -> Operand | None:
-    name = ask.weight("bias")
-    return ask.operand("bias", name, at) if name else None
-
-
 def linear(ask: Question) -> Working:
     """Q, K and V split a matrix's outputs among the heads; the output matrix reads them joined."""
     (source,), matrix, d_head = (
@@ -182,7 +150,28 @@ def linear(ask: Question) -> Working:
             lambda at: f"head {at // d_head}, {at % d_head}",
         )
     working = Working([Operand(f"Σ {symbol} × weight", terms.total)], terms.total, terms)
-    return plus(working, _bias(ask, output))
+    return plus(working, ask.bias(output))
+
+
+def linear_backward(ask: Use) -> Local:
+    """Going back, an input is weighed by the weights, and a weight by the inputs."""
+    (source,), matrix = ask.entry.inputs, str(ask.weight("weight"))
+    d_head, (*heads, positions, columns) = ask.numbers.trace.config.d_head, ask.sizes
+    if ask.name == source:
+        *head, position, column = ask.at
+        own = head[0] * d_head + column if head else column
+
+        def weight(*at: int) -> Line:
+            return [ask.operand("weight", matrix, at[-1] + (at[0] * d_head if heads else 0), own)]
+
+        return Local([*heads, position, columns], ask.vector(matrix, slice(None), own), weight)
+    *head, column = divmod(ask.at[0], d_head) if heads else ask.at[:1]
+    places: list[int | range] = [*head, positions, column]
+    if ask.slot == "bias":
+        return Local(places, 1.0, lambda *_: ["1"])
+    *head, column = divmod(ask.at[1], d_head) if len(ask.numbers[source].shape) == 3 else ask.at[1:]
+    values = ask.vector(source, *head, slice(None), column)
+    return Local(places, values, lambda *at: [ask.operand("x", source, *head, at[-2], column)])
 
 
 def activation(ask: Question) -> Working:
@@ -204,10 +193,36 @@ def activation(ask: Question) -> Working:
     return Working(*curves[ask.numbers.trace.config.activation])
 
 
+def activation_backward(ask: Use) -> Local:
+    x = ask.operand("x", ask.name, *ask.at)
+    u, root = x.value, math.sqrt(2 / math.pi)
+    t = Operand("tanh(√(2/π) × (x + 0.044715 x³))", math.tanh(root * (u + 0.044715 * u * u * u)))
+    s = Operand("sigmoid(x)", (1 + math.tanh(u / 2)) / 2)
+    slopes: dict[Activation, tuple[Line, float]] = {
+        "relu": (["( 1 if", x, "> 0 , else 0 )"], float(u > 0)),
+        "gelu": (
+            ["( ½ + ½ × erf(", x, "/ √2 ) +", x, "× exp( −", x, "² / 2 ) / √( 2 × π ) )"],
+            (1 + math.erf(u / math.sqrt(2)) + root * u * math.exp(-u * u / 2)) / 2,
+        ),
+        "gelu_tanh": (
+            ["½ × ( 1 +", t, "+", x, "× ( 1 −", t, "² ) × √(2/π) × ( 1 + 0.134145 ×", x, "² ) )"],
+            (1 + t.value + u * (1 - t.value**2) * root * (1 + 0.134145 * u * u)) / 2,
+        ),
+        "silu": ([s, "× ( 1 +", x, "× ( 1 −", s, ") )"], s.value * (1 + u * (1 - s.value))),
+    }
+    return written_out(ask.at, *slopes[ask.numbers.trace.config.activation])
+
+
 def product(ask: Question) -> Working:
     factors = map(ask.numbers.trace.entry, ask.entry.inputs)
     gate, passed = (ask.operand(entry.step, entry.name, *ask.at) for entry in factors)
     return Working([gate, "×", passed], gate.value * passed.value)
+
+
+def product_backward(ask: Use) -> Local:
+    entry = ask.numbers.trace.entry(ask.entry.inputs[ask.slot == 0])
+    other = ask.operand(entry.step, entry.name, *ask.at)
+    return written_out(ask.at, [other], other.value)
 
 
 def scale(ask: Question) -> Working:
@@ -215,11 +230,19 @@ def scale(ask: Question) -> Working:
     return Working([x, "×", Operand("1/√d_model", factor)], x.value * factor)
 
 
-def divide(top: float, bottom: float) -> float:
-    """Division as tensors do it: by zero gives infinity or NaN, not an exception."""
-    return float(torch.tensor(top, dtype=torch.float64) / bottom)
+def scale_backward(ask: Use) -> Local:
+    (factor,) = ask.entry.settings
+    return written_out(ask.at, [Operand("1/√d_model", factor)], factor)
 
 
+BACKWARD: dict[str, BackwardRule] = {
+    "lookup": lookup_backward,
+    "sum": added_on,
+    "linear": linear_backward,
+    "activation": activation_backward,
+    "product": product_backward,
+    "scale": scale_backward,
+}
 RULES: dict[str, Rule] = {"sum": add} | {
     rule.__name__: rule
     for rule in (
@@ -227,9 +250,6 @@ RULES: dict[str, Rule] = {"sum": add} | {
         lookup,
         sinusoid,
         turn,
-        mean,
-        std,
-        norm,
         linear,
         activation,
         product,

@@ -56,6 +56,7 @@ class Working:
     terms: Terms | None = None
     row: Cell | None = None  # a cell whose whole row is worth seeing
     note: str = ""
+    verdict: str = ""  # where more needs saying than whether the result equals the value
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class Question:
         module = self.numbers.trace.network.get_submodule(self.entry.module)
         exists = getattr(module, part, None) is not None
         return f"weight({self.entry.module}.{part})" if exists else None
+
+    def bias(self, at: int) -> Operand | None:
+        name = self.weight("bias")
+        return self.operand("bias", name, at) if name else None
 
     def terms(
         self,
@@ -119,6 +124,40 @@ class Vector(NamedTuple):
 
 
 Rule = Callable[[Question], Working]
+
+
+@dataclass(frozen=True)
+class Use(Question):
+    """One step (`entry`) that read the cell `at` of `name`. A backward rule gives its slope."""
+
+    name: str = ""
+    slot: int | str = 0  # which of the step's inputs that is, or: weight, gain or bias
+
+    @property
+    def sizes(self) -> list[range]:
+        """Every place along each axis of the step's result."""
+        return [*map(range, self.numbers[self.entry.name].shape)]
+
+
+class Local(NamedTuple):
+    """The local derivative, d result / d cell, at every cell of the result that the cell feeds."""
+
+    places: Sequence[int | Sequence[int]]  # along each axis
+    values: Tensor | float  # in that order
+    line: Callable[..., Line]  # for one of those cells, given its place
+
+
+BackwardRule = Callable[[Use], Local]
+
+
+def written_out(places: Sequence[int], line: Line, value: float) -> Local:
+    """For a cell that feeds a single cell."""
+    return Local(places, value, lambda *_: line)
+
+
+def added_on(ask: Use) -> Local:
+    """What is simply added passes its gradient straight back."""
+    return written_out(ask.at, ["1"], 1.0)
 
 
 def plus(working: Working, extra: Operand | None) -> Working:

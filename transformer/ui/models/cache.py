@@ -143,7 +143,6 @@ class ModelCache(Models):
         return self._keep(self._models, source, name, open_where_there_is_room)
 
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> LoadedModel:
-        """A model made from a visitor's choices."""
         with SCHEDULER.giving_way():
             return self._keep(self._variants, source, key, make)
 
@@ -216,6 +215,9 @@ class ModelCache(Models):
         while limit > 1 and trace_bytes(config, limit) > limits().trace_bytes:
             limit //= 2
         return limit
+
+    def teaching_limits(self) -> tuple[int, float]:
+        return limits().taught_steps, limits().taught_bytes
 
     def require_buildable(self, config: Config) -> None:
         trace = trace_bytes(config, PROBE_TOKENS)

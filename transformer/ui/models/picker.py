@@ -18,7 +18,7 @@ from transformer.ui.work.limits import is_own_computer, limits
 from transformer.views.components.controls import act, button, choose, notice
 from transformer.views.components.description import Description, describe
 from transformer.views.models import BUNDLED, TRAINED, LoadedModel
-from transformer.views.notices import broken_notices
+from transformer.views.notices import broken_notices, taught_notices
 
 POLL_SECONDS = 0.4
 
@@ -147,6 +147,8 @@ def show_notices(
 ) -> None:
     standing = [notice(note, tone="problem") for note in notes]
     standing += broken_notices(loaded, overflow) if loaded else []
+    if loaded and loaded.source.name == session.choices.model:
+        standing += taught_notices(loaded, session.choices.taught)
     if loaded and loaded.source.name == TRAINED:
         standing += trained_notices(session.choices)
     left_out = load_notes(loaded.source) if loaded else ()

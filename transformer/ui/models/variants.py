@@ -19,6 +19,7 @@ from transformer.views.choices import Choices
 from transformer.views.choices.recipe import SCALES, Recipe, lender
 from transformer.views.hand_edits import parse_edits
 from transformer.views.models import BUILT, BY_HAND, TRAINED, LoadedModel
+from transformer.views.teaching import parse_steps, taught
 
 
 def _tokenizer_for(recipe: Recipe) -> Tokenizer:
@@ -67,12 +68,14 @@ def source_of(choices: Choices) -> Source:
 
 def chosen(choices: Choices) -> LoadedModel:
     makers = {BUILT: built, TRAINED: trained, BY_HAND: edited_by_hand}
-    whole = (
+    plain = (
         makers[choices.model](choices) if choices.model in makers else MODELS.load(choices.model)
     )
+    whole = taught(plain, parse_steps(choices.taught, plain))
     text = f"{choices.text} {choices.target} {choices.batch} {choices.second}"
     broken = without_parts(whole, choices)
     loaded = without_heads(knowing_the_words(broken, text), choices)
+    loaded = replace(loaded, steps=whole.steps, without_steps=whole.without_steps)
     if not broken.off:
         return loaded
     return replace(loaded, with_every_part=without_heads(knowing_the_words(whole, text), choices))

@@ -67,6 +67,8 @@ def loading(scene: Scene, trace: Trace) -> str:
             "This is a snapshot of a run of yours, and transformer.load has no name for it. "
             f"{INSTEAD}"
         )
+    elif scene.loaded.steps:
+        why = "has been taught on the Backprop page"
     elif trace.network is not without_interventions(whole.model.network):
         why = "has parts taken away"
     elif is_by_hand_changed:

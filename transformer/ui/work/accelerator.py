@@ -15,6 +15,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from transformer.checkpoints.saved import network_from
 from transformer.device import CPU, FELL_BACK, cuda_build_advice, is_out_of_memory, try_device
 from transformer.model.transformer import Transformer
+from transformer.trace.gradients import Gradients
 from transformer.trace.intervention import Intervened
 from transformer.trace.trace import Trace
 from transformer.ui.work.scheduler import SCHEDULER
@@ -97,7 +98,7 @@ class Accelerator:
 def _brought_back(result: Any, network: Transformer) -> Any:
     if isinstance(result, Tensor):
         return result.cpu()
-    if isinstance(result, Trace):
+    if isinstance(result, Trace | Gradients):
         return result.moved_to(network)
     if isinstance(result, dict):
         return {key: _brought_back(value, network) for key, value in result.items()}

@@ -24,7 +24,9 @@ class Limits(NamedTuple):
     text_upload_bytes: int
     model_upload_bytes: int
     built_bytes: float  # a link can ask for a model, so it must not be able to fill the memory
-    variants_bytes: float  # all built, trained and broken models together
+    taught_steps: int  # on the Backprop page
+    taught_bytes: float  # of the weights that those steps move, which the visitor gets copies of
+    variants_bytes: float  # all built, trained, taught and broken models together
     prompt_tokens: int  # a trace grows with the square of this
     trace_bytes: float
 
@@ -41,6 +43,8 @@ ALONE = Limits(
     text_upload_bytes=MOST_FILE_BYTES,
     model_upload_bytes=200_000_000,
     built_bytes=2e9,
+    taught_steps=10,
+    taught_bytes=6e8,
     variants_bytes=2e9,
     prompt_tokens=1024,
     trace_bytes=3e9,
@@ -57,7 +61,9 @@ CLASSROOM = Limits(
     text_upload_bytes=2_000_000,
     model_upload_bytes=20_000_000,
     built_bytes=2e8,
-    variants_bytes=6e8,
+    taught_steps=3,
+    taught_bytes=3e7,
+    variants_bytes=1e9,
     prompt_tokens=256,
     trace_bytes=4e8,
 )

@@ -35,6 +35,7 @@ class Choices(
     pages.GenerateChoices,
     pages.TranslateChoices,
     pages.ByHandChoices,
+    pages.BackpropChoices,
     pages.BuildChoices,
     pages.InvestigateChoices,
     pages.LessonChoices,

@@ -74,9 +74,22 @@ class TranslateChoices(Settings):
 class ByHandChoices(Settings):
     hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt
     preset: str = one_of("tutorial", "paper")
+    hand_right: str = ""  # the word that its backward pass is told is right
     hand_seed: int = between(DEFAULT_SEED, 0, 999_999)
     edits: str = ""
+    sheet_pass: str = one_of("forward", "backward")
     sheet: int = between(1, 0, 999_999)
+
+
+@dataclass
+class BackpropChoices(Settings):
+    right: str = ""  # the token that should have come; empty: the text's next, or the runner-up
+    optimizer: str = one_of("sgd", "adamw")
+    step_rate: str = until(("model", "optimizer", "scope"), "", (0, 1000))  # empty: one that suits
+    scope: str = one_of("all", "layer")  # the weights that a step moves
+    matrix: str = ""  # the weight that is looked at, with * for its layer
+    other_text: str = ""  # to see what else a step changes
+    taught: str = until(("model",), "")  # the steps taken so far: see views/teaching.py
 
 
 @dataclass

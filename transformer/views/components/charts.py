@@ -10,7 +10,7 @@ from transformer.views.components.description import Description, describe
 
 # Plotly cannot read the page's CSS colours, so these are chosen to work on light and on dark.
 ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,141,168,0.55)"
-QUERY, KEY = "#e2478f", "#d49a00"
+QUERY, KEY, GRADIENT = "#e2478f", "#d49a00", "#e03e3e"
 SERIES = (ACCENT, POSITIVE, NEGATIVE, "#878da8")
 GRID = "rgba(135,141,168,0.2)"
 # Its blank heading keeps room for the chart's title when a narrow legend takes several lines.

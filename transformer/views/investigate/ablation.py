@@ -11,6 +11,7 @@ from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Combined
 from transformer.trace.entry import HEAD, Axis, Entry, literal
 from transformer.trace.recording import record_again
+from transformer.views import loss
 from transformer.views.components import controls, tables
 from transformer.views.components.description import Description, Views, describe
 from transformer.views.investigate import target
@@ -102,6 +103,7 @@ def effects(scene: Scene) -> Map:
             "after": Cell(call("without", _spelled(scene, *head), name), at),
             "before": before.cell(name, *at),
         },
+        unedited=("before",),
     )
 
 
@@ -119,4 +121,10 @@ def survey(scene: Scene, goal: Goal) -> Survey:
     # What a decoder is given after the position cannot matter, and changes with the switches.
     read = (scene.trace.inputs.ids, scene.trace.inputs.target_ids[: goal.position + 1])
     key = (scene.loaded.unablated.key, *read, goal, edited_part(scene), scene.choices.ablation)
-    return Survey(key, [effects(scene)], "Try every head, one at a time.", _finding)
+    return Survey(
+        key,
+        [effects(scene)],
+        "Try every head, one at a time.",
+        _finding,
+        has_estimates=not loss.obstacle(scene),
+    )

@@ -12,6 +12,7 @@ from transformer.analysis.sweep import Sweep, patch_from
 from transformer.errors import InputError
 from transformer.trace.entry import HEAD, Axis, Entry, literal
 from transformer.trace.recording import record_again
+from transformer.views import loss
 from transformer.views.components import controls, tables
 from transformer.views.components.description import CannotShow, Description
 from transformer.views.investigate import target
@@ -121,4 +122,5 @@ def survey(scene: Scene, goal: Goal) -> Survey:
         "Try every patch, one at a time.",
         finding,
         lead=[words, first, " in the first sentence and ", second, " in the second."],
+        has_estimates=not loss.obstacle(scene),
     )

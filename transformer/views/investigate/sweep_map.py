@@ -1,14 +1,17 @@
 """A map of a sweep's results, which fills in as the sweep goes."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell
+from transformer.analysis.address import Cell, call
+from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.quantity import CellByCell, Index
-from transformer.analysis.sweep import Findings, Trials
+from transformer.analysis.quantity import CellByCell, Combined, Index
+from transformer.analysis.sweep import Estimated, Findings, Sweep, Trials
 from transformer.trace.entry import Entry
 from transformer.views.components import controls, picture
 from transformer.views.components.description import Description, Views, describe
@@ -20,6 +23,7 @@ class Map(NamedTuple):
     shown: Callable[[Tensor], Tensor]  # from the scores to the map's values
     operands: Callable[[int, int], dict[str, Cell]]
     edited: str = ""  # the operand that is the score after the edit, if not the first
+    unedited: tuple[str, ...] = ()  # the pass that it edits, if not the one on show
 
     def quantity(self, numbers: Numbers, findings: Findings | None = None) -> CellByCell:
         """A cell that the sweep has not come to gets a pass of its own."""
@@ -44,6 +48,43 @@ class Map(NamedTuple):
         return made
 
 
+def estimate(numbers: Numbers, swept: Map, name: str) -> Combined:
+    """Attribution patching: each edit's difference times the gradient, from one backward pass."""
+    sweep = swept.sweep
+    assert isinstance(sweep, Sweep)
+    unedited = numbers.other(*swept.unedited) if swept.unedited else numbers
+    backward = unedited.other("toward", sweep.goal.position, *sweep.goal.tokens)
+    score = torch.tensor(unedited.value(sweep.goal.score))
+    scale = -float(swept.shown(score + 1) - swept.shown(score))  # the loss is minus the score
+
+    def layer_of(edited: str) -> Tensor:
+        old = sweep.trace[edited]
+        new = torch.stack(
+            [sweep.edit(edited, at).value.expand_as(old[0]) for at in range(len(old))]
+        )
+        return ((new - old) * backward[grad_of(edited)].values).flatten(1).sum(dim=1)
+
+    def operands(layer: int, place: int) -> dict[str, Cell]:
+        edited = sweep.names[layer]
+        return {
+            "old": unedited.cell(edited, place),
+            "gradient": backward.cell(grad_of(edited), place),
+        }
+
+    entry = replace(
+        swept.entry,
+        name=name,
+        title=f"{swept.entry.title}: estimated",
+        operation="estimate",
+        formula=r"\textstyle\sum (x_{\text{new}} - x)\,\partial s / \partial x",
+        meaning=f"As estimated from the gradient: h{swept.entry.meaning[1:]}",
+        settings=(scale,),
+    )
+    return Estimated(
+        entry, lambda: scale * torch.stack([*map(layer_of, sweep.names)]) + 0.0, operands, sweep
+    )
+
+
 class Survey(NamedTuple):
     """The maps that answer one question, and what is said before and after they are made."""
 
@@ -53,6 +94,7 @@ class Survey(NamedTuple):
     finding: Callable[[list[Tensor]], str]
     lead: Sequence[Description | str] = ()
     draw: Callable[[Findings, int], Description] | None = None  # in place of its one map
+    has_estimates: bool = False  # which stand in until every edit has been tried
 
 
 class Progress(NamedTuple):
@@ -62,12 +104,26 @@ class Progress(NamedTuple):
     can_start: bool = True
 
 
-def _status(survey: Survey, progress: Progress) -> Description:
+def _estimates(numbers: Numbers, survey: Survey) -> list[picture.Picture]:
+    pictures = [picture.matrix(numbers, call("estimated", each.entry.name)) for each in survey.maps]
+    for each in pictures:
+        each.scale.unclip()
+    return pictures
+
+
+def _status(numbers: Numbers, survey: Survey, progress: Progress) -> Description:
     done = sum(int(found.done.sum()) for found in progress.findings)
     total = sum(found.done.numel() for found in progress.findings)
     if done == total:
         maps = zip(survey.maps, progress.findings, strict=True)
-        text = survey.finding([each.shown(found.scores).nan_to_num() for each, found in maps])
+        exact = [each.shown(found.scores).nan_to_num() for each, found in maps]
+        text = survey.finding(exact)
+        if survey.has_estimates:
+            both = torch.stack(
+                [exact[-1].flatten(), _estimates(numbers, survey)[-1].values.flatten()]
+            )
+            if (alike := both.corrcoef()[0, 1]).isfinite():
+                text += f" The gradient’s estimate correlated at {alike:.3f}."
         return {"state": "done", "text": text, "controls": []}
     if progress.is_running:
         cancel = controls.button("Cancel", controls.act("cancel_sweep"))
@@ -75,6 +131,7 @@ def _status(survey: Survey, progress: Progress) -> Description:
         return {"state": "running", "text": text, "share": done / total, "controls": [cancel]}
     start = controls.button("Continue" if done else "Sweep", controls.act("sweep"), True)
     stopped = f"Stopped after {done:,} of {total:,} edits." if done else survey.invitation
+    stopped += " Until then, this is estimated from the gradient." * survey.has_estimates
     return {
         "state": "problem" if progress.problem else "waiting",
         "text": progress.problem or stopped,
@@ -83,11 +140,13 @@ def _status(survey: Survey, progress: Progress) -> Description:
 
 
 def so_far(numbers: Numbers, survey: Survey, progress: Progress, height: int) -> Views:
-    yield describe("sweep", key="sweep", lead=survey.lead, **_status(survey, progress))
+    yield describe("sweep", key="sweep", lead=survey.lead, **_status(numbers, survey, progress))
     if survey.draw:
         numbers.add(survey.maps[0].quantity(numbers, progress.findings[0]))
         yield survey.draw(progress.findings[0], height) | {"key": "sweep-bars"}
         return
     maps = zip(survey.maps, progress.findings, strict=True)
     pictures = [each.picture(numbers, found) for each, found in maps]
+    if survey.has_estimates and not all(found.done.all() for found in progress.findings):
+        pictures = _estimates(numbers, survey)
     yield picture.row(*pictures, height=height) | {"key": "sweep-maps"}

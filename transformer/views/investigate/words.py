@@ -1,23 +1,32 @@
 """Which words mattered? Each is taken away or replaced in turn."""
 
+from dataclasses import replace
+
 from torch import Tensor
 
 from transformer.analysis.address import Cell, call
+from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.goal import tokens_of
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.occlusion import Occlusion
+from transformer.analysis.quantity import Combined
 from transformer.analysis.sweep import Findings
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.text.labels import quoted
-from transformer.trace.entry import Axis, Entry, literal
+from transformer.trace.entry import Axis, Entry, literal, tensor_name
+from transformer.views import loss
 from transformer.views.components import controls, tables
-from transformer.views.components.description import Description
+from transformer.views.components.description import Description, Views
 from transformer.views.investigate import target
 from transformer.views.investigate.sweep_map import Map, Survey
 from transformer.views.scene import Scene
 
 MOST_PIECES = 4
+SALIENCY_LIMIT = (
+    "Saliency says how much a tiny change would matter: not which way, nor what losing the word "
+    "would do."
+)
 LIMIT = "A changed sentence may just be odd, and two words that agree can cover for each other."
 
 
@@ -64,6 +73,35 @@ def effects(scene: Scene) -> Map:
         return {"with": score, "without": Cell(call("reworded", column, changed.name), changed.at)}
 
     return Map(trials, entry, lambda scores: whole - scores, operands, edited="without")
+
+
+def saliency(scene: Scene, name: str) -> Combined:
+    """[token]: the norm of the score's gradient at each token's embedding."""
+    goal, stack = target.goal_of(scene, "words"), next(iter(scene.config.stacks))
+    inner = call("length", grad_of(tensor_name(stack, None, "embed", "token")))
+    norms = scene.numbers[call("toward", goal.position, *goal.tokens, inner)]
+    return Combined(
+        replace(norms.entry, name=name, operation="same"),
+        lambda: norms.values,
+        lambda at: {"norm": Cell(norms.entry.name, (at,))},
+    )
+
+
+def saliency_table(scene: Scene, height: int) -> Views:
+    if why := loss.obstacle(scene):
+        yield tables.note(why)
+        return
+    full = float(scene.numbers["saliency()"].values.nan_to_num().max()) or 1.0
+    rows = [
+        tables.row(
+            tables.token(label),
+            tables.traced(scene.numbers, "saliency()", at, full=full) | {"role": "gradient"},
+        )
+        for at, label in enumerate(scene.trace.labels)
+    ]
+    yield tables.note(SALIENCY_LIMIT)
+    headers = ["token", "gradient norm at its embedding"]
+    yield tables.table("Saliency: from one backward pass", headers, rows, height)
 
 
 def survey(scene: Scene) -> Survey:

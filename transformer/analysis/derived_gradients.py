@@ -1,0 +1,208 @@
+"""Gradients as quantities: of any tensor or weight, and what a step of descent makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor
+
+from transformer.analysis import descent
+from transformer.analysis.address import Cell, call, parse
+from transformer.analysis.quantity import Combined, Index, Quantity
+from transformer.errors import InputError
+from transformer.model.transformer import Transformer
+from transformer.trace.entry import VOCABULARY, Axis, Entry, literal
+from transformer.trace.gradients import Gradients
+
+if TYPE_CHECKING:
+    from transformer.analysis.numbers import Numbers
+
+CHAIN_RULE = (
+    r"\frac{\partial L}{\partial x} = \sum_{y\ \text{that used}\ x} "
+    r"\frac{\partial L}{\partial y}\,\frac{\partial y}{\partial x}"
+)
+ONE = (Axis("part"),)
+
+
+@dataclass(frozen=True)
+class Backward:
+    """A pass's gradients, and the step that would be taken on them."""
+
+    descent: descent.Descent
+    rate: Callable[[], float]
+    # Runs the model in its turn. Equal keys give equal results.
+    compute: Callable[[Hashable, Callable[[Transformer], Any]], Any]
+
+    @property
+    def gradients(self) -> Gradients:
+        return self.descent.gradients
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
+def grad_of(name: str) -> str:
+    return call("grad", name)
+
+
+def parameter_in(name: str) -> str | None:
+    """P, if the name is weight(P)."""
+    function, arguments = parse(name)
+    return arguments[0] if function == "weight" and arguments else None
+
+
+def loss_in_words(numbers: Numbers) -> str:
+    (position, *more), (answer, *_), rival = numbers.backward.gradients.objective
+    if more:
+        return "the loss"
+    word, token = numbers.place(VOCABULARY, answer), numbers["logits"].entry.axes[0]
+    if rival is not None:
+        return f"the lead of {numbers.place(VOCABULARY, rival)} over {word}"
+    where = "after" if token.stack == "decoder" else "at"
+    return f"the loss for {word} {where} {numbers.place(token, position)}"
+
+
+class LikeAWeight(Quantity):
+    """As large as a weight, so only the rows that are read are made."""
+
+    def __init__(self, entry: Entry, weight: Quantity, rows: Callable[[slice], Tensor]) -> None:
+        self.entry, self._shape, self._rows = entry, weight.shape, rows
+
+    @cached_property
+    def values(self) -> Tensor:
+        return self._rows(slice(None))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    def read(self, *index: Index) -> Tensor:
+        # A row made alone can round differently, so only a huge table is read that way.
+        if index and isinstance(index[0], int) and self._shape[0] > 2**14:
+            return self._rows(slice(index[0], index[0] + 1))[0][index[1:]]
+        return self.values[index]
+
+
+def grad(numbers: Numbers, name: str, source: str) -> Quantity:
+    """grad(NAME): d loss / d NAME, for a traced tensor or a weight."""
+    gradients, own, parameter = numbers.backward.gradients, numbers[source], parameter_in(source)
+    if parameter is None and source not in numbers.trace:
+        raise ValueError("not a part of the model")
+    entry = Entry(
+        name,
+        f"Gradient: {own.entry.title}",
+        own.entry.axes,
+        "chain_rule",
+        (source,),
+        CHAIN_RULE,
+        f"How fast {literal(loss_in_words(numbers))} rises with this number: "
+        f"{_lowered(own.entry.meaning)}",
+        role="gradient",
+    )
+    if parameter is None:
+        return Quantity(entry, lambda: gradients[source])
+    return LikeAWeight(entry, own, gradients.factors(parameter).read)
+
+
+def checked(numbers: Numbers, name: str, source: str) -> Quantity:
+    """checked(NAME): the same gradient, explained by nudging the number instead."""
+    gradient = numbers[grad_of(source)]
+    formula = r"\frac{L(x + h) - L(x - h)}{2h}"
+    entry = replace(gradient.entry, name=name, operation="nudge", formula=formula)
+    if isinstance(gradient, LikeAWeight):
+        parameter = str(parameter_in(source))
+        return LikeAWeight(entry, gradient, numbers.backward.gradients.factors(parameter).read)
+    return Quantity(entry, lambda: gradient.values)
+
+
+def grad_norm(numbers: Numbers, name: str, source: str = "") -> Quantity:
+    """grad_norm(weight(P)), or grad_norm() for all the weights that a step moves: [1]."""
+    backward = numbers.backward
+    inputs = (source,) if source else tuple(call("weight", p) for p in backward.descent.weights)
+    what = f"the {_lowered(numbers[source].entry.title)}" if source else "all the weights that move"
+    meaning = f"The norm of the gradient of {literal(what)}: how hard the loss pulls there."
+    formula = r"\sqrt{\textstyle\sum_w (\partial L / \partial w)^2}"
+    entry = Entry(name, "Gradient norm", ONE, "grad_norm", inputs, formula, meaning, "gradient")
+
+    def compute() -> Tensor:
+        factors = (backward.gradients.factors(str(parameter_in(each))) for each in inputs)
+        return torch.tensor([sum(float(each.squares().sum()) for each in factors) ** 0.5])
+
+    return Quantity(entry, compute)
+
+
+def _of_a_step(
+    numbers: Numbers, name: str, source: str, title: str, formula: str, meaning: str
+) -> tuple[Entry, descent.Descent, str]:
+    way, parameter, own = numbers.backward.descent, parameter_in(source), numbers[source].entry
+    if parameter not in way.weights:
+        raise InputError("This step does not move that weight.")
+    description = (parse(name).function, (source,), formula, f"{meaning} {own.meaning}")
+    return Entry(name, title, own.axes, *description, "gradient"), way, parameter
+
+
+def adam_m(numbers: Numbers, name: str, source: str) -> Quantity:
+    meaning = "A running mean of this weight's gradients, so that a steady pull builds up."
+    formula = r"m \leftarrow \beta_1 m + (1 - \beta_1)\,g"
+    entry, way, parameter = _of_a_step(numbers, name, source, "First moment, m", formula, meaning)
+    steps = way.adams_gradients(parameter)
+    return LikeAWeight(
+        entry, numbers[source], lambda rows: descent.moments([g.read(rows) for g in steps])[0]
+    )
+
+
+def adam_v(numbers: Numbers, name: str, source: str) -> Quantity:
+    meaning = "A running mean of the squares of this weight's gradients: how large they tend to be."
+    formula = r"v \leftarrow \beta_2 v + (1 - \beta_2)\,g^2"
+    entry, way, parameter = _of_a_step(numbers, name, source, "Second moment, v", formula, meaning)
+    steps = way.adams_gradients(parameter)
+    return LikeAWeight(
+        entry, numbers[source], lambda rows: descent.moments([g.read(rows) for g in steps])[1]
+    )
+
+
+def updated(numbers: Numbers, name: str, source: str) -> Quantity:
+    """updated(weight(P)): after the next step."""
+    formula = r"w \leftarrow w - \eta\,g"
+    if numbers.backward.descent.optimizer == "adamw":
+        formula = r"w \leftarrow w - \eta\,(\hat m / (\sqrt{\hat v} + \varepsilon) + \lambda w)"
+    meaning = "What the next step makes of this weight."
+    entry, way, parameter = _of_a_step(numbers, name, source, "After the step", formula, meaning)
+    weight, rate = numbers[source], numbers.backward.rate()
+
+    def rows_of(rows: slice) -> Tensor:
+        direction = way.direction(parameter, rows)
+        return weight.values[rows] if direction is None else weight.values[rows] - rate * direction
+
+    return LikeAWeight(replace(entry, role="residual", settings=(rate,)), weight, rows_of)
+
+
+def slope_of(backward: Backward) -> float:
+    way = backward.descent
+    slope: float = backward.compute(("slope", way.optimizer, way.layer), lambda _: way.slope())
+    return slope
+
+
+def promised(numbers: Numbers, name: str, rate: str) -> Quantity:
+    """promised(RATE): [1], the loss after a step if it went on falling as it starts to."""
+    (position,), (answer,), _ = numbers.backward.gradients.objective
+    loss, slope = Cell(call("loss", answer), (position, 0)), slope_of(numbers.backward)
+    meaning = "Where the loss would land if its slope stayed as it is now. It soon bends."
+    formula, settings = r"L - \eta\ g \cdot d", (float(rate), slope)
+    entry = Entry(name, "The gradient’s promise", ONE, "promised", (), formula, meaning, "gradient")
+    return Combined(
+        replace(entry, settings=settings),
+        lambda: torch.tensor([numbers.value(loss) - float(rate) * slope]),
+        lambda _: {"loss": loss},
+    )
+
+
+RECIPES: dict[str, Callable[..., Quantity]] = {
+    recipe.__name__: recipe
+    for recipe in (grad, checked, grad_norm, adam_m, adam_v, updated, promised)
+}

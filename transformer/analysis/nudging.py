@@ -1,0 +1,97 @@
+"""The real loss after a change of weights or of one value, for many sizes of it in one batch.
+
+Each step's result is linear in that step's own weights. So a tap can add what the changed weights
+would add, and no weight is copied or touched.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.analysis.descent import Direction, slices_of
+from transformer.model.attention import concatenate_heads, split_heads
+from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
+from transformer.trace.catalogue import catalogue
+from transformer.trace.entry import Entry
+from transformer.trace.inputs import Inputs, padded
+from transformer.trace.recording import arguments_for
+from transformer.trace.weight_gradients import TABLE_READERS, rows_read, standardized, weights_of
+
+
+class Example(NamedTuple):
+    inputs: Inputs
+    position: int
+    answer: int
+
+
+class Nudged:
+    """One pass over [size, example, ...]. `values` moves traced tensors, and `weights` weights."""
+
+    def __init__(
+        self,
+        network: Transformer,
+        tokenizer: Tokenizer,
+        examples: Sequence[Example],
+        weights: Direction = lambda name, rows: None,
+        values: Mapping[str, Tensor] | None = None,
+    ) -> None:
+        self.network, self.tokenizer, self.examples = network, tokenizer, examples
+        self.weights, self.values = weights, values or {}
+        self.batch = padded([example.inputs for example in examples], 0)
+
+    @torch.no_grad()
+    def logits(self, sizes: Sequence[float]) -> Tensor:
+        """[size, example, vocabulary], with size × the change taken from all that is moved."""
+        network, entries, seen = self.network, catalogue(self.network.config), dict[str, Tensor]()
+        scale = torch.tensor(sizes, device=network.device)
+
+        def tap(name: str, tensor: Tensor) -> Tensor:
+            entry = entries[name]
+            for change in self._changes(entry, seen):
+                tensor = tensor - scale.view(-1, 1, *[1] * len(entry.axes)) * change
+            seen[name] = tensor
+            return tensor
+
+        rows = [arguments_for(network, self.tokenizer, inputs) for inputs in self.batch]
+        stacked = {key: torch.stack([row[key] for row in rows]) for key in rows[0]}
+        final = network(
+            tap=tap, **{key: v.expand(len(sizes), -1, -1) for key, v in stacked.items()}
+        )
+        # Only the rows that count, since all the logits would cost more than the pass.
+        counted = [final[:, at, each.position, None] for at, each in enumerate(self.examples)]
+        final = seen[entries["logits"].inputs[0]] = torch.stack(counted, dim=1)
+        return tap("logits", network.unembed(final))[:, :, 0]
+
+    def losses(self, sizes: Sequence[float]) -> Tensor:
+        """[size, example], on the CPU and in float64."""
+        log_p = self.logits(sizes).cpu().double().log_softmax(dim=-1)
+        return torch.stack([-log_p[:, at, each.answer] for at, each in enumerate(self.examples)], 1)
+
+    def _changes(self, entry: Entry, seen: dict[str, Tensor]) -> list[Tensor]:
+        device, changes = self.network.device, [self.values.get(entry.name)]
+        for part, name in weights_of(self.network, entry).items():
+            if self.weights(name, slice(1)) is not None:
+                changes.append(self._effect(entry, part, name, [seen[n] for n in entry.inputs]))
+        return [change.to(device) for change in changes if change is not None]
+
+    def _effect(self, entry: Entry, part: str, name: str, inputs: list[Tensor]) -> Tensor:
+        """The step once more, with the direction in the place of its weight."""
+        config, device = self.network.config, self.network.device
+        read: Callable[..., Tensor] = self.weights  # type: ignore[assignment]
+        if entry.operation in TABLE_READERS:
+            rows = torch.stack([rows_read(config, self.tokenizer, x, entry) for x in self.batch])
+            found = read(name, rows.flatten()).view(*rows.shape, -1)
+            return found if entry.operation == "lookup" else found.movedim(-1, 1)
+        if part == "gain":
+            return standardized(*inputs) * read(name, slice(None)).to(device)
+        if part == "bias":
+            effect = read(name, slice(None))[None]
+        else:
+            is_by_head = len(catalogue(config)[entry.inputs[0]].axes) == 3
+            x = concatenate_heads(inputs[0]) if is_by_head else inputs[0]
+            slices = slices_of(self.network.get_parameter(name))
+            effect = torch.cat([x @ read(name, rows).to(device).T for rows in slices], dim=-1)
+        return split_heads(effect, config.d_head) if len(entry.axes) == 3 else effect

@@ -1,0 +1,104 @@
+"""The guess, how wrong it is, and where the backward pass starts."""
+
+import math
+
+from transformer.analysis.address import call
+from transformer.analysis.derived_gradients import grad_of
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.text.labels import quoted, visible
+from transformer.views import loss
+from transformer.views.components import charts, controls, tables
+from transformer.views.components.description import Description, describe
+from transformer.views.scene import Scene
+
+LISTED = 12
+# A text, and the word to teach.
+EXAMPLES = {
+    "tiny": ("I will not speak, my", "son"),
+    "decoder": ("The cat sat on the", "mat"),
+    "encoder": ("The capital of France is [MASK].", "lyon"),
+}
+
+
+def right_word(scene: Scene, *more: Description) -> Description:
+    """The word that should have come. It stays on screen whatever is wrong with it."""
+    field, remark = controls.text("The right word", "right", scene.choices.right), ""
+    if not loss.obstacle(scene):
+        (position,), (answer,), _ = loss.objective_of(scene)
+        label = scene.trace.labels_of(scene.config.last_stack)[position]
+        remark = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
+        field |= {"placeholder": visible(scene.tokenizer.label(answer))}
+    row = [field, controls.remark(remark), *more]
+    source = scene.loaded.source
+    if not more and (example := EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)):
+        text, right = example
+        teach = controls.choose(text=text, right=right, token=-1)
+        row.append(controls.button(f"Example: “{text}” → {right}", teach))
+    return describe("controls", key="right", controls=row, look="goal")
+
+
+def split_note(scene: Scene) -> Description | None:
+    first, *others = loss.typed_answer(scene) or [0]
+    words = f"That word is {len(others) + 1} tokens, so this is about the first"
+    return tables.note(f"{words}, {quoted(scene.tokenizer.label(first))}.") if others else None
+
+
+def contenders(scene: Scene, count: int) -> list[int]:
+    """The right token, then the likeliest others."""
+    (position,), (answer,), _ = scene.numbers.backward.gradients.objective
+    logits = scene.numbers["logits"].read(position)
+    best = logits.topk(min(count, len(logits))).indices.tolist()
+    return [*dict.fromkeys([answer, *best])][:count]
+
+
+class Guess:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.numbers = scene, scene.numbers
+        (self.position,), (self.answer,), _ = scene.numbers.backward.gradients.objective
+        self.loss = call("loss", self.answer)
+        self.word = quoted(scene.tokenizer.label(self.answer))
+
+    def facts(self) -> Description:
+        numbers, at = self.numbers, self.position
+        return tables.facts(
+            (tables.traced(numbers, call("rank", self.answer), at, 0), f"the rank of {self.word}"),
+            (tables.traced(numbers, PROBABILITIES, at, self.answer), "its probability, p"),
+            (tables.traced(numbers, self.loss, at, 0), "the loss: −ln p (cross-entropy)"),
+            (
+                tables.traced(numbers, grad_of("logits"), at, self.answer),
+                "its logit’s gradient: p − 1",
+            ),
+        )
+
+    def table(self, height: int) -> Description:
+        numbers, at, tokens = self.numbers, self.position, contenders(self.scene, LISTED)
+        full = float(numbers[PROBABILITIES].read(at).max())
+        rows = [
+            tables.row(
+                tables.token(self.scene.tokenizer.label(token)),
+                tables.traced(numbers, PROBABILITIES, at, token, full=full),
+                "1" if token == self.answer else "0",
+                tables.traced(numbers, grad_of("logits"), at, token, full=1)
+                | {"signed": True, "role": "gradient"},
+                chosen=token == self.answer,
+            )
+            for token in tokens
+        ]
+        headers = ["token", "it gave", "it should have", "the difference: its logit’s gradient"]
+        return tables.table("The guess, and what it should have been", headers, rows, height)
+
+    def curve(self, height: int) -> Description:
+        cell = self.numbers.cell(self.loss, self.position, 0)
+        value = self.numbers.value(cell)
+        losses = [max(7, min(value, 100) * 1.15) * step / 200 for step in range(201)]
+        here = {"color": charts.GRADIENT, "size": 14}
+        data = [
+            charts.series("−ln p", [math.exp(-each) for each in losses], losses, charts.QUIET),
+            charts.series(
+                "this guess", [math.exp(-value)], [value], charts.GRADIENT, [cell], marker=here
+            ),
+        ]
+        x = {"title": "probability given to the right token", "range": [-0.03, 1.03]}
+        return charts.chart(
+            "loss-curve", "The loss is 0 only for certainty", data, x, "loss", height
+        )

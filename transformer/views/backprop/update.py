@@ -1,0 +1,200 @@
+"""The update: how large a step to take, what it does to one weight, and the new guess."""
+
+import contextlib
+import math
+from dataclasses import replace
+
+from torch import Tensor
+
+from transformer.analysis.address import Cell, call
+from transformer.analysis.derived_gradients import grad_of
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis.descent import OPTIMIZERS
+from transformer.analysis.goal import spelling_of
+from transformer.analysis.nudging import Example, Nudged
+from transformer.analysis.prediction import default_position
+from transformer.errors import InputError
+from transformer.text.labels import quoted
+from transformer.trace.inputs import Inputs
+from transformer.views import loss, prompt
+from transformer.views.backprop import weights
+from transformer.views.components import charts, controls, tables
+from transformer.views.components.description import Description, Views, describe
+from transformer.views.investigate.target import side_by_side
+from transformer.views.notices import undo_button
+from transformer.views.scene import Scene
+from transformer.views.teaching import spell_steps
+
+BELOW, ABOVE = 4, 5  # the rates that are tried, either side of the suitable one
+OTHER_TEXTS = {
+    "decoder": "She put the keys on the",
+    "encoder": "The capital of Spain is [MASK].",
+    "encoder-decoder": "The house is wonderful.",
+}
+
+
+def other_inputs(scene: Scene) -> Inputs:
+    text = scene.choices.other_text or OTHER_TEXTS[scene.config.kind]
+    ids = prompt.source_inputs(scene.loaded, text, scene.choices.language, [], 64).ids
+    return Inputs(ids, scene.trace.inputs.target_ids[:1])
+
+
+class Update:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.numbers, self.backward = scene, scene.numbers, scene.numbers.backward
+        (position,), (answer,), _ = self.backward.gradients.objective
+        self.own, self.other = Example(scene.trace.inputs, position, answer), self._other()
+        self.rate, middle = (
+            self.backward.rate(),
+            loss.RATES.index(loss.suitable_rate(self.backward)),
+        )
+        self.rates = sorted({*loss.RATES[middle - BELOW : middle + ABOVE + 1], self.rate})
+        self.refusal, self.steps = "", scene.loaded.steps
+        try:
+            self.steps = loss.next_steps(scene, self.rate)
+        except InputError as error:
+            self.refusal = str(error)
+
+    def _other(self) -> Example | None:
+        """The second sentence, with what the model expected there before any step."""
+        with contextlib.suppress(InputError):  # this model cannot read it
+            numbers = self.numbers.other("untaught").other("other")
+            at = default_position(numbers.trace, self.scene.config.last_stack)
+            return Example(numbers.trace.inputs, at, int(numbers["logits"].read(at).argmax()))
+        return None
+
+    def word(self, example: Example) -> str:
+        return quoted(self.scene.tokenizer.label(example.answer))
+
+    def controls(self) -> list[Description]:
+        scene, (_, position, answer) = self.scene, self.own
+        scopes = {"all": "all weights"} if loss.may_move_all(scene) else {}
+        scopes["layer"] = f"layer {scene.layer} alone"
+        # What was worked out from the old weights must not move with the new ones.
+        held = {
+            "right": spelling_of(answer, scene.tokenizer, scene.config.vocab_size),
+            "step_rate": self.rate,
+            **({"decoder_token": position} if scene.config.has_cross_attention else {}),
+        }
+        step = controls.choose(taught=spell_steps(self.steps), **held)
+        return [
+            controls.segments("Optimizer", "optimizer", scene.choices.optimizer, OPTIMIZERS),
+            controls.slider("Learning rate", "step_rate", self.rate, stops=self.rates),
+            controls.select(
+                "Move", "scope", "layer" if self.backward.descent.layer else "all", scopes
+            ),
+            controls.button("Take this step", step, primary=True, disabled=bool(self.refusal)),
+            undo_button(scene.loaded),
+        ]
+
+    def losses(self) -> Tensor:
+        """[rate, sentence]"""
+        way, examples = self.backward.descent, [each for each in (self.own, self.other) if each]
+        key = ("losses", way.optimizer, way.layer, *self.rates, *examples)
+        found: Tensor = self.backward.compute(
+            key,
+            lambda on: Nudged(on, self.scene.tokenizer, examples, way.direction).losses(self.rates),
+        )
+        return found
+
+    def loss_after(self, rate: float, example: Example) -> Cell:
+        name = call("loss", example.answer)
+        name = name if example is self.own else call("other", name)
+        return Cell(call("stepped", rate, name), (example.position, 0))
+
+    def curve(self, height: int) -> Description:
+        now, rates = self.backward.gradients.loss, self.rates
+        promises = [Cell(call("promised", rate), (0,)) for rate in rates]
+        dashed = {"color": charts.QUIET, "width": 2, "dash": "dash"}
+        promised = [*map(self.numbers.value, promises)]
+        data = [
+            charts.series(
+                "the gradient’s promise", rates, promised, charts.QUIET, promises, line=dashed
+            )
+        ]
+        names = {"the real loss": self.own, "on the second sentence": self.other}
+        colours, losses = (charts.GRADIENT, charts.NEGATIVE), self.losses().T.tolist()
+        for (name, example), colour, values in zip(names.items(), colours, losses, strict=False):
+            assert example
+            cells = [] if self.refusal else [self.loss_after(rate, example) for rate in rates]
+            data.append(charts.series(name, rates, values, colour, cells, mode="lines+markers"))
+        top = 1.2 * max(now, *(each[0] for each in losses), math.log(self.scene.config.vocab_size))
+        x = {
+            "title": "learning rate (log scale)",
+            "type": "log",
+            "exponentformat": "power",
+            "dtick": 1,
+        }
+        y = {"title": "loss after the step", "range": [-0.08 * top, top]}
+        line = {"color": charts.ACCENT, "width": 2}
+        marker = {
+            "type": "line",
+            "x0": self.rate,
+            "x1": self.rate,
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+        }
+        title = "Too small does nothing, and too large does harm"
+        return charts.chart("rates", title, data, x, y, height, shapes=[marker | {"line": line}])
+
+    def forecast(self) -> Description:
+        if self.refusal:
+            return tables.note(self.refusal)
+        _, position, answer = self.own
+        cell = Cell(call("stepped", self.rate, PROBABILITIES), (position, answer))
+        after = float((-self.losses()[self.rates.index(self.rate), 0]).exp())
+        if str(cell) == self.scene.choices.explain:  # the batch rounds its last digits apart
+            after = self.numbers.value(cell)
+        return tables.facts(
+            (
+                tables.traced(self.numbers, PROBABILITIES, position, answer),
+                f"probability of {self.word(self.own)} now",
+            ),
+            (
+                tables.figure(after, cell),
+                f"after {'another' if self.scene.loaded.steps else 'this'} step",
+            ),
+        )
+
+    def one_weight(self, height: int) -> Description:
+        """The one with the largest gradient, in the matrix that was chosen on the Weights tab."""
+        scene, numbers = self.scene, self.numbers
+        if weights.chosen(scene) not in self.backward.descent.weights:
+            scene = replace(scene, choices=replace(scene.choices, matrix=""))
+        name, at = (
+            call("weight", weights.chosen(scene)),
+            weights.largest_in(scene, weights.chosen(scene)),
+        )
+        steps = {"its value now": name, "its gradient, g": grad_of(name)}
+        if scene.choices.optimizer == "adamw":
+            steps |= {
+                "m, a running mean of g": call("adam_m", name),
+                "v, one of g²": call("adam_v", name),
+            }
+        steps["after the step"] = call("updated", name)
+        rows = [
+            tables.row(words, tables.traced(numbers, each, *at) | {"digits": 7})
+            for words, each in steps.items()
+        ]
+        title = f"One weight: {numbers[name].entry.title} {list(at)}"
+        return tables.table(title, ["click a number", "for its arithmetic"], rows, height)
+
+    def guesses(self, example: Example | None, title: str, height: int) -> Views:
+        if example is None:
+            yield tables.note("Type a second sentence that this model can read.")
+            return
+        count = len(self.scene.loaded.steps)
+        passes = {"at first": self.numbers.other("untaught")} if count else {}
+        passes[f"after {count} step{'s' * (count > 1)}" if count else "now"] = self.numbers
+        sides = {
+            words: (numbers if example is self.own else numbers.other("other"), example.position)
+            for words, numbers in passes.items()
+        }
+        always = [*dict.fromkeys([self.own.answer, example.answer])]
+        yield side_by_side(self.scene, title, sides, always, height)
+
+    def other_field(self) -> Description:
+        field = controls.text("Second sentence", "other_text", self.scene.choices.other_text)
+        hint = {"placeholder": OTHER_TEXTS[self.scene.config.kind]}
+        return describe("controls", key="other", controls=[field | hint])

@@ -1,0 +1,127 @@
+"""The weights that the gradient reaches, and how one matrix's gradient is made."""
+
+import torch
+
+from transformer.analysis.address import EVERY_LAYER, call, in_layer
+from transformer.analysis.derived_gradients import grad_of
+from transformer.model.attention import concatenate_heads
+from transformer.text.labels import visible
+from transformer.trace.weight_gradients import weight_uses, weights_of
+from transformer.views.components import picture, tables
+from transformer.views.components.controls import choose
+from transformer.views.components.description import Description, Views
+from transformer.views.scene import Scene
+
+SHOWN = 16  # of a matrix's rows, and of its columns
+
+
+def on_offer(scene: Scene) -> dict[str, str]:
+    """The chosen layer's weights, then those outside the layers, by what a link calls them."""
+    block, found = f"{scene.stack}.blocks.", dict[str, str]()
+    inside = scene.trace.select(stack=scene.stack, layer=scene.layer)
+    for entry in (*inside, *scene.trace.select(layer=None)):
+        for name in weights_of(scene.trace.network, entry).values():
+            found[name.replace(f"{block}{scene.layer}.", f"{block}{EVERY_LAYER}.")] = name
+    return found
+
+
+def chosen(scene: Scene) -> str:
+    offered = on_offer(scene)
+    if scene.choices.matrix in offered:
+        return in_layer(scene.choices.matrix, scene.layer)
+    (first, *_) = scene.names("mlp", "pre") or scene.names("attn", "v")
+    return f"{scene.trace.entry(first).module}.weight"
+
+
+def largest_in(scene: Scene, parameter: str) -> tuple[int, ...]:
+    """Among the rows that have most gradient, since a token table is too large to search."""
+    factors = scene.numbers.backward.gradients.factors(parameter)
+    squares = factors.squares().nan_to_num()
+    rows = squares.topk(min(len(squares), 2**12)).indices
+    sizes = factors.read(rows).abs().nan_to_num()
+    row, *column = map(int, torch.unravel_index(sizes.argmax(), sizes.shape))
+    return int(rows[row]), *column
+
+
+def listing(scene: Scene, height: int) -> Description:
+    numbers, offered = scene.numbers, on_offer(scene)
+    norms = {key: call("grad_norm", call("weight", name)) for key, name in offered.items()}
+    full = max(float(numbers[norm].read(0).nan_to_num()) for norm in norms.values()) or 1.0
+    rows = [
+        tables.row(
+            tables.action(
+                numbers[call("weight", name)].entry.title, choose(matrix=key), f"Show {name}"
+            ),
+            tables.traced(numbers, norms[key], 0, full=full),
+            chosen=name == chosen(scene),
+        )
+        for key, name in offered.items()
+    ]
+    title = f"Layer {scene.layer}’s weights, then the shared ones"
+    return tables.table(title, ["weights", "gradient norm"], rows, height)
+
+
+def facts(scene: Scene) -> Description:
+    numbers, parameter = scene.numbers, chosen(scene)
+    weight, at = call("weight", parameter), largest_in(scene, parameter)
+    axes = zip(numbers[weight].entry.axes, at, strict=True)
+    place = ", ".join(f"{axis.title} {numbers.place(axis, where)}" for axis, where in axes)
+    moving = numbers.backward.descent
+    count = sum(map(torch.numel, moving.weights.values()))
+    return tables.facts(
+        (
+            f"{count:,}",
+            f"weights{' in this layer' * bool(moving.layer)}, each with its own gradient",
+        ),
+        (tables.traced(numbers, "grad_norm()", 0), "the norm of all those gradients"),
+        (tables.traced(numbers, grad_of(weight), *at), f"the largest here: {place}"),
+    )
+
+
+def making(scene: Scene, height: int) -> Views:
+    numbers, parameter = scene.numbers, chosen(scene)
+    name, factors = (
+        grad_of(call("weight", parameter)),
+        numbers.backward.gradients.factors(parameter),
+    )
+    if factors.by_column is None:
+        yield picture.row(picture.vector(numbers, name), height=height)
+        return
+    row, column = largest_in(scene, parameter)
+
+    def strongest(sizes: torch.Tensor, always: int) -> list[int]:
+        best = sizes.nan_to_num().topk(min(SHOWN, len(sizes))).indices.tolist()
+        return sorted([*dict.fromkeys([always, *best])][:SHOWN])
+
+    rows = strongest(factors.squares(), row)
+    columns = strongest(factors.read(torch.tensor(rows)).square().sum(dim=0), column)
+    (entry, _), *others = weight_uses(scene.trace)[parameter]
+    is_linear = entry.operation == "linear" and not others
+    drawn = picture.matrix(numbers, name, rows=rows, columns=columns, flip=is_linear)
+    drawn.title = f"{drawn.title}, where it is largest"
+    drawn.scale.unclip()
+    for side in (drawn.rows, drawn.columns):  # they are far apart, so each needs its number
+        is_token = side.title == "vocabulary"
+        side.labels = [
+            visible(scene.tokenizer.label(at)) if is_token else str(at) for at in side.places
+        ]
+    if not is_linear:
+        yield picture.row(drawn, height=height)
+        return
+
+    def by_token(source: str, places: list[int], title: str, axis: str) -> picture.Picture:
+        is_by_head = len(numbers[source].shape) == 3
+        made = picture.matrix(numbers, source, *[0] * is_by_head, title=title)
+        whole = concatenate_heads(numbers[source].read()) if is_by_head else made.values
+        made.values, made.columns = (
+            whole[:, places],
+            picture.Side(axis, whole.shape[1], places, [*map(str, places)]),
+        )
+        made.scale, made.shape = picture.scale_for(made.values, "signed", bulk_share=1), ""
+        made.heads_across = scene.config.d_head * is_by_head
+        return made
+
+    inputs = by_token(entry.inputs[0], columns, "What came in", "input")
+    upstream = by_token(grad_of(entry.name), rows, "Upstream gradient", "output")
+    drawn.title, drawn.grow = "Summed over the tokens", 1.25
+    yield picture.row(inputs, "×", upstream, "=", drawn, height=height)

@@ -1,0 +1,70 @@
+"""The by-hand model's backward pass and one update, and the worksheet for those."""
+
+from transformer.analysis.address import call
+from transformer.analysis.derived_gradients import Backward
+from transformer.analysis.descent import Descent
+from transformer.analysis.numbers import Numbers
+from transformer.checkpoints.backward_worksheet import RATE, backward_worksheet
+from transformer.checkpoints.by_hand import VOCABULARY
+from transformer.errors import InputError
+from transformer.views.backward_equations import BackwardEquations
+from transformer.views.components import controls, tables
+from transformer.views.components.description import Description, describe
+from transformer.views.equations import Equation
+from transformer.views.scene import Scene
+
+
+def _written(key: str, equations: list[Equation]) -> Description:
+    return describe("equations", key=key, equations=equations, edited=[], refused=None)
+
+
+def right_word(numbers: Numbers) -> Description:
+    (answer,) = numbers.backward.gradients.objective.answers
+    words = {word: word for word in VOCABULARY}
+    return controls.select("The right word", "hand_right", VOCABULARY[answer], words)
+
+
+def outcome(numbers: Numbers) -> Description:
+    (position,), (answer,), _ = numbers.backward.gradients.objective
+    loss, rate = call("loss", answer), numbers.backward.rate()
+    try:
+        after: Description | str = tables.traced(numbers.other("stepped", rate), loss, position, 0)
+    except InputError:
+        after = "not with parts off"
+    return tables.facts(
+        (tables.traced(numbers, loss, position, 0), f"the loss: −ln p of {VOCABULARY[answer]}"),
+        (tables.traced(numbers, "grad_norm()", 0), "the norm of every weight’s gradient"),
+        (tables.traced(numbers, call("promised", rate), 0), "what the gradient promises"),
+        (after, f"the new loss, after one update at a rate of {rate:g}"),
+    )
+
+
+def from_the_loss(numbers: Numbers) -> Description:
+    writer = BackwardEquations(numbers)
+    return _written(
+        "back-logits", [*writer.write(["logits"]), writer.update(numbers.backward.rate())]
+    )
+
+
+def through_layer(numbers: Numbers, stack: str, layer: int) -> Description:
+    names = [entry.name for entry in numbers.trace.select(stack=stack, layer=layer)]
+    return _written(f"back-{stack}-{layer}", BackwardEquations(numbers).write(names))
+
+
+def printable(scene: Scene) -> Description:
+    seed = scene.choices.sheet
+    gradients = scene.trace.remember(("backward sheet", seed), lambda: backward_worksheet(seed))
+    numbers, network = Numbers(gradients.trace), gradients.trace.network
+    numbers.backward = Backward(Descent(gradients), lambda: RATE, lambda _, work: work(network))
+    writer = BackwardEquations(numbers)
+    return describe(
+        "worksheet",
+        title="One backward pass by hand",
+        instructions=(
+            "A layer with no norms has read “hello world”, and should have said “hola”. ∂ before a "
+            "name is the loss’s gradient there. Fill in the boxes in order: all are whole quarters."
+        ),
+        seed=seed,
+        equations=[*writer.write(gradients.names[:-1]), writer.update(RATE)],
+        powers=[],
+    )
