@@ -69,10 +69,10 @@ def test_the_command_runs_from_anywhere_and_finds_nothing_started(tmp_path):
 
 
 def test_the_worked_solutions_are_right_however_they_were_saved(tmp_path, check):
-    for name, encoding in zip(SOLUTIONS, ["utf-8", "utf-16", "utf-8-sig"] * 2, strict=True):
+    for name, encoding in zip(SOLUTIONS, ["utf-8", "utf-16", "utf-8-sig"] * 3, strict=False):
         solve(tmp_path, name, encoding=encoding)
     status, said = check()
-    assert status == 0 and "6 of 6 right" in said, said
+    assert status == 0 and "8 of 8 right" in said, said
     assert check("examples/layer-norm.py")[1].startswith("layer_norm: right")
 
 
@@ -96,6 +96,8 @@ def test_the_worked_solutions_are_right_however_they_were_saved(tmp_path, check)
         ("layer_norm", " * gain + bias", "", "the gain and the bias"),
         ("feed_forward", ".clamp(min=0)", "", "Without ReLU"),
         ("feed_forward", " + b2", "", "Add b2"),
+        ("loss_backward", " / len(answers)", "", "divide by the number"),
+        ("linear_backward", "upstream.sum", "upstream.mean", "at b.*take no mean"),
         ("warm_up", "min(", "max(", "at step 1:.*the smaller"),
         ("warm_up", "1 / math.sqrt(step)", "1", "at step 400[12]:.*the rate falls"),
     ],

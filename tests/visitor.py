@@ -6,6 +6,7 @@ from transformer.views import opening, prompt_rows
 from transformer.views.choices import Choices
 from transformer.views.models import LoadedModel, Models
 from transformer.views.pages import BY_PATH
+from transformer.views.teaching import parse_steps, taught
 
 
 class Visit:
@@ -16,6 +17,7 @@ class Visit:
     def scene(self):
         name = self.choices.model
         loaded = LoadedModel(SHORT_NAMES[name], oracle.ours(name), Models(), name)
+        loaded = taught(loaded, parse_steps(self.choices.taught, loaded))
         scene = opening.open_scene(self.page, loaded, self.choices)
         self.choices.pin_token(scene.stack)
         return opening.with_suggestion(scene, self.page.suggest(scene))

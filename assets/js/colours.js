@@ -45,6 +45,10 @@ function blend(from, to, share) {
   return [channel(0), channel(1), channel(2)];
 }
 
+/** @type {(range: string, role: string) => string} The colour of a value above zero. */
+export const hueAbove = (range, role) =>
+  range === "signed" && role !== "gradient" ? "positive" : role;
+
 /**
  * From a value to its colour. Signed values diverge from zero; the others run up to the role's hue.
  * @param {import("./types.js").Scale} scale
@@ -53,7 +57,7 @@ function blend(from, to, share) {
  */
 export function shader({ range, limit, least }, role) {
   const [zero, negative, broken] = [rgb("zero"), rgb("negative"), rgb("not-a-number")];
-  const positive = rgb(range === "signed" && role !== "gradient" ? "positive" : role);
+  const positive = rgb(hueAbove(range, role));
   // Small probabilities would vanish on a straight scale. The legend is drawn by this same curve.
   const curve = range === "probability" ? 0.7 : 1;
   return (value) => {

@@ -11,7 +11,7 @@ import {
   Raster,
   valueAt,
 } from "./cells.js";
-import { colour, hatching, inkOn, shader } from "./colours.js";
+import { colour, hatching, hueAbove, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
 import { canvasOf, clamp, el, svg } from "./dom.js";
 import { axisTitle, short } from "./format.js";
@@ -144,7 +144,7 @@ function paintBars(context, raster, { width, height }) {
   for (let x = 0; x < raster.across; x++) {
     for (const sign of [1, -1]) {
       const value = valueAt(picture, raster.strongest(x, 0, sign));
-      const hue = value < 0 ? "negative" : "positive";
+      const hue = value < 0 ? "negative" : hueAbove(picture.scale.range, picture.role);
       context.fillStyle = colour(Number.isFinite(value) ? hue : "not-a-number");
       const [top, tall] = Number.isFinite(value) ? [base, yOf(value) - base] : [0, height];
       context.fillRect(x * pitch, top, pitch > 4 ? pitch - 1 : pitch, tall);

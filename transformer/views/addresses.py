@@ -113,10 +113,6 @@ def estimated(scene: Scene, name: str, swept: str) -> Quantity:
     return estimate(scene.numbers, patching.maps(scene)[across], name)
 
 
-def contribution(scene: Scene, name: str, step: str, source: str) -> Quantity:
-    return via(scene.numbers, name, step, source)
-
-
 PASSES: dict[str, Callable[..., Numbers]] = {
     "second": second,
     "reversed": backwards,
@@ -148,7 +144,7 @@ QUANTITIES: dict[str, Callable[..., Quantity]] = {
     "patches": lambda scene, _, across: patching.maps(scene)[across].quantity(scene.numbers),
     "estimated": estimated,
     "saliency": words.saliency,
-    "via": contribution,
+    "via": lambda scene, *names: via(scene.numbers, *names),
     **dict.fromkeys(("aim", "readout", "written", "credit", "credits"), attributed),
     **dict.fromkeys(positions.BORROWED, positions.borrowed_table),
 }

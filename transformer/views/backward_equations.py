@@ -170,7 +170,15 @@ class BackwardEquations(Equations):
         def back(step: str, text: str, to: str, *items: Matrix | str) -> Equation:
             return Equation(step, text, [*items, "=", self.passed(entry, to)])
 
-        if entry.operation == "sum" and len(entry.inputs) > 1 and entry.step != "resid_pre":
+        if (entry.layer, entry.step) == (0, "resid_pre"):
+            ids, name = self.trace.ids_of(entry.stack), grad_of("weight(token_table.weight)")
+            table = picture.matrix(self.numbers, name, rows=ids, title="∂ Embedding table")
+            table.rows.labels = self.trace.labels_of(entry.stack)
+            text = "Each word's row gets the gradient of every place where it was read, added up."
+            yield Equation(
+                "Embedding", text, [self.upstream(entry, "cell"), "→", Matrix(table, "result")]
+            )
+        elif entry.operation == "sum" and len(entry.inputs) > 1:
             text = "An addition hands its gradient to both parts, unchanged."
             yield back("Residual", text, entry.inputs[-1], self.upstream(entry, "cell"))
         elif entry.operation == "activation":
@@ -192,7 +200,7 @@ class BackwardEquations(Equations):
             )
             items = [self.upstream(entry, "cell"), "×", gain, "÷", self.forward(std, "row")]
             yield back("Layer norm: straight back", "The first of three ways to x.", x, *items)
-            direct = self.passed(entry, x, feeds="row")
+            gain_name, direct = f"weight({entry.module}.gain)", self.passed(entry, x, feeds="row")
             items = [
                 "− Σ",
                 direct,
@@ -205,6 +213,13 @@ class BackwardEquations(Equations):
             ]
             yield back(
                 "Layer norm: to the standard deviation", "Each row is added up.", std, *items
+            )
+            for_gain = picture.vector(self.numbers, grad_of(gain_name), title="∂ Gain")
+            items = ["Σ", self.upstream(entry, "column"), "× (", self.forward(x, "column"), "−"]
+            items += [self.forward(mean, "none"), ") ÷", self.forward(std, "none"), "="]
+            text = "Each column is added up. The bias gets the same sum, without the factor."
+            yield Equation(
+                "Layer norm: the gradient of the gain", text, [*items, Matrix(for_gain, "result")]
             )
             yield back("Layer norm: to the mean", "Each row is added up.", mean, "− Σ", direct)
         elif entry.operation == "std":

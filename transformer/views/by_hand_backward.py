@@ -3,7 +3,8 @@
 from transformer.analysis.address import call
 from transformer.analysis.derived_gradients import Backward
 from transformer.analysis.descent import Descent
-from transformer.analysis.numbers import Numbers
+from transformer.analysis.explain.chain_rule import via
+from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.checkpoints.backward_worksheet import RATE, backward_worksheet
 from transformer.checkpoints.by_hand import VOCABULARY
 from transformer.errors import InputError
@@ -48,7 +49,7 @@ def from_the_loss(numbers: Numbers) -> Description:
 
 def through_layer(numbers: Numbers, stack: str, layer: int) -> Description:
     names = [entry.name for entry in numbers.trace.select(stack=stack, layer=layer)]
-    return _written(f"back-{stack}-{layer}", BackwardEquations(numbers).write(names))
+    return _written(f"back-through-{stack}-{layer}", BackwardEquations(numbers).write(names))
 
 
 def printable(scene: Scene) -> Description:
@@ -56,6 +57,7 @@ def printable(scene: Scene) -> Description:
     gradients = scene.trace.remember(("backward sheet", seed), lambda: backward_worksheet(seed))
     numbers, network = Numbers(gradients.trace), gradients.trace.network
     numbers.backward = Backward(Descent(gradients), lambda: RATE, lambda _, work: work(network))
+    numbers.recipes = RECIPES | {"via": via}
     writer = BackwardEquations(numbers)
     return describe(
         "worksheet",

@@ -32,7 +32,7 @@ def obstacle(scene: Scene) -> str:
 
 
 def typed_answer(scene: Scene) -> list[int]:
-    typed = scene.choices.right
+    typed = scene.choices.right_word
     return tokens_of(typed, scene.tokenizer, scene.config.vocab_size) if typed.strip() else []
 
 

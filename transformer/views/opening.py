@@ -24,7 +24,7 @@ def as_read_by(page: Page, choices: Choices) -> Choices:
         if choices.model != BY_HAND:  # these were done to another model
             choices = replace(choices, ablated="", taught="", step_rate="")
         choices = replace(choices, model=BY_HAND, text=choices.hand_text, ids="")
-        choices = replace(choices, right=choices.hand_right, optimizer="sgd", scope="all")
+        choices = replace(choices, right_word=choices.hand_right, optimizer="sgd", scope="all")
     return choices if page.takes_target(choices) else replace(choices, target="", target_ids="")
 
 

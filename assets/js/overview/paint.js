@@ -179,11 +179,11 @@ export class Painter {
     textsOf(column.picture.columns).forEach((key, at) => {
       pen.fillText(key, column.left + (at + 0.5) * pitch, column.bottom + 19, pitch - 2);
     });
-    pen.textAlign = "right";
+    Object.assign(pen, { textAlign: "right", fillStyle: colour("muted") });
     textsOf(column.picture.rows).forEach((query, row) => {
       const lane = column.lanes[row];
       const y = lane.height > 48 ? stripOf(lane).top - 3 : lane.middle + 4;
-      if (lane.height > 11) pen.fillText(`${query} reads`, column.left + column.width - 4, y);
+      if (lane.height > 11) pen.fillText(query, column.left + column.width - 4, y);
     });
   }
 

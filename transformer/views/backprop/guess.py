@@ -22,7 +22,7 @@ EXAMPLES = {
 
 def right_word(scene: Scene, *more: Description) -> Description:
     """The word that should have come. It stays on screen whatever is wrong with it."""
-    field, remark = controls.text("The right word", "right", scene.choices.right), ""
+    field, remark = controls.text("The right word", "right_word", scene.choices.right_word), ""
     if not loss.obstacle(scene):
         (position,), (answer,), _ = loss.objective_of(scene)
         label = scene.trace.labels_of(scene.config.last_stack)[position]
@@ -32,7 +32,7 @@ def right_word(scene: Scene, *more: Description) -> Description:
     source = scene.loaded.source
     if not more and (example := EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)):
         text, right = example
-        teach = controls.choose(text=text, right=right, token=-1)
+        teach = controls.choose(text=text, right_word=right, token=-1)
         row.append(controls.button(f"Example: “{text}” → {right}", teach))
     return describe("controls", key="right", controls=row, look="goal")
 

@@ -72,7 +72,7 @@ class Update:
         scopes["layer"] = f"layer {scene.layer} alone"
         # What was worked out from the old weights must not move with the new ones.
         held = {
-            "right": spelling_of(answer, scene.tokenizer, scene.config.vocab_size),
+            "right_word": spelling_of(answer, scene.tokenizer, scene.config.vocab_size),
             "step_rate": self.rate,
             **({"decoder_token": position} if scene.config.has_cross_attention else {}),
         }

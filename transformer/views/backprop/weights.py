@@ -52,7 +52,7 @@ def listing(scene: Scene, height: int) -> Description:
             tables.action(
                 numbers[call("weight", name)].entry.title, choose(matrix=key), f"Show {name}"
             ),
-            tables.traced(numbers, norms[key], 0, full=full),
+            tables.traced(numbers, norms[key], 0, full=full) | {"role": "gradient"},
             chosen=name == chosen(scene),
         )
         for key, name in offered.items()

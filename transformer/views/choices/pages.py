@@ -83,7 +83,7 @@ class ByHandChoices(Settings):
 
 @dataclass
 class BackpropChoices(Settings):
-    right: str = ""  # the token that should have come; empty: the text's next, or the runner-up
+    right_word: str = ""  # empty: the text's next token, or else the runner-up
     optimizer: str = one_of("sgd", "adamw")
     step_rate: str = until(("model", "optimizer", "scope"), "", (0, 1000))  # empty: one that suits
     scope: str = one_of("all", "layer")  # the weights that a step moves

@@ -127,7 +127,10 @@ def survey(scene: Scene) -> Survey:
         return tables.table(title, ["word", "with it, minus without it"], rows, height)
 
     def finding(maps: list[Tensor]) -> str:
-        return f"{quoted(labels[int(maps[0].argmax())])} matters most. {LIMIT}"
+        # Without its last word, a decoder is asked about another place: of course that matters.
+        is_apart = scene.config.kind == "decoder" and len(labels) > 1
+        best = quoted(labels[int(maps[0][0, : len(labels) - is_apart].argmax())])
+        return f"{best} matters most{', leaving the last word aside' * is_apart}. {LIMIT}"
 
     key = (scene.loaded.key, scene.trace.inputs, trials.goal, trials.stand_in)
     return Survey(key, [found], "Try every word, one at a time.", finding, draw=draw)
