@@ -155,7 +155,7 @@ def launch(browser: Browser) -> list[bool]:
     def ours() -> float:
         start = time.perf_counter()
         with serving("--model=tiny") as server, opened(browser, server.url) as page:
-            page.wait_for_selector('[data-view="overview"] canvas')
+            page.wait_for_selector('[data-view="layers"] canvas')
             return time.perf_counter() - start
 
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling on both sides would flatter us

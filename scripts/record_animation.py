@@ -8,7 +8,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.measuring import serving
 from scripts.chromium import QUIET, installed_chromium
 from scripts.environment import ROOT
-from transformer.views.choices import ANIMAL
+from transformer.views.examples import ITALY
 
 SIZE, SHOWN_SIZE = (1366, 768), (1093, 614)
 
@@ -29,21 +29,22 @@ class Film:
 
 
 def perform(film: Film, address: str) -> None:
-    page, words = film.page, ANIMAL.split()
-    page.goto(f"{address}/?model=gpt2&text={'+'.join(words[:5])}")
+    page, words = film.page, ITALY.split()
+    page.goto(f"{address}/?model=gpt2&text={'+'.join(words[:4])}&head=8&v=2")
     film.hold(700)
     page.get_by_label("Prompt").click()
     page.keyboard.press("End")
-    for word in words[5:]:
+    for word in words[4:]:
         page.keyboard.type(f" {word}")
-        film.hold(1600 if word == words[-1] else 380)
-    page.get_by_label("Pages").get_by_role("link", name="Attention").click()
-    film.hold(1000)
-    for head in (11, 7, 3):
-        page.get_by_label("Head", exact=True).fill(str(head))
-        film.hold(1400 if head == 3 else 600)
-    for cell in ("pattern", "scores"):
-        page.goto(f"{address}/attention?model=gpt2&explain=decoder.4.attn.{cell}[3,8,1]")
+        film.hold(1800 if word == words[-1] else 450)
+    page.get_by_role("button", name="Open layer 9").click()
+    film.hold(1800)
+    for view in (
+        "attention?model=gpt2&explain=decoder.9.attn.pattern[8,9,4]",
+        "architecture?model=gpt2",
+        "backprop?model=gpt2&view=backward&text=The+cat+sat+on+the&right_word=mat",
+    ):
+        page.goto(f"{address}/{view}")
         film.hold(2400)
 
 

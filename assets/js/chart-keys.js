@@ -1,16 +1,18 @@
-// A way through Plotly's charts by keyboard.
+// A way through Plotly's charts by keyboard, or by finger.
 
 import { bus } from "./bus.js";
 import { chartSeries } from "./charts.js";
 import { ARROWS, LEAP } from "./cursor.js";
 import { clamp, el } from "./dom.js";
 import { exact } from "./format.js";
+import { magnification, rectOf } from "./geometry.js";
 import { PLOT } from "./share/saveable.js";
 import { CHART } from "./streamlit.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {import("./charts.js").Point} Point */
 
+const FINGERTIP = 22;
 const ring = el("div", { class: "gf-ring" });
 const cursor = { curve: 0, at: 0 };
 
@@ -68,4 +70,24 @@ addEventListener("focusout", (event) => {
   if (!chartOf(event)) return;
   ring.remove();
   hideTooltip();
+});
+
+// Plotly takes a tap for pointing, so the point under a finger is found here.
+addEventListener("pointerup", ({ pointerType, target, clientX, clientY }) => {
+  const plot = /** @type {any} */ (target instanceof Element && target.closest(PLOT));
+  if (!plot || pointerType === "mouse") return;
+  const [{ left, top }, scale, { xaxis, yaxis }] = [
+    rectOf(plot),
+    magnification(plot),
+    plot._fullLayout,
+  ];
+  const distance = (/** @type {Point} */ { x, y }) =>
+    Math.hypot(
+      left + scale * (xaxis._offset + xaxis.d2p(x)) - clientX,
+      top + scale * (yaxis._offset + yaxis.d2p(y)) - clientY,
+    );
+  const points = chartSeries(plot).series.flatMap((each) => each.points);
+  const near = points.filter((point) => point.cell && distance(point) < FINGERTIP);
+  const [nearest] = near.sort((a, b) => distance(a) - distance(b));
+  if (nearest) bus.send({ set: { explain: nearest.cell } });
 });

@@ -13,7 +13,7 @@ from transformer.views.scene import window
 MOST_QUERIES = 48
 MOST_WEIGHTS = 1_100_000
 MOST_BARS, BARS_HEIGHT = 24, 150
-HEIGHT = 496  # of a step that has the screen to itself
+HEIGHT = 486  # of a step that has the screen to itself
 STEPS = {
     "project": "1 Q, K and V",
     "compare": "2 Scores and softmax",
@@ -86,7 +86,7 @@ class Steps:
         masked = self.masked(
             replace(scaled, title="Mask", hidden_as="−∞", hidden_name=self.view.name("pattern"))
         )
-        text = "Every query meets every key, and the stronger cell is the better match. "
+        text = "A stronger cell is a better match of query and key. "
         text += (
             "Scaling down keeps softmax gentle. "
             if config.scale_scores
@@ -97,7 +97,7 @@ class Steps:
             if config.is_causal(self.view.key_stack)
             else "Nothing is masked here, "
         )
-        yield tables.step(2, "Compare", text + "and softmax makes each row sum to 1.")
+        yield tables.step(2, "Compare", text + "and each row then sums to 1.")
         has_room = self.chosen != "all" and config.scale_scores and len(self.keys) <= MOST_BARS
         height = self.height - BARS_HEIGHT * has_room
         yield picture.row(

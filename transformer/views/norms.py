@@ -141,7 +141,7 @@ def through_the_stack(scene: Scene) -> list[Description]:
 
     norm, is_centred = f"{chosen(scene)}_norm", scene.config.norm == "layer"
     lengths = [f"length({name})" for name in of_each_layer("", "resid_post")]
-    spread, entering = "Standard deviation" if is_centred else "RMS", "going into the norm"
+    spread, entering = "Standard deviation" if is_centred else "RMS", "going in"
     curves = [
         ("Residual norm", "after each layer", lengths, True),
         (spread, entering, of_each_layer(norm, "std"), True),

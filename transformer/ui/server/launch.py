@@ -14,7 +14,7 @@ from streamlit.web import cli as streamlit_cli
 from transformer.paths import APP_ROOT
 from transformer.ui.lessons.store import LESSONS
 from transformer.ui.models.cache import MODELS
-from transformer.ui.server import joining
+from transformer.ui.server import joining, patches
 from transformer.ui.server.addresses import (
     EVERYWHERE,
     app_url,
@@ -57,6 +57,7 @@ def serve(
     MODELS.configure(model, device)
     for path in lessons:
         LESSONS.add_path(path)
+    patches.keep_connections_open()  # the others can wait until the server has started
     flags = [f"--{name}={value}" for name, value in options.items()]
     try:
         streamlit_cli.main(["run", str(APP_ROOT / "app.py"), *flags], standalone_mode=False)

@@ -5,8 +5,10 @@ from typing import Any
 
 from streamlit import net_util
 from streamlit.runtime import app_session
+from streamlit.web.server.starlette import starlette_server
 from uvicorn.protocols.http import h11_impl
 
+IDLE_SECONDS = 330
 LONGEST_REQUEST_HEAD = 256 * 1024  # a link can hold several texts; docs/teachers.md has the same
 
 
@@ -37,3 +39,11 @@ def share_one_script_loop() -> None:
 def accept_long_links() -> None:
     """Past 16 kB, a request that arrives in pieces, as it does over a network, is refused."""
     h11_impl.DEFAULT_MAX_INCOMPLETE_EVENT_SIZE = LONGEST_REQUEST_HEAD
+
+
+def keep_connections_open() -> None:
+    """For longer than browsers do. WebKit gives up on a script whose connection has just closed."""
+    settings = starlette_server._get_uvicorn_config_kwargs
+    starlette_server._get_uvicorn_config_kwargs = lambda: (
+        settings() | {"timeout_keep_alive": IDLE_SECONDS}
+    )
