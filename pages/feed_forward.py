@@ -1,19 +1,28 @@
 from transformer.analysis.derived_meaning import promotes
+from transformer.model.experts import MixtureOfExperts, route
 from transformer.model.mlp import MLP
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state import scans
 from transformer.ui.state.session import current, current_scene
-from transformer.views import feed_forward, neuron
+from transformer.views import experts, feed_forward, neuron
 from transformer.views.notices import require_part
 
 scene = current_scene()
 require_part(scene, "mlp")
 TABS = {"token": "One token", "neurons": "Most active neurons", "neuron": "What a neuron does"}
+TABS = {"experts": "Experts", **TABS} if scene.config.experts else TABS
 tab, scrubbers = scene.tab(TABS), (*scene.stack_control(), scene.layer_control())
-names = scene.names("mlp", "pre", "gate", "linear", "post", "out")
+names = scene.names("mlp", "router", "routing", "pre", "gate", "linear", "post", "out")
 
-if tab == "token":
+if tab == "experts":
+    look_for = (
+        f"Mixture of experts: a router sends each token to {scene.config.experts_per_token} of "
+        f"{scene.config.experts} small feed-forward networks. Experts seldom divide up by topic."
+    )
+    show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
+    show(experts.routing(scene, 400), experts.load(scene, 164))
+elif tab == "token":
     gating = ", and gates a second projection" if scene.config.gated else ""
     look_for = (
         f"Each token, alone, is projected up to {scene.config.d_mlp:,} neurons. The activation "
@@ -40,4 +49,5 @@ else:
     side_by_side([9, 13, 17, 15], card.candidates(525), card.tokens(519), passages, card.dial(525))
     names += [card.promotes] * neuron.reaches_logits(scene)
 
-formula_and_code(scene, names, MLP.forward, *[promotes] * (tab == "neuron"))
+routed = (MixtureOfExperts.neurons, route) if scene.config.experts else ()
+formula_and_code(scene, names, *routed, MLP.forward, MLP.neurons, *[promotes] * (tab == "neuron"))

@@ -10,7 +10,7 @@ from transformer.views import beam_tree
 from transformer.views.notices import does_not_apply
 
 scene = current_scene()
-if not (scene.config.decoder_layers and scene.config.predicts):
+if not (scene.config.decoder_layers and scene.config.predicts_tokens):
     why = (
         "Writing needs a decoder that predicts the next token. This model reads a whole text at "
         "once and has no next token to give."

@@ -5,6 +5,7 @@ from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import next_token
+from transformer.views.examples import with_own_mask
 from transformer.views.notices import does_not_apply
 
 scene = current_scene()
@@ -13,28 +14,36 @@ if not scene.config.predicts:
     raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
 
 expected = next_token.forecast_of(scene)
-show(
-    scene.heading(
-        "Next token" if scene.config.decoder_layers else "Fill the gap",
-        "The final vector scores every token, and softmax makes the scores probabilities. "
-        "Temperature flattens or sharpens them; top-k and top-p cut off the tail."
-        if scene.config.decoder_layers
-        else (
-            "An encoder does not predict what comes next: it guesses what stands in each place. "
-            "Type [MASK] to hide a word from it."
-        ),
-        None,
-        *next_token.sampling_controls(scene.choices),
-    )
+title, look_for = (
+    "Next token",
+    "The final vector scores every token, and softmax makes the scores probabilities. "
+    "Temperature flattens or sharpens them; top-k and top-p cut off the tail.",
 )
+if scene.config.labels:
+    title, look_for = (
+        "Labels",
+        "This model was fine-tuned to classify: its last layer scores a few labels, where a "
+        "language model scores every token.",
+    )
+elif not scene.config.decoder_layers:
+    title, look_for = (
+        "Fill the gap",
+        "An encoder does not predict what comes next: it guesses what stands in each place. "
+        + with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer),
+    )
+show(scene.heading(title, look_for, None, *next_token.sampling_controls(scene.choices)))
 side_by_side(
     [2, 3],
     [next_token.vectors(scene), next_token.what_is_left(scene, expected)],
     next_token.candidates(scene, expected),
 )
-show(next_token.surprise(scene))
+if not scene.config.labels:
+    show(next_token.surprise(scene))
+elif scene.config.labelled == "each":
+    show(next_token.tags(scene))
 
-names = ["logits", PROBABILITIES, f"entropy({PROBABILITIES})", "surprise()"]
+names = ["logits", PROBABILITIES, f"entropy({PROBABILITIES})"]
+names += ["surprise()"] * (not scene.config.labels)
 formula_and_code(
     scene, names, Transformer.unembed, Sampling.tempered, Sampling.kept, Sampling.probabilities
 )

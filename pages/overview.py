@@ -12,6 +12,7 @@ NAMES = {"built": "your model", "by-hand": "the by-hand model"}
 JOBS = {
     "decoder": "A Transformer like this one reads some text and guesses what comes next.",
     "encoder": "A Transformer like this one reads a whole text and guesses what belongs in a gap.",
+    "classifier": "A Transformer like this one reads a text and chooses among a few labels.",
     "encoder-decoder": "A Transformer like this one reads one text and writes another, by tokens.",
 }
 title = f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}"
@@ -20,7 +21,8 @@ if scene.loaded.source.is_seeded:
     caveat = " This one is untrained, so its guesses are noise."
 elif scene.config.kind == "encoder" and mask is not None and mask not in scene.trace.ids:
     caveat = (
-        f" Type {scene.tokenizer.label(mask)} to give it a gap to fill." * scene.config.predicts
+        f" Type {scene.tokenizer.label(mask)} to give it a gap to fill."
+        * scene.config.predicts_tokens
     )
 
 if scene.choices.detail:
@@ -34,7 +36,8 @@ if scene.choices.detail:
     show(scene.heading(title, look_for + caveat, None, *scrubbers), overview.diagram(scene))
 else:
     look_for = (
-        f"{JOBS[scene.config.kind]} Type above, and watch its answer form layer by layer."
+        f"{JOBS['classifier' if scene.config.labels else scene.config.kind]} Type above, and "
+        "watch its answer form layer by layer."
         if scene.config.predicts
         else "A Transformer like this one turns each token into a vector that holds its context."
     )

@@ -97,7 +97,7 @@ else:
     if scene.config.positions != "rotary":
         look_for += " (This model does not turn them itself.)"
     pair = controls.slider(
-        "Pair", "dimension", positions.pair_of(scene), scene.config.d_head // 2 - 1
+        "Pair", "dimension", positions.pair_of(scene), scene.config.d_rotary // 2 - 1
     )
     show(
         scene.heading(

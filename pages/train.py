@@ -1,4 +1,5 @@
 from transformer.errors import InputError
+from transformer.model.lora import LoRALinear
 from transformer.training import schedules, step
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
@@ -8,9 +9,10 @@ from transformer.ui.training import actions, saved_runs, set_up, watch
 from transformer.ui.training.form import Form
 from transformer.ui.training.workspace import workspace_of
 from transformer.views import training_curves as curves
+from transformer.views import tuning
 from transformer.views.attention import AttentionView
 from transformer.views.components import picture
-from transformer.views.components.controls import act, button, notice
+from transformer.views.components.controls import act, button, notice, row
 from transformer.views.components.description import Description, describe
 from transformer.views.scene import heading, tab_among
 
@@ -49,11 +51,17 @@ def watched() -> watch.Watch | InputError | None:
 
 if tab == "set-up":
     form = Form(choices, workspace)
-    begin("The model starts as noise. Each step of gradient descent moves every weight a little.")
+    begin(
+        "Instruction tuning: a pretrained model is shown questions, with the answers that we want."
+        if form.task == "instruct"
+        else "The model starts as noise. Each step of gradient descent moves every weight a little."
+    )
     show(set_up.tasks(form))
     settings, data = set_up.settings(form, MODELS), set_up.data(form, height=440)
     if form.data == "own" and form.task == "translation":  # a table needs the room
         side_by_side([13, 40], settings, data)
+    elif form.task == "instruct":
+        side_by_side([11, 24, 20], settings, data, set_up.scored_tokens(form, 440))
     else:
         is_race = form.plan.baseline == "lstm"
         beside = curves.paths(PATH_EXAMPLE, 440) if is_race else curves.schedules(form.plan, 440)
@@ -68,6 +76,16 @@ elif not isinstance(run := watched(), watch.Watch):
     begin("A run’s loss, accuracy and attention appear here as it learns.")
     show(watch.missing(str(run), workspace) if run else watch.waiting(is_preparing))
     ask_again(300 if is_preparing else None)
+elif run.history.plan.rank:
+    begin(watch.LOOK_FOR["instruct"], *run.notices(), has_formula=True)
+    SCENE.set(scene := run.scene())
+    show(run.bar(), run.timeline(scene))
+    loss = curves.loss(run.experiment, run.rivals, run.step, 272)
+    side_by_side([1, 2], loss, tuning.replies(run.run, run.check, 272))
+    show(tuning.matrices(scene, 190))
+    side_by_side([1, 5], row(scene.layer_control()), tuning.sizes(run.run, scene.layer))
+    formula_and_code(scene, [], LoRALinear.forward, step.train_step, formula=LOSS)
+    ask_again(600 if run.is_replaying else 2000 if is_busy else None)
 else:
     begin(watch.LOOK_FOR[run.history.plan.task], *run.notices(), has_formula=True)
     SCENE.set(scene := run.scene())
@@ -77,6 +95,8 @@ else:
     under_heads = curves.rate_chart(plan, run.step, 493 - heads_height)
     if plan.baseline == "lstm":
         under_heads = curves.paths(scene.labels, 493 - heads_height)
+    if plan.experts:
+        under_heads = curves.load(run.check, 493 - heads_height)
     race = curves.race(run.experiment, 168) if plan.baseline else None
     side_by_side(
         [10, 7, 9],

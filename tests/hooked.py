@@ -18,6 +18,14 @@ INPUT_OF = {
         "cross.z": "{0}.block.{1}.layer.1.EncDecAttention.o",
     },
 }
+INPUT_OF |= dict.fromkeys(("qwen2", "qwen3", "granitemoe"), INPUT_OF["llama"])
+for kind, layer, output in (
+    ("gpt_neox", "gpt_neox.layers", "attention.dense"),
+    ("distilbert", "distilbert.transformer.layer", "attention.out_lin"),
+    ("roberta", "roberta.encoder.layer", "attention.output.dense"),
+    ("xlm-roberta", "roberta.encoder.layer", "attention.output.dense"),
+):
+    INPUT_OF[kind] = {"resid_pre": f"{layer}.{{1}}", "attn.z": f"{layer}.{{1}}.{output}"}
 
 
 def module_reading(model, name):

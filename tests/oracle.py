@@ -22,6 +22,7 @@ PRETRAINED = {
     "bert": hf.BertForMaskedLM,
     "t5": hf.T5ForConditionalGeneration,
     "smollm2": hf.LlamaForCausalLM,
+    "smollm2-instruct": hf.LlamaForCausalLM,
 }
 
 GPT2 = {"n_embd": 24, "n_head": 3, "n_layer": 2, "n_positions": 96}
@@ -48,6 +49,17 @@ LLAMA3_ROPE = {
     "original_max_position_embeddings": 32,
 }
 LINEAR_ROPE = {"rope_type": "linear", "rope_theta": 100.0, "factor": 3.0}
+DISTILBERT = {"dim": 24, "n_layers": 2, "n_heads": 3, "hidden_dim": 40}
+ROBERTA = BERT | {"vocab_size": 50270, "type_vocab_size": 1}
+GRANITE = {
+    "num_local_experts": 4,
+    "num_key_value_heads": 2,
+    "tie_word_embeddings": True,
+    "embedding_multiplier": 3.0,
+    "attention_multiplier": 0.3,
+    "residual_multiplier": 0.4,
+    "logits_scaling": 2.0,
+}
 UNTIED = {"tie_word_embeddings": False}
 
 # name: (the model whose tokenizer it borrows, its class, its config)
@@ -84,6 +96,18 @@ TINY = {
             "rope_parameters": LLAMA3_ROPE,
         },
     ),
+    "qwen2": ("smollm2", hf.Qwen2ForCausalLM, LLAMA | {"num_key_value_heads": 2}),
+    "qwen3": ("smollm2", hf.Qwen3ForCausalLM, LLAMA | {"num_key_value_heads": 2, "head_dim": 8}),
+    "neox": ("smollm2", hf.GPTNeoXForCausalLM, LLAMA | {"rotary_pct": 0.7}),
+    "neox-serial": (
+        "smollm2",
+        hf.GPTNeoXForCausalLM,
+        LLAMA | {"rotary_pct": 1.0, "use_parallel_residual": False},
+    ),
+    "granite": ("smollm2", hf.GraniteMoeForCausalLM, LLAMA | GRANITE),
+    "distilbert": ("bert", hf.DistilBertForMaskedLM, DISTILBERT),
+    "roberta": ("gpt2", hf.RobertaForMaskedLM, ROBERTA),
+    "xlm-roberta": ("t5", hf.XLMRobertaForMaskedLM, ROBERTA | {"pad_token_id": 0}),
     "llama-linear": ("smollm2", hf.LlamaForCausalLM, LLAMA | {"rope_parameters": LINEAR_ROPE}),
 }
 
@@ -140,6 +164,11 @@ def our_tokenizer(name):
 @cache
 def tokenizer(name):
     return hf.AutoTokenizer.from_pretrained(folder(name))
+
+
+def tiny_tokenizer(name, path):
+    """RoBERTa's puts its own tokens around the borrowed ones."""
+    return hf.AutoTokenizer.from_pretrained(path) if "roberta" in name else tokenizer(TINY[name][0])
 
 
 def save_tiny(name, path, dtype=torch.float32, **saving):

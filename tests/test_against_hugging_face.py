@@ -33,11 +33,11 @@ def assert_same_pass(trace, expected):
 
 
 def assert_folder_matches(name, folder):
-    donor, model_class, _ = oracle.TINY[name]
+    _, model_class, _ = oracle.TINY[name]
     model = transformer.load(folder, device="cpu")
     target = TARGET if model.config.has_cross_attention else None
     expected = oracle.run(
-        oracle.open_with(model_class, folder), oracle.tokenizer(donor), LONG, target
+        oracle.open_with(model_class, folder), oracle.tiny_tokenizer(name, folder), LONG, target
     )
     assert_same_pass(model.trace(LONG, target), expected)
 

@@ -282,11 +282,9 @@ def test_a_lora_adapter_is_told_to_be_merged(hub, folder):
     ("name", "model_class", "left_out"),
     [
         ("bert-headless", "BertModel", "fc.weight"),
-        ("bert", "BertForSequenceClassification", "classifier.bias"),
         ("gpt2", "GPT2Model", "value_head.0.weight"),
-        ("gpt2", "GPT2ForSequenceClassification", "score.weight"),
-        ("llama", "LlamaForSequenceClassification", "score.weight"),
-        ("llama", "LlamaForTokenClassification", "norm.weight"),
+        ("bert", "BertForQuestionAnswering", "qa_outputs.bias"),
+        ("llama", "LlamaForQuestionAnswering", "qa_outputs.weight"),
         ("t5", "T5ForSequenceClassification", "classification_head.dense.bias"),
         ("t5", "T5ForTokenClassification", "classifier.weight"),
     ],

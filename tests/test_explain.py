@@ -109,11 +109,10 @@ def derived_names(trace):
         "sinusoid(40,6,100)",
         "turns(40,6,100)",
         "turns(40,own)",
+        "rescaled(sinusoid(40,6,100))",
         "cosine(40,sinusoid(40,6,100))",
     ]
-    names += [
-        f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection", "rescaled")
-    ]
+    names += [f"{recipe}({tokens})" for recipe in ("neighbours", "length", "projection")]
     names += [
         f"cosine(8,{tokens})",
         f"standardized({attention}_norm.out)",
@@ -126,8 +125,10 @@ def derived_names(trace):
     ]
     names += [f"between(3,5,1,2,{attention}.pattern)", f"slid(20,1,3,2,{attention})"]
     names += [f"pooled(mean,all,all,words({every_layer}))", f"pooled(max,1,all,{every_layer})"]
+    names += [f"read_from(0,2,4,6,pooled(mean,all,all,{every_layer}))"]
     names += [f"scored({how},{attention}.scores)" for how in SCORINGS]
     names += [f"softmax(scored(cosine,{attention}.scores))", "word_sum(+5,-6.7,+8)"]
+    names += [f"load({stack}.1.mlp.routing)"] * bool(trace.config.experts)
     if trace.config.predicts:
         written = f"neuron_output({stack}.1.mlp.out,3)"
         names += [written, f"promotes({written})"]
@@ -164,7 +165,12 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         numbers = numbers_of(trace, record(trace.network, trace.tokenizer, backwards, {}))
         operations |= walk(trace, investigated_names(numbers), 2, numbers)
     # A cell that is the "same" as another has that one's rule. The rest have tests of their own.
-    assert operations - {"same"} == set(RULES) - {"share", "estimate", *descent_rules.RULES}
+    assert operations - {"same"} == set(RULES) - {
+        "share",
+        "estimate",
+        "low_rank",
+        *descent_rules.RULES,
+    }
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "smollm2"])

@@ -65,6 +65,7 @@ def against_hugging_face(model, theirs, tokenizer):
         )
         assert_relatively_close(ours, gradient[0], name)
     ours = gradients.weight("token_table.weight")
+    ours = ours * getattr(theirs.config, "embedding_multiplier", 1)  # which is folded into ours
     if (padding := theirs.get_input_embeddings().padding_idx) is not None:
         ours[padding] = for_table[padding]  # which Hugging Face never trains
     assert_relatively_close(ours, for_table, "the token table")
@@ -78,9 +79,11 @@ def test_pretrained_models_against_hugging_face(name):
 
 @pytest.mark.parametrize("name", PREDICTING)
 def test_every_architecture_against_hugging_face(name, tiny_folder):
-    (donor, model_class, _), folder = oracle.TINY[name], tiny_folder(name)
+    (_, model_class, _), folder = oracle.TINY[name], tiny_folder(name)
     theirs = oracle.open_with(model_class, folder)
-    against_hugging_face(transformer.load(folder, "cpu"), theirs, oracle.tokenizer(donor))
+    against_hugging_face(
+        transformer.load(folder, "cpu"), theirs, oracle.tiny_tokenizer(name, folder)
+    )
 
 
 def by_autograd(model, gradients):

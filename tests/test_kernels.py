@@ -21,7 +21,7 @@ def classes_in(network):
 
 @pytest.mark.parametrize("name", oracle.TINY)
 def test_the_textbook_matches_hugging_face_and_the_fast_kernels(name, tiny_folder):
-    donor, model_class, _ = oracle.TINY[name]
+    _, model_class, _ = oracle.TINY[name]
     model, textbook = transformer.load(tiny_folder(name), "cpu"), load_network(tiny_folder(name))
     assert classes_in(textbook) - classes_in(model.network) == set(kernels.STAND_INS)
 
@@ -29,7 +29,9 @@ def test_the_textbook_matches_hugging_face_and_the_fast_kernels(name, tiny_folde
     fast = model.trace(LONG, target)
     plain = record(textbook, model.tokenizer, fast.inputs, {})
     theirs = oracle.open_with(model_class, tiny_folder(name))
-    assert_same_pass(plain, oracle.run(theirs, oracle.tokenizer(donor), LONG, target))
+    assert_same_pass(
+        plain, oracle.run(theirs, oracle.tiny_tokenizer(name, tiny_folder(name)), LONG, target)
+    )
     for tensor in fast.names:
         size = max(1, float(fast[tensor].abs().max()))
         assert_close(plain[tensor], fast[tensor], 1e-4 * size, tensor)

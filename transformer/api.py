@@ -17,7 +17,7 @@ from transformer.kernels import use_fast_kernels
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.gradients import Gradients, backpropagate
-from transformer.trace.inputs import read_inputs
+from transformer.trace.inputs import Prompt, read_inputs
 from transformer.trace.intervention import Edits
 from transformer.trace.objective import read_objective
 from transformer.trace.recording import record
@@ -48,13 +48,15 @@ class Model:
         self.fell_back = False
         self.run(lambda: network.to(self.device))
 
-    def trace(self, text: str, target: str | None = None, *, edits: Edits | None = None) -> Trace:
+    def trace(
+        self, text: Prompt, target: str | None = None, *, edits: Edits | None = None
+    ) -> Trace:
         """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
         return self.run(lambda: record(self.network, self.tokenizer, inputs, edits or {}))
 
     def gradients(
-        self, text: str, target: str | None = None, answer: str | None = None
+        self, text: Prompt, target: str | None = None, answer: str | None = None
     ) -> Gradients:
         """The loss, and its gradient at every tensor. With `answer`, only that token counts."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
@@ -63,7 +65,7 @@ class Model:
 
     def generate(
         self,
-        text: str,
+        text: Prompt,
         max_new_tokens: int = 20,
         temperature: float = 0,
         top_k: int | None = None,

@@ -135,10 +135,11 @@ def trace_text(arguments: argparse.Namespace) -> None:
         stack = trace.config.last_stack
         position = default_position(trace, stack)
         label = quoted(trace.labels_of(stack)[position])
-        print(f"Likeliest {'after' if stack == 'decoder' else 'in the place of'} {label}:")
-        best = trace.logits_at(position).softmax(dim=-1).topk(min(5, trace.config.vocab_size))
+        place = "after" if stack == "decoder" else "in the place of"
+        print(f"Likeliest {'label at' if trace.config.labels else place} {label}:")
+        best = trace.logits_at(position).softmax(dim=-1).topk(min(5, trace.config.n_outputs))
         for probability, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
-            print(f"  {probability:.4f}  {visible(trace.tokenizer.label(token))}")
+            print(f"  {probability:.4f}  {visible(trace.output_label(token))}")
     if arguments.out:
         save_trace(trace, arguments.out, {"model": name, "text": arguments.text})
         print(f"Saved {len(trace.names)} tensors to {arguments.out}")

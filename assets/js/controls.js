@@ -124,7 +124,7 @@ function number(control, set) {
 
 /** @type {Builder} */
 function lines(control, set) {
-  const input = textarea({ "aria-label": control.label });
+  const input = textarea({ "aria-label": control.label, placeholder: control.placeholder });
   input.oninput = () => set(input.value);
   input.onkeydown = (event) => {
     // A line break would be one more token, and an unseen one.

@@ -12,6 +12,7 @@ import "./share/handle.js";
 import { unpack } from "./unpack.js";
 import { architecture } from "./views/architecture.js";
 import { beams } from "./views/beams.js";
+import { chat, sequence } from "./views/chat.js";
 import { chips, spans } from "./views/chips.js";
 import { equations } from "./views/equations.js";
 import { explanation } from "./views/explanation.js";
@@ -46,7 +47,7 @@ const VIEWS = {
   ...investigate.VIEWS,
   ...lessons.VIEWS,
   ...train.VIEWS,
-  glossary,
+  ...{ chat, glossary, sequence },
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };

@@ -11,7 +11,7 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Combined, Quantity
 from transformer.model.config import Config
-from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal
+from transformer.trace.entry import DIMENSION, HEAD, Axis, Entry, literal
 
 # By the name in their cells' addresses.
 GROUPS = {
@@ -43,7 +43,7 @@ def why_no_split(config: Config) -> str:
             "This is a post-norm model: a norm rescales the whole stream after every addition, so "
             "the final vector is not the sum of what the layers wrote."
         )
-    if config.output_transform:
+    if config.output_transform or config.pooler:
         return (
             "This model bends its final vector through one more layer before the logits, so a "
             "logit is not the sum of what the layers wrote."
@@ -58,7 +58,7 @@ class Attribution:
         self.numbers, self.goal, self.trace = numbers, goal, numbers.trace
         self.config, self.stack = self.trace.config, self.trace.config.last_stack
         self.whole = goal.score if goal.rival is not None else Cell("logits", goal[:2])
-        names = (literal(numbers.place(VOCABULARY, token)) for token in goal.tokens)
+        names = (literal(numbers.place(self.trace.outputs, token)) for token in goal.tokens)
         self.subject = f"the logit of {' minus '.join(names)}"
         self.parts: list[Part] = []
         self.add_readout()

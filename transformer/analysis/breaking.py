@@ -113,6 +113,7 @@ def gradient_sizes(trace: Trace) -> list[float]:
         final = network(tensor(trace.ids), keep, target_ids=target_ids)
         # A decoder should give each next token, and an encoder the token itself.
         answers = tensor(trace.ids_of(stack)).roll(-1 if stack == "decoder" else 0)
+        answers = answers % trace.config.n_outputs  # any labels will do for a classifier
         rows = max(len(answers) - (stack == "decoder"), 1)
         loss = cross_entropy(network.unembed(final[:rows]), answers[:rows])
         gradients = torch.autograd.grad(loss, entering)

@@ -18,6 +18,7 @@ from transformer.errors import require_whole_number
 from transformer.model.attention import attention_scores, masked_softmax, repeat_kv
 from transformer.model.config import Config
 from transformer.model.positions import rotary_angles, rotate
+from transformer.trace.catalogue import unturned_step
 from transformer.trace.entry import Axis, Entry
 
 if TYPE_CHECKING:
@@ -227,6 +228,31 @@ def pooled(numbers: Numbers, name: str, how: str, layer: str, head: str, templat
     return Quantity(entry, compute)
 
 
+def read_from(numbers: Numbers, name: str, *arguments: str) -> Quantity:
+    """read_from(FIRST,END,…,PATTERN): the attention that goes to some stretches of the text."""
+    *bounds, source = arguments
+    pattern = numbers[source]
+    query, _ = pattern.entry.axes
+    places = range(pattern.shape[1])
+    stretches = zip(map(int, bounds[::2]), map(int, bounds[1::2]), strict=True)
+    keys = sorted({key for first, end in stretches for key in places[first:end]})
+    if not keys:
+        raise ValueError("no tokens")
+    entry = Entry(
+        name,
+        "Share of attention",
+        (query,),
+        "read_from",
+        (source,),
+        r"\sum_{j \in \text{part}} A_{i,j}",
+        "The share of the attention of {0} that goes to this part of the conversation.",
+        role="attention",
+        range="probability",
+        settings=tuple(keys),
+    )
+    return Quantity(entry, lambda: pattern.values[:, keys].sum(dim=-1))
+
+
 def turned_everywhere(vector: Tensor, length: int, config: Config) -> Tensor:
     """[position, d_head]: one vector, as rotary positions would turn it at each position."""
     return rotate(vector.expand(length, -1), rotary_angles(torch.arange(length), config))
@@ -241,13 +267,14 @@ def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
     if config.d_head % 2 or min(head, query, key) < 0:
         raise ValueError("these cannot be turned in pairs")
     kv_head = config.kv_head_of(head)
-    q, k = numbers[f"{attention}.q"].read(head, query), numbers[f"{attention}.k"].read(kv_head, key)
+    queries, keys = (f"{attention}.{unturned_step(config, letter)}" for letter in "qk")
+    q, k = numbers[queries].read(head, query), numbers[keys].read(kv_head, key)
     entry = Entry(
         name,
         "q · k after rotation",
         (Axis("query position"), Axis("key position")),
         "slid",
-        (f"{attention}.q", f"{attention}.k"),
+        (queries, keys),
         r"R_i\,q \cdot R_j\,k = q \cdot R_{j-i}\,k",
         "The dot product if this query stood at position {0} and this key at position {1}.",
         role="attention",
@@ -260,5 +287,5 @@ def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
 
 RECIPES: dict[str, Callable[..., Quantity]] = {
     recipe.__name__: recipe
-    for recipe in (dots, scored, softmax, mask, aside, words, between, pooled, slid)
+    for recipe in (dots, scored, softmax, mask, aside, words, between, pooled, read_from, slid)
 }

@@ -15,7 +15,7 @@ from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.quantity import Combined, Index, Quantity
 from transformer.errors import InputError
 from transformer.model.transformer import Transformer
-from transformer.trace.entry import VOCABULARY, Axis, Entry, literal
+from transformer.trace.entry import Axis, Entry, literal
 from transformer.trace.gradients import Gradients
 
 if TYPE_CHECKING:
@@ -60,10 +60,10 @@ def loss_in_words(numbers: Numbers) -> str:
     (position, *more), (answer, *_), rival = numbers.backward.gradients.objective
     if more:
         return "the loss"
-    word, token = numbers.place(VOCABULARY, answer), numbers["logits"].entry.axes[0]
+    word, token = numbers.place(numbers.trace.outputs, answer), numbers["logits"].entry.axes[0]
     if rival is not None:
-        return f"the lead of {numbers.place(VOCABULARY, rival)} over {word}"
-    where = "after" if token.stack == "decoder" else "at"
+        return f"the lead of {numbers.place(numbers.trace.outputs, rival)} over {word}"
+    where = "after" if token.stack == "decoder" and not numbers.trace.config.labels else "at"
     return f"the loss for {word} {where} {numbers.place(token, position)}"
 
 

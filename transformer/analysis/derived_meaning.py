@@ -12,7 +12,7 @@ from torch import Tensor
 from transformer.analysis.quantity import Quantity
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
-from transformer.trace.entry import DIMENSION, VOCABULARY, Axis, Entry, literal
+from transformer.trace.entry import DIMENSION, Axis, Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
@@ -92,7 +92,7 @@ def promotes(numbers: Numbers, name: str, written: str) -> Quantity:
     entry = Entry(
         name,
         "Promotion",
-        (VOCABULARY,),
+        (numbers.trace.outputs,),
         "promotes",
         (written, table.entry.name),
         r"w \cdot E_t - \operatorname{mean}_u\, w \cdot E_u",

@@ -12,7 +12,7 @@ from transformer.analysis.address import parse
 from transformer.analysis.prediction import entropy_bits, surprise_bits
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.generation.sampling import Sampling
-from transformer.trace.entry import VOCABULARY, Entry, literal
+from transformer.trace.entry import Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
@@ -74,6 +74,8 @@ def entropy(numbers: Numbers, name: str, source: str) -> Quantity:
 
 
 def surprise(numbers: Numbers, name: str) -> Quantity:
+    if numbers.trace.config.labels:
+        raise ValueError("a classifier predicts no tokens")
     entry = Entry(
         name,
         "Surprise",
@@ -123,7 +125,7 @@ def _about_tokens(
     """[position, 1]: one number from each row of logits. `%s` stands for a token in `meaning`."""
     logits = numbers["logits"]
     tokens = tuple(range(logits.shape[1])[int(token)] for token in ids)
-    meaning %= tuple(literal(numbers.place(VOCABULARY, token)) for token in tokens)
+    meaning %= tuple(literal(numbers.place(numbers.trace.outputs, token)) for token in tokens)
     description = (title, logits.entry.axes, parse(name).function, ("logits",), formula, meaning)
     entry = Entry(name, *description, role="output", settings=tokens)
     return RowByRow(entry, (logits.shape[0], 1), lambda at: measure(logits.read(at), *tokens)[None])

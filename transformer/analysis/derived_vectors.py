@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from transformer.analysis.address import call
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.errors import require_whole_number
 from transformer.model.positions import sinusoidal, wave_angles
 from transformer.trace.catalogue import SINUSOID_FORMULA
-from transformer.trace.entry import DIMENSION, HEAD, VOCABULARY, Axis, Entry, literal
+from transformer.trace.entry import DIMENSION, HEAD, LABEL, VOCABULARY, Axis, Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
@@ -55,7 +57,28 @@ def describe_weight(name: str, parameter: str, ndim: int, owner: str = "the") ->
 
 def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:
     values = numbers.trace.network.get_parameter(parameter)
-    return Quantity(describe_weight(name, parameter, values.ndim), lambda: values)
+    entry = describe_weight(name, parameter, values.ndim)
+    if numbers.trace.config.labels and parameter in ("output_table.weight", "output_bias"):
+        entry = replace(entry, axes=(LABEL, *entry.axes[1:]))
+    return Quantity(entry, lambda: values)
+
+
+LORA_PARTS = {
+    "frozen": ("Frozen W", "output", "input", "the pretrained matrix, which tuning leaves alone"),
+    "a": ("A", "rank", "input", "A, which reads a few numbers out of the input"),
+    "b": ("B", "output", "rank", "B, which starts at 0 and writes those few into the output"),
+    "change": ("The change, 2 B A", "output", "input", "the change that LoRA has learned"),
+}
+
+
+def lora(numbers: Numbers, name: str, part: str, module: str) -> Quantity:
+    parts = vars(numbers.trace.network.get_submodule(module))["lora"]
+    title, rows, columns, what = LORA_PARTS[part]
+    meaning, axes = f"Row {{0}}, column {{1}} of {what}.", (Axis(rows), Axis(columns))
+    inputs = (call("lora", "b", module), call("lora", "a", module)) if part == "change" else ()
+    operation, formula = ("low_rank", r"\Delta W = 2 B A") if inputs else ("weight", "")
+    entry = Entry(name, title, axes, operation, inputs, formula, meaning)
+    return Quantity(entry, lambda: getattr(parts, part))
 
 
 def _table_settings(*arguments: object) -> tuple[Tensor, int, int]:
@@ -79,7 +102,7 @@ def sinusoid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
 def turns(numbers: Numbers, name: str, length: str, *sizes: str) -> Quantity:
     """turns(LENGTH,WIDTH,BASE), or turns(LENGTH,own) for this model's angles."""
     config, is_own = numbers.trace.config, sizes == ("own",)
-    own = (config.d_head, round(config.position_base))
+    own = (config.d_rotary, round(config.position_base))
     positions, width, base = _table_settings(length, *(own if is_own else sizes))
     slowdown = (config.rotary_slowdown or ()) if is_own else ()
     meaning = "The cosine of the angle by which pair {1} is turned at position {0}."
@@ -144,12 +167,34 @@ def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
     if norm.operation != "norm":
         raise ValueError("not a norm")
     vectors, *mean, std = (numbers[source].values for source in norm.inputs)
-    meaning = "Dimension {1} of the vector for {0}, at standard size but before the gain."
+    meaning = f"{norm.meaning.partition(' after ')[0]}, at standard size but before the gain."
     formula = r"\hat{x}_j = (x_j - \mu) / \sigma" if mean else r"\hat{x}_j = x_j / \sigma"
     entry = Entry(
         name, "Standardized", norm.axes, "norm", norm.inputs, formula, meaning, role="norm"
     )
-    return Quantity(entry, lambda: (vectors - (mean[0][:, None] if mean else 0)) / std[:, None])
+    return Quantity(entry, lambda: (vectors - (mean[0][..., None] if mean else 0)) / std[..., None])
+
+
+def load(numbers: Numbers, name: str, source: str) -> Quantity:
+    routing = numbers[source]
+    if routing.entry.operation != "route":
+        raise ValueError("not routing weights")
+    meaning, formula = (
+        "The share of the tokens that went to expert {0}.",
+        r"\#\{i : w_{i,e} > 0\} / n",
+    )
+    entry = Entry(
+        name,
+        "Load",
+        routing.entry.axes[1:],
+        "load",
+        (source,),
+        formula,
+        meaning,
+        "mlp",
+        "probability",
+    )
+    return Quantity(entry, lambda: (routing.values > 0).float().mean(dim=0))
 
 
 def rescaled(numbers: Numbers, name: str, source: str) -> Quantity:
@@ -205,6 +250,8 @@ RECIPES: dict[str, Callable[..., Quantity]] = {
         neighbours,
         length,
         standardized,
+        load,
+        lora,
         rescaled,
         projection,
     )

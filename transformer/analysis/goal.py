@@ -12,6 +12,7 @@ from transformer.errors import InputError
 from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer
+from transformer.trace.trace import Trace
 
 LONGEST_WORD = 60
 
@@ -31,8 +32,8 @@ class Goal(NamedTuple):
         recipe = "log_probability" if self.rival is None else "lead"
         return Cell(f"{recipe}({','.join(map(str, self.tokens))})", (self.position, 0))
 
-    def score_in_words(self, tokenizer: Tokenizer) -> str:
-        names = " minus ".join(quoted(tokenizer.label(token)) for token in self.tokens)
+    def score_in_words(self, trace: Trace) -> str:
+        names = " minus ".join(quoted(trace.output_label(token)) for token in self.tokens)
         return f"{'log-probability' if self.rival is None else 'logit'} of {names}"
 
     def score_of(self, logits: Tensor) -> Tensor:
@@ -74,6 +75,25 @@ def tokens_of(typed: str, tokenizer: Tokenizer, vocab_size: int) -> list[int]:
                 return ids
             break
     raise InputError(f"This model has no token for {quoted(typed)}. Try another word.")
+
+
+def outputs_of(typed: str, trace: Trace) -> list[int]:
+    """The same among what the model predicts, which for a classifier is its labels."""
+    if not (labels := trace.config.labels):
+        return tokens_of(typed, trace.tokenizer, trace.config.vocab_size)
+    for at, label in enumerate(labels):
+        if typed.strip().lower() in (label.strip().lower(), f"#{at}"):
+            return [at]
+    raise InputError(
+        f"{quoted(typed[:LONGEST_WORD])} is not among this model's labels: "
+        f"{', '.join(labels[:12])}."
+    )
+
+
+def spelling_of_output(output: int, trace: Trace) -> str:
+    if labels := trace.config.labels:
+        return labels[output] if outputs_of(labels[output], trace) == [output] else f"#{output}"
+    return spelling_of(output, trace.tokenizer, trace.config.vocab_size)
 
 
 def spelling_of(token: int, tokenizer: Tokenizer, vocab_size: int) -> str:

@@ -85,8 +85,9 @@ class Nudged:
             rows = torch.stack([rows_read(config, self.tokenizer, x, entry) for x in self.batch])
             found = read(name, rows.flatten()).view(*rows.shape, -1)
             return found if entry.operation == "lookup" else found.movedim(-1, 1)
-        if part == "gain":
-            return standardized(*inputs) * read(name, slice(None)).to(device)
+        if entry.operation == "norm":
+            factor = standardized(*inputs) if part == "gain" else 1
+            return factor * read(name, slice(None)).to(device)
         if part == "bias":
             effect = read(name, slice(None))[None]
         else:

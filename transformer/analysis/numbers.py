@@ -89,7 +89,7 @@ class Numbers:
                 raise InputError(f"There is no quantity {name!r} in this model.") from error
         entry = trace.entry(name)
         if name == "logits":
-            shape = (len(trace.ids_of(entry.axes[0].stack)), trace.config.vocab_size)
+            shape = (len(trace.ids_of(entry.axes[0].stack)), trace.config.n_outputs)
             return RowByRow(entry, shape, lambda position: logits_row(trace, position))
         return Quantity(entry, lambda: trace[name])
 
@@ -129,7 +129,9 @@ class Numbers:
         return float(quantity.read(*cell.at))
 
     def labels(self, axis: Axis) -> list[str]:
-        """The labels along an axis of tokens or words."""
+        """The labels along an axis of tokens or words, or a classifier's own."""
+        if axis.counts == "labels":
+            return list(self.trace.config.labels)
         if axis.counts == "words":
             return [word.label for word in group_words(self.trace, axis.stack)]
         return self.trace.labels_of(axis.stack)

@@ -40,7 +40,8 @@ class Occlusion(Trials):
                 return positions[0] <= position and bool(
                     self.stand_in or positions[0] or positions[-1] < position
                 )
-            return not (is_own and position in positions) and len(positions) < len(trace.ids)
+            is_asked_about = is_own and position in positions and trace.config.labelled == "each"
+            return not is_asked_about and len(positions) < len(trace.ids)
 
         return [
             at for at, word in enumerate(group_words(trace, self.stack)) if counts(word.positions)

@@ -16,6 +16,8 @@ ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megab
 def default_position(trace: Trace, stack: str) -> int:
     """Where a person would look first: at a [MASK] if there is one, else at the last token."""
     ids = trace.ids_of(stack)
+    if trace.config.labelled != "each":
+        return 0 if trace.config.labelled == "first" else len(ids) - 1
     if trace.tokenizer.mask_id in ids:
         return ids.index(trace.tokenizer.mask_id)
     ordinary = [at for at, token in enumerate(ids) if token not in trace.tokenizer.special_ids]

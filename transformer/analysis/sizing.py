@@ -24,12 +24,26 @@ def _attention_matrices(config: Config) -> int:
 
 
 def _mlp_matrices(config: Config) -> int:
-    return (2 + config.gated) * config.d_model * config.d_mlp
+    """That one token uses: of a mixture of experts, the router and the chosen experts."""
+    share = (
+        config.d_mlp // config.experts * config.experts_per_token
+        if config.experts
+        else config.d_mlp
+    )
+    return ((2 + config.gated) * share + config.experts) * config.d_model
+
+
+def idle_parameters(config: Config) -> int:
+    """Those of the experts that a token is not sent to."""
+    whole = ((2 + config.gated) * config.d_mlp + config.experts) * config.d_model
+    return _mlp_layers(config) * (whole - _mlp_matrices(config))
 
 
 def parameters_by_part(config: Config) -> dict[str, int]:
     d_model, stacks = config.d_model, len(config.stacks)
-    attention_biases = (config.n_heads + 2 * config.n_kv_heads) * config.d_head + d_model
+    attention_biases = (
+        config.n_heads + 2 * config.n_kv_heads
+    ) * config.d_head + d_model * config.attn_output_bias
     mlp_biases = (1 + config.gated) * config.d_mlp + d_model
     positions = {
         "learned": config.context * d_model,
@@ -42,19 +56,19 @@ def parameters_by_part(config: Config) -> dict[str, int]:
         + stacks * per_stack
         + config.output_transform
     )
-    output = (
-        not config.tied
-    ) * config.vocab_size * d_model + config.output_bias * config.vocab_size
+    normed = norms * d_model + config.qk_norm * _attention_layers(config) * 2 * config.d_head
+    output = ((not config.tied) * d_model + config.output_bias) * config.n_outputs
     return {
         "token table": config.vocab_size * d_model,
         "position and segment tables": stacks
         * (positions.get(config.positions, 0) + config.segments * d_model),
         "attention": _attention_layers(config)
         * (_attention_matrices(config) + config.attn_bias * attention_biases),
-        "feed-forward": _mlp_layers(config)
-        * (_mlp_matrices(config) + config.mlp_bias * mlp_biases),
-        "norms": norms * d_model * {"layer": 2, "rms": 1, "none": 0}[config.norm],
-        "output layer": output + config.output_transform * (d_model + 1) * d_model,
+        "feed-forward": _mlp_layers(config) * (_mlp_matrices(config) + config.mlp_bias * mlp_biases)
+        + idle_parameters(config),
+        "norms": normed * {"layer": 2, "rms": 1, "none": 0}[config.norm],
+        "output layer": output
+        + (config.output_transform or bool(config.pooler)) * (d_model + 1) * d_model,
     }
 
 
@@ -68,7 +82,7 @@ def flops_per_token(config: Config, length: int) -> int:
     products = _attention_layers(config) * (_attention_matrices(config) + meeting)
     products += _mlp_layers(config) * _mlp_matrices(config)
     products += config.output_transform * config.d_model**2
-    return 2 * (products + config.predicts * config.vocab_size * config.d_model)
+    return 2 * (products + config.predicts * config.n_outputs * config.d_model)
 
 
 def decoding_flops(config: Config, new: int, length: int, source: int = 0) -> int:
@@ -101,6 +115,6 @@ def kv_cache_bytes(config: Config, length: int) -> int:
 def trace_bytes(config: Config, length: int) -> int:
     """Roughly what a trace keeps."""
     per_attention = 3 * config.d_model + 4 * config.n_heads * config.d_head
-    per_mlp = 3 * config.d_model + 2 * (1 + config.gated) * config.d_mlp
+    per_mlp = 3 * config.d_model + (2 + 2 * config.gated + bool(config.experts)) * config.d_mlp
     per_token = _attention_layers(config) * per_attention + _mlp_layers(config) * per_mlp
     return FLOAT_BYTES * per_token * length + attention_bytes(config, length)

@@ -17,7 +17,12 @@ from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.transfer import RemoteFile, offered_files
-from transformer.checkpoints.vocabulary import NO_VOCABULARY, VOCABULARY_FILES, load_tokenizer
+from transformer.checkpoints.vocabulary import (
+    CHAT_TEMPLATE,
+    NO_VOCABULARY,
+    VOCABULARY_FILES,
+    load_tokenizer,
+)
 from transformer.checkpoints.weights import (
     NO_SAFETENSORS,
     SHARD_INDEX,
@@ -36,6 +41,7 @@ SMALL_FILES = (
     "special_tokens_map.json",
     "tokenizer_config.json",
     "generation_config.json",
+    CHAT_TEMPLATE,
     ADAPTER_CONFIG,
 )
 

@@ -18,6 +18,8 @@ class Source:
     download_bytes: int = 0
     folder: Path | None = None
     trained_here: bool = False  # by Glassformer itself: it needs no task prefix
+    mask: str = "[MASK]"  # how it spells a gap
+    base: str = ""  # the short name of the model that it was tuned from
     examples: tuple[str, ...] = ()  # for a model that cannot read just any sentence
 
     @property
@@ -25,6 +27,7 @@ class Source:
         return self.repository is None and self.folder is None and not self.trained_here
 
 
+TUNABLE = "smollm2"  # what the Train page's LoRA task starts from
 SHORT_NAMES = {
     source.name: source
     for source in (
@@ -67,6 +70,23 @@ SHORT_NAMES = {
             "HuggingFaceTB/SmolLM2-135M",
             "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
             272_000_000,
+        ),
+        Source(
+            "smollm2-instruct",
+            "SmolLM2-Instruct",
+            "chat",
+            "HuggingFaceTB/SmolLM2-135M-Instruct",
+            "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+            273_000_000,
+            base="smollm2",
+        ),
+        Source(
+            "pythia",
+            "Pythia",
+            "decoder",
+            "EleutherAI/pythia-160m",
+            "50f5173d932e8e61f858120bcb800b97af589f46",
+            378_000_000,
         ),
         Source("tiny", "Tiny", "decoder", folder=ASSETS / "tiny", trained_here=True),
         Source("random", "Random", "untrained decoder"),

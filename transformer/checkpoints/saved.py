@@ -11,6 +11,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,19 @@ from torch import Tensor
 
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, skeleton
-from transformer.errors import InputError
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
+from transformer.errors import InputError, require_whole_number
 from transformer.model.config import Config
+from transformer.model.lora import adapter_shapes
 from transformer.model.transformer import Transformer
 from transformer.text import own
+from transformer.text.tokenizer import Tokenizer
 
 INDEX = "glassformer.json"
 FORMAT, VERSION = "glassformer-model", 2  # 2 adds fields that have defaults, so 1 reads as it is
 SUFFIXES = {"weights": "safetensors", "optimizer": "safetensors", "data": "txt"}
 PART_NAME = r"(weights|optimizer|data)-[0-9a-f]{16}\.(safetensors|txt)"
+MOST_RANK = 64
 
 Weights = dict[str, Tensor]
 
@@ -57,15 +62,23 @@ class SavedModel:
                 f"reads up to {VERSION}. Upgrade it."
             )
         try:
-            self.config = Config(**self.index["config"])
+            stored = self.index["config"].items()
+            fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored}
+            self.config = Config(**fields)
             self.files: dict[str, str] = {"weights": "", **self.index["files"]}
-            self.tokenizer = own.rebuild(self.index["tokenizer"])
+            self.lora_rank = _rank_in(self.index["base"]) if "base" in self.index else 0
             has_safe_names = all(re.fullmatch(PART_NAME, name) for name in self.files.values())
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{INDEX} is damaged ({error}).") from None
-        if not has_safe_names or self.tokenizer.size != self.config.vocab_size:
+        fits = self.lora_rank or self.tokenizer.size == self.config.vocab_size
+        if not (has_safe_names and fits):
             raise InputError(f"{INDEX} is damaged: its files or its vocabulary do not fit it.")
         require_room(self.config)
+
+    @cached_property
+    def tokenizer(self) -> own.OwnTokenizer:
+        """A LoRA adapter has none, nor a network: see `sources.open_checkpoint`."""
+        return own.rebuild(self.index.get("tokenizer"))
 
     def part(self, role: str) -> bytes:
         path = self.folder / self.files[role]
@@ -77,7 +90,7 @@ class SavedModel:
             raise InputError(f"{path.name} is damaged: its content does not match its checksum.")
         return content
 
-    def tensors(self, role: str, shapes: Mapping[str, torch.Size]) -> Weights:
+    def tensors(self, role: str, shapes: Mapping[str, tuple[int, ...]]) -> Weights:
         try:
             tensors = safetensors.torch.load(self.part(role))
         except (safetensors.SafetensorError, KeyError) as error:
@@ -87,6 +100,8 @@ class SavedModel:
         return {name: tensor.to(torch.float32, copy=True) for name, tensor in tensors.items()}
 
     def weights(self) -> Weights:
+        if self.lora_rank:
+            return self.tensors("weights", adapter_shapes(self.config, self.lora_rank))
         shapes = {name: weight.shape for name, weight in skeleton(self.config).state_dict().items()}
         return self.tensors("weights", shapes)
 
@@ -94,12 +109,32 @@ class SavedModel:
         return network_from(self.config, self.weights())
 
 
+def _base_entry(rank: int) -> dict[str, Any]:
+    base = SHORT_NAMES[TUNABLE]
+    return {"repository": base.repository, "revision": base.revision, "lora_rank": rank}
+
+
+def _rank_in(base: Mapping[str, Any]) -> int:
+    rank: int = base["lora_rank"]
+    require_whole_number("lora_rank", rank, 1, MOST_RANK)
+    if base != _base_entry(rank):
+        raise InputError(
+            f"This adapter belongs to {str(base['repository'])[:80]} at revision "
+            f"{str(base['revision'])[:40]}, which this Glassformer does not have."
+        )
+    return rank
+
+
 def _file_name(role: str, content: bytes) -> str:
     return f"{role}-{hashlib.sha256(content).hexdigest()[:16]}.{SUFFIXES.get(role)}"
 
 
 def files_for(
-    config: Config, tokenizer: own.OwnTokenizer, parts: Mapping[str, bytes], history: dict[str, Any]
+    config: Config,
+    tokenizer: Tokenizer,
+    parts: Mapping[str, bytes],
+    history: dict[str, Any],
+    lora_rank: int = 0,
 ) -> dict[str, bytes]:
     """The folder's content by file name, with the index last."""
     names = {role: _file_name(role, content) for role, content in parts.items()}
@@ -108,9 +143,12 @@ def files_for(
         "version": VERSION,
         "files": names,
         "config": asdict(config),
-        "tokenizer": own.describe(tokenizer),
         "history": history,
     }
+    if isinstance(tokenizer, own.OwnTokenizer):
+        index["tokenizer"] = own.describe(tokenizer)
+    else:
+        index["base"] = _base_entry(lora_rank)
     files = {names[role]: content for role, content in parts.items()}
     return files | {INDEX: json.dumps(index, allow_nan=False).encode()}
 

@@ -1,18 +1,22 @@
 """From a model on offer, wherever its files are, to its network and tokenizer."""
 
-from functools import lru_cache
+import contextlib
+from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from tqdm import tqdm
 
 from transformer.analysis.sizing import weight_bytes
-from transformer.checkpoints import by_hand, hub
+from transformer.checkpoints import by_hand, hub, tuned
 from transformer.checkpoints.adapters import ADAPTER_CONFIG, HOW_TO_MERGE, adapter_refusal
+from transformer.checkpoints.classifiers import classifier_of
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room
 from transformer.checkpoints.names import resolve as resolve
-from transformer.checkpoints.registry import Source
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE, Source
 from transformer.checkpoints.saved import SavedModel, is_saved_model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.vocabulary import load_tokenizer
@@ -30,6 +34,8 @@ from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
 
 MOST_NAMED = 12
+
+_shared = WeakValueDictionary[str, Transformer]()
 
 
 def is_on_disk(source: Source) -> bool:
@@ -75,9 +81,33 @@ def folder_of(source: Source) -> Path | None:
 
 
 def open_tokenizer(source: Source) -> Tokenizer:
-    if folder := folder_of(source):
-        return SavedModel(folder).tokenizer if is_saved_model(folder) else load_tokenizer(folder)
-    return by_hand.tokenizer() if source.name == "by-hand" else ByteTokenizer()
+    if (folder := folder_of(source)) is None:
+        return by_hand.tokenizer() if source.name == "by-hand" else ByteTokenizer()
+    if not is_saved_model(folder):
+        return load_tokenizer(folder)
+    saved = SavedModel(folder)
+    return tunable_tokenizer() if saved.lora_rank else saved.tokenizer
+
+
+def _tunable_on_disk() -> Source:
+    if not is_on_disk(source := SHORT_NAMES[TUNABLE]):
+        raise InputError(
+            f"A LoRA adapter needs {source.title}, which is not on this computer. Choose it in the "
+            f"model picker, or run `glassformer download {TUNABLE}`."
+        )
+    return source
+
+
+@cache
+def tunable_tokenizer() -> Tokenizer:
+    return tuned.with_template(open_tokenizer(_tunable_on_disk()))
+
+
+def shared_tunable() -> Transformer:
+    """One copy, on the CPU, for all who only read its weights."""
+    return _shared.get(TUNABLE) or _shared.setdefault(
+        TUNABLE, open_checkpoint(_tunable_on_disk())[0]
+    )
 
 
 def config_of(source: Source) -> Config:
@@ -94,6 +124,8 @@ def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
         return network, open_tokenizer(source)
     if is_saved_model(folder):
         saved = SavedModel(folder)
+        if saved.lora_rank:
+            return tuned.merged(shared_tunable(), saved.weights()), tunable_tokenizer()
         return saved.network(), saved.tokenizer
     try:
         _check_config(folder)
@@ -137,9 +169,25 @@ def describe_folder(folder: Path) -> tuple[str, int]:
     """A checkpoint's kind and its size on disk."""
     try:
         if is_saved_model(folder):
-            config = SavedModel(folder).config
-            return config.kind, weight_bytes(config)
-        _, config = read_config(read_json(folder / "config.json"))
-        return config.kind, sum(path.stat().st_size for path in weight_files(folder))
+            saved = SavedModel(folder)
+            return "chat" if saved.lora_rank else saved.config.kind, weight_bytes(saved.config)
+        family, config = read_config(settings := read_json(folder / "config.json"))
+        kind = config.kind
+        if head := classifier_of(settings, family):
+            kind = "tagger" if head.labelled == "each" else "classifier"
+        return kind, sum(path.stat().st_size for path in weight_files(folder))
     except (InputError, OSError):
         return "damaged", 0
+
+
+def as_found(source: Source) -> Source:
+    """With what only its files can tell: its kind, and how it spells a gap."""
+    folder = source.folder or hub.cached_folder(source)
+    if folder is None or source.kind:
+        return source
+    kind, mask = describe_folder(folder)[0], source.mask
+    with contextlib.suppress(InputError):  # opening it says what is wrong
+        tokenizer = open_tokenizer(source)
+        kind = "chat" if kind == "decoder" and tokenizer.input_format.chat else kind
+        mask = mask if tokenizer.mask_id is None else tokenizer.label(tokenizer.mask_id).strip()
+    return replace(source, kind=kind, mask=mask)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,13 @@ from transformer.checkpoints.tokenizer_classes import (
 from transformer.checkpoints.tokenizer_files import TokenizerFiles, added_token
 from transformer.errors import InputError, require_whole_number
 from transformer.text.byte_pairs import END_OF_TEXT, TiktokenBytePairs
+from transformer.text.chat import ChatTemplate
+from transformer.text.input_format import InputFormat
 from transformer.text.pipeline import PipelineTokenizer
 from transformer.text.tokenizer import Tokenizer
 
 VOCABULARY_FILES = ("tokenizer.json", "vocab.json", "vocab.txt")
+CHAT_TEMPLATE = "chat_template.jinja"
 NO_VOCABULARY = f"has no tokenizer that can be read: it needs one of {', '.join(VOCABULARY_FILES)}."
 # tiktoken takes ids to be merge order. That holds for GPT-2's vocabulary, not for every vocab.json.
 GPT2_DIGEST = "a04740758d27af4ed948a3d3bc757aa2ad0093ad814a1e00a2e8954a1a952816"
@@ -39,7 +43,8 @@ def load_tokenizer(folder: Path) -> Tokenizer:
         files = TokenizerFiles(folder)
         named = files.settings.get("tokenizer_class") or config.get("tokenizer_class")
         usual = family.tokenizer_class if family else "TokenizersBackend"
-        tokenizer = _build(files, choose_class(files, named, usual))
+        tokenizer = _build(files, chosen := choose_class(files, named, usual))
+        chat = _chat_template(files, chosen)
     except InputError:
         raise
     except Exception as error:  # the tokenizers library raises plain Exception
@@ -49,9 +54,18 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     if "eos_token_id" in config and not config.get("is_encoder_decoder"):
         usual_ids.pop("eos_token_id", None)  # null is meant: only a translation has to end
     _set_token_ids(tokenizer, usual_ids, config, generation)
-    if family:
-        tokenizer.input_format = family.input_format
+    tokenizer.input_format = replace(family.input_format if family else InputFormat(), chat=chat)
     return tokenizer
+
+
+def _chat_template(files: TokenizerFiles, chosen: TokenizerClass) -> ChatTemplate | None:
+    source, file = files.settings.get("chat_template"), files.folder / CHAT_TEMPLATE
+    if file.exists():
+        source = file.read_text(encoding="utf-8-sig")
+    elif isinstance(source, list):  # several, by name
+        source = {each["name"]: each["template"] for each in source}.get("default")
+    named = {role: token.content for role, token in files.named_tokens(chosen.tokens).items()}
+    return ChatTemplate(source, named) if isinstance(source, str) and source else None
 
 
 def _set_token_ids(tokenizer: Tokenizer, *layers: dict[str, Any]) -> None:

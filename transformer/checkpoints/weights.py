@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from transformer.checkpoints.adapters import HOW_TO_MERGE
+from transformer.checkpoints.classifiers import classifier_of, with_classifier
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.files import read_json
@@ -53,7 +54,7 @@ class StoredWeights:
     def __init__(self, folder: Path, family: Family) -> None:
         self.places: dict[str, tuple[Any, str]] = {}
         self.head: list[str] = []  # the keys of a head for some other task, such as a classifier
-        files = {}
+        self.files = files = dict[str, Any]()
         for path in weight_files(folder):
             try:
                 file = safe_open(
@@ -79,12 +80,18 @@ class StoredWeights:
             else:
                 self.head.append(key)
 
+    def adopt(self, module: str) -> None:
+        """A part of the head that is run after all."""
+        for key in [key for key in self.head if key.rpartition(".")[0] == module]:
+            self.places[key] = self.files[key], key
+            self.head.remove(key)
+
     def read(self, key: str) -> Tensor:
         if key not in self.places:
             raise InputError(f"The checkpoint lacks the weight {key}, which config.json calls for.")
         file, stored_key = self.places[key]
         tensor: Tensor = file.get_tensor(stored_key)
-        if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2):
+        if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2, 3):
             raise InputError(
                 f"The weight {key} ({tensor.dtype}) is not a matrix or vector of floats."
             )
@@ -129,15 +136,23 @@ def settle_output(
 
 def read_weight(folder: Path, our_name: str) -> tuple[Config, Tensor]:
     """One weight, without loading the model."""
-    family, config = read_config(read_json(folder / "config.json"))
+    family, config = read_config(settings := read_json(folder / "config.json"))
     tensor = StoredWeights(folder, family).read(their_key(our_name, family.modules(config)))
-    return config, family.convert(our_name, tensor).to(torch.float32, copy=True)
+    return config, family.convert(our_name, tensor, config, settings).to(torch.float32, copy=True)
 
 
 def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
     settings = read_json(folder / "config.json")
     family, config = read_config(settings)
     stored, modules = StoredWeights(folder, family), family.modules(config)
+    head = classifier_of(settings, family)
+    if head and not config.has_cross_attention and (table := f"{head.table}.weight") in stored.head:
+        count = stored.files[table].get_slice(table).get_shape()[0]
+        if count > 1:  # one output is a score, not a choice
+            stored.adopt(head.table)
+            stored.adopt(head.pooler)
+            config, added = with_classifier(config, settings, head, stored.places, count)
+            return replace(family, modules=lambda _: {**modules, **added}), config, stored
     return family, settle_output(config, stored, modules, settings.get("architectures")), stored
 
 
@@ -147,19 +162,19 @@ def stored_config(folder: Path) -> Config:
 
 def own_head(folder: Path) -> list[str]:
     """The weights that `load_network` leaves out because they serve some other task."""
-    family, _ = read_config(read_json(folder / "config.json"))
-    return StoredWeights(folder, family).head
+    return _open(folder)[2].head
 
 
 def load_network(folder: Path) -> Transformer:
     family, config, stored = _open(folder)
     require_room(config)
     network, modules = skeleton(config), family.modules(config)
+    settings = read_json(folder / "config.json")
 
     weights, used = {}, {their_key("output_table.weight", modules)}
     for name, parameter in network.named_parameters():
         key = their_key(name, modules)
-        tensor = family.convert(name, stored.read(key))
+        tensor = family.convert(name, stored.read(key), config, settings)
         if tensor.shape != parameter.shape:
             raise InputError(
                 f"The weight {key} has shape {list(tensor.shape)}, but config.json calls for "

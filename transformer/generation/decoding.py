@@ -21,7 +21,7 @@ class Decoder:
 
     def __init__(self, network: Transformer, inputs: Inputs) -> None:
         config = network.config
-        if not (config.decoder_layers and config.predicts):
+        if not (config.decoder_layers and config.predicts_tokens):
             raise InputError(
                 "This model has no decoder that predicts a next token. Try gpt2 or t5."
             )

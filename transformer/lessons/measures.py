@@ -170,7 +170,7 @@ def gradient(scene: StepScene, layer: int) -> float:
 
 
 def likeliest(scene: StepScene, rank: int) -> str:
-    return quoted(scene.trace.tokenizer.label(scene.likeliest(rank)))
+    return quoted(scene.trace.output_label(scene.likeliest(rank)))
 
 
 def logit(scene: StepScene, rank: int) -> Cell:

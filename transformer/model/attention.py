@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from transformer.model.config import Config
 from transformer.model.linear import Linear
+from transformer.model.norm import make_norm
 from transformer.model.positions import rotate
 from transformer.model.tap import Tap, within
 
@@ -65,7 +66,9 @@ class Attention(nn.Module):
         self.query = Linear(config.d_model, d_queries, config.attn_bias)
         self.key = Linear(config.d_model, d_keys, config.attn_bias)
         self.value = Linear(config.d_model, d_keys, config.attn_bias)
-        self.output = Linear(d_queries, config.d_model, config.attn_bias)
+        self.output = Linear(
+            d_queries, config.d_model, config.attn_bias and config.attn_output_bias
+        )
 
     def forward(self, x: Tensor, context: AttentionContext, tap: Tap) -> Tensor:
         config, tap = self.config, within(tap, self.name)
@@ -73,6 +76,7 @@ class Attention(nn.Module):
         q = tap("q", split_heads(self.query(x), self.d_k))  # [head, query, d_k]
         k = tap("k", split_heads(self.key(source), self.d_k))  # [KV head, key, d_k]
         v = tap("v", split_heads(self.value(source), self.d_k))  # [KV head, key, d_k]
+        q, k = self.before_matching(q, k, tap)
         if context.angles is not None:  # RoPE
             q = tap("q_rot", rotate(q, context.angles))
             k = tap("k_rot", rotate(k, context.angles))
@@ -80,3 +84,22 @@ class Attention(nn.Module):
         weights = tap("pattern", masked_softmax(scores, context.mask))  # [head, query, key]
         z = tap("z", weights @ repeat_kv(v, config.n_heads))  # [head, query, d_k]
         return tap("out", self.output(concatenate_heads(z)))  # [query, d_model]
+
+    def before_matching(self, q: Tensor, k: Tensor, tap: Tap) -> tuple[Tensor, Tensor]:
+        return q, k
+
+
+class QKNormAttention(Attention):
+    """A norm on each query and key keeps the scores in range (Dehghani et al., 2023, section 2)."""
+
+    def __init__(self, config: Config, name: str) -> None:
+        super().__init__(config, name)
+        self.q_norm = make_norm(config, "q_norm", self.d_k)
+        self.k_norm = make_norm(config, "k_norm", self.d_k)
+
+    def before_matching(self, q: Tensor, k: Tensor, tap: Tap) -> tuple[Tensor, Tensor]:
+        return self.q_norm(q, tap), self.k_norm(k, tap)
+
+
+def make_attention(config: Config, name: str) -> Attention:
+    return (QKNormAttention if config.qk_norm else Attention)(config, name)

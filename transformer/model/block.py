@@ -7,8 +7,9 @@ Normalization in the Transformer Architecture", compare the two.
 
 from torch import Tensor, nn
 
-from transformer.model.attention import Attention, AttentionContext
+from transformer.model.attention import AttentionContext, make_attention
 from transformer.model.config import Config
+from transformer.model.experts import MixtureOfExperts
 from transformer.model.mlp import MLP
 from transformer.model.norm import make_norm
 from transformer.model.tap import Tap
@@ -18,12 +19,13 @@ class Block(nn.Module):
     def __init__(self, config: Config, cross: bool) -> None:
         super().__init__()
         self.config = config
-        self.attn_norm, self.attn = make_norm(config, "attn_norm"), Attention(config, "attn")
+        self.attn_norm, self.attn = make_norm(config, "attn_norm"), make_attention(config, "attn")
         if cross:
             self.cross_norm = make_norm(config, "cross_norm")
-            self.cross = Attention(config, "cross")
+            self.cross = make_attention(config, "cross")
         if config.mlp:
-            self.mlp_norm, self.mlp = make_norm(config, "mlp_norm"), MLP(config)
+            self.mlp_norm = make_norm(config, "mlp_norm")
+            self.mlp = MixtureOfExperts(config) if config.experts else MLP(config)
 
     def forward(
         self, x: Tensor, context: AttentionContext, memory: AttentionContext | None, tap: Tap
@@ -51,3 +53,15 @@ class Block(nn.Module):
     def skip(self, x: Tensor) -> Tensor | int:
         """The residual (skip) connection: x itself, unless the config has it switched off."""
         return x if self.config.residual else 0
+
+
+class ParallelBlock(Block):
+    """Both sublayers read the same stream, so they can run at once (Black et al., 2022, 2.1.2)."""
+
+    def forward(
+        self, x: Tensor, context: AttentionContext, memory: AttentionContext | None, tap: Tap
+    ) -> Tensor:
+        x = tap("resid_pre", x)
+        gathered = self.attn(self.attn_norm(x, tap), context, tap)
+        computed = self.mlp(self.mlp_norm(x, tap), tap) if self.config.mlp else 0
+        return tap("resid_post", computed + gathered + self.skip(x))

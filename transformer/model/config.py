@@ -12,7 +12,8 @@ from transformer.errors import InputError, require_whole_number
 NormKind = Literal["layer", "rms", "none"]
 NormPlace = Literal["pre", "post"]
 Positions = Literal["learned", "sinusoidal", "rotary", "relative", "none"]
-Activation = Literal["relu", "gelu", "gelu_tanh", "silu"]
+Activation = Literal["relu", "gelu", "gelu_tanh", "silu", "tanh"]
+Labelled = Literal["each", "first", "last"]
 
 MOST_LAYERS = 512
 LARGEST_SIZE = 2**24
@@ -33,10 +34,13 @@ class Config:
     norm: NormKind = "layer"
     norm_place: NormPlace = "pre"  # before each sublayer, or after its residual addition
     norm_eps: float = 1e-5
+    parallel: bool = False  # attention and feed-forward side by side: see ParallelBlock
+    qk_norm: bool = False  # see QKNormAttention
 
     positions: Positions = "sinusoidal"
     position_base: float = 10_000.0  # sinusoidal and RoPE: sets the slowest wave
     rotary_slowdown: tuple[float, ...] | None = None  # per pair, to stretch a model's context
+    rotary_share: float = 1.0  # RoPE turns only this part of each head
     relative_buckets: int = 32
     relative_max_distance: int = 128
     segments: int = 0  # rows in the "which sentence is this?" table
@@ -48,15 +52,21 @@ class Config:
     residual: bool = True  # False: a sublayer's output replaces the stream instead of adding to it
     mlp: bool = True
     attn_bias: bool = True
+    attn_output_bias: bool = True  # False: only Q, K and V have one
     activation: Activation = "gelu"
     gated: bool = False  # with silu, this is SwiGLU
     mlp_bias: bool = True
+    experts: int = 0  # if any, the d_mlp neurons are shared out among them: see MixtureOfExperts
+    experts_per_token: int = 0
 
     predicts: bool = True  # False: the model ends at its vectors, with no logits
     tied: bool = True  # weight tying: the token table also turns vectors back into logits
     output_transform: bool = False  # one more dense layer, activation and norm before the logits
     output_scale: float = 1.0
     output_bias: bool = False
+    labels: tuple[str, ...] = ()  # a classifier's logits are for these, and not for tokens
+    labelled: Labelled = "each"  # every token gets a label, or one token's stands for the text
+    pooler: Activation | None = None  # see Pooler
 
     def __post_init__(self) -> None:
         for name in (
@@ -69,14 +79,14 @@ class Config:
             "d_mlp",
         ):
             require_whole_number(name, getattr(self, name), 1, LARGEST_SIZE)
-        for name in ("encoder_layers", "decoder_layers", "segments"):
+        for name in ("encoder_layers", "decoder_layers", "segments", "experts"):
             require_whole_number(name, getattr(self, name), 0, MOST_LAYERS)
         require_whole_number("relative_buckets", self.relative_buckets, 4, LARGEST_SIZE)
         exact_distances = self.relative_buckets // 2
         require_whole_number(
             "relative_max_distance", self.relative_max_distance, exact_distances + 1, LARGEST_SIZE
         )
-        for name in ("norm_eps", "position_base", "output_scale"):
+        for name in ("norm_eps", "position_base", "output_scale", "rotary_share"):
             value = getattr(self, name)
             if not isinstance(value, int | float) or not 0 < value < math.inf:
                 raise InputError(f"{name} must be a number above 0, not {value!r}.")
@@ -85,6 +95,7 @@ class Config:
             ("norm_place", NormPlace),
             ("positions", Positions),
             ("activation", Activation),
+            ("labelled", Labelled),
         ):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} must be one of {', '.join(get_args(kind))}.")
@@ -97,7 +108,18 @@ class Config:
             raise InputError(
                 f"{self.n_heads} heads cannot share {self.n_kv_heads} KV heads evenly."
             )
-        if self.positions == "rotary" and self.d_head % 2:
+        if self.pooler not in (None, *get_args(Activation)) or (self.labels and self.tied):
+            raise InputError("A classifier needs a known activation, and a table of its own.")
+        if self.experts:
+            require_whole_number("experts_per_token", self.experts_per_token, 1, self.experts)
+            if self.d_mlp % self.experts or self.mlp_bias:
+                raise InputError(
+                    f"{self.experts} experts need an equal share each of the {self.d_mlp:,} "
+                    "feed-forward neurons, and no biases."
+                )
+        if self.parallel and (self.norm_place == "post" or self.has_cross_attention):
+            raise InputError("A parallel block needs pre-norm, and has no cross-attention.")
+        if self.positions == "rotary" and self.d_rotary not in range(2, self.d_head + 1, 2):
             raise InputError(
                 "Rotary positions (RoPE) turn pairs of numbers, so the head size d_k must be even."
             )
@@ -121,6 +143,18 @@ class Config:
 
     def kv_head_of(self, head: int) -> int:
         return head * self.n_kv_heads // self.n_heads
+
+    @property
+    def d_rotary(self) -> int:
+        return int(self.d_head * self.rotary_share)
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.labels) or self.vocab_size
+
+    @property
+    def predicts_tokens(self) -> bool:
+        return self.predicts and not self.labels
 
     @property
     def kind(self) -> str:

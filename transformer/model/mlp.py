@@ -25,6 +25,7 @@ ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_tanh": gelu_tanh,
     "silu": functional.silu,
+    "tanh": Tensor.tanh,
 }
 
 
@@ -40,9 +41,12 @@ class MLP(nn.Module):
 
     def forward(self, x: Tensor, tap: Tap) -> Tensor:
         tap = within(tap, "mlp")
+        hidden = tap("post", self.neurons(x, tap))
+        return tap("out", self.narrow(hidden))  # W2, the down projection: [position, d_model]
+
+    def neurons(self, x: Tensor, tap: Tap) -> Tensor:
         up = tap("pre", self.widen(x))  # W1, the up projection: [position, d_mlp]
         hidden = self.activation(up)
         if self.linear is not None:  # SwiGLU: that was a gate, for a second up projection
             hidden = tap("gate", hidden) * tap("linear", self.linear(x))
-        hidden = tap("post", hidden)
-        return tap("out", self.narrow(hidden))  # W2, the down projection: [position, d_model]
+        return hidden

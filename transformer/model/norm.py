@@ -12,11 +12,11 @@ from transformer.model.tap import Tap, within
 
 
 class Norm(nn.Module):
-    def __init__(self, config: Config, name: str) -> None:
+    def __init__(self, config: Config, name: str, size: int) -> None:
         super().__init__()
         self.name, self.eps, self.is_layer_norm = name, config.norm_eps, config.norm == "layer"
-        self.gain = nn.Parameter(torch.ones(config.d_model))
-        self.bias = nn.Parameter(torch.zeros(config.d_model)) if self.is_layer_norm else None
+        self.gain = nn.Parameter(torch.ones(size))
+        self.bias = nn.Parameter(torch.zeros(size)) if self.is_layer_norm else None
 
     def forward(self, x: Tensor, tap: Tap) -> Tensor:
         tap = within(tap, self.name)
@@ -33,5 +33,5 @@ class NoNorm(nn.Module):
         return x
 
 
-def make_norm(config: Config, name: str) -> Norm | NoNorm:
-    return NoNorm() if config.norm == "none" else Norm(config, name)
+def make_norm(config: Config, name: str, size: int | None = None) -> Norm | NoNorm:
+    return NoNorm() if config.norm == "none" else Norm(config, name, size or config.d_model)

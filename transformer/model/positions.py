@@ -26,17 +26,18 @@ def sinusoidal(positions: Tensor, d_model: int, base: float) -> Tensor:
 
 
 def rotary_angles(positions: Tensor, config: Config) -> Tensor:
-    angles = wave_angles(positions, config.d_head, config.position_base)
+    angles = wave_angles(positions, config.d_rotary, config.position_base)
     if config.rotary_slowdown is None:
         return angles
     return angles / angles.new_tensor(config.rotary_slowdown)
 
 
 def rotate(vectors: Tensor, angles: Tensor) -> Tensor:
-    """RoPE: turn each (x, y) pair by its angle. x is in the first half and y in the second."""
-    x, y = vectors.chunk(2, dim=-1)  # [head, position, pair] each
+    """RoPE: turn each (x, y) pair by its angle. All the x come first, then all the y."""
+    pairs = angles.shape[-1]
+    x, y, unturned = vectors.tensor_split([pairs, 2 * pairs], dim=-1)  # [head, position, pair]
     cos, sin = angles.cos(), angles.sin()
-    return torch.cat([x * cos - y * sin, y * cos + x * sin], dim=-1)
+    return torch.cat([x * cos - y * sin, y * cos + x * sin, unturned], dim=-1)
 
 
 def distance_buckets(offsets: Tensor, config: Config, causal: bool) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from transformer.model.attention import AttentionContext, make_mask
-from transformer.model.block import Block
+from transformer.model.block import Block, ParallelBlock
 from transformer.model.config import Config
 from transformer.model.linear import Embedding
 from transformer.model.norm import make_norm
@@ -25,7 +25,8 @@ class Stack(nn.Module):
         if config.embed_norm:
             self.embed_norm = make_norm(config, "embed_norm")
         cross = is_decoder and config.has_cross_attention
-        self.blocks = nn.ModuleList(Block(config, cross) for _ in range(depth))
+        block = ParallelBlock if config.parallel else Block
+        self.blocks = nn.ModuleList(block(config, cross) for _ in range(depth))
         if config.norm_place == "pre":  # a post-norm block already ends on a norm
             self.final_norm = make_norm(config, "final_norm")
 

@@ -12,6 +12,7 @@ from transformer.model.config import Config
 from transformer.model.linear import Embedding, Linear
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.norm import make_norm
+from transformer.model.pooler import Pooler
 from transformer.model.stack import Stack
 from transformer.model.tap import Tap, untapped, within
 
@@ -28,10 +29,12 @@ class Transformer(nn.Module):
         if config.output_transform:
             self.output_dense = Linear(config.d_model, config.d_model, bias=True)
             self.output_norm = make_norm(config, "output_norm")
+        if config.pooler:
+            self.pooler = Pooler(config.d_model, config.pooler)
         if not config.tied:
-            self.output_table = Embedding(config.vocab_size, config.d_model)
+            self.output_table = Embedding(config.n_outputs, config.d_model)
         self.output_bias = (
-            nn.Parameter(torch.zeros(config.vocab_size)) if config.output_bias else None
+            nn.Parameter(torch.zeros(config.n_outputs)) if config.output_bias else None
         )
 
     @property
@@ -87,6 +90,8 @@ class Transformer(nn.Module):
             pre = tap("output.pre", self.output_dense(x))
             post = tap("output.post", ACTIVATIONS[config.activation](pre))
             x = self.output_norm(post, tap)
+        if config.pooler:
+            x = self.pooler(x, tap)
         if config.output_scale != 1:
             x = tap("output.scaled", x * config.output_scale)
         return x

@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from transformer.text.chat import ChatTemplate
+
 
 @dataclass(frozen=True)
 class InputFormat:
     tasks: Mapping[str, str] = field(default_factory=dict)  # a task's name -> its prefix
     typed_task: re.Pattern[str] | None = None  # matches a text that begins with a task of its own
+    chat: ChatTemplate | None = None
 
     def prefix_for(self, text: str, task: str) -> str:
         """The words that tell the model its task, unless the text already does."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from transformer.errors import InputError
+from transformer.text.chat import Messages
 from transformer.text.input_format import InputFormat
 from transformer.text.labels import label_pieces
 
@@ -39,6 +40,16 @@ class Tokenizer(ABC):
 
     def encode(self, text: str) -> list[int]:
         return [token for word in self.words(text) for token in word.ids]
+
+    def encode_chat(self, messages: Messages) -> list[int]:
+        if self.input_format.chat is None:
+            raise InputError(
+                "This model has no chat template. Give it plain text, or try smollm2-instruct."
+            )
+        ids, added = self.encode(self.input_format.chat.render(messages)), self.encode("")
+        # The template writes its own first and last tokens: drop those that `encode` adds.
+        first = next(at for at, token in enumerate([*self.encode("a"), -1]) if token not in added)
+        return ids[first : len(ids) - len(added) + first]
 
     def words(self, text: str) -> list[Word]:
         if not isinstance(text, str):

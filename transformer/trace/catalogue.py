@@ -11,9 +11,11 @@ from transformer.lru import LRUCache
 from transformer.model.config import Config
 from transformer.trace.entry import (
     DIMENSION,
+    EXPERT,
     HEAD,
     HEAD_DIMENSION,
     KV_HEAD,
+    LABEL,
     NEURON,
     VOCABULARY,
     Axis,
@@ -21,7 +23,13 @@ from transformer.trace.entry import (
     tensor_name,
 )
 
-ACTIVATION_NAMES = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "silu": "SiLU"}
+ACTIVATION_NAMES = {
+    "relu": "ReLU",
+    "gelu": "GELU",
+    "gelu_tanh": "GELU",
+    "silu": "SiLU",
+    "tanh": "tanh",
+}
 SUBLAYER_NAMES = {"attn": "attention", "cross": "cross-attention", "mlp": "the feed-forward layer"}
 BYTES_PER_ENTRY = 700
 
@@ -33,6 +41,7 @@ class Parts(TypedDict, total=False):
     layer: int | tuple[int | None, ...] | None
     sublayer: str | tuple[str, ...]
     step: str | tuple[str, ...]
+    operation: str
 
 
 class Catalogue(dict[str, Entry]):
@@ -84,7 +93,12 @@ def stack_output(config: Config, stack: str) -> str:
 
 def kv_steps(config: Config) -> tuple[str, str]:
     """The keys and values of self-attention that later tokens read."""
-    return "k_rot" if config.positions == "rotary" else "k", "v"
+    return "k_rot" if config.positions == "rotary" else unturned_step(config, "k"), "v"
+
+
+def unturned_step(config: Config, letter: str) -> str:
+    """The queries or keys just before RoPE would turn them."""
+    return f"{letter}_norm.out" if config.qk_norm and config.norm != "none" else letter
 
 
 def _affine(result: str, vectors: str, matrix: str, bias: bool) -> str:
@@ -192,6 +206,13 @@ class _StackDescriber:
 
     def block(self, layer: int, parts: tuple[str, ...], memory: str | None) -> str:
         resid = self.sum("", "resid_pre", "Residual stream", parts, f"as it enters layer {layer}")
+        if self.config.parallel:
+            kinds = ("attn", "mlp") if self.config.mlp else ("attn",)
+            parts = (
+                *[resid] * self.config.residual,
+                *(self.branch(layer, k, resid, None) for k in kinds),
+            )
+            return self.sum("", "resid_post", "Residual stream", parts, f"after layer {layer}")
         resid = self.sublayer(layer, "attn", resid, "resid_mid", None)
         if memory is not None:
             resid = self.sublayer(layer, "cross", resid, "resid_cross", memory)
@@ -199,43 +220,42 @@ class _StackDescriber:
             return self.sum("", "resid_post", "Residual stream", (resid,), f"after layer {layer}")
         return self.sublayer(layer, "mlp", resid, "resid_post", None)
 
-    def sublayer(self, layer: int, kind: str, resid: str, result: str, memory: str | None) -> str:
+    def branch(self, layer: int, kind: str, vectors: str, memory: str | None) -> str:
         module = f"{self.name}.blocks.{layer}.{kind}"
-        where = f"{SUBLAYER_NAMES[kind]} in layer {layer}"
-
-        def norm(vectors: str, side: str) -> str:
-            return self.norm(f"{kind}_norm", f"{module}_norm", vectors, f"the norm {side} {where}")
-
-        def run(vectors: str) -> str:
-            if kind == "mlp":
-                return self.mlp(layer, module, vectors)
-            return self.attention(layer, kind, module, vectors, memory or vectors)
-
-        carried = (resid,) if self.config.residual else ()
         if self.config.norm_place == "pre":
-            parts = (*carried, run(norm(resid, "before")))
-        else:
-            added = self.sum(
-                kind, "sum", "Sum", (*carried, run(resid)), f"once {where} has added to it"
-            )
-            parts = (norm(added, "after"),)
+            where = f"the norm before {SUBLAYER_NAMES[kind]} in layer {layer}"
+            vectors = self.norm(f"{kind}_norm", f"{module}_norm", vectors, where)
+        if kind == "mlp":
+            return self.mlp(layer, module, vectors)
+        return self.attention(layer, kind, module, vectors, memory or vectors)
+
+    def sublayer(self, layer: int, kind: str, resid: str, result: str, memory: str | None) -> str:
+        where = f"{SUBLAYER_NAMES[kind]} in layer {layer}"
+        parts = (*[resid] * self.config.residual, self.branch(layer, kind, resid, memory))
+        if self.config.norm_place == "post":
+            added = self.sum(kind, "sum", "Sum", parts, f"once {where} has added to it")
+            module = f"{self.name}.blocks.{layer}.{kind}_norm"
+            parts = (self.norm(f"{kind}_norm", module, added, f"the norm after {where}"),)
         return self.sum("", result, "Residual stream", parts, f"after {where}")
 
-    def norm(self, name: str, module: str, vectors: str, where: str) -> str:
+    def norm(self, name: str, module: str, vectors: str, where: str, within: str = "") -> str:
+        """`within` is put before each step's name, for a norm inside a sublayer."""
         if self.config.norm == "none":
             return vectors
         centred = self.config.norm == "layer"
         inputs: tuple[str, ...] = (vectors,)
+        axes = self.entries[vectors].axes
+        whose, dimension = ("{1} in head {0}", "{2}") if axes[2:] else ("{0}", "{1}")
         if centred:
             mean = self.add(
                 name,
-                "mean",
+                f"{within}mean",
                 "Mean",
-                (self.token,),
+                axes[:-1],
                 "mean",
                 inputs,
                 r"\mu = \tfrac{1}{d} \textstyle\sum_j x_j",
-                f"The mean of the vector for {{0}}, going into {where}.",
+                f"The mean of the vector for {whose}, going into {where}.",
                 role="norm",
             )
             inputs += (mean,)
@@ -244,26 +264,26 @@ class _StackDescriber:
         )
         std = self.add(
             name,
-            "std",
+            f"{within}std",
             statistic.capitalize(),
-            (self.token,),
+            axes[:-1],
             "std",
             inputs,
             rf"\sigma = \sqrt{{\tfrac{{1}}{{d}} \textstyle\sum_j {deviation}^2 + \varepsilon}}",
-            f"The {statistic} of the vector for {{0}}: what {where} divides by.",
+            f"The {statistic} of the vector for {whose}: what {where} divides by.",
             role="norm",
             range="positive",
         )
         return self.add(
             name,
-            "out",
+            f"{within}out",
             "Normalized",
-            self.vectors,
+            axes,
             "norm",
             (*inputs, std),
             rf"y_j = \frac{{{deviation}}}{{\sigma}}\,\gamma_j" + (r" + \beta_j" if centred else ""),
-            f"Dimension {{1}} of the vector for {{0}} after {where}.",
-            role="norm",
+            f"Dimension {dimension} of the vector for {whose} after {where}.",
+            role=self.entries[vectors].role if within else "norm",
             module=module,
         )
 
@@ -292,7 +312,7 @@ class _StackDescriber:
             entry = self.entries[plain]
             return self.add(
                 kind,
-                f"{entry.step}_rot",
+                f"{entry.step[0]}_rot",
                 f"Rotated {entry.role}",
                 entry.axes,
                 "rotate",
@@ -307,6 +327,13 @@ class _StackDescriber:
         q = project("query", HEAD, query, vectors, "what it is looking for")
         k = project("key", kv_head, key, source, "what it can be found by")
         v = project("value", kv_head, key, source, "what it hands over when it is read")
+        if config.qk_norm:
+            q = self.norm(
+                kind, f"{module}.q_norm", q, f"the queries' norm in layer {layer}", "q_norm."
+            )
+            k = self.norm(
+                kind, f"{module}.k_norm", k, f"the keys' norm in layer {layer}", "k_norm."
+            )
         if config.positions == "rotary" and kind == "attn":
             q, k = rotated(q), rotated(k)
         biased = config.positions == "relative" and kind == "attn"
@@ -354,7 +381,12 @@ class _StackDescriber:
             self.vectors,
             "linear",
             (z,),
-            _affine(r"\text{out}", r"[\,Z_0\ Z_1 \cdots]", "O", config.attn_bias),
+            _affine(
+                r"\text{out}",
+                r"[\,Z_0\ Z_1 \cdots]",
+                "O",
+                config.attn_bias and config.attn_output_bias,
+            ),
             f"Dimension {{1}} of what {SUBLAYER_NAMES[kind]} in layer {layer} adds to {{0}}.",
             role="attention",
             module=f"{module}.output",
@@ -367,6 +399,7 @@ class _StackDescriber:
             axes = (self.token, NEURON)
             return self.add("mlp", name, title, axes, *description, role="mlp", **details)
 
+        routing = self.router(layer, module, vectors) if config.experts else ""
         pre = neurons(
             "pre",
             "Up projection",
@@ -377,11 +410,18 @@ class _StackDescriber:
             module=f"{module}.widen",
         )
         activity = f"How active neuron {{1}} of layer {layer} is for {{0}}."
+        step = "experts" if routing else "post"
         activated = rf"\text{{{curve}}}(u)"
         if config.gated:
             opening = f"How far the gate of neuron {{1}} in layer {layer} opens for {{0}}."
             gate = neurons(
-                "gate", f"Gate ({curve})", "activation", (pre,), f"g = {activated}", opening
+                "gate",
+                f"Gate ({curve})",
+                "activation",
+                (pre,),
+                f"g = {activated}",
+                opening,
+                curve=config.activation,
             )
             linear = neurons(
                 "linear",
@@ -392,10 +432,23 @@ class _StackDescriber:
                 f"What waits behind the gate of neuron {{1}} in layer {layer} for {{0}}.",
                 module=f"{module}.linear",
             )
-            post = neurons("post", "Gated", "product", (gate, linear), r"a = g \odot w", activity)
+            post = neurons(step, "Gated", "product", (gate, linear), r"a = g \odot w", activity)
         else:
             post = neurons(
-                "post", f"After {curve}", "activation", (pre,), f"a = {activated}", activity
+                step,
+                f"After {curve}",
+                "activation",
+                (pre,),
+                f"a = {activated}",
+                activity,
+                curve=config.activation,
+            )
+        if routing:
+            meaning = (
+                f"Neuron {{1}} of layer {layer} for {{0}}, weighed as the router weighs its expert."
+            )
+            post = neurons(
+                "post", "Routed", "weigh", (post, routing), r"a' = a\,w_{\text{expert}}", meaning
             )
         return self.add(
             "mlp",
@@ -410,6 +463,28 @@ class _StackDescriber:
             module=f"{module}.narrow",
         )
 
+    def router(self, layer: int, module: str, vectors: str) -> str:
+        axes, count = (self.token, EXPERT), self.config.experts_per_token
+        scores = self.add(
+            "mlp",
+            "router",
+            "Router scores",
+            axes,
+            "linear",
+            (vectors,),
+            _affine("r", "x", r"\text{router}", bias=False),
+            f"How well expert {{1}} of layer {layer} suits {{0}}, by the router's score.",
+            role="mlp",
+            module=f"{module}.router",
+        )
+        formula = r"w_e = \frac{e^{r_e}}{\sum_{m\ \text{in the top}\ k} e^{r_m}}"
+        meaning = (
+            f"The weight of expert {{1}} of layer {layer} for {{0}}: 0 unless it is among the "
+            f"best {count}."
+        )
+        description = ("Routing weights", axes, "route", (scores,), formula, meaning)
+        return self.add("mlp", "routing", *description, role="mlp", range="probability")
+
     def output(self, vectors: str) -> None:
         config = self.config
 
@@ -420,7 +495,7 @@ class _StackDescriber:
             description = (title, self.vectors, operation, (read,), formula, meaning)
             return self.add("output", name, *description, role="output", **more)
 
-        if config.output_transform:
+        if curve := config.activation if config.output_transform else config.pooler:
             formula = _affine("u", "x", r"\text{dense}", bias=True)
             pre = step(
                 "pre",
@@ -428,25 +503,28 @@ class _StackDescriber:
                 "linear",
                 vectors,
                 formula,
-                module="output_dense",
+                module="pooler.dense" if config.pooler else "output_dense",
             )
-            formula = rf"a = \text{{{ACTIVATION_NAMES[config.activation]}}}(u)"
-            post = step("post", "After its activation", "activation", pre, formula)
-            vectors = self.norm("output_norm", "output_norm", post, "the output norm")
+            formula = rf"a = \text{{{ACTIVATION_NAMES[curve]}}}(u)"
+            vectors = step("post", "After its activation", "activation", pre, formula, curve=curve)
+        if config.output_transform:
+            vectors = self.norm("output_norm", "output_norm", vectors, "the output norm")
         if config.output_scale != 1:
             formula, scale = rf"y = {config.output_scale:.4g}\,x", (config.output_scale,)
             vectors = step("scaled", "Scaled down", "scale", vectors, formula, settings=scale)
         table = "token" if config.tied else "output"
-        masked = config.last_stack == "encoder"
+        outputs = LABEL if config.labels else VOCABULARY
+        what = "the token in the place of" if config.last_stack == "encoder" else "the token after"
+        if config.labels:
+            what = "the label of" if config.labelled == "each" else "the text's label, read at"
         self.entries["logits"] = Entry(
             "logits",
             "Logits",
-            (self.token, VOCABULARY),
+            (self.token, outputs),
             "unembed",
             (vectors,),
             rf"\ell = x\,E_{{\text{{{table}}}}}^\top" + " + b" * config.output_bias,
-            f"The raw score of {{1}} as the token {'in the place of' if masked else 'after'} "
-            f"{{0}}.",
+            f"The raw score of {{1}} as {what} {{0}}.",
             role="output",
             module=f"{table}_table",
             step="logits",
@@ -454,7 +532,7 @@ class _StackDescriber:
         self.entries["next_logits"] = Entry(
             "next_logits",
             "Last logits",
-            (VOCABULARY,),
+            (outputs,),
             "last_row",
             ("logits",),
             r"\ell_{\text{last}}",

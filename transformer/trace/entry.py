@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from transformer.model.config import Activation
+
 Role = Literal[
     "residual", "query", "key", "value", "attention", "mlp", "norm", "output", "gradient"
 ]
@@ -12,7 +14,7 @@ Range = Literal["signed", "positive", "probability"]
 @dataclass(frozen=True)
 class Axis:
     title: str
-    counts: Literal["numbers", "tokens", "words", "vocabulary"] = "numbers"
+    counts: Literal["numbers", "tokens", "words", "vocabulary", "labels"] = "numbers"
     stack: str = ""  # whose tokens or words
 
 
@@ -21,6 +23,8 @@ KV_HEAD = Axis("KV head")
 DIMENSION = Axis("dimension")
 HEAD_DIMENSION = Axis("head dimension")
 NEURON = Axis("neuron")
+EXPERT = Axis("expert")
+LABEL = Axis("label", "labels")
 VOCABULARY = Axis("vocabulary", "vocabulary")
 
 
@@ -47,6 +51,7 @@ class Entry:
     range: Range = "signed"
     module: str = ""  # the module whose weights it uses
     settings: tuple[float, ...] = ()  # constants of the operation, such as a divisor
+    curve: Activation | None = None  # of an activation
     # The parts that the name is joined from. A tensor that the model does not make has none.
     stack: str = ""
     layer: int | None = None

@@ -46,7 +46,7 @@ class Gradients:
         if self.trace.entry(name).name not in LOGITS:
             return self._tensors[name]
         rows, config = self._tensors["logits"], self.trace.config
-        whole = rows.new_zeros(len(self.trace.ids_of(config.last_stack)), config.vocab_size)
+        whole = rows.new_zeros(len(self.trace.ids_of(config.last_stack)), config.n_outputs)
         whole[list(self.objective.positions)] = rows
         return whole if name == "logits" else whole[-1]
 

@@ -1,11 +1,14 @@
 """The token ids that one forward pass reads."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from transformer.errors import InputError
 from transformer.model.config import Config
+from transformer.text.chat import Messages
 from transformer.text.tokenizer import Tokenizer
 
+Prompt = str | Messages
 # No vocabulary averages this many characters a token, so longer text need not even be tokenized.
 MOST_CHARACTERS_PER_TOKEN = 128
 
@@ -18,11 +21,18 @@ class Inputs:
     target_padding: int = 0
 
 
-def checked_ids(config: Config, tokenizer: Tokenizer, text: str, what: str = "text") -> list[int]:
+def checked_ids(
+    config: Config, tokenizer: Tokenizer, text: Prompt, what: str = "text"
+) -> list[int]:
     too_long = f"but this model reads at most {config.context:,} tokens. Shorten it."
     if isinstance(text, str) and len(text) > config.context * MOST_CHARACTERS_PER_TOKEN:
         raise InputError(f"The {what} has {len(text):,} characters, {too_long}")
-    ids = tokenizer.encode(text)
+    is_chat = isinstance(text, list) and what == "text"
+    ids = (
+        tokenizer.encode_chat(cast(Messages, text))
+        if is_chat
+        else tokenizer.encode(cast(str, text))
+    )
     if len(ids) > config.context:
         raise InputError(f"The {what} has {len(ids):,} tokens, {too_long}")
     require_embeddings(config, tokenizer, ids)
@@ -47,7 +57,7 @@ def shifted_right(tokenizer: Tokenizer, expected: list[int]) -> tuple[int, ...]:
 
 
 def read_inputs(
-    config: Config, tokenizer: Tokenizer, text: str, target: str | None = None
+    config: Config, tokenizer: Tokenizer, text: Prompt, target: str | None = None
 ) -> Inputs:
     ids = checked_ids(config, tokenizer, text)
     if not text or not ids:

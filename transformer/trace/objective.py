@@ -42,6 +42,14 @@ def read_objective(
     if not config.predicts:
         raise InputError("This model ends at its vectors. With no logits, it has no loss.")
     read = inputs.target_ids or inputs.ids
+    if config.labels:
+        if answer not in config.labels:
+            raise InputError(
+                "Give a classifier one of its labels as the answer: "
+                f"{', '.join(config.labels[:12])}."
+            )
+        at = {"first": [0], "last": [len(read) - 1]}.get(config.labelled, range(len(read)))
+        return Objective(tuple(at), (config.labels.index(answer),) * len(at))
     if answer is not None:
         position = len(read) - 1
         if config.kind == "encoder":

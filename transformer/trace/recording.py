@@ -22,7 +22,7 @@ class Recorder:
         # These are large and quick to redo, so the trace makes them again when they are read.
         entries = catalogue(config)
         large = entries.names(step=("scores", "pattern") if length > LONG_TEXT else "scores")
-        large |= entries.names(sublayer="mlp", step="gate" if config.gated else "post")
+        large |= entries.names(sublayer="mlp", operation="activation")
         self.left_out = large.difference(edited)
 
     def __call__(self, name: str, tensor: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from transformer.model.attention import attention_scores, make_mask, masked_soft
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import Catalogue, Parts, catalogue
-from transformer.trace.entry import Entry
+from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Intervened, Intervention, without_interventions
 from transformer.trace.rows import Rows
@@ -162,6 +162,14 @@ class Trace:
         twin._tensors, twin._remembered = kept | tensors, {}
         twin._last_redone = "", torch.empty(0)
         return twin
+
+    @property
+    def outputs(self) -> Axis:
+        """What the logits are for: the vocabulary, or a classifier's labels."""
+        return self.entry("logits").axes[1]
+
+    def output_label(self, at: int) -> str:
+        return self.config.labels[at] if self.config.labels else self.tokenizer.label(at)
 
     def _is_target(self, stack: str) -> bool:
         return stack == "decoder" and self.config.has_cross_attention

@@ -93,11 +93,12 @@ def contribution(
         size = len(trace.network.get_parameter(f"{entry.module}.weight"))
         one_hot = (read == torch.arange(size)).to(upstream)
         return WeightGradient(one_hot, upstream if upstream.ndim == 2 else upstream.flatten(1).T)
+    x, *statistics = (trace[name] for name in entry.inputs)
+    if entry.operation == "norm":  # in a head's own norm, all heads share the weights
+        factor = standardized(x, *statistics) if part == "gain" else 1
+        return WeightGradient((upstream * factor).flatten(0, -2), None)
     upstream = concatenate_heads(upstream) if upstream.ndim == 3 else upstream
     if part == "bias":
         return WeightGradient(upstream, None)
-    x, *statistics = (trace[name] for name in entry.inputs)
-    if part == "gain":
-        return WeightGradient(upstream * standardized(x, *statistics), None)
     x = concatenate_heads(x) if x.ndim == 3 else x
     return WeightGradient(upstream, x if rows is None else x[rows])

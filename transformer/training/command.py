@@ -13,24 +13,48 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from transformer.analysis.sizing import parameters_by_part
 from transformer.checkpoints import saved
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.checkpoints.saved import SavedModel, is_saved_model
-from transformer.checkpoints.sources import resolve
+from transformer.checkpoints.sources import folder_of, resolve
 from transformer.device import FELL_BACK, choose_device
 from transformer.errors import InputError
 from transformer.text.files import read_bytes
 from transformer.training import lock, starting
 from transformer.training.loop import Diverged, Trainer
-from transformer.training.material import GRAMMAR, MOST_FILE_BYTES, Material, shakespeare
-from transformer.training.plan import BASELINES, SIZES, TASKS, TOKENS, WHOLE_NUMBERS, plan_for
+from transformer.training.material import (
+    GRAMMAR,
+    MOST_FILE_BYTES,
+    Material,
+    shakespeare,
+    typed_examples,
+)
+from transformer.training.plan import (
+    BASELINES,
+    PAIR_TASKS,
+    SIZES,
+    TASKS,
+    TOKENS,
+    WHOLE_NUMBERS,
+    plan_for,
+)
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES
+from transformer.training.step import learned_weights
 from transformer.training.upload import File, ReadOptions, Upload
 from transformer.training.verdict import verdict
 
 SAVE_EVERY_SECONDS = 15
-SETTINGS = (*WHOLE_NUMBERS, "rate", "dropout", "schedule", "tokens", "positions")
+SETTINGS = (
+    *WHOLE_NUMBERS,
+    "rate",
+    "dropout",
+    "schedule",
+    "tokens",
+    "positions",
+    "balance",
+    "baseline",
+)
 PAIR_OPTIONS = ("columns", "header", "target_file", "target_encoding")
 FILE_OPTIONS = ("file", "encoding", *PAIR_OPTIONS)
 
@@ -65,6 +89,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings.add_argument("--rate", type=float, help="the learning rate at its peak")
     settings.add_argument("--dropout", type=float)
     settings.add_argument("--no-positions", dest="positions", action="store_const", const=False)
+    settings.add_argument(
+        "--no-balance", dest="balance", action="store_const", const=False, help="of --experts"
+    )
     for name in WHOLE_NUMBERS:
         settings.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N")
 
@@ -90,7 +117,7 @@ def _own_material(arguments: argparse.Namespace) -> Material:
         print(sentence)
     if reading.material is None:
         settable = (
-            ("encoding", *PAIR_OPTIONS[:3]) if arguments.task == "translation" else ("encoding",)
+            ("encoding", *PAIR_OPTIONS[:3]) if arguments.task in PAIR_TASKS else ("encoding",)
         )
         raise InputError(f"{reading.problem}\nOptions for reading it: {_flags(settable)}.")
     return reading.material
@@ -108,7 +135,9 @@ def _require_options_to_apply(arguments: argparse.Namespace) -> None:
     if given and task in ("mirror", "addition"):
         raise InputError(f"The {task} task makes its own examples. Leave out {_flags(given)}.")
     if task == "text" and (misplaced := [each for each in given if each in PAIR_OPTIONS]):
-        raise InputError(f"Only translation reads pairs. Leave out {_flags(misplaced)}.")
+        raise InputError(
+            f"Only translation and instruct read pairs. Leave out {_flags(misplaced)}."
+        )
     if given and not arguments.file:
         raise InputError(f"Add --file, or leave out {_flags(given)}.")
     if arguments.target_encoding and not arguments.target_file:
@@ -123,9 +152,9 @@ def _material(arguments: argparse.Namespace) -> Material:
     if arguments.file:
         material = _own_material(arguments)
     else:
-        material = shakespeare() if task == "text" else GRAMMAR
+        material = {"text": shakespeare, "instruct": typed_examples}.get(task, lambda: GRAMMAR)()
         print(f"{material.name}: {material.summary(task)}")
-    if task == "translation":
+    if task in PAIR_TASKS:
         for source, target in material.pair_file.pairs[:3]:
             print(f"  {source[:60]} → {target[:60]}")
     return material
@@ -155,7 +184,10 @@ def _trainer(arguments: argparse.Namespace, device: torch.device) -> Trainer:
     _require_free(out, arguments.replace)
     base = _base(arguments.start_from, arguments.from_scratch) if arguments.start_from else None
     plan = plan_for(arguments.task, arguments.size, base is not None, **settings)
-    return starting.start(plan, _material(arguments), device, base)
+    material = _material(arguments)
+    if plan.rank:
+        folder_of(SHORT_NAMES[TUNABLE])  # which downloads it
+    return starting.start(plan, material, device, base)
 
 
 @contextlib.contextmanager
@@ -203,7 +235,7 @@ def _train(trainer: Trainer, out: Path) -> None:
         saved.write(out, trainer.files())  # a folder that cannot be written shows at once
     if left_out := trainer.task.left_out:
         print(f"Pairs left out for being over {history.plan.context} tokens: {left_out:,}.")
-    size = sum(parameters_by_part(trainer.run.config).values())
+    size = sum(weight.numel() for weight in learned_weights(trainer.network).values())
     print(f"Training {size:,} parameters for {history.plan.steps:,} steps on {trainer.device}.")
     with contextlib.suppress(Diverged):
         _work_with_bar(trainer, out)

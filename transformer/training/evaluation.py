@@ -1,19 +1,21 @@
 """Evaluation: how good the model is so far, on held-out examples, with no dropout."""
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from transformer.errors import InputError
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling
+from transformer.model.experts import route
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import read_inputs
 from transformer.training.history import Check
-from transformer.training.step import cross_entropy, logits_for
+from transformer.training.step import cross_entropy, logits_for, noting_routers
 from transformer.training.task import UNSCORED, Batch, Example
 
-LONGEST_SAMPLE = 48
+LONGEST_SAMPLE, LONGEST_REPLY = 48, 16
 SAMPLE_TEMPERATURE = 0.8
 
 
@@ -23,11 +25,16 @@ class Metrics:
     def __init__(self, context: int) -> None:
         self.loss, self.examples, self.exact = 0.0, 0, 0
         self.scored, self.right = torch.zeros(2, context)
+        self.sent: list[Tensor] = []  # for each batch, [layer, expert]: the share of its tokens
 
     @torch.no_grad()
     def add(self, network: Transformer, batch: Batch) -> None:
         batch = batch.to(network.device)
-        logits = logits_for(network, batch)
+        config, routers = network.config, list[Tensor]()
+        logits = logits_for(network, batch, noting_routers(config, routers))
+        if routers:
+            is_sent = route(torch.stack(routers), config.experts_per_token) > 0
+            self.sent.append(is_sent.float().mean(dim=1).cpu())
         scored, right = batch.labels != UNSCORED, logits.argmax(dim=-1) == batch.labels
         self.loss += float(cross_entropy(logits, batch.labels) * scored.sum())
         self.examples += len(right)
@@ -41,7 +48,8 @@ class Metrics:
         counts = zip(self.right[:length].tolist(), self.scored[:length].tolist(), strict=True)
         by_position = [round(right / scored, 5) if scored else None for right, scored in counts]
         loss = self.loss / float(self.scored.sum())
-        return Check(step, loss, by_position, self.exact / self.examples, samples)
+        load = torch.stack(self.sent).mean(dim=0).tolist() if self.sent else []
+        return Check(step, loss, by_position, self.exact / self.examples, samples, load)
 
 
 def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
@@ -57,3 +65,13 @@ def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
     except InputError:  # its logits have overflowed, which the loss will show
         return ""
     return tokenizer.decode(written).strip() if example.answer else tokenizer.continuation(written)
+
+
+def reply(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
+    """Its likeliest answer, with the end token spelled out if it wrote one."""
+    try:
+        decoder = Decoder(network, read_inputs(network.config, tokenizer, example.prompt))
+        written = write(decoder, LONGEST_REPLY, Sampling(temperature=0), 0, tokenizer.end_ids)
+    except InputError:  # as above
+        return ""
+    return b"".join(map(tokenizer.token_bytes, written)).decode(errors="replace").strip()

@@ -21,6 +21,7 @@ class Check:
     by_position: list[float | None]  # the share of right guesses; None where none is scored
     exact: float  # the share of examples with every token right
     samples: list[str]  # what it writes after each of the run's examples
+    load: list[list[float]] = field(default_factory=list)  # [layer][expert]: its share of tokens
 
 
 @dataclass

@@ -5,6 +5,7 @@ import torch
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.config import Config
 from transformer.model.linear import Embedding
+from transformer.model.lora import adapter_shapes
 from transformer.model.transformer import Transformer
 from transformer.training.plan import Plan
 from transformer.training.task import Task
@@ -18,6 +19,8 @@ OUTPUT_STD = 0.002  # every token starts equally likely, so the loss starts at l
 
 def config_for(plan: Plan, task: Task) -> Config:
     is_text = plan.task == "text"
+    # A gated layer has three matrices, so it is made narrower to hold as many weights.
+    neurons = plan.width * 8 // 3 // 2 * 2 if is_text else plan.width * 4
     return Config(
         vocab_size=task.tokenizer.size,
         context=plan.context,
@@ -25,8 +28,11 @@ def config_for(plan: Plan, task: Task) -> Config:
         n_heads=plan.heads,
         n_kv_heads=plan.heads,
         d_head=plan.d_head,
-        # A gated layer has three matrices, so it is made narrower to hold as many weights.
-        d_mlp=plan.width * 8 // 3 // 2 * 2 if is_text else plan.width * 4,
+        # Two experts together are as large as the plain layer.
+        d_mlp=neurons // 2 * plan.experts or neurons,
+        experts=plan.experts,
+        experts_per_token=min(2, plan.experts),
+        mlp_bias=not plan.experts,
         gated=is_text,
         encoder_layers=plan.layers if task.translates else 0,
         decoder_layers=plan.layers,
@@ -45,3 +51,14 @@ def initial_network(config: Config, plan: Plan) -> Transformer:
             std = OUTPUT_STD if name == "output_table" else tables
             module.weight.mul_(std / module.weight.std())
     return network
+
+
+def initial_adapters(config: Config, plan: Plan) -> dict[str, torch.Tensor]:
+    """A is noise and B is 0, so at first the model is its base."""
+    chance, bound = torch.Generator().manual_seed(plan.seed), config.d_model**-0.5
+    return {
+        name: torch.zeros(shape)
+        if name.endswith(".b")
+        else torch.empty(shape).uniform_(-bound, bound, generator=chance)
+        for name, shape in adapter_shapes(config, plan.rank).items()
+    }

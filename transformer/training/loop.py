@@ -9,20 +9,20 @@ from typing import TypeVar
 import safetensors.torch
 import torch
 
-from transformer.checkpoints.saved import SavedModel, network_from
+from transformer.checkpoints.saved import SavedModel
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.kernels import use_fast_kernels
 from transformer.training.baselines import Baseline, baselines_for
-from transformer.training.evaluation import Metrics, sample
+from transformer.training.evaluation import Metrics, reply, sample
 from transformer.training.history import Check
 from transformer.training.run import Run
-from transformer.training.step import dropout, make_optimizer, train_step
+from transformer.training.step import dropout, learned_weights, make_optimizer, train_step
 from transformer.training.task import Batch, Task
 
 Result = TypeVar("Result")
 
-CHECKS = 30
+CHECKS, LORA_CHECKS = 30, 3  # a pretrained model takes seconds to write its samples
 MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers about each weight
 PATIENCE = 10  # steps in a row with a wild loss
 
@@ -31,9 +31,9 @@ class Diverged(InputError):
     pass
 
 
-def check_steps(steps: int) -> set[int]:
+def check_steps(steps: int, checks: int = CHECKS) -> set[int]:
     """Closer together early on, when most changes."""
-    return {round(steps * (check / CHECKS) ** 1.5) for check in range(CHECKS + 1)}
+    return {round(steps * (check / checks) ** 1.5) for check in range(checks + 1)}
 
 
 class Trainer:
@@ -44,14 +44,14 @@ class Trainer:
         self.task, self.data, self.device = task, data, device
         weights = run.snapshots[max(run.snapshots)]
         copies = {name: weight.clone() for name, weight in weights.items()}
-        self.network = use_fast_kernels(network_from(run.config, copies))
+        self.network = use_fast_kernels(run.trainable(copies))
         self.optimizer = make_optimizer(self.network)
         self.fell_back = False
         self.check()
 
     def work(self) -> Iterator[None]:
         self._with_fallback(lambda: self._move_to(self.device))
-        due = check_steps(self.plan.steps)
+        due = check_steps(self.plan.steps, LORA_CHECKS if self.plan.rank else CHECKS)
         baselines = baselines_for(self.run.config, self.history)
         self.history.baselines = [baseline.curve for baseline in baselines]
         yield from self._catch_up(baselines, due)
@@ -91,7 +91,9 @@ class Trainer:
         batch, chance = self._draw(step, self.device)
         tap = dropout(self.plan.dropout, chance, self.run.config)
         rate = self.history.rate_at(step)
-        loss = train_step(self.network, self.optimizer, batch.to(self.device), rate, tap)
+        loss = train_step(
+            self.network, self.optimizer, batch.to(self.device), rate, tap, self.plan.balance
+        )
         self._require_sane(loss)
         self.history.losses.append(round(loss, 5))
 
@@ -107,8 +109,8 @@ class Trainer:
         return work()
 
     def _move_to(self, device: torch.device) -> None:
-        weights = {name: weight.to(device) for name, weight in self.network.state_dict().items()}
-        network = use_fast_kernels(network_from(self.run.config, weights))
+        weights = {name: w.detach().to(device) for name, w in learned_weights(self.network).items()}
+        network = use_fast_kernels(self.run.trainable(weights))
         optimizer = make_optimizer(network)
         optimizer.load_state_dict(self.optimizer.state_dict())  # which moves it to the weights
         self.network, self.optimizer = network, optimizer
@@ -119,7 +121,8 @@ class Trainer:
     def _evaluate(self) -> Check:
         metrics, examples = Metrics(self.run.config.context), self.history.examples
         self._score(metrics, self.task.held_out[0])
-        samples = [sample(self.network, self.task.tokenizer, each) for each in examples]
+        write = reply if self.plan.rank else sample
+        samples = [write(self.network, self.task.tokenizer, each) for each in examples]
         return metrics.check(self.history.step, samples)
 
     def _require_sane(self, loss: float) -> None:
@@ -156,13 +159,13 @@ class Trainer:
             f"{name}.{moment}": known[weight][moment].cpu()
             if known.get(weight)
             else torch.zeros(weight.shape)
-            for name, weight in self.network.named_parameters()
+            for name, weight in learned_weights(self.network).items()
             for moment in MOMENTS
         }
         return self.run.files(optimizer=safetensors.torch.save(moments), data=self.data.encode())
 
     def restore_optimizer(self, model: SavedModel) -> None:
-        weights = dict(self.network.named_parameters())
+        weights = learned_weights(self.network)
         shapes = {f"{name}.{moment}": weights[name].shape for name in weights for moment in MOMENTS}
         moments = model.tensors("optimizer", shapes)
         for name, weight in weights.items():

@@ -11,6 +11,8 @@ from transformer.paths import data_folder
 from transformer.text.files import decode_plain_text, decode_text, read_bytes
 from transformer.text.pairs import Pair, PairFile, read_pairs
 from transformer.training import grammar
+from transformer.training.instructions import PIRATE, split_questions, typed_pairs
+from transformer.training.plan import PAIR_TASKS
 from transformer.training.prose import HELD_OUT, require_enough
 from transformer.training.translation import split_pairs
 
@@ -52,7 +54,7 @@ class Material:
     def from_bytes(raw: bytes, name: str, task: str) -> "Material":
         """Guesses how to read a file, and refuses at once what could not be trained on."""
         text = decode_plain_text(raw, name).text
-        if task == "translation":
+        if task in PAIR_TASKS:
             material = Material.of_pairs(name, *read_pairs(text, name))
         else:
             material = Material.of_own_text(name, text)
@@ -62,6 +64,8 @@ class Material:
     def require_enough(self, task: str) -> None:
         if task == "translation":
             self.split_pairs()
+        elif task == "instruct":
+            split_questions(self.pair_file.pairs, self.name)
         else:
             require_enough(self.text, self.name)
 
@@ -85,13 +89,20 @@ class Material:
         return learned + taught, [pair for pair in unseen if pair not in taught]
 
     def summary(self, task: str) -> str:
-        if task == "translation":
+        if task in PAIR_TASKS:
             return self.pair_file.how
         size = f"{len(self.text):,} characters, of {len(set(self.text)):,} kinds"
         return f"{size}. {HELD_OUT[self.held_out]}"
 
 
 GRAMMAR = Material("English to Spanish")
+
+
+def typed_examples(text: str = PIRATE) -> Material:
+    pairs = typed_pairs(text)
+    material = Material.of_pairs("The list of examples", pairs, f"{len(pairs):,} pairs.")
+    material.require_enough("instruct")
+    return material
 
 
 def simple_sentences() -> Material:

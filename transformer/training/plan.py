@@ -24,6 +24,8 @@ WHOLE_NUMBERS = {
     "steps": (1, 1_000_000),
     "vocabulary": (258, 50_000),
     "seed": (0, 2**31),
+    "experts": (0, 64),
+    "rank": (0, 64),
 }
 
 
@@ -45,6 +47,9 @@ class Plan:
     tokens: str = "characters"  # of the text task
     vocabulary: int = 1024  # of a learned BPE, at most
     seed: int = 0
+    experts: int = 0  # of a mixture, in each layer. A token goes to two
+    balance: bool = True  # whether they have a balancing loss
+    rank: int = 0  # of the instruct task's LoRA adapters
 
     def __post_init__(self) -> None:
         for name, (least, most) in WHOLE_NUMBERS.items():
@@ -54,6 +59,12 @@ class Plan:
                 raise InputError(f"{name} must be one of {', '.join(options)}.")
         if self.baseline not in BASELINES:
             raise InputError(f"baseline must be {' or '.join(filter(None, BASELINES))}.")
+        if bool(self.rank) != (self.task == "instruct"):
+            raise InputError("The instruct task, and no other, takes a rank of 1 or more.")
+        if self.rank and (self.baseline or self.experts or not self.positions):
+            raise InputError("The instruct task tunes SmolLM2 as it is, and races nothing.")
+        if self.experts in (1, 2) or (self.experts and self.task == "translation"):
+            raise InputError("experts must be 3 or more, and translation takes none.")
         if self.head_size % 2:
             raise InputError(f"head_size must be even, not {self.head_size}.")
         if not 0 < self.rate < math.inf:
@@ -79,12 +90,14 @@ class Plan:
         return next((name for name, size in SIZES.items() if size == shape), "")
 
 
-TASKS = ("mirror", "addition", "text", "translation")
+TASKS = ("mirror", "addition", "text", "translation", "instruct")
+PAIR_TASKS = ("translation", "instruct")
 DEFAULTS = {
     "mirror": Plan(task="mirror", steps=400, batch=64, rate=3e-3, context=16),
     "addition": Plan(task="addition", steps=1200, batch=128, rate=3e-3, context=12),
     "text": Plan(task="text", steps=1950, batch=6, rate=2e-3, context=64, layers=4, width=128),
     "translation": Plan(task="translation", steps=800, batch=48, rate=3e-3, context=64),
+    "instruct": Plan(task="instruct", steps=30, batch=2, rate=2e-3, context=128, rank=4),
 }
 # A larger vocabulary has more to remember per token, so it overfits sooner.
 BY_TOKENS: dict[str, dict[str, Any]] = {

@@ -5,13 +5,15 @@ from dataclasses import asdict, dataclass, field
 
 import safetensors.torch
 
-from transformer.analysis.sizing import weight_bytes
-from transformer.checkpoints import saved
+from transformer.checkpoints import saved, tuned
 from transformer.checkpoints.saved import SavedModel, Weights, network_from
+from transformer.checkpoints.sources import shared_tunable, tunable_tokenizer
+from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
-from transformer.text.own import OwnTokenizer
+from transformer.text.tokenizer import Tokenizer
 from transformer.training.history import History, read_history
+from transformer.training.step import learned_weights
 
 
 def _nearest(steps: Iterable[int], step: int) -> int:
@@ -21,7 +23,7 @@ def _nearest(steps: Iterable[int], step: int) -> int:
 @dataclass
 class Run:
     config: Config
-    tokenizer: OwnTokenizer
+    tokenizer: Tokenizer
     history: History
     snapshots: dict[int, Weights] = field(default_factory=dict)  # by step, on the CPU
     snapshot_bytes: float = 0  # the first and the newest are kept whatever this is
@@ -30,14 +32,25 @@ class Run:
     def open(model: SavedModel) -> "Run":
         history = read_history(model.index.get("history"))
         snapshots = {history.checks[-1].step: model.weights()}
+        if model.lora_rank != history.plan.rank:
+            raise InputError("The saved history is damaged: its task does not fit the model.")
+        if model.lora_rank:
+            return LoRARun(shared_tunable().config, tunable_tokenizer(), history, snapshots)
         return Run(model.config, model.tokenizer, history, snapshots)
+
+    def trainable(self, weights: Weights) -> Transformer:
+        return network_from(self.config, weights)
+
+    def runnable(self, weights: Weights) -> Transformer:
+        return network_from(self.config, weights)
 
     def add_snapshot(self, step: int, network: Transformer) -> None:
         weights = {
-            name: w.detach().to("cpu", copy=True) for name, w in network.state_dict().items()
+            name: w.detach().to("cpu", copy=True) for name, w in learned_weights(network).items()
         }
+        size = sum(weight.nbytes for weight in weights.values())
         kept = self.snapshots | {step: weights}  # a new dict: a page may be reading the old one
-        while len(kept) > max(2, self.snapshot_bytes // weight_bytes(self.config)):
+        while len(kept) > max(2, self.snapshot_bytes // size):
             # Drop the one that leaves the smallest gap. Early steps change most, so count more.
             steps = sorted(kept)
             inner = range(1, len(steps) - 1)
@@ -51,10 +64,27 @@ class Run:
     def snapshot_near(self, step: int) -> tuple[int, Transformer]:
         kept = self.snapshots
         nearest = _nearest(kept, step)
-        return nearest, network_from(self.config, kept[nearest])
+        return nearest, self.runnable(kept[nearest])
 
     def files(self, **for_resuming: bytes) -> dict[str, bytes]:
         parts = {"weights": safetensors.torch.save(self.snapshots[max(self.snapshots)])}
         return saved.files_for(
-            self.config, self.tokenizer, parts | for_resuming, asdict(self.history)
+            self.config,
+            self.tokenizer,
+            parts | for_resuming,
+            asdict(self.history),
+            self.history.plan.rank,
         )
+
+
+@dataclass
+class LoRARun(Run):
+    """Its snapshots hold the adapters alone."""
+
+    base: Transformer = field(default_factory=shared_tunable)
+
+    def trainable(self, weights: Weights) -> Transformer:
+        return tuned.trainable(self.base, weights)
+
+    def runnable(self, weights: Weights) -> Transformer:
+        return tuned.merged(self.base, weights)

@@ -8,24 +8,26 @@ import torch
 from transformer.analysis import sizing
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import USABLE_SHARE, machine_memory, size_in_words
-from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.checkpoints.saved import SavedModel
-from transformer.checkpoints.sources import folder_of
+from transformer.checkpoints.sources import config_of, folder_of, tunable_tokenizer
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.text import own
 from transformer.text.learning import learn_byte_pairs, needed_for
+from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import END, PAD, START
 from transformer.training.baselines import head_sizes
 from transformer.training.history import History
-from transformer.training.initialization import config_for, initial_network
+from transformer.training.initialization import config_for, initial_adapters, initial_network
+from transformer.training.instructions import Instructions
 from transformer.training.legacy_pairs import pairs_as_first_read
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
 from transformer.training.plan import Plan
 from transformer.training.prose import Prose, split_text
 from transformer.training.puzzles import Addition, Mirror
-from transformer.training.run import Run
+from transformer.training.run import LoRARun, Run
 from transformer.training.task import Task
 from transformer.training.translation import Translation
 
@@ -59,7 +61,11 @@ def _pair_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
     return own.SentenceWords([PAD, START, END, *sorted(set(" ".join(sentences).split()))])
 
 
-def make_task(plan: Plan, material: Material, tokenizer: own.OwnTokenizer | None = None) -> Task:
+def make_task(plan: Plan, material: Material, tokenizer: Tokenizer | None = None) -> Task:
+    if plan.task == "instruct":
+        pairs = material.pair_file.pairs
+        return Instructions(pairs, material.name, tunable_tokenizer(), plan.context)
+    assert tokenizer is None or isinstance(tokenizer, own.OwnTokenizer)
     if plan.task == "text":
         tokenizer = tokenizer or _text_tokenizer(plan, material)
         return Prose(material.text, tokenizer, plan.context, material.held_out)
@@ -87,9 +93,14 @@ def training_bytes(config: Config, batch: int, length: int | None = None) -> int
 
 
 def require_trainable(
-    config: Config, batch: int, most_bytes: float | None, length: int | None = None
+    config: Config,
+    batch: int,
+    most_bytes: float | None,
+    length: int | None = None,
+    is_frozen: bool = False,
 ) -> None:
-    needed = training_bytes(config, batch, length)
+    """Frozen weights are shared, and have no gradients or moments."""
+    needed = training_bytes(config, batch, length) - is_frozen * 4 * sizing.weight_bytes(config)
     most = most_bytes or machine_memory() * USABLE_SHARE
     if needed > most:
         raise InputError(
@@ -98,14 +109,14 @@ def require_trainable(
         )
 
 
-def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, own.OwnTokenizer]:
+def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, Tokenizer]:
     before, tokenizer = base.run.history.plan, base.run.tokenizer
     if before.task != "text" or plan.task != "text":
         raise InputError("Fine-tuning continues a model that was trained on text, on more text.")
     if isinstance(tokenizer, own.Characters):  # it gets new rows for the characters it never met
         new = sorted(set(material.text) - set(tokenizer.vocabulary))
         tokenizer = own.Characters([*tokenizer.vocabulary, *new])
-    shape = ("layers", "width", "heads", "head_size", "context", "positions", "tokens")
+    shape = ("layers", "width", "heads", "head_size", "context", "positions", "tokens", "experts")
     return replace(plan, **{name: getattr(before, name) for name in shape}), tokenizer
 
 
@@ -118,14 +129,19 @@ def start(
 ) -> Trainer:
     plan, tokenizer = _continuing(plan, material, base) if base else (plan, None)
     task = make_task(plan, material, tokenizer)
+    history = History(plan, material.name, task.examples, task.floor)
+    history.held_out, history.data_format = material.held_out, material.data_format
+    if plan.rank:
+        config = config_of(SHORT_NAMES[TUNABLE])
+        require_trainable(config, plan.batch, most_bytes, task.longest, is_frozen=True)
+        run = LoRARun(config, task.tokenizer, history, {0: initial_adapters(config, plan)})
+        return Trainer(run, task, material.text, device)
     config = (
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
     for each in (config, *head_sizes(config, plan)):
         require_trainable(each, plan.batch, most_bytes, task.longest)
     weights = dict(initial_network(config, plan).state_dict())
-    history = History(plan, material.name, task.examples, task.floor)
-    history.held_out, history.data_format = material.held_out, material.data_format
     if base and not base.fresh:
         history.base_name = base.name
         for name, learned in base.run.snapshot_near(-1)[1].state_dict().items():
@@ -144,13 +160,17 @@ def resume(model: SavedModel, device: torch.device, most_bytes: float | None = N
         raise InputError("This run has ended, so there is nothing to resume.")
     run = Run.open(model)
     plan, text = run.history.plan, model.part("data").decode(errors="replace")
-    require_trainable(run.config, 0, most_bytes)
+    require_trainable(run.config, 0, most_bytes, is_frozen=bool(plan.rank))
     task = make_task(plan, _saved_material(run.history, text), run.tokenizer)
-    require_trainable(run.config, plan.batch, most_bytes, task.longest)
+    require_trainable(run.config, plan.batch, most_bytes, task.longest, bool(plan.rank))
     for each in head_sizes(run.config, plan):
         require_trainable(each, plan.batch, most_bytes, task.longest)
     shape = (plan.context, task.tokenizer.size, task.translates)
-    if shape != (run.config.context, run.config.vocab_size, run.config.has_cross_attention):
+    if not plan.rank and shape != (
+        run.config.context,
+        run.config.vocab_size,
+        run.config.has_cross_attention,
+    ):
         raise InputError("The saved history is damaged: its task does not fit the model.")
     trainer = Trainer(run, task, text, device)
     trainer.restore_optimizer(model)

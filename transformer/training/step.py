@@ -5,17 +5,25 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from transformer.model.config import Config
+from transformer.model.experts import balancing_loss
 from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer
 from transformer.trace.catalogue import catalogue
 from transformer.training.task import UNSCORED, Batch
 
 LARGEST_GRADIENT = 1.0
+BALANCING_WEIGHT = 0.01  # for each layer, as in Switch Transformers
+
+
+def learned_weights(network: nn.Module) -> dict[str, Tensor]:
+    """All but the frozen ones."""
+    return {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
 
 
 def make_optimizer(network: nn.Module) -> torch.optim.AdamW:
-    matrices = [weight for weight in network.parameters() if weight.ndim == 2]
-    others = [weight for weight in network.parameters() if weight.ndim != 2]
+    weights = learned_weights(network).values()
+    matrices = [weight for weight in weights if weight.ndim == 2]
+    others = [weight for weight in weights if weight.ndim != 2]
     groups = [{"params": matrices, "weight_decay": 0.1}, {"params": others, "weight_decay": 0.0}]
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
@@ -52,11 +60,32 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
     return functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=UNSCORED)
 
 
+def noting_routers(config: Config, routers: list[Tensor], tap: Tap = untapped) -> Tap:
+    """A tap that adds each layer's router scores to a list, as [token, expert]."""
+    names = catalogue(config).names(step="router")
+
+    def note(name: str, tensor: Tensor) -> Tensor:
+        if name in names:
+            routers.append(tensor.flatten(0, -2))
+        return tap(name, tensor)
+
+    return note if names else tap
+
+
 def train_step(
-    network: Transformer, optimizer: torch.optim.Optimizer, batch: Batch, rate: float, tap: Tap
+    network: Transformer,
+    optimizer: torch.optim.Optimizer,
+    batch: Batch,
+    rate: float,
+    tap: Tap,
+    balance: bool = True,
 ) -> float:
-    loss = cross_entropy(logits_for(network, batch, tap), batch.labels)
-    return descend(network, optimizer, loss, rate)
+    config, routers = network.config, list[Tensor]()
+    logits = logits_for(network, batch, noting_routers(config, routers, tap) if balance else tap)
+    loss = cross_entropy(logits, batch.labels)
+    imbalance = sum(balancing_loss(scores, config.experts_per_token) for scores in routers)
+    descend(network, optimizer, loss + BALANCING_WEIGHT * imbalance, rate)
+    return loss.item()
 
 
 def descend(

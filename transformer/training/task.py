@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from transformer.model.config import Positions
-from transformer.text.own import OwnTokenizer
+from transformer.text.tokenizer import Tokenizer
 
 UNSCORED = -100  # a label that the loss skips
 
@@ -39,7 +39,7 @@ class Example:
 
 
 class Task(ABC):
-    tokenizer: OwnTokenizer
+    tokenizer: Tokenizer
     examples: list[Example]  # held out. The first is the one whose attention is watched
     held_out: list[Batch]  # the first is measured all through the run, and the rest at its end
     positions: Positions = "learned"

@@ -9,6 +9,7 @@ from transformer.text.files import decode_plain_text
 from transformer.text.pairs import Columns, PairTable, read_table
 from transformer.text.tables import Table, side_by_side
 from transformer.training.material import Material
+from transformer.training.plan import PAIR_TASKS
 
 MOST_LETTERS_SHOWN = 12
 
@@ -65,7 +66,7 @@ class Upload:
         reading = Reading(options)
         try:
             texts = self._decode(reading)
-            if self.task == "translation":
+            if self.task in PAIR_TASKS:
                 is_same_text = before and before.options.encodings == options.encodings
                 known = before.pair_table if before and is_same_text else None
                 reading.material = self._pairs(

@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from transformer.text.byte_pairs import END_OF_TEXT
 from transformer.training.history import Check, History
 from transformer.training.puzzles import Mirror
 
@@ -14,6 +15,9 @@ def accuracies(history: History, check: Check) -> dict[str, float]:
             "of the second half right": fmean(scored[Mirror.HALF - 1 :]),
             "of the first half right": fmean(scored[: Mirror.HALF - 1]),
         }
+    if history.plan.task == "instruct":
+        ended = [sample.endswith(END_OF_TEXT) for sample in check.samples] or [False]
+        return {"of its replies end": fmean(ended)}
     if history.plan.task == "text":
         return {"of next tokens right": fmean(scored)}
     return {f"of {'sums' if history.plan.task == 'addition' else 'sentences'} exact": check.exact}

@@ -93,7 +93,7 @@ def other(scene: Scene) -> Numbers:
 
 def toward(scene: Scene, *goal: str) -> Numbers:
     """The same pass, with the gradients of an investigation's score: position, answer and rival."""
-    sizes = (scene.numbers["logits"].shape[0], *[scene.config.vocab_size] * 2)
+    sizes = (scene.numbers["logits"].shape[0], *[scene.config.n_outputs] * 2)
     position, answer, *rival = (range(n)[int(at)] for n, at in zip(sizes, goal, strict=False))
     numbers = Numbers(scene.trace, "Going back from the score", shared=scene.trace)
     objective = Objective((position,), (answer,), *rival)

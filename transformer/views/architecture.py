@@ -75,10 +75,14 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     if step == "embed":
         yield "Not scaled by √d_model" + (", adds a segment vector" * bool(config.segments))
     elif step == "position" and config.positions in POSITIONS:
-        yield POSITIONS[config.positions]
+        is_partial = config.positions == "rotary" and config.rotary_share < 1
+        yield POSITIONS[config.positions].replace(
+            "turns", "turns part of" if is_partial else "turns"
+        )
     elif step in ("attn", "cross") and has(config, stack, step):
         if config.n_kv_heads < config.n_heads:
             yield f"Grouped-query: {config.n_kv_heads} KV heads"
+        yield from ["Norms on Q and K"] * config.qk_norm
         if not config.scale_scores or config.fixed_divisor:
             yield "Scores not divided by √d_k"
         if (stack, step) == ("decoder", "attn") and not config.causal_mask:
@@ -86,22 +90,29 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     elif step in RESULTS and has(config, stack, step):
         yield from ["No Add"] * (not config.residual)
         yield from {"layer": [], "rms": ["RMSNorm"], "none": ["No Norm"]}[config.norm]
-        if config.norm_place == "pre" and config.norm != "none":
+        if config.parallel:
+            yield "Pre-norm. One Add for both, side by side"
+        elif config.norm_place == "pre" and config.norm != "none":
             yield "Pre-norm: before the sublayer"
+    elif step == "mlp" and config.mlp and config.experts:
+        yield f"Mixture of experts: {config.experts_per_token} of {config.experts} for each token"
     elif step == "mlp" and config.mlp and (config.gated or config.activation != "relu"):
         curve = ACTIVATION_NAMES[config.activation]
         gated = "SwiGLU" if config.activation == "silu" else f"Gated {curve}"
         yield f"{gated if config.gated else curve} in place of ReLU"
     elif step == "linear" and config.predicts:
         yield from ["Reads the encoder"] * (config.last_stack == "encoder")
-        yield from ["One more dense layer"] * config.output_transform
-        yield from ["Not tied to the embedding"] * (not config.tied)
+        yield from ["One more dense layer"] * (config.output_transform or bool(config.pooler))
+        if not config.tied:
+            yield f"{len(config.labels)} labels" if config.labels else "Not tied to the embedding"
 
 
 def _tensor(scene: Scene, stack: str, step: str) -> str:
     layer = min(scene.choices.layer, scene.config.stacks[stack] - 1)
     if step in RESULTS:
-        return tensor_name(stack, layer, "", RESULTS[step])
+        return tensor_name(
+            stack, layer, "", "resid_post" if scene.config.parallel else RESULTS[step]
+        )
     if step in ("embed", "position"):
         return tensor_name(stack, None, "embed", "token" if step == "embed" else step)
     return tensor_name(stack, layer, step, "post" if step == "mlp" else "pattern")
@@ -112,7 +123,7 @@ def _live(scene: Scene, stack: str, step: str) -> Description:
     numbers = scene.numbers
     if step in OUTPUT:
         name = "logits" if step == "linear" else PROBABILITIES
-        position = scene.selection.tokens[scene.config.last_stack]
+        position = scene.predicted_at
         row = numbers[name].read(position)
         values = row.topk(min(COLUMNS, len(row))).values[None]
         scale = picture.ordered_scale(values)
@@ -153,8 +164,8 @@ def diagram(scene: Scene) -> Description:
     sizes = (depths, config.d_model, config.n_heads, config.d_head, config.d_mlp * config.mlp)
     best = ""
     if config.predicts:
-        row = scene.numbers[PROBABILITIES].read(scene.selection.tokens[config.last_stack])
-        best = f"{visible(scene.tokenizer.label(int(row.argmax())))} {row.max():.0%}"
+        row = scene.numbers[PROBABILITIES].read(scene.predicted_at)
+        best = f"{visible(scene.trace.output_label(int(row.argmax())))} {row.max():.0%}"
     return describe(
         "architecture",
         model=scene.loaded.source.title,

@@ -68,7 +68,8 @@ class Steps:
         queries: list[Picture | str] = [self.by_query(self.view.name("q"), self.head)]
         keys: list[Picture | str] = [self.by_key("k")]
         if self.view.name("q_rot") in self.scene.trace:
-            text += " Q and K are then turned by their positions."
+            normed = "normalized, and " * (self.config.qk_norm and self.config.norm != "none")
+            text += f" Q and K are then {normed}turned by their positions."
             queries += ["→", self.by_query(self.view.name("q_rot"), self.head)]
             keys += ["→", self.by_key("k_rot")]
         yield tables.step(1, "Ask, offer, carry", text)

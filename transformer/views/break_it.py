@@ -276,7 +276,7 @@ class Comparison:
         scene = self.scene
         if not scene.config.predicts:
             return
-        position = scene.selection.tokens[scene.config.last_stack]
+        position = scene.predicted_at
         probabilities = side.numbers[PROBABILITIES].read(position)
         if not probabilities.isfinite().all():
             yield tables.table("No guess: all NaN", [], [], HEIGHT)
@@ -284,7 +284,7 @@ class Comparison:
         best = probabilities.topk(min(CANDIDATES, len(probabilities)))
         rows = [
             tables.row(
-                tables.token(scene.tokenizer.label(token)),
+                tables.token(scene.trace.output_label(token)),
                 tables.traced(side.numbers, PROBABILITIES, position, token),
             )
             for token in best.indices.tolist()

@@ -3,7 +3,7 @@
 from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.derived_output import probabilities_name
 from transformer.generation.sampling import Sampling
-from transformer.text.labels import quoted, visible
+from transformer.text.labels import visible
 from transformer.views import continuing
 from transformer.views.backprop.guess import contenders
 from transformer.views.components import tables
@@ -37,7 +37,7 @@ def _moved(sampling: Sampling) -> list[str]:
 def prediction(scene: Scene) -> Description | None:
     if not scene.config.predicts:
         return None
-    position = scene.selection.tokens[scene.config.last_stack]
+    position = scene.predicted_at
     sampling = scene.choices.sampling
     name = probabilities_name(sampling)
     probabilities = scene.numbers[name].read(position)
@@ -46,16 +46,15 @@ def prediction(scene: Scene) -> Description | None:
     logits = scene.numbers["logits"].read(position)
     best = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
     chosen, ending = _ending(scene, position, best)
-    label = scene.trace.labels_of(scene.config.last_stack)[position]
-    place = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
+    title = "Next token" if scene.config.decoder_layers else "Likeliest token"
     return {
-        "title": "Next token" if scene.config.decoder_layers else "Likeliest token",
-        "about": ", ".join([place, *_moved(sampling)]),
+        "title": "Label" if scene.config.labels else title,
+        "about": ", ".join([scene.predicted_for, *_moved(sampling)]),
         "candidates": [
             {
-                "label": visible(scene.tokenizer.label(token)),
+                "label": visible(scene.trace.output_label(token)),
                 "probability": tables.traced(scene.numbers, name, position, token, full=1),
-                "add": continuing.button(scene, position, token),
+                "add": None if scene.config.labels else continuing.button(scene, position, token),
                 "chosen": token == chosen,
             }
             for token in best
@@ -79,7 +78,7 @@ def logit_gradients(scene: Scene) -> Description:
         "about": "at the logits",
         "candidates": [
             {
-                "label": visible(scene.tokenizer.label(token)),
+                "label": visible(scene.trace.output_label(token)),
                 "probability": tables.traced(scene.numbers, name, position, token),
                 "add": None,
                 "chosen": token == answer,

@@ -13,8 +13,10 @@ from transformer.views.scene import Scene
 def obstacle(scene: Scene, position: int, token: int) -> str:
     """Why this token cannot go into the prompt, or nothing if it can."""
     tokenizer = scene.tokenizer
+    if scene.config.labels:
+        return "A label is not a token, so it cannot join the text."
     if not scene.config.decoder_layers and scene.trace.ids[position] != tokenizer.mask_id:
-        return "An encoder fills in gaps, and there is no [MASK] in this place."
+        return "An encoder fills in gaps, and there is no mask token in this place."
     if token >= tokenizer.size:
         return "This output row has no token."
     if scene.config.has_cross_attention and token in tokenizer.end_ids:
@@ -56,7 +58,7 @@ def with_token(scene: Scene, position: int, token: int) -> Description:
 
 
 def button(scene: Scene, position: int, token: int) -> Description:
-    name = quoted(scene.tokenizer.label(token))
+    name = quoted(scene.trace.output_label(token))
     if not scene.config.decoder_layers:
         label, hint = "Fill in", f"Put {name} in this place"
     elif position == len(scene.trace.ids_of("decoder")) - 1:

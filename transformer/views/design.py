@@ -80,6 +80,8 @@ def form(scene: Scene) -> Description:
             number("Feed-forward, d_ff", "mlp"),
             number("Heads", "heads"),
             number("Head size, d_k", "head_size"),
+            number("Experts (0: none)", "experts"),
+            number("Experts per token", "chosen") | {"disabled": not draft.experts},
             select("Positions", "positions"),
             select("Activation", "activation"),
             select("Norm", "norm"),
@@ -164,8 +166,10 @@ def count_in_words(count: int) -> str:
 def parts(config: Config) -> Views:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
+    idle = sizing.idle_parameters(config)
     yield tables.facts(
         (count_in_words(total), "parameters"),
+        *[(count_in_words(total - idle), "of them active for a token")] * bool(idle),
         (size_in_words(sizing.weight_bytes(config)), "of weights, in float32"),
         (
             count_in_words(sizing.flops_per_token(config, SHORT_TEXT)),

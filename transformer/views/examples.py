@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from transformer.checkpoints.registry import Source
+from transformer.text.tokenizer import Tokenizer
 from transformer.views.choices import ANIMAL
 
 ITALY = "He grew up in Italy, so he speaks fluent"
@@ -24,6 +25,11 @@ BY_KIND = {
         "The animal didn't cross the street because it was too wide.": "now “it” is the street",
         "Where is the Louvre? [SEP] It is in [MASK].": "a pair of sentences",
     },
+    "classifier": {
+        "The film was not bad at all.": "two negatives",
+        "I wanted to like it.": "no unkind word",
+    },
+    "tagger": {"Ada Lovelace was born in London.": "a person and a place"},
     "encoder-decoder": {
         "The house is wonderful.": "word for word",
         "I have seen the red car.": "the word order changes",
@@ -54,14 +60,23 @@ OPENINGS = {
     "tiny": Opening("I will not speak, my", (1, 2)),
     "by-hand": Opening(next(iter(BY_HAND))),
     "encoder": Opening("The capital of France is [MASK]."),
+    "classifier": Opening("The film was not bad at all."),
+    "tagger": Opening("Ada Lovelace was born in London."),
     "encoder-decoder": Opening("I have seen the red car."),
 }
+
+
+def with_own_mask(text: str, tokenizer: Tokenizer) -> str:
+    """The examples are written with BERT's mask token."""
+    mask = tokenizer.mask_id
+    return text if mask is None else text.replace("[MASK]", tokenizer.label(mask).strip())
 
 
 def opening_for(source: Source) -> Opening:
     if source.examples:
         return Opening(source.examples[0])
-    return OPENINGS.get(source.name) or OPENINGS.get(source.kind, Opening(ITALY))
+    opening = OPENINGS.get(source.name) or OPENINGS.get(source.kind, Opening(ITALY))
+    return opening._replace(text=opening.text.replace("[MASK]", source.mask))
 
 
 def examples_for(source: Source) -> list[tuple[str, str]]:
@@ -70,4 +85,5 @@ def examples_for(source: Source) -> list[tuple[str, str]]:
     if source.name == "tiny":
         return list((TINY | ANY_MODEL).items())
     examples = BY_HAND if source.name == "by-hand" else BY_KIND.get(source.kind, {}) | ANY_MODEL
-    return list(examples.items())
+    usable = (text for text in examples if "[SEP]" not in text or source.mask == "[MASK]")
+    return [(text.replace("[MASK]", source.mask), examples[text]) for text in usable]

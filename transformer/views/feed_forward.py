@@ -16,14 +16,15 @@ TOP_NEURONS, LOUDEST = 28, 7
 
 
 def activated(scene: Scene) -> str:
-    return scene.name("mlp", "gate" if scene.config.gated else "post")
+    (entry,) = scene.trace.select(stack=scene.stack, layer=scene.layer, operation="activation")
+    return entry.name
 
 
 def steps(scene: Scene) -> Description:
     config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
     gating = {
         scene.name("mlp", "linear"): "Second up projection, with no activation",
-        scene.name("mlp", "post"): "Multiply the two (SwiGLU)"
+        scene.name("mlp", "experts" if config.experts else "post"): "Multiply the two (SwiGLU)"
         if config.activation == "silu"
         else "Multiply the two",
     }
@@ -32,6 +33,11 @@ def steps(scene: Scene) -> Description:
         scene.name("mlp", "pre"): "Up projection, W1",
         activated(scene): f"Activate with {curve}",
         **(gating if config.gated else {}),
+        **(
+            {scene.name("mlp", "post"): "Keep the chosen experts’ neurons"}
+            if config.experts
+            else {}
+        ),
         scene.name("mlp", "out"): "Down projection, W2",
     }
     bars = [

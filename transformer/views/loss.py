@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from transformer.analysis.derived_gradients import Backward, slope_of
 from transformer.analysis.descent import Descent, Step
-from transformer.analysis.goal import tokens_of
+from transformer.analysis.goal import outputs_of
 from transformer.analysis.prediction import default_position
 from transformer.errors import InputError
 from transformer.generation.sampling import require_usable
@@ -33,7 +33,7 @@ def obstacle(scene: Scene) -> str:
 
 def typed_answer(scene: Scene) -> list[int]:
     typed = scene.choices.right_word
-    return tokens_of(typed, scene.tokenizer, scene.config.vocab_size) if typed.strip() else []
+    return outputs_of(typed, scene.trace) if typed.strip() else []
 
 
 def objective_of(scene: Scene) -> Objective:
@@ -42,11 +42,11 @@ def objective_of(scene: Scene) -> Objective:
     trace, stack = scene.trace, scene.config.last_stack
     position, ids = default_position(trace, stack), trace.ids_of(stack)
     if scene.config.has_cross_attention or scene.choices.token_in(stack, scene.stack) >= 0:
-        position = min(scene.selection.tokens[stack], len(ids) - 1)
+        position = min(scene.predicted_at, len(ids) - 1)
     with contextlib.suppress(InputError):  # the Backprop page says what is wrong with it
         if typed := typed_answer(scene):
             return Objective((position,), (typed[0],))
-    if scene.config.kind == "decoder" and position + 1 < len(ids):
+    if scene.config.kind == "decoder" and scene.config.predicts_tokens and position + 1 < len(ids):
         return Objective((position,), (ids[position + 1],))
     require_usable(logits := scene.numbers["logits"].read(position))
     return Objective((position,), (int(logits.topk(min(2, len(logits))).indices[-1]),))

@@ -25,7 +25,8 @@ STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
 def reaches_logits(scene: Scene) -> bool:
-    return scene.config.predicts and scene.stack == scene.config.last_stack
+    config = scene.config
+    return config.predicts and not config.pooler and scene.stack == config.last_stack
 
 
 def _answer(scene: Scene) -> int:
@@ -130,7 +131,7 @@ class Card:
         ]
         title = f"Most active at {scene.token_name}"
         if reaches_logits(scene):
-            title = f"Neurons that push {quoted(scene.tokenizer.label(_answer(scene)))}"
+            title = f"Neurons that push {quoted(scene.trace.output_label(_answer(scene)))}"
         return tables.table(title, ["layer.neuron", "activation"], rows, height)
 
     def tokens(self, height: int) -> Views:
@@ -144,7 +145,7 @@ class Card:
             best = (sign * scores).topk(min(TOKENS // (1 if sign > 0 else 2), len(scores))).indices
             chips = [
                 tables.chip(
-                    scene.tokenizer.label(token),
+                    scene.trace.output_label(token),
                     tables.traced(scene.numbers, self.promotes, token),
                     faded=sign < 0,
                 )
@@ -203,7 +204,7 @@ class Card:
         yield describe("controls", key="dial", controls=[slider | {"also": held}, reset])
         if not scene.config.predicts:
             return
-        position = scene.selection.tokens[scene.config.last_stack]
+        position = scene.predicted_at
         sides = {"as it is": (scene.numbers, position)}
         if dial >= 0:
             turned = scene.numbers.other("dialled", scene.layer, self.neuron, f"{dial:g}")

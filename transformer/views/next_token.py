@@ -3,9 +3,10 @@
 import math
 
 from transformer.analysis.address import Cell
-from transformer.analysis.derived_output import probabilities_name
+from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.prediction import Forecast, forecast
 from transformer.generation.sampling import Sampling, require_usable
+from transformer.text.labels import quoted
 from transformer.views import continuing
 from transformer.views.choices import Choices
 from transformer.views.components import controls, picture, tables
@@ -25,19 +26,24 @@ def sampling_controls(choices: Choices) -> list[Description]:
 
 
 def forecast_of(scene: Scene) -> Forecast:
-    logits = scene.numbers["logits"].read(scene.token)
+    logits = scene.numbers["logits"].read(scene.predicted_at)
     require_usable(logits)
     return forecast(logits, scene.choices.sampling, CANDIDATES)
 
 
 def vectors(scene: Scene) -> Description:
-    final = scene.trace.entry("logits").inputs[0]
-    logits = picture.vector(scene.numbers, "logits", scene.token, title="Logits: one per token")
-    logits.style = "dots"
+    final, each = scene.trace.entry("logits").inputs[0], "label" if scene.config.labels else "token"
+    logits = picture.vector(
+        scene.numbers, "logits", scene.predicted_at, title=f"Logits: one per {each}"
+    )
+    logits.style = "bars" if scene.config.labels else "dots"
     logits.scale.unclip()
     return picture.stack(
         picture.vector(
-            scene.numbers, final, scene.token, title=f"Final vector of {scene.token_name}"
+            scene.numbers,
+            final,
+            scene.predicted_at,
+            title=f"Final vector of {quoted(scene.labels[scene.predicted_at])}",
         ),
         logits,
         height=117,
@@ -45,7 +51,7 @@ def vectors(scene: Scene) -> Description:
 
 
 def candidates(scene: Scene, expected: Forecast) -> Description:
-    position, sampling = scene.token, scene.choices.sampling
+    position, sampling = scene.predicted_at, scene.choices.sampling
     tempered, final = (
         probabilities_name(Sampling(sampling.temperature)),
         probabilities_name(sampling),
@@ -66,24 +72,30 @@ def candidates(scene: Scene, expected: Forecast) -> Description:
         )
         rows.append(
             tables.row(
-                tables.token(scene.tokenizer.label(token)),
+                tables.token(scene.trace.output_label(token)),
                 tables.traced(scene.numbers, "logits", position, token),
                 probability(tempered, token),
                 *([after] if has_cuts else []),
-                continuing.button(scene, position, token),
+                "" if scene.config.labels else continuing.button(scene, position, token),
                 faded=bool(candidate.cut_by),
             )
         )
     headers = ["token", "logit", "probability", *(["after the cuts"] if has_cuts else []), ""]
     place = "after" if scene.config.decoder_layers else "in the place of"
+    if scene.config.labels:
+        return tables.table(f"Labels {scene.predicted_for}", ["label", *headers[1:]], rows, 380)
     return tables.table(f"Likeliest {place} {scene.token_name}", headers, rows, 380)
 
 
 def what_is_left(scene: Scene, expected: Forecast) -> Views:
     entropy = f"entropy({probabilities_name(scene.choices.sampling)})"
     yield tables.facts(
-        (f"{expected.kept:,}", f"of {scene.config.vocab_size:,} tokens are kept"),
-        (tables.traced(scene.numbers, entropy, scene.token, 0), "bits of entropy"),
+        (
+            f"{expected.kept:,}",
+            f"of {scene.config.n_outputs:,} {'labels' if scene.config.labels else 'tokens'} are "
+            "kept",
+        ),
+        (tables.traced(scene.numbers, entropy, scene.predicted_at, 0), "bits of entropy"),
     )
     parts = {
         "left": expected.mass_kept,
@@ -95,6 +107,23 @@ def what_is_left(scene: Scene, expected: Forecast) -> Views:
         title="Probability mass",
         parts=[(label, tables.sendable(mass)) for label, mass in parts.items()],
     )
+
+
+def tags(scene: Scene) -> Description:
+    """A tagger's likeliest label for every token."""
+
+    def chip(at: int) -> Description:
+        best = int(scene.numbers["logits"].read(at).argmax())
+        label, sureness = (
+            scene.config.labels[best],
+            tables.traced(scene.numbers, PROBABILITIES, at, best),
+        )
+        event, shade = controls.choose(token=at), 0.4 * bool(best)  # the first label means none
+        return tables.chip(
+            scene.labels[at], label, sureness, event=event, shade=shade, chosen=at == scene.token
+        )
+
+    return tables.chips("Each token’s likeliest label", [*map(chip, scene.window())], height=136)
 
 
 def surprise(scene: Scene) -> Description:

@@ -2,6 +2,7 @@
 
 from transformer.analysis.address import Cell
 from transformer.analysis.breaking import SWITCHES
+from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.views.components.controls import badge, button, choose, notice
 from transformer.views.components.description import CannotShow, Description
@@ -56,9 +57,12 @@ def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
     cut = "" if is_whole or not asked_for else " The link asks for steps that cannot be taken here."
     if not count:
         return [notice(cut, button("Dismiss", choose(taught="")), tone="problem")] if cut else []
-    words = dict.fromkeys(
-        quoted(loaded.model.tokenizer.label(step.answer)) for step in loaded.steps
+    name = (
+        loaded.model.config.labels.__getitem__
+        if loaded.model.config.labels
+        else loaded.model.tokenizer.label
     )
+    words = dict.fromkeys(quoted(name(step.answer)) for step in loaded.steps)
     text = f"This is your own copy of the model, taught {', '.join(words)}.{cut}"
     return [notice(text, badge(f"{count} step{'s' * (count > 1)} ×", choose(taught="")))]
 
@@ -75,3 +79,18 @@ def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Descripti
         )
         buttons.insert(0, button("Explain", choose(explain=str(overflow))))
     return [notice(text, *buttons, tone="problem"), *heads_off_notices(loaded)]
+
+
+def template_notices(loaded: LoadedModel, text: str) -> list[Description]:
+    """A chat model that is given plain text is out of its element."""
+    template = loaded.model.tokenizer.input_format.chat
+    if template is None or loaded.source.kind != "chat" or not text.strip():
+        return []
+    try:
+        wrapped = template.render([{"role": "user", "content": text}])
+    except InputError:  # the Chat page says why
+        return []
+    if text.startswith(wrapped[:5]):
+        return []
+    words = f"{loaded.source.title} was tuned on conversations, and this is plain text."
+    return [notice(words, button("Put it in the chat template", choose(text=wrapped), True))]

@@ -28,7 +28,7 @@ from transformer.views.scene import Scene, window
 MOST_LANES = 64
 VIVID = 0.85  # strips are small, so their scales clip sooner than a full picture's
 # How many numbers of each vector a closed stage shows, by the vector's last axis.
-PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14}
+PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14, "expert": 32}
 
 Stage = tuple[str, str, str]  # its title, its page, and what happens
 NORM = ("norm", "layernorm", "Each vector is brought to a standard size.")
@@ -60,6 +60,11 @@ STAGES: dict[tuple[str, str], Stage] = {
         "attention",
         "The heads are concatenated, and mixed by the output matrix.",
     ),
+    ("mlp", "routing"): (
+        "router",
+        "feed-forward",
+        "A router sends each token to a few of the experts.",
+    ),
     ("mlp", "post"): (
         "up",
         "feed-forward",
@@ -81,6 +86,7 @@ BACKWARD = {
     "attention": "Would reading more of this token have raised the loss (red), or lowered it?",
     "Z": "The output matrix, transposed, shares the gradient out among the heads.",
     "heads": "The branch gets the stream's gradient. Attention will spread it to earlier tokens.",
+    "router": "Would more of this expert have raised the loss (red), or lowered it?",
     "up": "It comes back through W2, transposed. Only active neurons will pass it on.",
     "down": "The branch gets the stream's gradient, whole.",
     "add": "An addition hands its gradient to both parts: so the stream carries it far.",
@@ -98,6 +104,8 @@ OWNERS = {f"{kind}_norm": kind for kind in (*GROUPS, "embed")} | {
 def _stage_of(entry: Entry) -> Stage | None:
     if stage := STAGES.get(("attn" if entry.sublayer == "cross" else entry.sublayer, entry.step)):
         return stage
+    if entry.sublayer in ("attn", "cross") and entry.operation == "norm":  # of queries or keys
+        return None
     is_add = entry.operation == "sum" and len(entry.inputs) > 1 and entry.layer is not None
     return ADD if is_add else NORM if entry.operation == "norm" else None
 

@@ -85,6 +85,7 @@ PAGES = [
         numbered_pass=generate.numbered_pass,
         targets_listed=lambda scene: 0,  # its own translation is not what is written here
     ),
+    Page("chat", "Chat", USE, picks_for_itself=("text", "ids"), stands_alone=True),
     Page(
         "translate",
         "Translate",

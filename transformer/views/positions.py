@@ -13,6 +13,7 @@ from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.model.positions import distance_buckets
+from transformer.trace.catalogue import unturned_step
 from transformer.views.components import charts, picture
 from transformer.views.components.controls import slider
 from transformer.views.components.description import (
@@ -211,7 +212,7 @@ def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
 
 
 def pair_of(scene: Scene) -> int:
-    return min(scene.choices.dimension, scene.config.d_head // 2 - 1)
+    return min(scene.choices.dimension, scene.config.d_rotary // 2 - 1)
 
 
 def dial(scene: Scene) -> Description:
@@ -221,9 +222,11 @@ def dial(scene: Scene) -> Description:
         ("q", scene.head, charts.QUERY),
         ("k", scene.kv_head, charts.KEY),
     ):
-        vector = scene.numbers[scene.name("attn", letter)].read(head, scene.token)
+        vector = scene.numbers[scene.name("attn", unturned_step(config, letter))].read(
+            head, scene.token
+        )
         x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[
-            :, pair :: config.d_head // 2
+            :, pair : config.d_rotary : config.d_rotary // 2
         ].T.tolist()
         across, up = ([end for value in values for end in (0, value)] for values in (x, y))
         data += [
@@ -249,6 +252,6 @@ def dial(scene: Scene) -> Description:
                 hovertemplate="position %{text}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
             ),
         ]
-    y_axis = {"title": f"dimension {pair + config.d_head // 2}", "scaleanchor": "x"}
+    y_axis = {"title": f"dimension {pair + config.d_rotary // 2}", "scaleanchor": "x"}
     title = f"Pair {pair}, turned to positions 0 to {DIAL_POSITIONS - 1}"
     return charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)

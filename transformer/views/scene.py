@@ -7,6 +7,7 @@ from torch import Tensor
 
 from transformer.analysis.lens import lens_logits
 from transformer.analysis.numbers import Numbers
+from transformer.analysis.prediction import default_position
 from transformer.model.config import Config
 from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer
@@ -67,6 +68,23 @@ class Scene:
     @property
     def token(self) -> int:
         return self.selection.tokens[self.stack]
+
+    @property
+    def predicted_at(self) -> int:
+        """The position whose logits are shown. A text's label is read at one place only."""
+        stack = self.config.last_stack
+        is_fixed = self.config.labelled != "each"
+        return default_position(self.trace, stack) if is_fixed else self.selection.tokens[stack]
+
+    @property
+    def predicted_for(self) -> str:
+        """That position in words."""
+        if self.config.labelled != "each":
+            return "for the whole text"
+        label = quoted(self.trace.labels_of(self.config.last_stack)[self.predicted_at])
+        return (
+            f"{'after' if self.config.decoder_layers and not self.config.labels else 'for'} {label}"
+        )
 
     @property
     def has_chosen_token(self) -> bool:

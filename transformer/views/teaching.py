@@ -71,7 +71,7 @@ def parse_steps(text: str, loaded: LoadedModel) -> tuple[Step, ...]:
                 <= min(MOST_TOKENS, config.context)
                 and bool(target_ids) == config.has_cross_attention
                 and step.position in range(len(target_ids or ids))
-                and step.answer in range(config.vocab_size)
+                and step.answer in range(config.n_outputs)
                 and fits(loaded, {layer, *(each.layer for each in steps)})
             ):
                 break

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, Protocol
 
+import torch
+
 from transformer.analysis.sizing import parameters_by_part
 from transformer.text.labels import visible
 from transformer.training.history import Check, Curve
 from transformer.training.plan import Plan
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES, learning_rate
-from transformer.views.components import charts, tables
+from transformer.views.components import charts, picture, tables
 from transformer.views.components.charts import ACCENT, QUIET, series
 from transformer.views.components.description import Description, describe
+from transformer.views.components.picture import Picture, Side
 
 MOST_POINTS, MOST_ON_PATH = 150, 8
 OTHERS = (charts.POSITIVE, charts.NEGATIVE, charts.QUERY, charts.KEY, "#2fae80", "#878da8")
@@ -161,3 +164,15 @@ def schedules(plan: Plan, height: int) -> Description:
         each["line"]["dash"] = dash
     y = {"title": "Learning rate", "rangemode": "tozero", "tickformat": "~g"}
     return charts.chart("schedules", "How large each step is", data, "Step", y, height)
+
+
+def load(check: Check, height: int) -> Description:
+    shares = torch.tensor(check.load)
+    layers, experts = (
+        Side(title, size, range(size))
+        for title, size in zip(("layer", "expert"), shares.shape, strict=True)
+    )
+    title = f"Load: busiest {shares.max():.0%}, idlest {shares.min():.0%}"
+    scale = picture.scale_for(shares, "probability")
+    drawn = Picture(title, "", "mlp", shares, layers, experts, scale, "", [])
+    return picture.row(drawn, height=height)

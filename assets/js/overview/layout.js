@@ -48,6 +48,7 @@ function across(columns, left, right) {
     if (!next) x += claims[at];
     else if (parallelAt(next) > 0) return start;
     else if (column.on_branch !== next.on_branch) x += claims[at] + (column.on_branch ? 0 : 1);
+    else if (column.on_branch && column.group !== next.group) x += claims[at] + 9;
     else if (column.on_branch)
       x += claims[at] + (Math.max(...[column, next].map(parallelAt)) < 0 ? 3.5 : 6);
     else x += claims[at] + (column.group === next.group ? 2 : 4);
@@ -87,7 +88,8 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
       tall = Math.min(branch - 30, trunk);
       y = branchTop + (branch - 30 - tall) / 2;
     }
-    const isRibbons = column.picture.scale.range === "probability" && !column.open;
+    const isRibbons =
+      column.kind === "attention" && column.picture.scale.range === "probability" && !column.open;
     const lanesOf = (/** @type {import("../types.js").Side} */ { places, stack }) => {
       const chosen = stack === band.stack ? band.chosen : sourceChosen;
       return spread(places.length, y, tall, isRibbons ? chosen : null);

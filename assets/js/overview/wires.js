@@ -9,6 +9,7 @@ import { sourcesOf } from "./layout.js";
 
 const BEND = 9;
 const HEAD = 5;
+const FAR = 40;
 
 /** @param {Column} column */
 const middleOf = ({ top, bottom }) => (top + bottom) / 2;
@@ -52,7 +53,8 @@ function route(from, to) {
   const [leaves, enters] = [from.left + from.width + 2, to.left - 3];
   const [start, end] = [middleOf(from), middleOf(to)];
   if (!from.on_branch) {
-    const x = Math.min(from.left + 0.8 * from.width, enters - 8);
+    const x =
+      enters - leaves > FAR ? enters - 10 : Math.min(from.left + 0.8 * from.width, enters - 8);
     return [
       [x, from.bottom + 4],
       [x, end],
@@ -61,6 +63,15 @@ function route(from, to) {
   }
   if (!to.on_branch) {
     const x = Math.max(to.left + 0.2 * to.width, leaves + 6);
+    const [up, over] = [leaves + 8, to.bottom + 16]; // past a branch that runs beside its own
+    if (enters - leaves > FAR)
+      return [
+        [leaves, start],
+        [up, start],
+        [up, over],
+        [x - 9, over],
+        [x - 9, to.bottom + 4],
+      ];
     return [
       [leaves, start],
       [x, start],

@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { setText, textarea } from "../textarea.js";
 
-/** @typedef {{name: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
+/** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
 /** @type {(list: HTMLElement, send: import("../types.js").Host["send"]) => HTMLElement} */
@@ -22,7 +22,7 @@ function addModelForm(list, send) {
     list.hidePopover();
     send({ action: "add_model", value: input.value });
   };
-  const note = el("small", {}, "Any GPT-2, BERT, T5 or Llama checkpoint in safetensors");
+  const note = el("small", {}, "GPT-2, Llama, Qwen, Pythia, Granite MoE, BERT, RoBERTa or T5");
   return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
 }
 
@@ -76,8 +76,12 @@ export function prompt({ name, text, most, examples, picker }, { root, memory, s
     );
   const current = picker.offers.find(({ name }) => name === picker.current);
   memory.model.textContent = current?.title ?? "";
+  const groups = [...new Set(picker.offers.map(({ group }) => group))].map((group) => {
+    const offers = picker.offers.filter((each) => each.group === group).map(offer);
+    return el("div", { role: "group", "aria-label": group }, el("h3", {}, group), ...offers);
+  });
   memory.models.list.replaceChildren(
-    ...picker.offers.map(offer),
+    el("div", { class: "gf-offers" }, ...groups),
     picker.may_add ? memory.form : "",
   );
 }

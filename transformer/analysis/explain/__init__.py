@@ -7,6 +7,7 @@ from transformer.analysis.address import Cell
 from transformer.analysis.explain import (
     attention_rules,
     descent_rules,
+    expert_rules,
     investigation_rules,
     measure_rules,
     norm_rules,
@@ -22,6 +23,7 @@ RULES: dict[str, Rule] = {
     **vector_rules.RULES,
     **norm_rules.RULES,
     **attention_rules.RULES,
+    **expert_rules.RULES,
     **descent_rules.RULES,
     **measure_rules.RULES,
     **output_rules.RULES,

@@ -41,7 +41,7 @@ def _sharers(ask: Question, kv_head: int) -> list[int]:
 def _turning(ask: Question) -> tuple[int, int, int, float]:
     """How many pairs there are, whether the cell is a y, its pair, and that pair's speed."""
     config = ask.numbers.trace.config
-    half = config.d_head // 2
+    half = config.d_rotary // 2
     is_y, pair = divmod(ask.at[2], half)
     slowdown = config.rotary_slowdown[pair] if config.rotary_slowdown else 1
     return half, is_y, pair, config.position_base ** (-pair / half) / slowdown
@@ -50,6 +50,9 @@ def _turning(ask: Question) -> tuple[int, int, int, float]:
 def rotate(ask: Question) -> Working:
     (source,), (head, position, _) = ask.entry.inputs, ask.at
     half, is_y, pair, speed = _turning(ask)
+    if is_y > 1:
+        own = ask.operand("x", source, *ask.at)
+        return Working([own], own.value, note=f"Only the first {2 * half} dimensions are turned.")
     x, y = (ask.operand(s, source, head, position, pair + n * half) for n, s in enumerate("xy"))
     own, other, sign = (y, x, "+") if is_y else (x, y, "−")
     angle = Operand("angle", position * speed)
@@ -68,6 +71,8 @@ def rotate(ask: Question) -> Working:
 def rotate_backward(ask: Use) -> Local:
     """The gradient is turned back by the same angle."""
     (head, position, own), (half, is_y, pair, speed) = ask.at, _turning(ask)
+    if is_y > 1:
+        return added_on(ask)
     angle, sign = Operand("angle", position * speed), -1 if is_y else 1
     values = [math.cos(angle.value), sign * math.sin(angle.value)]
     return Local(
@@ -189,15 +194,15 @@ def softmax(ask: Question) -> Working:
 def softmax_backward(ask: Use) -> Local:
     """A higher score raises its own weight, and takes from every other in the row."""
     (*row, key), weights = ask.at, ask.entry.name
-    own, shares = ask.operand("attention", weights, *ask.at), ask.vector(weights, *row)
+    own, shares = ask.operand("its weight", weights, *ask.at), ask.vector(weights, *row)
     values = own.value * ((torch.arange(len(shares)) == key).double() - shares)
 
     def line(*at: int) -> Line:
         if at == ask.at:
             return [own, "× ( 1 −", own, ")"]
-        return ["−", own, "×", ask.operand("other attention", weights, *at)]
+        return ["−", own, "×", ask.operand("other weight", weights, *at)]
 
-    return Local([*row, ask.sizes[2]], values, line)
+    return Local([*row, ask.sizes[-1]], values, line)
 
 
 def mask(ask: Question) -> Working:

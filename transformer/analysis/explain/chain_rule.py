@@ -13,7 +13,13 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.derived_gradients import grad_of, parameter_in
-from transformer.analysis.explain import attention_rules, norm_rules, output_rules, vector_rules
+from transformer.analysis.explain import (
+    attention_rules,
+    expert_rules,
+    norm_rules,
+    output_rules,
+    vector_rules,
+)
 from transformer.analysis.explain.working import Line, Local, Operand, Question, Use, Working
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Quantity
@@ -21,7 +27,11 @@ from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import weight_uses
 
 BACKWARD = (
-    vector_rules.BACKWARD | norm_rules.BACKWARD | attention_rules.BACKWARD | output_rules.BACKWARD
+    vector_rules.BACKWARD
+    | norm_rules.BACKWARD
+    | attention_rules.BACKWARD
+    | output_rules.BACKWARD
+    | expert_rules.BACKWARD
 )
 MOST_SUBTOTALS, MOST_WRITTEN_OUT = 4, 1024
 NOTE = (

@@ -81,7 +81,7 @@ def readout(ask: Question) -> Working:
     symbols = zip(("direction", "gain"), ask.entry.inputs, strict=False)
     factors = [ask.operand(symbol, name, dimension) for symbol, name in symbols]
     if config.output_scale != 1:
-        factors.append(Operand("1/√d_model", config.output_scale))
+        factors.append(Operand("output scale", config.output_scale))
     line: Line = [piece for factor in factors for piece in ("×", factor)][1:]
     products = torch.stack([ask.vector(name) for name in ask.entry.inputs]).prod(dim=0)
     products *= config.output_scale
@@ -112,7 +112,7 @@ def credit(ask: Question) -> Working:
     terms = ask.dot("dimension", Vector("written", source, row), Vector("direction", direction, ()))
     line: Line = [Operand("Σ written × direction", terms.total)]
     if scale != 1:
-        line = [*line, "×", Operand("1/√d_model", scale)]
+        line = [*line, "×", Operand("output scale", scale)]
     if not spread:
         return Working(line, terms.total * scale, terms)
     deviation = ask.operand("final norm's divisor", spread[0], int(position))

@@ -129,10 +129,22 @@ def scored_additive(ask: Question) -> Working:
     return Working([Operand("Σ v × tanh(…)", terms.total)], terms.total, terms, note=note)
 
 
+def read_from(ask: Question) -> Working:
+    (pattern,), (query,), keys = ask.entry.inputs, ask.at, list(map(int, ask.entry.settings))
+    axis = ask.numbers[pattern].entry.axes[1]
+    terms = ask.terms(
+        "key",
+        ask.vector(pattern, query)[keys],
+        lambda at: [ask.operand("attention", pattern, query, keys[at])],
+        lambda at: ask.numbers.place(axis, keys[at]),
+    )
+    return Working([Operand("sum", terms.total)], terms.total, terms)
+
+
 RULES: dict[str, Rule] = {"scored_dot": scores, "scored_scaled": scores} | {
     rule.__name__: rule
     for rule in (
         *(length, cosine, projection, rescaled, word_sum, neuron_output, promotes),
-        *(scored_cosine, scored_additive),
+        *(scored_cosine, scored_additive, read_from),
     )
 }

@@ -3,6 +3,7 @@
 import math
 
 import torch
+from torch import Tensor
 
 from transformer.analysis.explain.working import (
     BackwardRule,
@@ -19,57 +20,64 @@ from transformer.analysis.explain.working import (
 from transformer.trace.weight_gradients import standardized
 
 
+def _size(ask: Question) -> Operand:
+    shape = ask.numbers[ask.entry.inputs[0]].shape
+    return Operand("d_k" if shape[2:] else "d_model", shape[-1])
+
+
+def _centred(ask: Question, *at: int) -> Line:
+    x = ask.operand("x", ask.entry.inputs[0], *at)
+    if ask.numbers.trace.config.norm != "layer":
+        return [x]
+    return ["(", x, "−", ask.operand("mean", ask.entry.inputs[1], *at[:-1]), ")"]
+
+
+def _centred_row(ask: Question, *row: int) -> Tensor:
+    x, is_centred = ask.vector(ask.entry.inputs[0], *row), ask.numbers.trace.config.norm == "layer"
+    return x - ask.vector(ask.entry.inputs[1], *row) if is_centred else x
+
+
 def mean(ask: Question) -> Working:
-    (source,), (position,) = ask.entry.inputs, ask.at
-    values = ask.vector(source, position)
-    terms = ask.terms("dimension", values, lambda at: [ask.operand("x", source, position, at)])
-    line: Line = [Operand("Σ x", terms.total), "/", Operand("d_model", len(values))]
-    return Working(line, terms.total / len(values), terms)
+    (source,), size = ask.entry.inputs, _size(ask)
+    values = ask.vector(source, *ask.at)
+    terms = ask.terms("dimension", values, lambda at: [ask.operand("x", source, *ask.at, at)])
+    return Working([Operand("Σ x", terms.total), "/", size], terms.total / size.value, terms)
 
 
 def mean_backward(ask: Use) -> Local:
-    size = Operand("d_model", ask.numbers[ask.name].shape[1])
-    return written_out(ask.at[:1], ["1 /", size], 1 / size.value)
+    return written_out(ask.at[:-1], ["1 /", _size(ask)], 1 / _size(ask).value)
 
 
 def std(ask: Question) -> Working:
-    (source, *centre), (position,) = ask.entry.inputs, ask.at
-    values, eps = ask.vector(source, position), ask.numbers.trace.config.norm_eps
-    middle = ask.operand("mean", centre[0], position) if centre else None
-
-    def square(at: int) -> Line:
-        x = ask.operand("x", source, position, at)
-        return ["(", x, "−", middle, ")²"] if middle else [x, "²"]
-
-    terms = ask.terms("dimension", (values - (middle.value if middle else 0)) ** 2, square)
-    total = Operand("Σ (x − mean)²" if middle else "Σ x²", terms.total)
-    line: Line = ["√(", total, "/", Operand("d_model", len(values)), "+", Operand("ε", eps), ")"]
-    return Working(line, math.sqrt(terms.total / len(values) + eps), terms)
+    size, eps = _size(ask), ask.numbers.trace.config.norm_eps
+    squares = _centred_row(ask, *ask.at) ** 2
+    terms = ask.terms("dimension", squares, lambda at: [*_centred(ask, *ask.at, at), "²"])
+    total = Operand("Σ (x − mean)²" if ask.entry.inputs[1:] else "Σ x²", terms.total)
+    line: Line = ["√(", total, "/", size, "+", Operand("ε", eps), ")"]
+    return Working(line, math.sqrt(terms.total / size.value + eps), terms)
 
 
 def std_backward(ask: Use) -> Local:
-    (source, *centre), position = ask.entry.inputs, ask.at[0]
-    centred = ask.vector(source, position) - (ask.vector(centre[0], position) if centre else 0)
-    size, sigma = Operand("d_model", len(centred)), ask.operand("σ", ask.entry.name, position)
-    if ask.name == source:
-        top, value = _centred(ask, *ask.at), float(centred[ask.at[1]])
+    row = ask.at[: len(ask.sizes)]
+    centred, size, sigma = (
+        _centred_row(ask, *row),
+        _size(ask),
+        ask.operand("σ", ask.entry.name, *row),
+    )
+    if ask.slot == 0:
+        top, value = _centred(ask, *ask.at), float(centred[ask.at[-1]])
     else:  # 0 but for rounding: the spread is smallest around the mean
         value = -float(centred.sum())
         top = [Operand("Σ (mean − x)", value)]
     line: Line = [*top, "/ (", size, "×", sigma, ")"]
-    return written_out([position], line, divide(value, size.value * sigma.value))
+    return written_out(row, line, divide(value, size.value * sigma.value))
 
 
 def norm(ask: Question) -> Working:
-    (source, *centre, spread), (position, dimension) = ask.entry.inputs, ask.at
-    x = ask.operand("x", source, position, dimension)
-    divisor = ask.operand("standard deviation" if centre else "RMS", spread, position)
-    line: list[str | Operand] = [x, "/", divisor]
-    result = x.value
-    if centre:
-        middle = ask.operand("mean", centre[0], position)
-        line, result = ["(", x, "−", middle, ")", "/", divisor], x.value - middle.value
-    result = divide(result, divisor.value)
+    (_, *centre, spread), (*row, dimension) = ask.entry.inputs, ask.at
+    divisor = ask.operand("standard deviation" if centre else "RMS", spread, *row)
+    line: Line = [*_centred(ask, *ask.at), "/", divisor]
+    result = divide(float(_centred_row(ask, *row)[dimension]), divisor.value)
     if not ask.entry.module:  # stopped before the gain
         return Working(line, result)
     gain = ask.operand("gain", str(ask.weight("gain")), dimension)
@@ -77,41 +85,31 @@ def norm(ask: Question) -> Working:
 
 
 def norm_backward(ask: Use) -> Local:
-    (source, *centre, spread), (positions, dimensions) = ask.entry.inputs, ask.sizes
+    (source, *centre, spread), (*rows, dimensions) = ask.entry.inputs, ask.sizes
     gains = str(ask.weight("gain"))
 
-    def parts(position: int, dimension: int) -> tuple[Line, Operand, Operand]:
-        gain, std = ask.operand("gain", gains, dimension), ask.operand("σ", spread, position)
-        return _centred(ask, position, dimension), gain, std
+    def gain(*at: int) -> Operand:
+        return ask.operand("gain", gains, at[-1])
+
+    def sigma(*at: int) -> Operand:
+        return ask.operand("σ", spread, *at[:-1])
 
     if ask.slot == "bias":
-        return Local([positions, *ask.at], 1.0, lambda *_: ["1"])
+        return Local([*rows, *ask.at], 1.0, lambda *_: ["1"])
     if ask.slot == "gain":
-        values = standardized(*map(ask.vector, ask.entry.inputs))[:, ask.at[0]]
-        return Local([positions, *ask.at], values, lambda *at: [*parts(*at)[0], "/", parts(*at)[2]])
-    position, sigma = ask.at[0], ask.vector(spread, ask.at[0])
+        values = standardized(*map(ask.vector, ask.entry.inputs))[..., ask.at[0]]
+        return Local([*rows, *ask.at], values, lambda *at: [*_centred(ask, *at), "/", sigma(*at)])
     if ask.name == source:
-        _, gain, std = parts(*ask.at)
-        return written_out(ask.at, [gain, "/", std], divide(gain.value, std.value))
+        top, bottom = gain(*ask.at), sigma(*ask.at)
+        return written_out(ask.at, [top, "/", bottom], divide(top.value, bottom.value))
+    values = -ask.vector(gains) / ask.vector(spread, *ask.at)
     if ask.name in centre:
-        values = -ask.vector(gains) / sigma
-        return Local(
-            [position, dimensions], values, lambda *at: ["−", parts(*at)[1], "/", parts(*at)[2]]
-        )
-
-    def line(*at: int) -> Line:
-        centred, gain, std = parts(*at)
-        return ["−", *centred, "×", gain, "/", std, "²"]
-
-    values = -standardized(*(ask.vector(name, position) for name in ask.entry.inputs))
-    return Local([position, dimensions], values * ask.vector(gains) / sigma, line)
-
-
-def _centred(ask: Use, position: int, dimension: int) -> Line:
-    x = ask.operand("x", ask.entry.inputs[0], position, dimension)
-    if ask.numbers.trace.config.norm != "layer":
-        return [x]
-    return ["(", x, "−", ask.operand("mean", ask.entry.inputs[1], position), ")"]
+        return Local([*ask.at, dimensions], values, lambda *at: ["−", gain(*at), "/", sigma(*at)])
+    return Local(
+        [*ask.at, dimensions],
+        values * _centred_row(ask, *ask.at) / ask.vector(spread, *ask.at),
+        lambda *at: ["−", *_centred(ask, *at), "×", gain(*at), "/", sigma(*at), "²"],
+    )
 
 
 def divide(top: float, bottom: float) -> float:

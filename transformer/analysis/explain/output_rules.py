@@ -19,7 +19,6 @@ from transformer.analysis.explain.working import (
     plus,
 )
 from transformer.analysis.prediction import predictor_of
-from transformer.trace.entry import VOCABULARY
 
 
 def unembed(ask: Question) -> Working:
@@ -76,7 +75,11 @@ def probability(ask: Question) -> Working:
         )
         return Working(["exp( −∞ in place of", own, ")"], 0.0, note=note)
     return exponential_share(
-        ask, "logit", by_p, sampling.temperature, lambda at: ask.numbers.place(VOCABULARY, at)
+        ask,
+        "logit",
+        by_p,
+        sampling.temperature,
+        lambda at: ask.numbers.place(ask.numbers.trace.outputs, at),
     )
 
 
@@ -89,7 +92,9 @@ def entropy(ask: Question) -> Working:
         return ["−", p, "× log₂", p]
 
     bits = -torch.xlogy(probabilities, probabilities) / math.log(2)
-    terms = ask.terms("token", bits, term, lambda at: ask.numbers.place(VOCABULARY, at))
+    terms = ask.terms(
+        "token", bits, term, lambda at: ask.numbers.place(ask.numbers.trace.outputs, at)
+    )
     return Working([Operand("Σ −p × log₂ p", terms.total)], terms.total, terms)
 
 
@@ -133,7 +138,12 @@ def loss_backward(ask: Question) -> Working:
 
 def lead(ask: Question) -> Working:
     answer, rival = (
-        ask.operand(f"logit of {ask.numbers.place(VOCABULARY, token)}", "logits", ask.at[0], token)
+        ask.operand(
+            f"logit of {ask.numbers.place(ask.numbers.trace.outputs, token)}",
+            "logits",
+            ask.at[0],
+            token,
+        )
         for token in map(int, ask.entry.settings)
     )
     note = "Only differences between logits count: each 0.69 doubles the odds of one to the other."
@@ -152,7 +162,7 @@ def rank(ask: Question) -> Working:
         "token",
         (logits > own.value).double(),
         lambda at: ["1 if", ask.operand("logit", "logits", position, at), ">", own],
-        lambda at: ask.numbers.place(VOCABULARY, at),
+        lambda at: ask.numbers.place(ask.numbers.trace.outputs, at),
         always=[int(logits.argmax())],
     )
     return Working(["1 +", Operand("tokens ahead of it", terms.total)], 1 + terms.total, terms)

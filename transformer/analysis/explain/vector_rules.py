@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell
+from transformer.analysis.address import Cell, call
 from transformer.analysis.explain.working import (
     BackwardRule,
     Line,
@@ -22,11 +22,30 @@ from transformer.analysis.explain.working import (
 )
 from transformer.model.attention import concatenate_heads
 from transformer.model.config import Activation
+from transformer.model.lora import SCALE
 from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import rows_read
 
 
+def low_rank(ask: Question) -> Working:
+    (b, a), (row, column) = ask.entry.inputs, ask.at
+    terms = ask.terms(
+        "rank",
+        ask.vector(b, row) * ask.vector(a, slice(None), column),
+        lambda at: [ask.operand("B", b, row, at), "×", ask.operand("A", a, at, column)],
+    )
+    return Working(
+        [Operand("scale", SCALE), "×", Operand("sum", terms.total)], SCALE * terms.total, terms
+    )
+
+
 def weight(ask: Question) -> Working:
+    module = ask.entry.module
+    if len(ask.at) == 2 and hasattr(ask.numbers.trace.network.get_submodule(module), "lora"):
+        frozen, change = (
+            ask.operand(part, call("lora", part, module), *ask.at) for part in ("frozen", "change")
+        )
+        return Working([frozen, "+", change], frozen.value + change.value)
     note = (
         "A weight is not computed. Training set it (or, in an untrained model, a seed or a "
         "person), and it is the same for every text."
@@ -189,8 +208,9 @@ def activation(ask: Question) -> Working:
             u * (1 + math.tanh(bend)) / 2,
         ),
         "silu": ([x, "/ ( 1 + exp( −", x, ") )"], u * (1 + math.tanh(u / 2)) / 2),
+        "tanh": (["tanh(", x, ")"], math.tanh(u)),
     }
-    return Working(*curves[ask.numbers.trace.config.activation])
+    return Working(*curves[ask.entry.curve or "relu"])
 
 
 def activation_backward(ask: Use) -> Local:
@@ -209,8 +229,9 @@ def activation_backward(ask: Use) -> Local:
             (1 + t.value + u * (1 - t.value**2) * root * (1 + 0.134145 * u * u)) / 2,
         ),
         "silu": ([s, "× ( 1 +", x, "× ( 1 −", s, ") )"], s.value * (1 + u * (1 - s.value))),
+        "tanh": (["( 1 − tanh(", x, ")² )"], 1 - math.tanh(u) ** 2),
     }
-    return written_out(ask.at, *slopes[ask.numbers.trace.config.activation])
+    return written_out(ask.at, *slopes[ask.entry.curve or "relu"])
 
 
 def product(ask: Question) -> Working:
@@ -227,12 +248,12 @@ def product_backward(ask: Use) -> Local:
 
 def scale(ask: Question) -> Working:
     x, factor = ask.operand("x", ask.entry.inputs[0], *ask.at), ask.entry.settings[0]
-    return Working([x, "×", Operand("1/√d_model", factor)], x.value * factor)
+    return Working([x, "×", Operand("scale", factor)], x.value * factor)
 
 
 def scale_backward(ask: Use) -> Local:
     (factor,) = ask.entry.settings
-    return written_out(ask.at, [Operand("1/√d_model", factor)], factor)
+    return written_out(ask.at, [Operand("scale", factor)], factor)
 
 
 BACKWARD: dict[str, BackwardRule] = {
@@ -247,6 +268,7 @@ RULES: dict[str, Rule] = {"sum": add} | {
     rule.__name__: rule
     for rule in (
         weight,
+        low_rank,
         lookup,
         sinusoid,
         turn,

@@ -3,14 +3,31 @@
 from typing import Any
 
 from transformer.checkpoints.families.bert import BERT
+from transformer.checkpoints.families.distilbert import DISTILBERT
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.families.gpt2 import GPT2
+from transformer.checkpoints.families.gpt_neox import GPT_NEOX
+from transformer.checkpoints.families.granite_moe import GRANITE_MOE
 from transformer.checkpoints.families.llama import LLAMA
+from transformer.checkpoints.families.qwen import QWEN2, QWEN3
+from transformer.checkpoints.families.roberta import ROBERTA, XLM_ROBERTA
 from transformer.checkpoints.families.t5 import T5
 from transformer.errors import InputError
 from transformer.model.config import Config
 
-FAMILIES = {"gpt2": GPT2, "bert": BERT, "t5": T5, "llama": LLAMA}
+FAMILIES = {
+    "gpt2": GPT2,
+    "gpt_neox": GPT_NEOX,
+    "llama": LLAMA,
+    "qwen2": QWEN2,
+    "qwen3": QWEN3,
+    "granitemoe": GRANITE_MOE,
+    "bert": BERT,
+    "distilbert": DISTILBERT,
+    "roberta": ROBERTA,
+    "xlm-roberta": XLM_ROBERTA,
+    "t5": T5,
+}
 
 
 def read_config(settings: dict[str, Any]) -> tuple[Family, Config]:

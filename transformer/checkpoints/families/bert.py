@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from transformer.checkpoints.families.family import Family, activation, require
+from transformer.checkpoints.families.family import Classifier, Family, activation, require
 from transformer.model.config import Config
 
 MODULES = {
@@ -66,4 +66,5 @@ BERT = Family(
     tokenizer_class="BertTokenizer",
     token_ids={"pad_token_id": 0},
     tidy_key=tidy_key,
+    classifier=Classifier("classifier", "first", "pooler.dense", "tanh"),
 )

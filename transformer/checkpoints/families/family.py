@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch import Tensor
 
 from transformer.errors import InputError
-from transformer.model.config import Activation, Config
+from transformer.model.config import Activation, Config, Labelled
 from transformer.text.input_format import InputFormat
 
 ACTIVATION_NAMES: dict[str, Activation] = {
@@ -21,6 +21,18 @@ ACTIVATION_NAMES: dict[str, Activation] = {
 }
 
 
+class Classifier(NamedTuple):
+    """A fine-tuned head. `table` and `pooler` are their names for its two linear layers."""
+
+    table: str
+    labelled: Labelled
+    pooler: str = ""
+    activation: Activation | None = None
+
+
+TAGGER, AT_THE_LAST_TOKEN = Classifier("classifier", "each"), Classifier("score", "last")
+
+
 @dataclass(frozen=True)
 class Family:
     config: Callable[[dict[str, Any]], Config]
@@ -32,7 +44,10 @@ class Family:
     token_ids: Mapping[str, int]  # for a config.json that omits them
     input_format: InputFormat = field(default_factory=InputFormat)
     tidy_key: Callable[[str], str] = lambda key: key  # one spelling for each of their keys
-    convert: Callable[[str, Tensor], Tensor] = lambda our_name, tensor: tensor
+    # Given our name for a weight, the config, and config.json's own settings.
+    convert: Callable[[str, Tensor, Config, dict[str, Any]], Tensor] = lambda _, tensor, *__: tensor
+    classifier: Classifier | None = None  # of whole texts
+    tagger: Classifier = TAGGER
 
 
 def activation(name: str) -> Activation:

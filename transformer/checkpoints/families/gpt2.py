@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import Tensor
 
-from transformer.checkpoints.families.family import Family, activation, require
+from transformer.checkpoints.families.family import AT_THE_LAST_TOKEN, Family, activation, require
 from transformer.model.config import Config
 
 MODULES = {
@@ -44,10 +44,10 @@ def config(settings: dict[str, Any]) -> Config:
     )
 
 
-def convert(our_name: str, tensor: Tensor) -> Tensor:
+def convert(our_name: str, tensor: Tensor, *_: object) -> Tensor:
     if ".blocks." in our_name and tensor.ndim == 2:
         tensor = tensor.T  # stored [in, out]; the square ones would load wrongly without complaint
-    module = our_name.split(".")[-2]
+    module = our_name.rpartition(".")[0].rpartition(".")[2]
     return tensor.tensor_split(3)[THIRDS.index(module)] if module in THIRDS else tensor
 
 
@@ -61,4 +61,5 @@ GPT2 = Family(
     token_ids={"eos_token_id": 50256},
     tidy_key=lambda key: key.removeprefix("transformer."),
     convert=convert,
+    classifier=AT_THE_LAST_TOKEN,
 )

@@ -4,7 +4,13 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from transformer.checkpoints.families.family import Family, activation, require
+from transformer.checkpoints.families.family import (
+    AT_THE_LAST_TOKEN,
+    Classifier,
+    Family,
+    activation,
+    require,
+)
 from transformer.errors import InputError
 from transformer.model.config import Config
 
@@ -24,9 +30,13 @@ MODULES = {
 }
 
 
+def rope_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Older files keep rope_theta at the top and the rest in rope_scaling."""
+    return settings | dict(settings.get("rope_scaling") or settings.get("rope_parameters") or {})
+
+
 def config(settings: dict[str, Any]) -> Config:
-    # Older files keep rope_theta at the top and the rest in rope_scaling.
-    rope = settings | (settings.get("rope_scaling") or settings.get("rope_parameters") or {})
+    rope = rope_settings(settings)
     require(rope, rope_interleaved=False, partial_rotary_factor=1.0)
     width, heads = settings["hidden_size"], settings["num_attention_heads"]
     plain = Config(
@@ -54,7 +64,7 @@ def config(settings: dict[str, Any]) -> Config:
 def slowdown(rope: dict[str, Any], config: Config) -> tuple[float, ...] | None:
     """How much slower than usual each pair turns, in a model stretched to longer texts."""
     kind = rope.get("rope_type") or rope.get("type") or "default"
-    pairs = range(config.d_head // 2)
+    pairs = range(config.d_rotary // 2)
     if kind == "default":
         return None
     if kind == "linear":
@@ -64,7 +74,7 @@ def slowdown(rope: dict[str, Any], config: Config) -> tuple[float, ...] | None:
 
     def blended(pair: int) -> float:
         # Pairs that turned many times in the original context keep their speed.
-        wavelength = 2 * math.pi * config.position_base ** (2 * pair / config.d_head)
+        wavelength = 2 * math.pi * config.position_base ** (2 * pair / config.d_rotary)
         turns = rope["original_max_position_embeddings"] / wavelength
         few, many = rope["low_freq_factor"], rope["high_freq_factor"]
         kept = min(1.0, max(0.0, (turns - few) / (many - few)))
@@ -82,4 +92,6 @@ LLAMA = Family(
     tokenizer_class="TokenizersBackend",
     token_ids={"eos_token_id": 2},
     tidy_key=lambda key: key.removeprefix("model."),
+    classifier=AT_THE_LAST_TOKEN,
+    tagger=Classifier("score", "each"),
 )

@@ -15,14 +15,17 @@ from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import trace_bytes, weight_bytes
 from transformer.api import Model
 from transformer.checkpoints.memory import machine_memory, require_room, size_in_words
-from transformer.checkpoints.registry import SHORT_NAMES, Source
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE, Source
 from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import (
+    as_found,
     check_folder,
     config_of,
     is_on_disk,
     open_checkpoint,
+    open_tokenizer,
     resolve,
+    shared_tunable,
 )
 from transformer.errors import InputError
 from transformer.lru import LRUCache
@@ -51,6 +54,7 @@ BYTES_PER_TOKEN = 600  # of a tokenizer in memory: measured at 350 for GPT-2 and
 
 
 _config_of = lru_cache(maxsize=32)(config_of)
+_as_found = lru_cache(maxsize=256)(as_found)
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,9 @@ class ModelCache(Models):
                 source = _with_examples(source, SavedModel(folder))
         return self.offers.setdefault(source.name, source)
 
+    def described(self, name: str) -> Source:
+        return _as_found(self.offers[name]) if self.is_ready(name) else self.offers[name]
+
     def download(self, name: str) -> None:
         if self.offers[name].repository and not self.is_downloading(name):
             self.downloads[name] = Download(self.offers[name], then=lambda: self.load(name))
@@ -133,11 +140,13 @@ class ModelCache(Models):
         return on_disk
 
     def load(self, name: str) -> LoadedModel:
-        source = self.offers[name]
+        source = _as_found(self.offers[name])
 
         def open_where_there_is_room() -> Model:
             with contextlib.suppress(InputError):  # opening it says better what is wrong
                 self._make_room(self._models, weight_bytes(config_of(source)))
+            if name == TUNABLE:
+                return Model(shared_tunable(), open_tokenizer(source))
             return Model(*open_checkpoint(source))
 
         return self._keep(self._models, source, name, open_where_there_is_room)
@@ -276,7 +285,8 @@ class ModelCache(Models):
 
 def _with_examples(source: Source, model: SavedModel) -> Source:
     examples = read_history(model.index.get("history")).examples
-    return replace(source, examples=tuple(example.prompt for example in examples))
+    prompts = tuple(example.prompt for example in examples)
+    return replace(source, examples=prompts, base=TUNABLE if model.lora_rank else "")
 
 
 MODELS = ModelCache()

@@ -18,9 +18,18 @@ from transformer.ui.work.limits import is_own_computer, limits
 from transformer.views.components.controls import act, button, choose, notice
 from transformer.views.components.description import Description, describe
 from transformer.views.models import BUNDLED, TRAINED, LoadedModel
-from transformer.views.notices import broken_notices, taught_notices
+from transformer.views.notices import broken_notices, taught_notices, template_notices
 
 POLL_SECONDS = 0.4
+OWN = "Untrained, or your own"
+GROUPS = {
+    "decoder": "Continue a text",
+    "chat": "Answer",
+    "encoder": "Read a whole text",
+    "classifier": "Read a whole text",
+    "tagger": "Read a whole text",
+    "encoder-decoder": "Translate",
+}
 
 
 def _answer_clicks(session: Session) -> None:
@@ -114,6 +123,8 @@ def picker(session: Session) -> Description:
         if source.name != TRAINED and (source.kind or not _failure(source.name))
         if not limits().is_classroom or MODELS.is_ready(source.name)
     ] + picker_offers(session.choices)
+    offers = [each | {"group": GROUPS.get(each["kind"], OWN)} for each in offers]
+    offers.sort(key=lambda each: [*GROUPS.values(), OWN].index(each["group"]))
     return {"offers": offers, "current": session.choices.model, "may_add": is_own_computer()}
 
 
@@ -149,6 +160,7 @@ def show_notices(
     standing += broken_notices(loaded, overflow) if loaded else []
     if loaded and loaded.source.name == session.choices.model:
         standing += taught_notices(loaded, session.choices.taught)
+        standing += template_notices(loaded, session.choices.text)
     if loaded and loaded.source.name == TRAINED:
         standing += trained_notices(session.choices)
     left_out = load_notes(loaded.source) if loaded else ()

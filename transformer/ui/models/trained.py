@@ -61,9 +61,9 @@ def trained_source(choices: Choices) -> Source | None:
 
 def trained(choices: Choices) -> LoadedModel:
     experiment = chosen_experiment(choices)
-    step, network = experiment.run.snapshot_near(choices.snapshot)
+    step = experiment.run.step_near(choices.snapshot)
     return MODELS.keep(
         source_for(experiment, step),
         (TRAINED, experiment.identity, step),
-        lambda: Model(network, experiment.run.tokenizer),
+        lambda: Model(experiment.run.snapshot_near(step)[1], experiment.run.tokenizer),
     )

@@ -63,7 +63,7 @@ def edited_by_hand(choices: Choices) -> LoadedModel:
 def source_of(choices: Choices) -> Source:
     """The chosen model, before it is loaded."""
     own = trained_source(choices) if choices.model == TRAINED else None
-    return own or MODELS.offers[choices.model]
+    return own or MODELS.described(choices.model)
 
 
 def chosen(choices: Choices) -> LoadedModel:

@@ -10,6 +10,7 @@ from starlette.routing import Route
 from transformer.errors import InputError
 from transformer.text.files import NotText, decode_plain_text, too_large
 from transformer.training import archive
+from transformer.training.plan import PAIR_TASKS
 from transformer.training.upload import File, ReadOptions, Upload
 from transformer.ui.state.visitor import visitor_in
 from transformer.ui.training import DOWNLOAD, UPLOAD
@@ -23,7 +24,7 @@ from transformer.ui.work.limits import limits
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.choices.train import AS_GUESSED
 
-KINDS = ("model", "text", "translation", "target")  # a target file joins the translation upload
+KINDS = ("model", "text", *PAIR_TASKS, "target")  # a target file joins the translation upload
 FULL_UPLOADS_IN_ALL = 40
 
 

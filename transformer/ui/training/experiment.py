@@ -102,7 +102,8 @@ class Experiment:
 
         def basis(run: Run) -> tuple[object, ...]:
             history = run.history
-            return history.plan.task, history.data_name, history.examples, run.tokenizer.vocabulary
+            tokens = getattr(run.tokenizer, "vocabulary", None)
+            return history.plan.task, history.data_name, history.examples, tokens
 
         return basis(self.run) == basis(other.run)
 

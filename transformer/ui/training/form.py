@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
-from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import is_on_disk
 from transformer.errors import InputError
 from transformer.training import material, starting
+from transformer.training.instructions import PIRATE
 from transformer.training.loop import Trainer
 from transformer.training.material import GRAMMAR, Material
 from transformer.training.plan import Plan, plan_for
@@ -24,6 +25,7 @@ DATA = {
     "text": {"shakespeare": "Shakespeare", "simple": "Simple sentences"},
     "fine-tune": {"simple": "Simple sentences", "shakespeare": "Shakespeare"},
     "translation": {"grammar": "English to Spanish"},
+    "instruct": {"typed": "Examples to edit"},
 }
 LOST_UPLOAD = (
     "Your file is not here: an upload is kept for one browser, and only until the server stops. "
@@ -60,6 +62,14 @@ class Form:
     @property
     def plan(self) -> Plan:
         choices = self.choices
+        experts = choices.train_experts * (choices.train_experts > 2)
+        shape = {
+            "positions": choices.train_positions,
+            "head_size": choices.train_head_size // 2 * 2,
+            "baseline": None if self.fine_tunes else choices.baseline,
+            "experts": experts if self.takes_experts else None,
+            "balance": choices.balance,
+        }
         plan = plan_for(
             self.task,
             choices.train_size or None,
@@ -69,16 +79,31 @@ class Form:
             rate=float(choices.rate) if choices.rate else None,
             dropout=float(choices.dropout) if choices.dropout else None,
             schedule=choices.schedule,
-            positions=choices.train_positions,
             seed=choices.train_seed,
-            head_size=choices.train_head_size // 2 * 2,
-            baseline=None if self.fine_tunes else choices.baseline,
+            **{"rank": choices.rank or None} if self.task == "instruct" else shape,
         )
         return replace(plan, steps=min(plan.steps, limits().training_steps))
 
     @property
+    def takes_experts(self) -> bool:
+        return self.choices.task in ("mirror", "addition", "text")
+
+    @property
     def needs_gpt2(self) -> bool:
         return self.plan.tokens == "gpt2" and not is_on_disk(SHORT_NAMES["gpt2"])
+
+    @property
+    def missing_model(self) -> str:
+        if self.task == "instruct" and not is_on_disk(SHORT_NAMES[TUNABLE]):
+            return TUNABLE
+        return "gpt2" * self.needs_gpt2
+
+    @cached_property
+    def typed(self) -> Material | InputError:
+        try:
+            return material.typed_examples(self.choices.examples or PIRATE)
+        except InputError as error:
+            return error
 
     @cached_property
     def reading(self) -> Reading | None:
@@ -97,6 +122,8 @@ class Form:
     def data_problem(self) -> str:
         if self.data == "own" and not self.upload:
             return LOST_UPLOAD
+        if self.data == "typed" and isinstance(self.typed, InputError):
+            return str(self.typed)
         return self.reading.problem if self.reading else ""
 
     @property
@@ -118,6 +145,7 @@ class Form:
             "shakespeare": material.stored_shakespeare,
             "simple": simple_sentences,
             "grammar": lambda: GRAMMAR,
+            "typed": lambda: self.typed if isinstance(self.typed, Material) else None,
         }
         return makers[self.data]() if self.data else Material("")
 
@@ -169,5 +197,8 @@ class Form:
         plan = self.plan
         marks = "-no-positions" * (not plan.positions) + f"-dk{plan.head_size}" * bool(
             plan.head_size
+        )
+        marks += "-experts" * bool(plan.experts) + "-unbalanced" * bool(
+            plan.experts and not plan.balance
         )
         return {self.task + marks: self._start}

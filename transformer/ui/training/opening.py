@@ -21,7 +21,8 @@ def trainer_from(model: SavedModel) -> Trainer:
 
 
 def _run_from(model: SavedModel) -> Run:
-    starting.require_trainable(model.config, 1, limits().training_bytes)
+    if not model.lora_rank:  # its base is a model on offer
+        starting.require_trainable(model.config, 1, limits().training_bytes)
     return Run.open(model)
 
 

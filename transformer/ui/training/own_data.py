@@ -7,6 +7,7 @@ from transformer.errors import InputError
 from transformer.text.columns import MOST_COLUMNS
 from transformer.text.files import ENCODINGS
 from transformer.text.pairs import PairTable
+from transformer.training.instructions import PIRATE
 from transformer.training.material import SHAKESPEARE_BYTES
 from transformer.training.upload import Reading
 from transformer.ui.state.visitor import own_address
@@ -29,7 +30,8 @@ def uploader(kind: str, label: str) -> Description:
 
 def _chooser(form: Form) -> Description:
     pairs = form.task == "translation"
-    chooser = uploader(form.task, "Use your own sentence pairs" if pairs else "Use your own text")
+    what = {"translation": "sentence pairs", "instruct": "questions and answers"}
+    chooser = uploader(form.task, f"Use your own {what.get(form.task, 'text')}")
     second = uploader("target", "Add a file of translations") if pairs and form.reading else None
     select = controls.select("Data", "data", form.data, form.data_options)
     return describe(
@@ -97,6 +99,12 @@ def preview(form: Form, height: int) -> Views:
 
 
 def _built_in(form: Form, height: int) -> Description:
+    if form.data == "typed":
+        about = "On each line a question, then |, then its answer. The last seventh is held out."
+        text = form.choices.examples or PIRATE
+        field = controls.text("Examples", "examples", text, several_lines=True)
+        shown = {"about": about, "problem": form.data_problem, "height": height}
+        return describe("editor", key="examples", controls=[field], **shown)
     material = form.material_at_hand()
     if material and form.task == "translation":
         rows = [tables.row(*pair) for pair in material.pair_file.pairs[:PREVIEW_ROWS]]

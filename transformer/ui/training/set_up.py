@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import torch
 
+from transformer.checkpoints.sources import tunable_tokenizer
+from transformer.training.instructions import split_questions
 from transformer.training.plan import BASELINES, SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
@@ -13,10 +15,18 @@ from transformer.training.task import UNSCORED
 from transformer.ui.training import own_data
 from transformer.ui.training.form import Form
 from transformer.ui.work.limits import limits
-from transformer.views.choices.train import DROPOUTS, HEAD_SIZES, RATES, TrainChoices
+from transformer.views import tuning
+from transformer.views.choices.train import (
+    DROPOUTS,
+    EXPERTS,
+    HEAD_SIZES,
+    RANKS,
+    RATES,
+    TrainChoices,
+)
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.description import Description, Views, describe, message
 from transformer.views.models import Models
 
 
@@ -32,11 +42,12 @@ CARDS = {
     "addition": Card("Addition", "123+456=", "9750", "That is 0579 backwards: units come first."),
     "text": Card("Text", "To be, or not to", "be", "Noise turns into words in a minute or two."),
     "translation": Card(
-        "Translation", "the red cat", "el gato rojo", "Cross-attention learns to reorder."
+        "Translation", "red cat", "gato rojo", "Cross-attention learns to reorder."
     ),
     "fine-tune": Card(
-        "Fine-tune", "a trained model", "new text", "It races a model that starts from noise."
+        "Fine-tune", "a model", "new text", "It races a model that starts from noise."
     ),
+    "instruct": Card("LoRA", "a question", "an answer", "Teach SmolLM2 to answer, and to stop."),
 }
 DEFAULT_SETTINGS = {
     name: value
@@ -67,6 +78,9 @@ def settings(form: Form, models: Models) -> Description:
         bases = {name: name for name in form.bases()}
         bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
+    elif form.task == "instruct":
+        ranks = {str(rank): str(rank) for rank in sorted({*RANKS, plan.rank})}
+        fields.append(controls.select("Rank of A and B", "rank", str(plan.rank), ranks))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
         head_sizes = {str(size): str(size) for size in sorted({*HEAD_SIZES, plan.d_head})}
@@ -74,6 +88,13 @@ def settings(form: Form, models: Models) -> Description:
             controls.select("Head size, d_k", "train_head_size", str(plan.d_head), head_sizes),
             controls.select("Race it against", "baseline", plan.baseline, BASELINES),
         ]
+    if form.takes_experts:
+        counts = {"0": "none"} | {
+            str(n): f"{n}, two a token" for n in sorted({*EXPERTS, plan.experts} - {0})
+        }
+        fields.append(controls.select("Experts", "train_experts", str(plan.experts), counts))
+    if plan.experts:
+        fields.append(controls.toggle("Balancing loss", "balance", plan.balance))
     if choices.task == "text":
         fields.append(controls.select("Tokens", "train_tokens", plan.tokens, TOKENS))
     fields += [
@@ -83,11 +104,11 @@ def settings(form: Form, models: Models) -> Description:
         controls.select("Dropout", "dropout", f"{plan.dropout:g}", {d: d for d in DROPOUTS}),
         controls.number("Seed", "train_seed", plan.seed),
     ]
-    if not form.fine_tunes:
+    if not (form.fine_tunes or plan.rank):
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
     cannot = bool(form.workspace.is_preparing or form.data_problem or form.base_problem)
     start = button("Start", act("start_run"), primary=True, disabled=cannot)
-    fields.append(models.offer("gpt2") if form.needs_gpt2 else start)
+    fields.append(models.offer(form.missing_model) if form.missing_model else start)
     return describe("controls", key="train-settings", controls=fields, look="settings")
 
 
@@ -115,3 +136,11 @@ def data(form: Form, height: int) -> Views:
     else:
         title = "Training examples. The shaded tokens follow from the others"
         yield tables.chips(title, *_puzzle_rows(form.task), height=height, look="examples")
+
+
+def scored_tokens(form: Form, height: int) -> Description:
+    material = form.material_at_hand()
+    if form.missing_model or material is None:
+        return message("What the loss counts", "It shows here once the model and data are ready.")
+    pairs = split_questions(material.pair_file.pairs, material.name)[0]
+    return tuning.scored_tokens(tunable_tokenizer(), pairs, height)

@@ -1,6 +1,6 @@
 """How one snapshot of a run is named, and what is said when it is not the one asked for."""
 
-from transformer.checkpoints.registry import Source
+from transformer.checkpoints.registry import TUNABLE, Source
 from transformer.ui.training.experiment import Experiment
 from transformer.views.components.controls import button, choose, notice
 from transformer.views.components.description import Description
@@ -8,10 +8,12 @@ from transformer.views.models import TRAINED
 
 
 def source_for(experiment: Experiment, step: int) -> Source:
+    is_tuned = bool(experiment.history.plan.rank)
     return Source(
         TRAINED,
         f"{experiment.name} at step {step:,}",
-        experiment.run.config.kind,
+        "chat" if is_tuned else experiment.run.config.kind,
+        base=TUNABLE if is_tuned else "",
         trained_here=True,
         examples=tuple(example.prompt for example in experiment.history.examples),
     )

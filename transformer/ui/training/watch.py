@@ -30,6 +30,9 @@ LOOK_FOR = {
     "addition": "Only the answer is scored. Its digits come right one after another, units first.",
     "text": "Training and validation loss part ways when it starts to memorize the text.",
     "translation": "Cross-attention learns which source word each target word needs.",
+    "instruct": (
+        "The model is frozen. Two thin matrices beside each Q and V teach it to answer and stop."
+    ),
 }
 MIRROR_LINK = 11, 3  # a query in the middle of the second half, and the token that it must copy
 
@@ -113,6 +116,8 @@ class Watch:
     def scene(self) -> Scene:
         """The fixed example. Until a head is clicked, it is the one that ends up clearest."""
         choices, (name, head) = self.choices, self.seen.head
+        if self.history.plan.rank:  # no head is shown
+            return self._scene_at(self.step)
         if name == self.experiment.name and head != (choices.layer, choices.head):
             choices.head_picked = True
         if not choices.head_picked:
@@ -149,6 +154,8 @@ class Watch:
             train_steps=plan.steps,
             train_seed=plan.seed,
             train_head_size=plan.head_size,
+            train_experts=plan.experts,
+            balance=plan.balance,
             baseline="",
             train_positions=False,
             rate=f"{plan.rate:g}",
@@ -216,6 +223,7 @@ class Watch:
             row.append(button("Back to live" if is_live else "Newest", newest))
         row += [
             button("Open in the other pages", opened),
+            *[button("Chat", opened | act("go", "chat"))] * bool(self.history.plan.rank),
             controls.remark(verdict(self.history, self.check)),
         ]
         return describe("controls", key="timeline", controls=row, look="timeline")

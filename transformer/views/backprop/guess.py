@@ -9,6 +9,7 @@ from transformer.text.labels import quoted, visible
 from transformer.views import loss
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, describe
+from transformer.views.examples import with_own_mask
 from transformer.views.scene import Scene
 
 LISTED = 12
@@ -22,16 +23,26 @@ EXAMPLES = {
 
 def right_word(scene: Scene, *more: Description) -> Description:
     """The word that should have come. It stays on screen whatever is wrong with it."""
-    field, remark = controls.text("The right word", "right_word", scene.choices.right_word), ""
+    field, remark = (
+        controls.text(
+            f"The right {'label' if scene.config.labels else 'word'}",
+            "right_word",
+            scene.choices.right_word,
+        ),
+        "",
+    )
     if not loss.obstacle(scene):
         (position,), (answer,), _ = loss.objective_of(scene)
         label = scene.trace.labels_of(scene.config.last_stack)[position]
         remark = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
-        field |= {"placeholder": visible(scene.tokenizer.label(answer))}
+        remark = scene.predicted_for if scene.config.labels else remark
+        field |= {"placeholder": visible(scene.trace.output_label(answer))}
     row = [field, controls.remark(remark), *more]
     source = scene.loaded.source
-    if not more and (example := EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)):
-        text, right = example
+    if not (more or scene.config.labels) and (
+        example := EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)
+    ):
+        text, right = with_own_mask(example[0], scene.tokenizer), example[1]
         teach = controls.choose(text=text, right_word=right, token=-1)
         row.append(controls.button(f"Example: “{text}” → {right}", teach))
     return describe("controls", key="right", controls=row, look="goal")
@@ -40,7 +51,7 @@ def right_word(scene: Scene, *more: Description) -> Description:
 def split_note(scene: Scene) -> Description | None:
     first, *others = loss.typed_answer(scene) or [0]
     words = f"That word is {len(others) + 1} tokens, so this is about the first"
-    return tables.note(f"{words}, {quoted(scene.tokenizer.label(first))}.") if others else None
+    return tables.note(f"{words}, {quoted(scene.trace.output_label(first))}.") if others else None
 
 
 def contenders(scene: Scene, count: int) -> list[int]:
@@ -56,7 +67,7 @@ class Guess:
         self.scene, self.numbers = scene, scene.numbers
         (self.position,), (self.answer,), _ = scene.numbers.backward.gradients.objective
         self.loss = call("loss", self.answer)
-        self.word = quoted(scene.tokenizer.label(self.answer))
+        self.word = quoted(scene.trace.output_label(self.answer))
 
     def facts(self) -> Description:
         numbers, at = self.numbers, self.position
@@ -75,7 +86,7 @@ class Guess:
         full = float(numbers[PROBABILITIES].read(at).max())
         rows = [
             tables.row(
-                tables.token(self.scene.tokenizer.label(token)),
+                tables.token(self.scene.trace.output_label(token)),
                 tables.traced(numbers, PROBABILITIES, at, token, full=full),
                 "1" if token == self.answer else "0",
                 tables.traced(numbers, grad_of("logits"), at, token, full=1)

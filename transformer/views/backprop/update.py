@@ -10,7 +10,7 @@ from transformer.analysis.address import Cell, call
 from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.descent import OPTIMIZERS
-from transformer.analysis.goal import spelling_of
+from transformer.analysis.goal import spelling_of_output
 from transformer.analysis.nudging import Example, Nudged
 from transformer.analysis.prediction import default_position
 from transformer.errors import InputError
@@ -20,6 +20,7 @@ from transformer.views import loss, prompt
 from transformer.views.backprop import weights
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.examples import with_own_mask
 from transformer.views.investigate.target import side_by_side
 from transformer.views.notices import undo_button
 from transformer.views.scene import Scene
@@ -33,8 +34,13 @@ OTHER_TEXTS = {
 }
 
 
+def other_text(scene: Scene) -> str:
+    kind = "encoder-decoder" if scene.config.labels else scene.config.kind  # a whole sentence
+    return with_own_mask(OTHER_TEXTS[kind], scene.tokenizer)
+
+
 def other_inputs(scene: Scene) -> Inputs:
-    text = scene.choices.other_text or OTHER_TEXTS[scene.config.kind]
+    text = scene.choices.other_text or other_text(scene)
     ids = prompt.source_inputs(scene.loaded, text, scene.choices.language, [], 64).ids
     return Inputs(ids, scene.trace.inputs.target_ids[:1])
 
@@ -64,7 +70,7 @@ class Update:
         return None
 
     def word(self, example: Example) -> str:
-        return quoted(self.scene.tokenizer.label(example.answer))
+        return quoted(self.scene.trace.output_label(example.answer))
 
     def controls(self) -> list[Description]:
         scene, (_, position, answer) = self.scene, self.own
@@ -72,7 +78,7 @@ class Update:
         scopes["layer"] = f"layer {scene.layer} alone"
         # What was worked out from the old weights must not move with the new ones.
         held = {
-            "right_word": spelling_of(answer, scene.tokenizer, scene.config.vocab_size),
+            "right_word": spelling_of_output(answer, scene.trace),
             "step_rate": self.rate,
             **({"decoder_token": position} if scene.config.has_cross_attention else {}),
         }
@@ -118,7 +124,9 @@ class Update:
             assert example
             cells = [] if self.refusal else [self.loss_after(rate, example) for rate in rates]
             data.append(charts.series(name, rates, values, colour, cells, mode="lines+markers"))
-        top = 1.2 * max(now, *(each[0] for each in losses), math.log(self.scene.config.vocab_size))
+        top = 1.2 * max(
+            now, *(each[0] for each in losses), math.log(self.scene.config.n_outputs), 2
+        )
         x = {
             "title": "learning rate (log scale)",
             "type": "log",
@@ -196,5 +204,5 @@ class Update:
 
     def other_field(self) -> Description:
         field = controls.text("Second sentence", "other_text", self.scene.choices.other_text)
-        hint = {"placeholder": OTHER_TEXTS[self.scene.config.kind]}
+        hint = {"placeholder": other_text(self.scene)}
         return describe("controls", key="other", controls=[field | hint])

@@ -33,6 +33,7 @@ class Choices(
     pages.NormChoices,
     pages.NeuronChoices,
     pages.GenerateChoices,
+    pages.ChatChoices,
     pages.TranslateChoices,
     pages.ByHandChoices,
     pages.BackpropChoices,

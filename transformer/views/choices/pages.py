@@ -62,6 +62,13 @@ class GenerateChoices(Settings):
 
 
 @dataclass
+class ChatChoices(Settings):
+    chat: str = ""  # a JSON list: the user's messages, with the model's replies between them
+    system: str = ""  # empty: the template's own
+    reply_token: int = until(("chat", "system", "model"), -1, (-1, 10**6))
+
+
+@dataclass
 class TranslateChoices(Settings):
     pinned: bool = False  # False: show the head that aligns best
     averaged: bool = False

@@ -28,6 +28,8 @@ class Recipe(Settings):
     heads: int = between(4, 1, 128)
     head_size: int = between(16, 1, 512)
     mlp: int = between(256, 1, 131_072)
+    experts: int = between(0, 0, 256)  # if any, `mlp` is each one's size
+    chosen: int = between(2, 1, 16)  # experts for each token
     positions: str = one_of("sinusoidal", "learned", "rotary", "relative", "none")
     norm: str = one_of("layer", "rms", "none")
     place: str = one_of("pre", "post")
@@ -58,7 +60,9 @@ class Recipe(Settings):
                 "width": config.d_model,
                 "heads": config.n_heads,
                 "head_size": config.d_head,
-                "mlp": config.d_mlp,
+                "mlp": config.d_mlp // (config.experts or 1),
+                "experts": config.experts,
+                "chosen": config.experts_per_token or twin.chosen,
                 "positions": config.positions,
                 "norm": config.norm,
                 "place": config.norm_place,
@@ -92,7 +96,14 @@ class Recipe(Settings):
             n_heads=self.heads,
             n_kv_heads=self.heads if self.heads % sharers else self.heads // sharers,
             d_head=self.head_size,
-            d_mlp=self.mlp,
+            d_mlp=self.mlp * (self.experts or 1),
+            experts=self.experts,
+            experts_per_token=min(self.chosen, self.experts),
+            mlp_bias=base.mlp_bias and not self.experts,
+            parallel=base.parallel and self.place == "pre" and len(depths) == 1,
+            labels=(),
+            labelled="each",
+            pooler=None,
             positions=cast(Positions, self.positions),
             norm=cast(NormKind, self.norm),
             norm_place=cast(NormPlace, self.place),
@@ -121,6 +132,7 @@ PRESETS = {
         activation="relu",
         tied=True,
     ),
+    "Mixture of experts": Recipe(mlp=128, experts=8),
     "Billions of weights": Recipe(
         layers=32,
         width=4096,

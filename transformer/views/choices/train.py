@@ -10,6 +10,7 @@ from transformer.views.choices.settings import Settings, between, one_of
 
 RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
 HEAD_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
+RANKS, EXPERTS = (1, 2, 4, 8, 16), (4, 8, 16)
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
 AS_GUESSED = {
     "encoding": "",
@@ -22,14 +23,18 @@ AS_GUESSED = {
 
 @dataclass
 class TrainChoices(Settings):
-    task: str = one_of("mirror", "addition", "text", "translation", "fine-tune")
-    data: str = one_of("", "shakespeare", "simple", "grammar", "own")
+    task: str = one_of("mirror", "addition", "text", "translation", "fine-tune", "instruct")
+    data: str = one_of("", "shakespeare", "simple", "grammar", "typed", "own")
     # How the visitor's own file is read. Empty or zero: as guessed
     encoding: str = one_of("", *ENCODINGS)
     target_encoding: str = one_of("", *ENCODINGS)
     source_column: int = between(0, 0, MOST_COLUMNS)
     target_column: int = between(0, 0, MOST_COLUMNS)
     header: str = one_of("", "yes", "no")
+    examples: str = ""  # the instruct task's, as edited
+    rank: int = between(0, 0, 16)
+    train_experts: int = between(0, 0, 16)
+    balance: bool = True
     start_from: str = "tiny"  # or one of the visitor's runs
     train_tokens: str = one_of(*TOKENS)
     train_size: str = one_of("", *SIZES)

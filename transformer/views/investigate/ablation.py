@@ -65,7 +65,7 @@ def switches(scene: Scene, height: int) -> Description:
 def change(scene: Scene, name: str) -> Combined:
     goal = target.goal_of(scene, "ablation")
     after, before = goal.score, scene.numbers.other("before").cell(goal.score.name, *goal.score.at)
-    score = literal(goal.score_in_words(scene.tokenizer))
+    score = literal(goal.score_in_words(scene.trace))
     meaning = f"How much the heads that are off have changed the {score}."
     return Combined(
         Entry(name, "Change", (Axis("part"),), "difference", (), CHANGE, meaning),
@@ -76,7 +76,7 @@ def change(scene: Scene, name: str) -> Combined:
 
 def effect(scene: Scene, goal: Goal, height: int) -> Views:
     (name, at), before = goal.score, scene.numbers.other("before")
-    yield tables.note(f"The score: {goal.score_in_words(scene.tokenizer)}")
+    yield tables.note(f"The score: {goal.score_in_words(scene.trace)}")
     yield tables.facts(
         (tables.traced(before, name, *at), "before"),
         (tables.traced(scene.numbers, name, *at), "after"),
@@ -91,7 +91,7 @@ def effect(scene: Scene, goal: Goal, height: int) -> Views:
 def effects(scene: Scene) -> Map:
     goal, before = target.goal_of(scene, "ablation"), scene.numbers.other("before")
     (name, at), unedited = goal.score, before.value(goal.score)
-    score = literal(goal.score_in_words(scene.tokenizer))
+    score = literal(goal.score_in_words(scene.trace))
     meaning = f"How much the {score} changes when head {{0}}.{{1}} alone is off."
     title, axes = "Change with each head off alone", (Axis("layer"), HEAD)
     means = scene.loaded.stand_ins(scene.choices.ablation)

@@ -23,7 +23,7 @@ def total(scene: Scene, split: Attribution) -> Description:
     def fact(cell: Cell, words: str) -> tuple[Description, str]:
         return tables.figure(scene.numbers.value(cell), cell), words
 
-    names = " minus ".join(quoted(scene.tokenizer.label(token)) for token in split.goal.tokens)
+    names = " minus ".join(quoted(scene.trace.output_label(token)) for token in split.goal.tokens)
     groups = enumerate(split.groups.items())
     return tables.facts(
         *(fact(cell, f"{'+ ' * bool(at)}the {group}") for at, (group, cell) in groups),

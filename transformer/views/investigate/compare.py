@@ -131,7 +131,7 @@ def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
                 chance = scene.numbers.value(cell)
             return [
                 tables.token(trace.labels_of(scene.stack)[at]),
-                tables.token(scene.tokenizer.label(token)),
+                tables.token(scene.trace.output_label(token)),
                 tables.figure(chance, cell),
             ]
 

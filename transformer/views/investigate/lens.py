@@ -22,7 +22,7 @@ MOST_COLUMNS, STREAMS_PER_TURN = 14, 16
 def guesses(scene: Scene) -> list[Description]:
     """The logit lens: what the model would say at the chosen token if it stopped at each layer."""
     stack = scene.config.last_stack
-    position = scene.selection.tokens[stack]
+    position = scene.predicted_at
     logits = scene.lens_logits(position)
     if not logits.isfinite().all():
         return []
@@ -31,7 +31,7 @@ def guesses(scene: Scene) -> list[Description]:
     def guess(layer: str, token: int) -> Description:
         return {
             "layer": int(layer),
-            "label": visible(scene.tokenizer.label(token)),
+            "label": visible(scene.trace.output_label(token)),
             "probability": tables.traced(
                 scene.numbers, f"lens({layer},{PROBABILITIES})", position, token
             ),
@@ -58,7 +58,7 @@ class Lens:
         tokens, probabilities = (torch.cat(part).tolist() for part in zip(*turns, strict=True))
 
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
-            label = scene.tokenizer.label(token) if math.isfinite(p) else "NaN"
+            label = scene.trace.output_label(token) if math.isfinite(p) else "NaN"
             cell = Cell(f"lens({depth},{PROBABILITIES})", (position, token))
             if str(cell) == scene.choices.explain:  # the grid's batch rounds its last digit apart
                 p = scene.numbers.value(cell)
@@ -99,7 +99,10 @@ class Lens:
         """One for each token of the goal. `cell_of` gives the quantity and column to read."""
         made = []
         for token, colour in zip(self.goal.tokens, charts.SERIES, strict=False):
-            (name, column), label = cell_of(token), charts.plain(self.scene.tokenizer.label(token))
+            (name, column), label = (
+                cell_of(token),
+                charts.plain(self.scene.trace.output_label(token)),
+            )
             at = (self.goal.position, column)
             cells = {depth: Cell(f"lens({depth},{name})", at) for depth in self.streams}
             made.append(
@@ -114,7 +117,7 @@ class Lens:
         yield charts.chart("lens-probability", "Its probability", chances, x, y, height)
         ranks = self.curves(lambda token: (f"rank({token})", 0))
         title = f"Its rank: {self.when(ranks[0]['y'])}"
-        span = [math.log10(scene.config.vocab_size) + 0.2, -0.3]
+        span = [math.log10(scene.config.n_outputs) + 0.2, -0.3]
         y = {"title": "rank (log scale)", "type": "log", "range": span, "dtick": 1}
         yield charts.chart("lens-rank", title, ranks, x, y, height)
 

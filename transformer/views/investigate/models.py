@@ -87,7 +87,7 @@ def pickers(scene: Scene) -> Description:
 
 
 def _picture(scene: Scene, tool: str, height: int, is_second: bool) -> Description:
-    title, position = scene.loaded.source.title, scene.selection.tokens[scene.config.last_stack]
+    title, position = scene.loaded.source.title, scene.predicted_at
     if tool == "attention":
         drawn = AttentionView(scene).pattern()
         drawn.title = f"{title}, head {scene.layer}.{scene.head}"

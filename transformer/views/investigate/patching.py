@@ -72,7 +72,7 @@ def maps(scene: Scene) -> dict[str, Map]:
     goal, other = target.goal_of(scene, "patching"), scene.numbers.other("second")
     (score, at), part = goal.score, edited_part(scene)
     first, second = scene.numbers.value(goal.score), other.value(goal.score)
-    words = literal(goal.score_in_words(scene.tokenizer))
+    words = literal(goal.score_in_words(scene.trace))
 
     def map_of(by: str, title: str, across: Axis, what: str, names: list[str]) -> Map:
         meaning = f"How far patching {what} moves the {words} towards the second sentence's."
@@ -115,7 +115,7 @@ def survey(scene: Scene, goal: Goal) -> Survey:
         return f"Head {layer}.{head} carries most: {shares[1].max():.0%} of the way."
 
     passes = (scene.loaded.key, scene.trace.inputs, other.trace.inputs)
-    words = f"The {goal.score_in_words(scene.tokenizer)} is "
+    words = f"The {goal.score_in_words(scene.trace)} is "
     return Survey(
         (*passes, goal, edited_part(scene), _site(scene)),
         [*maps(scene).values()],

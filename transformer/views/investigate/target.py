@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.goal import Goal, spelling_of, tokens_of
+from transformer.analysis.goal import Goal, outputs_of, spelling_of_output
 from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
 from transformer.generation.sampling import require_usable
@@ -36,11 +36,13 @@ def require_output(scene: Scene) -> None:
 
 
 def where(scene: Scene) -> str:
+    if scene.config.labels:
+        return scene.predicted_for
     return f"{'after' if scene.config.decoder_layers else 'in the place of'} {scene.token_name}"
 
 
 def _position(scene: Scene) -> int:
-    return scene.selection.tokens[scene.config.last_stack]
+    return scene.predicted_at
 
 
 def _likeliest(numbers: Numbers, position: int) -> int:
@@ -51,12 +53,12 @@ def _likeliest(numbers: Numbers, position: int) -> int:
 
 def _field(scene: Scene, typed: str, usual: int | None) -> Field:
     try:
-        ids = tokens_of(typed, scene.tokenizer, scene.config.vocab_size) if typed else []
+        ids = outputs_of(typed, scene.trace) if typed else []
     except InputError as error:
         return Field(usual, usual, problem=error)
     if len(ids) < 2:
         return Field(usual, ids[0] if ids else usual)
-    first = quoted(scene.tokenizer.label(ids[0]))
+    first = quoted(scene.trace.output_label(ids[0]))
     return Field(
         usual, ids[0], f"{quoted(typed[:20])} is {len(ids)} tokens, so this follows {first}."
     )
@@ -91,10 +93,10 @@ def goal_of(scene: Scene, tool: str) -> Goal:
 def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     if (token := _strongest_rival(scene, answer)) is None:
         return []
-    event = controls.choose(rival=spelling_of(token, scene.tokenizer, scene.config.vocab_size))
+    event = controls.choose(rival=spelling_of_output(token, scene.trace))
     return [
         controls.button(
-            f"Try {quoted(scene.tokenizer.label(token))}", event | controls.act("sweep")
+            f"Try {quoted(scene.trace.output_label(token))}", event | controls.act("sweep")
         )
     ]
 
@@ -102,7 +104,7 @@ def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
 def goal_row(scene: Scene, tool: str, *more: Description) -> Description:
     fields, row = _fields(scene, tool), []
     for name, field in fields.items():
-        hint = "nothing" if field.usual is None else visible(scene.tokenizer.label(field.usual))
+        hint = "nothing" if field.usual is None else visible(scene.trace.output_label(field.usual))
         box = controls.text(LABELS[name], name, getattr(scene.choices, name))
         row.append(box | {"placeholder": hint})
     answer, rival = fields.values()
@@ -126,7 +128,7 @@ def side_by_side(
     full = float(best.values[0]) or 1.0
     lines = [
         tables.row(
-            tables.token(scene.tokenizer.label(token)),
+            tables.token(scene.trace.output_label(token)),
             *(tables.traced(n, PROBABILITIES, at, token, full=full) for n, at in sides.values()),
             chosen=token in always,
         )

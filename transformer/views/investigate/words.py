@@ -56,7 +56,7 @@ def reworded(scene: Scene, column: str) -> Numbers:
 def effects(scene: Scene) -> Map:
     trials = occlusion(scene)
     score, whole = trials.goal.score, scene.numbers.value(trials.goal.score)
-    said = literal(trials.goal.score_in_words(scene.tokenizer))
+    said = literal(trials.goal.score_in_words(scene.trace))
     entry = Entry(
         "mattered()",
         "What the word adds",
@@ -123,12 +123,12 @@ def survey(scene: Scene) -> Survey:
             )
 
         rows = [tables.row(tables.token(label), bar(at)) for at, label in enumerate(labels)]
-        title = f"What each word adds to the {trials.goal.score_in_words(scene.tokenizer)}"
+        title = f"What each word adds to the {trials.goal.score_in_words(scene.trace)}"
         return tables.table(title, ["word", "with it, minus without it"], rows, height)
 
     def finding(maps: list[Tensor]) -> str:
         # Without its last word, a decoder is asked about another place: of course that matters.
-        is_apart = scene.config.kind == "decoder" and len(labels) > 1
+        is_apart = scene.config.kind == "decoder" and not scene.config.labels and len(labels) > 1
         best = quoted(labels[int(maps[0][0, : len(labels) - is_apart].argmax())])
         return f"{best} matters most{', leaving the last word aside' * is_apart}. {LIMIT}"
 

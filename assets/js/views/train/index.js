@@ -4,6 +4,7 @@ import { paths } from "./paths.js";
 import { excerpt, pairs } from "./preview.js";
 import * as progress from "./progress.js";
 import { tasks, upload } from "./setup.js";
+import { editor, replies } from "./tuning.js";
 
 export const PAINTED = {};
-export const VIEWS = { ...progress, excerpt, pairs, paths, tasks, upload };
+export const VIEWS = { ...progress, editor, excerpt, pairs, paths, replies, tasks, upload };

@@ -1,0 +1,82 @@
+// A conversation in bubbles, and the one sequence that the model reads.
+
+import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
+import { fitted } from "../fit.js";
+import { setText, textarea } from "../textarea.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+/** @typedef {{text: string, special: boolean, marked: boolean, chosen: boolean, event: import("../types.js").AppEvent}} ReplyToken */
+
+/** @type {(role: string, ...children: (Node | string)[]) => HTMLElement} */
+const bubble = (role, ...children) =>
+  el("div", { class: "gf-bubble", "data-role": role, dir: "auto" }, ...children);
+
+/** @type {(most: number, send: Stage["send"]) => HTMLElement} */
+function composer(most, send) {
+  const input = textarea({ "aria-label": "Message", placeholder: "Ask something…", dir: "auto" });
+  input.maxLength = most;
+  const submit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    if (!input.value.trim()) return;
+    send({ action: "say", value: input.value });
+    setText(input, "");
+  };
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event);
+  };
+  const button = el("button", { class: "gf-button gf-primary" }, "Send");
+  return el("form", { onsubmit: submit }, input, button);
+}
+
+/** @type {(data: {turns: string[], reply: ReplyToken[] | null, note: string, base: {who: string, text: string} | null, problem: string, most: number, height: number}, stage: Stage) => void} */
+export function chat({ turns, reply, note, base, problem, most, height }, { root, memory, send }) {
+  if (!memory.log) {
+    memory.log = el("div", { class: "gf-scroll", role: "group", "aria-label": "Conversation" });
+    root.append(memory.log, composer(most, send));
+  }
+  root.style.height = fitted(height);
+  const tokens = (reply ?? []).map(({ text, special, marked, chosen, event }, at) => {
+    const looks = classes({ "gf-special": special, "gf-differs": marked, "gf-chosen": chosen });
+    const about = { class: looks, "data-focus": `reply-${at}`, onclick: () => send(event) };
+    const token = el(
+      "button",
+      { ...about, "aria-label": text.trim() || "space" },
+      text.replaceAll("\n", "↵"),
+    );
+    return { token, chosen, breaks: text.includes("\n") };
+  });
+  const written = tokens.flatMap(({ token, breaks }) => (breaks ? [token, el("br")] : [token]));
+  memory.log.replaceChildren(
+    ...turns.map((text, at) => bubble(at % 2 ? "assistant" : "user", text)),
+    reply ? bubble("assistant", ...written) : "",
+    note && el("small", {}, note),
+    base ? bubble("base", el("small", {}, base.who), base.text) : "",
+    problem && el("p", { role: "alert" }, problem),
+  );
+  arrowsAmong(
+    tokens.map(({ token }) => token),
+    tokens.findIndex(({ chosen }) => chosen),
+  );
+  scrollByKeys(memory.log);
+  const size = `${turns.length} ${tokens.length} ${base?.text.length}`;
+  if (size !== memory.size) memory.log.scrollTop = memory.log.scrollHeight;
+  memory.size = size;
+}
+
+/** @type {(data: {title: string, tokens: [string, string, boolean][], roles: string[], chosen: number, height: number}, stage: Stage) => void} */
+export function sequence({ title, tokens, roles, chosen, height }, { root }) {
+  const chips = tokens.map(([label, role], at) =>
+    el(
+      "span",
+      { class: classes({ "gf-token": true, "gf-chosen": at === chosen }), "data-role": role },
+      label,
+    ),
+  );
+  const lines = chips.flatMap((chip, at) => (tokens[at][2] ? [chip, el("br")] : [chip]));
+  const box = el("div", { class: "gf-scroll" }, ...lines);
+  const key = roles.map((role) => el("span", { class: "gf-token", "data-role": role }, role));
+  root.style.height = fitted(height);
+  root.replaceChildren(el("h2", {}, title), box, el("footer", {}, ...key));
+  scrollByKeys(box);
+  reveal(box, chips.at(chosen) ?? null);
+}

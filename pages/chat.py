@@ -1,0 +1,71 @@
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.errors import InputError
+from transformer.generation.decoding import write
+from transformer.text.chat import ChatTemplate
+from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.models import picker, variants
+from transformer.ui.models.cache import MODELS
+from transformer.ui.state.chat import advance, take_messages
+from transformer.ui.state.session import current
+from transformer.views import chat
+from transformer.views.components import controls
+from transformer.views.components.controls import act, button, choose, go_to
+from transformer.views.components.description import CannotShow, describe
+from transformer.views.scene import heading
+
+LOOK_FOR = (
+    "An assistant is the same next-token machine. A template turns the conversation into one text, "
+    "and tuning has taught the model to continue it with an answer, and then to stop."
+)
+
+session = current()
+choices = session.choices
+if variants.source_of(choices).kind == "chat":
+    loaded = picker.load(session)
+elif MODELS.is_ready(chat.ASSISTANT):
+    loaded = MODELS.load(chat.ASSISTANT)
+else:
+    show(heading("Chat", LOOK_FOR))
+    why = "A model that was only pretrained continues a text. This one was also tuned to answer."
+    raise CannotShow("Chat needs a chat model", why, MODELS.offer(chat.ASSISTANT))
+
+source, template = loaded.source, loaded.model.tokenizer.input_format.chat
+base = MODELS.load(source.base) if MODELS.is_ready(source.base) else None
+turns, reply, problem, goes_on = list[str](), None, "", False
+try:
+    take_messages(session, loaded)
+    if turns := chat.turns_in(choices):
+        reply, goes_on = advance(session, chat.Conversation(loaded, turns, choices.system), base)
+except InputError as error:
+    problem = str(error)
+
+scene = reply.scene if reply else None
+prompt = reply.conversation.as_prompt(reply.ids) if reply else {}
+buttons = [
+    button("Take back", act("take_back"), disabled=not turns),
+    button("New chat", choose(chat="[]", explain="")),
+    button(
+        "Open in the other pages",
+        go_to("attention", model=source.name, **prompt),
+        disabled=not scene,
+    ),
+]
+show(heading(f"Chat with {source.title}", LOOK_FOR, None, "", *buttons, has_formula=bool(scene)))
+usual = template.own_system_message if template else ""
+system = controls.text("System message", "system", choices.system) | {"placeholder": usual}
+offers = [MODELS.offer(source.base) | {"primary": False}] if source.base and not base else []
+side_by_side(
+    [12, 12, 8],
+    [
+        describe("controls", key="system", controls=[system, *offers], look="system"),
+        chat.conversation_view(reply, problem, turns, 510),
+    ],
+    reply.sequence(562) if reply else None,
+    [reply.alternatives(scene, 285), reply.shares(scene, 210), reply.base_view()]
+    if reply and scene
+    else None,
+)
+if scene:
+    formula_and_code(scene, [PROBABILITIES], ChatTemplate.render, write)
+show(describe("ticker", key="ticker", wait=10 if goes_on else None))

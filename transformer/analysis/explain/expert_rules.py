@@ -1,0 +1,70 @@
+"""Rules for a mixture of experts, each with its backward rule."""
+
+from transformer.analysis.explain.attention_rules import exponential_share, softmax_backward
+from transformer.analysis.explain.working import (
+    BackwardRule,
+    Local,
+    Operand,
+    Question,
+    Rule,
+    Use,
+    Working,
+    written_out,
+)
+
+
+def route(ask: Question) -> Working:
+    (scores,), (position, expert) = ask.entry.inputs, ask.at
+    row, count = ask.vector(scores, position), ask.numbers.trace.config.experts_per_token
+    is_chosen = row >= row.topk(count).values[-1]
+    if is_chosen[expert]:
+        return exponential_share(ask, "score", is_chosen, 1.0, str)
+    note = (
+        f"Not chosen: this expert is number {int((row > row[expert]).sum()) + 1}, and a token "
+        f"goes to {count}."
+    )
+    return Working(
+        ["exp( −∞ in place of", ask.operand("score", scores, *ask.at), ")"], 0.0, note=note
+    )
+
+
+def _neurons_each(ask: Question) -> int:
+    config = ask.numbers.trace.config
+    return config.d_mlp // config.experts
+
+
+def weigh(ask: Question) -> Working:
+    (neurons, routing), expert = ask.entry.inputs, ask.at[1] // _neurons_each(ask)
+    own = ask.operand("activation", neurons, *ask.at)
+    weight = ask.operand(f"weight of expert {expert}", routing, ask.at[0], expert)
+    return Working([own, "×", weight], own.value * weight.value)
+
+
+def weigh_backward(ask: Use) -> Local:
+    (neurons, routing), (position, own), size = ask.entry.inputs, ask.at, _neurons_each(ask)
+    if ask.slot == 0:
+        weight = ask.operand("its expert's weight", routing, position, own // size)
+        return written_out(ask.at, [weight], weight.value)
+    return Local(
+        [position, range(own * size, (own + 1) * size)],
+        ask.vector(neurons, position, slice(own * size, (own + 1) * size)),
+        lambda *at: [ask.operand("activation", neurons, *at)],
+    )
+
+
+def load(ask: Question) -> Working:
+    (routing,), (expert,) = ask.entry.inputs, ask.at
+    is_sent = (ask.vector(routing, slice(None), expert) > 0).double()
+    tokens = ask.numbers[routing].entry.axes[0]
+    terms = ask.terms(
+        "token",
+        is_sent,
+        lambda at: ["1 if", ask.operand("weight", routing, at, expert), ">", "0"],
+        lambda at: ask.numbers.place(tokens, at),
+    )
+    sent, count = Operand("tokens sent to it", terms.total), Operand("tokens", len(is_sent))
+    return Working([sent, "/", count], sent.value / count.value, terms)
+
+
+RULES: dict[str, Rule] = {rule.__name__: rule for rule in (route, weigh, load)}
+BACKWARD: dict[str, BackwardRule] = {"route": softmax_backward, "weigh": weigh_backward}

@@ -1,0 +1,37 @@
+"""Recognise a checkpoint that was fine-tuned to choose one label, for a text or for each token."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from transformer.checkpoints.families.family import Classifier, Family
+from transformer.model.config import Config
+
+
+def classifier_of(settings: dict[str, Any], family: Family) -> Classifier | None:
+    """None too where the outputs are not rivals, so that a softmax over them would mislead."""
+    classes = str(settings.get("architectures"))
+    if settings.get("problem_type") not in (None, "single_label_classification"):
+        return None
+    if "ForTokenClassification" in classes:
+        return family.tagger
+    return family.classifier if "ForSequenceClassification" in classes else None
+
+
+def with_classifier(
+    config: Config, settings: dict[str, Any], head: Classifier, keys: Collection[str], count: int
+) -> tuple[Config, dict[str, str]]:
+    """The config with `count` labels, and their names for the modules that it adds."""
+    names = settings.get("id2label")
+    names = names if isinstance(names, dict) else {}
+    config = replace(
+        config,
+        labels=tuple(str(names.get(str(at), f"LABEL_{at}")) for at in range(count)),
+        labelled=head.labelled,
+        pooler=head.activation,
+        tied=False,
+        output_transform=False,
+        output_bias=f"{head.table}.bias" in keys,
+    )
+    modules = {"output_table": head.table, "output_bias": f"{head.table}.bias"}
+    return config, modules | {"pooler.dense": head.pooler}

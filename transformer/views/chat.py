@@ -1,0 +1,214 @@
+"""A conversation, beside the one sequence that the model really reads."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import torch
+
+from transformer.analysis.address import EVERY_LAYER, call
+from transformer.analysis.derived_output import PROBABILITIES
+from transformer.errors import InputError
+from transformer.generation.decoding import Decoder
+from transformer.model.transformer import Transformer
+from transformer.text.labels import quoted, visible
+from transformer.text.roles import TEMPLATE, roles_of
+from transformer.trace.entry import tensor_name
+from transformer.trace.inputs import Inputs, require_embeddings
+from transformer.views.choices import Choices, spell_ids
+from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.views.components import tables
+from transformer.views.components.controls import choose
+from transformer.views.components.description import Description, describe
+from transformer.views.models import LoadedModel
+from transformer.views.scene import Scene
+
+ASSISTANT = "smollm2-instruct"
+FIRST_QUESTION = "What is the capital of Peru?"
+LONGEST_REPLY, LONGEST_BASE_REPLY = 160, 24
+ALTERNATIVES, MARKED, MOST_STRETCHES = 7, 3, 16
+LEAST_DIFFERENCE = 2  # times as likely, for a token to be marked
+PARTS = {
+    "system": "the system message",
+    "user": "the user",
+    "assistant": "itself",
+    TEMPLATE: "the template",
+}
+
+
+def turns_in(choices: Choices) -> list[str]:
+    try:
+        turns = json.loads(choices.chat) if choices.chat else [FIRST_QUESTION]
+        "".join(turns).encode()
+    except (ValueError, TypeError, RecursionError):
+        turns = None
+    if not isinstance(turns, list) or (turns and len(turns) % 2 == 0):
+        too_long = f"has over {MOST_CHARACTERS:,} characters"
+        why = too_long if len(choices.chat) > MOST_CHARACTERS else "in this link is damaged"
+        raise InputError(f"The conversation {why}.")
+    return turns
+
+
+def spell_turns(turns: Sequence[str]) -> str:
+    return json.dumps(turns, ensure_ascii=False, separators=(",", ":"))
+
+
+class Conversation:
+    """Up to where the newest reply begins."""
+
+    def __init__(self, loaded: LoadedModel, turns: Sequence[str], system: str = "") -> None:
+        self.loaded, self.turns, self.tokenizer = loaded, turns, loaded.model.tokenizer
+        messages = [{"role": "system", "content": system}] * bool(system.strip())
+        messages += [
+            {"role": "assistant" if at % 2 else "user", "content": text}
+            for at, text in enumerate(turns)
+        ]
+        self.ids = tuple(self.tokenizer.encode_chat(messages))
+        self.room = min(loaded.token_limit - len(self.ids), LONGEST_REPLY)
+        if self.room < 1:
+            raise InputError(
+                f"The conversation has {len(self.ids):,} tokens, and with its reply at most "
+                f"{loaded.token_limit:,} fit. Take back the last message, or start a new chat."
+            )
+        require_embeddings(loaded.model.config, self.tokenizer, list(self.ids))
+        self.roles = roles_of(self.tokenizer, messages, self.ids)
+
+    def as_prompt(self, reply: Sequence[int]) -> dict[str, str]:
+        """The choices with which every other page reads it."""
+        ids = [*self.ids, *(token for token in reply if token not in self.tokenizer.end_ids)]
+        text = self.tokenizer.as_typed(ids)
+        return {"text": text, "ids": "" if self.tokenizer.encode(text) == ids else spell_ids(ids)}
+
+
+def probabilities_of(
+    loaded: LoadedModel, ids: tuple[int, ...], reply: Sequence[int]
+) -> list[float]:
+    """What a model gives each token of a reply, whoever wrote it."""
+
+    def work(network: Transformer) -> list[float]:
+        logits = Decoder(network, Inputs(ids)).logits_without_cache(reply[:-1], len(reply)).cpu()
+        return logits.softmax(dim=-1)[range(len(reply)), list(reply)].tolist()
+
+    return loaded.compute(("reply", ids, tuple(reply)), work)
+
+
+@dataclass
+class Reply:
+    conversation: Conversation
+    ids: Sequence[int]
+    scene: Scene | None = None  # of the whole conversation, once the reply is complete
+    base: LoadedModel | None = None
+    base_ids: Sequence[int] = ()  # what the base model wrote after the question alone
+
+    def __post_init__(self) -> None:
+        self.tokenizer, opening = self.conversation.tokenizer, self.conversation.ids
+        self.labels = self.tokenizer.labels([*opening, *self.ids])
+        self.roles = self.conversation.roles + ["assistant"] * len(self.ids)
+        self.own, self.base_gives = list[float](), list[float]()
+        self.marked = list[int]()
+        if self.scene and self.base:
+            self.own = probabilities_of(self.conversation.loaded, opening, self.ids)
+            self.base_gives = probabilities_of(self.base, opening, self.ids)
+            ratios = (torch.tensor(self.own) / torch.tensor(self.base_gives)).nan_to_num()
+            most = ratios.argsort(descending=True)[:MARKED].tolist()
+            self.marked = [at for at in most if ratios[at] >= LEAST_DIFFERENCE]
+        asked = self.scene.choices.reply_token if self.scene else -1
+        self.picked = min(max(asked, 0), len(self.ids) - 1)
+        self.position = len(opening) - 1 + self.picked  # whose logits chose it
+
+    def _base_bubble(self) -> Description | None:
+        if not (self.base and self.base_ids):
+            return None
+        has_ended = self.base_ids[-1] in self.base.model.tokenizer.end_ids
+        text = self.base.model.tokenizer.continuation(self.base_ids).strip()
+        return {
+            "who": f"{self.base.source.title}, before tuning, given the question alone",
+            "text": text + "…" * (not has_ended) or "(It ends the text at once.)",
+        }
+
+    def bubbles(self) -> Description:
+        first = len(self.conversation.ids)
+        tokens = [
+            {
+                "text": label,
+                "special": token in self.tokenizer.end_ids,
+                "marked": at in self.marked,
+                "chosen": bool(self.scene) and at == self.picked,
+                "event": choose(reply_token=at, explain=""),
+            }
+            for at, (token, label) in enumerate(zip(self.ids, self.labels[first:], strict=True))
+        ]
+        note = "Click a token of the reply."
+        if self.marked:
+            note += " Underlined: where it differs most from the base model."
+        if self.scene and self.ids[-1] not in self.tokenizer.end_ids:
+            note = f"Stopped after {len(self.ids)} tokens, with no end token. {note}"
+        return {
+            "turns": self.conversation.turns,
+            "reply": tokens,
+            "note": note if self.scene else "",
+            "base": self._base_bubble(),
+        }
+
+    def sequence(self, height: int) -> Description:
+        at = len(self.conversation.ids) + self.picked if self.scene else -1
+        tokens = [
+            [visible(label), role, "\n" in label]
+            for label, role in zip(self.labels, self.roles, strict=True)
+        ]
+        title = f"What the model reads: one sequence of {len(tokens):,} tokens"
+        return describe(
+            "sequence", title=title, tokens=tokens, roles=list(PARTS), chosen=at, height=height
+        )
+
+    def alternatives(self, scene: Scene, height: int) -> Description:
+        best = scene.numbers["logits"].read(self.position).argsort(descending=True)[:ALTERNATIVES]
+        rows = [
+            tables.row(
+                tables.token(self.tokenizer.label(token)),
+                tables.traced(scene.numbers, PROBABILITIES, self.position, token, full=1),
+                chosen=token == self.ids[self.picked],
+            )
+            for token in best.tolist()
+        ]
+        title = f"The choice after {quoted(self.labels[self.position])}"
+        return tables.table(title, ["token", "probability"], rows, height)
+
+    def base_view(self) -> Description | None:
+        if not self.base_gives:
+            return None
+        return tables.note(
+            f"On the same tokens, the base model gives {quoted(self.labels[self.position + 1])} "
+            f"{self.base_gives[self.picked]:.2g}, and this one {self.own[self.picked]:.2g}."
+        )
+
+    def shares(self, scene: Scene, height: int) -> Description:
+        pattern = tensor_name("decoder", 0, "attn", "pattern").replace("0", EVERY_LAYER)
+        mean, bounds = call("pooled", "mean", "all", "all", pattern), dict[str, list[int]]()
+        # Heads with nothing to read rest on the first token, which would drown its role's share.
+        parts = {**PARTS, "first": "the first token"}
+        for role, stretch in groupby(
+            range(self.position + 1), lambda at: self.roles[at] if at else "first"
+        ):
+            places = list(stretch)
+            bounds.setdefault(role, []).extend((places[0], places[-1] + 1))
+        rows = []
+        for role, words in parts.items():
+            if role not in bounds:
+                rows.append(tables.row(words, "nothing yet", faded=True))
+                continue
+            name = call("read_from", *bounds[role], mean)
+            share = tables.traced(scene.numbers, name, self.position, full=1)
+            is_linkable = len(bounds[role]) <= 2 * MOST_STRETCHES
+            rows.append(tables.row(words, share if is_linkable else share | {"cell": None}))
+        return tables.table("What it read, over all heads", ["from", "attention"], rows, height)
+
+
+def conversation_view(
+    reply: Reply | None, problem: str, turns: Sequence[str], height: int
+) -> Description:
+    shown = reply.bubbles() if reply else {"turns": turns, "reply": None, "note": "", "base": None}
+    return describe(
+        "chat", key="chat", problem=problem, most=MOST_CHARACTERS, height=height, **shown
+    )

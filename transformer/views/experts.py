@@ -1,0 +1,33 @@
+"""A mixture of experts: the router's scores, where each token went, and each expert's load."""
+
+from transformer.analysis.address import call
+from transformer.views.components import picture
+from transformer.views.components.description import Description
+from transformer.views.scene import Scene
+
+MOST_TOKENS = 48
+
+
+def routing(scene: Scene, height: int) -> Description:
+    scores, weights = (
+        picture.matrix(
+            scene.numbers,
+            scene.name("mlp", step),
+            rows=scene.window(MOST_TOKENS),
+            chosen=scene.token,
+        )
+        for step in ("router", "routing")
+    )
+    scores.scale = picture.ordered_scale(scores.values)
+    weights.title = f"Each token’s best {scene.config.experts_per_token}, after softmax"
+    weights.hidden, weights.hidden_as = weights.values == 0, "not sent there"
+    return picture.row(scores, "→", weights, height=height)
+
+
+def load(scene: Scene, height: int) -> Description:
+    config, name = scene.config, call("load", scene.name("mlp", "routing"))
+    title = (
+        f"Load in layer {scene.layer}: an even share is "
+        f"{config.experts_per_token / config.experts:.0%}"
+    )
+    return picture.row(picture.vector(scene.numbers, name, title=title), height=height)

@@ -1,0 +1,67 @@
+"""Instruction tuning with LoRA: what the loss counts, the thin matrices, and the replies."""
+
+from collections.abc import Sequence
+
+from transformer.analysis.address import call
+from transformer.analysis.sizing import parameters_by_part
+from transformer.text.byte_pairs import END_OF_TEXT
+from transformer.text.pairs import Pair
+from transformer.text.tokenizer import Tokenizer
+from transformer.training.history import Check
+from transformer.training.instructions import encode_pair
+from transformer.training.run import Run
+from transformer.views.components import picture, tables
+from transformer.views.components.description import Description, describe
+from transformer.views.scene import Scene
+
+MOST_PAIRS, MOST_CHARACTERS = 12, 400
+CORNER = 40  # rows and columns of a matrix that are drawn
+
+
+def scored_tokens(tokenizer: Tokenizer, pairs: Sequence[Pair], height: int) -> Description:
+    def row(pair: Pair) -> list[Description]:
+        read, scored = encode_pair(tokenizer, pair)
+        chips = [tables.chip(label, faded=True) for label in tokenizer.labels(read)]
+        return chips + [tables.chip(label, shade=0.85) for label in tokenizer.labels(scored)]
+
+    short = [pair for pair in pairs if sum(map(len, pair)) < MOST_CHARACTERS]
+    title = "The loss counts only the shaded tokens"
+    return tables.chips(title, *map(row, short[:MOST_PAIRS]), height=height, look="scored")
+
+
+def matrices(scene: Scene, height: int) -> Description:
+    module, corner = scene.trace.entry(scene.name("attn", "q")).module, range(CORNER)
+    frozen, b, a, change = (
+        picture.matrix(
+            scene.numbers,
+            call("lora", part, module),
+            rows=None if part == "a" else corner,
+            columns=None if part == "b" else corner,
+        )
+        for part in ("frozen", "b", "a", "change")
+    )
+    b.grow = 0.5
+    return picture.row(frozen, "+", change, "from", b, "×", a, height=height)
+
+
+def sizes(run: Run, layer: int) -> Description:
+    learned = sum(weight.numel() for weight in run.snapshots[max(run.snapshots)].values())
+    frozen = sum(parameters_by_part(run.config).values())
+    return tables.note(
+        f"A corner of the query matrix of layer {layer}. Every layer’s query and value matrix has "
+        f"its own A and B: {learned:,} weights are learned, and {frozen:,} stay frozen."
+    )
+
+
+def replies(run: Run, check: Check, height: int) -> Description:
+    def shown(reply: str) -> Description:
+        return {"text": reply.removesuffix(END_OF_TEXT), "ended": reply.endswith(END_OF_TEXT)}
+
+    history = run.history
+    together = zip(history.examples, history.checks[0].samples, check.samples, strict=False)
+    rows = [
+        [example.prompt.removeprefix("User: ").removesuffix("\nAssistant:"), shown(old), shown(new)]
+        for example, old, new in together
+    ]
+    headers = ["A question it was not taught", "Before", f"At step {check.step:,}"]
+    return describe("replies", headers=headers, rows=rows, height=height)
