@@ -56,7 +56,9 @@ elif tab == "weights":
     )
     begin(look_for, *scene.stack_control(), scene.layer_control())
     side_by_side(
-        [3, 8], weights.listing(scene, 570), [weights.facts(scene), weights.making(scene, 492)]
+        [4, 7] if scene.choices.explain else [3, 8],
+        weights.listing(scene, 570),
+        [weights.facts(scene), weights.making(scene, 492)],
     )
     formula_and_code(scene, [grad_of(call("weight", weights.chosen(scene)))], contribution)
 else:

@@ -47,7 +47,7 @@ else:
     look_for = (
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
         "you restore them."
-    )
+    ) + " This model is untrained, so its guesses mean nothing." * scene.loaded.source.is_seeded
     scrubbers = (
         [scene.layer_control(), scene.head_control()] if comparison.look == "attention" else []
     )

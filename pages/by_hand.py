@@ -59,8 +59,9 @@ elif tab == "loop":
     show(by_hand.equations(scene, scene.numbers.other("round", scene.token), ["logits"], refused))
 elif tab == "scores":
     look_for = (
-        "The same queries and keys, scored four ways. Any of them can work: the scaled dot product "
-        "won because it is one matrix product."
+        "The same queries and keys, scored four ways. Dot products are the fastest, and dividing "
+        "by √d_k stops them growing with the head size. These untrained numbers are too large "
+        "even so."
     )
     show(
         scene.heading("By hand", look_for, TABS, scene.head_control()), by_hand.other_scores(scene)
@@ -68,7 +69,8 @@ elif tab == "scores":
 elif tab == "backward":
     look_for = (
         "The same steps in reverse. ∂ before a name is the loss’s gradient there: each comes from "
-        "the one after it."
+        "the one after it. The right word starts as the model’s second guess, so that it has "
+        "something to learn."
     )
     numbers = scene.numbers.other("round", scene.token)
     pickers = (by_hand.round_control(scene), by_hand_backward.right_word(numbers))

@@ -25,6 +25,10 @@ ADDITIONS = {
     "With two stacks and relative positions, such as T5": replace(
         PLAIN, encoder_layers=1, positions="relative", output_scale=0.5
     ),
+    "With QK-norm, such as Qwen3": replace(PLAIN, qk_norm=True),
+    "With a mixture of experts, such as Granite": replace(
+        PLAIN, experts=4, experts_per_token=2, mlp_bias=False
+    ),
 }
 INTRODUCTION = """# Tensor names
 
@@ -38,6 +42,7 @@ table adds to those before it, with layer 0 standing for every layer.
 - `q` and `k` are taken before any rotation. With shared KV heads, `k` and `v` have fewer heads.
 - `std` is the number that the norm divides by, epsilon included. An RMSNorm has no `mean`.
 - In a post-norm model, the `resid_*` tensors are the norms' outputs, and there is no `final_norm`.
+- A parallel block, such as Pythia's, has no `resid_mid`: both sublayers read `resid_pre`.
 """
 
 

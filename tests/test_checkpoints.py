@@ -284,7 +284,9 @@ def test_a_lora_adapter_is_told_to_be_merged(hub, folder):
         ("bert-headless", "BertModel", "fc.weight"),
         ("gpt2", "GPT2Model", "value_head.0.weight"),
         ("bert", "BertForQuestionAnswering", "qa_outputs.bias"),
-        ("llama", "LlamaForQuestionAnswering", "qa_outputs.weight"),
+        ("bert", "BertForSequenceClassification", "classifier.bias"),
+        ("gpt2", "GPT2ForSequenceClassification", "score.weight"),
+        ("llama", "LlamaForSequenceClassification", "norm.weight"),
         ("t5", "T5ForSequenceClassification", "classification_head.dense.bias"),
         ("t5", "T5ForTokenClassification", "classifier.weight"),
     ],
@@ -294,6 +296,7 @@ def test_a_head_of_its_own_is_left_out_and_named(
 ):
     folder = shutil.copytree(tiny_folder(name), tmp_path / "model")
     theirs = oracle.open_with(getattr(oracle.hf, model_class), folder)
+    theirs.config.problem_type = "multi_label_classification"  # which no softmax suits
     theirs.save_pretrained(folder)
     add_weights(folder, left_out)
     with pytest.warns(UserWarning, match=left_out):

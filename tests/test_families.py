@@ -111,7 +111,7 @@ def test_routing_and_active_parameters(tiny_folder):
     total = sum(weight.numel() for weight in theirs.parameters())
     in_experts = sum(weight.numel() for weight in theirs.parameters() if weight.ndim == 3)
     assert sum(sizing.parameters_by_part(model.config).values()) == total
-    assert sizing.active_parameters(model.config) == total - in_experts // 2
+    assert sizing.idle_parameters(model.config) == in_experts // 2
 
 
 def test_the_balancing_loss_evens_the_load_and_the_mixture_is_saved(tmp_path):

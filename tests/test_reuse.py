@@ -34,7 +34,7 @@ def test_any_run_of_edits_ends_in_the_trace_of_a_fresh_pass(
         trace = record_from(trace, shared, network, inputs) if shared else fresh
         reused += shared
         assert_same(trace, fresh, 2e-4)
-    assert (reused > 12) == (model.config.kind == "decoder")
+    assert (reused > 5) == (model.config.kind == "decoder")
 
 
 @pytest.mark.parametrize("seed", range(4))

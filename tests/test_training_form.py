@@ -6,9 +6,11 @@ from itertools import accumulate
 import pytest
 import torch
 
+from tests import oracle
 from tests.test_training import CPU
 from transformer import InputError
 from transformer.analysis.sizing import weight_bytes
+from transformer.training import evaluation
 from transformer.training.material import GRAMMAR
 from transformer.training.plan import plan_for
 from transformer.training.starting import start, training_bytes
@@ -43,7 +45,9 @@ def workspace(tmp_path, monkeypatch):
 )
 def test_every_task_starts_at_its_defaults(mode, task, data, workspace, monkeypatch):
     monkeypatch.setattr(limits, "_in_force", mode)
-    for kind in ("text", "translation"):
+    monkeypatch.setattr(evaluation, "LONGEST_REPLY", 1)
+    oracle.folder("smollm2")
+    for kind in ("text", "translation", "instruct"):
         workspace.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))
     for make in Form(Choices(task=task, data=data), workspace).makers().values():
         trainer = make()

@@ -22,8 +22,8 @@ def test_a_conversation_is_answered_explained_and_carried_to_other_pages(app):
     app.page.reload()
     expect(app.view("chat")).to_contain_text("differs most from the base model")
     app.go("Attention")
-    assert app.parameters()["model"] == "smollm2-instruct"
-    assert len(app.tokens()) == 44
+    assert app.parameters["model"] == "smollm2-instruct"
+    expect(app.tokens).to_have_count(44)
 
 
 def test_a_model_is_tuned_on_edited_examples_and_opens_elsewhere(app):
@@ -38,4 +38,4 @@ def test_a_model_is_tuned_on_edited_examples_and_opens_elsewhere(app):
     expect(app.view("runs")).to_contain_text("Finished")
     expect(app.view("replies").locator("tbody tr")).to_have_count(6)
     app.click("Open in the other pages")
-    assert app.parameters()["model"] == "trained"
+    assert app.parameters["model"] == "trained"

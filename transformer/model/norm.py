@@ -12,8 +12,9 @@ from transformer.model.tap import Tap, within
 
 
 class Norm(nn.Module):
-    def __init__(self, config: Config, name: str, size: int) -> None:
+    def __init__(self, config: Config, name: str, size: int | None = None) -> None:
         super().__init__()
+        size = size or config.d_model
         self.name, self.eps, self.is_layer_norm = name, config.norm_eps, config.norm == "layer"
         self.gain = nn.Parameter(torch.ones(size))
         self.bias = nn.Parameter(torch.zeros(size)) if self.is_layer_norm else None
@@ -34,4 +35,4 @@ class NoNorm(nn.Module):
 
 
 def make_norm(config: Config, name: str, size: int | None = None) -> Norm | NoNorm:
-    return NoNorm() if config.norm == "none" else Norm(config, name, size or config.d_model)
+    return NoNorm() if config.norm == "none" else Norm(config, name, size)

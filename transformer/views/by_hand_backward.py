@@ -35,7 +35,7 @@ def outcome(numbers: Numbers) -> Description:
     return tables.facts(
         (tables.traced(numbers, loss, position, 0), f"the loss: −ln p of {VOCABULARY[answer]}"),
         (tables.traced(numbers, "grad_norm()", 0), "the norm of every weight’s gradient"),
-        (tables.traced(numbers, call("promised", rate), 0), "what the gradient promises"),
+        (tables.traced(numbers, call("promised", rate), 0), "the loss that its slope predicts"),
         (after, f"the new loss, after one update at a rate of {rate:g}"),
     )
 
@@ -64,7 +64,9 @@ def printable(scene: Scene) -> Description:
         title="One backward pass by hand",
         instructions=(
             "A layer with no norms has read “hello world”, and should have said “hola”. ∂ before a "
-            "name is the loss’s gradient there. Fill in the boxes in order: all are whole quarters."
+            "name is the loss’s gradient there. Fill in the boxes in order: all are whole "
+            "quarters. The skip is a residual addition, which hands its gradient back unchanged. "
+            "A masked score has no gradient."
         ),
         seed=seed,
         equations=[*writer.write(gradients.names[:-1]), writer.update(RATE)],

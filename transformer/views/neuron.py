@@ -118,7 +118,7 @@ class Card:
         rows = [
             tables.row(
                 tables.action(
-                    f"{layer}.{neuron}",
+                    f"{layer} · {neuron}",
                     choose(layer=layer, neuron=neuron),
                     f"Show neuron {neuron} of layer {layer}",
                 ),
@@ -131,8 +131,8 @@ class Card:
         ]
         title = f"Most active at {scene.token_name}"
         if reaches_logits(scene):
-            title = f"Neurons that push {quoted(scene.trace.output_label(_answer(scene)))}"
-        return tables.table(title, ["layer.neuron", "activation"], rows, height)
+            title = f"Most help to {quoted(scene.trace.output_label(_answer(scene)))}"
+        return tables.table(title, ["layer · neuron", "activation"], rows, height)
 
     def tokens(self, height: int) -> Views:
         scene = self.scene

@@ -113,7 +113,7 @@ def race(watched: Named, height: int) -> Description:
         )
         for curve in (own, *history.baselines)
     ]
-    title = "The race: the same batches and rates, tuned for none but the first"
+    title = "The race: all get the Transformer’s batches and learning rate"
     return tables.table(title, ["model", "weights", "time", "validation loss"], rows, height)
 
 

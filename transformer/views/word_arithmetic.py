@@ -18,6 +18,7 @@ from transformer.views.components.label_places import free_sides
 from transformer.views.scene import Scene
 
 MOST_WORDS, MOST_PIECES, NEAREST, DRAWN = 5, 4, 12, 4
+PLOT = (250.0, 330.0)  # pixels that the points span, with a third of the page
 # With the word that a person would expect.
 ANALOGIES = {
     "king - man + woman": "queen",
@@ -106,9 +107,9 @@ class Arithmetic:
         basis = typed if len(typed) > 2 else points
         directions = torch.linalg.svd(basis - basis.mean(dim=0), full_matrices=False).Vh[:2]
         flat = (points - basis.mean(dim=0)) @ directions.T
-        total = "the sum" if len(typed) > 1 else ""
+        total = "sum" if len(typed) > 1 else ""
         names = [*(w.typed for w in self.words), total, *map(scene.tokenizer.label, found)]
-        sides = free_sides(flat, [len(name) for name in names])
+        sides = free_sides(flat, [len(name) for name in names], PLOT)
 
         def dots(name: str, places: range, colour: str, symbol: str = "circle") -> charts.Series:
             x, y = flat[list(places)].T.tolist() if places else ([], [])
@@ -187,9 +188,7 @@ def scoreboard(scene: Scene, height: int) -> Description:
         )
         for typed, token, rank in tried
     ]
-    title = (
-        f"{sum(rank == 1 for *_, rank in tried)} of {len(tried)} work, leaving out the typed words"
-    )
+    title = f"{sum(rank == 1 for *_, rank in tried)} of {len(tried)} give the expected word first"
     if not tried:
         title = "This vocabulary has too few whole words for the examples"
-    return tables.table(title, ["sum", "it gives", ""], rows, height)
+    return tables.table(title, ["sum", "nearest other token", ""], rows, height)

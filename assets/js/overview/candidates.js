@@ -1,7 +1,7 @@
 // The likeliest tokens, described by transformer/views/candidates.py.
 
 import { widest } from "../axes.js";
-import { clamp, el, pageLink, prefersStillness } from "../dom.js";
+import { clamp, classes, el, pageLink, prefersStillness } from "../dom.js";
 import { magnification, rectOf } from "../geometry.js";
 import { app } from "../streamlit.js";
 import { render } from "../views/table.js";
@@ -26,7 +26,7 @@ export function candidateList({ title, about, candidates, link }, stage) {
     name.style.fontSize = `${clamp((13 * LABEL) / widest([label]), 11, 16)}px`;
     const row = el(
       "li",
-      { class: chosen && "gf-chosen" },
+      { class: classes({ "gf-chosen": chosen, "gf-rising": Number(probability.value) < 0 }) },
       name,
       render({ ...probability, bar: null }, stage),
       add && render({ ...add, label: "+" }, stage),

@@ -83,7 +83,7 @@ export function overview(
     if (!wanted)
       return caption.replaceChildren(
         isBackward
-          ? "Each cell is a gradient: red numbers should fall, and teal ones rise. Click one for its chain rule."
+          ? "Each cell is a gradient: red should fall, teal should rise. Lines show its size alone. Click a cell for its chain rule."
           : "A strip is a few numbers of a token’s vector, and a grey cell is its norm (length). Click a stage’s name to see all of it.",
       );
     caption.replaceChildren(

@@ -40,8 +40,8 @@ def low_rank(ask: Question) -> Working:
 
 
 def weight(ask: Question) -> Working:
-    module = ask.entry.module
-    if len(ask.at) == 2 and hasattr(ask.numbers.trace.network.get_submodule(module), "lora"):
+    module, modules = ask.entry.module, dict(ask.numbers.trace.network.named_modules())
+    if len(ask.at) == 2 and hasattr(modules.get(module), "lora"):
         frozen, change = (
             ask.operand(part, call("lora", part, module), *ask.at) for part in ("frozen", "change")
         )

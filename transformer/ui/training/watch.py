@@ -29,7 +29,10 @@ LOOK_FOR = {
     "mirror": "The first half is random, so the loss has a floor. Watch a head find the mirror.",
     "addition": "Only the answer is scored. Its digits come right one after another, units first.",
     "text": "Training and validation loss part ways when it starts to memorize the text.",
-    "translation": "Cross-attention learns which source word each target word needs.",
+    "translation": (
+        "Cross-attention learns which source word is needed. Each row is choosing the word after "
+        "its own."
+    ),
     "instruct": (
         "The model is frozen. Two thin matrices beside each Q and V teach it to answer and stop."
     ),

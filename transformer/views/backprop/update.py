@@ -27,6 +27,7 @@ from transformer.views.scene import Scene
 from transformer.views.teaching import spell_steps
 
 BELOW, ABOVE = 4, 5  # the rates that are tried, either side of the suitable one
+HARMFUL = math.log(10)  # a rise in loss: the right token is a tenth as likely
 OTHER_TEXTS = {
     "decoder": "She put the keys on the",
     "encoder": "The capital of Spain is [MASK].",
@@ -54,6 +55,8 @@ class Update:
             self.backward.rate(),
             loss.RATES.index(loss.suitable_rate(self.backward)),
         )
+        if scene.loaded.steps and self.rate in loss.RATES:  # a rate that was large stays so
+            middle = max(min(middle, loss.RATES.index(self.rate)), BELOW)
         self.rates = sorted({*loss.RATES[middle - BELOW : middle + ABOVE + 1], self.rate})
         self.refusal, self.steps = "", scene.loaded.steps
         try:
@@ -115,7 +118,7 @@ class Update:
         promised = [*map(self.numbers.value, promises)]
         data = [
             charts.series(
-                "the gradient’s promise", rates, promised, charts.QUIET, promises, line=dashed
+                "what its slope predicts", rates, promised, charts.QUIET, promises, line=dashed
             )
         ]
         names = {"the real loss": self.own, "on the second sentence": self.other}
@@ -143,7 +146,7 @@ class Update:
             "y0": 0,
             "y1": 1,
         }
-        title = "Too small does nothing, and too large does harm"
+        title = "Too small does nothing, and too large harms other sentences"
         return charts.chart("rates", title, data, x, y, height, shapes=[marker | {"line": line}])
 
     def forecast(self) -> Description:
@@ -154,6 +157,8 @@ class Update:
         after = float((-self.losses()[self.rates.index(self.rate), 0]).exp())
         if str(cell) == self.scene.choices.explain:  # the batch rounds its last digits apart
             after = self.numbers.value(cell)
+        harm = self.losses()[self.rates.index(self.rate), -1] - self.losses()[0, -1]
+        warning = ", at the second sentence’s cost" * bool(self.other and not harm < HARMFUL)
         return tables.facts(
             (
                 tables.traced(self.numbers, PROBABILITIES, position, answer),
@@ -161,7 +166,7 @@ class Update:
             ),
             (
                 tables.figure(after, cell),
-                f"after {'another' if self.scene.loaded.steps else 'this'} step",
+                f"after {'another' if self.scene.loaded.steps else 'this'} step{warning}",
             ),
         )
 
@@ -178,7 +183,7 @@ class Update:
         if scene.choices.optimizer == "adamw":
             steps |= {
                 "m, a running mean of g": call("adam_m", name),
-                "v, one of g²": call("adam_v", name),
+                "v, a running mean of g²": call("adam_v", name),
             }
         steps["after the step"] = call("updated", name)
         rows = [

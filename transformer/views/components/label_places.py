@@ -19,10 +19,12 @@ def _touch(one: Box, other: Box) -> bool:
     return all(abs(one[axis] - other[axis]) < one[axis + 2] + other[axis + 2] for axis in (0, 1))
 
 
-def free_sides(points: Tensor, letters: list[int]) -> list[str | None]:
+def free_sides(
+    points: Tensor, letters: list[int], plot: tuple[float, float] = PLOT
+) -> list[str | None]:
     """Earlier points choose first. None: there is no room beside that point."""
     spread = (points.amax(dim=0) - points.amin(dim=0)).clamp(min=1e-30)
-    pixels = (points / spread * points.new_tensor(PLOT)).tolist()
+    pixels = (points / spread * points.new_tensor(plot)).tolist()
     taken: list[Box] = [(x, y, DOT - 1, DOT - 1) for x, y in pixels]
     chosen: list[str | None] = []
     for (x, y), count in zip(pixels, letters, strict=True):
