@@ -7,6 +7,7 @@ import httpx2
 import pytest
 
 from scripts.protocol import Client
+from tests import oracle
 from tests.browser.app import Server
 from tests.test_random_walk import events_in, pictures
 from transformer.ui.navigation import PAGES
@@ -16,9 +17,11 @@ TEXT = {"text": "the cat saw me", "second": "the dog saw me", "layer": 1, "head"
 
 
 @contextmanager
-def serving(folder, module):
+def serving(folder, module, has_downloads=False):
     command = [module, "--no-browser", "--offline", "--model=tiny", "--port"]
     places = dict.fromkeys(("GLASSFORMER_HOME", "HF_HOME", "SIMULATED_GPU_FOLDER"), str(folder))
+    if has_downloads:
+        del places["HF_HOME"]
     with Server(*["--device=cpu"] * (module == "transformer"), command=command, **places) as server:
         server.folder = folder
         yield server
@@ -103,7 +106,7 @@ def test_altered_models_and_further_passes_run_on_the_gpu(path, choices, servers
         assert "(SIMULATED)" in gpu.view("strip")["about"] and products_on(servers[0]) > before
 
 
-@pytest.mark.parametrize("task", CARDS)
+@pytest.mark.parametrize("task", [task for task in CARDS if task != "instruct"])
 def test_every_task_trains_on_the_gpu_as_on_the_cpu(task, servers):
     losses, before = [], products_on(servers[0])
     for server in servers:
@@ -173,3 +176,18 @@ def test_a_card_too_old_to_run_anything_leaves_the_work_to_the_cpu(tmp_path):
     with serving(tmp_path, "tests.simulated_gpu") as old, Client(old.port, "attention") as visitor:
         assert pictures(visitor) and "the CPU" in visitor.view("strip")["about"]
         assert "no kernel image" in visitor.notices
+
+
+@pytest.mark.exhaustive
+def test_lora_trains_and_chats_on_the_gpu(tmp_path):
+    oracle.folder("smollm2"), oracle.release()
+    with serving(tmp_path, "tests.simulated_gpu", has_downloads=True) as gpu:
+        with Client(gpu.port, "train", task="instruct", train_steps=1) as visitor:
+            visitor.act("start_run")
+            until(visitor, lambda it: "Finished" in (it.view("runs") or {}).get("status", ""))
+            assert visitor.view("replies")["rows"][0][1]["text"].startswith("Tokyo")
+        before = products_on(gpu)
+        with Client(gpu.port, "chat", visitor.cookie, model="trained") as visitor:
+            visitor.act("go_on")
+            assert visitor.view("chat")["reply"]
+        assert products_on(gpu) > before

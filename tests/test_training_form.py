@@ -47,8 +47,10 @@ def test_every_task_starts_at_its_defaults(mode, task, data, workspace, monkeypa
     monkeypatch.setattr(limits, "_in_force", mode)
     monkeypatch.setattr(evaluation, "LONGEST_REPLY", 1)
     oracle.folder("smollm2")
-    for kind in ("text", "translation", "instruct"):
+    for kind in ("text", "translation"):
         workspace.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))
+    questions = "".join(f"What comes after {n}?\tIt is {n + 1}.\n" for n in range(30))
+    workspace.uploads["instruct"] = Upload("instruct", File("a.tsv", questions.encode()))
     for make in Form(Choices(task=task, data=data), workspace).makers().values():
         trainer = make()
         assert trainer.history.checks and (trainer.history.data_name == "a.tsv") == (data == "own")
