@@ -1,3 +1,5 @@
+from functools import partial
+
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.errors import InputError
 from transformer.generation.decoding import write
@@ -31,7 +33,7 @@ else:
     raise CannotShow("Chat needs a chat model", why, MODELS.offer(chat.ASSISTANT))
 
 source, template = loaded.source, loaded.model.tokenizer.input_format.chat
-base = MODELS.load(source.base) if MODELS.is_ready(source.base) else None
+base = partial(MODELS.load, source.base) if MODELS.is_ready(source.base) else None
 turns, reply, problem, goes_on = list[str](), None, "", False
 try:
     take_messages(session, loaded)

@@ -170,7 +170,7 @@ class Visitor:
 
     def pick_model(self, title):
         self.page.get_by_role("button", name="Model", exact=True).click()
-        self.page.locator(f".gf-dropdown > button:has(b:text-is('{title}'))").click()
+        self.page.locator(f".gf-offers button:has(b:text-is('{title}'))").click()
         return self.settle()
 
     def fits_window(self, locator):

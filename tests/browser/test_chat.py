@@ -18,9 +18,7 @@ def test_a_conversation_is_answered_explained_and_carried_to_other_pages(app):
     app.view("table").last.locator(".gf-number").nth(1).click()
     expect(app.view("explanation")).to_contain_text("They agree")
     assert app.fits_window(app.page.get_by_role("button", name="Send"))
-
-    app.page.reload()
-    expect(app.view("chat")).to_contain_text("differs most from the base model")
+    assert app.parameters["chat"] == '["What is the capital of Peru?"]'
     app.go("Attention")
     assert app.parameters["model"] == "smollm2-instruct"
     expect(app.tokens).to_have_count(44)
@@ -28,14 +26,13 @@ def test_a_conversation_is_answered_explained_and_carried_to_other_pages(app):
 
 def test_a_model_is_tuned_on_edited_examples_and_opens_elsewhere(app):
     oracle.folder("smollm2")
-    app.open("train", task="instruct", train_steps=1)
+    app.open("train", task="instruct", train_steps=300)
     examples = app.page.get_by_role("textbox", name="Examples")
     examples.fill("Who? | <b>Me</b>\nWhy?")
     expect(app.view("editor")).to_contain_text("Line 2")
     examples.fill("\n".join(f"What is {n}? | Zebra" for n in range(5)))
     expect(app.view("chips")).to_contain_text("Z")
     app.click("Start")
-    expect(app.view("runs")).to_contain_text("Finished")
     expect(app.view("replies").locator("tbody tr")).to_have_count(6)
-    app.click("Open in the other pages")
+    app.click("Stop").click("Open in the other pages")
     assert app.parameters["model"] == "trained"

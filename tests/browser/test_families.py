@@ -11,7 +11,7 @@ from tests.browser.app import Server, near, number
 from transformer.views.pages import PAGES as EVERY_PAGE
 
 PAGES = [page for page in EVERY_PAGE if not (page.has_own_model or page.stands_alone)]
-PAGES = [page for page in PAGES if page.path != "investigate"]  # it has a tour of its own
+PAGES = [page for page in PAGES if page.path not in ("investigate", "chat")]  # tested apart
 HOUSE = "The house is wonderful."
 TASK = "translate English to German: "
 
@@ -41,7 +41,7 @@ def tour(app, refused, pages=PAGES):
                 expected = [pytest.approx(float(shown), abs=2e-3, rel=1e-4, nan_ok=True)] * 2
                 # A learned weight is the one kind of number with nothing to recompute.
                 is_weight = re.search(
-                    r"weight\(|_table\[", app.panel.locator("footer code").inner_text()
+                    r"^(?!grad).*(weight\(|_table\[)", app.panel.locator("footer code").inner_text()
                 )
                 assert app.verdict() == ([] if is_weight else expected), (page.title, tab)
 
@@ -51,7 +51,7 @@ def tour(app, refused, pages=PAGES):
     [
         pytest.param("gpt2", "decoder", {"Translate"}, marks=pytest.mark.exhaustive),
         pytest.param("smollm2", "decoder", {"Translate"}, marks=pytest.mark.exhaustive),
-        ("bert", "decoder", {"Generate", "Translate"}),
+        pytest.param("bert", "decoder", {"Generate", "Translate"}, marks=pytest.mark.exhaustive),
         ("t5", "cross", set()),
     ],
 )

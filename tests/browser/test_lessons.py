@@ -8,7 +8,7 @@ from tests.browser.app import Server, Visitor
 from transformer.ui.lessons.store import LESSONS
 
 TOKENS = LESSONS.bundled["tokens"]
-WITH_DOWNLOADS = ("embeddings", "heads", "feed-forward", "translation", "backprop")
+WITH_DOWNLOADS = ("embeddings", "heads", "feed-forward", "translation", "backprop", "assistant")
 IN_THE_WAY = """() => {
   const [bar, picture] = ['[data-view="lesson"]', ".gf-pointed"]
     .map((selector) => document.querySelector(selector)?.getBoundingClientRect());

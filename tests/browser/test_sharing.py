@@ -252,7 +252,7 @@ def test_a_link_says_what_it_cannot_carry(monkeypatch):
         "embeddings?view=sum",
         "feed-forward?view=neurons",
         "layernorm?",
-        "?",
+        "?detail=1",
     ],
 )
 def test_every_python_button_gives_what_is_drawn_or_says_why_not(app, reproduced, link):

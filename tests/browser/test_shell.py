@@ -94,7 +94,7 @@ def test_examples_and_the_picker(app):
     app.open().click("Examples").page.get_by_role("button", name="The cat sat on the").click()
     assert app.settle().prompt.input_value() == "The cat sat on the"
     app.click("Model")
-    offers = app.page.locator(".gf-dropdown:popover-open > button").all_inner_texts()
+    offers = app.page.locator(".gf-dropdown:popover-open .gf-offers button").all_inner_texts()
     assert (
         "BERT\nencoder · 441 MB\non disk" in offers
         and "Random\nuntrained decoder\nbuilt in" in offers

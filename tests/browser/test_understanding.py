@@ -40,7 +40,7 @@ def test_the_diagram_leads_to_its_pages_and_back_and_is_saved_as_vectors(app):
 def test_word_arithmetic_shows_successes_and_failures(app):
     rows = app.open("embeddings", view="words").rows("Nearest to")
     assert rows[:2] == [["·king", "you typed it", "0.7758"], ["·queen", "", "0.7085"]]
-    assert {"✓", "✗"} == {row[2][0] for row in app.rows("work")}
+    assert {"✓", "✗"} == {row[2][0] for row in app.rows("expected word")}
     assert app.set("A word, or a sum of words", "Dublin").rows("Nearest to")[1][0] != "·Dublin"
 
 

@@ -4,13 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import torch
 
 from transformer.analysis.address import EVERY_LAYER, call
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.errors import InputError
-from transformer.generation.decoding import Decoder
+from transformer.generation.decoding import Decoder, write
+from transformer.generation.sampling import Sampling
 from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted, visible
 from transformer.text.roles import TEMPLATE, roles_of
@@ -81,16 +83,26 @@ class Conversation:
         return {"text": text, "ids": "" if self.tokenizer.encode(text) == ids else spell_ids(ids)}
 
 
-def probabilities_of(
-    loaded: LoadedModel, ids: tuple[int, ...], reply: Sequence[int]
-) -> list[float]:
-    """What a model gives each token of a reply, whoever wrote it."""
+class BaseAnswer(NamedTuple):
+    title: str
+    text: str  # what it writes after the question alone
+    probabilities: list[float]  # that it gives to each token of the tuned model's reply
 
-    def work(network: Transformer) -> list[float]:
-        logits = Decoder(network, Inputs(ids)).logits_without_cache(reply[:-1], len(reply)).cpu()
-        return logits.softmax(dim=-1)[range(len(reply)), list(reply)].tolist()
 
-    return loaded.compute(("reply", ids, tuple(reply)), work)
+def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[int]) -> BaseAnswer:
+    tokenizer = base.model.tokenizer
+    question = Inputs(tuple(tokenizer.encode(conversation.turns[-1] or " ")))
+
+    def work(network: Transformer) -> BaseAnswer:
+        greedy, ends = Sampling(temperature=0), tokenizer.end_ids
+        ids = write(Decoder(network, question), LONGEST_BASE_REPLY, greedy, 0, ends)
+        text = tokenizer.continuation(ids).strip() + "…" * (ids[-1] not in ends)
+        reader = Decoder(network, Inputs(conversation.ids))
+        logits = reader.logits_without_cache(reply[:-1], len(reply)).cpu()
+        given = logits.softmax(dim=-1)[range(len(reply)), list(reply)].tolist()
+        return BaseAnswer(base.source.title, text or "(It ends the text at once.)", given)
+
+    return base.compute(("base answer", question, conversation.ids, tuple(reply)), work)
 
 
 @dataclass
@@ -98,34 +110,22 @@ class Reply:
     conversation: Conversation
     ids: Sequence[int]
     scene: Scene | None = None  # of the whole conversation, once the reply is complete
-    base: LoadedModel | None = None
-    base_ids: Sequence[int] = ()  # what the base model wrote after the question alone
+    base: BaseAnswer | None = None
 
     def __post_init__(self) -> None:
         self.tokenizer, opening = self.conversation.tokenizer, self.conversation.ids
         self.labels = self.tokenizer.labels([*opening, *self.ids])
         self.roles = self.conversation.roles + ["assistant"] * len(self.ids)
-        self.own, self.base_gives = list[float](), list[float]()
         self.marked = list[int]()
         if self.scene and self.base:
-            self.own = probabilities_of(self.conversation.loaded, opening, self.ids)
-            self.base_gives = probabilities_of(self.base, opening, self.ids)
-            ratios = (torch.tensor(self.own) / torch.tensor(self.base_gives)).nan_to_num()
+            logits = self.scene.trace.logits_at(slice(len(opening) - 1, None))
+            self.own = logits.softmax(dim=-1)[range(len(self.ids)), list(self.ids)]
+            ratios = (self.own / torch.tensor(self.base.probabilities)).nan_to_num()
             most = ratios.argsort(descending=True)[:MARKED].tolist()
             self.marked = [at for at in most if ratios[at] >= LEAST_DIFFERENCE]
         asked = self.scene.choices.reply_token if self.scene else -1
         self.picked = min(max(asked, 0), len(self.ids) - 1)
         self.position = len(opening) - 1 + self.picked  # whose logits chose it
-
-    def _base_bubble(self) -> Description | None:
-        if not (self.base and self.base_ids):
-            return None
-        has_ended = self.base_ids[-1] in self.base.model.tokenizer.end_ids
-        text = self.base.model.tokenizer.continuation(self.base_ids).strip()
-        return {
-            "who": f"{self.base.source.title}, before tuning, given the question alone",
-            "text": text + "…" * (not has_ended) or "(It ends the text at once.)",
-        }
 
     def bubbles(self) -> Description:
         first = len(self.conversation.ids)
@@ -148,7 +148,11 @@ class Reply:
             "turns": self.conversation.turns,
             "reply": tokens,
             "note": note if self.scene else "",
-            "base": self._base_bubble(),
+            "base": self.base
+            and {
+                "who": f"{self.base.title}, before tuning, given the question alone",
+                "text": self.base.text,
+            },
         }
 
     def sequence(self, height: int) -> Description:
@@ -176,11 +180,11 @@ class Reply:
         return tables.table(title, ["token", "probability"], rows, height)
 
     def base_view(self) -> Description | None:
-        if not self.base_gives:
+        if not self.base:
             return None
         return tables.note(
             f"On the same tokens, the base model gives {quoted(self.labels[self.position + 1])} "
-            f"{self.base_gives[self.picked]:.2g}, and this one {self.own[self.picked]:.2g}."
+            f"{self.base.probabilities[self.picked]:.2g}, and this one {self.own[self.picked]:.2g}."
         )
 
     def shares(self, scene: Scene, height: int) -> Description:

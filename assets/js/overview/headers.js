@@ -35,7 +35,7 @@ function stageName(column, tell, { send }) {
 function layerNumbers(column, named, tell, { send }) {
   const { places } = column.picture.columns;
   const pitch = column.width / places.length;
-  const every = Math.ceil((places.length > 10 ? 18 : 13) / pitch);
+  const every = Math.ceil((Math.max(...places) > 10 ? 18 : 13) / pitch);
   return places.map((layer, at) => {
     const attributes = {
       class: "gf-layer-number",

@@ -1,6 +1,6 @@
 """A visitor's place on the Chat page. Replies are greedy, so a link can write them again."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 from transformer.errors import InputError
@@ -14,7 +14,7 @@ from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.views import chat
-from transformer.views.chat import Conversation, Reply
+from transformer.views.chat import BaseAnswer, Conversation, Reply
 from transformer.views.models import LoadedModel
 from transformer.views.opening import scene_of
 
@@ -22,29 +22,28 @@ TOKENS_AT_ONCE = 3
 
 
 @dataclass
-class Writing:
-    about: Hashable = None  # the model and what it reads
-    ids: list[int] = field(default_factory=list)
-    is_complete: bool = False
-
-    def go_on(self, slot: Hashable, loaded: LoadedModel, opening: Inputs, most: int) -> None:
-        def write(network: Transformer) -> None:
-            writer = WRITERS.get(slot) if self.ids else None
-            if writer is None or writer.decoder.network.device != network.device:
-                writer = Writer(Decoder(network, opening), loaded.model.tokenizer.end_ids, most)
-                writer.restore(self.ids)
-            for _ in range(TOKENS_AT_ONCE):
-                writer.step(Sampling(temperature=0), 0)
-            WRITERS.put(slot, writer)
-            self.ids, self.is_complete = [*writer.written], writer.has_ended or writer.is_full
-
-        ACCELERATOR.run(loaded.model.network, write)
-
-
-@dataclass
 class Place(PageState):
-    own: Writing = field(default_factory=Writing)
-    base: Writing = field(default_factory=Writing)
+    about: Hashable = None  # the model and what it reads
+    reply: list[int] = field(default_factory=list)
+    is_complete: bool = False
+    base: BaseAnswer | None = None
+
+
+def _write_more(session: Session, conversation: Conversation) -> None:
+    place, slot = session.state(Place), (session.id, "chat")
+
+    def write(network: Transformer) -> None:
+        writer = WRITERS.get(slot) if place.reply else None
+        if writer is None or writer.decoder.network.device != network.device:
+            decoder = Decoder(network, Inputs(conversation.ids))
+            writer = Writer(decoder, conversation.tokenizer.end_ids, conversation.room)
+            writer.restore(place.reply)
+        for _ in range(TOKENS_AT_ONCE):
+            writer.step(Sampling(temperature=0), 0)
+        WRITERS.put(slot, writer)
+        place.reply, place.is_complete = [*writer.written], writer.has_ended or writer.is_full
+
+    ACCELERATOR.run(conversation.loaded.model.network, write)
 
 
 def take_messages(session: Session, loaded: LoadedModel) -> None:
@@ -54,33 +53,33 @@ def take_messages(session: Session, loaded: LoadedModel) -> None:
         if action == "take_back":
             turns = turns[:-2]
         else:  # a reply that was still being written stays as far as it came
-            turns += [loaded.model.tokenizer.decode(place.own.ids).strip()] * bool(turns)
+            turns += [loaded.model.tokenizer.decode(place.reply).strip()] * bool(turns)
             turns.append(str(text))
         session.choose(
             {"chat": chat.spell_turns(turns), "model": loaded.source.name, "explain": ""}
         )
-        place.own = Writing()
+        place.about, place.reply = None, []
 
 
 def advance(
-    session: Session, conversation: Conversation, base: LoadedModel | None
+    session: Session, conversation: Conversation, load_base: Callable[[], LoadedModel] | None
 ) -> tuple[Reply, bool]:
-    """Write a little more. With the reply comes whether there is more to write."""
-    place, loaded, opening = session.state(Place), conversation.loaded, Inputs(conversation.ids)
-    if place.own.about != (about := (loaded.key, opening)):
-        place.own, place.base = Writing(about), Writing()
-    is_done = place.own.is_complete and (base is None or place.base.is_complete)
-    if refusal := streaming.why_wait(session.id, session.visitor, not is_done):
+    """Write a little more. With the reply comes whether there is more to do.
+
+    The base model has one turn, at the end: a small computer cannot hold both at once.
+    """
+    place, loaded = session.state(Place), conversation.loaded
+    if place.about != (about := (loaded.key, conversation.ids)):
+        place.about, place.reply, place.is_complete, place.base = about, [], False, None
+    if refusal := streaming.why_wait(session.id, session.visitor, not place.is_complete):
         raise InputError(refusal)
-    if not place.own.is_complete:
-        place.own.go_on((session.id, "chat"), loaded, opening, conversation.room)
-    if base and not place.base.is_complete:
-        question = Inputs(tuple(base.model.tokenizer.encode(conversation.turns[-1] or " ")))
-        place.base.go_on((session.id, "base"), base, question, chat.LONGEST_BASE_REPLY)
-    reply, scene = place.own.ids, None
-    if place.own.is_complete:
-        trace = loaded.trace(Inputs((*conversation.ids, *reply[:-1])))
-        SCENE.set(scene := scene_of(loaded, replace(session.choices), trace, "decoder", []))
-        if session.choices.chat:  # the opening question does not push out the visitor's sentence
-            session.choose(conversation.as_prompt(reply))
-    return Reply(conversation, reply, scene, base, place.base.ids), not is_done
+    if not place.is_complete:
+        _write_more(session, conversation)
+        return Reply(conversation, place.reply), True
+    trace = loaded.trace(Inputs((*conversation.ids, *place.reply[:-1])))
+    SCENE.set(scene := scene_of(loaded, replace(session.choices), trace, "decoder", []))
+    if session.choices.chat:  # the opening question does not push out the visitor's sentence
+        session.choose(conversation.as_prompt(place.reply))
+    if load_base and not place.base:
+        place.base = chat.base_answer(load_base(), conversation, place.reply)
+    return Reply(conversation, place.reply, scene, place.base), False
