@@ -43,12 +43,12 @@ except InputError as error:
     problem = str(error)
 
 scene = reply.scene if reply else None
-prompt = reply.conversation.as_prompt(reply.ids) if reply else {}
+prompt = {**reply.conversation.as_prompt(reply.ids), "token": reply.position} if reply else {}
 buttons = [
     button("Take back", act("take_back"), disabled=not turns),
     button("New chat", choose(chat="[]", explain="")),
     button(
-        "Open in the other pages",
+        "See its attention",
         go_to("attention", model=source.name, **prompt),
         disabled=not scene,
     ),

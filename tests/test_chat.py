@@ -104,7 +104,7 @@ def test_the_page_s_numbers_are_hugging_faces():
     expected = oracle.theirs(NAME)(oracle.torch.tensor([ids[:-1]]), output_attentions=True)
     read = oracle.torch.cat(expected.attentions)[:, :, -1].mean((0, 1)).detach()
     assert sum(shares.values()) == pytest.approx(1, abs=1e-5)
-    assert shares["itself"] == pytest.approx(float(read[-1]), abs=1e-5)
+    assert shares["its own replies"] == pytest.approx(float(read[-1]), abs=1e-5)
     assert shares["the user"] == pytest.approx(float(read[24:31].sum()), abs=1e-5)
 
     elsewhere = Choices(**conversation.as_prompt(written))

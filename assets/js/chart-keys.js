@@ -72,7 +72,16 @@ addEventListener("focusout", (event) => {
   hideTooltip();
 });
 
-// Plotly takes a tap for pointing, so the point under a finger is found here.
+// Streamlit sets every clickable chart to pan, which would keep a swipe from scrolling the page.
+addEventListener(
+  "touchstart",
+  (event) => {
+    if (event.target instanceof Element && event.target.closest(PLOT)) event.stopPropagation();
+  },
+  { capture: true, passive: true },
+);
+
+// So Plotly sees no finger, and the point under one is found here.
 addEventListener("pointerup", ({ pointerType, target, clientX, clientY }) => {
   const plot = /** @type {any} */ (target instanceof Element && target.closest(PLOT));
   if (!plot || pointerType === "mouse") return;

@@ -28,12 +28,14 @@ def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(app):
     app.open(text=TEXT)
     for at, page in enumerate(PAGES):
         if page.path == "translate":
-            app.pick_model("T5")
+            app.go("Tokens").pick_model("T5")  # the Chat page has no picker
         elif page.path == "by-hand":
             app.pick_model("GPT-2")
         # It begins as the last page ended, which saves half of the changes.
         looks = [(LAPTOP, "light"), (PHONE, "dark")][:: -1 if at % 2 else 1]
         app.go(page.title)
+        if page.path == "chat":
+            app.page.get_by_text("Click a token of the reply").wait_for()
         for size, theme in looks:
             assert set_up(app, size, theme).violations() == [], (page.title, theme)
             assert app.page.evaluate(OVERHANG) == 0, (page.title, size)

@@ -34,7 +34,7 @@ LEAST_DIFFERENCE = 2  # times as likely, for a token to be marked
 PARTS = {
     "system": "the system message",
     "user": "the user",
-    "assistant": "itself",
+    "assistant": "its own replies",
     TEMPLATE: "the template",
 }
 
@@ -85,13 +85,13 @@ class Conversation:
 
 class BaseAnswer(NamedTuple):
     title: str
-    text: str  # what it writes after the question alone
+    text: str  # what it writes after the messages, with no template
     probabilities: list[float]  # that it gives to each token of the tuned model's reply
 
 
 def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[int]) -> BaseAnswer:
     tokenizer = base.model.tokenizer
-    question = Inputs(tuple(tokenizer.encode(conversation.turns[-1] or " ")))
+    question = Inputs(tuple(tokenizer.encode("\n".join(conversation.turns) or " ")))
 
     def work(network: Transformer) -> BaseAnswer:
         greedy, ends = Sampling(temperature=0), tokenizer.end_ids
@@ -147,10 +147,11 @@ class Reply:
         return {
             "turns": self.conversation.turns,
             "reply": tokens,
-            "note": note if self.scene else "",
+            "note": note if self.scene else "Writing…",
+            "is_writing": not self.scene,
             "base": self.base
             and {
-                "who": f"{self.base.title}, before tuning, given the question alone",
+                "who": f"{self.base.title}, before tuning, given the messages with no template",
                 "text": self.base.text,
             },
         }
@@ -191,7 +192,7 @@ class Reply:
         pattern = tensor_name("decoder", 0, "attn", "pattern").replace("0", EVERY_LAYER)
         mean, bounds = call("pooled", "mean", "all", "all", pattern), dict[str, list[int]]()
         # Heads with nothing to read rest on the first token, which would drown its role's share.
-        parts = {**PARTS, "first": "the first token"}
+        parts = {**PARTS, "first": "first token (idle heads)"}
         for role, stretch in groupby(
             range(self.position + 1), lambda at: self.roles[at] if at else "first"
         ):

@@ -48,8 +48,9 @@ def sizes(run: Run, layer: int) -> Description:
     learned = sum(weight.numel() for weight in run.snapshots[max(run.snapshots)].values())
     frozen = sum(parameters_by_part(run.config).values())
     return tables.note(
-        f"A corner of the query matrix of layer {layer}. Every layer’s query and value matrix has "
-        f"its own A and B: {learned:,} weights are learned, and {frozen:,} stay frozen."
+        f"Corners of layer {layer}’s query matrix, each on its own colour scale; 2 is a fixed "
+        f"factor. Every Q and V has its own A and B: {learned:,} weights are learned, and "
+        f"{frozen:,} stay frozen."
     )
 
 

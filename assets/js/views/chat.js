@@ -17,7 +17,7 @@ function composer(most, send) {
   input.maxLength = most;
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    if (!input.value.trim()) return;
+    if (!input.value.trim() || button.hasAttribute("disabled")) return;
     send({ action: "say", value: input.value });
     setText(input, "");
   };
@@ -28,13 +28,17 @@ function composer(most, send) {
   return el("form", { onsubmit: submit }, input, button);
 }
 
-/** @type {(data: {turns: string[], reply: ReplyToken[] | null, note: string, base: {who: string, text: string} | null, problem: string, most: number, height: number}, stage: Stage) => void} */
-export function chat({ turns, reply, note, base, problem, most, height }, { root, memory, send }) {
+/** @type {(data: {turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, most: number, height: number}, stage: Stage) => void} */
+export function chat(
+  { turns, reply, note, is_writing: isWriting, base, problem, most, height },
+  { root, memory, send },
+) {
   if (!memory.log) {
     memory.log = el("div", { class: "gf-scroll", role: "group", "aria-label": "Conversation" });
     root.append(memory.log, composer(most, send));
   }
   root.style.height = fitted(height);
+  root.querySelector("form button")?.toggleAttribute("disabled", Boolean(isWriting));
   const tokens = (reply ?? []).map(({ text, special, marked, chosen, event }, at) => {
     const looks = classes({ "gf-special": special, "gf-differs": marked, "gf-chosen": chosen });
     const about = { class: looks, "data-focus": `reply-${at}`, onclick: () => send(event) };

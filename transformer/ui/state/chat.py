@@ -26,6 +26,7 @@ class Place(PageState):
     about: Hashable = None  # the model and what it reads
     reply: list[int] = field(default_factory=list)
     is_complete: bool = False
+    is_shown: bool = False  # with its numbers, which do not wait for the base model
     base: BaseAnswer | None = None
 
 
@@ -52,7 +53,7 @@ def take_messages(session: Session, loaded: LoadedModel) -> None:
         turns = chat.turns_in(session.choices)
         if action == "take_back":
             turns = turns[:-2]
-        else:  # a reply that was still being written stays as far as it came
+        else:
             turns += [loaded.model.tokenizer.decode(place.reply).strip()] * bool(turns)
             turns.append(str(text))
         session.choose(
@@ -75,11 +76,13 @@ def advance(
         raise InputError(refusal)
     if not place.is_complete:
         _write_more(session, conversation)
+        place.is_shown = False
         return Reply(conversation, place.reply), True
     trace = loaded.trace(Inputs((*conversation.ids, *place.reply[:-1])))
     SCENE.set(scene := scene_of(loaded, replace(session.choices), trace, "decoder", []))
     if session.choices.chat:  # the opening question does not push out the visitor's sentence
         session.choose(conversation.as_prompt(place.reply))
-    if load_base and not place.base:
+    if load_base and not place.base and place.is_shown:
         place.base = chat.base_answer(load_base(), conversation, place.reply)
-    return Reply(conversation, place.reply, scene, place.base), False
+    place.is_shown = True
+    return Reply(conversation, place.reply, scene, place.base), bool(load_base and not place.base)

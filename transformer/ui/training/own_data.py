@@ -100,7 +100,7 @@ def preview(form: Form, height: int) -> Views:
 
 def _built_in(form: Form, height: int) -> Description:
     if form.data == "typed":
-        about = "On each line a question, then |, then its answer. The last seventh is held out."
+        about = "On each line a question, then |, then its answer. The last few are held out."
         text = form.choices.examples or PIRATE
         field = controls.text("Examples", "examples", text, several_lines=True)
         shown = {"about": about, "problem": form.data_problem, "height": height}
