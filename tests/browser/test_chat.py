@@ -1,5 +1,6 @@
 """A conversation, and tuning a model to hold one."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
@@ -24,6 +25,7 @@ def test_a_conversation_is_answered_explained_and_carried_to_other_pages(app):
     expect(app.tokens).to_have_count(44)
 
 
+@pytest.mark.exhaustive
 def test_a_model_is_tuned_on_edited_examples_and_opens_elsewhere(app):
     oracle.folder("smollm2")
     app.open("train", task="instruct", train_steps=300)

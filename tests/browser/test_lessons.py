@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.app import Server, Visitor
@@ -94,6 +95,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
         expect(app.figure(f"Head {named}")).to_be_visible()
 
 
+@pytest.mark.exhaustive
 def test_the_other_lessons_play_with_the_network_cut(app):
     cut_the_network(app).open("lessons", model="tiny", text="My own words")
     for lesson in map(LESSONS.bundled.get, WITH_DOWNLOADS):

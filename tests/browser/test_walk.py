@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy
+import pytest
 
 from tests.test_random_walk import TEXTS, odd_choice
 from transformer.views.pages import PAGES
@@ -55,6 +56,7 @@ def on_screen(app):
     return app.settle().settle().page.evaluate(ON_SCREEN)
 
 
+@pytest.mark.exhaustive
 def test_a_walker_sees_what_a_newcomer_to_the_same_address_sees(app, visit, server):
     chance, newcomer, compared = random.Random(SEED), visit(server), 0
     app.open("attention", model="gpt2")
