@@ -49,7 +49,7 @@ def test_the_published_neurons(layer, number, promoted):
     card = neuron.Card(scene)
     best = scene.numbers[card.promotes].read().topk(6).indices.tolist()
     assert promoted <= set(map(scene.tokenizer.label, best))
-    assert f"{layer}.{number}" in [row["cells"][0]["label"] for row in card.candidates(0)["rows"]]
+    assert f"{layer} · {number}" in [row["cells"][0]["label"] for row in card.candidates(0)["rows"]]
 
 
 def test_the_dial_and_the_scan_agree_with_hooks_on_hugging_face():
