@@ -3,6 +3,7 @@
 import streamlit as st
 
 from transformer.ui import server, shell
+from transformer.ui.export import routes as export
 
 
 def main() -> None:
@@ -10,4 +11,9 @@ def main() -> None:
 
 
 # st.App, not a plain script: otherwise a deep link to a fresh server would skip this file.
-app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)
+app = st.App(
+    main,
+    routes=server.routes(*export.routes()),
+    middleware=server.middleware(),
+    lifespan=server.lifespan,
+)

@@ -1,9 +1,8 @@
-import streamlit as st
-
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.block import Block
 from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import columns
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import design
@@ -56,7 +55,7 @@ else:
     show(comparison.switches())
     show(comparison.experiments())
     show(comparison.what_happened())
-    for column, side in zip(st.columns(2), comparison.sides, strict=True):
+    for column, side in zip(columns(2), comparison.sides, strict=True):
         with column:
             side_by_side([2, 1], comparison.drawing(side), comparison.prediction(side))
     names = scene.names(("attn", ""), "scores", "resid_mid", "resid_post")

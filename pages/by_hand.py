@@ -1,8 +1,7 @@
-import streamlit as st
-
 from transformer.analysis.numbers import Numbers
 from transformer.model.block import Block
 from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import open_fold
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.by_hand import refused_edit
 from transformer.ui.state.session import current, current_scene
@@ -34,10 +33,7 @@ def show_stack(numbers: Numbers, stack: str) -> None:
     rest = f"That was layer 0. The rest of the {stack} repeats it, each layer with its own weights."
     show(by_hand.departures(scene), equations(0), tables.note(rest))
     for layer in range(1, scene.config.stacks[stack]):
-        fold = st.expander(
-            f"{stack.capitalize()} layer {layer}", key=f"{stack}-{layer}", on_change="rerun"
-        )
-        if fold.open:
+        if fold := open_fold(f"{stack.capitalize()} layer {layer}", f"{stack}-{layer}"):
             with fold:
                 show(equations(layer))
 
@@ -79,8 +75,7 @@ elif tab == "backward":
     layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
     for stack, layer in reversed(layers):
         title, is_first = f"Back through {stack} layer {layer}", (stack, layer) == layers[-1]
-        fold = st.expander(title, is_first, key=f"back-{stack}-{layer}", on_change="rerun")
-        if fold.open:
+        if fold := open_fold(title, f"back-{stack}-{layer}", is_first):
             with fold:
                 show(by_hand_backward.through_layer(numbers, stack, layer))
 else:

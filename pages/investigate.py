@@ -1,5 +1,3 @@
-import streamlit as st
-
 from transformer.analysis.ablation import head_means, switched_off
 from transformer.analysis.address import call
 from transformer.analysis.attribution import BY_LAYER, READOUT, Attribution
@@ -10,6 +8,7 @@ from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.intervention import intervening
 from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import columns, place
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.bridge.sweep import show_live
 from transformer.ui.state import investigate, sweeps
@@ -56,7 +55,7 @@ elif tab == "words":
     )
     target.require_output(scene)
     show(words.goal_row(scene))
-    survey, (left, right) = words.survey(scene), st.columns([3, 2])
+    survey, (left, right) = words.survey(scene), columns([3, 2])
     with left:
         show_live(session, scene, tab, survey, HEIGHT - 46)
     with right:
@@ -85,10 +84,10 @@ elif tab == "attribution":
     goal = target.goal_of(scene, tab)
     split = Attribution(scene.numbers, goal)
     show(attribution.total(scene, split))
-    left, right = st.columns([3, 2])
+    left, right = columns([3, 2])
     with left:
         show(attribution.by_layer(scene, HEIGHT - 70))
-    with right, st.container(key="parts"):
+    with right, place("parts"):
         show(attribution.largest_parts(scene, split, HEIGHT - 70))
     names = [f"written({scene.stack}.0.attn)", READOUT, BY_LAYER]
     formula_and_code(scene, names, Attribution.written, Attribution.add_readout, Attribution.credit)
@@ -100,10 +99,10 @@ elif tab == "ablation":
     target.require_output(scene)
     show(ablation.goal_row(scene))
     goal = target.goal_of(scene, tab)
-    left, middle, right = st.columns([9, 9, 10])
+    left, middle, right = columns([9, 9, 10])
     with left:
         show(ablation.switches(scene, HEIGHT))
-    with middle, st.container(key="effect"):
+    with middle, place("effect"):
         show(ablation.effect(scene, goal, HEIGHT))
     with right:
         show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)

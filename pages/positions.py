@@ -1,7 +1,6 @@
-import streamlit as st
-
 from transformer.model.positions import distance_buckets, rotate, sinusoidal, wave_angles
 from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import columns
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import positions
@@ -78,7 +77,7 @@ elif tab == "schemes":
         "every attention layer."
     )
     show(scene.heading("Positions", look_for, TABS, *sliders))
-    for column, (scheme, sentence) in zip(st.columns(4), SCHEMES.items(), strict=True):
+    for column, (scheme, sentence) in zip(columns(4), SCHEMES.items(), strict=True):
         with column:
             show(positions.scheme_of(scene, scheme))
             show(tables.note(sentence))

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import torch
 
+from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
 from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
@@ -31,6 +32,7 @@ def load(name: str | os.PathLike[str], device: str | torch.device | None = None)
     """Open a short name, a Hugging Face id or a folder, on the best device unless one is given."""
     chosen, source = choose_device(device), resolve(name)
     model = Model(*open_checkpoint(source), chosen)
+    model.source = source
     for note in load_notes(source):
         warnings.warn(note, stacklevel=2)
     return model
@@ -46,6 +48,7 @@ class Model:
         use_fast_kernels(network)
         self.device = device
         self.fell_back = False
+        self.source: Source | None = None
         self.run(lambda: network.to(self.device))
 
     def trace(
@@ -53,7 +56,9 @@ class Model:
     ) -> Trace:
         """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
-        return self.run(lambda: record(self.network, self.tokenizer, inputs, edits or {}))
+        trace = self.run(lambda: record(self.network, self.tokenizer, inputs, edits or {}))
+        trace.source = self.source
+        return trace
 
     def gradients(
         self, text: Prompt, target: str | None = None, answer: str | None = None

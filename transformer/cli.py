@@ -1,4 +1,4 @@
-"""The `glassformer` command: serve the app, download models, trace a text, or train."""
+"""The `glassformer` command: serve the app, download, trace a text, train, or export lessons."""
 
 import argparse
 import io
@@ -70,6 +70,17 @@ def build_parser() -> argparse.ArgumentParser:
     trainer = commands.add_parser("train", parents=[shared], help="train a small model")
     training.add_arguments(trainer)
     trainer.set_defaults(run=training.train)
+
+    exporter = commands.add_parser("export", parents=[shared], help="save lessons as one HTML file")
+    exporter.add_argument(
+        "names",
+        nargs="+",
+        metavar="LESSON",
+        help="a name, a file or a folder; several make a course",
+    )
+    exporter.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    exporter.add_argument("--title", default="", help="of a course")
+    exporter.set_defaults(run=export)
     return parser
 
 
@@ -110,6 +121,14 @@ def serve(arguments: argparse.Namespace) -> None:
         classroom,
         arguments.lessons or (),
         arguments.base_path,
+    )
+
+
+def export(arguments: argparse.Namespace) -> None:
+    from transformer.ui.export import command
+
+    command.export(
+        arguments.names, arguments.out, arguments.title, arguments.model, arguments.device
     )
 
 

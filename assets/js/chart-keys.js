@@ -1,6 +1,5 @@
 // A way through Plotly's charts by keyboard, or by finger.
 
-import { bus } from "./bus.js";
 import { chartSeries } from "./charts.js";
 import { ARROWS, LEAP } from "./cursor.js";
 import { clamp, el } from "./dom.js";
@@ -15,6 +14,13 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 const FINGERTIP = 22;
 const ring = el("div", { class: "gf-ring" });
 const cursor = { curve: 0, at: 0 };
+/** @type {import("./types.js").Host["send"]} */
+let send = () => {};
+
+/** @param {typeof send} toHost Where a chosen point goes, to be explained. */
+export function steerCharts(toHost) {
+  send = toHost;
+}
 
 /** @type {(chart: Element, down: number, across: number) => Point | undefined} */
 function move(chart, down, across) {
@@ -56,7 +62,7 @@ addEventListener(
       move(chart, down, across * (event.shiftKey ? LEAP : 1));
     } else if (event.key === "Enter") {
       const cell = move(chart, 0, 0)?.cell;
-      if (typeof cell === "string" && cell) bus.send({ set: { explain: cell } });
+      if (typeof cell === "string" && cell) send({ set: { explain: cell } });
     } else return;
     event.preventDefault();
   },
@@ -98,5 +104,5 @@ addEventListener("pointerup", ({ pointerType, target, clientX, clientY }) => {
   const points = chartSeries(plot).series.flatMap((each) => each.points);
   const near = points.filter((point) => point.cell && distance(point) < FINGERTIP);
   const [nearest] = near.sort((a, b) => distance(a) - distance(b));
-  if (nearest) bus.send({ set: { explain: nearest.cell } });
+  if (nearest) send({ set: { explain: nearest.cell } });
 });

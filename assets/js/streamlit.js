@@ -1,4 +1,6 @@
-// The one module that knows Streamlit's DOM. Without Streamlit, as in a saved file, it finds nothing.
+// The one module that knows Streamlit's DOM.
+
+import { el } from "./dom.js";
 
 const MAIN = '[data-testid="stMain"]';
 const FOLD = ".st-key-formula details";
@@ -53,3 +55,10 @@ addEventListener(
   },
   true,
 );
+
+/**
+ * For a saved file: an element that the style sheets, and the functions above, take for Streamlit's.
+ * @type {(name: string, attributes?: object, ...children: Node[]) => HTMLElement}
+ */
+export const framePart = (name, attributes = {}, ...children) =>
+  el("div", { "data-testid": `st${name}`, ...attributes }, ...children);

@@ -1,14 +1,20 @@
 // From the bytes that Python sends to a description.
 
 /**
- * The other half of `pack` in transformer/ui/bridge.py.
+ * The other half of transformer/ui/bridge/packing.py.
  * @param {Uint8Array} bytes
  */
 export function unpack(bytes) {
   const end = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(4, true);
+  /** @type {Map<string, Float32Array | Uint8Array>} A saved file names an array many times. */
+  const arrays = new Map();
   return JSON.parse(new TextDecoder().decode(bytes.subarray(8, end)), (_, value) => {
     if (!value?.$array) return value;
-    const aligned = new Uint8Array(bytes.subarray(end + value.at, end + value.at + value.bytes));
-    return value.$array === "f32" ? new Float32Array(aligned.buffer) : aligned;
+    const name = `${value.$array} ${value.at} ${value.bytes}`;
+    if (!arrays.has(name)) {
+      const aligned = new Uint8Array(bytes.subarray(end + value.at, end + value.at + value.bytes));
+      arrays.set(name, value.$array === "f32" ? new Float32Array(aligned.buffer) : aligned);
+    }
+    return arrays.get(name);
   });
 }

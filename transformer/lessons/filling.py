@@ -17,6 +17,7 @@ from transformer.lessons.expressions import (
     holds,
 )
 from transformer.lessons.lesson import Fault, Lesson, Words
+from transformer.lessons.markup import Formula, Link
 from transformer.lessons.measures import MEASURES, StepScene, Value
 from transformer.lessons.sentences import Blank, Term, spell, with_terms
 
@@ -29,6 +30,9 @@ class Found(NamedTuple):
 class Filled(NamedTuple):
     text: str
     cell: Cell | None
+
+
+Part = str | Term | Filled | Formula | Link
 
 
 class Filler:
@@ -75,7 +79,7 @@ class Filler:
                     found = f"{_exact(left)} {claim.sign} {_exact(right)}"
                     raise InputError(f"This claim is false for the model: it comes to {found}.")
 
-    def fill(self, words: Words | None, step: int, seen: set[str]) -> list[str | Term | Filled]:
+    def fill(self, words: Words | None, step: int, seen: set[str]) -> list[Part]:
         if words is None:
             return []
 

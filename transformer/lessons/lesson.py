@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from transformer.errors import InputError
+from transformer.lessons import markup
 from transformer.lessons.expressions import Claim, Expression
 from transformer.lessons.sentences import Sentence
 
@@ -11,11 +12,13 @@ from transformer.lessons.sentences import Sentence
 class Fault(InputError):
     def __init__(self, file: str, line: int, message: object) -> None:
         super().__init__(f"{file}, line {line}: {message}")
+        self.line, self.reason = line, str(message)
 
 
 class Words(NamedTuple):
     sentence: Sentence
     line: int
+    source: str = ""
 
 
 class Option(NamedTuple):
@@ -57,11 +60,15 @@ class Lesson:
     file: str
     source: str
     terms: dict[str, str]
+    format: int = 1
     title: str = ""
     about: str = ""
     steps: list[Step] = field(default_factory=list)
     named: dict[str, Named] = field(default_factory=dict)
     review: list[Review] = field(default_factory=list)
+
+    def marked_up(self, text: str) -> list[str | markup.Formula | markup.Link]:
+        return [*markup.split(text)] if self.format > 1 else [text]
 
     @property
     def models(self) -> list[str]:

@@ -10,10 +10,10 @@ from transformer.lessons.entries import Entry, read_entries
 from transformer.lessons.expressions import parse_claim, parse_expression, unquote
 from transformer.lessons.lesson import Fault, Lesson, Named, Option, Review, Step, Words
 from transformer.lessons.measures import MEASURES
-from transformer.lessons.sentences import parse_sentence
+from transformer.lessons.sentences import Sentence, parse_sentence
 from transformer.text.files import decode_text
 
-FORMAT = "1"
+FORMATS = ("1", "2")  # 2 adds formulas and links
 MOST_BYTES = 50_000
 MOST = {"step": 40, "let": 40, "question": 20, "term": 100}
 MOST_OPTIONS = 5
@@ -54,7 +54,9 @@ def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
     entries = read_entries(text, file)
     if not entries or entries[0].key != "format":
         line = entries[0].line if entries else 1
-        raise Fault(file, line, f"A lesson starts with “format: {FORMAT}”.")
+        raise Fault(
+            file, line, f"A lesson starts with “format: {FORMATS[0]}” or “format: {FORMATS[1]}”."
+        )
     reader = Reader(Lesson(file, text, glossary.terms()), app)
     for entry in entries:
         try:
@@ -105,6 +107,8 @@ class Reader:
             raise InputError(f"“{key}” belongs in a step. Put a “step:” line above it.")
         else:
             self.read_in_step(self.lesson.steps[-1], entry)
+        if key in ("right", "wrong", "question") or self.lesson.review:
+            self.lesson.marked_up(value)  # for its faults
         self.given[key] = line
 
     def is_investigating(self) -> bool:
@@ -115,12 +119,15 @@ class Reader:
     def read_head(self, key: str, value: str) -> None:
         if self.lesson.steps:
             raise InputError(f"“{key}” belongs above the first step.")
-        if key == "format" and value != FORMAT:
-            raise InputError(f"This Glassformer reads format {FORMAT}, not “{value[:20]}”.")
-        if key == "term":
+        if key == "format":
+            if value not in FORMATS:
+                known = " and ".join(FORMATS)
+                raise InputError(f"This Glassformer reads formats {known}, not “{value[:20]}”.")
+            self.lesson.format = int(value)
+        elif key == "term":
             term, meaning = glossary.definition(value)
             self.lesson.terms[term.lower()] = meaning
-        elif key != "format":
+        else:
             setattr(self.lesson, key, value)
 
     def read_setting(self, key: str, value: str) -> None:
@@ -168,8 +175,13 @@ class Reader:
             expression = parse_expression(match[2], lesson.named)
             lesson.named[name] = Named(expression, len(lesson.steps) - 1, line)
         else:
-            words = Words(parse_sentence(value, lesson.named, lesson.terms), line)
-            setattr(step, "invite" if key == "try" else key, words)
+            sentence: Sentence = []
+            for part in lesson.marked_up(value):
+                is_prose = isinstance(part, str)
+                sentence += (
+                    parse_sentence(str(part), lesson.named, lesson.terms) if is_prose else [part]
+                )
+            setattr(step, "invite" if key == "try" else key, Words(sentence, line, value))
 
     def read_review(self, entry: Entry) -> None:
         if entry.key == "question":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.expressions import Expression, parse_expression
+from transformer.lessons.markup import Formula, Link
 from transformer.lessons.measures import Value
 
 MARKED = re.compile(r"(\{\{|\}\}|\{[^{}]*\}|(?<![\w*])\*\w[\w -]*(?<=\w)\*(?![\w*]))")
@@ -25,7 +26,7 @@ class Term(NamedTuple):
     is_new: bool  # its definition is printed, and not only offered
 
 
-Sentence = list[str | Blank | Term]
+Sentence = list[str | Blank | Term | Formula | Link]
 
 
 def term_for(text: str, terms: Collection[str]) -> str | None:

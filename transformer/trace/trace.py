@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
 import torch
 from torch import Tensor
@@ -19,12 +19,17 @@ from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Intervened, Intervention, without_interventions
 from transformer.trace.rows import Rows
 
+if TYPE_CHECKING:
+    from transformer.ui.export.view import View
+
 Result = TypeVar("Result")
 LOGITS = ("logits", "next_logits")
 
 
 class Trace:
-    """Public: `ids`, `labels`, `target_ids`, `target_labels`, `names` and `trace[name]`."""
+    """Public: `ids`, `labels`, `target_ids`, `target_labels`, `names`, `trace[name]` and `show`."""
+
+    source: object = None  # where `load` found the model
 
     def __init__(
         self,
@@ -73,6 +78,12 @@ class Trace:
             tensor = self._redo(entry)
             self._last_redone = name, tensor  # a page reads one tensor many times over
         return tensor
+
+    def show(self, page: str = "overview", **parameters: object) -> "View":
+        """A page of the app with its link's parameters, for a notebook to draw or to `save`."""
+        from transformer.ui.export.view import show  # the app's pages: slow to import
+
+        return show(self, page, parameters)
 
     def _redo(self, entry: Entry) -> Tensor:
         """A tensor that was not kept, by the very steps that first made it."""

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
@@ -19,10 +20,14 @@ class History:
     tabs: dict[str, str] = field(default_factory=dict)  # each page's, as it was last seen
 
 
+def file_of(page: Page) -> Path:
+    return APP_ROOT / "pages" / f"{page.path.replace('-', '_') or 'overview'}.py"
+
+
 @cache
 def _script_of(page: Page) -> st.Page:
     return st.Page(
-        APP_ROOT / "pages" / f"{page.path.replace('-', '_') or 'overview'}.py",
+        file_of(page),
         title=f"{page.title} · Glassformer",
         url_path=page.path or None,
         default=not page.path,

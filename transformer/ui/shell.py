@@ -1,5 +1,6 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from transformer.paths import ASSETS
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import bridge, navigation
 from transformer.ui.bridge import show
-from transformer.ui.lessons import player
+from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
 from transformer.ui.server.access import note_who_runs_the_page
@@ -52,6 +53,7 @@ def run() -> None:
 
 
 def answer(session: Session) -> None:
+    editor.answer_clicks(session)
     player.follow(session)
     page, script = navigation.route(session)
     picker.settle(session)
@@ -70,7 +72,7 @@ def answer(session: Session) -> None:
             with places["panel"]:
                 show(explanation.panel(session, scene))
         with places["lesson"]:
-            show(player.words(session, page, scene))
+            show(player.words(session, page, scene), editor.described(session, page, scene))
     except Exception:
         with places["end"]:
             finish(session, None)  # or the browser would wait for an answer for ever
@@ -90,9 +92,9 @@ def open_with_example(session: Session, page: Page) -> None:
         choices.layer, choices.head = example.head
 
 
-def run_script(script: st.Page) -> None:
+def run_script(run: Callable[[], object]) -> None:
     try:
-        script.run()
+        run()
     except CannotShow as instead:
         show(instead.description)
     except InputError as error:
@@ -103,7 +105,7 @@ def show_alone(session: Session, page: Page, script: st.Page, places: Places) ->
     with places["status"]:
         picker.show_notices(session, None, [], None)
     with places["page"]:
-        run_script(script)
+        run_script(script.run)
 
 
 def model_for(session: Session, page: Page) -> LoadedModel:
@@ -115,17 +117,20 @@ def model_for(session: Session, page: Page) -> LoadedModel:
 
 def open_scene(session: Session, page: Page, loaded: LoadedModel, notes: list[str]) -> Scene:
     """After the clicks that the page answers from its numbers."""
-    clicks, held = session.take(*page.actions), session.state(Held)
+    clicks = session.take(*page.actions)
     while True:
         notes.clear()
         scene = opening.open_scene(page, loaded, session.choices, notes)
         session.shown_stack = scene.stack
         session.choices.pin_token(scene.stack)
         if not clicks:
-            break
+            return as_suggested(session, page, scene)
         with suppress(InputError):  # the page says what stands in the way
             session.choose(page.actions[clicks.pop(0)[0]](scene))
-    fresh = page.suggest(scene)
+
+
+def as_suggested(session: Session, page: Page, scene: Scene) -> Scene:
+    fresh, held = page.suggest(scene), session.state(Held)
     if not (
         held.suggestion and fresh.holds_while and fresh.holds_while == held.suggestion.holds_while
     ):
@@ -153,7 +158,7 @@ def show_page(session: Session, page: Page, script: st.Page, places: Places) -> 
         with places["target"]:
             show(prompt_rows.target_row(scene, page, session.choices))
     with places["page"]:
-        run_script(script)
+        run_script(script.run)
     with places["status"]:
         picker.show_notices(session, loaded, notes, first_overflow(scene.trace))
 

@@ -1,13 +1,14 @@
 // The ways in which a picture can be saved.
 
+import { parameters } from "../address.js";
 import { cellName, isHidden, Raster, valueAt } from "../cells.js";
 import { ask } from "./ask.js";
-import { attentionFile } from "./attention-file.js";
 import { csvOf } from "./csv.js";
 import { allHeads, picturesOf, READERS } from "./data.js";
 import { download } from "./files.js";
 import { pngOf, svgOf } from "./images.js";
 import { numpyOf } from "./numpy.js";
+import { savePage } from "./page-file.js";
 
 /** @typedef {import("./cards.js").Card} Card */
 /** @typedef {{note?: string, code?: string}} Outcome What there is to show afterwards. */
@@ -52,9 +53,7 @@ export const INTERACTIVE = {
   label: "HTML",
   hint: "interactive, with every head",
   async save() {
-    const { file, note } = await attentionFile();
-    download("attention.html", file);
-    return { note };
+    return { note: await savePage("attention", "glassformer-export/attention", parameters) };
   },
 };
 

@@ -73,7 +73,7 @@ export function linkSection(joinAt, joinChoices = []) {
   // A trained model hangs on a cookie, which this browser would not send to another address.
   const isForOthers = isLocal && joinAt && parameters.model !== "trained";
   const page = location.pathname.split("/").at(-1);
-  const search = query(["projector"]); // how this screen is set up is no part of the view
+  const search = query(["projector", "editing"]); // how this screen is set up is no part of the view
   const field = el("input", { readonly: true, "aria-label": "Link" });
   field.onfocus = () => field.select();
   const [code, notes] = [el("div", { class: "gf-qr" }), el("div", { role: "status" })];

@@ -10,6 +10,7 @@ import streamlit as st
 
 from transformer.analysis.address import parse
 from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import is_recording
 from transformer.views.components import tables
 from transformer.views.components.picture import shape_of
 from transformer.views.scene import Scene
@@ -25,6 +26,8 @@ def formula_and_code(
     scene: Scene, names: Sequence[str], *functions: Callable[..., Any], formula: str = ""
 ) -> None:
     """Names that this model does not have are passed over."""
+    if is_recording():
+        return
     fold = st.expander("Formula and code", key="formula", on_change="rerun")
     if not fold.open:
         return

@@ -6,6 +6,7 @@ import streamlit as st
 
 from transformer.errors import InputError
 from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import is_recording
 from transformer.ui.state.session import Session
 from transformer.ui.state.sweeps import attempt_at
 from transformer.views.investigate.sweep_map import Progress, Survey, so_far
@@ -22,9 +23,11 @@ def show_live(session: Session, scene: Scene, tool: str, survey: Survey, height:
     except InputError as error:
         refusal = str(error)
     attempt = attempt_at(session, tool, survey, may_run=not refusal)
+    while is_recording() and attempt.is_running:
+        attempt.watched = time.monotonic()
+        time.sleep(POLL_SECONDS)
     was_running, drawings = attempt.is_running, 0
 
-    @st.fragment(run_every=POLL_SECONDS if was_running else None)
     def live() -> None:
         nonlocal drawings
         drawings += 1
@@ -35,4 +38,8 @@ def show_live(session: Session, scene: Scene, tool: str, survey: Survey, height:
         progress = Progress(attempt.findings, attempt.is_running, problem, not refusal)
         show(so_far(scene.numbers, survey, progress, height))
 
-    live()
+    (
+        live
+        if is_recording()
+        else st.fragment(live, run_every=POLL_SECONDS if was_running else None)
+    )()

@@ -1,1 +1,3 @@
-"""The lessons on offer, and the player."""
+"""The lessons on offer, the player and the editor."""
+
+EXPORT = "glassformer-export"  # the route that saves them as a file

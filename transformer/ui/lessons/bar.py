@@ -3,13 +3,13 @@
 import contextlib
 
 from transformer.errors import InputError
-from transformer.lessons.filling import Filled, Filler
+from transformer.lessons.filling import Filler
 from transformer.lessons.former_titles import present_titles
 from transformer.lessons.lesson import Lesson, Step
 from transformer.lessons.measures import StepScene
-from transformer.lessons.sentences import Term
 from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.runs import StillTraining
+from transformer.ui.lessons.words import parts_of, typeset
 from transformer.ui.state.session import Session
 from transformer.ui.training.workspace import workspace_of
 from transformer.views.components.description import Description, describe
@@ -69,7 +69,7 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
     def invitation() -> list[str | Description]:
         # The visitor's text may be empty, or too short for a cell.
         with contextlib.suppress(InputError, StillTraining):
-            return _parts(lesson, Filler(lesson, on_screen).fill(step.invite, at, seen))
+            return parts_of(lesson, Filler(lesson, on_screen).fill(step.invite, at, seen))
         return []
 
     if page != steps.PAGE_NAMED[step.page]:
@@ -84,17 +84,17 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
     filler = Filler(lesson, set_up)
     try:
         filler.check(at)
-        say, ask = (_parts(lesson, filler.fill(each, at, seen)) for each in (step.say, step.ask))
+        say, ask = (parts_of(lesson, filler.fill(each, at, seen)) for each in (step.say, step.ask))
         filler.fill(step.invite, at, set())  # here its faults are the author's, not the visitor's
     except InputError as fault:
         return {"fault": str(fault)}
     except StillTraining:
         return {"waiting": "This step needs the run’s result. It appears when the run finishes."}
     return {
-        "verdict": _verdict(lesson.steps[at - 1], choices.guess) if at else None,
+        "verdict": _verdict(lesson, lesson.steps[at - 1], choices.guess) if at else None,
         "say": say,
         "ask": ask,
-        "options": [option.text for option in step.options],
+        "options": [typeset(lesson, option.text) for option in step.options],
         "invite": invitation(),
         "is_preparing": step.trains and workspace_of(session.visitor).is_preparing,
         "tab": step.settings.get("view", ""),
@@ -103,18 +103,9 @@ def _words(session: Session, lesson: Lesson, page: Page, scene: Scene | None) ->
     }
 
 
-def _verdict(asked: Step, guess: int) -> Description | None:
+def _verdict(lesson: Lesson, asked: Step, guess: int) -> Description | None:
     if not asked.options:
         return None
     right = next(option for option in asked.options if option.is_right)
     given = asked.options[guess - 1] if 0 < guess <= len(asked.options) else None
-    return {"answer": right.text, "was_right": given and given.is_right}
-
-
-def _parts(lesson: Lesson, told: list[str | Term | Filled]) -> list[str | Description]:
-    def part_of(part: Term | Filled) -> Description:
-        if isinstance(part, Term):
-            return part._asdict() | {"meaning": lesson.terms[part.term]}
-        return {"text": part.text, "cell": part.cell and str(part.cell)}
-
-    return [part if isinstance(part, str) else part_of(part) for part in told]
+    return {"answer": typeset(lesson, right.text), "was_right": given and given.is_right}

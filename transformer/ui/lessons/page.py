@@ -2,14 +2,18 @@
 
 import base64
 from dataclasses import dataclass, field
+from functools import partial
 
 from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
-from transformer.lessons.reading import MOST_BYTES
-from transformer.ui.lessons import steps
+from transformer.lessons.reading import MOST_BYTES, read_lesson
+from transformer.ui.classroom import room
+from transformer.ui.lessons import EXPORT, course, editor, steps, student
 from transformer.ui.lessons.store import LESSONS
+from transformer.ui.lessons.words import Parts, typeset
 from transformer.ui.models.cache import MODELS
 from transformer.ui.state.session import Session
+from transformer.ui.state.visitor import own_address
 from transformer.views.components.controls import act, button, notice
 from transformer.views.components.description import Description, describe
 
@@ -31,19 +35,31 @@ def first_lesson_offer() -> list[Description]:
 
 
 def answer_clicks(session: Session) -> None:
+    course.answer_clicks(session)
     for action, value in session.take("lesson_upload", "lesson_remove"):
         session.state(Upload).notices = []
         if action == "lesson_remove":
             LESSONS.remove(session.visitor, str(value))
-            continue
         try:
-            earlier = [lesson.file for lesson in LESSONS.own(session.visitor).values()]
-            lesson = LESSONS.upload(session.visitor, *_sent_file(value))
-            replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in earlier)
-            text = f"“{lesson.title}” is loaded. Only you can see it.{replaced}"
-            session.state(Upload).notices = [notice(text)]
+            if action == "lesson_upload":
+                session.state(Upload).notices = [notice(_load(session, value))]
+            elif str(value) in LESSONS.saved and editor.may_save_to_disk():
+                LESSONS.withdraw(str(value))
+                room.ROOM.changes += 1
         except InputError as fault:
             session.state(Upload).notices = [notice(str(fault), tone="problem")]
+
+
+def _load(session: Session, sent: Description) -> str:
+    """What a teacher loads is for the class."""
+    lesson, is_for_class = read_lesson(*_sent_file(sent), steps.ThisApp()), room.is_teacher()
+    earlier = [
+        each.file
+        for each in (LESSONS.saved if is_for_class else LESSONS.own(session.visitor)).values()
+    ]
+    where = editor.keep(session, lesson, on_disk=is_for_class)
+    replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in earlier)
+    return f"“{lesson.title}” is loaded. {where}{replaced}"
 
 
 def _sent_file(value: Description) -> tuple[bytes, str]:
@@ -55,32 +71,40 @@ def _sent_file(value: Description) -> tuple[bytes, str]:
         raise InputError("The file did not arrive whole. Load it again.") from None
 
 
-def _card(name: str, lesson: Lesson, mark: str, is_own: bool = False) -> Description:
+def _card(
+    session: Session, name: str, lesson: Lesson, mark: str, is_own: bool = False
+) -> Description:
     sources = (MODELS.offers[model] for model in lesson.models)
     needs = " and ".join(source.title for source in sources if source.repository)
     offers = [MODELS.offer(source.name) for source in steps.missing_models(lesson)]
-    remove = [button("Remove", act("lesson_remove", name))] if is_own else []
     return {
+        "name": name,
         "mark": mark,
         "title": lesson.title,
         "about": lesson.about,
         "needs": f"Needs {needs}" if needs else "No download",
         "steps": len(lesson.steps) + bool(lesson.review),
-        "buttons": [*(offers or [start_button(name)]), *remove],
+        "buttons": offers or [start_button(name)],
+        "is_own": is_own,
+        "course": course.toggle(session, name),
         "file": lesson.file,
         "source": lesson.source,
     }
 
 
 def cards(session: Session) -> Description:
-    own = LESSONS.own(session.visitor)
+    own, card = LESSONS.own(session.visitor), partial(_card, session)
+    saved_by = "This class" if room.has_class() else "Yours"
     return describe(
         "catalog",
         cards=[
-            *(_card(name, lesson, "Yours", is_own=True) for name, lesson in own.items()),
-            *(_card(name, lesson, "This class") for name, lesson in LESSONS.added.items()),
-            *(_card(*each, str(n)) for n, each in enumerate(LESSONS.bundled.items(), start=1)),
+            *(card(*each, "Yours", is_own=True) for each in own.items()),
+            *(card(*each, saved_by, editor.may_save_to_disk()) for each in LESSONS.saved.items()),
+            *(card(*each, "This class") for each in LESSONS.added.items()),
+            *(card(*each, str(n)) for n, each in enumerate(LESSONS.bundled.items(), start=1)),
         ],
+        course=course.described(session),
+        export=own_address(f"{EXPORT}/lessons"),
         most_bytes=MOST_BYTES,
         notices=[notice(fault, tone="problem") for fault in LESSONS.faults.values()]
         + session.state(Upload).notices,
@@ -100,16 +124,20 @@ def needs(lesson: Lesson) -> Description:
     )
 
 
+def questions(lesson: Lesson) -> list[list[str | Parts]]:
+    return [[typeset(lesson, text) for text in pair] for pair in lesson.review]
+
+
 def review(session: Session, lesson: Lesson) -> Description:
-    names = list(LESSONS.shared)
-    after = names.index(session.choices.lesson) + 1 if session.choices.lesson in names else 0
-    following = [
-        start_button(name, f"Next lesson: {LESSONS.shared[name].title}")
-        for name in (names[after : after + 1] if after else [])
-    ]
+    name, is_student = course.following(session), room.has_class() and not room.is_teacher()
+    after = LESSONS.find(session.visitor, name) if name else None
+    following = [start_button(name, f"Next lesson: {after.title}")] if name and after else []
     return describe(
         "review",
-        questions=lesson.review,
+        name=session.choices.lesson,
+        questions=questions(lesson),
         shown=session.choices.lesson_step - len(lesson.steps) - 1,
+        typed=student.typed_answers(session, lesson) if is_student else None,
+        hint="Your answer. Only the teacher reads it.",
         buttons=[*following, button("All lessons", act("lesson_go", 999))],
     )

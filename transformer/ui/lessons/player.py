@@ -3,16 +3,19 @@
 from dataclasses import dataclass, replace
 
 from transformer.lessons.lesson import Lesson
-from transformer.ui.lessons import bar, runs, steps
-from transformer.ui.lessons.store import LESSONS
+from transformer.ui.classroom import ROUTE, room
+from transformer.ui.lessons import bar, runs, steps, student, teacher
+from transformer.ui.lessons.store import LESSONS, OWN
 from transformer.ui.models.cache import MODELS
 from transformer.ui.state.session import Session
+from transformer.ui.state.visitor import own_address
 from transformer.views.choices import Choices
-from transformer.views.components.description import Description
+from transformer.views.components.description import Views, describe
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
 
 ACTIONS = ("lesson_start", "lesson_move", "lesson_guess", "lesson_go", "lesson_leave")
+GIVEN = OWN  # the name of a lesson that is in no store: a draft, or one that is being exported
 
 
 @dataclass
@@ -20,24 +23,35 @@ class Player:
     step_is_due: bool | None = None  # it has yet to be set up. None until the link has been read
     is_waiting: bool = False  # for a model
     before: tuple[Choices, bool] | None = None  # what to go back to, and if its text was their own
+    given: Lesson | None = None
 
 
 def playing(session: Session) -> Lesson | None:
+    if session.choices.lesson == GIVEN:
+        return session.state(Player).given
     return LESSONS.find(session.visitor, session.choices.lesson) if session.choices.lesson else None
 
 
 def follow(session: Session) -> None:
     """Before the page is chosen: set up the step that the visitor has moved to."""
+    clicks, is_student = session.take(*ACTIONS), room.has_class() and not room.is_teacher()
+    _move(session, student.moves(session, clicks) if is_student else clicks)
+    if is_student:
+        student.recall_guess(session)
+    elif room.has_class():
+        teacher.lead(session, has_moved=bool(clicks))
+
+
+def _move(session: Session, clicks: student.Clicks) -> None:
     player = session.state(Player)
     # A link that names only the lesson is set up. After a reload, the address has it all.
     if player.step_is_due is None:
         player.step_is_due = bool(session.choices.lesson) and not session.has_own_text
-    clicks = session.take(*ACTIONS)
     for action, value in clicks:
         _answer(session, action, value)
     choices, lesson = session.choices, playing(session)
     if lesson is None:
-        if choices.lesson:
+        if choices.lesson not in ("", GIVEN):
             session.problem = f"There is no lesson “{choices.lesson[:60]}” here."
         _leave(session)
         return
@@ -81,13 +95,13 @@ def _leave(session: Session) -> None:
 
 def _finish(session: Session) -> None:
     choices, had_own_text = session.state(Player).before or (Choices(), False)
-    _adopt(session, choices)
+    adopt(session, choices)
     session.has_own_text = had_own_text
     _leave(session)
     session.actions.append(("go", "lessons"))
 
 
-def _adopt(session: Session, wanted: Choices) -> None:
+def adopt(session: Session, wanted: Choices) -> None:
     session.choose({name: getattr(wanted, name) for name in steps.ThisApp.settings})
     session.forget_pages()
     # A download may go on, but it must not take the lesson's model away when it ends.
@@ -100,7 +114,7 @@ def _set_up(session: Session, lesson: Lesson, may_train: bool) -> None:
     path, place = "lessons", session.choices.lesson_step
     if place <= len(lesson.steps):
         step = lesson.steps[place - 1]
-        _adopt(session, steps.choices_for(step))
+        adopt(session, steps.choices_for(step))
         if step.trains and (run := runs.run_for(step, session.visitor)):
             session.choices.run = run.name
         elif step.trains and may_train:
@@ -109,7 +123,14 @@ def _set_up(session: Session, lesson: Lesson, may_train: bool) -> None:
     session.actions.append(("go", path))
 
 
-def words(session: Session, page: Page, scene: Scene | None) -> Description | None:
-    """After the page is drawn: the step's."""
-    lesson = playing(session)
-    return bar.described(session, lesson, page, scene) if lesson else None
+def words(session: Session, page: Page, scene: Scene | None) -> Views:
+    """After the page is drawn: the class's strip, and the step's bar."""
+    lesson, is_teacher = playing(session), room.is_teacher()
+    if room.has_class():
+        news = {"news": room.ROOM.news(is_teacher), "address": own_address(f"{ROUTE}/news")}
+        yield describe(
+            "room", key="room", **news, **(teacher if is_teacher else student).strip(session)
+        )
+    if lesson:
+        waiting = student.waiting_guess(session) if room.has_class() and not is_teacher else {}
+        yield bar.described(session, lesson, page, scene) | waiting

@@ -64,7 +64,10 @@ class ThisApp:
     """What a lesson's file may set up."""
 
     pages: Collection[str] = PAGE_NAMED.keys()
-    settings: Collection[str] = Choices.__dataclass_fields__.keys() - VISITORS_OWN
+    settings: Collection[str] = [
+        *("model", "text"),
+        *(n for n in Choices.__dataclass_fields__ if n not in {"model", "text", *VISITORS_OWN}),
+    ]
 
     def spell(self, setting: str, value: str) -> str:
         parts = [part for part in value.split(",") if part.strip()]

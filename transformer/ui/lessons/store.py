@@ -2,7 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Container
+import time
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.reading import MOST_BYTES, read_lesson
 from transformer.lru import LRUCache
-from transformer.paths import ASSETS
+from transformer.paths import ASSETS, data_folder
 from transformer.text.files import read_bytes
 from transformer.ui.lessons.steps import ThisApp
 
@@ -41,11 +43,31 @@ def _read(file: Path) -> Lesson:
     return read_lesson(read_bytes(file, MOST_BYTES), file.name, ThisApp())
 
 
+def read_path(path: Path) -> list[Lesson]:
+    """A file, or a folder's .txt files."""
+    if not _files(path):
+        raise InputError(f"{path} holds no lessons: their names end in .txt.")
+    return [*map(_read, _files(path))]
+
+
+def saved_folder() -> Path:
+    return data_folder() / "lessons"
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write in {saved_folder()}: {error.strerror}.") from None
+
+
 class LessonStore:
     def __init__(self, folder: Path = ASSETS / "lessons") -> None:
         self.folder = folder
         self.added: Lessons = {}
-        self.faults: dict[str, str] = {}  # of bundled files that have been edited in place
+        self.saved: Lessons = {}  # in the data folder, by the owner or the teacher
+        self.faults: dict[str, str] = {}  # of files that have been edited in place
         self._own = LRUCache[Lessons](MOST_VISITORS, MOST_VISITORS, lambda _: 1)
 
     @cached_property
@@ -59,15 +81,44 @@ class LessonStore:
         return lessons
 
     def add_path(self, path: Path) -> None:
-        """Offer a file, or a folder's .txt files, to every visitor."""
-        if not _files(path):
-            raise InputError(f"{path} holds no lessons: their names end in .txt.")
-        for lesson in [*map(_read, _files(path))]:
+        """Offer them to every visitor."""
+        for lesson in read_path(path):
             self.added[_unused(name_for(lesson.file), self.shared)] = lesson
+
+    def open_saved(self) -> None:
+        self.saved = {}
+        for file in sorted(saved_folder().glob("*.txt"), key=lambda each: (len(each.name), each)):
+            try:
+                self.saved[_unused(name_for(file.name), self.shared)] = _read(file)
+            except InputError as fault:
+                self.faults[file.name] = str(fault)
+
+    def unused_file(self, title: str, visitor: str) -> str:
+        taken = {Path(each.file).stem for each in (self.saved | self.own(visitor)).values()}
+        return f"{_unused(name_for(title.replace('.', ' ').replace('/', ' '))[:60], taken)}.txt"
+
+    def save(self, lesson: Lesson) -> str:
+        """Keep it on disk and offer it to every visitor. It replaces one from the same file."""
+        lesson.file = "-".join(re.findall(r"[^\W_]+", Path(lesson.file).stem.lower()))[:80] + ".txt"
+        same_file = (name for name, earlier in self.saved.items() if earlier.file == lesson.file)
+        name = next(same_file, _unused(name_for(lesson.file), self.shared))
+        self.withdraw(name)
+        with _writing():
+            (saved_folder() / lesson.file).write_text(lesson.source, encoding="utf-8")
+        self.saved = self.saved | {name: lesson}
+        return name
+
+    def withdraw(self, name: str) -> None:
+        """Its file is put aside, not deleted."""
+        with _writing():
+            (earlier := saved_folder() / "earlier").mkdir(parents=True, exist_ok=True)
+            if name in self.saved and (file := saved_folder() / self.saved[name].file).exists():
+                file.replace(earlier / f"{file.stem}-{time.time_ns()}.txt")
+        self.saved = {other: lesson for other, lesson in self.saved.items() if other != name}
 
     @property
     def shared(self) -> Lessons:
-        return self.bundled | self.added
+        return self.bundled | self.added | self.saved
 
     def own(self, visitor: str) -> Lessons:
         return self._own.get(visitor) or {}

@@ -8,8 +8,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
+from transformer.ui.lessons.store import LESSONS
 from transformer.ui.models.cache import MODELS
-from transformer.ui.server import launch, open_files, patches, run_files, static
+from transformer.ui.server import classroom, launch, open_files, patches, run_files, static
 from transformer.ui.server.access import CheckAccess
 from transformer.ui.server.base_path import under_base_path
 from transformer.ui.server.browser_check import CheckBrowser
@@ -32,8 +33,8 @@ def middleware() -> list[Middleware]:
     ]
 
 
-def routes() -> list[BaseRoute]:
-    return under_base_path([*static.routes(), *run_files.routes()])
+def routes(*more: BaseRoute) -> list[BaseRoute]:
+    return under_base_path([*static.routes(), *run_files.routes(), *classroom.routes(), *more])
 
 
 @asynccontextmanager
@@ -47,6 +48,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     allocator.share_one_pool()
     gc.freeze()  # what is imported stays, so collections need not go through it again and again
     MODELS.prepare()
+    LESSONS.open_saved()
     launch.announce()
     with saving_runs_on_exit():
         yield

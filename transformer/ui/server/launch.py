@@ -22,6 +22,7 @@ from transformer.ui.server.addresses import (
     free_port,
     is_loopback,
 )
+from transformer.ui.server.classroom import teachers_address
 from transformer.ui.work.limits import ALONE, CLASSROOM, enforce, limits
 
 CLASSROOM_OPTIONS = {"client.showErrorDetails": "none", "server.maxMessageSize": 32}
@@ -94,6 +95,7 @@ def announce() -> None:
     url = app_url("127.0.0.1" if host in EVERYWHERE else host)
     print(f"Glassformer is running at {url} (Ctrl+C stops it)", flush=True)
     if limits().is_classroom:
-        print(invitation(), flush=True)
+        url = teachers_address(url)
+        print(f"{invitation()}\nThe teacher's view, which students must not see: {url}", flush=True)
     if _opens_browser:  # in a thread, as a text browser does not return
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

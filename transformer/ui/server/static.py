@@ -17,9 +17,12 @@ class _Scripts(StaticFiles):
         return response
 
 
+def styles() -> bytes:
+    return b"".join(path.read_bytes() for path in sorted((ASSETS / "css").glob("*.css")))
+
+
 def _styles(request: Request) -> Response:
-    sheets = (path.read_bytes() for path in sorted((ASSETS / "css").glob("*.css")))
-    return Response(b"".join(sheets), headers={"Cache-Control": "no-cache"}, media_type="text/css")
+    return Response(styles(), headers={"Cache-Control": "no-cache"}, media_type="text/css")
 
 
 def routes() -> list[BaseRoute]:

@@ -28,6 +28,6 @@ def _answer(question: Description, session: Session, path: str) -> Description:
             raise InputError("This picture does not come from a trace of a text.")
         if about == "code":
             return {"code": code.for_tensors(scene, question.get("tensors"))}
-        return attention.for_file(scene) if about == "attention_file" else attention.patterns(scene)
+        return attention.patterns(scene)
     except InputError as error:
         return {"problem": str(error)}

@@ -1,6 +1,7 @@
 """The link to a view, its QR code, and what a link cannot carry."""
 
 from transformer.analysis.prediction import default_position
+from transformer.ui.lessons.store import OWN
 from transformer.ui.server import joining
 from transformer.ui.server.access import page_is_on_this_computer
 from transformer.ui.state.session import Session
@@ -51,6 +52,8 @@ def answer(link: str, choices: Choices, path: str, scene: Scene | None) -> Descr
         notes.append(
             "A model that you trained is yours alone: this link shows it only in your browser."
         )
+    if choices.lesson.startswith(OWN):
+        notes.append("This lesson is yours alone: the link plays it only in your browser.")
     if size > MOST_QR_BYTES:
         notes.append(
             f"A QR code holds {MOST_QR_BYTES:,} characters and this link has {size:,}. Copy the "

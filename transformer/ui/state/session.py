@@ -92,8 +92,12 @@ def begin_run(visitor: Callable[[], str]) -> Session:
     return session
 
 
+# Of a page that is run for a saved file, with no browser and no Streamlit session.
+OFFLINE = ContextVar[Session | None]("offline", default=None)
+
+
 def current() -> Session:
-    session: Session = st.session_state["session"]
+    session: Session = OFFLINE.get() or st.session_state["session"]
     return session
 
 

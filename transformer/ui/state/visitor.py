@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from transformer.ui.state.session import OFFLINE
+
 COOKIE = "glassformer_visitor"
 VISITOR = "[0-9a-f]{32}"
 IN_ADDRESS = "glassformer-visitor"
@@ -25,5 +27,7 @@ def current_visitor() -> str:
 
 def own_address(route: str) -> str:
     """For an upload or a download. It names the visitor where no cookie will."""
+    if OFFLINE.get():  # a saved file must not hold the name of the visitor who made it
+        return route
     visitor = current_visitor()
     return route if visitor_in(st.context.cookies) == visitor else f"{IN_ADDRESS}/{visitor}/{route}"

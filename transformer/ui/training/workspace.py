@@ -240,6 +240,13 @@ def workspace_of(visitor: str) -> Workspace:
     return workspace
 
 
+def drop_workspace(visitor: str) -> None:
+    with _lock:
+        workspace = _workspaces.pop((visitor, is_own_computer()), None)
+    if workspace and workspace.experiments:
+        SCHEDULER.run(partial(_forget, [*workspace.experiments.values()]))
+
+
 def _is_dispensable(workspace: Workspace) -> bool:
     idle = time.monotonic() - workspace.last_seen
     if not (

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -36,11 +36,11 @@ class Settings:
 
     def changed(self) -> dict[str, str]:
         """The fields that are not at their defaults, spelled for a URL."""
-        return {
-            setting.name: str(int(value) if isinstance(value, bool) else value)
-            for setting in fields(self)
-            if (value := getattr(self, setting.name)) != setting.default
-        }
+        return self.spelled(s.name for s in fields(self) if getattr(self, s.name) != s.default)
+
+    def spelled(self, names: Iterable[str]) -> dict[str, str]:
+        values = {name: getattr(self, name) for name in names}
+        return {n: str(int(v) if isinstance(v, bool) else v) for n, v in values.items()}
 
     @classmethod
     def range_of(cls, name: str) -> tuple[float, float]:

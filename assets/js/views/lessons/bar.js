@@ -1,10 +1,11 @@
 // A lesson's step, described by transformer/ui/lessons/bar.py.
 
 import { arrowsAmong, classes, el } from "../../dom.js";
-import { withTooltip } from "../../tooltip.js";
 import { pointAt, whatIsMissing } from "./pointing.js";
+import { sentence } from "./words.js";
 
-/** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean}} Part */
+/** @typedef {import("./words.js").Part} Part */
+/** @typedef {import("./words.js").Words} Words */
 
 /**
  * @typedef {object} Step
@@ -14,10 +15,11 @@ import { pointAt, whatIsMissing } from "./pointing.js";
  * @property {number} place
  * @property {boolean} is_last
  * @property {boolean} is_waiting
- * @property {{answer: string, was_right: boolean | null} | null} [verdict]
+ * @property {{answer: Words, was_right: boolean | null} | null} [verdict]
  * @property {Part[]} [say]
  * @property {Part[]} [ask]
- * @property {string[]} [options]
+ * @property {Words[]} [options]
+ * @property {number} [given] The student's answer, while the class is at this step.
  * @property {Part[]} [invite]
  * @property {boolean} [is_preparing]
  * @property {string} [tab]
@@ -50,34 +52,6 @@ function moveByKey(event, send) {
   if (!event.repeat) send({ action: "lesson_move", value: MOVES[key] });
 }
 
-/** @type {(part: Exclude<Part, string>, send: Send) => HTMLElement} */
-function written({ text, cell, term, meaning, is_new }, send) {
-  if (is_new) return el("dfn", {}, text);
-  if (term) {
-    const tooltip = withTooltip(() => [el("b", {}, term), meaning]);
-    const onclick = tooltip.onpointerenter; // or pressing the word would hide its meaning
-    return el("button", { class: "gf-term", ...tooltip, onclick }, text);
-  }
-  if (!cell) return el("b", { class: "gf-live" }, text);
-  const attributes = { class: "gf-live", title: "Explain this number", "data-focus": cell };
-  return el("button", { ...attributes, onclick: () => send({ set: { explain: cell } }) }, text);
-}
-
-/**
- * A line may break after a button, so its punctuation is tied to it.
- * @type {(parts: Part[], send: Send) => (Node | string)[]}
- */
-function sentence(parts, send) {
-  const closing = (/** @type {Part | undefined} */ part) =>
-    typeof part === "string" ? (/^(['’]s)?[.,:;?!)]*/.exec(part)?.[0] ?? "") : "";
-  return parts.map((part, at) => {
-    const follows = at > 0 && typeof parts[at - 1] !== "string";
-    if (typeof part === "string") return part.slice(follows ? closing(part).length : 0);
-    const node = written(part, send);
-    return el("span", { class: node.matches("button") && "gf-tied" }, node, closing(parts[at + 1]));
-  });
-}
-
 /** @type {(label: string, parts: (Node | string)[], ...more: Node[]) => HTMLElement | false} */
 const prompted = (label, parts, ...more) =>
   parts.length > 0 &&
@@ -92,7 +66,7 @@ const prompted = (label, parts, ...more) =>
 function marked({ answer, was_right }) {
   const opening = { true: "✓ Right:", false: "✗ The answer:", null: "Answer:" }[`${was_right}`];
   const looks = { "gf-marked": true, "gf-right": was_right, "gf-wrong": was_right === false };
-  return el("strong", { class: classes(looks) }, `${opening} ${answer}`);
+  return el("strong", { class: classes(looks) }, `${opening} `, ...sentence(answer));
 }
 
 /** @type {(step: Step, send: Send) => Node[]} */
@@ -100,10 +74,18 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
   const answers = options.map((text, at) =>
     el(
       "button",
-      { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_guess", at + 1) },
-      text,
+      {
+        class: "gf-button",
+        "aria-pressed": step.given === undefined ? null : String(step.given === at + 1),
+        "data-focus": step.given === undefined ? "next" : `answer-${at}`,
+        onclick: sending(send, "lesson_guess", at + 1),
+      },
+      ...sentence(text),
     ),
   );
+  const sent = step.given
+    ? [el("small", {}, "Sent. You can change it until the teacher goes on.")]
+    : [];
   const back = el(
     "button",
     { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_go", step.place) },
@@ -119,7 +101,11 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
     step.waiting && el("p", {}, step.waiting),
     (verdict || say.length > 0) &&
       el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...sentence(say, send)),
-    prompted("Predict", sentence(ask, send), el("div", { class: "gf-answers" }, ...answers)),
+    prompted(
+      "Predict",
+      sentence(ask, send),
+      el("div", { class: "gf-answers" }, ...answers, ...sent),
+    ),
     prompted("Try", sentence(invite, send)),
     step.aside && el("div", { class: "gf-prompted gf-aside" }, el("p", {}, step.aside), back),
     definitions.length > 0 && el("p", { class: "gf-definitions" }, ...definitions),

@@ -1,27 +1,99 @@
-// The Lessons page, described by transformer/ui/lessons/page.py.
+// The Lessons page, described by transformer/ui/lessons/page.py, and a saved course's index.
 
 import { controlRow } from "../../controls.js";
 import { el } from "../../dom.js";
+import { dropdown } from "../../dropdown.js";
+import { download } from "../../share/files.js";
+import { savePage } from "../../share/page-file.js";
 import { notices } from "../text.js";
 
 /** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {import("../../controls.js").Control} Control */
-/** @typedef {{mark: string, title: string, about: string, needs: string, steps: number, buttons: Control[], file: string, source: string}} Card */
+/** @typedef {{mark: string, title: string, about: string, buttons: Control[]}} Cover */
+/** @typedef {Cover & {name: string, needs: string, steps: number, file: string, source: string, is_own: boolean, course: {is_in: boolean, event: object}}} Card */
+/** @typedef {{lessons: string[][], minutes: number, buttons: Control[]}} Course */
+/** @typedef {(file: string, names: string[]) => void} Save */
 
-/** @type {(lesson: Card, stage: Stage) => HTMLElement} */
-function card({ mark, title, about, needs, steps, buttons, file, source }, stage) {
-  const copy = {
-    href: `data:text/plain;charset=utf-8,${encodeURIComponent(source)}`,
-    download: file,
-    "aria-label": `Save a copy of ${title}`,
-  };
-  return el(
+/** @type {(cover: Cover, details: string, stage: Stage, ...more: Node[]) => HTMLElement} */
+const article = ({ mark, title, about, buttons }, details, stage, ...more) =>
+  el(
     "article",
     { "aria-label": title },
-    el("small", {}, el("i", {}, mark), `${needs} · ${steps} step${steps === 1 ? "" : "s"}`),
+    el("small", {}, el("i", {}, String(mark)), details),
     el("h2", {}, title),
     el("p", {}, about),
-    el("footer", {}, controlRow(buttons, stage), el("a", copy, "Save a copy")),
+    el("footer", {}, controlRow(buttons, stage), ...more),
+  );
+
+/** @type {(lesson: Card, save: Save, stage: Stage) => HTMLElement} */
+function card(lesson, save, stage) {
+  const { name, needs, steps, file, source, course } = lesson;
+  const { opener, list, item } = dropdown(
+    el("button", { class: "gf-opener", "data-focus": `more-${name}` }, "More"),
+  );
+  /** @type {(label: string, hint: string, press: () => void) => HTMLElement} */
+  const offer = (label, hint, press) =>
+    item(press, false, el("b", {}, label), el("small", {}, hint));
+  const acting = (/** @type {string} */ action) => () => stage.send({ action, value: name });
+  list.append(
+    offer(course.is_in ? "Take out of the running order" : "Add to the running order", "", () =>
+      stage.send(course.event),
+    ),
+    offer(lesson.is_own ? "Edit" : "Edit a copy", "in the app", acting("lesson_edit")),
+    offer("Save a copy", "as plain text", () =>
+      download(file, new Blob([source], { type: "text/plain" })),
+    ),
+    ...(lesson.is_own ? [offer("Remove", "", acting("lesson_remove"))] : []),
+  );
+  const home = {
+    class: "gf-action",
+    title: "One HTML file that plays with no network",
+    "data-focus": `home-${name}`,
+    onclick: () => save(name.replace("own.", ""), [name]),
+  };
+  const details = `${needs} · ${steps} step${steps === 1 ? "" : "s"}`;
+  return article(lesson, details, stage, el("button", home, "Take home"), opener, list);
+}
+
+/** @type {(course: Course, save: Save, stage: Stage) => HTMLElement} */
+function runningOrder({ lessons, minutes, buttons }, save, stage) {
+  /** @type {(sign: string, label: string, action: string, value: string) => HTMLElement} */
+  const small = (sign, label, action, value) =>
+    el(
+      "button",
+      {
+        "aria-label": label,
+        title: label,
+        "data-focus": label,
+        onclick: () => stage.send({ action, value }),
+      },
+      sign,
+    );
+  const items = lessons.map(([name, title], at) =>
+    el(
+      "li",
+      {},
+      at > 0 && small("←", `Move ${title} earlier`, "course_earlier", name),
+      title,
+      small("×", `Take ${title} out`, "course_toggle", name),
+    ),
+  );
+  const all = {
+    class: "gf-button",
+    onclick: () =>
+      save(
+        "course",
+        lessons.map(([name]) => name),
+      ),
+  };
+  return el(
+    "section",
+    { class: "gf-order", "aria-label": "Running order" },
+    el("b", {}, "Running order"),
+    items.length > 0 && el("ol", {}, ...items),
+    items.length > 0 && el("small", {}, `about ${minutes} minutes`),
+    controlRow(buttons, stage),
+    items.length > 0 && el("button", all, "Take all home"),
   );
 }
 
@@ -33,8 +105,19 @@ async function upload(file, mostBytes, { send }) {
   send({ action: "lesson_upload", value: { name: file.name, bytes: btoa(text) } });
 }
 
-/** @type {(data: {cards: Card[], most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
-export function catalog({ cards, most_bytes, ...data }, stage) {
+/** @type {(address: string, toast: HTMLElement) => Save} */
+const saving = (address, toast) => async (file, names) => {
+  if (toast.ariaBusy) return;
+  Object.assign(toast, { ariaBusy: "true", onclick: () => toast.replaceChildren() });
+  toast.textContent = "Playing every step to record it. That can take a minute for each lesson…";
+  const problem = await savePage(file, address, { course: names.join() }).catch(
+    (error) => error.message,
+  );
+  Object.assign(toast, { ariaBusy: null, textContent: problem });
+};
+
+/** @type {(data: {cards: Card[], course: Course, export: string, most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
+export function catalog({ cards, course, most_bytes, ...data }, stage) {
   const input = el("input", {
     type: "file",
     accept: ".txt",
@@ -46,37 +129,36 @@ export function catalog({ cards, most_bytes, ...data }, stage) {
     input.value = ""; // so that the same file can be loaded again once it is mended
   };
   const load = { class: "gf-button", "data-focus": "load", onclick: () => input.click() };
+  const write = {
+    class: "gf-button",
+    onclick: () => stage.send({ action: "lesson_edit", value: "" }),
+  };
   const told = el("div", { role: "status" });
   notices(data, { ...stage, root: told });
+  stage.memory.toast ??= el("div", { class: "gf-toast", role: "status" });
+  const save = saving(data.export, stage.memory.toast);
   stage.root.replaceChildren(
     el(
       "header",
       {},
+      runningOrder(course, save, stage),
       el(
-        "p",
+        "div",
         {},
-        el("b", {}, "Teaching?"),
-        " Save a copy of a lesson, edit it as plain text, and load it here.",
+        el("button", write, "Write a lesson"),
+        el("button", load, "Load a lesson…"),
+        input,
       ),
-      el("button", load, "Load a lesson…"),
-      input,
     ),
     told,
-    el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, stage))),
+    el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, save, stage))),
+    stage.memory.toast,
   );
 }
 
-/** @type {(data: {questions: [string, string][], shown: number, buttons: Control[]}, stage: Stage) => void} */
-export function review({ questions, shown, buttons }, stage) {
-  const { root } = stage;
-  const folds = questions.map(([question, answer], at) =>
-    el(
-      "details",
-      { open: at < shown },
-      el("summary", {}, el("i", {}, String(at + 1)), question),
-      el("p", {}, answer),
-    ),
+/** @type {(data: {cards: Cover[]}, stage: Stage) => void} */
+export function course({ cards }, stage) {
+  stage.root.replaceChildren(
+    el("div", { class: "gf-catalog" }, ...cards.map((each) => article(each, "", stage))),
   );
-  root.replaceChildren(...folds, controlRow(buttons, stage));
-  folds[shown - 1]?.scrollIntoView({ block: "nearest" });
 }

@@ -1,7 +1,10 @@
-// The views of lessons, for host.js.
+// The views of lessons.
 
 import { lesson } from "./bar.js";
-import { catalog, review } from "./catalog.js";
+import { catalog, course } from "./catalog.js";
+import { answers, room } from "./classroom.js";
+import { editor } from "./editor.js";
+import { review } from "./review.js";
 
 export const PAINTED = {};
-export const VIEWS = { lesson, review, catalog };
+export const VIEWS = { answers, catalog, course, editor, lesson, review, room };

@@ -83,3 +83,7 @@ export function pointAt(beginnings, bar, isNewStep, signal) {
     ringed?.classList.remove(RINGED);
   });
 }
+
+/** What a step on this page could point at. */
+export const titlesOnPage = () =>
+  [...(place("page")?.querySelectorAll(TITLES) ?? [])].map((each) => each.textContent ?? "");

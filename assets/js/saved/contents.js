@@ -1,0 +1,23 @@
+// What transformer/ui/export/document.py has put in the file.
+
+import { el } from "../dom.js";
+import { unpack } from "../unpack.js";
+
+const textOf = (/** @type {string} */ id) => document.getElementById(id)?.textContent ?? "";
+
+/** @type {{title: string, cards: {title: string, about?: string}[]}} */
+export const contents = JSON.parse(textOf("contents"));
+
+/** @param {string} id */
+function inflated(id) {
+  const text = atob(textOf(id));
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
+/** @param {number} at */
+export async function recording(at) {
+  if (textOf("plotly") && !("Plotly" in window))
+    document.head.append(el("script", {}, await inflated("plotly").text()));
+  return unpack(new Uint8Array(await inflated(`recording-${at}`).arrayBuffer()));
+}

@@ -1,0 +1,156 @@
+// What runs in a saved file or a notebook. It stands in for Python, and the app's own views draw.
+
+import { steerCharts } from "../chart-keys.js";
+import { forgetColours } from "../colours.js";
+import { el } from "../dom.js";
+import { mounted } from "../mounted.js";
+import { csvOf } from "../share/csv.js";
+import { download } from "../share/files.js";
+import { contents, recording } from "./contents.js";
+import { draw, frame } from "./frame.js";
+import { answers, Lesson } from "./lesson.js";
+import { Take } from "./take.js";
+
+const TOAST_MS = 6000;
+const isCourse = contents.cards.length > 1;
+const isLessons = "about" in contents.cards[0];
+const toast = el("div", { class: "gf gf-toast", role: "status" });
+/** @type {import("../types.js").Host} */
+const host = { send, pending() {}, linkTo: () => "#" };
+
+/** @type {Lesson | null} */
+let lesson = null;
+/** @type {Take | null} Of a file that is one page. */
+let page = null;
+let [number, toastTimer] = [-1, 0]; // of the lesson that is open
+
+/** @type {(label: string, action: string, value?: number, primary?: boolean) => object} */
+const button = (label, action, value, primary) => ({
+  kind: "button",
+  label,
+  event: { action, value },
+  primary,
+});
+/** @type {(title: string, sentence: string, ...controls: object[]) => import("./frame.js").Description} */
+const heading = (title, sentence, ...controls) => ({
+  view: "heading",
+  title,
+  sentence,
+  tabs: [],
+  controls,
+});
+const SAVE = button("Save my answers", "save_answers");
+
+function index() {
+  const about = "Every number here came from a real model, and all of it plays with no network.";
+  const cards = contents.cards.map((card, at) => ({
+    ...card,
+    mark: at + 1,
+    buttons: [button("Start", "open", at, true)],
+  }));
+  return [heading(contents.title, about, SAVE), { view: "course", cards }];
+}
+
+/** @param {Lesson} ended */
+function review(ended) {
+  const next = contents.cards[number + 1];
+  const onward = next ? [button(`Next lesson: ${next.title}`, "open", number + 1, true)] : [];
+  return [heading(`Review: ${ended.title}`, ""), ended.review([...onward, SAVE])];
+}
+
+function show() {
+  const take = page ?? lesson?.take;
+  const ways = [button(isCourse ? "All lessons" : "About", "lesson_leave"), SAVE];
+  const name = { kind: "remark", label: `Glassformer · ${contents.title}` };
+  draw(
+    {
+      prompt: [lesson && { view: "controls", look: "saved", controls: [name, ...ways] }],
+      lesson: [lesson?.bar],
+      ...(take?.screen ?? { status: [], strip: [], page: lesson ? review(lesson) : index() }),
+      panel: [take?.panel],
+    },
+    host,
+  );
+  document.documentElement.dataset.state = "ready";
+}
+
+/** @param {string} words */
+function say(words) {
+  toast.textContent = words;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
+}
+
+function saveAnswers() {
+  const rows = contents.cards.flatMap(({ title }) =>
+    Object.values(answers[title] ?? {}).map(({ step, question, answer, right }) => [
+      title,
+      step,
+      question,
+      answer,
+      right,
+    ]),
+  );
+  if (!rows.length) return say("You have answered nothing yet.");
+  download("my-answers.csv", csvOf([["lesson", "step", "question", "answer", "right"], ...rows]));
+}
+
+/** An address that ends in #2.5 is the fifth step of the second lesson, and #0 is the index. */
+async function followAddress() {
+  const [wanted, place = 1] = (location.hash.slice(1) || String(Number(!isCourse)))
+    .split(".")
+    .map(Number);
+  document.documentElement.dataset.state = "busy";
+  const opened =
+    wanted - 1 === number
+      ? lesson
+      : contents.cards[wanted - 1] && new Lesson(await recording(wanted - 1));
+  [lesson, number] = [opened ?? null, wanted - 1];
+  lesson?.goTo(Math.trunc(place) || 1);
+  show();
+}
+
+/** @type {(playing: Lesson, action: string, value: number) => void} */
+function move(playing, action, value) {
+  const place = action === "lesson_go" ? value : playing.place + value;
+  if (action === "lesson_guess") playing.predict(value);
+  else if (place > playing.last) return open(-1);
+  else playing.goTo(place);
+  history.replaceState(null, "", `#${number + 1}.${playing.place}`);
+}
+
+/** @param {number} at */
+function open(at) {
+  location.hash = String(at + 1);
+}
+
+/** @param {import("../types.js").AppEvent} event */
+function send(event) {
+  const { action = "", value } = /** @type {{action?: string, value: any}} */ (event);
+  if (action === "review_answer") return lesson?.write(value[1], value[2]);
+  if (action === "save_answers") return saveAnswers();
+  if (action === "open" || action === "lesson_leave") return open(value ?? -1);
+  say("");
+  if (lesson && action.startsWith("lesson_")) move(lesson, action, value);
+  else say((page ?? lesson?.take)?.answer(event) ?? "");
+  show();
+}
+
+function repaint() {
+  forgetColours();
+  for (const view of mounted.values()) view.repaint();
+}
+
+document.getElementById("root")?.append(frame, toast); // gone, in a browser that is too old
+if (frame.isConnected) {
+  steerCharts(send);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
+  await Promise.all([...document.fonts].map((font) => font.load()));
+  if (isLessons) {
+    addEventListener("hashchange", followAddress);
+    await followAddress();
+  } else {
+    page = new Take((await recording(0)).takes[0]);
+    show();
+  }
+}

@@ -1,0 +1,44 @@
+// Every view, by the name that a description gives.
+
+import { controls } from "../controls.js";
+import { architecture } from "./architecture.js";
+import { beams } from "./beams.js";
+import { chat, sequence } from "./chat.js";
+import { chips, spans } from "./chips.js";
+import { equations } from "./equations.js";
+import { explanation } from "./explanation.js";
+import { glossary } from "./glossary.js";
+import { heads } from "./heads.js";
+import * as investigate from "./investigate/index.js";
+import { layers } from "./layers.js";
+import * as lessons from "./lessons/index.js";
+import { lines } from "./lines.js";
+import { footer, menu } from "./menu.js";
+import { overview } from "./overview.js";
+import { pictures } from "./pictures.js";
+import { prompt } from "./prompt.js";
+import { strip } from "./strip.js";
+import { facts, shares, table } from "./table.js";
+import { heading, message, note, notices, step } from "./text.js";
+import * as train from "./train/index.js";
+import { worksheet } from "./worksheet.js";
+
+/** @typedef {import("../drawn.js").View} View */
+
+/** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
+export const PAINTED = {
+  ...{ architecture, beams, explanation, heads, layers, lines, overview, pictures },
+  ...investigate.PAINTED,
+  ...lessons.PAINTED,
+  ...train.PAINTED,
+};
+/** @type {Record<string, View>} */
+export const VIEWS = {
+  ...PAINTED,
+  ...investigate.VIEWS,
+  ...lessons.VIEWS,
+  ...train.VIEWS,
+  ...{ chat, glossary, sequence },
+  ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
+  ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
+};

@@ -1,0 +1,143 @@
+// The class: its strip over every page, and the teacher's answers. See transformer/ui/lessons/.
+
+import { controlRow, updateControls } from "../../controls.js";
+import { classes, el } from "../../dom.js";
+import { csvOf } from "../../share/csv.js";
+import { download } from "../../share/files.js";
+import { reportingPauses } from "./typing.js";
+import { sentence } from "./words.js";
+
+/** @typedef {import("../../types.js").Stage} Stage */
+/** @typedef {import("../../controls.js").Control} Control */
+/** @typedef {import("./words.js").Words} Words */
+/** @typedef {{text: Words, count: number, is_right: boolean}[]} Tally */
+
+const POLL_MS = 1200;
+const REJOIN = {
+  kind: "button",
+  label: "Rejoin the class",
+  primary: true,
+  event: { action: "rejoin" },
+};
+
+/** @type {(tally: Tally, label: string) => HTMLElement} */
+function bars(tally, label) {
+  const total = tally.reduce((sum, { count }) => sum + count, 0) || 1;
+  const bar = (/** @type {Tally[number]} */ { text, count, is_right }) =>
+    el(
+      "li",
+      { class: classes({ "gf-right": is_right }), style: `--share: ${(100 * count) / total}%` },
+      el("span", {}, is_right && "✓ ", ...sentence(text)),
+      el("b", {}, String(count)),
+    );
+  return el("ol", { class: "gf-tally", "aria-label": label }, ...tally.map(bar));
+}
+
+/**
+ * Asking costs the server next to nothing. The page runs again only when there is news.
+ * @type {(address: string, known: string, stage: Stage) => void}
+ */
+function listen(address, known, { root, signal, send }) {
+  const timer = setInterval(async () => {
+    const response = await fetch(address).catch(() => null);
+    const isNews = response?.ok && (await response.text()) !== known;
+    const isIdle = document.documentElement.dataset.state === "ready";
+    if (isNews && isIdle && root.isConnected && !signal.aborted) send({ action: "class_news" });
+  }, POLL_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** @type {(data: {news: string, address: string, words?: string, buttons?: Control[], may_rejoin?: boolean, name?: {value: string, most: number} | null, tally?: Tally, earlier?: Tally}, stage: Stage) => void} */
+export function room(
+  { news, address, words = "", buttons = [], name, tally, earlier, may_rejoin },
+  stage,
+) {
+  const { root, memory, send } = stage;
+  if (!memory.field) {
+    const field = el("input", { autocomplete: "name" });
+    reportingPauses(field, () => send({ action: "student_name", value: field.value }));
+    Object.assign(memory, { field, words: el("span", { role: "status" }), tallies: el("div") });
+    memory.name = el("label", {}, "The teacher asks for your name", field);
+    memory.buttons = controlRow([], stage);
+    root.replaceChildren(memory.words, memory.buttons, memory.tallies, memory.name);
+  }
+  root.classList.toggle("gf-empty", !(words || name));
+  memory.words.textContent = words;
+  memory.name.hidden = !name;
+  if (name && document.activeElement !== memory.field)
+    Object.assign(memory.field, { value: name.value, maxLength: name.most });
+  updateControls(memory.buttons, may_rejoin ? [/** @type {Control} */ (REJOIN)] : buttons, stage);
+  memory.tallies.replaceChildren(
+    ...(earlier?.length
+      ? [el("small", {}, "They said"), bars(earlier, "Tally of the last question")]
+      : []),
+    ...(tally ? [el("small", {}, "So far"), bars(tally, "Tally")] : []),
+  );
+  listen(address, news, stage);
+}
+
+/** @typedef {{title: string, predictions: {title: string, ask: string, tally: Tally}[], review: {question: Words, answers: string[][]}[]}} Answered */
+
+/** @param {Answered} lesson */
+function answersTo({ title, predictions, review }) {
+  const predicted = predictions.map(({ title, ask, tally }) =>
+    el(
+      "section",
+      {},
+      el("h3", {}, title),
+      el("p", {}, ask.replace(/\{[^{}]*\}/g, "…")),
+      bars(tally, title),
+    ),
+  );
+  const written = review.map(({ question, answers }) =>
+    el(
+      "section",
+      {},
+      el("h3", {}, ...sentence(question)),
+      answers.length
+        ? el(
+            "ul",
+            {},
+            ...answers.map(([name, text]) => el("li", {}, name && el("b", {}, `${name}: `), text)),
+          )
+        : el("small", {}, "Nobody has written an answer yet."),
+    ),
+  );
+  return el(
+    "article",
+    { "aria-label": title },
+    el("h2", {}, title),
+    el("div", {}, ...predicted),
+    el("div", {}, ...written),
+  );
+}
+
+/** @type {(data: {lessons: Answered[], buttons: Control[], present: string, address: string, problem: string}, stage: Stage) => void} */
+export function answers({ lessons, buttons, present, address, problem }, stage) {
+  const fault = el("p", { class: "gf-fault", role: "alert" }, problem);
+  const save = async () => {
+    const response = await fetch(address).catch(() => null);
+    if (response?.ok) download("class-answers.csv", csvOf(await response.json()));
+    else fault.textContent = (await response?.text()) ?? "The server does not answer.";
+  };
+  const nothing = "No answers yet. They appear here as students predict, and write in a review.";
+  stage.root.replaceChildren(
+    el(
+      "header",
+      {},
+      el(
+        "button",
+        { class: "gf-button gf-primary", "data-focus": "csv", onclick: save },
+        "Download all as CSV",
+      ),
+      controlRow(buttons, stage),
+      el(
+        "small",
+        {},
+        `${present} here. A new class starts from no answers, and the CSV keeps the earlier ones.`,
+      ),
+    ),
+    fault,
+    ...(lessons.length ? lessons.map(answersTo) : [el("p", {}, nothing)]),
+  );
+}

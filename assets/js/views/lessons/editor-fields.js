@@ -1,0 +1,127 @@
+// The editor's fields for one step, and for the review.
+
+import { el } from "../../dom.js";
+import { textarea } from "../../textarea.js";
+import { change, draft, moveStep, removeStep } from "./draft.js";
+import { titlesOnPage } from "./pointing.js";
+
+/** @typedef {import("./draft.js").Step} Step */
+/** @typedef {(label: string, press: () => unknown, attributes?: object) => HTMLElement} MakeButton A press redraws the editor. */
+
+const MOST_OPTIONS = 5;
+const SAY =
+  "What should they notice? Click a number below to quote it live. $x^2$ is a formula, and [words](https://…) a link.";
+
+/** @type {(label: string, holder: any, key: string | number, attributes?: object) => HTMLTextAreaElement} */
+export function field(label, holder, key, attributes = {}) {
+  const input = textarea({
+    "aria-label": label,
+    "data-focus": label,
+    placeholder: label,
+    spellcheck: "true",
+    ...attributes,
+  });
+  input.value = holder[key];
+  input.addEventListener("input", () => {
+    holder[key] = input.value;
+    change();
+  });
+  return input;
+}
+
+/** @param {Step} step */
+function pointer(step) {
+  const menu = el("select", { "aria-label": "Picture to ring", "data-focus": "ring" });
+  const list = () => {
+    const titles = [...new Set([step.point, ...titlesOnPage()])].filter(Boolean);
+    const options = titles.map((value) => el("option", { value }, `Ring: ${value}`));
+    menu.replaceChildren(el("option", { value: "" }, "Ring no picture"), ...options);
+    menu.value = step.point;
+  };
+  list();
+  menu.onfocus = list; // the page may have been drawn since
+  menu.oninput = () => {
+    step.point = menu.value;
+    change();
+  };
+  return menu;
+}
+
+/** @type {(step: Step, button: MakeButton) => HTMLElement} */
+function question(step, button) {
+  const options = step.options.map((option, at) => {
+    const label = `Answer ${at + 1}`;
+    const mark = el("input", {
+      type: "radio",
+      name: "right",
+      checked: option[0] === "right",
+      "aria-label": `${label} is right`,
+      title: "The right answer",
+    });
+    mark.oninput = () => {
+      for (const each of step.options) each[0] = each === option ? "right" : "wrong";
+      change();
+    };
+    return el("span", { class: "gf-option" }, mark, field(label, option, 1));
+  });
+  const more = () => step.options.push(["wrong", ""]);
+  return el(
+    "div",
+    {},
+    field("Question", step, "ask", {
+      class: "gf-quoting",
+      placeholder: "A question, which the next step answers",
+    }),
+    ...options,
+    options.length < MOST_OPTIONS && button("+", more, { "aria-label": "Add an answer" }),
+    button("×", () => Object.assign(step, { ask: "", options: [] }), {
+      "aria-label": "Remove the question",
+    }),
+  );
+}
+
+/** @type {(step: Step, button: MakeButton) => (HTMLElement | false)[]} */
+export function stepFields(step, button) {
+  const asks = step.options.length > 0 || step.ask !== "";
+  const ask = () => step.options.push(["right", ""], ["wrong", ""]);
+  const remove = () => (!step.say || confirm("Delete this step and its words?")) && removeStep();
+  return [
+    el(
+      "div",
+      {},
+      field("Step title", step, "title", { class: "gf-short" }),
+      field("Words", step, "say", { class: "gf-quoting", placeholder: SAY }),
+    ),
+    asks && question(step, button),
+    step.invite !== "" &&
+      el("div", {}, field("Invitation", step, "invite", { class: "gf-quoting" })),
+    el(
+      "div",
+      { class: "gf-step-tools" },
+      !asks && button("Add a question", ask),
+      pointer(step),
+      button("← Earlier", () => moveStep(-1), { disabled: draft.at === 0 }),
+      button("Later →", () => moveStep(1), { disabled: draft.at === draft.steps.length - 1 }),
+      button("Delete", remove),
+    ),
+  ];
+}
+
+/** @param {MakeButton} button */
+export const reviewFields = (button) => [
+  el("div", {}, field("One sentence for the lesson’s card", draft, "about")),
+  ...draft.review.map((pair, at) =>
+    el(
+      "div",
+      {},
+      field(`Review question ${at + 1}`, pair, 0),
+      field(`Model answer ${at + 1}`, pair, 1),
+      button("×", () => draft.review.splice(at, 1), { "aria-label": `Remove question ${at + 1}` }),
+    ),
+  ),
+  el(
+    "div",
+    {},
+    button("Add a review question", () => draft.review.push(["", ""])),
+  ),
+];

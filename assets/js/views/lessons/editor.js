@@ -1,0 +1,220 @@
+// The lesson editor, over whichever page is open. Python, in transformer/ui/lessons/editor.py, says
+// what the view is, fills in the numbers, and writes the file.
+
+import { el } from "../../dom.js";
+import { download } from "../../share/files.js";
+import { addStep, change, draft, emptyDraft, REVIEW } from "./draft.js";
+import { field, reviewFields, stepFields } from "./editor-fields.js";
+import { reportingPauses } from "./typing.js";
+import { sentence } from "./words.js";
+
+/** @typedef {import("../../types.js").Stage} Stage */
+/** @typedef {{id: string, opened?: import("./draft.js").Draft, problem?: string, text?: string, file?: string, source?: string}} Told */
+/** @typedef {{this_view: import("./draft.js").SetUp | null, at: number, clicked: string, told: Told | null, preview?: {words?: import("./words.js").Words, fault?: string}, is_shown?: boolean, can_quote?: boolean}} Data */
+
+const FIRST =
+  "Open any page from the menu, set it up as the class should see it, and add it as a step.";
+const ELSEWHERE = "That number is from another set-up than this step’s, so it was not quoted.";
+let heard = ""; // the last thing that Python told, which outlasts this view
+
+class Editor {
+  /** @type {Told | null} */
+  told = null;
+  /** @type {HTMLTextAreaElement | null} The words that were being typed when the page was clicked. */
+  quoting = null;
+  /** @type {HTMLTextAreaElement | null} They get the caret back once the explanation has closed. */
+  resumed = null;
+  form = reportingPauses(el("div", { class: "gf-form" }), () => this.report("draft"));
+  status = el("div", { class: "gf-status", role: "status" });
+
+  /**
+   * @param {Data} data
+   * @param {Stage} stage
+   */
+  constructor(data, stage) {
+    this.data = data;
+    this.send = stage.send;
+    stage.root.replaceChildren(
+      el("section", { "aria-label": "Lesson editor" }, this.form, this.status),
+    );
+    this.form.addEventListener("input", () => Object.assign(this, { told: null }));
+    this.draw();
+    this.report("draft");
+  }
+
+  /** @param {string} action */
+  report(action) {
+    this.send({ action, value: structuredClone(draft) });
+  }
+
+  /** @type {(label: string, press: () => unknown, attributes?: object, action?: string) => HTMLElement} */
+  button = (label, press, attributes = {}, action = "draft") => {
+    const onclick = () => {
+      const before = JSON.stringify({ ...draft, at: 0 });
+      press();
+      change(before === JSON.stringify({ ...draft, at: 0 }) ? { is_saved: draft.is_saved } : {});
+      this.told = null;
+      this.draw();
+      this.report(action);
+    };
+    return el("button", { class: "gf-button", "data-focus": label, onclick, ...attributes }, label);
+  };
+
+  /** @param {Partial<import("./draft.js").Draft>} other */
+  replaceDraft(other) {
+    const mayGo =
+      draft.is_saved || confirm("Your draft has changes that are not saved. Give them up?");
+    if (mayGo) change({ ...emptyDraft(), ...other });
+    return mayGo;
+  }
+
+  draw() {
+    const { button, form } = this;
+    const focused =
+      form.contains(document.activeElement) && document.activeElement?.getAttribute("data-focus");
+    /** @type {(label: string, at: number, title: string) => HTMLElement} */
+    const tab = (label, at, title) =>
+      button(
+        label,
+        () => Object.assign(draft, { at }),
+        { "aria-pressed": String(at === draft.at), title },
+        "draft_show",
+      );
+    const add = () => {
+      if (this.data.this_view) addStep(this.data.this_view);
+      queueMicrotask(() => form.querySelector("textarea.gf-quoting")?.closest("textarea")?.focus());
+    };
+    const close = {
+      class: "gf-leave",
+      "aria-label": "Close the editor",
+      title: "Close. The draft is kept",
+    };
+    const step = draft.steps[draft.at];
+    const fields = step
+      ? stepFields(step, button)
+      : draft.at === REVIEW
+        ? reviewFields(button)
+        : [];
+    form.replaceChildren(
+      el(
+        "header",
+        {},
+        field("Lesson title", draft, "title", { class: "gf-short" }),
+        el(
+          "div",
+          { role: "group", "aria-label": "Steps" },
+          ...draft.steps.map((each, at) => tab(String(at + 1), at, each.title)),
+        ),
+        button("Add this view as a step", add, { class: "gf-button gf-primary gf-add" }),
+        tab("Review", REVIEW, "Questions for the end"),
+        el(
+          "span",
+          { class: "gf-ways" },
+          button("New", () => this.replaceDraft({})),
+          button("Play", () => {}, {}, "draft_play"),
+          button("Save", () => {}, {}, "draft_save"),
+          el("button", { ...close, onclick: () => this.send({ set: { editing: false } }) }, "×"),
+        ),
+      ),
+      ...fields.filter((each) => each !== false),
+    );
+    form
+      .querySelector(`[data-focus="${CSS.escape(focused || "")}"]`)
+      ?.closest("button")
+      ?.focus();
+    this.drawStatus();
+  }
+
+  drawStatus() {
+    const { told, button } = this;
+    const { preview, is_shown, this_view, at } = this.data;
+    const isOfStep = at >= 0 && at === draft.at;
+    const fault = told?.problem ?? (isOfStep && preview?.fault);
+    const copy = () =>
+      download(told?.file ?? "", new Blob([told?.source ?? ""], { type: "text/plain" }));
+    const use = () => Object.assign(draft.steps[at], this_view);
+    const parts = [
+      !draft.steps.length && el("p", {}, FIRST),
+      fault && el("p", { class: "gf-fault" }, fault),
+      told?.text &&
+        el(
+          "p",
+          {},
+          `${told.text} `,
+          el("button", { class: "gf-action", onclick: copy }, "Download it"),
+        ),
+      isOfStep &&
+        !told &&
+        !fault &&
+        el(
+          "p",
+          { class: "gf-words" },
+          el("span", {}, el("em", {}, "Reads as "), ...sentence(preview?.words ?? "", this.send)),
+        ),
+      isOfStep &&
+        !is_shown &&
+        el(
+          "p",
+          { class: "gf-moved" },
+          el("small", {}, `This is not step ${at + 1}’s view.`),
+          button("Show the step’s", () => {}, { class: "gf-action" }, "draft_show"),
+          this_view && button("Use this one for it", use, { class: "gf-action" }),
+        ),
+    ];
+    this.status.replaceChildren(...parts.filter((each) => each instanceof Node));
+    this.form.querySelector(".gf-add")?.toggleAttribute("disabled", !this_view);
+  }
+
+  /** @param {string} cell */
+  quote(cell) {
+    const words = this.quoting;
+    this.quoting = null;
+    if (!words?.isConnected) return;
+    if (!this.data.can_quote) {
+      this.told = { id: "", problem: ELSEWHERE };
+      return;
+    }
+    const space = /\S$/.test(words.value.slice(0, words.selectionStart)) ? " " : "";
+    words.setRangeText(`${space}{${cell}}`, words.selectionStart, words.selectionEnd, "end");
+    words.dispatchEvent(new Event("input", { bubbles: true }));
+    this.report("draft_show"); // which closes the explanation, and undoes what else the click chose
+    this.resumed = words;
+  }
+
+  /** @param {Data} data */
+  hear(data) {
+    const isNewCell = data.clicked && data.clicked !== this.data.clicked;
+    this.data = data;
+    if (data.told && data.told.id !== heard) {
+      const { id, opened, file } = data.told;
+      [heard, this.told] = [id, opened ? null : data.told];
+      if (file) change({ file, is_saved: true });
+      if (opened && this.replaceDraft({ ...opened, at: 0 })) this.report("draft_show");
+      this.draw();
+    }
+    if (isNewCell) this.quote(data.clicked);
+    else if (!data.clicked) {
+      this.resumed?.focus();
+      this.resumed = null;
+    }
+    this.drawStatus();
+  }
+}
+
+/** @type {(data: Data, stage: Stage) => void} */
+export function editor(data, stage) {
+  stage.memory.editor ??= new Editor(data, stage);
+  /** @type {Editor} */
+  const own = stage.memory.editor;
+  own.hear(data);
+  const notePress = (/** @type {Event} */ { target }) => {
+    const [typing, isInside] = [
+      document.activeElement,
+      target instanceof Node && stage.root.contains(target),
+    ];
+    const isQuoting =
+      !isInside && typing instanceof HTMLTextAreaElement && typing.matches(".gf-quoting");
+    own.quoting = isQuoting ? typing : null;
+  };
+  addEventListener("pointerdown", notePress, { signal: stage.signal, capture: true });
+}

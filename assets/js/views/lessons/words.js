@@ -1,0 +1,59 @@
+// A lesson's prose, described by transformer/ui/lessons/words.py.
+
+import { el } from "../../dom.js";
+import { withTooltip } from "../../tooltip.js";
+
+/** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean, url?: string, mathml?: any[]}} Part */
+/** @typedef {string | Part[]} Words */
+/** @typedef {import("../../types.js").Host["send"]} Send */
+
+/** @type {(tree: any[]) => Element} */
+function formula([tag, attributes, ...children]) {
+  const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+  for (const name in attributes) node.setAttribute(name, attributes[name]);
+  node.append(...children.map((child) => (typeof child === "string" ? child : formula(child))));
+  return node;
+}
+
+/** @type {(part: Exclude<Part, string>, send: Send) => Element} */
+function written({ text, cell, term, meaning, is_new, url, mathml }, send) {
+  if (mathml) return formula(mathml);
+  if (url) return el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text);
+  if (is_new) return el("dfn", {}, text);
+  if (term) {
+    const tooltip = withTooltip(() => [el("b", {}, term), meaning]);
+    const onclick = tooltip.onpointerenter; // or pressing the word would hide its meaning
+    return el("button", { class: "gf-term", ...tooltip, onclick }, text);
+  }
+  if (!cell) return el("b", { class: "gf-live" }, text);
+  const attributes = { class: "gf-live", title: "Explain this number", "data-focus": cell };
+  return el("button", { ...attributes, onclick: () => send({ set: { explain: cell } }) }, text);
+}
+
+/**
+ * A line may break after a button, so its punctuation is tied to it.
+ * @type {(words: Words, send?: Send) => (Node | string)[]}
+ */
+export function sentence(words, send = () => {}) {
+  const parts = [words].flat();
+  const closing = (/** @type {Part | undefined} */ part) =>
+    typeof part === "string" ? (/^(['’]s)?[.,:;?!)]*/.exec(part)?.[0] ?? "") : "";
+  return parts.map((part, at) => {
+    const follows = at > 0 && typeof parts[at - 1] !== "string";
+    if (typeof part === "string") return part.slice(follows ? closing(part).length : 0);
+    const node = written(part, send);
+    return el(
+      "span",
+      { class: node.matches("button, math") && "gf-tied" },
+      node,
+      closing(parts[at + 1]),
+    );
+  });
+}
+
+/** @param {Words} words */
+export const plainText = (words) =>
+  [words]
+    .flat()
+    .map((part) => (typeof part === "string" ? part : part.text))
+    .join("");

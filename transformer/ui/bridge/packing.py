@@ -1,0 +1,41 @@
+"""Descriptions as bytes: JSON, then the arrays raw. assets/js/unpack.js is the other half."""
+
+import json
+import zlib
+from dataclasses import is_dataclass
+from typing import Any
+
+import torch
+
+
+class Packer:
+    def __init__(self) -> None:
+        self.arrays = bytearray()
+
+    def place(self, raw: bytes) -> int:
+        self.arrays.extend(raw)
+        return len(self.arrays) - len(raw)
+
+    def _encode(self, value: object) -> object:
+        if isinstance(value, torch.Tensor):
+            small = value.dtype in (torch.bool, torch.uint8)
+            raw = value.detach().cpu().to(torch.uint8 if small else torch.float32).numpy().tobytes()
+            return {"$array": "u8" if small else "f32", "at": self.place(raw), "bytes": len(raw)}
+        if is_dataclass(value):
+            return vars(value)
+        if isinstance(value, range):
+            return list(value)
+        raise TypeError(f"cannot send a {type(value).__name__} to the browser")
+
+    def as_json(self, value: Any) -> str:
+        return json.dumps(value, default=self._encode, separators=(",", ":"))
+
+    def pack(self, value: Any) -> bytes:
+        """[checksum][JSON length][JSON][arrays]."""
+        header = self.as_json(value)
+        body = len(header).to_bytes(4, "little") + header.encode() + self.arrays
+        return zlib.crc32(body).to_bytes(4, "little") + body
+
+
+def pack(value: Any) -> bytes:
+    return Packer().pack(value)

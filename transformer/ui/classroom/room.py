@@ -1,0 +1,67 @@
+"""What the teacher has set for the class. It lasts until the server stops."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import streamlit as st
+
+from transformer.ui.state.session import OFFLINE
+from transformer.ui.work.limits import limits
+
+COOKIE = "glassformer_teacher"
+PRESENT_SECONDS = 10  # a page that is open asks for news more often than this
+
+
+class Lead(NamedTuple):
+    lesson: str
+    place: int
+
+
+@dataclass
+class Room:
+    secret: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    is_led: bool = False
+    lead: Lead | None = None  # where the teacher is, while the class follows
+    asks_names: bool = False
+    changes: int = 0  # any others that a student's page shows
+    answers: int = 0
+    _last_seen: dict[str, float] = field(default_factory=dict)
+
+    def is_secret(self, given: object) -> bool:
+        is_text = isinstance(given, str) and limits().is_classroom
+        return is_text and secrets.compare_digest(str(given).encode(), self.secret.encode())
+
+    def note_student(self, visitor: str) -> None:
+        now = time.monotonic()
+        seen = self._last_seen.items()
+        self._last_seen = {who: at for who, at in seen if now - at < PRESENT_SECONDS} | {
+            visitor: now
+        }
+
+    @property
+    def present(self) -> int:
+        return sum(time.monotonic() - at < PRESENT_SECONDS for at in self._last_seen.values())
+
+    def news(self, for_teacher: bool) -> str:
+        """It changes whenever a page has something new to show."""
+        for_all = [self.lead, self.is_led, self.asks_names, self.changes]
+        return repr(for_all + [self.answers, self.present] * for_teacher)
+
+
+ROOM = Room()
+
+
+def is_teachers(cookies: Mapping[str, str]) -> bool:
+    return ROOM.is_secret(cookies.get(COOKIE))
+
+
+def is_teacher() -> bool:
+    """Of the page that is running."""
+    return has_class() and is_teachers(st.context.cookies)
+
+
+def has_class() -> bool:
+    return limits().is_classroom and not OFFLINE.get()

@@ -1,0 +1,43 @@
+"""`glassformer export`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from transformer.checkpoints.memory import size_in_words
+from transformer.checkpoints.sources import download_with_bar
+from transformer.errors import InputError, did_you_mean
+from transformer.lessons.lesson import Lesson
+from transformer.ui.export import lessons, view
+from transformer.ui.lessons import steps, store
+from transformer.ui.models.cache import MODELS
+
+
+def _lessons_named(name: str) -> list[Lesson]:
+    if name in (offered := store.LESSONS.shared):
+        return [offered[name]]
+    if (path := Path(name).expanduser()).exists():
+        return store.read_path(path)
+    raise InputError(
+        f"“{name}” is neither a file nor a lesson.{did_you_mean(name, offered)} "
+        f"The lessons are {', '.join(offered)}."
+    )
+
+
+def export(
+    names: Sequence[str], out: Path, title: str, model: str | None, device: str | None
+) -> None:
+    if out.suffix.lower() not in (".html", ".htm"):  # nor can a slip then replace a lesson's text
+        raise InputError(f"{out.name} must end in .html, or a browser will not open it.")
+    if not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
+    MODELS.configure(model, device)
+    store.LESSONS.open_saved()
+    chosen = [lesson for name in names for lesson in _lessons_named(name)]
+    for lesson in chosen:
+        for source in steps.missing_models(lesson):
+            download_with_bar(source)
+        print(f"Playing “{lesson.title}”…", file=sys.stderr)
+        lessons.recorded(lesson)
+    view.write(out, lessons.as_file(chosen, title))
+    print(f"Saved {out} ({size_in_words(out.stat().st_size)}). It plays with no network.")

@@ -1,0 +1,54 @@
+"""A running order of lessons. It is a link's `course`, so it can be bookmarked and shared."""
+
+from itertools import pairwise
+
+from transformer.ui.lessons.store import LESSONS, Lessons
+from transformer.ui.state.session import Session
+from transformer.views.components.controls import act, button, choose
+from transformer.views.components.description import Description
+
+MINUTES_EACH = 7  # five to play it, and two for the review
+SHORT = ("whole-picture", "tokens", "word-order", "attention", "masking", "sampling")
+LONG = (*SHORT[:2], "embeddings", *SHORT[2:4], "heads", "masking", "feed-forward", "residuals")
+PLANS = {"45 minutes": SHORT, "90 minutes": (*LONG, "sampling", "learning", "assistant")}
+MOST = 40
+
+
+def lessons_in(visitor: str, course: str) -> Lessons:
+    found = {name: LESSONS.find(visitor, name) for name in map(str.strip, course.split(",")[:MOST])}
+    return {name: lesson for name, lesson in found.items() if lesson}
+
+
+def following(session: Session) -> str | None:
+    """The lesson after the one that is playing."""
+    names = list(lessons_in(session.visitor, session.choices.course))
+    names = names if session.choices.lesson in names else list(LESSONS.shared)
+    return dict(pairwise(names)).get(session.choices.lesson)
+
+
+def toggle(session: Session, name: str) -> Description:
+    is_in = name in lessons_in(session.visitor, session.choices.course)
+    return {"is_in": is_in, "event": act("course_toggle", name)}
+
+
+def answer_clicks(session: Session) -> None:
+    for action, name in session.take("course_toggle", "course_earlier"):
+        names = list(lessons_in(session.visitor, session.choices.course))
+        if name not in names:
+            names.append(str(name))
+        elif action == "course_toggle":
+            names.remove(name)
+        else:
+            names.insert(max((at := names.index(name)) - 1, 0), names.pop(at))
+        session.choices.course = ",".join(names)
+
+
+def described(session: Session) -> Description:
+    chosen = lessons_in(session.visitor, session.choices.course)
+    plans = [button(title, choose(course=",".join(names))) for title, names in PLANS.items()]
+    ways = [button("Start", act("lesson_start", name), primary=True) for name in list(chosen)[:1]]
+    return {
+        "lessons": [[name, lesson.title] for name, lesson in chosen.items()],
+        "minutes": MINUTES_EACH * len(chosen),
+        "buttons": [*ways, button("Clear", choose(course=""))] if chosen else plans,
+    }

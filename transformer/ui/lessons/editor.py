@@ -1,0 +1,200 @@
+"""Writing a lesson in the app. The browser holds the draft: see views/lessons/editor.js."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from transformer.errors import InputError
+from transformer.lessons.entries import read_entries
+from transformer.lessons.filling import Filler
+from transformer.lessons.lesson import Fault, Lesson
+from transformer.lessons.reading import read_lesson
+from transformer.lessons.writing import Draft, DraftStep, draft_from, draft_of, text_of
+from transformer.ui.classroom.room import ROOM, is_teacher
+from transformer.ui.lessons import player, runs, steps
+from transformer.ui.lessons.store import LESSONS, saved_folder
+from transformer.ui.lessons.words import parts_of
+from transformer.ui.models.cache import MODELS
+from transformer.ui.state.session import Session
+from transformer.ui.work.limits import is_own_computer
+from transformer.views.choices import FIRST_DEFAULTS, Choices
+from transformer.views.components.description import Description, describe
+from transformer.views.pages import Page
+from transformer.views.scene import Scene
+
+ACTIONS = ("lesson_edit", "draft", "draft_show", "draft_play", "draft_save")
+DEFAULTS = Choices.from_link(FIRST_DEFAULTS).spelled(steps.ThisApp.settings)
+# A cell's address names its own layer, head and token, so these may differ when it is quoted.
+NOT_OF_THE_PASS = {*steps.SELECTION, "view", "explain", "detail", "stage", "attention_step"}
+
+
+@dataclass
+class Editor:
+    draft: Draft = field(default_factory=Draft)
+    at: int = -1  # the step that is being written, if any is
+    told: Description | None = None  # what came of the last button: the browser acts on it once
+
+
+def may_save_to_disk() -> bool:
+    return is_own_computer() or is_teacher()
+
+
+def keep(session: Session, lesson: Lesson, on_disk: bool) -> str:
+    """Says where it is now."""
+    if not on_disk:
+        LESSONS.upload(session.visitor, lesson.source.encode(), lesson.file)
+        return "Only you can see it, until the server stops."
+    LESSONS.save(lesson)
+    ROOM.changes += 1
+    return "The class has it now." if is_teacher() else f"It is in {saved_folder()}."
+
+
+def _read(draft: Draft) -> Lesson:
+    return read_lesson(
+        text_of(draft, DEFAULTS).encode(errors="replace"),
+        draft.file or "The lesson",
+        steps.ThisApp(),
+    )
+
+
+def _in_words(error: InputError, draft: Draft) -> str:
+    """The editor shows steps, not lines."""
+    if not isinstance(error, Fault):
+        return str(error)
+    keys = [e.key for e in read_entries(text_of(draft, DEFAULTS), "") if e.line <= error.line]
+    where = "Review" if "question" in keys else f"Step {max(keys.count('step'), 1)}"
+    return f"{where}: {error.reason}"
+
+
+def _filler(session: Session, lesson: Lesson) -> Filler:
+    return Filler(lesson, lambda at: runs.scene_for(lesson.steps[at], session.visitor))
+
+
+def _finished(session: Session, draft: Draft) -> Lesson:
+    """With every number that can be checked now, checked."""
+    empty = (n for n, s in enumerate(draft.steps, 1) if not (s.say + s.ask + s.invite).strip())
+    if not draft.steps:
+        raise InputError("Open a page, set it up, and press “Add this view as a step”.")
+    if number := next(empty, 0):
+        raise InputError(f"Step {number} has no words yet.")
+    if not draft.title.strip():
+        raise InputError("Give the lesson a title.")
+    filler = _filler(session, lesson := _read(draft))
+    for at, step in enumerate([] if steps.missing_models(lesson) else lesson.steps):
+        with suppress(runs.StillTraining):
+            filler.check(at)
+            for words in (step.say, step.ask, step.invite):
+                filler.fill(words, at, set())
+    return lesson
+
+
+def _show(session: Session, step: DraftStep) -> None:
+    if step.page in steps.PAGE_NAMED:
+        player.adopt(session, Choices.from_link(FIRST_DEFAULTS | step.settings))
+        session.actions.append(("go", steps.PAGE_NAMED[step.page].path))
+
+
+def _open(session: Session, name: str) -> Description | None:
+    session.choices.update({"editing": True, "lesson": ""})
+    if not (lesson := LESSONS.find(session.visitor, name)):
+        return None
+    is_theirs = name in LESSONS.own(session.visitor) or (
+        name in LESSONS.saved and may_save_to_disk()
+    )
+    return {"opened": replace(draft_of(lesson), file=lesson.file * is_theirs)}
+
+
+def _answer(session: Session, editor: Editor, action: str, value: object) -> Description | None:
+    if action == "lesson_edit":
+        return _open(session, str(value))
+    editor.draft = draft = draft_from(value)
+    at = value.get("at") if isinstance(value, dict) else None
+    editor.at = at if isinstance(at, int) and 0 <= at < len(draft.steps) else -1
+    if action == "draft_show" and editor.at >= 0:
+        _show(session, draft.steps[editor.at])
+    elif action == "draft_play":
+        session.state(player.Player).given = _finished(session, draft)
+        session.actions += [("lesson_start", player.GIVEN)]
+    elif action == "draft_save":
+        draft.file = draft.file or LESSONS.unused_file(draft.title, session.visitor)
+        where = keep(session, lesson := _finished(session, draft), may_save_to_disk())
+        return {
+            "text": f"Saved as {lesson.file}. {where}",
+            "file": lesson.file,
+            "source": lesson.source,
+        }
+    return None
+
+
+def answer_clicks(session: Session) -> None:
+    """Before the player, as Play is its to carry out."""
+    editor = session.state(Editor)
+    for action, value in session.take(*ACTIONS):
+        try:
+            told = _answer(session, editor, action, value)
+        except InputError as error:
+            told = {"problem": _in_words(error, editor.draft)}
+        editor.told = {"id": secrets.token_hex(4), **told} if told else editor.told
+
+
+def _this_view(session: Session, page: Page, scene: Scene | None) -> Description | None:
+    if (name := page.path or "overview") not in steps.PAGE_NAMED:
+        return None
+    choices = session.choices
+    if scene and scene.loaded.source.name == choices.model:
+        choices = replace(choices, layer=scene.layer, head=scene.head)
+    spelled = Choices.from_link(choices.link(session.shown_stack)).spelled(DEFAULTS)
+    return {"page": name, "settings": {n: v for n, v in spelled.items() if v != DEFAULTS[n]}}
+
+
+def _preview(session: Session, draft: Draft, at: int) -> Description:
+    """A step's words as they will read, however unfinished the rest is."""
+    *before, step = draft.steps[: at + 1]
+    before = [replace(each, say="…", ask="", invite="", options=[]) for each in before]
+    words = " ".join((step.say, step.ask, step.invite))
+    alone = replace(step, say=words.strip() or "…", ask="", invite="", options=[])
+    so_far = Draft("…", steps=[*before, alone], kept=draft.kept)
+    try:
+        lesson = _read(so_far)
+        if not all(map(MODELS.is_ready, lesson.models)):
+            raise InputError("A model that this lesson needs is not on this computer.")
+        return {
+            "words": parts_of(
+                lesson, _filler(session, lesson).fill(lesson.steps[at].say, at, set())
+            )
+        }
+    except InputError as error:
+        return {"fault": error.reason if isinstance(error, Fault) else str(error)}
+    except runs.StillTraining:
+        return {"fault": "These words need the result of a training run."}
+
+
+def described(session: Session, page: Page, scene: Scene | None) -> Description | None:
+    if not session.choices.editing or session.choices.lesson:
+        return None
+    editor, view = session.state(Editor), _this_view(session, page, scene)
+    of_step: Description = {}
+    if editor.at >= 0:
+        step = editor.draft.steps[editor.at]
+        wanted, shown = (
+            DEFAULTS | each for each in (step.settings, view["settings"] if view else {})
+        )
+        differing = {name for name in DEFAULTS if wanted[name] != shown[name]} - {
+            *page.picks_for_itself
+        }
+        is_on_page = bool(view) and steps.PAGE_NAMED.get(step.page) == page
+        of_step = {
+            "preview": _preview(session, editor.draft, editor.at),
+            "is_shown": is_on_page and differing <= {"explain"},
+            "can_quote": is_on_page and differing <= NOT_OF_THE_PASS,
+        }
+    clicked = scene.choices.explain if scene else ""
+    return describe(
+        "editor",
+        key="editor",
+        this_view=view,
+        at=editor.at,
+        clicked=clicked,
+        told=editor.told,
+        **of_step,
+    )

@@ -1,0 +1,27 @@
+"""A lesson's prose, for assets/js/views/lessons/words.js."""
+
+from collections.abc import Sequence
+
+from transformer.lessons.filling import Filled, Part
+from transformer.lessons.lesson import Lesson
+from transformer.lessons.sentences import Term
+from transformer.views.components.description import Description
+
+Parts = list[str | Description]
+
+
+def parts_of(lesson: Lesson, told: Sequence[Part]) -> Parts:
+    def described(part: Part) -> str | Description:
+        if isinstance(part, Term):
+            return part._asdict() | {"meaning": lesson.terms[part.term]}
+        if isinstance(part, Filled):
+            return {"text": part.text, "cell": part.cell and str(part.cell)}
+        return part if isinstance(part, str) else part._asdict()
+
+    return [*map(described, told)]
+
+
+def typeset(lesson: Lesson, text: str) -> str | Parts:
+    """Of answers and the review, which have no live values."""
+    parts = lesson.marked_up(text)
+    return text if parts == [text] else parts_of(lesson, parts)

@@ -1,0 +1,48 @@
+"""The teacher's way in, the news that pages ask for, and the answers to download."""
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from transformer.ui.classroom import ROUTE
+from transformer.ui.classroom.answers import ANSWERS
+from transformer.ui.classroom.room import COOKIE, ROOM, is_teachers
+from transformer.ui.server.addresses import base_path
+from transformer.ui.state.visitor import visitor_in
+
+FRESH = {"Cache-Control": "no-store"}
+NOT_THE_TEACHER = "Open the teacher's address that Glassformer printed when it was last started."
+
+
+def teachers_address(app_url: str) -> str:
+    return f"{app_url.rstrip('/')}/{ROUTE}/teacher/{ROOM.secret}"
+
+
+def _enter(request: Request) -> Response:
+    """The secret moves into a cookie, and so is never in the address of a page."""
+    if not ROOM.is_secret(request.path_params["secret"]):
+        return PlainTextResponse(NOT_THE_TEACHER, 403)
+    response = RedirectResponse("../../lessons", 303, FRESH)
+    response.set_cookie(COOKIE, ROOM.secret, path=base_path() or "/", httponly=True)
+    return response
+
+
+async def _news(request: Request) -> Response:
+    is_teacher = is_teachers(request.cookies)
+    if not is_teacher and (visitor := visitor_in(request.cookies)):
+        ROOM.note_student(visitor)
+    return PlainTextResponse(ROOM.news(is_teacher), headers=FRESH)
+
+
+def _answers(request: Request) -> Response:
+    if not is_teachers(request.cookies):
+        return PlainTextResponse(NOT_THE_TEACHER, 403)
+    return JSONResponse(ANSWERS.table(), headers=FRESH)
+
+
+def routes() -> list[Route]:
+    return [
+        Route(f"/{ROUTE}/teacher/{{secret}}", _enter),
+        Route(f"/{ROUTE}/news", _news),
+        Route(f"/{ROUTE}/answers", _answers),
+    ]
