@@ -165,7 +165,7 @@ def test_numbers_are_spelled_without_misleading(value, style, text):
     ("old", "new", "line", "message"),
     [
         ("format: 1\n", "", 1, "starts with “format: 1”"),
-        ("format: 1", "format: 2", 1, "reads format 1"),
+        ("format: 1", "format: 3", 1, "reads formats 1 and 2"),
         ("title: Café", "", 6, "needs a “title:”"),
         ("by-hand", "gtp2", 3, "Did you mean 'gpt2'"),
         ("by-hand", "../secrets", 3, "model is one of"),

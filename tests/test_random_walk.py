@@ -32,6 +32,8 @@ SPECIAL = {
     "run": ["mirror", "translation"],
     "ablated": ["", "0.0", "1.1,0.2", "11.11"],
     "recipe": ["stacks:encoder", "stacks:encoder-decoder,place:post", "width:32768", "init:unit"],
+    "course": ["tokens,nothing,masking", ",,"],
+    "editing": ["1", "0"],
     "explain": ["logits[0,5]", "decoder.0.attn.z[0,0,0]", "weight(x)[1]", "3:logits[99999,0]"],
 }
 NOT_FOR_A_WALK = ("start_run", "want_model", "repair_model")  # these run for minutes, or download

@@ -130,7 +130,7 @@ class Visitor:
             assert time.monotonic() < deadline, "The page never settled"
             self.page.wait_for_selector("html[data-state=ready]", state="attached")
             failures = self.page.evaluate(PAINTED_AND_READY)
-        assert not failures
+        assert not failures, failures
         return self
 
     def type(self, text):

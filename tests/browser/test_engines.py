@@ -11,8 +11,9 @@ from selenium.webdriver import Keys
 
 from tests import oracle
 from tests.browser.app import VIEWPORT, near, number
-from tests.browser.driven import Driven
+from tests.browser.driven import RECORD_ERRORS, Driven
 from tests.browser.drivers import browser
+from transformer.ui.export.lessons import as_file
 from transformer.ui.lessons.store import LESSONS
 from transformer.views.pages import PAGES
 
@@ -125,6 +126,17 @@ def test_the_saved_attention_file_opens(visitor, patterns, tmp_path):
     visitor.driver.get(file.as_uri())
     visitor.point_at(visitor.canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT))
     assert number(visitor.find(".gf-tooltip strong").text) == near(patterns[4, 3, 5, 2])
+
+
+def test_a_saved_course_plays(visitor, tmp_path):
+    file = tmp_path / "course.html"
+    file.write_text(as_file([LESSONS.bundled[n] for n in ("attention", "residuals")]), "utf-8")
+    visitor.driver.get(file.as_uri())
+    visitor.run(RECORD_ERRORS)
+    visitor.press("Start").press("Next").press("That of mundo").find(".gf-say", "✓ Right")
+    assert visitor.press("6.09").verdict() == [near(6.09, 0.005)] * 2
+    visitor.driver.get(f"{file.as_uri()}#2.2")
+    assert visitor.find(".gf-pointed .scatterlayer .trace") and visitor.settle()
 
 
 @pytest.mark.exhaustive

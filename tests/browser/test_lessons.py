@@ -35,6 +35,12 @@ def card(app, title):
     return app.page.get_by_role("article", name=title, exact=True)
 
 
+def more(app, title, offer):
+    app.click("More", within=card(app, title))
+    card(app, title).get_by_role("button", name=offer).click()
+    return app.settle()
+
+
 def load(app, name, text):
     file = {"name": name, "mimeType": "text/plain", "buffer": text.encode("utf-16")}
     app.page.get_by_label("Lesson file").set_input_files(file)
@@ -80,7 +86,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
         app.page.keyboard.press("PageDown")  # a clicker does not pass a step that has not been seen
         expect(app.settle() and bar(app)).to_have_attribute("data-place", "1")
         app.click("Other lessons")
-        expect(card(app, "Translation").get_by_role("button")).to_contain_text("Download T5")
+        expect(card(app, "Translation").get_by_role("button").first).to_contain_text("Download T5")
         for name, lesson in list(LESSONS.bundled.items())[2:]:
             if name not in WITH_DOWNLOADS:
                 app.click("Start", within=card(app, lesson.title))
@@ -152,7 +158,7 @@ def test_a_step_predicts_explains_survives_a_reload_and_never_says_what_is_false
 def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, context):
     app.open("lessons", model="tiny")
     with app.page.expect_download() as download:
-        card(app, "Tokens").get_by_role("link").click()
+        more(app, "Tokens", "Save a copy")
     copy = download.value.path().read_text(encoding="utf-8")
     assert (download.value.suggested_filename, copy) == (TOKENS.file, TOKENS.source)
 
@@ -173,7 +179,7 @@ def test_a_teacher_copies_edits_and_loads_a_lesson_that_others_do_not_see(app, c
         assert stranger.page.get_by_role("article").count() == len(LESSONS.bundled)
         stranger.open("lessons", lesson="learning", lesson_step=4)  # a link starts no run
         expect(words(stranger).get_by_role("button")).to_have_text("Start training")
-    app.go("Lessons").click("Remove")
+    more(app.go("Lessons"), "<b>Week 1</b>", "Remove")
     assert not card(app, "<b>Week 1</b>").count()
 
 
@@ -186,4 +192,4 @@ def test_a_misspelt_view_or_picture_is_named(app):
     expect(words(app)).to_contain_text("“stepps”, which this page lacks. It has heads, steps, find")
     press(app, "PageDown", 2)
     expect(words(app)).to_contain_text("points at “Sofmax”, but no title")
-    app.go("Lessons").click("Remove")
+    more(app.go("Lessons"), "Slips", "Remove")

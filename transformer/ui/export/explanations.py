@@ -12,6 +12,7 @@ from transformer.views.components.description import Description
 from transformer.views.scene import Scene
 
 MOST = 160
+FURTHER = 1.5  # than two steps below a named cell
 SMALL_PICTURE = 24  # cells
 
 
@@ -44,14 +45,14 @@ def _cells_of_picture(picture: Description) -> Iterator[str]:
 def explained(
     scene: Scene, named: Iterable[str], others: Iterable[str], allowance: Allowance
 ) -> dict[str, Description]:
-    """The named cells come first, whatever they take. The largest terms are followed furthest."""
+    """Named cells and their first steps are always kept. Large terms are followed furthest."""
     waiting = [(0.0, cell) for cell in named]
-    waiting += [(1.5 + rank / 20, cell) for rank, cell in enumerate(others)]
+    waiting += [(FURTHER + rank / 20, cell) for rank, cell in enumerate(others)]
     heapq.heapify(waiting)
     found: dict[str, Description] = {}
     while waiting:
         remoteness, cell = heapq.heappop(waiting)
-        if remoteness and (len(found) >= MOST or allowance.is_spent):
+        if remoteness >= FURTHER and (len(found) >= MOST or allowance.is_spent):
             break
         if cell in found:
             continue

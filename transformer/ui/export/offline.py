@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextvars import copy_context
+from dataclasses import replace
 from functools import cache
 from types import CodeType
 from typing import NamedTuple, TypeVar
@@ -54,7 +55,9 @@ def within(session: Session, work: Callable[[], Result]) -> Result:
 def _run_once(session: Session, page: Page, open_scene: Opener) -> Screen:
     places: dict[str, list[Description]] = {"status": [], "strip": [], "page": []}
     if not page.stands_alone:
-        SCENE.set(scene := open_scene(session, page, notes := list[str]()))
+        # Without the small diagram, which is a link to another page.
+        scene = replace(open_scene(session, page, notes := list[str]()), whereabouts=None)
+        SCENE.set(scene)
         told = [*map(notice, notes), *broken_notices(scene.loaded, first_overflow(scene.trace))]
         if told:
             places["status"] = [describe("notices", notices=[n | {"buttons": []} for n in told])]

@@ -139,5 +139,9 @@ def show(trace: Trace, name: str, parameters: Mapping[str, object]) -> View:
         return shell.as_suggested(session, page, scene)
 
     take = Take(Session(choices, "notebook"), page, store := Store(), open_scene)
+    tabs = [tab for each in take.screen["page"][0].get("tabs", ()) for tab, _ in each["options"]]
+    if choices.view and choices.view not in tabs:
+        known = f"Its views are {', '.join(tabs)}." if tabs else "It has only one."
+        raise InputError(f"The {name} page has no view {choices.view!r}. {known}")
     allowance = Allowance(store, NOTEBOOK_BYTES, NOTEBOOK_SECONDS)
     return View(f"{page.title} in {source.title}", _as_file(take, allowance, is_small=True))

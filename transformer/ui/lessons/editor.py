@@ -26,6 +26,8 @@ ACTIONS = ("lesson_edit", "draft", "draft_show", "draft_play", "draft_save")
 DEFAULTS = Choices.from_link(FIRST_DEFAULTS).spelled(steps.ThisApp.settings)
 # A cell's address names its own layer, head and token, so these may differ when it is quoted.
 NOT_OF_THE_PASS = {*steps.SELECTION, "view", "explain", "detail", "stage", "attention_step"}
+# The app and a lesson start with these set differently, which would cost every step a line.
+ONLY_ON = {"detail": "overview", "attention_step": "attention", "alone": "investigate"}
 
 
 @dataclass
@@ -144,6 +146,7 @@ def _this_view(session: Session, page: Page, scene: Scene | None) -> Description
     if scene and scene.loaded.source.name == choices.model:
         choices = replace(choices, layer=scene.layer, head=scene.head)
     spelled = Choices.from_link(choices.link(session.shown_stack)).spelled(DEFAULTS)
+    spelled |= {setting: DEFAULTS[setting] for setting, own in ONLY_ON.items() if own != name}
     return {"page": name, "settings": {n: v for n, v in spelled.items() if v != DEFAULTS[n]}}
 
 
@@ -190,8 +193,8 @@ def described(session: Session, page: Page, scene: Scene | None) -> Description 
         }
     clicked = scene.choices.explain if scene else ""
     return describe(
-        "editor",
-        key="editor",
+        "draft",
+        key="draft",
         this_view=view,
         at=editor.at,
         clicked=clicked,

@@ -62,7 +62,8 @@ def strip(session: Session) -> Description:
         buttons += [_switch("Show the tally", "show_tally", is_shown)] * choices.projector
         if is_shown or not choices.projector:
             return {"words": words, "buttons": buttons, "tally": asked, "earlier": shown}
-    return {"words": words, "buttons": buttons, "earlier": shown}
+    is_review = place > len(lesson.steps) and not choices.projector
+    return {"words": words, "buttons": buttons, "earlier": shown, "leads_to_answers": is_review}
 
 
 def _answers_to(name: str, lesson: Lesson) -> Description:

@@ -1,4 +1,4 @@
-// The views of the Investigate page, for host.js.
+// The views of the Investigate page.
 
 import { aligned } from "./aligned.js";
 import { questions } from "./questions.js";

@@ -13,6 +13,7 @@ import { sentence } from "./words.js";
 /** @typedef {{text: Words, count: number, is_right: boolean}[]} Tally */
 
 const POLL_MS = 1200;
+const ANSWERS = { href: "./lessons?view=answers", target: "_blank" };
 const REJOIN = {
   kind: "button",
   label: "Rejoin the class",
@@ -47,11 +48,9 @@ function listen(address, known, { root, signal, send }) {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** @type {(data: {news: string, address: string, words?: string, buttons?: Control[], may_rejoin?: boolean, name?: {value: string, most: number} | null, tally?: Tally, earlier?: Tally}, stage: Stage) => void} */
-export function room(
-  { news, address, words = "", buttons = [], name, tally, earlier, may_rejoin },
-  stage,
-) {
+/** @type {(data: {news: string, address: string, words?: string, buttons?: Control[], may_rejoin?: boolean, leads_to_answers?: boolean, name?: {value: string, most: number} | null, tally?: Tally, earlier?: Tally}, stage: Stage) => void} */
+export function room({ news, address, words = "", buttons = [], ...data }, stage) {
+  const { name, tally, earlier, may_rejoin, leads_to_answers } = data;
   const { root, memory, send } = stage;
   if (!memory.field) {
     const field = el("input", { autocomplete: "name" });
@@ -71,6 +70,7 @@ export function room(
     ...(earlier?.length
       ? [el("small", {}, "They said"), bars(earlier, "Tally of the last question")]
       : []),
+    ...(leads_to_answers ? [el("a", ANSWERS, "Read their answers in another tab")] : []),
     ...(tally ? [el("small", {}, "So far"), bars(tally, "Tally")] : []),
   );
   listen(address, news, stage);

@@ -7,4 +7,4 @@ import { editor } from "./editor.js";
 import { review } from "./review.js";
 
 export const PAINTED = {};
-export const VIEWS = { answers, catalog, course, editor, lesson, review, room };
+export const VIEWS = { answers, catalog, course, draft: editor, lesson, review, room };

@@ -1,4 +1,4 @@
-// The views of the Train page, for host.js.
+// The views of the Train page.
 
 import { paths } from "./paths.js";
 import { excerpt, pairs } from "./preview.js";
