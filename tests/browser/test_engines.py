@@ -124,7 +124,7 @@ def test_the_saved_attention_file_opens(visitor, patterns, tmp_path):
     _, content = saved(visitor.open("attention", text=TEXT), "Head 4.3", "HTML")
     (file := tmp_path / "attention.html").write_bytes(content)
     visitor.driver.get(file.as_uri())
-    visitor.point_at(visitor.canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT))
+    visitor.point_at(visitor.settle().canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT))
     assert number(visitor.find(".gf-tooltip strong").text) == near(patterns[4, 3, 5, 2])
 
 
