@@ -1,4 +1,4 @@
-from transformer.model.block import Block
+from transformer.model.block import Block, ParallelBlock
 from transformer.model.transformer import Transformer
 from transformer.ui.bridge import show
 from transformer.ui.bridge.source import formula_and_code
@@ -14,4 +14,5 @@ show(scene.heading("Architecture", look_for, None, scene.layer_control(), scene.
 show(architecture.diagram(scene))
 
 names = scene.names(("", "attn", "cross", "mlp"), "pattern", "resid_mid", "post", "resid_post")
-formula_and_code(scene, [*names, "logits"], Transformer.forward, Block.forward)
+block = ParallelBlock if scene.config.parallel else Block
+formula_and_code(scene, [*names, "logits"], Transformer.forward, block.forward)

@@ -6,13 +6,17 @@ from torch.nn.functional import cosine_similarity
 
 from tests import hooked, oracle
 from tests.visitor import Visit
-from transformer import InputError
+from transformer import InputError, load
 from transformer.analysis.address import Cell
 from transformer.analysis.neurons import Scan, bundled_passages, split_passages
+from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.trace.inputs import Inputs
-from transformer.views import architecture, layer_stack, neuron, word_arithmetic
+from transformer.views import architecture, layer_stack, neuron, overview, word_arithmetic
+from transformer.views.choices import Choices
 from transformer.views.examples import OPENINGS
 from transformer.views.investigate import target, words
+from transformer.views.models import Models
+from transformer.views.opening import scene_of
 
 JORDAN = "Michael Jordan plays the sport of"
 
@@ -157,3 +161,24 @@ def test_the_diagram_greys_what_a_model_lacks(model, present, differs):
     boxes = [tower["boxes"] for tower in towers.values()]
     assert tuple(sum(box["here"] for box in each) for each in boxes) == present
     assert any(differs in box["differs"] for each in boxes for box in each)
+
+
+def test_a_parallel_block_is_drawn_with_two_branches_and_one_add(tiny_folder):
+    loaded = Models().keep(SHORT_NAMES["pythia"], "neox", lambda: load(tiny_folder("neox"), "cpu"))
+    scene = scene_of(loaded, Choices(layer=1), loaded.trace(Inputs((1, 2, 3))), "decoder", [])
+    layer = architecture.diagram(scene)["towers"]["decoder"]["boxes"][2:-2]
+    assert [(box["name"], box["tensor"]) for box in layer] == [
+        ("Norm", "decoder.1.attn_norm.out"),
+        ("Masked Multi-Head Attention", "decoder.1.attn.pattern"),
+        ("Norm", "decoder.1.mlp_norm.out"),
+        ("Feed Forward", "decoder.1.mlp.post"),
+        ("Add", "decoder.1.resid_post"),
+    ]
+    assert "add" in architecture.you_are_here(scene, "attention")["towers"]["decoder"]
+
+    (band,) = overview.diagram(scene)["bands"]
+    reads = {column["stage"]: column["reads"] for column in band["columns"]}
+    assert reads["decoder.attn_norm.out"] == reads["decoder.mlp_norm.out"] == ["decoder.resid_pre"]
+    assert [column["reads"] for column in band["columns"] if column["adds"]] == [
+        ["decoder.resid_pre", "decoder.attn.out", "decoder.mlp.out"]
+    ]

@@ -48,6 +48,7 @@ BOXES = {
         Box("softmax", "Softmax", "next-token", "output"),
     ),
 }
+NORMS = ("attn_norm", "mlp_norm")
 OUTPUT = ("linear", "softmax")
 POSITIONS = {
     "learned": "A learned table, not fixed waves",
@@ -58,6 +59,17 @@ POSITIONS = {
 RESULTS = {"attn_norm": "resid_mid", "cross_norm": "resid_cross", "mlp_norm": "resid_post"}
 
 
+def boxes_of(config: Config, stack: str) -> list[Box]:
+    """A parallel block has a norm before each sublayer, and one Add after them both."""
+    if not (config.parallel and stack in config.stacks):
+        return [*BOXES[stack]]
+    paper = {box.step: box for box in BOXES[stack]}
+    attn_norm, mlp_norm = (paper[step]._replace(name="Norm") for step in NORMS)
+    add = Box("add", "Add", "layernorm", "residual")
+    layer = (attn_norm, paper["attn"], mlp_norm, paper["mlp"], add)
+    return [paper["embed"], paper["position"], *layer, *(paper[s] for s in OUTPUT if s in paper)]
+
+
 def has(config: Config, stack: str, step: str) -> bool:
     if step in OUTPUT:
         return config.predicts
@@ -66,7 +78,8 @@ def has(config: Config, stack: str, step: str) -> bool:
         "cross": not config.has_cross_attention,
         "mlp": not config.mlp,
     }
-    is_bare = step in RESULTS and config.norm == "none" and not config.residual
+    is_bare = step in RESULTS and config.norm == "none"
+    is_bare &= config.parallel or not config.residual  # or the box still has its Add
     return stack in config.stacks and not (lacking.get(step.removesuffix("_norm")) or is_bare)
 
 
@@ -87,12 +100,17 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
             yield "Scores not divided by √d_k"
         if (stack, step) == ("decoder", "attn") and not config.causal_mask:
             yield "No mask"
+    elif step == "add":
+        yield "Parallel: one Add for both sublayers"
+        yield from ["No skip"] * (not config.residual)
+    elif step in NORMS and config.parallel:
+        if config.norm != "none" and has(config, stack, step):
+            yield from ["RMSNorm"] * (config.norm == "rms")
+            yield "Pre-norm: before the sublayer"
     elif step in RESULTS and has(config, stack, step):
         yield from ["No Add"] * (not config.residual)
         yield from {"layer": [], "rms": ["RMSNorm"], "none": ["No Norm"]}[config.norm]
-        if config.parallel:
-            yield "Pre-norm. One Add for both, side by side"
-        elif config.norm_place == "pre" and config.norm != "none":
+        if config.norm_place == "pre" and config.norm != "none":
             yield "Pre-norm: before the sublayer"
     elif step == "mlp" and config.mlp and config.experts:
         yield f"Mixture of experts: {config.experts_per_token} of {config.experts} for each token"
@@ -109,10 +127,10 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
 
 def _tensor(scene: Scene, stack: str, step: str) -> str:
     layer = min(scene.choices.layer, scene.config.stacks[stack] - 1)
-    if step in RESULTS:
-        return tensor_name(
-            stack, layer, "", "resid_post" if scene.config.parallel else RESULTS[step]
-        )
+    if step in NORMS and scene.config.parallel:
+        return tensor_name(stack, layer, step, "out")
+    if step in RESULTS or step == "add":
+        return tensor_name(stack, layer, "", RESULTS.get(step, "resid_post"))
     if step in ("embed", "position"):
         return tensor_name(stack, None, "embed", "token" if step == "embed" else step)
     return tensor_name(stack, layer, step, "post" if step == "mlp" else "pattern")
@@ -173,9 +191,9 @@ def diagram(scene: Scene) -> Description:
             stack: {
                 "depth": config.stacks.get(stack, 0),
                 "text": _text(scene, stack),
-                "boxes": [_box(scene, stack, box) for box in boxes],
+                "boxes": [_box(scene, stack, box) for box in boxes_of(config, stack)],
             }
-            for stack, boxes in BOXES.items()
+            for stack in BOXES
         },
         has_residual=config.residual,
         sizes=[[*pair, str(own)] for pair, own in zip(PAPER_SIZES.items(), sizes, strict=True)],
@@ -198,7 +216,7 @@ def you_are_here(scene: Scene, path: str) -> Description | None:
 
     towers = {
         stack: {"text": "lit" if (path, stack) == ("tokens", scene.stack) else "lacking"}
-        | {box.step: state(stack, box) for box in boxes}
-        for stack, boxes in BOXES.items()
+        | {box.step: state(stack, box) for box in boxes_of(scene.config, stack)}
+        for stack in BOXES
     }
     return {"towers": towers, "link": BY_PATH["architecture"].link}

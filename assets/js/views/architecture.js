@@ -2,7 +2,7 @@
 
 import { shader } from "../colours.js";
 import { classes, el, svg } from "../dom.js";
-import { LEVELS } from "../figure-one.js";
+import { isParallel, LEVELS, placeOf } from "../figure-one.js";
 import { fitted } from "../fit.js";
 import { shortened } from "../format.js";
 
@@ -10,11 +10,13 @@ import { shortened } from "../format.js";
 /** @typedef {{values: Float32Array, width: number, scale: import("../types.js").Scale}} Corner */
 /** @typedef {{step: string, name: string, role: string, here: boolean, differs: string, link: import("../types.js").PageLink, tensor?: string, shape?: string, corner?: Corner}} Box */
 /** @typedef {{depth: number, text: string, boxes: Box[]}} Tower */
+/** @typedef {{x: number, y: number, side: number, width: number, height: number, top: number, bottom: number}} Frame Where a box is: x and y are its middle. */
 
 const [WIDTH, HEIGHT, BOX, TALL, CELL] = [1300, 566, 290, 32, 6.4];
 /** @type {Record<string, {x: number, out: number}>} A tower's middle, and which way its outside is. */
 const TOWERS = { encoder: { x: 468, out: -1 }, decoder: { x: 832, out: 1 } };
 const GUTTER = 650;
+const BRANCH = { offset: 84, width: 148, height: 64 }; // a sublayer of a parallel block
 
 /** @type {(x: number, y: number, words: string, look?: string, anchor?: string) => SVGElement} */
 const text = (x, y, words, look = "", anchor = "start") =>
@@ -50,56 +52,139 @@ function cells({ values, width, scale }, role, right, y) {
   );
 }
 
-/** @type {(box: Box, stack: string, stage: Stage) => (SVGElement | false)[]} */
-function boxOf({ step, name, role, here, differs, link, tensor, shape, corner }, stack, stage) {
-  const [{ x, out }, y] = [TOWERS[stack], LEVELS[stack][step]];
-  const left = x - BOX / 2;
+/** @param {Tower} tower */
+const stepsOf = ({ boxes }) => boxes.map(({ step }) => step);
+
+/** @type {(step: string, stack: string, tower: Tower) => Frame} */
+function frameOf(step, stack, tower) {
+  const [side, lowest, highest] = placeOf(step, stepsOf(tower));
+  const x = TOWERS[stack].x + side * BRANCH.offset;
+  const y = (LEVELS[stack][lowest] + LEVELS[stack][highest]) / 2;
+  const [width, height] = [side ? BRANCH.width : BOX, lowest === highest ? TALL : BRANCH.height];
+  return { x, y, side, width, height, top: y - height / 2, bottom: y + height / 2 };
+}
+
+/** @type {(box: Box, stack: string, tower: Tower) => SVGElement} How it differs, beside the tower. */
+function noteOf({ step, differs }, stack, tower) {
+  const [{ x, out }, frame] = [TOWERS[stack], frameOf(step, stack, tower)];
+  const beside = tower.boxes.find((other) => {
+    const { y, side } = frameOf(other.step, stack, tower);
+    return y === frame.y && side !== frame.side;
+  });
+  // Two boxes abreast share the margin, so a note says whose it is, unless it holds for both.
+  const isOwn = beside && beside.differs !== differs;
+  const words = isOwn ? `${frame.side < 0 ? "Left" : "Right"}: ${differs}` : differs;
+  const y = frame.y + 4 + (isOwn && beside.differs ? 9 * frame.side : 0);
+  const isSaid = beside && !isOwn && frame.side > 0;
+  return svg(
+    "g",
+    { class: "gf-differs" },
+    svg("circle", { cx: frame.x + (out * frame.width) / 2, cy: frame.top + 2, r: 5 }),
+    !isSaid && text(x + out * (BOX / 2 + 44), y, words, "", out < 0 ? "end" : "start"),
+  );
+}
+
+/** @type {(box: Box, stack: string, tower: Tower, stage: Stage) => (SVGElement | false)[]} */
+function boxOf(box, stack, tower, stage) {
+  const { step, name, role, here, differs, link, tensor, shape, corner } = box;
+  const { x, y, width, height, top, bottom } = frameOf(step, stack, tower);
+  const left = x - width / 2;
   const looks = { "gf-box": true, [`gf-role-${role}`]: true, "gf-lacking": !here };
   const title = step === "cross" ? `${name} (cross)` : name;
   const hint = `${tensor ?? `${title}: not in this model`}. Opens ${link.title}`;
-  const side = x + out * (BOX / 2 + 44);
+  const outline = { x: left, y: top, width, height, rx: 7 };
+  const lines = height > TALL ? title.split(/ (?=Attention)/) : [title];
   return [
     svg(
       "g",
       { class: classes(looks), "data-box": `${stack}.${step}`, ...leadingTo(link, stage) },
-      svg("rect", {
-        class: "gf-backing",
-        x: left,
-        y: y - TALL / 2,
-        width: BOX,
-        height: TALL,
-        rx: 7,
-      }),
-      svg("rect", { class: "gf-face", x: left, y: y - TALL / 2, width: BOX, height: TALL, rx: 7 }),
-      text(left + 10, y + (here ? -1 : 5), title, "gf-name"),
-      here && text(left + 10, y + 11.5, shape ?? "", "gf-shape"),
-      ...(corner ? cells(corner, role, left + BOX - 6, y) : []),
+      svg("rect", { class: "gf-backing", ...outline }),
+      svg("rect", { class: "gf-face", ...outline }),
+      ...lines.map((line, at) =>
+        text(left + 10, top + (here ? 15 : 21) + 17 * at, line, "gf-name"),
+      ),
+      here && text(left + 10, bottom - 4.5, shape ?? "", "gf-shape"),
+      ...(corner ? cells(corner, role, left + width - 6, y) : []),
       svg("title", {}, hint),
     ),
-    Boolean(differs) &&
-      svg(
-        "g",
-        { class: "gf-differs" },
-        svg("circle", { cx: x + (out * BOX) / 2, cy: y - TALL / 2 + 2, r: 5 }),
-        text(side, y + 4, differs, "", out < 0 ? "end" : "start"),
-      ),
+    Boolean(differs) && noteOf(box, stack, tower),
+  ];
+}
+
+/** @type {(x: number, y: number, spread: number, isHere: boolean) => SVGElement[]} Under attention. */
+function threeWays(x, y, spread, isHere) {
+  const fork = (/** @type {number} */ to) =>
+    wire(
+      [
+        [x, y + 11],
+        [to, y + 11],
+        [to, y],
+      ],
+      isHere,
+    );
+  const names = ["query", "key", "value"].map((role, place) =>
+    text(
+      x + spread * (place - 1) + (place ? 7 : -15),
+      y + 8.5,
+      role[0].toUpperCase(),
+      `gf-letter gf-role-${role} ${isHere ? "" : "gf-lacking"}`,
+    ),
+  );
+  return [fork(x - spread), fork(x + spread), ...names];
+}
+
+/** @type {(x: number, from: number, to: number, isHere: boolean) => SVGElement} */
+const upwards = (x, from, to, isHere) =>
+  wire(
+    [
+      [x, from],
+      [x, to],
+    ],
+    isHere,
+  );
+
+/** @type {(stack: string, tower: Tower, hasResidual: boolean) => SVGElement[]} The stream goes up between its two branches. */
+function parallelWires(stack, tower, hasResidual) {
+  const frame = (/** @type {string} */ step) => frameOf(step, stack, tower);
+  const [add, fork] = [frame("add"), frame("attn_norm").bottom + 15];
+  const branches = ["attn", "mlp"].flatMap((step) => {
+    const [norm, sublayer] = [frame(`${step}_norm`), frame(step)];
+    const isHere = tower.boxes.some((box) => box.step === step && box.here);
+    const entering = [
+      [add.x, fork],
+      [norm.x, fork],
+      [norm.x, norm.bottom],
+    ];
+    return [
+      wire(entering, isHere),
+      upwards(norm.x, norm.top, sublayer.bottom, isHere),
+      upwards(norm.x, sublayer.top, add.bottom, isHere),
+    ];
+  });
+  return [
+    svg("path", { class: "gf-wire", d: `M${add.x},${frame("position").top}V${fork}` }),
+    upwards(add.x, fork, add.bottom, hasResidual),
+    ...branches,
+    ...threeWays(frame("attn").x, frame("attn").bottom, 48, true),
   ];
 }
 
 /** @type {(stack: string, tower: Tower, hasResidual: boolean) => SVGElement[]} */
-function wiresOf(stack, { boxes, depth }, hasResidual) {
-  const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];
+function wiresOf(stack, tower, hasResidual) {
+  const [{ x, out }, { boxes, depth }] = [TOWERS[stack], tower];
   return boxes.flatMap(({ step, here }, at) => {
-    const [y, below] = [levels[step], levels[boxes[at - 1]?.step ?? "text"]];
-    const [start, end] = [below - (at ? TALL / 2 : 12), y + TALL / 2];
-    const isCarried = depth > 0 || (step === "softmax" && here);
+    const { y, side, bottom: end } = frameOf(step, stack, tower);
+    if (step === "add") return parallelWires(stack, tower, hasResidual);
+    if (side) return [];
+    const below = frameOf(boxes[at - 1]?.step ?? "text", stack, tower);
+    const start = at ? below.top : below.y - 12;
     if (step.endsWith("_norm")) {
-      const [fork, side] = [below + TALL / 2 + 17, x + out * (BOX / 2 + 13)];
+      const [fork, outside] = [below.bottom + 17, x + out * (BOX / 2 + 13)];
       const skip = wire(
         [
           [x, fork],
-          [side, fork],
-          [side, y],
+          [outside, fork],
+          [outside, y],
           [x + (out * BOX) / 2, y],
         ],
         here && hasResidual,
@@ -109,37 +194,14 @@ function wiresOf(stack, { boxes, depth }, hasResidual) {
         skip,
       ];
     }
-    const main = wire(
-      [
-        [x, start],
-        [x, end],
-      ],
-      isCarried,
-    );
-    if (step !== "attn") return [main];
-    const fork = (/** @type {number} */ to) =>
-      wire(
-        [
-          [x, end + 11],
-          [to, end + 11],
-          [to, end],
-        ],
-        here,
-      );
-    const names = ["query", "key", "value"].map((role, place) =>
-      text(
-        x + 70 * (place - 1) + (place ? 7 : -15),
-        end + 8.5,
-        role[0].toUpperCase(),
-        `gf-letter gf-role-${role} ${here ? "" : "gf-lacking"}`,
-      ),
-    );
-    return [main, fork(x - 70), fork(x + 70), ...names];
+    const main = upwards(x, start, end, depth > 0 || (step === "softmax" && here));
+    return step === "attn" ? [main, ...threeWays(x, end, 70, here)] : [main];
   });
 }
 
 /** @type {(towers: Record<string, Tower>) => SVGElement[]} What leaves the top of the encoder. */
 function handOver({ encoder, decoder }) {
+  if (isParallel(stepsOf(decoder))) return []; // it has no place for cross-attention
   const [from, to] = [TOWERS.encoder.x, TOWERS.decoder.x];
   const [top, entry] = [LEVELS.encoder.mlp_norm - TALL / 2, LEVELS.decoder.cross + TALL / 2];
   const isCross = encoder.depth > 0 && decoder.depth > 0;
@@ -225,7 +287,7 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
       }),
       text(corner[0], corner[1], `${stack}: ${count}`, "gf-name", out < 0 ? "end" : "start"),
       ...wiresOf(stack, tower, has_residual),
-      ...tower.boxes.flatMap((box) => boxOf(box, stack, stage)),
+      ...tower.boxes.flatMap((box) => boxOf(box, stack, tower, stage)),
       svg(
         "g",
         {
@@ -248,13 +310,7 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
     key(model, sizes),
     ...parts,
     ...handOver(towers),
-    wire(
-      [
-        [x, top],
-        [x, top - 12],
-      ],
-      Boolean(best),
-    ),
+    upwards(x, top, top - 12, Boolean(best)),
     text(x, 13, "Output Probabilities", "gf-shape", "middle"),
     text(x, 32, best, "gf-best", "middle"),
   );
