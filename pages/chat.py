@@ -64,7 +64,7 @@ side_by_side(
         chat.conversation_view(reply, problem, turns, 510),
     ],
     reply.sequence(562) if reply else None,
-    [reply.alternatives(scene, 285), reply.shares(scene, 210), reply.base_view()]
+    [reply.alternatives(scene, 285), reply.shares(scene, 210), reply.base_view(scene, 55)]
     if reply and scene
     else None,
 )

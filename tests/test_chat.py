@@ -1,16 +1,20 @@
 """Chat templates against Hugging Face, their limits, and what the Chat page works out."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from tests import oracle
+from tests.test_explain import check
+from transformer import load
+from transformer.analysis.address import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.text.chat import ChatTemplate
 from transformer.text.roles import roles_of
 from transformer.trace.inputs import Inputs
-from transformer.views.chat import Conversation, Reply, spell_turns, turns_in
+from transformer.views.chat import Conversation, Reply, base_answer, spell_turns, turns_in
 from transformer.views.choices import Choices
 from transformer.views.models import Models
 from transformer.views.notices import template_notices
@@ -112,3 +116,36 @@ def test_the_page_s_numbers_are_hugging_faces():
     assert not template_notices(loaded, elsewhere.text)
     (offer,) = template_notices(loaded, PERU[0]["content"])[0]["buttons"]
     assert loaded.model.tokenizer.encode(offer["event"]["set"]["text"]) == list(conversation.ids)
+
+
+def test_the_base_model_s_probability_is_explained_and_loads_it_only_then(tiny_folder):
+    asked = []
+
+    class TinyModels(Models):
+        def on_disk(self):
+            return {"smollm2": SHORT_NAMES["smollm2"]}
+
+        def load(self, name):
+            asked.append(name)
+            return base
+
+    def tiny(name, family):
+        model = load(tiny_folder(family), "cpu")
+        model.tokenizer.input_format = replace(
+            model.tokenizer.input_format, chat=ChatTemplate("Hi")
+        )
+        return TinyModels().keep(SHORT_NAMES[name], name, lambda: model)
+
+    tuned, base, written = tiny(NAME, "qwen3"), tiny("smollm2", "llama"), [5, 6]
+    conversation = Conversation(tuned, ["Hi"])
+    trace = tuned.trace(Inputs((*conversation.ids, *written[:-1])))
+    scene = scene_of(tuned, Choices(reply_token=1), trace, "decoder", [])
+    reply = Reply(conversation, written, scene, base_answer(base, conversation, written))
+    (own, _), (theirs, _) = reply.base_view(scene, 50)["facts"]
+    assert not asked
+    found = check(scene.numbers, Cell.parse(theirs["cell"]))
+    assert asked == ["smollm2"] and found.sentence.startswith("In the base model")
+    assert found.value == pytest.approx(theirs["value"], rel=1e-4) != own["value"]
+    assert scene.numbers.other("base").address("weight(x)") == "base(weight(x))"
+    with pytest.raises(InputError, match="no base model"):
+        scene.numbers["base(base(logits))"]

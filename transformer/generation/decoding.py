@@ -65,6 +65,11 @@ class Decoder:
         final = self.network.decode(ids, untapped, memory=self.memory)
         return self.network.unembed(final[-rows:] if rows else final[-1])
 
+    def probabilities_of(self, written: Sequence[int]) -> list[float]:
+        """What the model gives to each of these tokens in turn, from one pass."""
+        logits = self.logits_without_cache(written[:-1], len(written))
+        return probabilities_of(logits.cpu(), written)
+
     def fork(self) -> "Decoder":
         """A second decoder that starts from this one's cache and leaves it as it is."""
         twin = copy.copy(self)
@@ -76,6 +81,11 @@ class Decoder:
     def room(self) -> int:
         """How many tokens fit after the opening."""
         return self.network.config.context - len(self.opening)
+
+
+def probabilities_of(logits: Tensor, tokens: Sequence[int]) -> list[float]:
+    """`logits` has a row for each token: that of the position before it."""
+    return logits.softmax(dim=-1)[range(len(tokens)), list(tokens)].tolist()
 
 
 def choose(logits: Tensor, sampling: Sampling, seed: int | None, step: int) -> int:

@@ -73,8 +73,7 @@ class Writer:
         """Take up tokens that were written before, with one pass in place of a step for each."""
         self.written = written[: self.room]
         if self.written:
-            logits = self.decoder.logits_without_cache(self.written[:-1], len(self.written)).cpu()
-            self.probabilities = logits.softmax(dim=-1)[range(len(logits)), self.written].tolist()
+            self.probabilities = self.decoder.probabilities_of(self.written)
             self.keep(len(self.written))
 
     def moment(self, step: int) -> DecodingStep:

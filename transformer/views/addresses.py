@@ -14,6 +14,7 @@ from transformer.analysis.explain.chain_rule import via
 from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Quantity
+from transformer.errors import InputError
 from transformer.trace.inputs import Inputs
 from transformer.trace.objective import Objective
 from transformer.views import batch, beam_tree, generate, loss, neuron, positions, prompt, teaching
@@ -72,6 +73,16 @@ def in_second_model(scene: Scene) -> Numbers:
     return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
 
 
+def base(scene: Scene) -> Numbers:
+    """The model that this one was tuned from reads the very same tokens."""
+    name, library = scene.loaded.source.base, scene.loaded.models
+    if name not in library.on_disk():
+        raise InputError("This model has no base model on this computer.")
+    numbers = _pass(scene, library.load(name), scene.trace.inputs, "In the base model")
+    numbers.has_own_weights = True
+    return numbers
+
+
 def untaught(scene: Scene) -> Numbers:
     loaded = loss.with_scenes_words(scene, scene.loaded.untaught)
     numbers = _pass(scene, loaded, scene.trace.inputs, "Before any step")
@@ -126,6 +137,7 @@ PASSES: dict[str, Callable[..., Numbers]] = {
     "patched": patching.patched,
     "reworded": words.reworded,
     "second_model": in_second_model,
+    "base": base,
     "continued": beam_tree.continued,
     "passage": neuron.in_passage,
     "dialled": neuron.dialled,

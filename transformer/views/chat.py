@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import torch
 
-from transformer.analysis.address import EVERY_LAYER, call
+from transformer.analysis.address import EVERY_LAYER, Cell, call
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.errors import InputError
-from transformer.generation.decoding import Decoder, write
+from transformer.generation.decoding import Decoder, probabilities_of, write
 from transformer.generation.sampling import Sampling
 from transformer.model.transformer import Transformer
 from transformer.text.labels import quoted, visible
@@ -97,9 +97,7 @@ def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[i
         greedy, ends = Sampling(temperature=0), tokenizer.end_ids
         ids = write(Decoder(network, question), LONGEST_BASE_REPLY, greedy, 0, ends)
         text = tokenizer.continuation(ids).strip() + "…" * (ids[-1] not in ends)
-        reader = Decoder(network, Inputs(conversation.ids))
-        logits = reader.logits_without_cache(reply[:-1], len(reply)).cpu()
-        given = logits.softmax(dim=-1)[range(len(reply)), list(reply)].tolist()
+        given = Decoder(network, Inputs(conversation.ids)).probabilities_of(reply)
         return BaseAnswer(base.source.title, text or "(It ends the text at once.)", given)
 
     return base.compute(("base answer", question, conversation.ids, tuple(reply)), work)
@@ -119,8 +117,8 @@ class Reply:
         self.marked = list[int]()
         if self.scene and self.base:
             logits = self.scene.trace.logits_at(slice(len(opening) - 1, None))
-            self.own = logits.softmax(dim=-1)[range(len(self.ids)), list(self.ids)]
-            ratios = (self.own / torch.tensor(self.base.probabilities)).nan_to_num()
+            own = torch.tensor(probabilities_of(logits, self.ids))
+            ratios = (own / torch.tensor(self.base.probabilities)).nan_to_num()
             most = ratios.argsort(descending=True)[:MARKED].tolist()
             self.marked = [at for at in most if ratios[at] >= LEAST_DIFFERENCE]
         asked = self.scene.choices.reply_token if self.scene else -1
@@ -180,12 +178,17 @@ class Reply:
         title = f"The choice after {quoted(self.labels[self.position])}"
         return tables.table(title, ["token", "probability"], rows, height)
 
-    def base_view(self) -> Description | None:
+    def base_view(self, scene: Scene, height: int) -> Description | None:
         if not self.base:
             return None
-        return tables.note(
-            f"On the same tokens, the base model gives {quoted(self.labels[self.position + 1])} "
-            f"{self.base.probabilities[self.picked]:.2g}, and this one {self.own[self.picked]:.2g}."
+        at = (self.position, self.ids[self.picked])
+        # Only named, not read: the base model is loaded again only if this is clicked.
+        cell = Cell(call("base", PROBABILITIES), at)
+        label = quoted(self.labels[self.position + 1])
+        return tables.facts(
+            (tables.traced(scene.numbers, PROBABILITIES, *at), f"for {label}"),
+            (tables.figure(self.base.probabilities[self.picked], cell), "in the base model"),
+            height=height,
         )
 
     def shares(self, scene: Scene, height: int) -> Description:

@@ -4,12 +4,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 from transformer.errors import InputError
-from transformer.generation.decoding import Decoder
 from transformer.generation.sampling import Sampling
-from transformer.generation.writer import Writer
 from transformer.model.transformer import Transformer
 from transformer.trace.inputs import Inputs
-from transformer.ui.state.generation import WRITERS
+from transformer.ui.state.generation import writer_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming
 from transformer.ui.work.accelerator import ACCELERATOR
@@ -32,19 +30,16 @@ class Place(PageState):
 
 def _write_more(session: Session, conversation: Conversation) -> None:
     place, slot = session.state(Place), (session.id, "chat")
+    loaded, inputs, room = conversation.loaded, Inputs(conversation.ids), conversation.room
 
     def write(network: Transformer) -> None:
-        writer = WRITERS.get(slot) if place.reply else None
-        if writer is None or writer.decoder.network.device != network.device:
-            decoder = Decoder(network, Inputs(conversation.ids))
-            writer = Writer(decoder, conversation.tokenizer.end_ids, conversation.room)
-            writer.restore(place.reply)
+        is_new = not place.reply
+        writer = writer_in(slot, loaded, network, inputs, place.reply, is_new=is_new, most=room)
         for _ in range(TOKENS_AT_ONCE):
             writer.step(Sampling(temperature=0), 0)
-        WRITERS.put(slot, writer)
         place.reply, place.is_complete = [*writer.written], writer.has_ended or writer.is_full
 
-    ACCELERATOR.run(conversation.loaded.model.network, write)
+    ACCELERATOR.run(loaded.model.network, write)
 
 
 def take_messages(session: Session, loaded: LoadedModel) -> None:

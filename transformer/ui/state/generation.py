@@ -8,6 +8,7 @@ from transformer.generation.sampling import require_usable
 from transformer.generation.writer import Writer, loop_in
 from transformer.lru import LRUCache
 from transformer.model.transformer import Transformer
+from transformer.trace.inputs import Inputs
 from transformer.trace.trace import bytes_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming
@@ -15,6 +16,7 @@ from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.views import opening
 from transformer.views.choices import parse_ids, spell_ids
 from transformer.views.generate import Generation, Writing, opening_of, sampling_of
+from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene
 
 ACTIONS = ("step", "play", "stop", "undo", "restart", "pick", "branch", "go_on")
@@ -30,18 +32,32 @@ class Place(PageState):
     picked: int | None = None  # the step that is looked at, if not the newest
 
 
+def writer_in(
+    slot: Hashable,
+    loaded: LoadedModel,
+    network: Transformer,
+    inputs: Inputs,
+    written: list[int],
+    *,
+    is_new: bool,
+    most: int | None = None,
+) -> Writer:
+    """The one kept there, or a new one that takes up what was written: to forget loses nothing."""
+    writer = None if is_new else WRITERS.get(slot)
+    if writer is None or writer.decoder.network.device != network.device:
+        decoder = Decoder(network, inputs)
+        room = most or loaded.token_limit - len(decoder.opening)
+        writer = Writer(decoder, loaded.model.tokenizer.end_ids, room)
+        writer.restore(written)
+    return WRITERS.put(slot, writer)
+
+
 def _writer(session: Session, scene: Scene, network: Transformer) -> Writer:
     place, source = session.state(Place), opening_of(scene)
-    writer = WRITERS.get(session.id)
-    if place.about != (about := (scene.loaded.key, source)):
-        place.about, place.is_playing, place.picked, writer = about, False, None, None
-    # What was written is in the address, so to forget a writer loses nothing.
-    if writer is None or writer.decoder.network.device != network.device:
-        decoder = Decoder(network, source)
-        room = scene.loaded.token_limit - len(decoder.opening)
-        writer = Writer(decoder, scene.tokenizer.end_ids, room)
-        writer.restore(parse_ids(scene.choices.written, scene.config.vocab_size))
-    return WRITERS.put(session.id, writer)
+    if is_new := place.about != (about := (scene.loaded.key, source)):
+        place.about, place.is_playing, place.picked = about, False, None
+    written = parse_ids(scene.choices.written, scene.config.vocab_size)
+    return writer_in(session.id, scene.loaded, network, source, written, is_new=is_new)
 
 
 def advance(session: Session, scene: Scene) -> Generation:
