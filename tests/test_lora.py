@@ -7,7 +7,9 @@ import torch
 
 import transformer
 from tests import oracle
-from tests.test_explain import walk
+from tests.test_explain import check, walk
+from transformer.analysis.address import Cell
+from transformer.analysis.numbers import Numbers
 from transformer.checkpoints import saved
 from transformer.device import CPU
 from transformer.errors import InputError
@@ -61,6 +63,7 @@ def test_it_resumes_is_saved_small_and_opens_with_its_numbers_explained(trainer,
     assert not trace.network.get_parameter(f"{QUERY}.weight").equal(frozen)
     names = [f"lora({part},{QUERY})" for part in ("a", "b", "frozen", "change")]
     assert "low_rank" in walk(trace, [*names, f"weight({QUERY}.weight)", "decoder.3.attn.q"], 3)
+    assert check(Numbers(trace), Cell(f"weight({QUERY}.weight)", (0, 0))).working.line[1] == "+"
 
     index = json.loads(files[saved.INDEX])
     assert index["base"]["repository"] == "HuggingFaceTB/SmolLM2-135M"

@@ -56,8 +56,12 @@ def describe_weight(name: str, parameter: str, ndim: int, owner: str = "the") ->
 
 
 def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:
-    values = numbers.trace.network.get_parameter(parameter)
+    network = numbers.trace.network
+    values = network.get_parameter(parameter)
     entry = describe_weight(name, parameter, values.ndim)
+    if values.ndim == 2 and hasattr(network.get_submodule(entry.module), "lora"):
+        parts = tuple(call("lora", part, entry.module) for part in ("frozen", "change"))
+        entry = replace(entry, inputs=parts)
     if numbers.trace.config.labels and parameter in ("output_table.weight", "output_bias"):
         entry = replace(entry, axes=(LABEL, *entry.axes[1:]))
     return Quantity(entry, lambda: values)

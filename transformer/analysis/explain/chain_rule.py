@@ -115,7 +115,8 @@ def chain_rule(ask: Question) -> Working:
 
     values = torch.cat([way.terms for way in ways])
     if len(values) == 1:
-        return Working(line(0), float(values[0]), note=f"It was used once, in {label(0)}. {NOTE}")
+        note = f"It was used once, in {label(0)}. {NOTE} {ways[0].local.note}"
+        return Working(line(0), float(values[0]), note=note.strip())
     terms = ask.terms("used in", values, line, label)
     total: Line = [Operand("Σ upstream × local derivative", terms.total)]
     if 1 < len(ways) <= MOST_SUBTOTALS:

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell, call
+from transformer.analysis.address import Cell
 from transformer.analysis.explain.working import (
     BackwardRule,
     Line,
@@ -23,6 +23,7 @@ from transformer.analysis.explain.working import (
 from transformer.model.attention import concatenate_heads
 from transformer.model.config import Activation
 from transformer.model.lora import SCALE
+from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import rows_read
 
@@ -40,11 +41,9 @@ def low_rank(ask: Question) -> Working:
 
 
 def weight(ask: Question) -> Working:
-    module, modules = ask.entry.module, dict(ask.numbers.trace.network.named_modules())
-    if len(ask.at) == 2 and hasattr(modules.get(module), "lora"):
-        frozen, change = (
-            ask.operand(part, call("lora", part, module), *ask.at) for part in ("frozen", "change")
-        )
+    if ask.entry.inputs:  # LoRA's change has been added into it
+        frozen = ask.operand("frozen", ask.entry.inputs[0], *ask.at)
+        change = ask.operand("change", ask.entry.inputs[1], *ask.at)
         return Working([frozen, "+", change], frozen.value + change.value)
     note = (
         "A weight is not computed. Training set it (or, in an untrained model, a seed or a "
@@ -231,7 +230,9 @@ def activation_backward(ask: Use) -> Local:
         "silu": ([s, "× ( 1 +", x, "× ( 1 −", s, ") )"], s.value * (1 + u * (1 - s.value))),
         "tanh": (["( 1 − tanh(", x, ")² )"], 1 - math.tanh(u) ** 2),
     }
-    return written_out(ask.at, *slopes[ask.entry.curve or "relu"])
+    line, slope = slopes[curve := ask.entry.curve or "relu"]
+    note = f"Here that is the slope of {ACTIVATION_NAMES[curve]} at x, which comes to {slope:.4g}."
+    return written_out(ask.at, line, slope)._replace(note=note.replace(" -", " −"))
 
 
 def product(ask: Question) -> Working:

@@ -145,6 +145,7 @@ class Local(NamedTuple):
     places: Sequence[int | Sequence[int]]  # along each axis
     values: Tensor | float  # in that order
     line: Callable[..., Line]  # for one of those cells, given its place
+    note: str = ""  # what it is, in words, where the line is too long to show that
 
 
 BackwardRule = Callable[[Use], Local]
