@@ -129,6 +129,7 @@ def test_the_worksheets_key_is_exact_and_in_quarters(seed):
         "equations"
     ]
     assert_true(equations, 0)
+    assert len({each.step for each in equations}) == len(equations)
     for matrix in (item for each in equations for item in each.items if isinstance(item, Matrix)):
         assert not (4 * matrix.picture.values).frac().any()
 

@@ -16,6 +16,13 @@ MATRICES = {"q": "WQ", "k": "WK", "v": "WV", "out": "WO", "pre": "W1", "logits":
 PLACES = {"attn": "Attention", "cross": "Cross-attention", "mlp": "Feed-forward"}
 
 
+def _part_of(entry: Entry) -> str:
+    """Such as “attention”, or “the attention norm”."""
+    kind = entry.sublayer.removesuffix("_norm")
+    name = PLACES.get(kind, kind).lower()
+    return name if kind == entry.sublayer else f"the {name} norm"
+
+
 class BackwardEquations(Equations):
     """∂ before a name is the loss's gradient there."""
 
@@ -63,7 +70,8 @@ class BackwardEquations(Equations):
             parts = (self.passed(user, entry.name, feeds="cell") for user, _ in users)
             items: Items = [piece for part in parts for piece in ("+", part)][1:]
             text = "It was used in several steps, so what comes back from each is added."
-            yield Equation("Adding up", text, [*items, "=", self.upstream(entry, "result")])
+            items += ["=", self.upstream(entry, "result")]
+            yield Equation(f"Adding up: the input of {_part_of(users[0][0])}", text, items)
         if entry.operation == "unembed":
             yield self.from_the_loss(entry)
         if entry.operation in ("linear", "unembed"):
@@ -103,7 +111,10 @@ class BackwardEquations(Equations):
             )
             return Matrix(drawn, feeds, given=of == weight)
 
-        where = PLACES.get(entry.sublayer, "Linear layer")
+        def where(head: tuple[int, ...]) -> str:
+            place = PLACES.get(entry.sublayer, "Linear layer")
+            return f"{place}, head {head[0]}" if head and len(heads) > 1 else place
+
         for head in heads:
             items: Items = [
                 self.forward(source, "row", *head * reads_heads, flip=True),
@@ -117,7 +128,7 @@ class BackwardEquations(Equations):
                 "What came in, times what came back."
                 + " The bias gets each column of what came back, added up." * has_bias
             )
-            yield Equation(f"{where}: the gradient of {name}", text, items)
+            yield Equation(f"{where(head)}: the gradient of {name}", text, items)
         for head in heads if reads_heads else [()]:
             upstream = self.upstream(entry, "row", *(0,) * makes_heads)
             if makes_heads:
@@ -126,7 +137,8 @@ class BackwardEquations(Equations):
                 upstream = Matrix(replace(joined, title=title), "row")
             items = [upstream, "×", block(weight, head, f"{name} transposed", "column", False)]
             items += ["=", self.passed(entry, source, *head)]
-            yield Equation(f"{where}: back through {name}", "The same weights, transposed.", items)
+            step = f"{where(head)}: back through {name}"
+            yield Equation(step, "The same weights, transposed.", items)
 
     def back_through_attention(self, entry: Entry, head: int) -> Iterator[tuple[str, str, Items]]:
         first, second = entry.inputs[0], entry.inputs[-1]
@@ -180,7 +192,9 @@ class BackwardEquations(Equations):
             )
         elif entry.operation == "sum" and len(entry.inputs) > 1:
             text = "An addition hands its gradient to both parts, unchanged."
-            yield back("Residual", text, entry.inputs[-1], self.upstream(entry, "cell"))
+            branch = self.trace.entry(entry.inputs[-1])
+            step = f"Residual: back into {_part_of(branch)}"
+            yield back(step, text, branch.name, self.upstream(entry, "cell"))
         elif entry.operation == "activation":
             (source,), text = (
                 entry.inputs,
