@@ -35,7 +35,10 @@ elif tab == "sizing":
         "All of this follows from the config, before a weight is loaded. Attention grows with "
         "the square of the length, and the KV cache in step with it."
     )
-    show(scene.heading("Build", look_for, TABS, chooser))
+    show(
+        scene.heading("Build", look_for, TABS, chooser)
+        | {"model": design.sized_title(scene, chooser)}
+    )
     side_by_side(
         2,
         [design.parts(config), design.padding(config, config.vocab_size)],

@@ -53,7 +53,17 @@ buttons = [
         disabled=not scene,
     ),
 ]
-show(heading(f"Chat with {source.title}", LOOK_FOR, None, "", *buttons, has_formula=bool(scene)))
+show(
+    heading(
+        f"Chat with {source.title}",
+        LOOK_FOR,
+        None,
+        "",
+        *buttons,
+        has_formula=bool(scene),
+        model=loaded.full_title,
+    )
+)
 usual = template.own_system_message if template else ""
 system = controls.text("System message", "system", choices.system) | {"placeholder": usual}
 offers = [MODELS.offer(source.base) | {"primary": False}] if source.base and not base else []

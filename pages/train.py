@@ -14,7 +14,7 @@ from transformer.views.attention import AttentionView
 from transformer.views.components import picture
 from transformer.views.components.controls import act, button, notice, row
 from transformer.views.components.description import Description, describe
-from transformer.views.scene import heading, tab_among
+from transformer.views.scene import Scene, heading, tab_among
 
 session = current()
 choices, workspace = session.choices, workspace_of(session.visitor)
@@ -28,8 +28,9 @@ PATH_EXAMPLE = ["the", "keys", "to", "the", "door", "are"]
 LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
-def begin(look_for: str, *more: Description, has_formula: bool = False) -> None:
-    show(heading("Train", look_for, TABS, tab, has_formula=has_formula))
+def begin(look_for: str, *more: Description, shown: Scene | None = None) -> None:
+    model = shown.loaded.full_title if shown else ""
+    show(heading("Train", look_for, TABS, tab, has_formula=bool(shown), model=model))
     dismiss = button("Dismiss", act("dismiss_run_problem"))
     problems = [notice(workspace.problem, dismiss, tone="problem")] if workspace.problem else []
     if problems or more:
@@ -77,8 +78,8 @@ elif not isinstance(run := watched(), watch.Watch):
     show(watch.missing(str(run), workspace) if run else watch.waiting(is_preparing))
     ask_again(300 if is_preparing else None)
 elif run.history.plan.rank:
-    begin(watch.LOOK_FOR["instruct"], *run.notices(), has_formula=True)
     SCENE.set(scene := run.scene())
+    begin(watch.LOOK_FOR["instruct"], *run.notices(), shown=scene)
     show(run.bar(), run.timeline(scene))
     loss = curves.loss(run.experiment, run.rivals, run.step, 272)
     side_by_side([1, 2], loss, tuning.replies(run.run, run.check, 272))
@@ -87,8 +88,8 @@ elif run.history.plan.rank:
     formula_and_code(scene, [], LoRALinear.forward, step.train_step, formula=LOSS)
     ask_again(600 if run.is_replaying else 2000 if is_busy else None)
 else:
-    begin(watch.LOOK_FOR[run.history.plan.task], *run.notices(), has_formula=True)
     SCENE.set(scene := run.scene())
+    begin(watch.LOOK_FOR[run.history.plan.task], *run.notices(), shown=scene)
     attention, heads_height = AttentionView(scene), 325 if scene.depth > 2 else 215
     show(run.bar(), run.timeline(scene))
     plan, accuracy = run.history.plan, curves.accuracy(run.check, 168)

@@ -8,6 +8,7 @@ import { axisTitle, shortened } from "./format.js";
 
 const LONGEST_LABEL = 12;
 const LINE = 13;
+const OVERHANG = 14; // of the frame, to the right of the cells
 const ALL_LABELLED = 25; // with fewer tokens, their labels shrink and none is dropped
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(1, 1).getContext("2d")
@@ -111,7 +112,9 @@ export function columnAxis(side, box, withTitle) {
     };
     return label(side, at, slanted ? slant : { x, y: bottom + 13, "text-anchor": "middle" }, texts);
   });
-  const under = { x: box.left + box.width / 2, y: bottom + columnLabelHeight(side, pitch) + 11 };
+  // Beside wide row labels, a centred title would run out of the frame.
+  const half = Math.max(box.width, widest([axisTitle(side)]) - 2 * OVERHANG) / 2;
+  const under = { x: box.left + box.width - half, y: bottom + columnLabelHeight(side, pitch) + 11 };
   const title = svg(
     "text",
     { class: "gf-axis", ...under, "text-anchor": "middle" },

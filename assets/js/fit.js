@@ -10,6 +10,7 @@ const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
 const [LEAST, MOST] = [0.7, 1.7];
 const ON_PHONE = [0.9, 1]; // there the page scrolls anyway
 const ROW = 30;
+const CLOSE_ENOUGH = 0.02; // or rounding would keep the pictures moving
 
 /** @param {number} height As CSS. */
 export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
@@ -18,6 +19,30 @@ export const fitted = (height) => `calc(${height}px * var(--fit, 1))`;
 function depthOf(element) {
   const scrolled = scroller()?.scrollTop ?? 0;
   return rectOf(element).bottom + scrolled;
+}
+
+let [forRoom, inUse] = [1, 1];
+/** @type {{fit: number, owner?: Element}} */
+let floor = { fit: 0 };
+
+function apply() {
+  inUse = Math.max(forRoom, floor.owner?.isConnected ? floor.fit : 0);
+  document.documentElement.style.setProperty("--fit", inUse.toFixed(2));
+}
+
+/** Whether the pictures are smaller than they were designed. */
+export const isShrunk = () => inUse < 1;
+
+/**
+ * Do not shrink the pictures below some multiple of their present height, though the page scrolls.
+ * @param {number} times
+ * @param {Element} owner It holds while this is on the page.
+ */
+export function keepAtLeast(times, owner) {
+  const fit = Math.min(inUse * times || 0, MOST);
+  if (Math.abs(fit - floor.fit) < CLOSE_ENOUGH && owner === floor.owner) return;
+  floor = { fit: Math.floor(100 * fit) / 100, owner };
+  apply();
 }
 
 /**
@@ -32,8 +57,8 @@ export function keepFitted(heading, signal) {
     const taken = rows.reduce((sum, row) => sum + Math.min(row.clientHeight, 2.2 * ROW), 0);
     const room = (innerHeight - depthOf(heading)) / zoom() - taken;
     const [least, most] = innerWidth <= PHONE ? ON_PHONE : [LEAST / zoom(), MOST];
-    const fit = clamp(room / (DESIGN_ROOM - rows.length * ROW), least, most);
-    document.documentElement.style.setProperty("--fit", fit.toFixed(2));
+    forRoom = clamp(room / (DESIGN_ROOM - rows.length * ROW), least, most);
+    apply();
   };
   // Whatever stands above the heading can grow: the prompt, the tokens, a notice.
   const observer = new ResizeObserver(() => requestAnimationFrame(refit));

@@ -2,7 +2,7 @@
 // The rest is in assets/css/7-projector.css.
 
 const [WIDTH, HEIGHT] = [1050, 590]; // the smallest window that the pages are laid out well in
-const [LEAST, MOST] = [1.15, 3];
+const [LEAST, MOST] = [1.1, 3];
 export const PHONE = 700; // the widest, as in the style sheets
 const page = document.documentElement;
 

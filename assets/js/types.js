@@ -4,6 +4,7 @@
 /** @typedef {{path: string, title: string, event: AppEvent}} PageLink */
 /** @typedef {number | string} Sendable A number, or "NaN" or "Infinity", which JSON lacks. */
 /** @typedef {{range: "signed" | "positive" | "probability", limit: number, largest: number, least?: number | null}} Scale */
+/** @typedef {{model?: string, layer?: string, head?: string}} Provenance */
 
 /**
  * @typedef {object} Side
@@ -36,6 +37,7 @@
  * @property {{queries: string, keys: string, row_of: number[], column_of: number[], selects?: boolean} | null} lights
  * @property {number} grow
  * @property {boolean} is_traced
+ * @property {Provenance} provenance
  */
 
 /** @typedef {{kind: "number", value: Sendable, cell: string | null, bar: number | null, symbol?: string, signed?: boolean, digits?: number, role?: string}} Figure */

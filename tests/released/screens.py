@@ -32,7 +32,7 @@ class Page(Client):
     def _heard(self, message):
         if spec := message.delta.new_element.plotly_chart.spec:
             chart = json.loads(spec)
-            title = html.unescape(chart["layout"]["title"]["text"])
+            title = html.unescape(re.sub("</?span[^>]*>", "", chart["layout"]["title"]["text"]))
             self.views.append({"view": "chart", "title": title, "series": chart["data"]})
         return super()._heard(message)
 

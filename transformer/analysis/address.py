@@ -43,6 +43,11 @@ class Call(NamedTuple):
     arguments: tuple[str, ...] | None = None  # None: `function` is a plain name
 
 
+class Layer(NamedTuple):
+    stack: str
+    layer: int
+
+
 def call(function: str, *arguments: object) -> str:
     return f"{function}({','.join(map(str, arguments))})"
 
@@ -69,6 +74,15 @@ def is_traced(name: str) -> bool:
 
 def in_layer(name: str, layer: object) -> str:
     return name.replace(EVERY_LAYER, str(layer))
+
+
+def layer_in(name: str) -> Layer | None:
+    """The layer of the tensors or weights that a name is made from, if they share one."""
+    function, arguments = parse(name)
+    if function == "pooled" and arguments:
+        name = in_layer(arguments[-1], arguments[1])
+    found = set(re.findall(r"\b(encoder|decoder)\.(?:blocks\.)?(\d+)\.", name))
+    return next(Layer(stack, int(layer)) for stack, layer in found) if len(found) == 1 else None
 
 
 def substituted(name: str, replacements: dict[str, str]) -> str:

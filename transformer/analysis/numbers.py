@@ -50,6 +50,7 @@ class Numbers:
         self.where = where  # of another pass: how a sentence about one of its numbers starts
         self.shared = shared  # and the names that mean the same in the pass that it came from
         self.has_own_weights = False
+        self.model_title = ""
         self.origin: Origin | None = None
         self.passes: Mapping[str, Callable[..., Numbers]] = {}  # the others, by function
         self.recipes: Mapping[str, Recipe] = RECIPES

@@ -154,6 +154,7 @@ def with_addresses(scene: Scene) -> Scene:
     def recipe(make: Callable[..., Quantity], _: Numbers, *arguments: str) -> Quantity:
         return make(scene, *arguments)
 
+    scene.numbers.model_title = scene.loaded.full_title
     scene.numbers.passes = {function: partial(make, scene) for function, make in PASSES.items()}
     scene.numbers.backpropagate = partial(loss.backward_of, scene)
     scene.numbers.recipes = RECIPES | {

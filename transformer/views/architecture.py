@@ -181,6 +181,7 @@ def diagram(scene: Scene) -> Description:
         sizes=[[*pair, str(own)] for pair, own in zip(PAPER_SIZES.items(), sizes, strict=True)],
         best=best,
         tokens_link=BY_PATH["tokens"].link,
+        provenance=scene.of_layer | {"head": f"head {scene.head}"},
     )
 
 

@@ -97,6 +97,8 @@ class AttentionView:
             drawn = picture.matrix(
                 self.numbers, name, title=f"{self.choices.by.capitalize()} of {among[pool]}"
             )
+            if pool == "layers":
+                drawn.provenance["head"] = scene.of_head["head"]
         row_of, column_of = map(self.places_of_tokens, self.numbers[name].entry.axes[-2:])
         visible = scene.trace.visible(scene.stack, self.key_stack)
         if self.aside:
@@ -191,5 +193,6 @@ def lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") 
         name=drawn.name,
         is_traced=drawn.is_traced,
         index=drawn.index,
+        provenance=drawn.provenance,
         height=height,
     )

@@ -150,6 +150,7 @@ class Steps:
             columns=Side("head × head dimension", width, range(width)),
             scale=picture.scale_for(values, "signed", skip_first_row=True),
             heads_across=d_head,
+            provenance=self.scene.of_layer,
             outline=(own.start, own.stop),
         )
         weight = f"weight({self.scene.trace.entry(self.view.name('out')).module}.weight)"

@@ -19,6 +19,7 @@ from transformer.views.choices.recipe import Recipe
 from transformer.views.components import charts, controls, picture, tables
 from transformer.views.components.controls import button, choose
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.models import BUILT, LoadedModel
 from transformer.views.scene import Scene
 
@@ -36,6 +37,7 @@ LOOK_OF_SWITCH = {
     "own_mlp": "size",
 }
 HEIGHT, CANDIDATES, MOST_TOKENS, DIMENSIONS = 440, 9, 24, 12
+MOST_TICKS = 6
 
 
 def _experiment(recipe: Recipe, off: str, look: str, text: str = ANIMAL) -> Description:
@@ -80,6 +82,10 @@ class Side:
     loaded: LoadedModel
     numbers: Numbers
     colour: str
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(model=self.loaded.full_title)
 
     @property
     def backwards(self) -> Numbers:
@@ -191,7 +197,7 @@ class Comparison:
         elif self.look == "order":
             return self.orders(side)
         else:
-            return self.curve_chart(side)
+            return stamped(self.curve_chart(side), side.provenance)
 
     def orders(self, side: Side) -> Description:
         config = side.loaded.model.config
@@ -265,7 +271,15 @@ class Comparison:
             "range": [low, high],
             "exponentformat": "power",
             "ticklabelstandoff": 2,
+            "dtick": math.ceil((high - low) / MOST_TICKS),
         }
+        if high - low < 2:  # too few powers of ten to read a value by
+            y |= {
+                "dtick": "D2",
+                "minorloglabels": "complete",
+                "exponentformat": "none",
+                "tickfont": {"size": 14},
+            }
         x = {
             "title": f"layer ({len(values)})"
             + (": it flows from right to left" if self.look == "gradient" else "")
@@ -290,4 +304,7 @@ class Comparison:
             for token in best.indices.tolist()
         ]
         at = quoted(scene.trace.labels_of(scene.config.last_stack)[position])
-        yield tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT)
+        yield stamped(
+            tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT),
+            side.provenance,
+        )

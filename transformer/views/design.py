@@ -11,11 +11,13 @@ from transformer.views.choices.recipe import PRESETS, Recipe
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.controls import button, choose, notice
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.models import BUILT, TRAINED
 from transformer.views.scene import Scene
 
 LENGTHS = [2**power for power in range(3, 18)]
 SHORT_TEXT = 16
+DRAFT_TITLE = "A model of your own design"
 DRAFT = "(design)"
 OPTIONS = {
     "stacks": {"decoder": "Decoder", "encoder": "Encoder", "encoder-decoder": "Both"},
@@ -130,9 +132,16 @@ def draft_sizing(scene: Scene) -> Views:
         )
     except InputError:  # the line beside the Build button says why
         return
-    yield from parts(config)
-    yield padding(config, unpadded.vocab_size)
-    yield growth(config, 200)
+    for view in (*parts(config), padding(config, unpadded.vocab_size), growth(config, 200)):
+        yield stamped(view, Provenance(model=DRAFT_TITLE))
+
+
+def sized_title(scene: Scene, chooser: Description) -> str:
+    """Of the model that `sized_model` has chosen."""
+    name, loaded = chooser["value"], scene.loaded
+    if name == DRAFT:
+        return DRAFT_TITLE
+    return (loaded.models.on_disk()[name] if name else loaded.source).title
 
 
 def sized_model(scene: Scene) -> tuple[Description, Config]:

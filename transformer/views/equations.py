@@ -10,6 +10,7 @@ from transformer.model.attention import concatenate_heads
 from transformer.trace.entry import Entry
 from transformer.views.components import picture
 from transformer.views.components.picture import Picture, Side
+from transformer.views.components.provenance import of_tensor
 
 # Which of an operand's cells go into the result's cell at (row, column).
 Feeds = Literal["row", "column", "cell", "joined", "result", "none"]
@@ -192,7 +193,11 @@ class Equations:
         values = concatenate_heads(self.numbers[z].read())
         across = Side("", values.shape[1], range(values.shape[1]))
         first.picture = replace(
-            first.picture, values=values, columns=across, heads_across=self.config.d_head
+            first.picture,
+            values=values,
+            columns=across,
+            heads_across=self.config.d_head,
+            provenance=of_tensor(self.numbers, z),
         )
         return first
 

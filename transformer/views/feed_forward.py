@@ -9,6 +9,7 @@ from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.views.components import charts, picture, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
+from transformer.views.components.provenance import stamped
 from transformer.views.scene import Scene
 
 MOST_DOTS = 400
@@ -93,7 +94,9 @@ def activation_curve(scene: Scene) -> Views:
             (f"{on / len(before):.1%}", "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    yield charts.chart("curve", title, data, "before the activation", "after", 340)
+    yield stamped(
+        charts.chart("curve", title, data, "before the activation", "after", 340), scene.of_layer
+    )
 
 
 def loudest(scene: Scene) -> Description:
@@ -104,7 +107,9 @@ def loudest(scene: Scene) -> Description:
         )
         for neuron in activations.topk(min(LOUDEST, len(activations))).indices.tolist()
     ]
-    return tables.chips("Its most active neurons: click one", chips, height=84)
+    return stamped(
+        tables.chips("Its most active neurons: click one", chips, height=84), scene.of_layer
+    )
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:

@@ -22,6 +22,7 @@ from transformer.views.components import charts, controls, picture, tables
 from transformer.views.components.controls import act, button
 from transformer.views.components.description import Description
 from transformer.views.components.picture import Picture, Side
+from transformer.views.components.provenance import of_tensor, stamped
 from transformer.views.next_token import sampling_controls
 from transformer.views.scene import Scene
 
@@ -209,12 +210,13 @@ class Generation:
             )
             for weight, key in zip(best.values.tolist(), best.indices.tolist(), strict=True)
         ]
-        return tables.table(
+        read = tables.table(
             f"What head {scene.layer}.{scene.head} read to choose",
             ["token", "position", "attention"],
             rows,
             380,
         )
+        return stamped(read, of_tensor(scene.numbers, name, scene.head))
 
     def cached(self, name: str) -> Picture:
         scene, cached = self.scene, self.writing.cached[name]
@@ -236,6 +238,7 @@ class Generation:
             hidden=(torch.tensor(places) >= length).expand(d_head, -1),
             hidden_as="empty",
             outline=(self.position - places.start, self.position + 1 - places.start),
+            provenance=of_tensor(scene.numbers, name, scene.kv_head),
         )
 
     def cache(self) -> Description:

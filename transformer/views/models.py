@@ -8,6 +8,7 @@ from typing import TypeVar
 from torch import Tensor
 
 from transformer.analysis.ablation import Head, Means, head_means
+from transformer.analysis.breaking import SWITCHES
 from transformer.analysis.descent import Step
 from transformer.analysis.heads import HeadScores
 from transformer.api import Model
@@ -94,6 +95,16 @@ class LoadedModel:
     with_every_head: "LoadedModel | None" = None
     steps: tuple[Step, ...] = ()  # of gradient descent, that a visitor has taken
     without_steps: "LoadedModel | None" = None
+
+    @property
+    def full_title(self) -> str:
+        """With what has been done to it."""
+        changes = [f"no {SWITCHES[name].title}" for name in self.off]
+        if count := len(self.heads_off):
+            changes.append(f"{count} head{'s' * (count != 1)} off")
+        if count := len(self.steps):
+            changes.append(f"taught for {count} step{'s' * (count != 1)}")
+        return self.source.title + f" ({', '.join(changes)})" * bool(changes)
 
     @property
     def unbroken(self) -> "LoadedModel":

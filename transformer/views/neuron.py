@@ -15,6 +15,7 @@ from transformer.views import prompt
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose, go_to
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.provenance import stamped
 from transformer.views.investigate import target
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion
@@ -151,11 +152,12 @@ class Card:
                 )
                 for token in best.tolist()
             ]
-            yield tables.chips(
+            listed = tables.chips(
                 f"Neuron {self.title} {verb}{rough}",
                 chips,
                 height=height * (3 if sign > 0 else 2) // 5,
             )
+            yield stamped(listed, scene.of_layer)
 
     def passages(self, scan: Scan, height: int) -> Description:
         scene, rows = self.scene, []
@@ -184,7 +186,9 @@ class Card:
             if scan.is_done
             else f"What excites it most: {read} of {count} passages read"
         )
-        return tables.table(title, ["activation", "at the marked token"], rows, height)
+        return stamped(
+            tables.table(title, ["activation", "at the marked token"], rows, height), scene.of_layer
+        )
 
     def own_passages(self) -> Description:
         hint = f"up to {MOST_PASSAGES} sentences of {LONGEST_PASSAGE} tokens"
@@ -210,4 +214,4 @@ class Card:
             turned = scene.numbers.other("dialled", scene.layer, self.neuron, f"{dial:g}")
             sides[f"at {dial:g}" if dial else "off"] = turned, position
         title = f"The prediction, with the neuron set at {scene.token_name}"
-        yield target.side_by_side(scene, title, sides, [], height - 36)
+        yield stamped(target.side_by_side(scene, title, sides, [], height - 36), scene.of_layer)

@@ -4,6 +4,7 @@ from transformer.analysis.address import Cell
 from transformer.trace.entry import Entry
 from transformer.views.components import charts, controls, picture, tables
 from transformer.views.components.description import Description, Views
+from transformer.views.components.provenance import of_tensor, stamped
 from transformer.views.scene import Scene
 
 MOST_CURVES = 12
@@ -93,9 +94,10 @@ def statistics(scene: Scene, entry: Entry) -> Views:
         for label, name, colour in stages
     ]
     y = {"title": "dimensions (log scale)", "type": "log", "dtick": 1}
-    yield charts.chart(
+    spread = charts.chart(
         "spread", "How the values are spread", histograms, "value", y, 442, barmode="overlay"
     )
+    yield stamped(spread, of_tensor(numbers, entry.name))
 
 
 def through_layers(scene: Scene, title: str, when: str, names: list[str], log: bool) -> Description:

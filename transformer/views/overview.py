@@ -284,5 +284,6 @@ def diagram(scene: Scene, is_backward: bool = False) -> Description:
         bands=[band.described(bands[0].lanes) for band in bands],
         prediction=(logit_gradients if is_backward else prediction)(scene),
         is_backward=is_backward,
+        provenance=scene.of_layer | {"head": f"head {scene.head}"},
         tokens_link=BY_PATH["tokens"].link,
     )

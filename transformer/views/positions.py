@@ -1,5 +1,6 @@
 """The ways of telling a Transformer where each token stands."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -21,6 +22,7 @@ from transformer.views.components.description import (
     message,
 )
 from transformer.views.components.picture import Picture, Scale
+from transformer.views.components.provenance import NO_MODEL, Provenance, of_tensor, stamped
 from transformer.views.scene import Scene
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
@@ -62,7 +64,8 @@ def sinusoid_name(scene: Scene) -> str:
 
 
 def sinusoid(scene: Scene) -> Picture:
-    return picture.matrix(scene.numbers, sinusoid_name(scene), title="Sinusoidal (2017)")
+    drawn = picture.matrix(scene.numbers, sinusoid_name(scene), title="Sinusoidal (2017)")
+    return replace(drawn, provenance=NO_MODEL)
 
 
 def learned(scene: Scene, table: str, owner: str) -> Picture:
@@ -101,7 +104,8 @@ def rotary(scene: Scene) -> Picture:
     is_own = config.positions == "rotary"
     name = f"turns({choices.length},{'own' if is_own else f'{choices.width},{choices.base}'})"
     title = f"RoPE ({scene.loaded.source.title})" if is_own else "RoPE"
-    return picture.matrix(scene.numbers, name, title=f"{title}: cos of the angle")
+    drawn = picture.matrix(scene.numbers, name, title=f"{title}: cos of the angle")
+    return drawn if is_own else replace(drawn, provenance=NO_MODEL)
 
 
 def relative(scene: Scene, table: str, config: Config, causal: bool, owner: str) -> Picture:
@@ -144,11 +148,15 @@ def borrowed(scene: Scene, scheme: str) -> Description:
     except InputError:
         why = f"These numbers are learned, so they come from {source.title}."
         return message(scheme.capitalize(), why, models.offer(lender.model))
+    lent = Provenance(model=source.title)
     if scheme == "learned":
-        tables = (draw(scene, lender.table, source.title) for draw in (learned_waves, learned))
+        tables = (
+            replace(draw(scene, lender.table, source.title), provenance=lent)
+            for draw in (learned_waves, learned)
+        )
         return picture.stack(*tables, height=SCHEME_HEIGHT // 2 - 3)
     bias = relative(scene, lender.table, models.config_of(source), False, source.title)
-    return picture.row(bias, height=SCHEME_HEIGHT)
+    return picture.row(replace(bias, provenance=lent), height=SCHEME_HEIGHT)
 
 
 def scheme_of(scene: Scene, scheme: str) -> Description:
@@ -181,13 +189,14 @@ def waves(key: str, drawn: Picture, first: int) -> Description:
         )
         for column, colour in zip(columns, charts.SERIES, strict=False)
     ]
-    return charts.chart(key, charts.escaped(drawn.title), data, drawn.rows.title, "value", 258)
+    curves = charts.chart(key, charts.escaped(drawn.title), data, drawn.rows.title, "value", 258)
+    return stamped(curves, drawn.provenance)
 
 
 def similarity(numbers: Numbers, drawn: Picture) -> Picture:
     name = f"cosine({len(drawn.rows.places)},{drawn.name})"
     cosines = picture.matrix(numbers, name, title=f"{drawn.title}: cosine similarity")
-    cosines.scale = Scale("signed", 1, 1)
+    cosines.scale, cosines.provenance = Scale("signed", 1, 1), drawn.provenance
     return cosines
 
 
@@ -202,12 +211,18 @@ def own_similarity(scene: Scene) -> Picture:
     return similarity(scene.numbers, own(scene))
 
 
+def of_chosen_head(scene: Scene) -> Provenance:
+    """In self-attention, the only kind that positions turn."""
+    return of_tensor(scene.numbers, scene.name("attn", "q"), scene.head)
+
+
 def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
     name = f"slid({length},{scene.head},{scene.token},{scene.token},{scene.name('attn', '')})"
     scores = picture.matrix(
         scene.numbers, name, title=f"q · k of {scene.token_name} at any two positions"
     )
     scores.scale.unclip()
+    scores.provenance = of_chosen_head(scene)
     return scores
 
 
@@ -254,4 +269,6 @@ def dial(scene: Scene) -> Description:
         ]
     y_axis = {"title": f"dimension {pair + config.d_rotary // 2}", "scaleanchor": "x"}
     title = f"Pair {pair}, turned to positions 0 to {DIAL_POSITIONS - 1}"
-    return charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
+    return stamped(
+        charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525), of_chosen_head(scene)
+    )

@@ -17,6 +17,7 @@ from transformer.trace.trace import Trace
 from transformer.views.choices import Choices
 from transformer.views.components import controls
 from transformer.views.components.description import Description, describe
+from transformer.views.components.provenance import Provenance, of_tensor
 from transformer.views.models import LoadedModel
 from transformer.views.selection import Selection
 
@@ -98,6 +99,14 @@ class Scene:
     def token_name(self) -> str:
         return quoted(self.labels[self.token])
 
+    @property
+    def of_layer(self) -> Provenance:
+        return of_tensor(self.numbers, self.name("", "resid_post"))
+
+    @property
+    def of_head(self) -> Provenance:
+        return of_tensor(self.numbers, self.name(self.selection.sublayer, "q"), self.head)
+
     def name(self, sublayer: str, step: str) -> str:
         """The full name of a tensor in the chosen layer. The residual stream has no sublayer."""
         return tensor_name(self.stack, self.layer, sublayer, step)
@@ -122,7 +131,15 @@ class Scene:
     def heading(
         self, title: str, look_for: str, tabs: Mapping[str, str] | None = None, *more: Description
     ) -> Description:
-        made = heading(title, look_for, tabs, self.choices.view, *more, has_formula=True)
+        made = heading(
+            title,
+            look_for,
+            tabs,
+            self.choices.view,
+            *more,
+            has_formula=True,
+            model=self.loaded.full_title,
+        )
         return made | {"here": self.whereabouts}
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
@@ -150,10 +167,18 @@ def heading(
     view: str = "",
     *more: Description,
     has_formula: bool = False,
+    model: str = "",
 ) -> Description:
+    """`model` is not shown: it names the model under a saved picture."""
     switch = [controls.segments("View", "view", tab_among(tabs, view), tabs)] if tabs else []
     return describe(
-        "heading", title=title, sentence=look_for, tabs=switch, controls=more, formula=has_formula
+        "heading",
+        title=title,
+        sentence=look_for,
+        tabs=switch,
+        controls=more,
+        formula=has_formula,
+        model=model,
     )
 
 

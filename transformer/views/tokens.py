@@ -7,6 +7,7 @@ from transformer.text.tokenizer import Tokenizer, Word
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Views
+from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.prompt import with_task
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion
@@ -124,8 +125,9 @@ def comparison(scene: Scene) -> Views:
         rows.append(
             [tables.chip(label, str(token)) for label, token in zip(labels, ids, strict=False)]
         )
-    yield tables.chips(
+    compared = tables.chips(
         "The same text, with each token's id", *rows, height=490, names=names, look="compare"
     )
+    yield stamped(compared, Provenance(model=", ".join(tokenizers)))
     if missing:
         yield controls.row(*map(models.offer, missing))

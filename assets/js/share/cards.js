@@ -2,7 +2,9 @@
 
 import { withDensity } from "../dom.js";
 import { pictureIn } from "../figure.js";
+import { isShrunk } from "../fit.js";
 import { viewAround } from "../mounted.js";
+import { picturesOf } from "./data.js";
 import { CARD, cardsIn, PLOT } from "./saveable.js";
 
 export const DENSITY = 3; // pixels of a saved picture for each one of the layout
@@ -56,29 +58,47 @@ export class Card {
     return this.element.querySelector("figcaption b, h2, .gtitle, b")?.textContent || "Picture";
   }
 
-  /** @param {string} ending */
-  fileName(ending) {
-    const words = this.title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["picture"];
-    return `${[...words.join("-")].slice(0, 60).join("")}.${ending}`;
+  /** @returns {import("../types.js").Provenance[]} One for each tensor in it, or one for it all. */
+  get provenance() {
+    const own = this.kind === "chart" ? Object(this.element).layout?.meta : this.data?.provenance;
+    if (this.kind === "equations") {
+      // Weights are shared by the heads, so the result says whose an equation is.
+      return picturesOf(this)
+        .slice(-1)
+        .map(({ provenance }) => provenance);
+    }
+    return [{ ...own, ...this.picture?.provenance }];
   }
 
-  /**
-   * Look at it as it is saved: redrawn sharper, with nothing cut off or scrolled out of sight.
-   * It is put back before the screen is next painted.
-   * @template Result
-   * @param {(element: HTMLElement) => Result} look
-   */
+  /** @type {<Result>(look: (elements: HTMLElement[]) => Result) => Result} */
   whole(look) {
-    const boxes = [this.root, ...this.root.querySelectorAll(".gf-scroll, .gf-chips")];
-    const scrolled = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
-    this.root.classList.add("gf-saving");
-    try {
-      withDensity(DENSITY, () => this.view?.repaint());
-      return look(this.element);
-    } finally {
-      this.root.classList.remove("gf-saving");
-      this.view?.repaint();
-      for (const [at, box] of boxes.entries()) box.scrollTo(scrolled[at][0], scrolled[at][1]);
+    return whole([this.root], this.view ? [this.view] : [], () => look([this.element]));
+  }
+}
+
+/**
+ * Look at some views as they are saved: redrawn sharper, with nothing cut off or scrolled out of
+ * sight. They are put back before the screen is next painted.
+ * @template Result
+ * @param {Element[]} roots
+ * @param {import("../mounted.js").Mounted[]} views A chart has none.
+ * @param {() => Result} look
+ */
+export function whole(roots, views, look) {
+  const boxes = roots.flatMap((root) => [root, ...root.querySelectorAll(".gf-scroll, .gf-chips")]);
+  const scrolled = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
+  const redraw = (/** @type {boolean} */ isSaving) => {
+    for (const root of roots) {
+      root.classList.toggle("gf-saving", isSaving);
+      root.classList.toggle("gf-unshrunk", isSaving && isShrunk());
     }
+    for (const view of views) view.repaint();
+  };
+  try {
+    withDensity(DENSITY, () => redraw(true));
+    return look();
+  } finally {
+    redraw(false);
+    for (const [at, box] of boxes.entries()) box.scrollTo(scrolled[at][0], scrolled[at][1]);
   }
 }

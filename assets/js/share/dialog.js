@@ -3,8 +3,9 @@
 import { el } from "../dom.js";
 import { app } from "../streamlit.js";
 import { Card } from "./cards.js";
-import { formatsOf, INTERACTIVE } from "./formats.js";
+import { formatsOf, INTERACTIVE, imageFormatsOf } from "./formats.js";
 import { copyButton, linkSection } from "./link.js";
+import { Row } from "./rows.js";
 
 /** @typedef {import("./formats.js").Format} Format */
 
@@ -66,8 +67,12 @@ const isAttentionPage = () => location.pathname.endsWith("/attention");
 /** @type {(list: HTMLElement, element: Element) => void} */
 export function fillSaveMenu(list, element) {
   const formats = [...formatsOf(new Card(element)), ...(isAttentionPage() ? [INTERACTIVE] : [])];
+  const together = Row.all()
+    .filter((each) => each.has(new Card(element)))
+    .flatMap(imageFormatsOf)
+    .map((format) => ({ ...format, label: `Row as ${format.label}`, hint: "in one figure" }));
   list.replaceChildren(
-    ...formats.map((format) =>
+    ...[...formats, ...together].map((format) =>
       saveButton(format, {}, el("b", {}, format.label), el("small", {}, format.hint)),
     ),
   );
@@ -95,6 +100,7 @@ export function openShare(joinAt, joinChoices) {
     list.replaceChildren(
       ...(isAttentionPage() ? [row("Every head, interactive", [INTERACTIVE])] : []),
       ...cards.map((card) => row(card.title, formatsOf(card))),
+      ...Row.all().map((each) => row(`In one figure: ${each.title}`, imageFormatsOf(each))),
     );
   };
   update();

@@ -4,6 +4,12 @@ import { el } from "../dom.js";
 
 const KEPT_MS = 60_000;
 
+/** @type {(title: string, ending: string) => string} */
+export function fileName(title, ending) {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["picture"];
+  return `${[...words.join("-")].slice(0, 60).join("")}.${ending}`;
+}
+
 /** @type {(name: string, content: Blob) => void} */
 export function download(name, content) {
   const href = URL.createObjectURL(content);

@@ -5,7 +5,7 @@ import { ask } from "./ask.js";
 import { attentionFile } from "./attention-file.js";
 import { csvOf } from "./csv.js";
 import { allHeads, picturesOf, READERS } from "./data.js";
-import { download } from "./files.js";
+import { download, fileName } from "./files.js";
 import { pngOf, svgOf } from "./images.js";
 import { numpyOf } from "./numpy.js";
 
@@ -58,11 +58,24 @@ export const INTERACTIVE = {
   },
 };
 
+/** @type {(card: Card | import("./rows.js").Row) => Format[]} */
+export function imageFormatsOf(card) {
+  /** @type {(ending: string, draw: typeof svgOf) => Format["save"]} */
+  const saving = (ending, draw) => async () => {
+    download(fileName(card.title, ending), await draw(card));
+    return {};
+  };
+  return [
+    { label: "PNG", hint: "for slides", save: saving("png", pngOf) },
+    { label: "SVG", hint: "to edit or print", save: saving("svg", svgOf) },
+  ];
+}
+
 /** @type {(card: Card) => Format[]} */
 export function formatsOf(card) {
   /** @type {(ending: string, file: Blob, note?: string) => Outcome} */
   const give = (ending, file, note) => {
-    download(card.fileName(ending), file);
+    download(fileName(card.title, ending), file);
     return { note };
   };
   const [isHeads, reader, tensors] = [card.kind === "heads", READERS[card.kind], tracedIn(card)];
@@ -74,8 +87,7 @@ export function formatsOf(card) {
   const hasArrays =
     isHeads || (card.kind in READERS && (!isTable || reader(card).arrays.length > 0));
   return [
-    { label: "PNG", hint: "for slides", save: async () => give("png", await pngOf(card)) },
-    { label: "SVG", hint: "to edit or print", save: async () => give("svg", await svgOf(card)) },
+    ...imageFormatsOf(card),
     (isHeads || card.kind in READERS) && { label: "CSV", hint: "for a spreadsheet", save: saveCsv },
     hasArrays && { label: "NumPy", hint: "for numpy.load", save: saveNumpy },
     tensors.length > 0 && {

@@ -1,15 +1,18 @@
 // A picture as SVG, and that same SVG as PNG.
 
 import { densityThatFits, el, svg } from "../dom.js";
+import { captionOf } from "./caption.js";
 import { DENSITY } from "./cards.js";
 import { asAddress, embeddedFonts } from "./files.js";
 import { transcribe } from "./transcript.js";
 
-/** @typedef {import("./cards.js").Card} Card */
+/** @typedef {import("./cards.js").Card | import("./rows.js").Row} Card */
 
 /** @param {Card} card */
 export async function svgOf(card) {
-  const drawing = card.whole((element) => transcribe(element, card.title));
+  const drawing = card.whole((elements) =>
+    transcribe(elements, card.title, captionOf(card.provenance)),
+  );
   const texts = [...drawing.querySelectorAll("text")];
   const families = new Set(texts.map((text) => text.getAttribute("font-family")));
   drawing

@@ -1,6 +1,8 @@
 // Write down as SVG what the page has drawn: boxes as rectangles, text as text, canvases as images.
 // It knows nothing of tensors, so a saved picture cannot differ from the one on the screen.
 
+import { FONT } from "../axes.js";
+import { colour } from "../colours.js";
 import { svg } from "../dom.js";
 import { gradient, paint, patches, plainColour } from "./paints.js";
 
@@ -8,6 +10,7 @@ import { gradient, paint, patches, plainColour } from "./paints.js";
 
 const LEFT_OUT =
   ".gf-cursor, .gf-mark, .gf-ring, .draglayer, .hoverlayer, .modebar-container, style";
+const CAPTION = { size: 13, pitch: 17, margin: 12 };
 const SIDES = ["top", "right", "bottom", "left"];
 const SHAPE_STYLES = ["opacity", "stroke-width", "stroke-dasharray", "stroke-linecap"];
 const NOT_IN_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
@@ -51,10 +54,17 @@ function linesOf(node) {
 class Transcript {
   definitions = svg("defs");
 
-  /** @param {HTMLElement} card */
-  constructor(card) {
-    this.origin = card.getBoundingClientRect();
-    this.zoom = this.origin.width / card.offsetWidth;
+  /** @param {HTMLElement[]} parts */
+  constructor(parts) {
+    const boxes = parts.map((part) => part.getBoundingClientRect());
+    const [left, top] = [
+      Math.min(...boxes.map(({ x }) => x)),
+      Math.min(...boxes.map(({ y }) => y)),
+    ];
+    const right = Math.max(...boxes.map((box) => box.right));
+    const bottom = Math.max(...boxes.map((box) => box.bottom));
+    this.origin = new DOMRect(left, top, right - left, bottom - top);
+    this.zoom = boxes[0].width / parts[0].offsetWidth;
   }
 
   /** @type {(box: DOMRect, inset?: number) => Rectangle} From the window's terms to the card's. */
@@ -80,12 +90,12 @@ class Transcript {
     const rectangle = (/** @type {object} */ look, inset = 0) =>
       svg("rect", { ...this.local(box, inset), rx, fill: "none", ...look });
     const edge = (/** @type {string} */ name) => {
-      const [width, look, colour] = ["width", "style", "color"].map((part) =>
+      const [width, look, hue] = ["width", "style", "color"].map((part) =>
         style.getPropertyValue(`${name}-${part}`),
       );
       const thick = look === "none" ? 0 : Number.parseFloat(width);
       const dashes = { "stroke-width": thick, "stroke-dasharray": look === "dashed" && "3 2" };
-      return { thick, look: thick ? { ...paint("stroke", colour), ...dashes } : {} };
+      return { thick, look: thick ? { ...paint("stroke", hue), ...dashes } : {} };
     };
     const [borders, outline] = [SIDES.map((side) => edge(`border-${side}`)), edge("outline")];
     const [left, top, right, bottom] = [own.x, own.y, own.x + own.width, own.y + own.height];
@@ -190,20 +200,43 @@ class Transcript {
   }
 }
 
-/** @type {(card: HTMLElement, title: string) => SVGElement} */
-export function transcribe(card, title) {
-  const transcript = new Transcript(card);
-  const { width, height } = transcript.local(transcript.origin);
-  const style = getComputedStyle(card);
+/** @type {(text: string, width: number) => string[]} Broken between words, to fit. */
+function captionLines(text, width) {
+  ruler.font = `${CAPTION.size}px ${FONT}`;
+  /** @type {string[]} */
+  const lines = [];
+  for (const word of text.match(/\S+/g) ?? []) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && ruler.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** @type {(parts: HTMLElement[], title: string, caption: string) => SVGElement} */
+export function transcribe(parts, title, caption) {
+  const transcript = new Transcript(parts);
+  const drawn = transcript.local(transcript.origin);
+  const lines = captionLines(legal(caption), drawn.width - 2 * CAPTION.margin);
+  const baseline = (/** @type {number} */ line) => drawn.height + (line + 1) * CAPTION.pitch - 3;
+  const width = Math.ceil(drawn.width);
+  const height = Math.ceil(lines.length ? baseline(lines.length - 1) + 9 : drawn.height);
+  const { backgroundColor } = getComputedStyle(parts[0].querySelector(".gf-figure") ?? parts[0]);
+  const look = {
+    "font-family": FONT,
+    "font-size": CAPTION.size,
+    ...paint("fill", colour("muted")),
+  };
   const drawing = svg(
     "svg",
-    { width: Math.ceil(width), height: Math.ceil(height), role: "img" },
+    { width, height, role: "img" },
     svg("title", {}, legal(title)),
     transcript.definitions,
-    svg("rect", { width: "100%", height: "100%", ...paint("fill", style.backgroundColor) }),
-    ...transcript.content(card, style),
+    svg("rect", { width: "100%", height: "100%", ...paint("fill", backgroundColor) }),
+    ...parts.flatMap((part) => transcript.content(part, getComputedStyle(part))),
+    ...lines.map((line, at) => svg("text", { x: CAPTION.margin, y: baseline(at), ...look }, line)),
   );
-  drawing.setAttribute("viewBox", `0 0 ${Math.ceil(width)} ${Math.ceil(height)}`);
+  drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
   drawing.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:space", "preserve");
   return drawing;
 }

@@ -259,5 +259,10 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
     text(x, 32, best, "gf-best", "middle"),
   );
   stage.root.style.height = fitted(572);
-  stage.root.replaceChildren(el("div", { class: "gf-pan" }, drawing));
+  const pan = el("div", { class: "gf-pan" }, drawing);
+  const panned = stage.root.firstElementChild?.scrollLeft;
+  stage.root.replaceChildren(pan);
+  // A narrow screen opens on a tower that the model has.
+  const middle = TOWERS[towers.decoder.depth ? "decoder" : "encoder"].x / WIDTH;
+  pan.scrollLeft = panned ?? middle * pan.scrollWidth - pan.clientWidth / 2;
 }

@@ -19,7 +19,7 @@ import { surfaceOf } from "../overview/surface.js";
 
 const [HEIGHT, BAR] = [572, 55];
 const [NARROW, TWO_BARS] = [680, 104]; // there, the caption goes under the buttons
-const LEAST_WIDTH = 1000;
+const LEAST_WIDTH = 870;
 
 /** @type {(column: Column | undefined, usualRole: string) => (Node | string)[]} Each stage has its own scale, so the legend follows the one told about. */
 function scaleOf(column, usualRole) {

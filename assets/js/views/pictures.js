@@ -4,6 +4,8 @@ import { el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { fitted } from "../fit.js";
 
+const MANY_LABELS = 11;
+
 /** @type {(data: {items: (import("../types.js").Picture | string)[], height: number, stacked: boolean}, stage: import("../types.js").Stage) => void} */
 export function pictures({ items, height, stacked }, stage) {
   const nodes = items.map((item) => {
@@ -14,6 +16,10 @@ export function pictures({ items, height, stacked }, stage) {
     return figure;
   });
   stage.root.classList.toggle("gf-stacked", stacked);
+  const hasManyLabels = (/** @type {(typeof items)[number]} */ item) =>
+    typeof item !== "string" && (item.columns.labels?.length ?? 0) > MANY_LABELS;
+  const isCrowded = !stacked && items.length > 2 && items.some(hasManyLabels);
+  stage.root.classList.toggle("gf-crowded", isCrowded);
   stage.root.replaceChildren(...nodes);
   items.forEach((item, at) => {
     if (typeof item !== "string") paintFigure(nodes[at], item, stage, `picture-${at}`);

@@ -20,6 +20,7 @@ from transformer.views import loss, prompt
 from transformer.views.backprop import weights
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.provenance import of_tensor, stamped
 from transformer.views.examples import with_own_mask
 from transformer.views.investigate.target import side_by_side
 from transformer.views.notices import undo_button
@@ -191,7 +192,8 @@ class Update:
             for words, each in steps.items()
         ]
         title = f"One weight: {numbers[name].entry.title} {list(at)}"
-        return tables.table(title, ["click a number", "for its arithmetic"], rows, height)
+        table = tables.table(title, ["click a number", "for its arithmetic"], rows, height)
+        return stamped(table, of_tensor(numbers, name))
 
     def guesses(self, example: Example | None, title: str, height: int) -> Views:
         if example is None:

@@ -10,6 +10,7 @@ from transformer.trace.weight_gradients import weight_uses, weights_of
 from transformer.views.components import picture, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
+from transformer.views.components.provenance import stamped
 from transformer.views.scene import Scene
 
 SHOWN = 16  # of a matrix's rows, and of its columns
@@ -58,7 +59,7 @@ def listing(scene: Scene, height: int) -> Description:
         for key, name in offered.items()
     ]
     title = f"Layer {scene.layer}’s weights, then the shared ones"
-    return tables.table(title, ["weights", "gradient norm"], rows, height)
+    return stamped(tables.table(title, ["weights", "gradient norm"], rows, height), scene.of_layer)
 
 
 def facts(scene: Scene) -> Description:
@@ -119,6 +120,7 @@ def making(scene: Scene, height: int) -> Views:
         )
         made.scale, made.shape = picture.scale_for(made.values, "signed", bulk_share=1), ""
         made.heads_across = scene.config.d_head * is_by_head
+        made.provenance = drawn.provenance
         return made
 
     inputs = by_token(entry.inputs[0], columns, "What came in", "input")

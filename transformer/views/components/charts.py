@@ -13,6 +13,7 @@ ACCENT, POSITIVE, NEGATIVE, QUIET = "#8468f5", "#ee6a24", "#1798ad", "rgba(135,1
 QUERY, KEY, GRADIENT = "#e2478f", "#d49a00", "#e03e3e"
 SERIES = (ACCENT, POSITIVE, NEGATIVE, "#878da8")
 GRID = "rgba(135,141,168,0.2)"
+TITLE_SIZE, LETTER_WIDTH, SHORT_TITLE = 15, 0.48, 24  # in pixels, ems and letters
 # Its blank heading keeps room for the chart's title when a narrow legend takes several lines.
 LEGEND = {
     "font": {"size": 13},
@@ -34,6 +35,14 @@ def escaped(text: str) -> str:
 
 def plain(label: str) -> str:
     return escaped(visible(label))
+
+
+def _shrinking(title: str) -> str:
+    """Plotly neither wraps a title nor knows the width beforehand, so CSS scales a long one."""
+    if (length := len(html.unescape(title))) <= SHORT_TITLE:
+        return title
+    share = 96 / (LETTER_WIDTH * length)
+    return f'<span style="font-size:clamp(10px,{share:.2f}cqw,{TITLE_SIZE}px)">{title}</span>'
 
 
 def series(
@@ -77,8 +86,8 @@ def chart(
 
     usual: dict[str, Any] = {
         "title": {
-            "text": title,
-            "font": {"size": 15},
+            "text": _shrinking(title),
+            "font": {"size": TITLE_SIZE},
             "x": 0.01,
             "y": 1,
             "yanchor": "top",

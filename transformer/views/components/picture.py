@@ -1,7 +1,7 @@
 """One description per picture: values, axes, labels, scale, and the cell behind each value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import torch
@@ -12,6 +12,7 @@ from transformer.analysis.numbers import Numbers
 from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
 from transformer.views.components.description import Description, describe
+from transformer.views.components.provenance import Provenance, of_tensor
 
 BULK = 0.99  # the share of values that a scale must cover
 WORTH_CLIPPING = 1.8
@@ -62,6 +63,7 @@ class Picture:
     outline: tuple[int, int] | None = None  # a span of columns to frame
     lights: Description | None = None  # how hovering a token lights up the sentence
     grow: float = 1
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         self.is_traced = bool(self.name) and address.is_traced(self.name)
@@ -127,8 +129,11 @@ def matrix(
     if flip:
         values, down, across, index = values.T, across, down, [*fixed, "column", "row"]
         shape = f"[{down.size}, {across.size}]"
+    provenance = of_tensor(numbers, name, *fixed)
     title, name = title or entry.title, numbers.address(name)
-    return Picture(title, shape, entry.role, values, down, across, scale, name, index)
+    return Picture(
+        title, shape, entry.role, values, down, across, scale, name, index, provenance=provenance
+    )
 
 
 def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture:
@@ -147,6 +152,7 @@ def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture
         numbers.address(name),
         [*fixed, "column"],
         style="bars",
+        provenance=of_tensor(numbers, name, *fixed),
     )
 
 

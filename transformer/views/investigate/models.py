@@ -10,6 +10,7 @@ from transformer.views import prompt
 from transformer.views.attention import AttentionView
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description
+from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.investigate import target
 from transformer.views.investigate.lens import guesses
 from transformer.views.scene import Scene
@@ -114,6 +115,9 @@ def _picture(scene: Scene, tool: str, height: int, is_second: bool) -> Descripti
 
 def pictures(scene: Scene, height: int) -> list[Description]:
     return [
-        _picture(each, _tool(scene), height, each is not scene)
+        stamped(
+            _picture(each, _tool(scene), height, each is not scene),
+            Provenance(model=each.loaded.full_title),
+        )
         for each in (scene, _second_scene(scene))
     ]

@@ -1,13 +1,24 @@
 // Ring the picture that a step is about, and bring it into view under the lesson's bar.
 
+import { clamp, el } from "../../dom.js";
+import { pictureIn } from "../../figure.js";
+import { keepAtLeast } from "../../fit.js";
 import { rectOf } from "../../geometry.js";
-import { CHART, place, scroller } from "../../streamlit.js";
+import { zoom } from "../../projector.js";
+import { CARD, PLOT } from "../../share/saveable.js";
+import { place, scroller } from "../../streamlit.js";
 
 const TITLES = "figcaption b, h2, .gtitle";
-const PICTURES = `figure, section, .gf, ${CHART}`;
+const PICTURES = `figure, section, .gf, ${PLOT}`;
 const RINGED = "gf-pointed";
 const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
+const WAYS_HEIGHT = 52;
+
+// The least heights at which pictures can be read. Others scroll, or have no labels to crowd.
+const READABLE = { [PLOT]: 220, '[data-view="overview"]': 400, '[data-view="architecture"]': 572 };
+const AROUND_CELLS = 150; // a heatmap's title, labels and legend
+const [ROOMY_ROW, TIGHT_ROW] = [20, 12];
 
 /** @param {string} text A token in a title may be written with its dot or in quotation marks. */
 const bare = (text) => text.toLowerCase().replace(/[“”·]/g, "");
@@ -33,45 +44,139 @@ export function whatIsMissing({ tab, point = [] }) {
   return isMissing ? `This step points at “${point[0]}”, but no title here begins like that.` : "";
 }
 
-/** @type {(picture: Element, main: Element) => void} */
-function bringIntoView(picture, main) {
+/** @param {string[]} beginnings A step that points at nothing is about the page's first picture. */
+const pictureOf = (beginnings) =>
+  beginnings.length
+    ? titled(beginnings)?.closest(PICTURES)
+    : place("page")?.querySelector(`${CARD}, [data-view="chat"]`);
+
+/** @param {Element} picture Its row or stack, with which it is read. */
+const groupOf = (picture) => picture.closest('[data-view="pictures"]') ?? picture;
+
+/** @param {Element} picture */
+function readableHeight(picture) {
+  const drawn = pictureIn.get(picture);
+  if (drawn?.style !== "cells")
+    return Object.entries(READABLE).find(([kind]) => picture.matches(kind))?.[1] ?? 0;
+  const rows = drawn.rows.labels?.length ?? 0;
+  return AROUND_CELLS + Math.max(ROOMY_ROW * clamp(rows, 3, 7), TIGHT_ROW * Math.min(rows, 20));
+}
+
+/** The bar, if it stays at the top of the window. On a small screen it scrolls away. */
+function stuckBar() {
   const bar = place("lesson")?.parentElement;
-  // On a phone the bar does not stay put, and the words must not be scrolled away unread.
-  if (!bar || getComputedStyle(bar).position !== "sticky") return;
-  const { top, bottom } = rectOf(picture);
-  const hidden = bottom + main.scrollTop - innerHeight;
-  const spare = top + main.scrollTop - bar.offsetHeight - GAP;
-  // All that is above the bar goes, so that the prompt is not left cut in half.
-  const prompt = place("prompt")?.getBoundingClientRect().bottom ?? 0;
-  const wanted = Math.max(hidden, prompt + main.scrollTop) + GAP;
-  main.scrollTop = hidden > 0 ? Math.min(spare, wanted) : 0;
+  return bar && getComputedStyle(bar).position === "sticky" ? bar : null;
 }
 
 /**
- * @param {string[]} beginnings The ways that the picture's title may begin. None: point at nothing.
+ * Under a lesson's words, scrolling past the controls is better than shrinking the picture.
+ * @type {(picture: Element, bar: HTMLElement) => void}
+ */
+function makeReadable(picture, bar) {
+  const room = innerHeight - (stuckBar()?.offsetHeight ?? 0) - 2 * GAP;
+  const wanted = (readableHeight(picture) * zoom()) / rectOf(picture).height;
+  keepAtLeast(Math.min(wanted, room / rectOf(groupOf(picture)).height), bar);
+}
+
+/**
+ * How far to scroll to show all of it, with its group if there is room, or else its top.
+ * @type {(picture: Element, main: Element, above: number, below: number) => {least: number, most: number}}
+ */
+function scrollsThatShow(picture, main, above, below) {
+  const group = rectOf(groupOf(picture));
+  const { top, bottom } = group.height < innerHeight - above - below ? group : rectOf(picture);
+  const most = top + main.scrollTop - above;
+  return { least: Math.min(most, bottom + main.scrollTop + below - innerHeight), most };
+}
+
+/** @type {(picture: Element, main: Element, bar: HTMLElement) => void} */
+function bringIntoView(picture, main, bar) {
+  const { least, most } = scrollsThatShow(picture, main, bar.offsetHeight + GAP / 2, 0);
+  // All that is above the bar goes, so that the prompt is not left cut in half.
+  const prompt = (place("prompt")?.getBoundingClientRect().bottom ?? 0) + main.scrollTop;
+  main.scrollTop = least > 0 ? Math.min(most, Math.max(least, prompt) + GAP) : 0;
+}
+
+/**
+ * Where the bar scrolls away, the words must not go unread. So the visitor goes to and fro.
+ * @param {HTMLElement} bar
+ * @param {Element} main
+ * @param {() => Element | null | undefined} find The picture.
+ * @param {AbortSignal} signal
+ * @returns {() => void} Offers each way only while its end is out of sight.
+ */
+function addWays(bar, main, find, signal) {
+  /** @type {(label: string, top: () => number) => HTMLElement} */
+  const way = (label, top) => {
+    const onclick = () => {
+      main.scrollTop = top();
+      update();
+      (toWords.hidden ? toPicture : toWords).focus({ preventScroll: true });
+    };
+    return el("button", { class: "gf-button gf-way", hidden: true, onclick }, label);
+  };
+  const toWords = way("↑ Back to the words", () => rectOf(bar).top + main.scrollTop - GAP);
+  const toPicture = way("See the picture", () => {
+    const picture = find();
+    return picture ? scrollsThatShow(picture, main, GAP, WAYS_HEIGHT).least : main.scrollTop;
+  });
+  const update = () => {
+    const picture = !stuckBar() && find();
+    const shows = picture && scrollsThatShow(picture, main, 0, 0);
+    const [at, slack] = [main.scrollTop, 2 * GAP];
+    toPicture.hidden = !shows || (at > shows.least - slack && at < shows.most + slack);
+    toWords.hidden = rectOf(bar).top > -slack;
+  };
+  const ways = bar.appendChild(el("div", { class: "gf-to-and-fro" }, toWords, toPicture));
+  main.addEventListener("scroll", update, { signal, passive: true });
+  signal.addEventListener("abort", () => ways.remove());
+  return update;
+}
+
+// The bar is drawn again within a step, so these outlast a call.
+/** Until when the page is arranged for the step. Infinity: its picture has yet to arrive. */
+let until = 0;
+let [hasPointed, arrangedZoom] = [false, 1];
+
+/**
+ * @param {string[]} beginnings The ways that the picture's title may begin. None: ring nothing.
  * @param {HTMLElement} bar
  * @param {boolean} isNewStep
  * @param {AbortSignal} signal
  */
 export function pointAt(beginnings, bar, isNewStep, signal) {
   const main = scroller();
-  if (isNewStep) main?.scrollTo(0, 0);
-  if (!beginnings.length || !main) return;
-  let until = isNewStep ? performance.now() + SETTLING_MS : 0;
+  if (!main) return;
+  if (isNewStep) {
+    main.scrollTo(0, 0);
+    keepAtLeast(0, bar);
+    [until, hasPointed] = [Infinity, false];
+  }
+  // The title can come after the step, with the result of a run.
+  if (beginnings.length && !hasPointed) [until, hasPointed] = [Infinity, true];
+  const find = () => (bar.isConnected ? pictureOf(beginnings) : null);
+  const updateWays = addWays(bar, main, find, signal);
   /** @type {Element | null | undefined} */
   let ringed = null;
   const ring = () => {
-    const picture = bar.isConnected ? titled(beginnings)?.closest(PICTURES) : null;
-    if (picture && !ringed && until) until = performance.now() + SETTLING_MS;
+    const [picture, stuck] = [find(), stuckBar()];
     if (picture !== ringed) ringed?.classList.remove(RINGED);
-    ringed = picture;
-    picture?.classList.add(RINGED);
-    if (picture && performance.now() < until) bringIntoView(picture, main);
+    ringed = beginnings.length ? picture : null;
+    ringed?.classList.add(RINGED);
+    if (arrangedZoom !== zoom()) [arrangedZoom, until] = [zoom(), Infinity];
+    if (picture && performance.now() < until) {
+      if (until === Infinity) until = performance.now() + SETTLING_MS;
+      makeReadable(picture, bar);
+      if (stuck) bringIntoView(picture, main, stuck);
+    }
+    updateWays();
   };
-  const [changes, sizes] = [new MutationObserver(ring), new ResizeObserver(ring)];
+  // A frame later, as a view that changed its size in this one is drawn again in the next.
+  const soon = () => requestAnimationFrame(() => signal.aborted || ring());
+  const [changes, sizes] = [new MutationObserver(ring), new ResizeObserver(soon)];
   changes.observe(main, { childList: true, subtree: true });
   sizes.observe(main.firstElementChild ?? main);
-  for (const type of ["wheel", "pointerdown"]) {
+  for (const type of ["wheel", "pointerdown", "input"]) {
     const yieldToVisitor = () => {
       until = 0;
     };

@@ -1,0 +1,43 @@
+"""Which model, layer and head a picture is of. A saved picture has this printed under it."""
+
+from typing import TypedDict
+
+from transformer.analysis.address import layer_in
+from transformer.analysis.numbers import Numbers
+from transformer.trace.entry import HEAD, KV_HEAD
+from transformer.views.components.description import Description
+
+
+class Provenance(TypedDict, total=False):
+    """Each part as it is printed. With no `model`, it is the one that the page's heading gives."""
+
+    model: str
+    layer: str
+    head: str
+
+
+NO_MODEL = Provenance(model="")
+
+
+def of_tensor(numbers: Numbers, name: str, *fixed: int) -> Provenance:
+    """`fixed` chooses along its first axes."""
+    own, found = numbers.locate(name)[0], Provenance()
+    if own.model_title:
+        found["model"] = own.model_title
+    if place := layer_in(name):
+        stack = f"{place.stack} " * own.trace.config.has_cross_attention
+        found["layer"] = f"{stack}layer {place.layer}"
+    entry = numbers[name].entry
+    for axis, at in zip(entry.axes, fixed, strict=False):
+        if axis in (HEAD, KV_HEAD):
+            config = own.trace.config
+            kind = axis.title if config.n_kv_heads < config.n_heads else HEAD.title
+            found["head"] = f"{'cross-attention ' * (entry.sublayer == 'cross')}{kind} {at}"
+    return found
+
+
+def stamped(view: Description, provenance: Provenance) -> Description:
+    """For a view that is not made of `Picture`s, which have their own."""
+    if view["view"] == "chart":  # only its figure reaches the browser
+        return view | {"layout": view["layout"] | {"meta": provenance}}
+    return view | {"provenance": provenance}
