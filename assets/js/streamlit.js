@@ -21,6 +21,9 @@ export const content = () => find('[data-testid="stMainBlockContainer"]');
 /** @param {"prompt" | "page" | "lesson"} name One of the places in transformer/ui/shell.py. */
 export const place = (name) => find(`.st-key-${name}`);
 
+/** @param {Element} chart The room that it is given. It takes that size a moment later. */
+export const slotOf = (chart) => chart.closest('[data-testid="stElementContainer"]') ?? chart;
+
 /** The rows of controls that have the page's whole width. */
 export const controlRows = () => [
   ...(place("page")?.querySelectorAll('[data-view="controls"]:not([data-testid="stColumn"] *)') ??

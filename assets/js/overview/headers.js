@@ -9,6 +9,16 @@ import { groupsOf } from "./layout.js";
 /** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {(told: import("./layout.js").Told | null) => void} Tell */
 
+/** @param {Column} column How far its name must shrink to keep clear of those beside it. */
+function squeeze(column) {
+  const middle = (/** @type {Column} */ { left, width }) => left + width / 2;
+  const half = (/** @type {Column} */ { title }) => widest([title], 13.5) / 2 + 2;
+  const shares = column.band.columns
+    .filter((other) => other !== column && other.top === column.top && other.kind !== "blocks")
+    .map((other) => Math.abs(middle(other) - middle(column)) / (half(other) + half(column)));
+  return Math.max(Math.min(1, ...shares), 0.75);
+}
+
 /** @type {(column: Column, tell: Tell, stage: Stage) => HTMLElement} */
 function stageName(column, tell, { send }) {
   const attributes = {
@@ -27,7 +37,8 @@ function stageName(column, tell, { send }) {
   const hasRoom = long < column.width + 16;
   const size = hasRoom && el("small", {}, column.size);
   const width = Math.max(column.width + 4, hasRoom ? long : short);
-  const button = el("button", attributes, el("b", {}, title), " ", size);
+  const style = squeeze(column) < 1 && `font-size:${squeeze(column).toFixed(2)}em`;
+  const button = el("button", attributes, el("b", { style }, title), " ", size);
   return put(button, column.left + (column.width - width) / 2, column.top - 19, width);
 }
 

@@ -6,17 +6,21 @@ import { keepAtLeast } from "../../fit.js";
 import { rectOf } from "../../geometry.js";
 import { zoom } from "../../projector.js";
 import { CARD, PLOT } from "../../share/saveable.js";
-import { place, scroller } from "../../streamlit.js";
+import { place, scroller, slotOf } from "../../streamlit.js";
 
 const TITLES = "figcaption b, h2, .gtitle";
 const PICTURES = `figure, section, .gf, ${PLOT}`;
 const RINGED = "gf-pointed";
-const SETTLING_MS = 1500; // pictures arrive and take their size for a while after the words
 const GAP = 8;
 const WAYS_HEIGHT = 52;
 
 // The least heights at which pictures can be read. Others scroll, or have no labels to crowd.
-const READABLE = { [PLOT]: 220, '[data-view="overview"]': 400, '[data-view="architecture"]': 572 };
+const READABLE = {
+  [PLOT]: 250,
+  '[data-view="heads"] figure': 260,
+  '[data-view="overview"]': 400,
+  '[data-view="architecture"]': 572,
+};
 const AROUND_CELLS = 150; // a heatmap's title, labels and legend
 const [ROOMY_ROW, TIGHT_ROW] = [20, 12];
 
@@ -50,6 +54,9 @@ const pictureOf = (beginnings) =>
     ? titled(beginnings)?.closest(PICTURES)
     : place("page")?.querySelector(`${CARD}, [data-view="chat"]`);
 
+/** @param {Element} picture */
+const frameOf = (picture) => rectOf(picture.matches(PLOT) ? slotOf(picture) : picture);
+
 /** @param {Element} picture Its row or stack, with which it is read. */
 const groupOf = (picture) => picture.closest('[data-view="pictures"]') ?? picture;
 
@@ -74,8 +81,8 @@ function stuckBar() {
  */
 function makeReadable(picture, bar) {
   const room = innerHeight - (stuckBar()?.offsetHeight ?? 0) - 2 * GAP;
-  const wanted = (readableHeight(picture) * zoom()) / rectOf(picture).height;
-  keepAtLeast(Math.min(wanted, room / rectOf(groupOf(picture)).height), bar);
+  const wanted = (readableHeight(picture) * zoom()) / frameOf(picture).height;
+  keepAtLeast(Math.min(wanted, room / frameOf(groupOf(picture)).height), bar);
 }
 
 /**
@@ -83,8 +90,8 @@ function makeReadable(picture, bar) {
  * @type {(picture: Element, main: Element, above: number, below: number) => {least: number, most: number}}
  */
 function scrollsThatShow(picture, main, above, below) {
-  const group = rectOf(groupOf(picture));
-  const { top, bottom } = group.height < innerHeight - above - below ? group : rectOf(picture);
+  const group = frameOf(groupOf(picture));
+  const { top, bottom } = group.height < innerHeight - above - below ? group : frameOf(picture);
   const most = top + main.scrollTop - above;
   return { least: Math.min(most, bottom + main.scrollTop + below - innerHeight), most };
 }
@@ -133,10 +140,15 @@ function addWays(bar, main, find, signal) {
   return update;
 }
 
+/** @type {(picture: Element, main: Element) => string} It changes with all but scrolling. */
+function layoutOf(picture, main) {
+  const { top, height } = frameOf(picture);
+  return [top + main.scrollTop, height, main.scrollHeight, innerHeight].map(Math.round).join();
+}
+
 // The bar is drawn again within a step, so these outlast a call.
-/** Until when the page is arranged for the step. Infinity: its picture has yet to arrive. */
-let until = 0;
-let [hasPointed, arrangedZoom] = [false, 1];
+let isLeading = false; // pictures arrive and move for a while, and are followed until the visitor acts
+let [hasPointed, lastZoom, lastLayout] = [false, 1, ""];
 
 /**
  * @param {string[]} beginnings The ways that the picture's title may begin. None: ring nothing.
@@ -150,10 +162,10 @@ export function pointAt(beginnings, bar, isNewStep, signal) {
   if (isNewStep) {
     main.scrollTo(0, 0);
     keepAtLeast(0, bar);
-    [until, hasPointed] = [Infinity, false];
+    [isLeading, hasPointed, lastLayout] = [true, false, ""];
   }
   // The title can come after the step, with the result of a run.
-  if (beginnings.length && !hasPointed) [until, hasPointed] = [Infinity, true];
+  if (beginnings.length && !hasPointed) [isLeading, hasPointed] = [true, true];
   const find = () => (bar.isConnected ? pictureOf(beginnings) : null);
   const updateWays = addWays(bar, main, find, signal);
   /** @type {Element | null | undefined} */
@@ -163,11 +175,11 @@ export function pointAt(beginnings, bar, isNewStep, signal) {
     if (picture !== ringed) ringed?.classList.remove(RINGED);
     ringed = beginnings.length ? picture : null;
     ringed?.classList.add(RINGED);
-    if (arrangedZoom !== zoom()) [arrangedZoom, until] = [zoom(), Infinity];
-    if (picture && performance.now() < until) {
-      if (until === Infinity) until = performance.now() + SETTLING_MS;
+    if (lastZoom !== zoom()) [lastZoom, isLeading] = [zoom(), true];
+    if (picture && isLeading && layoutOf(picture, main) !== lastLayout) {
       makeReadable(picture, bar);
       if (stuck) bringIntoView(picture, main, stuck);
+      lastLayout = layoutOf(picture, main);
     }
     updateWays();
   };
@@ -176,9 +188,9 @@ export function pointAt(beginnings, bar, isNewStep, signal) {
   const [changes, sizes] = [new MutationObserver(ring), new ResizeObserver(soon)];
   changes.observe(main, { childList: true, subtree: true });
   sizes.observe(main.firstElementChild ?? main);
-  for (const type of ["wheel", "pointerdown", "input"]) {
+  for (const type of ["wheel", "pointerdown", "input", "keydown"]) {
     const yieldToVisitor = () => {
-      until = 0;
+      isLeading = false;
     };
     addEventListener(type, yieldToVisitor, { signal, passive: true });
   }
