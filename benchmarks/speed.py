@@ -143,7 +143,7 @@ def memory(browser: Browser) -> list[bool]:
                 for tab in page.get_by_role("group", name="View").get_by_role("button").all():
                     tab.click()
                     settle(page)
-                assert not page.get_by_test_id("stException").count(), each.title
+                assert not page.locator("[data-view=failure]").count(), each.title
     peers.install()
     theirs = peers.lens_peak_bytes(1024)
     figures = f"{watch.peak / 1e9:.2f} GB / {theirs / 1e9:.2f} GB"

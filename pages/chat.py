@@ -80,4 +80,4 @@ side_by_side(
 )
 if scene:
     formula_and_code(scene, [PROBABILITIES], ChatTemplate.render, write)
-show(describe("ticker", key="ticker", wait=10 if goes_on else None))
+session.ask_again(10 if goes_on else None)

@@ -37,10 +37,6 @@ def begin(look_for: str, *more: Description, shown: Scene | None = None) -> None
         show(describe("notices", key="run-problems", notices=[*problems, *more]))
 
 
-def ask_again(milliseconds: int | None) -> None:
-    show(describe("ticker", key="ticker", wait=milliseconds))
-
-
 def watched() -> watch.Watch | InputError | None:
     if is_preparing or not (choices.run or workspace.names()):
         return None
@@ -72,11 +68,11 @@ elif tab == "saved":
     deleting = actions.asked_to_delete(session)
     show(saved_runs.table(workspace, height=500))
     show(saved_runs.question(deleting, session.handled) if deleting else None)
-    ask_again(2000 if is_busy and not deleting else None)
+    session.ask_again(2000 if is_busy and not deleting else None)
 elif not isinstance(run := watched(), watch.Watch):
     begin("A run’s loss, accuracy and attention appear here as it learns.")
     show(watch.missing(str(run), workspace) if run else watch.waiting(is_preparing))
-    ask_again(300 if is_preparing else None)
+    session.ask_again(300 if is_preparing else None)
 elif run.history.plan.rank:
     SCENE.set(scene := run.scene())
     begin(watch.LOOK_FOR["instruct"], *run.notices(), shown=scene)
@@ -86,7 +82,7 @@ elif run.history.plan.rank:
     show(tuning.matrices(scene, 190))
     side_by_side([1, 5], row(scene.layer_control()), tuning.sizes(run.run, scene.layer))
     formula_and_code(scene, [], LoRALinear.forward, step.train_step, formula=LOSS)
-    ask_again(600 if run.is_replaying else 2000 if is_busy else None)
+    session.ask_again(600 if run.is_replaying else 2000 if is_busy else None)
 else:
     SCENE.set(scene := run.scene())
     begin(watch.LOOK_FOR[run.history.plan.task], *run.notices(), shown=scene)
@@ -115,4 +111,4 @@ else:
         schedules.learning_rate,
         formula=LOSS,
     )
-    ask_again(250 if run.is_replaying else 900 if is_busy else None)
+    session.ask_again(250 if run.is_replaying else 900 if is_busy else None)

@@ -1,8 +1,12 @@
-"""A visitor with no browser: it speaks Streamlit's websocket protocol and our event bus."""
+"""A visitor with no browser: it opens a page through Streamlit, and then sends our events."""
 
+import base64
+import gzip
+import http.client
 import json
 import secrets
 import socket
+from collections.abc import Iterator
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -12,6 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 PATIENCE_SECONDS = 300
+KINDS = {"f32": numpy.float32, "u8": numpy.uint8}
 
 
 def unpack(packed: bytes) -> Any:
@@ -21,14 +26,13 @@ def unpack(packed: bytes) -> Any:
         if "$array" not in value:
             return value
         start = end + value["at"]
-        kind = numpy.float32 if value["$array"] == "f32" else numpy.uint8
-        return numpy.frombuffer(packed[start : start + value["bytes"]], kind)
+        return numpy.frombuffer(packed[start : start + value["bytes"]], KINDS[value["$array"]])
 
     return json.loads(packed[8:end], object_hook=array)
 
 
 class Client:
-    """`views` holds the descriptions that the last run drew."""
+    """`views` holds the descriptions on the screen, from the top down."""
 
     def __init__(
         self,
@@ -40,27 +44,30 @@ class Client:
         headers: dict[str, str] | None = None,
         **parameters: object,
     ) -> None:
-        self.cookie = cookie or secrets.token_hex(16)
-        headers = {"Cookie": f"glassformer_visitor={self.cookie}", **(headers or {})}
+        self.cookie, self.route = cookie or secrets.token_hex(16), f"{base_path}/glassformer-events"
+        self.headers = {"Cookie": f"glassformer_visitor={self.cookie}", **(headers or {})}
+        self.web = http.client.HTTPConnection("127.0.0.1", port, PATIENCE_SECONDS)
         self.connection = connect(
-            f"ws://{headers.pop('Host', f'127.0.0.1:{port}')}{base_path}/_stcore/stream",
+            f"ws://{self.headers.get('Host', f'127.0.0.1:{port}')}{base_path}/_stcore/stream",
             sock=socket.create_connection(("127.0.0.1", port)),  # whatever Host says
-            additional_headers=headers,
+            additional_headers={k: v for k, v in self.headers.items() if k != "Host"},
             open_timeout=PATIENCE_SECONDS,
             max_size=None,
             ping_interval=None,
             proxy=None,
         )
         self.socket = self.connection.__enter__()
-        self.path, self.query, self.page_hash = path, urlencode(parameters), ""
-        self.count, self.bus_id = 0, ""
+        self.count, self.run, self.received = 0, 0, 0  # the last is the bytes of the last answer
         self.views: list[Any] = []
-        self._run(None)
+        self._parts: dict[str, Any] = {}
+        if not self._hear(self._open(path, urlencode(parameters))):
+            self._ask([])
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.web.close()
         self.connection.__exit__(None, None, None)
 
     def view(self, name: str) -> Any:
@@ -83,40 +90,61 @@ class Client:
 
     def send(self, event: dict[str, Any]) -> Self:
         self.count += 1
-        events = [event | {"number": self.count}]
-        return self._run({"session": self.view("bus")["session"], "events": events})
-
-    def _run(self, batch: dict[str, Any] | None) -> Self:
-        request = BackMsg()
-        state = request.rerun_script
-        state.query_string, state.page_name = self.query, self.path
-        state.page_script_hash = self.page_hash
-        if batch:
-            widget = state.widget_states.widgets.add()
-            widget.id, widget.json_value = self.bus_id, json.dumps({"batch": batch})
-        self.socket.send(request.SerializeToString())
-        while not self._heard(
-            ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS, decode=False))
-        ):
-            pass
+        self._ask([event | {"number": self.count}])
         assert self.view("bus")["handled"] == self.count
         return self
 
-    def _heard(self, message: ForwardMsg) -> bool:
-        """True once the run has ended."""
-        kind = message.WhichOneof("type")
-        if kind == "new_session":
-            self.views = []
-            self.accent = message.new_session.custom_theme.light.primary_color
-        elif kind == "navigation":
-            self.page_hash = message.navigation.page_script_hash
-        elif kind == "delta":
+    def _open(self, path: str, query: str) -> bytes:
+        request = BackMsg()
+        request.rerun_script.query_string, request.rerun_script.page_name = query, path
+        self.socket.send(request.SerializeToString())
+        while True:
+            message = ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS, decode=False))
+            if message.HasField("new_session"):
+                self.accent = message.new_session.custom_theme.light.primary_color
             element = message.delta.new_element
             assert not element.HasField("exception"), element.exception
             if element.HasField("bidi_component"):
-                self.views.append(unpack(element.bidi_component.bytes))
-                if self.views[-1]["view"] == "bus":
-                    self.bus_id = element.bidi_component.id
-        return (
-            kind == "script_finished" and message.script_finished == message.FINISHED_SUCCESSFULLY
-        )
+                opened = json.loads(element.bidi_component.json)
+                self.session = opened["session"]
+                return base64.b64decode(opened["screen"])
+
+    def _post(self, body: str) -> bytes:
+        self.web.request("POST", self.route, body, self.headers)
+        response = self.web.getresponse()
+        answer = response.read()
+        assert response.status == 200, answer
+        self.received = len(answer)
+        return gzip.decompress(answer) if response.headers["content-encoding"] == "gzip" else answer
+
+    def _ask(self, events: list[dict[str, Any]]) -> None:
+        while True:
+            body = json.dumps({"session": self.session, "events": events, "run": self.run})
+            try:
+                answer = self._post(body)
+            except ConnectionError:  # the server had closed an idle connection
+                self.web.close()
+                answer = self._post(body)
+            if self._hear(answer):
+                return
+
+    def _hear(self, packed: bytes) -> bool:
+        """As assets/js/screen.js does. True unless there is more to come."""
+        screen = unpack(packed)
+        parts = {n: self._parts[n] if new is None else new for n, new in screen["parts"].items()}
+
+        def with_array(value: dict[str, Any]) -> Any:
+            return parts[value["$part"]].view(KINDS[value["kind"]]) if "$part" in value else value
+
+        def views_in(items: list[Any]) -> Iterator[Any]:
+            for item in items:
+                yield from [parts[item]] if isinstance(item, str) else views_in(item["items"])
+
+        for name, part in parts.items():
+            parts[name] = (
+                json.loads(part, object_hook=with_array) if isinstance(part, str) else part
+            )
+        self._parts, self.run = parts, screen["run"]
+        self.views = [view for items in screen["places"].values() for view in views_in(items)]
+        assert not self.view("failure"), self.view("failure")
+        return "end" in screen["places"]

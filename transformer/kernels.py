@@ -5,6 +5,8 @@ large vectors, the last digit shows.
 """
 
 import math
+from collections.abc import Callable
+from contextvars import ContextVar
 
 import torch
 from torch import Tensor
@@ -22,8 +24,16 @@ CAPABILITIES: dict[str, str] = getattr(torch.cpu, "get_capabilities", lambda: {}
 FEW = range(2, 33) if "Intel" in CAPABILITIES.get("cpu_name", "") else range(1, 257)
 
 
+Product = Callable[[Tensor, Tensor, Tensor | None], Tensor]
+INSTEAD = ContextVar[Product | None]("instead", default=None)  # for the app, which batches them
+
+
 def product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """x @ weight.T + bias"""
+    return (INSTEAD.get() or own_product)(x, weight, bias)
+
+
+def own_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     count = 2 * torch.get_num_threads()
     is_large = weight.numel() >= LARGE and len(weight) >= count
     are_few = x.shape[:-1].numel() in FEW

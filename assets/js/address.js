@@ -29,7 +29,6 @@ export function query(without = []) {
 /** Whether the address holds only the beginning of some text. */
 export const isCut = () => Object.values(parameters).some((value) => fitting(value) !== value);
 
-// Not st.query_params, which would add a step to the browser's history for every key press.
 function show() {
   clearTimeout(addressTimer);
   const search = query();
@@ -56,19 +55,21 @@ export function beforeCutting() {
   return textOf(kept.search) === textOf(location.search) ? kept.parameters : null;
 }
 
-// Streamlit adds a history entry for clearing the query, then another for the new page. Only a new
-// page deserves one, or Back would have to be pressed twice.
+/** Every page is one level deep. */
+export const pagePath = () => location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
+
+// Streamlit knows only the page that was opened first, and would go back to it on reconnecting.
 const pushState = history.pushState.bind(history);
-history.pushState = (state, title, address) => {
-  if (new URL(address ?? "", location.href).pathname === location.pathname) return;
+history.pushState = () => {};
+
+/** @type {(path: string, title: string) => void} */
+export function showPage(path, title) {
+  document.title = `${title} · Glassformer`;
   clearTimeout(pushTimer);
   try {
-    pushState(state, title, address);
+    if (path !== pagePath()) pushState(null, "", `./${path}${query()}`);
   } catch {
     // After a long drag on a slider Safari refuses this too, and the page must still open.
-    pushTimer = setTimeout(() => {
-      history.pushState(state, title, address);
-      show();
-    }, RETRY_MS);
+    pushTimer = setTimeout(() => showPage(path, title), RETRY_MS);
   }
-};
+}

@@ -1,25 +1,28 @@
-// The only way from the browser to Python. See transformer/ui/state/session.py for the other end.
+// The only way from the browser to Python. See transformer/ui/live.py for the other end.
 //
 // One batch of events is in flight at a time. What happens meanwhile waits, and a newer value
 // replaces an older one, so fast typing runs the model on the latest text only and loses no key.
 
 import { beforeCutting, parameters, setParameters } from "./address.js";
+import { Screen } from "./screen.js";
 
 /** @typedef {import("./types.js").AppEvent} AppEvent */
 
-const PATIENCE_MS = 8000;
+const RETRY_MS = 1000;
+const LONGEST_TEXT = 400_000; // well over what the server reads, so that it can say so
 
 class Bus {
   /** @type {AppEvent[]} */
   waiting = [];
   /** @type {(AppEvent & {number: number})[]} */
   inFlight = [];
-  /** @type {((batch: object) => void) | null} */
-  post = null;
+  screen = new Screen();
+  /** @type {(places: Screen["places"]) => void} */
+  draw = () => {};
   session = "";
-  run = 0;
   count = 0;
-  retry = 0;
+  isAsking = false;
+  isDrawn = false;
 
   /** @param {AppEvent} event */
   send(event) {
@@ -27,7 +30,7 @@ class Bus {
     const names = (/** @type {AppEvent} */ each) => Object.keys(each.set ?? {}).join();
     if (last && !last.action && !event.action && names(last) === names(event)) this.waiting.pop();
     this.waiting.push(event);
-    if (!this.inFlight.length) this.flush();
+    this.ask();
   }
 
   /**
@@ -39,42 +42,65 @@ class Bus {
     return events.findLast((event) => event.set && name in event.set)?.set?.[name];
   }
 
-  /** @param {number} patience It doubles, as sending again restarts a run that is merely slow. */
-  flush(patience = PATIENCE_MS) {
-    clearTimeout(this.retry);
-    if (this.post) {
-      const numbered = this.waiting.splice(0).map((event) => ({ ...event, number: ++this.count }));
-      this.inFlight.push(...numbered);
-      if (this.inFlight.length) {
-        this.post({ session: this.session, events: [...this.inFlight], sent: Date.now() });
-        // Python applies each number once, so sending again after a lost answer is safe.
-        this.retry = setTimeout(() => this.flush(2 * patience), patience);
-      }
+  /** Null if there is no answer yet. Python applies each number once, so sending again is safe. */
+  async post() {
+    const { session, inFlight: events, screen } = this;
+    const body = JSON.stringify({ session, events, run: screen.run }, (_, value) =>
+      typeof value === "string" && value.length > LONGEST_TEXT
+        ? value.slice(0, LONGEST_TEXT)
+        : value,
+    );
+    try {
+      const response = await fetch("glassformer-events", { method: "POST", body });
+      if ([400, 413].includes(response.status)) this.inFlight = [];
+      const bytes = response.ok && new Uint8Array(await response.arrayBuffer());
+      return (session === this.session && bytes) || null;
+    } catch {
+      return null;
     }
-    const isBusy = this.inFlight.length + this.waiting.length > 0;
-    document.documentElement.dataset.state = isBusy ? "busy" : "ready";
+  }
+
+  async ask() {
+    if (this.isAsking || !this.session) return;
+    this.isAsking = true;
+    while (!this.isDrawn || this.inFlight.length + this.waiting.length) {
+      document.documentElement.dataset.state = "busy";
+      for (const event of this.waiting.splice(0))
+        this.inFlight.push({ ...event, number: ++this.count });
+      const bytes = await this.post();
+      if (bytes) this.hear(bytes);
+      else await new Promise((done) => setTimeout(done, RETRY_MS));
+    }
+    this.isAsking = false;
+    document.documentElement.dataset.state = "ready";
+  }
+
+  /** @param {Uint8Array} bytes */
+  hear(bytes) {
+    const report = this.screen.update(bytes);
+    this.isDrawn = Boolean(report);
+    if (report) {
+      this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
+      setParameters(report.parameters);
+      if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
+    }
+    this.draw(this.screen.places);
   }
 
   /**
-   * Python has finished a run.
-   * @param {{session: string, run: number, handled: number, keep_going: boolean, parameters: Record<string, string>}} report
-   * @param {(batch: object) => void} post
+   * Streamlit has opened a session, and perhaps run its first page.
+   * @type {(session: string, first: Uint8Array, path: string) => void}
    */
-  heard(report, post) {
-    this.post = post;
-    if (report.session === this.session && report.run === this.run) return;
-    if (this.session && report.session !== this.session) {
-      // The server has restarted and forgotten this visitor, so tell it everything again.
-      this.waiting.unshift({ set: parameters }, ...this.inFlight.splice(0));
-    }
-    const whole = !this.session && beforeCutting();
-    if (whole) this.waiting.unshift({ set: whole });
-    else setParameters(report.parameters);
-    Object.assign(this, { session: report.session, run: report.run });
-    this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
-    if (this.inFlight.length) return;
-    if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
-    this.flush();
+  open(session, first, path) {
+    if (session === this.session) return;
+    // After a restart, the server has forgotten this visitor, and is told everything again.
+    const whole = this.session ? parameters : beforeCutting();
+    if (whole) this.waiting.unshift({ set: whole }, ...this.inFlight.splice(0));
+    if (this.session) this.waiting.unshift({ action: "go", value: path });
+    Object.assign(this, { session, isDrawn: false });
+    this.screen.run = -1;
+    if (first.length && !whole) this.hear(first);
+    this.ask();
   }
 }
 

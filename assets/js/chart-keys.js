@@ -52,9 +52,6 @@ const chartOf = ({ target }) =>
 addEventListener(
   "keydown",
   (event) => {
-    // Streamlit makes the charts, so they become tab stops when Tab is about to look for one.
-    if (event.key === "Tab")
-      for (const chart of document.querySelectorAll(CHART)) chart.setAttribute("tabindex", "0");
     const chart = chartOf(event);
     if (!chart) return;
     if (event.key in ARROWS) {
@@ -78,7 +75,7 @@ addEventListener("focusout", (event) => {
   hideTooltip();
 });
 
-// Streamlit sets every clickable chart to pan, which would keep a swipe from scrolling the page.
+// Plotly would keep a swipe over a chart from scrolling the page.
 addEventListener(
   "touchstart",
   (event) => {

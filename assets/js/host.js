@@ -1,18 +1,19 @@
-// The one Streamlit component. It unpacks a description and hands it to the view that it names.
+// The one Streamlit component. It holds the frame, in which every view is drawn.
 
-import { query } from "./address.js";
+import { pagePath, query, showPage } from "./address.js";
 import { bus } from "./bus.js";
 import { steerCharts } from "./chart-keys.js";
 import { onThemeChange } from "./colours.js";
 import { el } from "./dom.js";
-import { listViews, Mounted, mounted } from "./mounted.js";
-import { scroller } from "./streamlit.js";
+import { draw, frame } from "./frame.js";
+import { mounted } from "./mounted.js";
 import "./share/handle.js";
-import { unpack } from "./unpack.js";
-import { PAINTED, VIEWS } from "./views/index.js";
+import { scroller } from "./streamlit.js";
+import { fromBase64 } from "./unpack.js";
+import { plotlyFrom } from "./views/chart.js";
 
 // After Streamlit's own styles, so that ours win a tie, and before anything measures itself.
-await new Promise((done) => {
+const styled = new Promise((done) => {
   const href = new URL("../glassformer.css", import.meta.url);
   document.body.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
 });
@@ -28,20 +29,26 @@ const APP = {
 };
 
 steerCharts(APP.send);
+plotlyFrom(new URL("plotly.js", import.meta.url));
 onThemeChange(() => {
-  for (const view of mounted.values()) if (view.root.isConnected) view.repaint();
+  for (const view of mounted.values()) view.repaint();
 });
+bus.draw = (places) => {
+  const [{ current, title }] = places.menu;
+  if (!bus.waiting.some(({ action }) => action === "back")) showPage(current, title);
+  draw(places, APP);
+};
+// First in line, or Streamlit would run the page too.
+const goBack = (/** @type {Event} */ event) => {
+  event.stopImmediatePropagation();
+  bus.send({ action: "back", value: pagePath() });
+};
+addEventListener("popstate", goBack, true);
 
-/** @param {{data: Uint8Array, parentElement: HTMLElement, setStateValue: (name: string, value: unknown) => void}} component */
-export function mount({ data: bytes, parentElement, setStateValue }) {
-  const checksum = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  let view = mounted.get(parentElement);
-  if (view?.checksum === checksum && view.root.isConnected) return;
-  const data = unpack(bytes);
-  for (const old of mounted.values()) if (!old.root.isConnected) old.remove();
-  if (data.view === "bus") return bus.heard(data, (batch) => setStateValue("batch", batch));
-  view = mounted.get(parentElement) ?? new Mounted(parentElement, APP);
-  Object.assign(view, { checksum, data, view: VIEWS[data.view], isPainted: data.view in PAINTED });
-  listViews();
-  view.draw();
+/** @param {{data: {session: string, screen: string}, parentElement: HTMLElement}} component */
+export async function mount({ data, parentElement }) {
+  await styled;
+  if (frame.parentElement !== parentElement && parentElement.isConnected)
+    parentElement.append(frame);
+  bus.open(data.session, fromBase64(data.screen), pagePath());
 }

@@ -1,9 +1,8 @@
-// The views that are on the page, each in the element that Streamlit made for it.
+// The views that are on the page, each in the element that frame.js made for it.
 
 import { Drawn } from "./drawn.js";
 
 export class Mounted extends Drawn {
-  checksum = -1;
   size = "";
   /** @type {any} */
   data = null;

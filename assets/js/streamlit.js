@@ -1,12 +1,10 @@
-// The one module that knows Streamlit's DOM.
+// The one module that knows Streamlit's DOM, and the places in our frame within it.
 
-import { el } from "./dom.js";
-
-const MAIN = '[data-testid="stMain"]';
-const FOLD = ".st-key-formula details";
+const MAIN = '[data-testid="stMain"], .gf-saved main';
+const FOLD = '[data-key="formula"]';
 
 /** Around a Plotly chart, with its text alternative. */
-export const CHART = '[data-testid="stPlotlyChart"]';
+export const CHART = ".gf-chart";
 
 /** @type {(selector: string) => HTMLElement | null} */
 const find = (selector) => document.querySelector(selector);
@@ -18,18 +16,14 @@ export const app = () => find(".stApp") ?? document.body;
 export const scroller = () => find(MAIN);
 
 /** Everything that the shell lays out, one under another. */
-export const content = () => find('[data-testid="stMainBlockContainer"]');
+export const content = () => find(".gf-frame");
 
 /** @param {"prompt" | "page" | "lesson"} name One of the places in transformer/ui/shell.py. */
-export const place = (name) => find(`.st-key-${name}`);
-
-/** @param {Element} chart The room that it is given. It takes that size a moment later. */
-export const slotOf = (chart) => chart.closest('[data-testid="stElementContainer"]') ?? chart;
+export const place = (name) => find(`.gf-frame > [data-key="${name}"]`);
 
 /** The rows of controls that have the page's whole width. */
 export const controlRows = () => [
-  ...(place("page")?.querySelectorAll('[data-view="controls"]:not([data-testid="stColumn"] *)') ??
-    []),
+  ...(place("page")?.querySelectorAll('[data-view="controls"]:not(.gf-column *)') ?? []),
 ];
 
 export function openFormula() {
@@ -58,10 +52,3 @@ addEventListener(
   },
   true,
 );
-
-/**
- * For a saved file: an element that the style sheets, and the functions above, take for Streamlit's.
- * @type {(name: string, attributes?: object, ...children: Node[]) => HTMLElement}
- */
-export const framePart = (name, attributes = {}, ...children) =>
-  el("div", { "data-testid": `st${name}`, ...attributes }, ...children);

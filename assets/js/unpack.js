@@ -18,3 +18,9 @@ export function unpack(bytes) {
     return arrays.get(name);
   });
 }
+
+/** @param {string} base64 */
+export function fromBase64(base64) {
+  const text = atob(base64);
+  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+}

@@ -24,10 +24,10 @@ PAINTED_AND_READY = """async () => {
   await painted();  // a new size is noticed in one frame, and answered in the next
   await painted();
   const isArriving = document.fonts.status !== "loaded" || document.querySelector(
-    "[data-testid=stSkeleton], [data-testid=stPlotlyChart]:not(:has(.main-svg))");
+    ".gf-chart:not(:has(.main-svg))");
   const isBusy = document.documentElement.dataset.state !== "ready";
   if (isBusy || isArriving || layout() !== before) return null;
-  const failures = [...document.querySelectorAll("[data-testid=stException]")];
+  const failures = [...document.querySelectorAll("[data-testid=stException], [data-view=failure]")];
   const broken = document.querySelector(".stApp").textContent.match(/BidiComponent Error.*/) ?? [];
   return [...failures.map(failure => failure.textContent), ...broken];
 }"""
@@ -236,7 +236,7 @@ class Visitor:
 
     def chart(self, key):
         """The series that Plotly has drawn, by name."""
-        plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
+        plot = self.page.locator(f"[data-key={key!r}] .js-plotly-plot")
         plot.locator(".scatterlayer .trace").first.wait_for(state="attached")
         self.settle()
         return plot.evaluate("plot => plot.data")

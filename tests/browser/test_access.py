@@ -55,7 +55,7 @@ def test_the_keyboard_reaches_charts_and_the_share_dialog(app):
     app.open("layernorm", text=TEXT, view="layers").chart("layers-Residual")
     tab_to(app.page.get_by_role("button", name="Skip to the page"))
     keyboard.press("Enter")
-    tab_to(app.page.get_by_test_id("stPlotlyChart").first)
+    tab_to(app.page.locator(".gf-chart").first)
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         keyboard.press(key)
     cell = re.fullmatch(

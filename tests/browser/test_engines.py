@@ -146,4 +146,4 @@ def test_every_page_and_tab_draws(visitor):
         for tab in visitor.texts(".gf-tabs button") or [None]:
             if tab:
                 visitor.click(visitor.find(".gf-tabs button", tab))
-            assert visitor.all(".st-key-page .gf:not([data-view=heading])"), (page.title, tab)
+            assert visitor.all("[data-key=page] .gf:not([data-view=heading])"), (page.title, tab)

@@ -28,13 +28,13 @@ def tour(app, refused, pages=PAGES):
             if tab:
                 app.click(tab, within=app.view("heading"))
             drawn = (
-                ".st-key-page :is(canvas, .js-plotly-plot, .gf-chip, .gf-box, .gf-beam, "
+                "[data-key=page] :is(canvas, .js-plotly-plot, .gf-chip, .gf-box, .gf-beam, "
                 "[data-view=message])"
             )
             expect(app.page.locator(drawn).first).to_be_visible()
             if "off" not in app.parameters:
                 assert app.page.get_by_text("This cannot be shown").count() == 0, (page.title, tab)
-            canvases = app.page.locator(".st-key-page :is([data-tensor], .gf-sheet) canvas")
+            canvases = app.page.locator("[data-key=page] :is([data-tensor], .gf-sheet) canvas")
             if canvases.count():
                 canvases.last.press("Enter")
                 shown = app.settle().panel.locator("h2 span").get_attribute("data-value")

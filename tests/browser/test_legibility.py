@@ -32,7 +32,7 @@ def test_every_steps_picture_is_in_view_and_readable(app, name):
         open_on(app, screen, name)
         for place, step in enumerate(LESSONS.bundled[name].steps, start=1):
             app.page.locator(f'[data-view="lesson"][data-place="{place}"] .gf-say').wait_for()
-            shown = app.page.locator(".st-key-page").locator(
+            shown = app.page.locator("[data-key=page]").locator(
                 ".gf-pointed" if step.point else PICTURES
             )
             shown.first.wait_for()

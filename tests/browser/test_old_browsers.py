@@ -80,7 +80,7 @@ def test_nothing_newer_than_the_oldest_browsers_is_called(tab, mdn):
     tab.page.keyboard.press("Escape")
     assert tab.go("Layer norm").click("Through the layers").chart("layers-Residual")
     tab.page.get_by_text("Formula and code").click()
-    tab.page.locator(".katex").first.wait_for()
+    tab.page.locator("math").first.wait_for()
     assert not tab.errors
 
 

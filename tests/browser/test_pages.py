@@ -170,7 +170,9 @@ def test_layer_norm(app):
     ]
     assert app.chart("layers-Mean")[-1]["y"][2] == near(before.mean())
 
-    app.page.locator(".st-key-layers-Mean .trace").last.locator(".point").nth(11).click(force=True)
+    app.page.locator("[data-key=layers-Mean] .trace").last.locator(".point").nth(11).click(
+        force=True
+    )
     expect(app.panel).to_contain_text("The mean of the vector for")
 
 
@@ -246,6 +248,5 @@ def test_the_picture_is_above_the_fold_and_the_code_one_click_away(app, path, so
     pictures = app.page.locator('figure, [data-view="layers"], [data-view="chips"]')
     assert app.fits_window(pictures.first)
     app.page.get_by_text("Formula and code").click()
-    expect(app.page.get_by_test_id("stCode")).to_contain_text(source)
-    expect(app.page.locator(".katex").first).to_be_visible()
-    assert app.settle().page.locator(".katex-error").count() == 0
+    expect(app.view("code")).to_contain_text(source)
+    expect(app.settle().page.locator("math").first).to_be_visible()

@@ -77,7 +77,7 @@ def test_a_run_is_paused_reloaded_resumed_replayed_opened_and_moved(app, home, t
     )
     expect(bar).to_contain_text("uploaded-1")
     app.page.wait_for_function(
-        "document.querySelector('.st-key-loss .js-plotly-plot')?.data?.length == 3"
+        "document.querySelector('[data-key=loss] .js-plotly-plot')?.data?.length == 3"
     )
     app.go("Tokens").pick_model("mirror-1")
     assert (app.parameters["model"], app.parameters["run"]) == ("trained", "mirror-1")

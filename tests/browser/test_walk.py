@@ -15,9 +15,12 @@ MODELS = ("tiny", "random", "by-hand", "gpt2", "bert", "t5")
 WHOLLY_IN_THE_ADDRESS = [
     page for page in PAGES if page.path not in ("generate", "investigate", "train", "lessons")
 ]
-CONTROLS = ".st-key-page :is(button, input[type=checkbox], input[type=range], canvas):visible"
-SEND = "async (set) => (await import('./glassformer-js/bus.js')).bus.send({ set })"
-ON_SCREEN = """() => [...document.querySelectorAll(".st-key-page figure")].map((figure) => {
+CONTROLS = "[data-key=page] :is(button, input[type=checkbox], input[type=range], canvas):visible"
+SEND = """async (set) => {
+  const { name } = performance.getEntriesByType("resource").find((e) => e.name.endsWith("/bus.js"));
+  (await import(name)).bus.send({ set });
+}"""
+ON_SCREEN = """() => [...document.querySelectorAll("[data-key=page] figure")].map((figure) => {
   const small = new OffscreenCanvas(24, 24).getContext("2d");
   small.imageSmoothingQuality = "high";
   for (const canvas of figure.querySelectorAll("canvas")) small.drawImage(canvas, 0, 0, 24, 24);

@@ -3,7 +3,6 @@ it changes with them. The recordings never do.
 """
 
 import html
-import json
 import re
 import time
 from urllib.parse import parse_qsl, urlsplit
@@ -13,7 +12,7 @@ import numpy
 from scripts.protocol import PATIENCE_SECONDS, Client
 from tests.released.fingerprints import fingerprint
 
-AROUND_THE_PAGE = ("menu", "prompt", "lesson", "strip", "explanation", "footer", "bus")
+AROUND_THE_PAGE = ("menu", "prompt", "lesson", "strip", "explanation", "footer", "ticker", "bus")
 TITLED = ("table", "chips", "step", "excerpt", "samples", "chart")
 
 
@@ -23,18 +22,18 @@ def parts_of(link):
 
 
 class Page(Client):
-    """A visitor who opens a link. Plotly's charts are among its views, in the order drawn."""
+    """A visitor who opens a link."""
 
     def __init__(self, server, link, **more):
         path, parameters = parts_of(link)
         super().__init__(server.port, path, **parameters | more)
 
-    def _heard(self, message):
-        if spec := message.delta.new_element.plotly_chart.spec:
-            chart = json.loads(spec)
-            title = html.unescape(re.sub("</?span[^>]*>", "", chart["layout"]["title"]["text"]))
-            self.views.append({"view": "chart", "title": title, "series": chart["data"]})
-        return super()._heard(message)
+    def _hear(self, packed):
+        has_ended = super()._hear(packed)
+        for chart in self.named("chart"):
+            title = html.unescape(chart["layout"]["title"]["text"])
+            chart.update(title=title, series=chart["data"])
+        return has_ended
 
     def settle(self):
         """Wait for a sweep to end, and for a training run to begin."""

@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from types import CodeType
 
 import streamlit as st
 
@@ -13,10 +14,11 @@ from transformer.ui.state.session import Session
 from transformer.views.components.description import Description, describe
 from transformer.views.pages import BY_PATH, PAGES, Page
 
+MOST_FOLDS = 100
+
 
 @dataclass
 class History:
-    path: str | None = None  # of the page that the choices are meant for
     tabs: dict[str, str] = field(default_factory=dict)  # each page's, as it was last seen
 
 
@@ -34,28 +36,48 @@ def _script_of(page: Page) -> st.Page:
     )
 
 
-def route(session: Session) -> tuple[Page, st.Page]:
+@cache
+def _code_of(page: Page) -> CodeType:
+    return compile(file_of(page).read_bytes(), file_of(page), "exec")
+
+
+def run_again(page: Page) -> None:
+    """The same script that Streamlit runs when a page is opened, without Streamlit."""
+    exec(_code_of(page), {"__name__": "__main__"})
+
+
+def opened() -> st.Page:
     # Copies: Streamlit marks the one that it lets run, and making one anew reads the disk.
-    scripts = {page.path: copy.copy(_script_of(page)) for page in PAGES}
-    script, history = (
-        st.navigation(list(scripts.values()), position="hidden"),
-        session.state(History),
-    )
-    for _, path in session.take("go")[-1:]:
-        history.path = path if path in scripts else history.path
-        if path in scripts and path != script.url_path:
-            st.switch_page(scripts[path])
-    if history.path not in (None, script.url_path):  # the browser's Back or Forward
-        session.choices.update({"view": history.tabs.get(script.url_path, ""), "explain": ""})
-    history.path, history.tabs[script.url_path] = script.url_path, session.choices.view
-    return BY_PATH[script.url_path], script
+    return st.navigation([copy.copy(_script_of(page)) for page in PAGES], position="hidden")
+
+
+def route(session: Session) -> Page:
+    tabs = session.state(History).tabs
+    for action, path in session.take("go", "back"):
+        if isinstance(path, str) and path in BY_PATH and path != session.path:
+            session.path, session.folds = path, {}
+            if action == "back":  # the browser's Back or Forward
+                session.choices.update({"view": tabs.get(path, ""), "explain": ""})
+    tabs[session.path] = session.choices.view
+    for _, value in session.take("fold"):
+        match value:
+            case [str(key), bool(is_open)] if len(session.folds) < MOST_FOLDS:
+                session.folds[key[:40]] = is_open
+    return BY_PATH[session.path]
 
 
 def menu(current: Page, session: Session) -> Description:
     groups = dict.fromkeys(page.group for page in PAGES)
     links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
     projector, joining = session.choices.projector, sharing.link.ways_to_join(session)
-    return describe("menu", groups=links, current=current.path, projector=projector, **joining)
+    return describe(
+        "menu",
+        groups=links,
+        current=current.path,
+        title=current.title,
+        projector=projector,
+        **joining,
+    )
 
 
 def footer(current: Page, session: Session) -> Description:

@@ -1,32 +1,27 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
-
-import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
-from transformer.paths import ASSETS
 from transformer.trace.recording import LONG_TEXT
-from transformer.ui import bridge, navigation
+from transformer.ui import navigation
 from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import into
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
-from transformer.ui.server.access import note_who_runs_the_page
 from transformer.ui.state import by_hand, explanation
-from transformer.ui.state.session import BUS, SCENE, PageState, Session, begin_run
-from transformer.ui.state.visitor import current_visitor
+from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import allocator
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer
-from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening, prompt_rows
 from transformer.views.architecture import you_are_here
 from transformer.views.choices.settings import MOST_CHARACTERS
+from transformer.views.components.controls import notice
 from transformer.views.components.description import CannotShow, Description, describe, message
 from transformer.views.examples import examples_for, opening_for
 from transformer.views.models import BY_HAND, LoadedModel
@@ -34,8 +29,9 @@ from transformer.views.pages import Page
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion
 
-Places = dict[str, DeltaGenerator]
-PLACES = ("lesson", "target", "status", "strip", "page", "footer", "panel", "end")
+Places = dict[str, list[Description]]  # in screen order, and filled as what they show becomes known
+PLACES = ("menu", "prompt", "lesson", "target", "status", "strip", "page", "footer", "panel", "end")
+Script = Callable[[Page], object]  # runs a page's script
 
 
 @dataclass
@@ -43,46 +39,44 @@ class Held(PageState):
     suggestion: Suggestion | None = None
 
 
-def run() -> None:
-    note_who_runs_the_page()
-    session = begin_run(current_visitor)
-    if not session.runs:  # the browser keeps these, and would set its icon anew each time
-        st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
-    with SCHEDULER.answering(in_background=session.goes_on_by_itself):
-        answer(session)
+@dataclass
+class Loading:
+    model: str = ""  # the last that this visitor was told to wait for
 
 
-def answer(session: Session) -> None:
+def answer(session: Session, script: Script) -> Places:
+    """With no `end`, there is more to come: these places show while a model loads."""
     editor.answer_clicks(session)
     player.follow(session)
-    page, script = navigation.route(session)
+    page = navigation.route(session)
     picker.settle(session)
     if not session.has_own_text:
         open_with_example(session, page)
-    bridge.begin_run()
-    show(navigation.menu(page, session))
-    with st.container(key="prompt"):
-        show(None if page.stands_alone else prompt(session, page))
-
-    # Places are reserved in screen order, then filled as what they show becomes known.
-    places = {name: st.container(key=name) for name in PLACES}
-    try:
-        (show_alone if page.stands_alone else show_page)(session, page, script, places)
-        if scene := SCENE.get():
-            with places["panel"]:
-                show(explanation.panel(session, scene))
-        with places["lesson"]:
-            show(player.words(session, page, scene), editor.described(session, page, scene))
-    except Exception:
-        with places["end"]:
-            finish(session, None)  # or the browser would wait for an answer for ever
-        raise
-    with places["footer"]:
-        show(navigation.footer(page, session))
-    with places["end"]:
-        finish(session, scene)
+    places: Places = {name: [] for name in PLACES}
+    places["menu"] = [navigation.menu(page, session)]
+    places["prompt"] = [] if page.stands_alone else [prompt(session, page)]
+    if must_announce_loading(session, page):
+        waiting = [notice(f"Loading {MODELS.offers[session.choices.model].title}…")]
+        places["status"] = [describe("notices", key="notices", notices=waiting)]
+        return {name: places[name] for name in ("menu", "prompt", "status")}
+    (show_alone if page.stands_alone else show_page)(session, page, script, places)
+    if scene := SCENE.get():
+        with into(places["panel"]):
+            show(explanation.panel(session, scene))
+    with into(places["lesson"]):
+        show(player.words(session, page, scene), editor.described(session, page, scene))
+    places["footer"] = [navigation.footer(page, session)]
+    places["end"] = finish(session, scene)
     if scene and len(scene.trace.ids) > LONG_TEXT:
         allocator.return_free_memory()
+    return places
+
+
+def must_announce_loading(session: Session, page: Page) -> bool:
+    told, name = session.state(Loading), session.choices.model
+    is_slow = not (page.stands_alone or page.has_own_model) and MODELS.is_slow_to_load(name)
+    was_told, told.model = told.model == name, name * is_slow
+    return is_slow and not was_told
 
 
 def open_with_example(session: Session, page: Page) -> None:
@@ -92,20 +86,20 @@ def open_with_example(session: Session, page: Page) -> None:
         choices.layer, choices.head = example.head
 
 
-def run_script(run: Callable[[], object]) -> None:
+def run_script(script: Script, page: Page) -> None:
     try:
-        run()
+        script(page)
     except CannotShow as instead:
         show(instead.description)
     except InputError as error:
         show(message("This cannot be shown", str(error)))
 
 
-def show_alone(session: Session, page: Page, script: st.Page, places: Places) -> None:
-    with places["status"]:
+def show_alone(session: Session, page: Page, script: Script, places: Places) -> None:
+    with into(places["status"]):
         picker.show_notices(session, None, [], None)
-    with places["page"]:
-        run_script(script.run)
+    with into(places["page"]):
+        run_script(script, page)
 
 
 def model_for(session: Session, page: Page) -> LoadedModel:
@@ -139,27 +133,25 @@ def as_suggested(session: Session, page: Page, scene: Scene) -> Scene:
     return replace(scene, whereabouts=you_are_here(scene, page.path))
 
 
-def show_page(session: Session, page: Page, script: st.Page, places: Places) -> None:
-    loading, notes = places["status"].container(key="loading"), list[str]()
-    with loading, nullcontext() if session.is_typing else st.spinner("Loading the model…"):
-        loaded = model_for(session, page)
+def show_page(session: Session, page: Page, script: Script, places: Places) -> None:
+    loaded, notes = model_for(session, page), list[str]()
     try:
         SCENE.set(scene := open_scene(session, page, loaded, notes))
     except InputError as error:
-        with places["status"]:
+        with into(places["status"]):
             picker.show_notices(session, loaded, notes, None)
-        with places["page"]:
+        with into(places["page"]):
             name = "hand_text" if page.has_own_model else "text"
             show(prompt_rows.hint(loaded, str(error), name, getattr(session.choices, name)))
         return
-    with places["strip"]:
+    with into(places["strip"]):
         show(token_strip(scene, page))
     if scene.config.has_cross_attention and not page.has_own_model:
-        with places["target"]:
+        with into(places["target"]):
             show(prompt_rows.target_row(scene, page, session.choices))
-    with places["page"]:
-        run_script(script.run)
-    with places["status"]:
+    with into(places["page"]):
+        run_script(script, page)
+    with into(places["status"]):
         picker.show_notices(session, loaded, notes, first_overflow(scene.trace))
 
 
@@ -188,13 +180,14 @@ def token_strip(scene: Scene, page: Page) -> Description:
     return prompt_rows.token_strip(scene, page, about, run.number)
 
 
-def finish(session: Session, scene: Scene | None) -> None:
+def finish(session: Session, scene: Scene | None) -> list[Description]:
     """Tell the browser that its events are drawn, and what the address bar should now say."""
     choices = session.choices
     session.actions.clear()  # any that are left were meant for a page that has been left
     if scene and scene.loaded.source.name == choices.model:
         choices = replace(choices, layer=scene.layer, head=scene.head)
-    session.runs += 1
-    report = {"session": session.id, "run": session.runs, "handled": session.handled}
     link, keeps_going = choices.link(session.shown_stack), session.keeps_going and bool(scene)
-    show(describe("bus", key=BUS, **report, parameters=link, keep_going=keeps_going))
+    return [
+        describe("ticker", wait=session.asks_again_ms),
+        describe("bus", handled=session.handled, parameters=link, keep_going=keeps_going),
+    ]

@@ -1,7 +1,7 @@
 // What transformer/ui/export/document.py has put in the file.
 
 import { el } from "../dom.js";
-import { unpack } from "../unpack.js";
+import { fromBase64, unpack } from "../unpack.js";
 
 const textOf = (/** @type {string} */ id) => document.getElementById(id)?.textContent ?? "";
 
@@ -10,8 +10,7 @@ export const contents = JSON.parse(textOf("contents"));
 
 /** @param {string} id */
 function inflated(id) {
-  const text = atob(textOf(id));
-  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const bytes = fromBase64(textOf(id));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 

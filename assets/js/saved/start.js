@@ -3,11 +3,11 @@
 import { steerCharts } from "../chart-keys.js";
 import { forgetColours } from "../colours.js";
 import { el } from "../dom.js";
+import { draw, frame } from "../frame.js";
 import { mounted } from "../mounted.js";
 import { csvOf } from "../share/csv.js";
 import { download } from "../share/files.js";
 import { contents, recording } from "./contents.js";
-import { draw, frame } from "./frame.js";
 import { answers, Lesson } from "./lesson.js";
 import { Take } from "./take.js";
 
@@ -31,7 +31,7 @@ const button = (label, action, value, primary) => ({
   event: { action, value },
   primary,
 });
-/** @type {(title: string, sentence: string, ...controls: object[]) => import("./frame.js").Description} */
+/** @type {(title: string, sentence: string, ...controls: object[]) => import("../frame.js").Description} */
 const heading = (title, sentence, ...controls) => ({
   view: "heading",
   title,
@@ -127,6 +127,7 @@ function open(at) {
 /** @param {import("../types.js").AppEvent} event */
 function send(event) {
   const { action = "", value } = /** @type {{action?: string, value: any}} */ (event);
+  if (action === "fold") return;
   if (action === "review_answer") return lesson?.write(value[1], value[2]);
   if (action === "save_answers") return saveAnswers();
   if (action === "open" || action === "lesson_leave") return open(value ?? -1);
@@ -134,6 +135,8 @@ function send(event) {
   if (lesson && action.startsWith("lesson_")) move(lesson, action, value);
   else say((page ?? lesson?.take)?.answer(event) ?? "");
   show();
+  // A control may have been left at a value that the file does not hold.
+  for (const view of mounted.values()) if (view.data.controls) view.draw();
 }
 
 function repaint() {
@@ -141,7 +144,7 @@ function repaint() {
   for (const view of mounted.values()) view.repaint();
 }
 
-document.getElementById("root")?.append(frame, toast); // gone, in a browser that is too old
+document.getElementById("root")?.append(el("main", {}, el("div", {}, frame)), toast); // gone, in a browser that is too old
 if (frame.isConnected) {
   steerCharts(send);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);

@@ -3,6 +3,7 @@
 import { controls } from "../controls.js";
 import { architecture } from "./architecture.js";
 import { beams } from "./beams.js";
+import { chart } from "./chart.js";
 import { chat, sequence } from "./chat.js";
 import { chips, spans } from "./chips.js";
 import { equations } from "./equations.js";
@@ -17,6 +18,7 @@ import { footer, menu } from "./menu.js";
 import { overview } from "./overview.js";
 import { pictures } from "./pictures.js";
 import { prompt } from "./prompt.js";
+import { code, formula } from "./source.js";
 import { strip } from "./strip.js";
 import { facts, shares, table } from "./table.js";
 import { heading, message, note, notices, step } from "./text.js";
@@ -27,7 +29,7 @@ import { worksheet } from "./worksheet.js";
 
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
-  ...{ architecture, beams, explanation, heads, layers, lines, overview, pictures },
+  ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },
   ...investigate.PAINTED,
   ...lessons.PAINTED,
   ...train.PAINTED,
@@ -38,7 +40,7 @@ export const VIEWS = {
   ...investigate.VIEWS,
   ...lessons.VIEWS,
   ...train.VIEWS,
-  ...{ chat, glossary, sequence },
+  ...{ chat, code, failure: message, formula, glossary, sequence },
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
 };

@@ -16,11 +16,16 @@ class Packer:
         self.arrays.extend(raw)
         return len(self.arrays) - len(raw)
 
+    def reference(self, kind: str, raw: bytes) -> dict[str, object]:
+        return {"$array": kind, "at": self.place(raw), "bytes": len(raw)}
+
     def _encode(self, value: object) -> object:
         if isinstance(value, torch.Tensor):
             small = value.dtype in (torch.bool, torch.uint8)
             raw = value.detach().cpu().to(torch.uint8 if small else torch.float32).numpy().tobytes()
-            return {"$array": "u8" if small else "f32", "at": self.place(raw), "bytes": len(raw)}
+            return self.reference("u8" if small else "f32", raw)
+        if isinstance(value, bytes):
+            return self.reference("u8", value)
         if is_dataclass(value):
             return vars(value)
         if isinstance(value, range):

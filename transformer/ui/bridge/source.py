@@ -6,41 +6,44 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-import streamlit as st
-
 from transformer.analysis.address import parse
-from transformer.ui.bridge import show
-from transformer.ui.bridge.layout import is_recording
+from transformer.ui.bridge import side_by_side
+from transformer.ui.bridge.layout import open_fold
+from transformer.ui.state.session import current
 from transformer.views.components import tables
+from transformer.views.components.description import describe
+from transformer.views.components.formulas import mathml
 from transformer.views.components.picture import shape_of
 from transformer.views.scene import Scene
 
 
-@cache
 def source_of(function: Callable[..., Any]) -> str:
     path = function.__module__.replace(".", "/")
     return f"# {path}.py, {function.__qualname__}\n{textwrap.dedent(inspect.getsource(function))}"
+
+
+@cache
+def highlighted(function: Callable[..., Any]) -> list[tuple[str, str]]:
+    """Each piece of its source, with its kind, such as Keyword or Comment."""
+    from pygments.lexers.python import PythonLexer  # only now, as most visits never need it
+
+    return [(" ".join(kind), text) for kind, text in PythonLexer().get_tokens(source_of(function))]
 
 
 def formula_and_code(
     scene: Scene, names: Sequence[str], *functions: Callable[..., Any], formula: str = ""
 ) -> None:
     """Names that this model does not have are passed over."""
-    if is_recording():
-        return
-    fold = st.expander("Formula and code", key="formula", on_change="rerun")
-    if not fold.open:
+    fold = None if current().is_offline else open_fold("Formula and code", "formula")
+    if fold is None:
         return
     entries = [
         scene.numbers[n].entry for n in names if parse(n).arguments is not None or n in scene.trace
     ]
-    maths, code = fold.columns([2, 3], gap="medium")
-    with maths:
-        if formula:
-            st.latex(formula)
-        for entry in entries:
-            axes = " × ".join(axis.title for axis in entry.axes)
-            shape = shape_of(scene.numbers, entry.name)
-            show(tables.note(f"{entry.name} {shape}: {axes}. {entry.sentence}"))
-            st.latex(entry.formula)
-    code.code("\n".join(map(source_of, functions)), language="python")
+    maths = [describe("formula", mathml=mathml(formula))] if formula else []
+    for entry in entries:
+        axes, shape = " × ".join(a.title for a in entry.axes), shape_of(scene.numbers, entry.name)
+        maths.append(tables.note(f"{entry.name} {shape}: {axes}. {entry.sentence}"))
+        maths.append(describe("formula", mathml=mathml(entry.formula)))
+    with fold:
+        side_by_side([2, 3], maths, describe("code", pieces=[*map(highlighted, functions)]))

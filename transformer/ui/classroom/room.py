@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import streamlit as st
-
-from transformer.ui.state.session import OFFLINE
+from transformer.ui.state.session import current
 from transformer.ui.work.limits import limits
 
 COOKIE = "glassformer_teacher"
@@ -60,8 +58,8 @@ def is_teachers(cookies: Mapping[str, str]) -> bool:
 
 def is_teacher() -> bool:
     """Of the page that is running."""
-    return has_class() and is_teachers(st.context.cookies)
+    return current().is_teacher
 
 
 def has_class() -> bool:
-    return limits().is_classroom and not OFFLINE.get()
+    return limits().is_classroom and not current().is_offline

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from transformer.paths import ASSETS
 from transformer.ui.export.allowance import Store
-from transformer.ui.server.static import styles
+from transformer.ui.server.static import compressed_plotly, styles
 from transformer.views.components.description import Description
 
 START = "saved/start.js"
@@ -69,11 +69,6 @@ def _font_face(family: str) -> str:
     return f'@font-face {{ font-family: "{family}"; font-weight: 200 900; src: {source}; }}'
 
 
-@cache
-def _plotly() -> bytes:
-    return gzip.compress((files("plotly") / "package_data/plotly.min.js").read_bytes(), 6, mtime=0)
-
-
 def _json(attributes: str, value: object) -> str:
     text = json.dumps(value).replace("<", "\\u003c")  # so that no text can end the tag
     return f"<script {attributes}>{text}</script>"
@@ -84,7 +79,7 @@ def document(title: str, recordings: Sequence[Recording], is_small: bool = False
     fonts = [family for family in FONTS if not (is_small and family == "Source Serif")]
     blobs = {f"recording-{at}": each.packed for at, each in enumerate(recordings)}
     if any(each.has_charts for each in recordings):
-        blobs["plotly"] = _plotly()
+        blobs["plotly"] = compressed_plotly()
     contents = {"title": title, "cards": [each.card for each in recordings]}
     return "\n".join(
         [

@@ -9,12 +9,12 @@ from functools import partial
 from transformer.errors import InputError
 from transformer.lessons.lesson import Lesson
 from transformer.lru import LRUCache
-from transformer.ui.export import explanations, offline
+from transformer.ui.export import explanations
 from transformer.ui.export.allowance import Allowance, Store
 from transformer.ui.export.document import Recording, document, recording_of
 from transformer.ui.export.take import Take
 from transformer.ui.lessons import bar, page, player, steps
-from transformer.ui.state.session import Session
+from transformer.ui.state.session import Session, within
 from transformer.ui.training.workspace import drop_workspace
 from transformer.ui.work.limits import FROM_OWNER
 from transformer.views.choices import Choices
@@ -27,10 +27,10 @@ _recorded = LRUCache[Recording](1e8, 64, lambda kept: len(kept.packed))
 
 
 def _set_up(lesson: Lesson, place: int, visitor: str) -> Session:
-    session = Session(Choices(lesson=player.GIVEN), visitor, has_own_text=True)
+    session = Session(Choices(lesson=player.GIVEN), visitor, has_own_text=True, is_offline=True)
     session.state(player.Player).given = lesson
     session.actions.append(("lesson_go", place))
-    offline.within(session, partial(player.follow, session))
+    within(session, partial(player.follow, session))
     return session
 
 
@@ -43,9 +43,7 @@ def _play(lesson: Lesson, visitor: str) -> Recording:
             takes[same_set_up] = Take(_set_up(lesson, place, visitor), shown, store)
         take = takes[same_set_up]
         take.session.choices = replace(take.choices, lesson_step=place)
-        said = offline.within(
-            take.session, partial(bar.described, take.session, lesson, shown, take.scene)
-        )
+        said = within(take.session, partial(bar.described, take.session, lesson, shown, take.scene))
         if problem := said.get("fault") or said.get("aside") or said.get("waiting"):
             raise InputError(f"Step {place} of “{lesson.title}” cannot be saved. {problem}")
         right = next((at for at, each in enumerate(step.options, start=1) if each.is_right), 0)

@@ -2,18 +2,16 @@
 
 import time
 from collections.abc import Callable
-from contextvars import copy_context
 from dataclasses import replace
-from functools import cache
-from types import CodeType
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from transformer.analysis.breaking import first_overflow
 from transformer.ui import navigation, shell
 from transformer.ui.bridge import layout
 from transformer.ui.models import variants
 from transformer.ui.state import by_hand
-from transformer.ui.state.session import OFFLINE, SCENE, Session
+from transformer.ui.state.session import SCENE, Session, within
+from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening, prompt_rows
 from transformer.views.components.controls import notice
 from transformer.views.components.description import Description, describe
@@ -21,7 +19,6 @@ from transformer.views.notices import broken_notices
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
 
-Result = TypeVar("Result")
 Opener = Callable[[Session, Page, list[str]], Scene]  # the list is told what was cut from the text
 
 
@@ -30,26 +27,11 @@ class Screen(NamedTuple):
     scene: Scene | None
 
 
-@cache
-def _code_of(page: Page) -> CodeType:
-    file = navigation.file_of(page)
-    return compile(file.read_bytes(), file, "exec")
-
-
 def as_chosen(session: Session, page: Page, notes: list[str]) -> Scene:
     if page.has_own_model:
         by_hand.apply_edits(session)
     loaded = variants.chosen(opening.as_read_by(page, session.choices))
     return shell.open_scene(session, page, loaded, notes)
-
-
-def within(session: Session, work: Callable[[], Result]) -> Result:
-    def as_that_visitor() -> Result:
-        OFFLINE.set(session)
-        SCENE.set(None)
-        return work()
-
-    return copy_context().run(as_that_visitor)
 
 
 def _run_once(session: Session, page: Page, open_scene: Opener) -> Screen:
@@ -62,18 +44,18 @@ def _run_once(session: Session, page: Page, open_scene: Opener) -> Screen:
         if told:
             places["status"] = [describe("notices", notices=[n | {"buttons": []} for n in told])]
         places["strip"] = [prompt_rows.token_strip(scene, page, scene.loaded.source.title, None)]
-    with layout.recording_into(places["page"]):
-        shell.run_script(lambda: exec(_code_of(page), {"__name__": "__page__"}))
+    with layout.into(places["page"]):
+        shell.run_script(navigation.run_again, page)
     return Screen(places, SCENE.get())
 
 
 def run_page(session: Session, page: Page, open_scene: Opener = as_chosen) -> Screen:
     """As it is once it has settled: a reply is written to its end, and a run trained."""
+    session.is_offline = True
     while True:
-        screen = within(session, lambda: _run_once(session, page, open_scene))
+        with SCHEDULER.take():
+            screen = within(session, lambda: _run_once(session, page, open_scene))
         session.actions.clear()
-        shown = screen.places["page"]
-        wait = shown.pop()["wait"] if shown[-1]["view"] == "ticker" else None
-        if wait is None:
+        if session.asks_again_ms is None:
             return screen
-        time.sleep(wait / 1000)
+        time.sleep(session.asks_again_ms / 1000)

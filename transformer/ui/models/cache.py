@@ -30,6 +30,7 @@ from transformer.checkpoints.sources import (
 from transformer.errors import InputError
 from transformer.lru import LRUCache
 from transformer.model.config import Config
+from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import LONG_TEXT, record
@@ -53,6 +54,7 @@ PROBE_TOKENS = 128
 BYTES_PER_TOKEN = 600  # of a tokenizer in memory: measured at 350 for GPT-2 and 1,000 for T5
 
 
+_ONE_LOAD = threading.RLock()
 _config_of = lru_cache(maxsize=32)(config_of)
 _as_found = lru_cache(maxsize=256)(as_found)
 
@@ -85,6 +87,7 @@ class ModelCache(Models):
         self._results = LRUCache[Any](2e8, 64, bytes_in)
         self._tokenizers = LRUCache[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1])
         self._trusted_until: dict[str, float] = {}
+        self._making: dict[Hashable, threading.Event] = {}
         self._pass_numbers = itertools.count(1)
 
     def configure(self, model: str | None, device: str | None) -> None:
@@ -139,6 +142,9 @@ class ModelCache(Models):
             self._trusted_until[name] = time.monotonic() + TRUST_SECONDS
         return on_disk
 
+    def is_slow_to_load(self, name: str) -> bool:
+        return name not in self._models and bool(self.offers[name].repository)
+
     def load(self, name: str) -> LoadedModel:
         source = _as_found(self.offers[name])
 
@@ -162,7 +168,9 @@ class ModelCache(Models):
             return known
 
         def open_and_measure() -> LoadedModel:
-            model = make()
+            # Reading or making weights needs no device, so the others need not wait for it.
+            with SCHEDULER.aside(), _ONE_LOAD:
+                model = make()
             self._make_room(cache, self._own_bytes(model))
             probe = self._record(model, probe_inputs(model.config, model.tokenizer))
             head_types = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
@@ -201,12 +209,14 @@ class ModelCache(Models):
             self._passes.make_room(trace_bytes(model.config, len(inputs.ids)))
             if len(inputs.ids) > LONG_TEXT:
                 allocator.return_free_memory()
-            if earlier:
-                trace = ACCELERATOR.run(
-                    model.network, lambda on: record_from(earlier, shared, on, inputs)
-                )
-            else:
-                trace = self._record(model, inputs)
+
+            def run(on: Transformer) -> Trace:
+                if earlier:
+                    return record_from(earlier, shared, on, inputs)
+                return record(on, model.tokenizer, inputs, {})
+
+            new_tokens = len(inputs.ids) + len(inputs.target_ids) - shared
+            trace = ACCELERATOR.run(model.network, run, new_tokens)
             seconds = time.perf_counter() - start
             return TimedTrace(trace, seconds, next(self._pass_numbers), loaded.key, shared)
 
@@ -273,14 +283,19 @@ class ModelCache(Models):
         return ACCELERATOR.run(model.network, lambda on: record(on, model.tokenizer, inputs, {}))
 
     def _once(self, cache: LRUCache[Result], key: Hashable, make: Callable[[], Result]) -> Result:
-        if (known := cache.get(key)) is not None:
-            return known
-
-        def in_turn() -> Result:
-            known = cache.get(key)  # whoever had the turn before may have just made it
-            return cache.put(key, make()) if known is None else known
-
-        return SCHEDULER.run(in_turn)
+        """Whoever asks for what another visitor is making waits for that."""
+        while (known := cache.get(key)) is None:
+            own, task = threading.Event(), (id(cache), key)
+            if SCHEDULER.is_on_device_thread:  # which cannot wait for work that needs it
+                return cache.put(key, make())
+            if (made := self._making.setdefault(task, own)) is own:
+                try:
+                    return cache.put(key, make())
+                finally:
+                    self._making.pop(task).set()
+            with SCHEDULER.aside():
+                made.wait()
+        return known
 
 
 def _with_examples(source: Source, model: SavedModel) -> Source:

@@ -1,7 +1,5 @@
 """Which model a visitor sees, and what they are told while another one is on its way."""
 
-import streamlit as st
-
 from transformer.analysis.address import Cell
 from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
@@ -20,7 +18,7 @@ from transformer.views.components.description import Description, describe
 from transformer.views.models import BUNDLED, TRAINED, LoadedModel
 from transformer.views.notices import broken_notices, taught_notices, template_notices
 
-POLL_SECONDS = 0.4
+POLL_MS = 400
 OWN = "Untrained, or your own"
 GROUPS = {
     "decoder": "Continue a text",
@@ -167,16 +165,13 @@ def show_notices(
     for advice in (*left_out, ACCELERATOR.why_cpu(loaded.model.network if loaded else None)):
         if advice and advice not in session.dismissed:
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
-    was_downloading = MODELS.is_downloading(session.awaited)
-
-    def draw() -> None:
-        if was_downloading and not MODELS.is_downloading(session.awaited):
-            st.rerun()
-        notices = [_awaited_notice(session)] if session.awaited else []
-        if session.problem and not any(shown["text"] == session.problem for shown in notices):
-            notices.append(
-                notice(session.problem, button("Dismiss", act("dismiss", "")), tone="problem")
-            )
-        show(describe("notices", key="notices", notices=notices + standing))
-
-    (st.fragment(draw, run_every=POLL_SECONDS) if was_downloading else draw)()
+    session.ask_again(POLL_MS if MODELS.is_downloading(session.awaited) else None)
+    notices = [_awaited_notice(session)] if session.awaited else []
+    if session.problem and not any(shown["text"] == session.problem for shown in notices):
+        dismiss = button("Dismiss", act("dismiss", ""))
+        notices.append(notice(session.problem, dismiss, tone="problem"))
+    show(
+        describe("notices", key="notices", notices=notices + standing)
+        if notices + standing
+        else None
+    )

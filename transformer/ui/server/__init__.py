@@ -1,6 +1,7 @@
 """What app.py adds to Streamlit's server, whether `glassformer` or `streamlit run` starts it."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -14,7 +15,6 @@ from transformer.ui.server import classroom, launch, open_files, patches, run_fi
 from transformer.ui.server.access import CheckAccess
 from transformer.ui.server.base_path import under_base_path
 from transformer.ui.server.browser_check import CheckBrowser
-from transformer.ui.server.bundling import SendTogether
 from transformer.ui.server.launch import serve
 from transformer.ui.server.visitors import IdentifyVisitor
 from transformer.ui.training.shutdown import saving_runs_on_exit
@@ -29,7 +29,7 @@ def middleware() -> list[Middleware]:
         Middleware(CheckAccess),
         Middleware(IdentifyVisitor),
         Middleware(CheckBrowser),
-        Middleware(SendTogether),
+        Middleware(static.CompressForOthers),
     ]
 
 
@@ -46,6 +46,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     if environment_asks_for_classroom() and not limits().is_classroom:
         launch.become_classroom()
     allocator.share_one_pool()
+    # A pass gives up Python's lock at every step, and would wait 5 ms each time to get it back.
+    sys.setswitchinterval(0.0003)
     gc.freeze()  # what is imported stays, so collections need not go through it again and again
     MODELS.prepare()
     LESSONS.open_saved()

@@ -53,8 +53,8 @@ def page_is_on_this_computer() -> bool:
     return _is_direct(st.context.headers, st.context.ip_address or "localhost")
 
 
-def note_who_runs_the_page() -> None:
-    """A page runs in a thread of its own, which knows nothing of the request's context."""
+def note_who_opens_the_page() -> None:
+    """Streamlit runs a page in a thread of its own, without the request's context."""
     FROM_OWNER.set(_is_private_server() and page_is_on_this_computer())
 
 

@@ -1,18 +1,35 @@
-"""The views' scripts and styles."""
+"""The views' scripts and styles, and Plotly."""
 
+import gzip
+import zlib
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from transformer.paths import ASSETS
+from transformer.ui.work.limits import is_own_computer
+
+FOR_GOOD = "public, max-age=31536000, immutable"
+
+
+def scripts_folder() -> str:
+    """It changes with any of them, so a browser can keep them all, and never mixes old with new."""
+    changes = [file.stat().st_mtime_ns for file in sorted((ASSETS / "js").rglob("*.js"))]
+    return f"glassformer-js-{zlib.crc32(repr([changes, version('plotly')]).encode()):x}"
 
 
 class _Scripts(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"  # never mix old modules with new ones
+        is_versioned = "version" in scope.get("path_params", ())
+        response.headers["Cache-Control"] = FOR_GOOD if is_versioned else "no-cache"
         response.headers["Content-Type"] = "text/javascript"  # Windows may say text/plain
         return response
 
@@ -25,8 +42,32 @@ def _styles(request: Request) -> Response:
     return Response(styles(), headers={"Cache-Control": "no-cache"}, media_type="text/css")
 
 
+@cache
+def compressed_plotly() -> bytes:
+    return gzip.compress((files("plotly") / "package_data/plotly.min.js").read_bytes(), 6, mtime=0)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"Cache-Control": FOR_GOOD, "Content-Encoding": "gzip"}
+    return Response(compressed_plotly(), headers=headers, media_type="text/javascript")
+
+
+class CompressForOthers:
+    """Middleware for Streamlit's own scripts, which it sends as they are."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app, self.compressing = app, GZipMiddleware(app, compresslevel=5)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_worth_it = scope.get("path", "").endswith((".js", ".css")) and not is_own_computer()
+        await (self.compressing if is_worth_it else self.app)(scope, receive, send)
+
+
 def routes() -> list[BaseRoute]:
+    scripts = _Scripts(directory=ASSETS / "js")
     return [
-        Mount("/glassformer-js", _Scripts(directory=ASSETS / "js")),
+        Route("/glassformer-js-{version}/plotly.js", _plotly),
+        Mount("/glassformer-js-{version}", scripts),
+        Mount("/glassformer-js", scripts),
         Route("/glassformer.css", _styles),
     ]

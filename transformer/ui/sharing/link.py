@@ -3,7 +3,6 @@
 from transformer.analysis.prediction import default_position
 from transformer.ui.lessons.store import OWN
 from transformer.ui.server import joining
-from transformer.ui.server.access import page_is_on_this_computer
 from transformer.ui.state.session import Session
 from transformer.views.choices import Choices
 from transformer.views.components.description import Description
@@ -29,7 +28,7 @@ class WaysToJoin:
 
 def ways_to_join(session: Session) -> Description:
     """Only a browser on this computer needs them. A student's has an address that works."""
-    if not page_is_on_this_computer():
+    if not session.is_on_this_computer:
         return {"join_at": joining.given_url(), "join_choices": []}
     return vars(session.state(WaysToJoin))
 

@@ -2,16 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
-
-import streamlit as st
 
 from transformer.views.choices import Choices
 from transformer.views.scene import Scene
 
-BUS = "bus"
 State = TypeVar("State")
 
 # Not in the session, where it would keep a trace in memory for as long as the visitor stays.
@@ -26,11 +23,18 @@ class PageState:
 class Session:
     choices: Choices
     visitor: str  # outlives the session, which a reload ends
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    has_cookie: bool = True  # without, as in many an iframe, a visitor lasts only until a reload
+    is_on_this_computer: bool = False
+    is_teacher: bool = False
+    is_offline: bool = False  # the page is run for a saved file
+    path: str = ""  # of the page
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
     handled: int = 0  # the number of the last event that was applied
     runs: int = 0
     goes_on_by_itself: bool = False  # this run was asked for by the page, not by a person
     keeps_going: bool = False  # ask the browser for another run as soon as this one is drawn
+    asks_again_ms: int | None = None  # or after this long
+    folds: dict[str, bool] = field(default_factory=dict)  # those opened or closed on this page
     is_typing: bool = False  # this run was asked for by a change of the prompt alone
     actions: list[tuple[str, Any]] = field(default_factory=list)
     exploring: bool = False
@@ -64,41 +68,41 @@ class Session:
         self.has_own_text |= "text" in changes
         self.has_own_head |= bool(changes.keys() & {"layer", "head"})
 
+    def ask_again(self, milliseconds: int | None) -> None:
+        """For a page that shows something in progress. The soonest wish holds."""
+        wishes = [wish for wish in (milliseconds, self.asks_again_ms) if wish is not None]
+        self.asks_again_ms = min(wishes, default=None)
 
-def begin_run(visitor: Callable[[], str]) -> Session:
-    """This visitor's session, with every event that has arrived applied exactly once."""
-    SCENE.set(None)
-    if "session" not in st.session_state:
-        link = st.query_params.to_dict()
-        st.session_state["session"] = Session(
-            Choices.from_link(link),
-            visitor(),
-            has_own_text="text" in link,
-            has_own_head=bool(link.keys() & {"layer", "head"}),
-        )
-    session = current()
-    session.keeps_going = False
-    batch = (st.session_state.get(BUS) or {}).get("batch") or {}
-    events = batch["events"] if batch.get("session") == session.id else []
-    events = [event for event in events if event["number"] > session.handled]
-    session.goes_on_by_itself = {event.get("action") for event in events} == {"go_on"}
-    session.is_typing = {tuple(event.get("set", ())) for event in events} == {("text",)}
-    for event in events:
-        session.handled = event["number"]
-        if "set" in event:
-            session.choose(event["set"])
-        if "action" in event:
-            session.actions.append((event["action"], event.get("value")))
-    return session
+    def hear(self, events: list[dict[str, Any]]) -> None:
+        """Each is applied once, however often it is sent."""
+        events = [event for event in events if event["number"] > self.handled]
+        self.goes_on_by_itself = {event.get("action") for event in events} == {"go_on"}
+        self.is_typing = {tuple(event.get("set", ())) for event in events} == {("text",)}
+        for event in events:
+            self.handled = event["number"]
+            if "set" in event:
+                self.choose(event["set"])
+            if "action" in event:
+                self.actions.append((event["action"], event.get("value")))
 
 
-# Of a page that is run for a saved file, with no browser and no Streamlit session.
-OFFLINE = ContextVar[Session | None]("offline", default=None)
+_SESSION = ContextVar[Session]("session")
+
+
+def within(session: Session, work: Callable[[], State]) -> State:
+    """Do one run's work, during which this session is the current one."""
+
+    def as_that_visitor() -> State:
+        _SESSION.set(session)
+        SCENE.set(None)
+        session.keeps_going, session.asks_again_ms = False, None
+        return work()
+
+    return copy_context().run(as_that_visitor)
 
 
 def current() -> Session:
-    session: Session = OFFLINE.get() or st.session_state["session"]
-    return session
+    return _SESSION.get()
 
 
 def current_scene() -> Scene:

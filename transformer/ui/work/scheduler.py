@@ -1,4 +1,4 @@
-"""One piece of model work at a time, and all of it on one thread.
+"""One page or piece of model work at a time, and all model work on one thread.
 
 Side by side, all pieces are slower and memory doubles. Apple's GPU, used from two threads, aborts
 the process.
@@ -26,7 +26,9 @@ _is_counted: ContextVar[bool] = ContextVar("is_counted", default=False)
 
 class Scheduler:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
+        self._calls: dict[int, threading.Condition] = {}  # by ticket
         self._tickets = itertools.count()
         self._waiting: dict[int, float] = {}  # by ticket: from when it ranks with typing
         self._holder: int | None = None
@@ -49,7 +51,7 @@ class Scheduler:
         """Let the work in hand finish, and start no more: torch aborts if Python exits under it."""
         with self._changed:
             self._is_closed = True
-            self._changed.notify_all()
+            self._call_next()
             self._changed.wait_for(lambda: self._holder is None)
 
     @contextmanager
@@ -81,35 +83,67 @@ class Scheduler:
     def _count_answers(self, change: int) -> None:
         with self._changed:
             self._answering += change
-            self._changed.notify_all()
+            self._call_next()
 
     @contextmanager
     def take(self) -> Iterator[None]:
         if threading.get_ident() in (self._holder, self._worker_id):
             yield
             return
+        self._wait_for_turn()
+        try:
+            yield
+        finally:
+            self._end_turn()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Let the others go on meanwhile, and then join the back of the queue."""
+        if threading.get_ident() != self._holder:
+            yield
+            return
+        self._end_turn()
+        try:
+            yield
+        finally:
+            self._wait_for_turn()
+
+    @property
+    def is_on_device_thread(self) -> bool:
+        return threading.get_ident() == self._worker_id
+
+    def _wait_for_turn(self) -> None:
         with self._changed:
             ticket = next(self._tickets)
             due = time.monotonic() + _is_background.get() * LONGEST_DEFERRAL_SECONDS
             self._waiting[ticket] = due
+            self._calls[ticket] = call = threading.Condition(self._lock)
             while not (self._is_closed or self._is_turn_of(ticket)):
                 left = due - time.monotonic()
-                self._changed.wait(left if left > 0 else None)
-            del self._waiting[ticket]
+                call.wait(left if left > 0 else None)
+            del self._waiting[ticket], self._calls[ticket]
             if self._is_closed:
                 raise SystemExit  # which ends the waiting thread, and prints nothing
             self._holder = threading.get_ident()
-        try:
-            yield
-        finally:
-            with self._changed:
+
+    def _end_turn(self) -> None:
+        with self._changed:
+            if self._holder == threading.get_ident():
                 self._holder = None
-                self._changed.notify_all()
+            self._call_next()
+
+    def _first(self) -> int:
+        return min(self._waiting, key=lambda each: (self._waiting[each], each))
+
+    def _call_next(self) -> None:
+        """Only the first in the queue is woken: a hundred threads would each want a look."""
+        self._changed.notify_all()
+        for ticket in self._calls if self._is_closed or not self._calls else [self._first()]:
+            self._calls[ticket].notify()
 
     def _is_turn_of(self, ticket: int) -> bool:
-        first = min(self._waiting, key=lambda each: (self._waiting[each], each))
         is_due = self._waiting[ticket] <= time.monotonic()
-        return self._holder is None and ticket == first and (is_due or not self._answering)
+        return self._holder is None and ticket == self._first() and (is_due or not self._answering)
 
 
 SCHEDULER = Scheduler()

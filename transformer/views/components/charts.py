@@ -1,6 +1,7 @@
 """Curves and scatters, drawn by Plotly. Clicking a point explains it."""
 
 import html
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -67,6 +68,11 @@ def series(
     } | style
 
 
+def _finite(values: Sequence[Any]) -> list[Any]:
+    """JSON has no NaN, and Plotly leaves a gap for null."""
+    return [None if isinstance(v, float) and not math.isfinite(v) else v for v in values]
+
+
 def chart(
     key: str,
     title: str,
@@ -91,7 +97,7 @@ def chart(
             "x": 0.01,
             "y": 1,
             "yanchor": "top",
-            "pad": {"t": 14},
+            "pad": {"t": 14, "l": 8},
         },
         "xaxis": axis(x),
         "yaxis": axis(y),
@@ -102,6 +108,7 @@ def chart(
         "hovermode": "closest",
         "dragmode": False,
     }
+    data = [each | {axis: _finite(each[axis]) for axis in each.keys() & {*"xy"}} for each in data]
     across, up = (usual[name]["title"]["text"] for name in ("xaxis", "yaxis"))
     alt = html.unescape(f"{title}: {up} against {across}")
     return describe(

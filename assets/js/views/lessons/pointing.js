@@ -6,7 +6,7 @@ import { keepAtLeast } from "../../fit.js";
 import { rectOf } from "../../geometry.js";
 import { zoom } from "../../projector.js";
 import { CARD, PLOT } from "../../share/saveable.js";
-import { place, scroller, slotOf } from "../../streamlit.js";
+import { place, scroller } from "../../streamlit.js";
 
 const TITLES = "figcaption b, h2, .gtitle";
 const PICTURES = `figure, section, .gf, ${PLOT}`;
@@ -55,7 +55,8 @@ const pictureOf = (beginnings) =>
     : place("page")?.querySelector(`${CARD}, [data-view="chat"]`);
 
 /** @param {Element} picture */
-const frameOf = (picture) => rectOf(picture.matches(PLOT) ? slotOf(picture) : picture);
+const frameOf = (picture) =>
+  rectOf(picture.matches(PLOT) ? (picture.parentElement ?? picture) : picture);
 
 /** @param {Element} picture Its row or stack, with which it is read. */
 const groupOf = (picture) => picture.closest('[data-view="pictures"]') ?? picture;
@@ -71,7 +72,7 @@ function readableHeight(picture) {
 
 /** The bar, if it stays at the top of the window. On a small screen it scrolls away. */
 function stuckBar() {
-  const bar = place("lesson")?.parentElement;
+  const bar = place("lesson");
   return bar && getComputedStyle(bar).position === "sticky" ? bar : null;
 }
 

@@ -2,22 +2,15 @@
 
 import { el } from "../../dom.js";
 import { withTooltip } from "../../tooltip.js";
+import { typeset } from "../source.js";
 
 /** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean, url?: string, mathml?: any[]}} Part */
 /** @typedef {string | Part[]} Words */
 /** @typedef {import("../../types.js").Host["send"]} Send */
 
-/** @type {(tree: any[]) => Element} */
-function formula([tag, attributes, ...children]) {
-  const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
-  for (const name in attributes) node.setAttribute(name, attributes[name]);
-  node.append(...children.map((child) => (typeof child === "string" ? child : formula(child))));
-  return node;
-}
-
 /** @type {(part: Exclude<Part, string>, send: Send) => Element} */
 function written({ text, cell, term, meaning, is_new, url, mathml }, send) {
-  if (mathml) return formula(mathml);
+  if (mathml) return typeset(mathml);
   if (url) return el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text);
   if (is_new) return el("dfn", {}, text);
   if (term) {

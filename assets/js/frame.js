@@ -1,0 +1,88 @@
+// Lays a screen's descriptions out, in the app or a saved file. See transformer/ui/bridge/layout.py.
+
+import { el } from "./dom.js";
+import { listViews, Mounted, mounted } from "./mounted.js";
+import { PAINTED, VIEWS } from "./views/index.js";
+
+/** @typedef {import("./types.js").Host} Host */
+/** @typedef {{view: string, [detail: string]: any}} Description */
+
+/** @type {(data: Description, host: Host) => HTMLElement} */
+function fold({ title, key, is_open }, { send }) {
+  const summary = el("summary", {}, title);
+  const details = el(
+    "details",
+    { class: "gf-fold", open: is_open },
+    summary,
+    el("div", { class: "gf-stack" }),
+  );
+  summary.onclick = () => send({ action: "fold", value: [key, !details.open] });
+  return details;
+}
+
+/** @type {Record<string, (data: Description, host: Host) => HTMLElement>} */
+const HOLDERS = {
+  place: () => el("div", { class: "gf-stack" }),
+  columns: () => el("div", { class: "gf-beside" }),
+  column: () => el("div", { class: "gf-stack gf-column" }),
+  fold,
+};
+
+/** @type {WeakMap<Element, string>} */
+const kinds = new WeakMap();
+
+/** @type {(data: Description, unused: Element[], host: Host) => HTMLElement} */
+function holderFor(data, unused, host) {
+  const kind = `${data.view} ${data.key ?? ""}`;
+  const at = unused.findIndex((old) => kinds.get(old) === kind);
+  if (at >= 0) return /** @type {HTMLElement} */ (unused.splice(at, 1)[0]);
+  const holder = HOLDERS[data.view]?.(data, host) ?? el("div");
+  if (data.key) holder.dataset.key = data.key;
+  kinds.set(holder, kind);
+  return holder;
+}
+
+/**
+ * Elements are kept where they can be, so that a drag or a caret is not interrupted.
+ * @type {(parent: Element, items: Description[], host: Host) => Generator<Mounted>} Those with new data.
+ */
+function* layOut(parent, items, host) {
+  const unused = [...parent.children];
+  const holders = items.map((data) => holderFor(data, unused, host));
+  for (const old of unused) old.remove();
+  for (const [at, data] of items.entries()) {
+    const holder = holders[at];
+    if (parent.children[at] !== holder) parent.insertBefore(holder, parent.children[at] ?? null);
+    if (data.view in HOLDERS) {
+      if (data.share) holder.style.flexGrow = data.share;
+      if (data.alignment) holder.dataset.alignment = data.alignment;
+      yield* layOut(data.view === "fold" ? holder.children[1] : holder, data.items, host);
+      continue;
+    }
+    const view = mounted.get(holder) ?? new Mounted(holder, host);
+    if (view.data !== data)
+      yield Object.assign(view, { data, view: VIEWS[data.view], isPainted: data.view in PAINTED });
+  }
+}
+
+export const frame = el("div", { class: "gf-stack gf-frame" });
+
+/** @type {(places: Record<string, (Description | false | null | undefined)[]>, host: Host) => void} */
+export function draw(places, host) {
+  const filled = Object.entries(places).map(([key, items]) => ({
+    view: "place",
+    key,
+    items: items.filter(Boolean),
+  }));
+  // They measure their room, so they are drawn once all have their places.
+  const changed = [...layOut(frame, filled, host)];
+  for (const old of mounted.values()) if (!old.root.isConnected) old.remove();
+  listViews();
+  for (const view of changed) {
+    try {
+      view.draw();
+    } catch (error) {
+      reportError(error); // the others are still drawn
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// Puts a screen together from what changed and what is held. See transformer/ui/bridge/changes.py.
+
+import { unpack } from "./unpack.js";
+
+/** @typedef {import("./frame.js").Description} Description */
+
+const PLACES = [
+  "menu",
+  "prompt",
+  "lesson",
+  "target",
+  "status",
+  "strip",
+  "page",
+  "footer",
+  "panel",
+  "end",
+];
+
+export class Screen {
+  /** Of the run that made it. */
+  run = 0;
+  /** @type {Record<string, Description[]>} */
+  places = Object.fromEntries(PLACES.map((name) => [name, []]));
+  /** @type {Map<string, any>} Views and arrays, by name. One that is unchanged stays the same object. */
+  parts = new Map();
+
+  /**
+   * Returns the report that ends a run, unless there is more to come.
+   * @param {Uint8Array} bytes
+   */
+  update(bytes) {
+    const { run, places, parts } = unpack(bytes);
+    const held = new Map(
+      Object.entries(parts).map(([name, part]) => [name, part ?? this.parts.get(name)]),
+    );
+    /** @type {(key: string, value: any) => any} */
+    const withArrays = (_, value) => {
+      const array = value?.$part && held.get(value.$part);
+      return !array ? value : value.kind === "f32" ? new Float32Array(array.buffer) : array;
+    };
+    for (const [name, part] of held)
+      if (typeof part === "string") held.set(name, JSON.parse(part, withArrays));
+    /** @type {(item: string | Description) => Description} */
+    const filled = (item) =>
+      typeof item === "string" ? held.get(item) : { ...item, items: item.items.map(filled) };
+    for (const name in places) this.places[name] = places[name].map(filled);
+    Object.assign(this, { run, parts: held });
+    return places.end && this.places.end.pop();
+  }
+}

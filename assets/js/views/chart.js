@@ -1,0 +1,72 @@
+// A chart, described by transformer/views/components/charts.py. Plotly is fetched for the first one.
+
+import { FONT } from "../axes.js";
+import { colour } from "../colours.js";
+import { el } from "../dom.js";
+import { zoom } from "../projector.js";
+
+const page = /** @type {any} */ (window);
+/** @type {URL | undefined} A saved file has Plotly in it. */
+let address;
+/** @type {Promise<unknown> | undefined} */
+let arrival;
+
+/** @param {URL} script */
+export function plotlyFrom(script) {
+  address = script;
+}
+
+function fetchPlotly() {
+  arrival ??= new Promise((onload, onerror) =>
+    document.head.append(el("script", { src: address, onload, onerror })),
+  );
+  return arrival;
+}
+
+function template() {
+  const axis = { tickfont: { size: 12 }, linecolor: colour("line") };
+  const hoverlabel = {
+    bgcolor: colour("card"),
+    bordercolor: colour("line"),
+    font: { family: FONT },
+  };
+  const [font, title] = [{ family: FONT }, { font: { weight: 650 } }];
+  return {
+    layout: {
+      font,
+      title,
+      hoverlabel,
+      xaxis: { ...axis, showgrid: false, zeroline: false },
+      yaxis: axis,
+    },
+  };
+}
+
+/** @type {(chart: {data: object[], layout: object, height: number, alt: string}, stage: import("../types.js").Stage) => void} */
+export function chart({ data, layout, height, alt }, { root, memory, signal, send }) {
+  // It is scaled, not zoomed, for a projector: Plotly can follow the pointer only through that.
+  root.style.height = `calc(${height}px * var(--fit, 1) * var(--zoom, 1))`;
+  if (!memory.plot) {
+    memory.plot = el("div");
+    root.replaceChildren(el("div", { class: "gf-chart", role: "img", tabindex: 0 }, memory.plot));
+  }
+  const { plot } = memory;
+  plot.parentElement.ariaLabel = alt;
+  const paint = () => {
+    const size = { width: root.clientWidth / zoom(), height: root.clientHeight / zoom() };
+    Object.assign(plot.style, { width: `${size.width}px`, height: `${size.height}px` });
+    // Copies, as Plotly writes into what it is given.
+    const figure = structuredClone([data, { ...layout, ...size, template: template() }]);
+    page.Plotly.react(plot, ...figure, { displayModeBar: false });
+    plot.removeAllListeners("plotly_click");
+    plot.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
+      if (points[0]?.customdata) send({ set: { explain: points[0].customdata } });
+    });
+  };
+  const failed = () => {
+    arrival = undefined;
+    plot.textContent = "The script that draws charts did not arrive. Reload the page.";
+  };
+  if (page.Plotly) paint();
+  else fetchPlotly().then(() => signal.aborted || paint(), failed);
+}

@@ -1,0 +1,28 @@
+// A step's formulas and its code, described by transformer/ui/bridge/source.py.
+
+import { el } from "../dom.js";
+
+/** @typedef {import("../types.js").Stage} Stage */
+
+/** @type {(tree: any[]) => Element} From transformer/views/components/formulas.py. */
+export function typeset([tag, attributes, ...children]) {
+  const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+  for (const name in attributes) node.setAttribute(name, attributes[name]);
+  node.append(...children.map((child) => (typeof child === "string" ? child : typeset(child))));
+  return node;
+}
+
+/** @type {(data: {mathml: any[]}, stage: Stage) => void} */
+export function formula({ mathml }, { root }) {
+  root.tabIndex = 0; // a long one scrolls
+  root.replaceChildren(typeset(mathml.with(1, { display: "block" })));
+}
+
+/** @type {(data: {pieces: [string, string][][]}, stage: Stage) => void} */
+export function code({ pieces }, { root }) {
+  const written = pieces.flatMap((each) => [
+    ...each.map(([kind, text]) => el("span", { "data-kind": kind }, text)),
+    "\n",
+  ]);
+  root.replaceChildren(el("pre", { tabindex: 0 }, ...written));
+}

@@ -1,0 +1,141 @@
+"""A browser's tab. Streamlit opens its first page, and after that events come by a route of ours.
+
+A rerun by Streamlit, with its messages and its redrawing, costs more than a small model's pass.
+"""
+
+import asyncio
+import base64
+import gzip
+import json
+import logging
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from transformer.paths import ASSETS
+from transformer.ui import navigation, shell
+from transformer.ui.bridge.changes import Parts
+from transformer.ui.bridge.packing import pack
+from transformer.ui.classroom.room import is_teachers
+from transformer.ui.server import access, static
+from transformer.ui.state.session import Session, within
+from transformer.ui.state.visitor import visitor_in
+from transformer.ui.work.limits import FROM_OWNER, is_own_computer, limits
+from transformer.ui.work.scheduler import SCHEDULER
+from transformer.views.choices import Choices
+from transformer.views.components.description import describe
+from transformer.views.pages import BY_PATH, Page
+
+# Every page is one level deep, so this relative address also holds behind a proxy.
+LOADER = """
+export default async (component) => {
+  const address = new URL(`${component.data.scripts}/host.js`, location.href);
+  (await import(address.href)).mount(component);
+};
+"""
+MOST_REQUEST_BYTES = 8_000_000
+MOST_AT_ONCE = 128  # answers in hand. Only one runs at a time, and the others' passes join its own
+
+_tabs = WeakValueDictionary[str, "Tab"]()  # each lasts as long as its Streamlit session
+_threads = ThreadPoolExecutor(MOST_AT_ONCE, "answer")
+
+
+@dataclass
+class Tab:
+    session: Session
+    is_owner: bool
+    held: set[str] = field(default_factory=set)  # the parts of the last screen that was sent
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def _places(self, script: shell.Script) -> shell.Places:
+        try:
+            return shell.answer(self.session, script)
+        except Exception as error:  # the browser must not wait for an answer for ever
+            logging.getLogger(__name__).exception("A page failed")
+            why = "The server's log says why." if limits().is_classroom else repr(error)
+            failure = describe("failure", title="Something went wrong", text=why, buttons=[])
+            menu = navigation.menu(BY_PATH[self.session.path], self.session)
+            return {"menu": [menu], "page": [failure], "end": shell.finish(self.session, None)}
+
+    def answer(self, events: list[Any], last_run: int, script: shell.Script) -> bytes:
+        """`last_run` made the screen that the browser has."""
+        with self.lock:
+            (session := self.session).hear(events)
+            FROM_OWNER.set(self.is_owner and is_own_computer())
+            with SCHEDULER.answering(in_background=session.goes_on_by_itself), SCHEDULER.take():
+                places, parts = within(session, lambda: self._places(script)), Parts()
+                outline = {name: [*map(parts.outline, items)] for name, items in places.items()}
+            new = parts.beyond(self.held if last_run == session.runs else ())
+            self.held = set(new)
+            session.runs += 1
+            return pack({"run": session.runs, "places": outline, "parts": new})
+
+
+@cache
+def _component() -> Any:
+    return st.components.v2.component("glassformer", js=LOADER, isolate_styles=False)
+
+
+def _new_tab(path: str) -> Tab:
+    link, visitor = st.query_params.to_dict(), visitor_in(st.context.cookies)
+    session = Session(
+        Choices.from_link(link),
+        visitor or secrets.token_hex(16),
+        has_cookie=bool(visitor),
+        is_on_this_computer=access.page_is_on_this_computer(),
+        is_teacher=is_teachers(st.context.cookies),
+        path=path,
+        has_own_text="text" in link,
+        has_own_head=bool(link.keys() & {"layer", "head"}),
+    )
+    _tabs[session.id] = tab = Tab(session, is_own_computer())
+    return tab
+
+
+def run() -> None:
+    """Streamlit's part: choose the page by its address, run it, and mount our views."""
+    access.note_who_opens_the_page()
+    st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
+    opened, screen = navigation.opened(), b""
+
+    def script(page: Page) -> None:
+        opened.run() if page.path == opened.url_path else navigation.run_again(page)
+
+    if "tab" not in st.session_state:
+        st.session_state["tab"] = tab = _new_tab(opened.url_path)
+        screen = tab.answer([], 0, script)
+    about = {"session": st.session_state["tab"].session.id, "scripts": static.scripts_folder()}
+    _component()(key="glassformer", data=about | {"screen": base64.b64encode(screen).decode()})
+
+
+def _answered(tab: Tab, batch: dict[str, Any]) -> Response:
+    packed = tab.answer(batch["events"], batch["run"], navigation.run_again)
+    if is_own_computer():  # there is no network to spare
+        return Response(packed, headers={"Content-Encoding": "identity"})
+    return Response(gzip.compress(packed, 1), headers={"Content-Encoding": "gzip"})
+
+
+async def _events(request: Request) -> Response:
+    if not 0 < int(request.headers.get("content-length", 0)) <= MOST_REQUEST_BYTES:
+        return Response("That is too much to send at once.", 413)
+    try:
+        batch = json.loads(await request.body())
+        if (tab := _tabs.get(batch["session"])) is None:
+            return Response("The server has restarted, or forgotten this tab.", 410)
+        return await asyncio.wrap_future(_threads.submit(copy_context().run, _answered, tab, batch))
+    except (ValueError, TypeError, KeyError, ClientDisconnect):
+        return Response("These are not the app's events.", 400)
+
+
+def routes() -> list[Route]:
+    return [Route("/glassformer-events", _events, methods=["POST"])]

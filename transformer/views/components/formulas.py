@@ -1,0 +1,41 @@
+"""LaTeX as MathML, which browsers typeset by themselves."""
+
+import html
+import re
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from transformer.errors import InputError
+
+LONGEST_FORMULA = 500
+# Of MathML's attributes, only those that lay a formula out: none that links or styles.
+LAYOUT = {"mathvariant", "stretchy", "fence", "form", "accent", "width", "linethickness"}
+LAYOUT |= {"columnalign", "displaystyle", "lspace", "rspace", "minsize", "maxsize"}
+
+
+def _tree(element: Element) -> list[Any]:
+    text = html.unescape(element.text or "")
+    if element.tag == "mi" and text.startswith("\\"):
+        raise InputError(f"{text[:30]} is not a command that a formula can use.")
+    attributes = {name: value for name, value in element.attrib.items() if name in LAYOUT}
+    return [element.tag, attributes, *([text] if text else []), *map(_tree, element)]
+
+
+@lru_cache(maxsize=512)
+def mathml(tex: str) -> list[Any]:
+    """[tag, attributes, *children], so that the browser builds it and parses nothing."""
+    if len(tex) > LONGEST_FORMULA:
+        raise InputError(f"A formula has at most {LONGEST_FORMULA} characters.")
+    bare = re.sub(r"\\.", "", tex)
+    if bare.count("{") != bare.count("}"):
+        raise InputError(f"In the formula ${tex[:60]}$, a {{ or }} has no partner.")
+    if re.search(r"\\(def|(re)?newcommand|newenvironment|let|DeclareMathOperator)\b", tex):
+        raise InputError("A formula cannot define commands of its own.")
+    try:
+        element = convert_to_element(tex)
+    except Exception:  # its errors have no common base, and no words
+        raise InputError(f"The formula ${tex[:60]}$ is not complete LaTeX.") from None
+    return _tree(element)
