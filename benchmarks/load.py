@@ -1,19 +1,31 @@
 """The server under a class, and over a long day. See docs/benchmarks.md.
 
-`python -m benchmarks.load` runs both parts, `classroom` and `soak`, on the loopback address.
+`python -m benchmarks.load` runs every part on the loopback address. Name parts to run only those.
 """
 
 import random
 import statistics
 import sys
+import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from benchmarks.measuring import MemoryWatch, hugging_face_pass, median, new_text, report, serving
+from benchmarks.measuring import (
+    MemoryWatch,
+    hugging_face_pass,
+    median,
+    new_text,
+    report,
+    seconds,
+    serving,
+)
+from benchmarks.students import OVER_A_NETWORK, SENTENCES, Student
 from scripts.protocol import Client
 from transformer.text.labels import visible
 
-VISITORS, EVERY_SECONDS, MINUTES = 30, 10, 5
+MODELS, CLASS_SECONDS = ("gpt2", "bert", "tiny"), 90
 PROMPTS = 2000
 LEVEL = 1.05  # memory counts as level if its last stretch is within this of an earlier one
 
@@ -32,35 +44,73 @@ def report_level(what: str, earlier: list[int], later: list[int]) -> bool:
     return report(what, f"{after / 1e9:.2f} GB / {before / 1e9:.2f} GB", after / before, LEVEL)
 
 
-def classroom() -> list[bool]:
-    bare = median(lambda: hugging_face_pass(16))
-    chance, rounds = random.Random(0), MINUTES * 60 // EVERY_SECONDS
-    with serving("--classroom") as server, ThreadPoolExecutor(VISITORS) as pool:
-        watch = MemoryWatch(server.pid)
-        visitors = [Client(server.port, "attention", model="gpt2") for _ in range(VISITORS)]
-        start, resident = time.monotonic(), []
-
-        def attend(visitor: Client, offset: float) -> list[float]:
-            waits = []
-            with visitor:
-                for turn in range(rounds):
-                    time.sleep(max(0, start + offset + turn * EVERY_SECONDS - time.monotonic()))
-                    waits.append(send_and_check(visitor, new_text(16)))
-                    resident.append(watch.now())
-            return waits
-
-        offsets = [chance.uniform(0, EVERY_SECONDS) for _ in visitors]
-        waits = [wait for own in pool.map(attend, visitors, offsets) for wait in own]
-    slow, fifth = statistics.quantiles(waits, n=20)[-1], len(resident) // 5
-    print(f"{len(waits)} answers, all right. Median wait {statistics.median(waits) * 1000:.0f} ms")
+def _class_of(size: int, most: float) -> list[bool]:
+    students = [Student(number, MODELS[number % 3]) for number in range(size)]
+    before = median(lambda: hugging_face_pass(16))
+    with serving("--classroom") as server, ThreadPoolExecutor(size) as pool:
+        watch = MemoryWatch(server.pid, every=0.5)
+        for model in MODELS:  # as the teacher would have, before the class
+            Client(server.port, model=model).__exit__()
+        until = time.perf_counter() + CLASS_SECONDS
+        list(pool.map(lambda student: student.attend(server.port, until), students))
+    bare = (before + median(lambda: hugging_face_pass(16))) / 2
+    waits = [wait for student in students for wait in student.waits]
+    slow, checked = statistics.quantiles(waits, n=20)[-1], sum(s.check() for s in students)
+    print(f"{len(waits)} keys, with a median wait of {statistics.median(waits) * 1000:.0f} ms.")
+    print(f"{checked} pictures checked. Peak memory {watch.peak / 1e9:.2f} GB.")
     figures = f"{slow * 1000:.0f} ms / {bare * 1000:.0f} ms"
-    return [
-        report("95th-percentile wait, over HF", figures, slow / bare, 10),
-        report("Peak memory, over 3 GB", f"{watch.peak / 1e9:.2f} GB", watch.peak / 3e9, 1),
-        report_level(
-            "Memory in minute 5, over minute 3", resident[2 * fifth : 3 * fifth], resident[-fifth:]
-        ),
-    ]
+    return [report(f"A class of {size}: 95th-percentile wait, over HF", figures, slow / bare, most)]
+
+
+def thirty() -> list[bool]:
+    return _class_of(30, 12)
+
+
+def hundred() -> list[bool]:
+    return _class_of(100, 50)
+
+
+def learning() -> list[bool]:
+    def train(port: int) -> None:
+        with Client(port, "lessons", headers=OVER_A_NETWORK) as tab:
+            tab.act("lesson_start", "learning").act("lesson_go", 4)
+            while "say" not in tab.view("lesson"):
+                time.sleep(tab.view("ticker")["wait"] / 1000)
+                tab.act("go_on")
+
+    def together(size: int) -> float:
+        with serving("--classroom", "--model=tiny") as server, ThreadPoolExecutor(size) as pool:
+            return seconds(lambda: list(pool.map(train, [server.port] * size)))
+
+    alone, all_of_them = together(1), together(30)
+    figures = f"{all_of_them:.1f} s / {alone:.1f} s"
+    return [report("Thirty train in Learning, over one alone", figures, all_of_them / alone, 3)]
+
+
+def blocking() -> list[bool]:
+    """One visitor types on GPT-2 without a break, while another does something slow."""
+    paragraph = " ".join(SENTENCES[:6])
+    slow: dict[str, Callable[[Client], object]] = {
+        "Loading a model": lambda tab: tab.choose(model="t5", text="Hello."),
+        "A T5 paragraph": lambda tab: tab.choose(text=paragraph),
+        "A deep built model": lambda tab: tab.choose(model="built", recipe="layers:48,width:256"),
+        "Opening Generate": lambda tab: tab.choose(model="gpt2").act("go", "generate"),
+    }
+    with (
+        serving("--classroom") as server,
+        Client(server.port, "attention", model="gpt2") as typist,
+        Client(server.port, "attention", model="tiny") as other,
+    ):
+        usual, met = median(lambda: send_and_check(typist, new_text(16))), []
+        for what, action in slow.items():
+            (busy := threading.Thread(target=partial(action, other))).start()
+            waits = [send_and_check(typist, new_text(16))]
+            while busy.is_alive():
+                waits.append(send_and_check(typist, new_text(16)))
+            extra = max(waits) - usual
+            figures = f"{extra * 1000:.0f} ms / {usual * 1000:.0f} ms"
+            met.append(report(f"{what}: longest delay, over an answer", figures, extra / usual, 3))
+    return met
 
 
 def soak() -> list[bool]:
@@ -76,6 +126,6 @@ def soak() -> list[bool]:
 
 
 if __name__ == "__main__":
-    parts = [part for part in (classroom, soak) if part.__name__ in sys.argv or not sys.argv[1:]]
-    outcomes = [part() for part in parts]
+    parts = [thirty, hundred, learning, blocking, soak]
+    outcomes = [part() for part in [p for p in parts if p.__name__ in sys.argv] or parts]
     sys.exit(not all(map(all, outcomes)))

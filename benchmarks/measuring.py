@@ -73,8 +73,8 @@ def hugging_face_pass(length: int) -> float:
 class MemoryWatch:
     """Samples a process's resident memory until it ends."""
 
-    def __init__(self, pid: int) -> None:
-        self.process, self.peak = psutil.Process(pid), 0
+    def __init__(self, pid: int, every: float = 0.02) -> None:
+        self.process, self.peak, self.every = psutil.Process(pid), 0, every
         threading.Thread(target=self._watch, daemon=True).start()
 
     def now(self) -> int:
@@ -85,7 +85,7 @@ class MemoryWatch:
     def _watch(self) -> None:
         try:
             while self.now():
-                time.sleep(0.02)
+                time.sleep(self.every)
         except psutil.Error:
             return
 

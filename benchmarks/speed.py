@@ -28,7 +28,9 @@ from benchmarks.measuring import (
     serving,
     words,
 )
+from benchmarks.students import OVER_A_NETWORK
 from scripts.chromium import QUIET, installed_chromium
+from scripts.protocol import Client
 from transformer.trace.inputs import read_inputs
 from transformer.trace.reuse import record_from, shared_tokens
 from transformer.views.pages import PAGES
@@ -44,6 +46,20 @@ TIME_TO_PAINT = """async ([label, value]) => {
   await frame();
   return (performance.now() - start) / 1000;
 }"""
+# The same for a click on a cell of the head's picture.
+TIME_TO_EXPLAIN = """async (down) => {
+  const canvas = document.querySelector("[data-view=pictures] canvas");
+  const { left, top, height } = canvas.getBoundingClientRect();
+  const frame = () => new Promise(requestAnimationFrame);
+  const at = { clientX: left + 4, clientY: top + down * height, bubbles: true };
+  const start = performance.now();
+  canvas.dispatchEvent(new MouseEvent("click", at));
+  if (document.documentElement.dataset.state === "ready") throw new Error("nothing was sent");
+  while (document.documentElement.dataset.state !== "ready") await frame();
+  await frame();
+  return (performance.now() - start) / 1000;
+}"""
+_cells = itertools.cycle((row + 0.5) / 16 for row in range(16))
 
 
 def in_turns(ours: Callable[[], float], theirs: Callable[[], float], repeats: int) -> list[float]:
@@ -94,6 +110,39 @@ def opened(browser: Browser, address: str) -> Page:
     return page
 
 
+def explain(page: Page) -> float:
+    time.sleep(0.3)
+    taken = float(page.evaluate(TIME_TO_EXPLAIN, next(_cells)))
+    time.sleep(0.2)
+    return taken
+
+
+def transfer(browser: Browser) -> list[bool]:
+    """To a browser that is new, on another computer."""
+    with (
+        serving("--classroom") as server,
+        browser.new_context(extra_http_headers=OVER_A_NETWORK) as new,
+    ):
+        page, sizes = new.new_page(), list[int]()
+        network = new.new_cdp_session(page)
+        network.send("Network.enable")
+        network.on("Network.loadingFinished", lambda end: sizes.append(end["encodedDataLength"]))
+        network.on(
+            "Network.webSocketFrameReceived",
+            lambda frame: sizes.append(len(frame["response"]["payloadData"]) * 3 // 4),
+        )
+        page.goto(server.url, wait_until="networkidle")
+        settle(page)
+        page.wait_for_timeout(1000)
+        first = sum(sizes)
+        with Client(server.port, "next-token", model="gpt2", headers=OVER_A_NETWORK) as typist:
+            key = typist.choose(text=new_text(15)).choose(text=new_text(16)).received
+    return [
+        report("Bytes for the first page, over 1.7 MB", f"{first / 1e6:.2f} MB", first / 1.7e6, 1),
+        report("Bytes for a key on Next token, over 60 kB", f"{key / 1e3:.0f} kB", key / 6e4, 1),
+    ]
+
+
 def painting(browser: Browser) -> list[bool]:
     with serving() as server, opened(browser, f"{server.url}/attention?model=gpt2") as page:
 
@@ -112,7 +161,7 @@ def painting(browser: Browser) -> list[bool]:
 
         met = [
             against_hugging_face("Key press to painted attention page", n, key_press(n), most)
-            for n, most in ((16, 1.5), (128, 1.0))
+            for n, most in ((16, 1.2), (128, 0.6))
         ]
         for length in (16, 128):
             against_hugging_face("Whole new text to painted", length, partial(pasted, length), None)
@@ -120,7 +169,20 @@ def painting(browser: Browser) -> list[bool]:
         for label in ("Head", "Layer"):
             numbers = itertools.cycle(range(12))
             scrub = partial(lambda *given: change(given[0], next(given[1])), label, numbers)
-            met.append(against_hugging_face(f"Another {label.lower()} painted", 64, scrub, 0.5))
+            met.append(against_hugging_face(f"Another {label.lower()} painted", 64, scrub, 0.15))
+        change("Prompt", new_text(16))
+        met.append(
+            against_hugging_face("A click to its explanation", 16, partial(explain, page), 0.4)
+        )
+        opening, lasts = new_text(989), iter(words())
+        fresh = median(partial(pasted, 990), 2)
+        longer = median(lambda: change("Prompt", opening + next(lasts)), 5)
+        bare = median(partial(hugging_face_pass, 990), 2)
+        print(f"A wholly new text of 990 tokens is painted in {fresh:.2f} s.")
+        figures = f"{longer * 1000:.0f} ms / {bare * 1000:.0f} ms"
+        met.append(report("One more key, 990 tokens, over HF", figures, longer / bare, 0.25))
+    if "alone" in sys.argv:  # without the peers, which take minutes to install
+        return met
     peers.install()
     for length, theirs in peers.bertviz_seconds(browser, (16, 64)).items():
         what = f"All 144 heads painted, {length} tokens, over BertViz"
@@ -166,7 +228,7 @@ def launch(browser: Browser) -> list[bool]:
 
 
 def main() -> bool:
-    parts = [engine, painting, memory, launch]
+    parts = [engine, painting, transfer, memory, launch]
     named = [part for part in parts if part.__name__ in sys.argv]
     print(f"{torch.get_num_threads()} threads; medians of {REPEATS} against Hugging Face")
     with sync_playwright() as playwright:

@@ -3,12 +3,14 @@ from transformer.generation.sampling import Sampling
 from transformer.model.transformer import Transformer
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.state.session import current, current_scene
 from transformer.views import next_token
 from transformer.views.examples import with_own_mask
 from transformer.views.notices import does_not_apply
 
-scene = current_scene()
+PAUSE_MS = 1500
+
+session, scene = current(), current_scene()
 if not scene.config.predicts:
     why = "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
     raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
@@ -32,9 +34,12 @@ elif not scene.config.decoder_layers:
         + with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer),
     )
 show(scene.heading(title, look_for, None, *next_token.sampling_controls(scene.choices)))
+# All the logits are 200 kB. Over a network, they wait for a pause in the typing.
+is_thinned = session.is_typing and not session.is_on_this_computer
+session.ask_again(PAUSE_MS if is_thinned else None)
 side_by_side(
     [2, 3],
-    [next_token.vectors(scene), next_token.what_is_left(scene, expected)],
+    [next_token.vectors(scene, is_thinned), next_token.what_is_left(scene, expected)],
     next_token.candidates(scene, expected),
 )
 if not scene.config.labels:

@@ -134,6 +134,8 @@ class Client:
         parts = {n: self._parts[n] if new is None else new for n, new in screen["parts"].items()}
 
         def with_array(value: dict[str, Any]) -> Any:
+            if "$from" in value:
+                return list(range(value["$from"], value["$from"] + value["length"]))
             return parts[value["$part"]].view(KINDS[value["kind"]]) if "$part" in value else value
 
         def views_in(items: list[Any]) -> Iterator[Any]:

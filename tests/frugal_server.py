@@ -3,6 +3,6 @@
 from transformer.cli import main
 from transformer.ui.models.cache import MODELS
 
-MODELS._models.most_bytes = 6e8
+MODELS.model_bytes = 6e8, 6e8
 MODELS._passes.most_bytes = MODELS._results.most_bytes = 1e8
 raise SystemExit(main())

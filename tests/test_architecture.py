@@ -3,7 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts.tensor_reference import PAGE, reference
+from scripts.tensor_reference import ADDITIONS, PAGE, reference
+from transformer.trace.catalogue import catalogue
+from transformer.views.components.formulas import mathml
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "transformer"
@@ -45,3 +47,10 @@ def test_the_examples_in_the_docs_run():
         )
         exec("\n".join(examples), scope)
         assert scope["trace"].labels[0] == "The"
+
+
+def test_every_formula_in_the_catalogue_is_typeset():
+    formulas = {
+        entry.formula for config in ADDITIONS.values() for entry in catalogue(config).values()
+    }
+    assert len(formulas) > 30 and all(mathml(formula)[0] == "math" for formula in formulas)

@@ -119,3 +119,36 @@ def test_training_generation_and_building_are_limited(room):
         with Client(room.port, "generate", student.cookie) as second_tab:
             assert not second_tab.act("play").view("bus")["keep_going"]
             assert "1 each" in second_tab.notices
+
+
+def test_a_class_trains_a_lessons_run_once_and_each_can_pause_their_own(room):
+    def run_of(student):
+        return student.act("go_on").view("runs")
+
+    with Client(room.port, "lessons") as ann, Client(room.port, "lessons") as bob:
+        for student in (ann, bob):
+            student.act("lesson_start", "learning").act("lesson_go", 4)
+            while not run_of(student):
+                time.sleep(0.05)
+        ann.act("pause_run", "mirror-1")
+        while "say" not in bob.act("go_on").view("lesson"):
+            time.sleep(0.3)
+        assert "Paused" in str(run_of(ann)) and "Finished" in str(run_of(bob))
+        with Client(room.port, "lessons") as late:
+            late.act("lesson_start", "learning").act("lesson_go", 4)
+            while not run_of(late):
+                time.sleep(0.05)
+            assert late.act("go_on").view("lesson")["say"] == bob.view("lesson")["say"]
+
+
+def test_an_answer_holds_only_what_changed_and_a_lost_one_is_made_good(room):
+    with Client(room.port, "attention", text="To be or not to be, that is the question") as tab:
+        everything = tab.choose(
+            layer=0, head=0, text="Now is the winter of our discontent"
+        ).received
+        assert tab.choose(head=1).received < everything / 2
+        shown, tab.run, tab._parts = tab.view("pictures")["items"][0]["values"], tab.run - 1, {}
+        assert (tab.choose(head=1).view("pictures")["items"][0]["values"] == shown).all()
+        tab.session = "0" * 32
+        with pytest.raises(AssertionError, match="forgotten"):
+            tab.choose(head=2)

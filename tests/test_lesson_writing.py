@@ -59,6 +59,10 @@ def test_formulas_and_links_are_format_2_and_prices_are_text():
     assert (bare.url, stop) == ("http://example.org/x", ".")
     for text in ("$3 or $5", "from $3-$5", "[a](javascript:alert(1))"):
         assert "".join(said(text)) == text
+    assert said("$$x$$ [a](example.org/b)")[::2] == [
+        said("$x$")[0],
+        Link("a", "https://example.org/b"),
+    ]
     assert "".join(said(r"\$x\$")) == "$x$"
     assert said("$x$ [a](https://example.org)", version=1) == ["$x$ [a](https://example.org)"]
     assert "href" not in str(said(r"$\href{https://example.org}{x}$")[0].mathml)

@@ -88,6 +88,9 @@ def test_a_class_follows_answers_in_private_and_loses_nothing_in_a_restart(tmp_p
         assert counts(shown) == [1, 1] and not any(each["is_right"] for each in shown)
         assert room.secret not in str(teacher.views)
 
+        peeker = room.student().act("lesson_move", 1).act("rejoin").act("lesson_guess", 2)
+        assert peeker.view("lesson")["is_closed"] and not peeker.view("lesson")["given"]
+
         teacher.act("lesson_move", 1)
         assert place(ann) == place(bob) == 2
         assert [each.view("lesson")["verdict"]["was_right"] for each in (ann, bob)] == [True, False]

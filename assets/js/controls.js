@@ -182,6 +182,10 @@ function build(control, signature, host) {
     latest: control,
     hasSent: false,
   };
+  if (host.lacks?.(control.name, control.event)) {
+    made.node.classList.add("gf-lacks");
+    made.node.title = "This needs the live model";
+  }
   built.set(made.node, made);
   return made;
 }

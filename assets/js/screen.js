@@ -36,6 +36,7 @@ export class Screen {
     );
     /** @type {(key: string, value: any) => any} */
     const withArrays = (_, value) => {
+      if (value?.$from >= 0) return Array.from(value, (_, at) => value.$from + at);
       const array = value?.$part && held.get(value.$part);
       return !array ? value : value.kind === "f32" ? new Float32Array(array.buffer) : array;
     };

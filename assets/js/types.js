@@ -49,6 +49,7 @@
  * @typedef {object} Host
  * @property {(event: AppEvent) => void} send
  * @property {(name: string) => unknown} pending A choice that was sent, and is not yet drawn.
+ * @property {(name: string, event?: AppEvent) => boolean} [lacks] What a saved file cannot answer.
  * @property {(path: string) => string} linkTo Another page, with the visitor's choices.
  */
 

@@ -77,16 +77,19 @@ def probe_scores(probe: Trace, stack: str) -> HeadScores:
     }
 
 
+def _first_and_entropy(weights: Tensor) -> Tensor:
+    return torch.stack([weights[..., 0], torch.special.entr(weights).sum(dim=-1)], dim=-1)
+
+
 def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
     def compute() -> HeadScores:
         choices = trace.visible(stack, "encoder" if kind == "cross" else stack).sum(dim=-1)
         rows = (choices > 1).nonzero()[-MOST_ROWS:, 0]  # a row with one choice tells nothing
-        sink, broad = [], []
-        for pattern in each_pattern(trace, stack, kind):
-            shown = pattern[:, rows]
-            sink.append(shown[..., 0].mean(dim=-1))
-            broad.append((torch.special.entr(shown).sum(dim=-1) / choices[rows].log()).mean(dim=-1))
-        return {"sink": torch.stack(sink).nan_to_num(), "broad": torch.stack(broad).nan_to_num()}
+        names = [entry.name for entry in trace.select(stack=stack, sublayer=kind, step="pattern")]
+        layers = [trace.per_query(name, "head types", _first_and_entropy) for name in names]
+        sink, entropy = torch.stack(layers)[:, :, rows].unbind(dim=-1)
+        broad = entropy / choices[rows].log()
+        return {"sink": sink.mean(dim=-1).nan_to_num(), "broad": broad.mean(dim=-1).nan_to_num()}
 
     return trace.remember(("head types", stack, kind), compute)
 

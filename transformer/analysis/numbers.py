@@ -16,11 +16,12 @@ from transformer.analysis import (
 )
 from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.prediction import logits_row
-from transformer.analysis.quantity import Index, Quantity, RowByRow
+from transformer.analysis.quantity import HeadByHead, Index, Quantity, RowByRow
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.trace.entry import Axis
+from transformer.trace.recording import LONG_TEXT
 from transformer.trace.trace import Trace
 
 # Each takes the Numbers, the full name, and the arguments between the name's brackets.
@@ -92,6 +93,8 @@ class Numbers:
         if name == "logits":
             shape = (len(trace.ids_of(entry.axes[0].stack)), trace.config.n_outputs)
             return RowByRow(entry, shape, lambda position: logits_row(trace, position))
+        if entry.step == "pattern" and len(trace.ids_of(entry.stack)) > LONG_TEXT:
+            return HeadByHead(entry, trace)
         return Quantity(entry, lambda: trace[name])
 
     def other(self, function: str, *arguments: object) -> "Numbers":

@@ -1,13 +1,14 @@
 """Anything with cells that a page can draw: a traced tensor, a weight, or a result of them."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import cast
 
 from torch import Tensor
 
 from transformer.analysis.address import Cell
 from transformer.trace.entry import Entry
+from transformer.trace.trace import Trace
 
 Index = int | slice
 
@@ -26,6 +27,26 @@ class Quantity:
 
     def read(self, *index: Index) -> Tensor:
         return self.values[index]
+
+
+class HeadByHead(Quantity):
+    """A long text's attention weights, of which a page mostly reads one head."""
+
+    def __init__(self, entry: Entry, trace: Trace) -> None:
+        super().__init__(entry, lambda: trace[entry.name])
+        queries, keys = (len(trace.ids_of(axis.stack)) for axis in entry.axes[1:])
+        self._shape = trace.config.n_heads, queries, keys
+        self._head = lru_cache(1)(
+            lambda head: trace.attention_rows(entry.name, range(queries), slice(head, head + 1))[0]
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    def read(self, *index: Index) -> Tensor:
+        is_one_head = bool(index) and isinstance(index[0], int) and index[0] >= 0
+        return self._head(cast(int, index[0]))[index[1:]] if is_one_head else self.values[index]
 
 
 class Combined(Quantity):

@@ -9,8 +9,9 @@ from transformer.views.components.formulas import mathml
 # As in Pandoc, a formula has no space inside its dollars and no digit after: "$3 or $5" is text.
 MARKUP = re.compile(
     r"""(?P<dollar>\\\$)
+    | \$\$(?P<display>[^$]+)\$\$
     | \$(?P<tex>[^\s$](?:[^$]*[^\s$\\])?)\$(?!\d)
-    | \[(?P<label>[^\[\]]+)\]\((?P<url>https?://(?:[^\s()]|\([^\s()]*\))+)\)
+    | \[(?P<label>[^\[\]]+)\]\((?P<url>(?:https?://|(?=[\w-]+\.[a-z]{2}))(?:[^\s()]|\([^\s()]*\))+)\)
     | (?P<bare>https?://(?:[^\s()<>“”]|\([^\s()]*\))*[^\s(<>.,:;?!“”)](?:\([^\s()]*\))?)""",
     re.VERBOSE,
 )
@@ -31,10 +32,11 @@ def split(text: str) -> Iterator[str | Formula | Link]:
     for match in MARKUP.finditer(text):
         yield text[at : match.start()]
         at = match.end()
-        if match["tex"]:
-            yield Formula(match["tex"], mathml(match["tex"]))
+        if tex := match["tex"] or match["display"]:
+            yield Formula(tex, mathml(tex))
         elif url := match["url"] or match["bare"]:
-            yield Link(match["label"] or url, url)
+            has_scheme = url.startswith(("http://", "https://"))
+            yield Link(match["label"] or url, url if has_scheme else f"https://{url}")
         else:
             yield "$"
     yield text[at:]

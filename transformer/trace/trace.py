@@ -10,7 +10,7 @@ from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
 from transformer.kernels import FAST_ACTIVATIONS
-from transformer.model.attention import attention_scores, make_mask, masked_softmax
+from transformer.model.attention import attention_scores, make_mask, masked_softmax, repeat_kv
 from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import Catalogue, Parts, catalogue
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 LOGITS = ("logits", "next_logits")
+EVERY = slice(None)
+QUERIES_AT_ONCE = 64
 
 
 class Trace:
@@ -53,6 +55,7 @@ class Trace:
         self._tensors = dict(tensors)
         self._last_redone = "", torch.empty(0)
         self._remembered: dict[Hashable, Any] = {}
+        self.summaries: dict[Hashable, Tensor] = {}  # see `per_query`
 
     @property
     def names(self) -> list[str]:
@@ -96,18 +99,37 @@ class Trace:
         bias = others[1] if others[1:] else None
         return attention_scores(first, others[0], self.config.score_divisor, bias)
 
-    def attention_rows(self, name: str, queries: range) -> Tensor:
+    def attention_rows(self, name: str, queries: range, heads: slice = EVERY) -> Tensor:
         """[head, query, key] of some queries' attention weights, without the cost of them all."""
         rows = slice(queries.start, queries.stop)
         scores = self.entry(self.entry(name).inputs[0])
         if name in self._tensors or scores.name in self._tensors:
-            return self[name][:, rows]
+            return self[name][heads, rows]
         q, k, *bias = (self[operand] for operand in scores.inputs)
-        part = attention_scores(
-            q[:, rows], k, self.config.score_divisor, bias[0][:, rows] if bias else None
-        )
+        k, added = repeat_kv(k, len(q))[heads], bias[0][heads, rows] if bias else None
+        part = attention_scores(q[heads, rows], k, self.config.score_divisor, added)
         visible = self.visible(scores.axes[1].stack, scores.axes[2].stack)
         return masked_softmax(part, visible[rows].to(part.device))
+
+    def per_query(self, name: str, key: Hashable, summarize: Callable[[Tensor], Tensor]) -> Tensor:
+        """[head, query, number]: a few numbers for each row of some attention weights.
+
+        A trace that carries on from this one keeps them, and adds only its new rows.
+        """
+        known = self.summaries.get((name, key))
+        done, count = (
+            0 if known is None else known.shape[1],
+            len(self.ids_of(self.entry(name).stack)),
+        )
+        parts = [
+            summarize(self.attention_rows(name, range(at, min(at + QUERIES_AT_ONCE, count))))
+            for at in range(done, count, QUERIES_AT_ONCE)
+        ]
+        if parts:
+            self.summaries[name, key] = torch.cat(
+                parts if known is None else [known, *parts], dim=1
+            )
+        return self.summaries[name, key]
 
     def rows(self, name: str) -> Rows:
         """A tensor, for a later trace to carry on from."""
@@ -143,6 +165,7 @@ class Trace:
         twin = copy.copy(self)
         twin.network = without_interventions(network)
         twin._tensors, twin._remembered = dict(self._tensors), {}
+        twin.summaries = dict(self.summaries)
         return twin
 
     def moved_to(self, network: Transformer) -> "Trace":
@@ -170,7 +193,7 @@ class Trace:
             for entry in self._entries.values()
         )
         kept = {name: t for name, t in self._tensors.items() if name not in LOGITS}
-        twin._tensors, twin._remembered = kept | tensors, {}
+        twin._tensors, twin._remembered, twin.summaries = kept | tensors, {}, {}
         twin._last_redone = "", torch.empty(0)
         return twin
 
@@ -215,7 +238,7 @@ class Trace:
     def nbytes(self) -> int:
         """It grows as more is read and remembered."""
         distinct = {id(tensor): tensor for tensor in list(self._tensors.values())}
-        return bytes_in([distinct, self._last_redone[1], self._remembered])
+        return bytes_in([distinct, self._last_redone[1], self._remembered, self.summaries])
 
 
 def bytes_in(value: object) -> int:

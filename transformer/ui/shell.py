@@ -1,5 +1,6 @@
 """What surrounds every page: the menu, the prompt, the tokens and the explanation panel."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
 from transformer.ui.state import by_hand, explanation
 from transformer.ui.state.session import SCENE, PageState, Session
-from transformer.ui.work import allocator
+from transformer.ui.work import allocator, polling
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer
 from transformer.views import opening, prompt_rows
@@ -46,6 +47,7 @@ class Loading:
 
 def answer(session: Session, script: Script) -> Places:
     """With no `end`, there is more to come: these places show while a model loads."""
+    began = time.thread_time()
     editor.answer_clicks(session)
     player.follow(session)
     page = navigation.route(session)
@@ -66,6 +68,8 @@ def answer(session: Session, script: Script) -> Places:
     with into(places["lesson"]):
         show(player.words(session, page, scene), editor.described(session, page, scene))
     places["footer"] = [navigation.footer(page, session)]
+    cost = time.thread_time() - began
+    session.asks_again_ms = polling.wait_for(session.id, session.asks_again_ms, cost)
     places["end"] = finish(session, scene)
     if scene and len(scene.trace.ids) > LONG_TEXT:
         allocator.return_free_memory()
@@ -188,6 +192,6 @@ def finish(session: Session, scene: Scene | None) -> list[Description]:
         choices = replace(choices, layer=scene.layer, head=scene.head)
     link, keeps_going = choices.link(session.shown_stack), session.keeps_going and bool(scene)
     return [
-        describe("ticker", wait=session.asks_again_ms),
+        describe("ticker", wait=session.asks_again_ms, since=session.handled),
         describe("bus", handled=session.handled, parameters=link, keep_going=keeps_going),
     ]

@@ -1,12 +1,16 @@
 """Attention patterns: all the heads at once, and one of them as a matrix and as lines."""
 
+import math
+
 import torch
 from torch import Tensor
-from torch.nn.functional import adaptive_max_pool2d
+from torch.nn.functional import adaptive_max_pool2d, pad
 
 from transformer.analysis import heads
 from transformer.analysis.words import word_of_each_token
 from transformer.trace.entry import Axis
+from transformer.trace.recording import LONG_TEXT
+from transformer.trace.trace import Trace
 from transformer.views.choices import parse_span
 from transformer.views.components import controls, picture
 from transformer.views.components.description import Description, describe
@@ -28,6 +32,23 @@ SINK_NOTE = (
     "hand out all of it, even when a head has nothing to look for. The first token is always in "
     "view and its value carries little, so heads learn to rest there."
 )
+
+
+def _shades(weights: Tensor) -> Tensor:
+    return weights.mul(254).round().nan_to_num(255).byte()
+
+
+def _grown_by_rows(trace: Trace, name: str, length: int) -> Tensor:
+    """A cell spans a power of two of tokens, so that typing leaves the old rows as they are."""
+    span = 2 ** math.ceil(math.log2(length / THUMBNAIL))
+
+    def pooled(values: Tensor) -> Tensor:
+        whole = pad(values, (0, span * THUMBNAIL - values.shape[-1]))
+        return whole.unflatten(-1, (THUMBNAIL, span)).amax(dim=-1)
+
+    rows = trace.per_query(name, ("thumbnail", span), lambda weights: _shades(pooled(weights)))
+    cells = math.ceil(length / span)
+    return pooled(rows.mT).mT[:, :cells, :cells]
 
 
 class AttentionView:
@@ -104,10 +125,11 @@ class AttentionView:
         if self.aside:
             visible[:, 0] = False
             drawn.hidden_as = "masked or set aside"
-        seen = torch.zeros(drawn.values.shape, dtype=torch.bool)
-        queries, keys = visible.nonzero().T
-        seen[torch.tensor(row_of)[queries], torch.tensor(column_of)[keys]] = True
-        picture.with_mask(drawn, seen)
+        if self.words:
+            queries, keys = visible.nonzero().T
+            visible = torch.zeros(drawn.values.shape, dtype=torch.bool)
+            visible[torch.tensor(row_of)[queries], torch.tensor(column_of)[keys]] = True
+        picture.with_mask(drawn, visible)
 
         drawn.rows.chosen = row_of[scene.token]
         drawn.lights = {
@@ -128,9 +150,12 @@ class AttentionView:
         """[layer, head, query, key] in 255 shades, and 255 for NaN. They are never printed."""
 
         def of_layer(layer: int) -> Tensor:
-            pattern = self.numbers.make(self.in_layer(layer)).read()
+            name, trace = self.in_layer(layer), self.scene.trace
+            if name in trace and self.kind == "attn" and len(self.scene.labels) > LONG_TEXT:
+                return _grown_by_rows(trace, name, len(self.scene.labels))
+            pattern = self.numbers.make(name).read()
             size = [min(side, THUMBNAIL) for side in pattern.shape[1:]]
-            return adaptive_max_pool2d(pattern, size).mul(254).round().nan_to_num(255).byte()
+            return _shades(adaptive_max_pool2d(pattern, size))
 
         return self.scene.trace.remember(
             ("thumbnails", self.in_layer("*")),

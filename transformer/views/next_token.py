@@ -2,6 +2,9 @@
 
 import math
 
+import torch
+from torch.nn.functional import pad
+
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.prediction import Forecast, forecast
@@ -14,6 +17,7 @@ from transformer.views.components.description import Description, Views, describ
 from transformer.views.scene import Scene
 
 CANDIDATES = 10
+THINNED_TO = 3000  # logits, about
 VERY_SURPRISED_BITS = 16
 
 
@@ -31,13 +35,25 @@ def forecast_of(scene: Scene) -> Forecast:
     return forecast(logits, scene.choices.sampling, CANDIDATES)
 
 
-def vectors(scene: Scene) -> Description:
+def _thin_out(logits: picture.Picture) -> None:
+    """Keep two of every few: the first, for the cloud's shape, and the highest."""
+    few = len(logits.columns.places) // THINNED_TO * 2
+    if few > 2:
+        runs = pad(logits.values[0], (0, -logits.columns.size % few), value=-math.inf).view(-1, few)
+        firsts = torch.arange(len(runs)) * few
+        kept = torch.stack([firsts, firsts + runs.argmax(dim=-1)], dim=-1).flatten()
+        logits.values, logits.columns.places = logits.values[:, kept], kept.tolist()
+
+
+def vectors(scene: Scene, is_thinned: bool = False) -> Description:
     final, each = scene.trace.entry("logits").inputs[0], "label" if scene.config.labels else "token"
     logits = picture.vector(
         scene.numbers, "logits", scene.predicted_at, title=f"Logits: one per {each}"
     )
     logits.style = "bars" if scene.config.labels else "dots"
     logits.scale.unclip()
+    if is_thinned:
+        _thin_out(logits)
     return picture.stack(
         picture.vector(
             scene.numbers,

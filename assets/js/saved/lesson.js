@@ -10,6 +10,8 @@ import { Take } from "./take.js";
 
 const CHANGED =
   "You are exploring. The step’s words were about its own set-up, so they are put aside.";
+const LIMITS =
+  " (In this file, only choosing a head or a token works. Typing and the faded controls need the live model.)";
 /** @type {Record<string, Answers>} By lesson, and then by question. */
 export const answers = recall("answers") ?? {};
 
@@ -72,11 +74,12 @@ export class Lesson {
       return { ...where, say: [where.is_last ? "That is the whole lesson." : goOn] };
     }
     if (!this.take?.isAsSetUp) return { ...where, aside: CHANGED };
+    const invite = step.invite.length ? [...step.invite, LIMITS] : [];
     const was_right = guess ? guess === recorded.steps[place - 2].right : null;
     return {
       ...step,
       ...where,
-      key: undefined,
+      invite,
       verdict: step.verdict && { ...step.verdict, was_right },
     };
   }

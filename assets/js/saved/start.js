@@ -12,11 +12,20 @@ import { answers, Lesson } from "./lesson.js";
 import { Take } from "./take.js";
 
 const TOAST_MS = 6000;
+const OWN_ACTIONS = ["open", "save_answers", "lesson_leave"];
 const isCourse = contents.cards.length > 1;
 const isLessons = "about" in contents.cards[0];
 const toast = el("div", { class: "gf gf-toast", role: "status" });
 /** @type {import("../types.js").Host} */
-const host = { send, pending() {}, linkTo: () => "#" };
+const host = {
+  send,
+  pending() {},
+  linkTo: () => "#",
+  lacks: (name, event) =>
+    event
+      ? !OWN_ACTIONS.includes(event.action ?? "")
+      : !["", "view", "layer", "head"].includes(name ?? ""),
+};
 
 /** @type {Lesson | null} */
 let lesson = null;

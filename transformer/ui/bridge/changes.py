@@ -7,6 +7,8 @@ from transformer.ui.bridge.layout import HOLDERS
 from transformer.ui.bridge.packing import Packer
 from transformer.views.components.description import Description
 
+LONGEST_LIST = 32  # of places; more are sent as where they start and how many they are
+
 
 class Parts(Packer):
     """Names each view and each array by its content."""
@@ -21,6 +23,12 @@ class Parts(Packer):
 
     def reference(self, kind: str, raw: bytes) -> dict[str, object]:
         return {"$part": self._name(raw, raw), "kind": kind}
+
+    def _encode(self, value: object) -> object:
+        is_long_run = isinstance(value, range) and value.step == 1 and len(value) > LONGEST_LIST
+        if isinstance(value, range) and is_long_run:
+            return {"$from": value.start, "length": len(value)}
+        return super()._encode(value)
 
     def outline(self, description: Description) -> Description | str:
         if description["view"] in HOLDERS:

@@ -107,6 +107,12 @@ class Answers:
         found = self._run("SELECT DISTINCT lesson FROM answers JOIN present USING (student)")
         return {lesson for (lesson,) in found}
 
+    def count(self) -> int:
+        found = self._run(
+            "SELECT count(*) FROM answers JOIN present USING (student) WHERE answer != ''"
+        )
+        return int(found[0][0]) if found else 0
+
     def set_name(self, visitor: str, name: object) -> None:
         self._run(
             "UPDATE students SET name = ? WHERE student IN (SELECT student FROM present WHERE "

@@ -59,13 +59,19 @@ def _read(draft: Draft) -> Lesson:
     )
 
 
+def _reason(error: InputError) -> str:
+    reason = error.reason if isinstance(error, Fault) else str(error)
+    is_stale = "is outside its tensor" in reason
+    return reason + " Delete it from the words, and click the number again." * is_stale
+
+
 def _in_words(error: InputError, draft: Draft) -> str:
     """The editor shows steps, not lines."""
     if not isinstance(error, Fault):
         return str(error)
     keys = [e.key for e in read_entries(text_of(draft, DEFAULTS), "") if e.line <= error.line]
     where = "Review" if "question" in keys else f"Step {max(keys.count('step'), 1)}"
-    return f"{where}: {error.reason}"
+    return f"{where}: {_reason(error)}"
 
 
 def _filler(session: Session, lesson: Lesson) -> Filler:
@@ -79,6 +85,8 @@ def _finished(session: Session, draft: Draft) -> Lesson:
         raise InputError("Open a page, set it up, and press “Add this view as a step”.")
     if number := next(empty, 0):
         raise InputError(f"Step {number} has no words yet.")
+    if any(bool(question.strip()) != bool(answer.strip()) for question, answer in draft.review):
+        raise InputError("In the review, each question needs its model answer.")
     if not draft.title.strip():
         raise InputError("Give the lesson a title.")
     filler = _filler(session, lesson := _read(draft))
@@ -167,7 +175,7 @@ def _preview(session: Session, draft: Draft, at: int) -> Description:
             )
         }
     except InputError as error:
-        return {"fault": error.reason if isinstance(error, Fault) else str(error)}
+        return {"fault": _reason(error)}
     except runs.StillTraining:
         return {"fault": "These words need the result of a training run."}
 

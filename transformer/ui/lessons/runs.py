@@ -10,6 +10,7 @@ from transformer.ui.models.trained import trained
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.training.form import Form
 from transformer.ui.training.workspace import workspace_of
+from transformer.ui.work.limits import limits
 from transformer.views import opening
 
 
@@ -36,7 +37,12 @@ def run_for(step: Step, visitor: str) -> Experiment | None:
 
 def start(step: Step, visitor: str) -> None:
     workspace = workspace_of(visitor)
-    workspace.start(Form(steps.choices_for(step), workspace).makers())
+    form = Form(steps.choices_for(step), workspace)
+    if limits().is_classroom and form.data != "own" and not (form.fine_tunes or form.plan.rank):
+        [(stem, make)] = form.makers().items()
+        workspace.join(repr((form.plan, form.data)), stem, make)
+    else:
+        workspace.start(form.makers())
 
 
 def scene_for(step: Step, visitor: str) -> StepScene:

@@ -1,6 +1,6 @@
 """A student in a class: following the teacher, wandering off, and answering."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from transformer.lessons.lesson import Lesson
@@ -18,15 +18,21 @@ Clicks = list[tuple[str, Any]]
 class Student:
     follows: bool | None = None  # None until the link has been read
     taken_to: Lead | None = None
+    seen: set[Lead] = field(default_factory=set)  # each step shows the answer to the one before
 
 
 def _place_of(session: Session) -> Lead:
     return Lead(session.choices.lesson, session.choices.lesson_step)
 
 
+def _knows_answer(session: Session) -> bool:
+    name, place = _place_of(session)
+    return (name, place + 1) in session.state(Student).seen
+
+
 def _keep_guess(session: Session, lesson: Lesson, guess: object, may_change: bool) -> None:
     name, place = _place_of(session)
-    if asked := questions.prediction(name, lesson, place):
+    if not _knows_answer(session) and (asked := questions.prediction(name, lesson, place)):
         for at, (text, is_right) in enumerate(lesson.steps[place - 1].options, start=1):
             if at == guess:
                 ANSWERS.give(session.visitor, asked, text, is_right, replaces=may_change)
@@ -75,8 +81,11 @@ def moves(session: Session, clicks: Clicks) -> Clicks:
 
 def recall_guess(session: Session) -> None:
     """For the verdict on a step that the teacher has moved on from."""
-    name, place = _place_of(session)
-    if not session.choices.guess and (lesson := LESSONS.shared.get(name)):
+    name, place = here = _place_of(session)
+    if not (lesson := LESSONS.shared.get(name)):
+        return
+    session.state(Student).seen.add(here)
+    if not session.choices.guess:
         session.choices.guess = questions.guess_of(session.visitor, name, lesson, place - 1)
 
 
@@ -85,7 +94,8 @@ def waiting_guess(session: Session) -> Description:
     name, place = _place_of(session)
     if (name, place) != ROOM.lead or not (lesson := LESSONS.shared.get(name)):
         return {}
-    return {"given": questions.guess_of(session.visitor, name, lesson, place)}
+    given = questions.guess_of(session.visitor, name, lesson, place)
+    return {"given": given, "is_closed": _knows_answer(session)}
 
 
 def typed_answers(session: Session, lesson: Lesson) -> list[str] | None:

@@ -62,6 +62,9 @@ def strip(session: Session) -> Description:
         buttons += [_switch("Show the tally", "show_tally", is_shown)] * choices.projector
         if is_shown or not choices.projector:
             return {"words": words, "buttons": buttons, "tally": asked, "earlier": shown}
+    if place > len(lesson.steps):
+        written = (len(ANSWERS.given_to(each)) for each in questions.review(name, lesson))
+        words += f". Answers written: {', '.join(map(str, written))}"
     is_review = place > len(lesson.steps) and not choices.projector
     return {"words": words, "buttons": buttons, "earlier": shown, "leads_to_answers": is_review}
 
@@ -85,9 +88,13 @@ def answers(session: Session) -> Description:
         why = "Students’ answers are for you alone, so they are hidden while you present."
         raise CannotShow("These are private", why, stop)
     answered = ANSWERS.lessons()
+    lessons = [_answers_to(*each) for each in LESSONS.shared.items() if each[0] in answered]
+    shown = sum(bar["count"] for one in lessons for q in one["predictions"] for bar in q["tally"])
+    shown += sum(len(question["answers"]) for one in lessons for question in one["review"])
     return describe(
         "answers",
-        lessons=[_answers_to(*each) for each in LESSONS.shared.items() if each[0] in answered],
+        lessons=lessons,
+        elsewhere=ANSWERS.count() - shown,
         buttons=[
             _switch("Ask for names", "ask_names", ROOM.asks_names),
             button("Start a new class", act("new_class"), disabled=not answered),

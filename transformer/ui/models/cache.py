@@ -50,6 +50,7 @@ from transformer.views.models import BUILT, TRAINED, LoadedModel, Models, Work
 Result = TypeVar("Result")
 
 TRUST_SECONDS = 10
+IN_USE_SECONDS = 60
 PROBE_TOKENS = 128
 BYTES_PER_TOKEN = 600  # of a tokenizer in memory: measured at 350 for GPT-2 and 1,000 for T5
 
@@ -76,9 +77,12 @@ class ModelCache(Models):
         }
         self.preferred = "gpt2"
         self.downloads: dict[str, Download] = {}
+        # Idle models may take the first, and those that are in use the second.
+        self.model_bytes = machine_memory() / 6, machine_memory() / 2.5
         self._models = LRUCache[LoadedModel](
-            machine_memory() / 6, 64, lambda it: self._own_bytes(it.model)
+            self.model_bytes[0], 64, lambda it: self._own_bytes(it.model)
         )
+        self._used_at: dict[Hashable, float] = {}
         # Kept apart, so that visitors' own models cannot push out the one that the class uses.
         self._variants = LRUCache[LoadedModel](
             limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
@@ -147,15 +151,23 @@ class ModelCache(Models):
 
     def load(self, name: str) -> LoadedModel:
         source = _as_found(self.offers[name])
+        self._used_at[name] = time.monotonic()
 
         def open_where_there_is_room() -> Model:
             with contextlib.suppress(InputError):  # opening it says better what is wrong
-                self._make_room(self._models, weight_bytes(config_of(source)))
+                size, (usual, utmost) = weight_bytes(config_of(source)), self.model_bytes
+                self._models.most_bytes = min(max(usual, 1.05 * (self._in_use() + size)), utmost)
+                self._make_room(self._models, size)
             if name == TUNABLE:
                 return Model(shared_tunable(), open_tokenizer(source))
             return Model(*open_checkpoint(source))
 
         return self._keep(self._models, source, name, open_where_there_is_room)
+
+    def _in_use(self) -> int:
+        since = time.monotonic() - IN_USE_SECONDS
+        recent = (each for each in self._models.values() if self._used_at[each.key] > since)
+        return sum(self._own_bytes(each.model) for each in recent)
 
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> LoadedModel:
         with SCHEDULER.giving_way():

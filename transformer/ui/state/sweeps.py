@@ -15,7 +15,7 @@ from transformer.views.choices.settings import NEW_TOKENS
 from transformer.views.investigate.sweep_map import Survey
 
 SLICE_SECONDS = 0.05
-UNWATCHED_SECONDS = 10  # after this long, its page has been left or closed
+UNWATCHED_SECONDS = 12  # after this long, its page has been left or closed
 MOST_UNASKED_PRODUCTS = 3e11  # a sweep up to this size starts by itself
 
 

@@ -3,6 +3,7 @@
 Whatever changes a run is called through `SCHEDULER.run`, so it never overlaps a training step.
 """
 
+import copy
 import secrets
 import time
 from collections import deque
@@ -51,7 +52,21 @@ class Experiment:
         self._lock: ExitStack | None = None  # held while memory may be ahead of the disk
         self._slices: Generator[None, None, None] | None = None
         self._pace: deque[tuple[float, int]] = deque(maxlen=200)
+        self._leader: Experiment | None = None  # if it only shows another's training
         run.snapshot_bytes = limits().snapshot_bytes
+
+    def follower(self) -> "Experiment":
+        """The same run, for one more visitor, until they pause or stop it."""
+        twin = Experiment(self.run)
+        twin.identity, twin.job, twin._leader = self.identity, self.job, self
+        return twin
+
+    def _part_from_leader(self) -> None:
+        if self._leader and (trainer := self._leader.trainer):
+            unchanging = (trainer.task, trainer.run.tokenizer)
+            self.trainer = copy.deepcopy(trainer, {id(each): each for each in unchanging})
+            self.run, self.job, self.identity = self.trainer.run, None, secrets.token_hex(8)
+        self._leader = None
 
     @property
     def history(self) -> History:
@@ -91,7 +106,7 @@ class Experiment:
     @property
     def seconds_left(self) -> float | None:
         """By the clock, so it counts the waits for other people's turns."""
-        pace = self._pace.copy()
+        pace = (self._leader or self)._pace.copy()
         if len(pace) < 5 or pace[-1][1] == pace[0][1]:
             return None
         (began, first), (now, last) = pace[0], pace[-1]
@@ -139,12 +154,14 @@ class Experiment:
         self.run = trainer.run
 
     def pause(self) -> None:
+        self._part_from_leader()
         if self.job:
             QUEUE.change(self.job, "paused")
         self.save()
 
     def stop(self) -> None:
         """Unlike a paused run, a stopped one does not count against the limit on training."""
+        self._part_from_leader()
         self._leave_queue()
         self._was_stopped = True
         self.save()
@@ -184,7 +201,8 @@ class Experiment:
         return SCHEDULER.run(gather)
 
     def _files_in_memory(self) -> dict[str, bytes]:
-        return self.trainer.files() if self.trainer else self.run.files()
+        trainer = (self._leader or self).trainer
+        return trainer.files() if trainer else self.run.files()
 
     def save(self) -> None:
         """A full disk does not end the run: it can still be downloaded."""

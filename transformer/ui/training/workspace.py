@@ -8,7 +8,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from transformer.checkpoints.saved import SavedModel
 from transformer.errors import InputError
 from transformer.training.loop import Trainer
 from transformer.training.upload import Upload
-from transformer.ui.training import opening, storage
+from transformer.ui.training import opening, shared, storage
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.work.limits import is_own_computer, limits
 from transformer.ui.work.scheduler import SCHEDULER
@@ -91,6 +91,15 @@ class Workspace:
             except InputError as error:
                 together = f" This needs {len(makers)} runs, so none was started."
                 raise InputError(f"{error}{together * (len(makers) > 1)}") from None
+
+        self._in_background(prepare)
+
+    def join(self, settings: Hashable, stem: str, make: Callable[[], Trainer]) -> None:
+        """Like `start`, for a run that is shared with all who give the same settings."""
+
+        def prepare() -> None:
+            leader = shared.leader_for(settings, make)
+            SCHEDULER.run(lambda: self._add({stem: leader.follower()}, train=False))
 
         self._in_background(prepare)
 

@@ -20,6 +20,7 @@ import { sentence } from "./words.js";
  * @property {Part[]} [ask]
  * @property {Words[]} [options]
  * @property {number} [given] The student's answer, while the class is at this step.
+ * @property {boolean} [is_closed] That student has seen the answer.
  * @property {Part[]} [invite]
  * @property {boolean} [is_preparing]
  * @property {string} [tab]
@@ -76,6 +77,7 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
       "button",
       {
         class: "gf-button",
+        disabled: step.is_closed,
         "aria-pressed": step.given === undefined ? null : String(step.given === at + 1),
         "data-focus": step.given === undefined ? "next" : `answer-${at}`,
         onclick: sending(send, "lesson_guess", at + 1),
@@ -83,9 +85,10 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
       ...sentence(text),
     ),
   );
-  const sent = step.given
-    ? [el("small", {}, "Sent. You can change it until the teacher goes on.")]
-    : [];
+  const remark = step.is_closed
+    ? "You have seen the answer."
+    : step.given && "Sent. You can change it until the teacher goes on.";
+  const sent = remark ? [el("small", {}, remark)] : [];
   const back = el(
     "button",
     { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_go", step.place) },
@@ -134,7 +137,7 @@ function whereabouts({ title, titles, place }, send) {
 }
 
 /** @type {(step: Step, send: Send) => Node[]} */
-function ways({ place, is_last, is_waiting, ask }, send) {
+function ways({ place, is_last, is_waiting, ask, ...step }, send) {
   /** @type {(name: string, text: string, attributes: Record<string, unknown>) => HTMLElement} */
   const way = (name, text, attributes) =>
     el("button", { class: "gf-button", "aria-label": name, title: name, ...attributes }, text);
@@ -148,7 +151,8 @@ function ways({ place, is_last, is_waiting, ask }, send) {
     way(next, `${next} →`, {
       class: "gf-button gf-primary",
       "data-focus": "next",
-      disabled: is_waiting,
+      // With the class, the teacher reveals it.
+      disabled: is_waiting || (next === "Reveal" && step.is_closed === false),
       onclick: sending(send, "lesson_move", 1),
     }),
     way("Leave the lesson", "×", { class: "gf-leave", onclick: sending(send, "lesson_leave") }),

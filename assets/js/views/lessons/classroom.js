@@ -112,8 +112,8 @@ function answersTo({ title, predictions, review }) {
   );
 }
 
-/** @type {(data: {lessons: Answered[], buttons: Control[], present: string, address: string, problem: string}, stage: Stage) => void} */
-export function answers({ lessons, buttons, present, address, problem }, stage) {
+/** @type {(data: {lessons: Answered[], buttons: Control[], present: string, address: string, problem: string, elsewhere: number}, stage: Stage) => void} */
+export function answers({ lessons, buttons, present, address, problem, elsewhere }, stage) {
   const fault = el("p", { class: "gf-fault", role: "alert" }, problem);
   const save = async () => {
     const response = await fetch(address).catch(() => null);
@@ -138,6 +138,12 @@ export function answers({ lessons, buttons, present, address, problem }, stage) 
       ),
     ),
     fault,
+    el(
+      "p",
+      {},
+      elsewhere > 0 &&
+        `Answers to questions that have since been reworded or removed are in the CSV alone: ${elsewhere}.`,
+    ),
     ...(lessons.length ? lessons.map(answersTo) : [el("p", {}, nothing)]),
   );
 }

@@ -18,9 +18,13 @@ export function review({ name, questions, shown, typed, hint, buttons }, stage) 
       { ...attributes, "aria-label": `Your answer to question ${at + 1}` },
       typed?.[at],
     );
-    return reportingPauses(field, () =>
-      send({ action: "review_answer", value: [name, at, field.value] }),
-    );
+    const kept = el("small", { role: "status" });
+    field.oninput = () => kept.replaceChildren();
+    const report = () => {
+      send({ action: "review_answer", value: [name, at, field.value] });
+      kept.textContent = "✓ Kept";
+    };
+    return el("div", {}, reportingPauses(field, report), kept);
   };
   // Made once, so that news from the class does not take a field from under the caret.
   if (memory.made !== JSON.stringify([name, questions])) {

@@ -13,6 +13,7 @@ export function reportingPauses(field, report) {
   field.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(flush, PAUSE_MS);
+    addEventListener("pagehide", flush, { once: true });
   });
   field.addEventListener("focusout", flush);
   return field;
