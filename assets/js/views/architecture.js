@@ -16,7 +16,7 @@ const [WIDTH, HEIGHT, BOX, TALL, CELL] = [1300, 566, 290, 32, 6.4];
 /** @type {Record<string, {x: number, out: number}>} A tower's middle, and which way its outside is. */
 const TOWERS = { encoder: { x: 468, out: -1 }, decoder: { x: 832, out: 1 } };
 const GUTTER = 650;
-const BRANCH = { offset: 84, width: 148, height: 64 }; // a sublayer of a parallel block
+const BRANCH = { offset: 84, width: 148, height: 64, cell: 5.4 }; // a sublayer of a parallel block
 
 /** @type {(x: number, y: number, words: string, look?: string, anchor?: string) => SVGElement} */
 const text = (x, y, words, look = "", anchor = "start") =>
@@ -39,15 +39,15 @@ const leadingTo = ({ event }, { send }) => ({
   onkeydown: (/** @type {KeyboardEvent} */ { key }) => key === "Enter" && send(event),
 });
 
-/** @type {(corner: Corner, role: string, right: number, y: number) => SVGElement[]} */
-function cells({ values, width, scale }, role, right, y) {
+/** @type {(corner: Corner, role: string, right: number, y: number, pitch: number) => SVGElement[]} */
+function cells({ values, width, scale }, role, right, y, pitch) {
   const [shade, rows] = [shader(scale, role), values.length / width];
   const height = Math.min(12, (TALL - 7) / rows);
   return Array.from(values, (value, at) =>
     svg("rect", {
-      x: right - (width - (at % width)) * CELL,
+      x: right - (width - (at % width)) * pitch,
       y: y + (Math.floor(at / width) - rows / 2) * height,
-      ...{ width: CELL - 0.7, height: height - 0.7, fill: `rgb(${shade(value)})` },
+      ...{ width: pitch - 0.7, height: height - 0.7, fill: `rgb(${shade(value)})` },
     }),
   );
 }
@@ -71,23 +71,21 @@ function noteOf({ step, differs }, stack, tower) {
     const { y, side } = frameOf(other.step, stack, tower);
     return y === frame.y && side !== frame.side;
   });
-  // Two boxes abreast share the margin, so a note says whose it is, unless it holds for both.
-  const isOwn = beside && beside.differs !== differs;
-  const words = isOwn ? `${frame.side < 0 ? "Left" : "Right"}: ${differs}` : differs;
-  const y = frame.y + 4 + (isOwn && beside.differs ? 9 * frame.side : 0);
-  const isSaid = beside && !isOwn && frame.side > 0;
+  // Two boxes abreast share the margin: the same note is written once, and two get a line each.
+  const isSaid = beside?.differs === differs && frame.side > 0;
+  const y = frame.y + 4 + (beside?.differs && beside.differs !== differs ? 9 * frame.side : 0);
   return svg(
     "g",
     { class: "gf-differs" },
     svg("circle", { cx: frame.x + (out * frame.width) / 2, cy: frame.top + 2, r: 5 }),
-    !isSaid && text(x + out * (BOX / 2 + 44), y, words, "", out < 0 ? "end" : "start"),
+    !isSaid && text(x + out * (BOX / 2 + 44), y, differs, "", out < 0 ? "end" : "start"),
   );
 }
 
 /** @type {(box: Box, stack: string, tower: Tower, stage: Stage) => (SVGElement | false)[]} */
 function boxOf(box, stack, tower, stage) {
   const { step, name, role, here, differs, link, tensor, shape, corner } = box;
-  const { x, y, width, height, top, bottom } = frameOf(step, stack, tower);
+  const { x, y, side, width, height, top, bottom } = frameOf(step, stack, tower);
   const left = x - width / 2;
   const looks = { "gf-box": true, [`gf-role-${role}`]: true, "gf-lacking": !here };
   const title = step === "cross" ? `${name} (cross)` : name;
@@ -104,7 +102,7 @@ function boxOf(box, stack, tower, stage) {
         text(left + 10, top + (here ? 15 : 21) + 17 * at, line, "gf-name"),
       ),
       here && text(left + 10, bottom - 4.5, shape ?? "", "gf-shape"),
-      ...(corner ? cells(corner, role, left + width - 6, y) : []),
+      ...(corner ? cells(corner, role, left + width - 6, y, side ? BRANCH.cell : CELL) : []),
       svg("title", {}, hint),
     ),
     Boolean(differs) && noteOf(box, stack, tower),
