@@ -30,7 +30,8 @@ function numbers(line, digits, follow) {
     const link = numberLink(part, short(part.value, shown), follow);
     link.ariaLabel = `${part.symbol} ${link.textContent}`;
     link.dataset.symbol = part.symbol;
-    return line[at - 1] === "−" && Number(part.value) < 0 ? ["(", link, ") "] : [link, " "];
+    const isAmbiguous = String(line[at - 1]).endsWith("−") || /^[²³]/.test(String(line[at + 1]));
+    return isAmbiguous && Number(part.value) < 0 ? ["(", link, ") "] : [link, " "];
   });
 }
 
