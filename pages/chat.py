@@ -58,7 +58,7 @@ usual = template.own_system_message if template else ""
 system = controls.text("System message", "system", choices.system) | {"placeholder": usual}
 offers = [MODELS.offer(source.base) | {"primary": False}] if source.base and not base else []
 side_by_side(
-    [12, 12, 8],
+    [11, 11, 10],
     [
         describe("controls", key="system", controls=[system, *offers], look="system"),
         chat.conversation_view(reply, problem, turns, 510),

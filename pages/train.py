@@ -61,7 +61,7 @@ if tab == "set-up":
     if form.data == "own" and form.task == "translation":  # a table needs the room
         side_by_side([13, 40], settings, data)
     elif form.task == "instruct":
-        side_by_side([11, 24, 20], settings, data, set_up.scored_tokens(form, 440))
+        side_by_side([12, 23, 20], settings, data, set_up.scored_tokens(form, 440))
     else:
         is_race = form.plan.baseline == "lstm"
         beside = curves.paths(PATH_EXAMPLE, 440) if is_race else curves.schedules(form.plan, 440)
@@ -83,7 +83,7 @@ elif run.history.plan.rank:
     loss = curves.loss(run.experiment, run.rivals, run.step, 272)
     side_by_side([1, 2], loss, tuning.replies(run.run, run.check, 272))
     show(tuning.matrices(scene, 190))
-    side_by_side([1, 5], row(scene.layer_control()), tuning.sizes(run.run, scene.layer))
+    side_by_side([1, 4], row(scene.layer_control()), tuning.sizes(run.run, scene.layer))
     formula_and_code(scene, [], LoRALinear.forward, step.train_step, formula=LOSS)
     ask_again(600 if run.is_replaying else 2000 if is_busy else None)
 else:

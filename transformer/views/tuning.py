@@ -40,7 +40,7 @@ def matrices(scene: Scene, height: int) -> Description:
         )
         for part in ("frozen", "b", "a", "change")
     )
-    b.grow = 0.5
+    frozen.grow, change.grow, b.grow = 1.2, 1.2, 0.8
     return picture.row(frozen, "+", change, "from", b, "×", a, height=height)
 
 

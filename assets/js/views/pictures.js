@@ -11,6 +11,7 @@ export function pictures({ items, height, stacked }, stage) {
     const figure = figureFor(item);
     figure.style.height = fitted(height);
     if (stacked) figure.style.width = `${100 * item.grow}%`;
+    else figure.style.flexGrow = String(item.grow);
     return figure;
   });
   stage.root.classList.toggle("gf-stacked", stacked);
