@@ -46,6 +46,18 @@ TIME_TO_PAINT = """async ([label, value]) => {
   await frame();
   return (performance.now() - start) / 1000;
 }"""
+# The same for a slider that has been pointed at, until the new head's frame has been painted.
+TIME_TO_SCRUB = """async ([label, value]) => {
+  const input = document.querySelector(`[aria-label="${label}"]`);
+  const frame = () => new Promise(requestAnimationFrame);
+  const title = () => document.querySelector("[data-view=pictures] figcaption b").textContent;
+  const [before, start] = [title(), performance.now()];
+  input.value = value;
+  input.dispatchEvent(new Event("input"));
+  do await frame(); while (title() === before);
+  await new Promise((done) => setTimeout(done));  // a frame is painted after its callbacks
+  return (performance.now() - start) / 1000;
+}"""
 # The same for a click on a cell of the head's picture.
 TIME_TO_EXPLAIN = """async (down) => {
   const canvas = document.querySelector("[data-view=pictures] canvas");
@@ -148,7 +160,8 @@ def painting(browser: Browser) -> list[bool]:
 
         def change(label: str, value: object) -> float:
             time.sleep(0.3)
-            taken = float(page.evaluate(TIME_TO_PAINT, [label, value]))
+            script = TIME_TO_PAINT if label == "Prompt" else TIME_TO_SCRUB
+            taken = float(page.evaluate(script, [label, value]))
             time.sleep(0.2)  # whatever is measured next must not share the cores with the browser
             return taken
 
@@ -167,6 +180,7 @@ def painting(browser: Browser) -> list[bool]:
             against_hugging_face("Whole new text to painted", length, partial(pasted, length), None)
         ours = {length: median(partial(pasted, length)) for length in (16, 64)}
         for label in ("Head", "Layer"):
+            page.get_by_label(label, exact=True).hover()
             numbers = itertools.cycle(range(12))
             scrub = partial(lambda *given: change(given[0], next(given[1])), label, numbers)
             met.append(against_hugging_face(f"Another {label.lower()} painted", 64, scrub, 0.15))

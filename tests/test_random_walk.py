@@ -34,8 +34,16 @@ SPECIAL = {
     "recipe": ["stacks:encoder", "stacks:encoder-decoder,place:post", "width:32768", "init:unit"],
     "course": ["tokens,nothing,masking", ",,"],
     "editing": ["1", "0"],
+    "lesson": ["", "masking", "backprop", "whole-picture"],
     "explain": ["logits[0,5]", "decoder.0.attn.z[0,0,0]", "weight(x)[1]", "3:logits[99999,0]"],
 }
+# What the browser sends of its own accord, with no button in any description.
+BROWSERS_OWN = [
+    *({"action": "fold", "value": ["formula", is_open]} for is_open in (True, False)),
+    *({"action": "look_ahead", "value": along} for along in ("head", "layer", None)),
+    *({"action": "back", "value": page.path} for page in PAGES[::6]),
+    {"action": "go_on"},
+]
 NOT_FOR_A_WALK = ("start_run", "want_model", "repair_model")  # these run for minutes, or download
 
 
@@ -65,9 +73,10 @@ def odd_choice(chance):
 
 
 def next_event(visitor, chance, models):
-    kind = chance.choices(["page", "model", "text", "odd", "switch", "click"], [3, 2, 2, 3, 1, 8])[
-        0
-    ]
+    weights = {"page": 3, "model": 2, "text": 2, "odd": 3, "switch": 1, "click": 8, "browser": 2}
+    (kind,) = chance.choices(list(weights), list(weights.values()))
+    if kind == "browser":
+        return chance.choice(BROWSERS_OWN)
     offered = [
         found
         for view in visitor.views

@@ -4,6 +4,7 @@
 // replaces an older one, so fast typing runs the model on the latest text only and loses no key.
 
 import { beforeCutting, parameters, setParameters } from "./address.js";
+import { scrubbed } from "./ahead.js";
 import { Screen } from "./screen.js";
 
 /** @typedef {import("./types.js").AppEvent} AppEvent */
@@ -19,6 +20,8 @@ class Bus {
   screen = new Screen();
   /** @type {(places: Screen["places"]) => void} */
   draw = () => {};
+  /** Has Streamlit open a new session. By itself, it only reconnects. */
+  reopen = () => {};
   session = "";
   count = 0;
   isAsking = false;
@@ -31,6 +34,23 @@ class Bus {
     if (last && !last.action && !event.action && names(last) === names(event)) this.waiting.pop();
     this.waiting.push(event);
     this.ask();
+    if (this.pageAhead()) this.show();
+  }
+
+  /** @param {"head" | "layer" | null} along The slider that is about to be used. */
+  lookAhead(along) {
+    const isIdle = !this.inFlight.length && !this.waiting.length;
+    if (along && isIdle && this.screen.ahead.lacks(along))
+      this.send({ action: "look_ahead", value: along });
+  }
+
+  pageAhead() {
+    return this.screen.ahead.pageAfter([...this.inFlight, ...this.waiting]);
+  }
+
+  show() {
+    const { places } = this.screen;
+    this.draw({ ...places, page: this.pageAhead() ?? places.page });
   }
 
   /**
@@ -53,6 +73,7 @@ class Bus {
     try {
       const response = await fetch("glassformer-events", { method: "POST", body });
       if ([400, 413].includes(response.status)) this.inFlight = [];
+      if (response.status === 410 && session === this.session) this.reopen();
       const bytes = response.ok && new Uint8Array(await response.arrayBuffer());
       return (session === this.session && bytes) || null;
     } catch {
@@ -80,11 +101,13 @@ class Bus {
     const report = this.screen.update(bytes);
     this.isDrawn = Boolean(report);
     if (report) {
+      const along = scrubbed(this.inFlight.at(-1) ?? {});
       this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
       setParameters(report.parameters);
       if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
+      this.lookAhead(along);
     }
-    this.draw(this.screen.places);
+    this.show();
   }
 
   /**

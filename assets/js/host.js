@@ -38,6 +38,12 @@ bus.draw = (places) => {
   if (!bus.waiting.some(({ action }) => action === "back")) showPage(current, title);
   draw(places, APP);
 };
+for (const type of ["pointerover", "focusin"]) {
+  frame.addEventListener(type, ({ target }) => {
+    const name = target instanceof HTMLInputElement && target.dataset.focus?.toLowerCase();
+    if (name === "head" || name === "layer") bus.lookAhead(name);
+  });
+}
 // First in line, or Streamlit would run the page too.
 const goBack = (/** @type {Event} */ event) => {
   event.stopImmediatePropagation();
@@ -45,10 +51,11 @@ const goBack = (/** @type {Event} */ event) => {
 };
 addEventListener("popstate", goBack, true);
 
-/** @param {{data: {session: string, screen: string}, parentElement: HTMLElement}} component */
-export async function mount({ data, parentElement }) {
+/** @param {{data: {session: string, screen: string}, parentElement: HTMLElement, setTriggerValue: (name: string, value: unknown) => void}} component */
+export async function mount({ data, parentElement, setTriggerValue }) {
   await styled;
   if (frame.parentElement !== parentElement && parentElement.isConnected)
     parentElement.append(frame);
+  bus.reopen = () => setTriggerValue("reopen", Date.now());
   bus.open(data.session, fromBase64(data.screen), pagePath());
 }

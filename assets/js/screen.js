@@ -1,5 +1,6 @@
 // Puts a screen together from what changed and what is held. See transformer/ui/bridge/changes.py.
 
+import { Ahead } from "./ahead.js";
 import { unpack } from "./unpack.js";
 
 /** @typedef {import("./frame.js").Description} Description */
@@ -24,6 +25,7 @@ export class Screen {
   places = Object.fromEntries(PLACES.map((name) => [name, []]));
   /** @type {Map<string, any>} Views and arrays, by name. One that is unchanged stays the same object. */
   parts = new Map();
+  ahead = new Ahead();
 
   /**
    * Returns the report that ends a run, unless there is more to come.
@@ -32,7 +34,10 @@ export class Screen {
   update(bytes) {
     const { run, places, parts } = unpack(bytes);
     const held = new Map(
-      Object.entries(parts).map(([name, part]) => [name, part ?? this.parts.get(name)]),
+      Object.entries(parts).map(([name, part]) => [
+        name,
+        this.ahead.parts.get(name) ?? part ?? this.parts.get(name),
+      ]),
     );
     /** @type {(key: string, value: any) => any} */
     const withArrays = (_, value) => {
@@ -45,8 +50,12 @@ export class Screen {
     /** @type {(item: string | Description) => Description} */
     const filled = (item) =>
       typeof item === "string" ? held.get(item) : { ...item, items: item.items.map(filled) };
-    for (const name in places) this.places[name] = places[name].map(filled);
+    for (const name of PLACES) if (places[name]) this.places[name] = places[name].map(filled);
     Object.assign(this, { run, parts: held });
-    return places.end && this.places.end.pop();
+    const report = places.end && this.places.end.pop();
+    if (report) this.ahead.compare(report, places.page);
+    for (const { key, items } of places.ahead ?? [])
+      this.ahead.hold(key, items, items.map(filled), held);
+    return report;
   }
 }

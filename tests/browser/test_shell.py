@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
-from tests.browser.app import Server
+from tests.browser.app import Server, near
 
 PAGES = [
     "Tokens",
@@ -225,3 +225,22 @@ def test_the_menu_holds_still(app):
     for title in ("Next token", "Generate", "Train", "Glossary"):
         places.add(app.go(title) and round(menu.bounding_box()["x"]))
     assert len(places) == 1
+
+
+@pytest.mark.parametrize(("slider", "title"), [("Head", "Head 4.7"), ("Layer", "Head 7.3")])
+def test_a_slider_that_was_pointed_at_does_not_wait_for_the_server(app, slider, title):
+    text = "The cat sat on the mat"
+    app.open("attention", text=text, layer=4, head=3).page.get_by_label(slider, exact=True).hover()
+    app.settle().page.route("**/glassformer-events", lambda route: route.abort())
+    app.page.get_by_label(slider, exact=True).fill("7")
+    layer, head = map(int, title.split()[1].split("."))
+    expected = oracle.outputs("gpt2", text).attentions[layer][0, head, 4, 1]
+    assert app.cell(title, 4, 1) == near(expected)
+
+    app.page.unroute_all()
+    app.paste("Another text")  # what was held is of the old one
+    app.page.route("**/glassformer-events", lambda route: route.abort())
+    app.page.get_by_label(slider, exact=True).fill("6")
+    expect(app.figure(title)).to_contain_text("Another")
+    app.page.unroute_all()
+    expect(app.settle().figure(title.replace("7", "6"))).to_contain_text("Another")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
 from transformer.trace.recording import LONG_TEXT
-from transformer.ui import navigation
+from transformer.ui import ahead, navigation
 from transformer.ui.bridge import show
 from transformer.ui.bridge.layout import into
 from transformer.ui.lessons import editor, player
@@ -155,6 +155,8 @@ def show_page(session: Session, page: Page, script: Script, places: Places) -> N
             show(prompt_rows.target_row(scene, page, session.choices))
     with into(places["page"]):
         run_script(script, page)
+    if others := ahead.pages(session, scene, lambda: run_script(script, page)):
+        places["ahead"] = others
     with into(places["status"]):
         picker.show_notices(session, loaded, notes, first_overflow(scene.trace))
 
@@ -191,7 +193,8 @@ def finish(session: Session, scene: Scene | None) -> list[Description]:
     if scene and scene.loaded.source.name == choices.model:
         choices = replace(choices, layer=scene.layer, head=scene.head)
     link, keeps_going = choices.link(session.shown_stack), session.keeps_going and bool(scene)
+    offers = {"keep_going": keeps_going, "looks_ahead": ahead.is_offered(session, scene)}
     return [
         describe("ticker", wait=session.asks_again_ms, since=session.handled),
-        describe("bus", handled=session.handled, parameters=link, keep_going=keeps_going),
+        describe("bus", handled=session.handled, parameters=link, **offers),
     ]

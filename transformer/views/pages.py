@@ -58,6 +58,7 @@ class Page:
     targets_listed: Callable[[Scene], int | None] = lambda scene: None
     picks_for_itself: tuple[str, ...] = ()  # choices that change without the visitor
     compares_with_unbroken: bool = False
+    looks_ahead: bool = False  # its script changes nothing, so it may be run for other heads
     has_own_model: bool = False  # and, as that knows ten words, its own sentence
     stands_alone: bool = False  # it needs no prompt and no chosen model
 
@@ -72,7 +73,14 @@ PAGES = [
     Page("tokens", "Tokens", INSIDE, _first, tokens.suggest),
     Page("embeddings", "Embeddings", INSIDE),
     Page("positions", "Positions", INSIDE),
-    Page("attention", "Attention", INSIDE, suggest=attention.suggest, actions=head_finder.ACTIONS),
+    Page(
+        "attention",
+        "Attention",
+        INSIDE,
+        suggest=attention.suggest,
+        actions=head_finder.ACTIONS,
+        looks_ahead=True,
+    ),
     Page("layernorm", "Layer norm", INSIDE),
     Page("feed-forward", "Feed-forward", INSIDE, suggest=neuron.suggest),
     Page("next-token", "Next token", INSIDE, _last),

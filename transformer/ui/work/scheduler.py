@@ -109,6 +109,10 @@ class Scheduler:
             self._wait_for_turn()
 
     @property
+    def has_queue(self) -> bool:
+        return bool(self._waiting)
+
+    @property
     def is_on_device_thread(self) -> bool:
         return threading.get_ident() == self._worker_id
 
