@@ -36,7 +36,7 @@ formula_and_code(
     [],
     tokenizer.split,
     replay_merges if merges else tokenizer.build_steps,
-    formula=r"\text{merge next: } \operatorname{argmin}_{(a,\,b)\ \text{adjacent}} \text{rank}(a, b)"
+    formula=r"\text{merge next: } \text{argmin}_{\text{adjacent } a,\,b}\ \text{rank}(a, b)"
     if merges
     else r"\text{ids} = [\,\text{vocabulary}[\,\text{piece}\,] \text{ for each piece}\,]",
 )

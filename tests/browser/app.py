@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = int(os.environ.get("GLASSFORMER_PATIENCE_MS", "120000"))
 SLOWDOWN = float(os.environ.get("GLASSFORMER_SLOWDOWN", "1"))  # of Chromium, to try the tests
 VIEWPORT = {"width": 1366, "height": 768}
 PAINTED_AND_READY = """async () => {

@@ -16,7 +16,7 @@ def test_a_classifier_opens_and_its_head_is_named(visit, tiny_folder, tmp_path):
         expect(app.view("heading").locator("h1")).to_contain_text("classifier")
         expect(app.notices).to_contain_text("classification_head.dense.weight")
         assert app.tokens.all_inner_texts() == ["·Fine", "</s>", "<pad>", "·Fine"]
-        expect(app.click("Dismiss").notices).not_to_contain_text("classification_head")
+        expect(app.click("Dismiss").notices).to_have_count(0)
 
 
 def test_t5_takes_a_typed_task_and_keeps_the_gaps_that_it_fills(app):

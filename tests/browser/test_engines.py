@@ -75,6 +75,7 @@ def assert_png_matches_the_screen(visitor, title):
     name, content = saved(visitor, title, "PNG")
     png = Image.open(io.BytesIO(content)).convert("RGB")
     assert name.endswith(".png") and png.width > 2 * on_screen.width
+    png = png.crop((0, 0, png.width, png.width * on_screen.height // on_screen.width))  # no caption
     small = [np.array(image.resize((40, 40), Image.BOX), float) for image in (png, on_screen)]
     assert np.abs(small[0] - small[1]).mean() < 0.2 * np.abs(255 - small[1]).mean()
 

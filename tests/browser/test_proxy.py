@@ -4,7 +4,6 @@ import io
 import os
 import re
 import secrets
-import shutil
 import socket
 import subprocess
 import time
@@ -17,6 +16,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from scripts import programs
 from scripts.chromium import QUIET, installed_chromium
 from scripts.protocol import Client
 from tests.browser.app import NODE_MODULES, PATIENCE_MS, VIEWPORT, Server
@@ -29,7 +29,7 @@ from transformer.views.pages import PAGES
 GUIDE = (APP_ROOT / "docs" / "teachers.md").read_text(encoding="utf-8")
 COPIES = re.findall(r"^glassformer (.*)--port (\d+)(.*)$", GUIDE, re.MULTILINE)
 BASE = "/glassformer"
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+NGINX = programs.find("nginx")
 # The course is another site on the same port, and the default. It holds the app in an iframe.
 AROUND = """
 daemon off; master_process off; pid nginx.pid; events {}

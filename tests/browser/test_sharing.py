@@ -228,8 +228,9 @@ def test_the_link_and_its_qr_code_open_the_same_view(app):
 
     # The teacher is at 127.0.0.1, but the class needs the address that it joined at.
     shared = app.page.evaluate(
-        """async () => (await import("/glassformer-js/share/link.js"))
-             .linkSection("http://classroom.invalid:8501/").querySelector("input").value"""
+        """async (address) => (await import(address))
+             .linkSection("http://classroom.invalid:8501/").querySelector("input").value""",
+        [url for url in app.requests if url.endswith("share/link.js")][-1],
     )
     assert shared.startswith("http://classroom.invalid:8501/attention?")
     assert parse_qs(urlparse(shared).query)["text"] == [HOSTILE]

@@ -31,7 +31,7 @@ class Page(Client):
     def _hear(self, packed):
         has_ended = super()._hear(packed)
         for chart in self.named("chart"):
-            title = html.unescape(chart["layout"]["title"]["text"])
+            title = html.unescape(re.sub("<[^>]*>", "", chart["layout"]["title"]["text"]))
             chart.update(title=title, series=chart["data"])
         return has_ended
 
