@@ -37,8 +37,8 @@ export class Ahead {
   /** @param {"head" | "layer"} along Whether the pages along that slider are still to be fetched. */
   lacks(along) {
     const beside = (/** @type {number} */ step) => {
-      const { layer, head } = { ...this.chosen, [along]: Number(this.chosen[along]) + step };
-      return this.pages.has(`${layer}.${head}`);
+      const other = { ...this.chosen, [along]: Number(this.chosen[along]) + step };
+      return this.pages.has(`${other.layer}.${other.head}`);
     };
     return this.isOffered && !beside(-1) && !beside(1);
   }

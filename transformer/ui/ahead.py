@@ -24,13 +24,12 @@ def is_offered(session: Session, scene: Scene | None) -> bool:
 
 
 def pages(session: Session, scene: Scene, run_page: Callable[[], None]) -> list[Description]:
-    asked = [along for _, along in session.take("look_ahead")]
-    selections = [
-        replace(scene.selection, **{along: number})
-        for along, count in (("head", scene.config.n_heads), ("layer", scene.depth))
-        if along in asked
-        for number in window(count, getattr(scene, along), MOST_PAGES)
-    ]
+    if not (asked := [along for _, along in session.take("look_ahead")]):
+        return []
+    heads = window(scene.config.n_heads, scene.head, MOST_PAGES) if "head" in asked else ()
+    layers = window(scene.depth, scene.layer, MOST_PAGES) if "layer" in asked else ()
+    selections = [replace(scene.selection, head=head) for head in heads]
+    selections += [replace(scene.selection, layer=layer) for layer in layers]
     made = []
     for selection in selections:
         if not is_offered(session, scene):
