@@ -144,12 +144,10 @@ def test_a_class_trains_a_lessons_run_once_and_each_can_pause_their_own(room):
 
 def test_an_answer_holds_only_what_changed_and_a_lost_one_is_made_good(room):
     with Client(room.port, "attention", text="To be or not to be, that is the question") as tab:
-        everything = tab.choose(
-            layer=0, head=0, text="Now is the winter of our discontent"
-        ).received
-        assert tab.choose(head=1).received < everything / 2
+        change = tab.choose(layer=0, head=0).choose(head=1).received
         shown, tab.run, tab._parts = tab.view("pictures")["items"][0]["values"], tab.run - 1, {}
         assert (tab.choose(head=1).view("pictures")["items"][0]["values"] == shown).all()
+        assert change < tab.received / 2
         tab.session = "0" * 32
         with pytest.raises(AssertionError, match="forgotten"):
             tab.choose(head=2)

@@ -27,7 +27,10 @@ ON_SCREEN = """
 """
 RECORD_ERRORS = """
   window.errors = [];
-  addEventListener("error", (event) => errors.push(event.message));
+  addEventListener("error", ({ message }) => {
+    // That one only says that a view's new size will be answered in the next frame.
+    if (!message.startsWith("ResizeObserver loop")) errors.push(message);
+  });
   addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
 """
 
@@ -51,7 +54,10 @@ class Driven:
         return wait.until(lambda _: condition())
 
     def open(self, path="", **parameters):
-        self.driver.get(f"{self.url}/{path}?{urlencode(parameters)}")
+        return self.get(f"{self.url}/{path}?{urlencode(parameters)}")
+
+    def get(self, address):
+        self.driver.get(address)
         self.run(RECORD_ERRORS)
         return self.settle()
 

@@ -3,7 +3,6 @@
 import base64
 import io
 
-import numpy as np
 import pytest
 import torch
 from PIL import Image
@@ -11,8 +10,9 @@ from selenium.webdriver import Keys
 
 from tests import oracle
 from tests.browser.app import VIEWPORT, near, number
-from tests.browser.driven import RECORD_ERRORS, Driven
+from tests.browser.driven import Driven
 from tests.browser.drivers import browser
+from tests.browser.pictures import assert_same_cells
 from transformer.ui.export.lessons import as_file
 from transformer.ui.lessons.store import LESSONS
 from transformer.views.pages import PAGES
@@ -75,9 +75,7 @@ def assert_png_matches_the_screen(visitor, title):
     name, content = saved(visitor, title, "PNG")
     png = Image.open(io.BytesIO(content)).convert("RGB")
     assert name.endswith(".png") and png.width > 2 * on_screen.width
-    png = png.crop((0, 0, png.width, png.width * on_screen.height // on_screen.width))  # no caption
-    small = [np.array(image.resize((40, 40), Image.BOX), float) for image in (png, on_screen)]
-    assert np.abs(small[0] - small[1]).mean() < 0.2 * np.abs(255 - small[1]).mean()
+    assert_same_cells(png, on_screen)
 
 
 def test_type_choose_a_head_explain_a_cell_and_save_it(visitor, patterns):
@@ -124,17 +122,18 @@ def test_a_lesson_steps_on_and_its_numbers_are_live(visitor):
 def test_the_saved_attention_file_opens(visitor, patterns, tmp_path):
     _, content = saved(visitor.open("attention", text=TEXT), "Head 4.3", "HTML")
     (file := tmp_path / "attention.html").write_bytes(content)
-    visitor.driver.get(file.as_uri())
-    visitor.point_at(visitor.settle().canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT))
+    visitor.point_at(
+        visitor.get(file.as_uri()).canvas("Head 4.3"), middle(2, COUNT), middle(5, COUNT)
+    )
     assert number(visitor.find(".gf-tooltip strong").text) == near(patterns[4, 3, 5, 2])
 
 
 def test_a_saved_course_plays(visitor, tmp_path):
     file = tmp_path / "course.html"
     file.write_text(as_file([LESSONS.bundled[n] for n in ("attention", "residuals")]), "utf-8")
-    visitor.driver.get(file.as_uri())
-    visitor.run(RECORD_ERRORS)
-    visitor.press("Start").press("Next").press("That of mundo").find(".gf-say", "✓ Right")
+    visitor.get(file.as_uri()).press("Start").press("Next").press("That of mundo").find(
+        ".gf-say", "✓ Right"
+    )
     assert visitor.press("6.09").verdict() == [near(6.09, 0.005)] * 2
     visitor.driver.get(f"{file.as_uri()}#2.2")
     assert visitor.find(".gf-pointed .scatterlayer .trace") and visitor.settle()

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 import transformer
 from tests import oracle
 from tests.browser.app import NODE_MODULES, near
+from tests.browser.pictures import assert_same_cells
 from transformer.ui.sharing import link
 from transformer.views.choices import Choices
 
@@ -99,9 +100,7 @@ def test_attention_is_saved_in_every_format(app, reproduced, context, tmp_path):
         app.page.get_by_role("button", name="PNG").click()
     png = Image.open(download.value.path()).convert("RGB")
     assert download.value.suggested_filename == "head-4-3.png" and png.width > 2.9 * on_screen.width
-    png = png.crop((0, 0, png.width, png.width * on_screen.height // on_screen.width))  # no caption
-    small = [np.array(image.resize((40, 40), Image.BOX), float) for image in (png, on_screen)]
-    assert np.abs(small[0] - small[1]).mean() < 0.2 * np.abs(255 - small[1]).mean()
+    assert_same_cells(png, on_screen)
     texts = texts_of(saved(app, "Head 4.3", "SVG"))
     assert {*labels, "Head 4.3", f"key token ({len(labels)})", "0", "1", "masked"} <= set(texts)
     assert {*labels, "thicker line: more attention"} <= set(texts_of(saved(app, "lines", "SVG")))
