@@ -39,7 +39,8 @@ def test_the_tensor_reference_is_up_to_date():
     assert PAGE.read_text(encoding="utf-8") == reference(), "run python -m scripts.tensor_reference"
 
 
-def test_the_examples_in_the_docs_run():
+def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # one saves a file
     for page in (ROOT / "README.md", ROOT / "docs" / "api.md"):
         examples, scope = (
             re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S),

@@ -1,4 +1,4 @@
-"""Visitors' passes share their products, and long work lets others in."""
+"""Visitors' passes are packed into one, and long work lets others in."""
 
 import threading
 
@@ -7,13 +7,14 @@ import torch
 
 from tests import oracle
 from tests.test_turns import wait_until
-from transformer import kernels
+from transformer import kernels, load
 from transformer.analysis.heads import text_scores
 from transformer.analysis.numbers import Numbers
 from transformer.trace.inputs import Inputs
+from transformer.trace.packing import Pass, record_packed
 from transformer.trace.recording import record
 from transformer.trace.reuse import record_from
-from transformer.ui.work import batching
+from transformer.ui.work import batching, pausing
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.attention import _grown_by_rows
 
@@ -41,36 +42,70 @@ def all_at_once(*works):
     return results
 
 
+def pass_of(model, text):
+    return Pass(model.tokenizer, model.trace(text).inputs)
+
+
 @pytest.mark.parametrize("name", ["gpt2", "bert"])
 def test_waiting_passes_read_each_matrix_once_and_equal_hugging_faces(name, monkeypatch):
-    model, products, own = oracle.ours(name), [], kernels.own_product
-    monkeypatch.setattr(kernels, "own_product", lambda *given: products.append(1) or own(*given))
-    model.trace(TEXTS[0])
+    model, products, product = oracle.ours(name), [], kernels.product
+    passes = [pass_of(model, text) for text in TEXTS]
+    monkeypatch.setattr(kernels, "product", lambda *given: products.append(1) or product(*given))
+    passes[0].record(model.network)
     alone = len(products)
-
-    def failing():
-        raise ValueError("its own")
-
-    def asking(work):
-        return lambda: batching.run(model.network, work, 10)
-
-    traces = all_at_once(
-        *(asking(lambda t=text: model.trace(t)) for text in TEXTS), asking(failing)
-    )
-    assert len(products) == 2 * alone and str(traces[3]) == "its own"
+    traces = all_at_once(*(lambda own=own: batching.record(model.network, own) for own in passes))
+    assert alone < len(products) <= 2 * alone
     for at, text in enumerate(TEXTS):
         weights = traces[at][f"{model.config.last_stack}.11.attn.pattern"]
         oracle.assert_close(weights, oracle.outputs(name, text).attentions[11][0], 1e-4)
         assert not weights.requires_grad
 
 
+@pytest.mark.parametrize("name", oracle.TINY)
+def test_every_tensor_of_a_packed_pass_is_that_of_a_pass_alone(name, tmp_path):
+    model = load(oracle.save_tiny(name, tmp_path), "cpu")
+    passes = [pass_of(model, text) for text in TEXTS]
+    if not passes[0].can_be_packed(model.network):
+        assert name.startswith("t5") or name == "bert-headless"
+        return
+    if model.config.segments > 1:
+        passes.append(pass_of(model, "One [SEP] and another"))
+    if model.config.kind == "decoder":
+        typed_on = pass_of(model, TEXTS[0] + " and slept")
+        passes.insert(1, typed_on._replace(earlier=model.trace(TEXTS[0]), shared=4))
+    for own, packed in zip(passes, record_packed(model.network, passes), strict=True):
+        alone = record(model.network, model.tokenizer, own.inputs, {})
+        assert list(packed) == list(alone)
+        for tensor in alone:
+            torch.testing.assert_close(packed[tensor], alone[tensor], atol=2e-4, rtol=1e-4)
+
+
+def test_one_texts_overflow_does_not_reach_the_others(tmp_path):
+    model = load(oracle.save_tiny("gpt2-untied", tmp_path), "cpu")
+    passes = [pass_of(model, text) for text in TEXTS[:2]]
+    model.network.token_table.weight.data[passes[1].inputs.ids[0]] = torch.inf
+    sound, _ = record_packed(model.network, passes)
+    assert sound["next_logits"].isfinite().all()
+
+
+def test_everyone_in_a_batch_hears_of_its_failure(monkeypatch):
+    def fail(network, passes):
+        raise ValueError(f"of {len(passes)}")
+
+    model = oracle.ours("tiny")
+    monkeypatch.setattr(batching, "record_packed", fail)
+    passes = [pass_of(model, text) for text in TEXTS]
+    results = all_at_once(*(lambda own=own: batching.record(model.network, own) for own in passes))
+    assert [str(error) for error in results.values()] == ["of 3"] * 3
+
+
 def test_long_work_gives_way_and_keeps_its_gradients(monkeypatch):
-    monkeypatch.setattr(batching, "FIRST_SECONDS", 0)
-    monkeypatch.setattr(batching, "LATER_SECONDS", 0)
+    monkeypatch.setattr(pausing, "FIRST_SECONDS", 0)
+    monkeypatch.setattr(pausing, "LATER_SECONDS", 0)
     model = oracle.ours("tiny")
     results = all_at_once(
-        lambda: batching.run(model.network, lambda: model.gradients(TEXTS[0])),
-        lambda: batching.run(model.network, lambda: model.trace(TEXTS[1])["next_logits"]),
+        lambda: pausing.run(lambda: model.gradients(TEXTS[0])),
+        lambda: pausing.run(lambda: model.trace(TEXTS[1])["next_logits"]),
         lambda: SCHEDULER.run(torch.is_grad_enabled),
     )
     assert next(iter(results)) == 2 and results[2] and not results[1].requires_grad

@@ -23,17 +23,13 @@ LARGE = 2**17  # numbers in a matrix
 CAPABILITIES: dict[str, str] = getattr(torch.cpu, "get_capabilities", lambda: {})()
 FEW = range(2, 33) if "Intel" in CAPABILITIES.get("cpu_name", "") else range(1, 257)
 
-
-Product = Callable[[Tensor, Tensor, Tensor | None], Tensor]
-INSTEAD = ContextVar[Product | None]("instead", default=None)  # for the app, which batches them
+# Where the app can pause a long pass.
+BEFORE_PRODUCT = ContextVar[Callable[[], None]]("before_product", default=lambda: None)
 
 
 def product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """x @ weight.T + bias"""
-    return (INSTEAD.get() or own_product)(x, weight, bias)
-
-
-def own_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    BEFORE_PRODUCT.get()()
     count = 2 * torch.get_num_threads()
     is_large = weight.numel() >= LARGE and len(weight) >= count
     are_few = x.shape[:-1].numel() in FEW

@@ -50,6 +50,12 @@ def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Input
         return rows.whole().to(new.device) if name in read_by_later_tokens else new
 
     network.decode(torch.tensor(inputs.ids[shared:], device=network.device), tap, start=shared)
+    return carrying_on(earlier, shared, network, inputs, tensors)
+
+
+def carrying_on(
+    earlier: Trace, shared: int, network: Transformer, inputs: Inputs, tensors: dict[str, Rows]
+) -> Trace:
     trace = Trace(network, earlier.tokenizer, inputs, tensors)
     trace.summaries = {key: rows[:, :shared] for key, rows in dict(earlier.summaries).items()}
     return trace

@@ -30,16 +30,16 @@ from transformer.checkpoints.sources import (
 from transformer.errors import InputError
 from transformer.lru import LRUCache
 from transformer.model.config import Config
-from transformer.model.transformer import Transformer
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
+from transformer.trace.packing import Pass
 from transformer.trace.recording import LONG_TEXT, record
-from transformer.trace.reuse import closest, record_from
+from transformer.trace.reuse import closest
 from transformer.trace.trace import Trace, bytes_in
 from transformer.training.history import read_history
 from transformer.ui.models.downloads import Download
 from transformer.ui.state.generation import WRITERS
-from transformer.ui.work import allocator
+from transformer.ui.work import allocator, batching
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import limits
 from transformer.ui.work.scheduler import SCHEDULER
@@ -221,14 +221,7 @@ class ModelCache(Models):
             self._passes.make_room(trace_bytes(model.config, len(inputs.ids)))
             if len(inputs.ids) > LONG_TEXT:
                 allocator.return_free_memory()
-
-            def run(on: Transformer) -> Trace:
-                if earlier:
-                    return record_from(earlier, shared, on, inputs)
-                return record(on, model.tokenizer, inputs, {})
-
-            new_tokens = len(inputs.ids) + len(inputs.target_ids) - shared
-            trace = ACCELERATOR.run(model.network, run, new_tokens)
+            trace = batching.record(model.network, Pass(model.tokenizer, inputs, earlier, shared))
             seconds = time.perf_counter() - start
             return TimedTrace(trace, seconds, next(self._pass_numbers), loaded.key, shared)
 

@@ -18,7 +18,7 @@ from transformer.model.transformer import Transformer
 from transformer.trace.gradients import Gradients
 from transformer.trace.intervention import Intervened
 from transformer.trace.trace import Trace
-from transformer.ui.work import batching
+from transformer.ui.work import pausing
 from transformer.ui.work.scheduler import SCHEDULER
 
 Result = TypeVar("Result")
@@ -51,14 +51,11 @@ class Accelerator:
         return self._trial()[1] or cuda_build_advice()
 
     def run(
-        self, network: Transformer, work: Callable[[Transformer], Result], tokens: int | None = None
+        self, network: Transformer, work: Callable[[Transformer], Result], visitors: int = 1
     ) -> Result:
-        """Do some work with the network, in its turn. If the GPU fills up, do it on the CPU.
-
-        `tokens` marks a plain pass over so many, which can be batched with others.
-        """
+        """Do some work with the network, in its turn. If the GPU fills up, do it on the CPU."""
         if self.device_of(network) == CPU:
-            return batching.run(network, lambda: work(network), tokens)
+            return pausing.run(lambda: work(network), visitors)
 
         def attempt() -> Result:
             if self.device_of(network) != CPU:

@@ -1,6 +1,6 @@
 """Linux's usual allocator keeps freed memory for later, in a separate pool for each thread.
 
-Streamlit answers every event in a new thread, so with long texts those pools held over a gigabyte
+Events are answered on many threads, so with long texts those pools held over a gigabyte
 that nothing was using. Other systems need only the garbage collection.
 """
 

@@ -19,6 +19,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop background work altogether
+BATCHING_SECONDS = 1.0  # the longest that model work lets pages go before it
 
 _is_background: ContextVar[bool] = ContextVar("is_background", default=False)
 _is_counted: ContextVar[bool] = ContextVar("is_counted", default=False)
@@ -31,6 +32,7 @@ class Scheduler:
         self._calls: dict[int, threading.Condition] = {}  # by ticket
         self._tickets = itertools.count()
         self._waiting: dict[int, float] = {}  # by ticket: from when it ranks with typing
+        self._in_background: set[int] = set()
         self._holder: int | None = None
         self._answering = 0
         self._is_closed = False
@@ -97,8 +99,11 @@ class Scheduler:
             self._end_turn()
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        """Let the others go on meanwhile, and then join the back of the queue."""
+    def aside(self, patience: float = 0) -> Iterator[None]:
+        """Let the others go on meanwhile, and then join the back of the queue.
+
+        Those who come within `patience` seconds of that also go first.
+        """
         if threading.get_ident() != self._holder:
             yield
             return
@@ -106,7 +111,17 @@ class Scheduler:
         try:
             yield
         finally:
-            self._wait_for_turn()
+            self._wait_for_turn(patience)
+
+    def let_pages_go_first(self) -> None:
+        """They are quick, and those that need a pass then share one."""
+        with self.aside(BATCHING_SECONDS):
+            pass
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether this thread is answering someone, and may wait for a turn."""
+        return not (_is_background.get() or self.is_on_device_thread)
 
     @property
     def has_queue(self) -> bool:
@@ -116,16 +131,19 @@ class Scheduler:
     def is_on_device_thread(self) -> bool:
         return threading.get_ident() == self._worker_id
 
-    def _wait_for_turn(self) -> None:
+    def _wait_for_turn(self, patience: float = 0) -> None:
         with self._changed:
             ticket = next(self._tickets)
-            due = time.monotonic() + _is_background.get() * LONGEST_DEFERRAL_SECONDS
-            self._waiting[ticket] = due
+            if _is_background.get():
+                self._in_background.add(ticket)
+                patience = LONGEST_DEFERRAL_SECONDS
+            self._waiting[ticket] = due = time.monotonic() + patience
             self._calls[ticket] = call = threading.Condition(self._lock)
-            while not (self._is_closed or self._is_turn_of(ticket)):
+            while not (self._is_closed or (self._holder is None and ticket == self._next())):
                 left = due - time.monotonic()
                 call.wait(left if left > 0 else None)
             del self._waiting[ticket], self._calls[ticket]
+            self._in_background.discard(ticket)
             if self._is_closed:
                 raise SystemExit  # which ends the waiting thread, and prints nothing
             self._holder = threading.get_ident()
@@ -136,18 +154,17 @@ class Scheduler:
                 self._holder = None
             self._call_next()
 
-    def _first(self) -> int:
-        return min(self._waiting, key=lambda each: (self._waiting[each], each))
+    def _next(self) -> int | None:
+        """Background work is held back while anyone is being answered, until it is due."""
+        now, held = time.monotonic(), self._in_background if self._answering else set()
+        ready = ((due, n) for n, due in self._waiting.items() if n not in held or due <= now)
+        return min(ready, default=(0, None))[1]
 
     def _call_next(self) -> None:
         """Only the first in the queue is woken: a hundred threads would each want a look."""
         self._changed.notify_all()
-        for ticket in self._calls if self._is_closed or not self._calls else [self._first()]:
+        for ticket in self._calls.keys() & (self._calls if self._is_closed else {self._next()}):
             self._calls[ticket].notify()
-
-    def _is_turn_of(self, ticket: int) -> bool:
-        is_due = self._waiting[ticket] <= time.monotonic()
-        return self._holder is None and ticket == self._first() and (is_due or not self._answering)
 
 
 SCHEDULER = Scheduler()
