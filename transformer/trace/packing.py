@@ -5,7 +5,7 @@ little more than one. Unlike a padded batch, no row is wasted.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import torch
@@ -65,13 +65,18 @@ class _Unpacker:
     def _split(self, name: str, packed: Tensor) -> list[Rows]:
         axes = enumerate(self.entries[name].axes)
         axis, *key_axis = (at for at, each in axes if each.counts == "tokens")
-        parts = []
-        for at, part in enumerate(packed.split_with_sizes(self.counts, axis)):
-            own = part[..., self.ends[at] : self.ends[at + 1]] if key_axis else part
-            own = own.to(self.homes[at], copy=True)  # or each text would keep them all alive
-            _, _, earlier, shared = self.passes[at]
-            parts.append(earlier.rows(name).then(shared, own) if earlier else Rows(axis, own))
-        return parts
+        # These are copies, or each text would keep them all alive.
+        if key_axis:
+            blocks = zip(packed.split(self.counts, axis), pairwise(self.ends), strict=True)
+            parts = [rows[..., start:end].clone() for rows, (start, end) in blocks]
+        else:
+            parts = [*torch.split_with_sizes_copy(packed, self.counts, axis)]
+        if any(home != packed.device for home in self.homes):
+            parts = [part.to(home) for part, home in zip(parts, self.homes, strict=True)]
+        return [
+            each.earlier.rows(name).then(each.shared, part) if each.earlier else Rows(axis, part)
+            for each, part in zip(self.passes, parts, strict=True)
+        ]
 
     def __call__(self, name: str, packed: Tensor) -> Tensor:
         if name in self.left_out:

@@ -87,7 +87,7 @@ class ModelCache(Models):
         self._variants = LRUCache[LoadedModel](
             limits().variants_bytes, 256, lambda it: self._own_bytes(it.model)
         )
-        self._passes = LRUCache[TimedTrace](4e8, 64, lambda run: run.trace.nbytes)
+        self._passes = LRUCache[TimedTrace](4e8, 128, lambda run: run.trace.nbytes)
         self._results = LRUCache[Any](2e8, 64, bytes_in)
         self._tokenizers = LRUCache[tuple[Tokenizer, int]](3e8, 16, lambda kept: kept[1])
         self._trusted_until: dict[str, float] = {}
