@@ -33,7 +33,7 @@ class Student:
     def _keys(self, chance: random.Random) -> list[tuple[float, str]]:
         """When each is pressed, and the text that it leaves. No two students type the same."""
         first, second = (chance.choice(SENTENCES).split() for _ in range(2))
-        start = chance.randrange(len(first) - 3)
+        start = chance.randrange(max(1, len(first) - 3))
         text, at, keys = " ".join(first[start : start + 4] + second[-6:]), time.perf_counter(), []
         for length, key in enumerate(text, start=1):
             at += chance.uniform(0.5, 1.5) / KEYS_A_SECOND
