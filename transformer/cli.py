@@ -1,6 +1,7 @@
 """The `glassformer` command: serve the app, download, trace a text, train, or export lessons."""
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -106,6 +107,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def serve(arguments: argparse.Namespace) -> None:
+    gc.freeze()  # or the imports below would have all of PyTorch searched for garbage
     from transformer.ui import server  # Streamlit is slow to import, and only this needs it
     from transformer.ui.work import limits
 

@@ -200,6 +200,15 @@ def test_pictures_follow_the_theme(app):
     assert app.settle() and sum(corner()) > sum(light) + 200
 
 
+def test_the_icon_font_and_plotly_are_fetched_only_when_they_are_needed(app):
+    app.open()
+    assert not [url for url in app.requests if "MaterialSymbols" in url or "plotly" in url.lower()]
+    app.page.get_by_test_id("stMainMenuButton").click()
+    app.page.wait_for_function(
+        "[...document.fonts].some((f) => /Material Symbols/.test(f.family) && f.status == 'loaded')"
+    )
+
+
 def test_back_returns_to_the_tab_that_was_left(app):
     app.open("embeddings", model="tiny").click("Similarity").go("Tokens").page.go_back()
     expect(app.page.get_by_role("button", name="Similarity")).to_have_attribute(

@@ -69,8 +69,8 @@ class _Unpacker:
         if key_axis:
             blocks = zip(packed.split(self.counts, axis), pairwise(self.ends), strict=True)
             parts = [rows[..., start:end].clone() for rows, (start, end) in blocks]
-        else:
-            parts = [*torch.split_with_sizes_copy(packed, self.counts, axis)]
+        else:  # PyTorch's stubs say that this returns None
+            parts = [*torch.split_with_sizes_copy(packed, self.counts, axis)]  # type: ignore[misc,func-returns-value]
         if any(home != packed.device for home in self.homes):
             parts = [part.to(home) for part, home in zip(parts, self.homes, strict=True)]
         return [
