@@ -19,7 +19,7 @@ names = embeddings.parts_and_sum(scene)
 if tab == "vectors":
     look_for = (
         f"Each token becomes a row of {scene.config.d_model:,} numbers from a table. "
-        "The numbers mean nothing one by one: what counts is which rows are alike (left)."
+        "The numbers mean nothing one by one: what counts is which rows are alike."
     )
     show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
     side_by_side([2, 5], embeddings.neighbours(scene, ids=False), embeddings.vectors(scene))

@@ -43,12 +43,12 @@ if tab == "tables":
     if scene.config.positions == "learned":
         look_for = (
             "Attention is blind to order, so each position gets its own vector. Rescaled and "
-            "sorted (left), a trained table shows waves much like the paper’s (right)."
+            "sorted, a trained table shows waves much like the 2017 paper’s sinusoids."
         )
     if scene.config.positions == "relative":
         look_for = (
             "Attention is blind to order, so each head of this model learns a bonus for every "
-            "distance (left). The 2017 paper gave each position its own stripes (right)."
+            "distance. The 2017 paper’s sinusoids gave each position its own stripes."
         )
     show(scene.heading("Positions", look_for, TABS, *stacks, *sliders))
     show(picture.row(*positions.own_with_waves(scene), positions.sinusoid(scene), height=525))

@@ -168,6 +168,15 @@ def test_it_fits_the_window(app, view, words):
     assert chosen.inner_text() == "·two" and chosen.evaluate(has_room)
 
 
+def test_a_phone_shows_every_layer_and_the_answer_without_swiping(app):
+    app.page.set_viewport_size({"width": 390, "height": 844})
+    app.open(text="He grew up in Italy, so he speaks fluent")
+    best = app.page.locator(".gf-prediction li").first
+    assert best.inner_text().startswith("·Italian") and app.fits_window(best)
+    assert app.fits_window(app.page.get_by_role("button", name="Open layer 11"))
+    expect(app.click("Open layer 11").view("overview")).to_be_visible()
+
+
 def test_scrubbing_and_opening_a_stage(app):
     app.open(text=ANIMAL).click("Open layer 2").click("Open layer 7").set("Head", 1)
     assert "head 1" in stages(app) and app.parameters["layer"] == "7"

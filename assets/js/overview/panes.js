@@ -9,10 +9,9 @@ import { stripOf } from "./lanes.js";
 import { card, paintStrip } from "./paint.js";
 
 /** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, vectors: import("../types.js").Picture, depth: number, reading: Float32Array, reading_name: string, has_sink: boolean}} Band */
-/** @typedef {Band & {lanes: import("./lanes.js").Lane[], left: number, panesLeft: number, pitch: number, top: number, bottom: number, reader: number}} PlacedBand */
+/** @typedef {Band & {lanes: import("./lanes.js").Lane[], left: number, vectorWidth: number, panesLeft: number, pitch: number, top: number, bottom: number, reader: number}} PlacedBand */
 /** @typedef {{band: number, row: number, column: number}} Place The columns are the vector's, then the layers. */
 
-export const VECTOR = 108;
 const FAINTEST = 0.02;
 
 /** @type {(band: PlacedBand, layer: number, key: number) => number} */
@@ -52,19 +51,19 @@ function paintReading(pen, band, layer) {
 
 /** @type {(pen: CanvasRenderingContext2D, band: PlacedBand, lit: number) => void} */
 export function paintPanes(pen, band, lit) {
-  const { lanes, left, panesLeft, pitch, depth, top, bottom } = band;
+  const { lanes, left, vectorWidth, panesLeft, pitch, depth, top, bottom } = band;
   const gap = Math.min(4, 0.07 * pitch);
   for (let layer = 0; layer < depth; layer++) {
     const box = [panesLeft + layer * pitch + gap, top, pitch - 2 * gap, bottom - top];
     const [fill, edge] = layer === lit ? [0.15, 0.9] : [0.055, 0.22];
     card(pen, box, colour("attention", fill), colour("attention", edge));
   }
-  const image = new Raster(band.vectors, VECTOR, Infinity).image();
+  const image = new Raster(band.vectors, vectorWidth, Infinity).image();
   lanes.forEach((lane, row) => {
     const thick = row === band.reader ? 3 : 1.2;
     pen.fillStyle = colour("residual", row === band.reader ? 0.9 : 0.25);
     pen.fillRect(left - 6, lane.middle - thick / 2, panesLeft + depth * pitch - left + 6, thick);
-    paintStrip(pen, image, row, lane, left, VECTOR);
+    paintStrip(pen, image, row, lane, left, vectorWidth);
   });
   for (let layer = 0; layer < depth; layer++) paintReading(pen, band, layer);
 }
@@ -87,10 +86,10 @@ export function panesSurface(bands, open, light, send) {
     at(x, y) {
       const band = bands.findIndex(({ top, bottom }) => top <= y && y < bottom);
       if (band < 0) return null;
-      const { lanes, left, panesLeft, pitch, depth } = bands[band];
+      const { lanes, left, vectorWidth, panesLeft, pitch, depth } = bands[band];
       const row = lanes.findIndex(({ top, height }) => top <= y && y < top + height);
-      if (x >= left && x < left + VECTOR && row >= 0)
-        return { band, row, column: Math.floor(((x - left) * count) / VECTOR) };
+      if (x >= left && x < left + vectorWidth && row >= 0)
+        return { band, row, column: Math.floor(((x - left) * count) / vectorWidth) };
       const layer = Math.floor((x - panesLeft) / pitch);
       if (layer < 0 || layer >= depth) return null;
       const isNear =
@@ -110,7 +109,7 @@ export function panesSurface(bands, open, light, send) {
     box(place) {
       const [band, { row, column }] = [bands[place.band], place];
       if (column < count) {
-        const width = VECTOR / count;
+        const width = band.vectorWidth / count;
         return { left: band.left + column * width, width, ...stripOf(band.lanes[row]) };
       }
       const side = row < 0 ? 0 : 12;

@@ -8,7 +8,7 @@ import { hovered } from "../hover.js";
 import { colourBar } from "../legend.js";
 import { candidateList, ENDING, endsOn, FAN } from "../overview/candidates.js";
 import { laneLabels, shadeLabels, spread } from "../overview/lanes.js";
-import { paintPanes, panesSurface, VECTOR } from "../overview/panes.js";
+import { paintPanes, panesSurface } from "../overview/panes.js";
 import { paintFan } from "../overview/wires.js";
 import { numberLink } from "./table.js";
 
@@ -19,11 +19,19 @@ import { numberLink } from "./table.js";
 
 const [HEIGHT, LEAST_WIDTH] = [572, 760];
 const [TITLES, NUMBERS, GUESSES, TALLEST] = [44, 22, 76, 46];
+const ROOMY = { labelScale: 1.25, vectorWidth: 108, gap: 22 };
+// On a phone all the layers are in sight at once, and the candidates go under them.
+const COMPACT = { labelScale: 1, vectorWidth: 48, gap: 6 };
+const [COMPACT_BELOW, COMPACT_HEIGHT, LEAST_PITCH] = [640, 400, 13];
 
-/** @type {(bands: import("../overview/panes.js").Band[], right: number, height: number) => Band[]} */
-function layOut(bands, right, height) {
-  const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 56) * 1.25 + 16;
-  const panesLeft = left + VECTOR + 22;
+/** @type {(bands: import("../overview/panes.js").Band[], sizes: typeof ROOMY) => {left: number, vectorWidth: number, panesLeft: number}} */
+function columnsOf(bands, { labelScale, vectorWidth, gap }) {
+  const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 56) * labelScale + 16;
+  return { left, vectorWidth, panesLeft: left + vectorWidth + gap };
+}
+
+/** @type {(bands: import("../overview/panes.js").Band[], columns: ReturnType<typeof columnsOf>, right: number, height: number) => Band[]} */
+function layOut(bands, columns, right, height) {
   const weights = bands.map((band) => Math.max(band.tokens.places.length, 4));
   const unit = (height - bands.length * (NUMBERS + 6)) / weights.reduce((sum, each) => sum + each);
   let y = TITLES;
@@ -32,8 +40,8 @@ function layOut(bands, right, height) {
     const tall = Math.min(room - 8, TALLEST * count);
     y = top + room + 6;
     const lanes = spread(count, top + (room - tall) / 2, tall, band.chosen);
-    const pitch = (right - panesLeft) / band.depth;
-    return { ...band, lanes, left, panesLeft, pitch, top, bottom: top + room, reader: band.chosen };
+    const pitch = (right - columns.panesLeft) / band.depth;
+    return { ...band, ...columns, lanes, pitch, top, bottom: top + room, reader: band.chosen };
   });
 }
 
@@ -47,9 +55,8 @@ function guessRow(guesses, { panesLeft, pitch, bottom }, { send }) {
   const shares = guesses.map(({ probability, label, layer }, at) => {
     const [width, percent] = [edgeOf(at + 1) - edgeOf(at) - 4, 100 * Number(probability.value)];
     const text = percent < 1 ? "<1" : percent.toFixed(0);
-    const number = numberLink(probability, width > 30 ? `${text}%` : text, (explain) =>
-      send({ set: { explain } }),
-    );
+    const shown = width > 30 ? `${text}%` : width > 17 ? text : "";
+    const number = numberLink(probability, shown, (explain) => send({ set: { explain } }));
     number.ariaLabel = `After layer ${layer}: ${label}, ${text}%`;
     number.classList.add("gf-sureness");
     number.style.setProperty("--share", `${percent}%`);
@@ -79,9 +86,9 @@ function guessRow(guesses, { panesLeft, pitch, bottom }, { send }) {
   return [put(name, 0, bottom + 31, panesLeft - 10), ...shares, ...words];
 }
 
-/** @type {(bands: Band[], links: Record<string, PageLink>, stage: Stage) => HTMLElement[]} */
-function zones(bands, links, stage) {
-  const [{ left, panesLeft, pitch, depth, vectors, tokens }] = bands;
+/** @type {(bands: Band[], links: Record<string, PageLink>, stage: Stage, isCompact: boolean) => HTMLElement[]} */
+function zones(bands, links, stage, isCompact) {
+  const [{ left, vectorWidth, panesLeft, pitch, depth, vectors, tokens }] = bands;
   /** @type {(path: string, title: string, about: string, left: number, width: number) => HTMLElement} */
   const zone = (path, title, about, left, width) => {
     const parts = [el("b", {}, title), el("small", {}, about)];
@@ -92,13 +99,19 @@ function zones(bands, links, stage) {
       ? `${tokens.places.length} of ${tokens.size}`
       : `${tokens.size} token${tokens.size === 1 ? "" : "s"}`;
   const depths = bands.map((band) => band.depth).join(" + ");
+  const [size, work] = isCompact
+    ? [`of ${vectors.columns.size}`, "attention, then feed-forward"]
+    : [
+        `${vectors.columns.size} numbers each`,
+        "in each, tokens read one another (attention), then each is reworked (feed-forward)",
+      ];
   return [
     zone("tokens", "Text", count, 0, left - 8),
-    zone("embeddings", "Vectors", `${vectors.columns.size} numbers each`, left - 8, VECTOR + 16),
+    zone("embeddings", "Vectors", size, left - 8, vectorWidth + 16),
     zone(
       "architecture",
       `${depths} layer${depths === "1" ? "" : "s"}`,
-      "in each, tokens read one another (attention), then each is reworked (feed-forward)",
+      work,
       panesLeft,
       depth * pitch,
     ),
@@ -108,7 +121,10 @@ function zones(bands, links, stage) {
 /** @type {(data: {bands: import("../overview/panes.js").Band[], guesses: Guess[], prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}, stage: Stage) => void} */
 export function layers({ bands: described, guesses, prediction, links }, stage) {
   const { root, memory, signal, send } = stage;
-  root.style.height = fitted(HEIGHT);
+  const room = root.clientWidth - 26;
+  const isCompact = room < COMPACT_BELOW;
+  root.style.height = isCompact ? "" : fitted(HEIGHT);
+  root.classList.toggle("gf-compact", isCompact);
   const named = described.length > 1;
   const sink = described.some((band) => band.has_sink)
     ? " Idle heads rest on the first token (grey)."
@@ -116,7 +132,7 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const caption = `Curves show whom the marked token reads: hover another.${sink} Click a layer to open it.`;
   const bar = el(
     "div",
-    { class: "gf-player" },
+    { class: classes({ "gf-player": true, "gf-narrow": isCompact }) },
     el("p", { class: "gf-caption" }, caption),
     el(
       "div",
@@ -129,12 +145,14 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const pan = el("div", { class: "gf-pan" }, sheet);
   pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
   root.replaceChildren(pan, bar);
-  const [width, height] = [
-    Math.max(LEAST_WIDTH, root.clientWidth - 26),
-    root.clientHeight - bar.offsetHeight - 13,
-  ];
-  const right = width - (prediction ? ENDING : 8);
-  const bands = layOut(described, right, height - TITLES - (guesses.length ? GUESSES : 0));
+  const columns = columnsOf(described, isCompact ? COMPACT : ROOMY);
+  const deepest = Math.max(...described.map(({ depth }) => depth));
+  const [least, height] = isCompact
+    ? [columns.panesLeft + LEAST_PITCH * deepest, COMPACT_HEIGHT + 120 * Number(named)]
+    : [LEAST_WIDTH, root.clientHeight - bar.offsetHeight - 13];
+  const width = Math.max(least, room);
+  const right = isCompact ? width : width - (prediction ? ENDING : 8);
+  const bands = layOut(described, columns, right, height - TITLES - (guesses.length ? GUESSES : 0));
   const last = bands[bands.length - 1];
 
   /** @type {(band: Band, layer: number) => void} */
@@ -166,12 +184,13 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
       "Each token’s vector, and the layers that it passes through. Arrow keys move among them, and Enter explains a number or opens a layer.",
     "data-focus": "canvas",
   });
-  const list = prediction && put(candidateList(prediction, stage), right + FAN, 3, ENDING - FAN);
+  const list = prediction && candidateList(prediction, stage);
   Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
-  sheet.append(...zones(bands, links, stage), ...numbers, ...labels.flat(), canvas);
+  sheet.append(...zones(bands, links, stage, isCompact), ...numbers, ...labels.flat(), canvas);
   if (guesses.length) sheet.append(...guessRow(guesses, last, stage));
-  if (list) {
-    sheet.append(list);
+  if (list && isCompact) pan.after(list);
+  else if (list) {
+    sheet.append(put(list, right + FAN, 3, ENDING - FAN));
     list.style.top = `${Math.max(3, last.bottom - list.offsetHeight)}px`;
   }
   if (panned) pan.scrollLeft = panned;
