@@ -2,7 +2,7 @@
 
 import { labelWidth, widest } from "../axes.js";
 import { addCursor } from "../cursor.js";
-import { arrowsAmong, canvasOf, classes, el, pageLink, put } from "../dom.js";
+import { arrowsAmong, canvasOf, clamp, classes, el, pageLink, put } from "../dom.js";
 import { fitted } from "../fit.js";
 import { hovered } from "../hover.js";
 import { colourBar } from "../legend.js";
@@ -22,7 +22,14 @@ const [TITLES, NUMBERS, GUESSES, TALLEST] = [44, 22, 76, 46];
 const ROOMY = { labelScale: 1.25, vectorWidth: 108, gap: 22 };
 // On a phone all the layers are in sight at once, and the candidates go under them.
 const COMPACT = { labelScale: 1, vectorWidth: 48, gap: 6 };
-const [COMPACT_BELOW, COMPACT_HEIGHT, LEAST_PITCH] = [640, 400, 13];
+const [COMPACT_BELOW, LEAST_PITCH] = [640, 13];
+
+/** @param {import("../overview/panes.js").Band[]} bands */
+const compactHeight = (bands) =>
+  bands.reduce(
+    (sum, { tokens }) => sum + NUMBERS + 6 + clamp(20 * tokens.places.length, 100, 340),
+    TITLES + GUESSES,
+  );
 
 /** @type {(bands: import("../overview/panes.js").Band[], sizes: typeof ROOMY) => {left: number, vectorWidth: number, panesLeft: number}} */
 function columnsOf(bands, { labelScale, vectorWidth, gap }) {
@@ -148,7 +155,7 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const columns = columnsOf(described, isCompact ? COMPACT : ROOMY);
   const deepest = Math.max(...described.map(({ depth }) => depth));
   const [least, height] = isCompact
-    ? [columns.panesLeft + LEAST_PITCH * deepest, COMPACT_HEIGHT + 120 * Number(named)]
+    ? [columns.panesLeft + LEAST_PITCH * deepest, compactHeight(described)]
     : [LEAST_WIDTH, root.clientHeight - bar.offsetHeight - 13];
   const width = Math.max(least, room);
   const right = isCompact ? width : width - (prediction ? ENDING : 8);
