@@ -108,6 +108,13 @@ def test_the_teachers_lesson_is_on_offer(room):
         assert "week-1" in str(student.views)
 
 
+def test_leaving_a_lesson_keeps_its_page_and_leaves_the_first_screen_simple(room):
+    with Client(room.port, "lessons", lesson="tokens") as student:
+        text = student.parameters["text"]
+        assert student.act("lesson_leave").parameters["text"] == text
+        assert student.act("go", "").view("layers") and not student.view("overview")
+
+
 def test_training_generation_and_building_are_limited(room):
     with Client(room.port, "train", train_steps=20_000) as student:
         for number in range(3):

@@ -107,6 +107,8 @@ def test_a_class_follows_answers_in_private_and_loses_nothing_in_a_restart(tmp_p
             word in str([bob.views, spy.views]) for word in ("<b>mine", "=Ann", "'tally'")
         )
         assert not room.teacher(view="answers", projector=1).view("answers")
+        [still_on] = teacher.act("lesson_leave").view("room")["buttons"]
+        assert still_on["pressed"] and not teacher.act("lead", False).view("room").get("buttons")
 
     with classroom(tmp_path) as again:
         assert again.get("answers", room.cookie).status_code == 403

@@ -2,6 +2,7 @@
 
 import { el } from "./dom.js";
 import { listViews, Mounted, mounted } from "./mounted.js";
+import { hideTooltip } from "./tooltip.js";
 import { PAINTED, VIEWS } from "./views/index.js";
 
 /** @typedef {import("./types.js").Host} Host */
@@ -76,7 +77,9 @@ export function draw(places, host) {
   }));
   // They measure their room, so they are drawn once all have their places.
   const changed = [...layOut(frame, filled, host)];
-  for (const old of mounted.values()) if (!old.root.isConnected) old.remove();
+  const gone = [...mounted.values()].filter(({ root }) => !root.isConnected);
+  for (const old of gone) old.remove();
+  if (gone.length) hideTooltip(); // what is removed under the pointer never hears it leave
   listViews();
   for (const view of changed) {
     try {

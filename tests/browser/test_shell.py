@@ -52,6 +52,19 @@ def test_type_pick_a_head_change_page_come_back_and_reload(app):
     assert_all_is_there()
 
 
+def test_enter_ends_a_sentence_and_an_example_does_not_lose_it(app):
+    app.open(model="tiny", text="x").type("My good \n")
+    assert app.parameters["text"] == "My good"
+    app.prompt.press("Shift+Enter")
+    assert app.settle().parameters["text"] == "My good\n"
+    expect(app.page.get_by_text("My text")).to_be_hidden()
+    app.go("Investigate").click("Read every layer")
+    assert app.parameters["text"] != "My good\n"
+    app.click("↩ My text")
+    assert (app.parameters["text"], app.parameters["model"]) == ("My good\n", "tiny")
+    expect(app.page.get_by_text("My text")).to_be_hidden()
+
+
 def test_only_a_new_prompt_or_model_runs_the_model(app):
     first = app.open("attention", text="x").paste("Counting the passes").pass_number
     app.set("Layer", 1).set("Head", 5).click("Step by step").click("Find the head")

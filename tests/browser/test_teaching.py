@@ -28,7 +28,7 @@ def write_a_lesson(teacher):
     teacher.click("← Earlier").click("Save")
     expect(teacher.view("draft")).to_contain_text("Give the lesson a title")
     field("Lesson title").fill("Week 1")
-    teacher.click("Review").click("Add a review question")
+    teacher.click("Summary and review").click("Add a review question")
     field("Review question 1").fill("Why?")
     field("Model answer 1").fill("Because.")
     page.reload()
@@ -56,7 +56,7 @@ def test_a_lesson_is_written_followed_and_answered(context, tmp_path):
         assert teacher.violations() == []
 
         press(teacher, "PageDown", 2)
-        expect(words(student)).to_contain_text("✗ The answer: A few")
+        expect(words(student)).to_contain_text("✗ Not quite. It is: A few")
         expected = transformer.load("tiny", "cpu").trace(TEXT)["decoder.1.attn.pattern"][2, 2, 1]
         assert number(words(student).locator(".gf-live").inner_text()) == near(expected, 1e-3)
         assert words(student).locator("math msup").count() == 1

@@ -7,6 +7,22 @@ import { setText, textarea } from "../textarea.js";
 /** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
+/** What the visitor last typed, and for which model. An example or a chat may take its place. */
+const own = { text: "", model: "" };
+
+/**
+ * People end with Enter, and a line break or a space at the end would be the token that is predicted from.
+ * @param {KeyboardEvent} event
+ */
+function finishOnEnter(event) {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  const input = /** @type {HTMLTextAreaElement} */ (event.target);
+  setText(input, input.value.trimEnd());
+  input.dispatchEvent(new Event("input"));
+  if (matchMedia("(pointer: coarse)").matches) input.blur(); // which puts the keyboard away
+}
+
 /** @type {(list: HTMLElement, send: import("../types.js").Host["send"]) => HTMLElement} */
 function addModelForm(list, send) {
   const hint = "Hugging Face id or folder";
@@ -34,6 +50,8 @@ export function prompt({ name, text, most, examples, picker }, { root, memory, s
       "aria-label": "Prompt",
       placeholder: "Type a sentence…",
       dir: "auto",
+      enterkeyhint: "done",
+      onkeydown: finishOnEnter,
     });
     const examples = dropdown(el("button", { class: "gf-button gf-opener" }, "Examples"));
     const models = dropdown(
@@ -43,12 +61,21 @@ export function prompt({ name, text, most, examples, picker }, { root, memory, s
     const picker = el("span", { class: "gf-button gf-opener" }, models.opener, model);
     Object.assign(memory, { input, examples, models, model, picker });
     memory.form = addModelForm(models.list, send);
-    root.append(input, examples.opener, examples.list, picker, models.list);
+    const onclick = () => send({ set: { ...own } });
+    memory.back = el("button", { class: "gf-button gf-opener gf-own-text", onclick }, "↩ My text");
+    root.append(input, memory.back, examples.opener, examples.list, picker, models.list);
   }
   memory.input.maxLength = most; // laying out a pasted book would freeze the page
-  memory.input.oninput = () => send({ set: { [name]: memory.input.value.slice(0, most) } });
+  memory.input.oninput = () => {
+    const typed = memory.input.value.slice(0, most);
+    if (picker) Object.assign(own, { text: typed, model: picker.current });
+    send({ set: { [name]: typed } });
+  };
   const newest = pending(name) ?? text;
   if (memory.input.value.slice(0, most) !== newest) setText(memory.input, String(newest));
+  memory.back.hidden = !picker || String(newest).startsWith(own.text);
+  memory.back.title = own.text.slice(0, 200);
+  if (picker && memory.back.hidden) own.model = picker.current;
 
   // Rebuilding an open list at every key press or streamed token would swallow clicks on it.
   const signature = JSON.stringify([name, examples, picker]);

@@ -26,8 +26,6 @@ ACTIONS = ("lesson_edit", "draft", "draft_show", "draft_play", "draft_save")
 DEFAULTS = Choices.from_link(FIRST_DEFAULTS).spelled(steps.ThisApp.settings)
 # A cell's address names its own layer, head and token, so these may differ when it is quoted.
 NOT_OF_THE_PASS = {*steps.SELECTION, "view", "explain", "detail", "stage", "attention_step"}
-# The app and a lesson start with these set differently, which would cost every step a line.
-ONLY_ON = {"detail": "overview", "attention_step": "attention", "alone": "investigate"}
 
 
 @dataclass
@@ -101,7 +99,8 @@ def _finished(session: Session, draft: Draft) -> Lesson:
 def _show(session: Session, step: DraftStep) -> None:
     if step.page in steps.PAGE_NAMED:
         player.adopt(session, Choices.from_link(FIRST_DEFAULTS | step.settings))
-        session.actions.append(("go", steps.PAGE_NAMED[step.page].path))
+        player.reset_other_pages(session, page := steps.PAGE_NAMED[step.page])
+        session.actions.append(("go", page.path))
 
 
 def _open(session: Session, name: str) -> Description | None:
@@ -154,7 +153,8 @@ def _this_view(session: Session, page: Page, scene: Scene | None) -> Description
     if scene and scene.loaded.source.name == choices.model:
         choices = replace(choices, layer=scene.layer, head=scene.head)
     spelled = Choices.from_link(choices.link(session.shown_stack)).spelled(DEFAULTS)
-    spelled |= {setting: DEFAULTS[setting] for setting, own in ONLY_ON.items() if own != name}
+    # The app and a lesson start with these set differently, which would cost every step a line.
+    spelled |= {setting: DEFAULTS[setting] for setting in steps.of_other_pages(page)}
     return {"page": name, "settings": {n: v for n, v in spelled.items() if v != DEFAULTS[n]}}
 
 

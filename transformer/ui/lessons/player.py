@@ -11,7 +11,7 @@ from transformer.ui.state.session import Session
 from transformer.ui.state.visitor import own_address
 from transformer.views.choices import Choices
 from transformer.views.components.description import Views, describe
-from transformer.views.pages import Page
+from transformer.views.pages import BY_PATH, Page
 from transformer.views.scene import Scene
 
 ACTIONS = ("lesson_start", "lesson_move", "lesson_guess", "lesson_go", "lesson_leave")
@@ -72,6 +72,8 @@ def _answer(session: Session, action: str, value: object) -> None:
         player.is_waiting = False
         choices.update({"lesson": value, "lesson_step": 1, "guess": 0})
     elif action == "lesson_leave" or lesson is None or not isinstance(value, int):
+        if lesson:
+            reset_other_pages(session, BY_PATH[session.path])
         _leave(session)
         return
     elif steps.missing_models(lesson):  # it stays at its step until it can be shown
@@ -108,6 +110,12 @@ def adopt(session: Session, wanted: Choices) -> None:
     session.switch_when_ready = False
     if not MODELS.is_downloading(session.awaited):
         session.awaited = session.problem = ""
+
+
+def reset_other_pages(session: Session, page: Page) -> None:
+    """Or after a lesson, they would open on their most detailed views."""
+    usual = Choices()
+    session.choices.update({name: getattr(usual, name) for name in steps.of_other_pages(page)})
 
 
 def _set_up(session: Session, lesson: Lesson, may_train: bool) -> None:

@@ -17,7 +17,7 @@ from transformer.views.choices import FIRST_DEFAULTS, Choices
 from transformer.views.choices.pages import LessonChoices
 from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import Settings
-from transformer.views.pages import LEARN, PAGES
+from transformer.views.pages import LEARN, PAGES, Page
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion, select, stack_of
 
@@ -26,6 +26,7 @@ VISITORS_OWN = {"projector", *(setting.name for setting in fields(LessonChoices)
 # Changing any other choice might make a step's words untrue of what is on the screen.
 CLOSER_LOOKS = {"explain"}
 SELECTION = {"part", "layer", "head", "token", "encoder_token", "decoder_token"}
+PAGE_OF = {"detail": "overview", "attention_step": "attention", "alone": "investigate"}
 YES_OR_NO = dict.fromkeys(("yes", "true", "on", "1"), "1") | dict.fromkeys(
     ("no", "false", "off", "0"), "0"
 )
@@ -90,6 +91,11 @@ class ThisApp:
 
 def choices_for(step: Step) -> Choices:
     return Choices.from_link(FIRST_DEFAULTS | step.settings)
+
+
+def of_other_pages(page: Page) -> list[str]:
+    """The settings that a lesson starts from, but which this page does not read."""
+    return [setting for setting in FIRST_DEFAULTS if PAGE_NAMED[PAGE_OF[setting]] != page]
 
 
 def missing_models(lesson: Lesson) -> list[Source]:

@@ -46,13 +46,12 @@ def _students(count: int) -> str:
 
 def strip(session: Session) -> Description:
     choices, lesson = session.choices, LESSONS.shared.get(session.choices.lesson)
+    buttons = [_switch("Class follows me", "lead", ROOM.is_led)]
+    words = f"{_students(ROOM.present)} here"
     if not lesson:
-        return {}
+        reminder = {"words": f"{words}. They will follow your next lesson", "buttons": buttons}
+        return reminder if ROOM.is_led else {}
     name, place = here = Lead(choices.lesson, choices.lesson_step)
-    buttons, words = (
-        [_switch("Class follows me", "lead", ROOM.is_led)],
-        f"{_students(ROOM.present)} here",
-    )
     shown = questions.tally(name, lesson, place - 1, marks_right=True)
     shown = shown if any(each["count"] for each in shown) else []
     if asked := questions.tally(name, lesson, place, marks_right=False):

@@ -65,7 +65,9 @@ const prompted = (label, parts, ...more) =>
 
 /** @param {NonNullable<Step["verdict"]>} verdict */
 function marked({ answer, was_right }) {
-  const opening = { true: "✓ Right:", false: "✗ The answer:", null: "Answer:" }[`${was_right}`];
+  const opening = { true: "✓ Right:", false: "✗ Not quite. It is:", null: "Answer:" }[
+    `${was_right}`
+  ];
   const looks = { "gf-marked": true, "gf-right": was_right, "gf-wrong": was_right === false };
   return el("strong", { class: classes(looks) }, `${opening} `, ...sentence(answer));
 }

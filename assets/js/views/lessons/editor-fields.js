@@ -10,7 +10,7 @@ import { titlesOnPage } from "./pointing.js";
 
 const MOST_OPTIONS = 5;
 const SAY =
-  "What should they notice? Click a number below to quote it live. $x^2$ is a formula, and [words](https://…) a link.";
+  "What should they notice? Click a cell or an underlined number to quote it live. $x^2$ is a formula, and [words](https://…) a link.";
 
 /** @type {(label: string, holder: any, key: string | number, attributes?: object) => HTMLTextAreaElement} */
 export function field(label, holder, key, attributes = {}) {

@@ -106,7 +106,7 @@ class Editor {
           ...draft.steps.map((each, at) => tab(String(at + 1), at, each.title)),
         ),
         button("Add this view as a step", add, { class: "gf-button gf-primary gf-add" }),
-        tab("Review", REVIEW, "Questions for the end"),
+        tab("Summary and review", REVIEW, "A sentence for its card, and questions for the end"),
         el(
           "span",
           { class: "gf-ways" },
