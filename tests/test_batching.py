@@ -42,6 +42,15 @@ def all_at_once(*works):
     return results
 
 
+def while_the_device_is_busy(network, passes):
+    """Each is asked for by a page of its own, and one more page runs before any is done."""
+    free = threading.Event()
+    SCHEDULER.start(free.wait)
+    asking = (lambda own=own: batching.record(network, own) for own in passes)
+    results = all_at_once(*asking, free.set)
+    return [results[at] for at in range(len(passes))]
+
+
 def pass_of(model, text):
     return Pass(model.tokenizer, model.trace(text).inputs)
 
@@ -53,7 +62,7 @@ def test_waiting_passes_read_each_matrix_once_and_equal_hugging_faces(name, monk
     monkeypatch.setattr(kernels, "product", lambda *given: products.append(1) or product(*given))
     passes[0].record(model.network)
     alone = len(products)
-    traces = all_at_once(*(lambda own=own: batching.record(model.network, own) for own in passes))
+    traces = while_the_device_is_busy(model.network, passes)
     assert alone < len(products) <= 2 * alone
     for at, text in enumerate(TEXTS):
         weights = traces[at][f"{model.config.last_stack}.11.attn.pattern"]
@@ -95,8 +104,8 @@ def test_everyone_in_a_batch_hears_of_its_failure(monkeypatch):
     model = oracle.ours("tiny")
     monkeypatch.setattr(batching, "record_packed", fail)
     passes = [pass_of(model, text) for text in TEXTS]
-    results = all_at_once(*(lambda own=own: batching.record(model.network, own) for own in passes))
-    assert [str(error) for error in results.values()] == ["of 3"] * 3
+    results = while_the_device_is_busy(model.network, passes)
+    assert [str(error) for error in results] == ["of 3"] * 3
 
 
 def test_long_work_gives_way_and_keeps_its_gradients(monkeypatch):

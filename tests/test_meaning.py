@@ -9,6 +9,7 @@ from tests.visitor import Visit
 from transformer import InputError, load
 from transformer.analysis.address import Cell
 from transformer.analysis.neurons import Scan, bundled_passages, split_passages
+from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.trace.inputs import Inputs
 from transformer.views import architecture, layer_stack, neuron, overview, word_arithmetic
@@ -19,6 +20,16 @@ from transformer.views.models import Models
 from transformer.views.opening import scene_of
 
 JORDAN = "Michael Jordan plays the sport of"
+
+
+def test_neighbours_follow_a_table_that_is_changed_in_place():
+    model = load("tiny", "cpu")
+    table = model.network.token_table.weight.detach()
+    for _ in range(2):
+        trace = model.trace("My lord")
+        cosines = Numbers(trace)["neighbours(decoder.embed.token)"].read(1)
+        oracle.assert_close(cosines, cosine_similarity(table, table[trace.ids[1]][None]), 1e-5)
+        table[::2] *= 3
 
 
 def nearest(typed):

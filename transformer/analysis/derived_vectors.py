@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
+from torch.utils.weak import WeakIdKeyDictionary
 
 from transformer.analysis.address import call
 from transformer.analysis.quantity import Quantity, RowByRow
@@ -127,6 +128,17 @@ def cosine(numbers: Numbers, name: str, count: str, source: str) -> Quantity:
     return Quantity(entry, lambda: directions @ directions.T)
 
 
+_known_norms = WeakIdKeyDictionary()
+
+
+def _row_norms(table: Tensor) -> Tensor:
+    """Kept until the table changes: they cost more than the rest of a key press."""
+    version, norms = _known_norms.get(table, (None, None))
+    if version != table._version:
+        version, norms = _known_norms[table] = table._version, table.detach().norm(dim=-1)
+    return cast(Tensor, norms)
+
+
 def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
     """The cosine between each token's vector and every row of the token table."""
     table, vectors = numbers["weight(token_table.weight)"], numbers[source]
@@ -139,7 +151,7 @@ def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
     entry = Entry(
         name, "Cosine similarity", (tokens, VOCABULARY), "cosine", inputs, COSINE, meaning
     )
-    lengths = numbers.trace.remember("row lengths", lambda: table.values.norm(dim=-1))
+    lengths = _row_norms(numbers.trace.network.token_table.weight)
 
     def row(position: int) -> Tensor:
         direction = normalize(vectors.values[position], dim=-1)

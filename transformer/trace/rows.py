@@ -4,8 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-Piece = tuple[Tensor, int]  # and how many of its first rows count
+Piece = tuple[Tensor, int, int]  # how many of its first rows count, and the bytes that it holds
 MOST_PIECES = 8
+
+
+def _piece(tensor: Tensor, axis: int) -> Piece:
+    """A slice keeps all of what it was cut from alive."""
+    return tensor, tensor.shape[axis], tensor.untyped_storage().nbytes()
 
 
 class Rows:
@@ -14,18 +19,17 @@ class Rows:
     __slots__ = ("axis", "pieces")
 
     def __init__(self, axis: int, last: Tensor, *before: Piece) -> None:
-        self.axis, self.pieces = axis, (*before, (last, last.shape[axis]))
+        self.axis, self.pieces = axis, (*before, _piece(last, axis))
 
     def then(self, shared: int, new: Tensor) -> "Rows":
         """The first `shared` rows, followed by new ones."""
         kept: list[Piece] = []
-        for tensor, count in self.pieces:
+        for tensor, count, size in self.pieces:
             if shared > 0:
-                kept.append((tensor, min(count, shared)))
+                kept.append((tensor, min(count, shared), size))
             shared -= count
         if len(kept) > MOST_PIECES:  # the first may be a long text, so it is not copied
-            typed_since = self._joined(*kept[1:])
-            kept[1:] = [(typed_since, typed_since.shape[self.axis])]
+            kept[1:] = [_piece(self._joined(*kept[1:]), self.axis)]
         return Rows(self.axis, new, *kept)
 
     def whole(self) -> Tensor:
@@ -33,11 +37,11 @@ class Rows:
         if len(pieces) == 1:
             return pieces[0][0]
         whole = self._joined(*pieces)
-        self.pieces = ((whole, whole.shape[self.axis]),)
+        self.pieces = (_piece(whole, self.axis),)
         return whole
 
     def _joined(self, *pieces: Piece) -> Tensor:
-        parts = [tensor.narrow(self.axis, 0, count) for tensor, count in pieces]
+        parts = [tensor.narrow(self.axis, 0, count) for tensor, count, _ in pieces]
         if self.axis < parts[0].ndim - 1:  # in attention, old tokens give new ones nothing
             more_keys = [parts[-1].shape[-1] - part.shape[-1] for part in parts]
             parts = [
@@ -48,5 +52,4 @@ class Rows:
 
     @property
     def nbytes(self) -> int:
-        """A slice keeps all of what it was cut from alive."""
-        return sum(tensor.untyped_storage().nbytes() for tensor, _ in self.pieces)
+        return sum([size for _, _, size in self.pieces])

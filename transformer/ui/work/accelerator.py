@@ -50,12 +50,10 @@ class Accelerator:
             return FELL_BACK
         return self._trial()[1] or cuda_build_advice()
 
-    def run(
-        self, network: Transformer, work: Callable[[Transformer], Result], visitors: int = 1
-    ) -> Result:
+    def run(self, network: Transformer, work: Callable[[Transformer], Result]) -> Result:
         """Do some work with the network, in its turn. If the GPU fills up, do it on the CPU."""
         if self.device_of(network) == CPU:
-            return pausing.run(lambda: work(network), visitors)
+            return pausing.run(lambda: work(network))
 
         def attempt() -> Result:
             if self.device_of(network) != CPU:

@@ -1,8 +1,14 @@
-"""The passes that are waiting for one model are run as one: see trace/packing.py."""
+"""The passes that are waiting for one model are run as one: see trace/packing.py.
 
+Meanwhile other visitors' pages go on, as matrix products do not hold Python's lock.
+"""
+
+import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 
+from transformer.analysis.sizing import flops_per_token
 from transformer.model.transformer import Transformer
 from transformer.trace.packing import Pass, record_packed
 from transformer.trace.trace import Trace
@@ -10,42 +16,39 @@ from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.scheduler import SCHEDULER
 
 MOST_TOKENS = 256  # in one batch: attention costs the square of this
+MOST_FLOPS = 16e9  # of one pass: 64 tokens of GPT-2. A longer one runs alone, where it can pause
 
 
 @dataclass
 class _Batch:
-    passes: list[Pass]
-    traces: Future[list[Trace]] = field(default_factory=Future)
+    passes: list[Pass] = field(default_factory=list)
+    traces: Future[list[Trace]] = field(init=False)
 
     def has_room_for(self, own: Pass) -> bool:
         return sum(len(each.new_ids) for each in [*self.passes, own]) <= MOST_TOKENS
 
 
-_forming: dict[Transformer, _Batch] = {}  # only touched within a turn
+_forming: dict[Transformer, _Batch] = {}  # until the device is free for them
+_lock = threading.Lock()
 
 
-def _lead(network: Transformer, batch: _Batch) -> None:
-    """The first to ask lets the others bring their passes, and then runs them all."""
-    _forming[network] = batch
-    try:
-        SCHEDULER.let_pages_go_first()
+def _run(network: Transformer, batch: _Batch) -> list[Trace]:
+    with _lock:
         if _forming.get(network) is batch:
             del _forming[network]
-        passes = batch.passes
-        traces = ACCELERATOR.run(network, lambda on: record_packed(on, passes), len(passes))
-        batch.traces.set_result(traces)
-    except BaseException as error:  # everyone in the batch must hear of it
-        batch.traces.set_exception(error)
+    return ACCELERATOR.run(network, lambda on: record_packed(on, batch.passes))
 
 
 def record(network: Transformer, own: Pass) -> Trace:
-    if not (SCHEDULER.is_urgent and own.can_be_packed(network)):
+    is_quick = len(own.new_ids) * flops_per_token(network.config, 1) <= MOST_FLOPS
+    if not (SCHEDULER.is_urgent and is_quick and own.can_be_packed(network)):
         return ACCELERATOR.run(network, own.record)
-    with SCHEDULER.take():
-        if (batch := _forming.get(network)) and batch.has_room_for(own):
-            place = len(batch.passes)
-            batch.passes.append(own)
-            with SCHEDULER.aside():
-                return batch.traces.result()[place]
-        _lead(network, batch := _Batch([own]))
-        return batch.traces.result()[0]
+    with _lock:
+        batch = _forming.get(network)
+        if not (batch and batch.has_room_for(own)):
+            batch = _forming[network] = _Batch()
+            batch.traces = SCHEDULER.start(partial(_run, network, batch))
+        place = len(batch.passes)
+        batch.passes.append(own)
+    with SCHEDULER.aside():
+        return batch.traces.result()[place]

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 FIRST_SECONDS, LATER_SECONDS = 0.12, 0.04  # that one visitor's work may take at a stretch
 
 
-def run(work: Callable[[], Result], visitors: int = 1) -> Result:
+def run(work: Callable[[], Result]) -> Result:
     if SCHEDULER.is_on_device_thread:
         return work()
     runner: Any = None
@@ -32,7 +32,7 @@ def run(work: Callable[[], Result], visitors: int = 1) -> Result:
 
     def go_on() -> Result:
         nonlocal runner, deadline
-        deadline = time.monotonic() + visitors * (LATER_SECONDS if runner else FIRST_SECONDS)
+        deadline = time.monotonic() + (LATER_SECONDS if runner else FIRST_SECONDS)
         if not runner:
             runner = greenlet(work)
             runner.gr_context = copy_context()

@@ -1,4 +1,4 @@
-"""One page or piece of model work at a time, and all model work on one thread.
+"""One page at a time, and all model work on one thread.
 
 Side by side, all pieces are slower and memory doubles. Apple's GPU, used from two threads, aborts
 the process.
@@ -11,7 +11,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
@@ -19,7 +19,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 LONGEST_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop background work altogether
-BATCHING_SECONDS = 1.0  # the longest that model work lets pages go before it
+GIVING_WAY_SECONDS = 1.0  # the longest that paused model work lets pages go before it
 
 _is_background: ContextVar[bool] = ContextVar("is_background", default=False)
 _is_counted: ContextVar[bool] = ContextVar("is_counted", default=False)
@@ -47,7 +47,11 @@ class Scheduler:
         if threading.get_ident() == self._worker_id:
             return work()
         with self.take():
-            return self._worker.submit(copy_context().run, work).result()
+            return self.start(work).result()
+
+    def start(self, work: Callable[[], Result]) -> Future[Result]:
+        """Queue work for the device. It must change nothing that a page may be reading."""
+        return self._worker.submit(copy_context().run, work)
 
     def close(self) -> None:
         """Let the work in hand finish, and start no more: torch aborts if Python exits under it."""
@@ -55,6 +59,7 @@ class Scheduler:
             self._is_closed = True
             self._call_next()
             self._changed.wait_for(lambda: self._holder is None)
+        self._worker.shutdown()
 
     @contextmanager
     def answering(self, in_background: bool) -> Iterator[None]:
@@ -114,8 +119,8 @@ class Scheduler:
             self._wait_for_turn(patience)
 
     def let_pages_go_first(self) -> None:
-        """They are quick, and those that need a pass then share one."""
-        with self.aside(BATCHING_SECONDS):
+        """They are quick, and a paused pass is not."""
+        with self.aside(GIVING_WAY_SECONDS):
             pass
 
     @property
