@@ -213,18 +213,20 @@ def memory(browser: Browser) -> list[bool]:
             for text in (new_text(1024), nearly, nearly + " and"):
                 page.evaluate(TIME_TO_PAINT, ["Prompt", text])
             query = page.url.split("?")[1]
-            for each in PAGES:
+            for each in sorted(PAGES, key=lambda page: page.path == "chat"):
+                with_gpt2_alone = watch.peak  # Chat comes last: it loads two models of its own
                 page.goto(f"{server.url}/{each.path}?{query}")
                 settle(page)
                 for tab in page.get_by_role("group", name="View").get_by_role("button").all():
                     tab.click()
                     settle(page)
                 assert not page.locator("[data-view=failure]").count(), each.title
+    print(f"With Chat's two models as well, the peak is {watch.peak / 1e9:.2f} GB.")
     peers.install()
     theirs = peers.lens_peak_bytes(1024)
-    figures = f"{watch.peak / 1e9:.2f} GB / {theirs / 1e9:.2f} GB"
+    figures = f"{with_gpt2_alone / 1e9:.2f} GB / {theirs / 1e9:.2f} GB"
     what = "Peak memory, 1,024 tokens, over TransformerLens"
-    return [report(what, figures, watch.peak / theirs, 0.7)]
+    return [report(what, figures, with_gpt2_alone / theirs, 0.7)]
 
 
 def launch(browser: Browser) -> list[bool]:

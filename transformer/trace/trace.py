@@ -108,7 +108,8 @@ class Trace:
         q, k, *bias = (self[operand] for operand in scores.inputs)
         k, added = repeat_kv(k, len(q))[heads], bias[0][heads, rows] if bias else None
         part = attention_scores(q[heads, rows], k, self.config.score_divisor, added)
-        visible = self.visible(scores.axes[1].stack, scores.axes[2].stack)
+        stacks = scores.axes[1].stack, scores.axes[2].stack
+        visible = self.remember(("visible", stacks), lambda: self.visible(*stacks))
         return masked_softmax(part, visible[rows].to(part.device))
 
     def per_query(self, name: str, key: Hashable, summarize: Callable[[Tensor], Tensor]) -> Tensor:
