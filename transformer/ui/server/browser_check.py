@@ -9,6 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from transformer.paths import ASSETS
+from transformer.ui.server.static import preload_links
 
 CHECK = (ASSETS / "browser-check.html").read_bytes()
 ROOT = b'<div id="root"></div>'
@@ -21,7 +22,7 @@ def with_check(page: bytes) -> bytes:
         return page
     page = re.sub(rb"<noscript>.*?</noscript>", b"", page, flags=re.DOTALL)
     page = page.replace(b"<title>Streamlit</title>", b"<title>Glassformer</title>")
-    return page.replace(ROOT, ROOT + CHECK)
+    return page.replace(ROOT, ROOT + CHECK + preload_links())
 
 
 class CheckBrowser:

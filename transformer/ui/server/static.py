@@ -25,6 +25,15 @@ def scripts_folder() -> str:
     return f"glassformer-js-{zlib.crc32(repr([changes, version('plotly')]).encode()):x}"
 
 
+def preload_links() -> bytes:
+    """So that the scripts arrive while Streamlit starts, and not one import after another."""
+    folder, scripts = scripts_folder(), ASSETS / "js"
+    names = (file.relative_to(scripts).as_posix() for file in sorted(scripts.rglob("*.js")))
+    wanted = (name for name in names if not name.startswith(("saved/", "types.js")))
+    link = '<link rel="modulepreload" fetchpriority="low" href="{}/{}">'
+    return "".join(link.format(folder, name) for name in wanted).encode()
+
+
 class _Scripts(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
