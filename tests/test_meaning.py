@@ -11,6 +11,7 @@ from transformer.analysis.address import Cell
 from transformer.analysis.neurons import Scan, bundled_passages, split_passages
 from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.sources import open_tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.views import architecture, layer_stack, neuron, overview, word_arithmetic
 from transformer.views.choices import Choices
@@ -30,6 +31,22 @@ def test_neighbours_follow_a_table_that_is_changed_in_place():
         cosines = Numbers(trace)["neighbours(decoder.embed.token)"].read(1)
         oracle.assert_close(cosines, cosine_similarity(table, table[trace.ids[1]][None]), 1e-5)
         table[::2] *= 3
+
+
+@pytest.mark.parametrize(("name", "marked"), [("gpt2", "·was"), ("bert", "was"), ("t5", "·was")])
+def test_an_excerpt_keeps_the_spaces_between_words(name, marked):
+    tokenizer = open_tokenizer(SHORT_NAMES[name])
+    ids = tokenizer.encode("the cat was on it")
+    position = [label.strip() for label in tokenizer.labels(ids)].index("was")
+    texts = neuron.excerpt(tokenizer, ids, position)["texts"]
+    assert texts[1] == marked and "".join(texts).replace("·", " ").strip() == "the cat was on it"
+
+
+def test_word_arithmetic_opens_on_a_model_that_knows_no_king():
+    scene = Visit("embeddings", "by-hand", text="hello world", view="words").scene
+    assert word_arithmetic.Arithmetic(scene).inputs == {
+        scene.trace.ids_of(scene.stack)[scene.token]
+    }
 
 
 def nearest(typed):

@@ -1,6 +1,7 @@
 """Who the real server answers, and as whom. Every request goes to 127.0.0.1, whatever it says."""
 
 import http.client
+import math
 import re
 import secrets
 import socket
@@ -16,6 +17,7 @@ from websockets.exceptions import InvalidStatus
 from scripts.protocol import Client
 from tests.browser.app import Server
 from transformer import cli
+from transformer.ui.bridge.packing import Packer
 from transformer.ui.server import open_files
 
 BASE = "/course/glassformer"
@@ -218,3 +220,8 @@ def test_thirty_browsers_fit_in_a_limit_of_256_open_files_and_leave_none_open(al
     while server.num_fds() > before + 5:
         assert time.monotonic() < deadline, (before, server.num_fds())
         time.sleep(0.1)
+
+
+def test_numbers_that_json_lacks_reach_the_browser_as_strings():
+    sent = Packer().as_json({"range": [math.nan, math.inf, -math.inf, 0.1], "text": "NaN"})
+    assert sent == '{"range":["NaN","Infinity","-Infinity",0.1],"text":"NaN"}'

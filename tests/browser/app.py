@@ -112,7 +112,7 @@ class Visitor:
         )
         self.page.set_viewport_size(VIEWPORT)
         self.page.mouse.move(0, 0)
-        assert not self.errors
+        assert not self.errors, self.errors
         outside = [
             url for url in self.requests if url.startswith("http") and self.server.url not in url
         ]

@@ -29,7 +29,7 @@ def tour(app, refused, pages=PAGES):
                 app.click(tab, within=app.view("heading"))
             drawn = (
                 "[data-key=page] :is(canvas, .js-plotly-plot, .gf-chip, .gf-box, .gf-beam, "
-                "[data-view=message])"
+                "table, [data-view=message])"
             )
             expect(app.page.locator(drawn).first).to_be_visible()
             if "off" not in app.parameters:

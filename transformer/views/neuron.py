@@ -1,5 +1,7 @@
 """One neuron's card: what it promotes, what excites it, and what happens when it is turned."""
 
+from collections.abc import Sequence
+
 from torch import Tensor
 
 from transformer.analysis import neurons
@@ -8,6 +10,7 @@ from transformer.analysis.neurons import LONGEST_PASSAGE, MOST_PASSAGES, Scan
 from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
 from transformer.text.labels import quoted, visible
+from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs, shifted_right
 from transformer.trace.intervention import Intervention
 from transformer.trace.recording import record_again
@@ -100,6 +103,15 @@ def dialled(scene: Scene, layer: str, neuron: str, value: str) -> Numbers:
     return Numbers(trace, f"With neuron {layer}.{neuron} at {value}")
 
 
+def excerpt(tokenizer: Tokenizer, ids: Sequence[int], position: int) -> Description:
+    start, marked = max(0, position - BEFORE_PEAK), tokenizer.labels(ids)[position]
+    before = "…" * bool(start) + tokenizer.continuation(ids[start:position])
+    # BERT's labels, and whole words', leave out the space before a word.
+    space = " " * (tokenizer.token_bytes(ids[position])[:1] == b" " and marked[:1] != " ")
+    after = tokenizer.continuation(ids[position + 1 :][:AFTER_PEAK])
+    return tables.excerpt(before + space, visible(marked), after)
+
+
 class Card:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.neuron, self.name = scene, chosen(scene), scene.name("mlp", "post")
@@ -163,22 +175,12 @@ class Card:
         scene, rows = self.scene, []
         for value, passage, position in scan.strongest(self.name, self.neuron, PASSAGES):
             inputs = scan.passages[passage]
-            labels = scene.tokenizer.labels(
-                inputs.target_ids if scene.stack == "decoder" and inputs.target_ids else inputs.ids
-            )
-            start = max(0, position - BEFORE_PEAK)
+            ids = (scene.stack == "decoder" and inputs.target_ids) or inputs.ids
             cell = Cell(call("passage", passage, self.name), (position, self.neuron))
             if str(cell) == scene.choices.explain:  # a pass that reuses its start rounds apart
                 value = scene.numbers.value(cell)
-            before, after = (
-                "…" * bool(start) + "".join(labels[start:position]),
-                labels[position + 1 :][:AFTER_PEAK],
-            )
             rows.append(
-                tables.row(
-                    tables.figure(value, cell),
-                    tables.excerpt(before, visible(labels[position]), "".join(after)),
-                )
+                tables.row(tables.figure(value, cell), excerpt(scene.tokenizer, ids, position))
             )
         read, count = len(scan.peaks), len(scan.passages)
         title = (

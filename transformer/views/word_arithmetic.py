@@ -12,6 +12,7 @@ from transformer.analysis.derived_meaning import TOKEN_TABLE
 from transformer.analysis.goal import tokens_of
 from transformer.errors import InputError
 from transformer.text.labels import quoted
+from transformer.views.choices import Choices
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, Views
 from transformer.views.components.label_places import free_sides
@@ -63,14 +64,25 @@ def _sum_name(words: list[Word]) -> str:
     return call("word_sum", *(word.sign + ".".join(map(str, word.ids)) for word in words))
 
 
+def _typed(scene: Scene) -> str:
+    """A small vocabulary may lack the opening sum's words. Then it is the marked token."""
+    typed = scene.choices.arithmetic
+    try:
+        _words(scene, typed)
+    except InputError:
+        if typed == Choices().arithmetic:
+            return f"#{scene.trace.ids_of(scene.stack)[scene.token]}"
+    return typed
+
+
 def field(scene: Scene) -> Description:
-    typed = controls.text("A word, or a sum of words", "arithmetic", scene.choices.arithmetic)
+    typed = controls.text("A word, or a sum of words", "arithmetic", _typed(scene))
     return controls.row(typed)
 
 
 class Arithmetic:
     def __init__(self, scene: Scene) -> None:
-        self.scene, self.words = scene, _words(scene, scene.choices.arithmetic)
+        self.scene, self.words = scene, _words(scene, _typed(scene))
         self.sum, self.inputs = _sum_name(self.words), {i for w in self.words for i in w.ids}
         self.name = call("neighbours", self.sum)
         cosines = scene.numbers[self.name].read(0)[: scene.tokenizer.size]

@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+COMPACT = (",", ":")
+
 
 class Packer:
     def __init__(self) -> None:
@@ -33,7 +35,10 @@ class Packer:
         raise TypeError(f"cannot send a {type(value).__name__} to the browser")
 
     def as_json(self, value: Any) -> str:
-        return json.dumps(value, default=self._encode, separators=(",", ":"))
+        text = json.dumps(value, default=self._encode, separators=COMPACT)
+        if "NaN" in text or "Infinity" in text:  # JSON has neither, so they go as strings
+            return json.dumps(json.loads(text, parse_constant=str), separators=COMPACT)
+        return text
 
     def pack(self, value: Any) -> bytes:
         """[checksum][JSON length][JSON][arrays]."""
