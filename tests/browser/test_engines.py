@@ -90,7 +90,7 @@ def test_type_choose_a_head_explain_a_cell_and_save_it(visitor, patterns):
     assert explain(visitor, "Head 7.9", 4, 1) == [near(patterns[7, 9, 4, 1])] * 3
     visitor.until(lambda: visitor.parameters.get("explain") == "decoder.7.attn.pattern[9,4,1]")
 
-    prompt.send_keys(Keys.ENTER, "and slept")
+    prompt.send_keys(Keys.SHIFT, Keys.ENTER, Keys.NULL, "and slept")
     assert visitor.settle() and prompt.size["height"] > 1.4 * one_line
 
 

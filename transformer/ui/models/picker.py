@@ -67,6 +67,8 @@ def settle(session: Session) -> None:
         # They named their model in the link, so the download ends in an offer, not a switch.
         session.awaited, session.exploring = MODELS.preferred, True
 
+    # Before the check below: a download that ends during this run needs one more to be acted on.
+    session.ask_again(POLL_MS if MODELS.is_downloading(session.awaited) else None)
     if MODELS.is_ready(session.awaited) and not _failure(session.awaited):
         if session.switch_when_ready:
             session.choose({"model": session.awaited})
@@ -165,7 +167,6 @@ def show_notices(
     for advice in (*left_out, ACCELERATOR.why_cpu(loaded.model.network if loaded else None)):
         if advice and advice not in session.dismissed:
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
-    session.ask_again(POLL_MS if MODELS.is_downloading(session.awaited) else None)
     notices = [_awaited_notice(session)] if session.awaited else []
     if session.problem and not any(shown["text"] == session.problem for shown in notices):
         dismiss = button("Dismiss", act("dismiss", ""))

@@ -17,6 +17,7 @@ from transformer.paths import ASSETS
 from transformer.ui.work.limits import is_own_computer
 
 FOR_GOOD = "public, max-age=31536000, immutable"
+NOT_AT_FIRST = ("saved/", "share/", "vendor/", "types.js")
 
 
 def scripts_folder() -> str:
@@ -29,7 +30,7 @@ def preload_links() -> bytes:
     """So that the scripts arrive while Streamlit starts, and not one import after another."""
     folder, scripts = scripts_folder(), ASSETS / "js"
     names = (file.relative_to(scripts).as_posix() for file in sorted(scripts.rglob("*.js")))
-    wanted = (name for name in names if not name.startswith(("saved/", "types.js")))
+    wanted = (name for name in names if not name.startswith(NOT_AT_FIRST))
     link = '<link rel="modulepreload" fetchpriority="low" href="{}/{}">'
     return "".join(link.format(folder, name) for name in wanted).encode()
 
