@@ -64,7 +64,8 @@ def explain(visitor, title, query, key):
 def saved(visitor, title, kind):
     visitor.run(CATCH_DOWNLOAD)
     visitor.point_at(visitor.canvas(title))
-    visitor.press("Save").press(kind)
+    visitor.press("Save").find(":popover-open button", kind)
+    visitor.settle().press(kind)  # the menu is fetched, shown, and only placed in the next frame
     name, address = visitor.until(lambda: visitor.run("return downloaded"))
     return name, base64.b64decode(address.partition(",")[2])
 
