@@ -131,7 +131,7 @@ def cosine(numbers: Numbers, name: str, count: str, source: str) -> Quantity:
 _known_norms = WeakIdKeyDictionary()
 
 
-def _row_norms(table: Tensor) -> Tensor:
+def row_norms(table: Tensor) -> Tensor:
     """Kept until the table changes: they cost more than the rest of a key press."""
     version, norms = _known_norms.get(table, (None, None))
     if version != table._version:
@@ -151,7 +151,7 @@ def neighbours(numbers: Numbers, name: str, source: str) -> Quantity:
     entry = Entry(
         name, "Cosine similarity", (tokens, VOCABULARY), "cosine", inputs, COSINE, meaning
     )
-    lengths = _row_norms(numbers.trace.network.token_table.weight)
+    lengths = row_norms(numbers.trace.network.token_table.weight)
 
     def row(position: int) -> Tensor:
         direction = normalize(vectors.values[position], dim=-1)

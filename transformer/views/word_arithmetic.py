@@ -9,6 +9,7 @@ from torch.nn.functional import normalize
 
 from transformer.analysis.address import call
 from transformer.analysis.derived_meaning import TOKEN_TABLE
+from transformer.analysis.derived_vectors import row_norms
 from transformer.analysis.goal import tokens_of
 from transformer.errors import InputError
 from transformer.text.labels import quoted
@@ -178,7 +179,8 @@ def _tried(scene: Scene) -> list[tuple[str, int, int]]:
         return []
     table = scene.numbers[TOKEN_TABLE].values[: scene.tokenizer.size]
     sums = torch.cat([scene.numbers[_sum_name(words)].values for _, words, _ in known])
-    cosines: Tensor = normalize(sums, dim=-1) @ table.T / table.norm(dim=-1).clamp(min=1e-12)
+    norms = row_norms(scene.trace.network.token_table.weight)[: len(table)]
+    cosines: Tensor = normalize(sums, dim=-1) @ table.T / norms.clamp(min=1e-12)
     for row, (_, words, _) in zip(cosines, known, strict=True):
         row[[word.ids[0] for word in words]] = -torch.inf
     return [

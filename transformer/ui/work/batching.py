@@ -1,6 +1,6 @@
 """The passes that are waiting for one model are run as one: see trace/packing.py.
 
-Meanwhile other visitors' pages go on, as matrix products do not hold Python's lock.
+Meanwhile other visitors' pages go on, as matrix products release Python's GIL.
 """
 
 import threading
