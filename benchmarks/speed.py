@@ -221,12 +221,18 @@ def memory(browser: Browser) -> list[bool]:
                     tab.click()
                     settle(page)
                 assert not page.locator("[data-view=failure]").count(), each.title
-    print(f"With Chat's two models as well, the peak is {watch.peak / 1e9:.2f} GB.")
     peers.install()
     theirs = peers.lens_peak_bytes(1024)
-    figures = f"{with_gpt2_alone / 1e9:.2f} GB / {theirs / 1e9:.2f} GB"
-    what = "Peak memory, 1,024 tokens, over TransformerLens"
-    return [report(what, figures, with_gpt2_alone / theirs, 0.7)]
+    peaks = {"without Chat": with_gpt2_alone, "every page": watch.peak}
+    return [
+        report(
+            f"Peak memory, {which}, over TransformerLens",
+            f"{peak / 1e9:.2f} GB / {theirs / 1e9:.2f} GB",
+            peak / theirs,
+            0.7,
+        )
+        for which, peak in peaks.items()
+    ]
 
 
 def launch(browser: Browser) -> list[bool]:
