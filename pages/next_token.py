@@ -40,7 +40,7 @@ session.ask_again(PAUSE_MS if is_thinned else None)
 side_by_side(
     [2, 3],
     [next_token.vectors(scene, is_thinned), next_token.what_is_left(scene, expected)],
-    next_token.candidates(scene, expected),
+    next_token.candidates(scene),
 )
 if not scene.config.labels:
     show(next_token.surprise(scene))

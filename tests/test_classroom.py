@@ -163,8 +163,10 @@ def test_an_answer_holds_only_what_changed_and_a_lost_one_is_made_good(room):
 @pytest.mark.parametrize("view", ["heads", "steps", "find"])
 def test_a_page_sent_ahead_is_the_one_that_its_head_then_gets(room, view):
     with Client(room.port, "attention", text="The cat sat", view=view, layer=1, head=2) as student:
-        ahead = student.act("look_ahead", "head").ahead | student.act("look_ahead", "layer").ahead
-        assert {"1.0", "1.3", "0.2", "3.2"} <= set(ahead)
+        ahead = {}
+        for heads in ({"head": None}, {"layer": None}, {"layer": 3, "head": 0}):
+            ahead |= student.act("look_ahead", heads).ahead
+        assert {"1.0", "1.3", "0.2", "3.2", "3.0"} <= set(ahead) and "3.1" not in ahead
         for key, page in ahead.items():
             layer, head = key.split(".")
             numpy.testing.assert_equal(student.choose(layer=layer, head=head).page, page)

@@ -37,10 +37,11 @@ SPECIAL = {
     "lesson": ["", "masking", "backprop", "whole-picture"],
     "explain": ["logits[0,5]", "decoder.0.attn.z[0,0,0]", "weight(x)[1]", "3:logits[99999,0]"],
 }
+AHEAD = [{"head": None}, {"layer": None}, {"layer": 1, "head": 1}, {"layer": 99}, None]
 # What the browser sends of its own accord, with no button in any description.
 BROWSERS_OWN = [
     *({"action": "fold", "value": ["formula", is_open]} for is_open in (True, False)),
-    *({"action": "look_ahead", "value": along} for along in ("head", "layer", None)),
+    *({"action": "look_ahead", "value": heads} for heads in AHEAD),
     *({"action": "back", "value": page.path} for page in PAGES[::6]),
     {"action": "go_on"},
 ]

@@ -1,31 +1,38 @@
-// The page for other heads and layers, held so that a slider need not wait. See transformer/ui/ahead.py.
+// The page for other heads and layers, held so that choosing one need not wait. See transformer/ui/ahead.py.
 
 /** @typedef {import("./types.js").AppEvent} AppEvent */
 /** @typedef {import("./frame.js").Description} Description */
+/** @typedef {{layer?: unknown, head?: unknown}} Heads Null is each of them, and left out is the chosen one. */
 
-/** @param {AppEvent} event The one slider that it moves, if it is Head or Layer. */
-export function scrubbed({ set = {}, action }) {
-  const name = Object.keys(set).join();
-  return !action && (name === "head" || name === "layer") ? name : null;
-}
+/** @param {AppEvent} event Whether it chooses a layer or a head, and does nothing else. */
+const isScrub = ({ set = {}, action }) =>
+  !action && Object.keys(set).every((name) => name === "head" || name === "layer");
 
 export class Ahead {
   /** @type {Map<string, {outline: string, items: Description[]}>} By layer and head, as in "4.3". */
   pages = new Map();
   /** @type {Map<string, any>} Kept, so that an answer with the same parts redraws nothing. */
   parts = new Map();
-  chosen = { layer: "", head: "" };
+  /** @type {Set<string>} */
+  asked = new Set();
+  chosen = { layer: 0, head: 0 };
   isOffered = false;
+
+  /** @param {Heads[]} moves */
+  keyAfter(...moves) {
+    const { layer, head } = Object.assign({}, this.chosen, ...moves);
+    return `${layer}.${head}`;
+  }
 
   /**
    * All is forgotten unless the server's own page is the one that is held for its head.
-   * @type {(report: any, outline: unknown) => void}
+   * @type {(report: any, outline: unknown, items: Description[], parts: Map<string, any>) => void}
    */
-  compare({ parameters: { layer, head }, looks_ahead }, outline) {
+  compare({ parameters: { layer, head }, looks_ahead }, outline, items, parts) {
     Object.assign(this, { chosen: { layer, head }, isOffered: looks_ahead });
-    if (this.pages.get(`${layer}.${head}`)?.outline === JSON.stringify(outline)) return;
-    this.pages.clear();
-    this.parts.clear();
+    if (this.pages.get(this.keyAfter())?.outline === JSON.stringify(outline)) return;
+    for (const held of [this.pages, this.parts, this.asked]) held.clear();
+    this.hold(this.keyAfter(), outline, items, parts);
   }
 
   /** @type {(key: string, outline: unknown, items: Description[], parts: Map<string, any>) => void} */
@@ -34,20 +41,18 @@ export class Ahead {
     for (const [name, part] of parts) this.parts.set(name, part);
   }
 
-  /** @param {"head" | "layer"} along Whether the pages along that slider are still to be fetched. */
-  lacks(along) {
-    const beside = (/** @type {number} */ step) => {
-      const other = { ...this.chosen, [along]: Number(this.chosen[along]) + step };
-      return this.pages.has(`${other.layer}.${other.head}`);
-    };
-    return this.isOffered && !beside(-1) && !beside(1);
+  /** @param {Heads} heads The event that fetches their pages, unless that has been done. */
+  request(heads) {
+    const key = this.keyAfter(heads);
+    if (!this.isOffered || this.pages.has(key) || this.asked.has(key)) return null;
+    this.asked.add(key);
+    return { action: "look_ahead", value: heads };
   }
 
   /** @param {AppEvent[]} unanswered The page that they will lead to, if it is held. */
   pageAfter(unanswered) {
     const moves = unanswered.filter(({ action }) => action !== "look_ahead" && action !== "go_on");
-    if (!moves.length || !moves.every(scrubbed)) return undefined;
-    const { layer, head } = Object.assign({}, this.chosen, ...moves.map(({ set }) => set));
-    return this.pages.get(`${layer}.${head}`)?.items;
+    if (!moves.length || !moves.every(isScrub)) return undefined;
+    return this.pages.get(this.keyAfter(...moves.map(({ set }) => set ?? {})))?.items;
   }
 }

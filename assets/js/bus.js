@@ -4,7 +4,6 @@
 // replaces an older one, so fast typing runs the model on the latest text only and loses no key.
 
 import { beforeCutting, parameters, setParameters } from "./address.js";
-import { scrubbed } from "./ahead.js";
 import { Screen } from "./screen.js";
 
 /** @typedef {import("./types.js").AppEvent} AppEvent */
@@ -22,6 +21,8 @@ class Bus {
   draw = () => {};
   /** Has Streamlit open a new session. By itself, it only reconnects. */
   reopen = () => {};
+  /** @type {import("./ahead.js").Heads | null} Pointed at while an answer was awaited. */
+  likely = null;
   session = "";
   count = 0;
   isAsking = false;
@@ -37,11 +38,11 @@ class Bus {
     if (this.pageAhead()) this.show();
   }
 
-  /** @param {"head" | "layer" | null} along The slider that is about to be used. */
-  lookAhead(along) {
+  lookAhead(heads = this.likely) {
     const isIdle = !this.inFlight.length && !this.waiting.length;
-    if (along && isIdle && this.screen.ahead.lacks(along))
-      this.send({ action: "look_ahead", value: along });
+    this.likely = isIdle ? null : heads;
+    const request = heads && isIdle && this.screen.ahead.request(heads);
+    if (request) this.send(request);
   }
 
   pageAhead() {
@@ -101,11 +102,10 @@ class Bus {
     const report = this.screen.update(bytes);
     this.isDrawn = Boolean(report);
     if (report) {
-      const along = scrubbed(this.inFlight.at(-1) ?? {});
       this.inFlight = this.inFlight.filter((event) => event.number > report.handled);
       setParameters(report.parameters);
       if (report.keep_going && !this.waiting.length) this.waiting.push({ action: "go_on" });
-      this.lookAhead(along);
+      this.lookAhead();
     }
     this.show();
   }

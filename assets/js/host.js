@@ -25,6 +25,7 @@ const APP = {
     if (event.action === "go") scroller()?.scrollTo(0, 0);
   },
   pending: (name) => bus.pending(name),
+  lookAhead: (heads) => bus.lookAhead(heads),
   linkTo: (path) => `./${path}${query(["view", "explain"])}`,
 };
 
@@ -38,10 +39,10 @@ bus.draw = (places) => {
   if (!bus.waiting.some(({ action }) => action === "back")) showPage(current, title);
   draw(places, APP);
 };
-for (const type of ["pointerover", "focusin"]) {
+for (const type of ["pointerover", "focusin", "input"]) {
   frame.addEventListener(type, ({ target }) => {
     const name = target instanceof HTMLInputElement && target.dataset.focus?.toLowerCase();
-    if (name === "head" || name === "layer") bus.lookAhead(name);
+    if (name === "head" || name === "layer") bus.lookAhead({ [name]: null });
   });
 }
 // First in line, or Streamlit would run the page too.

@@ -53,7 +53,7 @@ export class Screen {
     for (const name of PLACES) if (places[name]) this.places[name] = places[name].map(filled);
     Object.assign(this, { run, parts: held });
     const report = places.end && this.places.end.pop();
-    if (report) this.ahead.compare(report, places.page);
+    if (report) this.ahead.compare(report, places.page, this.places.page, held);
     for (const { key, items } of places.ahead ?? [])
       this.ahead.hold(key, items, items.map(filled), held);
     return report;

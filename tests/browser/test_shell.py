@@ -266,3 +266,16 @@ def test_a_slider_that_was_pointed_at_does_not_wait_for_the_server(app, slider, 
     expect(app.figure(title)).to_contain_text("Another")
     app.page.unroute_all()
     expect(app.settle().figure(title.replace("7", "6"))).to_contain_text("Another")
+
+
+def test_a_head_that_was_pointed_at_in_the_grid_does_not_wait_for_the_server(app):
+    text = "The cat sat on the mat"
+    grid = app.open("attention", text=text, layer=4, head=3).view("heads").locator("canvas")
+    corner = {"x": grid.bounding_box()["width"] - 10, "y": grid.bounding_box()["height"] - 10}
+    grid.hover(position=corner)
+    app.settle().page.route("**/glassformer-events", lambda route: route.abort())
+    grid.click(position=corner)
+    expected = oracle.outputs("gpt2", text).attentions[11][0, 11, 4, 1]
+    assert app.cell("Head 11.11", 4, 1) == near(expected)
+    app.page.unroute_all()
+    assert app.settle().parameters["layer"] == "11"

@@ -20,6 +20,7 @@ RENAMED = {
     "Feed-forward: widen": "Feed-forward: up projection",
     "Feed-forward: narrow": "Feed-forward: down projection",
     "What one step costs, measured on this computer": "What one step costs",
+    "The choice after": "Likeliest after",
     "Rotary": "RoPE",
 }
 

@@ -1,10 +1,11 @@
-"""A page as it would be for the other heads or layers, so that a slider need not wait for them.
+"""A page as it would be for the other heads or layers, so that choosing one need not wait.
 
 assets/js/ahead.js asks for these, and shows one until the server's own answer arrives.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice, product
 
 from transformer.ui.bridge.layout import into
 from transformer.ui.state.session import SCENE, Session
@@ -23,19 +24,26 @@ def is_offered(session: Session, scene: Scene | None) -> bool:
     return BY_PATH[session.path].looks_ahead and is_short and not SCHEDULER.has_queue
 
 
+def _wanted(asked: object, count: int, chosen: int) -> Sequence[int]:
+    """A slider asks for all along it, with None, and the grid for the one that is pointed at."""
+    if asked is None:
+        return window(count, chosen, MOST_PAGES)
+    return [number for number in range(count) if number == asked]
+
+
 def pages(session: Session, scene: Scene, run_page: Callable[[], None]) -> list[Description]:
-    if not (asked := [along for _, along in session.take("look_ahead")]):
+    asked = [heads for _, heads in session.take("look_ahead") if isinstance(heads, dict)]
+    if not asked:
         return []
-    heads = window(scene.config.n_heads, scene.head, MOST_PAGES) if "head" in asked else ()
-    layers = window(scene.depth, scene.layer, MOST_PAGES) if "layer" in asked else ()
-    selections = [replace(scene.selection, head=head) for head in heads]
-    selections += [replace(scene.selection, layer=layer) for layer in layers]
+    layers = _wanted(asked[-1].get("layer", scene.layer), scene.depth, scene.layer)
+    heads = _wanted(asked[-1].get("head", scene.head), scene.config.n_heads, scene.head)
     made = []
-    for selection in selections:
+    for layer, head in islice(product(layers, heads), MOST_PAGES):
         if not is_offered(session, scene):
             break
-        choices = replace(scene.choices, layer=selection.layer, head=selection.head)
-        made.append(page := describe("place", key=f"{choices.layer}.{choices.head}", items=[]))
+        choices = replace(scene.choices, layer=layer, head=head)
+        selection = replace(scene.selection, layer=layer, head=head)
+        made.append(page := describe("place", key=f"{layer}.{head}", items=[]))
         SCENE.set(opening.changed(scene, choices=choices, selection=selection))
         with into(page["items"]):
             run_page()

@@ -176,6 +176,7 @@ class AttentionView:
             "shape": [layers, count, rows, columns],
             "chosen": [self.scene.layer, self.scene.head],
             "causal": self.scene.config.is_causal(self.key_stack),
+            "is_pooled": self.choices.pool != "one",
             "labels": labels,
             "height": height,
         }

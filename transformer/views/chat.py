@@ -23,13 +23,14 @@ from transformer.views.choices.settings import MOST_CHARACTERS
 from transformer.views.components import tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, describe
+from transformer.views.likeliest import Likeliest
 from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene
 
 ASSISTANT = "smollm2-instruct"
 FIRST_QUESTION = "What is the capital of Peru?"
 LONGEST_REPLY, LONGEST_BASE_REPLY = 160, 24
-ALTERNATIVES, MARKED, MOST_STRETCHES = 7, 3, 16
+MARKED, MOST_STRETCHES = 3, 16
 LEAST_DIFFERENCE = 2  # times as likely, for a token to be marked
 PARTS = {
     "system": "the system message",
@@ -166,17 +167,14 @@ class Reply:
         )
 
     def alternatives(self, scene: Scene, height: int) -> Description:
-        best = scene.numbers["logits"].read(self.position).argsort(descending=True)[:ALTERNATIVES]
-        rows = [
-            tables.row(
-                tables.token(self.tokenizer.label(token)),
-                tables.traced(scene.numbers, PROBABILITIES, self.position, token, full=1),
-                chosen=token == self.ids[self.picked],
-            )
-            for token in best.tolist()
-        ]
-        title = f"The choice after {quoted(self.labels[self.position])}"
-        return tables.table(title, ["token", "probability"], rows, height)
+        likeliest = Likeliest(
+            scene.trace,
+            scene.numbers["logits"].read(self.position),
+            lambda name, token: scene.numbers.cell(name, self.position, token),
+            taken=self.ids[self.picked],
+        )
+        title = f"Likeliest after {quoted(self.labels[self.position])}"
+        return likeliest.table(title, height, Sampling(), Sampling())
 
     def base_view(self, scene: Scene, height: int) -> Description | None:
         if not self.base:

@@ -57,14 +57,19 @@ def with_token(scene: Scene, position: int, token: int) -> Description:
     return _prompt(scene, text, [*ids[:position], token, *ids[position + 1 :]])
 
 
-def button(scene: Scene, position: int, token: int) -> Description:
+def wording(scene: Scene, token: int, is_at_end: bool) -> tuple[str, str]:
+    """The label and the hint of a button that goes on with this token."""
     name = quoted(scene.trace.output_label(token))
     if not scene.config.decoder_layers:
-        label, hint = "Fill in", f"Put {name} in this place"
-    elif position == len(scene.trace.ids_of("decoder")) - 1:
-        label, hint = "Append", f"Append {name}"
-    else:
-        label, hint = "Branch", f"Drop the rest of the text and go on with {name}"
+        return "Fill in", f"Put {name} in this place"
+    if is_at_end:
+        return "Append", f"Append {name}"
+    return "Branch", f"Drop the rest of the text and go on with {name}"
+
+
+def button(scene: Scene, position: int, token: int) -> Description:
+    last = len(scene.trace.ids_of(scene.config.last_stack)) - 1
+    label, hint = wording(scene, token, is_at_end=position == last)
     if why_not := obstacle(scene, position, token):
         return tables.action(label, None, why_not)
     return tables.action(label, with_token(scene, position, token), hint)

@@ -8,8 +8,6 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from transformer.analysis.address import Cell, call, parse
-from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
-from transformer.analysis.prediction import forecast
 from transformer.analysis.sizing import decoding_flops
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.sampling import Sampling
@@ -23,10 +21,10 @@ from transformer.views.components.controls import act, button
 from transformer.views.components.description import Description
 from transformer.views.components.picture import Picture, Side
 from transformer.views.components.provenance import of_tensor, stamped
+from transformer.views.likeliest import Likeliest
 from transformer.views.next_token import sampling_controls
 from transformer.views.scene import Scene
 
-ALTERNATIVES = 9
 MOST_READ = 10
 CACHE_SLOTS = 32  # the picture's width grows by this many empty slots at a time
 MOST_CACHED_SHOWN = 256
@@ -160,37 +158,21 @@ class Generation:
 
     def alternatives(self) -> Description:
         step, written = self.moment.step, self.writing.written
-        plain = forecast(self.moment.logits, Sampling(), ALTERNATIVES).candidates
-        tokens = dict.fromkeys(
-            [*(candidate.token for candidate in plain), *written[step : step + 1]]
+
+        def button(token: int) -> Description:
+            label, hint = continuing.wording(self.scene, token, is_at_end=not written)
+            event = act("branch", [step, token]) if self.writing.room >= 1 else None
+            return tables.action(label, event, hint)
+
+        likeliest = Likeliest(
+            self.scene.trace,
+            self.moment.logits,
+            lambda name, token: _cell(name, self.position, token),
+            button,
+            written[step] if written else None,
         )
-        own, drawn = (
-            Sampling().probabilities(self.moment.logits),
-            self.sampling.probabilities(self.moment.logits),
-        )
-        rows = [
-            tables.row(
-                tables.token(self.scene.tokenizer.label(token)),
-                tables.figure(
-                    float(own[token]),
-                    _cell(PROBABILITIES, self.position, token),
-                    bar=float(own[token] / own.max()),
-                ),
-                tables.figure(
-                    float(drawn[token]),
-                    _cell(probabilities_name(self.sampling), self.position, token),
-                ),
-                tables.action(
-                    "Take",
-                    None if self.writing.room < 1 else act("branch", [step, token]),
-                    "Go on from here with this token",
-                ),
-                chosen=[token] == written[step : step + 1],
-            )
-            for token in tokens
-        ]
-        title = f"The choice after {quoted(self.labels[self.position])}"
-        return tables.table(title, ["token", "probability", "as sampled", ""], rows, 380)
+        title = f"Likeliest after {quoted(self.labels[self.position])}"
+        return likeliest.table(title, 380, Sampling(), self.sampling)
 
     def attention(self) -> Description:
         scene = self.scene

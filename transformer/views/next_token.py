@@ -1,6 +1,7 @@
 """From the final vector to a probability for every token."""
 
 import math
+from functools import partial
 
 import torch
 from torch.nn.functional import pad
@@ -14,9 +15,9 @@ from transformer.views import continuing
 from transformer.views.choices import Choices
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.likeliest import Likeliest
 from transformer.views.scene import Scene
 
-CANDIDATES = 10
 THINNED_TO = 3000  # logits, about
 VERY_SURPRISED_BITS = 16
 
@@ -32,7 +33,7 @@ def sampling_controls(choices: Choices) -> list[Description]:
 def forecast_of(scene: Scene) -> Forecast:
     logits = scene.numbers["logits"].read(scene.predicted_at)
     require_usable(logits)
-    return forecast(logits, scene.choices.sampling, CANDIDATES)
+    return forecast(logits, scene.choices.sampling, shown=0)
 
 
 def _thin_out(logits: picture.Picture) -> None:
@@ -66,41 +67,18 @@ def vectors(scene: Scene, is_thinned: bool = False) -> Description:
     )
 
 
-def candidates(scene: Scene, expected: Forecast) -> Description:
+def candidates(scene: Scene) -> Description:
     position, sampling = scene.predicted_at, scene.choices.sampling
-    tempered, final = (
-        probabilities_name(Sampling(sampling.temperature)),
-        probabilities_name(sampling),
+    likeliest = Likeliest(
+        scene.trace,
+        scene.numbers["logits"].read(position),
+        lambda name, token: scene.numbers.cell(name, position, token),
+        None if scene.config.labels else partial(continuing.button, scene, position),
     )
-    has_cuts = tempered != final
-    tallest = expected.candidates[0].final or 1.0
-
-    def probability(name: str, token: int) -> Description:
-        return tables.traced(scene.numbers, name, position, token, full=tallest)
-
-    rows = []
-    for candidate in expected.candidates:
-        token = candidate.token
-        after = (
-            tables.tags(f"cut by {candidate.cut_by}")
-            if candidate.cut_by
-            else probability(final, token)
-        )
-        rows.append(
-            tables.row(
-                tables.token(scene.trace.output_label(token)),
-                tables.traced(scene.numbers, "logits", position, token),
-                probability(tempered, token),
-                *([after] if has_cuts else []),
-                "" if scene.config.labels else continuing.button(scene, position, token),
-                faded=bool(candidate.cut_by),
-            )
-        )
-    headers = ["token", "logit", "probability", *(["after the cuts"] if has_cuts else []), ""]
     place = "after" if scene.config.decoder_layers else "in the place of"
-    if scene.config.labels:
-        return tables.table(f"Labels {scene.predicted_for}", ["label", *headers[1:]], rows, 380)
-    return tables.table(f"Likeliest {place} {scene.token_name}", headers, rows, 380)
+    title = f"Likeliest {place} {scene.token_name}"
+    title = f"Labels {scene.predicted_for}" if scene.config.labels else title
+    return likeliest.table(title, 380, Sampling(sampling.temperature), sampling, with_logits=True)
 
 
 def what_is_left(scene: Scene, expected: Forecast) -> Views:
@@ -121,7 +99,7 @@ def what_is_left(scene: Scene, expected: Forecast) -> Views:
     yield describe(
         "shares",
         title="Probability mass",
-        parts=[(label, tables.sendable(mass)) for label, mass in parts.items()],
+        parts=[*parts.items()],
     )
 
 

@@ -7,7 +7,7 @@ import { canvasOf, clamp, density, el } from "../dom.js";
 import { fitted } from "../fit.js";
 import { colourBar } from "../legend.js";
 
-/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, labels: string[][], height: number}} Heads */
+/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, is_pooled: boolean, labels: string[][], height: number}} Heads */
 /** @typedef {{layer: number, head: number}} Head */
 
 /** @type {import("../types.js").Scale} */
@@ -76,7 +76,7 @@ export function heads(data, stage) {
 }
 
 /** @type {(data: Heads, stage: import("../types.js").Stage) => (chosen: Head) => void} */
-function paint(data, { root, memory, signal, send }) {
+function paint(data, { root, memory, signal, send, lookAhead }) {
   const [layers, count, rows, columns] = data.shape;
   const plot = el("div", { class: "gf-plot" });
   const figure = el(
@@ -159,7 +159,8 @@ function paint(data, { root, memory, signal, send }) {
       const labels = data.labels[place.layer * count + place.head].join(", ");
       return [el("strong", {}, `Head ${place.layer}.${place.head}`), labels, preview.canvas];
     },
-    press: (place) => send({ set: { ...place, pool: "one" } }),
+    visit: (place) => lookAhead?.(data.is_pooled ? null : place),
+    press: (place) => send({ set: data.is_pooled ? { ...place, pool: "one" } : place }),
   };
   addCursor(canvas, surface, memory, signal);
 

@@ -1,0 +1,71 @@
+"""The table of the likeliest tokens, which Next token, Generate and Chat all show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from transformer.analysis.address import Cell
+from transformer.analysis.derived_output import probabilities_name
+from transformer.generation.sampling import Sampling
+from transformer.trace.trace import Trace
+from transformer.views.components import tables
+from transformer.views.components.description import Description
+
+HEADER_HEIGHT, ROW_HEIGHT = 60, 32
+
+
+@dataclass(frozen=True)
+class Likeliest:
+    trace: Trace
+    logits: Tensor  # of one position
+    cell: Callable[[str, int], Cell | None]  # a token's, in the named quantity
+    button: Callable[[int], Description] | None = None  # that goes on with a token
+    taken: int | None = None  # the token that was written here, however unlikely
+
+    def table(
+        self, title: str, height: int, shown: Sampling, drawn: Sampling, with_logits: bool = False
+    ) -> Description:
+        """Probabilities as `shown`, and beside them as `drawn` where that differs."""
+        count = min((height - HEADER_HEIGHT) // ROW_HEIGHT, len(self.logits))
+        tokens = self.logits.topk(count).indices.tolist()
+        if self.taken not in (None, *tokens):
+            tokens[-1] = self.taken
+        before, after = shown.probabilities(self.logits), drawn.probabilities(self.logits)
+        by_k, by_p = drawn.kept(self.logits)
+        tallest = float(max(before.max(), after.max()))
+
+        def probability(sampling: Sampling, values: Tensor, token: int) -> Description:
+            value, cell = float(values[token]), self.cell(probabilities_name(sampling), token)
+            return tables.figure(value, cell, bar=value / tallest)
+
+        def is_cut(token: int) -> bool:
+            return bool(drawn.temperature) and not by_p[token]
+
+        def after_the_cuts(token: int) -> Description:
+            if is_cut(token):
+                return tables.tags("cut by top-p" if by_k[token] else "cut by top-k")
+            return probability(drawn, after, token)
+
+        kind = "label" if self.trace.config.labels else "token"
+        columns = {kind: lambda token: tables.token(self.trace.output_label(token))}
+        if with_logits:
+            columns["logit"] = lambda token: tables.figure(
+                float(self.logits[token]), self.cell("logits", token)
+            )
+        columns["probability"] = lambda token: probability(shown, before, token)
+        if drawn.temperature != shown.temperature:
+            columns["as sampled"] = lambda token: probability(drawn, after, token)
+        elif probabilities_name(drawn) != probabilities_name(shown):
+            columns["after the cuts"] = after_the_cuts
+        if self.button:
+            columns[""] = self.button
+        rows = [
+            tables.row(
+                *(column(token) for column in columns.values()),
+                faded=is_cut(token),
+                chosen=token == self.taken,
+            )
+            for token in tokens
+        ]
+        return tables.table(title, [*columns], rows, height)
