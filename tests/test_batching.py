@@ -11,9 +11,9 @@ from transformer import kernels, load
 from transformer.analysis.heads import text_scores
 from transformer.analysis.numbers import Numbers
 from transformer.trace.inputs import Inputs
-from transformer.trace.packing import Pass, record_packed
+from transformer.trace.packing import can_be_packed, record_packed
 from transformer.trace.recording import record
-from transformer.trace.reuse import record_from
+from transformer.trace.reuse import Pass, record_from
 from transformer.ui.work import batching, pausing
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.attention import _grown_by_rows
@@ -74,7 +74,7 @@ def test_waiting_passes_read_each_matrix_once_and_equal_hugging_faces(name, monk
 def test_every_tensor_of_a_packed_pass_is_that_of_a_pass_alone(name, tmp_path):
     model = load(oracle.save_tiny(name, tmp_path), "cpu")
     passes = [pass_of(model, text) for text in TEXTS]
-    if not passes[0].can_be_packed(model.network):
+    if not can_be_packed(model.network, passes[0]):
         assert name.startswith("t5") or name == "bert-headless"
         return
     if model.config.segments > 1:

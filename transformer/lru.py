@@ -1,6 +1,5 @@
 """A least-recently-used (LRU) cache that is bounded in bytes."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Generic, TypeVar
@@ -13,19 +12,20 @@ class LRUCache(Generic[Value]):
 
     def __init__(self, most_bytes: float, most_values: int, size: Callable[[Value], int]) -> None:
         self.most_bytes, self.most_values, self.size = most_bytes, most_values, size
-        self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._values: dict[Hashable, tuple[Value, int]] = {}  # the oldest first
         self._handed_out: set[Hashable] = set()  # since they were measured: they may have grown
         self._lock = Lock()
 
     def __contains__(self, key: Hashable) -> bool:
         """Asking does not count as using."""
-        return key in self._values
+        with self._lock:
+            return key in self._values
 
     def get(self, key: Hashable) -> Value | None:
         with self._lock:
             if key not in self._values:
                 return None
-            self._values.move_to_end(key)
+            self._values[key] = self._values.pop(key)
             self._handed_out.add(key)
             return self._values[key][0]
 
@@ -41,8 +41,8 @@ class LRUCache(Generic[Value]):
         self._measure_again()
         size = self.size(value)
         with self._lock:
+            self._values.pop(key, None)
             self._values[key] = value, size
-            self._values.move_to_end(key)
             self._handed_out.add(key)
             self._forget(self.most_bytes, self.most_values, least_values=1)
         return value
@@ -66,4 +66,4 @@ class LRUCache(Generic[Value]):
             len(self._values) > most_values
             or sum(size for _, size in self._values.values()) > most_bytes
         ):
-            self._values.popitem(last=False)
+            del self._values[next(iter(self._values))]

@@ -136,7 +136,7 @@ class Config:
 
     @property
     def has_cross_attention(self) -> bool:
-        return len(self.stacks) == 2
+        return bool(self.encoder_layers and self.decoder_layers)
 
     def is_causal(self, stack: str) -> bool:
         return stack == "decoder" and self.causal_mask

@@ -1,15 +1,18 @@
 """Typing changes the end of a text. Under a causal mask, all that came before it stays true."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from transformer.model.transformer import Transformer
+from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue, kv_steps
 from transformer.trace.inputs import Inputs
-from transformer.trace.recording import Recorder
-from transformer.trace.rows import Rows
+from transformer.trace.recording import Recorder, record
+from transformer.trace.rows import Piece, Rows, token_axes
 from transformer.trace.trace import Trace
 
 
@@ -26,36 +29,99 @@ def shared_tokens(earlier: Trace, inputs: Inputs) -> int:
 
 
 def closest(traces: Iterable[Trace], inputs: Inputs) -> tuple[Trace | None, int]:
-    found = ((trace, shared_tokens(trace, inputs)) for trace in traces)
+    alike = (trace for trace in traces if trace.ids[0] == inputs.ids[0])
+    found = ((trace, shared_tokens(trace, inputs)) for trace in alike)
     return max((pair for pair in found if pair[1]), key=lambda pair: pair[1], default=(None, 0))
 
 
-@torch.no_grad()
+class Pass(NamedTuple):
+    """One that is yet to be run. Its first `shared` tokens are taken from an earlier trace."""
+
+    tokenizer: Tokenizer
+    inputs: Inputs
+    earlier: Trace | None = None
+    shared: int = 0
+
+    @property
+    def new_ids(self) -> tuple[int, ...]:
+        return self.inputs.ids[self.shared :]
+
+    @torch.no_grad()
+    def record(self, network: Transformer) -> Trace:
+        if not self.earlier:
+            return record(network, self.tokenizer, self.inputs, {})
+        tap = NewRows(network, [self])
+        network.decode(torch.tensor(self.new_ids, device=network.device), tap, start=self.shared)
+        return tap.trace(0)
+
+
 def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Inputs) -> Trace:
-    """Run the new tokens alone, and put each tensor's old rows in front of its new ones."""
-    config = earlier.config
-    left_out = Recorder((), config, len(inputs.ids)).left_out
-    read_by_later_tokens = catalogue(config).names(sublayer="attn", step=kv_steps(config))
-    home = earlier.network.device  # where the old rows lie, and so the new ones too
-    tensors: dict[str, Rows] = {}
-    made: dict[int, tuple[Tensor, Rows]] = {}
-
-    def tap(name: str, new: Tensor) -> Tensor:
-        if name in left_out:
-            return new
-        # One layer's output is the next one's input, and one copy serves both.
-        if id(new) not in made:
-            made[id(new)] = new, earlier.rows(name).then(shared, new.to(home))
-        rows = tensors[name] = made[id(new)][1]
-        return rows.whole().to(new.device) if name in read_by_later_tokens else new
-
-    network.decode(torch.tensor(inputs.ids[shared:], device=network.device), tap, start=shared)
-    return carrying_on(earlier, shared, network, inputs, tensors)
+    return Pass(earlier.tokenizer, inputs, earlier, shared).record(network)
 
 
-def carrying_on(
-    earlier: Trace, shared: int, network: Transformer, inputs: Inputs, tensors: dict[str, Rows]
-) -> Trace:
-    trace = Trace(network, earlier.tokenizer, inputs, tensors)
-    trace.summaries = {key: rows[:, :shared] for key, rows in dict(earlier.summaries).items()}
-    return trace
+class NewRows:
+    """A tap for the new tokens of some texts, end to end.
+
+    It keeps each text's rows of every tensor, and gives attention the old keys and values too.
+    """
+
+    def __init__(self, network: Transformer, passes: Sequence[Pass]) -> None:
+        config, self.network, self.passes = network.config, network, passes
+        self.counts = [len(each.new_ids) for each in passes]
+        self.lengths = [len(each.inputs.ids) for each in passes]
+        self.entries = catalogue(config)
+        self.left_out = Recorder((), config, max(self.lengths)).left_out
+        has_old_rows = self.counts != self.lengths
+        self.cached = self.entries.names(sublayer="attn", step=kv_steps(config) * has_old_rows)
+        # New rows are put where the old ones lie.
+        self.homes = [(each.earlier.network if each.earlier else network).device for each in passes]
+        self.new: dict[str, Sequence[Tensor]] = {}
+        self.whole: dict[str, Sequence[Tensor]] = {}
+        self._made: dict[int, tuple[Tensor, Sequence[Tensor]]] = {}
+
+    def __call__(self, name: str, packed: Tensor) -> Tensor:
+        if name in self.cached:
+            packed = self._with_old_rows(name, packed)
+            self.whole[name] = self._split(name, packed, self.lengths)
+        elif name not in self.left_out:
+            if id(packed) not in self._made:  # one layer's output is the next one's input
+                self._made[id(packed)] = packed, self._split(name, packed, self.counts)
+            self.new[name] = self._made[id(packed)][1]
+        return packed
+
+    def _with_old_rows(self, name: str, packed: Tensor) -> Tensor:
+        parts = []
+        for each, new in zip(self.passes, packed.split(self.counts, dim=-2), strict=True):
+            if each.earlier:
+                parts.append(each.earlier[name].narrow(-2, 0, each.shared).to(packed.device))
+            parts.append(new)
+        return torch.cat(parts, dim=-2)
+
+    def _split(self, name: str, packed: Tensor, counts: list[int]) -> Sequence[Tensor]:
+        """Into copies, or each text would keep them all alive."""
+        axis, *has_keys = token_axes(self.entries[name])
+        if len(counts) == 1:
+            parts = [packed]
+        elif has_keys:
+            keys = pairwise(accumulate(self.lengths, initial=0))
+            blocks = zip(packed.split(counts, axis), keys, strict=True)
+            parts = [rows[..., start:end].clone() for rows, (start, end) in blocks]
+        else:  # PyTorch's stubs say that this returns None
+            parts = torch.split_with_sizes_copy(packed, counts, axis)  # type: ignore[assignment,func-returns-value]
+        if packed.is_cpu:
+            return parts
+        return [part.to(home) for part, home in zip(parts, self.homes, strict=True)]
+
+    def trace(self, at: int) -> Trace:
+        tokenizer, inputs, earlier, shared = self.passes[at]
+        new = {name: parts[at] for name, parts in self.new.items()}
+        whole = {name: parts[at] for name, parts in self.whole.items()}
+        if not earlier:
+            return Trace(self.network, tokenizer, inputs, new | whole)
+        old = earlier.rows
+        if not new.keys() <= old.names:  # it was run at once, or was too long to keep them all
+            old = Rows(self.entries, Piece.of({name: earlier[name] for name in new}, shared))
+        trace = Trace(self.network, tokenizer, inputs, whole)
+        trace.rows = old.then(shared, Piece.of(new, self.counts[at]))
+        trace.summaries = {key: rows[:, :shared] for key, rows in dict(earlier.summaries).items()}
+        return trace

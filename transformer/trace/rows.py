@@ -1,55 +1,58 @@
-"""A tensor whose first tokens lie in an earlier trace. It is only put together if it is read."""
+"""The tensors of a text whose tokens were run a few at a time. Each is joined only when read."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-Piece = tuple[Tensor, int, int]  # how many of its first rows count, and the bytes that it holds
+from transformer.trace.entry import Entry
+
 MOST_PIECES = 8
 
 
-def _piece(tensor: Tensor, axis: int) -> Piece:
-    """A slice keeps all of what it was cut from alive."""
-    return tensor, tensor.shape[axis], tensor.untyped_storage().nbytes()
+def token_axes(entry: Entry) -> list[int]:
+    """The one with a row per token and, in attention, the one with a column per key."""
+    return [at for at, axis in enumerate(entry.axes) if axis.counts == "tokens"]
+
+
+class Piece(NamedTuple):
+    """Every tensor's rows for some tokens in a row."""
+
+    tensors: dict[str, Tensor]
+    tokens: int  # how many of them are still in the text
+    nbytes: int
+
+    @classmethod
+    def of(cls, tensors: dict[str, Tensor], tokens: int) -> "Piece":
+        distinct = {id(tensor): tensor for tensor in tensors.values()}
+        return cls(tensors, tokens, sum([tensor.nbytes for tensor in distinct.values()]))
 
 
 class Rows:
-    """Pieces, one after another along the axis that counts tokens."""
+    def __init__(self, entries: Mapping[str, Entry], *pieces: Piece) -> None:
+        self.entries, self.pieces = entries, pieces
+        self.names = (pieces[-1].tensors if pieces else {}).keys()
+        self.nbytes = sum(piece.nbytes for piece in pieces)
 
-    __slots__ = ("axis", "pieces")
-
-    def __init__(self, axis: int, last: Tensor, *before: Piece) -> None:
-        self.axis, self.pieces = axis, (*before, _piece(last, axis))
-
-    def then(self, shared: int, new: Tensor) -> "Rows":
-        """The first `shared` rows, followed by new ones."""
-        kept: list[Piece] = []
-        for tensor, count, size in self.pieces:
+    def then(self, shared: int, new: Piece) -> "Rows":
+        """The first `shared` tokens' rows, followed by new ones."""
+        kept = []
+        for piece in self.pieces:
             if shared > 0:
-                kept.append((tensor, min(count, shared), size))
-            shared -= count
+                kept.append(piece._replace(tokens=min(piece.tokens, shared)))
+            shared -= piece.tokens
         if len(kept) > MOST_PIECES:  # the first may be a long text, so it is not copied
-            kept[1:] = [_piece(self._joined(*kept[1:]), self.axis)]
-        return Rows(self.axis, new, *kept)
+            rest = Rows(self.entries, *kept[1:])
+            joined = {name: rest[name] for name in new.tensors}
+            kept[1:] = [Piece.of(joined, sum(piece.tokens for piece in rest.pieces))]
+        return Rows(self.entries, *kept, new)
 
-    def whole(self) -> Tensor:
-        pieces = self.pieces  # read once: another visitor may be joining them too
-        if len(pieces) == 1:
-            return pieces[0][0]
-        whole = self._joined(*pieces)
-        self.pieces = (_piece(whole, self.axis),)
-        return whole
-
-    def _joined(self, *pieces: Piece) -> Tensor:
-        parts = [tensor.narrow(self.axis, 0, count) for tensor, count, _ in pieces]
-        if self.axis < parts[0].ndim - 1:  # in attention, old tokens give new ones nothing
-            more_keys = [parts[-1].shape[-1] - part.shape[-1] for part in parts]
-            parts = [
-                functional.pad(part, (0, more)) if more else part
-                for part, more in zip(parts, more_keys, strict=True)
-            ]
-        return torch.cat(parts, dim=self.axis)
-
-    @property
-    def nbytes(self) -> int:
-        return sum([size for _, _, size in self.pieces])
+    def __getitem__(self, name: str) -> Tensor:
+        axis, *has_keys = token_axes(self.entries[name])
+        parts = [piece.tensors[name].narrow(axis, 0, piece.tokens) for piece in self.pieces]
+        if has_keys:  # old tokens give new ones no attention
+            keys = parts[-1].shape[-1]
+            parts = [functional.pad(part, (0, keys - part.shape[-1])) for part in parts]
+        return torch.cat(parts, dim=axis)

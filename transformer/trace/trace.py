@@ -17,7 +17,7 @@ from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Intervened, Intervention, without_interventions
-from transformer.trace.rows import Rows
+from transformer.trace.rows import Piece, Rows
 
 if TYPE_CHECKING:
     from transformer.ui.export.view import View
@@ -38,7 +38,7 @@ class Trace:
         network: Transformer,
         tokenizer: Tokenizer,
         inputs: Inputs,
-        tensors: Mapping[str, Tensor | Rows],
+        tensors: Mapping[str, Tensor],
         interventions: Sequence[Intervention] = (),  # besides those that the network has
     ) -> None:
         built_in = network.interventions if isinstance(network, Intervened) else ()
@@ -53,6 +53,7 @@ class Trace:
         )
         self._entries = catalogue(self.config)
         self._tensors = dict(tensors)
+        self.rows = Rows(self._entries)  # the tensors that begin in an earlier trace
         self._last_redone = "", torch.empty(0)
         self._remembered: dict[Hashable, Any] = {}
         self.summaries: dict[Hashable, Tensor] = {}  # see `per_query`
@@ -74,8 +75,10 @@ class Trace:
         entry = self.entry(name)
         if name in LOGITS and name not in self._tensors:
             self._tensors.setdefault(name, self.logits_at(slice(None) if name == "logits" else -1))
-        if (kept := self._tensors.get(name)) is not None:
-            return kept.whole() if isinstance(kept, Rows) else kept
+        if name in self.rows.names and name not in self._tensors:
+            self._tensors.setdefault(name, self.rows[name])
+        if name in self._tensors:
+            return self._tensors[name]
         last_name, tensor = self._last_redone
         if last_name != name:
             tensor = self._redo(entry)
@@ -103,7 +106,7 @@ class Trace:
         """[head, query, key] of some queries' attention weights, without the cost of them all."""
         rows = slice(queries.start, queries.stop)
         scores = self.entry(self.entry(name).inputs[0])
-        if name in self._tensors or scores.name in self._tensors:
+        if name in self._tensors or name in self.rows.names or scores.name in self._tensors:
             return self[name][heads, rows]
         q, k, *bias = (self[operand] for operand in scores.inputs)
         k, added = repeat_kv(k, len(q))[heads], bias[0][heads, rows] if bias else None
@@ -131,12 +134,6 @@ class Trace:
                 parts if known is None else [known, *parts], dim=1
             )
         return self.summaries[name, key]
-
-    def rows(self, name: str) -> Rows:
-        """A tensor, for a later trace to carry on from."""
-        if isinstance(kept := self._tensors.get(name), Rows):
-            return kept
-        return Rows([axis.counts for axis in self.entry(name).axes].index("tokens"), self[name])
 
     def select(self, **parts: Unpack[Parts]) -> list[Entry]:
         """The entries with this `stack`, `layer`, `sublayer` or `step`, in computing order."""
@@ -172,10 +169,9 @@ class Trace:
     def moved_to(self, network: Transformer) -> "Trace":
         """The same pass, with its tensors on the device of that copy."""
         twin = self.using(network)
-        whole = {name: kept for name, kept in self._tensors.items() if isinstance(kept, Tensor)}
-        distinct = {id(tensor): tensor for tensor in whole.values()}
+        distinct = {id(tensor): tensor for tensor in self._tensors.values()}
         moved = {key: tensor.to(network.device) for key, tensor in distinct.items()}
-        twin._tensors |= {name: moved[id(tensor)] for name, tensor in whole.items()}
+        twin._tensors = {name: moved[id(tensor)] for name, tensor in self._tensors.items()}
         twin._last_redone = "", torch.empty(0)
         return twin
 
@@ -238,8 +234,9 @@ class Trace:
     @property
     def nbytes(self) -> int:
         """It grows as more is read and remembered."""
-        distinct = {id(tensor): tensor for tensor in list(self._tensors.values())}
-        return bytes_in([distinct, self._last_redone[1], self._remembered, self.summaries])
+        whole = Piece.of(dict(self._tensors), len(self.ids))
+        made = [self._last_redone[1], self._remembered, self.summaries]
+        return whole.nbytes + self.rows.nbytes + bytes_in(made)
 
 
 def bytes_in(value: object) -> int:

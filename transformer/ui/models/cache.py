@@ -32,9 +32,8 @@ from transformer.lru import LRUCache
 from transformer.model.config import Config
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
-from transformer.trace.packing import Pass
 from transformer.trace.recording import LONG_TEXT, record
-from transformer.trace.reuse import closest
+from transformer.trace.reuse import Pass, closest
 from transformer.trace.trace import Trace, bytes_in
 from transformer.training.history import read_history
 from transformer.ui.models.downloads import Download

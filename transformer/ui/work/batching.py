@@ -10,7 +10,8 @@ from functools import partial
 
 from transformer.analysis.sizing import flops_per_token
 from transformer.model.transformer import Transformer
-from transformer.trace.packing import Pass, record_packed
+from transformer.trace.packing import can_be_packed, record_packed
+from transformer.trace.reuse import Pass
 from transformer.trace.trace import Trace
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.scheduler import SCHEDULER
@@ -41,7 +42,7 @@ def _run(network: Transformer, batch: _Batch) -> list[Trace]:
 
 def record(network: Transformer, own: Pass) -> Trace:
     is_quick = len(own.new_ids) * flops_per_token(network.config, 1) <= MOST_FLOPS
-    if not (SCHEDULER.is_urgent and is_quick and own.can_be_packed(network)):
+    if not (SCHEDULER.is_urgent and is_quick and can_be_packed(network, own)):
         return ACCELERATOR.run(network, own.record)
     with _lock:
         batch = _forming.get(network)
