@@ -5,10 +5,13 @@ the only module that takes one apart.
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from transformer.errors import InputError
+
+Result = TypeVar("Result")
 
 EVERY_LAYER = "*"  # in a name, where the layer's number would stand
 WHOLE_PASSES = (
@@ -50,6 +53,11 @@ class Layer(NamedTuple):
 
 def call(function: str, *arguments: object) -> str:
     return f"{function}({','.join(map(str, arguments))})"
+
+
+def by_name(*functions: Callable[..., Result]) -> dict[str, Callable[..., Result]]:
+    """For a table in which an address or an operation finds the function of its own name."""
+    return {function.__name__: function for function in functions}
 
 
 @lru_cache(maxsize=4096)

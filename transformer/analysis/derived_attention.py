@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from transformer.analysis.address import in_layer
+from transformer.analysis.address import by_name, in_layer
 from transformer.analysis.derived_vectors import COSINE
 from transformer.analysis.quantity import Quantity
 from transformer.analysis.words import word_of_each_token
@@ -285,7 +285,4 @@ def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
     )
 
 
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe
-    for recipe in (dots, scored, softmax, mask, aside, words, between, pooled, read_from, slid)
-}
+RECIPES = by_name(dots, scored, softmax, mask, aside, words, between, pooled, read_from, slid)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis import descent
-from transformer.analysis.address import Cell, call, parse
+from transformer.analysis.address import Cell, by_name, call, parse
 from transformer.analysis.quantity import Combined, Index, Quantity
 from transformer.errors import InputError
 from transformer.model.transformer import Transformer
@@ -71,19 +71,15 @@ class LikeAWeight(Quantity):
     """As large as a weight, so only the rows that are read are made."""
 
     def __init__(self, entry: Entry, weight: Quantity, rows: Callable[[slice], Tensor]) -> None:
-        self.entry, self._shape, self._rows = entry, weight.shape, rows
+        self.entry, self.shape, self._rows = entry, weight.shape, rows
 
     @cached_property
     def values(self) -> Tensor:
         return self._rows(slice(None))
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
-
     def read(self, *index: Index) -> Tensor:
         # A row made alone can round differently, so only a huge table is read that way.
-        if index and isinstance(index[0], int) and self._shape[0] > 2**14:
+        if index and isinstance(index[0], int) and self.shape[0] > 2**14:
             return self._rows(slice(index[0], index[0] + 1))[0][index[1:]]
         return self.values[index]
 
@@ -111,13 +107,10 @@ def grad(numbers: Numbers, name: str, source: str) -> Quantity:
 
 def checked(numbers: Numbers, name: str, source: str) -> Quantity:
     """checked(NAME): the same gradient, explained by nudging the number instead."""
-    gradient = numbers[grad_of(source)]
+    gradient = grad(numbers, name, source)
     formula = r"\frac{L(x + h) - L(x - h)}{2h}"
-    entry = replace(gradient.entry, name=name, operation="nudge", formula=formula)
-    if isinstance(gradient, LikeAWeight):
-        parameter = str(parameter_in(source))
-        return LikeAWeight(entry, gradient, numbers.backward.gradients.factors(parameter).read)
-    return Quantity(entry, lambda: gradient.values)
+    gradient.entry = replace(gradient.entry, operation="nudge", formula=formula)
+    return gradient
 
 
 def grad_norm(numbers: Numbers, name: str, source: str = "") -> Quantity:
@@ -146,24 +139,24 @@ def _of_a_step(
     return Entry(name, title, own.axes, *description, "gradient"), way, parameter
 
 
+def _moment(numbers: Numbers, name: str, source: str, which: int, *description: str) -> Quantity:
+    entry, way, parameter = _of_a_step(numbers, name, source, *description)
+    steps = way.adams_gradients(parameter)
+    return LikeAWeight(
+        entry, numbers[source], lambda rows: descent.moments([g.read(rows) for g in steps])[which]
+    )
+
+
 def adam_m(numbers: Numbers, name: str, source: str) -> Quantity:
     meaning = "A running mean of this weight's gradients, so that a steady pull builds up."
     formula = r"m \leftarrow \beta_1 m + (1 - \beta_1)\,g"
-    entry, way, parameter = _of_a_step(numbers, name, source, "First moment, m", formula, meaning)
-    steps = way.adams_gradients(parameter)
-    return LikeAWeight(
-        entry, numbers[source], lambda rows: descent.moments([g.read(rows) for g in steps])[0]
-    )
+    return _moment(numbers, name, source, 0, "First moment, m", formula, meaning)
 
 
 def adam_v(numbers: Numbers, name: str, source: str) -> Quantity:
     meaning = "A running mean of the squares of this weight's gradients: how large they tend to be."
     formula = r"v \leftarrow \beta_2 v + (1 - \beta_2)\,g^2"
-    entry, way, parameter = _of_a_step(numbers, name, source, "Second moment, v", formula, meaning)
-    steps = way.adams_gradients(parameter)
-    return LikeAWeight(
-        entry, numbers[source], lambda rows: descent.moments([g.read(rows) for g in steps])[1]
-    )
+    return _moment(numbers, name, source, 1, "Second moment, v", formula, meaning)
 
 
 def updated(numbers: Numbers, name: str, source: str) -> Quantity:
@@ -202,7 +195,4 @@ def promised(numbers: Numbers, name: str, rate: str) -> Quantity:
     )
 
 
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe
-    for recipe in (grad, checked, grad_norm, adam_m, adam_v, updated, promised)
-}
+RECIPES = by_name(grad, checked, grad_norm, adam_m, adam_v, updated, promised)

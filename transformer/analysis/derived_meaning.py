@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import by_name
 from transformer.analysis.quantity import Quantity
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
@@ -107,6 +107,4 @@ def promotes(numbers: Numbers, name: str, written: str) -> Quantity:
     return Quantity(entry, compute)
 
 
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe for recipe in (word_sum, neuron_output, promotes)
-}
+RECIPES = by_name(word_sum, neuron_output, promotes)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import parse
+from transformer.analysis.address import by_name, parse
 from transformer.analysis.prediction import entropy_bits, surprise_bits
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.generation.sampling import Sampling
@@ -48,8 +48,7 @@ def probabilities(
         range="probability",
         settings=settings,
     )
-    rows, columns = logits.shape
-    return RowByRow(entry, (rows, columns), lambda row: sampling.probabilities(logits.read(row)))
+    return RowByRow(entry, logits.shape, lambda row: sampling.probabilities(logits.read(row)))
 
 
 def entropy(numbers: Numbers, name: str, source: str) -> Quantity:
@@ -157,7 +156,4 @@ def rank(numbers: Numbers, name: str, token: str) -> Quantity:
     return _about_tokens(numbers, name, (token,), *description, place)
 
 
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe
-    for recipe in (probabilities, entropy, surprise, loss, lead, log_probability, rank)
-}
+RECIPES = by_name(probabilities, entropy, surprise, loss, lead, log_probability, rank)

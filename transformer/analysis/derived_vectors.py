@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -12,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from torch.utils.weak import WeakIdKeyDictionary
 
-from transformer.analysis.address import call
+from transformer.analysis.address import by_name, call
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.errors import require_whole_number
 from transformer.model.positions import sinusoidal, wave_angles
@@ -195,20 +194,16 @@ def load(numbers: Numbers, name: str, source: str) -> Quantity:
     routing = numbers[source]
     if routing.entry.operation != "route":
         raise ValueError("not routing weights")
-    meaning, formula = (
-        "The share of the tokens that went to expert {0}.",
-        r"\#\{i : w_{i,e} > 0\} / n",
-    )
     entry = Entry(
         name,
         "Load",
         routing.entry.axes[1:],
         "load",
         (source,),
-        formula,
-        meaning,
-        "mlp",
-        "probability",
+        r"\#\{i : w_{i,e} > 0\} / n",
+        "The share of the tokens that went to expert {0}.",
+        role="mlp",
+        range="probability",
     )
     return Quantity(entry, lambda: (routing.values > 0).float().mean(dim=0))
 
@@ -256,19 +251,5 @@ def projection(numbers: Numbers, name: str, source: str) -> Quantity:
 
 
 COSINE = r"\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\,\lVert b \rVert}"
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe
-    for recipe in (
-        weight,
-        sinusoid,
-        turns,
-        cosine,
-        neighbours,
-        length,
-        standardized,
-        load,
-        lora,
-        rescaled,
-        projection,
-    )
-}
+RECIPES = by_name(weight, lora, sinusoid, turns, rescaled, standardized, load)
+RECIPES |= by_name(cosine, neighbours, length, projection)

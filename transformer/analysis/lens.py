@@ -57,6 +57,5 @@ def stopped_after(trace: Trace, logits_at: Callable[[int], Tensor], depth: str) 
         shared=set(trace) - {*tap.tensors, "logits", "next_logits"},
     )
     logits = early["logits"]
-    shape = (logits.shape[0], logits.shape[1])
-    early.add(RowByRow(logits.entry, shape, lambda position: logits_at(position)[row]))
+    early.add(RowByRow(logits.entry, logits.shape, lambda position: logits_at(position)[row]))
     return early

@@ -158,7 +158,7 @@ class Elsewhere(Quantity):
         self.other, self.inner = other, other[inner]
         super().__init__(replace(self.inner.entry, name=name), lambda: self.inner.values)
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return self.inner.shape
 

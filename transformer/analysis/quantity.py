@@ -21,8 +21,9 @@ class Quantity:
     def values(self) -> Tensor:
         return self._compute().detach()
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
+        """A subclass that knows it beforehand sets it, and then nothing is computed for it."""
         return tuple(self.values.shape)
 
     def read(self, *index: Index) -> Tensor:
@@ -35,14 +36,10 @@ class HeadByHead(Quantity):
     def __init__(self, entry: Entry, trace: Trace) -> None:
         super().__init__(entry, lambda: trace[entry.name])
         queries, keys = (len(trace.ids_of(axis.stack)) for axis in entry.axes[1:])
-        self._shape = trace.config.n_heads, queries, keys
+        self.shape = trace.config.n_heads, queries, keys
         self._head = lru_cache(1)(
             lambda head: trace.attention_rows(entry.name, range(queries), slice(head, head + 1))[0]
         )
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
 
     def read(self, *index: Index) -> Tensor:
         is_one_head = bool(index) and isinstance(index[0], int) and index[0] >= 0
@@ -65,15 +62,11 @@ class CellByCell(Combined):
     def __init__(
         self,
         entry: Entry,
-        shape: tuple[int, int],
+        shape: tuple[int, ...],
         cell: Callable[..., Tensor],
         operands: Callable[..., dict[str, Cell]],
     ) -> None:
-        self.entry, self._shape, self._cell, self.operands = entry, shape, cell, operands
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
+        self.entry, self.shape, self._cell, self.operands = entry, shape, cell, operands
 
     def read(self, *index: Index) -> Tensor:
         return self._cell(*index)
@@ -82,12 +75,8 @@ class CellByCell(Combined):
 class RowByRow(Quantity):
     """A quantity with a whole vocabulary in each row, so rows are made only as they are read."""
 
-    def __init__(self, entry: Entry, shape: tuple[int, int], row: Callable[[int], Tensor]) -> None:
-        self.entry, self._shape, self._row = entry, shape, cache(row)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
+    def __init__(self, entry: Entry, shape: tuple[int, ...], row: Callable[[int], Tensor]) -> None:
+        self.entry, self.shape, self._row = entry, shape, cache(row)
 
     def read(self, *index: Index) -> Tensor:
         return self._row(cast(int, index[0]))[index[1:]]

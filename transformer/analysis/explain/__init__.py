@@ -14,12 +14,12 @@ from transformer.analysis.explain import (
     output_rules,
     vector_rules,
 )
-from transformer.analysis.explain.working import Line, Operand, Question, Rule, Working
+from transformer.analysis.explain.working import Line, Operand, Question, Working
 from transformer.analysis.numbers import Elsewhere, Numbers
 from transformer.analysis.quantity import Combined
 from transformer.trace.entry import Entry
 
-RULES: dict[str, Rule] = {
+RULES = {
     **vector_rules.RULES,
     **norm_rules.RULES,
     **attention_rules.RULES,

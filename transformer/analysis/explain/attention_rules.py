@@ -1,46 +1,40 @@
 """Rules for the steps in which tokens meet. The model's own steps have backward rules."""
 
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import by_name
 from transformer.analysis.derived_attention import turned_everywhere
 from transformer.analysis.explain.vector_rules import rows_looked_up
 from transformer.analysis.explain.working import (
-    BackwardRule,
     Line,
     Local,
     Operand,
     Question,
-    Rule,
     Use,
     Vector,
     Working,
     added_on,
+    averaged,
+    copied,
     plus,
+    summed,
+    values_of,
 )
 from transformer.analysis.words import group_words
 
 SAFE_EXPONENT = 8  # beyond it, exp gives numbers too large or too small to read
 
 
-def _kv_head(ask: Question, head: int) -> int:
-    return ask.numbers.trace.config.kv_head_of(head)
-
-
-def _key_label(ask: Question, pattern: str) -> Callable[[int], str]:
-    return lambda at: ask.numbers.place(ask.numbers[pattern].entry.axes[-1], at)
-
-
 def _sharers(ask: Question, kv_head: int) -> list[int]:
-    return [h for h in range(ask.numbers.trace.config.n_heads) if _kv_head(ask, h) == kv_head]
+    return [h for h in range(ask.config.n_heads) if ask.config.kv_head_of(h) == kv_head]
 
 
 def _turning(ask: Question) -> tuple[int, int, int, float]:
     """How many pairs there are, whether the cell is a y, its pair, and that pair's speed."""
-    config = ask.numbers.trace.config
+    config = ask.config
     half = config.d_rotary // 2
     is_y, pair = divmod(ask.at[2], half)
     slowdown = config.rotary_slowdown[pair] if config.rotary_slowdown else 1
@@ -51,14 +45,13 @@ def rotate(ask: Question) -> Working:
     (source,), (head, position, _) = ask.entry.inputs, ask.at
     half, is_y, pair, speed = _turning(ask)
     if is_y > 1:
-        own = ask.operand("x", source, *ask.at)
-        return Working([own], own.value, note=f"Only the first {2 * half} dimensions are turned.")
+        note = f"Only the first {2 * half} dimensions are turned."
+        return copied(ask.operand("x", source, *ask.at), note)
     x, y = (ask.operand(s, source, head, position, pair + n * half) for n, s in enumerate("xy"))
     own, other, sign = (y, x, "+") if is_y else (x, y, "−")
     angle = Operand("angle", position * speed)
-    result = own.value * math.cos(angle.value) + (1 if is_y else -1) * other.value * math.sin(
-        angle.value
-    )
+    cos, sin = math.cos(angle.value), math.sin(angle.value)
+    result = own.value * cos + (1 if is_y else -1) * other.value * sin
     note = (
         f"Dimensions {pair} and {pair + half} are the x and y of one point. It turns by "
         f"{speed:.4g} radians per position, and this is position {position}."
@@ -85,12 +78,8 @@ def rotate_backward(ask: Use) -> Local:
 def distance_bias(ask: Question) -> Working:
     head, query, key = ask.at
     bucket = int(rows_looked_up(ask)[query, key])
-    found = ask.operand(
-        f"distance table[{bucket}, {head}]", str(ask.weight("weight")), bucket, head
-    )
-    return Working(
-        [found], found.value, note=f"The key is at {key - query:+d}, which is bucket {bucket}."
-    )
+    found = ask.operand(f"distance table[{bucket}, {head}]", ask.weight(), bucket, head)
+    return copied(found, f"The key is at {key - query:+d}, which is bucket {bucket}.")
 
 
 def distance_bias_backward(ask: Use) -> Local:
@@ -103,13 +92,16 @@ def distance_bias_backward(ask: Use) -> Local:
     )
 
 
+def query_and_key(ask: Question) -> tuple[Vector, Vector]:
+    (q, k, *_), (head, query, key) = ask.entry.inputs, ask.at
+    return Vector("q", q, (head, query)), Vector("k", k, (ask.config.kv_head_of(head), key))
+
+
 def scores(ask: Question) -> Working:
-    (q, k, *bias), (head, query, key), (divisor,) = ask.entry.inputs, ask.at, ask.entry.settings
-    terms = ask.dot(
-        "dimension", Vector("q", q, (head, query)), Vector("k", k, (_kv_head(ask, head), key))
-    )
+    (_, _, *bias), (divisor,) = ask.entry.inputs, ask.entry.settings
+    terms = ask.dot("dimension", *query_and_key(ask))
     total = Operand("Σ q × k", terms.total)
-    symbol = "√d_k" if math.isclose(divisor**2, ask.numbers.trace.config.d_head) else "divisor"
+    symbol = "√d_k" if math.isclose(divisor**2, ask.config.d_head) else "divisor"
     line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
     return plus(Working(line, terms.total / divisor, terms), extra)
@@ -123,7 +115,7 @@ def scores_backward(ask: Use) -> Local:
     (divisor,) = ask.entry.settings
     scaled: Line = [] if divisor == 1 else ["/", Operand("divisor", divisor)]
     if ask.slot == 0:
-        kv_head = _kv_head(ask, head)
+        kv_head = ask.config.kv_head_of(head)
         return Local(
             [head, token, keys],
             ask.vector(k, kv_head, slice(None), dimension) / divisor,
@@ -138,7 +130,7 @@ def scores_backward(ask: Use) -> Local:
 
 
 def exponential_share(
-    ask: Question, symbol: str, allowed: Tensor, temperature: float, label: Callable[[int], str]
+    ask: Question, symbol: str, allowed: Tensor, temperature: float = 1.0
 ) -> Working:
     """Softmax along the last axis of the entry's input, among the allowed places."""
     (source,), (*row, own) = ask.entry.inputs, ask.at
@@ -152,27 +144,25 @@ def exponential_share(
             return ["0 (left out)"]
         exponent: Line = [ask.operand(symbol, source, *row, at)]
         if shift:
-            exponent = (
-                [*exponent, "−", largest]
-                if temperature == 1
-                else ["(", *exponent, "−", largest, ")"]
-            )
+            exponent = [*exponent, "−", largest]
+        if shift and temperature != 1:
+            exponent = ["(", *exponent, ")"]
         heat: Line = [] if temperature == 1 else ["/", Operand("temperature", temperature)]
         return ["exp(", *exponent, *heat, ")"]
 
     powers = ((values - shift) / temperature).exp()
-    over = ask.entry.axes[-1].title
-    terms = ask.terms(over, powers, power, label, always=[own])
-    note = f"Taking off the largest {symbol} changes no share, and keeps exp from overflowing."
-    note = (
-        note
-        if shift
-        else (
-            "Softmax: exp makes every number positive, and dividing by the total makes them shares."
-        )
-    )
+    terms = ask.terms(ask.entry.axes[-1].title, powers, power, ask.labels(source), always=[own])
+    note = "Softmax: exp makes every number positive, and dividing by the total makes them shares."
+    if shift:
+        note = f"Taking off the largest {symbol} changes no share, and keeps exp from overflowing."
     line = [*power(own), "/", Operand("Σ exp(…)", terms.total)]
     return Working(line, float(powers[own] / terms.total), terms, note=note)
+
+
+def left_out(ask: Question, symbol: str, why: str) -> Working:
+    """A place that a softmax does not count."""
+    own = ask.operand(symbol, ask.entry.inputs[0], *ask.at)
+    return Working(["exp( −∞ in place of", own, ")"], 0.0, note=why)
 
 
 def softmax(ask: Question) -> Working:
@@ -180,15 +170,14 @@ def softmax(ask: Question) -> Working:
     trace = ask.numbers.trace
     allowed = trace.visible(query_axis.stack, key_axis.stack)[query]
     if allowed[key]:
-        return exponential_share(ask, "score", allowed, 1.0, _key_label(ask, ask.entry.name))
+        return exponential_share(ask, "score", allowed)
     why = (
         "comes after the query, which may not look ahead"
         if trace.attention_mask(key_axis.stack)[key]
         else "is padding"
     )
-    score = ask.operand("score", ask.entry.inputs[0], *ask.at)
     note = f"Masked: this key {why}. Its score is replaced by −∞ before the softmax."
-    return Working(["exp( −∞ in place of", score, ")"], 0.0, note=note)
+    return left_out(ask, "score", note)
 
 
 def softmax_backward(ask: Use) -> Local:
@@ -208,29 +197,23 @@ def softmax_backward(ask: Use) -> Local:
 def mask(ask: Question) -> Working:
     (query, key), key_stack = ask.at, ask.entry.axes[1].stack
     is_real = Operand("key is not padding", float(ask.numbers.trace.attention_mask(key_stack)[key]))
-    if not ask.numbers.trace.config.is_causal(key_stack):
-        return Working([is_real], is_real.value)
+    if not ask.config.is_causal(key_stack):
+        return copied(is_real)
     in_past = Operand("key is not after the query", float(key <= query))
     return Working([is_real, "×", in_past], is_real.value * in_past.value)
 
 
 def mix(ask: Question) -> Working:
     (pattern, v), (head, query, dimension) = ask.entry.inputs, ask.at
-    kv_head = _kv_head(ask, head)
-
-    def product(key: int) -> Line:
-        share = ask.operand("attention", pattern, head, query, key)
-        return [share, "×", ask.operand("v", v, kv_head, key, dimension)]
-
-    products = ask.vector(pattern, head, query) * ask.vector(v, kv_head, slice(None), dimension)
-    terms = ask.terms("key token", products, product, _key_label(ask, pattern))
-    return Working([Operand("Σ attention × v", terms.total)], terms.total, terms)
+    shares = Vector("attention", pattern, (head, query))
+    values = Vector("v", v, (ask.config.kv_head_of(head),), (dimension,))
+    return summed("Σ attention × v", ask.dot("key token", shares, values, ask.labels(pattern)))
 
 
 def mix_backward(ask: Use) -> Local:
     (pattern, v), (_, queries, dimensions) = ask.entry.inputs, ask.sizes
     if ask.slot == 0:
-        (head, query, key), kv_head = ask.at, _kv_head(ask, ask.at[0])
+        (head, query, key), kv_head = ask.at, ask.config.kv_head_of(ask.at[0])
         return Local(
             [head, query, dimensions],
             ask.vector(v, kv_head, key),
@@ -254,7 +237,7 @@ def aside(ask: Question) -> Working:
     def share(at: int) -> Line:
         return [ask.operand("attention", source, head, query, at)] if at else ["0 (set aside)"]
 
-    terms = ask.terms("key token", rest, share, _key_label(ask, source), always=[key])
+    terms = ask.terms("key token", rest, share, ask.labels(source), always=[key])
     return Working(
         [own, "/", Operand("Σ all but the first", terms.total)], own.value / terms.total, terms
     )
@@ -262,26 +245,20 @@ def aside(ask: Question) -> Working:
 
 def _between_spans(ask: Question, queries: range, keys: range) -> Working:
     (source,), head = ask.entry.inputs, ask.at[0]
-    _, query_axis, key_axis = ask.numbers[source].entry.axes
 
     def pair(at: int) -> tuple[int, int]:
         return queries[at // len(keys)], keys[at % len(keys)]
 
+    def share(at: int) -> Line:
+        return [ask.operand("attention", source, head, *pair(at))]
+
     def label(at: int) -> str:
         query, key = pair(at)
-        return f"{ask.numbers.place(query_axis, query)} to {ask.numbers.place(key_axis, key)}"
+        return f"{ask.labels(source, 1)(query)} to {ask.labels(source, 2)(key)}"
 
-    block = ask.vector(
-        source, head, slice(queries.start, queries.stop), slice(keys.start, keys.stop)
-    )
-    terms = ask.terms(
-        "pair",
-        block.flatten(),
-        lambda at: [ask.operand("attention", source, head, *pair(at))],
-        label,
-    )
-    line: Line = [Operand("Σ attention", terms.total), "/", Operand("query tokens", len(queries))]
-    return Working(line, terms.total / len(queries), terms)
+    rows, columns = (slice(span.start, span.stop) for span in (queries, keys))
+    terms = ask.terms("pair", ask.vector(source, head, rows, columns).flatten(), share, label)
+    return averaged("Σ attention", terms, Operand("query tokens", len(queries)))
 
 
 def words(ask: Question) -> Working:
@@ -308,15 +285,12 @@ def pooled(ask: Question) -> Working:
             entry = ask.numbers[entry.inputs[0]].entry
         return f"{entry.layer}.{head}"
 
-    values = torch.tensor([operand.value for operand in operands], dtype=torch.float64)
+    values = values_of(operands)
     if ask.entry.operation == "pooled_max":
         best = int(values.argmax())
-        return Working(
-            [operands[best]], operands[best].value, note=f"Head {label(best)} gives the most."
-        )
+        return copied(operands[best], f"Head {label(best)} gives the most.")
     terms = ask.terms("head", values, lambda at: [operands[at]], label)
-    line: Line = [Operand("Σ attention", terms.total), "/", Operand("heads", len(members))]
-    return Working(line, terms.total / len(members), terms)
+    return averaged("Σ attention", terms, Operand("heads", len(members)))
 
 
 def slid(ask: Question) -> Working:
@@ -326,7 +300,7 @@ def slid(ask: Question) -> Working:
     still, moved = Vector("q", q, (head, query)), Vector("k", k, (kv_head, key))
     if distance < 0:
         still, moved, distance = moved, still, -distance
-    config, symbol = ask.numbers.trace.config, f"turned {moved.symbol}"
+    config, symbol = ask.config, f"turned {moved.symbol}"
     turned = turned_everywhere(ask.vector(moved.name, *moved.at), distance + 1, config)[-1]
 
     def product(at: int) -> Line:
@@ -337,18 +311,15 @@ def slid(ask: Question) -> Working:
     note = (
         f"Here only {moved.symbol} is turned, by the distance of {distance}. Nothing else counts."
     )
-    total = Operand(f"Σ {still.symbol} × {symbol}", terms.total)
-    return Working([total], terms.total, terms, note=note)
+    return summed(f"Σ {still.symbol} × {symbol}", terms, note)
 
 
-BACKWARD: dict[str, BackwardRule] = {
+BACKWARD = {
     "rotate": rotate_backward,
     "distance_bias": distance_bias_backward,
     "scores": scores_backward,
     "softmax": softmax_backward,
     "mix": mix_backward,
 }
-RULES: dict[str, Rule] = {"pooled_mean": pooled, "pooled_max": pooled} | {
-    rule.__name__: rule
-    for rule in (rotate, distance_bias, scores, softmax, mask, mix, aside, words, between, slid)
-}
+RULES = by_name(rotate, distance_bias, scores, softmax, mask, mix, aside, words, between, slid)
+RULES |= {"pooled_mean": pooled, "pooled_max": pooled}

@@ -7,11 +7,16 @@ import torch
 from torch import Tensor
 
 from transformer.analysis import descent
-from transformer.analysis.address import call
+from transformer.analysis.address import by_name, call
 from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.explain.chain_rule import chain_rule
 from transformer.analysis.explain.norm_rules import divide
-from transformer.analysis.explain.working import Line, Operand, Question, Rule, Working
+from transformer.analysis.explain.working import (
+    Line,
+    Operand,
+    Question,
+    Working,
+)
 from transformer.analysis.nudging import Example, Nudged
 from transformer.model.transformer import Transformer
 from transformer.trace.weight_gradients import weight_uses
@@ -100,10 +105,8 @@ def _moment(ask: Question, which: int) -> Working:
     (name,), row = ask.entry.inputs, slice(ask.at[0], ask.at[0] + 1)
     *earlier, _ = ask.numbers.backward.descent.adams_gradients(str(parameter_in(name)))
     before = descent.moments([each.read(row)[0][ask.at[1:]].double() for each in earlier])[which]
-    beta, g = (
-        Operand(f"β{'₁₂'[which]}", descent.BETAS[which]),
-        ask.operand("gradient", grad_of(name), *ask.at),
-    )
+    beta = Operand(f"β{'₁₂'[which]}", descent.BETAS[which])
+    g = ask.operand("gradient", grad_of(name), *ask.at)
     old = Operand(f"{'mv'[which]} before", float(before))
     line: Line = [beta, "×", old, "+ ( 1 −", beta, ") ×", g, *["²"] * which]
     result = beta.value * old.value + (1 - beta.value) * g.value * (g.value if which else 1)
@@ -112,10 +115,8 @@ def _moment(ask: Question, which: int) -> Working:
 
 def updated(ask: Question) -> Working:
     (name,), way = ask.entry.inputs, ask.numbers.backward.descent
-    weight, rate = (
-        ask.operand("weight", name, *ask.at),
-        Operand("learning rate", ask.entry.settings[0]),
-    )
+    weight = ask.operand("weight", name, *ask.at)
+    rate = Operand("learning rate", ask.entry.settings[0])
     if way.optimizer == "sgd":
         g = ask.operand("gradient", grad_of(name), *ask.at)
         note = "The gradient points uphill, so the weight goes the other way."
@@ -151,7 +152,5 @@ def promised(ask: Question) -> Working:
     return Working(line, loss.value - rate * slope)
 
 
-RULES: dict[str, Rule] = {
-    "adam_m": lambda ask: _moment(ask, 0),
-    "adam_v": lambda ask: _moment(ask, 1),
-} | {rule.__name__: rule for rule in (chain_rule, nudge, grad_norm, updated, promised)}
+RULES = by_name(chain_rule, nudge, grad_norm, updated, promised)
+RULES |= {"adam_m": lambda ask: _moment(ask, 0), "adam_v": lambda ask: _moment(ask, 1)}

@@ -1,36 +1,37 @@
 """Rules for a mixture of experts, each with its backward rule."""
 
-from transformer.analysis.explain.attention_rules import exponential_share, softmax_backward
+from transformer.analysis.address import by_name
+from transformer.analysis.explain.attention_rules import (
+    exponential_share,
+    left_out,
+    softmax_backward,
+)
 from transformer.analysis.explain.working import (
-    BackwardRule,
     Local,
     Operand,
     Question,
-    Rule,
     Use,
     Working,
+    averaged,
     written_out,
 )
 
 
 def route(ask: Question) -> Working:
     (scores,), (position, expert) = ask.entry.inputs, ask.at
-    row, count = ask.vector(scores, position), ask.numbers.trace.config.experts_per_token
+    row, count = ask.vector(scores, position), ask.config.experts_per_token
     is_chosen = row >= row.topk(count).values[-1]
     if is_chosen[expert]:
-        return exponential_share(ask, "score", is_chosen, 1.0, str)
+        return exponential_share(ask, "score", is_chosen)
     note = (
         f"Not chosen: this expert is number {int((row > row[expert]).sum()) + 1}, and a token "
         f"goes to {count}."
     )
-    return Working(
-        ["exp( −∞ in place of", ask.operand("score", scores, *ask.at), ")"], 0.0, note=note
-    )
+    return left_out(ask, "score", note)
 
 
 def _neurons_each(ask: Question) -> int:
-    config = ask.numbers.trace.config
-    return config.d_mlp // config.experts
+    return ask.config.d_mlp // ask.config.experts
 
 
 def weigh(ask: Question) -> Working:
@@ -55,16 +56,14 @@ def weigh_backward(ask: Use) -> Local:
 def load(ask: Question) -> Working:
     (routing,), (expert,) = ask.entry.inputs, ask.at
     is_sent = (ask.vector(routing, slice(None), expert) > 0).double()
-    tokens = ask.numbers[routing].entry.axes[0]
     terms = ask.terms(
         "token",
         is_sent,
         lambda at: ["1 if", ask.operand("weight", routing, at, expert), ">", "0"],
-        lambda at: ask.numbers.place(tokens, at),
+        ask.labels(routing, 0),
     )
-    sent, count = Operand("tokens sent to it", terms.total), Operand("tokens", len(is_sent))
-    return Working([sent, "/", count], sent.value / count.value, terms)
+    return averaged("tokens sent to it", terms, Operand("tokens", len(is_sent)))
 
 
-RULES: dict[str, Rule] = {rule.__name__: rule for rule in (route, weigh, load)}
-BACKWARD: dict[str, BackwardRule] = {"route": softmax_backward, "weigh": weigh_backward}
+RULES = by_name(route, weigh, load)
+BACKWARD = {"route": softmax_backward, "weigh": weigh_backward}

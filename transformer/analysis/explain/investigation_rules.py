@@ -2,9 +2,17 @@
 
 import torch
 
+from transformer.analysis.address import by_name
 from transformer.analysis.explain.measure_rules import cosine_between
 from transformer.analysis.explain.norm_rules import divide
-from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
+from transformer.analysis.explain.working import (
+    Line,
+    Operand,
+    Question,
+    Vector,
+    Working,
+    summed,
+)
 from transformer.analysis.quantity import Combined
 from transformer.analysis.sweep import Estimated
 from transformer.trace.entry import HEAD
@@ -61,14 +69,7 @@ def estimate(ask: Question) -> Working:
 
 
 def total(ask: Question) -> Working:
-    parts = _operands(ask)
-    terms = ask.terms(
-        "part",
-        torch.tensor([part.value for part in parts], dtype=torch.float64),
-        lambda at: [parts[at]._replace(symbol="adds")],
-        lambda at: parts[at].symbol,
-    )
-    return Working([Operand("Σ parts", terms.total)], terms.total, terms)
+    return ask.sum_of(_operands(ask))
 
 
 def likeness(ask: Question) -> Working:
@@ -77,7 +78,7 @@ def likeness(ask: Question) -> Working:
 
 
 def readout(ask: Question) -> Working:
-    config, (dimension,) = ask.numbers.trace.config, ask.at
+    config, (dimension,) = ask.config, ask.at
     symbols = zip(("direction", "gain"), ask.entry.inputs, strict=False)
     factors = [ask.operand(symbol, name, dimension) for symbol, name in symbols]
     if config.output_scale != 1:
@@ -94,7 +95,7 @@ def readout(ask: Question) -> Working:
 
 def written(ask: Question) -> Working:
     (z,), (head, dimension), position = ask.entry.inputs, ask.at, int(ask.entry.settings[0])
-    matrix, size = str(ask.weight("weight")), ask.numbers.trace.config.d_head
+    matrix, size = ask.weight(), ask.config.d_head
 
     def product(at: int) -> Line:
         weight = ask.operand("weight", matrix, dimension, head * size + at)
@@ -102,7 +103,7 @@ def written(ask: Question) -> Working:
 
     columns = ask.vector(matrix, dimension, slice(head * size, (head + 1) * size))
     terms = ask.terms("head dimension", ask.vector(z, head, position) * columns, product)
-    return Working([Operand("Σ z × weight", terms.total)], terms.total, terms)
+    return summed("Σ z × weight", terms)
 
 
 def credit(ask: Question) -> Working:
@@ -120,7 +121,4 @@ def credit(ask: Question) -> Working:
     return Working([*line, "/", deviation], divide(terms.total, deviation.value), terms, note=note)
 
 
-RULES: dict[str, Rule] = {
-    rule.__name__: rule
-    for rule in (difference, share, estimate, total, likeness, readout, written, credit)
-}
+RULES = by_name(difference, share, estimate, total, likeness, readout, written, credit)

@@ -4,11 +4,19 @@ import math
 
 import torch
 
+from transformer.analysis.address import by_name
 from transformer.analysis.derived_attention import additive_weights
 from transformer.analysis.derived_meaning import final_gain
 from transformer.analysis.derived_vectors import plane_of
-from transformer.analysis.explain.attention_rules import scores
-from transformer.analysis.explain.working import Line, Operand, Question, Rule, Vector, Working
+from transformer.analysis.explain.attention_rules import query_and_key, scores
+from transformer.analysis.explain.working import (
+    Line,
+    Operand,
+    Question,
+    Vector,
+    Working,
+    summed,
+)
 from transformer.trace.entry import VOCABULARY
 
 
@@ -39,17 +47,13 @@ def projection(ask: Question) -> Working:
     centre, directions, _ = plane_of(ask.numbers, source)
 
     def step(at: int) -> Line:
-        middle, along = (
-            Operand("mean", float(centre[at])),
-            Operand("direction", float(directions[which, at])),
-        )
+        middle = Operand("mean", float(centre[at]))
+        along = Operand("direction", float(directions[which, at]))
         return ["(", ask.operand("x", source, row, at), "−", middle, ") ×", along]
 
     terms = ask.terms("dimension", (ask.vector(source, row) - centre) * directions[which], step)
     note = "The directions are the two along which these tokens differ most (principal components)."
-    return Working(
-        [Operand("Σ (x − mean) × direction", terms.total)], terms.total, terms, note=note
-    )
+    return summed("Σ (x − mean) × direction", terms, note)
 
 
 def rescaled(ask: Question) -> Working:
@@ -76,7 +80,7 @@ def word_sum(ask: Question) -> Working:
 
 
 def neuron_output(ask: Question) -> Working:
-    (matrix,), (dimension,), config = ask.entry.inputs, ask.at, ask.numbers.trace.config
+    (matrix,), (dimension,), config = ask.entry.inputs, ask.at, ask.config
     neuron = int(ask.entry.settings[0])
     weight = ask.operand("weight", matrix, dimension, neuron)
     line, result = list[str | Operand]([weight]), weight.value
@@ -99,14 +103,8 @@ def promotes(ask: Question) -> Working:
     return Working(line, terms.total - mean.value, terms, note=note)
 
 
-def _query_and_key(ask: Question) -> tuple[Vector, Vector]:
-    (q, k), (head, query, key) = ask.entry.inputs, ask.at
-    kv_head = ask.numbers.trace.config.kv_head_of(head)
-    return Vector("q", q, (head, query)), Vector("k", k, (kv_head, key))
-
-
 def scored_cosine(ask: Question) -> Working:
-    q, k = _query_and_key(ask)
+    q, k = query_and_key(ask)
     terms = ask.dot("dimension", q, k)
     a, b = (Operand(f"norm of {v.symbol}", float(ask.vector(v.name, *v.at).norm())) for v in (q, k))
     line: Line = [Operand("Σ q × k", terms.total), "/ (", a, "×", b, ")"]
@@ -114,37 +112,29 @@ def scored_cosine(ask: Question) -> Working:
 
 
 def scored_additive(ask: Question) -> Working:
-    q, k = (ask.vector(each.name, *each.at) for each in _query_and_key(ask))
+    q, k = (ask.vector(each.name, *each.at) for each in query_and_key(ask))
     for_q, for_k, v = map(torch.Tensor.double, additive_weights(len(q)))
 
     def unit(at: int) -> Line:
-        asked, offered = (
-            Operand("qW_q", float(q @ for_q[:, at])),
-            Operand("kW_k", float(k @ for_k[:, at])),
-        )
+        asked = Operand("qW_q", float(q @ for_q[:, at]))
+        offered = Operand("kW_k", float(k @ for_k[:, at]))
         return [Operand("v", float(v[at])), "× tanh(", asked, "+", offered, ")"]
 
     terms = ask.terms("hidden unit", v * (q @ for_q + k @ for_k).tanh(), unit)
     note = "W_q, W_k and v would be learned. This model has none, so they come from a seed."
-    return Working([Operand("Σ v × tanh(…)", terms.total)], terms.total, terms, note=note)
+    return summed("Σ v × tanh(…)", terms, note)
 
 
 def read_from(ask: Question) -> Working:
     (pattern,), (query,), keys = ask.entry.inputs, ask.at, list(map(int, ask.entry.settings))
-    axis = ask.numbers[pattern].entry.axes[1]
     terms = ask.terms(
         "key",
         ask.vector(pattern, query)[keys],
         lambda at: [ask.operand("attention", pattern, query, keys[at])],
-        lambda at: ask.numbers.place(axis, keys[at]),
+        lambda at: ask.labels(pattern)(keys[at]),
     )
-    return Working([Operand("sum", terms.total)], terms.total, terms)
+    return summed("sum", terms)
 
 
-RULES: dict[str, Rule] = {"scored_dot": scores, "scored_scaled": scores} | {
-    rule.__name__: rule
-    for rule in (
-        *(length, cosine, projection, rescaled, word_sum, neuron_output, promotes),
-        *(scored_cosine, scored_additive, read_from),
-    )
-}
+RULES = by_name(length, cosine, projection, rescaled, word_sum, neuron_output, promotes, read_from)
+RULES |= by_name(scored_cosine, scored_additive) | {"scored_dot": scores, "scored_scaled": scores}

@@ -5,15 +5,15 @@ import math
 import torch
 from torch import Tensor
 
+from transformer.analysis.address import by_name
 from transformer.analysis.explain.working import (
-    BackwardRule,
     Line,
     Local,
     Operand,
     Question,
-    Rule,
     Use,
     Working,
+    averaged,
     plus,
     written_out,
 )
@@ -27,13 +27,13 @@ def _size(ask: Question) -> Operand:
 
 def _centred(ask: Question, *at: int) -> Line:
     x = ask.operand("x", ask.entry.inputs[0], *at)
-    if ask.numbers.trace.config.norm != "layer":
+    if ask.config.norm != "layer":
         return [x]
     return ["(", x, "−", ask.operand("mean", ask.entry.inputs[1], *at[:-1]), ")"]
 
 
 def _centred_row(ask: Question, *row: int) -> Tensor:
-    x, is_centred = ask.vector(ask.entry.inputs[0], *row), ask.numbers.trace.config.norm == "layer"
+    x, is_centred = ask.vector(ask.entry.inputs[0], *row), ask.config.norm == "layer"
     return x - ask.vector(ask.entry.inputs[1], *row) if is_centred else x
 
 
@@ -41,7 +41,7 @@ def mean(ask: Question) -> Working:
     (source,), size = ask.entry.inputs, _size(ask)
     values = ask.vector(source, *ask.at)
     terms = ask.terms("dimension", values, lambda at: [ask.operand("x", source, *ask.at, at)])
-    return Working([Operand("Σ x", terms.total), "/", size], terms.total / size.value, terms)
+    return averaged("Σ x", terms, size)
 
 
 def mean_backward(ask: Use) -> Local:
@@ -49,7 +49,7 @@ def mean_backward(ask: Use) -> Local:
 
 
 def std(ask: Question) -> Working:
-    size, eps = _size(ask), ask.numbers.trace.config.norm_eps
+    size, eps = _size(ask), ask.config.norm_eps
     squares = _centred_row(ask, *ask.at) ** 2
     terms = ask.terms("dimension", squares, lambda at: [*_centred(ask, *ask.at, at), "²"])
     total = Operand("Σ (x − mean)²" if ask.entry.inputs[1:] else "Σ x²", terms.total)
@@ -59,11 +59,8 @@ def std(ask: Question) -> Working:
 
 def std_backward(ask: Use) -> Local:
     row = ask.at[: len(ask.sizes)]
-    centred, size, sigma = (
-        _centred_row(ask, *row),
-        _size(ask),
-        ask.operand("σ", ask.entry.name, *row),
-    )
+    centred, size = _centred_row(ask, *row), _size(ask)
+    sigma = ask.operand("σ", ask.entry.name, *row)
     if ask.slot == 0:
         top, value = _centred(ask, *ask.at), float(centred[ask.at[-1]])
     else:  # 0 but for rounding: the spread is smallest around the mean
@@ -80,13 +77,13 @@ def norm(ask: Question) -> Working:
     result = divide(float(_centred_row(ask, *row)[dimension]), divisor.value)
     if not ask.entry.module:  # stopped before the gain
         return Working(line, result)
-    gain = ask.operand("gain", str(ask.weight("gain")), dimension)
+    gain = ask.operand("gain", ask.weight("gain"), dimension)
     return plus(Working([*line, "×", gain], result * gain.value), ask.bias(dimension))
 
 
 def norm_backward(ask: Use) -> Local:
     (source, *centre, spread), (*rows, dimensions) = ask.entry.inputs, ask.sizes
-    gains = str(ask.weight("gain"))
+    gains = ask.weight("gain")
 
     def gain(*at: int) -> Operand:
         return ask.operand("gain", gains, at[-1])
@@ -117,9 +114,5 @@ def divide(top: float, bottom: float) -> float:
     return float(torch.tensor(top, dtype=torch.float64) / bottom)
 
 
-RULES: dict[str, Rule] = {rule.__name__: rule for rule in (mean, std, norm)}
-BACKWARD: dict[str, BackwardRule] = {
-    "mean": mean_backward,
-    "std": std_backward,
-    "norm": norm_backward,
-}
+RULES = by_name(mean, std, norm)
+BACKWARD = {"mean": mean_backward, "std": std_backward, "norm": norm_backward}

@@ -4,19 +4,20 @@ import math
 
 import torch
 
+from transformer.analysis.address import by_name
 from transformer.analysis.derived_output import PROBABILITIES, sampling_of
-from transformer.analysis.explain.attention_rules import exponential_share
+from transformer.analysis.explain.attention_rules import exponential_share, left_out
 from transformer.analysis.explain.working import (
-    BackwardRule,
     Line,
     Local,
     Operand,
     Question,
-    Rule,
     Use,
     Vector,
     Working,
+    copied,
     plus,
+    summed,
 )
 from transformer.analysis.prediction import predictor_of
 
@@ -24,17 +25,15 @@ from transformer.analysis.prediction import predictor_of
 def unembed(ask: Question) -> Working:
     position, token = ask.at
     final = Vector("x", ask.entry.inputs[0], (position,))
-    terms = ask.dot("dimension", final, Vector("row", str(ask.weight("weight")), (token,)))
+    terms = ask.dot("dimension", final, Vector("row", ask.weight(), (token,)))
     note = (
         "A token scores highly when the final vector x points the same way as its row of the table."
     )
-    working = Working([Operand("Σ x × row", terms.total)], terms.total, terms, note=note)
-    has_bias = ask.numbers.trace.config.output_bias
-    return plus(working, ask.operand("bias", "weight(output_bias)", token) if has_bias else None)
+    return plus(summed("Σ x × row", terms, note), ask.bias(token))
 
 
 def unembed_backward(ask: Use) -> Local:
-    (final,), table, (positions, tokens) = ask.entry.inputs, str(ask.weight("weight")), ask.sizes
+    (final,), table, (positions, tokens) = ask.entry.inputs, ask.weight(), ask.sizes
     if ask.slot == "bias":
         return Local([positions, *ask.at], 1.0, lambda *_: ["1"])
     (own, dimension), is_final = ask.at, ask.name == final
@@ -47,8 +46,7 @@ def unembed_backward(ask: Use) -> Local:
 
 
 def last_row(ask: Question) -> Working:
-    logit = ask.operand("logit", "logits", ask.numbers["logits"].shape[0] - 1, *ask.at)
-    return Working([logit], logit.value)
+    return copied(ask.operand("logit", "logits", ask.numbers["logits"].shape[0] - 1, *ask.at))
 
 
 def probability(ask: Question) -> Working:
@@ -57,13 +55,8 @@ def probability(ask: Question) -> Working:
     by_k, by_p = sampling.kept(logits)
     if sampling.temperature == 0:
         best = int(logits.argmax())
-        line: Line = [
-            "1 if",
-            own,
-            "is the",
-            ask.operand("largest", "logits", position, best),
-            ", else 0",
-        ]
+        largest = ask.operand("largest", "logits", position, best)
+        line: Line = ["1 if", own, "is the", largest, ", else 0"]
         return Working(
             line, float(token == best), note="At temperature 0 the best token takes all."
         )
@@ -73,14 +66,8 @@ def probability(ask: Question) -> Working:
             f"Cut by {'top-p' if by_k[token] else 'top-k'}: it is number {rank:,}, and "
             f"{int(by_p.sum()):,} are kept."
         )
-        return Working(["exp( −∞ in place of", own, ")"], 0.0, note=note)
-    return exponential_share(
-        ask,
-        "logit",
-        by_p,
-        sampling.temperature,
-        lambda at: ask.numbers.place(ask.numbers.trace.outputs, at),
-    )
+        return left_out(ask, "logit", note)
+    return exponential_share(ask, "logit", by_p, sampling.temperature)
 
 
 def entropy(ask: Question) -> Working:
@@ -92,10 +79,7 @@ def entropy(ask: Question) -> Working:
         return ["−", p, "× log₂", p]
 
     bits = -torch.xlogy(probabilities, probabilities) / math.log(2)
-    terms = ask.terms(
-        "token", bits, term, lambda at: ask.numbers.place(ask.numbers.trace.outputs, at)
-    )
-    return Working([Operand("Σ −p × log₂ p", terms.total)], terms.total, terms)
+    return summed("Σ −p × log₂ p", ask.terms("token", bits, term, ask.labels(source)))
 
 
 def _minus_log(ask: Question, name: str, base: float, position: int, token: int) -> Working:
@@ -137,15 +121,8 @@ def loss_backward(ask: Question) -> Working:
 
 
 def lead(ask: Question) -> Working:
-    answer, rival = (
-        ask.operand(
-            f"logit of {ask.numbers.place(ask.numbers.trace.outputs, token)}",
-            "logits",
-            ask.at[0],
-            token,
-        )
-        for token in map(int, ask.entry.settings)
-    )
+    label, tokens = ask.labels("logits"), map(int, ask.entry.settings)
+    answer, rival = (ask.operand(f"logit of {label(t)}", "logits", ask.at[0], t) for t in tokens)
     note = "Only differences between logits count: each 0.69 doubles the odds of one to the other."
     return Working([answer, "−", rival], answer.value - rival.value, note=note)
 
@@ -162,24 +139,13 @@ def rank(ask: Question) -> Working:
         "token",
         (logits > own.value).double(),
         lambda at: ["1 if", ask.operand("logit", "logits", position, at), ">", own],
-        lambda at: ask.numbers.place(ask.numbers.trace.outputs, at),
+        ask.labels("logits"),
         always=[int(logits.argmax())],
     )
     return Working(["1 +", Operand("tokens ahead of it", terms.total)], 1 + terms.total, terms)
 
 
-BACKWARD: dict[str, BackwardRule] = {"unembed": unembed_backward}
-RULES: dict[str, Rule] = {
-    rule.__name__: rule
-    for rule in (
-        unembed,
-        last_row,
-        probability,
-        entropy,
-        surprise,
-        loss,
-        lead,
-        log_probability,
-        rank,
-    )
-}
+BACKWARD = {"unembed": unembed_backward}
+RULES = by_name(
+    unembed, last_row, probability, entropy, surprise, loss, lead, log_probability, rank
+)

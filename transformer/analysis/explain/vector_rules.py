@@ -2,25 +2,22 @@
 
 import math
 
-import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell
+from transformer.analysis.address import Cell, by_name
 from transformer.analysis.explain.working import (
-    BackwardRule,
     Line,
     Local,
     Operand,
     Question,
-    Rule,
     Use,
     Vector,
     Working,
     added_on,
     plus,
+    summed,
     written_out,
 )
-from transformer.model.attention import concatenate_heads
 from transformer.model.config import Activation
 from transformer.model.lora import SCALE
 from transformer.trace.catalogue import ACTIVATION_NAMES
@@ -30,11 +27,7 @@ from transformer.trace.weight_gradients import rows_read
 
 def low_rank(ask: Question) -> Working:
     (b, a), (row, column) = ask.entry.inputs, ask.at
-    terms = ask.terms(
-        "rank",
-        ask.vector(b, row) * ask.vector(a, slice(None), column),
-        lambda at: [ask.operand("B", b, row, at), "×", ask.operand("A", a, at, column)],
-    )
+    terms = ask.dot("rank", Vector("B", b, (row,)), Vector("A", a, (), (column,)))
     return Working(
         [Operand("scale", SCALE), "×", Operand("sum", terms.total)], SCALE * terms.total, terms
     )
@@ -60,9 +53,7 @@ def rows_looked_up(ask: Question) -> Tensor:
 def lookup(ask: Question) -> Working:
     (position, dimension), table = ask.at, ask.entry.step
     row = int(rows_looked_up(ask)[position])
-    found = ask.operand(
-        f"{table} table[{row}, {dimension}]", str(ask.weight("weight")), row, dimension
-    )
+    found = ask.operand(f"{table} table[{row}, {dimension}]", ask.weight(), row, dimension)
     return Working(
         [found], found.value, row=found.cell, note=f"No arithmetic: row {row:,} is copied out."
     )
@@ -126,55 +117,33 @@ def add(ask: Question) -> Working:
     if len(operands) <= 3:
         line = [piece for operand in operands for piece in ("+", operand)][1:]
         return Working(line, sum(operand.value for operand in operands))
-    terms = ask.terms(
-        "part",
-        torch.tensor([operand.value for operand in operands], dtype=torch.float64),
-        lambda at: [operands[at]._replace(symbol="adds")],
-        lambda at: operands[at].symbol,
-        always=[at for at, part in enumerate(parts) if part.sublayer in ("embed", "embed_norm")],
-    )
+    embeddings = [at for at, part in enumerate(parts) if part.sublayer in ("embed", "embed_norm")]
     note = "The residual stream is a running total: the embeddings, plus all that each layer added."
-    return Working([Operand("Σ parts", terms.total)], terms.total, terms, note=note)
+    return ask.sum_of(operands, embeddings, note)
 
 
 def linear(ask: Question) -> Working:
     """Q, K and V split a matrix's outputs among the heads; the output matrix reads them joined."""
-    (source,), matrix, d_head = (
-        ask.entry.inputs,
-        str(ask.weight("weight")),
-        ask.numbers.trace.config.d_head,
-    )
+    (source,), matrix, d_head = ask.entry.inputs, ask.weight(), ask.config.d_head
     *head, position, column = ask.at
     output = head[0] * d_head + column if head else column
     if len(ask.numbers[source].shape) == 2:
-        symbol = "x"
-        terms = ask.dot(
-            "input", Vector("x", source, (position,)), Vector("weight", matrix, (output,))
-        )
-    else:
-        symbol = "z"
-        joined = concatenate_heads(ask.vector(source, slice(None), slice(position, position + 1)))[
-            0
-        ]
+        x, row = Vector("x", source, (position,)), Vector("weight", matrix, (output,))
+        return plus(summed("Σ x × weight", ask.dot("input", x, row)), ask.bias(output))
 
-        def product(at: int) -> Line:
-            z = ask.operand("z", source, at // d_head, position, at % d_head)
-            return [z, "×", ask.operand("weight", matrix, output, at)]
+    def product(at: int) -> Line:
+        z = ask.operand("z", source, at // d_head, position, at % d_head)
+        return [z, "×", ask.operand("weight", matrix, output, at)]
 
-        terms = ask.terms(
-            "input",
-            joined * ask.vector(matrix, output),
-            product,
-            lambda at: f"head {at // d_head}, {at % d_head}",
-        )
-    working = Working([Operand(f"Σ {symbol} × weight", terms.total)], terms.total, terms)
-    return plus(working, ask.bias(output))
+    products = ask.vector(source, slice(None), position).flatten() * ask.vector(matrix, output)
+    terms = ask.terms("input", products, product, lambda at: f"head {at // d_head}, {at % d_head}")
+    return plus(summed("Σ z × weight", terms), ask.bias(output))
 
 
 def linear_backward(ask: Use) -> Local:
     """Going back, an input is weighed by the weights, and a weight by the inputs."""
-    (source,), matrix = ask.entry.inputs, str(ask.weight("weight"))
-    d_head, (*heads, positions, columns) = ask.numbers.trace.config.d_head, ask.sizes
+    (source,), matrix = ask.entry.inputs, ask.weight()
+    d_head, (*heads, positions, columns) = ask.config.d_head, ask.sizes
     if ask.name == source:
         *head, position, column = ask.at
         own = head[0] * d_head + column if head else column
@@ -257,7 +226,7 @@ def scale_backward(ask: Use) -> Local:
     return written_out(ask.at, [Operand("scale", factor)], factor)
 
 
-BACKWARD: dict[str, BackwardRule] = {
+BACKWARD = {
     "lookup": lookup_backward,
     "sum": added_on,
     "linear": linear_backward,
@@ -265,17 +234,5 @@ BACKWARD: dict[str, BackwardRule] = {
     "product": product_backward,
     "scale": scale_backward,
 }
-RULES: dict[str, Rule] = {"sum": add} | {
-    rule.__name__: rule
-    for rule in (
-        weight,
-        low_rank,
-        lookup,
-        sinusoid,
-        turn,
-        linear,
-        activation,
-        product,
-        scale,
-    )
-}
+RULES = by_name(weight, low_rank, lookup, sinusoid, turn, linear, activation, product, scale)
+RULES |= {"sum": add}

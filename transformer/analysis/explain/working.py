@@ -1,14 +1,18 @@
 """The parts that a rule builds its arithmetic from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Cell, Index
+from transformer.model.config import Config
 from transformer.trace.entry import Entry
+from transformer.trace.weight_gradients import weights_of
 
 LARGEST_TERMS = 5
 
@@ -59,6 +63,15 @@ class Working:
     verdict: str = ""  # where more needs saying than whether the result equals the value
 
 
+class Vector(NamedTuple):
+    """A whole row or column of a quantity: its places on the axes before it, and after it."""
+
+    symbol: str
+    name: str
+    at: tuple[int, ...]
+    after: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True)
 class Question:
     """One cell to explain. Rules work in float64, apart from the engine, as a second opinion."""
@@ -68,6 +81,10 @@ class Question:
     at: tuple[int, ...]
     term: int | None = None
 
+    @property
+    def config(self) -> Config:
+        return self.numbers.trace.config
+
     def operand(self, symbol: str, name: str, *at: int) -> Operand:
         cell = Cell(name, at)
         return Operand(symbol, self.numbers.value(cell), cell)
@@ -75,15 +92,17 @@ class Question:
     def vector(self, name: str, *index: Index) -> Tensor:
         return self.numbers[name].read(*index).double()
 
-    def weight(self, part: str) -> str | None:
-        """The name of this step's weight, bias or gain, if it has one."""
-        module = self.numbers.trace.network.get_submodule(self.entry.module)
-        exists = getattr(module, part, None) is not None
-        return f"weight({self.entry.module}.{part})" if exists else None
+    def weight(self, part: str = "weight") -> str:
+        """The name of this step's weight or gain."""
+        return f"weight({self.entry.module}.{part})"
 
     def bias(self, at: int) -> Operand | None:
-        name = self.weight("bias")
-        return self.operand("bias", name, at) if name else None
+        name = weights_of(self.numbers.trace.network, self.entry).get("bias")
+        return self.operand("bias", f"weight({name})", at) if name else None
+
+    def labels(self, name: str, axis: int = -1) -> Callable[[int], str]:
+        """For the terms of a sum along one axis of a quantity."""
+        return partial(self.numbers.place, self.numbers[name].entry.axes[axis])
 
     def terms(
         self,
@@ -102,28 +121,27 @@ class Question:
             over, values, [Term(at, label(at), line(at), float(values[at])) for at in places]
         )
 
-    def dot(self, over: str, left: "Vector", right: "Vector") -> Terms:
+    def dot(
+        self, over: str, left: Vector, right: Vector, label: Callable[[int], str] = str
+    ) -> Terms:
         def line(at: int) -> Line:
-            return [
-                self.operand(left.symbol, left.name, *left.at, at),
-                "×",
-                self.operand(right.symbol, right.name, *right.at, at),
-            ]
+            a, b = (self.operand(v.symbol, v.name, *v.at, at, *v.after) for v in (left, right))
+            return [a, "×", b]
 
-        return self.terms(
-            over, self.vector(left.name, *left.at) * self.vector(right.name, *right.at), line
+        a, b = (self.vector(v.name, *v.at, slice(None), *v.after) for v in (left, right))
+        return self.terms(over, a * b, line, label)
+
+    def sum_of(
+        self, parts: Sequence[Operand], always: Sequence[int] = (), note: str = ""
+    ) -> Working:
+        terms = self.terms(
+            "part",
+            values_of(parts),
+            lambda at: [parts[at]._replace(symbol="adds")],
+            lambda at: parts[at].symbol,
+            always,
         )
-
-
-class Vector(NamedTuple):
-    """A whole row of a quantity."""
-
-    symbol: str
-    name: str
-    at: tuple[int, ...]
-
-
-Rule = Callable[[Question], Working]
+        return summed("Σ parts", terms, note)
 
 
 @dataclass(frozen=True)
@@ -148,9 +166,6 @@ class Local(NamedTuple):
     note: str = ""  # what it is, in words, where the line is too long to show that
 
 
-BackwardRule = Callable[[Use], Local]
-
-
 def written_out(places: Sequence[int], line: Line, value: float) -> Local:
     """For a cell that feeds a single cell."""
     return Local(places, value, lambda *_: line)
@@ -161,9 +176,24 @@ def added_on(ask: Use) -> Local:
     return written_out(ask.at, ["1"], 1.0)
 
 
+def values_of(operands: Sequence[Operand]) -> Tensor:
+    return torch.tensor([operand.value for operand in operands], dtype=torch.float64)
+
+
+def copied(operand: Operand, note: str = "") -> Working:
+    return Working([operand], operand.value, note=note)
+
+
+def summed(symbol: str, terms: Terms, note: str = "") -> Working:
+    return Working([Operand(symbol, terms.total)], terms.total, terms, note=note)
+
+
+def averaged(symbol: str, terms: Terms, count: Operand) -> Working:
+    return Working([Operand(symbol, terms.total), "/", count], terms.total / count.value, terms)
+
+
 def plus(working: Working, extra: Operand | None) -> Working:
     """The same working with a bias added at the end, if there is one."""
     if extra is None or working.result is None:
         return working
-    line = [*working.line, "+", extra]
-    return Working(line, working.result + extra.value, working.terms, note=working.note)
+    return replace(working, line=[*working.line, "+", extra], result=working.result + extra.value)
