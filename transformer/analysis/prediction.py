@@ -69,9 +69,7 @@ def surprise_bits(trace: Trace) -> Tensor:
 @dataclass(frozen=True)
 class Candidate:
     token: int
-    logit: float
-    tempered: float  # its probability after temperature
-    final: float  # and after the cuts
+    final: float  # its probability after temperature and the cuts
     cut_by: str  # "top-k", "top-p" or nothing
 
 
@@ -82,7 +80,6 @@ class Forecast:
     mass_kept: float
     mass_cut_by_k: float
     mass_cut_by_p: float
-    entropy: float
 
 
 def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
@@ -94,9 +91,7 @@ def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
         cut_by = (
             "" if by_p[token] or sampling.temperature == 0 else "top-p" if by_k[token] else "top-k"
         )
-        return Candidate(
-            token, float(logits[token]), float(tempered[token]), float(final[token]), cut_by
-        )
+        return Candidate(token, float(final[token]), cut_by)
 
     best = logits.topk(min(shown, len(logits))).indices.tolist()
     return Forecast(
@@ -105,5 +100,4 @@ def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
         mass_kept,
         float(tempered[~by_k].sum()),
         float(tempered[by_k & ~by_p].sum()),
-        float(entropy_bits(final)),
     )
