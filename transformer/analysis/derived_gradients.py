@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -71,11 +70,8 @@ class LikeAWeight(Quantity):
     """As large as a weight, so only the rows that are read are made."""
 
     def __init__(self, entry: Entry, weight: Quantity, rows: Callable[[slice], Tensor]) -> None:
-        self.entry, self.shape, self._rows = entry, weight.shape, rows
-
-    @cached_property
-    def values(self) -> Tensor:
-        return self._rows(slice(None))
+        super().__init__(entry, lambda: rows(slice(None)))
+        self.shape, self._rows = weight.shape, rows
 
     def read(self, *index: Index) -> Tensor:
         # A row made alone can round differently, so only a huge table is read that way.

@@ -15,6 +15,7 @@ from transformer.analysis.address import by_name, call
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.errors import require_whole_number
 from transformer.model.positions import sinusoidal, wave_angles
+from transformer.trace import weight_gradients
 from transformer.trace.catalogue import SINUSOID_FORMULA
 from transformer.trace.entry import DIMENSION, HEAD, LABEL, VOCABULARY, Axis, Entry, literal
 
@@ -187,7 +188,7 @@ def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
     entry = Entry(
         name, "Standardized", norm.axes, "norm", norm.inputs, formula, meaning, role="norm"
     )
-    return Quantity(entry, lambda: (vectors - (mean[0][..., None] if mean else 0)) / std[..., None])
+    return Quantity(entry, lambda: weight_gradients.standardized(vectors, *mean, std))
 
 
 def load(numbers: Numbers, name: str, source: str) -> Quantity:

@@ -58,12 +58,9 @@ class Occlusion(Trials):
         return replace(trace.inputs, ids=ids), goal
 
     def traced(self, column: int, network: Transformer) -> Trace:
-        whole = (
-            network
-            if isinstance(network, Intervened)
-            else Intervened(network, self.trace.interventions)
-        )
-        return record(whole, self.trace.tokenizer, self.without(column)[0], {})
+        if not isinstance(network, Intervened):
+            network = Intervened(network, self.trace.interventions)
+        return record(network, self.trace.tokenizer, self.without(column)[0], {})
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -77,10 +74,8 @@ class Occlusion(Trials):
 
     def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
         for column in (~findings.done[0]).nonzero()[:, 0].tolist():
-            trace, goal = (
-                self.traced(column, network or self.trace.network),
-                self.without(column)[1],
-            )
+            trace = self.traced(column, network or self.trace.network)
+            _, goal = self.without(column)
             findings.scores[0, column] = goal.score_of(logits_row(trace, goal.position)).cpu()
             findings.done[0, column] = True
             yield

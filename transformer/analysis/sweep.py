@@ -164,9 +164,8 @@ class Sweep(Trials):
         keys = torch.arange(rows.stop, device=stream.device)
         context = module.attention_context(keys[rows.start :], keys, None, untapped)
         cached = catalogue(config).names(sublayer="attn", step=kv_steps(config))
-        last_mixing = self.trace.select(step="resid_post" if config.parallel else "resid_mid")[
-            -1
-        ].name
+        mixed = "resid_post" if config.parallel else "resid_mid"
+        last_mixing = self.trace.select(step=mixed)[-1].name
 
         def shortcuts(name: str, tensor: Tensor) -> Tensor:
             tensor = edit(name, tensor)

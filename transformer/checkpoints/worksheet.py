@@ -30,6 +30,8 @@ CONFIG = replace(
 )
 TEXT = "hello world"
 LARGEST_SCORE = 3
+TABLE_VALUES = {"token_table.weight": (0, 1, 2), "encoder.position_table.weight": (0, 1)}
+MATRIX_VALUES = (-1, 0, 0, 1)
 
 
 def to_hundredths(tensor: Tensor) -> Tensor:
@@ -54,23 +56,13 @@ def is_friendly(trace: Trace) -> bool:
 def worksheet(seed: int) -> Trace:
     """Each step is rounded before the next uses it, so the key is just what a pencil gets."""
     network, tokenizer, chance = Transformer(CONFIG), by_hand.tokenizer(), random.Random(seed)
-    inputs, rounding = (
-        read_inputs(CONFIG, tokenizer, TEXT),
-        dict.fromkeys(catalogue(CONFIG), to_hundredths),
-    )
+    inputs = read_inputs(CONFIG, tokenizer, TEXT)
+    rounding = dict.fromkeys(catalogue(CONFIG), to_hundredths)
     while True:
         for name, parameter in network.named_parameters():
             if "_norm" not in name:
-                choices = (
-                    (0, 1, 2)
-                    if "token" in name
-                    else (0, 1)
-                    if "position" in name
-                    else (-1, 0, 0, 1)
-                )
-                parameter.copy_(
-                    torch.tensor(chance.choices(choices, k=parameter.numel())).view_as(parameter)
-                )
+                drawn = chance.choices(TABLE_VALUES.get(name, MATRIX_VALUES), k=parameter.numel())
+                parameter.copy_(torch.tensor(drawn).view_as(parameter))
         trace = record(network, tokenizer, inputs, rounding)
         if is_friendly(trace):
             return trace

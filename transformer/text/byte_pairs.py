@@ -1,7 +1,7 @@
 """Byte-pair encoding: start from bytes, and keep joining the pair that was learned earliest."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import regex
 import tiktoken
@@ -85,15 +85,11 @@ class TiktokenBytePairs(Tokenizer):
 
     def _group(self, ids: list[int], passage: str) -> list[list[int]]:
         # tiktoken alone decides the ids. The pattern is run again only to find where words end.
-        ends, end = set(), 0
-        for word in regex.findall(self.pattern, passage):
-            end += len(word.encode())
-            ends.add(end)
+        ends = set(accumulate(len(word.encode()) for word in regex.findall(self.pattern, passage)))
+        token_ends = accumulate(len(self.piece(token)) for token in ids)
         words: list[list[int]] = [[]]
-        end = 0
-        for token in ids:
+        for token, end in zip(ids, token_ends, strict=True):
             words[-1].append(token)
-            end += len(self.piece(token))
             if end in ends:
                 words.append([])
         return [word for word in words if word]

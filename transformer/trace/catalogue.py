@@ -374,6 +374,7 @@ class _StackDescriber:
             f"Dimension {{2}} of what head {layer}.{{0}} has gathered for {{1}}.",
             role="value",
         )
+        has_bias = config.attn_bias and config.attn_output_bias
         return self.add(
             kind,
             "out",
@@ -381,12 +382,7 @@ class _StackDescriber:
             self.vectors,
             "linear",
             (z,),
-            _affine(
-                r"\text{out}",
-                r"[\,Z_0\ Z_1 \cdots]",
-                "O",
-                config.attn_bias and config.attn_output_bias,
-            ),
+            _affine(r"\text{out}", r"[\,Z_0\ Z_1 \cdots]", "O", has_bias),
             f"Dimension {{1}} of what {SUBLAYER_NAMES[kind]} in layer {layer} adds to {{0}}.",
             role="attention",
             module=f"{module}.output",
@@ -411,18 +407,16 @@ class _StackDescriber:
         )
         activity = f"How active neuron {{1}} of layer {layer} is for {{0}}."
         step = "experts" if routing else "post"
-        activated = rf"\text{{{curve}}}(u)"
+
+        def activation(name: str, title: str, symbol: str, meaning: str) -> str:
+            formula = rf"{symbol} = \text{{{curve}}}(u)"
+            return neurons(
+                name, title, "activation", (pre,), formula, meaning, curve=config.activation
+            )
+
         if config.gated:
             opening = f"How far the gate of neuron {{1}} in layer {layer} opens for {{0}}."
-            gate = neurons(
-                "gate",
-                f"Gate ({curve})",
-                "activation",
-                (pre,),
-                f"g = {activated}",
-                opening,
-                curve=config.activation,
-            )
+            gate = activation("gate", f"Gate ({curve})", "g", opening)
             linear = neurons(
                 "linear",
                 "Second up projection",
@@ -434,15 +428,7 @@ class _StackDescriber:
             )
             post = neurons(step, "Gated", "product", (gate, linear), r"a = g \odot w", activity)
         else:
-            post = neurons(
-                step,
-                f"After {curve}",
-                "activation",
-                (pre,),
-                f"a = {activated}",
-                activity,
-                curve=config.activation,
-            )
+            post = activation(step, f"After {curve}", "a", activity)
         if routing:
             meaning = (
                 f"Neuron {{1}} of layer {layer} for {{0}}, weighed as the router weighs its expert."

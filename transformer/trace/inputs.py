@@ -27,12 +27,10 @@ def checked_ids(
     too_long = f"but this model reads at most {config.context:,} tokens. Shorten it."
     if isinstance(text, str) and len(text) > config.context * MOST_CHARACTERS_PER_TOKEN:
         raise InputError(f"The {what} has {len(text):,} characters, {too_long}")
-    is_chat = isinstance(text, list) and what == "text"
-    ids = (
-        tokenizer.encode_chat(cast(Messages, text))
-        if is_chat
-        else tokenizer.encode(cast(str, text))
-    )
+    if isinstance(text, list) and what == "text":
+        ids = tokenizer.encode_chat(text)
+    else:
+        ids = tokenizer.encode(cast(str, text))
     if len(ids) > config.context:
         raise InputError(f"The {what} has {len(ids):,} tokens, {too_long}")
     require_embeddings(config, tokenizer, ids)
