@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -12,10 +11,11 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from torch.utils.weak import WeakIdKeyDictionary
 
-from transformer.analysis.address import call
+from transformer.analysis.address import by_name, call
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.errors import require_whole_number
 from transformer.model.positions import sinusoidal, wave_angles
+from transformer.trace import weight_gradients
 from transformer.trace.catalogue import SINUSOID_FORMULA
 from transformer.trace.entry import DIMENSION, HEAD, LABEL, VOCABULARY, Axis, Entry, literal
 
@@ -188,27 +188,23 @@ def standardized(numbers: Numbers, name: str, norm_output: str) -> Quantity:
     entry = Entry(
         name, "Standardized", norm.axes, "norm", norm.inputs, formula, meaning, role="norm"
     )
-    return Quantity(entry, lambda: (vectors - (mean[0][..., None] if mean else 0)) / std[..., None])
+    return Quantity(entry, lambda: weight_gradients.standardized(vectors, *mean, std))
 
 
 def load(numbers: Numbers, name: str, source: str) -> Quantity:
     routing = numbers[source]
     if routing.entry.operation != "route":
         raise ValueError("not routing weights")
-    meaning, formula = (
-        "The share of the tokens that went to expert {0}.",
-        r"\#\{i : w_{i,e} > 0\} / n",
-    )
     entry = Entry(
         name,
         "Load",
         routing.entry.axes[1:],
         "load",
         (source,),
-        formula,
-        meaning,
-        "mlp",
-        "probability",
+        r"\#\{i : w_{i,e} > 0\} / n",
+        "The share of the tokens that went to expert {0}.",
+        role="mlp",
+        range="probability",
     )
     return Quantity(entry, lambda: (routing.values > 0).float().mean(dim=0))
 
@@ -256,19 +252,5 @@ def projection(numbers: Numbers, name: str, source: str) -> Quantity:
 
 
 COSINE = r"\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\,\lVert b \rVert}"
-RECIPES: dict[str, Callable[..., Quantity]] = {
-    recipe.__name__: recipe
-    for recipe in (
-        weight,
-        sinusoid,
-        turns,
-        cosine,
-        neighbours,
-        length,
-        standardized,
-        load,
-        lora,
-        rescaled,
-        projection,
-    )
-}
+RECIPES = by_name(weight, lora, sinusoid, turns, rescaled, standardized, load)
+RECIPES |= by_name(cosine, neighbours, length, projection)
