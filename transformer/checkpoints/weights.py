@@ -48,49 +48,54 @@ def weight_files(folder: Path) -> list[Path]:
     raise InputError(f"{folder} {NO_SAFETENSORS}")
 
 
+def _opened(path: Path) -> Any:
+    try:
+        return safe_open(path, framework="pt")
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"{path.name} is missing or damaged ({error}).") from None
+
+
 class StoredWeights:
     """The files' tensors by tidied key, each read only when it is asked for."""
 
     def __init__(self, folder: Path, family: Family) -> None:
-        self.places: dict[str, tuple[Any, str]] = {}
+        self.places: dict[str, str] = {}  # their keys in the files
         self.head: list[str] = []  # the keys of a head for some other task, such as a classifier
-        self.files = files = dict[str, Any]()
+        self.files = files = dict[str, Path]()
         for path in weight_files(folder):
-            try:
-                file = safe_open(
-                    path, framework="pt", backend="pread"
-                )  # mmap would hold it all twice
-            except (SafetensorError, OSError) as error:
-                raise InputError(f"{path.name} is missing or damaged ({error}).") from None
-            for key in sorted(file.keys()):
+            for key in sorted(_opened(path).keys()):
                 if ".lora_" in key:
                     raise InputError(
                         f"The checkpoint holds a LoRA adapter's weights, such as {key}. "
                         f"{HOW_TO_MERGE}"
                     )
-                files[key] = file
-        for key, file in files.items():
+                files[key] = path
+        for key in files:
             tidy = family.tidy_key(key)
             is_in_body = re.match(rf"({family.prefix}|{family.body})\.", key) or re.fullmatch(
                 family.ignored, tidy
             )
             # A head's norm.weight must not be taken for the model.norm.weight beside it.
             if is_in_body and f"{family.prefix}.{key}" not in files:
-                self.places[tidy] = file, key
+                self.places[tidy] = key
             else:
                 self.head.append(key)
 
     def adopt(self, module: str) -> None:
         """A part of the head that is run after all."""
         for key in [key for key in self.head if key.rpartition(".")[0] == module]:
-            self.places[key] = self.files[key], key
+            self.places[key] = key
             self.head.remove(key)
+
+    def mapped(self, stored_key: str) -> Tensor:
+        """Each by a mapping of its own: one for them all would hold the model in memory twice."""
+        tensor: Tensor = _opened(self.files[stored_key]).get_tensor(stored_key)
+        return tensor
 
     def read(self, key: str) -> Tensor:
         if key not in self.places:
             raise InputError(f"The checkpoint lacks the weight {key}, which config.json calls for.")
-        file, stored_key = self.places[key]
-        tensor: Tensor = file.get_tensor(stored_key)
+        tensor = self.mapped(self.places[key])
         if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2, 3):
             raise InputError(
                 f"The weight {key} ({tensor.dtype}) is not a matrix or vector of floats."
@@ -147,7 +152,7 @@ def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
     stored, modules = StoredWeights(folder, family), family.modules(config)
     head = classifier_of(settings, family)
     if head and not config.has_cross_attention and (table := f"{head.table}.weight") in stored.head:
-        count = stored.files[table].get_slice(table).get_shape()[0]
+        count = len(stored.mapped(table))
         if count > 1:  # one output is a score, not a choice
             stored.adopt(head.table)
             stored.adopt(head.pooler)
