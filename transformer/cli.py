@@ -113,25 +113,13 @@ def serve(arguments: argparse.Namespace) -> None:
 
     classroom = arguments.classroom or limits.environment_asks_for_classroom()
     host = arguments.host or ("0.0.0.0" if classroom else "127.0.0.1")
-    browse = not arguments.no_browser
-    server.serve(
-        host,
-        arguments.port,
-        arguments.model,
-        arguments.device,
-        browse,
-        classroom,
-        arguments.lessons or (),
-        arguments.base_path,
-    )
+    server.serve(host, classroom, arguments)
 
 
 def export(arguments: argparse.Namespace) -> None:
     from transformer.ui.export import command
 
-    command.export(
-        arguments.names, arguments.out, arguments.title, arguments.model, arguments.device
-    )
+    command.export(arguments)
 
 
 def download(arguments: argparse.Namespace) -> None:

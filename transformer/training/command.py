@@ -97,11 +97,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _read_options(arguments: argparse.Namespace) -> ReadOptions:
-    columns = (
-        next(csv.reader([arguments.columns], skipinitialspace=True), [])
-        if arguments.columns is not None
-        else ["", ""]
-    )
+    typed = "," if arguments.columns is None else arguments.columns
+    columns = next(csv.reader([typed], skipinitialspace=True), [])
     if len(columns) != 2:
         raise InputError("--columns takes the source and the target, as in 1,2 or english,hindi.")
     encoding = arguments.encoding or ""
@@ -194,9 +191,6 @@ def _trainer(arguments: argparse.Namespace, device: torch.device) -> Trainer:
 def _interruptions() -> Iterator[threading.Event]:
     """Ctrl+C in the middle of a step would leave the weights half updated, so it only asks."""
     asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
     before = signal.signal(signal.SIGINT, lambda *_: asked.set())
     try:
         yield asked

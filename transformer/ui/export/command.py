@@ -1,7 +1,7 @@
 """`glassformer export`."""
 
+import argparse
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from transformer.checkpoints.memory import size_in_words
@@ -24,20 +24,19 @@ def _lessons_named(name: str) -> list[Lesson]:
     )
 
 
-def export(
-    names: Sequence[str], out: Path, title: str, model: str | None, device: str | None
-) -> None:
+def export(arguments: argparse.Namespace) -> None:
+    out: Path = arguments.out
     if out.suffix.lower() not in (".html", ".htm"):  # nor can a slip then replace a lesson's text
         raise InputError(f"{out.name} must end in .html, or a browser will not open it.")
     if not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
-    MODELS.configure(model, device)
+    MODELS.configure(arguments.model, arguments.device)
     store.LESSONS.open_saved()
-    chosen = [lesson for name in names for lesson in _lessons_named(name)]
+    chosen = [lesson for name in arguments.names for lesson in _lessons_named(name)]
     for lesson in chosen:
         for source in steps.missing_models(lesson):
             download_with_bar(source)
         print(f"Playing “{lesson.title}”…", file=sys.stderr)
         lessons.recorded(lesson)
-    view.write(out, lessons.as_file(chosen, title))
+    view.write(out, lessons.as_file(chosen, arguments.title))
     print(f"Saved {out} ({size_in_words(out.stat().st_size)}). It plays with no network.")

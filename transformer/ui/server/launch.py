@@ -1,9 +1,8 @@
 """Start the web server, and say where it is."""
 
+import argparse
 import threading
 import webbrowser
-from collections.abc import Sequence
-from pathlib import Path
 
 import click
 import streamlit as st
@@ -30,33 +29,24 @@ CLASSROOM_OPTIONS = {"client.showErrorDetails": "none", "server.maxMessageSize":
 _opens_browser = False
 
 
-def serve(
-    host: str,
-    port: int | None,
-    model: str | None,
-    device: str | None,
-    browse: bool,
-    classroom: bool = False,
-    lessons: Sequence[Path] = (),
-    base_path: str | None = None,
-) -> None:
+def serve(host: str, classroom: bool, arguments: argparse.Namespace) -> None:
     global _opens_browser
-    _opens_browser = browse
+    _opens_browser = not arguments.no_browser
     options = {
         "server.address": host,
-        "server.port": free_port(host, port),
+        "server.port": free_port(host, arguments.port),
         "server.headless": "true",
         "logger.level": "warning",
         # As in config.toml, which a user's own can overrule. Writing it looks up our address.
         "logger.hideWelcomeMessage": "true",
     }
-    if base_path is not None:
-        options["server.baseUrlPath"] = checked_base_path(base_path)
+    if arguments.base_path is not None:
+        options["server.baseUrlPath"] = checked_base_path(arguments.base_path)
     if classroom:
         options |= CLASSROOM_OPTIONS
     enforce(CLASSROOM if classroom else ALONE)
-    MODELS.configure(model, device)
-    for path in lessons:
+    MODELS.configure(arguments.model, arguments.device)
+    for path in arguments.lessons or ():
         LESSONS.add_path(path)
     patches.keep_connections_open()  # the others can wait until the server has started
     flags = [f"--{name}={value}" for name, value in options.items()]
