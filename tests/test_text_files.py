@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 import tokenizers
@@ -11,8 +12,9 @@ from transformer.lessons.reading import read_lesson
 from transformer.text import own
 from transformer.text.files import decode_plain_text, decode_text, read_bytes
 from transformer.text.learning import learn_byte_pairs, needed_for
-from transformer.training.material import Material, simple_sentences
+from transformer.training.material import simple_sentences
 from transformer.training.prose import split_text
+from transformer.training.upload import File, ReadOptions, Upload
 from transformer.ui.lessons.steps import ThisApp
 
 TEXT = "“Café,” she said – naïve.\nSecond line €5\n"
@@ -30,6 +32,10 @@ SENTENCES = [
     ("Die Straße ist schön, und die Bäume sind grün.", ["cp1252"]),
 ]
 ODD_CHARACTERS = ["café", "naïve", "it’s", "“so”", "a – b", "€5", "£5", "señor", "½", "Åsa", "però"]
+
+
+def uploaded(raw):
+    return Upload("text", File("a.txt", raw)).read(ReadOptions())
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -53,8 +59,8 @@ def test_a_text_reads_the_same_however_it_was_saved(encoding, ending):
     ids=range(6),
 )
 def test_a_file_that_cannot_be_learned_from_is_refused_with_the_cause(raw, cause):
-    with pytest.raises(InputError, match=f"a.txt.*{cause}"):
-        Material.from_bytes(raw, "a.txt", "text")
+    reading = uploaded(raw)
+    assert reading.material is None and re.search(f"a.txt.*{cause}", reading.problem)
 
 
 @pytest.mark.parametrize(
@@ -62,13 +68,13 @@ def test_a_file_that_cannot_be_learned_from_is_refused_with_the_cause(raw, cause
 )
 def test_a_text_in_an_older_encoding_is_read_as_written(sentence, encoding):
     text = f"{sentence}\n" * 120
-    assert Material.from_bytes(text.encode(encoding), "a.txt", "text").text == text
+    assert uploaded(text.encode(encoding)).material.text == text
 
 
 @pytest.mark.parametrize("word", ODD_CHARACTERS)
 def test_one_western_character_is_enough_in_a_text_a_lesson_or_json(word, tmp_path):
     text = f"{simple_sentences().text[:2000]}{word}\n"
-    assert Material.from_bytes(text.encode("cp1252"), "a.txt", "text").text == text
+    assert uploaded(text.encode("cp1252")).material.text == text
     lesson = f"format: 1\ntitle: A {word}\nmodel: tiny\nstep: One\npage: tokens\nsay: Look.\n"
     for encoding in ("cp1252", "utf-8", "utf-16", "utf-16-be"):
         assert read_lesson(lesson.encode(encoding), "a.txt", ThisApp()).title == f"A {word}"
@@ -100,7 +106,7 @@ def test_a_given_encoding_is_obeyed_named_and_checked():
 @pytest.mark.parametrize("lines", [200, 3000, 100_000])
 def test_a_users_text_is_held_out_in_whole_lines_from_throughout(lines):
     text = "".join(f"{n:06} of the book\n" for n in range(lines))
-    material = Material.from_bytes(text.encode(), "book.txt", "text")
+    material = uploaded(text.encode()).material
     learned, unseen = (part.splitlines() for part in split_text(text, material.held_out))
     assert sorted(learned + unseen) == text.splitlines()
     fifths = [int(line[:6]) * 5 // lines for line in unseen]

@@ -24,6 +24,7 @@ from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import learning_rate, paper_rate
 from transformer.training.starting import Base, start
 from transformer.training.step import cross_entropy, dropout, logits_for
+from transformer.training.upload import File, ReadOptions, Upload
 from transformer.training.verdict import accuracies
 
 CPU = torch.device("cpu")
@@ -111,9 +112,8 @@ def test_the_grammar_agrees_and_reorders():
 
 def test_own_pairs_in_any_script_train():
     rows = [f"I have {count} cats\tमेरे पास {count} बिल्लियाँ हैं" for count in range(60)]
-    data = Material.from_bytes(
-        "\r\n".join([*rows, "a " * 99 + "\tb"]).encode("utf-16"), "a", "translation"
-    )
+    raw = "\r\n".join([*rows, "a " * 99 + "\tb"]).encode("utf-16")
+    data = Upload("translation", File("a", raw)).read(ReadOptions()).material
     trainer = trainer_for("translation", data, steps=60, batch=8)
     finished(trainer)
     assert model_of(trainer).generate("I have 7 cats").startswith("मेरे पास")

@@ -4,21 +4,20 @@ Their weights are not saved: after a resume they start again and catch up, to th
 """
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from transformer.analysis.sizing import parameters_by_part
 from transformer.model.config import Config
+from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer
-from transformer.training.history import Curve, History
+from transformer.training.history import Curve
 from transformer.training.initialization import initial_network
-from transformer.training.lstm import lstm_of_size
+from transformer.training.lstm import LSTM, lstm_of_size
 from transformer.training.plan import Plan
-from transformer.training.step import cross_entropy, descend, dropout, logits_for, make_optimizer
+from transformer.training.step import cross_entropy, descend, logits_for, make_optimizer
 from transformer.training.task import Batch, Task
 
 SMALL_HEAD, LARGE_HEAD_TIMES = 2, 8
@@ -33,42 +32,32 @@ def head_sizes(config: Config, plan: Plan) -> list[Config]:
 class Baseline:
     """On the CPU, whatever the run itself is on."""
 
-    def __init__(self, name: str, model: nn.Module, logits: Callable[..., Tensor]) -> None:
-        self.model, self.logits, self.optimizer = model, logits, make_optimizer(model)
+    def __init__(self, name: str, model: LSTM | Transformer) -> None:
+        self.model, self.optimizer = model, make_optimizer(model)
         self.curve = Curve(name, sum(weight.numel() for weight in model.parameters()))
         self.step = 0
 
-    def train(self, batch: Batch, rate: float, chance: torch.Generator) -> None:
+    def loss(self, batch: Batch, dropout: Tap = untapped) -> Tensor:
+        model = self.model
+        logits = model(batch) if isinstance(model, LSTM) else logits_for(model, batch, dropout)
+        return cross_entropy(logits, batch.labels)
+
+    def train(self, batch: Batch, rate: float, dropout: Tap) -> None:
         started = time.perf_counter()
-        descend(
-            self.model,
-            self.optimizer,
-            cross_entropy(self.logits(batch, chance), batch.labels),
-            rate,
-        )
+        descend(self.model, self.optimizer, self.loss(batch, dropout), rate)
         self.step += 1
         self.curve.seconds += time.perf_counter() - started
 
     @torch.no_grad()
     def check(self, task: Task) -> None:
-        batch = task.held_out[0]
-        if (loss := cross_entropy(self.logits(batch, None), batch.labels)).isfinite():
+        if (loss := self.loss(task.held_out[0])).isfinite():
             self.curve.losses.append(float(loss))
             self.curve.steps.append(self.step)
 
 
-def baselines_for(config: Config, history: History) -> list[Baseline]:
-    plan, made = history.plan, []
+def baselines_for(config: Config, plan: Plan) -> list[Baseline]:
     if plan.baseline == "lstm":
         weights = sum(parameters_by_part(config).values())
-        lstm = lstm_of_size(weights, config.vocab_size, plan.layers, plan.seed)
-        made.append(Baseline("LSTM", lstm, lambda batch, _: lstm(batch)))
-
-    def logits(network: Transformer, batch: Batch, chance: torch.Generator | None) -> Tensor:
-        share = plan.dropout if chance else 0
-        return logits_for(network, batch, dropout(share, chance or torch.Generator(), config))
-
-    for other in head_sizes(config, plan):
-        network = initial_network(other, plan)
-        made.append(Baseline(f"d_k {other.d_head}", network, partial(logits, network)))
-    return made
+        return [Baseline("LSTM", lstm_of_size(weights, config.vocab_size, plan.layers, plan.seed))]
+    others = head_sizes(config, plan)
+    return [Baseline(f"d_k {other.d_head}", initial_network(other, plan)) for other in others]

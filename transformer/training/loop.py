@@ -13,6 +13,7 @@ from transformer.checkpoints.saved import SavedModel
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.kernels import use_fast_kernels
+from transformer.model.tap import Tap
 from transformer.training.baselines import Baseline, baselines_for
 from transformer.training.evaluation import Metrics, reply, sample
 from transformer.training.history import Check
@@ -52,7 +53,7 @@ class Trainer:
     def work(self) -> Iterator[None]:
         self._with_fallback(lambda: self._move_to(self.device))
         due = check_steps(self.plan.steps, LORA_CHECKS if self.plan.rank else CHECKS)
-        baselines = baselines_for(self.run.config, self.history)
+        baselines = baselines_for(self.run.config, self.plan)
         self.history.baselines = [baseline.curve for baseline in baselines]
         yield from self._catch_up(baselines, due)
         while self.history.step < self.plan.steps:
@@ -69,27 +70,27 @@ class Trainer:
             yield
         self.history.result = metrics.check(self.history.step, self.history.checks[-1].samples)
 
-    def _draw(self, step: int, device: torch.device) -> tuple[Batch, torch.Generator]:
+    def _draw(self, step: int, device: torch.device) -> tuple[Batch, Tap]:
         """Each step has its own random numbers, so no pause or other run can shift them."""
         seed = (self.plan.seed * 1_000_003 + step) % 2**32
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
-        return batch, torch.Generator(device).manual_seed(seed ^ 2**31)
+        chance = torch.Generator(device).manual_seed(seed ^ 2**31)
+        return batch, dropout(self.plan.dropout, chance, self.run.config)
 
     def _catch_up(self, baselines: list[Baseline], due: set[int]) -> Iterator[None]:
         for baseline in baselines:
             if not baseline.curve.steps:
                 baseline.check(self.task)
             while (step := baseline.step + 1) <= self.history.step:
-                batch, chance = self._draw(step, CPU)
-                baseline.train(batch, self.history.rate_at(step), chance)
+                batch, tap = self._draw(step, CPU)
+                baseline.train(batch, self.history.rate_at(step), tap)
                 if step in due:
                     baseline.check(self.task)
                 yield
 
     def _step(self) -> None:
         step = self.history.step + 1
-        batch, chance = self._draw(step, self.device)
-        tap = dropout(self.plan.dropout, chance, self.run.config)
+        batch, tap = self._draw(step, self.device)
         rate = self.history.rate_at(step)
         loss = train_step(
             self.network, self.optimizer, batch.to(self.device), rate, tap, self.plan.balance
@@ -138,7 +139,7 @@ class Trainer:
         )
         raise Diverged(history.problem)
 
-    def check(self) -> Check:
+    def check(self) -> None:
         """Evaluate the model as it is now, and keep a snapshot of it."""
         history = self.history
         if not history.checks or history.checks[-1].step < history.step:
@@ -147,7 +148,6 @@ class Trainer:
                 self._require_sane(check.loss)
             history.checks.append(check)
             self.run.add_snapshot(history.step, self.network)
-        return history.checks[-1]
 
     def files(self) -> dict[str, bytes]:
         """The run as a folder's content. An unfinished one comes with all that resuming needs."""

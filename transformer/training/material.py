@@ -8,7 +8,7 @@ from functools import cached_property
 from transformer.checkpoints.connection import fetch
 from transformer.errors import InputError
 from transformer.paths import data_folder
-from transformer.text.files import decode_plain_text, decode_text, read_bytes
+from transformer.text.files import decode_text, read_bytes
 from transformer.text.pairs import Pair, PairFile, read_pairs
 from transformer.training import grammar
 from transformer.training.instructions import PIRATE, split_questions, typed_pairs
@@ -48,17 +48,6 @@ class Material:
         text = "".join(f"{source}\t{target}\n" for source, target in pairs)
         material = Material(name, text, data_format="pairs")
         material.pair_file = PairFile(pairs, how)
-        return material
-
-    @staticmethod
-    def from_bytes(raw: bytes, name: str, task: str) -> "Material":
-        """Guesses how to read a file, and refuses at once what could not be trained on."""
-        text = decode_plain_text(raw, name).text
-        if task in PAIR_TASKS:
-            material = Material.of_pairs(name, *read_pairs(text, name))
-        else:
-            material = Material.of_own_text(name, text)
-        material.require_enough(task)
         return material
 
     def require_enough(self, task: str) -> None:

@@ -109,6 +109,11 @@ def require_trainable(
         )
 
 
+def _require_room(config: Config, plan: Plan, task: Task, most_bytes: float | None) -> None:
+    for each in (config, *head_sizes(config, plan)):
+        require_trainable(each, plan.batch, most_bytes, task.longest, is_frozen=bool(plan.rank))
+
+
 def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, Tokenizer]:
     before, tokenizer = base.run.history.plan, base.run.tokenizer
     if before.task != "text" or plan.task != "text":
@@ -133,14 +138,13 @@ def start(
     history.held_out, history.data_format = material.held_out, material.data_format
     if plan.rank:
         config = config_of(SHORT_NAMES[TUNABLE])
-        require_trainable(config, plan.batch, most_bytes, task.longest, is_frozen=True)
+        _require_room(config, plan, task, most_bytes)
         run = LoRARun(config, task.tokenizer, history, {0: initial_adapters(config, plan)})
         return Trainer(run, task, material.text, device)
     config = (
         replace(base.run.config, vocab_size=task.tokenizer.size) if base else config_for(plan, task)
     )
-    for each in (config, *head_sizes(config, plan)):
-        require_trainable(each, plan.batch, most_bytes, task.longest)
+    _require_room(config, plan, task, most_bytes)
     weights = dict(initial_network(config, plan).state_dict())
     if base and not base.fresh:
         history.base_name = base.name
@@ -162,15 +166,9 @@ def resume(model: SavedModel, device: torch.device, most_bytes: float | None = N
     plan, text = run.history.plan, model.part("data").decode(errors="replace")
     require_trainable(run.config, 0, most_bytes, is_frozen=bool(plan.rank))
     task = make_task(plan, _saved_material(run.history, text), run.tokenizer)
-    require_trainable(run.config, plan.batch, most_bytes, task.longest, bool(plan.rank))
-    for each in head_sizes(run.config, plan):
-        require_trainable(each, plan.batch, most_bytes, task.longest)
-    shape = (plan.context, task.tokenizer.size, task.translates)
-    if not plan.rank and shape != (
-        run.config.context,
-        run.config.vocab_size,
-        run.config.has_cross_attention,
-    ):
+    _require_room(run.config, plan, task, most_bytes)
+    saved_shape = (run.config.context, run.config.vocab_size, run.config.has_cross_attention)
+    if not plan.rank and saved_shape != (plan.context, task.tokenizer.size, task.translates):
         raise InputError("The saved history is damaged: its task does not fit the model.")
     trainer = Trainer(run, task, text, device)
     trainer.restore_optimizer(model)

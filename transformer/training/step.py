@@ -90,11 +90,10 @@ def train_step(
 
 def descend(
     network: nn.Module, optimizer: torch.optim.Optimizer, loss: Tensor, rate: float
-) -> float:
+) -> None:
     optimizer.zero_grad()
     loss.backward()  # backpropagation: how the loss would change with each weight
     torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT)
     for group in optimizer.param_groups:
         group["lr"] = rate
     optimizer.step()  # gradient descent: every weight moves a little against its gradient
-    return loss.item()
