@@ -44,10 +44,10 @@ def test_a_few_huge_catalogues_push_out_the_others():
 def test_saved_histories_are_kept_by_their_size(monkeypatch):
     monkeypatch.setattr(storage._histories, "most_bytes", 300_000)  # tiny's takes about 230 kB
     folder = SHORT_NAMES["tiny"].folder
-    first = storage.summary(folder, 1.0)[1]
-    assert first.step == first.plan.steps and storage.summary(folder, 1.0)[1] is first
+    first = storage.summary(folder, 1.0)
+    assert first.step == first.plan.steps and storage.summary(folder, 1.0) is first
     storage.summary(folder, 2.0)
-    assert storage.summary(folder, 1.0)[1] is not first
+    assert storage.summary(folder, 1.0) is not first
 
 
 def test_writing_goes_on_unchanged_when_its_kv_cache_was_dropped():

@@ -140,7 +140,7 @@ class Experiment:
         if self.trainer or not self.folder:  # another tab was quicker
             return self.go(visitor)
         try:
-            self._take_lock(self.folder)
+            self._lock = self._lock or lock.writing(self.folder)
             if storage.saved_at(self.folder) != saved_at:
                 raise InputError(f"{self.name} has just been changed elsewhere. Resume it again.")
             self.trainer = trainer
@@ -177,12 +177,6 @@ class Experiment:
             QUEUE.change(self.job, "stopped")
             self._slices.close()  # so that its trainer is freed here, on the device's thread
             self.job = None
-
-    def _take_lock(self, folder: Path) -> None:
-        if not self._lock:
-            held = ExitStack()
-            held.enter_context(lock.writing(folder))
-            self._lock = held
 
     def _release_lock(self) -> None:
         if self._lock:
@@ -222,7 +216,7 @@ class Experiment:
 
     def _write(self, folder: Path) -> None:
         try:
-            self._take_lock(folder)
+            self._lock = self._lock or lock.writing(folder)
             if storage.saved_at(folder) not in (self.saved_at, None):
                 raise InputError(f"Another program has saved in {folder}, so that is left alone.")
             try:

@@ -89,14 +89,9 @@ class Form:
         return self.choices.task in ("mirror", "addition", "text")
 
     @property
-    def needs_gpt2(self) -> bool:
-        return self.plan.tokens == "gpt2" and not is_on_disk(SHORT_NAMES["gpt2"])
-
-    @property
     def missing_model(self) -> str:
-        if self.task == "instruct" and not is_on_disk(SHORT_NAMES[TUNABLE]):
-            return TUNABLE
-        return "gpt2" * self.needs_gpt2
+        needed = TUNABLE if self.task == "instruct" else "gpt2" * (self.plan.tokens == "gpt2")
+        return needed if needed and not is_on_disk(SHORT_NAMES[needed]) else ""
 
     @cached_property
     def typed(self) -> Material | InputError:
@@ -130,9 +125,6 @@ class Form:
     def base_problem(self) -> str:
         if not self.fine_tunes or self.base_name in self.bases():
             return ""
-        return self._why_no_base()
-
-    def _why_no_base(self) -> str:
         return (
             f"There is no text run called “{self.base_name[:40]}” to start from. It may have been "
             "deleted: choose another."
@@ -162,9 +154,7 @@ class Form:
         return material.shakespeare()
 
     def bases(self) -> list[str]:
-        summaries = {
-            name: storage.summary(*found)[1] for name, found in storage.saved_runs().items()
-        }
+        summaries = {name: storage.summary(*found) for name, found in storage.saved_runs().items()}
         summaries |= {name: each.history for name, each in self.workspace.experiments.items()}
         texts = [
             name
@@ -182,10 +172,10 @@ class Form:
             return bundled_run()
         if experiment := self.workspace.find(self.base_name):
             return experiment.run
-        raise InputError(self._why_no_base())
+        raise InputError(self.base_problem)
 
     def _start(self, fresh: bool = False) -> Trainer:
-        if self.needs_gpt2:
+        if self.missing_model == "gpt2":
             raise InputError("GPT-2’s tokens come with GPT-2, which is not on this computer.")
         base = starting.Base(self.base_name, self._base_run(), fresh) if self.fine_tunes else None
         device, room = ACCELERATOR.device, limits().training_bytes

@@ -1,5 +1,6 @@
 """The runs that can be opened again: those in memory, and those in the data folder."""
 
+import time
 from collections.abc import Iterator
 
 from transformer.training.history import History
@@ -19,6 +20,10 @@ def where_they_are() -> str:
     if folder := storage.folder_for(""):
         return f"Runs are saved as they go, in {folder}. transformer.load opens any folder there."
     return "Runs last until this server stops. Download one to keep it, and upload it to go on."
+
+
+def _when(saved_at: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at)) if saved_at else "in memory"
 
 
 def _row(name: str, state: str, history: History, when: str, can_resume: bool) -> Description:
@@ -46,16 +51,16 @@ def _rows(workspace: Workspace) -> Iterator[Description]:
     unsaved = [name for name, each in reversed(held.items()) if not each.is_safe_on_disk]
     for name in dict.fromkeys([*unsaved, *on_disk]):
         if each := held.get(name):
-            when = storage.in_words(each.saved_at) if each.saved_at else "in memory"
-            yield _row(name, each.state, each.history, when, each.can_resume)
+            yield _row(name, each.state, each.history, _when(each.saved_at), each.can_resume)
             continue
-        when, history = storage.summary(*on_disk[name])
+        folder, saved_at = on_disk[name]
+        when, history = _when(saved_at), storage.summary(folder, saved_at)
         if isinstance(history, str):
             yield tables.row(
                 name, "Damaged", history, "", "", when, "", "", _delete(name), faded=True
             )
         else:
-            state = saved_state(history, on_disk[name][0])
+            state = saved_state(history, folder)
             yield _row(name, state, history, when, state in RESUMABLE)
 
 

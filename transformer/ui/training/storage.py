@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -49,24 +48,16 @@ def saved_runs() -> dict[str, tuple[Path, float]]:
     return {name: (models / name, times[name]) for name in sorted(times, key=lambda n: -times[n])}
 
 
-def summary(folder: Path, saved_at: float) -> tuple[str, History | str]:
-    """When it was saved, and its history or what is wrong with it."""
+def summary(folder: Path, saved_at: float) -> History | str:
+    """Its history, or what is wrong with it."""
     if (kept := _histories.get((folder, saved_at))) is None:
-        history = _history_or_fault(folder)
+        try:
+            history: History | str = read_history(SavedModel(folder).index.get("history"))
+        except InputError as error:
+            history = str(error)
         size = len(str(history)) * BYTES_PER_CHARACTER
         kept = _histories.put((folder, saved_at), (history, size))
-    return in_words(saved_at), kept[0]
-
-
-def in_words(saved_at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at))
-
-
-def _history_or_fault(folder: Path) -> History | str:
-    try:
-        return read_history(SavedModel(folder).index.get("history"))
-    except InputError as error:
-        return str(error)
+    return kept[0]
 
 
 def has_resume_files(folder: Path) -> bool:

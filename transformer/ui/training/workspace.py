@@ -61,15 +61,12 @@ class Workspace:
     def require(self, name: str) -> Experiment:
         if experiment := self.find(name):
             return experiment
-        raise InputError(self.why_missing(name))
-
-    def why_missing(self, name: str) -> str:
         if name in self.used_names or (self.is_owner and name in storage.used_names()):
-            return f"The run “{name}” has been deleted."
+            raise InputError(f"The run “{name}” has been deleted.")
         if not name:
-            return "There is no such run yet. Train or upload one on the Train page."
+            raise InputError("There is no such run yet. Train or upload one on the Train page.")
         where = "in the data folder" if self.is_owner else "among those of this browser"
-        return f"There is no such run as “{name[:60]}” {where}."
+        raise InputError(f"There is no such run as “{name[:60]}” {where}.")
 
     def _open(self, name: str) -> Experiment | None:
         _forget([each for each in all_experiments() if each.is_outdated])
