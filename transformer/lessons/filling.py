@@ -1,7 +1,6 @@
 """Fill a lesson's blanks from the model, and hold its claims against it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from transformer.lessons.expressions import (
     calculate,
     holds,
 )
-from transformer.lessons.lesson import Fault, Lesson, Words
+from transformer.lessons.lesson import Lesson, Words
 from transformer.lessons.markup import Formula, Link
 from transformer.lessons.measures import MEASURES, StepScene, Value
 from transformer.lessons.sentences import Blank, Term, spell, with_terms
@@ -41,17 +40,6 @@ class Filler:
         self.lesson, self.scene_of = lesson, cache(scene_of)
         self._named: dict[str, Found] = {}
 
-    @contextmanager
-    def at(self, line: int) -> Iterator[None]:
-        try:
-            yield
-        except Fault:
-            raise
-        except InputError as error:
-            raise Fault(self.lesson.file, line, error) from None
-        except RecursionError:
-            raise Fault(self.lesson.file, line, "Too many values rest on one another.") from None
-
     def find(self, expression: Expression, step: int) -> Found:
         match expression:
             case Constant(value):
@@ -63,7 +51,7 @@ class Filler:
             case Name(name):
                 named = self.lesson.named[name]
                 if name not in self._named:
-                    with self.at(named.line):
+                    with self.lesson.at(named.line):
                         self._named[name] = self.find(named.expression, named.step)
                 return self._named[name] if named.step == step else Found(self._named[name].value)
             case Measure(name, arguments):
@@ -73,7 +61,7 @@ class Filler:
 
     def check(self, step: int) -> None:
         for claim, line in self.lesson.steps[step].claims:
-            with self.at(line):
+            with self.lesson.at(line):
                 left, right = (self.find(side, step).value for side in (claim.left, claim.right))
                 if not holds(_bare(left), claim.sign, _bare(right)):
                     found = f"{_exact(left)} {claim.sign} {_exact(right)}"
@@ -87,7 +75,7 @@ class Filler:
             found = self.find(blank.expression, step)
             return Filled(spell(found.value, blank.style), found.cell)
 
-        with self.at(words.line):
+        with self.lesson.at(words.line):
             marked = with_terms(words.sentence, self.lesson.terms, seen)
             return [filled(part) if isinstance(part, Blank) else part for part in marked if part]
 

@@ -1,5 +1,7 @@
 """A lesson, as read from its file. docs/lessons.md describes the format."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -66,6 +68,18 @@ class Lesson:
     steps: list[Step] = field(default_factory=list)
     named: dict[str, Named] = field(default_factory=dict)
     review: list[Review] = field(default_factory=list)
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        """What goes wrong inside is a fault of this line, unless it already names another."""
+        try:
+            yield
+        except Fault:
+            raise
+        except InputError as error:
+            raise Fault(self.file, line, error) from None
+        except RecursionError:
+            raise Fault(self.file, line, "Too many values rest on one another.") from None
 
     def marked_up(self, text: str) -> list[str | markup.Formula | markup.Link]:
         return [*markup.split(text)] if self.format > 1 else [text]

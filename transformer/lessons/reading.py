@@ -59,12 +59,8 @@ def read_lesson(raw: bytes, file: str, app: App) -> Lesson:
         )
     reader = Reader(Lesson(file, text, glossary.terms()), app)
     for entry in entries:
-        try:
+        with reader.lesson.at(entry.line):
             reader.read(entry)
-        except Fault:
-            raise
-        except InputError as error:
-            raise Fault(file, entry.line, error) from None
     return reader.finish(entries[-1].line)
 
 

@@ -128,12 +128,8 @@ def text_of(draft: Draft, defaults: Mapping[str, str]) -> str:
         blocks.append(["step: The answer", "say: Compare it with the picture."])
     blocks += [[*_lines([("question", q), ("answer", a)])] for q, a in draft.review]
     prose = [text for step in steps for text in (step.say, step.ask, step.invite)]
-    prose += [
-        text
-        for pairs in (draft.review, *(s.options for s in steps))
-        for pair in pairs
-        for text in pair
-    ]
+    prose += [text for step in steps for _, text in step.options]
+    prose += [text for pair in draft.review for text in pair]
     head = [("format", "2" if any(map(MARKUP.search, prose)) else "1"), ("title", draft.title)]
     blocks.insert(0, [*_lines([*head, ("about", draft.about), *draft.kept])])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

@@ -70,15 +70,18 @@ class LessonStore:
         self.faults: dict[str, str] = {}  # of files that have been edited in place
         self._own = LRUCache[Lessons](MOST_VISITORS, MOST_VISITORS, lambda _: 1)
 
-    @cached_property
-    def bundled(self) -> Lessons:
+    def _read_each(self, files: list[Path], others: Lessons) -> Lessons:
         lessons: Lessons = {}
-        for file in _files(self.folder):
+        for file in files:
             try:
-                lessons[_unused(name_for(file.name), lessons)] = _read(file)
+                lessons[_unused(name_for(file.name), others | lessons)] = _read(file)
             except InputError as fault:
                 self.faults[file.name] = str(fault)
         return lessons
+
+    @cached_property
+    def bundled(self) -> Lessons:
+        return self._read_each(_files(self.folder), {})
 
     def add_path(self, path: Path) -> None:
         """Offer them to every visitor."""
@@ -86,12 +89,8 @@ class LessonStore:
             self.added[_unused(name_for(lesson.file), self.shared)] = lesson
 
     def open_saved(self) -> None:
-        self.saved = {}
-        for file in sorted(saved_folder().glob("*.txt"), key=lambda each: (len(each.name), each)):
-            try:
-                self.saved[_unused(name_for(file.name), self.shared)] = _read(file)
-            except InputError as fault:
-                self.faults[file.name] = str(fault)
+        files = sorted(saved_folder().glob("*.txt"), key=lambda each: (len(each.name), each))
+        self.saved = self._read_each(files, self.bundled | self.added)
 
     def unused_file(self, title: str, visitor: str) -> str:
         taken = {Path(each.file).stem for each in (self.saved | self.own(visitor)).values()}
@@ -126,7 +125,7 @@ class LessonStore:
     def find(self, visitor: str, name: str) -> Lesson | None:
         return self.shared.get(name) or self.own(visitor).get(name)
 
-    def upload(self, visitor: str, raw: bytes, file: str) -> Lesson:
+    def upload(self, visitor: str, raw: bytes, file: str) -> None:
         """A file with the name of an earlier one takes its place."""
         lesson, own = read_lesson(raw, file, ThisApp()), self.own(visitor)
         same_file = (name for name, earlier in own.items() if earlier.file == lesson.file)
@@ -134,7 +133,6 @@ class LessonStore:
         if len(own) > MOST_OWN:
             raise InputError(f"You can keep {MOST_OWN} lessons of your own. Remove one first.")
         self._own.put(visitor, own)
-        return lesson
 
     def remove(self, visitor: str, name: str) -> None:
         own = self.own(visitor)
