@@ -242,7 +242,7 @@ def test_a_link_says_what_it_cannot_carry(monkeypatch):
     assert too_long["qr"] is None and too_long["link"] == longest + "x"
     assert "only in your browser" in too_long["notes"][0] and "2,954" in too_long["notes"][1]
     monkeypatch.setenv("GLASSFORMER_JOIN_URL", "http://classroom.invalid:8501")
-    assert link.join_address() == "http://classroom.invalid:8501"
+    assert link.WaysToJoin().join_at == "http://classroom.invalid:8501"
 
 
 @pytest.mark.parametrize(

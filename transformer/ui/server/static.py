@@ -16,21 +16,25 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from transformer.paths import ASSETS
 from transformer.ui.work.limits import is_own_computer
 
+SCRIPTS = ASSETS / "js"
 FOR_GOOD = "public, max-age=31536000, immutable"
 NOT_AT_FIRST = ("saved/", "share/", "vendor/", "types.js")
 
 
+def _script_names() -> list[str]:
+    return sorted(file.relative_to(SCRIPTS).as_posix() for file in SCRIPTS.rglob("*.js"))
+
+
 def scripts_folder() -> str:
     """It changes with any of them, so a browser can keep them all, and never mixes old with new."""
-    changes = [file.stat().st_mtime_ns for file in sorted((ASSETS / "js").rglob("*.js"))]
+    changes = [(SCRIPTS / name).stat().st_mtime_ns for name in _script_names()]
     return f"glassformer-js-{zlib.crc32(repr([changes, version('plotly')]).encode()):x}"
 
 
 def preload_links() -> bytes:
     """So that the scripts arrive while Streamlit starts, and not one import after another."""
-    folder, scripts = scripts_folder(), ASSETS / "js"
-    names = (file.relative_to(scripts).as_posix() for file in sorted(scripts.rglob("*.js")))
-    wanted = (name for name in names if not name.startswith(NOT_AT_FIRST))
+    folder = scripts_folder()
+    wanted = (name for name in _script_names() if not name.startswith(NOT_AT_FIRST))
     link = '<link rel="modulepreload" fetchpriority="low" href="{}/{}">'
     return "".join(link.format(folder, name) for name in wanted).encode()
 
@@ -74,7 +78,7 @@ class CompressForOthers:
 
 
 def routes() -> list[BaseRoute]:
-    scripts = _Scripts(directory=ASSETS / "js")
+    scripts = _Scripts(directory=SCRIPTS)
     return [
         Route("/glassformer-js-{version}/plotly.js", _plotly),
         Mount("/glassformer-js-{version}", scripts),

@@ -13,17 +13,13 @@ MOST_QR_BYTES = 2953  # in the largest code that there is
 EASY_TO_SCAN = 600
 
 
-def join_address() -> str:
-    """Where other computers reach this server; empty if they cannot."""
-    return next((place.url for place in joining.join_addresses()), "")
-
-
 class WaysToJoin:
     """Once a session: asking the system is too slow for every key press."""
 
     def __init__(self) -> None:
-        self.join_at = join_address()
-        self.join_choices = [place._asdict() for place in joining.join_addresses()]
+        places = joining.join_addresses()
+        self.join_at = places[0].url if places else ""  # empty if no other computer can join
+        self.join_choices = [place._asdict() for place in places]
 
 
 def ways_to_join(session: Session) -> Description:

@@ -10,24 +10,13 @@ from transformer.errors import InputError
 from transformer.ui.state.session import Session
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.jobs import QUEUE, Job
-from transformer.views.choices import Choices
 from transformer.views.choices.settings import NEW_TOKENS
 from transformer.views.investigate.sweep_map import Survey
 
 SLICE_SECONDS = 0.05
 UNWATCHED_SECONDS = 12  # after this long, its page has been left or closed
 MOST_UNASKED_PRODUCTS = 3e11  # a sweep up to this size starts by itself
-
-
-def _typed(choices: Choices) -> tuple[str, ...]:
-    return (
-        choices.text,
-        choices.target,
-        choices.second,
-        choices.answer,
-        choices.rival,
-        choices.stand_in,
-    )
+TYPED = ("text", "target", "second", "answer", "rival", "stand_in")
 
 
 @dataclass
@@ -51,7 +40,7 @@ class Attempt:
 @dataclass
 class Sweeps:
     by_tool: dict[str, Attempt] = field(default_factory=dict)
-    typed: tuple[str, ...] | None = None
+    typed: dict[str, str] | None = None
     is_typing: bool = False
 
     def stop_all(self) -> None:
@@ -61,16 +50,15 @@ class Sweeps:
 
 def notice_typing(session: Session) -> None:
     """Call it once a run. A sweep that started by itself on every key would only be wasted."""
-    sweeps, typed = session.state(Sweeps), _typed(session.choices)
+    sweeps, typed = session.state(Sweeps), session.choices.spelled(TYPED)
     sweeps.is_typing, sweeps.typed = sweeps.typed not in (None, typed), typed
 
 
 def _start(session: Session, survey: Survey, attempt: Attempt) -> None:
-    def question() -> list[object]:
-        choices = session.choices
-        return [*(getattr(choices, name) for name in NEW_TOKENS), _typed(choices), choices.off]
+    def question() -> dict[str, str]:
+        return session.choices.spelled((*NEW_TOKENS, *TYPED, "off"))
 
-    def slices(asked: list[object]) -> Iterator[None]:
+    def slices(asked: dict[str, str]) -> Iterator[None]:
         started = time.monotonic()
         for (sweep, *_), findings in zip(survey.maps, attempt.findings, strict=True):
             for _ in ACCELERATOR.slices(sweep.trace.network, partial(sweep.run, findings)):
