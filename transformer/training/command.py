@@ -125,10 +125,8 @@ def _flags(names: Iterable[str]) -> str:
 
 
 def _require_options_to_apply(arguments: argparse.Namespace) -> None:
-    task, given = (
-        arguments.task,
-        [each for each in FILE_OPTIONS if getattr(arguments, each) is not None],
-    )
+    task = arguments.task
+    given = [each for each in FILE_OPTIONS if getattr(arguments, each) is not None]
     if given and task in ("mirror", "addition"):
         raise InputError(f"The {task} task makes its own examples. Leave out {_flags(given)}.")
     if task == "text" and (misplaced := [each for each in given if each in PAIR_OPTIONS]):

@@ -34,10 +34,8 @@ class Room:
 
     def note_student(self, visitor: str) -> None:
         now = time.monotonic()
-        seen = self._last_seen.items()
-        self._last_seen = {who: at for who, at in seen if now - at < PRESENT_SECONDS} | {
-            visitor: now
-        }
+        present = {who: at for who, at in self._last_seen.items() if now - at < PRESENT_SECONDS}
+        self._last_seen = present | {visitor: now}
 
     @property
     def present(self) -> int:

@@ -33,11 +33,8 @@ def _cells_of_picture(picture: Description) -> Iterator[str]:
     rows, columns = picture["rows"]["places"], picture["columns"]["places"]
     if picture["lights"] and len(rows) * len(columns) > SMALL_PICTURE:
         rows = [row for row in rows if row == picture["rows"]["chosen"]]
-    if (
-        picture["name"]
-        and not picture["heads_across"]
-        and len(rows) * len(columns) <= SMALL_PICTURE
-    ):
+    is_small = len(rows) * len(columns) <= SMALL_PICTURE
+    if picture["name"] and not picture["heads_across"] and is_small:
         for at in ({"row": row, "column": column} for row in rows for column in columns):
             yield str(Cell(picture["name"], tuple(at.get(part, part) for part in picture["index"])))
 

@@ -50,11 +50,8 @@ def keep(session: Session, lesson: Lesson, on_disk: bool) -> str:
 
 
 def _read(draft: Draft) -> Lesson:
-    return read_lesson(
-        text_of(draft, DEFAULTS).encode(errors="replace"),
-        draft.file or "The lesson",
-        steps.ThisApp(),
-    )
+    raw = text_of(draft, DEFAULTS).encode(errors="replace")
+    return read_lesson(raw, draft.file or "The lesson", steps.ThisApp())
 
 
 def _reason(error: InputError) -> str:
@@ -169,11 +166,8 @@ def _preview(session: Session, draft: Draft, at: int) -> Description:
         lesson = _read(so_far)
         if not all(map(MODELS.is_ready, lesson.models)):
             raise InputError("A model that this lesson needs is not on this computer.")
-        return {
-            "words": parts_of(
-                lesson, _filler(session, lesson).fill(lesson.steps[at].say, at, set())
-            )
-        }
+        say = _filler(session, lesson).fill(lesson.steps[at].say, at, set())
+        return {"words": parts_of(lesson, say)}
     except InputError as error:
         return {"fault": _reason(error)}
     except runs.StillTraining:
@@ -187,12 +181,9 @@ def described(session: Session, page: Page, scene: Scene | None) -> Description 
     of_step: Description = {}
     if editor.at >= 0:
         step = editor.draft.steps[editor.at]
-        wanted, shown = (
-            DEFAULTS | each for each in (step.settings, view["settings"] if view else {})
-        )
-        differing = {name for name in DEFAULTS if wanted[name] != shown[name]} - {
-            *page.picks_for_itself
-        }
+        wanted, shown = DEFAULTS | step.settings, DEFAULTS | (view["settings"] if view else {})
+        differing = {name for name in DEFAULTS if wanted[name] != shown[name]}
+        differing -= set(page.picks_for_itself)
         is_on_page = bool(view) and steps.PAGE_NAMED.get(step.page) == page
         of_step = {
             "preview": _preview(session, editor.draft, editor.at),

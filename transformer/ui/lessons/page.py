@@ -53,20 +53,17 @@ def answer_clicks(session: Session) -> None:
 def _load(session: Session, sent: Description) -> str:
     """What a teacher loads is for the class."""
     lesson, is_for_class = read_lesson(*_sent_file(sent), steps.ThisApp()), room.is_teacher()
-    earlier = [
-        each.file
-        for each in (LESSONS.saved if is_for_class else LESSONS.own(session.visitor)).values()
-    ]
+    earlier = LESSONS.saved if is_for_class else LESSONS.own(session.visitor)
+    files = [each.file for each in earlier.values()]
     where = editor.keep(session, lesson, on_disk=is_for_class)
-    replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in earlier)
+    replaced = f" It replaces the earlier {lesson.file}." * (lesson.file in files)
     return f"“{lesson.title}” is loaded. {where}{replaced}"
 
 
 def _sent_file(value: Description) -> tuple[bytes, str]:
     try:
-        return base64.b64decode(value["bytes"][: 2 * MOST_BYTES]), value["name"][
-            -LONGEST_FILE_NAME:
-        ]
+        raw = base64.b64decode(value["bytes"][: 2 * MOST_BYTES])
+        return raw, value["name"][-LONGEST_FILE_NAME:]
     except (ValueError, TypeError, KeyError):
         raise InputError("The file did not arrive whole. Load it again.") from None
 

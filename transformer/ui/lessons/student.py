@@ -52,11 +52,8 @@ def _keep_typed(session: Session) -> None:
 
 def moves(session: Session, clicks: Clicks) -> Clicks:
     """What the player should do: the student's own clicks, or else what the teacher did."""
-    student, lead, lesson = (
-        session.state(Student),
-        ROOM.lead,
-        LESSONS.shared.get(session.choices.lesson),
-    )
+    student, lead = session.state(Student), ROOM.lead
+    lesson = LESSONS.shared.get(session.choices.lesson)
     _keep_typed(session)
     if student.follows is None:  # a reload keeps a student with the class, or away from it
         student.follows = not session.has_own_text or _place_of(session) == lead

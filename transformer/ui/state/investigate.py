@@ -20,11 +20,8 @@ def keep_track(session: Session, scene: Scene, tool: str) -> Scene:
     tools = [name for question in QUESTIONS.values() for name in question.examples]
     if all(choices.text != example_for(scene, name)["text"] for name in tools):
         seen.own_sentence = choices.text
-    example, asked, words = (
-        example_for(scene, tool),
-        (choices.answer, choices.rival),
-        {*choices.text.split()},
-    )
+    example = example_for(scene, tool)
+    asked, words = (choices.answer, choices.rival), {*choices.text.split()}
     if choices.text == example["text"] and asked == (example["answer"], example["rival"]):
         seen.filled_in, seen.words = asked, words
     if asked != seen.filled_in:

@@ -44,10 +44,8 @@ def bundled_run() -> Run:
 
 class Form:
     def __init__(self, choices: Choices, workspace: Workspace) -> None:
-        self.choices, self.workspace = (
-            replace(choices),
-            workspace,
-        )  # a copy: it is read again in a thread
+        self.choices = replace(choices)  # a copy: it is read again in a thread
+        self.workspace = workspace
         self.fine_tunes = choices.task == "fine-tune"
         self.task = "text" if self.fine_tunes else choices.task
         self.data_options = dict(DATA.get(choices.task, {}))
@@ -185,10 +183,10 @@ class Form:
         if self.fine_tunes:
             return {"from-scratch": partial(self._start, fresh=True), "fine-tuned": self._start}
         plan = self.plan
-        marks = "-no-positions" * (not plan.positions) + f"-dk{plan.head_size}" * bool(
-            plan.head_size
-        )
-        marks += "-experts" * bool(plan.experts) + "-unbalanced" * bool(
-            plan.experts and not plan.balance
-        )
-        return {self.task + marks: self._start}
+        marks = {
+            "-no-positions": not plan.positions,
+            f"-dk{plan.head_size}": plan.head_size,
+            "-experts": plan.experts,
+            "-unbalanced": plan.experts and not plan.balance,
+        }
+        return {self.task + "".join(mark for mark in marks if marks[mark]): self._start}

@@ -84,11 +84,8 @@ def _as_read(form: Form, reading: Reading, height: int) -> Description:
             )
         return describe("pairs", account=reading.account, controls=fields, **_table(read), **shared)
     assert form.upload
-    name, about, text = (
-        form.upload.name,
-        " ".join(reading.account),
-        reading.text[:PREVIEW_CHARACTERS],
-    )
+    name, about = form.upload.name, " ".join(reading.account)
+    text = reading.text[:PREVIEW_CHARACTERS]
     return describe("excerpt", title=name, about=about, text=text, controls=fields, **shared)
 
 

@@ -69,10 +69,8 @@ class Watch:
     def __init__(self, session: Session, workspace: Workspace, experiment: Experiment) -> None:
         self.session, self.choices, self.seen = session, session.choices, session.state(Seen)
         self.experiment, self.run = experiment, experiment.run
-        self.history, self.runs = (
-            self.run.history,
-            workspace.up_to_date() | {experiment.name: experiment},
-        )
+        self.history = self.run.history
+        self.runs = workspace.up_to_date() | {experiment.name: experiment}
         if not workspace.is_preparing:
             self.choices.run = experiment.name  # so that a deleted run is missed, not replaced
         self.state = experiment.state  # read once, so that the whole page agrees

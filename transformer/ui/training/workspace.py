@@ -52,11 +52,9 @@ class Workspace:
         name = name or next(iter(self.names()), "")
         if (held := self.experiments.get(name)) and not held.is_outdated:
             return held
-        return (
-            SCHEDULER.run(partial(self._open, name))
-            if held or name in storage.saved_runs()
-            else None
-        )
+        if held or name in storage.saved_runs():
+            return SCHEDULER.run(partial(self._open, name))
+        return None
 
     def require(self, name: str) -> Experiment:
         if experiment := self.find(name):
@@ -209,11 +207,8 @@ def all_workspaces() -> list[Workspace]:
 
 
 def all_experiments() -> list[Experiment]:
-    return list(
-        dict.fromkeys(
-            each for workspace in all_workspaces() for each in workspace.experiments.values()
-        )
-    )
+    held = (each for workspace in all_workspaces() for each in workspace.experiments.values())
+    return list(dict.fromkeys(held))
 
 
 def _held_in(folder: Path) -> Experiment | None:
