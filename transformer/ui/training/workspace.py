@@ -52,24 +52,19 @@ class Workspace:
         name = name or next(iter(self.names()), "")
         if (held := self.experiments.get(name)) and not held.is_outdated:
             return held
-        return (
-            SCHEDULER.run(partial(self._open, name))
-            if held or name in storage.saved_runs()
-            else None
-        )
+        if held or name in storage.saved_runs():
+            return SCHEDULER.run(partial(self._open, name))
+        return None
 
     def require(self, name: str) -> Experiment:
         if experiment := self.find(name):
             return experiment
-        raise InputError(self.why_missing(name))
-
-    def why_missing(self, name: str) -> str:
         if name in self.used_names or (self.is_owner and name in storage.used_names()):
-            return f"The run “{name}” has been deleted."
+            raise InputError(f"The run “{name}” has been deleted.")
         if not name:
-            return "There is no such run yet. Train or upload one on the Train page."
+            raise InputError("There is no such run yet. Train or upload one on the Train page.")
         where = "in the data folder" if self.is_owner else "among those of this browser"
-        return f"There is no such run as “{name[:60]}” {where}."
+        raise InputError(f"There is no such run as “{name[:60]}” {where}.")
 
     def _open(self, name: str) -> Experiment | None:
         _forget([each for each in all_experiments() if each.is_outdated])
@@ -212,11 +207,8 @@ def all_workspaces() -> list[Workspace]:
 
 
 def all_experiments() -> list[Experiment]:
-    return list(
-        dict.fromkeys(
-            each for workspace in all_workspaces() for each in workspace.experiments.values()
-        )
-    )
+    held = (each for workspace in all_workspaces() for each in workspace.experiments.values())
+    return list(dict.fromkeys(held))
 
 
 def _held_in(folder: Path) -> Experiment | None:
