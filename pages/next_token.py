@@ -1,5 +1,5 @@
 from transformer.analysis.derived_output import PROBABILITIES
-from transformer.generation.sampling import Sampling
+from transformer.generation.sampling import Sampling, require_usable
 from transformer.model.transformer import Transformer
 from transformer.ui.bridge import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
@@ -15,7 +15,7 @@ if not scene.config.predicts:
     why = "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
     raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
 
-expected = next_token.forecast_of(scene)
+require_usable(scene.numbers["logits"].read(scene.predicted_at))
 title, look_for = (
     "Next token",
     "The final vector scores every token, and softmax makes the scores probabilities. "
@@ -39,7 +39,7 @@ is_thinned = session.is_typing and not session.is_on_this_computer
 session.ask_again(PAUSE_MS if is_thinned else None)
 side_by_side(
     [2, 3],
-    [next_token.vectors(scene, is_thinned), next_token.what_is_left(scene, expected)],
+    [next_token.vectors(scene, is_thinned), next_token.what_is_left(scene)],
     next_token.candidates(scene),
 )
 if not scene.config.labels:

@@ -95,13 +95,20 @@ def test_the_dial_and_the_scan_agree_with_hooks_on_hugging_face():
     with down.register_forward_pre_hook(turn_up):
         expected = hooked.logits(theirs, scene.trace.inputs)[-1]
     oracle.assert_close(scene.numbers["dialled(8,1704,50,logits)"].read(5), expected, 1e-3)
-    scan = Scan([Inputs((464, 3797)), scene.trace.inputs])
+    scan = Scan(scene.tokenizer, [Inputs((464, 3797)), scene.trace.inputs])
     while not scan.is_done:
         scan.read_next(scene.trace.network)
     peak, at = seen[0][1:].max(dim=0)
     assert scan.strongest("decoder.8.mlp.post", 1704, 1) == [
         (pytest.approx(float(peak), 1e-3), 1, int(at) + 1)
     ]
+
+
+def test_a_scanned_pair_of_sentences_has_the_activations_of_its_trace():
+    model, name = oracle.ours("bert"), "encoder.3.mlp.post"
+    trace = model.trace("It rained. [SEP] We stayed in.")
+    (scan := Scan(model.tokenizer, [trace.inputs])).read_next(model.network)
+    oracle.assert_close(scan.peaks[0][name][0], trace[name][1:].amax(dim=0), 1e-5)
 
 
 def test_passages_are_lines_or_sentences():

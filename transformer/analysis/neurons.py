@@ -10,8 +10,10 @@ from torch import Tensor
 from transformer.analysis.derived_meaning import as_read_out, output_table
 from transformer.model.transformer import Transformer
 from transformer.paths import ASSETS
+from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import catalogue
 from transformer.trace.inputs import Inputs
+from transformer.trace.recording import arguments_for
 from transformer.trace.trace import Trace
 
 MOST_PASSAGES, LONGEST_PASSAGE = 200, 48  # the second is in tokens
@@ -45,8 +47,8 @@ def pushes(trace: Trace, position: int, token: int) -> Tensor:
 class Scan:
     """For every neuron at once: its highest activation in each passage, and the token it is at."""
 
-    def __init__(self, passages: Sequence[Inputs]) -> None:
-        self.passages = passages
+    def __init__(self, tokenizer: Tokenizer, passages: Sequence[Inputs]) -> None:
+        self.tokenizer, self.passages = tokenizer, passages
         self.peaks: list[dict[str, tuple[Tensor, Tensor]]] = []  # of those read so far, by tensor
 
     @property
@@ -71,10 +73,7 @@ class Scan:
                 peaks[name] = highest.cpu(), (at.cpu() + skipped).byte()
             return tensor
 
-        ids, target = (
-            torch.tensor(each, device=network.device) for each in (inputs.ids, inputs.target_ids)
-        )
-        network(ids, watch, target_ids=target if inputs.target_ids else None)
+        network(tap=watch, **arguments_for(network, self.tokenizer, inputs))
         self.peaks.append(peaks)
 
     def strongest(self, name: str, neuron: int, count: int) -> list[tuple[float, int, int]]:

@@ -1,7 +1,5 @@
 """What the model expects at each position, and how surprised it was by what came."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 
@@ -66,38 +64,6 @@ def surprise_bits(trace: Trace) -> Tensor:
     return trace.remember("surprise", compute)
 
 
-@dataclass(frozen=True)
-class Candidate:
-    token: int
-    final: float  # its probability after temperature and the cuts
-    cut_by: str  # "top-k", "top-p" or nothing
-
-
-@dataclass(frozen=True)
-class Forecast:
-    candidates: list[Candidate]
-    kept: int
-    mass_kept: float
-    mass_cut_by_k: float
-    mass_cut_by_p: float
-
-
-def forecast(logits: Tensor, sampling: Sampling, shown: int) -> Forecast:
-    tempered, (by_k, by_p) = sampling.tempered(logits), sampling.kept(logits)
-    mass_kept = float(tempered[by_p].sum())
-    final = tempered * by_p / mass_kept
-
-    def candidate(token: int) -> Candidate:
-        cut_by = (
-            "" if by_p[token] or sampling.temperature == 0 else "top-p" if by_k[token] else "top-k"
-        )
-        return Candidate(token, float(final[token]), cut_by)
-
-    best = logits.topk(min(shown, len(logits))).indices.tolist()
-    return Forecast(
-        [candidate(token) for token in best],
-        int((final > 0).sum()) if sampling.temperature == 0 else int(by_p.sum()),
-        mass_kept,
-        float(tempered[~by_k].sum()),
-        float(tempered[by_k & ~by_p].sum()),
-    )
+def tokens_kept(logits: Tensor, sampling: Sampling) -> int:
+    """How many can still be drawn."""
+    return int(sampling.kept(logits)[1].sum()) if sampling.temperature else 1

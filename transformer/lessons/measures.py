@@ -12,7 +12,7 @@ from transformer.analysis import breaking
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import probabilities_name
 from transformer.analysis.heads import patterns
-from transformer.analysis.prediction import forecast
+from transformer.analysis.prediction import tokens_kept
 from transformer.errors import InputError, require_whole_number
 from transformer.generation.sampling import require_usable
 from transformer.text.labels import quoted
@@ -182,7 +182,7 @@ def probability(scene: StepScene, rank: int) -> Cell:
 
 
 def kept(scene: StepScene) -> int:
-    return forecast(scene.logits(), scene.choices.sampling, 1).kept
+    return tokens_kept(scene.logits(), scene.choices.sampling)
 
 
 def translation(scene: StepScene) -> str:

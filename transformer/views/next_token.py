@@ -8,8 +8,8 @@ from torch.nn.functional import pad
 
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
-from transformer.analysis.prediction import Forecast, forecast
-from transformer.generation.sampling import Sampling, require_usable
+from transformer.analysis.prediction import tokens_kept
+from transformer.generation.sampling import Sampling
 from transformer.text.labels import quoted
 from transformer.views import continuing
 from transformer.views.choices import Choices
@@ -28,12 +28,6 @@ def sampling_controls(choices: Choices) -> list[Description]:
         controls.slider("Top-k", "top_k", choices.top_k, off=0),
         controls.slider("Top-p", "top_p", choices.top_p, step=0.01, off=1),
     ]
-
-
-def forecast_of(scene: Scene) -> Forecast:
-    logits = scene.numbers["logits"].read(scene.predicted_at)
-    require_usable(logits)
-    return forecast(logits, scene.choices.sampling, shown=0)
 
 
 def _thin_out(logits: picture.Picture) -> None:
@@ -81,26 +75,18 @@ def candidates(scene: Scene) -> Description:
     return likeliest.table(title, 380, Sampling(sampling.temperature), sampling, with_logits=True)
 
 
-def what_is_left(scene: Scene, expected: Forecast) -> Views:
-    entropy = f"entropy({probabilities_name(scene.choices.sampling)})"
+def what_is_left(scene: Scene) -> Views:
+    logits, sampling = scene.numbers["logits"].read(scene.predicted_at), scene.choices.sampling
+    kind = "labels" if scene.config.labels else "tokens"
+    entropy = f"entropy({probabilities_name(sampling)})"
     yield tables.facts(
-        (
-            f"{expected.kept:,}",
-            f"of {scene.config.n_outputs:,} {'labels' if scene.config.labels else 'tokens'} are "
-            "kept",
-        ),
+        (f"{tokens_kept(logits, sampling):,}", f"of {scene.config.n_outputs:,} {kind} are kept"),
         (tables.traced(scene.numbers, entropy, scene.predicted_at, 0), "bits of entropy"),
     )
-    parts = {
-        "left": expected.mass_kept,
-        "cut by top-p": expected.mass_cut_by_p,
-        "cut by top-k": expected.mass_cut_by_k,
-    }
-    yield describe(
-        "shares",
-        title="Probability mass",
-        parts=[*parts.items()],
-    )
+    tempered, (by_k, by_p) = sampling.tempered(logits), sampling.kept(logits)
+    parts = {"left": by_p, "cut by top-p": by_k & ~by_p, "cut by top-k": ~by_k}
+    masses = [(label, float(tempered[tokens].sum())) for label, tokens in parts.items()]
+    yield describe("shares", title="Probability mass", parts=masses)
 
 
 def tags(scene: Scene) -> Description:

@@ -16,7 +16,7 @@ _scans = LRUCache[Scan](1.5e8, 32, lambda scan: scan.nbytes)  # shared: one serv
 
 def carry_on(session: Session, scene: Scene) -> Scan:
     key = (scene.loaded.key, scene.choices.passages)
-    scan = _scans.get(key) or _scans.put(key, Scan(passages_of(scene)))
+    scan = _scans.get(key) or _scans.put(key, Scan(scene.tokenizer, passages_of(scene)))
     until = time.monotonic() + SLICE_SECONDS * session.goes_on_by_itself  # a person never waits
     while not scan.is_done and time.monotonic() < until:
         ACCELERATOR.run(scene.loaded.model.network, scan.read_next)
