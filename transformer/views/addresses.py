@@ -25,8 +25,11 @@ from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene
 
 
-def _pass(scene: Scene, loaded: LoadedModel, inputs: Inputs, where: str) -> Numbers:
+def _pass(
+    scene: Scene, loaded: LoadedModel, inputs: Inputs, where: str, own_weights: bool = False
+) -> Numbers:
     numbers = Numbers(loaded.trace(inputs), where)
+    numbers.has_own_weights = own_weights
     return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
 
 
@@ -67,10 +70,12 @@ def stopped_after(scene: Scene, depth: str) -> Numbers:
 
 
 def in_second_model(scene: Scene) -> Numbers:
-    numbers = models.second_model(scene)
-    numbers.has_own_weights = True
-    loaded = scene.loaded.models.load(scene.choices.second_model)
-    return with_addresses(replace(scene, loaded=loaded, numbers=numbers)).numbers
+    if not (name := models.other(scene)):
+        raise InputError("No second model is chosen.")
+    loaded = scene.loaded.models.load(name)
+    text = replace(scene.choices, ids="", target="", target_ids="")
+    inputs, _ = prompt.read_prompt(loaded, text, [])
+    return _pass(scene, loaded, inputs, f"In {loaded.source.title}", own_weights=True)
 
 
 def base(scene: Scene) -> Numbers:
@@ -78,24 +83,19 @@ def base(scene: Scene) -> Numbers:
     name, library = scene.loaded.source.base, scene.loaded.models
     if name not in library.on_disk():
         raise InputError("This model has no base model on this computer.")
-    numbers = _pass(scene, library.load(name), scene.trace.inputs, "In the base model")
-    numbers.has_own_weights = True
-    return numbers
+    loaded = library.load(name)
+    return _pass(scene, loaded, scene.trace.inputs, "In the base model", own_weights=True)
 
 
 def untaught(scene: Scene) -> Numbers:
     loaded = loss.with_scenes_words(scene, scene.loaded.untaught)
-    numbers = _pass(scene, loaded, scene.trace.inputs, "Before any step")
-    numbers.has_own_weights = True
-    return numbers
+    return _pass(scene, loaded, scene.trace.inputs, "Before any step", own_weights=True)
 
 
 def stepped(scene: Scene, rate: str) -> Numbers:
     taught = teaching.taught(scene.loaded.untaught, loss.next_steps(scene, float(rate)))
-    loaded = loss.with_scenes_words(scene, taught)
-    numbers = _pass(scene, loaded, scene.trace.inputs, f"After a step at a rate of {rate}")
-    numbers.has_own_weights = True
-    return numbers
+    loaded, where = loss.with_scenes_words(scene, taught), f"After a step at a rate of {rate}"
+    return _pass(scene, loaded, scene.trace.inputs, where, own_weights=True)
 
 
 def other(scene: Scene) -> Numbers:

@@ -89,9 +89,8 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
         yield "Not scaled by √d_model" + (", adds a segment vector" * bool(config.segments))
     elif step == "position" and config.positions in POSITIONS:
         is_partial = config.positions == "rotary" and config.rotary_share < 1
-        yield POSITIONS[config.positions].replace(
-            "turns", "turns part of" if is_partial else "turns"
-        )
+        words = POSITIONS[config.positions]
+        yield words.replace("turns", "turns part of") if is_partial else words
     elif step in ("attn", "cross") and has(config, stack, step):
         if config.n_kv_heads < config.n_heads:
             yield f"Grouped-query: {config.n_kv_heads} KV heads"
@@ -103,12 +102,8 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     elif step == "add":
         yield "Parallel: one Add for both sublayers"
         yield from ["No skip"] * (not config.residual)
-    elif step in NORMS and config.parallel:
-        if config.norm != "none" and has(config, stack, step):
-            yield from ["RMSNorm"] * (config.norm == "rms")
-            yield "Pre-norm: before the sublayer"
     elif step in RESULTS and has(config, stack, step):
-        yield from ["No Add"] * (not config.residual)
+        yield from ["No Add"] * (not config.residual and not config.parallel)
         yield from {"layer": [], "rms": ["RMSNorm"], "none": ["No Norm"]}[config.norm]
         if config.norm_place == "pre" and config.norm != "none":
             yield "Pre-norm: before the sublayer"

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from transformer.analysis.address import call
-from transformer.model.attention import concatenate_heads
 from transformer.views.attention import AttentionView
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description, Views
-from transformer.views.components.picture import Picture, Side
+from transformer.views.components.picture import Picture
 from transformer.views.scene import window
 
 MOST_QUERIES = 48
@@ -77,9 +76,7 @@ class Steps:
 
     def compare(self) -> Views:
         name, config = self.view.name("scores"), self.config
-        changes = (
-            [f"÷ {config.fixed_divisor or f'√{config.d_head}'}"] if config.scale_scores else []
-        )
+        changes = [f"÷ {config.fixed_divisor or f'√{config.d_head}'}"] * config.scale_scores
         changes += ["+ distance bias"] * (len(self.scene.trace.entry(name).inputs) > 2)
         dots = self.by_query(f"dots({name})", self.head, title="Q · K")
         scaled = self.by_query(name, self.head, title=" ".join(changes) or "Not scaled")
@@ -87,18 +84,13 @@ class Steps:
         masked = self.masked(
             replace(scaled, title="Mask", hidden_as="−∞", hidden_name=self.view.name("pattern"))
         )
-        text = "A stronger cell is a better match of query and key. "
-        text += (
-            "Scaling down keeps softmax gentle. "
-            if config.scale_scores
-            else "This model does not scale. "
-        )
-        text += (
-            "The mask hides later tokens, "
-            if config.is_causal(self.view.key_stack)
-            else "Nothing is masked here, "
-        )
-        yield tables.step(2, "Compare", text + "and each row then sums to 1.")
+        scaling, mask = "This model does not scale.", "Nothing is masked here"
+        if config.scale_scores:
+            scaling = "Scaling down keeps softmax gentle."
+        if config.is_causal(self.view.key_stack):
+            mask = "The mask hides later tokens"
+        text = "A stronger cell is a better match of query and key."
+        yield tables.step(2, "Compare", f"{text} {scaling} {mask}, and each row then sums to 1.")
         has_room = self.chosen != "all" and config.scale_scores and len(self.keys) <= MOST_BARS
         height = self.height - BARS_HEIGHT * has_room
         yield picture.row(
@@ -120,15 +112,10 @@ class Steps:
         return picture.row(*bars, height=BARS_HEIGHT - 6)
 
     def gather(self) -> Views:
-        yield tables.step(
-            3,
-            "Gather",
-            "Each token takes a blend of the values, weighted by its row of attention weights.",
-        )
-        pattern, z = (
-            self.pattern("Attention weights"),
-            self.by_query(self.view.name("z"), self.head),
-        )
+        text = "Each token takes a blend of the values, weighted by its row of attention weights."
+        yield tables.step(3, "Gather", text)
+        pattern = self.pattern("Attention weights")
+        z = self.by_query(self.view.name("z"), self.head)
         yield picture.row(pattern, "×", self.by_key("v"), "=", z, height=self.height)
 
     def about_concatenating(self) -> Description:
@@ -141,18 +128,11 @@ class Steps:
     def concatenate(self) -> list[Description]:
         d_head, z = self.config.d_head, self.view.name("z")
         own = range(self.head * d_head, (self.head + 1) * d_head)
-        values = concatenate_heads(self.numbers[z].read())[list(self.queries)]
-        width = values.shape[1]
-        joined = replace(
-            self.by_query(z, self.head, title="Heads concatenated"),
-            shape=f"[{len(self.scene.labels)}, {width}]",
-            values=values,
-            columns=Side("head × head dimension", width, range(width)),
-            scale=picture.scale_for(values, "signed", skip_first_row=True),
-            heads_across=d_head,
-            provenance=self.scene.of_layer,
-            outline=(own.start, own.stop),
-        )
+        joined = self.by_query(z, self.head, title="Heads concatenated")
+        picture.with_all_heads(joined, self.numbers, z, "head × head dimension")
+        width = joined.columns.size
+        joined.shape, joined.outline = f"[{joined.rows.size}, {width}]", (own.start, own.stop)
+        joined.scale = picture.scale_for(joined.values, "signed", skip_first_row=True)
         weight = f"weight({self.scene.trace.entry(self.view.name('out')).module}.weight)"
         inputs = None if width * self.config.d_model <= MOST_WEIGHTS else own
         output_matrix = picture.matrix(

@@ -5,8 +5,8 @@ from transformer.analysis.derived_vectors import plane_of
 from transformer.views.components import charts, picture, tables
 from transformer.views.components.controls import slider
 from transformer.views.components.description import Description, Views
-from transformer.views.components.label_places import free_sides
-from transformer.views.scene import Scene
+from transformer.views.components.label_places import Scatter
+from transformer.views.scene import Scene, top
 
 SUM_DIMENSIONS = 24
 NEIGHBOURS = 14
@@ -64,16 +64,10 @@ def similarity(scene: Scene) -> Description:
 
 
 def neighbours(scene: Scene, ids: bool = True) -> Description:
-    name, own = (
-        f"neighbours({token_vectors(scene)})",
-        scene.trace.ids_of(scene.stack)[scene.token],
-    )
+    name = f"neighbours({token_vectors(scene)})"
+    own = scene.trace.ids_of(scene.stack)[scene.token]
     cosines = scene.numbers[name].read(scene.token)[: scene.tokenizer.size]
-    nearest = [
-        token
-        for token in cosines.topk(min(NEIGHBOURS + 1, len(cosines))).indices.tolist()
-        if token != own
-    ]
+    nearest = [token for token in top(cosines, NEIGHBOURS + 1) if token != own]
     rows = [
         tables.row(
             tables.token(scene.tokenizer.label(token)),
@@ -90,37 +84,22 @@ def flat_map(scene: Scene) -> Description:
     name, ids = f"projection({token_vectors(scene)})", scene.trace.ids_of(scene.stack)
     points, shares = scene.numbers[name].read(), plane_of(scene.numbers, token_vectors(scene))[2]
     # Equal tokens have equal vectors, so each is drawn once.
-    others = list(
-        {ids[at]: at for at in scene.window(MOST_ON_MAP) if ids[at] != ids[scene.token]}.values()
-    )
-    drawn = [scene.token, *others]
-    labels = {at: charts.plain(scene.labels[at]) for at in drawn}
-    free = free_sides(points[drawn], [len(scene.labels[at]) for at in drawn])
-    sides = dict(zip(drawn, free, strict=True))
+    others = {ids[at]: at for at in scene.window(MOST_ON_MAP) if ids[at] != ids[scene.token]}
+    drawn = [scene.token, *others.values()]
+    scatter = Scatter(points[drawn], [scene.labels[at] for at in drawn])
 
-    def dots(positions: list[int], colour: str) -> charts.Series:
-        x, y = points[positions].T.tolist()
-        return charts.series(
-            "",
-            x,
-            y,
-            colour,
-            [Cell(name, (at, 0)) for at in positions],
-            mode="markers+text",
-            text=[labels[at] if sides[at] else "" for at in positions],
-            hovertext=[labels[at] for at in positions],
-            textposition=[sides[at] or "top center" for at in positions],
-            textfont={"size": 15},
-            cliponaxis=False,
-            marker={"color": colour, "size": 11},
-            hovertemplate="%{hovertext}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
+    def dots(which: slice, colour: str) -> charts.Series:
+        cells = [Cell(name, (at, 0)) for at in drawn[which]]
+        hover = "%{hovertext}: %{x:.7~g}, %{y:.7~g}<extra></extra>"
+        return scatter.dots(
+            "", which, colour, cells=cells, marker={"size": 11}, hovertemplate=hover
         )
 
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
     title = f"{scene.config.d_model:,} dimensions flattened to 2, by principal components"
     if len(ids) > MOST_ON_MAP:
         title += f" (the {MOST_ON_MAP} tokens around the chosen one)"
-    if None in free:
+    if None in scatter.sides:
         title += ". Hover a dot that has no label"
-    data = [dots(others, charts.ACCENT), dots([scene.token], charts.POSITIVE)]
+    data = [dots(slice(1, None), charts.ACCENT), dots(slice(1), charts.POSITIVE)]
     return charts.chart("map", title, data, x, y, 525, showlegend=False)

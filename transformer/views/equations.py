@@ -6,14 +6,18 @@ from typing import Literal
 
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
-from transformer.model.attention import concatenate_heads
 from transformer.trace.entry import Entry
 from transformer.views.components import picture
-from transformer.views.components.picture import Picture, Side
-from transformer.views.components.provenance import of_tensor
+from transformer.views.components.picture import Picture
 
 # Which of an operand's cells go into the result's cell at (row, column).
 Feeds = Literal["row", "column", "cell", "joined", "result", "none"]
+PLACES = {"attn": "Attention", "cross": "Cross-attention", "mlp": "Feed-forward"}
+MULTIPLYING = "Each row times each column, added up."
+STATISTICS = {
+    "mean": ("Layer norm: mean", "One per row."),
+    "std": ("Layer norm: standard deviation", "The root of the mean of (value − mean)²."),
+}
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Equation:
     flag: str = ""  # what is not as usual at this step
 
 
-def _is_input(entry: Entry) -> bool:
+def is_input(entry: Entry) -> bool:
     return (entry.layer, entry.step) == (0, "resid_pre")
 
 
@@ -63,12 +67,21 @@ class Equations:
         entry = self.trace.entry(name)
         if entry.operation == "sum" and len(entry.inputs) == 1:
             return self.title(entry.inputs[0])
-        return "Input" if _is_input(entry) else entry.title
+        return "Input" if is_input(entry) else entry.title
 
-    def matrix(self, name: str, feeds: Feeds, *head: int, title: str = "") -> Matrix:
-        return Matrix(
-            picture.matrix(self.numbers, name, *head, title=title or self.title(name)), feeds
-        )
+    def numbered(self, title: str, *head: int) -> str:
+        """With the head's number, if there is one and the model has several."""
+        return f"{title} {head[0]}" if head and self.config.n_heads > 1 else title
+
+    def where(self, entry: Entry, *head: int) -> str:
+        place = PLACES.get(entry.sublayer, "Linear layer")
+        return f"{place}, head {head[0]}" if head and self.config.n_heads > 1 else place
+
+    def matrix(
+        self, name: str, feeds: Feeds, *head: int, title: str = "", flip: bool = False
+    ) -> Matrix:
+        title = title or self.title(name)
+        return Matrix(picture.matrix(self.numbers, name, *head, title=title, flip=flip), feeds)
 
     def weights(self, entry: Entry, title: str, outputs: range | None = None) -> Matrix:
         name = f"weight({entry.module}.weight)"
@@ -79,102 +92,78 @@ class Equations:
         drawn = picture.vector(self.numbers, f"weight({parameter})", title=title)
         return Matrix(drawn, "column", editable=True)
 
-    def per_token(self, name: str, feeds: Feeds) -> Matrix:
-        drawn = picture.vector(self.numbers, name)
-        return Matrix(
-            replace(
-                drawn, values=drawn.values.T, rows=drawn.columns, columns=drawn.rows, index=["row"]
-            ),
-            feeds,
+    def per_token(self, name: str, feeds: Feeds, title: str = "") -> Matrix:
+        """One number for each token, as a column."""
+        drawn = picture.vector(self.numbers, name, title=title)
+        drawn.values, drawn.rows, drawn.columns = drawn.values.T, drawn.columns, drawn.rows
+        drawn.index = ["row"]
+        return Matrix(drawn, feeds)
+
+    def per_word(self, name: str, position: int, feeds: Feeds, title: str) -> Matrix:
+        """One number for each word of the vocabulary."""
+        return self.with_words(
+            Matrix(picture.vector(self.numbers, name, position, title=title), feeds)
         )
+
+    def with_words(self, made: Matrix) -> Matrix:
+        across = made.picture.columns
+        across.labels = self.trace.tokenizer.labels(across.places)
+        return made
 
     def looked_up(self, entry: Entry) -> Matrix:
         """The table's own rows, so that editing them edits the model."""
-        stack = entry.axes[0].stack
-        ids = self.trace.ids_of(stack)
+        ids, name = self.trace.ids_of(entry.stack), f"weight({entry.module}.weight)"
         rows = ids if entry.module == "token_table" else range(len(ids))
         title = "Embedding" if entry.module == "token_table" else "Position"
-        drawn = picture.matrix(
-            self.numbers, f"weight({entry.module}.weight)", rows=rows, title=title
-        )
-        drawn.rows.labels = self.trace.labels_of(stack)
+        drawn = picture.matrix(self.numbers, name, rows=rows, title=title)
+        drawn.rows.labels = self.trace.labels_of(entry.stack)
         return Matrix(drawn, "cell", editable=True)
 
     def of_head(self, entry: Entry, head: int) -> Iterator[Equation]:
         items: Items
-        config, which = self.config, f" {head}" if self.config.n_heads > 1 else ""
-        where = ("Cross-attention" if entry.sublayer == "cross" else "Attention") + (
-            f", head{which}" if which else ""
-        )
+        config, where = self.config, self.where(entry, head)
 
         def own(name: str, feeds: Feeds, title: str) -> Matrix:
-            return self.matrix(name, feeds, head, title=title + which)
+            return self.matrix(name, feeds, head, title=self.numbered(title, head))
 
         if entry.operation == "linear":
-            letter, outputs = (
-                entry.role[0].upper(),
-                range(head * config.d_head, (head + 1) * config.d_head),
-            )
-            source = self.matrix(entry.inputs[0], "row")
+            letter, source = entry.role[0].upper(), self.matrix(entry.inputs[0], "row")
             if source.picture.rows.stack != entry.stack:
                 source.picture.title = "Encoder's output"
-            items = [
-                source,
-                "×",
-                self.weights(entry, f"W{letter}{which}", outputs),
-                "=",
-                own(entry.name, "result", letter),
-            ]
-            yield Equation(f"{where}: {entry.role}", "Each row times each column, added up.", items)
+            weights = self.weights(entry, self.numbered(f"W{letter}", head), self.span_of(head))
+            items = [source, "×", weights, "=", own(entry.name, "result", letter)]
+            yield Equation(f"{where}: {entry.role}", MULTIPLYING, items)
         elif entry.operation == "scores":
-            q, k = entry.inputs
-            keys = picture.matrix(self.numbers, k, head, flip=True, title=f"K{which} transposed")
+            (q, k), title = entry.inputs, f"{self.numbered('K', head)} transposed"
+            keys = self.matrix(k, "column", head, title=title, flip=True)
             dots = own(f"dots({entry.name})", "result", "Dot products")
-            yield Equation(
-                f"{where}: scores",
-                "Every query meets every key.",
-                [own(q, "row", "Q"), "×", Matrix(keys, "column"), "=", dots],
-            )
-            divisor = (
-                f"√{config.d_head}"
-                if config.scale_scores and not config.fixed_divisor
-                else f"{config.score_divisor:g}"
-            )
-            items = [
-                replace(dots, feeds="cell"),
-                f"÷ {divisor} =",
-                own(entry.name, "result", "Scores"),
-            ]
-            yield Equation(
-                f"{where}: scaling",
-                "Smaller scores keep softmax gentle." if config.scale_scores else "Switched off.",
-                items,
-                self.odd_divisor(),
-            )
+            items = [own(q, "row", "Q"), "×", keys, "=", dots]
+            yield Equation(f"{where}: scores", "Every query meets every key.", items)
+
+            is_root = config.scale_scores and not config.fixed_divisor
+            divide = f"÷ √{config.d_head} =" if is_root else f"÷ {config.score_divisor:g} ="
+            items = [replace(dots, feeds="cell"), divide, own(entry.name, "result", "Scores")]
+            text = "Smaller scores keep softmax gentle." if config.scale_scores else "Switched off."
+            yield Equation(f"{where}: scaling", text, items, self.odd_divisor())
         elif entry.operation == "softmax":
             scores = own(entry.inputs[0], "row", "Scores")
-            picture.with_mask(
-                scores.picture, self.trace.visible(entry.axes[1].stack, entry.axes[2].stack)
-            )
+            picture.with_mask(scores.picture, self.trace.visible(entry.stack, entry.axes[2].stack))
             scores.picture.hidden_name = self.numbers.address(entry.name)
-            is_masked = scores.picture.hidden is not None
-            text = (
-                "Later tokens are masked with −∞. " if is_masked else ""
-            ) + "Raise e to each score, and divide by the row's total."
+            step, text = "softmax", "Raise e to each score, and divide by the row's total."
+            if scores.picture.hidden is not None:
+                step, text = "mask and softmax", f"Later tokens are masked with −∞. {text}"
             items = ["softmax", scores, "=", own(entry.name, "result", "Attention")]
-            yield Equation(f"{where}: {'mask and ' if is_masked else ''}softmax", text, items)
+            yield Equation(f"{where}: {step}", text, items)
         else:
-            pattern, v = entry.inputs
-            items = [
-                own(pattern, "row", "Attention"),
-                "×",
-                own(v, "column", "V"),
-                "=",
-                own(entry.name, "result", "Z"),
-            ]
+            (pattern, v), z = entry.inputs, own(entry.name, "result", "Z")
+            items = [own(pattern, "row", "Attention"), "×", own(v, "column", "V"), "=", z]
             off = self.trace.intervention_at(entry.name, head)
             text = "Each token takes its blend of the values."
             yield Equation(f"{where}: values, blended", text, items, off.why if off else "")
+
+    def span_of(self, head: int) -> range:
+        """A head's places among all the heads' numbers."""
+        return range(head * self.config.d_head, (head + 1) * self.config.d_head)
 
     def odd_divisor(self) -> str:
         config = self.config
@@ -186,89 +175,45 @@ class Equations:
             "see that."
         )
 
-    def joined(self, z: str) -> Matrix:
-        first = self.matrix(
-            z, "result", 0, title="Heads concatenated" if self.config.n_heads > 1 else "Z"
-        )
-        values = concatenate_heads(self.numbers[z].read())
-        across = Side("", values.shape[1], range(values.shape[1]))
-        first.picture = replace(
-            first.picture,
-            values=values,
-            columns=across,
-            heads_across=self.config.d_head,
-            provenance=of_tensor(self.numbers, z),
-        )
-        return first
+    def joined(self, z: str, feeds: Feeds, title: str) -> Matrix:
+        first = picture.matrix(self.numbers, z, 0, title=title)
+        return Matrix(picture.with_all_heads(first, self.numbers, z, ""), feeds)
 
     def of(self, entry: Entry) -> Iterator[Equation]:
         items: Items
         name, source = entry.name, entry.inputs[0] if entry.inputs else ""
-        if (entry.operation == "sum" and len(entry.inputs) > 1) or _is_input(entry):
-            parts = [self.trace.entry(part) for part in entry.inputs]
-            is_input = parts[0].operation == "lookup"
-            added = [
-                self.looked_up(part) if is_input else self.matrix(part.name, "cell")
-                for part in parts
-            ]
-            items = [added[0], "+", added[1]] if len(added) > 1 else [added[0]]
-            items += ["=", self.matrix(name, "result", title="Input" if is_input else "")]
-            if is_input:
-                yield Equation(
-                    "Embedding and positions",
-                    "Each word's row of the table"
-                    + (", plus the row for its position." if len(added) > 1 else "."),
-                    items,
-                )
-            else:
-                yield Equation(
-                    "Residual", "The skip connection: the result is added to what went in.", items
-                )
+        if is_input(entry):
+            table, *positions = (self.looked_up(self.trace.entry(part)) for part in entry.inputs)
+            items = [table, "+", *positions] if positions else [table]
+            items += ["=", self.matrix(name, "result", title="Input")]
+            plus = ", plus the row for its position" if positions else ""
+            yield Equation("Embedding and positions", f"Each word's row of the table{plus}.", items)
+        elif entry.operation == "sum" and len(entry.inputs) > 1:
+            stream, branch = (self.matrix(part, "cell") for part in entry.inputs)
+            text = "The skip connection: the result is added to what went in."
+            yield Equation(
+                "Residual", text, [stream, "+", branch, "=", self.matrix(name, "result")]
+            )
         elif entry.operation == "linear":
             yield from self.linear(entry)
-        elif entry.operation == "mean":
-            yield Equation(
-                "Layer norm: mean",
-                "One per row.",
-                ["mean", self.matrix(source, "row"), "=", self.per_token(name, "result")],
-            )
-        elif entry.operation == "std":
-            text = "The root of the mean of (value − mean)²."
-            yield Equation(
-                "Layer norm: standard deviation",
-                text,
-                ["std", self.matrix(source, "row"), "=", self.per_token(name, "result")],
-            )
+        elif entry.operation in STATISTICS:
+            items = [
+                entry.operation,
+                self.matrix(source, "row"),
+                "=",
+                self.per_token(name, "result"),
+            ]
+            yield Equation(*STATISTICS[entry.operation], items)
         elif entry.operation == "norm":
             mean, std = (self.per_token(statistic, "row") for statistic in entry.inputs[1:])
-            gain, bias = (
-                self.row(f"{entry.module}.{part}", part.capitalize()) for part in ("gain", "bias")
-            )
-            items = [
-                "(",
-                self.matrix(source, "cell"),
-                "−",
-                mean,
-                ") ÷",
-                std,
-                "×",
-                gain,
-                "+",
-                bias,
-                "=",
-                self.matrix(name, "result"),
-            ]
-            yield Equation(
-                "Layer norm",
-                "Every row gets mean 0 and standard deviation 1, then a gain and a bias.",
-                items,
-            )
+            items = ["(", self.matrix(source, "cell"), "−", mean, ") ÷", std]
+            items += ["×", self.row(f"{entry.module}.gain", "Gain")]
+            items += ["+", self.row(f"{entry.module}.bias", "Bias")]
+            text = "Every row gets mean 0 and standard deviation 1, then a gain and a bias."
+            yield Equation("Layer norm", text, [*items, "=", self.matrix(name, "result")])
         elif entry.operation == "activation":
-            yield Equation(
-                "Feed-forward: ReLU",
-                "Negative numbers become 0.",
-                ["ReLU", self.matrix(source, "cell"), "=", self.matrix(name, "result")],
-            )
+            items = ["ReLU", self.matrix(source, "cell"), "=", self.matrix(name, "result")]
+            yield Equation("Feed-forward: ReLU", "Negative numbers become 0.", items)
         elif entry.operation == "unembed":
             yield from self.prediction(entry)
 
@@ -277,66 +222,30 @@ class Equations:
         source, result = entry.inputs[0], self.matrix(entry.name, "result")
         if entry.sublayer == "mlp":
             part, matrix = ("down", "W2") if entry.step == "out" else ("up", "W1")
-            bias: Items = (
-                ["+", self.row(f"{entry.module}.bias", "Bias")] if self.config.mlp_bias else []
-            )
-            items = [
-                self.matrix(source, "row"),
-                "×",
-                self.weights(entry, matrix),
-                *bias,
-                "=",
-                result,
-            ]
-            yield Equation(
-                f"Feed-forward: {part} projection", "Each row times each column, added up.", items
-            )
+            items = [self.matrix(source, "row"), "×", self.weights(entry, matrix)]
+            if self.config.mlp_bias:
+                items += ["+", self.row(f"{entry.module}.bias", "Bias")]
+            yield Equation(f"Feed-forward: {part} projection", MULTIPLYING, [*items, "=", result])
             return
-        joined = self.joined(source)
-        heads = [
-            self.matrix(source, "joined", head, title=f"Z {head}")
-            for head in range(self.config.n_heads)
-        ]
-        for head, z in enumerate(heads):
-            z.shift = head * self.config.d_head
-        if len(heads) > 1:
-            yield Equation(
-                "Concatenating the heads", "They are laid side by side.", [*heads, "→", joined]
-            )
+        count = self.config.n_heads
+        joined = self.joined(source, "result", "Heads concatenated" if count > 1 else "Z")
+        if count > 1:
+            heads = [self.matrix(source, "joined", at, title=f"Z {at}") for at in range(count)]
+            for head, z in enumerate(heads):
+                z.shift = head * self.config.d_head
+            items = [*heads, "→", joined]
+            yield Equation("Concatenating the heads", "They are laid side by side.", items)
         items = [replace(joined, feeds="row"), "×", self.weights(entry, "WO"), "=", result]
         yield Equation("Output matrix", "It brings the result back to d_model numbers.", items)
 
     def prediction(self, entry: Entry) -> Iterator[Equation]:
         """Only the last position chooses the next word."""
-        last, words = (
-            self.numbers["logits"].shape[0] - 1,
-            list(map(self.trace.tokenizer.label, range(self.config.vocab_size))),
-        )
-
-        def scores(name: str, feeds: Feeds, title: str) -> Matrix:
-            drawn = picture.vector(self.numbers, name, last, title=title)
-            drawn.columns.labels = words
-            return Matrix(drawn, feeds)
-
-        final = Matrix(
-            picture.vector(self.numbers, entry.inputs[0], last, title="Last final vector"), "row"
-        )
-        table = self.weights(entry, "W output")
-        table.picture.columns.labels = words
-        items: Items = [
-            final,
-            "×",
-            table,
-            "+",
-            self.row("output_bias", "Bias"),
-            "=",
-            scores("logits", "result", "Logits"),
-        ]
+        last = self.numbers["logits"].shape[0] - 1
+        final = picture.vector(self.numbers, entry.inputs[0], last, title="Last final vector")
+        logits = self.per_word("logits", last, "result", "Logits")
+        items: Items = [Matrix(final, "row"), "×", self.with_words(self.weights(entry, "W output"))]
+        items += ["+", self.row("output_bias", "Bias"), "=", logits]
         yield Equation("Linear layer", "One score for each word of the vocabulary.", items)
-        items = [
-            "softmax",
-            scores("logits", "row", "Logits"),
-            "=",
-            scores(PROBABILITIES, "result", "Probabilities"),
-        ]
+        probabilities = self.per_word(PROBABILITIES, last, "result", "Probabilities")
+        items = ["softmax", replace(logits, feeds="row"), "=", probabilities]
         yield Equation("Softmax", "The likeliest word is chosen.", items)

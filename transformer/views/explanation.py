@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from transformer.analysis.address import Cell, call, parse
 from transformer.analysis.derived_gradients import grad_of, parameter_in
-from transformer.analysis.explain import Explanation, explain
+from transformer.analysis.explain import explain
 from transformer.analysis.explain.working import Line, Operand, Terms
 from transformer.analysis.numbers import Numbers
 from transformer.trace.entry import NEURON, Role, tensor_name
 from transformer.views import loss, neuron
 from transformer.views.components.controls import act, button
 from transformer.views.components.description import Description, describe
-from transformer.views.components.picture import bars_of, vector
-from transformer.views.components.tables import figure, sendable
+from transformer.views.components.picture import Picture, bars_of, vector
+from transformer.views.components.tables import figure
 from transformer.views.hand_edits import cells_of, parse_edits
 from transformer.views.models import BY_HAND
 from transformer.views.scene import Scene
@@ -24,14 +24,26 @@ COMPARED = {"chain_rule": ("chain rule", "autograd"), "nudge": ("by nudging", "a
 def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) -> Description:
     """`trail` holds the cells that led to this one, and `term` one more term to write out."""
     explanation = explain(scene.numbers, Cell.parse(address), term)
-    if scene.loaded.source.name == BY_HAND and address in cells_of(
-        parse_edits(scene.choices.edits)
-    ):
-        explanation = replace(explanation, edited=True)
-    steps = [[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail]
-    offers = list(_offers(scene, explanation.cell))
-    details = _describe(scene.numbers, explanation)
-    return describe("explanation", trail=steps, cell=address, offers=offers, **details)
+    working, entry = explanation.working, explanation.entry
+    edits = parse_edits(scene.choices.edits) if scene.loaded.source.name == BY_HAND else {}
+    return describe(
+        "explanation",
+        trail=[[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail],
+        cell=address,
+        offers=list(_offers(scene, explanation.cell)),
+        title=entry.title,
+        role=entry.role,
+        sentence=explanation.sentence,
+        value=explanation.value,
+        edited=explanation.edited or address in cells_of(edits),
+        line=_line(working.line),
+        result=working.result,
+        terms=working.terms and _terms(working.terms, entry.role),
+        row=working.row and _whole_row(scene.numbers, working.row),
+        note=working.note,
+        compared=COMPARED.get(entry.operation, ("recomputed", "traced")),
+        verdict=working.verdict,
+    )
 
 
 def _offers(scene: Scene, cell: Cell) -> Iterator[Description]:
@@ -79,39 +91,20 @@ def _line(line: Line) -> list[Description | str]:
 
 
 def _terms(terms: Terms, role: Role) -> Description:
-    picture = bars_of(f"All {len(terms.values):,} terms", terms.over, terms.values)
-    picture.role = role
     return {
         "over": terms.over,
         "shown": [
-            {"label": term.label, "line": _line(term.line), "value": sendable(term.value)}
+            {"label": term.label, "line": _line(term.line), "value": term.value}
             for term in terms.shown
         ],
         "others": len(terms.values) - len(terms.shown),
-        "rest": sendable(terms.rest),
-        "total": sendable(terms.total),
-        "picture": picture,
+        "rest": terms.rest,
+        "total": terms.total,
+        "picture": bars_of(f"All {len(terms.values):,} terms", terms.over, terms.values, role),
     }
 
 
-def _describe(numbers: Numbers, explanation: Explanation) -> Description:
-    working, entry = explanation.working, explanation.entry
-    row = None
-    if working.row is not None:
-        *fixed, column = working.row.at
-        row = vector(numbers, working.row.name, *fixed, title="The whole row" if fixed else "")
-        row.outline = (column, column + 1)
-    return {
-        "title": entry.title,
-        "role": entry.role,
-        "sentence": explanation.sentence,
-        "value": sendable(explanation.value),
-        "edited": explanation.edited,
-        "line": _line(working.line),
-        "result": None if working.result is None else sendable(working.result),
-        "terms": working.terms and _terms(working.terms, entry.role),
-        "row": row,
-        "note": working.note,
-        "compared": COMPARED.get(entry.operation, ("recomputed", "traced")),
-        "verdict": working.verdict,
-    }
+def _whole_row(numbers: Numbers, cell: Cell) -> Picture:
+    *fixed, column = cell.at
+    row = vector(numbers, cell.name, *fixed, title="The whole row" if fixed else "")
+    return replace(row, outline=(column, column + 1))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
+from transformer.analysis.address import Cell
 from transformer.analysis.lens import lens_logits
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import default_position
@@ -83,9 +84,8 @@ class Scene:
         if self.config.labelled != "each":
             return "for the whole text"
         label = quoted(self.trace.labels_of(self.config.last_stack)[self.predicted_at])
-        return (
-            f"{'after' if self.config.decoder_layers and not self.config.labels else 'for'} {label}"
-        )
+        is_next = self.config.decoder_layers and not self.config.labels
+        return f"{'after' if is_next else 'for'} {label}"
 
     @property
     def has_chosen_token(self) -> bool:
@@ -121,6 +121,10 @@ class Scene:
         return self.loaded.compute(
             ("lens", trace.inputs, position), lambda on: lens_logits(trace.using(on), position)
         )
+
+    def as_explained(self, cell: Cell, value: float) -> float:
+        """A value from a batch can differ in its last digit from the one in the open panel."""
+        return self.numbers.value(cell) if str(cell) == self.choices.explain else value
 
     def window(self, most: int = MOST_ROWS) -> range:
         return window(len(self.labels), self.token, most)
@@ -187,3 +191,8 @@ def window(length: int, around: int, most: int) -> range:
     jump = max(most // 2, 1)
     start = max(0, min((around - jump // 2) // jump * jump, length - most))
     return range(start, min(start + most, length))
+
+
+def top(values: Tensor, count: int) -> list[int]:
+    """The places of up to `count` of the largest values, the largest first."""
+    return values.topk(min(count, len(values))).indices.tolist()

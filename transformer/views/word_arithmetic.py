@@ -16,8 +16,8 @@ from transformer.text.labels import quoted
 from transformer.views.choices import Choices
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, Views
-from transformer.views.components.label_places import free_sides
-from transformer.views.scene import Scene
+from transformer.views.components.label_places import Scatter
+from transformer.views.scene import Scene, top
 
 MOST_WORDS, MOST_PIECES, NEAREST, DRAWN = 5, 4, 12, 4
 PLOT = (250.0, 330.0)  # pixels that the points span, with a third of the page
@@ -52,11 +52,9 @@ def _words(scene: Scene, typed: str) -> list[Word]:
     ]
     if not 0 < len(found) <= MOST_WORDS:
         raise InputError(f"Type a word, or up to {MOST_WORDS} with + and - between them.")
-    size = scene.config.vocab_size
+    tokenizer, size = scene.tokenizer, scene.config.vocab_size
     return [
-        Word(
-            "+" if sign == "+" else "-", word, tokens_of(word, scene.tokenizer, size)[:MOST_PIECES]
-        )
+        Word("+" if sign == "+" else "-", word, tokens_of(word, tokenizer, size)[:MOST_PIECES])
         for sign, word in found
     ]
 
@@ -87,7 +85,7 @@ class Arithmetic:
         self.sum, self.inputs = _sum_name(self.words), {i for w in self.words for i in w.ids}
         self.name = call("neighbours", self.sum)
         cosines = scene.numbers[self.name].read(0)[: scene.tokenizer.size]
-        self.nearest = cosines.topk(min(NEAREST, len(cosines))).indices.tolist()
+        self.nearest = top(cosines, NEAREST)
 
     def table(self, height: int) -> Views:
         scene = self.scene
@@ -114,32 +112,18 @@ class Arithmetic:
         found = [token for token in self.nearest if token not in self.inputs]
         found = found[: DRAWN if len(self.words) > 1 else NEAREST]
         typed = torch.stack([table[word.ids].mean(dim=0) for word in self.words])
-        points = torch.cat([typed, scene.numbers[self.sum].values, table[found]]).nan_to_num(
-            0, 0, 0
-        )
+        points = torch.cat([typed, scene.numbers[self.sum].values, table[found]])
+        points = points.nan_to_num(0, 0, 0)
         basis = typed if len(typed) > 2 else points
         directions = torch.linalg.svd(basis - basis.mean(dim=0), full_matrices=False).Vh[:2]
         flat = (points - basis.mean(dim=0)) @ directions.T
         total = "sum" if len(typed) > 1 else ""
         names = [*(w.typed for w in self.words), total, *map(scene.tokenizer.label, found)]
-        sides = free_sides(flat, [len(name) for name in names], PLOT)
+        scatter = Scatter(flat, names, PLOT)
 
-        def dots(name: str, places: range, colour: str, symbol: str = "circle") -> charts.Series:
-            x, y = flat[list(places)].T.tolist() if places else ([], [])
-            return charts.series(
-                name,
-                x,
-                y,
-                colour,
-                mode="markers+text",
-                text=[charts.plain(names[at]) if sides[at] else "" for at in places],
-                hovertext=[charts.plain(names[at]) for at in places],
-                textposition=[sides[at] or "top center" for at in places],
-                textfont={"size": 15},
-                cliponaxis=False,
-                marker={"color": colour, "size": 12, "symbol": symbol},
-                hovertemplate="%{hovertext}<extra></extra>",
-            )
+        def dots(name: str, which: slice, colour: str, symbol: str = "circle") -> charts.Series:
+            marker, hover = {"size": 12, "symbol": symbol}, "%{hovertext}<extra></extra>"
+            return scatter.dots(name, which, colour, marker=marker, hovertemplate=hover)
 
         def arrow(start: int, end: int) -> dict[str, object]:
             (ax, ay), (x, y) = flat[start].tolist(), flat[end].tolist()
@@ -149,9 +133,9 @@ class Arithmetic:
         count = len(typed)
         is_analogy = [word.sign for word in self.words] == ["+", "-", "+"]
         data = [
-            dots("typed", range(count), charts.ACCENT),
-            dots("nearest others", range(count + 1, len(names)), charts.NEGATIVE),
-            *[dots("their sum", range(count, count + 1), charts.POSITIVE, "x")] * bool(total),
+            dots("typed", slice(count), charts.ACCENT),
+            dots("nearest others", slice(count + 1, None), charts.NEGATIVE),
+            *[dots("their sum", slice(count, count + 1), charts.POSITIVE, "x")] * bool(total),
         ]
         title = "The same step, twice" if is_analogy else "Its neighbourhood"
         axes: list[dict[str, object]] = [

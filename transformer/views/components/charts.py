@@ -25,6 +25,9 @@ LEGEND = {
     "bgcolor": "rgba(0,0,0,0)",
     "title": {"text": " ", "side": "top", "font": {"size": 15}},
 }
+NO_HOVER: dict[str, Any] = {"hoverinfo": "skip", "hovertemplate": None}
+# For a log axis that spans too few powers of ten to read a value by.
+FINE_TICKS = {"dtick": "D2", "minorloglabels": "complete", "tickfont": {"size": 14}}
 
 Series = dict[str, Any]
 
@@ -54,6 +57,7 @@ def series(
     cells: Sequence[Cell] = (),
     **style: Any,
 ) -> Series:
+    """A `line` or a `marker` in `style` need only give what differs from the usual one."""
     return {
         "type": "scatter",
         "name": name,
@@ -61,11 +65,20 @@ def series(
         "y": list(y),
         "customdata": [str(cell) for cell in cells] or None,
         "mode": "lines+markers" if cells else "lines",
-        "line": {"color": colour, "width": 2},
-        "marker": {"color": colour, "size": 5},
+        "line": {"color": colour, "width": 2} | style.pop("line", {}),
+        "marker": {"color": colour, "size": 5} | style.pop("marker", {}),
         "unselected": {"marker": {"opacity": 1}},
         "hovertemplate": "%{x}: %{y:.7~g}<extra>%{fullData.name}</extra>",
     } | style
+
+
+def log_axis(title: str, **settings: Any) -> dict[str, Any]:
+    return {"title": f"{title} (log scale)", "type": "log", **settings}
+
+
+def upright_line(x: float, colour: str, width: float) -> dict[str, Any]:
+    line = {"color": colour, "width": width}
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
 def _finite(values: Sequence[Any]) -> list[Any]:
@@ -111,6 +124,4 @@ def chart(
     data = [each | {axis: _finite(each[axis]) for axis in each.keys() & {*"xy"}} for each in data]
     across, up = (usual[name]["title"]["text"] for name in ("xaxis", "yaxis"))
     alt = html.unescape(f"{title}: {up} against {across}")
-    return describe(
-        "chart", key=key, data=list(data), layout=usual | layout, height=height, alt=alt
-    )
+    return describe("chart", key=key, data=data, layout=usual | layout, height=height, alt=alt)

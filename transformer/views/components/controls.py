@@ -87,8 +87,9 @@ def _control(kind: str, label: str, name: str, value: object, **details: Any) ->
     return {"kind": kind, "label": label, "name": name, "value": value, **details}
 
 
-def row(*controls: Description) -> Description:
-    return describe("controls", controls=controls)
+def row(*controls: Description, **details: str) -> Description:
+    """`details` may give it a `key`, and a `look` from the style sheets."""
+    return describe("controls", controls=controls, **details)
 
 
 def notice(

@@ -1,6 +1,10 @@
 """Where to write the labels of a scatter plot, so that none lies on another."""
 
+from typing import Any
+
 from torch import Tensor
+
+from transformer.views.components import charts
 
 PLOT = (1000.0, 400.0)  # pixels, about the least that a page-wide chart has
 LETTER, LINE, DOT = 7.5, 17.0, 6.0
@@ -37,3 +41,23 @@ def free_sides(
         chosen.append(side := next(free, None if chosen else "top center"))
         taken += [boxes[side]] if side else []
     return chosen
+
+
+class Scatter:
+    """Points on a plane, each with its label beside it if there is room."""
+
+    def __init__(self, points: Tensor, labels: list[str], plot: tuple[float, float] = PLOT) -> None:
+        self.points, self.labels = points, [*map(charts.plain, labels)]
+        self.sides = free_sides(points, [*map(len, labels)], plot)
+
+    def dots(self, name: str, which: slice, colour: str, **style: Any) -> charts.Series:
+        x, y = self.points[which].T.tolist()
+        labels, sides = self.labels[which], self.sides[which]
+        return charts.series(name, x, y, colour, **style) | {
+            "mode": "markers+text",
+            "text": [label if side else "" for label, side in zip(labels, sides, strict=True)],
+            "hovertext": labels,
+            "textposition": [side or "top center" for side in sides],
+            "textfont": {"size": 15},
+            "cliponaxis": False,
+        }

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from transformer.analysis import address
 from transformer.analysis.numbers import Numbers
+from transformer.model.attention import concatenate_heads
 from transformer.text.labels import visible
 from transformer.trace.entry import Axis, Range, Role
 from transformer.views.components.description import Description, describe
@@ -53,9 +54,7 @@ class Picture:
     scale: Scale
     name: str  # with `index`, the cell that a click explains; empty if there is none
     index: list[int | str]  # "row" and "column" stand for the place that was clicked
-    style: Literal["cells", "bars", "dots"] = (
-        "cells"  # dots: for values too many and too alike for bars
-    )
+    style: Literal["cells", "bars", "dots"] = "cells"  # dots: too many and too alike for bars
     hidden: Tensor | None = None  # True where a cell is masked
     hidden_as: str = "masked"
     hidden_name: str = ""  # the tensor that explains a masked cell, if not `name`
@@ -156,6 +155,14 @@ def vector(numbers: Numbers, name: str, *fixed: int, title: str = "") -> Picture
     )
 
 
+def with_all_heads(drawn: Picture, numbers: Numbers, name: str, across: str) -> Picture:
+    """A picture of one head, widened to hold all the heads side by side."""
+    drawn.values = concatenate_heads(numbers[name].read())[list(drawn.rows.places)]
+    drawn.heads_across, width = drawn.columns.size, drawn.values.shape[1]
+    drawn.columns, drawn.provenance = Side(across, width, range(width)), of_tensor(numbers, name)
+    return drawn
+
+
 def with_mask(picture: Picture, visible_cells: Tensor) -> Picture:
     # Indexing with lists would wake a second core even for this little, and slow the browser.
     hidden = ~visible_cells
@@ -184,10 +191,10 @@ def stack(*items: Picture | str, height: int) -> Description:
     return describe("pictures", items=items, height=height, stacked=True)
 
 
-def bars_of(title: str, over: str, values: Tensor) -> Picture:
+def bars_of(title: str, over: str, values: Tensor, role: Role) -> Picture:
     """Numbers that are not cells of any tensor, such as the terms of a sum."""
     values = values[None].to(torch.float32)
     scale = scale_for(values, "signed")
     scale.unclip()
     across = Side(over, values.shape[1], range(values.shape[1]))
-    return Picture(title, "", "residual", values, Side("", 1, [0]), across, scale, "", [], "bars")
+    return Picture(title, "", role, values, Side("", 1, [0]), across, scale, "", [], "bars")

@@ -21,7 +21,7 @@ def sendable(value: float) -> float | str:
 def figure(value: float, cell: Cell | None = None, *, bar: float | None = None) -> Description:
     """A number. With a cell, clicking explains it. `bar`, from 0 to 1, draws a bar beside it."""
     length = None if bar is None or not math.isfinite(bar) else bar
-    return {"kind": "number", "value": sendable(value), "cell": cell and str(cell), "bar": length}
+    return {"kind": "number", "value": value, "cell": cell and str(cell), "bar": length}
 
 
 def traced(numbers: Numbers, name: str, *at: int, full: float | None = None) -> Description:
