@@ -29,14 +29,13 @@ if tab == "design":
     )
     formula_and_code(scene, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
 elif tab == "sizing":
-    chooser, config = design.sized_model(scene)
+    name, title, config = design.sized_model(scene)
     look_for = (
         "All of this follows from the config, before a weight is loaded. Attention grows with "
         "the square of the length, and the KV cache in step with it."
     )
     show(
-        scene.heading("Build", look_for, TABS, chooser)
-        | {"model": design.sized_title(scene, chooser)}
+        scene.heading("Build", look_for, TABS, design.size_chooser(scene, name)) | {"model": title}
     )
     side_by_side(
         2,
@@ -50,13 +49,11 @@ else:
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
         "you restore them."
     ) + " This model is untrained, so its guesses mean nothing." * scene.loaded.source.is_seeded
-    scrubbers = (
-        [scene.layer_control(), scene.head_control()] if comparison.look == "attention" else []
-    )
-    stacks = scene.stack_control() if comparison.look in ("attention", "size") else []
-    show(scene.heading("Build", look_for, TABS, *stacks, *scrubbers))
-    show(comparison.switches())
-    show(comparison.experiments())
+    scrubbers = [*scene.stack_control()] if comparison.look in ("attention", "size") else []
+    if comparison.look == "attention":
+        scrubbers += [scene.layer_control(), scene.head_control()]
+    show(scene.heading("Build", look_for, TABS, *scrubbers))
+    show(comparison.switches(), comparison.experiments())
     show(comparison.what_happened())
     for column, side in zip(columns(2), comparison.sides, strict=True):
         with column:

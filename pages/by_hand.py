@@ -25,6 +25,10 @@ HOW = (
 )
 
 
+def heading(look_for: str, *more: Description) -> None:
+    show(scene.heading("By hand", look_for, TABS, *more))
+
+
 def show_stack(numbers: Numbers, stack: str) -> None:
     def equations(layer: int) -> Description:
         names = [entry.name for entry in scene.trace.select(stack=stack, layer=layer)]
@@ -39,18 +43,18 @@ def show_stack(numbers: Numbers, stack: str) -> None:
 
 
 if tab == "encoder":
-    show(scene.heading("By hand", f"The encoder gives one vector per word. {HOW}", TABS, *options))
+    heading(f"The encoder gives one vector per word. {HOW}", *options)
     show_stack(scene.numbers, "encoder")
 elif tab == "decoder":
     look_for = f"The decoder reads what it has written, then the encoder. {HOW}"
-    show(scene.heading("By hand", look_for, TABS, by_hand.round_control(scene), *options))
+    heading(look_for, by_hand.round_control(scene), *options)
     show_stack(scene.numbers.other("round", scene.token), "decoder")
 elif tab == "loop":
     look_for = (
         "Each round, the decoder's last vector chooses a word, which joins its input. Nothing is "
         "trained, so a sentence that makes sense is luck: the first seed was picked for it."
     )
-    show(scene.heading("By hand", look_for, TABS, by_hand.round_control(scene), *options))
+    heading(look_for, by_hand.round_control(scene), *options)
     show(by_hand.loop(scene))
     show(by_hand.equations(scene, scene.numbers.other("round", scene.token), ["logits"], refused))
 elif tab == "scores":
@@ -59,9 +63,8 @@ elif tab == "scores":
         "by √d_k stops them growing with the head size. These untrained numbers are too large "
         "even so."
     )
-    show(
-        scene.heading("By hand", look_for, TABS, scene.head_control()), by_hand.other_scores(scene)
-    )
+    heading(look_for, scene.head_control())
+    show(by_hand.other_scores(scene))
 elif tab == "backward":
     look_for = (
         "The same steps in reverse. ∂ before a name is the loss’s gradient there: each comes from "
@@ -69,8 +72,8 @@ elif tab == "backward":
         "something to learn."
     )
     numbers = scene.numbers.other("round", scene.token)
-    pickers = (by_hand.round_control(scene), by_hand_backward.right_word(numbers))
-    show(scene.heading("By hand", look_for, TABS, *pickers), by_hand_backward.outcome(numbers))
+    heading(look_for, by_hand.round_control(scene), by_hand_backward.right_word(numbers))
+    show(by_hand_backward.outcome(numbers))
     show(by_hand_backward.from_the_loss(numbers))
     layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
     for stack, layer in reversed(layers):
@@ -83,16 +86,9 @@ else:
         "One layer with one head on “hello world”, in small whole numbers. Each seed "
         "makes a new sheet, and the answers print on their own page."
     )
-    passes, which = (
-        {"forward": "Forward pass", "backward": "Backward pass"},
-        scene.choices.sheet_pass,
-    )
-    seed = controls.number("Seed", "sheet", scene.choices.sheet)
-    show(
-        scene.heading(
-            "By hand", look_for, TABS, controls.segments("Pass", "sheet_pass", which, passes), seed
-        )
-    )
+    passes = {"forward": "Forward pass", "backward": "Backward pass"}
+    which, seed = scene.choices.sheet_pass, controls.number("Seed", "sheet", scene.choices.sheet)
+    heading(look_for, controls.segments("Pass", "sheet_pass", which, passes), seed)
     show((by_hand if which == "forward" else by_hand_backward).printable(scene))
 
 steps = ("q", "scores", "pattern", "z", "pre", "out")

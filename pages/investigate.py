@@ -14,6 +14,7 @@ from transformer.ui.bridge.sweep import show_live
 from transformer.ui.state import investigate, sweeps
 from transformer.ui.state.session import current, current_scene
 from transformer.views.components import controls
+from transformer.views.components.description import Description
 from transformer.views.investigate import (
     ablation,
     attribution,
@@ -31,29 +32,35 @@ tab, tool = scene.tab(questions.TABS), scene.choices.compare
 scene = investigate.keep_track(session, scene, tool if tab == "compare" else tab)
 sweeps.notice_typing(session)
 HEIGHT = 532 if tab != "compare" else 496
+BELOW_BOTH = HEIGHT - 66  # what two sentences, lined up, leave of it
 
 
-def heading(look_for: str) -> None:
+def begin(look_for: str) -> None:
     show(scene.heading("Investigate", look_for, questions.TABS))
-    if tab == "compare" and not models.other(scene):
-        show(
-            controls.row(
-                controls.segments("Compare", "compare", tool, compare.TOOLS), *models.picker(scene)
-            )
-        )
+    if tab == "compare" and models.other(scene):  # two models have their own row of controls
+        return
+    if tab == "compare":
+        tools = controls.segments("Compare", "compare", tool, compare.TOOLS)
+        show(controls.row(tools, models.picker(scene)))
+    if tab != "start" and questions.asks_about_output(scene.choices):
+        target.require_output(scene)
+
+
+def show_both_sentences(*scrubbers: Description) -> Pair:
+    show(compare.second_sentence(scene, *scrubbers), compare.require_second(scene))
+    pair = Pair(scene.numbers)
+    show(compare.lined_up(scene, pair))
+    return pair
 
 
 if tab == "start":
-    heading(
-        "Why did the model say that? Pick a question: each opens on an example, or on your text."
-    )
+    begin("Why did the model say that? Pick a question: each opens on an example, or on your text.")
     show(questions.cards(scene, investigate.own_sentence(session)))
 elif tab == "words":
-    heading(
+    begin(
         "Each bar is one word: how much higher the answer scores with it than without it. Orange "
         "words help, and teal ones hold it back."
     )
-    target.require_output(scene)
     show(words.goal_row(scene))
     survey, (left, right) = words.survey(scene), columns([3, 2])
     with left:
@@ -62,22 +69,20 @@ elif tab == "words":
         show(words.saliency_table(scene, HEIGHT - 46))
     formula_and_code(scene, ["mattered()"], Occlusion.without, Occlusion.run)
 elif tab == "lens":
-    heading(
+    begin(
         "Each row is what the model would say if it stopped after that layer. Read down a column "
         "to see the answer appear; the last row is the real output."
     )
-    target.require_output(scene)
     show(target.goal_row(scene, tab))
     goal = target.goal_of(scene, tab)
     lens = Lens(scene, goal)
     side_by_side([7, 3], lens.grid(HEIGHT), lens.rise((HEIGHT - 6) // 2))
     formula_and_code(scene, ["logits", f"rank({goal.answer})"], read_out, lens_logits)
 elif tab == "attribution":
-    heading(
+    begin(
         "The logit is a sum. Orange parts favour the answer over its rival, and teal ones the "
         "rival. Alone, a logit mostly shows what moves every token alike."
     )
-    target.require_output(scene)
     attribution.require_split(scene)
     alone = controls.toggle("Alone", "alone", scene.choices.alone and not scene.choices.rival)
     show(target.goal_row(scene, tab, alone | {"also": controls.choose(rival="")}))
@@ -92,11 +97,10 @@ elif tab == "attribution":
     names = [f"written({scene.stack}.0.attn)", READOUT, BY_LAYER]
     formula_and_code(scene, names, Attribution.written, Attribution.add_readout, Attribution.credit)
 elif tab == "ablation":
-    heading(
+    begin(
         "Click a head off, and watch the prediction. On the map, a teal head helps: the score "
         "falls without it. Heads stay off on every page until you restore them."
     )
-    target.require_output(scene)
     show(ablation.goal_row(scene))
     goal = target.goal_of(scene, tab)
     left, middle, right = columns([9, 9, 10])
@@ -108,53 +112,38 @@ elif tab == "ablation":
         show_live(session, scene, tab, ablation.survey(scene, goal), HEIGHT - 46)
     formula_and_code(scene, [goal.score.name, "change()"], switched_off, intervening, head_means)
 elif models.other(scene):
-    heading("Two models read the same text. Their tokens may differ, and their heads do not match.")
+    begin("Two models read the same text. Their tokens may differ, and their heads do not match.")
     show(models.pickers(scene))
     side_by_side(2, *models.pictures(scene, HEIGHT))
 elif tool == "attention":
-    heading("One head on both sentences. In the difference, orange is where the first looks more.")
+    begin("One head on both sentences. In the difference, orange is where the first looks more.")
     scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
     most = controls.button("Most different head", controls.act("most_different"))
-    show(compare.second_sentence(scene, *scrubbers, most), compare.require_second(scene))
-    pair = Pair(scene.numbers)
-    show(compare.lined_up(scene, pair))
-    show(compare.attention(scene, pair, HEIGHT - 66))
+    pair = show_both_sentences(*scrubbers, most)
+    show(compare.attention(scene, pair, BELOW_BOTH))
     formula_and_code(scene, [call("difference", scene.name("attn", "pattern"))], line_up)
 elif tool == "predictions":
-    heading("What the model expects in each sentence. Click a token to see its two forecasts.")
-    target.require_output(scene)
-    show(compare.second_sentence(scene))
-    show(compare.require_second(scene))
-    pair = Pair(scene.numbers)
-    show(compare.lined_up(scene, pair))
-    side_by_side(
-        2,
-        compare.best_guesses(scene, pair, HEIGHT - 66),
-        compare.predictions(scene, pair, HEIGHT - 66),
-    )
+    begin("What the model expects in each sentence. Click a token to see its two forecasts.")
+    pair = show_both_sentences()
+    guesses = compare.best_guesses(scene, pair, BELOW_BOTH)
+    side_by_side(2, guesses, compare.predictions(scene, pair, BELOW_BOTH))
     formula_and_code(scene, [PROBABILITIES], line_up)
 elif tool == "vector":
-    heading(
+    begin(
         "A word starts as the same vector in both sentences, and attention then mixes its context "
         "in. Click a token to follow it through the layers."
     )
-    show(compare.second_sentence(scene, *scene.stack_control(), scene.layer_control()))
-    show(compare.require_second(scene))
-    pair = Pair(scene.numbers)
-    show(compare.lined_up(scene, pair))
+    pair = show_both_sentences(*scene.stack_control(), scene.layer_control())
     side_by_side(
-        2, compare.likeness(scene, pair, HEIGHT - 66), compare.vectors(scene, pair, HEIGHT - 66)
+        2, compare.likeness(scene, pair, BELOW_BOTH), compare.vectors(scene, pair, BELOW_BOTH)
     )
     formula_and_code(scene, [call("likeness", scene.name("", "resid_post"))], line_up)
 else:
-    heading(
+    begin(
         "Each cell copies one value from the second sentence into the first. At 0 nothing changes; "
         "at 1 that value alone brings the second sentence's answer."
     )
-    target.require_output(scene)
-    show(compare.second_sentence(scene))
-    show(compare.require_second(scene))
-    show(compare.lined_up(scene, Pair(scene.numbers)))
+    show_both_sentences()
     patching.require_equal_lengths(scene)
     show(patching.goal_row(scene))
     goal = target.goal_of(scene, tool)

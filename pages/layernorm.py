@@ -9,22 +9,14 @@ scene = current_scene()
 require_part(scene, "norm")
 TABS, norm = norms.TABS, norms.available(scene)[norms.chosen(scene)]
 title = "Layer norm" if scene.config.norm == "layer" else "RMSNorm"
+pickers = (*scene.stack_control(), norms.control(scene))
 
 if scene.tab(TABS) == "one":
     look_for = (
         "However large a token's vector has grown, the norm brings it to a standard size; then "
         "learned gains choose which dimensions matter. Pick a token above."
     )
-    show(
-        scene.heading(
-            title,
-            look_for,
-            TABS,
-            *scene.stack_control(),
-            norms.control(scene),
-            scene.layer_control(),
-        )
-    )
+    show(scene.heading(title, look_for, TABS, *pickers, scene.layer_control()))
     side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
 else:
     look_for = (
@@ -36,7 +28,7 @@ else:
             "This model norms the residual stream itself after every addition, so only the "
             "norms' gains and biases set its size. Each line is a token."
         )
-    show(scene.heading(title, look_for, TABS, *scene.stack_control(), norms.control(scene)))
+    show(scene.heading(title, look_for, TABS, *pickers))
     curves = norms.through_the_stack(scene)
     side_by_side(len(curves), *curves)
 

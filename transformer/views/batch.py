@@ -58,30 +58,20 @@ class Batch:
         return largest
 
     def ids(self, stack: str) -> Description:
-        def chips(trace: Trace) -> list[dict[str, object]]:
-            ids, attention_mask = trace.ids_of(stack), trace.attention_mask(stack).tolist()
-            roles = dict.fromkeys(trace.tokenizer.end_ids, "end") | {
-                trace.tokenizer.start_id: "start"
-            }
-            return [
-                tables.chip(
-                    label,
-                    roles.get(token, str(token)) if is_real else "pad",
-                    faded=not is_real,
-                    chosen=is_real and token in roles,
-                )
-                for label, token, is_real in zip(
-                    trace.labels_of(stack), ids, attention_mask, strict=True
-                )
-            ]
+        tokenizer = self.scene.tokenizer
+        roles = dict.fromkeys(tokenizer.end_ids, "end") | {tokenizer.start_id: "start"}
+
+        def chip(label: str, token: int, is_real: bool) -> Description:
+            role = roles.get(token, str(token)) if is_real else "pad"
+            return tables.chip(label, role, faded=not is_real, chosen=is_real and token in roles)
+
+        def chips(trace: Trace) -> list[Description]:
+            attention_mask = trace.attention_mask(stack).tolist()
+            return [*map(chip, trace.labels_of(stack), trace.ids_of(stack), attention_mask)]
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
-        return tables.chips(
-            f"The {stack} reads [B, T] = [{len(rows)}, {len(rows[0])}]",
-            *rows,
-            height=300,
-            look="grid",
-        )
+        title = f"The {stack} reads [B, T] = [{len(rows)}, {len(rows[0])}]"
+        return tables.chips(title, *rows, height=300, look="grid")
 
     def tensor(self, stack: str) -> Views:
         slabs = [

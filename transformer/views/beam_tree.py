@@ -1,7 +1,6 @@
 """Beam search as a tree, beside what greedy decoding writes."""
 
 import math
-from dataclasses import replace
 
 from transformer.analysis.address import Cell, call
 from transformer.analysis.derived_output import PROBABILITIES
@@ -11,6 +10,7 @@ from transformer.generation.beams import Beam, Search, beam_search
 from transformer.generation.decoding import Decoder
 from transformer.model.transformer import Transformer
 from transformer.text.labels import visible
+from transformer.trace.inputs import Inputs
 from transformer.views import continuing
 from transformer.views.choices import parse_ids, spell_ids
 from transformer.views.components import controls, tables
@@ -21,11 +21,8 @@ from transformer.views.scene import Scene
 
 def continued(scene: Scene, written: str) -> Numbers:
     inputs, ids = opening_of(scene), tuple(parse_ids(written, scene.config.vocab_size))
-    stack = "target_ids" if inputs.target_ids else "ids"
-    longer = (getattr(inputs, stack) + ids)[: scene.loaded.token_limit]
-    inputs = (
-        replace(inputs, target_ids=longer) if inputs.target_ids else replace(inputs, ids=longer)
-    )
+    longer = ((inputs.target_ids or inputs.ids) + ids)[: scene.loaded.token_limit]
+    inputs = Inputs(inputs.ids, longer) if inputs.target_ids else Inputs(longer)
     return Numbers(scene.loaded.trace(inputs), "On this beam")
 
 
@@ -35,6 +32,10 @@ def sliders(scene: Scene) -> list[Description]:
         controls.slider("Beams", "beams", choices.beams),
         controls.slider("Tokens", "beam_steps", choices.beam_steps),
     ]
+
+
+def _winner(search: Search) -> Beam:
+    return next(beam for beam in search.steps[len(search.best) - 1] if beam.tokens == search.best)
 
 
 class Tree:
@@ -53,23 +54,17 @@ class Tree:
 
             return scene.loaded.compute(("beams", inputs, most, width), run)
 
-        self.search, greedy = search(scene.choices.beams), search(1)
-        self.greedy = next(
-            beam for step in greedy.steps for beam in step if beam.tokens == greedy.best
-        )
+        self.search, self.greedy = search(scene.choices.beams), _winner(search(1))
 
     def node(self, beam: Beam, step: int) -> Description:
         scene, (*before, token) = self.scene, beam.tokens
         name = call("continued", spell_ids(before), PROBABILITIES)
         cell = Cell(name, (len(self.opening) + step - 1, token))
-        is_open = str(cell) == scene.choices.explain  # a batch rounds its last digit apart
         earlier = [each.tokens for each in self.search.steps[step - 1]] if step else [tuple(before)]
         return {
             "label": visible(scene.tokenizer.label(token)),
             "parent": earlier.index(tuple(before)),
-            "probability": tables.figure(
-                scene.numbers.value(cell) if is_open else beam.last_probability, cell
-            ),
+            "probability": tables.figure(scene.as_explained(cell, beam.last_probability), cell),
             "wins": beam.tokens == self.search.best[: step + 1],
             "is_greedy": beam.tokens == self.greedy.tokens[: step + 1],
         }
@@ -83,10 +78,7 @@ class Tree:
         return describe("beams", title=title, root=root, steps=steps, height=height)
 
     def results(self, height: int) -> Description:
-        scene, search = self.scene, self.search
-        best = next(
-            beam for beam in search.steps[len(search.best) - 1] if beam.tokens == search.best
-        )
+        scene, best = self.scene, _winner(self.search)
 
         def row(method: str, beam: Beam) -> Description:
             keep = continuing.decoder_reading(scene, [*self.opening, *beam.tokens])

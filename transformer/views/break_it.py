@@ -1,6 +1,7 @@
 """A model beside itself with some ideas taken away."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -18,10 +19,10 @@ from transformer.views.choices import ANIMAL, Choices
 from transformer.views.choices.recipe import Recipe
 from transformer.views.components import charts, controls, picture, tables
 from transformer.views.components.controls import button, choose
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.description import Description, describe
 from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.models import BUILT, LoadedModel
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 LOOKS = {
     "attention": "Attention",
@@ -108,13 +109,10 @@ class Comparison:
             is_off = name in self.off
             off = [other for other in self.off if other != name] if is_off else [*self.off, name]
             look = self.look if is_off else LOOK_OF_SWITCH.get(name, "attention")
-            control = button(
-                f"No {switch.title}",
-                choose(off=",".join(off), look=look),
-                disabled=not switch.applies(config),
-            )
+            event, applies = choose(off=",".join(off), look=look), switch.applies(config)
+            control = button(f"No {switch.title}", event, disabled=not applies)
             switches.append(control | {"pressed": is_off})
-            reasons += [] if switch.applies(config) else [switch.why_not]
+            reasons += [] if applies else [switch.why_not]
         return controls.row(*switches, *map(controls.remark, reasons))
 
     def experiments(self) -> Description:
@@ -125,14 +123,11 @@ class Comparison:
         )
 
     def lengths(self) -> list[Cell]:
-        layers = range(self.scene.depth)
-        return [
-            Cell(f"length({self.scene.stack}.{layer}.resid_post)", (self.scene.token,))
-            for layer in layers
-        ]
+        streams = (f"{self.scene.stack}.{layer}.resid_post" for layer in range(self.scene.depth))
+        return [Cell(call("length", name), (self.scene.token,)) for name in streams]
 
     def measure(self, side: Side) -> str:
-        """The end of the sentence that `show_what_happened` begins."""
+        """The end of the sentence that `what_happened` begins."""
         scene, numbers = self.scene, side.numbers
         if self.look == "order":
             change = breaking.order_effect(numbers.trace, side.backwards.trace)
@@ -186,37 +181,27 @@ class Comparison:
         return ""
 
     def drawing(self, side: Side) -> Description:
-        scene, name = self.scene, self.scene.name("attn", "pattern")
-        if self.look == "attention":
-            near = scene.window(MOST_TOKENS)
-            drawn = picture.matrix(
-                side.numbers, name, scene.head, rows=near, columns=near, title=side.title
-            )
-            picture.with_mask(drawn, side.numbers.trace.visible(scene.stack, scene.stack))
-            return picture.row(drawn, height=HEIGHT)
-        elif self.look == "order":
+        if self.look == "order":
             return self.orders(side)
-        else:
+        if self.look != "attention":
             return stamped(self.curve_chart(side), side.provenance)
+        scene, numbers = self.scene, side.numbers
+        name, near = scene.name("attn", "pattern"), scene.window(MOST_TOKENS)
+        drawn = picture.matrix(numbers, name, scene.head, rows=near, columns=near, title=side.title)
+        picture.with_mask(drawn, numbers.trace.visible(scene.stack, scene.stack))
+        return picture.row(drawn, height=HEIGHT)
 
     def orders(self, side: Side) -> Description:
         config = side.loaded.model.config
         name, count = stack_output(config, next(iter(config.stacks))), len(side.numbers.trace.ids)
         shown, columns = min(count, MOST_TOKENS // 3), range(min(DIMENSIONS, config.d_model))
-        typed = picture.matrix(
-            side.numbers,
-            name,
-            rows=range(shown),
-            columns=columns,
-            title=f"{side.title}: final vectors",
-        )
-        turned = picture.matrix(
-            side.backwards,
-            name,
-            rows=sorted(breaking.reversal(side.numbers.trace)[:shown]),
-            columns=columns,
-            title="The same words, reversed",
-        )
+
+        def vectors(numbers: Numbers, rows: Sequence[int], title: str) -> picture.Picture:
+            return picture.matrix(numbers, name, rows=rows, columns=columns, title=title)
+
+        moved = sorted(breaking.reversal(side.numbers.trace)[:shown])
+        typed = vectors(side.numbers, range(shown), f"{side.title}: final vectors")
+        turned = vectors(side.backwards, moved, "The same words, reversed")
         picture.share_scale(typed, turned)
         return picture.stack(typed, turned, height=HEIGHT // 2 - 3)
 
@@ -229,82 +214,47 @@ class Comparison:
         values, colour = self.curve(side), side.colour
         lengths = self.lengths() if self.look == "size" else []
         cells = [side.numbers.cell(cell.name, *cell.at) for cell in lengths]
-        both = torch.tensor(
-            [value for each in self.sides for value in self.curve(each)], dtype=torch.float64
-        ).log10()
+        both = torch.tensor([*map(self.curve, self.sides)], dtype=torch.float64).log10()
         both = torch.cat([both[both.isfinite()], torch.zeros(1)])
         low, high = float(both.min()) - 0.5, float(both.max()) + 0.5
-        data = [
-            charts.series(
-                side.title,
-                range(len(values)),
-                values,
+        curve = charts.series(side.title, range(len(values)), values, colour, cells)
+        data = [curve | {"mode": "lines+markers", "showlegend": False}]
+        if lost := [at for at, value in enumerate(values) if not torch.tensor(value).isfinite()]:
+            crosses = charts.series(
+                "NaN or ∞: too large for float32",
+                lost,
+                [10 ** (high - 0.25)] * len(lost),
                 colour,
-                cells,
-                mode="lines+markers",
-                showlegend=False,
+                [cells[at] for at in lost if cells],
+                showlegend=True,
+                mode="markers",
+                marker={"symbol": "x", "size": 10},
+                hovertemplate="NaN or ∞<extra></extra>",
             )
-        ]
-        if lost := [
-            layer for layer, value in enumerate(values) if not torch.tensor(value).isfinite()
-        ]:
-            marks = {
-                "mode": "markers",
-                "marker": {"color": colour, "symbol": "x", "size": 10},
-                "hovertemplate": "NaN or ∞<extra></extra>",
-            }
-            data.append(
-                charts.series(
-                    "NaN or ∞: too large for float32",
-                    lost,
-                    [10 ** (high - 0.25)] * len(lost),
-                    colour,
-                    [cells[at] for at in lost if cells],
-                    showlegend=True,
-                    **marks,
-                )
-            )
+            data.append(crosses)
         quantity = "size of the gradient" if self.look == "gradient" else "norm of the vector"
-        y = {
-            "title": f"{quantity} (log scale)",
-            "type": "log",
-            "range": [low, high],
-            "exponentformat": "power",
-            "ticklabelstandoff": 2,
-            "dtick": math.ceil((high - low) / MOST_TICKS),
-        }
-        if high - low < 2:  # too few powers of ten to read a value by
-            y |= {
-                "dtick": "D2",
-                "minorloglabels": "complete",
-                "exponentformat": "none",
-                "tickfont": {"size": 14},
-            }
-        x = {
-            "title": f"layer ({len(values)})"
-            + (": it flows from right to left" if self.look == "gradient" else "")
-        }
+        y = charts.log_axis(quantity, range=[low, high], ticklabelstandoff=2)
+        if high - low < 2:
+            y |= charts.FINE_TICKS | {"exponentformat": "none"}
+        else:
+            y |= {"dtick": math.ceil((high - low) / MOST_TICKS), "exponentformat": "power"}
+        x = f"layer ({len(values)})" + ": it flows from right to left" * (self.look == "gradient")
         return charts.chart(f"curve-{int(side.title == 'Before')}", side.title, data, x, y, HEIGHT)
 
-    def prediction(self, side: Side) -> Views:
-        scene = self.scene
+    def prediction(self, side: Side) -> Description | None:
+        scene, position = self.scene, self.scene.predicted_at
         if not scene.config.predicts:
-            return
-        position = scene.predicted_at
+            return None
         probabilities = side.numbers[PROBABILITIES].read(position)
         if not probabilities.isfinite().all():
-            yield tables.table("No guess: all NaN", [], [], HEIGHT)
-            return
-        best = probabilities.topk(min(CANDIDATES, len(probabilities)))
+            return tables.table("No guess: all NaN", [], [], HEIGHT)
         rows = [
             tables.row(
                 tables.token(scene.trace.output_label(token)),
                 tables.traced(side.numbers, PROBABILITIES, position, token),
             )
-            for token in best.indices.tolist()
+            for token in top(probabilities, CANDIDATES)
         ]
         at = quoted(scene.trace.labels_of(scene.config.last_stack)[position])
-        yield stamped(
-            tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT),
-            side.provenance,
-        )
+        table = tables.table(f"Its guess at {at}", ["token", "probability"], rows, HEIGHT)
+        return stamped(table, side.provenance)

@@ -66,21 +66,23 @@ def equations(
     )
 
 
+def read_only(key: str, written: list[Equation]) -> Description:
+    return describe("equations", key=key, equations=written, edited=[], refused=None)
+
+
 def other_scores(scene: Scene) -> Description:
     """The first encoder layer's queries and keys, in the chosen head."""
     writer, head = Equations(scene.numbers), scene.head
-    q, k = (
-        writer.matrix(f"encoder.0.attn.{part}", "none", head, title=part.upper()) for part in "qk"
-    )
+    q = writer.matrix("encoder.0.attn.q", "none", head, title="Q")
+    k = writer.matrix("encoder.0.attn.k", "none", head, title="K")
     written = []
     for how, text in SCORINGS.items():
         name = call("scored", how, "encoder.0.attn.scores")
         scores = writer.matrix(name, "result", head, title="Scores")
         weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
-        written.append(
-            Equation(scene.numbers[name].entry.title, text, [q, k, "→", scores, "→", weights])
-        )
-    return describe("equations", key="scorings", equations=written, edited=[], refused=None)
+        title = scene.numbers[name].entry.title
+        written.append(Equation(title, text, [q, k, "→", scores, "→", weights]))
+    return read_only("scorings", written)
 
 
 def round_control(scene: Scene) -> Description:
@@ -99,12 +101,9 @@ def loop(scene: Scene) -> Description:
         )
         for at, token in enumerate(written)
     ]
-    has_ended = bool(written) and written[-1] in scene.tokenizer.end_ids
-    ending = (
-        "It stopped at EOS."
-        if has_ended
-        else f"No EOS came, so the cap of {LONGEST_UNTRAINED} rounds stopped it."
-    )
+    ending = f"No EOS came, so the cap of {LONGEST_UNTRAINED} rounds stopped it."
+    if written and written[-1] in scene.tokenizer.end_ids:
+        ending = "It stopped at EOS."
     if first_overflow(scene.trace):
         raise InputError("The numbers have overflowed into NaN, so no word can be chosen.")
     title = f"From SOS on, the model writes “{scene.tokenizer.decode(written)}”. {ending}"

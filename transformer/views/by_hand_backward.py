@@ -9,14 +9,10 @@ from transformer.checkpoints.backward_worksheet import RATE, backward_worksheet
 from transformer.checkpoints.by_hand import VOCABULARY
 from transformer.errors import InputError
 from transformer.views.backward_equations import BackwardEquations
+from transformer.views.by_hand import read_only
 from transformer.views.components import controls, tables
 from transformer.views.components.description import Description, describe
-from transformer.views.equations import Equation
 from transformer.views.scene import Scene
-
-
-def _written(key: str, equations: list[Equation]) -> Description:
-    return describe("equations", key=key, equations=equations, edited=[], refused=None)
 
 
 def right_word(numbers: Numbers) -> Description:
@@ -41,15 +37,13 @@ def outcome(numbers: Numbers) -> Description:
 
 
 def from_the_loss(numbers: Numbers) -> Description:
-    writer = BackwardEquations(numbers)
-    return _written(
-        "back-logits", [*writer.write(["logits"]), writer.update(numbers.backward.rate())]
-    )
+    writer, rate = BackwardEquations(numbers), numbers.backward.rate()
+    return read_only("back-logits", [*writer.write(["logits"]), writer.update(rate)])
 
 
 def through_layer(numbers: Numbers, stack: str, layer: int) -> Description:
     names = [entry.name for entry in numbers.trace.select(stack=stack, layer=layer)]
-    return _written(f"back-through-{stack}-{layer}", BackwardEquations(numbers).write(names))
+    return read_only(f"back-through-{stack}-{layer}", BackwardEquations(numbers).write(names))
 
 
 def printable(scene: Scene) -> Description:

@@ -1,7 +1,9 @@
 """The form that makes a random Transformer, and the sizing of any model."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from transformer.analysis import sizing
 from transformer.checkpoints.memory import size_in_words
@@ -42,20 +44,15 @@ def draft_of(scene: Scene) -> Recipe:
 
 def presets(scene: Scene) -> Description:
     name, whole = scene.choices.model, scene.loaded.unbroken
-    if name == BUILT:
-        current = Recipe.parse(scene.choices.recipe)
-        twin = replace(current, seed=current.seed + 1)
+    events = {title: choose(draft=str(recipe)) for title, recipe in PRESETS.items()}
+    if name == TRAINED:  # a design cannot borrow from one visitor's run, but the run has a step 0
+        events["Its earliest snapshot"] = choose(snapshot=0)
+    elif name == BUILT:
+        own = Recipe.parse(scene.choices.recipe)
+        events["The same, with a new seed"] = choose(draft=str(replace(own, seed=own.seed + 1)))
     else:
         twin = Recipe.twin_of(name, whole.model.config)
-    presets = PRESETS | {
-        "The same, with a new seed"
-        if name == BUILT
-        else f"Untrained twin of {whole.source.title}": twin
-    }
-    events = {title: choose(draft=str(recipe)) for title, recipe in presets.items()}
-    if name == TRAINED:  # a design cannot borrow from one visitor's run, but the run has a step 0
-        events.popitem()
-        events["Its earliest snapshot"] = choose(snapshot=0)
+        events[f"Untrained twin of {whole.source.title}"] = choose(draft=str(twin))
     return controls.row(*(button(title, event) for title, event in events.items()))
 
 
@@ -72,118 +69,95 @@ def form(scene: Scene) -> Description:
     def number(label: str, name: str) -> Description:
         return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
 
-    return describe(
-        "controls",
+    return controls.row(
+        select("Stacks", "stacks"),
+        number("Layers per stack", "layers"),
+        number("Width, d_model", "width"),
+        number("Feed-forward, d_ff", "mlp"),
+        number("Heads", "heads"),
+        number("Head size, d_k", "head_size"),
+        number("Experts (0: none)", "experts"),
+        number("Experts per token", "chosen") | {"disabled": not draft.experts},
+        select("Positions", "positions"),
+        select("Activation", "activation"),
+        select("Norm", "norm"),
+        select("Norm place", "place"),
+        select("Initial weights", "init"),
+        number("Seed", "seed"),
+        select("Tokenizer", "tokenizer"),
+        controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
+        controls.toggle("Use the token table for the logits too", "draft.tied", draft.tied),
         look="form",
-        controls=[
-            select("Stacks", "stacks"),
-            number("Layers per stack", "layers"),
-            number("Width, d_model", "width"),
-            number("Feed-forward, d_ff", "mlp"),
-            number("Heads", "heads"),
-            number("Head size, d_k", "head_size"),
-            number("Experts (0: none)", "experts"),
-            number("Experts per token", "chosen") | {"disabled": not draft.experts},
-            select("Positions", "positions"),
-            select("Activation", "activation"),
-            select("Norm", "norm"),
-            select("Norm place", "place"),
-            select("Initial weights", "init"),
-            number("Seed", "seed"),
-            select("Tokenizer", "tokenizer"),
-            controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
-            controls.toggle("Use the token table for the logits too", "draft.tied", draft.tied),
-        ],
     )
 
 
-def build_button(scene: Scene) -> Description:
-    draft = draft_of(scene)
+def _readiness(scene: Scene) -> Description:
+    draft, models = draft_of(scene), scene.loaded.models
     try:
-        draft.buildable(scene.loaded.models)
-    except InputError as refusal:
-        line = notice(
-            str(refusal), button("Build", {}, primary=True, disabled=True), tone="problem"
-        )
-    else:
-        if scene.choices.model == BUILT and Recipe.parse(scene.choices.recipe) == draft:
-            text = "This is now the model on every page, and this page's link rebuilds it."
-            line = notice(text, button("See inside it", controls.go_to(""), primary=True))
-        else:
-            text = "Your design is not built yet, and takes no memory."
-            if draft.tokenizer == "words":
-                text += " Whole words make a far smaller token table than a real model's."
-            if draft.like:
-                text += (
-                    " Its biases, gating, KV heads and context follow "
-                    f"{scene.loaded.models.on_disk()[draft.like].title}."
-                )
-            line = notice(
-                text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True)
-            )
-    return describe("notices", notices=[line])
+        draft.buildable(models)
+    except InputError as error:
+        return notice(str(error), button("Build", {}, primary=True, disabled=True), tone="problem")
+    if scene.choices.model == BUILT and Recipe.parse(scene.choices.recipe) == draft:
+        text = "This is now the model on every page, and this page's link rebuilds it."
+        return notice(text, button("See inside it", controls.go_to(""), primary=True))
+    text = "Your design is not built yet, and takes no memory."
+    if draft.tokenizer == "words":
+        text += " Whole words make a far smaller token table than a real model's."
+    if draft.like:
+        lender = models.on_disk()[draft.like].title
+        text += f" Its biases, gating, KV heads and context follow {lender}."
+    return notice(text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True))
+
+
+def build_button(scene: Scene) -> Description:
+    return describe("notices", notices=[_readiness(scene)])
 
 
 def draft_sizing(scene: Scene) -> Views:
     draft = draft_of(scene)
     try:
-        config, unpadded = (
-            each.config(scene.loaded.models) for each in (draft, replace(draft, pad=False))
-        )
+        config = draft.config(scene.loaded.models)
+        unpadded = replace(draft, pad=False).config(scene.loaded.models)
     except InputError:  # the line beside the Build button says why
         return
     for view in (*parts(config), padding(config, unpadded.vocab_size), growth(config, 200)):
         yield stamped(view, Provenance(model=DRAFT_TITLE))
 
 
-def sized_title(scene: Scene, chooser: Description) -> str:
-    """Of the model that `sized_model` has chosen."""
-    name, loaded = chooser["value"], scene.loaded
-    if name == DRAFT:
-        return DRAFT_TITLE
-    return (loaded.models.on_disk()[name] if name else loaded.source).title
-
-
-def sized_model(scene: Scene) -> tuple[Description, Config]:
-    """A choice among the models on disk, none of which is loaded for it."""
-    lenders, name = scene.loaded.models.on_disk(), scene.choices.sized
-    titles = {"": f"This one ({scene.loaded.source.title})", DRAFT: "The design in the form"}
-    titles |= {lender: source.title for lender, source in lenders.items()}
-    config = scene.loaded.unbroken.model.config
+def sized_model(scene: Scene) -> tuple[str, str, Config]:
+    """Its name among the choices, its title and its config. No model is loaded for this."""
+    name, models = scene.choices.sized, scene.loaded.models
     if name == DRAFT:
         with contextlib.suppress(InputError):  # the form says why
-            return controls.select("Size up", "sized", name, titles), draft_of(scene).config(
-                scene.loaded.models
-            )
-        name = ""
-    elif name in lenders:
-        config = scene.loaded.models.config_of(lenders[name])
-    return controls.select("Size up", "sized", name if name in titles else "", titles), config
+            return name, DRAFT_TITLE, draft_of(scene).config(models)
+    elif source := models.on_disk().get(name):
+        return name, source.title, models.config_of(source)
+    return "", scene.loaded.source.title, scene.loaded.unbroken.model.config
+
+
+def size_chooser(scene: Scene, chosen: str) -> Description:
+    titles = {"": f"This one ({scene.loaded.source.title})", DRAFT: "The design in the form"}
+    titles |= {name: source.title for name, source in scene.loaded.models.on_disk().items()}
+    return controls.select("Size up", "sized", chosen, titles)
 
 
 def count_in_words(count: int) -> str:
     for unit, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
         if count >= unit:
-            return (
-                f"{count / unit:,.3g} {name}"
-                if count < 999 * unit
-                else f"{count / unit:,.0f} {name}"
-            )
+            digits = ".3g" if count < 999 * unit else ".0f"
+            return f"{count / unit:,{digits}} {name}"
     return f"{count:,}"
 
 
 def parts(config: Config) -> Views:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
-    idle = sizing.idle_parameters(config)
+    idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, SHORT_TEXT)
     yield tables.facts(
         (count_in_words(total), "parameters"),
         *[(count_in_words(total - idle), "of them active for a token")] * bool(idle),
         (size_in_words(sizing.weight_bytes(config)), "of weights, in float32"),
-        (
-            count_in_words(sizing.flops_per_token(config, SHORT_TEXT)),
-            f"FLOPs per token, at {SHORT_TEXT} tokens",
-        ),
+        (count_in_words(flops), f"FLOPs per token, at {SHORT_TEXT} tokens"),
     )
     rows = [
         tables.row(
@@ -211,45 +185,28 @@ def padding(config: Config, unpadded: int) -> Description:
     )
 
 
+def _by_length(name: str, size: Callable[[int], int], colour: str) -> charts.Series:
+    return charts.series(name, LENGTHS, [*map(size, LENGTHS)], colour, mode="lines+markers")
+
+
 def growth(config: Config, height: int) -> Description:
-    sizes = {"attention weights (length²)": (sizing.attention_bytes, charts.ACCENT)}
-    if config.decoder_layers:
-        sizes["KV cache (length)"] = (sizing.kv_cache_bytes, charts.POSITIVE)
-    data = [
-        charts.series(
-            name, LENGTHS, [size(config, n) for n in LENGTHS], colour, mode="lines+markers"
-        )
-        for name, (size, colour) in sizes.items()
-    ]
-    data.append(
-        charts.series(
-            "weights", LENGTHS, [sizing.weight_bytes(config)] * len(LENGTHS), charts.QUIET
-        )
+    attention, cache = (
+        partial(sizing.attention_bytes, config),
+        partial(sizing.kv_cache_bytes, config),
     )
+    data = [_by_length("attention weights (length²)", attention, charts.ACCENT)]
+    if config.decoder_layers:
+        data.append(_by_length("KV cache (length)", cache, charts.POSITIVE))
+    weights = [sizing.weight_bytes(config)] * len(LENGTHS)
+    data.append(charts.series("weights", LENGTHS, weights, charts.QUIET))
     ticks = [10**power for power in range(3, 19, 3)]
-    y = {
-        "title": "memory (log scale)",
-        "type": "log",
-        "tickvals": ticks,
-        "ticktext": [*map(size_in_words, ticks)],
-    }
-    x = {
-        "title": f"tokens (log scale; its context is {config.context:,})",
-        "type": "log",
-        "dtick": 1,
-    }
+    y = charts.log_axis("memory", tickvals=ticks, ticktext=[*map(size_in_words, ticks)])
+    across = f"tokens (log scale; its context is {config.context:,})"
+    x = {"title": across, "type": "log", "dtick": 1}
     return charts.chart("growth", "How memory grows with length", data, x, y, height)
 
 
 def flops(config: Config, height: int) -> Description:
-    flops = [sizing.flops_per_token(config, n) for n in LENGTHS]
-    data = [charts.series("FLOPs per token", LENGTHS, flops, charts.NEGATIVE, mode="lines+markers")]
-    x = {"title": "tokens (log scale)", "type": "log", "dtick": 1}
-    return charts.chart(
-        "flops",
-        "Work per token: attention wins in the end",
-        data,
-        x,
-        {"title": "FLOPs", "rangemode": "tozero"},
-        height,
-    )
+    data = [_by_length("FLOPs per token", partial(sizing.flops_per_token, config), charts.NEGATIVE)]
+    x, y = charts.log_axis("tokens", dtick=1), {"title": "FLOPs", "rangemode": "tozero"}
+    return charts.chart("flops", "Work per token: attention wins in the end", data, x, y, height)

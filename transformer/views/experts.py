@@ -9,13 +9,9 @@ MOST_TOKENS = 48
 
 
 def routing(scene: Scene, height: int) -> Description:
+    rows = scene.window(MOST_TOKENS)
     scores, weights = (
-        picture.matrix(
-            scene.numbers,
-            scene.name("mlp", step),
-            rows=scene.window(MOST_TOKENS),
-            chosen=scene.token,
-        )
+        picture.matrix(scene.numbers, scene.name("mlp", step), rows=rows, chosen=scene.token)
         for step in ("router", "routing")
     )
     scores.scale = picture.ordered_scale(scores.values)
@@ -26,8 +22,6 @@ def routing(scene: Scene, height: int) -> Description:
 
 def load(scene: Scene, height: int) -> Description:
     config, name = scene.config, call("load", scene.name("mlp", "routing"))
-    title = (
-        f"Load in layer {scene.layer}: an even share is "
-        f"{config.experts_per_token / config.experts:.0%}"
-    )
+    even = config.experts_per_token / config.experts
+    title = f"Load in layer {scene.layer}: an even share is {even:.0%}"
     return picture.row(picture.vector(scene.numbers, name, title=title), height=height)

@@ -10,7 +10,7 @@ from transformer.views.components import charts, picture, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
 from transformer.views.components.provenance import stamped
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 MOST_DOTS = 400
 TOP_NEURONS, LOUDEST = 28, 7
@@ -23,24 +23,19 @@ def activated(scene: Scene) -> str:
 
 def steps(scene: Scene) -> Description:
     config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
-    gating = {
-        scene.name("mlp", "linear"): "Second up projection, with no activation",
-        scene.name("mlp", "experts" if config.experts else "post"): "Multiply the two (SwiGLU)"
-        if config.activation == "silu"
-        else "Multiply the two",
-    }
+    pre, post = scene.name("mlp", "pre"), scene.name("mlp", "post")
     steps = {
-        scene.trace.entry(scene.name("mlp", "pre")).inputs[0]: f"In: {scene.token_name}",
-        scene.name("mlp", "pre"): "Up projection, W1",
+        scene.trace.entry(pre).inputs[0]: f"In: {scene.token_name}",
+        pre: "Up projection, W1",
         activated(scene): f"Activate with {curve}",
-        **(gating if config.gated else {}),
-        **(
-            {scene.name("mlp", "post"): "Keep the chosen experts’ neurons"}
-            if config.experts
-            else {}
-        ),
-        scene.name("mlp", "out"): "Down projection, W2",
     }
+    if config.gated:
+        product = scene.name("mlp", "experts") if config.experts else post
+        steps[scene.name("mlp", "linear")] = "Second up projection, with no activation"
+        steps[product] = "Multiply the two" + " (SwiGLU)" * (config.activation == "silu")
+    if config.experts:
+        steps[post] = "Keep the chosen experts’ neurons"
+    steps[scene.name("mlp", "out")] = "Down projection, W2"
     bars = [
         picture.vector(scene.numbers, name, scene.token, title=title)
         for name, title in steps.items()
@@ -54,36 +49,27 @@ def steps(scene: Scene) -> Description:
 
 def activation_curve(scene: Scene) -> Views:
     name = activated(scene)
-    before, after = (
-        scene.numbers[step].read(scene.token) for step in (scene.name("mlp", "pre"), name)
-    )
+    before = scene.numbers[scene.name("mlp", "pre")].read(scene.token)
+    after = scene.numbers[name].read(scene.token)
     order = before.argsort().tolist()
     # The extremes matter most, so both ends are kept whole and the crowded middle is thinned.
     tail = MOST_DOTS // 4
     shown = sorted({*order[:tail], *order[-tail:], *order[:: 1 + 2 * len(order) // MOST_DOTS]})
     finite = before.nan_to_num(0, 0, 0)
     x = torch.linspace(min(float(finite.min()), -3), max(float(finite.max()), 3), 200)
-    curve = ACTIVATION_NAMES[scene.config.activation]
+    curve, y = ACTIVATION_NAMES[scene.config.activation], ACTIVATIONS[scene.config.activation](x)
+    is_whole = len(shown) == len(order)
     data = [
+        charts.series(curve, x.tolist(), y.tolist(), charts.QUIET, **charts.NO_HOVER),
         charts.series(
-            curve,
-            x.tolist(),
-            ACTIVATIONS[scene.config.activation](x).tolist(),
-            charts.QUIET,
-            hoverinfo="skip",
-            hovertemplate=None,
-        ),
-        charts.series(
-            "its neurons"
-            if len(shown) == len(order)
-            else "a sample of its neurons, with all extremes",
+            "its neurons" if is_whole else "a sample of its neurons, with all extremes",
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
             [Cell(name, (scene.token, neuron)) for neuron in shown],
             mode="markers",
             text=shown,
-            marker={"color": charts.ACCENT, "size": 7, "opacity": 0.6},
+            marker={"size": 7, "opacity": 0.6},
             hovertemplate="neuron %{text}: %{x:.7~g} → %{y:.7~g}<extra></extra>",
         ),
     ]
@@ -94,22 +80,18 @@ def activation_curve(scene: Scene) -> Views:
             (f"{on / len(before):.1%}", "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    yield stamped(
-        charts.chart("curve", title, data, "before the activation", "after", 340), scene.of_layer
-    )
+    chart = charts.chart("curve", title, data, "before the activation", "after", 340)
+    yield stamped(chart, scene.of_layer)
 
 
 def loudest(scene: Scene) -> Description:
     activations = scene.numbers[scene.name("mlp", "post")].read(scene.token).nan_to_num()
     chips = [
-        tables.chip(
-            str(neuron), event=choose(view="neuron", neuron=neuron), hint="See what it does"
-        )
-        for neuron in activations.topk(min(LOUDEST, len(activations))).indices.tolist()
+        tables.chip(str(at), event=choose(view="neuron", neuron=at), hint="See what it does")
+        for at in top(activations, LOUDEST)
     ]
-    return stamped(
-        tables.chips("Its most active neurons: click one", chips, height=84), scene.of_layer
-    )
+    listed = tables.chips("Its most active neurons: click one", chips, height=84)
+    return stamped(listed, scene.of_layer)
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:

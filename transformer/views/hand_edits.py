@@ -5,7 +5,8 @@ import re
 
 import torch
 
-from transformer.analysis.address import Cell, parse
+from transformer.analysis.address import Cell
+from transformer.analysis.derived_gradients import parameter_in
 from transformer.checkpoints import by_hand
 from transformer.checkpoints.memory import skeleton
 from transformer.errors import InputError
@@ -16,12 +17,9 @@ SHAPES = {name: value.shape for name, value in skeleton(by_hand.PAPER).named_par
 
 def parse_edit(cell_text: str, typed: str) -> Edits:
     cell = Cell.parse(cell_text)
-    function, arguments = parse(cell.name)
-    name = arguments[0] if function == "weight" and arguments else ""
+    name = parameter_in(cell.name) or ""
     shape = SHAPES.get(name, ())
-    if len(cell.at) != len(shape) or any(
-        at >= size for at, size in zip(cell.at, shape, strict=True)
-    ):
+    if len(cell.at) != len(shape) or any(at >= n for at, n in zip(cell.at, shape, strict=True)):
         raise InputError(f"{cell} is not a weight of this model.")
     if re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", typed.strip()):
         raise InputError(

@@ -9,7 +9,7 @@ from transformer.views.attention import AttentionView
 from transformer.views.choices import parse_span
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.description import Description, Views, describe, message
 from transformer.views.scene import Scene
 
 
@@ -37,6 +37,7 @@ class Finder:
         self.labels = heads.labels_of(self.head_types)
         self.order = self.choices.order if self.choices.order in self.head_types else "pair"
         self.only = self.choices.only if self.choices.only in self.head_types else "all"
+        self.is_by_pair = self.order == "pair"
         self.ranking = self.rank()
 
     def pair_cell(self, layer: int, head: int) -> Cell:
@@ -50,16 +51,12 @@ class Finder:
 
     def rank(self) -> list[tuple[int, float]]:
         """(layer × heads + head, score), best first."""
-        if self.order != "pair":
+        if not self.is_by_pair:
             scores = self.head_types[self.order]
         elif self.queries and self.keys:
             cells = [self.pair_cell(layer, 0) for layer in range(self.scene.depth)]
-            scores = torch.stack(
-                [
-                    self.scene.numbers.make(cell.name).read(slice(None), *cell.at[1:])
-                    for cell in cells
-                ]
-            )
+            make = self.scene.numbers.make
+            scores = torch.stack([make(name).read(slice(None), *at[1:]) for name, at in cells])
         else:
             return []
         ranked = scores.flatten().nan_to_num().sort(descending=True, stable=True)
@@ -68,12 +65,11 @@ class Finder:
 
     def options(self) -> list[Description]:
         titles = {head_type: heads.HEAD_TYPES[head_type].title for head_type in self.head_types}
-        best = controls.act("best_head")
+        orders, kinds = {"pair": "the two tokens"} | titles, {"all": "any"} | titles
+        best = {"also": controls.act("best_head")}
         return [
-            controls.select("Rank by", "order", self.order, {"pair": "the two tokens"} | titles)
-            | {"also": best},
-            controls.select("Kind of head", "only", self.only, {"all": "any"} | titles)
-            | {"also": best},
+            controls.select("Rank by", "order", self.order, orders) | best,
+            controls.select("Kind of head", "only", self.only, kinds) | best,
             controls.toggle("Set the first token aside", "aside", self.choices.aside),
         ]
 
@@ -81,87 +77,51 @@ class Finder:
         def picker(
             title: str, name: str, role: str, labels: list[str], span: range | None
         ) -> Description:
-            ends = [span[0], span[-1]] if span else None
-            return {
-                "title": title,
-                "name": name,
-                "role": role,
-                "labels": [*map(visible, labels)],
-                "span": ends,
-            }
+            ends, shown = [span[0], span[-1]] if span else None, [*map(visible, labels)]
+            return {"title": title, "name": name, "role": role, "labels": shown, "span": ends}
 
-        return describe(
-            "spans",
-            pickers=[
-                picker("From", "queries", "query", self.scene.labels, self.queries),
-                picker("To", "keys", "key", self.key_labels, self.keys),
-            ],
-        )
+        queries = picker("From", "queries", "query", self.scene.labels, self.queries)
+        keys = picker("To", "keys", "key", self.key_labels, self.keys)
+        return describe("spans", pickers=[queries, keys])
 
-    def sink_warning(self) -> str:
-        if self.order != "pair" or not (self.queries and self.keys) or self.keys[0]:
-            return ""
+    def sink_warning(self) -> Description:
         count = sum(score > 0.5 for _, score in self.ranking)
         measured = "it is set aside" if self.view.aside else f"{count} heads give it over half"
-        return (
+        text = (
             f"Idle heads rest on the first token, whatever it is (an attention sink), so this "
             f"ranking says little: {measured}. Put a word in front of it."
         )
+        return describe("notices", key="sink", notices=[controls.notice(text, tone="problem")])
+
+    def row(self, at: int, score: float) -> Description:
+        layer, head = divmod(at, self.scene.config.n_heads)
+        name, cell = f"{layer}.{head}", self.pair_cell(layer, head) if self.is_by_pair else None
+        return tables.row(
+            tables.action(name, choose(layer=layer, head=head), f"Show head {name}"),
+            tables.figure(score, cell, bar=score),
+            tables.tags(*(heads.HEAD_TYPES[head_type].title for head_type in self.labels[at])),
+            chosen=(layer, head) == (self.scene.layer, self.scene.head),
+        )
 
     def table(self, height: int) -> Views:
-        count = self.scene.config.n_heads
-        if not self.ranking:
-            unpicked = self.order == "pair" and not (self.queries and self.keys)
+        if self.is_by_pair and not (self.queries and self.keys):
             text = "Click one token in each row above. Shift-click a second one for a span."
-            yield describe(
-                "message",
-                title="Which head links them?" if unpicked else "No head has this label",
-                text=text if unpicked else "Choose another label.",
-                buttons=[],
-            )
+            yield message("Which head links them?", text)
             return
-        if (
-            self.order == "pair"
-            and self.scene.config.is_causal(self.view.key_stack)
-            and self.queries
-            and self.keys
-            and self.keys[0] > self.queries[-1]
-        ):
-            yield tables.note(
-                "Every head gives 0: in a decoder, a token cannot look at later ones. Swap the two."
-            )
-        if warning := self.sink_warning():
-            yield describe(
-                "notices", key="sink", notices=[controls.notice(warning, tone="problem")]
-            )
-            height -= 70
-        rows = []
-        for at, score in self.ranking:
-            layer, head = divmod(at, count)
-            rows.append(
-                tables.row(
-                    tables.action(
-                        f"{layer}.{head}",
-                        choose(layer=layer, head=head),
-                        f"Show head {layer}.{head}",
-                    ),
-                    tables.figure(
-                        score,
-                        self.pair_cell(layer, head) if self.order == "pair" else None,
-                        bar=score,
-                    ),
-                    tables.tags(
-                        *(heads.HEAD_TYPES[head_type].title for head_type in self.labels[at])
-                    ),
-                    chosen=(layer, head) == (self.scene.layer, self.scene.head),
-                )
-            )
-        measure = (
-            "attention" if self.order == "pair" else f"{heads.HEAD_TYPES[self.order].title} score"
-        )
-        yield tables.table(
-            f"{len(rows)} heads, best first", ["head", measure, "measured labels"], rows, height
-        )
+        if not self.ranking:
+            yield message("No head has this label", "Choose another label.")
+            return
+        if self.is_by_pair and self.queries and self.keys:
+            if self.scene.config.is_causal(self.view.key_stack) and self.keys[0] > self.queries[-1]:
+                why = "in a decoder, a token cannot look at later ones"
+                yield tables.note(f"Every head gives 0: {why}. Swap the two.")
+            if self.keys[0] == 0:
+                yield self.sink_warning()
+                height -= 70
+        rows = [self.row(at, score) for at, score in self.ranking]
+        measure = "attention" if self.is_by_pair else f"{heads.HEAD_TYPES[self.order].title} score"
+        headers = ["head", measure, "measured labels"]
+        yield tables.table(f"{len(rows)} heads, best first", headers, rows, height)
 
     def meanings(self) -> Views:
         for head_type in (heads.HEAD_TYPES[name] for name in self.head_types):

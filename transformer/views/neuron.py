@@ -17,10 +17,10 @@ from transformer.trace.recording import record_again
 from transformer.views import prompt
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose, go_to
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.description import Description, Views
 from transformer.views.components.provenance import stamped
 from transformer.views.investigate import target
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 from transformer.views.selection import Suggestion
 
 LISTED, TOKENS, PASSAGES = 13, 12, 10
@@ -49,7 +49,7 @@ def _ranked(scene: Scene) -> list[tuple[int, int]]:
         first = 0
     else:
         sizes, first = scene.numbers[scene.name("mlp", "post")].read(position)[None], scene.layer
-    best = sizes.nan_to_num().flatten().topk(min(LISTED, sizes.numel())).indices.tolist()
+    best = top(sizes.nan_to_num().flatten(), LISTED)
     return [(first + at // sizes.shape[1], at % sizes.shape[1]) for at in best]
 
 
@@ -72,10 +72,8 @@ def opening(scene: Scene, stack: str, layer: int, neuron: int) -> Description:
 
 def passages_of(scene: Scene) -> list[Inputs]:
     """Those that the model can read. An encoder-decoder's two stacks read the same tokens."""
-    found = []
-    for text in neurons.split_passages(scene.choices.passages or neurons.bundled_passages())[
-        :MOST_PASSAGES
-    ]:
+    found, texts = [], neurons.split_passages(scene.choices.passages or neurons.bundled_passages())
+    for text in texts[:MOST_PASSAGES]:
         try:
             ids = prompt.source_inputs(scene.loaded, text[:1000], "none", [], LONGEST_PASSAGE).ids
         except InputError:
@@ -127,21 +125,13 @@ class Card:
         return [*scene.stack_control(), layer, number | {"also": choose(layer=scene.layer)}]
 
     def candidates(self, height: int) -> Description:
-        scene = self.scene
-        rows = [
-            tables.row(
-                tables.action(
-                    f"{layer} · {neuron}",
-                    choose(layer=layer, neuron=neuron),
-                    f"Show neuron {neuron} of layer {layer}",
-                ),
-                tables.traced(
-                    scene.numbers, f"{scene.stack}.{layer}.mlp.post", scene.token, neuron
-                ),
-                chosen=(layer, neuron) == (scene.layer, self.neuron),
-            )
-            for layer, neuron in _ranked(scene)
-        ]
+        scene, rows = self.scene, []
+        for layer, neuron in _ranked(scene):
+            name, hint = f"{scene.stack}.{layer}.mlp.post", f"Show neuron {neuron} of layer {layer}"
+            opens = tables.action(f"{layer} · {neuron}", choose(layer=layer, neuron=neuron), hint)
+            activation = tables.traced(scene.numbers, name, scene.token, neuron)
+            is_chosen = (layer, neuron) == (scene.layer, self.neuron)
+            rows.append(tables.row(opens, activation, chosen=is_chosen))
         title = f"Most active at {scene.token_name}"
         if reaches_logits(scene):
             title = f"Most help to {quoted(scene.trace.output_label(_answer(scene)))}"
@@ -154,22 +144,18 @@ class Card:
             return
         scores = scene.numbers[self.promotes].read()[: scene.tokenizer.size].nan_to_num()
         rough = "" if scene.config.norm_place == "pre" else " (roughly: later norms are left out)"
-        for verb, sign in (("promotes", 1), ("suppresses", -1)):
-            best = (sign * scores).topk(min(TOKENS // (1 if sign > 0 else 2), len(scores))).indices
+        lists = (("promotes", 1, TOKENS, 3), ("suppresses", -1, TOKENS // 2, 2))
+        for verb, sign, count, fifths in lists:
             chips = [
                 tables.chip(
                     scene.trace.output_label(token),
                     tables.traced(scene.numbers, self.promotes, token),
                     faded=sign < 0,
                 )
-                for token in best.tolist()
+                for token in top(sign * scores, count)
             ]
-            listed = tables.chips(
-                f"Neuron {self.title} {verb}{rough}",
-                chips,
-                height=height * (3 if sign > 0 else 2) // 5,
-            )
-            yield stamped(listed, scene.of_layer)
+            title = f"Neuron {self.title} {verb}{rough}"
+            yield stamped(tables.chips(title, chips, height=height * fifths // 5), scene.of_layer)
 
     def passages(self, scan: Scan, height: int) -> Description:
         scene, rows = self.scene, []
@@ -177,25 +163,18 @@ class Card:
             inputs = scan.passages[passage]
             ids = (scene.stack == "decoder" and inputs.target_ids) or inputs.ids
             cell = Cell(call("passage", passage, self.name), (position, self.neuron))
-            if str(cell) == scene.choices.explain:  # a pass that reuses its start rounds apart
-                value = scene.numbers.value(cell)
-            rows.append(
-                tables.row(tables.figure(value, cell), excerpt(scene.tokenizer, ids, position))
-            )
+            activation = tables.figure(scene.as_explained(cell, value), cell)
+            rows.append(tables.row(activation, excerpt(scene.tokenizer, ids, position)))
         read, count = len(scan.peaks), len(scan.passages)
-        title = (
-            f"What excites it most, in {count} passages"
-            if scan.is_done
-            else f"What excites it most: {read} of {count} passages read"
-        )
-        return stamped(
-            tables.table(title, ["activation", "at the marked token"], rows, height), scene.of_layer
-        )
+        among = f", in {count} passages" if scan.is_done else f": {read} of {count} passages read"
+        headers = ["activation", "at the marked token"]
+        table = tables.table(f"What excites it most{among}", headers, rows, height)
+        return stamped(table, scene.of_layer)
 
     def own_passages(self) -> Description:
         hint = f"up to {MOST_PASSAGES} sentences of {LONGEST_PASSAGE} tokens"
         field = controls.text("Scan my text", "passages", self.scene.choices.passages, True)
-        return describe("controls", key="passages", controls=[field | {"placeholder": hint}])
+        return controls.row(field | {"placeholder": hint}, key="passages")
 
     def dial(self, height: int) -> Views:
         scene, dial = self.scene, self.scene.choices.dial
@@ -207,7 +186,7 @@ class Card:
             "Dial", "dial", own if dial < 0 else dial, stops=[*stops, max(own, 0)], off=0
         )
         reset = controls.button("As it was", choose(dial=-1), disabled=dial < 0)
-        yield describe("controls", key="dial", controls=[slider | {"also": held}, reset])
+        yield controls.row(slider | {"also": held}, reset, key="dial")
         if not scene.config.predicts:
             return
         position = scene.predicted_at

@@ -40,32 +40,23 @@ def control(scene: Scene) -> Description:
 
 
 def values(scene: Scene, entry: Entry) -> Description:
-    numbers, token = scene.numbers, scene.token
-    centred = scene.config.norm == "layer"
-    standard = (
-        "Minus the mean, divided by the standard deviation"
-        if centred
-        else "Divided by the root mean square"
-    )
-    bias = (
-        [
-            picture.vector(
-                numbers, f"weight({entry.module}.bias)", title="The bias, which is then added"
-            )
-        ]
-        if centred
-        else []
-    )
+    numbers, token, centred = scene.numbers, scene.token, scene.config.norm == "layer"
+
+    def learned(part: str, title: str) -> picture.Picture:
+        drawn = picture.vector(numbers, f"weight({entry.module}.{part})", title=title)
+        drawn.scale.unclip()
+        return drawn
+
+    standard = "Divided by the root mean square"
+    weights = [learned("gain", "The gain, which multiplies that")]
+    if centred:
+        standard = "Minus the mean, divided by the standard deviation"
+        weights.append(learned("bias", "The bias, which is then added"))
     before = picture.vector(numbers, entry.inputs[0], token, title=f"Before: {scene.token_name}")
     standardized = picture.vector(numbers, f"standardized({entry.name})", token, title=standard)
-    gain = picture.vector(
-        numbers, f"weight({entry.module}.gain)", title="The gain, which multiplies that"
-    )
-    for weights in (gain, *bias):
-        weights.scale.unclip()
     after = picture.vector(numbers, entry.name, token, title="After")
     picture.share_scale(before, standardized, after)
-    return picture.stack(before, standardized, gain, *bias, after, height=100 if centred else 126)
+    return picture.stack(before, standardized, *weights, after, height=100 if centred else 126)
 
 
 def statistics(scene: Scene, entry: Entry) -> Views:
@@ -93,7 +84,7 @@ def statistics(scene: Scene, entry: Entry) -> Views:
         }
         for label, name, colour in stages
     ]
-    y = {"title": "dimensions (log scale)", "type": "log", "dtick": 1}
+    y = charts.log_axis("dimensions", dtick=1)
     spread = charts.chart(
         "spread", "How the values are spread", histograms, "value", y, 442, barmode="overlay"
     )
@@ -106,32 +97,16 @@ def through_layers(scene: Scene, title: str, when: str, names: list[str], log: b
 
     def curve(position: int, colour: str, **style: object) -> charts.Series:
         label = charts.plain(scene.labels[position]) + (" (first token)" if position == 0 else "")
-        values, cells = (
-            [layer[position] for layer in by_layer],
-            [Cell(name, (position,)) for name in names],
-        )
+        values = [layer[position] for layer in by_layer]
+        cells = [Cell(name, (position,)) for name in names]
         return charts.series(label, range(len(names)), values, colour, cells, **style)
 
     others = [at for at in scene.window(MOST_CURVES) if at not in (0, scene.token)]
-    quiet = {
-        "showlegend": False,
-        "line": {"color": charts.QUIET, "width": 1},
-        "marker": {"color": charts.QUIET, "size": 3},
-    }
+    quiet = {"showlegend": False, "line": {"width": 1}, "marker": {"size": 3}}
     data = [curve(position, charts.QUIET, **quiet) for position in others]
     data += [curve(0, charts.POSITIVE)] if scene.token else []
     data.append(curve(scene.token, charts.ACCENT))
-    y = (
-        {
-            "title": f"{title.lower()} (log scale)",
-            "type": "log",
-            "dtick": "D2",
-            "minorloglabels": "complete",
-            "tickfont": {"size": 14},
-        }
-        if log
-        else title.lower()
-    )
+    y = charts.log_axis(title.lower(), **charts.FINE_TICKS) if log else title.lower()
     return charts.chart(
         f"layers-{title.split()[0]}", f"{title}, {when}", data, f"layer ({scene.depth})", y, 525
     )

@@ -17,13 +17,10 @@ from transformer.model.positions import distance_buckets
 from transformer.trace.catalogue import unturned_step
 from transformer.views.components import charts, picture
 from transformer.views.components.controls import slider
-from transformer.views.components.description import (
-    Description,
-    message,
-)
+from transformer.views.components.description import Description, message
 from transformer.views.components.picture import Picture, Scale
 from transformer.views.components.provenance import NO_MODEL, Provenance, of_tensor, stamped
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 DIAL_POSITIONS = 12
@@ -76,9 +73,7 @@ def learned(scene: Scene, table: str, owner: str) -> Picture:
 def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     """As stored, a few large columns hide the rest, and like columns lie far apart."""
     stored, name = scene.numbers[table].read(), f"rescaled({table})"
-    moving = (
-        stored[1:].nan_to_num().std(dim=0, correction=0).topk(min(WAVES, stored.shape[1])).indices
-    )
+    moving = torch.tensor(top(stored[1:].nan_to_num().std(dim=0, correction=0), WAVES))
     spectrum = torch.fft.rfft(scene.numbers[name].read()[1:, moving].nan_to_num(), dim=0)
     frequency = spectrum.abs().argmax(dim=0)
     phase = spectrum.angle().gather(0, frequency[None])[0]
@@ -175,7 +170,7 @@ def waves(key: str, drawn: Picture, first: int) -> Description:
     if parse(drawn.name).function in ("sinusoid", "turns"):  # its partner, and two slower ones
         others = [(first + step) % count for step in (1, max(count // 8, 2), max(count // 4, 3))]
     else:  # most learned columns are nearly flat, so take those that move most
-        others = drawn.values[1:].std(dim=0, correction=0).topk(min(3, count)).indices.tolist()
+        others = top(drawn.values[1:].std(dim=0, correction=0), 3)
     columns = dict.fromkeys([first, *others])
     x = drawn.rows.ticks or drawn.rows.places
     data = [
@@ -185,7 +180,7 @@ def waves(key: str, drawn: Picture, first: int) -> Description:
             drawn.values[:, column].tolist(),
             colour,
             [Cell(drawn.name, (row, column)) for row in drawn.rows.places],
-            marker={"color": colour, "size": 4},
+            marker={"size": 4},
         )
         for column, colour in zip(columns, charts.SERIES, strict=False)
     ]
@@ -231,30 +226,16 @@ def pair_of(scene: Scene) -> int:
 
 
 def dial(scene: Scene) -> Description:
-    config, pair = scene.config, pair_of(scene)
-    data = []
-    for letter, head, colour in (
-        ("q", scene.head, charts.QUERY),
-        ("k", scene.kv_head, charts.KEY),
-    ):
-        vector = scene.numbers[scene.name("attn", unturned_step(config, letter))].read(
-            head, scene.token
-        )
-        x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[
-            :, pair : config.d_rotary : config.d_rotary // 2
-        ].T.tolist()
+    config, pair, half = scene.config, pair_of(scene), scene.config.d_rotary // 2
+    hands, data = (("q", scene.head, charts.QUERY), ("k", scene.kv_head, charts.KEY)), []
+    for letter, head, colour in hands:
+        name = scene.name("attn", unturned_step(config, letter))
+        vector = scene.numbers[name].read(head, scene.token)
+        x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[:, [pair, pair + half]].T.tolist()
         across, up = ([end for value in values for end in (0, value)] for values in (x, y))
+        spokes = charts.series(letter, across, up, colour, opacity=0.35, showlegend=False)
         data += [
-            charts.series(
-                letter,
-                across,
-                up,
-                colour,
-                opacity=0.35,
-                hoverinfo="skip",
-                hovertemplate=None,
-                showlegend=False,
-            ),
+            spokes | charts.NO_HOVER,
             charts.series(
                 f"{letter} of {charts.plain(scene.labels[scene.token])}",
                 x,
@@ -263,12 +244,11 @@ def dial(scene: Scene) -> Description:
                 mode="markers+text",
                 text=list(range(DIAL_POSITIONS)),
                 textposition="top center",
-                marker={"color": colour, "size": 9},
+                marker={"size": 9},
                 hovertemplate="position %{text}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
             ),
         ]
-    y_axis = {"title": f"dimension {pair + config.d_rotary // 2}", "scaleanchor": "x"}
+    y_axis = {"title": f"dimension {pair + half}", "scaleanchor": "x"}
     title = f"Pair {pair}, turned to positions 0 to {DIAL_POSITIONS - 1}"
-    return stamped(
-        charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525), of_chosen_head(scene)
-    )
+    chart = charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
+    return stamped(chart, of_chosen_head(scene))

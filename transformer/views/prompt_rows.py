@@ -29,7 +29,7 @@ def target_row(scene: Scene, page: Page, choices: Choices) -> Description:
     if has_target:
         reset = controls.choose(target="", target_ids="")
         row.append(controls.button("Use the model’s own", reset))
-    return describe("controls", key="target-row", controls=row)
+    return controls.row(*row, key="target-row")
 
 
 def token_strip(scene: Scene, page: Page, about: str, pass_number: int | None) -> Description:

@@ -58,17 +58,14 @@ def parse_steps(text: str, loaded: LoadedModel) -> tuple[Step, ...]:
         for spelled in text.split(";")[: loaded.models.teaching_limits()[0] * config.predicts]:
             optimizer, rate, layer, position, answer, *tokens = spelled.split(":")
             ids, target_ids = (tuple(parse_ids(each, config.vocab_size)) for each in tokens)
-            step = Step(
-                optimizer, float(rate), layer, int(position), int(answer), Inputs(ids, target_ids)
-            )
+            inputs = Inputs(ids, target_ids)
+            step = Step(optimizer, float(rate), layer, int(position), int(answer), inputs)
             if not (
                 optimizer in OPTIMIZERS
                 and 0 < step.rate <= Choices.range_of("step_rate")[1]
                 and layer in {"", *layers}
-                and 0
-                < len(ids)
-                <= max(len(ids), len(target_ids))
-                <= min(MOST_TOKENS, config.context)
+                and ids
+                and max(len(ids), len(target_ids)) <= min(MOST_TOKENS, config.context)
                 and bool(target_ids) == config.has_cross_attention
                 and step.position in range(len(target_ids or ids))
                 and step.answer in range(config.n_outputs)

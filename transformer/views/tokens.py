@@ -73,10 +73,7 @@ def pieces(scene: Scene, word: Word) -> Views:
     text, rows = _text_read(scene), scene.config.vocab_size
     spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
     yield tables.facts(
-        (
-            f"{len(text):,}",
-            "characters" if text == scene.choices.text else "characters, with the task",
-        ),
+        (f"{len(text):,}", "characters" + ", with the task" * (text != scene.choices.text)),
         (f"{len(text.encode()):,}", "bytes"),
         (f"{len(chips):,}", "tokens"),
         (f"{scene.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),
@@ -117,14 +114,10 @@ def comparison(scene: Scene) -> Views:
     for title, tokenizer in tokenizers.items():
         ids = tokenizer.encode(scene.choices.text)
         cut = f" (first {MOST_COMPARED} shown)" if len(ids) > MOST_COMPARED else ""
-        names.append(
-            f"{title}: {len(ids):,} tokens{cut}\n{tokenizer.method}\nvocabulary of "
-            f"{tokenizer.size:,}"
-        )
+        about = f"{tokenizer.method}\nvocabulary of {tokenizer.size:,}"
+        names.append(f"{title}: {len(ids):,} tokens{cut}\n{about}")
         labels = tokenizer.labels(ids[: MOST_COMPARED + 3])[:MOST_COMPARED]
-        rows.append(
-            [tables.chip(label, str(token)) for label, token in zip(labels, ids, strict=False)]
-        )
+        rows.append([*map(tables.chip, labels, map(str, ids))])
     compared = tables.chips(
         "The same text, with each token's id", *rows, height=490, names=names, look="compare"
     )

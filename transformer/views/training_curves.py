@@ -34,8 +34,7 @@ def colours(watched: Named, rivals: Sequence[Named]) -> dict[str, str]:
 
 
 def _marker(step: int) -> dict[str, Any]:
-    line = {"color": QUIET, "width": 1.5}
-    return {"type": "line", "x0": step, "x1": step, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+    return charts.upright_line(step, QUIET, 1.5)
 
 
 def _training_loss(losses: list[float]) -> charts.Series:
@@ -58,16 +57,8 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
         data.append(series(name, steps, losses, colour[each.name], mode="lines+markers"))
     for curve, hue in zip(history.baselines, reversed(OTHERS[:-2]), strict=False):
         count = len(curve.steps)  # it may be growing
-        line = {"color": hue, "width": 2, "dash": "dot"}
-        data.append(
-            series(
-                charts.escaped(curve.name),
-                curve.steps[:count],
-                curve.losses[:count],
-                hue,
-                line=line,
-            )
-        )
+        name, losses = charts.escaped(curve.name), curve.losses[:count]
+        data.append(series(name, curve.steps[:count], losses, hue, line={"dash": "dot"}))
     size = watched.run.config.vocab_size
     levels = {f"blind guessing: ln {size:,} = {math.log(size):.3f}": math.log(size)}
     if history.floor is not None:
@@ -168,10 +159,8 @@ def schedules(plan: Plan, height: int) -> Description:
 
 def load(check: Check, height: int) -> Description:
     shares = torch.tensor(check.load)
-    layers, experts = (
-        Side(title, size, range(size))
-        for title, size in zip(("layer", "expert"), shares.shape, strict=True)
-    )
+    depth, count = shares.shape
+    layers, experts = Side("layer", depth, range(depth)), Side("expert", count, range(count))
     title = f"Load: busiest {shares.max():.0%}, idlest {shares.min():.0%}"
     scale = picture.scale_for(shares, "probability")
     drawn = Picture(title, "", "mlp", shares, layers, experts, scale, "", [])

@@ -61,31 +61,25 @@ def attention(scene: Scene, part: str, title: str, steps: int | None = None) -> 
         writes = map(labels.visible, scene.tokenizer.labels(scene.expected))
         drawn.rows.labels = [*map("{} → {}".format, drawn.rows.labels or [], writes)]
         drawn.rows.title = "Q: reads → writes"
+        row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
+        drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
     if steps is not None and stack == "decoder":
         drawn.values = drawn.values.clone()
         visible[steps:], drawn.values[steps:] = False, 0
-        drawn.rows.chosen, drawn.hidden_as = (
-            steps - 1,
-            "masked or not yet" if part == "decoder" else "not yet",
-        )
+        drawn.rows.chosen = steps - 1
+        drawn.hidden_as = "masked or not yet" if part == "decoder" else "not yet"
         drawn.rows.labels = [*(drawn.rows.labels or [])[:steps], *[""] * (drawn.rows.size - steps)]
         if part == "decoder":
             drawn.columns.labels = drawn.rows.labels
-    row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
-    if part == "cross":
-        drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
     return picture.with_mask(drawn, visible)
 
 
 def scrubbers(scene: Scene) -> list[Description]:
     choices = scene.choices
     pin = {"also": choose(pinned=True, layer=scene.layer, head=scene.head)}
+    unpin = button("Clearest head", choose(pinned=False, averaged=False))
     return [
-        *(
-            [button("Clearest head", choose(pinned=False, averaged=False))]
-            if choices.pinned
-            else []
-        ),
+        *[unpin] * choices.pinned,
         controls.toggle("Mean of heads", "averaged", choices.averaged),
         scene.layer_control() | pin,
         scene.head_control() | pin | {"disabled": choices.averaged},
@@ -98,33 +92,23 @@ class Translation:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.numbers = scene, scene.numbers
         self.written, self.step = scene.expected, scene.token
+        self.is_last = self.step == len(self.written) - 1
 
     def progress(self) -> Description:
-        tokenizer, is_last = self.scene.tokenizer, self.step == len(self.written) - 1
-        start = tables.chip(self.numbers.trace.target_labels[0], "start", faded=True)
-        chips = [
-            tables.chip(
-                label,
-                tables.traced(self.numbers, PROBABILITIES, at, token),
-                event=choose(token=at),
-                chosen=at == self.step,
-            )
-            for at, (label, token) in enumerate(
-                zip(tokenizer.labels(self.written), self.written[: self.step + 1], strict=False)
-            )
-        ]
-        title = (
-            f"Step {self.step + 1} of {len(self.written)}: "
-            f"{tokenizer.decode(self.written[: self.step + 1])}"
-        )
-        if is_last and self.written[-1] not in tokenizer.end_ids:
+        tokenizer, so_far = self.scene.tokenizer, self.written[: self.step + 1]
+        chips = [tables.chip(self.numbers.trace.target_labels[0], "start", faded=True)]
+        for at, label in enumerate(tokenizer.labels(self.written)[: len(so_far)]):
+            p = tables.traced(self.numbers, PROBABILITIES, at, so_far[at])
+            chips.append(tables.chip(label, p, event=choose(token=at), chosen=at == self.step))
+        title = f"Step {self.step + 1} of {len(self.written)}: {tokenizer.decode(so_far)}"
+        if self.is_last and self.written[-1] not in tokenizer.end_ids:
             title += " (stopped at the length limit)"
-        return tables.chips(title, [start, *chips], height=100, look="steps")
+        return tables.chips(title, chips, height=100, look="steps")
 
     def buttons(self) -> Description:
-        is_last = self.step == len(self.written) - 1
+        forward = "Step from the start" if self.is_last else "Next step"
         return controls.row(
-            button("Step from the start" if is_last else "Next step", act("step"), primary=True),
+            button(forward, act("step"), primary=True),
             button("Back", act("back"), disabled=self.step == 0),
         )
 

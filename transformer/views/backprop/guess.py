@@ -8,9 +8,9 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.text.labels import quoted, visible
 from transformer.views import loss
 from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components.description import Description
 from transformer.views.examples import with_own_mask
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 LISTED = 12
 # A text, and the word to teach.
@@ -23,14 +23,8 @@ EXAMPLES = {
 
 def right_word(scene: Scene, *more: Description) -> Description:
     """The word that should have come. It stays on screen whatever is wrong with it."""
-    field, remark = (
-        controls.text(
-            f"The right {'label' if scene.config.labels else 'word'}",
-            "right_word",
-            scene.choices.right_word,
-        ),
-        "",
-    )
+    what, remark = "label" if scene.config.labels else "word", ""
+    field = controls.text(f"The right {what}", "right_word", scene.choices.right_word)
     if not loss.obstacle(scene):
         (position,), (answer,), _ = loss.objective_of(scene)
         label = scene.trace.labels_of(scene.config.last_stack)[position]
@@ -39,13 +33,12 @@ def right_word(scene: Scene, *more: Description) -> Description:
         field |= {"placeholder": visible(scene.trace.output_label(answer))}
     row = [field, controls.remark(remark), *more]
     source = scene.loaded.source
-    if not (more or scene.config.labels) and (
-        example := EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)
-    ):
+    example = EXAMPLES.get(source.name) or EXAMPLES.get(source.kind)
+    if example and not (more or scene.config.labels):
         text, right = with_own_mask(example[0], scene.tokenizer), example[1]
         teach = controls.choose(text=text, right_word=right, token=-1)
         row.append(controls.button(f"Example: “{text}” → {right}", teach))
-    return describe("controls", key="right", controls=row, look="goal")
+    return controls.row(*row, key="right", look="goal")
 
 
 def split_note(scene: Scene) -> Description | None:
@@ -57,8 +50,7 @@ def split_note(scene: Scene) -> Description | None:
 def contenders(scene: Scene, count: int) -> list[int]:
     """The right token, then the likeliest others."""
     (position,), (answer,), _ = scene.numbers.backward.gradients.objective
-    logits = scene.numbers["logits"].read(position)
-    best = logits.topk(min(count, len(logits))).indices.tolist()
+    best = top(scene.numbers["logits"].read(position), count)
     return [*dict.fromkeys([answer, *best])][:count]
 
 
@@ -71,14 +63,12 @@ class Guess:
 
     def facts(self) -> Description:
         numbers, at = self.numbers, self.position
+        gradient = tables.traced(numbers, grad_of("logits"), at, self.answer)
         return tables.facts(
             (tables.traced(numbers, call("rank", self.answer), at, 0), f"the rank of {self.word}"),
             (tables.traced(numbers, PROBABILITIES, at, self.answer), "its probability, p"),
             (tables.traced(numbers, self.loss, at, 0), "the loss: −ln p (cross-entropy)"),
-            (
-                tables.traced(numbers, grad_of("logits"), at, self.answer),
-                "its logit’s gradient: p − 1",
-            ),
+            (gradient, "its logit’s gradient: p − 1"),
         )
 
     def table(self, height: int) -> Description:
@@ -102,12 +92,10 @@ class Guess:
         cell = self.numbers.cell(self.loss, self.position, 0)
         value = self.numbers.value(cell)
         losses = [max(7, min(value, 100) * 1.15) * step / 200 for step in range(201)]
-        here = {"color": charts.GRADIENT, "size": 14}
+        p = math.exp(-value)
         data = [
             charts.series("−ln p", [math.exp(-each) for each in losses], losses, charts.QUIET),
-            charts.series(
-                "this guess", [math.exp(-value)], [value], charts.GRADIENT, [cell], marker=here
-            ),
+            charts.series("this guess", [p], [value], charts.GRADIENT, [cell], marker={"size": 14}),
         ]
         x = {"title": "probability given to the right token", "range": [-0.03, 1.03]}
         return charts.chart(

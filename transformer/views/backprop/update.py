@@ -19,7 +19,7 @@ from transformer.trace.inputs import Inputs
 from transformer.views import loss, prompt
 from transformer.views.backprop import weights
 from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.description import Description, Views
 from transformer.views.components.provenance import of_tensor, stamped
 from transformer.views.examples import with_own_mask
 from transformer.views.investigate.target import side_by_side
@@ -52,10 +52,8 @@ class Update:
         self.scene, self.numbers, self.backward = scene, scene.numbers, scene.numbers.backward
         (position,), (answer,), _ = self.backward.gradients.objective
         self.own, self.other = Example(scene.trace.inputs, position, answer), self._other()
-        self.rate, middle = (
-            self.backward.rate(),
-            loss.RATES.index(loss.suitable_rate(self.backward)),
-        )
+        self.rate = self.backward.rate()
+        middle = loss.RATES.index(loss.suitable_rate(self.backward))
         if scene.loaded.steps and self.rate in loss.RATES:  # a rate that was large stays so
             middle = max(min(middle, loss.RATES.index(self.rate)), BELOW)
         self.rates = sorted({*loss.RATES[middle - BELOW : middle + ABOVE + 1], self.rate})
@@ -73,26 +71,20 @@ class Update:
             return Example(numbers.trace.inputs, at, int(numbers["logits"].read(at).argmax()))
         return None
 
-    def word(self, example: Example) -> str:
-        return quoted(self.scene.trace.output_label(example.answer))
-
     def controls(self) -> list[Description]:
         scene, (_, position, answer) = self.scene, self.own
         scopes = {"all": "all weights"} if loss.may_move_all(scene) else {}
         scopes["layer"] = f"layer {scene.layer} alone"
+        scope = "layer" if self.backward.descent.layer else "all"
         # What was worked out from the old weights must not move with the new ones.
-        held = {
-            "right_word": spelling_of_output(answer, scene.trace),
-            "step_rate": self.rate,
-            **({"decoder_token": position} if scene.config.has_cross_attention else {}),
-        }
+        held = {"right_word": spelling_of_output(answer, scene.trace), "step_rate": self.rate}
+        if scene.config.has_cross_attention:
+            held["decoder_token"] = position
         step = controls.choose(taught=spell_steps(self.steps), **held)
         return [
             controls.segments("Optimizer", "optimizer", scene.choices.optimizer, OPTIMIZERS),
             controls.slider("Learning rate", "step_rate", self.rate, stops=self.rates),
-            controls.select(
-                "Move", "scope", "layer" if self.backward.descent.layer else "all", scopes
-            ),
+            controls.select("Move", "scope", scope, scopes),
             controls.button("Take this step", step, primary=True, disabled=bool(self.refusal)),
             undo_button(scene.loaded),
         ]
@@ -115,60 +107,37 @@ class Update:
     def curve(self, height: int) -> Description:
         now, rates = self.backward.gradients.loss, self.rates
         promises = [Cell(call("promised", rate), (0,)) for rate in rates]
-        dashed = {"color": charts.QUIET, "width": 2, "dash": "dash"}
         promised = [*map(self.numbers.value, promises)]
-        data = [
-            charts.series(
-                "what its slope predicts", rates, promised, charts.QUIET, promises, line=dashed
-            )
-        ]
+        slope = charts.series("what its slope predicts", rates, promised, charts.QUIET, promises)
+        slope["line"]["dash"] = "dash"
+        data = [slope]
         names = {"the real loss": self.own, "on the second sentence": self.other}
         colours, losses = (charts.GRADIENT, charts.NEGATIVE), self.losses().T.tolist()
         for (name, example), colour, values in zip(names.items(), colours, losses, strict=False):
             assert example
             cells = [] if self.refusal else [self.loss_after(rate, example) for rate in rates]
             data.append(charts.series(name, rates, values, colour, cells, mode="lines+markers"))
-        top = 1.2 * max(
-            now, *(each[0] for each in losses), math.log(self.scene.config.n_outputs), 2
-        )
-        x = {
-            "title": "learning rate (log scale)",
-            "type": "log",
-            "exponentformat": "power",
-            "dtick": 1,
-        }
+        blind = math.log(self.scene.config.n_outputs)
+        top = 1.2 * max(now, *(each[0] for each in losses), blind, 2)
+        x = charts.log_axis("learning rate", exponentformat="power", dtick=1)
         y = {"title": "loss after the step", "range": [-0.08 * top, top]}
-        line = {"color": charts.ACCENT, "width": 2}
-        marker = {
-            "type": "line",
-            "x0": self.rate,
-            "x1": self.rate,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-        }
+        marker = charts.upright_line(self.rate, charts.ACCENT, 2)
         title = "Too small does nothing, and too large harms other sentences"
-        return charts.chart("rates", title, data, x, y, height, shapes=[marker | {"line": line}])
+        return charts.chart("rates", title, data, x, y, height, shapes=[marker])
 
     def forecast(self) -> Description:
         if self.refusal:
             return tables.note(self.refusal)
         _, position, answer = self.own
         cell = Cell(call("stepped", self.rate, PROBABILITIES), (position, answer))
-        after = float((-self.losses()[self.rates.index(self.rate), 0]).exp())
-        if str(cell) == self.scene.choices.explain:  # the batch rounds its last digits apart
-            after = self.numbers.value(cell)
-        harm = self.losses()[self.rates.index(self.rate), -1] - self.losses()[0, -1]
+        losses, at = self.losses(), self.rates.index(self.rate)
+        now = tables.traced(self.numbers, PROBABILITIES, position, answer)
+        after = tables.figure(self.scene.as_explained(cell, float((-losses[at, 0]).exp())), cell)
+        harm = losses[at, -1] - losses[0, -1]
         warning = ", at the second sentence’s cost" * bool(self.other and not harm < HARMFUL)
         return tables.facts(
-            (
-                tables.traced(self.numbers, PROBABILITIES, position, answer),
-                f"probability of {self.word(self.own)} now",
-            ),
-            (
-                tables.figure(after, cell),
-                f"after {'another' if self.scene.loaded.steps else 'this'} step{warning}",
-            ),
+            (now, f"probability of {quoted(self.scene.trace.output_label(answer))} now"),
+            (after, f"after {'another' if self.scene.loaded.steps else 'this'} step{warning}"),
         )
 
     def one_weight(self, height: int) -> Description:
@@ -176,16 +145,12 @@ class Update:
         scene, numbers = self.scene, self.numbers
         if weights.chosen(scene) not in self.backward.descent.weights:
             scene = replace(scene, choices=replace(scene.choices, matrix=""))
-        name, at = (
-            call("weight", weights.chosen(scene)),
-            weights.largest_in(scene, weights.chosen(scene)),
-        )
+        parameter = weights.chosen(scene)
+        name, at = call("weight", parameter), weights.largest_in(scene, parameter)
         steps = {"its value now": name, "its gradient, g": grad_of(name)}
         if scene.choices.optimizer == "adamw":
-            steps |= {
-                "m, a running mean of g": call("adam_m", name),
-                "v, a running mean of g²": call("adam_v", name),
-            }
+            steps["m, a running mean of g"] = call("adam_m", name)
+            steps["v, a running mean of g²"] = call("adam_v", name)
         steps["after the step"] = call("updated", name)
         rows = [
             tables.row(words, tables.traced(numbers, each, *at) | {"digits": 7})
@@ -211,5 +176,4 @@ class Update:
 
     def other_field(self) -> Description:
         field = controls.text("Second sentence", "other_text", self.scene.choices.other_text)
-        hint = {"placeholder": other_text(self.scene)}
-        return describe("controls", key="other", controls=[field | hint])
+        return controls.row(field | {"placeholder": other_text(self.scene)}, key="other")

@@ -4,14 +4,13 @@ import torch
 
 from transformer.analysis.address import EVERY_LAYER, call, in_layer
 from transformer.analysis.derived_gradients import grad_of
-from transformer.model.attention import concatenate_heads
 from transformer.text.labels import visible
 from transformer.trace.weight_gradients import weight_uses, weights_of
 from transformer.views.components import picture, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views
 from transformer.views.components.provenance import stamped
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 SHOWN = 16  # of a matrix's rows, and of its columns
 
@@ -69,11 +68,9 @@ def facts(scene: Scene) -> Description:
     place = ", ".join(f"{axis.title} {numbers.place(axis, where)}" for axis, where in axes)
     moving = numbers.backward.descent
     count = sum(map(torch.numel, moving.weights.values()))
+    where = " in this layer" if moving.layer else ""
     return tables.facts(
-        (
-            f"{count:,}",
-            f"weights{' in this layer' * bool(moving.layer)}, each with its own gradient",
-        ),
+        (f"{count:,}", f"weights{where}, each with its own gradient"),
         (tables.traced(numbers, "grad_norm()", 0), "the norm of all those gradients"),
         (tables.traced(numbers, grad_of(weight), *at), f"the largest here: {place}"),
     )
@@ -81,18 +78,15 @@ def facts(scene: Scene) -> Description:
 
 def making(scene: Scene, height: int) -> Views:
     numbers, parameter = scene.numbers, chosen(scene)
-    name, factors = (
-        grad_of(call("weight", parameter)),
-        numbers.backward.gradients.factors(parameter),
-    )
+    name = grad_of(call("weight", parameter))
+    factors = numbers.backward.gradients.factors(parameter)
     if factors.by_column is None:
         yield picture.row(picture.vector(numbers, name), height=height)
         return
     row, column = largest_in(scene, parameter)
 
     def strongest(sizes: torch.Tensor, always: int) -> list[int]:
-        best = sizes.nan_to_num().topk(min(SHOWN, len(sizes))).indices.tolist()
-        return sorted([*dict.fromkeys([always, *best])][:SHOWN])
+        return sorted([*dict.fromkeys([always, *top(sizes.nan_to_num(), SHOWN)])][:SHOWN])
 
     rows = strongest(factors.squares(), row)
     columns = strongest(factors.read(torch.tensor(rows)).square().sum(dim=0), column)
@@ -113,13 +107,11 @@ def making(scene: Scene, height: int) -> Views:
     def by_token(source: str, places: list[int], title: str, axis: str) -> picture.Picture:
         is_by_head = len(numbers[source].shape) == 3
         made = picture.matrix(numbers, source, *[0] * is_by_head, title=title)
-        whole = concatenate_heads(numbers[source].read()) if is_by_head else made.values
-        made.values, made.columns = (
-            whole[:, places],
-            picture.Side(axis, whole.shape[1], places, [*map(str, places)]),
-        )
+        if is_by_head:
+            picture.with_all_heads(made, numbers, source, axis)
+        made.values = made.values[:, places]
+        made.columns = picture.Side(axis, made.columns.size, places, [*map(str, places)])
         made.scale, made.shape = picture.scale_for(made.values, "signed", bulk_share=1), ""
-        made.heads_across = scene.config.d_head * is_by_head
         made.provenance = drawn.provenance
         return made
 

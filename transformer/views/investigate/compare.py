@@ -34,8 +34,8 @@ def second_sentence(scene: Scene, *more: Description) -> Description:
     choices = scene.choices
     field = controls.text("Second sentence", "second", choices.second)
     swap = choose(text=choices.second, second=choices.text, token=scene.token) | act("sweep")
-    row = [field, button("Swap the two", swap, disabled=not choices.second), *more]
-    return describe("controls", key="second", controls=row)
+    swapper = button("Swap the two", swap, disabled=not choices.second)
+    return controls.row(field, swapper, *more, key="second")
 
 
 def require_second(scene: Scene) -> Views:
@@ -56,19 +56,17 @@ def require_second(scene: Scene) -> Views:
 def lined_up(scene: Scene, pair: Pair) -> Description:
     first, second, stack = scene.trace, pair.second.trace, next(iter(scene.config.stacks))
     can_move = scene.choices.compare in ("attention", "vector")
+    part = {} if stack == scene.stack else {"part": stack}
 
     def column(a: int | None, b: int | None) -> Description:
         is_choice = a is not None and (can_move or stack == scene.stack)
+        event = choose(**{f"{stack}_token": a}, **part)
         return {
             "first": None if a is None else visible(first.labels[a]),
             "second": None if b is None else visible(second.labels[b]),
             "differs": a is None or b is None or first.ids[a] != second.ids[b],
             "chosen": stack == scene.stack and a == scene.token,
-            "event": choose(
-                **{f"{stack}_token": a}, **({} if stack == scene.stack else {"part": stack})
-            )
-            if is_choice
-            else None,
+            "event": event if is_choice else None,
         }
 
     columns = [column(*places) for places in pair.columns[stack]]
@@ -127,12 +125,10 @@ def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
 
         def guess(at: int, token: int, chance: float) -> list[Description]:
             cell = numbers.cell(PROBABILITIES, at, token)
-            if str(cell) == scene.choices.explain:  # the batch rounds its last digit apart
-                chance = scene.numbers.value(cell)
             return [
                 tables.token(trace.labels_of(scene.stack)[at]),
                 tables.token(scene.trace.output_label(token)),
-                tables.figure(chance, cell),
+                tables.figure(scene.as_explained(cell, chance), cell),
             ]
 
         offsets = [at - span.start for at in places]
@@ -187,11 +183,8 @@ def suggest(scene: Scene) -> Suggestion:
     choices, token = scene.choices, scene.token
     if asks_about_output(choices) and scene.config.has_cross_attention:
         token = 0  # the last position only says that the sentence is over
-    if (
-        choices.view == "compare"
-        and choices.compare in ("predictions", "vector")
-        and choices.second
-    ):
+    needs_partner = choices.view == "compare" and choices.compare in ("predictions", "vector")
+    if needs_partner and choices.second:
         with contextlib.suppress(InputError):  # the page says what is wrong with the second
             partners = Pair(scene.numbers).partners(scene.stack)
             if partners[token] < 0:

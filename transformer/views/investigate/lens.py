@@ -60,8 +60,7 @@ class Lens:
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
             label = scene.trace.output_label(token) if math.isfinite(p) else "NaN"
             cell = Cell(f"lens({depth},{PROBABILITIES})", (position, token))
-            if str(cell) == scene.choices.explain:  # the grid's batch rounds its last digit apart
-                p = scene.numbers.value(cell)
+            p = scene.as_explained(cell, p)
             return tables.chip(
                 label,
                 event=choose(explain=str(cell)),
@@ -99,15 +98,12 @@ class Lens:
         """One for each token of the goal. `cell_of` gives the quantity and column to read."""
         made = []
         for token, colour in zip(self.goal.tokens, charts.SERIES, strict=False):
-            (name, column), label = (
-                cell_of(token),
-                charts.plain(self.scene.trace.output_label(token)),
-            )
+            name, column = cell_of(token)
+            label = charts.plain(self.scene.trace.output_label(token))
             at = (self.goal.position, column)
             cells = {depth: Cell(f"lens({depth},{name})", at) for depth in self.streams}
-            made.append(
-                depths.curve(self.scene.numbers, label, cells, colour) | {"showlegend": True}
-            )
+            curve = depths.curve(self.scene.numbers, label, cells, colour)
+            made.append(curve | {"showlegend": True})
         return made
 
     def rise(self, height: int) -> Views:
@@ -118,7 +114,7 @@ class Lens:
         ranks = self.curves(lambda token: (f"rank({token})", 0))
         title = f"Its rank: {self.when(ranks[0]['y'])}"
         span = [math.log10(scene.config.n_outputs) + 0.2, -0.3]
-        y = {"title": "rank (log scale)", "type": "log", "range": span, "dtick": 1}
+        y = charts.log_axis("rank", range=span, dtick=1)
         yield charts.chart("lens-rank", title, ranks, x, y, height)
 
     def when(self, ranks: list[float]) -> str:

@@ -5,8 +5,6 @@ from itertools import accumulate
 
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import default_position
-from transformer.errors import InputError
-from transformer.views import prompt
 from transformer.views.attention import AttentionView
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description
@@ -29,19 +27,9 @@ def other(scene: Scene) -> str:
     return name if name and name in _others(scene) else ""
 
 
-def picker(scene: Scene) -> list[Description]:
+def picker(scene: Scene) -> Description:
     options = {"": "a second sentence"} | _others(scene)
-    return [controls.select("Compare with", "second_model", other(scene), options)]
-
-
-def second_model(scene: Scene) -> Numbers:
-    if not other(scene):
-        raise InputError("No second model is chosen.")
-    loaded = scene.loaded.models.load(other(scene))
-    text = replace(scene.choices, ids="", target="", target_ids="")
-    return Numbers(
-        loaded.trace(prompt.read_prompt(loaded, text, [])[0]), f"In {loaded.source.title}"
-    )
+    return controls.select("Compare with", "second_model", other(scene), options)
 
 
 def _partner(scene: Scene, numbers: Numbers) -> int:
@@ -62,12 +50,10 @@ def _second_scene(scene: Scene) -> Scene:
     config, position = numbers.trace.config, _partner(scene, numbers)
     layer = min(choices.second_layer, config.stacks[config.last_stack] - 1)
     tokens = dict.fromkeys(config.stacks, 0) | {config.last_stack: position}
-    selection = Selection(
-        config.last_stack, layer, min(choices.second_head, config.n_heads - 1), tokens
-    )
-    return replace(
-        scene, loaded=scene.loaded.models.load(other(scene)), numbers=numbers, selection=selection
-    )
+    head = min(choices.second_head, config.n_heads - 1)
+    selection = Selection(config.last_stack, layer, head, tokens)
+    loaded = scene.loaded.models.load(other(scene))
+    return replace(scene, loaded=loaded, numbers=numbers, selection=selection)
 
 
 def _tool(scene: Scene) -> str:
@@ -75,7 +61,7 @@ def _tool(scene: Scene) -> str:
 
 
 def pickers(scene: Scene) -> Description:
-    row = [controls.segments("Compare", "compare", _tool(scene), TOOLS), *picker(scene)]
+    row = [controls.segments("Compare", "compare", _tool(scene), TOOLS), picker(scene)]
     if _tool(scene) == "attention":
         second = _second_scene(scene)
         row += [

@@ -10,10 +10,10 @@ from transformer.errors import InputError
 from transformer.generation.sampling import require_usable
 from transformer.text.labels import quoted, visible
 from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components.description import Description
 from transformer.views.investigate.questions import example_button
 from transformer.views.notices import does_not_apply
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 CANDIDATES = 10
 LABELS = {"answer": "Follow", "rival": "against"}
@@ -41,10 +41,6 @@ def where(scene: Scene) -> str:
     return f"{'after' if scene.config.decoder_layers else 'in the place of'} {scene.token_name}"
 
 
-def _position(scene: Scene) -> int:
-    return scene.predicted_at
-
-
 def _likeliest(numbers: Numbers, position: int) -> int:
     logits = numbers["logits"].read(position)
     require_usable(logits)
@@ -65,13 +61,12 @@ def _field(scene: Scene, typed: str, usual: int | None) -> Field:
 
 
 def _strongest_rival(scene: Scene, answer: int | None) -> int | None:
-    logits = scene.numbers["logits"].read(_position(scene))
-    best = logits.topk(min(2, len(logits))).indices.tolist()
+    best = top(scene.numbers["logits"].read(scene.predicted_at), 2)
     return next((token for token in best if token != answer), None)
 
 
 def _fields(scene: Scene, tool: str) -> dict[str, Field]:
-    numbers, position = scene.numbers, _position(scene)
+    numbers, position = scene.numbers, scene.predicted_at
     usual = _likeliest(numbers.other("before") if tool == "ablation" else numbers, position)
     answer = _field(scene, scene.choices.answer, usual)
     other = _likeliest(numbers.other("second"), position) if tool == "patching" else None
@@ -87,18 +82,15 @@ def goal_of(scene: Scene, tool: str) -> Goal:
         raise problem
     if answer.token == rival.token:
         raise InputError("Both words give the same token, so nothing sets them apart. Change one.")
-    return Goal(_position(scene), answer.token or 0, rival.token)
+    return Goal(scene.predicted_at, answer.token or 0, rival.token)
 
 
 def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     if (token := _strongest_rival(scene, answer)) is None:
         return []
     event = controls.choose(rival=spelling_of_output(token, scene.trace))
-    return [
-        controls.button(
-            f"Try {quoted(scene.trace.output_label(token))}", event | controls.act("sweep")
-        )
-    ]
+    label = f"Try {quoted(scene.trace.output_label(token))}"
+    return [controls.button(label, event | controls.act("sweep"))]
 
 
 def goal_row(scene: Scene, tool: str, *more: Description) -> Description:
@@ -112,7 +104,7 @@ def goal_row(scene: Scene, tool: str, *more: Description) -> Description:
         row += _offer_a_rival(scene, answer.token)
     remark = controls.remark(f"{answer.remark} {rival.remark}".strip() or where(scene))
     row += [remark, *more, example_button(scene, tool, "Example")]
-    return describe("controls", key="goal", controls=row, look="goal")
+    return controls.row(*row, key="goal", look="goal")
 
 
 def side_by_side(
