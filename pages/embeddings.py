@@ -28,8 +28,9 @@ elif tab == "words":
         "A direction can mean something: the step from “man” to “king” is like that from “woman” "
         "to “queen”. But a typed word is usually nearest, and many sums fail."
     )
-    show(scene.heading("Embeddings", look_for, TABS), word_arithmetic.field(scene))
-    sums = word_arithmetic.Arithmetic(scene)
+    typed = word_arithmetic.sum_on_show(scene)
+    show(scene.heading("Embeddings", look_for, TABS), word_arithmetic.field(typed))
+    sums = word_arithmetic.Arithmetic(scene, typed)
     side_by_side(
         [9, 9, 10], sums.table(490), sums.plane(490), word_arithmetic.scoreboard(scene, 490)
     )

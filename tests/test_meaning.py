@@ -42,16 +42,16 @@ def test_an_excerpt_keeps_the_spaces_between_words(name, marked):
     assert texts[1] == marked and "".join(texts).replace("·", " ").strip() == "the cat was on it"
 
 
-def test_word_arithmetic_opens_on_a_model_that_knows_no_king():
-    scene = Visit("embeddings", "by-hand", text="hello world", view="words").scene
-    assert word_arithmetic.Arithmetic(scene).inputs == {
-        scene.trace.ids_of(scene.stack)[scene.token]
-    }
+@pytest.mark.parametrize(("token", "word"), [(0, "hello"), (1, "?")])
+def test_word_arithmetic_opens_on_a_model_that_knows_no_king(token, word):
+    scene = Visit("embeddings", "by-hand", text="hello ?", part="encoder", token=token).scene
+    assert word_arithmetic.sum_on_show(scene) == word
+    assert word_arithmetic.Arithmetic(scene, word).inputs == {scene.trace.ids[token]}
 
 
 def nearest(typed):
     scene = Visit("embeddings", "gpt2", arithmetic=typed).scene
-    sums = word_arithmetic.Arithmetic(scene)
+    sums = word_arithmetic.Arithmetic(scene, typed)
     cosines = scene.numbers[sums.name].read(0)
     return {scene.tokenizer.label(token): float(cosines[token]) for token in sums.nearest}
 

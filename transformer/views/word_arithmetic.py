@@ -10,7 +10,7 @@ from torch.nn.functional import normalize
 from transformer.analysis.address import call
 from transformer.analysis.derived_meaning import TOKEN_TABLE
 from transformer.analysis.derived_vectors import row_norms
-from transformer.analysis.goal import tokens_of
+from transformer.analysis.goal import spelling_of, tokens_of
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.views.choices import Choices
@@ -21,6 +21,7 @@ from transformer.views.scene import Scene, top
 
 MOST_WORDS, MOST_PIECES, NEAREST, DRAWN = 5, 4, 12, 4
 PLOT = (250.0, 330.0)  # pixels that the points span, with a third of the page
+SIGN = re.compile(r"(\+|−|–|(?<!\w)-|-(?!\w))")  # a hyphen inside a word is not a minus
 # With the word that a person would expect.
 ANALOGIES = {
     "king - man + woman": "queen",
@@ -43,8 +44,7 @@ class Word(NamedTuple):
 
 
 def _words(scene: Scene, typed: str) -> list[Word]:
-    # A hyphen inside a word is not a minus.
-    parts = re.split(r"(\+|−|–|(?<!\w)-|-(?!\w))", f"+{typed[:400]}")[1:]
+    parts = SIGN.split(f"+{typed[:400]}")[1:]
     found = [
         (sign, word.strip())
         for sign, word in zip(parts[::2], parts[1::2], strict=True)
@@ -63,25 +63,26 @@ def _sum_name(words: list[Word]) -> str:
     return call("word_sum", *(word.sign + ".".join(map(str, word.ids)) for word in words))
 
 
-def _typed(scene: Scene) -> str:
+def sum_on_show(scene: Scene) -> str:
     """A small vocabulary may lack the opening sum's words. Then it is the marked token."""
     typed = scene.choices.arithmetic
-    try:
-        _words(scene, typed)
-    except InputError:
-        if typed == Choices().arithmetic:
-            return f"#{scene.trace.ids_of(scene.stack)[scene.token]}"
+    if typed == Choices.arithmetic:
+        try:
+            _words(scene, typed)
+        except InputError:
+            token = scene.trace.ids_of(scene.stack)[scene.token]
+            word = spelling_of(token, scene.tokenizer, scene.config.vocab_size)
+            return f"#{token}" if SIGN.search(word) else word
     return typed
 
 
-def field(scene: Scene) -> Description:
-    typed = controls.text("A word, or a sum of words", "arithmetic", _typed(scene))
-    return controls.row(typed)
+def field(typed: str) -> Description:
+    return controls.row(controls.text("A word, or a sum of words", "arithmetic", typed))
 
 
 class Arithmetic:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.words = scene, _words(scene, _typed(scene))
+    def __init__(self, scene: Scene, typed: str) -> None:
+        self.scene, self.words = scene, _words(scene, typed)
         self.sum, self.inputs = _sum_name(self.words), {i for w in self.words for i in w.ids}
         self.name = call("neighbours", self.sum)
         cosines = scene.numbers[self.name].read(0)[: scene.tokenizer.size]
