@@ -10,17 +10,18 @@ from torch.nn.functional import normalize
 from transformer.analysis.address import call
 from transformer.analysis.derived_meaning import TOKEN_TABLE
 from transformer.analysis.derived_vectors import row_norms
-from transformer.analysis.goal import tokens_of
+from transformer.analysis.goal import spelling_of, tokens_of
 from transformer.errors import InputError
 from transformer.text.labels import quoted
 from transformer.views.choices import Choices
 from transformer.views.components import charts, controls, tables
 from transformer.views.components.description import Description, Views
-from transformer.views.components.label_places import free_sides
-from transformer.views.scene import Scene
+from transformer.views.components.label_places import Scatter
+from transformer.views.scene import Scene, top
 
 MOST_WORDS, MOST_PIECES, NEAREST, DRAWN = 5, 4, 12, 4
 PLOT = (250.0, 330.0)  # pixels that the points span, with a third of the page
+SIGN = re.compile(r"(\+|−|–|(?<!\w)-|-(?!\w))")  # a hyphen inside a word is not a minus
 # With the word that a person would expect.
 ANALOGIES = {
     "king - man + woman": "queen",
@@ -43,8 +44,7 @@ class Word(NamedTuple):
 
 
 def _words(scene: Scene, typed: str) -> list[Word]:
-    # A hyphen inside a word is not a minus.
-    parts = re.split(r"(\+|−|–|(?<!\w)-|-(?!\w))", f"+{typed[:400]}")[1:]
+    parts = SIGN.split(f"+{typed[:400]}")[1:]
     found = [
         (sign, word.strip())
         for sign, word in zip(parts[::2], parts[1::2], strict=True)
@@ -52,11 +52,9 @@ def _words(scene: Scene, typed: str) -> list[Word]:
     ]
     if not 0 < len(found) <= MOST_WORDS:
         raise InputError(f"Type a word, or up to {MOST_WORDS} with + and - between them.")
-    size = scene.config.vocab_size
+    tokenizer, size = scene.tokenizer, scene.config.vocab_size
     return [
-        Word(
-            "+" if sign == "+" else "-", word, tokens_of(word, scene.tokenizer, size)[:MOST_PIECES]
-        )
+        Word("+" if sign == "+" else "-", word, tokens_of(word, tokenizer, size)[:MOST_PIECES])
         for sign, word in found
     ]
 
@@ -65,29 +63,30 @@ def _sum_name(words: list[Word]) -> str:
     return call("word_sum", *(word.sign + ".".join(map(str, word.ids)) for word in words))
 
 
-def _typed(scene: Scene) -> str:
+def sum_on_show(scene: Scene) -> str:
     """A small vocabulary may lack the opening sum's words. Then it is the marked token."""
     typed = scene.choices.arithmetic
-    try:
-        _words(scene, typed)
-    except InputError:
-        if typed == Choices().arithmetic:
-            return f"#{scene.trace.ids_of(scene.stack)[scene.token]}"
+    if typed == Choices.arithmetic:
+        try:
+            _words(scene, typed)
+        except InputError:
+            token = scene.trace.ids_of(scene.stack)[scene.token]
+            word = spelling_of(token, scene.tokenizer, scene.config.vocab_size)
+            return f"#{token}" if SIGN.search(word) else word
     return typed
 
 
-def field(scene: Scene) -> Description:
-    typed = controls.text("A word, or a sum of words", "arithmetic", _typed(scene))
-    return controls.row(typed)
+def field(typed: str) -> Description:
+    return controls.row(controls.text("A word, or a sum of words", "arithmetic", typed))
 
 
 class Arithmetic:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.words = scene, _words(scene, _typed(scene))
+    def __init__(self, scene: Scene, typed: str) -> None:
+        self.scene, self.words = scene, _words(scene, typed)
         self.sum, self.inputs = _sum_name(self.words), {i for w in self.words for i in w.ids}
         self.name = call("neighbours", self.sum)
         cosines = scene.numbers[self.name].read(0)[: scene.tokenizer.size]
-        self.nearest = cosines.topk(min(NEAREST, len(cosines))).indices.tolist()
+        self.nearest = top(cosines, NEAREST)
 
     def table(self, height: int) -> Views:
         scene = self.scene
@@ -114,32 +113,18 @@ class Arithmetic:
         found = [token for token in self.nearest if token not in self.inputs]
         found = found[: DRAWN if len(self.words) > 1 else NEAREST]
         typed = torch.stack([table[word.ids].mean(dim=0) for word in self.words])
-        points = torch.cat([typed, scene.numbers[self.sum].values, table[found]]).nan_to_num(
-            0, 0, 0
-        )
+        points = torch.cat([typed, scene.numbers[self.sum].values, table[found]])
+        points = points.nan_to_num(0, 0, 0)
         basis = typed if len(typed) > 2 else points
         directions = torch.linalg.svd(basis - basis.mean(dim=0), full_matrices=False).Vh[:2]
         flat = (points - basis.mean(dim=0)) @ directions.T
         total = "sum" if len(typed) > 1 else ""
         names = [*(w.typed for w in self.words), total, *map(scene.tokenizer.label, found)]
-        sides = free_sides(flat, [len(name) for name in names], PLOT)
+        scatter = Scatter(flat, names, PLOT)
 
-        def dots(name: str, places: range, colour: str, symbol: str = "circle") -> charts.Series:
-            x, y = flat[list(places)].T.tolist() if places else ([], [])
-            return charts.series(
-                name,
-                x,
-                y,
-                colour,
-                mode="markers+text",
-                text=[charts.plain(names[at]) if sides[at] else "" for at in places],
-                hovertext=[charts.plain(names[at]) for at in places],
-                textposition=[sides[at] or "top center" for at in places],
-                textfont={"size": 15},
-                cliponaxis=False,
-                marker={"color": colour, "size": 12, "symbol": symbol},
-                hovertemplate="%{hovertext}<extra></extra>",
-            )
+        def dots(name: str, which: slice, colour: str, symbol: str = "circle") -> charts.Series:
+            marker, hover = {"size": 12, "symbol": symbol}, "%{hovertext}<extra></extra>"
+            return scatter.dots(name, which, colour, marker=marker, hovertemplate=hover)
 
         def arrow(start: int, end: int) -> dict[str, object]:
             (ax, ay), (x, y) = flat[start].tolist(), flat[end].tolist()
@@ -149,9 +134,9 @@ class Arithmetic:
         count = len(typed)
         is_analogy = [word.sign for word in self.words] == ["+", "-", "+"]
         data = [
-            dots("typed", range(count), charts.ACCENT),
-            dots("nearest others", range(count + 1, len(names)), charts.NEGATIVE),
-            *[dots("their sum", range(count, count + 1), charts.POSITIVE, "x")] * bool(total),
+            dots("typed", slice(count), charts.ACCENT),
+            dots("nearest others", slice(count + 1, None), charts.NEGATIVE),
+            *[dots("their sum", slice(count, count + 1), charts.POSITIVE, "x")] * bool(total),
         ]
         title = "The same step, twice" if is_analogy else "Its neighbourhood"
         axes: list[dict[str, object]] = [
