@@ -13,7 +13,7 @@ from transformer.ui.state.session import current
 from transformer.views import chat
 from transformer.views.components import controls
 from transformer.views.components.controls import act, button, choose, go_to
-from transformer.views.components.description import CannotShow, describe
+from transformer.views.components.description import CannotShow
 from transformer.views.scene import heading
 
 LOOK_FOR = (
@@ -70,7 +70,7 @@ offers = [MODELS.offer(source.base) | {"primary": False}] if source.base and not
 side_by_side(
     [11, 11, 10],
     [
-        describe("controls", key="system", controls=[system, *offers], look="system"),
+        controls.row(system, *offers, key="system", look="system"),
         chat.conversation_view(reply, problem, turns, 510),
     ],
     reply.sequence(562) if reply else None,

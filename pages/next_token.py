@@ -16,23 +16,22 @@ if not scene.config.predicts:
     raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
 
 require_usable(scene.numbers["logits"].read(scene.predicted_at))
-title, look_for = (
-    "Next token",
-    "The final vector scores every token, and softmax makes the scores probabilities. "
-    "Temperature flattens or sharpens them; top-k and top-p cut off the tail.",
-)
 if scene.config.labels:
-    title, look_for = (
-        "Labels",
+    title = "Labels"
+    look_for = (
         "This model was fine-tuned to classify: its last layer scores a few labels, where a "
-        "language model scores every token.",
+        "language model scores every token."
     )
-elif not scene.config.decoder_layers:
-    title, look_for = (
-        "Fill the gap",
-        "An encoder does not predict what comes next: it guesses what stands in each place. "
-        + with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer),
+elif scene.config.decoder_layers:
+    title = "Next token"
+    look_for = (
+        "The final vector scores every token, and softmax makes the scores probabilities. "
+        "Temperature flattens or sharpens them; top-k and top-p cut off the tail."
     )
+else:
+    title = "Fill the gap"
+    look_for = "An encoder does not predict what comes next: it guesses what stands in each place. "
+    look_for += with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer)
 show(scene.heading(title, look_for, None, *next_token.sampling_controls(scene.choices)))
 # All the logits are 200 kB. Over a network, they wait for a pause in the typing.
 is_thinned = session.is_typing and not session.is_on_this_computer

@@ -132,9 +132,7 @@ def settle_output(
         and not (config.output_transform or table in stored.places)
         and not re.search(LANGUAGE_MODEL_CLASS, str(architectures))
     )
-    if (
-        lacks_table or lacks_transform or is_replaced
-    ):  # a classifier or a sentence encoder, for example
+    if lacks_table or lacks_transform or is_replaced:  # as in a classifier or a sentence encoder
         return replace(config, predicts=False, tied=True, output_transform=False, output_bias=False)
     return config
 

@@ -47,10 +47,8 @@ class Trace:
         self.network, self.config = without_interventions(network), network.config
         self.tokenizer, self.inputs = tokenizer, inputs
         self.ids, self.target_ids = list(inputs.ids), list(inputs.target_ids)
-        self.labels, self.target_labels = (
-            tokenizer.labels(self.ids),
-            tokenizer.labels(self.target_ids),
-        )
+        self.labels = tokenizer.labels(self.ids)
+        self.target_labels = tokenizer.labels(self.target_ids)
         self._entries = catalogue(self.config)
         self._tensors = dict(tensors)
         self.rows = Rows(self._entries)  # the tensors that begin in an earlier trace
@@ -121,10 +119,8 @@ class Trace:
         A trace that carries on from this one keeps them, and adds only its new rows.
         """
         known = self.summaries.get((name, key))
-        done, count = (
-            0 if known is None else known.shape[1],
-            len(self.ids_of(self.entry(name).stack)),
-        )
+        done = 0 if known is None else known.shape[1]
+        count = len(self.ids_of(self.entry(name).stack))
         parts = [
             summarize(self.attention_rows(name, range(at, min(at + QUERIES_AT_ONCE, count))))
             for at in range(done, count, QUERIES_AT_ONCE)

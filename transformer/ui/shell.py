@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
@@ -37,7 +37,7 @@ Script = Callable[[Page], object]  # runs a page's script
 
 @dataclass
 class Held(PageState):
-    suggestion: Suggestion | None = None
+    suggestion: Suggestion = field(default_factory=Suggestion)
 
 
 @dataclass
@@ -129,9 +129,7 @@ def open_scene(session: Session, page: Page, loaded: LoadedModel, notes: list[st
 
 def as_suggested(session: Session, page: Page, scene: Scene) -> Scene:
     fresh, held = page.suggest(scene), session.state(Held)
-    if not (
-        held.suggestion and fresh.holds_while and fresh.holds_while == held.suggestion.holds_while
-    ):
+    if not fresh.holds_while or fresh.holds_while != held.suggestion.holds_while:
         held.suggestion = fresh
     scene = opening.with_suggestion(scene, held.suggestion)
     return replace(scene, whereabouts=you_are_here(scene, page.path))

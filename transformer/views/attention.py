@@ -77,13 +77,8 @@ class AttentionView:
         config = self.scene.config
         divisor = f" / {config.fixed_divisor or '√d_k'}" * config.scale_scores
         bias = " + B" * (len(self.scene.trace.entry(self.name("scores")).inputs) > 2)
-        return controls.formula(
-            "softmax(",
-            ("Q", "query"),
-            ("Kᵀ", "key"),
-            f"{divisor}{bias}) ",
-            ("V", "value"),
-        )
+        q, k, v = ("Q", "query"), ("Kᵀ", "key"), ("V", "value")
+        return controls.formula("softmax(", q, k, f"{divisor}{bias}) ", v)
 
     def options(self) -> list[Description]:
         choices = self.choices
@@ -162,27 +157,20 @@ class AttentionView:
             lambda: torch.stack([of_layer(layer) for layer in range(self.scene.depth)]),
         )
 
-    def all_heads(self, height: int) -> Description:
-        thumbnails, scores = self.thumbnails(), self.head_types()
-        layers, count, rows, columns = thumbnails.shape
-        labels = [
-            [heads.HEAD_TYPES[head_type].title for head_type in found]
-            for found in heads.labels_of(scores)
-        ]
-        return {
-            "name": self.in_layer("*"),
-            "is_traced": not (self.words or self.aside),
-            "shades": thumbnails,
-            "shape": [layers, count, rows, columns],
-            "chosen": [self.scene.layer, self.scene.head],
-            "causal": self.scene.config.is_causal(self.key_stack),
-            "is_pooled": self.choices.pool != "one",
-            "labels": labels,
-            "height": height,
-        }
-
     def heads_grid(self, height: int) -> Description:
-        return describe("heads", **self.all_heads(height))
+        thumbnails, found = self.thumbnails(), heads.labels_of(self.head_types())
+        return describe(
+            "heads",
+            name=self.in_layer("*"),
+            is_traced=not (self.words or self.aside),
+            is_pooled=self.choices.pool != "one",
+            shades=thumbnails,
+            shape=thumbnails.shape,
+            chosen=[self.scene.layer, self.scene.head],
+            causal=self.scene.config.is_causal(self.key_stack),
+            labels=[[heads.HEAD_TYPES[kind].title for kind in kinds] for kinds in found],
+            height=height,
+        )
 
 
 def suggest(scene: Scene) -> Suggestion:

@@ -10,19 +10,16 @@ from transformer.generation.beams import Beam, Search, beam_search
 from transformer.generation.decoding import Decoder
 from transformer.model.transformer import Transformer
 from transformer.text.labels import visible
-from transformer.trace.inputs import Inputs
 from transformer.views import continuing
 from transformer.views.choices import parse_ids, spell_ids
 from transformer.views.components import controls, tables
 from transformer.views.components.description import Description, describe
-from transformer.views.generate import opening_of
+from transformer.views.generate import inputs_after, opening_of
 from transformer.views.scene import Scene
 
 
 def continued(scene: Scene, written: str) -> Numbers:
-    inputs, ids = opening_of(scene), tuple(parse_ids(written, scene.config.vocab_size))
-    longer = ((inputs.target_ids or inputs.ids) + ids)[: scene.loaded.token_limit]
-    inputs = Inputs(inputs.ids, longer) if inputs.target_ids else Inputs(longer)
+    inputs = inputs_after(scene, parse_ids(written, scene.config.vocab_size))
     return Numbers(scene.loaded.trace(inputs), "On this beam")
 
 

@@ -10,7 +10,7 @@ from transformer.views.components import tables
 from transformer.views.components.description import Description
 from transformer.views.components.picture import shape_of
 from transformer.views.pages import BY_PATH
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 CANDIDATES = 8
 
@@ -43,8 +43,7 @@ def prediction(scene: Scene) -> Description | None:
     probabilities = scene.numbers[name].read(position)
     if not probabilities.isfinite().all():  # there is nothing to rank
         return None
-    logits = scene.numbers["logits"].read(position)
-    best = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
+    best = top(scene.numbers["logits"].read(position), CANDIDATES)
     chosen, ending = _ending(scene, position, best)
     title = "Next token" if scene.config.decoder_layers else "Likeliest token"
     return {

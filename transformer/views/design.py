@@ -190,10 +190,8 @@ def _by_length(name: str, size: Callable[[int], int], colour: str) -> charts.Ser
 
 
 def growth(config: Config, height: int) -> Description:
-    attention, cache = (
-        partial(sizing.attention_bytes, config),
-        partial(sizing.kv_cache_bytes, config),
-    )
+    attention = partial(sizing.attention_bytes, config)
+    cache = partial(sizing.kv_cache_bytes, config)
     data = [_by_length("attention weights (length²)", attention, charts.ACCENT)]
     if config.decoder_layers:
         data.append(_by_length("KV cache (length)", cache, charts.POSITIVE))

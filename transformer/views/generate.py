@@ -53,12 +53,15 @@ def opening_of(scene: Scene) -> Inputs:
     return Inputs(scene.trace.inputs.ids, scene.trace.inputs.target_ids[:1])
 
 
+def inputs_after(scene: Scene, written: Sequence[int]) -> Inputs:
+    opening = opening_of(scene)
+    longer = (*(opening.target_ids or opening.ids), *written)[: scene.loaded.token_limit]
+    return Inputs(opening.ids, longer) if opening.target_ids else Inputs(longer)
+
+
 def inputs_of(scene: Scene) -> Inputs:
     """All that the model read in order to write the last token."""
-    ids, start = scene.trace.inputs.ids, scene.trace.inputs.target_ids[:1]
-    read = tuple(parse_ids(scene.choices.written, scene.config.vocab_size)[:-1])
-    most = scene.loaded.token_limit
-    return Inputs(ids, (start + read)[:most]) if start else Inputs((ids + read)[:most])
+    return inputs_after(scene, parse_ids(scene.choices.written, scene.config.vocab_size)[:-1])
 
 
 def numbered_pass(choices: Choices, number: int, name: str) -> str:
@@ -100,11 +103,9 @@ class Generation:
 
     def buttons(self) -> Description:
         nothing_written = not self.writing.written
-        play = (
-            button("Stop", act("stop"), primary=True)
-            if self.writing.is_playing
-            else button("Play", act("play"), primary=True, disabled=self.is_over)
-        )
+        play = button("Play", act("play"), primary=True, disabled=self.is_over)
+        if self.writing.is_playing:
+            play = button("Stop", act("stop"), primary=True)
         sliders = [
             slider | {"disabled": self.choices.greedy} for slider in sampling_controls(self.choices)
         ]
@@ -144,12 +145,9 @@ class Generation:
         elif writing.has_ended:
             title += ". The model wrote its end token, so it has stopped."
         elif times:
-            why = (
-                ""
-                if self.sampling.temperature
-                else " Greedy cannot leave: each repeat makes the next likelier."
-            )
-            title = f"A loop: the last {period} token{'s' * (period > 1)} came {times} times.{why}"
+            title = f"A loop: the last {period} token{'s' * (period > 1)} came {times} times."
+            if not self.sampling.temperature:
+                title += " Greedy cannot leave: each repeat makes the next likelier."
         elif self.is_full:
             limit = self.scene.loaded.token_limit
             whose = "context" if limit == self.scene.config.context else "app's"
@@ -177,11 +175,8 @@ class Generation:
     def attention(self) -> Description:
         scene = self.scene
         is_cross = scene.config.has_cross_attention and self.choices.part == "cross"
-        name, labels = (
-            (scene.name("cross", "pattern"), scene.trace.labels)
-            if is_cross
-            else (scene.name("attn", "pattern"), self.labels)
-        )
+        name = scene.name("cross" if is_cross else "attn", "pattern")
+        labels = scene.trace.labels if is_cross else self.labels
         weights = self.moment.attention[name][scene.head]
         best = weights.topk(min(MOST_READ, len(weights)))
         rows = [
@@ -192,12 +187,8 @@ class Generation:
             )
             for weight, key in zip(best.values.tolist(), best.indices.tolist(), strict=True)
         ]
-        read = tables.table(
-            f"What head {scene.layer}.{scene.head} read to choose",
-            ["token", "position", "attention"],
-            rows,
-            380,
-        )
+        title = f"What head {scene.layer}.{scene.head} read to choose"
+        read = tables.table(title, ["token", "position", "attention"], rows, 380)
         return stamped(read, of_tensor(scene.numbers, name, scene.head))
 
     def cached(self, name: str) -> Picture:
@@ -266,9 +257,6 @@ class Generation:
     def scrubbers(self) -> list[Description]:
         scene, kinds = self.scene, {"decoder": "Decoder", "cross": "Cross"}
         part = "cross" if self.choices.part == "cross" else "decoder"
-        reading = (
-            [controls.segments("Part", "part", part, kinds)]
-            if scene.config.has_cross_attention
-            else []
-        )
+        stacks = controls.segments("Part", "part", part, kinds)
+        reading = [stacks] if scene.config.has_cross_attention else []
         return [*reading, scene.layer_control(), scene.head_control()]

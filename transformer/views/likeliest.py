@@ -11,6 +11,7 @@ from transformer.generation.sampling import Sampling
 from transformer.trace.trace import Trace
 from transformer.views.components import tables
 from transformer.views.components.description import Description
+from transformer.views.scene import top
 
 HEADER_HEIGHT, ROW_HEIGHT = 60, 32
 
@@ -27,9 +28,8 @@ class Likeliest:
         self, title: str, height: int, shown: Sampling, drawn: Sampling, with_logits: bool = False
     ) -> Description:
         """Probabilities as `shown`, and beside them as `drawn` where that differs."""
-        count = min((height - HEADER_HEIGHT) // ROW_HEIGHT, len(self.logits))
-        tokens = self.logits.topk(count).indices.tolist()
-        if self.taken not in (None, *tokens):
+        tokens = top(self.logits, (height - HEADER_HEIGHT) // ROW_HEIGHT)
+        if self.taken is not None and self.taken not in tokens:
             tokens[-1] = self.taken
         before, after = shown.probabilities(self.logits), drawn.probabilities(self.logits)
         by_k, by_p = drawn.kept(self.logits)

@@ -42,23 +42,15 @@ def _thin_out(logits: picture.Picture) -> None:
 
 def vectors(scene: Scene, is_thinned: bool = False) -> Description:
     final, each = scene.trace.entry("logits").inputs[0], "label" if scene.config.labels else "token"
-    logits = picture.vector(
-        scene.numbers, "logits", scene.predicted_at, title=f"Logits: one per {each}"
-    )
+    title = f"Logits: one per {each}"
+    logits = picture.vector(scene.numbers, "logits", scene.predicted_at, title=title)
     logits.style = "bars" if scene.config.labels else "dots"
     logits.scale.unclip()
     if is_thinned:
         _thin_out(logits)
-    return picture.stack(
-        picture.vector(
-            scene.numbers,
-            final,
-            scene.predicted_at,
-            title=f"Final vector of {quoted(scene.labels[scene.predicted_at])}",
-        ),
-        logits,
-        height=117,
-    )
+    title = f"Final vector of {quoted(scene.labels[scene.predicted_at])}"
+    vector = picture.vector(scene.numbers, final, scene.predicted_at, title=title)
+    return picture.stack(vector, logits, height=117)
 
 
 def candidates(scene: Scene) -> Description:
@@ -94,10 +86,8 @@ def tags(scene: Scene) -> Description:
 
     def chip(at: int) -> Description:
         best = int(scene.numbers["logits"].read(at).argmax())
-        label, sureness = (
-            scene.config.labels[best],
-            tables.traced(scene.numbers, PROBABILITIES, at, best),
-        )
+        label = scene.config.labels[best]
+        sureness = tables.traced(scene.numbers, PROBABILITIES, at, best)
         event, shade = controls.choose(token=at), 0.4 * bool(best)  # the first label means none
         return tables.chip(
             scene.labels[at], label, sureness, event=event, shade=shade, chosen=at == scene.token

@@ -57,11 +57,8 @@ def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
     cut = "" if is_whole or not asked_for else " The link asks for steps that cannot be taken here."
     if not count:
         return [notice(cut, button("Dismiss", choose(taught="")), tone="problem")] if cut else []
-    name = (
-        loaded.model.config.labels.__getitem__
-        if loaded.model.config.labels
-        else loaded.model.tokenizer.label
-    )
+    labels = loaded.model.config.labels
+    name = labels.__getitem__ if labels else loaded.model.tokenizer.label
     words = dict.fromkeys(quoted(name(step.answer)) for step in loaded.steps)
     text = f"This is your own copy of the model, taught {', '.join(words)}.{cut}"
     return [notice(text, badge(f"{count} step{'s' * (count > 1)} ×", choose(taught="")))]

@@ -121,9 +121,7 @@ class Band:
         self.scene, self.numbers, self.stack = scene, scene.numbers, stack
         self.is_backward, self.shown = is_backward, grad_of if is_backward else str
         self.depth = scene.config.stacks[stack]
-        self.layer = (
-            scene.layer if stack == scene.stack else self.depth
-        )  # past the end: none is open
+        self.layer = scene.layer if stack == scene.stack else self.depth  # past the end: none open
         self.token = scene.selection.tokens[stack]
         self.lanes = window(len(scene.trace.ids_of(stack)), self.token, MOST_LANES)
 
@@ -159,9 +157,8 @@ class Band:
 
     def token_side(self) -> Side:
         labels = self.scene.trace.labels_of(self.stack)
-        return Side(
-            "token", len(labels), self.lanes, [visible(labels[at]) for at in self.lanes], self.stack
-        )
+        shown = [visible(labels[at]) for at in self.lanes]
+        return Side("token", len(labels), self.lanes, shown, self.stack)
 
     def column(self, entry: Entry, source_lanes: range) -> Description | None:
         if (stage := _stage_of(entry)) is None:
@@ -190,12 +187,8 @@ class Band:
                 shown = sorted(most_active(self.numbers[name].read(), rows, len(shown)))
                 caption += " The strip shows the most active neurons."
             picture = matrix(self.numbers, name, *head, rows=rows, columns=shown)
-            picture.scale = scale_for(
-                picture.values,
-                "signed",
-                rows.start == 0,
-                BULK if is_open or self.is_backward else VIVID,
-            )
+            unclipped = BULK if is_open or self.is_backward else VIVID
+            picture.scale = scale_for(picture.values, "signed", rows.start == 0, unclipped)
         kind = OWNERS.get(entry.sublayer or entry.step, entry.sublayer)
         part = "cross" if kind == "cross" else self.stack
         if down.stack != self.stack:
@@ -233,13 +226,9 @@ class Band:
         """A block that is not shown in full gets one cell per token: the length of its output."""
         if not layers:
             return []
-        every_block = torch.stack(
-            [
-                self.numbers[call("length", self.shown(f"{self.stack}.{n}.resid_post"))].read()
-                for n in range(self.depth)
-            ],
-            dim=1,
-        )[list(self.lanes)]
+        streams = (self.shown(f"{self.stack}.{n}.resid_post") for n in range(self.depth))
+        norms = [self.numbers[call("length", stream)].read() for stream in streams]
+        every_block = torch.stack(norms, dim=1)[list(self.lanes)]
         lengths = every_block[:, list(layers)]
         picture = Picture(
             "Vector norm",

@@ -171,8 +171,5 @@ def show_notices(
     if session.problem and not any(shown["text"] == session.problem for shown in notices):
         dismiss = button("Dismiss", act("dismiss", ""))
         notices.append(notice(session.problem, dismiss, tone="problem"))
-    show(
-        describe("notices", key="notices", notices=notices + standing)
-        if notices + standing
-        else None
-    )
+    if notices + standing:
+        show(describe("notices", key="notices", notices=notices + standing))

@@ -68,10 +68,8 @@ def advance(session: Session, scene: Scene) -> Generation:
         writer = _writer(session, scene, network)
         for action, value in actions:
             if action != "go_on":
-                place.is_playing, place.picked = (
-                    action == "play",
-                    value if action == "pick" else None,
-                )
+                place.is_playing = action == "play"
+                place.picked = value if action == "pick" else None
             if action == "step" or (action in ("play", "go_on") and place.is_playing):
                 loops = loop_in(writer.written)[1]
                 writer.step(sampling_of(choices), choices.seed)
@@ -103,7 +101,6 @@ def advance(session: Session, scene: Scene) -> Generation:
     session.choices.written = spell_ids(writing.written)
     require_usable(writing.moment.logits)
     session.keeps_going = writing.is_playing
-    SCENE.set(
-        scene := opening.changed(scene, choices=replace(choices, written=session.choices.written))
-    )
+    scene = opening.changed(scene, choices=replace(choices, written=session.choices.written))
+    SCENE.set(scene)
     return Generation(scene, writing)

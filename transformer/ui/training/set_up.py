@@ -109,7 +109,7 @@ def settings(form: Form, models: Models) -> Description:
     cannot = bool(form.workspace.is_preparing or form.data_problem or form.base_problem)
     start = button("Start", act("start_run"), primary=True, disabled=cannot)
     fields.append(models.offer(form.missing_model) if form.missing_model else start)
-    return describe("controls", key="train-settings", controls=fields, look="settings")
+    return controls.row(*fields, key="train-settings", look="settings")
 
 
 @cache

@@ -227,7 +227,7 @@ class Watch:
             *[button("Chat", opened | act("go", "chat"))] * bool(self.history.plan.rank),
             controls.remark(verdict(self.history, self.check)),
         ]
-        return describe("controls", key="timeline", controls=row, look="timeline")
+        return controls.row(*row, key="timeline", look="timeline")
 
     def samples(self, height: int) -> Description:
         examples, samples = self.history.examples, self.check.samples

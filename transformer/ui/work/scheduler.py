@@ -64,10 +64,8 @@ class Scheduler:
     @contextmanager
     def answering(self, in_background: bool) -> Iterator[None]:
         """Around all the work for one event. Background work waits while an answer is drawn."""
-        was_background, was_counted = (
-            _is_background.set(in_background),
-            _is_counted.set(not in_background),
-        )
+        was_background = _is_background.set(in_background)
+        was_counted = _is_counted.set(not in_background)
         self._count_answers(not in_background)
         try:
             yield

@@ -9,15 +9,6 @@ from transformer.text.labels import visible
 from transformer.views.components.description import Description, describe
 
 
-def sendable(value: float) -> float | str:
-    """JSON has no NaN or infinity. The browser reads these spellings back."""
-    return (
-        value
-        if math.isfinite(value)
-        else str(value).replace("inf", "Infinity").replace("nan", "NaN")
-    )
-
-
 def figure(value: float, cell: Cell | None = None, *, bar: float | None = None) -> Description:
     """A number. With a cell, clicking explains it. `bar`, from 0 to 1, draws a bar beside it."""
     length = None if bar is None or not math.isfinite(bar) else bar
