@@ -11,11 +11,11 @@ const plain = (text) =>
     .replace(/<[^>]*>/g, " ")
     .replace(/&(amp|lt|gt|#37|#36);/g, (_, name) => ENTITIES[name]);
 
-/** @param {any} plot */
+/** @param {any} plot Until Plotly has drawn in it, it has no series. */
 export function chartSeries(plot) {
   const place = (/** @type {any} */ value) => (typeof value === "string" ? plain(value) : value);
   /** @type {{name: string, points: Point[]}[]} */
-  const series = (plot?._fullData ?? []).map((/** @type {any} */ trace) => ({
+  const series = (plot._fullData ?? []).map((/** @type {any} */ trace) => ({
     name: plain(trace.name),
     points: Array.from(trace.x ?? [], (x, at) => ({
       x: place(x),
@@ -24,6 +24,6 @@ export function chartSeries(plot) {
       cell: trace.customdata?.[at],
     })),
   }));
-  const [across, up] = ["xaxis", "yaxis"].map((axis) => plain(plot?.layout[axis]?.title?.text));
+  const [across, up] = ["xaxis", "yaxis"].map((axis) => plain(plot.layout?.[axis]?.title?.text));
   return { series: series.filter(({ points }) => points.length), across, up };
 }

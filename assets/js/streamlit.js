@@ -3,9 +3,6 @@
 const MAIN = '[data-testid="stMain"], .gf-saved main';
 const FOLD = '[data-key="formula"]';
 
-/** Around a Plotly chart, with its text alternative. */
-export const CHART = ".gf-chart";
-
 /** @type {(selector: string) => HTMLElement | null} */
 const find = (selector) => document.querySelector(selector);
 

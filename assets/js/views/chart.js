@@ -1,6 +1,7 @@
 // A chart, described by transformer/views/components/charts.py. Plotly is fetched for the first one.
 
 import { FONT } from "../axes.js";
+import { withKeys } from "../chart-keys.js";
 import { colour } from "../colours.js";
 import { el } from "../dom.js";
 import { zoom } from "../projector.js";
@@ -48,7 +49,7 @@ export function chart({ data, layout, height, alt }, { root, memory, signal, sen
   root.style.height = `calc(${height}px * var(--fit, 1) * var(--zoom, 1))`;
   if (!memory.plot) {
     memory.plot = el("div");
-    root.replaceChildren(el("div", { class: "gf-chart", role: "img", tabindex: 0 }, memory.plot));
+    root.replaceChildren(withKeys(memory.plot));
   }
   const { plot } = memory;
   plot.parentElement.ariaLabel = alt;
