@@ -30,16 +30,13 @@ import { worksheet } from "./worksheet.js";
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
   ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },
-  ...investigate.PAINTED,
-  ...lessons.PAINTED,
-  ...train.PAINTED,
 };
 /** @type {Record<string, View>} */
 export const VIEWS = {
   ...PAINTED,
-  ...investigate.VIEWS,
-  ...lessons.VIEWS,
-  ...train.VIEWS,
+  ...investigate,
+  ...lessons,
+  ...train,
   ...{ chat, code, failure: message, formula, glossary, sequence },
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },

@@ -1,10 +1,7 @@
 // The views of lessons.
 
-import { lesson } from "./bar.js";
-import { catalog, course } from "./catalog.js";
-import { answers, room } from "./classroom.js";
-import { editor } from "./editor.js";
-import { review } from "./review.js";
-
-export const PAINTED = {};
-export const VIEWS = { answers, catalog, course, draft: editor, lesson, review, room };
+export { lesson } from "./bar.js";
+export { catalog, course } from "./catalog.js";
+export { answers, room } from "./classroom.js";
+export { editor as draft } from "./editor.js";
+export { review } from "./review.js";
