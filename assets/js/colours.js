@@ -64,11 +64,8 @@ export function shader({ range, limit, least }, role) {
     if (!Number.isFinite(value)) return broken;
     if (least != null && range !== "signed")
       return blend(zero, positive, (value - least) / (limit - least || 1));
-    return blend(
-      zero,
-      value < 0 ? negative : positive,
-      Math.min(Math.abs(value) / limit, 1) ** curve,
-    );
+    const share = Math.min(Math.abs(value) / limit, 1);
+    return blend(zero, value < 0 ? negative : positive, share ** curve);
   };
 }
 

@@ -40,6 +40,26 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** @type {(parent: HTMLElement, ...children: Child[]) => void} What is false is left out, as in `el`. */
+export function refill(parent, ...children) {
+  parent.replaceChildren();
+  fill(parent, {}, children);
+}
+
+/** @type {(label: Child | Child[], onclick: (event: MouseEvent) => unknown, attributes?: object) => HTMLButtonElement} */
+export const button = (label, onclick, attributes) =>
+  el("button", { class: "gf-button", onclick, ...attributes }, ...[label].flat());
+
+/** @type {(label: string, take: (file: File) => Promise<unknown>, attributes?: object) => HTMLElement[]} */
+export function fileButton(label, take, attributes) {
+  const input = el("input", { type: "file", "aria-label": label, hidden: true, ...attributes });
+  input.onchange = async () => {
+    if (input.files?.[0]) await take(input.files[0]);
+    input.value = ""; // so that the same file, once corrected, can be chosen again
+  };
+  return [button(`${label}…`, () => input.click(), { "data-focus": label }), input];
+}
+
 /** @param {Record<string, unknown>} flags The names whose values are true make the class list. */
 export const classes = (flags) =>
   Object.keys(flags)
@@ -77,11 +97,12 @@ export function pageLink(page, { send, linkTo }, attributes, ...children) {
 /**
  * Many buttons as one tab stop, with the arrow keys moving among them.
  * @param {HTMLElement[]} items
- * @param {number} first
+ * @param {number} [first] The tab stop, if it is not the chosen one.
  */
 export function arrowsAmong(items, first) {
+  const stop = first ?? items.findIndex((item) => item.matches(".gf-chosen, [aria-expanded=true]"));
   items.forEach((item, at) => {
-    item.tabIndex = at === clamp(first, 0, items.length - 1) ? 0 : -1;
+    item.tabIndex = at === clamp(stop, 0, items.length - 1) ? 0 : -1;
     item.addEventListener("keydown", (event) => {
       const moves = {
         ArrowLeft: at - 1,

@@ -2,21 +2,12 @@
 
 import { pageLink, svg } from "./dom.js";
 
+const ENTRY = { text: 548, embed: 505, position: 462, attn: 398, attn_norm: 360 };
+const EXIT = { linear: 108, softmax: 66 };
 /** @type {Record<string, Record<string, number>>} Each box's middle, from the top. */
 export const LEVELS = {
-  encoder: {
-    text: 548,
-    embed: 505,
-    position: 462,
-    attn: 398,
-    attn_norm: 360,
-    mlp: 300,
-    mlp_norm: 262,
-  },
-  decoder: {
-    ...{ text: 548, embed: 505, position: 462, attn: 398, attn_norm: 360 },
-    ...{ cross: 300, cross_norm: 262, mlp: 202, mlp_norm: 164, linear: 108, softmax: 66 },
-  },
+  encoder: { ...ENTRY, mlp: 300, mlp_norm: 262 },
+  decoder: { ...ENTRY, cross: 300, cross_norm: 262, mlp: 202, mlp_norm: 164, ...EXIT },
 };
 
 /**

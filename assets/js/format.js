@@ -28,6 +28,9 @@ export function aligned(value) {
   return value.toFixed(size < 1 ? 4 : size < 10 ? 3 : 2).replace("-", "−");
 }
 
+/** @type {(count: number | string, noun: string) => string} */
+export const counted = (count, noun) => `${count} ${noun}${String(count) === "1" ? "" : "s"}`;
+
 /** @type {(label: string, most: number) => string} */
 export function shortened(label, most) {
   const characters = [...label];

@@ -8,20 +8,15 @@ class Channel extends EventTarget {
   /** @type {Value | null} */
   latest = null;
 
-  /** @param {Value} detail */
-  tell(detail) {
-    this.latest = detail;
-    this.dispatchEvent(new CustomEvent("change", { detail }));
+  /** @param {Value} value */
+  tell(value) {
+    this.latest = value;
+    this.dispatchEvent(new Event("change"));
   }
 
-  /**
-   * @param {(value: Value) => void} listener
-   * @param {AbortSignal} signal
-   */
+  /** @type {(listener: (value: Value | null) => void, signal: AbortSignal) => void} */
   listen(listener, signal) {
-    const hear = (/** @type {Event} */ event) =>
-      listener(/** @type {CustomEvent} */ (event).detail);
-    this.addEventListener("change", hear, { signal });
+    this.addEventListener("change", () => listener(this.latest), { signal });
   }
 
   /**

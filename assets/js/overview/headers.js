@@ -1,7 +1,7 @@
 // The names over the overview's columns. A click opens a stage, or another layer.
 
 import { widest } from "../axes.js";
-import { arrowsAmong, classes, el, put } from "../dom.js";
+import { arrowsAmong, button, el, put } from "../dom.js";
 import { groupsOf } from "./layout.js";
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
@@ -22,7 +22,7 @@ function squeeze(column) {
 /** @type {(column: Column, tell: Tell, stage: Stage) => HTMLElement} */
 function stageName(column, tell, { send }) {
   const attributes = {
-    class: classes({ "gf-stage": true, [`gf-role-${column.picture.role}`]: true }),
+    class: `gf-stage gf-role-${column.picture.role}`,
     "aria-expanded": String(column.open),
     "aria-label": `${column.group}: ${column.title} ${column.size}`,
     "data-focus": column.stage,
@@ -38,8 +38,8 @@ function stageName(column, tell, { send }) {
   const size = hasRoom && el("small", {}, column.size);
   const width = Math.max(column.width + 4, hasRoom ? long : short);
   const style = squeeze(column) < 1 && `font-size:${squeeze(column).toFixed(2)}em`;
-  const button = el("button", attributes, el("b", { style }, title), " ", size);
-  return put(button, column.left + (column.width - width) / 2, column.top - 19, width);
+  const name = el("button", attributes, el("b", { style }, title), " ", size);
+  return put(name, column.left + (column.width - width) / 2, column.top - 19, width);
 }
 
 /** @type {(column: Column, named: boolean, tell: Tell, stage: Stage) => HTMLElement[]} */
@@ -48,16 +48,15 @@ function layerNumbers(column, named, tell, { send }) {
   const pitch = column.width / places.length;
   const every = Math.ceil((Math.max(...places) > 10 ? 18 : 13) / pitch);
   return places.map((layer, at) => {
-    const attributes = {
+    const open = () => send({ set: named ? { part: column.band.stack, layer } : { layer } });
+    const number = button(at % every === 0 && String(layer), open, {
       class: "gf-layer-number",
       "aria-label": `Open layer ${layer}`,
       "data-focus": `${column.band.stack}-layer-${layer}`,
-      onclick: () => send({ set: named ? { part: column.band.stack, layer } : { layer } }),
       onpointerenter: () => tell(column),
       onpointerleave: () => tell(null),
-    };
-    const button = el("button", attributes, at % every === 0 && String(layer));
-    return put(button, column.left + at * pitch, column.top - 19, pitch);
+    });
+    return put(number, column.left + at * pitch, column.top - 19, pitch);
   });
 }
 
@@ -74,10 +73,7 @@ export function headers(band, named, tell, stage) {
       ? layerNumbers(column, named, tell, stage)
       : [stageName(column, tell, stage)],
   );
-  arrowsAmong(
-    names,
-    names.findIndex((name) => name.ariaExpanded === "true"),
-  );
+  arrowsAmong(names);
   const { places, size } = band.tokens;
   const count = places.length < size ? `${places[0]}–${places.at(-1)} of ${size}` : "";
   const corner = el(

@@ -22,6 +22,8 @@ const TALLEST = 26;
 /** @param {Column} column Which of Q, K and V it is, or -1. */
 const parallelAt = ({ stage }) => PARALLEL.indexOf(stage.slice(-2));
 
+const isOpen = (/** @type {Band} */ { columns }) => columns.some((column) => column.on_branch);
+
 /** @param {Column} column Its claim on the width, in preview cells. */
 function claim({ kind, picture, title }) {
   if (kind === "attention") return 46;
@@ -64,10 +66,9 @@ function across(columns, left, right) {
 /** @type {(band: Band, frame: {top: number, height: number, left: number, right: number}, sourceChosen: number, first: number) => PlacedBand} */
 function place(band, { top, height, left, right }, sourceChosen, first) {
   const count = band.tokens.places.length;
-  const isOpen = band.columns.some((column) => column.on_branch);
   const lanesTop = top + HEADER;
   const room = height - HEADER - 8;
-  const trunk = Math.min(TALLEST * count, room * (isOpen ? clamp(count / 30, 0.3, 0.45) : 1));
+  const trunk = Math.min(TALLEST * count, room * (isOpen(band) ? clamp(count / 30, 0.3, 0.45) : 1));
   const lanes = spread(count, lanesTop, trunk, band.chosen);
   const [trunkBottom, bottom] = [lanesTop + trunk, lanesTop + room];
   /** @type {PlacedBand} */
@@ -116,7 +117,6 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
  */
 export function layOut(bands, width, height, ending) {
   const left = Math.max(...bands.map((band) => labelWidth(band.tokens)), 40) * 1.15 + 16;
-  const isOpen = (/** @type {Band} */ band) => band.columns.some((column) => column.on_branch);
   const rows = Math.max(...bands.map((band) => (isOpen(band) ? 0 : band.tokens.places.length)));
   const closed = clamp(HEADER + 9 + 8 * rows, 0.22 * height, 0.36 * height);
   let [top, order] = [0, 1];
@@ -132,13 +132,10 @@ export function layOut(bands, width, height, ending) {
 
 /** @param {PlacedBand} band Runs of neighbouring columns that belong together. */
 export function groupsOf({ columns }) {
-  const starts = columns.filter((column, at) => column.group !== columns[at - 1]?.group);
-  return starts.map((first, at) => {
-    const members = columns.slice(
-      columns.indexOf(first),
-      starts[at + 1] ? columns.indexOf(starts[at + 1]) : undefined,
-    );
-    const last = members[members.length - 1];
+  const starts = columns.flatMap(({ group }, at) => (group === columns[at - 1]?.group ? [] : [at]));
+  return starts.map((start, run) => {
+    const members = columns.slice(start, starts[run + 1]);
+    const [first, last] = [members[0], members[members.length - 1]];
     return { title: first.group, left: first.left, right: last.left + last.width, members };
   });
 }

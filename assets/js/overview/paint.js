@@ -3,7 +3,7 @@
 import { FONT, textsOf } from "../axes.js";
 import { Raster, valueAt } from "../cells.js";
 import { colour, hatching } from "../colours.js";
-import { density } from "../dom.js";
+import { clamp, density } from "../dom.js";
 import { stripOf } from "./lanes.js";
 import { groupsOf, sourcesOf } from "./layout.js";
 import { curve, nameTrunk, paintFan, paintHandOver, paintTrunk, paintWires } from "./wires.js";
@@ -85,7 +85,7 @@ export class Painter {
       this.backdrop(band);
       for (const column of band.columns) {
         const turn = isBackward ? this.strips.size + 1 - column.order : column.order;
-        const arrived = 0.1 + 0.9 * Math.max(0, Math.min(1, reached - turn + 1));
+        const arrived = 0.1 + 0.9 * clamp(reached - turn + 1, 0, 1);
         this.lanes(column, focus, arrived);
         pen.globalAlpha = arrived;
         paintWires(pen, column, isBackward);
@@ -96,14 +96,9 @@ export class Painter {
     }
     if (this.bands.length > 1) paintHandOver(pen, this.bands[0], this.bands[1]);
     const { right, lanes, chosen } = this.bands[this.bands.length - 1];
+    const role = isBackward ? "gradient" : "output";
     if (isBackward || reached > this.strips.size)
-      paintFan(
-        pen,
-        right,
-        lanes[chosen].middle,
-        this.candidates,
-        isBackward ? "gradient" : "output",
-      );
+      paintFan(pen, right, lanes[chosen].middle, this.candidates, role);
   }
 
   /**
@@ -117,13 +112,8 @@ export class Painter {
     const reader = focus.band.columns.find(
       (other) => other.kind === "attention" && other.picture.columns.stack === stack,
     );
-    if (
-      !reader ||
-      this.isBackward ||
-      column.order > reader.order ||
-      column.picture.role === "query"
-    )
-      return DIMMED;
+    if (!reader || this.isBackward) return DIMMED;
+    if (column.order > reader.order || column.picture.role === "query") return DIMMED;
     return Math.min(1, DIMMED + 1.1 * Math.abs(weightOf(reader, focus.row, row)) ** 0.6);
   }
 

@@ -1,10 +1,14 @@
 // Walk the data through the overview, one stage at a time.
 
-import { el, prefersStillness } from "../dom.js";
+import { button, el, prefersStillness } from "../dom.js";
 
 const STAGE_MS = 700;
 const STILL_STAGE_MS = 1400; // with no motion to follow, there is only the caption to read
 const FADE_MS = 320;
+
+/** @type {(isNarrow: boolean, caption: Node, legend: Node) => HTMLElement} Under the picture. */
+export const barOf = (isNarrow, caption, legend) =>
+  el("div", { class: isNarrow ? "gf-player gf-narrow" : "gf-player" }, caption, legend);
 
 export class Player {
   /**
@@ -21,21 +25,10 @@ export class Player {
     this.finish = finish;
     this.timer = 0;
     this.frame = 0;
-    this.play = el("button", {
-      class: "gf-button gf-primary",
-      "data-focus": "play",
-      onclick: () => this.toggle(),
-    });
-    const step = el(
-      "button",
-      { class: "gf-button", "data-focus": "step", onclick: () => this.stepByHand() },
-      "Step",
-    );
-    this.reset = el(
-      "button",
-      { class: "gf-button", onclick: () => this.go(null, false) },
-      "Show all",
-    );
+    const attributes = { class: "gf-button gf-primary", "data-focus": "play" };
+    this.play = button("", () => this.toggle(), attributes);
+    const step = button("Step", () => this.advance(false), { "data-focus": "step" });
+    this.reset = button("Show all", () => this.go(null, false));
     this.buttons = [this.play, step, this.reset];
     signal.addEventListener("abort", () => this.halt());
     this.go(state.step == null ? null : Math.min(state.step, last), Boolean(state.playing));
@@ -49,10 +42,6 @@ export class Player {
   toggle() {
     if (this.state.playing) this.go(this.state.step ?? null, false);
     else this.advance(true);
-  }
-
-  stepByHand() {
-    this.advance(false);
   }
 
   /** @param {boolean} playing */

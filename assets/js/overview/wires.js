@@ -86,17 +86,12 @@ function route(from, to) {
       [x, to.bottom + 3],
     ];
   }
-  if (to.kind === "attention")
-    return [
-      [leaves, start],
-      [enters, start],
-    ];
-  const x = (leaves + enters) / 2 - 2;
+  const [x, y] = [(leaves + enters) / 2 - 2, to.kind === "attention" ? start : end];
   return [
     [leaves, start],
     [x, start],
-    [x, end],
-    [enters, end],
+    [x, y],
+    [enters, y],
   ];
 }
 

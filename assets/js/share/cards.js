@@ -5,7 +5,9 @@ import { pictureIn } from "../figure.js";
 import { isShrunk } from "../fit.js";
 import { viewAround } from "../mounted.js";
 import { picturesOf } from "./data.js";
-import { CARD, cardsIn, PLOT } from "./saveable.js";
+import { CARD, cardsIn } from "./saveable.js";
+
+/** @typedef {import("../mounted.js").Mounted} Mounted */
 
 export const DENSITY = 3; // pixels of a saved picture for each one of the layout
 
@@ -20,9 +22,8 @@ const TITLES = {
 export class Card {
   /** @param {Element} element */
   constructor(element) {
-    this.view = viewAround(element);
-    this.root = this.view?.root ?? element;
-    this.at = cardsIn(this.root).indexOf(element);
+    this.view = /** @type {Mounted} */ (viewAround(element));
+    this.at = cardsIn(this.view.root).indexOf(element);
   }
 
   static all() {
@@ -32,14 +33,14 @@ export class Card {
   }
 
   get element() {
-    const element = this.root.isConnected && cardsIn(this.root)[this.at];
+    const element = this.view.root.isConnected && cardsIn(this.view.root)[this.at];
     if (!element) throw new Error("This picture is no longer on the page.");
     return /** @type {HTMLElement} */ (element);
   }
 
   /** What Python said about the whole view. */
   get data() {
-    return this.view?.data;
+    return this.view.data;
   }
 
   get picture() {
@@ -48,8 +49,7 @@ export class Card {
 
   /** @returns {string} */
   get kind() {
-    if (this.picture) return "picture";
-    return this.element.matches(PLOT) ? "chart" : this.data?.view;
+    return this.picture ? "picture" : this.data.view;
   }
 
   get title() {
@@ -60,7 +60,7 @@ export class Card {
 
   /** @returns {import("../types.js").Provenance[]} One for each tensor in it, or one for it all. */
   get provenance() {
-    const own = this.kind === "chart" ? Object(this.element).layout?.meta : this.data?.provenance;
+    const own = this.kind === "chart" ? this.data.layout.meta : this.data.provenance;
     if (this.kind === "equations") {
       // Weights are shared by the heads, so the result says whose an equation is.
       return picturesOf(this)
@@ -72,7 +72,7 @@ export class Card {
 
   /** @type {<Result>(look: (elements: HTMLElement[]) => Result) => Result} */
   whole(look) {
-    return whole([this.root], this.view ? [this.view] : [], () => look([this.element]));
+    return whole([this.view], () => look([this.element]));
   }
 }
 
@@ -80,11 +80,11 @@ export class Card {
  * Look at some views as they are saved: redrawn sharper, with nothing cut off or scrolled out of
  * sight. They are put back before the screen is next painted.
  * @template Result
- * @param {Element[]} roots
- * @param {import("../mounted.js").Mounted[]} views A chart has none.
+ * @param {Mounted[]} views
  * @param {() => Result} look
  */
-export function whole(roots, views, look) {
+export function whole(views, look) {
+  const roots = views.map(({ root }) => root);
   const boxes = roots.flatMap((root) => [root, ...root.querySelectorAll(".gf-scroll, .gf-chips")]);
   const scrolled = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
   const redraw = (/** @type {boolean} */ isSaving) => {

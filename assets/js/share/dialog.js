@@ -66,9 +66,10 @@ const isAttentionPage = () => location.pathname.endsWith("/attention");
 
 /** @type {(list: HTMLElement, element: Element) => void} */
 export function fillSaveMenu(list, element) {
-  const formats = [...formatsOf(new Card(element)), ...(isAttentionPage() ? [INTERACTIVE] : [])];
+  const card = new Card(element);
+  const formats = [...formatsOf(card), ...(isAttentionPage() ? [INTERACTIVE] : [])];
   const together = Row.all()
-    .filter((each) => each.has(new Card(element)))
+    .filter(({ views }) => views.includes(card.view))
     .flatMap(imageFormatsOf)
     .map((format) => ({ ...format, label: `Row as ${format.label}`, hint: "in one figure" }));
   list.replaceChildren(

@@ -27,10 +27,11 @@ export function asAddress(content) {
   });
 }
 
-/** @param {URL} address */
-export async function fetched(address) {
-  const response = await fetch(address).catch(() => null);
-  if (!response?.ok) throw new Error("Glassformer's server does not answer. Is it still running?");
+/** @type {(address: URL | string, request?: RequestInit) => Promise<Response>} It throws what the visitor should be told. */
+export async function fetched(address, request) {
+  const response = await fetch(address, request).catch(() => null);
+  if (!response) throw new Error("Glassformer's server does not answer. Is it still running?");
+  if (!response.ok) throw new Error(await response.text());
   return response;
 }
 

@@ -32,7 +32,7 @@ function filled(picture) {
 /** @param {Card} card The traced tensors in it, as transformer/ui/sharing/code.py wants them. */
 function tracedIn(card) {
   const { kind, data } = card;
-  if (data?.view === "explanation") return [];
+  if (data.view === "explanation") return [];
   if (kind === "heads") return data.is_traced ? [{ name: data.name }] : [];
   const drawn = kind === "lines" ? [{ ...data, rows: data.queries, columns: data.keys }] : [];
   return [...drawn, ...picturesOf(card)]

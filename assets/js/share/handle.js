@@ -30,7 +30,7 @@ function moveTo(target) {
   if (handle.contains(element) || list.matches(":popover-open")) return;
   const next = element?.closest(CARD);
   if (next && next === card()) return;
-  const root = next?.closest(".gf") ?? next;
+  const root = next?.closest(".gf");
   pointed = next && root ? { root, at: cardsIn(root).indexOf(next) } : null;
   follower.disconnect();
   if (root) follower.observe(root);

@@ -1,7 +1,7 @@
 // The link to this view, and its QR code.
 
 import { isCut, parameters, query } from "../address.js";
-import { el, svg } from "../dom.js";
+import { button, el, svg } from "../dom.js";
 import { ask } from "./ask.js";
 
 /** @typedef {{url: string, label: string}} JoinAddress */
@@ -15,8 +15,8 @@ const CHOSEN_ADDRESS = "glassformer-join-at";
  * @param {HTMLInputElement | HTMLTextAreaElement} field
  */
 export function copyButton(field) {
-  const button = el("button", { class: "gf-button gf-primary", "aria-live": "polite" }, "Copy");
-  button.onclick = async () => {
+  const copy = el("button", { class: "gf-button gf-primary", "aria-live": "polite" }, "Copy");
+  copy.onclick = async () => {
     field.select();
     let isCopied = true;
     try {
@@ -24,10 +24,10 @@ export function copyButton(field) {
     } catch {
       isCopied = document.execCommand("copy"); // a page on plain http has no navigator.clipboard
     }
-    if (isCopied) button.focus();
-    button.textContent = isCopied ? "Copied" : "Copy it by hand";
+    if (isCopied) copy.focus();
+    copy.textContent = isCopied ? "Copied" : "Copy it by hand";
   };
-  return button;
+  return copy;
 }
 
 /** @param {string[]} rows A 1 for each dark square. Dark on white in any theme, for the cameras. */
@@ -96,7 +96,9 @@ export function linkSection(joinAt, joinChoices = []) {
   };
   const picker = isForOthers && joinChoices.length > 1 ? addressPicker(joinChoices, show) : null;
   show(isForOthers ? (picker?.value ?? joinAt) : new URL(".", location.href).href);
-  const enlarge = el("button", { class: "gf-button" }, "Enlarge");
+  const enlarge = button("Enlarge", () => {
+    enlarge.textContent = section.classList.toggle("gf-enlarged") ? "Shrink" : "Enlarge";
+  });
   const section = el(
     "section",
     { class: "gf-link" },
@@ -106,8 +108,5 @@ export function linkSection(joinAt, joinChoices = []) {
     picker && el("label", { class: "gf-join" }, "Students join at", picker),
     notes,
   );
-  enlarge.onclick = () => {
-    enlarge.textContent = section.classList.toggle("gf-enlarged") ? "Shrink" : "Enlarge";
-  };
   return section;
 }

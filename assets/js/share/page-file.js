@@ -1,6 +1,6 @@
 // Have the server make a page, a lesson or a course into one HTML file: see transformer/ui/export/.
 
-import { download } from "./files.js";
+import { download, fetched } from "./files.js";
 
 /**
  * Resolves to a note, if the file lacks something.
@@ -8,9 +8,7 @@ import { download } from "./files.js";
  */
 export async function savePage(name, address, parameters) {
   const request = { method: "POST", body: new URLSearchParams(parameters) };
-  const response = await fetch(address, request).catch(() => null);
-  if (!response) throw new Error("Glassformer's server does not answer. Is it still running?");
-  if (!response.ok) throw new Error(await response.text());
+  const response = await fetched(address, request);
   download(`${name}.html`, new Blob([await response.blob()], { type: "text/html" }));
   return decodeURIComponent(response.headers.get("x-note") ?? "");
 }

@@ -1,6 +1,6 @@
 // Pictures that are read together, as something to save: a row of steps, with the signs between.
 
-import { mounted } from "../mounted.js";
+import { viewAround } from "../mounted.js";
 import { Card, whole } from "./cards.js";
 
 /** @typedef {import("../mounted.js").Mounted} Mounted */
@@ -16,7 +16,7 @@ export class Row {
     /** @type {Mounted[][]} */
     const rows = [];
     for (const root of document.querySelectorAll('[data-view="pictures"]')) {
-      const view = [...mounted.values()].find((each) => each.root === root);
+      const view = viewAround(root);
       if (view && typeof view.data.items[0] === "string") rows.at(-1)?.push(view);
       else if (view) rows.push([view]);
     }
@@ -27,11 +27,6 @@ export class Row {
     return this.views.flatMap(({ root }) =>
       [...root.querySelectorAll(".gf-figure")].map((figure) => new Card(figure)),
     );
-  }
-
-  /** @param {Card} card */
-  has(card) {
-    return this.views.some((view) => view === card.view);
   }
 
   get title() {
@@ -53,6 +48,6 @@ export class Row {
     const roots = this.views.map(({ root }) => root);
     if (!roots.every(({ isConnected }) => isConnected))
       throw new Error("These pictures are no longer on the page.");
-    return whole(roots, this.views, () => look(roots));
+    return whole(this.views, () => look(roots));
   }
 }

@@ -22,8 +22,8 @@ const BRANCH = { offset: 84, width: 148, height: 64, cell: 5.4 }; // a sublayer 
 const text = (x, y, words, look = "", anchor = "start") =>
   svg("text", { x, y, class: look, "text-anchor": anchor }, words);
 
-/** @type {(points: number[][], isHere: boolean) => SVGElement} It ends in an arrowhead. */
-function wire(points, isHere) {
+/** @type {(isHere: boolean, ...points: number[][]) => SVGElement} It ends in an arrowhead. */
+function wire(isHere, ...points) {
   const [[fromX, fromY], [x, y]] = points.slice(-2);
   const [across, down] = [4 * Math.sign(x - fromX), 4 * Math.sign(y - fromY)];
   const head = `M${x - across - down},${y - down - across}L${x},${y}L${x - across + down},${y - down + across}`;
@@ -109,37 +109,20 @@ function boxOf(box, stack, tower, stage) {
   ];
 }
 
+/** @type {(role: string, x: number, y: number, isHere: boolean) => SVGElement} Q, K or V. */
+const letter = (role, x, y, isHere) =>
+  text(x, y, role[0].toUpperCase(), `gf-letter gf-role-${role} ${isHere ? "" : "gf-lacking"}`);
+
 /** @type {(x: number, y: number, spread: number, isHere: boolean) => SVGElement[]} Under attention. */
-function threeWays(x, y, spread, isHere) {
-  const fork = (/** @type {number} */ to) =>
-    wire(
-      [
-        [x, y + 11],
-        [to, y + 11],
-        [to, y],
-      ],
-      isHere,
-    );
-  const names = ["query", "key", "value"].map((role, place) =>
-    text(
-      x + spread * (place - 1) + (place ? 7 : -15),
-      y + 8.5,
-      role[0].toUpperCase(),
-      `gf-letter gf-role-${role} ${isHere ? "" : "gf-lacking"}`,
-    ),
-  );
-  return [fork(x - spread), fork(x + spread), ...names];
-}
+const threeWays = (x, y, spread, isHere) => [
+  ...[x - spread, x + spread].map((to) => wire(isHere, [x, y + 11], [to, y + 11], [to, y])),
+  letter("query", x - spread - 15, y + 8.5, isHere),
+  letter("key", x + 7, y + 8.5, isHere),
+  letter("value", x + spread + 7, y + 8.5, isHere),
+];
 
 /** @type {(x: number, from: number, to: number, isHere: boolean) => SVGElement} */
-const upwards = (x, from, to, isHere) =>
-  wire(
-    [
-      [x, from],
-      [x, to],
-    ],
-    isHere,
-  );
+const upwards = (x, from, to, isHere) => wire(isHere, [x, from], [x, to]);
 
 /** @type {(stack: string, tower: Tower, hasResidual: boolean) => SVGElement[]} The stream goes up between its two branches. */
 function parallelWires(stack, tower, hasResidual) {
@@ -148,13 +131,8 @@ function parallelWires(stack, tower, hasResidual) {
   const branches = ["attn", "mlp"].flatMap((step) => {
     const [norm, sublayer] = [frame(`${step}_norm`), frame(step)];
     const isHere = tower.boxes.some((box) => box.step === step && box.here);
-    const entering = [
-      [add.x, fork],
-      [norm.x, fork],
-      [norm.x, norm.bottom],
-    ];
     return [
-      wire(entering, isHere),
+      wire(isHere, [add.x, fork], [norm.x, fork], [norm.x, norm.bottom]),
       upwards(norm.x, norm.top, sublayer.bottom, isHere),
       upwards(norm.x, sublayer.top, add.bottom, isHere),
     ];
@@ -178,18 +156,10 @@ function wiresOf(stack, tower, hasResidual) {
     const start = at ? below.top : below.y - 12;
     if (step.endsWith("_norm")) {
       const [fork, outside] = [below.bottom + 17, x + out * (BOX / 2 + 13)];
-      const skip = wire(
-        [
-          [x, fork],
-          [outside, fork],
-          [outside, y],
-          [x + (out * BOX) / 2, y],
-        ],
-        here && hasResidual,
-      );
+      const edge = x + (out * BOX) / 2;
       return [
         svg("path", { class: `gf-wire ${depth ? "" : "gf-lacking"}`, d: `M${x},${start}V${end}` }),
-        skip,
+        wire(here && hasResidual, [x, fork], [outside, fork], [outside, y], [edge, y]),
       ];
     }
     const main = upwards(x, start, end, depth > 0 || (step === "softmax" && here));
@@ -197,7 +167,7 @@ function wiresOf(stack, tower, hasResidual) {
   });
 }
 
-/** @type {(towers: Record<string, Tower>) => SVGElement[]} What leaves the top of the encoder. */
+/** @type {(towers: Record<string, Tower>) => (SVGElement | false)[]} What leaves the top of the encoder. */
 function handOver({ encoder, decoder }) {
   if (isParallel(stepsOf(decoder))) return []; // it has no place for cross-attention
   const [from, to] = [TOWERS.encoder.x, TOWERS.decoder.x];
@@ -209,25 +179,16 @@ function handOver({ encoder, decoder }) {
     [GUTTER, top - 22],
   ];
   const into = (/** @type {number} */ x) =>
-    wire([...start, [GUTTER, entry + 10], [x, entry + 10], [x, entry]], isCross);
-  const letter = (/** @type {string} */ role, /** @type {number} */ x) =>
-    text(
-      x + 7,
-      entry + 9,
-      role[0].toUpperCase(),
-      `gf-letter gf-role-${role} ${isCross ? "" : "gf-lacking"}`,
-    );
+    wire(isCross, ...start, [GUTTER, entry + 10], [x, entry + 10], [x, entry]);
   const predicts = decoder.boxes.some(({ step, here }) => step === "linear" && here);
   const y = LEVELS.decoder.linear;
   return [
-    ...[
-      into(to - 110),
-      into(to - 55),
-      letter("key", to - 110),
-      letter("value", to - 55),
-      letter("query", to),
-    ],
-    ...(predicts && !decoder.depth ? [wire([...start, [GUTTER, y], [to - BOX / 2, y]], true)] : []),
+    into(to - 110),
+    into(to - 55),
+    letter("key", to - 103, entry + 9, isCross),
+    letter("value", to - 48, entry + 9, isCross),
+    letter("query", to + 7, entry + 9, isCross),
+    predicts && !decoder.depth && wire(true, ...start, [GUTTER, y], [to - BOX / 2, y]),
   ];
 }
 

@@ -33,38 +33,30 @@ export function beams({ title, root: opening, steps, height }, stage) {
   const rows = Math.max(...steps.map((step) => step.length));
   const yOf = (/** @type {number} */ row) => ((row + 0.5) * room) / rows + 4;
   const width = pitch * steps.length + wide + 2;
-  const branches = steps.flatMap((step, at) =>
-    step.map(({ parent, wins, is_greedy, probability }, row) => {
-      const [from, to, start] = [at * pitch + wide, (at + 1) * pitch, at ? yOf(parent) : room / 2];
-      return svg("path", {
-        class: classes({ "gf-wins": wins, "gf-greedy": is_greedy }),
-        d: `M${from},${start}C${(from + to) / 2},${start} ${(from + to) / 2},${yOf(row)} ${to},${yOf(row)}`,
-        "stroke-width": 1.5 + 6 * Number(probability.value),
-      });
-    }),
-  );
-  const nodes = steps.flatMap((step, at) =>
-    step.map(({ label, wins, is_greedy, probability }, row) => {
-      const isDropped = !wins && !steps[at + 1]?.some(({ parent }) => parent === row);
-      const looks = {
-        "gf-beam": true,
-        "gf-wins": wins,
-        "gf-greedy": is_greedy,
-        "gf-dropped": isDropped,
-      };
-      const node = el(
-        "div",
-        { class: classes(looks) },
-        el("b", { title: label }, label),
-        render(probability, stage),
-      );
-      return put(node, (at + 1) * pitch, yOf(row) - TALL / 2, wide);
-    }),
-  );
+  const kept = steps.flatMap((step, at) => step.map((beam, row) => ({ ...beam, at, row })));
+  const branches = kept.map(({ at, row, parent, wins, is_greedy, probability }) => {
+    const [from, to, start] = [at * pitch + wide, (at + 1) * pitch, at ? yOf(parent) : room / 2];
+    return svg("path", {
+      class: classes({ "gf-wins": wins, "gf-greedy": is_greedy }),
+      d: `M${from},${start}C${(from + to) / 2},${start} ${(from + to) / 2},${yOf(row)} ${to},${yOf(row)}`,
+      "stroke-width": 1.5 + 6 * Number(probability.value),
+    });
+  });
+  /** @type {(label: string, looks: object, left: number, middle: number, under?: Node | string) => HTMLElement} */
+  const box = (label, looks, left, middle, under) => {
+    const attributes = { class: classes({ "gf-beam": true, ...looks }) };
+    const name = el("b", { title: label }, label);
+    return put(el("div", attributes, name, under), left, middle - TALL / 2, wide);
+  };
+  const nodes = kept.map(({ at, row, label, wins, is_greedy, probability }) => {
+    const isDropped = !wins && !steps[at + 1]?.some(({ parent }) => parent === row);
+    const looks = { "gf-wins": wins, "gf-greedy": is_greedy, "gf-dropped": isDropped };
+    return box(label, looks, (at + 1) * pitch, yOf(row), render(probability, stage));
+  });
   Object.assign(sheet.style, { width: `${width}px`, height: `${room}px` });
   sheet.append(
     svg("svg", { width, height: room, "aria-hidden": "true" }, ...branches),
-    put(el("div", { class: "gf-beam" }, el("b", {}, opening)), 0, room / 2 - TALL / 2, wide),
+    box(opening, {}, 0, room / 2),
     ...nodes,
   );
   arrowsAmong([...sheet.querySelectorAll("button")], 0);

@@ -1,6 +1,6 @@
 // Tokens drawn as chips: to read, to shade by a number, or to pick a span from.
 
-import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
+import { arrowsAmong, button, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
 import { isTouching } from "../touch.js";
@@ -20,7 +20,7 @@ function chip({ label, lines, event, shade, chosen, faded, hint, repeats }, name
     "gf-repeats": repeats,
     "gf-deep": (shade ?? 0) > 0.6,
   };
-  const attributes = { class: classes(looks), ...(hint ? withTooltip(() => [hint]) : {}) };
+  const attributes = { class: classes(looks), ...(hint && withTooltip(() => [hint])) };
   const token = event
     ? el("button", { ...attributes, "data-focus": name, onclick: () => stage.send(event) }, label)
     : el("span", attributes, label);
@@ -63,16 +63,11 @@ export function chips({ title, rows, height, legend, names, look }, stage) {
     `max(${fitted(height)}, ${Math.min(height, ONE_ROW)}px)`;
   root.replaceChildren(el("header", {}, el("h2", {}, title), key), box);
   box.scrollTop = scrolled;
-  const buttons = /** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]);
-  const chosen = buttons.findIndex((button) => button.matches(".gf-chosen"));
-  arrowsAmong(buttons, chosen);
+  arrowsAmong(/** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]));
   scrollByKeys(look === "grid" ? root : box);
   if (look === "compare") box.querySelectorAll(".gf-chips").forEach(scrollByKeys);
-  reveal(
-    box,
-    buttons[chosen]?.parentElement ??
-      (look === "text" ? box.querySelector(".gf-chip:last-child") : null),
-  );
+  const newest = look === "text" ? box.querySelector(".gf-chip:last-child") : null;
+  reveal(box, box.querySelector("button.gf-chosen")?.parentElement ?? newest);
 }
 
 /** @typedef {{title: string, name: string, role: string, labels: string[], span: [number, number] | null}} Picker */
@@ -90,11 +85,11 @@ export function spans({ pickers }, { root, send }) {
         const value = extend && span ? `${span[at < span[0] ? 1 : 0]}-${at}` : String(at);
         send({ set: { [name]: value, order: "pair", token: -1 }, action: "best_head" });
       };
-      const attributes = {
+      return button(label, onclick, {
         class: classes({ "gf-token": true, "gf-picked": isIn }),
         "aria-pressed": String(isIn),
-      };
-      return el("button", { ...attributes, "data-focus": `${name}-${at}`, onclick }, label);
+        "data-focus": `${name}-${at}`,
+      });
     });
     arrowsAmong(buttons, span?.[0] ?? 0);
     const box = el("div", { class: "gf-tokens", role: "group", "aria-label": title }, ...buttons);

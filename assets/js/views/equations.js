@@ -33,20 +33,13 @@ export function equationCard({ step, text, items, flag }, number, write, isShown
       cell.classList.toggle("gf-feeds", result !== null && feedsInto(matrix, place, result));
     }
   };
-  /** @type {string | null} */
-  let explaining = null;
-  const selected = () => {
+  // The one being explained stays lit while the panel has the focus.
+  const lightSelected = () => {
     const results = cells.filter(({ matrix }) => matrix.feeds === "result");
-    const focused = results.find(({ cell }) => cell.contains(document.activeElement));
-    return (
-      focused ??
-      results.find(({ cell }) => cell.querySelector("button")?.dataset.cell === explaining)
-    );
-  };
-  /** @param {string | null} cell The one being explained stays lit while the panel has the focus. */
-  const select = (cell) => {
-    explaining = cell;
-    light(selected()?.place ?? null);
+    const selected =
+      results.find(({ cell }) => cell.contains(document.activeElement)) ??
+      results.find(({ cell }) => cell.querySelector("button")?.dataset.cell === explained.latest);
+    light(selected?.place ?? null);
   };
 
   /** @param {Matrix} matrix */
@@ -61,7 +54,7 @@ export function equationCard({ step, text, items, flag }, number, write, isShown
           for (const type of ["pointerenter", "focusin"])
             cell.addEventListener(type, () => light(place));
           for (const type of ["pointerleave", "focusout"])
-            cell.addEventListener(type, () => light(selected()?.place ?? null));
+            cell.addEventListener(type, lightSelected);
         }
         cells.push({ matrix, place, cell });
         return cell;
@@ -89,7 +82,7 @@ export function equationCard({ step, text, items, flag }, number, write, isShown
       ...items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item))),
     ),
   );
-  return { card, select };
+  return { card, lightSelected };
 }
 
 /** @param {KeyboardEvent} event Arrow keys move within a matrix, so that each is one tab stop. */
@@ -136,30 +129,22 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
           el("strong", {}, exact(value)),
           el("small", {}, "click to explain"),
         ]);
-        const listeners = {
+        const attributes = {
+          "data-focus": focus,
+          "data-value": value,
+          "data-cell": name,
+          tabindex: isFirst ? 0 : -1,
           onclick: () => send(explaining(picture, place)),
           onkeydown: moveWithin,
-          ...tooltip,
         };
-        return el(
-          "button",
-          {
-            "data-focus": focus,
-            "data-value": value,
-            "data-cell": name,
-            tabindex: isFirst ? 0 : -1,
-            ...listeners,
-          },
-          text,
-        );
+        return el("button", { ...attributes, ...tooltip }, text);
       }
       isRefused ||= refused?.cell === name;
-      const looks = classes({
-        "gf-edited": edited.includes(name),
-        "gf-refused": refused?.cell === name,
-      });
       const input = el("input", {
-        class: looks,
+        class: classes({
+          "gf-edited": edited.includes(name),
+          "gf-refused": refused?.cell === name,
+        }),
         value: edited.includes(name) ? exact(value) : short(value, 5),
         autocorrect: "off", // not inputmode="decimal": an iPhone's keypad has no minus sign
         "aria-label": label,
@@ -191,9 +176,9 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
       input.onfocus = () => input.dataset.typed || input.select();
       return input;
     };
-    const { card, select } = equationCard(equation, at + 1, write);
+    const { card, lightSelected } = equationCard(equation, at + 1, write);
     if (isRefused) card.append(el("p", { role: "alert" }, refused?.message));
-    return { card, select };
+    return { card, lightSelected };
   });
   const caret = unsent && [unsent.selectionStart, unsent.selectionEnd];
   root.replaceChildren(...cards.map(({ card }) => card));
@@ -202,7 +187,5 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
     twin.focus({ preventScroll: true });
     twin.setSelectionRange(caret[0], caret[1]);
   }
-  explained.follow((cell) => {
-    for (const { select } of cards) select(cell);
-  }, signal);
+  for (const { lightSelected } of cards) explained.follow(lightSelected, signal);
 }

@@ -2,13 +2,15 @@
 
 import { labelWidth, widest } from "../axes.js";
 import { addCursor } from "../cursor.js";
-import { arrowsAmong, canvasOf, clamp, classes, el, pageLink, put } from "../dom.js";
+import { arrowsAmong, button, canvasOf, clamp, classes, el, pageLink, put } from "../dom.js";
 import { fitted } from "../fit.js";
+import { counted } from "../format.js";
 import { hovered } from "../hover.js";
 import { colourBar } from "../legend.js";
 import { candidateList, ENDING, endsOn, FAN } from "../overview/candidates.js";
 import { laneLabels, shadeLabels, spread } from "../overview/lanes.js";
 import { paintPanes, panesSurface } from "../overview/panes.js";
+import { barOf } from "../overview/player.js";
 import { paintFan } from "../overview/wires.js";
 import { numberLink } from "./table.js";
 
@@ -104,7 +106,7 @@ function zones(bands, links, stage, isCompact) {
   const count =
     tokens.places.length < tokens.size
       ? `${tokens.places.length} of ${tokens.size}`
-      : `${tokens.size} token${tokens.size === 1 ? "" : "s"}`;
+      : counted(tokens.size, "token");
   const depths = bands.map((band) => band.depth).join(" + ");
   const [size, work] = isCompact
     ? [`of ${vectors.columns.size}`, "attention, then feed-forward"]
@@ -115,13 +117,7 @@ function zones(bands, links, stage, isCompact) {
   return [
     zone("tokens", "Text", count, 0, left - 8),
     zone("embeddings", "Vectors", size, left - 8, vectorWidth + 16),
-    zone(
-      "architecture",
-      `${depths} layer${depths === "1" ? "" : "s"}`,
-      work,
-      panesLeft,
-      depth * pitch,
-    ),
+    zone("architecture", counted(depths, "layer"), work, panesLeft, depth * pitch),
   ];
 }
 
@@ -137,17 +133,9 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
     ? " Idle heads rest on the first token (grey)."
     : "";
   const caption = `Curves show whom the marked token reads: hover another.${sink} Click a layer to open it.`;
-  const bar = el(
-    "div",
-    { class: classes({ "gf-player": true, "gf-narrow": isCompact }) },
-    el("p", { class: "gf-caption" }, caption),
-    el(
-      "div",
-      { class: "gf-legend" },
-      colourBar(described[0].vectors.scale, "residual"),
-      "a vector’s first numbers, clipped",
-    ),
-  );
+  const colours = colourBar(described[0].vectors.scale, "residual");
+  const key = el("div", { class: "gf-legend" }, colours, "a vector’s first numbers, clipped");
+  const bar = barOf(isCompact, el("p", { class: "gf-caption" }, caption), key);
   const [sheet, panned] = [el("div", { class: "gf-sheet" }), memory.panned];
   const pan = el("div", { class: "gf-pan" }, sheet);
   pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
@@ -170,14 +158,12 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const numbers = bands.flatMap((band) => {
     const every = Math.ceil(16 / band.pitch);
     const buttons = Array.from({ length: band.depth }, (_, layer) => {
-      const attributes = {
+      const text = band.pitch > 56 ? `layer ${layer}` : String(layer);
+      const number = button(layer % every === 0 && text, () => open(band, layer), {
         class: "gf-layer-number",
         "aria-label": `Open ${named ? `${band.stack} ` : ""}layer ${layer}`,
-        onclick: () => open(band, layer),
-      };
-      const text = band.pitch > 56 ? `layer ${layer}` : String(layer);
-      const button = el("button", attributes, layer % every === 0 && text);
-      return put(button, band.panesLeft + layer * band.pitch, band.top - 20, band.pitch);
+      });
+      return put(number, band.panesLeft + layer * band.pitch, band.top - 20, band.pitch);
     });
     arrowsAmong(buttons, 0);
     const name =
@@ -216,8 +202,7 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
     lit = { band, layer };
     paint();
   };
-  memory.cursor ??= {};
-  addCursor(canvas, panesSurface(bands, open, light, send), memory.cursor, signal);
+  addCursor(canvas, panesSurface(bands, open, light, send), memory, signal);
   paint();
   hovered.listen((token) => {
     const before = bands.map(({ reader }) => reader).join();

@@ -1,7 +1,7 @@
 // The forward pass with one layer open, or the backward pass. Its parts are in ../overview/.
 
 import { addCursor } from "../cursor.js";
-import { canvasOf, classes, el, pageLink, put, reveal } from "../dom.js";
+import { canvasOf, el, pageLink, put, reveal } from "../dom.js";
 import { fitted } from "../fit.js";
 import { hovered, lamp } from "../hover.js";
 import { colourBar, pooling } from "../legend.js";
@@ -10,7 +10,7 @@ import { headers } from "../overview/headers.js";
 import { laneLabels, shadeLabels } from "../overview/lanes.js";
 import { groupsOf, layOut } from "../overview/layout.js";
 import { Painter, weightOf } from "../overview/paint.js";
-import { Player } from "../overview/player.js";
+import { barOf, Player } from "../overview/player.js";
 import { surfaceOf } from "../overview/surface.js";
 
 /** @typedef {import("../overview/layout.js").PlacedColumn} Column */
@@ -53,10 +53,8 @@ export function overview(
       .join(", ")}. Arrow keys move among the cells, Shift skips a stage, and Enter explains one.`,
     "data-focus": "canvas",
   });
-  const [caption, key] = [
-    el("p", { class: "gf-caption", "aria-live": "polite" }),
-    el("div", { class: "gf-legend" }),
-  ];
+  const caption = el("p", { class: "gf-caption", "aria-live": "polite" });
+  const key = el("div", { class: "gf-legend" });
   /** @type {Told[]} */
   let story = [
     { caption: "The text is cut into tokens, and each gets a lane.", shape: "", link: tokens_link },
@@ -75,12 +73,8 @@ export function overview(
       pointed ?? story[memory.step ?? -1] ?? columns.find((column) => column.open) ?? null;
     if (wanted === told) return;
     told = wanted;
-    key.replaceChildren(
-      ...scaleOf(
-        columns.find((column) => column === wanted),
-        isBackward ? "gradient" : "residual",
-      ),
-    );
+    const column = columns.find((each) => each === wanted);
+    key.replaceChildren(...scaleOf(column, isBackward ? "gradient" : "residual"));
     if (!wanted)
       return caption.replaceChildren(
         isBackward
@@ -108,12 +102,7 @@ export function overview(
     list,
   );
   Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
-  const bar = el(
-    "div",
-    { class: classes({ "gf-player": true, "gf-narrow": isNarrow }) },
-    caption,
-    key,
-  );
+  const bar = barOf(isNarrow, caption, key);
   const [pan, panned] = [el("div", { class: "gf-pan" }, sheet), memory.panned];
   pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
   root.replaceChildren(pan, bar);
@@ -123,8 +112,7 @@ export function overview(
 
   if (isBackward) list?.style.setProperty("--output", "var(--gradient)");
   const painter = new Painter(context, bands, endsOn(sheet, prediction), isBackward);
-  memory.cursor ??= {};
-  addCursor(canvas, surfaceOf(painter, stage.send), memory.cursor, signal);
+  addCursor(canvas, surfaceOf(painter, stage.send), memory, signal);
 
   /** @type {import("../overview/paint.js").Focus} */
   let focus = null;
@@ -165,12 +153,7 @@ export function overview(
     tell(null);
   };
   const chosen = prediction?.candidates.find((candidate) => candidate.chosen);
-  const player = new Player(
-    memory,
-    story.length - 1,
-    show,
-    () => list && chosen && join(list, chosen, stage),
-    signal,
-  );
+  const finish = () => list && chosen && join(list, chosen, stage);
+  const player = new Player(memory, story.length - 1, show, finish, signal);
   bar.prepend(...player.buttons);
 }

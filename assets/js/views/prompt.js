@@ -1,6 +1,6 @@
 // The prompt, the examples and the model picker.
 
-import { el } from "../dom.js";
+import { button, el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { setText, textarea } from "../textarea.js";
 
@@ -62,7 +62,7 @@ export function prompt({ name, text, most, examples, picker }, { root, memory, s
     Object.assign(memory, { input, examples, models, model, picker });
     memory.form = addModelForm(models.list, send);
     const onclick = () => send({ set: { ...own } });
-    memory.back = el("button", { class: "gf-button gf-opener gf-own-text", onclick }, "↩ My text");
+    memory.back = button("↩ My text", onclick, { class: "gf-button gf-opener gf-own-text" });
     root.append(input, memory.back, examples.opener, examples.list, picker, models.list);
   }
   memory.input.maxLength = most; // laying out a pasted book would freeze the page

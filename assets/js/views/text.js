@@ -13,16 +13,13 @@ import { openFormula } from "../streamlit.js";
 export function heading(data, stage) {
   const { root, memory, signal } = stage;
   if (memory.title?.textContent !== data.title) {
-    const tabs = el("div", { class: "gf-tabs" });
-    Object.assign(memory, {
-      title: el("h1"),
-      tabs,
-      controls: controlRow([], stage),
-      sentence: el("p"),
-    });
+    memory.title = el("h1");
+    memory.tabs = el("div", { class: "gf-tabs" });
+    memory.controls = controlRow([], stage);
+    memory.sentence = el("p");
     const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
     root.replaceChildren(
-      el("header", {}, memory.title, tabs, memory.controls),
+      el("header", {}, memory.title, memory.tabs, memory.controls),
       el("div", {}, memory.sentence, toFormula),
     );
   }

@@ -1,6 +1,7 @@
 // Two sentences, one above the other, token against token.
 
 import { arrowsAmong, classes, el, reveal } from "../../dom.js";
+import { counted } from "../../format.js";
 
 /** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: import("../../types.js").AppEvent | null}} Column */
 
@@ -17,11 +18,7 @@ export function aligned({ columns, counts }, { root, send }) {
     return el(event ? "button" : "div", { ...looks, ...press }, token(first), token(second));
   });
   const names = ["first", "second"].map((name, at) =>
-    el(
-      "small",
-      {},
-      `${name}: ${counts[at].toLocaleString("en")} token${counts[at] > 1 ? "s" : ""}`,
-    ),
+    el("small", {}, `${name}: ${counted(counts[at].toLocaleString("en"), "token")}`),
   );
   const box = el(
     "div",
@@ -31,10 +28,6 @@ export function aligned({ columns, counts }, { root, send }) {
   const scrolled = root.querySelector(".gf-columns")?.scrollLeft ?? 0;
   root.replaceChildren(el("div", { class: "gf-names" }, ...names), box);
   box.scrollLeft = scrolled;
-  const buttons = nodes.filter((node) => node.matches("button"));
-  arrowsAmong(
-    buttons,
-    buttons.findIndex((button) => button.matches(".gf-chosen")),
-  );
+  arrowsAmong(nodes.filter((node) => node.matches("button")));
   reveal(box, box.querySelector(".gf-chosen"));
 }

@@ -11,14 +11,11 @@ export function sweep({ state, lead, text, share, controls }, stage) {
   const { root, memory } = stage;
   // The elements are kept: a button that was replaced in mid-click would lose the click.
   if (!memory.controls) {
-    const bar = el("progress", { "aria-label": "Sweep" });
-    Object.assign(memory, {
-      lead: el("span"),
-      text: el("span"),
-      bar,
-      controls: controlRow([], stage),
-    });
-    root.replaceChildren(memory.lead, memory.text, bar, memory.controls);
+    memory.lead = el("span");
+    memory.text = el("span");
+    memory.bar = el("progress", { "aria-label": "Sweep" });
+    memory.controls = controlRow([], stage);
+    root.replaceChildren(memory.lead, memory.text, memory.bar, memory.controls);
   }
   if (memory.shown !== JSON.stringify(lead))
     memory.lead.replaceChildren(...lead.map((part) => render(part, stage)));

@@ -1,6 +1,6 @@
 // A lesson's step, described by transformer/ui/lessons/bar.py.
 
-import { arrowsAmong, classes, el } from "../../dom.js";
+import { arrowsAmong, button, classes, el, refill } from "../../dom.js";
 import { pointAt, whatIsMissing } from "./pointing.js";
 import { sentence } from "./words.js";
 
@@ -72,30 +72,22 @@ function marked({ answer, was_right }) {
   return el("strong", { class: classes(looks) }, `${opening} `, ...sentence(answer));
 }
 
-/** @type {(step: Step, send: Send) => Node[]} */
+/** @type {(step: Step, send: Send) => import("../../dom.js").Child[]} */
 function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...step }, send) {
   const answers = options.map((text, at) =>
-    el(
-      "button",
-      {
-        class: "gf-button",
-        disabled: step.is_closed,
-        "aria-pressed": step.given === undefined ? null : String(step.given === at + 1),
-        "data-focus": step.given === undefined ? "next" : `answer-${at}`,
-        onclick: sending(send, "lesson_guess", at + 1),
-      },
-      ...sentence(text),
-    ),
+    button(sentence(text), sending(send, "lesson_guess", at + 1), {
+      disabled: step.is_closed,
+      "aria-pressed": step.given === undefined ? null : String(step.given === at + 1),
+      "data-focus": step.given === undefined ? "next" : `answer-${at}`,
+    }),
   );
   const remark = step.is_closed
     ? "You have seen the answer."
-    : step.given && "Sent. You can change it until the teacher goes on.";
-  const sent = remark ? [el("small", {}, remark)] : [];
-  const back = el(
-    "button",
-    { class: "gf-button", "data-focus": "next", onclick: sending(send, "lesson_go", step.place) },
-    step.back ?? "Back to the step",
-  );
+    : Boolean(step.given) && "Sent. You can change it until the teacher goes on.";
+  const choice = el("div", { class: "gf-answers" }, ...answers, remark && el("small", {}, remark));
+  const back = button(step.back ?? "Back to the step", sending(send, "lesson_go", step.place), {
+    "data-focus": "next",
+  });
   const definitions = [...say, ...ask, ...invite].flatMap((part) =>
     typeof part !== "string" && part.is_new
       ? [el("span", {}, el("b", {}, part.term), `: ${part.meaning}`)]
@@ -106,15 +98,11 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
     step.waiting && el("p", {}, step.waiting),
     (verdict || say.length > 0) &&
       el("p", { class: "gf-say" }, verdict && marked(verdict), " ", ...sentence(say, send)),
-    prompted(
-      "Predict",
-      sentence(ask, send),
-      el("div", { class: "gf-answers" }, ...answers, ...sent),
-    ),
+    prompted("Predict", sentence(ask, send), choice),
     prompted("Try", sentence(invite, send)),
     step.aside && el("div", { class: "gf-prompted gf-aside" }, el("p", {}, step.aside), back),
     definitions.length > 0 && el("p", { class: "gf-definitions" }, ...definitions),
-  ].filter((child) => child instanceof Node);
+  ];
 }
 
 /** @type {(step: Step, send: Send) => Node[]} */
@@ -178,7 +166,7 @@ export function lesson(step, { root, memory, signal, send }) {
   root.dataset.place = String(step.place);
   memory.where.replaceChildren(...whereabouts(step, send));
   memory.ways.replaceChildren(...ways(step, send));
-  memory.words.replaceChildren(...wordsOf(step, send));
+  refill(memory.words, ...wordsOf(step, send));
   pointAt(step.point ?? [], root, shown !== memory.shown, signal);
   memory.shown = shown;
   const missing = el("p", { class: "gf-fault", role: "alert" });

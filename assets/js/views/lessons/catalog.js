@@ -1,8 +1,9 @@
 // The Lessons page, described by transformer/ui/lessons/page.py, and a saved course's index.
 
 import { controlRow } from "../../controls.js";
-import { el } from "../../dom.js";
+import { button, el, fileButton } from "../../dom.js";
 import { dropdown } from "../../dropdown.js";
+import { counted } from "../../format.js";
 import { download } from "../../share/files.js";
 import { savePage } from "../../share/page-file.js";
 import { notices } from "../text.js";
@@ -45,30 +46,21 @@ function card(lesson, save, stage) {
     ),
     ...(lesson.is_own ? [offer("Remove", "", acting("lesson_remove"))] : []),
   );
-  const home = {
+  const home = button("Take home", () => save(name.replace("own.", ""), [name]), {
     class: "gf-action",
     title: "One HTML file that plays with no network",
     "data-focus": `home-${name}`,
-    onclick: () => save(name.replace("own.", ""), [name]),
-  };
-  const details = `${needs} · ${steps} step${steps === 1 ? "" : "s"}`;
-  return article(lesson, details, stage, el("button", home, "Take home"), opener, list);
+  });
+  return article(lesson, `${needs} · ${counted(steps, "step")}`, stage, home, opener, list);
 }
 
 /** @type {(course: Course, save: Save, stage: Stage) => HTMLElement} */
 function runningOrder({ lessons, minutes, buttons }, save, stage) {
   /** @type {(sign: string, label: string, action: string, value: string) => HTMLElement} */
-  const small = (sign, label, action, value) =>
-    el(
-      "button",
-      {
-        "aria-label": label,
-        title: label,
-        "data-focus": label,
-        onclick: () => stage.send({ action, value }),
-      },
-      sign,
-    );
+  const small = (sign, label, action, value) => {
+    const names = { "aria-label": label, title: label, "data-focus": label };
+    return el("button", { ...names, onclick: () => stage.send({ action, value }) }, sign);
+  };
   const items = lessons.map(([name, title], at) =>
     el(
       "li",
@@ -78,14 +70,7 @@ function runningOrder({ lessons, minutes, buttons }, save, stage) {
       small("×", `Take ${title} out`, "course_toggle", name),
     ),
   );
-  const all = {
-    class: "gf-button",
-    onclick: () =>
-      save(
-        "course",
-        lessons.map(([name]) => name),
-      ),
-  };
+  const all = lessons.map(([name]) => name);
   return el(
     "section",
     { class: "gf-order", "aria-label": "Running order" },
@@ -93,7 +78,7 @@ function runningOrder({ lessons, minutes, buttons }, save, stage) {
     items.length > 0 && el("ol", {}, ...items),
     items.length > 0 && el("small", {}, `about ${minutes} minutes`),
     controlRow(buttons, stage),
-    items.length > 0 && el("button", all, "Take all home"),
+    items.length > 0 && button("Take all home", () => save("course", all)),
   );
 }
 
@@ -118,38 +103,15 @@ const saving = (address, toast) => async (file, names) => {
 
 /** @type {(data: {cards: Card[], course: Course, export: string, most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
 export function catalog({ cards, course, most_bytes, ...data }, stage) {
-  const input = el("input", {
-    type: "file",
-    accept: ".txt",
-    "aria-label": "Lesson file",
-    hidden: true,
-  });
-  input.onchange = async () => {
-    if (input.files?.[0]) await upload(input.files[0], most_bytes, stage);
-    input.value = ""; // so that the same file can be loaded again once it is mended
-  };
-  const load = { class: "gf-button", "data-focus": "load", onclick: () => input.click() };
-  const write = {
-    class: "gf-button",
-    onclick: () => stage.send({ action: "lesson_edit", value: "" }),
-  };
+  const write = button("Write a lesson", () => stage.send({ action: "lesson_edit", value: "" }));
+  const attributes = { accept: ".txt", "aria-label": "Lesson file" };
+  const load = fileButton("Load a lesson", (file) => upload(file, most_bytes, stage), attributes);
   const told = el("div", { role: "status" });
   notices(data, { ...stage, root: told });
   stage.memory.toast ??= el("div", { class: "gf-toast", role: "status" });
   const save = saving(data.export, stage.memory.toast);
   stage.root.replaceChildren(
-    el(
-      "header",
-      {},
-      runningOrder(course, save, stage),
-      el(
-        "div",
-        {},
-        el("button", write, "Write a lesson"),
-        el("button", load, "Load a lesson…"),
-        input,
-      ),
-    ),
+    el("header", {}, runningOrder(course, save, stage), el("div", {}, write, ...load)),
     told,
     el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, save, stage))),
     stage.memory.toast,

@@ -1,9 +1,9 @@
 // The class: its strip over every page, and the teacher's answers. See transformer/ui/lessons/.
 
 import { controlRow, updateControls } from "../../controls.js";
-import { classes, el } from "../../dom.js";
+import { button, classes, el } from "../../dom.js";
 import { csvOf } from "../../share/csv.js";
-import { download } from "../../share/files.js";
+import { download, fetched } from "../../share/files.js";
 import { reportingPauses } from "./typing.js";
 import { sentence } from "./words.js";
 
@@ -66,13 +66,12 @@ export function room({ news, address, words = "", buttons = [], ...data }, stage
   if (name && document.activeElement !== memory.field)
     Object.assign(memory.field, { value: name.value, maxLength: name.most });
   updateControls(memory.buttons, may_rejoin ? [/** @type {Control} */ (REJOIN)] : buttons, stage);
-  memory.tallies.replaceChildren(
-    ...(earlier?.length
-      ? [el("small", {}, "They said"), bars(earlier, "Tally of the last question")]
-      : []),
-    ...(leads_to_answers ? [el("a", ANSWERS, "Read their answers in another tab")] : []),
-    ...(tally ? [el("small", {}, "So far"), bars(tally, "Tally")] : []),
-  );
+  const { tallies } = memory;
+  tallies.replaceChildren();
+  if (earlier?.length)
+    tallies.append(el("small", {}, "They said"), bars(earlier, "Tally of the last question"));
+  if (leads_to_answers) tallies.append(el("a", ANSWERS, "Read their answers in another tab"));
+  if (tally) tallies.append(el("small", {}, "So far"), bars(tally, "Tally"));
   listen(address, news, stage);
 }
 
@@ -80,29 +79,20 @@ export function room({ news, address, words = "", buttons = [], ...data }, stage
 
 /** @param {Answered} lesson */
 function answersTo({ title, predictions, review }) {
+  /** @type {(heading: Words, ...parts: Node[]) => HTMLElement} */
+  const card = (heading, ...parts) =>
+    el("section", {}, el("h3", {}, ...sentence(heading)), ...parts);
   const predicted = predictions.map(({ title, ask, tally }) =>
-    el(
-      "section",
-      {},
-      el("h3", {}, title),
-      el("p", {}, ask.replace(/\{[^{}]*\}/g, "…")),
-      bars(tally, title),
-    ),
+    card(title, el("p", {}, ask.replace(/\{[^{}]*\}/g, "…")), bars(tally, title)),
   );
-  const written = review.map(({ question, answers }) =>
-    el(
-      "section",
-      {},
-      el("h3", {}, ...sentence(question)),
-      answers.length
-        ? el(
-            "ul",
-            {},
-            ...answers.map(([name, text]) => el("li", {}, name && el("b", {}, `${name}: `), text)),
-          )
-        : el("small", {}, "Nobody has written an answer yet."),
-    ),
-  );
+  const written = review.map(({ question, answers }) => {
+    if (!answers.length)
+      return card(question, el("small", {}, "Nobody has written an answer yet."));
+    const items = answers.map(([name, text]) =>
+      el("li", {}, name && el("b", {}, `${name}: `), text),
+    );
+    return card(question, el("ul", {}, ...items));
+  });
   return el(
     "article",
     { "aria-label": title },
@@ -116,34 +106,19 @@ function answersTo({ title, predictions, review }) {
 export function answers({ lessons, buttons, present, address, problem, elsewhere }, stage) {
   const fault = el("p", { class: "gf-fault", role: "alert" }, problem);
   const save = async () => {
-    const response = await fetch(address).catch(() => null);
-    if (response?.ok) download("class-answers.csv", csvOf(await response.json()));
-    else fault.textContent = (await response?.text()) ?? "The server does not answer.";
+    const response = await fetched(address);
+    download("class-answers.csv", csvOf(await response.json()));
   };
+  const tell = (/** @type {Error} */ error) => fault.replaceChildren(error.message);
+  const attributes = { class: "gf-button gf-primary", "data-focus": "csv" };
+  const csv = button("Download all as CSV", () => save().catch(tell), attributes);
+  const about = `${present} here. A new class starts from no answers, and the CSV keeps the earlier ones.`;
+  const moved = `Answers to questions that have since been reworded or removed are in the CSV alone: ${elsewhere}.`;
   const nothing = "No answers yet. They appear here as students predict, and write in a review.";
   stage.root.replaceChildren(
-    el(
-      "header",
-      {},
-      el(
-        "button",
-        { class: "gf-button gf-primary", "data-focus": "csv", onclick: save },
-        "Download all as CSV",
-      ),
-      controlRow(buttons, stage),
-      el(
-        "small",
-        {},
-        `${present} here. A new class starts from no answers, and the CSV keeps the earlier ones.`,
-      ),
-    ),
+    el("header", {}, csv, controlRow(buttons, stage), el("small", {}, about)),
     fault,
-    el(
-      "p",
-      {},
-      elsewhere > 0 &&
-        `Answers to questions that have since been reworded or removed are in the CSV alone: ${elsewhere}.`,
-    ),
+    el("p", {}, elsewhere > 0 && moved),
     ...(lessons.length ? lessons.map(answersTo) : [el("p", {}, nothing)]),
   );
 }

@@ -1,7 +1,7 @@
 // The lesson editor, over whichever page is open. Python, in transformer/ui/lessons/editor.py, says
 // what the view is, fills in the numbers, and writes the file.
 
-import { el } from "../../dom.js";
+import { el, refill } from "../../dom.js";
 import { download } from "../../share/files.js";
 import { addStep, change, draft, emptyDraft, REVIEW } from "./draft.js";
 import { field, reviewFields, stepFields } from "./editor-fields.js";
@@ -73,13 +73,10 @@ class Editor {
     const focused =
       form.contains(document.activeElement) && document.activeElement?.getAttribute("data-focus");
     /** @type {(label: string, at: number, title: string) => HTMLElement} */
-    const tab = (label, at, title) =>
-      button(
-        label,
-        () => Object.assign(draft, { at }),
-        { "aria-pressed": String(at === draft.at), title },
-        "draft_show",
-      );
+    const tab = (label, at, title) => {
+      const attributes = { "aria-pressed": String(at === draft.at), title };
+      return button(label, () => Object.assign(draft, { at }), attributes, "draft_show");
+    };
     const add = () => {
       if (this.data.this_view) addStep(this.data.this_view);
       queueMicrotask(() => form.querySelector("textarea.gf-quoting")?.closest("textarea")?.focus());
@@ -90,12 +87,8 @@ class Editor {
       title: "Close. The draft is kept",
     };
     const step = draft.steps[draft.at];
-    const fields = step
-      ? stepFields(step, button)
-      : draft.at === REVIEW
-        ? reviewFields(button)
-        : [];
-    form.replaceChildren(
+    refill(
+      form,
       el(
         "header",
         {},
@@ -116,7 +109,8 @@ class Editor {
           el("button", { ...close, onclick: () => this.send({ set: { editing: false } }) }, "×"),
         ),
       ),
-      ...fields.filter((each) => each !== false),
+      ...(step ? stepFields(step, button) : []),
+      ...(draft.at === REVIEW ? reviewFields(button) : []),
     );
     form
       .querySelector(`[data-focus="${CSS.escape(focused || "")}"]`)
@@ -133,24 +127,15 @@ class Editor {
     const copy = () =>
       download(told?.file ?? "", new Blob([told?.source ?? ""], { type: "text/plain" }));
     const use = () => Object.assign(draft.steps[at], this_view);
-    const parts = [
+    const copier = el("button", { class: "gf-action", onclick: copy }, "Download it");
+    const words = sentence(preview?.words ?? "", this.send);
+    const reading = el("span", {}, el("em", {}, "Reads as "), ...words);
+    refill(
+      this.status,
       !draft.steps.length && el("p", {}, FIRST),
       fault && el("p", { class: "gf-fault" }, fault),
-      told?.text &&
-        el(
-          "p",
-          {},
-          `${told.text} `,
-          el("button", { class: "gf-action", onclick: copy }, "Download it"),
-        ),
-      isOfStep &&
-        !told &&
-        !fault &&
-        el(
-          "p",
-          { class: "gf-words" },
-          el("span", {}, el("em", {}, "Reads as "), ...sentence(preview?.words ?? "", this.send)),
-        ),
+      told?.text && el("p", {}, `${told.text} `, copier),
+      isOfStep && !told && !fault && el("p", { class: "gf-words" }, reading),
       isOfStep &&
         !is_shown &&
         el(
@@ -160,8 +145,7 @@ class Editor {
           button("Show the step’s", () => {}, { class: "gf-action" }, "draft_show"),
           this_view && button("Use this one for it", use, { class: "gf-action" }),
         ),
-    ];
-    this.status.replaceChildren(...parts.filter((each) => each instanceof Node));
+    );
     this.form.querySelector(".gf-add")?.toggleAttribute("disabled", !this_view);
   }
 
@@ -208,10 +192,8 @@ export function editor(data, stage) {
   const own = stage.memory.editor;
   own.hear(data);
   const notePress = (/** @type {Event} */ { target }) => {
-    const [typing, isInside] = [
-      document.activeElement,
-      target instanceof Node && stage.root.contains(target),
-    ];
+    const typing = document.activeElement;
+    const isInside = target instanceof Node && stage.root.contains(target);
     const isQuoting =
       !isInside && typing instanceof HTMLTextAreaElement && typing.matches(".gf-quoting");
     own.quoting = isQuoting ? typing : null;

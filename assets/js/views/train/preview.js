@@ -1,7 +1,7 @@
 // The data of a run, and the choices for reading a user's file. See transformer/ui/training/own_data.py.
 
 import { controlRow } from "../../controls.js";
-import { classes, el } from "../../dom.js";
+import { button, classes, el, refill } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
 /** @typedef {import("../../types.js").Stage} Stage */
@@ -17,14 +17,14 @@ export function excerpt(data, stage) {
   const { root } = stage;
   const { title, about, text, controls, height } = data;
   const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
-  const parts = [
+  root.style.height = fitted(height);
+  refill(
+    root,
     el("header", {}, el("h2", {}, title), controls && controlRow(controls, stage)),
     problemOf(data),
     about && el("small", {}, about),
     el("p", attributes, text),
-  ];
-  root.style.height = fitted(height);
-  root.replaceChildren(...parts.flatMap((part) => part || []));
+  );
 }
 
 /** Choosing the other side's column swaps the two. */
@@ -36,33 +36,24 @@ function columnControls(
   const use = (source, target) => send({ set: { source_column: source, target_column: target } });
   /** @type {(label: string, chosen: number, set: (column: number) => void) => HTMLElement} */
   const picker = (label, chosen, set) => {
-    const select = el(
-      "select",
-      { "aria-label": label, "data-focus": label, onchange: () => set(Number(select.value)) },
-      !chosen && el("option", { value: 0 }, "Choose…"),
-      ...names.map((name, at) =>
-        el(
-          "option",
-          { value: at + 1, selected: at + 1 === chosen },
-          name ? `${at + 1}: ${name}` : `Column ${at + 1}`,
-        ),
-      ),
+    const options = names.map((name, at) =>
+      el("option", { value: at + 1 }, name ? `${at + 1}: ${name}` : `Column ${at + 1}`),
     );
+    if (!chosen) options.unshift(el("option", { value: 0 }, "Choose…"));
+    const select = el("select", { "aria-label": label, "data-focus": label }, ...options);
+    select.value = String(chosen);
+    select.onchange = () => set(Number(select.value));
     return el("label", { class: "gf-control gf-select" }, el("span", {}, label), select);
   };
-  const swap = {
-    class: "gf-button",
+  const swap = button("⇄", () => use(target, source), {
     "data-focus": "swap",
     "aria-label": "Swap",
     title: "Swap the source and the target",
-  };
+    disabled: !(source && target),
+  });
   return [
     picker("Source", source, (column) => use(column, column === target ? source : target)),
-    el(
-      "button",
-      { ...swap, disabled: !(source && target), onclick: () => use(target, source) },
-      "⇄",
-    ),
+    swap,
     picker("Target", target, (column) => use(column === source ? target : source, column)),
   ];
 }

@@ -1,7 +1,7 @@
 // A run as it goes: its bar, what it writes, the clock that asks for news, and its deletion.
 
 import { controlRow, updateControls } from "../../controls.js";
-import { el } from "../../dom.js";
+import { button, el } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
 /** @typedef {import("../../types.js").Stage} Stage */
@@ -9,8 +9,7 @@ import { fitted } from "../../fit.js";
 
 /** @type {(run: Run, stage: Stage) => HTMLElement} */
 function runButton({ name, colour, chosen, event }, { send }) {
-  const swatch = el("i");
-  swatch.style.background = colour ?? "";
+  const swatch = el("i", { style: colour && `background: ${colour}` });
   const attributes = { "aria-pressed": String(chosen), "data-focus": `run-${name}` };
   return el("button", { ...attributes, onclick: () => send(event) }, swatch, name);
 }
@@ -22,13 +21,11 @@ function runButton({ name, colour, chosen, event }, { send }) {
 export function runs(data, stage) {
   const { root, memory } = stage;
   if (!memory.list) {
-    Object.assign(memory, {
-      list: el("div", { class: "gf-segments", role: "group", "aria-label": "Runs" }),
-      progress: el("progress", { "aria-label": "Training" }),
-      status: el("span"),
-      buttons: controlRow([], stage),
-      link: el("a", { class: "gf-button", download: true }, "Download"),
-    });
+    memory.list = el("div", { class: "gf-segments", role: "group", "aria-label": "Runs" });
+    memory.progress = el("progress", { "aria-label": "Training" });
+    memory.status = el("span");
+    memory.buttons = controlRow([], stage);
+    memory.link = el("a", { class: "gf-button", download: true }, "Download");
     root.append(memory.list, memory.progress, memory.status, memory.buttons, memory.link);
   }
   const signature = JSON.stringify(data.runs);
@@ -82,21 +79,16 @@ export function ticker({ wait }, { root, signal, send }) {
  * @type {(data: {title: string, text: string, cancel: Control, confirm: Control}, stage: Stage) => void}
  */
 export function confirmation({ title, text, cancel, confirm }, { root, send }) {
-  const attributes = { class: "gf gf-dialog", role: "alertdialog", "aria-label": title };
-  const dialog = el("dialog", attributes);
+  const dialog = el("dialog", { class: "gf gf-dialog", role: "alertdialog", "aria-label": title });
   let answer = cancel;
   const destroy = (/** @type {MouseEvent} */ { detail: clicksInARow }) => {
     if (clicksInARow > 1) return;
     answer = confirm;
     dialog.close();
   };
-  const keep = { class: "gf-button gf-primary", autofocus: true, onclick: () => dialog.close() };
-  const buttons = el(
-    "div",
-    { class: "gf-controls" },
-    el("button", keep, cancel.label),
-    el("button", { class: "gf-button", onclick: destroy }, confirm.label),
-  );
+  const attributes = { class: "gf-button gf-primary", autofocus: true };
+  const keep = button(cancel.label, () => dialog.close(), attributes);
+  const buttons = el("div", { class: "gf-controls" }, keep, button(confirm.label, destroy));
   dialog.append(el("header", {}, el("h2", {}, title)), el("div", {}, el("p", {}, text)), buttons);
   dialog.onclose = () => send(answer.event);
   dialog.onkeydown = (event) => event.stopPropagation(); // a lesson has its own use for Escape

@@ -1,7 +1,7 @@
 // Choosing what to train on.
 
 import { controlRow } from "../../controls.js";
-import { el } from "../../dom.js";
+import { el, fileButton, refill } from "../../dom.js";
 
 /** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {{title: string, given: string, wanted: string, about: string, chosen: boolean, event: import("../../types.js").AppEvent}} Card */
@@ -27,41 +27,26 @@ export function tasks({ cards }, { root, send }) {
 
 /** @type {(data: Uploader & {second?: Uploader, controls?: import("../../controls.js").Control[]}, stage: Stage) => void} */
 export function upload(data, stage) {
-  const { root } = stage;
   const answer = el("small", { role: "status" }, `up to ${data.most / 1e6} MB`);
-  const openers = [data, data.second].flatMap((each) =>
-    each ? fileButton(each, answer, stage) : [],
-  );
-  root.replaceChildren(
-    ...(data.controls ? [controlRow(data.controls, stage)] : []),
-    ...openers,
-    answer,
-  );
-}
-
-/** @type {(uploader: Uploader, answer: HTMLElement, stage: Stage) => HTMLElement[]} */
-function fileButton({ label, address, most }, answer, { send }) {
-  const limit = `${most / 1e6} MB`;
-  const input = el("input", { type: "file", "aria-label": label, hidden: true });
   /** @type {(text: string, isProblem?: boolean) => void} */
   const say = (text, isProblem = false) => {
     answer.textContent = text;
     answer.classList.toggle("gf-refused", isProblem);
   };
-  const post = async (/** @type {File} */ file) => {
+  /** @type {(file: File, uploader: Uploader) => Promise<void>} */
+  const post = async (file, { address, most }) => {
+    const limit = `${most / 1e6} MB`;
     if (file.size > most) return say(`${file.name} is over the limit of ${limit}.`, true);
     say(`Reading ${file.name}…`);
     const request = { method: "POST", body: file, headers: { "x-glassformer": "upload" } };
     const response = await fetch(`${address}?name=${encodeURIComponent(file.name)}`, request);
     if (!response.ok) return say(await response.text(), true);
-    send({ set: await response.json() });
+    stage.send({ set: await response.json() });
     say(`up to ${limit}`);
   };
-  input.onchange = async () => {
-    const file = input.files?.[0];
-    if (file) await post(file).catch(() => say("The upload did not reach the server.", true));
-    input.value = ""; // so that the same file, once corrected, can be chosen again
-  };
-  const attributes = { class: "gf-button", "data-focus": label, onclick: () => input.click() };
-  return [el("button", attributes, `${label}…`), input];
+  const failed = () => say("The upload did not reach the server.", true);
+  const openers = [data, data.second].flatMap((each) =>
+    each ? fileButton(each.label, (file) => post(file, each).catch(failed)) : [],
+  );
+  refill(stage.root, data.controls && controlRow(data.controls, stage), ...openers, answer);
 }
