@@ -22,7 +22,7 @@ function place(list, opener) {
 
 /** @param {HTMLElement} opener */
 export function dropdown(opener) {
-  const list = el("div", { class: "gf-dropdown", popover: "auto" });
+  const list = el("div", { class: "gf-card gf-dropdown", popover: "auto" });
   const isOpen = () => list.matches(":popover-open");
   Object.assign(opener, { popoverTargetElement: list });
   // It has no size until it shows, and this runs after that but before it is painted.

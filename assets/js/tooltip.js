@@ -5,7 +5,7 @@ import { rectOf } from "./geometry.js";
 import { app } from "./streamlit.js";
 import { isTouching } from "./touch.js";
 
-const box = el("div", { class: "gf-tooltip", role: "status", hidden: true });
+const box = el("div", { class: "gf-card gf-tooltip", role: "status", hidden: true });
 
 /**
  * @param {{x: number, y: number}} at In the window.

@@ -15,7 +15,7 @@ function openDialog(title, ...content) {
   const dialog = el(
     "dialog",
     {
-      class: "gf gf-dialog",
+      class: "gf gf-card gf-dialog",
       "aria-label": title,
       onclose: () => dialog.remove(),
       onpointerdown: (/** @type {Event} */ { target }) => target === dialog && dialog.close(),
@@ -84,7 +84,7 @@ function row(title, formats) {
   const button = (/** @type {Format} */ format) =>
     saveButton(format, { class: "gf-action", title: format.hint }, format.label);
   const buttons = el("div", { role: "group", "aria-label": title }, ...formats.map(button));
-  return el("li", {}, el("span", {}, title), buttons);
+  return el("li", { class: "gf-row" }, el("span", {}, title), buttons);
 }
 
 /** @type {(joinAt: string, joinChoices: import("./link.js").JoinAddress[]) => void} */

@@ -71,16 +71,14 @@ export function equationCard({ step, text, items, flag }, number, write, isShown
     );
   }
 
+  const title = [el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)];
+  const terms = items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item)));
   const card = el(
     "section",
-    { class: "gf-equation", "aria-label": step },
-    el("header", {}, el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)),
+    { class: "gf-card gf-equation", "aria-label": step },
+    el("header", { class: "gf-row" }, ...title),
     flag && el("p", { class: "gf-flag" }, flag),
-    el(
-      "div",
-      {},
-      ...items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item))),
-    ),
+    el("div", { class: "gf-row" }, ...terms),
   );
   return { card, lightSelected };
 }

@@ -41,7 +41,7 @@ export function glossary({ entries }, stage) {
     pageLink(
       link,
       { ...stage, linkTo: () => `.${see}` },
-      { class: is_question && "gf-asked", "data-focus": title },
+      { class: is_question ? "gf-card gf-asked" : "gf-card", "data-focus": title },
       el("b", {}, title),
       el("span", {}, meaning),
       el("small", {}, `See it: ${link.title} →`),

@@ -19,7 +19,7 @@ export function heading(data, stage) {
     memory.sentence = el("p");
     const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
     root.replaceChildren(
-      el("header", {}, memory.title, memory.tabs, memory.controls),
+      el("header", { class: "gf-row" }, memory.title, memory.tabs, memory.controls),
       el("div", {}, memory.sentence, toFormula),
     );
   }

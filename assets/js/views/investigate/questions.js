@@ -11,8 +11,8 @@ export function questions({ cards }, stage) {
   const card = (/** @type {Card} */ { name, title, method, about, sentences, buttons }) =>
     el(
       "section",
-      { class: `gf-question-${name}`, "aria-label": title },
-      el("header", {}, el("h2", {}, title), el("small", {}, method)),
+      { class: `gf-card gf-question-${name}`, "aria-label": title },
+      el("header", { class: "gf-row" }, el("h2", {}, title), el("small", {}, method)),
       el("p", {}, about),
       el("blockquote", {}, ...sentences.map((sentence) => el("span", {}, sentence))),
       controlRow(buttons, stage),

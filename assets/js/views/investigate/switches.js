@@ -44,7 +44,7 @@ export function switches({ names, off, height }, { root, send, pending }) {
   root.replaceChildren(
     el(
       "header",
-      {},
+      { class: "gf-row" },
       el("h2", {}, "Click a head to switch it off"),
       el("small", {}, `layer (${names.length}) ↓ · head (${count}) →`),
     ),

@@ -19,11 +19,11 @@ import { notices } from "../text.js";
 const article = ({ mark, title, about, buttons }, details, stage, ...more) =>
   el(
     "article",
-    { "aria-label": title },
+    { class: "gf-card", "aria-label": title },
     el("small", {}, el("i", {}, String(mark)), details),
     el("h2", {}, title),
     el("p", {}, about),
-    el("footer", {}, controlRow(buttons, stage), ...more),
+    el("footer", { class: "gf-row" }, controlRow(buttons, stage), ...more),
   );
 
 /** @type {(lesson: Card, save: Save, stage: Stage) => HTMLElement} */
@@ -110,8 +110,9 @@ export function catalog({ cards, course, most_bytes, ...data }, stage) {
   notices(data, { ...stage, root: told });
   stage.memory.toast ??= el("div", { class: "gf-toast", role: "status" });
   const save = saving(data.export, stage.memory.toast);
+  const order = runningOrder(course, save, stage);
   stage.root.replaceChildren(
-    el("header", {}, runningOrder(course, save, stage), el("div", {}, write, ...load)),
+    el("header", { class: "gf-row" }, order, el("div", {}, write, ...load)),
     told,
     el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, save, stage))),
     stage.memory.toast,

@@ -81,7 +81,7 @@ export function room({ news, address, words = "", buttons = [], ...data }, stage
 function answersTo({ title, predictions, review }) {
   /** @type {(heading: Words, ...parts: Node[]) => HTMLElement} */
   const card = (heading, ...parts) =>
-    el("section", {}, el("h3", {}, ...sentence(heading)), ...parts);
+    el("section", { class: "gf-card" }, el("h3", {}, ...sentence(heading)), ...parts);
   const predicted = predictions.map(({ title, ask, tally }) =>
     card(title, el("p", {}, ask.replace(/\{[^{}]*\}/g, "…")), bars(tally, title)),
   );

@@ -31,7 +31,7 @@ export function review({ name, questions, shown, typed, hint, buttons }, stage) 
     const items = questions.map(([question, answer], at) =>
       el(
         "div",
-        { class: "gf-question" },
+        { class: "gf-card gf-question" },
         el(
           "details",
           {},

@@ -20,7 +20,7 @@ export function excerpt(data, stage) {
   root.style.height = fitted(height);
   refill(
     root,
-    el("header", {}, el("h2", {}, title), controls && controlRow(controls, stage)),
+    el("header", { class: "gf-row" }, el("h2", {}, title), controls && controlRow(controls, stage)),
     problemOf(data),
     about && el("small", {}, about),
     el("p", attributes, text),

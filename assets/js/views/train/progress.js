@@ -79,7 +79,8 @@ export function ticker({ wait }, { root, signal, send }) {
  * @type {(data: {title: string, text: string, cancel: Control, confirm: Control}, stage: Stage) => void}
  */
 export function confirmation({ title, text, cancel, confirm }, { root, send }) {
-  const dialog = el("dialog", { class: "gf gf-dialog", role: "alertdialog", "aria-label": title });
+  const looks = "gf gf-card gf-dialog";
+  const dialog = el("dialog", { class: looks, role: "alertdialog", "aria-label": title });
   let answer = cancel;
   const destroy = (/** @type {MouseEvent} */ { detail: clicksInARow }) => {
     if (clicksInARow > 1) return;

@@ -16,7 +16,7 @@ export function editor({ controls, about, problem, height }, stage) {
   }
   root.style.height = fitted(height);
   memory.about.textContent = problem || about;
-  memory.about.classList.toggle("gf-wrong", Boolean(problem));
+  memory.about.classList.toggle("gf-refused", Boolean(problem));
   updateControls(memory.field, controls, stage);
 }
 
