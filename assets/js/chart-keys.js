@@ -12,13 +12,6 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 const FINGERTIP = 22;
 const ring = el("div", { class: "gf-ring" });
 const cursor = { curve: 0, at: 0 };
-/** @type {import("./types.js").Host["send"]} */
-let send = () => {};
-
-/** @param {typeof send} toHost Where a chosen point goes, to be explained. */
-export function steerCharts(toHost) {
-  send = toHost;
-}
 
 /** @type {(plot: any, point: Point) => [number, number]} From the plot's corner. */
 const placeOf = ({ _fullLayout: { xaxis, yaxis } }, { x, y }) => [
@@ -58,11 +51,13 @@ function pointUnder(plot, { clientX, clientY }) {
   return near.sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** @param {Point | undefined} point */
-const explain = (point) => point?.cell && send({ set: { explain: point.cell } });
-
-/** @param {HTMLElement} plot Plotly draws in it. What is around it takes the focus. */
-export function withKeys(plot) {
+/**
+ * @param {HTMLElement} plot Plotly draws in it. What is around it takes the focus.
+ * @param {import("./types.js").Host["send"]} send
+ */
+export function withKeys(plot, send) {
+  /** @param {Point | undefined} point */
+  const explain = (point) => point?.cell && send({ set: { explain: point.cell } });
   const chart = el("div", { class: "gf-chart", role: "img", tabindex: 0 }, plot);
   chart.onkeydown = (event) => {
     if (event.key in ARROWS) {

@@ -2,7 +2,6 @@
 
 import { pagePath, query, showPage } from "./address.js";
 import { bus } from "./bus.js";
-import { steerCharts } from "./chart-keys.js";
 import { onThemeChange } from "./colours.js";
 import { el } from "./dom.js";
 import { draw, frame } from "./frame.js";
@@ -29,7 +28,6 @@ const APP = {
   linkTo: (path) => `./${path}${query(["view", "explain"])}`,
 };
 
-steerCharts(APP.send);
 plotlyFrom(new URL("plotly.js", import.meta.url));
 onThemeChange(() => {
   for (const view of mounted.values()) view.repaint();

@@ -50,6 +50,7 @@
  * @property {(event: AppEvent) => void} send
  * @property {(name: string) => unknown} pending A choice that was sent, and is not yet drawn.
  * @property {(name: string, event?: AppEvent) => boolean} [lacks] What a saved file cannot answer.
+ * @property {(heads: import("./ahead.js").Heads | null) => void} [lookAhead] These may be chosen next.
  * @property {(path: string) => string} linkTo Another page, with the visitor's choices.
  */
 

@@ -1,6 +1,7 @@
 """Which page runs, and the links to the others."""
 
 import copy
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,19 @@ from transformer.views.components.description import Description, describe
 from transformer.views.pages import BY_PATH, PAGES, Page
 
 MOST_FOLDS = 100
+# In the menu, under the names that do not say it themselves.
+ABOUT = {
+    "generate": "Write token by token, and keep a KV cache",
+    "chat": "See an assistant as a next-token machine",
+    "translate": "Follow an encoder and a decoder",
+    "by-hand": "Work out a tiny model with pen and paper",
+    "build": "Design a model, or take a part away",
+    "backprop": "See one mistake move the weights",
+    "train": "Watch a model learn from many examples",
+    "investigate": "Find out what caused an answer",
+    "lessons": "Guided tours, with questions",
+    "glossary": "The field’s terms, in plain words",
+}
 
 
 @dataclass
@@ -67,12 +81,13 @@ def route(session: Session) -> Page:
 
 
 def menu(current: Page, session: Session) -> Description:
-    groups = dict.fromkeys(page.group for page in PAGES)
-    links = [[group, [page.link for page in PAGES if page.group == group]] for group in groups]
+    groups = defaultdict[str, list[Description]](list)
+    for page in PAGES:
+        groups[page.group].append(page.link | {"about": ABOUT.get(page.path)})
     projector, joining = session.choices.projector, sharing.link.ways_to_join(session)
     return describe(
         "menu",
-        groups=links,
+        groups=[*groups.items()],
         current=current.path,
         title=current.title,
         projector=projector,

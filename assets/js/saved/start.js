@@ -1,6 +1,5 @@
 // What runs in a saved file or a notebook. It stands in for Python, and the app's own views draw.
 
-import { steerCharts } from "../chart-keys.js";
 import { forgetColours } from "../colours.js";
 import { el } from "../dom.js";
 import { draw, frame } from "../frame.js";
@@ -155,7 +154,6 @@ function repaint() {
 
 document.getElementById("root")?.append(el("main", {}, el("div", {}, frame)), toast); // gone, in a browser that is too old
 if (frame.isConnected) {
-  steerCharts(send);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
   await Promise.all([...document.fonts].map((font) => font.load()));
   if (isLessons) {

@@ -49,7 +49,7 @@ export function chart({ data, layout, height, alt }, { root, memory, signal, sen
   root.style.height = `calc(${height}px * var(--fit, 1) * var(--zoom, 1))`;
   if (!memory.plot) {
     memory.plot = el("div");
-    root.replaceChildren(withKeys(memory.plot));
+    root.replaceChildren(withKeys(memory.plot, send));
   }
   const { plot } = memory;
   plot.parentElement.ariaLabel = alt;

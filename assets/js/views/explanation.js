@@ -2,7 +2,7 @@
 
 import { cellName } from "../cells.js";
 import { controlRow } from "../controls.js";
-import { el } from "../dom.js";
+import { button, el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
@@ -46,31 +46,15 @@ function termsTable({ over, shown, others, rest, total }, follow) {
       el("td", {}, ...working),
       el("td", { title: exact(value) }, short(value)),
     );
+  const headers = [[over], symbols(shown[0].line), ["term"]].map((parts) => el("th", {}, ...parts));
+  const terms = shown.map((term) => row(term.label, numbers(term.line, 4, follow), term.value));
+  const more = `${others.toLocaleString("en")} more, added up`;
   return el(
     "table",
     {},
-    el(
-      "thead",
-      {},
-      el(
-        "tr",
-        {},
-        el("th", {}, over),
-        el("th", {}, ...symbols(shown[0].line)),
-        el("th", {}, "term"),
-      ),
-    ),
-    el(
-      "tbody",
-      {},
-      ...shown.map((term) => row(term.label, numbers(term.line, 4, follow), term.value)),
-    ),
-    el(
-      "tfoot",
-      {},
-      others > 0 && row("the rest", [`${others.toLocaleString("en")} more, added up`], rest),
-      row("Σ", [], total),
-    ),
+    el("thead", {}, el("tr", {}, ...headers)),
+    el("tbody", {}, ...terms),
+    el("tfoot", {}, others > 0 && row("the rest", [more], rest), row("Σ", [], total)),
   );
 }
 
@@ -100,11 +84,7 @@ function crumbs(trail, follow) {
   const crumb = (/** @type {[string, string]} */ [cell, name]) =>
     el("button", { title: cell, onclick: () => follow(cell) }, name);
   if (!trail.length) return el("nav", {}, el("small", {}, "Where this number comes from"));
-  const back = el(
-    "button",
-    { class: "gf-action", onclick: () => follow(trail[trail.length - 1][0]) },
-    "← Back",
-  );
+  const back = button("← Back", () => follow(trail[trail.length - 1][0]), { class: "gf-action" });
   const shown =
     trail.length > LAST_CRUMBS + 1
       ? [crumb(trail[0]), el("span", {}, "…"), ...trail.slice(-LAST_CRUMBS).map(crumb)]

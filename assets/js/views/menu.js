@@ -1,6 +1,6 @@
 // The way between pages.
 
-import { el, pageLink } from "../dom.js";
+import { button, el, pageLink } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { project } from "../projector.js";
 import { hear } from "../share/ask.js";
@@ -8,16 +8,17 @@ import { fetchDownload } from "../share/framed.js";
 import { place } from "../streamlit.js";
 
 /** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {import("../types.js").PageLink} PageLink */
+/** @typedef {import("../types.js").PageLink & {about?: string}} PageLink */
 
 /**
  * A group drops down. Where there is room, CSS lays the first one out in the bar instead.
  * @type {(title: string, pages: PageLink[], current: string, stage: Stage) => HTMLElement}
  */
 function group(title, pages, current, stage) {
-  const links = pages.map((page) =>
-    pageLink(page, stage, { "aria-current": page.path === current && "page" }, page.title),
-  );
+  const links = pages.map((page) => {
+    const marks = { "aria-current": page.path === current && "page", "data-about": page.about };
+    return pageLink(page, stage, { ...marks, "aria-description": page.about }, page.title);
+  });
   if (links.length === 1) return links[0];
   const { opener, list } = dropdown(el("button", { class: "gf-opener" }, title));
   list.append(...links);
@@ -40,12 +41,10 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
   const { root } = stage;
   project(projector);
   const share = async () => (await import("../share/dialog.js")).openShare(join_at, join_choices);
-  /** @type {(name: string, label: string, onclick: () => void) => HTMLElement} */
-  const button = (name, label, onclick) =>
-    el("button", { class: "gf-button", "data-focus": name, onclick }, label);
+  const present = () => stage.send({ set: { projector: !projector } });
   const mark = el("i", {}, ...Array.from({ length: 9 }, () => el("i")));
   root.replaceChildren(
-    el("button", { class: "gf-button gf-skip", onclick: skipToPage }, "Skip to the page"),
+    button("Skip to the page", skipToPage, { class: "gf-button gf-skip" }),
     el("span", { class: "gf-brand" }, mark, "Glassformer"),
     el(
       "nav",
@@ -55,10 +54,8 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
     el(
       "div",
       { class: "gf-tools" },
-      button("share", "Share", share),
-      button("present", projector ? "Stop presenting" : "Present", () =>
-        stage.send({ set: { projector: !projector } }),
-      ),
+      button("Share", share, { "data-focus": "share" }),
+      button(projector ? "Stop presenting" : "Present", present, { "data-focus": "present" }),
     ),
   );
 }

@@ -1,6 +1,6 @@
 // Tables and headline numbers, described by transformer/views/components/tables.py.
 
-import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
+import { arrowsAmong, button, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { aligned, exact, short } from "../format.js";
 import { withTooltip } from "../tooltip.js";
@@ -40,17 +40,9 @@ export function render(content, { send }) {
   }
   if (content.kind === "action") {
     const { label, event, hint } = content;
-    const attributes = {
-      class: "gf-action",
-      title: hint,
-      "aria-label": `${label}: ${hint}`,
-      "data-focus": hint,
-    };
-    return el(
-      "button",
-      { ...attributes, disabled: !event, onclick: () => event && send(event) },
-      label,
-    );
+    const about = { title: hint, "aria-label": `${label}: ${hint}`, "data-focus": hint };
+    const press = () => event && send(event);
+    return button(label, press, { class: "gf-action", ...about, disabled: !event });
   }
   const text = content.digits
     ? short(content.value, content.digits)
@@ -96,7 +88,7 @@ export function table({ title, headers, rows, height }, stage) {
   // One tab stop per column, or a long table would take hundreds of presses to get past.
   headers.forEach((_, column) => {
     const buttons = [...box.querySelectorAll(`tbody td:nth-child(${column + 1}) button:enabled`)];
-    const chosen = buttons.findIndex((button) => button.closest(".gf-chosen"));
+    const chosen = buttons.findIndex((each) => each.closest(".gf-chosen"));
     arrowsAmong(/** @type {HTMLElement[]} */ (buttons), chosen);
   });
   scrollByKeys(box);
