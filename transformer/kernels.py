@@ -49,8 +49,10 @@ def _in_slices(count: int, x: Tensor, weight: Tensor, bias: Tensor | None) -> Te
         flat.expand(count, -1, -1),
         weight[:even].unflatten(0, (count, -1)).mT,
     )
-    rest = [functional.linear(flat, weight[even:], bias[even:])] if even < rows else []
-    return torch.cat([*slices, *rest], dim=-1).view(*x.shape[:-1], rows)
+    y = slices.transpose(0, 1).flatten(1)
+    if even < rows:
+        y = torch.cat([y, functional.linear(flat, weight[even:], bias[even:])], dim=-1)
+    return y.view(*x.shape[:-1], rows)
 
 
 def gelu_tanh_in_place(x: Tensor) -> Tensor:

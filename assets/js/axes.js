@@ -15,11 +15,23 @@ const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
 );
 export const FONT = '"Source Sans", "Source Sans Pro", sans-serif';
 
-/** @type {(texts: string[], size?: number) => number} */
-export function widest(texts, size = LINE) {
-  ruler.font = `600 ${size}px ${FONT}`;
-  return Math.ceil(Math.max(0, ...texts.map((text) => ruler.measureText(text).width)));
+/** @type {Map<string, number>} A picture asks about each of its labels several times. */
+const widths = new Map();
+
+/** @type {(text: string, size: number) => number} */
+function widthOf(text, size) {
+  const key = `${size} ${text}`;
+  if (!widths.size) queueMicrotask(() => widths.clear()); // a font may arrive before the next
+  if (!widths.has(key)) {
+    ruler.font = `600 ${size}px ${FONT}`;
+    widths.set(key, Math.ceil(ruler.measureText(text).width));
+  }
+  return widths.get(key) ?? 0;
 }
+
+/** @type {(texts: string[], size?: number) => number} */
+export const widest = (texts, size = LINE) =>
+  Math.max(0, ...texts.map((text) => widthOf(text, size)));
 
 /** @param {Side} side */
 export function textsOf({ labels, ticks, places }) {

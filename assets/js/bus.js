@@ -87,6 +87,8 @@ class Bus {
     this.isAsking = true;
     while (!this.isDrawn || this.inFlight.length + this.waiting.length) {
       document.documentElement.dataset.state = "busy";
+      // A page that is held is painted first, with the whole computer to itself.
+      if (this.pageAhead()) await new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
       for (const event of this.waiting.splice(0))
         this.inFlight.push({ ...event, number: ++this.count });
       const bytes = await this.post();

@@ -1,6 +1,6 @@
 // Sliders, switches and buttons, described by transformer/views/components/controls.py.
 
-import { clamp, classes, el } from "./dom.js";
+import { arrange, clamp, classes, el } from "./dom.js";
 import { setText, textarea } from "./textarea.js";
 
 /**
@@ -208,10 +208,7 @@ export function updateControls(parent, wanted, host) {
     made.show((made.hasSent ? host.pending(control.name) : null) ?? control.value);
     return made.node;
   });
-  for (const { node } of unused) node.remove();
-  nodes.forEach((node, at) => {
-    if (parent.children[at] !== node) parent.insertBefore(node, parent.children[at] ?? null);
-  });
+  arrange(parent, nodes);
   return parent;
 }
 

@@ -46,6 +46,35 @@ export function refill(parent, ...children) {
   fill(parent, {}, children);
 }
 
+/**
+ * As `replaceChildren`, but those that are in place are left alone, with their focus and layout.
+ * @type {(parent: Element, children: Element[]) => void}
+ */
+export function arrange(parent, children) {
+  for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
+  for (const [at, child] of children.entries())
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+}
+
+/**
+ * Make a node like a fresh one, so that the browser styles and lays out only what differs.
+ * Listeners are not carried over.
+ * @type {(old: ChildNode, fresh: ChildNode) => void}
+ */
+export function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const isAlike = old.nodeName === fresh.nodeName && fresh.hasChildNodes();
+  if (!(isAlike && old instanceof Element && fresh instanceof Element))
+    return old.replaceWith(fresh);
+  for (const name of old.getAttributeNames())
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const [had, wanted] = [[...old.childNodes], [...fresh.childNodes]];
+  for (const [at, part] of wanted.entries()) had[at] ? patch(had[at], part) : old.append(part);
+  for (const spare of had.slice(wanted.length)) spare.remove();
+}
+
 /** @type {(label: Child | Child[], onclick: (event: MouseEvent) => unknown, attributes?: object) => HTMLButtonElement} */
 export const button = (label, onclick, attributes) =>
   el("button", { class: "gf-button", onclick, ...attributes }, ...[label].flat());

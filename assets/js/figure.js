@@ -13,7 +13,7 @@ import {
 } from "./cells.js";
 import { colour, hatching, hueAbove, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
-import { canvasOf, clamp, el, svg } from "./dom.js";
+import { canvasOf, clamp, el, patch, svg } from "./dom.js";
 import { axisTitle, short } from "./format.js";
 import { hovered, lamp } from "./hover.js";
 import { clipping, legend, pooling } from "./legend.js";
@@ -33,23 +33,23 @@ const PAUSE_MS = 400;
 /** @type {WeakMap<Element, Picture>} What each figure shows, for saving it. */
 export const pictureIn = new WeakMap();
 
-/** @param {Picture} picture The frame alone. Once it is in the page and has a size, paint it. */
-export function figureFor(picture) {
+const emptyFigure = () => el("figure", {}, el("div", { class: "gf-plot" }, svg("svg")));
+
+/**
+ * The frame alone. Once it is in the page and has a size, paint it.
+ * @param {Picture} picture
+ * @param {HTMLElement} figure Of an earlier picture. Its labels stay where they can: text is slow to lay out.
+ */
+export function figureFor(picture, figure = emptyFigure()) {
   const isCells = picture.style === "cells";
   const aside = [clipping(picture.scale), `${axisTitle(picture.columns)} →`].filter(Boolean);
-  const figure = el(
-    "figure",
-    { class: `gf-figure gf-role-${picture.role} gf-${picture.style}`, "data-tensor": picture.name },
-    el(
-      "figcaption",
-      {},
-      el("b", {}, picture.title),
-      el("code", {}, picture.shape),
-      !isCells && el("span", {}, aside.join(" · ")),
-    ),
-    el("div", { class: "gf-plot" }),
-    isCells && legend(picture),
-  );
+  const about = [el("b", {}, picture.title), el("code", {}, picture.shape)];
+  for (const old of figure.querySelectorAll(":scope > :not(.gf-plot), .gf-plot > :not(svg)"))
+    old.remove();
+  figure.className = `gf-figure gf-role-${picture.role} gf-${picture.style}`;
+  figure.dataset.tensor = picture.name;
+  figure.prepend(el("figcaption", {}, ...about, !isCells && el("span", {}, aside.join(" · "))));
+  if (isCells) figure.append(legend(picture));
   pictureIn.set(figure, picture);
   return figure;
 }
@@ -246,7 +246,8 @@ export function paintFigure(
   const side = isCells
     ? rowAxis(rows, box, box.left - labelWidth(rows) - AXIS_TITLE - 7)
     : barScale(picture, box);
-  plot.append(svg("svg", {}, side, columnAxis(columns, box, isCells)), canvas);
+  patch(plot.children[0], svg("svg", {}, side, columnAxis(columns, box, isCells)));
+  plot.append(canvas);
   if (isCells && (rows.stack || lights)) followHover(picture, plot, box, stage.signal);
 
   stage.memory[name] ??= {};

@@ -1,6 +1,6 @@
 // Lays a screen's descriptions out, in the app or a saved file. See transformer/ui/bridge/layout.py.
 
-import { el } from "./dom.js";
+import { arrange, el } from "./dom.js";
 import { listViews, Mounted, mounted } from "./mounted.js";
 import { hideTooltip } from "./tooltip.js";
 import { PAINTED, VIEWS } from "./views/index.js";
@@ -50,10 +50,9 @@ function holderFor(data, unused, host) {
 function* layOut(parent, items, host) {
   const unused = [...parent.children];
   const holders = items.map((data) => holderFor(data, unused, host));
-  for (const old of unused) old.remove();
+  arrange(parent, holders);
   for (const [at, data] of items.entries()) {
     const holder = holders[at];
-    if (parent.children[at] !== holder) parent.insertBefore(holder, parent.children[at] ?? null);
     if (data.view in HOLDERS) {
       if (data.share) holder.style.flexGrow = data.share;
       if (data.alignment) holder.dataset.alignment = data.alignment;

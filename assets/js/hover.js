@@ -53,7 +53,9 @@ export function hoverable(stack, position) {
 export function lamp(signal) {
   /** @type {Glow} */
   let own = null;
-  signal.addEventListener("abort", () => own === glow.latest && glow.tell(null));
+  // Not at once: a picture that is only drawn again would have every token styled twice.
+  const putOut = () => own === glow.latest && glow.tell(null);
+  signal.addEventListener("abort", () => queueMicrotask(putOut));
   return (/** @type {Glow} */ light) => {
     own = light;
     glow.tell(light);

@@ -149,8 +149,9 @@ class AttentionView:
             if name in trace and self.kind == "attn" and len(self.scene.labels) > LONG_TEXT:
                 return _grown_by_rows(trace, name, len(self.scene.labels))
             pattern = self.numbers.make(name).read()
-            size = [min(side, THUMBNAIL) for side in pattern.shape[1:]]
-            return _shades(adaptive_max_pool2d(pattern, size))
+            size = tuple(min(side, THUMBNAIL) for side in pattern.shape[1:])
+            is_small = size == pattern.shape[1:]
+            return _shades(pattern if is_small else adaptive_max_pool2d(pattern, size))
 
         return self.scene.trace.remember(
             ("thumbnails", self.in_layer("*")),

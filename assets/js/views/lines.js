@@ -2,137 +2,129 @@
 
 import { labelWidth, textsOf } from "../axes.js";
 import { cellName } from "../cells.js";
-import { el, svg } from "../dom.js";
+import { classes, el, patch, svg } from "../dom.js";
 import { fitted } from "../fit.js";
 import { exact, short } from "../format.js";
-import { hoverable, hovered } from "../hover.js";
+import { hovered } from "../hover.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";
 
 /** @typedef {import("../types.js").Side & {ticks: number[]}} End `ticks` holds each one's first token. */
 /** @typedef {{values: Float32Array, queries: End, keys: End, titles: string[], name: string, index: (number | string)[], height: number}} Lines */
+/** @typedef {import("../types.js").Stage} Stage */
 
-const FAINTEST = 0.01;
+const [FAINTEST, FAINTEST_DIMMED] = [0.01, 0.05]; // weights whose lines can still be seen
 const VALUE_ROOM = 36;
 
-/** @type {(data: Lines, stage: import("../types.js").Stage) => void} */
-export function lines(data, { root, signal, send }) {
-  const { queries, keys, values } = data;
-  const plot = el("div", { class: "gf-plot" });
-  const isPart = queries.places.length < queries.size || keys.places.length < keys.size;
-  const figure = el(
-    "figure",
-    { class: "gf-figure gf-lines" },
-    el(
-      "figcaption",
-      {},
-      el("b", { class: "gf-role-query" }, data.titles[0]),
-      el("b", { class: "gf-role-key" }, data.titles[1]),
-    ),
-    plot,
-    el(
-      "div",
-      { class: "gf-legend" },
-      isPart ? "nearby queries, and the keys they read most" : "thicker line: more attention",
-    ),
-  );
-  figure.style.height = fitted(data.height);
-  root.replaceChildren(figure);
+/** @type {(data: Lines, row: number, column: number) => number} */
+const weightOf = ({ values, keys }, row, column) => values[row * keys.places.length + column];
 
-  const [from, to] = [
-    labelWidth(queries) + 8,
-    plot.clientWidth - labelWidth(keys) - VALUE_ROOM - 8,
-  ];
-  const tall = Math.min(
-    plot.clientHeight,
-    44 * Math.max(queries.places.length, keys.places.length),
-  );
-  const yOf = (/** @type {End} */ end, /** @type {number} */ at) =>
-    ((at + 0.5) * tall) / end.places.length;
-  const weightOf = (/** @type {number} */ row, /** @type {number} */ column) =>
-    values[row * keys.places.length + column];
+/** @type {(end: End) => boolean} */
+const isCut = ({ places, size }) => places.length < size;
+
+/** @type {(data: Lines, token: import("../hover.js").Hovered) => number} The one that is lit. */
+function rowOf({ queries }, token) {
+  const position = token?.stack === queries.stack ? token.position : -1;
+  const under = queries.ticks.findLastIndex((first) => first <= position);
+  const isBeyond = isCut(queries) && position > queries.ticks[queries.ticks.length - 1];
+  return under < 0 || isBeyond ? queries.places.indexOf(queries.chosen ?? -1) : under;
+}
+
+/** @type {(data: Lines, lit: number, width: number, height: number) => SVGElement} */
+function drawing(data, lit, width, height) {
+  const { queries, keys } = data;
+  const [from, to] = [labelWidth(queries) + 8, width - labelWidth(keys) - VALUE_ROOM - 8];
+  const tall = Math.min(height, 44 * Math.max(queries.places.length, keys.places.length));
+  /** @type {(end: End, at: number) => number} */
+  const yOf = (end, at) => Math.round(((at + 0.5) * tall) / end.places.length);
+  const isDimmed = (/** @type {number} */ row) => lit >= 0 && row !== lit;
+  const thickest = Math.min(12, (0.6 * tall) / queries.places.length);
   const [queryTexts, keyTexts] = [textsOf(queries), textsOf(keys)];
 
   /** @type {(row: number, column: number) => SVGElement | false} */
   function line(row, column) {
-    const [weight, start, end, middle] = [
-      weightOf(row, column),
-      yOf(queries, row),
-      yOf(keys, column),
-      (from + to) / 2,
-    ];
-    const describe = (/** @type {PointerEvent} */ event) =>
-      showTooltip(
-        event,
-        el("strong", {}, exact(weight)),
-        `${queryTexts[row]} reads ${keyTexts[column]}`,
-      );
-    return (
-      weight >= FAINTEST &&
-      svg("path", {
-        d: `M${from},${start} C${middle},${start} ${middle},${end} ${to},${end}`,
-        "stroke-width": 0.8 + weight * Math.min(12, (0.6 * tall) / queries.places.length),
-        "stroke-opacity": 0.2 + 0.7 * weight ** 0.7,
-        onpointermove: describe,
-        onpointerleave: hideTooltip,
-        onclick: () =>
-          send({ set: { explain: cellName(data, queries.places[row], keys.places[column]) } }),
-      })
-    );
+    const weight = weightOf(data, row, column);
+    const [start, end, middle] = [yOf(queries, row), yOf(keys, column), (from + to) / 2];
+    if (weight < (isDimmed(row) ? FAINTEST_DIMMED : FAINTEST)) return false;
+    return svg("path", {
+      d: `M${from},${start} C${middle},${start} ${middle},${end} ${to},${end}`,
+      "stroke-width": (0.8 + weight * thickest).toFixed(1),
+      "stroke-opacity": (0.2 + 0.7 * weight ** 0.7).toFixed(2),
+      "data-place": [row, column],
+    });
   }
 
-  const fans = queries.places.map((_, row) =>
-    svg("g", {}, ...keys.places.map((_, column) => line(row, column))),
-  );
-  const readers = queryTexts.map((text, row) => {
-    const token = queries.ticks[row];
-    const place = { x: from - 6, y: yOf(queries, row) + 4, "text-anchor": "end" };
-    return svg(
-      "text",
-      {
-        class: "gf-label gf-reader",
-        ...place,
-        ...hoverable(queries.stack, token),
-        onclick: () => send({ set: { token } }),
-      },
-      text,
-    );
+  const weights = keyTexts.map((_, column) => (lit < 0 ? 0 : weightOf(data, lit, column)));
+  const fans = queryTexts.map((_, row) => {
+    const paths = keyTexts.map((_, column) => line(row, column));
+    return svg("g", { class: isDimmed(row) && "gf-dim" }, ...paths);
   });
-  const read = keyTexts.map((text, at) =>
-    svg("text", { class: "gf-label", x: to + 6, y: yOf(keys, at) + 4 }, text),
-  );
-  const shares = keyTexts.map((_, at) =>
-    svg("text", {
-      class: "gf-tick",
-      x: plot.clientWidth,
-      y: yOf(keys, at) + 4,
-      "text-anchor": "end",
-    }),
-  );
-  const drawing = svg("svg", { role: "img" });
-  plot.append(drawing);
-  drawing.append(...fans, ...readers, ...read, ...shares);
+  const readers = queryTexts.map((text, row) => {
+    const looks = classes({ "gf-label gf-reader": true, "gf-chosen": row === lit });
+    const place = { x: from - 6, y: yOf(queries, row) + 4, "text-anchor": "end" };
+    return svg("text", { class: looks, ...place, "data-token": queries.ticks[row] }, text);
+  });
+  const read = keyTexts.flatMap((text, column) => {
+    const [weight, y] = [weights[column], yOf(keys, column) + 4];
+    const looks = classes({ "gf-label": true, "gf-chosen": weight > 0.3 });
+    const share = weight >= FAINTEST && short(weight.toFixed(3));
+    return [
+      svg("text", { class: looks, x: to + 6, y }, text),
+      svg("text", { class: "gf-tick", x: width, y, "text-anchor": "end" }, share),
+    ];
+  });
+  const most = keyTexts[weights.indexOf(Math.max(...weights))];
+  const finding = lit < 0 ? "" : ` ${queryTexts[lit]} reads ${most} most.`;
+  const label = `Lines from each query to the keys that it reads.${finding}`;
+  return svg("svg", { role: "img", "aria-label": label }, ...fans, ...readers, ...read);
+}
 
+/** @type {(plot: HTMLElement, data: Lines, send: Stage["send"]) => void} */
+function listen(plot, data, send) {
+  const { queries, keys } = data;
+  const under = (/** @type {Event} */ { target }) => /** @type {SVGElement} */ (target).dataset;
+  plot.onpointermove = (event) => {
+    const [row, column] = under(event).place?.split(",").map(Number) ?? [];
+    if (row === undefined) return;
+    const words = `${textsOf(queries)[row]} reads ${textsOf(keys)[column]}`;
+    showTooltip(event, el("strong", {}, exact(weightOf(data, row, column))), words);
+  };
+  plot.onpointerover = (event) => {
+    const { token } = under(event);
+    if (token) hovered.tell({ stack: queries.stack, position: Number(token) });
+  };
+  plot.onpointerout = (event) => (under(event).token ? hovered.tell(null) : hideTooltip());
+  plot.onclick = (event) => {
+    const { token, place } = under(event);
+    const [row, column] = place?.split(",").map(Number) ?? [];
+    if (token) send({ set: { token: Number(token) } });
+    if (place) send({ set: { explain: cellName(data, queries.places[row], keys.places[column]) } });
+  };
+}
+
+/** @type {(data: Lines, stage: Stage) => void} */
+export function lines(data, { root, signal, send }) {
+  if (!root.firstChild) {
+    const parts = [el("figcaption"), el("div", { class: "gf-plot" }, svg("svg")), el("div")];
+    root.append(el("figure", { class: "gf-figure gf-lines" }, ...parts));
+  }
+  const figure = /** @type {HTMLElement} */ (root.firstChild);
+  const [caption, plot, legend] = /** @type {HTMLElement[]} */ ([...figure.children]);
+  const titles = ["query", "key"].map((role, at) =>
+    el("b", { class: `gf-role-${role}` }, data.titles[at]),
+  );
+  const isPart = isCut(data.queries) || isCut(data.keys);
+  const key = isPart
+    ? "nearby queries, and the keys they read most"
+    : "thicker line: more attention";
+  figure.style.height = fitted(data.height);
+  caption.replaceChildren(...titles);
+  patch(legend, el("div", { class: "gf-legend" }, key));
+  listen(plot, data, send);
+  const { clientWidth, clientHeight } = plot;
+  let lit = NaN;
   hovered.follow((token) => {
-    const under =
-      token?.stack === queries.stack
-        ? queries.ticks.findLastIndex((first) => first <= token.position)
-        : -1;
-    const isShown =
-      under >= 0 &&
-      (under < queries.ticks.length - 1 || !isPart || token?.position === queries.ticks[under]);
-    const row = isShown ? under : queries.places.indexOf(queries.chosen ?? -1);
-    fans.forEach((fan, at) => {
-      fan.classList.toggle("gf-dim", row >= 0 && at !== row);
-      readers[at].classList.toggle("gf-chosen", at === row);
-    });
-    const weights = keyTexts.map((_, column) => (row < 0 ? 0 : weightOf(row, column)));
-    const most = weights.indexOf(Math.max(...weights));
-    const finding = row < 0 ? "" : ` ${queryTexts[row]} reads ${keyTexts[most]} most.`;
-    drawing.ariaLabel = `Lines from each query to the keys that it reads.${finding}`;
-    shares.forEach((share, column) => {
-      const weight = weights[column];
-      share.textContent = weight >= FAINTEST ? short(weight.toFixed(3)) : "";
-      read[column].classList.toggle("gf-chosen", weight > 0.3);
-    });
+    if (lit === rowOf(data, token)) return;
+    lit = rowOf(data, token);
+    patch(plot.children[0], drawing(data, lit, clientWidth, clientHeight));
   }, signal);
 }

@@ -1,6 +1,6 @@
 // Pictures in a row or a stack, with signs between them.
 
-import { el } from "../dom.js";
+import { arrange, el } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { fitted } from "../fit.js";
 
@@ -8,12 +8,12 @@ const MANY_LABELS = 11;
 
 /** @type {(data: {items: (import("../types.js").Picture | string)[], height: number, stacked: boolean}, stage: import("../types.js").Stage) => void} */
 export function pictures({ items, height, stacked }, stage) {
-  const nodes = items.map((item) => {
+  const old = /** @type {HTMLElement[]} */ ([...stage.root.children]);
+  const nodes = items.map((item, at) => {
     if (typeof item === "string") return el("span", { class: "gf-sign" }, item);
-    const figure = figureFor(item);
-    figure.style.height = fitted(height);
-    if (stacked) figure.style.width = `${100 * item.grow}%`;
-    else figure.style.flexGrow = String(item.grow);
+    const figure = figureFor(item, old[at]?.matches("figure") ? old[at] : undefined);
+    const share = stacked ? `width:${100 * item.grow}%` : `flex-grow:${item.grow}`;
+    figure.style.cssText = `height:${fitted(height)};${share}`;
     return figure;
   });
   stage.root.classList.toggle("gf-stacked", stacked);
@@ -21,7 +21,7 @@ export function pictures({ items, height, stacked }, stage) {
     typeof item !== "string" && (item.columns.labels?.length ?? 0) > MANY_LABELS;
   const isCrowded = !stacked && items.length > 2 && items.some(hasManyLabels);
   stage.root.classList.toggle("gf-crowded", isCrowded);
-  stage.root.replaceChildren(...nodes);
+  arrange(stage.root, nodes);
   items.forEach((item, at) => {
     if (typeof item !== "string") paintFigure(nodes[at], item, stage, `picture-${at}`);
   });

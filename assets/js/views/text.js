@@ -28,8 +28,12 @@ export function heading(data, stage) {
   memory.sentence.nextElementSibling.hidden = !data.formula;
   updateControls(memory.tabs, data.tabs, stage);
   updateControls(memory.controls, data.controls, stage);
-  root.querySelector(".gf-here-map")?.remove();
-  if (data.here) root.append(youAreHere(data.here, stage));
+  const [map, here] = [root.querySelector(".gf-here-map"), JSON.stringify(data.here)];
+  if (!map || memory.here !== here) {
+    map?.remove();
+    if (data.here) root.append(youAreHere(data.here, stage));
+    memory.here = here;
+  }
   keepFitted(root, signal);
 }
 
