@@ -81,7 +81,8 @@ const shrunk = (side, room) =>
 /** @type {(side: Side, box: Box, titleAt: number) => SVGElement} */
 export function rowAxis(side, box, titleAt) {
   const [pitch, texts] = [box.height / side.places.length, textsOf(side)];
-  const labels = labelled(side, pitch, side.labels ? LINE - 2 : 2 * LINE).map((at) => {
+  const areNumbers = !side.stack && texts.every((text) => /^\d+$/.test(text));
+  const labels = labelled(side, pitch, areNumbers ? 2 * LINE : LINE - 2).map((at) => {
     const y = box.top + (at + 0.5) * pitch + 4;
     return label(
       side,

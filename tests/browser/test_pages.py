@@ -127,6 +127,24 @@ def test_attention(app):
     assert lit.count() == int((pattern[3] >= 0.01).sum())
 
 
+def test_a_line_can_be_hovered_and_explained_after_its_head_has_changed(app):
+    app.open("attention", text=TEXT, layer=7, head=1, token=3).set("Head", 2)
+    weight = oracle.outputs("gpt2", TEXT).attentions[7][0, 2, 3, 0]
+    line = app.view("lines").locator("g:not(.gf-dim) path").first
+    expect(line).to_have_css("fill", "none")
+    middle = line.evaluate("""path => {
+      const { x, y } = path.getPointAtLength(path.getTotalLength() / 2);
+      const place = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
+      return [place.x, place.y];
+    }""")
+    app.page.mouse.move(*middle)
+    assert app.hovered_value() == near(weight)
+    app.page.mouse.click(*middle)
+    assert app.settle().verdict() == [near(weight)] * 2
+    app.view("lines").locator(".gf-reader").nth(1).click()
+    assert app.settle().parameters["token"] == "1"
+
+
 def test_attention_step_by_step(app):
     q, k, v = (part[:, 128:192] for part in inside()["h.7.attn.c_attn"].chunk(3, dim=-1))
     app.open("attention", layer=7, head=2).type(TEXT).click("Step by step")

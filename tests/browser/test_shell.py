@@ -260,6 +260,7 @@ def test_a_slider_that_was_pointed_at_does_not_wait_for_the_server(app, slider, 
     assert app.cell(title, 4, 1) == near(expected)
 
     app.page.unroute_all()
+    app.settle().page.mouse.move(0, 0)
     app.paste("Another text")  # what was held is of the old one
     app.page.route("**/glassformer-events", lambda route: route.abort())
     app.page.get_by_label(slider, exact=True).fill("6")

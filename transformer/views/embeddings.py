@@ -1,5 +1,7 @@
 """Tokens as vectors."""
 
+from torch.nn.functional import normalize
+
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_vectors import plane_of
 from transformer.views.components import charts, picture, tables
@@ -10,6 +12,7 @@ from transformer.views.scene import Scene, top
 
 SUM_DIMENSIONS = 24
 NEIGHBOURS = 14
+TWIN_COSINE = 0.98  # GPT-2's weekdays reach 0.92, and the tokens that it hardly saw 0.99
 MOST_ON_MAP = 48
 
 
@@ -63,21 +66,27 @@ def similarity(scene: Scene) -> Description:
     return picture.row(similarity, height=525)
 
 
-def neighbours(scene: Scene, ids: bool = True) -> Description:
+def neighbours(scene: Scene, ids: bool = True) -> Views:
     name = f"neighbours({token_vectors(scene)})"
     own = scene.trace.ids_of(scene.stack)[scene.token]
     cosines = scene.numbers[name].read(scene.token)[: scene.tokenizer.size]
-    nearest = [token for token in top(cosines, NEIGHBOURS + 1) if token != own]
+    nearest = [token for token in top(cosines, NEIGHBOURS + 1) if token != own][:NEIGHBOURS]
+    directions = normalize(scene.numbers["weight(token_table.weight)"].values[nearest], dim=-1)
+    has_twins = ((directions @ directions.T > TWIN_COSINE).sum(dim=-1) > 2).tolist()
     rows = [
         tables.row(
             tables.token(scene.tokenizer.label(token)),
             *[str(token)] * ids,
             tables.traced(scene.numbers, name, scene.token, token, full=1),
+            faded=is_twin,
         )
-        for token in nearest[:NEIGHBOURS]
+        for token, is_twin in zip(nearest, has_twins, strict=True)
     ]
     title = f"Nearest to {scene.token_name} among all {len(cosines):,} tokens"
-    return tables.table(title, ["token", *["id"] * ids, "cosine similarity"], rows, 525)
+    headers = ["token", *["id"] * ids, "cosine similarity"]
+    yield tables.table(title, headers, rows, 480 if any(has_twins) else 525)
+    if any(has_twins):
+        yield tables.note("Faded tokens share almost one row: training never told them apart.")
 
 
 def flat_map(scene: Scene) -> Description:
