@@ -194,7 +194,7 @@ def test_generating(app):
     attention = oracle.outputs("gpt2", text).attentions[4][0, 3, -1]
     assert number(app.rows("What head 4.3 read")[0][2]) == near(attention.max())
     assert app.click("0.0653").verdict() == [near(0.0653)] * 2
-    app.page.get_by_role("button", name="Append").nth(1).click()
+    app.page.get_by_role("button", name="Branch").nth(1).click()
     assert written(app.settle()) == " bed"
 
     app.click("Start over").check("Greedy").set("Seed", 7).set("Top-k", 40)
