@@ -17,10 +17,12 @@ def heading(look_for: str) -> None:
 
 
 if tab == "heads":
+    shown = f"Head {scene.layer}.{scene.head} is head {scene.head} of layer {scene.layer}."
+    if scene.choices.pool != "one":
+        shown = "Several heads are combined here."
     heading(
-        f"Head {scene.layer}.{scene.head} is head {scene.head} of layer {scene.layer}. Each row "
-        "shows whom one token reads (not why the model answers as it does). Hover a token; click "
-        "a head to choose it."
+        f"{shown} Each row shows whom one token reads (not why the model answers as it does). "
+        "Hover a token; click a head to choose it."
     )
     pattern = view.pattern(scene.choices.pool)
     side_by_side(

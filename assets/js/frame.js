@@ -78,7 +78,8 @@ export function draw(places, host) {
   const changed = [...layOut(frame, filled, host)];
   const gone = [...mounted.values()].filter(({ root }) => !root.isConnected);
   for (const old of gone) old.remove();
-  if (gone.length) hideTooltip(); // what is removed under the pointer never hears it leave
+  // What is removed or redrawn under the pointer never hears it leave.
+  if (gone.length || changed.some(({ root }) => root.matches(":hover"))) hideTooltip();
   listViews();
   for (const view of changed) {
     try {

@@ -139,7 +139,9 @@ def test_a_line_can_be_hovered_and_explained_after_its_head_has_changed(app):
     }""")
     app.page.mouse.move(*middle)
     assert app.hovered_value() == near(weight)
-    app.page.mouse.click(*middle)
+    app.set("Head", 3)
+    expect(app.tooltip).to_be_hidden()  # it was about the other head
+    app.set("Head", 2).page.mouse.click(*middle)
     assert app.settle().verdict() == [near(weight)] * 2
     app.view("lines").locator(".gf-reader").nth(1).click()
     assert app.settle().parameters["token"] == "1"

@@ -18,7 +18,7 @@ from transformer.views.pages import BY_PATH, PAGES, Page
 MOST_FOLDS = 100
 # In the menu, under the names that do not say it themselves.
 ABOUT = {
-    "generate": "Write token by token, and keep a KV cache",
+    "generate": "Watch a text being written, token by token",
     "chat": "See an assistant as a next-token machine",
     "translate": "Follow an encoder and a decoder",
     "by-hand": "Work out a tiny model with pen and paper",

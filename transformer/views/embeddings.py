@@ -13,6 +13,10 @@ from transformer.views.scene import Scene, top
 SUM_DIMENSIONS = 24
 NEIGHBOURS = 14
 TWIN_COSINE = 0.98  # GPT-2's weekdays reach 0.92, and the tokens that it hardly saw 0.99
+TWINS_NOTE = (
+    "The grey tokens have almost the same vector. That is the usual mark of tokens that were "
+    "hardly seen in training."
+)
 MOST_ON_MAP = 48
 
 
@@ -84,9 +88,11 @@ def neighbours(scene: Scene, ids: bool = True) -> Views:
     ]
     title = f"Nearest to {scene.token_name} among all {len(cosines):,} tokens"
     headers = ["token", *["id"] * ids, "cosine similarity"]
-    yield tables.table(title, headers, rows, 480 if any(has_twins) else 525)
     if any(has_twins):
-        yield tables.note("Faded tokens share almost one row: training never told them apart.")
+        yield tables.table(title, headers, rows[:-2], 455)
+        yield tables.note(TWINS_NOTE)
+    else:
+        yield tables.table(title, headers, rows, 525)
 
 
 def flat_map(scene: Scene) -> Description:

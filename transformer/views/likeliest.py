@@ -53,7 +53,8 @@ class Likeliest:
             columns["logit"] = lambda token: tables.figure(
                 float(self.logits[token]), self.cell("logits", token)
             )
-        columns["probability"] = lambda token: probability(shown, before, token)
+        tempered = "" if shown.temperature == 1 else f" at temperature {shown.temperature:g}"
+        columns[f"probability{tempered}"] = lambda token: probability(shown, before, token)
         if drawn.temperature != shown.temperature:
             columns["as sampled"] = lambda token: probability(drawn, after, token)
         elif probabilities_name(drawn) != probabilities_name(shown):

@@ -36,7 +36,6 @@ function drawing(data, lit, width, height) {
   const tall = Math.min(height, 44 * Math.max(queries.places.length, keys.places.length));
   /** @type {(end: End, at: number) => number} */
   const yOf = (end, at) => Math.round(((at + 0.5) * tall) / end.places.length);
-  const isDimmed = (/** @type {number} */ row) => lit >= 0 && row !== lit;
   const thickest = Math.min(12, (0.6 * tall) / queries.places.length);
   const [queryTexts, keyTexts] = [textsOf(queries), textsOf(keys)];
 
@@ -44,7 +43,7 @@ function drawing(data, lit, width, height) {
   function line(row, column) {
     const weight = weightOf(data, row, column);
     const [start, end, middle] = [yOf(queries, row), yOf(keys, column), (from + to) / 2];
-    if (weight < (isDimmed(row) ? FAINTEST_DIMMED : FAINTEST)) return false;
+    if (weight < (lit < 0 || row === lit ? FAINTEST : FAINTEST_DIMMED)) return false;
     return svg("path", {
       d: `M${from},${start} C${middle},${start} ${middle},${end} ${to},${end}`,
       "stroke-width": (0.8 + weight * thickest).toFixed(1),
@@ -54,10 +53,12 @@ function drawing(data, lit, width, height) {
   }
 
   const weights = keyTexts.map((_, column) => (lit < 0 ? 0 : weightOf(data, lit, column)));
-  const fans = queryTexts.map((_, row) => {
-    const paths = keyTexts.map((_, column) => line(row, column));
-    return svg("g", { class: isDimmed(row) && "gf-dim" }, ...paths);
-  });
+  const fan = (/** @type {number} */ row) => keyTexts.map((_, column) => line(row, column));
+  // The lit one comes last, so that it is on top for the eye and for the pointer.
+  const fans = queryTexts.map((_, row) =>
+    svg("g", { class: lit >= 0 && "gf-dim" }, ...(row === lit ? [] : fan(row))),
+  );
+  if (lit >= 0) fans.push(svg("g", {}, ...fan(lit)));
   const readers = queryTexts.map((text, row) => {
     const looks = classes({ "gf-label gf-reader": true, "gf-chosen": row === lit });
     const place = { x: from - 6, y: yOf(queries, row) + 4, "text-anchor": "end" };
