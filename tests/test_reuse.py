@@ -1,3 +1,4 @@
+import math
 import random
 
 import pytest
@@ -6,6 +7,7 @@ import torch
 import transformer
 from tests import oracle
 from transformer.analysis.breaking import without
+from transformer.analysis.prediction import surprise_bits
 from transformer.trace import recording
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
@@ -74,3 +76,14 @@ def test_what_a_long_trace_leaves_out_comes_back_exactly(name, tiny_folder, monk
     lean = model.trace(oracle.ANIMAL)
     assert lean.nbytes < whole.nbytes
     assert_same(lean, whole, 0)
+
+
+def test_surprise_is_carried_on_from_the_text_before():
+    model = oracle.ours("gpt2")
+    earlier, fresh = model.trace("The cat sat on the sofa"), model.trace("The cat sat on a mat.")
+    surprise_bits(earlier)
+    later = record_from(earlier, 4, model.network, fresh.inputs)
+    assert later.summaries["surprise"].shape == (1, 4)
+    log_p = oracle.outputs("gpt2", "The cat sat on a mat.").logits[0, :-1].log_softmax(dim=-1)
+    expected = -log_p[range(6), fresh.ids[1:]] / math.log(2)
+    oracle.assert_close(surprise_bits(later)[1:], expected, 1e-3)

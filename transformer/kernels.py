@@ -40,19 +40,17 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
 
 def _in_slices(count: int, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """With few vectors, MKL keeps the cores busier if each gets some rows of the matrix."""
-    rows = len(weight)
-    even = rows - rows % count
-    flat = x.reshape(-1, weight.shape[1])
+    rows, width = weight.shape
     bias = weight.new_zeros(rows) if bias is None else bias
+    if spare := rows % count:
+        rest = functional.linear(x, weight[-spare:], bias[-spare:])
+        return torch.cat([_in_slices(count, x, weight[:-spare], bias[:-spare]), rest], dim=-1)
     slices = torch.baddbmm(  # [slice, vector, rows of the slice]
-        bias[:even].view(count, 1, -1),
-        flat.expand(count, -1, -1),
-        weight[:even].unflatten(0, (count, -1)).mT,
+        bias.view(count, 1, -1),
+        (x if x.ndim == 2 else x.reshape(-1, width)).expand(count, -1, -1),
+        weight.view(count, -1, width).mT,
     )
-    y = slices.transpose(0, 1).flatten(1)
-    if even < rows:
-        y = torch.cat([y, functional.linear(flat, weight[even:], bias[even:])], dim=-1)
-    return y.view(*x.shape[:-1], rows)
+    return slices.transpose(0, 1).reshape(*x.shape[:-1], rows)
 
 
 def gelu_tanh_in_place(x: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """What the model expects at each position, and how surprised it was by what came."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -50,18 +52,16 @@ def predictor_of(trace: Trace, position: int) -> int:
 
 def surprise_bits(trace: Trace) -> Tensor:
     """[position]: minus log2 of the probability that the model gave to each token."""
-
-    def compute() -> Tensor:
-        ids = torch.tensor(trace.ids_of(trace.config.last_stack))
-        shift = -predictor_of(trace, 0)
-        surprise = torch.full(ids.shape, torch.nan)
-        for start in range(shift, len(ids), ROWS_AT_ONCE):
-            end = min(start + ROWS_AT_ONCE, len(ids))
-            log_p = trace.logits_at(slice(start - shift, end - shift)).log_softmax(dim=-1)
-            surprise[start:end] = -log_p.gather(-1, ids[start:end, None])[:, 0]
-        return surprise / torch.tensor(2.0).log()
-
-    return trace.remember("surprise", compute)
+    ids = torch.tensor(trace.ids_of(trace.config.last_stack))
+    shift = -predictor_of(trace, 0)
+    # A typed text has those of the tokens that it shares with the one before.
+    parts = [trace.summaries.get("surprise", torch.full((1, shift), torch.nan))[0]]
+    for start in range(len(parts[0]), len(ids), ROWS_AT_ONCE):
+        end = min(start + ROWS_AT_ONCE, len(ids))
+        log_p = trace.logits_at(slice(start - shift, end - shift)).log_softmax(dim=-1)
+        parts.append(-log_p.gather(-1, ids[start:end, None])[:, 0].cpu() / math.log(2))
+    trace.summaries["surprise"] = torch.cat(parts)[None]
+    return trace.summaries["surprise"][0]
 
 
 def tokens_kept(logits: Tensor, sampling: Sampling) -> int:

@@ -18,6 +18,8 @@ from transformer.ui.work.scheduler import SCHEDULER
 
 MOST_TOKENS = 256  # in one batch: attention costs the square of this
 MOST_FLOPS = 16e9  # of one pass: 64 tokens of GPT-2. A longer one runs alone, where it can pause
+# Keys that arrive this soon after a pass go before its pages, or the device would idle meanwhile.
+NEWCOMERS_SECONDS = 0.3
 
 
 @dataclass
@@ -51,5 +53,5 @@ def record(network: Transformer, own: Pass) -> Trace:
             batch.traces = SCHEDULER.start(partial(_run, network, batch))
         place = len(batch.passes)
         batch.passes.append(own)
-    with SCHEDULER.aside():
+    with SCHEDULER.aside(NEWCOMERS_SECONDS):
         return batch.traces.result()[place]
