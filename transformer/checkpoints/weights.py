@@ -88,7 +88,10 @@ class StoredWeights:
             self.head.remove(key)
 
     def mapped(self, stored_key: str) -> Tensor:
-        """Each by a mapping of its own: one for them all would hold the model in memory twice."""
+        """Each by a mapping of its own: one for them all would hold the model in memory twice.
+
+        Reading in place of mapping holds the GIL, and so holds up other visitors.
+        """
         tensor: Tensor = _opened(self.files[stored_key]).get_tensor(stored_key)
         return tensor
 
