@@ -156,10 +156,16 @@ const remark = ({ label }) => ({ node: el("small", {}, label), show() {} });
 
 /** @type {Builder} */
 function formula({ parts = [] }) {
+  // A real superscript, as WebKit draws the serif font's ᵀ as a small s.
+  const scripted = (/** @type {string} */ text) =>
+    text.split(/(_\w+|ᵀ)/).map((piece, at) => {
+      if (at % 2 === 0) return piece;
+      return piece === "ᵀ" ? el("sup", {}, "T") : el("sub", {}, piece.slice(1));
+    });
   const written = parts.flatMap((part) =>
     typeof part === "string"
-      ? part.split(/_(\w+)/).map((text, at) => (at % 2 ? el("sub", {}, text) : text))
-      : [el("b", { class: `gf-role-${part[1]}` }, part[0])],
+      ? scripted(part)
+      : [el("b", { class: `gf-role-${part[1]}` }, ...scripted(part[0]))],
   );
   return { node: el("span", { class: "gf-formula" }, ...written), show() {} };
 }
