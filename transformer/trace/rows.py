@@ -1,6 +1,6 @@
 """The tensors of a text whose tokens were run a few at a time. Each is joined only when read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import torch
@@ -17,8 +17,13 @@ def token_axes(entry: Entry) -> list[int]:
     return [at for at, axis in enumerate(entry.axes) if axis.counts == "tokens"]
 
 
+def distinct_bytes(tensors: Iterable[Tensor]) -> int:
+    """One layer's output is the next one's input, and counts once."""
+    return sum({id(tensor): tensor.nbytes for tensor in tensors}.values())
+
+
 class Piece(NamedTuple):
-    """Every tensor's rows for some tokens in a row."""
+    """Every tensor's rows for some consecutive tokens."""
 
     tensors: dict[str, Tensor]
     tokens: int  # how many of them are still in the text
@@ -26,8 +31,7 @@ class Piece(NamedTuple):
 
     @classmethod
     def of(cls, tensors: dict[str, Tensor], tokens: int) -> "Piece":
-        distinct = {id(tensor): tensor for tensor in tensors.values()}
-        return cls(tensors, tokens, sum([tensor.nbytes for tensor in distinct.values()]))
+        return cls(tensors, tokens, distinct_bytes(tensors.values()))
 
 
 class Rows:

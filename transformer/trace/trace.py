@@ -17,7 +17,7 @@ from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Intervened, Intervention, without_interventions
-from transformer.trace.rows import Piece, Rows
+from transformer.trace.rows import Rows, distinct_bytes
 
 if TYPE_CHECKING:
     from transformer.ui.export.view import View
@@ -54,7 +54,7 @@ class Trace:
         self.rows = Rows(self._entries)  # the tensors that begin in an earlier trace
         self._last_redone = "", torch.empty(0)
         self._remembered: dict[Hashable, Any] = {}
-        self.summaries: dict[Hashable, Tensor] = {}  # see `per_query`
+        self.summaries: dict[Hashable, Tensor] = {}  # [_, token]: a later trace carries them on
 
     @property
     def names(self) -> list[str]:
@@ -230,9 +230,8 @@ class Trace:
     @property
     def nbytes(self) -> int:
         """It grows as more is read and remembered."""
-        whole = Piece.of(dict(self._tensors), len(self.ids))
         made = [self._last_redone[1], self._remembered, self.summaries]
-        return whole.nbytes + self.rows.nbytes + bytes_in(made)
+        return distinct_bytes(list(self._tensors.values())) + self.rows.nbytes + bytes_in(made)
 
 
 def bytes_in(value: object) -> int:

@@ -15,7 +15,7 @@ from transformer.views.choices import parse_span
 from transformer.views.components import controls, picture
 from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import Picture
-from transformer.views.scene import Scene, window
+from transformer.views.scene import Scene, top, window
 from transformer.views.selection import Suggestion
 
 TABS = {"heads": "All heads", "steps": "Step by step", "find": "Find the head"}
@@ -192,7 +192,7 @@ def lines(drawn: Picture, height: int, left: str = "Query", right: str = "Key") 
     queries = window(len(drawn.rows.labels), drawn.rows.chosen or 0, MOST_LINES)
     values = drawn.values[list(queries)].nan_to_num()
     interest = values.amax(dim=0) + values[(drawn.rows.chosen or 0) - queries.start]
-    keys = sorted(interest.topk(min(MOST_LINES, len(interest))).indices.tolist())
+    keys = sorted(top(interest, MOST_LINES))
 
     def end(side: picture.Side, places: list[int], stack: str, place_of: list[int]) -> picture.Side:
         labels = [str((side.labels or [])[at]) for at in places]

@@ -12,9 +12,9 @@ from transformer.views.scene import Scene, top
 
 SUM_DIMENSIONS = 24
 NEIGHBOURS = 14
-TWIN_COSINE = 0.98  # GPT-2's weekdays reach 0.92, and the tokens that it hardly saw 0.99
-TWINS_NOTE = (
-    "The grey tokens have almost the same vector. That is the usual mark of tokens that were "
+SAME_VECTOR_COSINE = 0.98  # GPT-2's weekdays reach 0.92, and its under-trained tokens 0.99
+UNDER_TRAINED_NOTE = (
+    "The grey tokens have almost the same vector, as is usual for under-trained tokens: ones "
     "hardly seen in training."
 )
 MOST_ON_MAP = 48
@@ -76,21 +76,21 @@ def neighbours(scene: Scene, ids: bool = True) -> Views:
     cosines = scene.numbers[name].read(scene.token)[: scene.tokenizer.size]
     nearest = [token for token in top(cosines, NEIGHBOURS + 1) if token != own][:NEIGHBOURS]
     directions = normalize(scene.numbers["weight(token_table.weight)"].values[nearest], dim=-1)
-    has_twins = ((directions @ directions.T > TWIN_COSINE).sum(dim=-1) > 2).tolist()
+    are_under_trained = ((directions @ directions.T > SAME_VECTOR_COSINE).sum(dim=-1) > 2).tolist()
     rows = [
         tables.row(
             tables.token(scene.tokenizer.label(token)),
             *[str(token)] * ids,
             tables.traced(scene.numbers, name, scene.token, token, full=1),
-            faded=is_twin,
+            faded=is_under_trained,
         )
-        for token, is_twin in zip(nearest, has_twins, strict=True)
+        for token, is_under_trained in zip(nearest, are_under_trained, strict=True)
     ]
     title = f"Nearest to {scene.token_name} among all {len(cosines):,} tokens"
     headers = ["token", *["id"] * ids, "cosine similarity"]
-    if any(has_twins):
+    if any(are_under_trained):
         yield tables.table(title, headers, rows[:-2], 455)
-        yield tables.note(TWINS_NOTE)
+        yield tables.note(UNDER_TRAINED_NOTE)
     else:
         yield tables.table(title, headers, rows, 525)
 

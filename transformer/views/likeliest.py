@@ -31,7 +31,8 @@ class Likeliest:
         tokens = top(self.logits, (height - HEADER_HEIGHT) // ROW_HEIGHT)
         if self.taken is not None and self.taken not in tokens:
             tokens[-1] = self.taken
-        before, after = shown.probabilities(self.logits), drawn.probabilities(self.logits)
+        before = shown.probabilities(self.logits)
+        after = before if drawn == shown else drawn.probabilities(self.logits)
         by_k, by_p = drawn.kept(self.logits)
         tallest = float(max(before.max(), after.max()))
 
