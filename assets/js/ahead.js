@@ -1,9 +1,5 @@
 // The page for other heads and layers, held so that choosing one need not wait. See transformer/ui/ahead.py.
 
-/** @typedef {import("./types.js").AppEvent} AppEvent */
-/** @typedef {import("./frame.js").Description} Description */
-/** @typedef {{layer?: unknown, head?: unknown}} Heads Null is each of them, and left out is the chosen one. */
-
 /** @param {AppEvent} event Whether it chooses a layer or a head, and does nothing else. */
 const isScrub = ({ set = {}, action }) =>
   !action && Object.keys(set).every((name) => name === "head" || name === "layer");

@@ -3,9 +3,6 @@
 import { svg } from "./dom.js";
 import { axisTitle, shortened } from "./format.js";
 
-/** @typedef {import("./types.js").Side} Side */
-/** @typedef {import("./cursor.js").Box} Box */
-
 const LONGEST_LABEL = 12;
 const LINE = 13;
 const OVERHANG = 14; // of the frame, to the right of the cells

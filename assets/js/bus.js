@@ -6,8 +6,6 @@
 import { beforeCutting, parameters, setParameters } from "./address.js";
 import { Screen } from "./screen.js";
 
-/** @typedef {import("./types.js").AppEvent} AppEvent */
-
 const RETRY_MS = 1000;
 const LONGEST_TEXT = 400_000; // well over what the server reads, so that it can say so
 
@@ -21,7 +19,7 @@ class Bus {
   draw = () => {};
   /** Has Streamlit open a new session. By itself, it only reconnects. */
   reopen = () => {};
-  /** @type {import("./ahead.js").Heads | null} Pointed at while an answer was awaited. */
+  /** @type {Heads | null} Pointed at while an answer was awaited. */
   likely = null;
   session = "";
   count = 0;

@@ -4,9 +4,6 @@ import { shader } from "./colours.js";
 import { el } from "./dom.js";
 import { axisTitle, exact, short } from "./format.js";
 
-/** @typedef {import("./types.js").Picture} Picture */
-/** @typedef {{row: number, column: number}} Place */
-
 /** @type {(picture: Picture, place: Place) => number} */
 const offset = (picture, { row, column }) => row * picture.columns.places.length + column;
 /** @type {(picture: Picture, place: Place) => number} */
@@ -132,7 +129,7 @@ export function findCell(picture, cell) {
     : null;
 }
 
-/** @type {(picture: Picture, place: Place) => import("./types.js").AppEvent} */
+/** @type {(picture: Picture, place: Place) => AppEvent} */
 export function explaining(picture, place) {
   const name = (isHidden(picture, place) && picture.hidden_name) || picture.name;
   const [row, column] = [picture.rows.places[place.row], picture.columns.places[place.column]];
@@ -140,14 +137,14 @@ export function explaining(picture, place) {
   return { set: { ...reader, explain: cellName({ ...picture, name }, row, column) } };
 }
 
-/** @type {(side: import("./types.js").Side, at: number) => string} */
+/** @type {(side: Side, at: number) => string} */
 function placeName({ title, labels, places, ticks }, at) {
   const number = (ticks ?? places)[at];
   const label = labels?.[at];
   return `${title} ${number}${label && label !== String(number) ? `: ${label}` : ""}`;
 }
 
-/** @type {(picture: Picture, place: Place) => import("./dom.js").Child[]} */
+/** @type {(picture: Picture, place: Place) => Child[]} */
 export function describeCell(picture, place) {
   return [
     el("strong", {}, isHidden(picture, place) ? picture.hidden_as : exact(valueAt(picture, place))),

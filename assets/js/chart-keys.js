@@ -53,7 +53,7 @@ function pointUnder(plot, { clientX, clientY }) {
 
 /**
  * @param {HTMLElement} plot Plotly draws in it. What is around it takes the focus.
- * @param {import("./types.js").Host["send"]} send
+ * @param {Send} send
  */
 export function withKeys(plot, send) {
   /** @param {Point | undefined} point */

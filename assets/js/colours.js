@@ -51,7 +51,7 @@ export const hueAbove = (range, role) =>
 
 /**
  * From a value to its colour. Signed values diverge from zero; the others run up to the role's hue.
- * @param {import("./types.js").Scale} scale
+ * @param {Scale} scale
  * @param {string} role
  * @returns {(value: number) => Rgb}
  */
@@ -74,7 +74,7 @@ export function inkOn([red, green, blue]) {
   return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#12152a" : "#ffffff";
 }
 
-/** @param {CanvasRenderingContext2D} context Stripes, so that masked never looks like zero. */
+/** @param {Pen} context Stripes, so that masked never looks like zero. */
 export function hatching(context) {
   const tile = new OffscreenCanvas(6, 6);
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));

@@ -3,29 +3,6 @@
 import { arrange, clamp, classes, el } from "./dom.js";
 import { setText, textarea } from "./textarea.js";
 
-/**
- * @typedef {object} Control
- * @property {keyof typeof KINDS} kind
- * @property {string} label
- * @property {string} name
- * @property {any} value
- * @property {[string, string][]} options
- * @property {number} least
- * @property {number} most
- * @property {number} step
- * @property {number | null} off
- * @property {number[] | null} stops
- * @property {import("./types.js").AppEvent} event
- * @property {import("./types.js").AppEvent} [also]
- * @property {string} [placeholder]
- * @property {boolean} [primary]
- * @property {boolean} [disabled]
- * @property {boolean} [badge]
- * @property {boolean} [pressed]
- * @property {boolean} [several_lines]
- * @property {(string | [string, string])[]} [parts]
- */
-/** @typedef {import("./types.js").Host} Host */
 /** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
 /** @typedef {(control: Control, set: (value: unknown) => void, host: Host) => Built} Builder */
 
@@ -218,7 +195,7 @@ export function updateControls(parent, wanted, host) {
   return parent;
 }
 
-/** @type {(data: {controls: Control[], look?: string}, stage: import("./types.js").Stage) => void} */
+/** @type {View<{controls: Control[], look?: string}>} */
 export function controls(data, stage) {
   stage.root.className = `gf gf-controls gf-look-${data.look}`;
   updateControls(stage.root, data.controls, stage);

@@ -5,20 +5,6 @@ import { magnification, rectOf } from "./geometry.js";
 import { explained } from "./hover.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @typedef {{left: number, top: number, width: number, height: number}} Box */
-
-/**
- * @template Place
- * @typedef {object} Surface
- * @property {(x: number, y: number) => Place | null} at What is under the pointer.
- * @property {(from: Place | undefined, down: number, across: number) => Place} moved
- * @property {(place: Place) => Box} box
- * @property {(place: Place) => import("./dom.js").Child[]} describe
- * @property {(place: Place) => void} press
- * @property {(place: Place | null) => void} [visit]
- * @property {(cell: string) => Place | null} [find] Where a named cell is, if it is drawn here.
- */
-
 /** @type {Record<string, [number, number]>} */
 export const ARROWS = {
   ArrowUp: [-1, 0],

@@ -3,8 +3,6 @@
 import { magnification, rectOf } from "./geometry.js";
 import { zoom } from "./projector.js";
 
-/** @typedef {Node | string | null | undefined | false} Child */
-
 /**
  * @template {HTMLElement | SVGElement} E
  * @param {E} node
@@ -102,8 +100,8 @@ export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduc
 
 /**
  * A real link, so that it can be opened in a new tab. A plain click keeps the session.
- * @param {import("./types.js").PageLink} page
- * @param {import("./types.js").Host} host
+ * @param {PageLink} page
+ * @param {Host} host
  * @param {Record<string, any>} attributes
  * @param {Child[]} children
  */
@@ -207,7 +205,7 @@ export function canvasOf(width, height, attributes = {}) {
   canvas.width = Math.max(1, Math.round(width * scale));
   canvas.height = Math.max(1, Math.round(height * scale));
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = /** @type {Pen} */ (canvas.getContext("2d"));
   context.scale(scale, scale);
   context.imageSmoothingEnabled = false;
   return { canvas, context };

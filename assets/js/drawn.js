@@ -2,14 +2,12 @@
 
 import { el } from "./dom.js";
 
-/** @typedef {(data: any, stage: import("./types.js").Stage) => void} View */
-
 export class Drawn {
   root = el("div", { class: "gf" });
   drawing = new AbortController();
   memory = {};
 
-  /** @param {import("./types.js").Host} host */
+  /** @param {Host} host */
   constructor(host) {
     this.host = host;
   }

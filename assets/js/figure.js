@@ -19,10 +19,6 @@ import { hovered, lamp } from "./hover.js";
 import { clipping, legend, pooling } from "./legend.js";
 import { zoom } from "./projector.js";
 
-/** @typedef {import("./types.js").Picture} Picture */
-/** @typedef {import("./cells.js").Place} Place */
-/** @typedef {import("./cursor.js").Box} Box */
-
 const TALLEST_ROW = 64;
 const [CRAMPED_CELL, ROOMY_CELL] = [30, 48];
 const AXIS_TITLE = 17;
@@ -79,7 +75,7 @@ function cellsBox({ rows, columns }, width, height) {
   return { left: margin + Math.floor((room - wide) / 2), top: 0, width: wide, height: tall };
 }
 
-/** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
+/** @type {(context: Pen, raster: Raster, box: Box) => void} */
 function paintCells(context, raster, { left, top, width, height }) {
   const { picture } = raster;
   const [down, across] = [picture.rows.places.length, picture.columns.places.length];
@@ -116,7 +112,7 @@ function paintCells(context, raster, { left, top, width, height }) {
   context.globalAlpha = 1;
 }
 
-/** @type {(context: CanvasRenderingContext2D, raster: Raster, box: Box) => void} */
+/** @type {(context: Pen, raster: Raster, box: Box) => void} */
 function paintBars(context, raster, { width, height }) {
   const { picture } = raster;
   const [low, high] = raster.range;
@@ -192,7 +188,7 @@ function followHover(picture, plot, box, signal) {
 /**
  * @param {HTMLElement} figure From `figureFor`.
  * @param {Picture} picture
- * @param {import("./types.js").Stage} stage
+ * @param {Stage} stage
  * @param {string} name Tells this figure from the others in its view.
  * @param {(place: Place) => void} press
  */
@@ -251,7 +247,7 @@ export function paintFigure(
   if (isCells && (rows.stack || lights)) followHover(picture, plot, box, stage.signal);
 
   stage.memory[name] ??= {};
-  /** @type {import("./cursor.js").Surface<Place>} */
+  /** @type {Surface<Place>} */
   const surface = {
     at: (x, y) => raster.at(x / box.width, y / box.height),
     moved(from, rowStep, columnStep) {

@@ -1,7 +1,5 @@
 // How numbers and labels are written.
 
-/** @typedef {import("./types.js").Sendable} Sendable */
-
 /** @type {(sendable: Sendable, digits: number) => string} */
 function written(sendable, digits) {
   const value = Number(sendable);
@@ -37,7 +35,7 @@ export function shortened(label, most) {
   return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : label;
 }
 
-/** @param {import("./types.js").Side} side Its name and size, and which part of it is drawn. */
+/** @param {Side} side Its name and size, and which part of it is drawn. */
 export function axisTitle({ title, size, places, ticks }) {
   const count = size.toLocaleString("en");
   if (ticks || places.length >= size) return `${title} (${count})`;

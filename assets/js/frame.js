@@ -5,9 +5,6 @@ import { listViews, Mounted, mounted } from "./mounted.js";
 import { hideTooltip } from "./tooltip.js";
 import { PAINTED, VIEWS } from "./views/index.js";
 
-/** @typedef {import("./types.js").Host} Host */
-/** @typedef {{view: string, [detail: string]: any}} Description */
-
 /** @type {(data: Description, host: Host) => HTMLElement} */
 function fold({ title, key, is_open }, { send }) {
   const summary = el("summary", {}, title);

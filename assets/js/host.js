@@ -17,7 +17,7 @@ const styled = new Promise((done) => {
   document.body.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
 });
 
-/** @type {import("./types.js").Host} */
+/** @type {Host} */
 const APP = {
   send(event) {
     bus.send(event);

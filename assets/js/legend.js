@@ -6,13 +6,13 @@ import { short } from "./format.js";
 
 const ROOM_FOR_A_SENTENCE = 420;
 
-/** @param {import("./types.js").Scale} scale */
+/** @param {Scale} scale */
 export function clipping({ limit, largest }) {
   return largest > limit + 0.001 * Math.abs(limit) ? `clipped: reaches ${short(largest, 3)}` : "";
 }
 
 /**
- * @param {import("./types.js").Picture} picture
+ * @param {Picture} picture
  * @param {number} width
  */
 export function pooling({ columns }, width) {
@@ -24,7 +24,7 @@ export function pooling({ columns }, width) {
 }
 
 /**
- * @param {import("./types.js").Scale} scale
+ * @param {Scale} scale
  * @param {string} role
  * @param {[string, string]} [ends] Words for the two ends, in place of their numbers.
  */
@@ -40,7 +40,7 @@ export function colourBar(scale, role, ends) {
   return el("span", { class: "gf-key" }, low, ramp, high);
 }
 
-/** @param {import("./types.js").Picture} picture */
+/** @param {Picture} picture */
 export function legend(picture) {
   const key = (/** @type {string} */ look, /** @type {string} */ text) =>
     el("span", { class: "gf-key" }, el("i", { class: look }), text);

@@ -6,7 +6,7 @@ export class Mounted extends Drawn {
   size = "";
   /** @type {any} */
   data = null;
-  /** @type {import("./drawn.js").View} */
+  /** @type {View} */
   view = () => {};
   isPainted = false;
   resizes = new ResizeObserver(() => {
@@ -16,7 +16,7 @@ export class Mounted extends Drawn {
 
   /**
    * @param {HTMLElement} parent
-   * @param {import("./types.js").Host} host
+   * @param {Host} host
    */
   constructor(parent, host) {
     super(host);

@@ -3,8 +3,6 @@
 import { Ahead } from "./ahead.js";
 import { unpack } from "./unpack.js";
 
-/** @typedef {import("./frame.js").Description} Description */
-
 const PLACES = [
   "menu",
   "prompt",

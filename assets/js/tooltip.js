@@ -9,7 +9,7 @@ const box = el("div", { class: "gf-card gf-tooltip", role: "status", hidden: tru
 
 /**
  * @param {{x: number, y: number}} at In the window.
- * @param {import("./dom.js").Child[]} lines
+ * @param {Child[]} lines
  */
 export function showTooltip({ x, y }, ...lines) {
   if (!box.isConnected) app().append(box);
@@ -30,7 +30,7 @@ addEventListener("pointerdown", hideTooltip);
 
 /**
  * Attributes that give an element a tooltip on hover, on focus and on a tap.
- * @param {() => import("./dom.js").Child[]} lines
+ * @param {() => Child[]} lines
  */
 export function withTooltip(lines) {
   const show = (/** @type {Event} */ { currentTarget, type }) => {

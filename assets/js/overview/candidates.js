@@ -6,8 +6,7 @@ import { magnification, rectOf } from "../geometry.js";
 import { app } from "../streamlit.js";
 import { render } from "../views/table.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{label: string, probability: import("../types.js").Figure, add: import("../types.js").Action | null, chosen: boolean}} Candidate */
+/** @typedef {{label: string, probability: Figure, add: Action | null, chosen: boolean}} Candidate */
 /** @typedef {import("./layout.js").Told & {title: string, about: string, ending: string, candidates: Candidate[]}} Prediction */
 
 export const [ENDING, FAN] = [200, 38]; // the room that they take, and the lines to them within it

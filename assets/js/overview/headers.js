@@ -6,7 +6,6 @@ import { groupsOf } from "./layout.js";
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
 /** @typedef {import("./layout.js").PlacedColumn} Column */
-/** @typedef {import("../types.js").Stage} Stage */
 /** @typedef {(told: import("./layout.js").Told | null) => void} Tell */
 
 /** @param {Column} column How far its name must shrink to keep clear of those beside it. */

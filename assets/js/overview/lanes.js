@@ -4,9 +4,7 @@ import { textsOf } from "../axes.js";
 import { arrowsAmong, clamp, classes, el, put } from "../dom.js";
 import { hoverable } from "../hover.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{top: number, height: number, middle: number}} Lane */
-/** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, lanes: Lane[], left: number}} Band */
+/** @typedef {{stack: string, tokens: Side, chosen: number, lanes: Lane[], left: number}} Band */
 
 const READABLE = 16; // the lane height at which a label fits
 const SMALLEST_LABEL = 8; // a thinner lane shows its label only when it is lit

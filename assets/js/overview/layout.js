@@ -4,12 +4,9 @@ import { labelWidth } from "../axes.js";
 import { clamp } from "../dom.js";
 import { spread } from "./lanes.js";
 
-/** @typedef {import("../types.js").Picture} Picture */
-/** @typedef {import("../types.js").PageLink} PageLink */
-/** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {{caption: string, shape: string, link: PageLink}} Told What the bar says about a stage. */
 /** @typedef {Told & {stage: string, kind: "strip" | "attention" | "blocks", open: boolean, title: string, size: string, group: string, adds: boolean, on_branch: boolean, reads: string[] | null, picture: Picture}} Column */
-/** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, columns: Column[]}} Band */
+/** @typedef {{stack: string, tokens: Side, chosen: number, columns: Column[]}} Band */
 /** @typedef {Column & {left: number, width: number, top: number, bottom: number, inset: [number, number], order: number, lanes: Lane[], keyLanes: Lane[], band: PlacedBand}} PlacedColumn */
 /** @typedef {Omit<Band, "columns"> & {top: number, lanesTop: number, trunkBottom: number, bottom: number, left: number, right: number, lanes: Lane[], columns: PlacedColumn[]}} PlacedBand */
 
@@ -91,11 +88,11 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
     }
     const isRibbons =
       column.kind === "attention" && column.picture.scale.range === "probability" && !column.open;
-    const lanesOf = (/** @type {import("../types.js").Side} */ { places, stack }) => {
+    const lanesOf = (/** @type {Side} */ { places, stack }) => {
       const chosen = stack === band.stack ? band.chosen : sourceChosen;
       return spread(places.length, y, tall, isRibbons ? chosen : null);
     };
-    const margin = (/** @type {import("../types.js").Side} */ side) =>
+    const margin = (/** @type {Side} */ side) =>
       isRibbons ? Math.min(0.88 * labelWidth(side) + 9, 0.33 * width) : 0;
     return {
       ...column,

@@ -10,7 +10,6 @@ import { curve, nameTrunk, paintFan, paintHandOver, paintTrunk, paintWires } fro
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
 /** @typedef {import("./layout.js").PlacedColumn} Column */
-/** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {{band: Band, row: number} | null} Focus */
 
 export const FAINTEST = 0.015;
@@ -22,7 +21,7 @@ export const weightOf = (column, row, key) => valueAt(column.picture, { row, col
 /** @param {number} along From 0 to 1. How far a ribbon has moved from one lane to the other. */
 export const eased = (along) => along * along * (3 - 2 * along);
 
-/** @type {(pen: CanvasRenderingContext2D, box: number[], fill: string, edge?: string) => void} */
+/** @type {(pen: Pen, box: number[], fill: string, edge?: string) => void} */
 export function card(pen, [left, top, width, height], fill, edge = "transparent") {
   Object.assign(pen, { fillStyle: fill, strokeStyle: edge, lineWidth: 1 });
   pen.beginPath();
@@ -33,7 +32,7 @@ export function card(pen, [left, top, width, height], fill, edge = "transparent"
 
 /**
  * One row of a picture, as a strip in its lane.
- * @type {(pen: CanvasRenderingContext2D, image: OffscreenCanvas, row: number, lane: Lane, left: number, width: number, stripes?: CanvasPattern | null) => void}
+ * @type {(pen: Pen, image: OffscreenCanvas, row: number, lane: Lane, left: number, width: number, stripes?: CanvasPattern | null) => void}
  */
 export function paintStrip(pen, image, row, lane, left, width, stripes) {
   const [{ top, height }, pitch] = [stripOf(lane), width / image.width];
@@ -54,7 +53,7 @@ export function paintStrip(pen, image, row, lane, left, width, stripes) {
 
 export class Painter {
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {Pen} pen
    * @param {Band[]} bands
    * @param {{x: number, y: number, probability: number}[]} candidates
    * @param {boolean} isBackward The picture is of gradients, which flow from right to left.
@@ -199,7 +198,7 @@ export class Painter {
         curve(pen, from, query.middle, to, key.middle);
       });
     });
-    /** @type {(side: import("../types.js").Side, lanes: Lane[], x: number, room: number, isLit: (at: number) => boolean) => void} */
+    /** @type {(side: Side, lanes: Lane[], x: number, room: number, isLit: (at: number) => boolean) => void} */
     const label = (side, lanes, x, room, isLit) =>
       textsOf(side).forEach((text, at) => {
         const { middle, height } = lanes[at];

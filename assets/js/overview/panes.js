@@ -8,8 +8,8 @@ import { hovered } from "../hover.js";
 import { stripOf } from "./lanes.js";
 import { card, paintStrip } from "./paint.js";
 
-/** @typedef {{stack: string, tokens: import("../types.js").Side, chosen: number, vectors: import("../types.js").Picture, depth: number, reading: Float32Array, reading_name: string, has_sink: boolean}} Band */
-/** @typedef {Band & {lanes: import("./lanes.js").Lane[], left: number, vectorWidth: number, panesLeft: number, pitch: number, top: number, bottom: number, reader: number}} PlacedBand */
+/** @typedef {{stack: string, tokens: Side, chosen: number, vectors: Picture, depth: number, reading: Float32Array, reading_name: string, has_sink: boolean}} Band */
+/** @typedef {Band & {lanes: Lane[], left: number, vectorWidth: number, panesLeft: number, pitch: number, top: number, bottom: number, reader: number}} PlacedBand */
 /** @typedef {{band: number, row: number, column: number}} Place The columns are the vector's, then the layers. */
 
 const FAINTEST = 0.02;
@@ -21,7 +21,7 @@ const weightOf = ({ reading, lanes, reader }, layer, key) =>
 /** @type {(band: PlacedBand, layer: number) => number} Where the lanes are read. */
 const beadAt = ({ panesLeft, pitch }, layer) => panesLeft + (layer + 0.3) * pitch;
 
-/** @type {(pen: CanvasRenderingContext2D, band: PlacedBand, layer: number) => void} */
+/** @type {(pen: Pen, band: PlacedBand, layer: number) => void} */
 function paintReading(pen, band, layer) {
   const { lanes, reader, pitch } = band;
   const [x, own] = [beadAt(band, layer), lanes[reader].middle];
@@ -49,7 +49,7 @@ function paintReading(pen, band, layer) {
   pen.fill();
 }
 
-/** @type {(pen: CanvasRenderingContext2D, band: PlacedBand, lit: number) => void} */
+/** @type {(pen: Pen, band: PlacedBand, lit: number) => void} */
 export function paintPanes(pen, band, lit) {
   const { lanes, left, vectorWidth, panesLeft, pitch, depth, top, bottom } = band;
   const gap = Math.min(4, 0.07 * pitch);
@@ -72,8 +72,8 @@ export function paintPanes(pen, band, lit) {
  * @param {PlacedBand[]} bands
  * @param {(band: PlacedBand, layer: number) => void} open
  * @param {(band: PlacedBand | null, layer: number) => void} light
- * @param {import("../types.js").Host["send"]} send
- * @returns {import("../cursor.js").Surface<Place>}
+ * @param {Send} send
+ * @returns {Surface<Place>}
  */
 export function panesSurface(bands, open, light, send) {
   const count = bands[0].vectors.columns.places.length;

@@ -34,8 +34,8 @@ function ribbonAt(column, x, y) {
 
 /**
  * @param {import("./paint.js").Painter} painter
- * @param {import("../types.js").Host["send"]} send
- * @returns {import("../cursor.js").Surface<Place>}
+ * @param {Send} send
+ * @returns {Surface<Place>}
  */
 export function surfaceOf(painter, send) {
   const columns = painter.bands.flatMap((band) => band.columns);

@@ -5,7 +5,6 @@ import { sourcesOf } from "./layout.js";
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
 /** @typedef {import("./layout.js").PlacedColumn} Column */
-/** @typedef {CanvasRenderingContext2D} Pen */
 
 const BEND = 9;
 const HEAD = 5;

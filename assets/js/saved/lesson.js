@@ -4,7 +4,6 @@ import { recall, remember } from "../remembered.js";
 import { plainText } from "../views/lessons/words.js";
 import { Take } from "./take.js";
 
-/** @typedef {import("../views/lessons/words.js").Words} Words */
 /** @typedef {{steps: any[], takes: import("./take.js").Recorded[], review: Words[][]}} Recorded */
 /** @typedef {Record<string, {step: string, question: string, answer: string, right: string}>} Answers */
 

@@ -15,7 +15,7 @@ const OWN_ACTIONS = ["open", "save_answers", "lesson_leave"];
 const isCourse = contents.cards.length > 1;
 const isLessons = "about" in contents.cards[0];
 const toast = el("div", { class: "gf gf-toast", role: "status" });
-/** @type {import("../types.js").Host} */
+/** @type {Host} */
 const host = {
   send,
   pending() {},
@@ -39,7 +39,7 @@ const button = (label, action, value, primary) => ({
   event: { action, value },
   primary,
 });
-/** @type {(title: string, sentence: string, ...controls: object[]) => import("../frame.js").Description} */
+/** @type {(title: string, sentence: string, ...controls: object[]) => Description} */
 const heading = (title, sentence, ...controls) => ({
   view: "heading",
   title,
@@ -132,7 +132,7 @@ function open(at) {
   location.hash = String(at + 1);
 }
 
-/** @param {import("../types.js").AppEvent} event */
+/** @param {AppEvent} event */
 function send(event) {
   const { action = "", value } = /** @type {{action?: string, value: any}} */ (event);
   if (action === "fold") return;

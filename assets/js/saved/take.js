@@ -81,7 +81,7 @@ export class Take {
 
   /**
    * Returns what there is to say about it, if anything.
-   * @param {import("../types.js").AppEvent} event
+   * @param {AppEvent} event
    */
   answer({ set, action, value }) {
     if (action === "follow") return this.explain(String(value), true);

@@ -2,8 +2,6 @@
 
 import { mounted } from "../mounted.js";
 
-/** @typedef {import("../types.js").Provenance} Provenance */
-
 /** @param {Provenance[]} parts A layer or a head is named only if each of them has one. */
 export function captionOf(parts) {
   const heading = [...mounted.values()].find(

@@ -58,7 +58,7 @@ export class Card {
     return this.element.querySelector("figcaption b, h2, .gtitle, b")?.textContent || "Picture";
   }
 
-  /** @returns {import("../types.js").Provenance[]} One for each tensor in it, or one for it all. */
+  /** @returns {Provenance[]} One for each tensor in it, or one for it all. */
   get provenance() {
     const own = this.kind === "chart" ? this.data.layout.meta : this.data.provenance;
     if (this.kind === "equations") {

@@ -3,8 +3,6 @@
 import { chartSeries } from "../charts.js";
 import { ask } from "./ask.js";
 
-/** @typedef {import("../types.js").Picture} Picture */
-/** @typedef {import("../types.js").Side} Side */
 /** @typedef {import("./cards.js").Card} Card */
 /** @typedef {import("./csv.js").Field} Field */
 /** @typedef {{rows: () => Iterable<Field[]>, arrays: import("./numpy.js").NamedArray[], note?: string}} Data */
@@ -60,7 +58,7 @@ const stacked = (parts) => ({
   arrays: parts.flatMap(({ arrays }) => arrays),
 });
 
-/** @type {(content: import("../types.js").Content) => Field} */
+/** @type {(content: Content) => Field} */
 function fieldOf(content) {
   if (typeof content === "string") {
     const isNumber = /^(0|[1-9]\d{0,2}(,?\d{3})*)$/.test(content);

@@ -9,7 +9,7 @@ import { Row } from "./rows.js";
 
 /** @typedef {import("./formats.js").Format} Format */
 
-/** @type {(title: string, ...content: import("../dom.js").Child[]) => HTMLDialogElement} */
+/** @type {(title: string, ...content: Child[]) => HTMLDialogElement} */
 function openDialog(title, ...content) {
   const close = { class: "gf-close", "aria-label": "Close", onclick: () => dialog.close() };
   const dialog = el(

@@ -16,7 +16,7 @@ import { savePage } from "./page-file.js";
 
 /**
  * The rows and columns that have come to be: a cache has empty slots, and a translation later steps.
- * @param {import("../types.js").Picture} picture
+ * @param {Picture} picture
  */
 function filled(picture) {
   const { rows, columns, hidden, hidden_as } = picture;

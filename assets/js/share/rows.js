@@ -30,7 +30,7 @@ export class Row {
   }
 
   get title() {
-    /** @type {(import("../types.js").Picture | string)[]} */
+    /** @type {(Picture | string)[]} */
     const items = this.views.flatMap(({ data }) => data.items);
     const words = items.map((item, at) => {
       if (typeof item === "string") return ` ${item} `;

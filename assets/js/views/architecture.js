@@ -6,9 +6,8 @@ import { isParallel, LEVELS, placeOf } from "../figure-one.js";
 import { fitted } from "../fit.js";
 import { shortened } from "../format.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{values: Float32Array, width: number, scale: import("../types.js").Scale}} Corner */
-/** @typedef {{step: string, name: string, role: string, here: boolean, differs: string, link: import("../types.js").PageLink, tensor?: string, shape?: string, corner?: Corner}} Box */
+/** @typedef {{values: Float32Array, width: number, scale: Scale}} Corner */
+/** @typedef {{step: string, name: string, role: string, here: boolean, differs: string, link: PageLink, tensor?: string, shape?: string, corner?: Corner}} Box */
 /** @typedef {{depth: number, text: string, boxes: Box[]}} Tower */
 /** @typedef {{x: number, y: number, side: number, width: number, height: number, top: number, bottom: number}} Frame Where a box is: x and y are its middle. */
 
@@ -31,7 +30,7 @@ function wire(isHere, ...points) {
   return svg("path", { class: look, d: `M${points.join("L")}${head}` });
 }
 
-/** @type {(link: import("../types.js").PageLink, stage: Stage) => object} */
+/** @type {(link: PageLink, stage: Stage) => object} */
 const leadingTo = ({ event }, { send }) => ({
   role: "link",
   tabindex: 0,
@@ -226,7 +225,7 @@ function key(model, sizes) {
   );
 }
 
-/** @type {(data: {model: string, towers: Record<string, Tower>, has_residual: boolean, sizes: [string, number, string][], best: string, tokens_link: import("../types.js").PageLink}, stage: Stage) => void} */
+/** @type {View<{model: string, towers: Record<string, Tower>, has_residual: boolean, sizes: [string, number, string][], best: string, tokens_link: PageLink}>} */
 export function architecture({ model, towers, has_residual, sizes, best, tokens_link }, stage) {
   const parts = Object.entries(towers).flatMap(([stack, tower]) => {
     const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];

@@ -4,11 +4,11 @@ import { arrowsAmong, classes, el, put, svg } from "../dom.js";
 import { fitted } from "../fit.js";
 import { render } from "./table.js";
 
-/** @typedef {{label: string, parent: number, probability: import("../types.js").Figure, wins: boolean, is_greedy: boolean}} Beam */
+/** @typedef {{label: string, parent: number, probability: Figure, wins: boolean, is_greedy: boolean}} Beam */
 
 const [LEAST_PITCH, TALL] = [84, 42];
 
-/** @type {(data: {title: string, root: string, steps: Beam[][], height: number}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{title: string, root: string, steps: Beam[][], height: number}>} */
 export function beams({ title, root: opening, steps, height }, stage) {
   const { root } = stage;
   /** @type {(look: string, text: string) => HTMLElement} */

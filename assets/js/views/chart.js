@@ -43,7 +43,7 @@ function template() {
   };
 }
 
-/** @type {(chart: {data: object[], layout: object, height: number, alt: string}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{data: object[], layout: object, height: number, alt: string}>} */
 export function chart({ data, layout, height, alt }, { root, memory, signal, send }) {
   // It is scaled, not zoomed, for a projector: Plotly can follow the pointer only through that.
   root.style.height = `calc(${height}px * var(--fit, 1) * var(--zoom, 1))`;

@@ -4,14 +4,13 @@ import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { setText, textarea } from "../textarea.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{text: string, special: boolean, marked: boolean, chosen: boolean, event: import("../types.js").AppEvent}} ReplyToken */
+/** @typedef {{text: string, special: boolean, marked: boolean, chosen: boolean, event: AppEvent}} ReplyToken */
 
 /** @type {(role: string, ...children: (Node | string)[]) => HTMLElement} */
 const bubble = (role, ...children) =>
   el("div", { class: "gf-bubble", "data-role": role, dir: "auto" }, ...children);
 
-/** @type {(most: number, send: Stage["send"]) => HTMLElement} */
+/** @type {(most: number, send: Send) => HTMLElement} */
 function composer(most, send) {
   const input = textarea({ "aria-label": "Message", placeholder: "Ask something…", dir: "auto" });
   input.maxLength = most;
@@ -28,7 +27,7 @@ function composer(most, send) {
   return el("form", { onsubmit: submit }, input, button);
 }
 
-/** @type {(data: {turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, most: number, height: number}, stage: Stage) => void} */
+/** @type {View<{turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, most: number, height: number}>} */
 export function chat(
   { turns, reply, note, is_writing: isWriting, base, problem, most, height },
   { root, memory, send },
@@ -67,7 +66,7 @@ export function chat(
   memory.size = size;
 }
 
-/** @type {(data: {title: string, tokens: [string, string, boolean][], roles: string[], chosen: number, height: number}, stage: Stage) => void} */
+/** @type {View<{title: string, tokens: [string, string, boolean][], roles: string[], chosen: number, height: number}>} */
 export function sequence({ title, tokens, roles, chosen, height }, { root }) {
   const chips = tokens.map(([label, role], at) =>
     el(

@@ -6,8 +6,7 @@ import { withTooltip } from "../tooltip.js";
 import { isTouching } from "../touch.js";
 import { render } from "./table.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {{label: string, lines: import("../types.js").Content[], event: import("../types.js").AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string, repeats?: boolean}} Chip */
+/** @typedef {{label: string, lines: Content[], event: AppEvent | null, shade: number | null, chosen: boolean, faded: boolean, hint: string, repeats?: boolean}} Chip */
 
 const ONE_ROW = 96; // with its title; any less would cut through it
 
@@ -33,7 +32,7 @@ function chip({ label, lines, event, shade, chosen, faded, hint, repeats }, name
   );
 }
 
-/** @type {(data: {title: string, rows: Chip[][], height: number, legend: string[], names: string[], look: string}, stage: Stage) => void} */
+/** @type {View<{title: string, rows: Chip[][], height: number, legend: string[], names: string[], look: string}>} */
 export function chips({ title, rows, height, legend, names, look }, stage) {
   const { root } = stage;
   const lines = rows.map((row, at) =>
@@ -72,7 +71,7 @@ export function chips({ title, rows, height, legend, names, look }, stage) {
 
 /** @typedef {{title: string, name: string, role: string, labels: string[], span: [number, number] | null}} Picker */
 
-/** @type {(data: {pickers: Picker[]}, stage: Stage) => void} */
+/** @type {View<{pickers: Picker[]}>} */
 export function spans({ pickers }, { root, send }) {
   const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
   const rows = pickers.map(({ title, name, role, labels, span }) => {

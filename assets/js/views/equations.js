@@ -6,8 +6,7 @@ import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
 
-/** @typedef {import("../cells.js").Place} Place */
-/** @typedef {{picture: import("../types.js").Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number}} Matrix */
+/** @typedef {{picture: Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number}} Matrix */
 /** @typedef {{step: string, text: string, items: (Matrix | string)[], flag: string}} Equation */
 /** @typedef {(matrix: Matrix, place: Place) => HTMLElement | string} CellWriter */
 
@@ -100,7 +99,7 @@ function moveWithin(event) {
   neighbours[event.key]?.querySelector("button")?.focus();
 }
 
-/** @type {(data: {equations: Equation[], edited: string[], refused: {cell: string, message: string} | null}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{equations: Equation[], edited: string[], refused: {cell: string, message: string} | null}>} */
 export function equations({ equations: all, edited, refused }, { root, signal, send }) {
   // An answer to one edit can arrive while the next cell is being typed in.
   const typing = root.querySelector("input:focus");

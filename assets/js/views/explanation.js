@@ -9,11 +9,9 @@ import { explained } from "../hover.js";
 import { hideTooltip } from "../tooltip.js";
 import { numberLink } from "./table.js";
 
-/** @typedef {import("../types.js").Sendable} Sendable */
-/** @typedef {import("../types.js").Picture} Picture */
-/** @typedef {(string | import("../types.js").Figure)[]} Line */
+/** @typedef {(string | Figure)[]} Line */
 /** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
-/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, trail: [string, string][], offers: import("../controls.js").Control[]}} Explanation */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, trail: [string, string][], offers: Control[]}} Explanation */
 
 const LAST_CRUMBS = 4;
 /** @typedef {(cell: string) => void} Follow */
@@ -92,7 +90,7 @@ function crumbs(trail, follow) {
   return el("nav", { "aria-label": "Trail" }, back, ...shown);
 }
 
-/** @type {(data: Explanation, stage: import("../types.js").Stage) => void} */
+/** @type {View<Explanation>} */
 export function explanation(data, stage) {
   const { root, memory, signal, send } = stage;
   const follow = (/** @type {string} */ cell) => send({ action: "follow", value: cell });
@@ -152,7 +150,7 @@ export function explanation(data, stage) {
     ),
   );
   if (figure && picture) {
-    const writeOut = (/** @type {import("../cells.js").Place} */ place) =>
+    const writeOut = (/** @type {Place} */ place) =>
       terms
         ? send({ action: "term", value: place.column })
         : follow(cellName(picture, 0, place.column));

@@ -2,7 +2,7 @@
 
 import { el, pageLink } from "../dom.js";
 
-/** @typedef {{title: string, meaning: string, also: string, is_question: boolean, see: string, link: import("../types.js").PageLink}} Entry */
+/** @typedef {{title: string, meaning: string, also: string, is_question: boolean, see: string, link: PageLink}} Entry */
 
 const FILLERS = new Set(
   "a an and are do does how in is it of on or the this to what why with".split(" "),
@@ -23,7 +23,7 @@ function relevance({ title, also, meaning }, wanted) {
   return wanted.reduce((sum, stem) => sum + weightOf(stem), Number(isExact));
 }
 
-/** @type {(data: {entries: Entry[]}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{entries: Entry[]}>} */
 export function glossary({ entries }, stage) {
   const { root, memory } = stage;
   if (!memory.search) {

@@ -7,14 +7,14 @@ import { canvasOf, clamp, density, el } from "../dom.js";
 import { fitted } from "../fit.js";
 import { colourBar } from "../legend.js";
 
-/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, is_pooled: boolean, labels: string[][], height: number}} Heads */
+/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, is_pooled: boolean, labels: string[][], height: number}} Thumbnails */
 /** @typedef {{layer: number, head: number}} Head */
 
-/** @type {import("../types.js").Scale} */
+/** @type {Scale} */
 const SCALE = { range: "probability", limit: 1, largest: 1 };
 const [MARGIN, TOP, GAP, PREVIEW] = [22, 16, 3, 132];
 
-/** @param {Heads} data All the thumbnails in one image, one above another. */
+/** @param {Thumbnails} data All the thumbnails in one image, one above another. */
 function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
   const shade = shader(SCALE, "attention");
   const colours = Array.from({ length: 256 }, (_, level) => [
@@ -58,7 +58,7 @@ function areEqual(one, other) {
   return at === one.length && at === other.length;
 }
 
-/** @type {(data: Heads, stage: import("../types.js").Stage) => void} */
+/** @type {View<Thumbnails>} */
 export function heads(data, stage) {
   const { root, memory } = stage;
   const look = () =>
@@ -75,7 +75,7 @@ export function heads(data, stage) {
   memory.mark({ layer: data.chosen[0], head: data.chosen[1] });
 }
 
-/** @type {(data: Heads, stage: import("../types.js").Stage) => (chosen: Head) => void} */
+/** @type {(data: Thumbnails, stage: Stage) => (chosen: Head) => void} */
 function paint(data, { root, memory, signal, send, lookAhead }) {
   const [layers, count, rows, columns] = data.shape;
   const plot = el("div", { class: "gf-plot" });
@@ -117,7 +117,7 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
     width: size,
     height: size,
   });
-  /** @type {(pen: CanvasRenderingContext2D, head: Head, left: number, top: number, size: number) => void} */
+  /** @type {(pen: Pen, head: Head, left: number, top: number, size: number) => void} */
   const stamp = (pen, { layer, head }, left, top, size) => {
     pen.imageSmoothingEnabled = size * density() < Math.max(rows, columns);
     pen.drawImage(image, 0, (layer * count + head) * rows, columns, rows, left, top, size, size);
@@ -135,7 +135,7 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
   }
 
   let chosen = { layer: 0, head: 0 };
-  /** @type {import("../cursor.js").Surface<Head>} */
+  /** @type {Surface<Head>} */
   const surface = {
     at(x, y) {
       const [row, head] = [

@@ -25,8 +25,6 @@ import { heading, message, note, notices, step } from "./text.js";
 import * as train from "./train/index.js";
 import { worksheet } from "./worksheet.js";
 
-/** @typedef {import("../drawn.js").View} View */
-
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
   ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },

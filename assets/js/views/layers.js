@@ -15,9 +15,7 @@ import { paintFan } from "../overview/wires.js";
 import { numberLink } from "./table.js";
 
 /** @typedef {import("../overview/panes.js").PlacedBand} Band */
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {import("../types.js").PageLink} PageLink */
-/** @typedef {{layer: number, label: string, probability: import("../types.js").Figure}} Guess */
+/** @typedef {{layer: number, label: string, probability: Figure}} Guess */
 
 const [HEIGHT, LEAST_WIDTH] = [572, 760];
 const [TITLES, NUMBERS, GUESSES, TALLEST] = [44, 22, 76, 46];
@@ -121,7 +119,7 @@ function zones(bands, links, stage, isCompact) {
   ];
 }
 
-/** @type {(data: {bands: import("../overview/panes.js").Band[], guesses: Guess[], prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}, stage: Stage) => void} */
+/** @type {View<{bands: import("../overview/panes.js").Band[], guesses: Guess[], prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}>} */
 export function layers({ bands: described, guesses, prediction, links }, stage) {
   const { root, memory, signal, send } = stage;
   const room = root.clientWidth - 26;

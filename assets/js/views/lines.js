@@ -8,9 +8,8 @@ import { exact, short } from "../format.js";
 import { hovered } from "../hover.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";
 
-/** @typedef {import("../types.js").Side & {ticks: number[]}} End `ticks` holds each one's first token. */
+/** @typedef {Side & {ticks: number[]}} End `ticks` holds each one's first token. */
 /** @typedef {{values: Float32Array, queries: End, keys: End, titles: string[], name: string, index: (number | string)[], height: number}} Lines */
-/** @typedef {import("../types.js").Stage} Stage */
 
 const [FAINTEST, FAINTEST_DIMMED] = [0.01, 0.05]; // weights whose lines can still be seen
 const VALUE_ROOM = 36;
@@ -79,7 +78,7 @@ function drawing(data, lit, width, height) {
   return svg("svg", { role: "img", "aria-label": label }, ...fans, ...readers, ...read);
 }
 
-/** @type {(plot: HTMLElement, data: Lines, send: Stage["send"]) => void} */
+/** @type {(plot: HTMLElement, data: Lines, send: Send) => void} */
 function listen(plot, data, send) {
   const { queries, keys } = data;
   const under = (/** @type {Event} */ { target }) => /** @type {SVGElement} */ (target).dataset;
@@ -102,7 +101,7 @@ function listen(plot, data, send) {
   };
 }
 
-/** @type {(data: Lines, stage: Stage) => void} */
+/** @type {View<Lines>} */
 export function lines(data, { root, signal, send }) {
   if (!root.firstChild) {
     const parts = [el("figcaption"), el("div", { class: "gf-plot" }, svg("svg")), el("div")];

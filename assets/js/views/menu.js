@@ -7,9 +7,6 @@ import { hear } from "../share/ask.js";
 import { fetchDownload } from "../share/framed.js";
 import { place } from "../streamlit.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {import("../types.js").PageLink & {about?: string}} PageLink */
-
 /**
  * A group drops down. Where there is room, CSS lays the first one out in the bar instead.
  * @type {(title: string, pages: PageLink[], current: string, stage: Stage) => HTMLElement}
@@ -36,7 +33,7 @@ function skipToPage() {
   page?.addEventListener("blur", () => page.removeAttribute("tabindex"), { once: true });
 }
 
-/** @type {(data: {groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string, join_choices: import("../share/link.js").JoinAddress[]}, stage: Stage) => void} */
+/** @type {View<{groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string, join_choices: import("../share/link.js").JoinAddress[]}>} */
 export function menu({ groups, current, projector, join_at, join_choices }, stage) {
   const { root } = stage;
   project(projector);
@@ -60,7 +57,7 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
   );
 }
 
-/** @type {(data: {previous: PageLink[], next: PageLink[], answers: import("../share/ask.js").Answer[]}, stage: Stage) => void} */
+/** @type {View<{previous: PageLink[], next: PageLink[], answers: import("../share/ask.js").Answer[]}>} */
 export function footer({ previous, next, answers }, stage) {
   const { root } = stage;
   hear(answers);

@@ -30,7 +30,7 @@ function scaleOf(column, usualRole) {
   return [colourBar(scale, role), notes.filter(Boolean).join(" · ")];
 }
 
-/** @type {(data: {bands: import("../overview/layout.js").Band[], prediction: Prediction | null, is_backward: boolean, tokens_link: import("../types.js").PageLink}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{bands: import("../overview/layout.js").Band[], prediction: Prediction | null, is_backward: boolean, tokens_link: PageLink}>} */
 export function overview(
   { bands: described, prediction, is_backward: isBackward, tokens_link },
   stage,

@@ -6,7 +6,7 @@ import { fitted } from "../fit.js";
 
 const MANY_LABELS = 11;
 
-/** @type {(data: {items: (import("../types.js").Picture | string)[], height: number, stacked: boolean}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{items: (Picture | string)[], height: number, stacked: boolean}>} */
 export function pictures({ items, height, stacked }, stage) {
   const old = /** @type {HTMLElement[]} */ ([...stage.root.children]);
   const nodes = items.map((item, at) => {

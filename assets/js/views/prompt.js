@@ -4,7 +4,7 @@ import { button, el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { setText, textarea } from "../textarea.js";
 
-/** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: import("../types.js").AppEvent}} Offer */
+/** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
 /** What the visitor last typed, and for which model. An example or a chat may take its place. */
@@ -23,7 +23,7 @@ function finishOnEnter(event) {
   if (matchMedia("(pointer: coarse)").matches) input.blur(); // which puts the keyboard away
 }
 
-/** @type {(list: HTMLElement, send: import("../types.js").Host["send"]) => HTMLElement} */
+/** @type {(list: HTMLElement, send: Send) => HTMLElement} */
 function addModelForm(list, send) {
   const hint = "Hugging Face id or folder";
   const input = el("input", {
@@ -42,7 +42,7 @@ function addModelForm(list, send) {
   return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
 }
 
-/** @type {(data: {name: string, text: string, most: number, examples: [string, string][], picker: Picker | null}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{name: string, text: string, most: number, examples: [string, string][], picker: Picker | null}>} */
 export function prompt({ name, text, most, examples, picker }, { root, memory, send, pending }) {
   if (!memory.input) {
     const input = textarea({

@@ -2,8 +2,6 @@
 
 import { el } from "../dom.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-
 /** @type {(tree: any[]) => Element} From transformer/views/components/formulas.py. */
 export function typeset([tag, attributes, ...children]) {
   const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
@@ -12,13 +10,13 @@ export function typeset([tag, attributes, ...children]) {
   return node;
 }
 
-/** @type {(data: {mathml: any[]}, stage: Stage) => void} */
+/** @type {View<{mathml: any[]}>} */
 export function formula({ mathml }, { root }) {
   root.tabIndex = 0; // a long one scrolls
   root.replaceChildren(typeset(mathml.with(1, { display: "block" })));
 }
 
-/** @type {(data: {pieces: [string, string][][]}, stage: Stage) => void} */
+/** @type {View<{pieces: [string, string][][]}>} */
 export function code({ pieces }, { root }) {
   const written = pieces.flatMap((each) => [
     ...each.map(([kind, text]) => el("span", { "data-kind": kind }, text)),

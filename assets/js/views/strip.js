@@ -5,7 +5,7 @@ import { glow, hoverable, hovered } from "../hover.js";
 
 /** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
-/** @type {(data: {rows: Row[], about: string, pass_number: number}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{rows: Row[], about: string, pass_number: number}>} */
 export function strip({ rows, about, pass_number }, { root, signal, send }) {
   const drawn = rows.map(({ stack, labels, chosen, name, changes }) => {
     const buttons = labels.map((label, token) =>

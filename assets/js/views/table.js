@@ -5,11 +5,8 @@ import { fitted } from "../fit.js";
 import { aligned, exact, short } from "../format.js";
 import { withTooltip } from "../tooltip.js";
 
-/** @typedef {import("../types.js").Content} Content */
-/** @typedef {import("../types.js").Stage} Stage */
-
 /**
- * @param {import("../types.js").Figure} figure
+ * @param {Figure} figure
  * @param {string} text
  * @param {(cell: string) => void} [open]
  */
@@ -27,7 +24,7 @@ export function numberLink({ value, cell }, text, open) {
   return el("button", { ...attributes, "data-cell": cell, "data-focus": cell, onclick }, text);
 }
 
-/** @type {(content: Content, host: import("../types.js").Host) => Node | string} */
+/** @type {(content: Content, host: Host) => Node | string} */
 export function render(content, { send }) {
   if (typeof content === "string") return content;
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
@@ -62,7 +59,7 @@ export function render(content, { send }) {
 
 /** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
 
-/** @type {(data: {title: string, headers: string[], rows: Row[], height: number | null}, stage: Stage) => void} */
+/** @type {View<{title: string, headers: string[], rows: Row[], height: number | null}>} */
 export function table({ title, headers, rows, height }, stage) {
   const { root, memory } = stage;
   const line = (/** @type {Row} */ { cells, faded, chosen }) =>
@@ -97,7 +94,7 @@ export function table({ title, headers, rows, height }, stage) {
   memory.chosen = chosen?.textContent;
 }
 
-/** @type {(data: {facts: [Content, string][], height: number}, stage: Stage) => void} */
+/** @type {View<{facts: [Content, string][], height: number}>} */
 export function facts(data, stage) {
   const { root } = stage;
   root.style.minHeight = fitted(data.height);
@@ -108,7 +105,7 @@ export function facts(data, stage) {
   );
 }
 
-/** @type {(data: {title: string, parts: [string, import("../types.js").Sendable][]}, stage: Stage) => void} */
+/** @type {View<{title: string, parts: [string, Sendable][]}>} */
 export function shares({ title, parts }, { root }) {
   const segment = (/** @type {number} */ at) => el("i", { class: `gf-share-${at}` });
   const whole = parts.map(([, share], at) => {

@@ -6,10 +6,7 @@ import { youAreHere } from "../figure-one.js";
 import { keepFitted } from "../fit.js";
 import { openFormula } from "../streamlit.js";
 
-/** @typedef {import("../types.js").Stage} Stage */
-/** @typedef {import("../controls.js").Control} Control */
-
-/** @type {(data: {title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean, here?: import("../figure-one.js").Whereabouts}, stage: Stage) => void} */
+/** @type {View<{title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean, here?: import("../figure-one.js").Whereabouts}>} */
 export function heading(data, stage) {
   const { root, memory, signal } = stage;
   if (memory.title?.textContent !== data.title) {
@@ -37,17 +34,17 @@ export function heading(data, stage) {
   keepFitted(root, signal);
 }
 
-/** @type {(data: {text: string}, stage: Stage) => void} */
+/** @type {View<{text: string}>} */
 export function note({ text }, { root }) {
   root.replaceChildren(el("p", {}, text));
 }
 
-/** @type {(data: {number: number, title: string, text: string}, stage: Stage) => void} */
+/** @type {View<{number: number, title: string, text: string}>} */
 export function step({ number, title, text }, { root }) {
   root.replaceChildren(el("i", {}, String(number)), el("h2", {}, title), el("p", {}, text));
 }
 
-/** @type {(data: {title: string, text: string, buttons: Control[]}, stage: Stage) => void} */
+/** @type {View<{title: string, text: string, buttons: Control[]}>} */
 export function message({ title, text, buttons }, stage) {
   const { root } = stage;
   root.replaceChildren(el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
@@ -55,7 +52,7 @@ export function message({ title, text, buttons }, stage) {
 
 /** @typedef {{text: string, tone: string, progress: number | null, buttons: Control[]}} Notice */
 
-/** @type {(data: {notices: Notice[]}, stage: Stage) => void} */
+/** @type {View<{notices: Notice[]}>} */
 export function notices(data, stage) {
   const { root } = stage;
   const line = (/** @type {Notice} */ { text, tone, progress, buttons }) =>

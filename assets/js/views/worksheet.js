@@ -30,7 +30,7 @@ function tableOf(powers) {
   );
 }
 
-/** @type {(data: {title: string, instructions: string, seed: number, equations: Equation[], powers: [number, number][]}, stage: import("../types.js").Stage) => void} */
+/** @type {View<{title: string, instructions: string, seed: number, equations: Equation[], powers: [number, number][]}>} */
 export function worksheet({ title, instructions, seed, equations, powers }, { root }) {
   const blanks = equations.map((each, at) => equationCard(each, at + 1, blank, isGiven).card);
   const answers = equations

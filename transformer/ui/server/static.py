@@ -18,7 +18,7 @@ from transformer.ui.work.limits import is_own_computer
 
 SCRIPTS = ASSETS / "js"
 FOR_GOOD = "public, max-age=31536000, immutable"
-NOT_AT_FIRST = ("saved/", "share/", "vendor/", "types.js")
+NOT_AT_FIRST = ("saved/", "share/", "vendor/")
 
 
 def _script_names() -> list[str]:

@@ -3,13 +3,13 @@
 import { arrowsAmong, classes, el, reveal } from "../../dom.js";
 import { counted } from "../../format.js";
 
-/** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: import("../../types.js").AppEvent | null}} Column */
+/** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: AppEvent | null}} Column */
 
 /** @type {(label: string | null) => HTMLElement} */
 const token = (label) =>
   el("span", { class: label === null ? "gf-token gf-gap" : "gf-token" }, label ?? " ");
 
-/** @type {(data: {columns: Column[], counts: number[]}, stage: import("../../types.js").Stage) => void} */
+/** @type {View<{columns: Column[], counts: number[]}>} */
 export function aligned({ columns, counts }, { root, send }) {
   const nodes = columns.map(({ first, second, differs, chosen, event }, at) => {
     const looks = { class: classes({ "gf-differs": differs, "gf-chosen": chosen }) };

@@ -3,9 +3,9 @@
 import { controlRow } from "../../controls.js";
 import { el } from "../../dom.js";
 
-/** @typedef {{name: string, title: string, method: string, about: string, sentences: string[], buttons: import("../../controls.js").Control[]}} Card */
+/** @typedef {{name: string, title: string, method: string, about: string, sentences: string[], buttons: Control[]}} Card */
 
-/** @type {(data: {cards: Card[]}, stage: import("../../types.js").Stage) => void} */
+/** @type {View<{cards: Card[]}>} */
 export function questions({ cards }, stage) {
   const { root } = stage;
   const card = (/** @type {Card} */ { name, title, method, about, sentences, buttons }) =>

@@ -4,9 +4,9 @@ import { controlRow, updateControls } from "../../controls.js";
 import { el } from "../../dom.js";
 import { render } from "../table.js";
 
-/** @typedef {{state: string, lead: import("../../types.js").Content[], text: string, share?: number, controls: import("../../controls.js").Control[]}} Sweep */
+/** @typedef {{state: string, lead: Content[], text: string, share?: number, controls: Control[]}} Sweep */
 
-/** @type {(data: Sweep, stage: import("../../types.js").Stage) => void} */
+/** @type {View<Sweep>} */
 export function sweep({ state, lead, text, share, controls }, stage) {
   const { root, memory } = stage;
   // The elements are kept: a button that was replaced in mid-click would lose the click.

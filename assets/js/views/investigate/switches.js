@@ -3,7 +3,7 @@
 import { arrowsAmong, el } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
-/** @type {(data: {names: string[][], off: string[], height: number}, stage: import("../../types.js").Stage) => void} */
+/** @type {View<{names: string[][], off: string[], height: number}>} */
 export function switches({ names, off, height }, { root, send, pending }) {
   // Clicks that Python has not answered yet count too, or a quick second one would undo the first.
   const offNow = () =>

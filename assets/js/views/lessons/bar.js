@@ -4,9 +4,6 @@ import { arrowsAmong, button, classes, el, refill } from "../../dom.js";
 import { pointAt, whatIsMissing } from "./pointing.js";
 import { sentence } from "./words.js";
 
-/** @typedef {import("./words.js").Part} Part */
-/** @typedef {import("./words.js").Words} Words */
-
 /**
  * @typedef {object} Step
  * @property {string} name
@@ -36,8 +33,6 @@ import { sentence } from "./words.js";
 const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
 const CHECK_MS = 4000; // long enough for a chart to arrive
 const USES_ARROWS = "input:not([type=checkbox]), textarea, select, canvas, dialog, [popover]";
-
-/** @typedef {import("../../types.js").Host["send"]} Send */
 
 /** @type {(send: Send, action: string, value?: number) => () => void} */
 const sending = (send, action, value) => () => send({ action, value });
@@ -72,7 +67,7 @@ function marked({ answer, was_right }) {
   return el("strong", { class: classes(looks) }, `${opening} `, ...sentence(answer));
 }
 
-/** @type {(step: Step, send: Send) => import("../../dom.js").Child[]} */
+/** @type {(step: Step, send: Send) => Child[]} */
 function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...step }, send) {
   const answers = options.map((text, at) =>
     button(sentence(text), sending(send, "lesson_guess", at + 1), {
@@ -149,7 +144,7 @@ function ways({ place, is_last, is_waiting, ask, ...step }, send) {
   ];
 }
 
-/** @type {(step: Step, stage: import("../../types.js").Stage) => void} */
+/** @type {View<Step>} */
 export function lesson(step, { root, memory, signal, send }) {
   if (!memory.words) {
     memory.where = el("header");

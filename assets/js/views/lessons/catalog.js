@@ -8,8 +8,6 @@ import { download } from "../../share/files.js";
 import { savePage } from "../../share/page-file.js";
 import { notices } from "../text.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
-/** @typedef {import("../../controls.js").Control} Control */
 /** @typedef {{mark: string, title: string, about: string, buttons: Control[]}} Cover */
 /** @typedef {Cover & {name: string, needs: string, steps: number, file: string, source: string, is_own: boolean, course: {is_in: boolean, event: object}}} Card */
 /** @typedef {{lessons: string[][], minutes: number, buttons: Control[]}} Course */
@@ -101,7 +99,7 @@ const saving = (address, toast) => async (file, names) => {
   Object.assign(toast, { ariaBusy: null, textContent: problem });
 };
 
-/** @type {(data: {cards: Card[], course: Course, export: string, most_bytes: number, notices: import("../text.js").Notice[]}, stage: Stage) => void} */
+/** @type {View<{cards: Card[], course: Course, export: string, most_bytes: number, notices: import("../text.js").Notice[]}>} */
 export function catalog({ cards, course, most_bytes, ...data }, stage) {
   const write = button("Write a lesson", () => stage.send({ action: "lesson_edit", value: "" }));
   const attributes = { accept: ".txt", "aria-label": "Lesson file" };
@@ -119,7 +117,7 @@ export function catalog({ cards, course, most_bytes, ...data }, stage) {
   );
 }
 
-/** @type {(data: {cards: Cover[]}, stage: Stage) => void} */
+/** @type {View<{cards: Cover[]}>} */
 export function course({ cards }, stage) {
   stage.root.replaceChildren(
     el("div", { class: "gf-catalog" }, ...cards.map((each) => article(each, "", stage))),

@@ -7,9 +7,6 @@ import { download, fetched } from "../../share/files.js";
 import { reportingPauses } from "./typing.js";
 import { sentence } from "./words.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
-/** @typedef {import("../../controls.js").Control} Control */
-/** @typedef {import("./words.js").Words} Words */
 /** @typedef {{text: Words, count: number, is_right: boolean}[]} Tally */
 
 const POLL_MS = 1200;
@@ -48,7 +45,7 @@ function listen(address, known, { root, signal, send }) {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** @type {(data: {news: string, address: string, words?: string, buttons?: Control[], may_rejoin?: boolean, leads_to_answers?: boolean, name?: {value: string, most: number} | null, tally?: Tally, earlier?: Tally}, stage: Stage) => void} */
+/** @type {View<{news: string, address: string, words?: string, buttons?: Control[], may_rejoin?: boolean, leads_to_answers?: boolean, name?: {value: string, most: number} | null, tally?: Tally, earlier?: Tally}>} */
 export function room({ news, address, words = "", buttons = [], ...data }, stage) {
   const { name, tally, earlier, may_rejoin, leads_to_answers } = data;
   const { root, memory, send } = stage;
@@ -102,7 +99,7 @@ function answersTo({ title, predictions, review }) {
   );
 }
 
-/** @type {(data: {lessons: Answered[], buttons: Control[], present: string, address: string, problem: string, elsewhere: number}, stage: Stage) => void} */
+/** @type {View<{lessons: Answered[], buttons: Control[], present: string, address: string, problem: string, elsewhere: number}>} */
 export function answers({ lessons, buttons, present, address, problem, elsewhere }, stage) {
   const fault = el("p", { class: "gf-fault", role: "alert" }, problem);
   const save = async () => {

@@ -8,9 +8,8 @@ import { field, reviewFields, stepFields } from "./editor-fields.js";
 import { reportingPauses } from "./typing.js";
 import { sentence } from "./words.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {{id: string, opened?: import("./draft.js").Draft, problem?: string, text?: string, file?: string, source?: string}} Told */
-/** @typedef {{this_view: import("./draft.js").SetUp | null, at: number, clicked: string, told: Told | null, preview?: {words?: import("./words.js").Words, fault?: string}, is_shown?: boolean, can_quote?: boolean}} Data */
+/** @typedef {{this_view: import("./draft.js").SetUp | null, at: number, clicked: string, told: Told | null, preview?: {words?: Words, fault?: string}, is_shown?: boolean, can_quote?: boolean}} Data */
 
 const FIRST =
   "Open any page from the menu, set it up as the class should see it, and add it as a step.";
@@ -185,7 +184,7 @@ class Editor {
   }
 }
 
-/** @type {(data: Data, stage: Stage) => void} */
+/** @type {View<Data>} */
 export function editor(data, stage) {
   stage.memory.editor ??= new Editor(data, stage);
   /** @type {Editor} */

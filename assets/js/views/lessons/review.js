@@ -7,7 +7,7 @@ import { sentence } from "./words.js";
 
 const LONGEST_ANSWER = 2000;
 
-/** @type {(data: {name: string, questions: import("./words.js").Words[][], shown: number, typed: string[] | null, hint: string, buttons: import("../../controls.js").Control[]}, stage: import("../../types.js").Stage) => void} */
+/** @type {View<{name: string, questions: Words[][], shown: number, typed: string[] | null, hint: string, buttons: Control[]}>} */
 export function review({ name, questions, shown, typed, hint, buttons }, stage) {
   const { root, memory, send } = stage;
   /** @param {number} at */

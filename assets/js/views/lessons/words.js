@@ -4,10 +4,6 @@ import { el } from "../../dom.js";
 import { withTooltip } from "../../tooltip.js";
 import { typeset } from "../source.js";
 
-/** @typedef {string | {text: string, cell?: string | null, term?: string, meaning?: string, is_new?: boolean, url?: string, mathml?: any[]}} Part */
-/** @typedef {string | Part[]} Words */
-/** @typedef {import("../../types.js").Host["send"]} Send */
-
 /** @type {(part: Exclude<Part, string>, send: Send) => Element} */
 function written({ text, cell, term, meaning, is_new, url, mathml }, send) {
   if (mathml) return typeset(mathml);

@@ -6,7 +6,7 @@ import { shortened } from "../../format.js";
 
 const [WIDTH, HEIGHT] = [330, 226];
 
-/** @type {(data: {title: string, labels: string[], height: number}, stage: import("../../types.js").Stage) => void} */
+/** @type {View<{title: string, labels: string[], height: number}>} */
 export function paths({ title, labels, height }, { root }) {
   const last = labels.length - 1;
   const xOf = (/** @type {number} */ at) => ((at + 0.5) * WIDTH) / labels.length;

@@ -4,15 +4,14 @@ import { controlRow } from "../../controls.js";
 import { button, classes, el, refill } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
-/** @typedef {{controls?: import("../../controls.js").Control[], problem: string, height: number}} Preview */
+/** @typedef {{controls?: Control[], problem: string, height: number}} Preview */
 /** @typedef {{line: number, cells: string[], oddity: string, is_usable: boolean}} Row */
 /** @typedef {{names: string[], source: number, target: number, unit: string, rows: Row[], account: string[]}} Pairs Columns count from 1, and 0 is none. */
 
 const problemOf = (/** @type {Preview} */ { problem }) =>
   problem && el("div", { class: "gf-unread", role: "alert" }, problem);
 
-/** @type {(data: Preview & {title: string, about: string, text: string}, stage: Stage) => void} */
+/** @type {View<Preview & {title: string, about: string, text: string}>} */
 export function excerpt(data, stage) {
   const { root } = stage;
   const { title, about, text, controls, height } = data;
@@ -98,7 +97,7 @@ function tableOf(/** @type {Pairs} */ { names, source, target, unit, rows, accou
   );
 }
 
-/** @type {(data: Preview & Pairs, stage: Stage) => void} */
+/** @type {View<Preview & Pairs>} */
 export function pairs(data, stage) {
   const { root } = stage;
   const [summary, ...details] = data.account;

@@ -4,8 +4,7 @@ import { controlRow, updateControls } from "../../controls.js";
 import { button, el } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
-/** @typedef {{name: string, colour: string | null, chosen: boolean, event: import("../../types.js").AppEvent}} Run */
+/** @typedef {{name: string, colour: string | null, chosen: boolean, event: AppEvent}} Run */
 
 /** @type {(run: Run, stage: Stage) => HTMLElement} */
 function runButton({ name, colour, chosen, event }, { send }) {
@@ -16,7 +15,7 @@ function runButton({ name, colour, chosen, event }, { send }) {
 
 /**
  * It is redrawn every second, so its parts are kept: a replaced button would swallow a click.
- * @type {(data: {runs: Run[], status: string, progress: number, buttons: import("../../controls.js").Control[], download: string}, stage: Stage) => void}
+ * @type {View<{runs: Run[], status: string, progress: number, buttons: Control[], download: string}>}
  */
 export function runs(data, stage) {
   const { root, memory } = stage;
@@ -41,7 +40,7 @@ export function runs(data, stage) {
 
 /** @typedef {{prompt: string, written: string, answer: string}} Sample */
 
-/** @type {(data: {title: string, rows: Sample[], height: number}, stage: Stage) => void} */
+/** @type {View<{title: string, rows: Sample[], height: number}>} */
 export function samples({ title, rows, height }, { root }) {
   const line = (/** @type {Sample} */ { prompt, written, answer }) => {
     const isRight = written === answer;
@@ -55,7 +54,7 @@ export function samples({ title, rows, height }, { root }) {
   root.replaceChildren(el("h2", {}, title), el("div", list, ...rows.map(line)));
 }
 
-/** @type {(data: {wait: number | null}, stage: Stage) => void} */
+/** @type {View<{wait: number | null}>} */
 export function ticker({ wait }, { root, signal, send }) {
   if (wait === null) return;
   let pressedAt = -Infinity; // a redraw in the middle of a click or a drag would lose it
@@ -72,11 +71,9 @@ export function ticker({ wait }, { root, signal, send }) {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** @typedef {import("../../controls.js").Control} Control */
-
 /**
  * A question before something is destroyed. Neither a double click nor Enter twice can answer it.
- * @type {(data: {title: string, text: string, cancel: Control, confirm: Control}, stage: Stage) => void}
+ * @type {View<{title: string, text: string, cancel: Control, confirm: Control}>}
  */
 export function confirmation({ title, text, cancel, confirm }, { root, send }) {
   const looks = "gf gf-card gf-dialog";

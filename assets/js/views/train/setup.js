@@ -3,10 +3,9 @@
 import { controlRow } from "../../controls.js";
 import { el, fileButton, refill } from "../../dom.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
-/** @typedef {{title: string, given: string, wanted: string, about: string, chosen: boolean, event: import("../../types.js").AppEvent}} Card */
+/** @typedef {{title: string, given: string, wanted: string, about: string, chosen: boolean, event: AppEvent}} Card */
 
-/** @type {(data: {cards: Card[]}, stage: Stage) => void} */
+/** @type {View<{cards: Card[]}>} */
 export function tasks({ cards }, { root, send }) {
   const card = (/** @type {Card} */ { title, given, wanted, about, chosen, event }) =>
     el(
@@ -25,7 +24,7 @@ export function tasks({ cards }, { root, send }) {
 
 /** @typedef {{label: string, address: string, most: number}} Uploader */
 
-/** @type {(data: Uploader & {second?: Uploader, controls?: import("../../controls.js").Control[]}, stage: Stage) => void} */
+/** @type {View<Uploader & {second?: Uploader, controls?: Control[]}>} */
 export function upload(data, stage) {
   const answer = el("small", { role: "status" }, `up to ${data.most / 1e6} MB`);
   /** @type {(text: string, isProblem?: boolean) => void} */

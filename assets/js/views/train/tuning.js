@@ -4,10 +4,9 @@ import { controlRow, updateControls } from "../../controls.js";
 import { el, scrollByKeys } from "../../dom.js";
 import { fitted } from "../../fit.js";
 
-/** @typedef {import("../../types.js").Stage} Stage */
 /** @typedef {{text: string, ended: boolean}} Reply */
 
-/** @type {(data: {controls: import("../../controls.js").Control[], about: string, problem: string, height: number}, stage: Stage) => void} */
+/** @type {View<{controls: Control[], about: string, problem: string, height: number}>} */
 export function editor({ controls, about, problem, height }, stage) {
   const { root, memory } = stage;
   if (!memory.field) {
@@ -20,7 +19,7 @@ export function editor({ controls, about, problem, height }, stage) {
   updateControls(memory.field, controls, stage);
 }
 
-/** @type {(data: {headers: string[], rows: [string, Reply, Reply][], height: number}, stage: Stage) => void} */
+/** @type {View<{headers: string[], rows: [string, Reply, Reply][], height: number}>} */
 export function replies({ headers, rows, height }, { root }) {
   const reply = (/** @type {Reply} */ { text, ended }) =>
     el("td", { dir: "auto" }, text.replaceAll("\n", " ↵ "), ended ? el("b", {}, "end") : "…");

@@ -1,0 +1,166 @@
+// The types that every module may name in its JSDoc. Only the type checker reads this file.
+// What Python sends has its twin in transformer/views/components/.
+// biome-ignore-all lint/suspicious/noExplicitAny: each view knows the shape of its own data
+
+type AppEvent = { set?: Record<string, unknown>; action?: string; value?: unknown };
+type PageLink = { path: string; title: string; event: AppEvent; about?: string };
+type Description = { view: string; [detail: string]: any };
+/** A number, or "NaN" or "Infinity", which JSON lacks. */
+type Sendable = number | string;
+type Provenance = { model?: string; layer?: string; head?: string };
+
+type Scale = {
+  range: "signed" | "positive" | "probability";
+  limit: number;
+  largest: number;
+  least?: number | null;
+};
+
+type Side = {
+  title: string;
+  size: number;
+  places: number[];
+  labels: string[] | null;
+  stack: string;
+  chosen: number | null;
+  ticks: number[] | null;
+};
+
+type Picture = {
+  title: string;
+  shape: string;
+  role: string;
+  values: Float32Array;
+  rows: Side;
+  columns: Side;
+  scale: Scale;
+  name: string;
+  index: (number | string)[];
+  style: "cells" | "bars" | "dots";
+  hidden: Uint8Array | null;
+  hidden_as: string;
+  hidden_name: string;
+  heads_across: number;
+  outline: [number, number] | null;
+  lights: {
+    queries: string;
+    keys: string;
+    row_of: number[];
+    column_of: number[];
+    selects?: boolean;
+  } | null;
+  grow: number;
+  is_traced: boolean;
+  provenance: Provenance;
+};
+
+type Figure = {
+  kind: "number";
+  value: Sendable;
+  cell: string | null;
+  bar: number | null;
+  symbol?: string;
+  signed?: boolean;
+  digits?: number;
+  role?: string;
+};
+type Action = { kind: "action"; label: string; event: AppEvent | null; hint: string };
+type Content =
+  | string
+  | Figure
+  | Action
+  | { kind: "token"; text: string }
+  | { kind: "tags"; texts: string[] }
+  | { kind: "excerpt"; texts: string[] };
+
+type Control = {
+  kind:
+    | "formula"
+    | "remark"
+    | "slider"
+    | "segments"
+    | "select"
+    | "toggle"
+    | "number"
+    | "lines"
+    | "button";
+  label: string;
+  name: string;
+  value: any;
+  options: [string, string][];
+  least: number;
+  most: number;
+  step: number;
+  off: number | null;
+  stops: number[] | null;
+  event: AppEvent;
+  also?: AppEvent;
+  placeholder?: string;
+  primary?: boolean;
+  disabled?: boolean;
+  badge?: boolean;
+  pressed?: boolean;
+  several_lines?: boolean;
+  parts?: (string | [string, string])[];
+};
+
+/** A piece of a lesson's prose. */
+type Part =
+  | string
+  | {
+      text: string;
+      cell?: string | null;
+      term?: string;
+      meaning?: string;
+      is_new?: boolean;
+      url?: string;
+      mathml?: any[];
+    };
+type Words = string | Part[];
+
+type Send = (event: AppEvent) => void;
+/** Null is each of them, and left out is the chosen one. */
+type Heads = { layer?: unknown; head?: unknown };
+
+/** Whatever shows the views: the app, or a saved file. */
+type Host = {
+  send: Send;
+  /** A choice that was sent, and is not yet drawn. */
+  pending: (name: string) => unknown;
+  /** What a saved file cannot answer. */
+  lacks?: (name: string, event?: AppEvent) => boolean;
+  /** These may be chosen next. */
+  lookAhead?: (heads: Heads | null) => void;
+  /** Another page, with the visitor's choices. */
+  linkTo: (path: string) => string;
+};
+
+/** What a view is handed besides its data. */
+type Stage = Host & {
+  root: HTMLElement;
+  /** Aborted when this drawing is replaced or removed. */
+  signal: AbortSignal;
+  /** Kept from one drawing to the next. */
+  memory: Record<string, any>;
+};
+type View<Data = any> = (data: Data, stage: Stage) => void;
+
+type Child = Node | string | null | undefined | false;
+type Pen = CanvasRenderingContext2D;
+type Box = { left: number; top: number; width: number; height: number };
+type Place = { row: number; column: number };
+/** A token's way across the overview. */
+type Lane = { top: number; height: number; middle: number };
+
+/** What a cursor moves over: see cursor.js. */
+type Surface<Spot> = {
+  /** What is under the pointer. */
+  at: (x: number, y: number) => Spot | null;
+  moved: (from: Spot | undefined, down: number, across: number) => Spot;
+  box: (place: Spot) => Box;
+  describe: (place: Spot) => Child[];
+  press: (place: Spot) => void;
+  visit?: (place: Spot | null) => void;
+  /** Where a named cell is, if it is drawn here. */
+  find?: (cell: string) => Spot | null;
+};
