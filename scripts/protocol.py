@@ -20,7 +20,7 @@ KINDS = {"f32": numpy.float32, "u8": numpy.uint8}
 
 
 def unpack(packed: bytes) -> Any:
-    end = 8 + int.from_bytes(packed[4:8], "little")
+    end = 4 + int.from_bytes(packed[:4], "little")
 
     def array(value: dict[str, Any]) -> Any:
         if "$array" not in value:
@@ -28,7 +28,7 @@ def unpack(packed: bytes) -> Any:
         start = end + value["at"]
         return numpy.frombuffer(packed[start : start + value["bytes"]], KINDS[value["$array"]])
 
-    return json.loads(packed[8:end], object_hook=array)
+    return json.loads(packed[4:end], object_hook=array)
 
 
 class Client:

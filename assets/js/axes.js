@@ -1,15 +1,13 @@
 // The labels around a picture. They are SVG text, so they can be read, found and copied.
 
-import { svg } from "./dom.js";
+import { offscreen, svg } from "./dom.js";
 import { axisTitle, shortened } from "./format.js";
 
 const LONGEST_LABEL = 12;
 const LINE = 13;
 const OVERHANG = 14; // of the frame, to the right of the cells
 const ALL_LABELLED = 25; // with fewer tokens, their labels shrink and none is dropped
-const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
-  new OffscreenCanvas(1, 1).getContext("2d")
-);
+const ruler = offscreen();
 export const FONT = '"Source Sans", "Source Sans Pro", sans-serif';
 
 /** @type {Map<string, number>} A picture asks about each of its labels several times. */

@@ -1,7 +1,7 @@
 // A picture's cells: as pixels, as words, and as the name that Python explains.
 
 import { shader } from "./colours.js";
-import { el } from "./dom.js";
+import { el, imageOf } from "./dom.js";
 import { axisTitle, exact, short } from "./format.js";
 
 /** @type {(picture: Picture, place: Place) => number} */
@@ -93,9 +93,7 @@ export class Raster {
         pixels.data[4 * (y * across + x) + 3] = 255;
       }
     }
-    const image = new OffscreenCanvas(across, down);
-    image.getContext("2d")?.putImageData(pixels, 0, 0);
-    return image;
+    return imageOf(pixels);
   }
 }
 

@@ -1,5 +1,6 @@
 // The colours of assets/css/0-theme.css, for canvases.
 
+import { offscreen } from "./dom.js";
 import { app } from "./streamlit.js";
 
 /** @typedef {[number, number, number]} Rgb */
@@ -76,9 +77,8 @@ export function inkOn([red, green, blue]) {
 
 /** @param {Pen} context Stripes, so that masked never looks like zero. */
 export function hatching(context) {
-  const tile = new OffscreenCanvas(6, 6);
-  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+  const pen = offscreen(6, 6);
   pen.fillStyle = colour("line");
   for (let at = 0; at < 6; at++) pen.fillRect(at, 5 - at, 1, 1);
-  return /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
+  return /** @type {CanvasPattern} */ (context.createPattern(pen.canvas, "repeat"));
 }

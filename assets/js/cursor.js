@@ -1,6 +1,6 @@
 // A cursor on a canvas, moved by the pointer or the arrow keys and pressed by a click or Enter.
 
-import { el } from "./dom.js";
+import { el, setBox } from "./dom.js";
 import { magnification, rectOf } from "./geometry.js";
 import { explained } from "./hover.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
@@ -31,7 +31,11 @@ export function addCursor(canvas, surface, memory, signal) {
   /** @type {(outline: HTMLElement, place: Place) => Box} */
   function put(outline, place) {
     const box = surface.box(place);
-    outline.style.cssText = `left:${canvas.offsetLeft + box.left}px;top:${canvas.offsetTop + box.top}px;width:${box.width}px;height:${box.height}px`;
+    setBox(outline, {
+      ...box,
+      left: canvas.offsetLeft + box.left,
+      top: canvas.offsetTop + box.top,
+    });
     return box;
   }
 

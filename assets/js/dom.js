@@ -38,11 +38,22 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** @type {(parent: HTMLElement, ...children: Child[]) => void} What is false is left out, as in `el`. */
+/**
+ * New children, of which the false are left out. Boxes that scroll stay as far along as they were.
+ * @type {(parent: HTMLElement, ...children: Child[]) => void}
+ */
 export function refill(parent, ...children) {
+  const boxes = () => [...parent.querySelectorAll(".gf-scroll, .gf-tokens, .gf-pan, .gf-pairs")];
+  const scrolled = boxes().map((box) => [box.scrollLeft, box.scrollTop]);
   parent.replaceChildren();
   fill(parent, {}, children);
+  for (const [at, [left, top]] of scrolled.entries())
+    if (left || top) boxes()[at]?.scrollTo(left, top);
 }
+
+/** @type {(headers: Child[], rows: Node[], attributes?: object) => HTMLElement} */
+export const tableOf = (headers, rows, attributes) =>
+  el("table", attributes, el("thead", {}, el("tr", {}, ...headers)), el("tbody", {}, ...rows));
 
 /**
  * As `replaceChildren`, but those that are in place are left alone, with their focus and layout.
@@ -204,7 +215,7 @@ export function canvasOf(width, height, attributes = {}) {
   const scale = densityThatFits(density(), width, height);
   canvas.width = Math.max(1, Math.round(width * scale));
   canvas.height = Math.max(1, Math.round(height * scale));
-  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  setBox(canvas, { width, height });
   const context = /** @type {Pen} */ (canvas.getContext("2d"));
   context.scale(scale, scale);
   context.imageSmoothingEnabled = false;
@@ -216,10 +227,24 @@ export function canvasOf(width, height, attributes = {}) {
  * @type {<E extends HTMLElement>(node: E, left: number, top: number, width?: number) => E}
  */
 export function put(node, left, top, width) {
-  Object.assign(node.style, {
-    left: `${left}px`,
-    top: `${top}px`,
-    width: width ? `${width}px` : "",
-  });
+  setBox(node, width ? { left, top, width } : { left, top });
   return node;
+}
+
+/** A canvas that is never shown, to measure with or to draw from. */
+export const offscreen = (width = 1, height = 1) =>
+  /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(width, height).getContext("2d")
+  );
+
+/** @param {ImageData} pixels */
+export function imageOf(pixels) {
+  const pen = offscreen(pixels.width, pixels.height);
+  pen.putImageData(pixels, 0, 0);
+  return pen.canvas;
+}
+
+/** @type {(node: HTMLElement, box: Partial<Box>) => void} */
+export function setBox(node, box) {
+  for (const [name, pixels] of Object.entries(box)) node.style.setProperty(name, `${pixels}px`);
 }

@@ -1,6 +1,7 @@
 // A view's place in the page, from one drawing to the next.
 
 import { el } from "./dom.js";
+import { fitted } from "./fit.js";
 
 export class Drawn {
   root = el("div", { class: "gf" });
@@ -20,6 +21,7 @@ export class Drawn {
     this.drawing.abort();
     this.drawing = new AbortController();
     root.dataset.view = data.view;
+    if ("height" in data) root.style.height = data.height ? fitted(data.height) : "";
     view(data, { ...this.host, root, memory, signal: this.drawing.signal });
     // A redraw must not throw a keyboard user back to the top of the page.
     if (focusName && !focused?.isConnected) {

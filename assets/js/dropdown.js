@@ -1,6 +1,6 @@
 // A button, and the list that drops down from it.
 
-import { clamp, el } from "./dom.js";
+import { clamp, el, put } from "./dom.js";
 import { magnification, rectOf } from "./geometry.js";
 
 const EDGE = 6;
@@ -14,10 +14,11 @@ function place(list, opener) {
   const { width: wide, height: tall } = rectOf(list);
   const scale = magnification(list);
   const isOver = bottom + tall + 2 * EDGE > innerHeight && top > innerHeight - bottom;
-  Object.assign(list.style, {
-    top: `${(isOver ? Math.max(EDGE, top - tall - EDGE) : bottom + EDGE) / scale}px`,
-    left: `${clamp(right - wide, EDGE, innerWidth - wide - EDGE) / scale}px`,
-  });
+  put(
+    list,
+    clamp(right - wide, EDGE, innerWidth - wide - EDGE) / scale,
+    (isOver ? Math.max(EDGE, top - tall - EDGE) : bottom + EDGE) / scale,
+  );
 }
 
 /** @param {HTMLElement} opener */

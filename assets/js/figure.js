@@ -13,7 +13,7 @@ import {
 } from "./cells.js";
 import { colour, hatching, hueAbove, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
-import { canvasOf, clamp, el, patch, svg } from "./dom.js";
+import { canvasOf, clamp, el, patch, setBox, svg } from "./dom.js";
 import { axisTitle, short } from "./format.js";
 import { hovered, lamp } from "./hover.js";
 import { clipping, legend, pooling } from "./legend.js";
@@ -171,7 +171,7 @@ function followHover(picture, plot, box, signal) {
   plot.append(band);
   const mark = (/** @type {number} */ row) => {
     band.hidden = row < 0;
-    band.style.cssText = `left:${box.left}px;top:${row * pitch}px;width:${box.width}px;height:${pitch}px`;
+    setBox(band, { ...box, top: row * pitch, height: pitch });
     if (!lights) return;
     const weightOf = (/** @type {number} */ position) =>
       valueAt(picture, { row, column: lights.column_of[position] });

@@ -40,10 +40,12 @@ export function colourBar(scale, role, ends) {
   return el("span", { class: "gf-key" }, low, ramp, high);
 }
 
+/** @type {(look: string, ...words: Child[]) => HTMLElement} A swatch, and what it means. */
+export const key = (look, ...words) =>
+  el("span", { class: "gf-key" }, el("i", { class: look }), ...words);
+
 /** @param {Picture} picture */
 export function legend(picture) {
-  const key = (/** @type {string} */ look, /** @type {string} */ text) =>
-    el("span", { class: "gf-key" }, el("i", { class: look }), text);
   return el(
     "div",
     { class: "gf-legend" },

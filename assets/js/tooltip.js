@@ -1,6 +1,6 @@
 // The one tooltip. It is a live region, so screen readers hear what the arrow keys land on.
 
-import { clamp, el } from "./dom.js";
+import { clamp, el, put } from "./dom.js";
 import { rectOf } from "./geometry.js";
 import { app } from "./streamlit.js";
 import { isTouching } from "./touch.js";
@@ -18,7 +18,7 @@ export function showTooltip({ x, y }, ...lines) {
   const { width, height } = box.getBoundingClientRect();
   const left = x + 16 + width > innerWidth ? x - 16 - width : x + 16;
   const top = y + 18 + height > innerHeight ? y - 12 - height : y + 18;
-  Object.assign(box.style, { left: `${clamp(left, 4, innerWidth)}px`, top: `${top}px` });
+  put(box, clamp(left, 4, innerWidth), top);
 }
 
 export function hideTooltip() {

@@ -5,10 +5,10 @@
  * @param {Uint8Array} bytes
  */
 export function unpack(bytes) {
-  const end = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(4, true);
+  const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   /** @type {Map<string, Float32Array | Uint8Array>} A saved file names an array many times. */
   const arrays = new Map();
-  return JSON.parse(new TextDecoder().decode(bytes.subarray(8, end)), (_, value) => {
+  return JSON.parse(new TextDecoder().decode(bytes.subarray(4, end)), (_, value) => {
     if (!value?.$array) return value;
     const name = `${value.$array} ${value.at} ${value.bytes}`;
     if (!arrays.has(name)) {

@@ -60,14 +60,13 @@ export class Card {
 
   /** @returns {Provenance[]} One for each tensor in it, or one for it all. */
   get provenance() {
-    const own = this.kind === "chart" ? this.data.layout.meta : this.data.provenance;
     if (this.kind === "equations") {
       // Weights are shared by the heads, so the result says whose an equation is.
       return picturesOf(this)
         .slice(-1)
         .map(({ provenance }) => provenance);
     }
-    return [{ ...own, ...this.picture?.provenance }];
+    return [{ ...this.data.provenance, ...this.picture?.provenance }];
   }
 
   /** @type {<Result>(look: (elements: HTMLElement[]) => Result) => Result} */

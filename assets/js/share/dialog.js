@@ -30,10 +30,9 @@ function openDialog(title, ...content) {
   return dialog;
 }
 
-/** @type {(title: string, text: string) => void} */
-export function showMessage(title, text) {
-  openDialog(title, el("p", {}, text));
-}
+/** @param {any} error */
+export const showRefusal = ({ message }) =>
+  openDialog("This cannot be saved", el("p", {}, message));
 
 /** @param {string} code */
 function showCode(code) {
@@ -51,9 +50,9 @@ function saveButton({ save }, attributes, ...label) {
     try {
       const { note, code } = await save();
       if (code) showCode(code);
-      if (note) showMessage("Saved in part", note);
+      if (note) openDialog("Saved in part", el("p", {}, note));
     } catch (error) {
-      showMessage("This cannot be saved", /** @type {Error} */ (error).message);
+      showRefusal(error);
     }
     button.ariaBusy = null;
     /** @type {HTMLElement | null} */ (button.closest(":popover-open"))?.hidePopover();

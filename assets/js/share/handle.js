@@ -1,7 +1,7 @@
 // One Save button, which sits on whichever picture is pointed at or tapped. So drawing a picture
 // costs no more for being exportable, and the code that exports is only fetched when it is wanted.
 
-import { el } from "../dom.js";
+import { el, put } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { rectOf } from "../geometry.js";
 import { app } from "../streamlit.js";
@@ -19,7 +19,7 @@ function place() {
   handle.hidden = !picture;
   if (!picture) return;
   const { right, top } = rectOf(picture);
-  Object.assign(handle.style, { left: `${right - 10}px`, top: `${Math.max(top, 16)}px` });
+  put(handle, right - 10, Math.max(top, 16));
 }
 // The explanation panel squeezes a view, which then draws its pictures anew.
 const follower = new ResizeObserver(() => requestAnimationFrame(place));

@@ -3,7 +3,7 @@
 
 import { FONT } from "../axes.js";
 import { colour } from "../colours.js";
-import { svg } from "../dom.js";
+import { offscreen, svg } from "../dom.js";
 import { gradient, paint, patches, plainColour } from "./paints.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
@@ -14,9 +14,7 @@ const CAPTION = { size: 13, pitch: 17, margin: 12 };
 const SIDES = ["top", "right", "bottom", "left"];
 const SHAPE_STYLES = ["opacity", "stroke-width", "stroke-dasharray", "stroke-linecap"];
 const NOT_IN_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
-const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
-  new OffscreenCanvas(1, 1).getContext("2d")
-);
+const ruler = offscreen();
 
 const rounded = (/** @type {number} */ value) => Math.round(100 * value) / 100;
 const legal = (/** @type {string} */ text) => text.replace(NOT_IN_XML, "\ufffd");

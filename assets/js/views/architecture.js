@@ -1,7 +1,7 @@
 // The 2017 paper's figure, described by transformer/views/architecture.py. All of it is vector SVG.
 
 import { shader } from "../colours.js";
-import { classes, el, svg } from "../dom.js";
+import { classes, el, refill, svg } from "../dom.js";
 import { isParallel, LEVELS, placeOf } from "../figure-one.js";
 import { fitted } from "../fit.js";
 import { shortened } from "../format.js";
@@ -274,9 +274,9 @@ export function architecture({ model, towers, has_residual, sizes, best, tokens_
   );
   stage.root.style.height = fitted(572);
   const pan = el("div", { class: "gf-pan" }, drawing);
-  const panned = stage.root.firstElementChild?.scrollLeft;
-  stage.root.replaceChildren(pan);
+  const isNew = !stage.root.firstChild;
+  refill(stage.root, pan);
   // A narrow screen opens on a tower that the model has.
   const middle = TOWERS[towers.decoder.depth ? "decoder" : "encoder"].x / WIDTH;
-  pan.scrollLeft = panned ?? middle * pan.scrollWidth - pan.clientWidth / 2;
+  if (isNew) pan.scrollLeft = middle * pan.scrollWidth - pan.clientWidth / 2;
 }

@@ -1,28 +1,25 @@
 // Beam search as a tree, described by transformer/views/beam_tree.py.
 
-import { arrowsAmong, classes, el, put, svg } from "../dom.js";
-import { fitted } from "../fit.js";
+import { arrowsAmong, classes, el, put, refill, setBox, svg } from "../dom.js";
+import { key } from "../legend.js";
 import { render } from "./table.js";
 
 /** @typedef {{label: string, parent: number, probability: Figure, wins: boolean, is_greedy: boolean}} Beam */
 
 const [LEAST_PITCH, TALL] = [84, 42];
 
-/** @type {View<{title: string, root: string, steps: Beam[][], height: number}>} */
-export function beams({ title, root: opening, steps, height }, stage) {
+/** @type {View<{title: string, root: string, steps: Beam[][]}>} */
+export function beams({ title, root: opening, steps }, stage) {
   const { root } = stage;
-  /** @type {(look: string, text: string) => HTMLElement} */
-  const key = (look, text) =>
-    el("span", { class: "gf-key" }, el("i", { class: `gf-beam ${look}` }), text);
   const keys = [
-    key("gf-wins", "the winner"),
-    key("gf-greedy", "greedy’s way, for as long as it is kept"),
-    key("gf-dropped", "dropped or ended"),
+    key("gf-beam gf-wins", "the winner"),
+    key("gf-beam gf-greedy", "greedy’s way, for as long as it is kept"),
+    key("gf-beam gf-dropped", "dropped or ended"),
   ];
   const sheet = el("div", { class: "gf-sheet" });
   const pan = el("div", { class: "gf-pan" }, sheet);
-  root.style.height = fitted(height);
-  root.replaceChildren(
+  refill(
+    root,
     el("h2", {}, title),
     pan,
     el("div", { class: "gf-legend" }, ...keys, "under a token: its probability"),
@@ -53,7 +50,7 @@ export function beams({ title, root: opening, steps, height }, stage) {
     const looks = { "gf-wins": wins, "gf-greedy": is_greedy, "gf-dropped": isDropped };
     return box(label, looks, (at + 1) * pitch, yOf(row), render(probability, stage));
   });
-  Object.assign(sheet.style, { width: `${width}px`, height: `${room}px` });
+  setBox(sheet, { width, height: room });
   sheet.append(
     svg("svg", { width, height: room, "aria-hidden": "true" }, ...branches),
     box(opening, {}, 0, room / 2),

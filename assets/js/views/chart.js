@@ -3,7 +3,7 @@
 import { FONT } from "../axes.js";
 import { withKeys } from "../chart-keys.js";
 import { colour } from "../colours.js";
-import { el } from "../dom.js";
+import { el, refill, setBox } from "../dom.js";
 import { zoom } from "../projector.js";
 
 const page = /** @type {any} */ (window);
@@ -49,13 +49,13 @@ export function chart({ data, layout, height, alt }, { root, memory, signal, sen
   root.style.height = `calc(${height}px * var(--fit, 1) * var(--zoom, 1))`;
   if (!memory.plot) {
     memory.plot = el("div");
-    root.replaceChildren(withKeys(memory.plot, send));
+    refill(root, withKeys(memory.plot, send));
   }
   const { plot } = memory;
   plot.parentElement.ariaLabel = alt;
   const paint = () => {
     const size = { width: root.clientWidth / zoom(), height: root.clientHeight / zoom() };
-    Object.assign(plot.style, { width: `${size.width}px`, height: `${size.height}px` });
+    setBox(plot, size);
     // Copies, as Plotly writes into what it is given.
     const figure = structuredClone([data, { ...layout, ...size, template: template() }]);
     page.Plotly.react(plot, ...figure, { displayModeBar: false });

@@ -1,7 +1,6 @@
 // A conversation in bubbles, and the one sequence that the model reads.
 
-import { arrowsAmong, classes, el, reveal, scrollByKeys } from "../dom.js";
-import { fitted } from "../fit.js";
+import { arrowsAmong, classes, el, refill, reveal, scrollByKeys } from "../dom.js";
 import { setText, textarea } from "../textarea.js";
 
 /** @typedef {{text: string, special: boolean, marked: boolean, chosen: boolean, event: AppEvent}} ReplyToken */
@@ -27,16 +26,15 @@ function composer(most, send) {
   return el("form", { onsubmit: submit }, input, button);
 }
 
-/** @type {View<{turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, most: number, height: number}>} */
+/** @type {View<{turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, most: number}>} */
 export function chat(
-  { turns, reply, note, is_writing: isWriting, base, problem, most, height },
+  { turns, reply, note, is_writing: isWriting, base, problem, most },
   { root, memory, send },
 ) {
   if (!memory.log) {
     memory.log = el("div", { class: "gf-scroll", role: "group", "aria-label": "Conversation" });
     root.append(memory.log, composer(most, send));
   }
-  root.style.height = fitted(height);
   root.querySelector("form button")?.toggleAttribute("disabled", Boolean(isWriting));
   const tokens = (reply ?? []).map(({ text, special, marked, chosen, event }, at) => {
     const looks = classes({ "gf-special": special, "gf-differs": marked, "gf-chosen": chosen });
@@ -66,8 +64,8 @@ export function chat(
   memory.size = size;
 }
 
-/** @type {View<{title: string, tokens: [string, string, boolean][], roles: string[], chosen: number, height: number}>} */
-export function sequence({ title, tokens, roles, chosen, height }, { root }) {
+/** @type {View<{title: string, tokens: [string, string, boolean][], roles: string[], chosen: number}>} */
+export function sequence({ title, tokens, roles, chosen }, { root }) {
   const chips = tokens.map(([label, role], at) =>
     el(
       "span",
@@ -78,8 +76,7 @@ export function sequence({ title, tokens, roles, chosen, height }, { root }) {
   const lines = chips.flatMap((chip, at) => (tokens[at][2] ? [chip, el("br")] : [chip]));
   const box = el("div", { class: "gf-scroll" }, ...lines);
   const key = roles.map((role) => el("span", { class: "gf-token", "data-role": role }, role));
-  root.style.height = fitted(height);
-  root.replaceChildren(el("h2", {}, title), box, el("footer", {}, ...key));
+  refill(root, el("h2", {}, title), box, el("footer", {}, ...key));
   scrollByKeys(box);
   reveal(box, chips.at(chosen) ?? null);
 }

@@ -1,6 +1,6 @@
 // Tokens drawn as chips: to read, to shade by a number, or to pick a span from.
 
-import { arrowsAmong, button, classes, el, reveal, scrollByKeys } from "../dom.js";
+import { arrowsAmong, button, classes, el, refill, reveal, scrollByKeys } from "../dom.js";
 import { fitted } from "../fit.js";
 import { withTooltip } from "../tooltip.js";
 import { isTouching } from "../touch.js";
@@ -57,11 +57,9 @@ export function chips({ title, rows, height, legend, names, look }, stage) {
       el("i", { class: "gf-ramp gf-shades" }),
       legend[1],
     );
-  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style[look === "grid" ? "maxHeight" : "height"] =
-    `max(${fitted(height)}, ${Math.min(height, ONE_ROW)}px)`;
-  root.replaceChildren(el("header", {}, el("h2", {}, title), key), box);
-  box.scrollTop = scrolled;
+  const room = `max(${fitted(height)}, ${Math.min(height, ONE_ROW)}px)`;
+  Object.assign(root.style, look === "grid" ? { height: "", maxHeight: room } : { height: room });
+  refill(root, el("header", {}, el("h2", {}, title), key), box);
   arrowsAmong(/** @type {HTMLElement[]} */ ([...box.querySelectorAll("button.gf-token")]));
   scrollByKeys(look === "grid" ? root : box);
   if (look === "compare") box.querySelectorAll(".gf-chips").forEach(scrollByKeys);
@@ -73,7 +71,6 @@ export function chips({ title, rows, height, legend, names, look }, stage) {
 
 /** @type {View<{pickers: Picker[]}>} */
 export function spans({ pickers }, { root, send }) {
-  const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
   const rows = pickers.map(({ title, name, role, labels, span }) => {
     const buttons = labels.map((label, at) => {
       const isIn = span !== null && span[0] <= at && at <= span[1];
@@ -94,8 +91,5 @@ export function spans({ pickers }, { root, send }) {
     const box = el("div", { class: "gf-tokens", role: "group", "aria-label": title }, ...buttons);
     return el("div", { class: `gf-line gf-role-${role}` }, el("b", {}, title), box);
   });
-  root.replaceChildren(...rows);
-  root.querySelectorAll(".gf-tokens").forEach((box, at) => {
-    box.scrollTop = scrolled[at] ?? 0;
-  });
+  refill(root, ...rows);
 }

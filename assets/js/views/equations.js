@@ -1,7 +1,7 @@
 // Equations between whole matrices, described by transformer/views/equations.py.
 
 import { cellName, explaining, isHidden, valueAt } from "../cells.js";
-import { classes, el } from "../dom.js";
+import { classes, el, refill } from "../dom.js";
 import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
@@ -178,7 +178,7 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
     return { card, lightSelected };
   });
   const caret = unsent && [unsent.selectionStart, unsent.selectionEnd];
-  root.replaceChildren(...cards.map(({ card }) => card));
+  refill(root, ...cards.map(({ card }) => card));
   const twin = root.querySelector("input[data-typed]");
   if (caret && twin instanceof HTMLInputElement) {
     twin.focus({ preventScroll: true });

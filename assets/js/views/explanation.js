@@ -2,7 +2,7 @@
 
 import { cellName } from "../cells.js";
 import { controlRow } from "../controls.js";
-import { button, el } from "../dom.js";
+import { button, el, refill, tableOf } from "../dom.js";
 import { figureFor, paintFigure } from "../figure.js";
 import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
@@ -47,13 +47,9 @@ function termsTable({ over, shown, others, rest, total }, follow) {
   const headers = [[over], symbols(shown[0].line), ["term"]].map((parts) => el("th", {}, ...parts));
   const terms = shown.map((term) => row(term.label, numbers(term.line, 4, follow), term.value));
   const more = `${others.toLocaleString("en")} more, added up`;
-  return el(
-    "table",
-    {},
-    el("thead", {}, el("tr", {}, ...headers)),
-    el("tbody", {}, ...terms),
-    el("tfoot", {}, others > 0 && row("the rest", [more], rest), row("Σ", [], total)),
-  );
+  const table = tableOf(headers, terms);
+  table.append(el("tfoot", {}, others > 0 && row("the rest", [more], rest), row("Σ", [], total)));
+  return table;
 }
 
 /** @param {Explanation} data */
@@ -116,7 +112,8 @@ export function explanation(data, stage) {
     data.title,
     el("span", { "data-value": data.value }, short(data.value)),
   );
-  root.replaceChildren(
+  refill(
+    root,
     el(
       "aside",
       { class: `gf-role-${data.role}`, "aria-label": "Explanation" },

@@ -1,6 +1,6 @@
 // The glossary, described by transformer/ui/lessons/glossary.py. Searching never asks the server.
 
-import { el, pageLink } from "../dom.js";
+import { el, pageLink, refill } from "../dom.js";
 
 /** @typedef {{title: string, meaning: string, also: string, is_question: boolean, see: string, link: PageLink}} Entry */
 
@@ -35,7 +35,7 @@ export function glossary({ entries }, stage) {
     });
     memory.found = el("div");
     memory.count = el("small", { role: "status" });
-    root.replaceChildren(el("header", {}, memory.search, memory.count), memory.found);
+    refill(root, el("header", {}, memory.search, memory.count), memory.found);
   }
   const card = (/** @type {Entry} */ { title, meaning, is_question, link, see }) =>
     pageLink(

@@ -3,8 +3,7 @@
 import { FONT } from "../axes.js";
 import { colour, shader } from "../colours.js";
 import { addCursor } from "../cursor.js";
-import { canvasOf, clamp, density, el } from "../dom.js";
-import { fitted } from "../fit.js";
+import { canvasOf, clamp, density, el, imageOf, refill, setBox } from "../dom.js";
 import { colourBar } from "../legend.js";
 
 /** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, is_pooled: boolean, labels: string[][], height: number}} Thumbnails */
@@ -31,9 +30,7 @@ function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
       if (column <= lastSeen || shades[at]) packed[at] = palette[shades[at]];
     }
   }
-  const image = new OffscreenCanvas(pixels.width, pixels.height);
-  image.getContext("2d")?.putImageData(pixels, 0, 0);
-  return image;
+  return imageOf(pixels);
 }
 
 /**
@@ -96,8 +93,7 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
       data.causal && "blank: masked",
     ),
   );
-  figure.style.height = fitted(data.height);
-  root.replaceChildren(figure);
+  refill(root, figure);
 
   const { perBlock, pitch } = arrange(layers, count, plot.clientWidth, plot.clientHeight);
   const [blockWidth, size, image] = [MARGIN + count * pitch, pitch - GAP, atlas(data)];
@@ -166,8 +162,7 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
 
   return (head) => {
     chosen = head;
-    const { left, top } = box(head);
-    frame.style.cssText = `left:${indent + left}px;top:${top}px;width:${size}px;height:${size}px`;
+    setBox(frame, { ...box(head), left: indent + box(head).left });
     canvas.ariaLabel = `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${head.layer}.${head.head} is chosen. Arrow keys move among them, and Enter chooses one.`;
   };
 }

@@ -2,7 +2,18 @@
 
 import { labelWidth, widest } from "../axes.js";
 import { addCursor } from "../cursor.js";
-import { arrowsAmong, button, canvasOf, clamp, classes, el, pageLink, put } from "../dom.js";
+import {
+  arrowsAmong,
+  button,
+  canvasOf,
+  clamp,
+  classes,
+  el,
+  pageLink,
+  put,
+  refill,
+  setBox,
+} from "../dom.js";
 import { fitted } from "../fit.js";
 import { counted } from "../format.js";
 import { hovered } from "../hover.js";
@@ -134,16 +145,14 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const colours = colourBar(described[0].vectors.scale, "residual");
   const key = el("div", { class: "gf-legend" }, colours, "a vector’s first numbers, clipped");
   const bar = barOf(isCompact, el("p", { class: "gf-caption" }, caption), key);
-  const [sheet, panned] = [el("div", { class: "gf-sheet" }), memory.panned];
-  const pan = el("div", { class: "gf-pan" }, sheet);
-  pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
-  root.replaceChildren(pan, bar);
   const columns = columnsOf(described, isCompact ? COMPACT : ROOMY);
   const deepest = Math.max(...described.map(({ depth }) => depth));
-  const [least, height] = isCompact
-    ? [columns.panesLeft + LEAST_PITCH * deepest, compactHeight(described)]
-    : [LEAST_WIDTH, root.clientHeight - bar.offsetHeight - 13];
-  const width = Math.max(least, room);
+  const width = Math.max(room, isCompact ? columns.panesLeft + LEAST_PITCH * deepest : LEAST_WIDTH);
+  const sheet = el("div", { class: "gf-sheet", style: `width:${width}px` });
+  const pan = el("div", { class: "gf-pan" }, sheet);
+  refill(root, pan, bar);
+
+  const height = isCompact ? compactHeight(described) : root.clientHeight - bar.offsetHeight - 13;
   const right = isCompact ? width : width - (prediction ? ENDING : 8);
   const bands = layOut(described, columns, right, height - TITLES - (guesses.length ? GUESSES : 0));
   const last = bands[bands.length - 1];
@@ -176,7 +185,7 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
     "data-focus": "canvas",
   });
   const list = prediction && candidateList(prediction, stage);
-  Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+  setBox(sheet, { height });
   sheet.append(...zones(bands, links, stage, isCompact), ...numbers, ...labels.flat(), canvas);
   if (guesses.length) sheet.append(...guessRow(guesses, last, stage));
   if (list && isCompact) pan.after(list);
@@ -184,7 +193,6 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
     sheet.append(put(list, right + FAN, 3, ENDING - FAN));
     list.style.top = `${Math.max(3, last.bottom - list.offsetHeight)}px`;
   }
-  if (panned) pan.scrollLeft = panned;
 
   const ends = endsOn(sheet, prediction);
   /** @type {{band: Band | null, layer: number}} */

@@ -3,13 +3,12 @@
 import { labelWidth, textsOf } from "../axes.js";
 import { cellName } from "../cells.js";
 import { classes, el, patch, svg } from "../dom.js";
-import { fitted } from "../fit.js";
 import { exact, short } from "../format.js";
 import { hovered } from "../hover.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";
 
 /** @typedef {Side & {ticks: number[]}} End `ticks` holds each one's first token. */
-/** @typedef {{values: Float32Array, queries: End, keys: End, titles: string[], name: string, index: (number | string)[], height: number}} Lines */
+/** @typedef {{values: Float32Array, queries: End, keys: End, titles: string[], name: string, index: (number | string)[]}} Lines */
 
 const [FAINTEST, FAINTEST_DIMMED] = [0.01, 0.05]; // weights whose lines can still be seen
 const VALUE_ROOM = 36;
@@ -116,7 +115,6 @@ export function lines(data, { root, signal, send }) {
   const key = isPart
     ? "nearby queries, and the keys they read most"
     : "thicker line: more attention";
-  figure.style.height = fitted(data.height);
   caption.replaceChildren(...titles);
   patch(legend, el("div", { class: "gf-legend" }, key));
   listen(plot, data, send);

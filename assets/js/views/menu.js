@@ -1,6 +1,6 @@
 // The way between pages.
 
-import { button, el, pageLink } from "../dom.js";
+import { button, el, pageLink, refill } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { project } from "../projector.js";
 import { hear } from "../share/ask.js";
@@ -40,7 +40,8 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
   const share = async () => (await import("../share/dialog.js")).openShare(join_at, join_choices);
   const present = () => stage.send({ set: { projector: !projector } });
   const mark = el("i", {}, ...Array.from({ length: 9 }, () => el("i")));
-  root.replaceChildren(
+  refill(
+    root,
     button("Skip to the page", skipToPage, { class: "gf-button gf-skip" }),
     el("span", { class: "gf-brand" }, mark, "Glassformer"),
     el(
@@ -61,7 +62,8 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
 export function footer({ previous, next, answers }, stage) {
   const { root } = stage;
   hear(answers);
-  root.replaceChildren(
+  refill(
+    root,
     ...previous.map((page) => pageLink(page, stage, { rel: "prev" }, `← ${page.title}`)),
     ...next.map((page) => pageLink(page, stage, { rel: "next" }, `${page.title} →`)),
   );

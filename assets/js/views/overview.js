@@ -1,7 +1,7 @@
 // The forward pass with one layer open, or the backward pass. Its parts are in ../overview/.
 
 import { addCursor } from "../cursor.js";
-import { canvasOf, el, pageLink, put, reveal } from "../dom.js";
+import { canvasOf, el, pageLink, put, refill, reveal, setBox } from "../dom.js";
 import { fitted } from "../fit.js";
 import { hovered, lamp } from "../hover.js";
 import { colourBar, pooling } from "../legend.js";
@@ -101,12 +101,10 @@ export function overview(
     canvas,
     list,
   );
-  Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+  setBox(sheet, { width, height });
   const bar = barOf(isNarrow, caption, key);
-  const [pan, panned] = [el("div", { class: "gf-pan" }, sheet), memory.panned];
-  pan.onscroll = () => Object.assign(memory, { panned: pan.scrollLeft });
-  root.replaceChildren(pan, bar);
-  if (panned) pan.scrollLeft = panned;
+  const pan = el("div", { class: "gf-pan" }, sheet);
+  refill(root, pan, bar);
   const lowest = height - (list?.offsetHeight ?? 0) - 8;
   if (list) list.style.top = `${Math.max(3, Math.min(bands[bands.length - 1].top + 3, lowest))}px`;
 

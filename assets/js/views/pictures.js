@@ -6,14 +6,14 @@ import { fitted } from "../fit.js";
 
 const MANY_LABELS = 11;
 
-/** @type {View<{items: (Picture | string)[], height: number, stacked: boolean}>} */
-export function pictures({ items, height, stacked }, stage) {
+/** @type {View<{items: (Picture | string)[], each_height: number, stacked: boolean}>} */
+export function pictures({ items, each_height, stacked }, stage) {
   const old = /** @type {HTMLElement[]} */ ([...stage.root.children]);
   const nodes = items.map((item, at) => {
     if (typeof item === "string") return el("span", { class: "gf-sign" }, item);
     const figure = figureFor(item, old[at]?.matches("figure") ? old[at] : undefined);
     const share = stacked ? `width:${100 * item.grow}%` : `flex-grow:${item.grow}`;
-    figure.style.cssText = `height:${fitted(height)};${share}`;
+    figure.style.cssText = `height:${fitted(each_height)};${share}`;
     return figure;
   });
   stage.root.classList.toggle("gf-stacked", stacked);

@@ -1,6 +1,6 @@
 // A step's formulas and its code, described by transformer/ui/bridge/source.py.
 
-import { el } from "../dom.js";
+import { el, refill } from "../dom.js";
 
 /** @type {(tree: any[]) => Element} From transformer/views/components/formulas.py. */
 export function typeset([tag, attributes, ...children]) {
@@ -13,7 +13,7 @@ export function typeset([tag, attributes, ...children]) {
 /** @type {View<{mathml: any[]}>} */
 export function formula({ mathml }, { root }) {
   root.tabIndex = 0; // a long one scrolls
-  root.replaceChildren(typeset(mathml.with(1, { display: "block" })));
+  refill(root, typeset(mathml.with(1, { display: "block" })));
 }
 
 /** @type {View<{pieces: [string, string][][]}>} */
@@ -22,5 +22,5 @@ export function code({ pieces }, { root }) {
     ...each.map(([kind, text]) => el("span", { "data-kind": kind }, text)),
     "\n",
   ]);
-  root.replaceChildren(el("pre", { tabindex: 0 }, ...written));
+  refill(root, el("pre", { tabindex: 0 }, ...written));
 }

@@ -1,6 +1,6 @@
 // The tokens under the prompt. Clicking one selects it on every page.
 
-import { arrowsAmong, classes, el, reveal } from "../dom.js";
+import { arrowsAmong, classes, el, refill, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
 
 /** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
@@ -29,15 +29,12 @@ export function strip({ rows, about, pass_number }, { root, signal, send }) {
     );
     return { stack, buttons, box, chosen };
   });
-  const scrolled = [...root.querySelectorAll(".gf-tokens")].map((box) => box.scrollTop);
-  root.replaceChildren(
+  refill(
+    root,
     ...drawn.flatMap(({ stack, box }) => (rows.length > 1 ? [el("small", {}, stack), box] : [box])),
     el("small", { "data-pass": pass_number }, about),
   );
-  drawn.forEach(({ box, buttons, chosen }, at) => {
-    box.scrollTop = scrolled[at] ?? 0;
-    reveal(box, buttons[chosen ?? -1]);
-  });
+  for (const { box, buttons, chosen } of drawn) reveal(box, buttons[chosen ?? -1]);
 
   glow.follow((light) => {
     for (const { stack, buttons } of drawn) {

@@ -1,12 +1,13 @@
 // Tables and headline numbers, described by transformer/views/components/tables.py.
 
-import { arrowsAmong, button, classes, el, reveal, scrollByKeys } from "../dom.js";
+import { arrowsAmong, button, classes, el, refill, reveal, scrollByKeys, tableOf } from "../dom.js";
 import { fitted } from "../fit.js";
 import { aligned, exact, short } from "../format.js";
+import { key } from "../legend.js";
 import { withTooltip } from "../tooltip.js";
 
 /**
- * @param {Figure} figure
+ * @param {Pick<Figure, "value" | "cell">} figure
  * @param {string} text
  * @param {(cell: string) => void} [open]
  */
@@ -59,8 +60,8 @@ export function render(content, { send }) {
 
 /** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
 
-/** @type {View<{title: string, headers: string[], rows: Row[], height: number | null}>} */
-export function table({ title, headers, rows, height }, stage) {
+/** @type {View<{title: string, headers: string[], rows: Row[]}>} */
+export function table({ title, headers, rows }, stage) {
   const { root, memory } = stage;
   const line = (/** @type {Row} */ { cells, faded, chosen }) =>
     el(
@@ -68,20 +69,13 @@ export function table({ title, headers, rows, height }, stage) {
       { class: classes({ "gf-faded": faded, "gf-chosen": chosen }) },
       ...cells.map((cell) => el("td", {}, render(cell, stage))),
     );
-  const head = el(
-    "thead",
-    {},
-    el("tr", {}, ...headers.map((header) => el(header ? "th" : "td", {}, header))),
-  );
+  const names = headers.map((header) => el(header ? "th" : "td", {}, header));
   const box = el(
     "div",
     { class: "gf-scroll" },
-    el("table", { "aria-label": title }, head, el("tbody", {}, ...rows.map(line))),
+    tableOf(names, rows.map(line), { "aria-label": title }),
   );
-  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style.height = height ? fitted(height) : "";
-  root.replaceChildren(el("h2", {}, title), box);
-  box.scrollTop = scrolled;
+  refill(root, el("h2", {}, title), box);
   // One tab stop per column, or a long table would take hundreds of presses to get past.
   headers.forEach((_, column) => {
     const buttons = [...box.querySelectorAll(`tbody td:nth-child(${column + 1}) button:enabled`)];
@@ -94,11 +88,12 @@ export function table({ title, headers, rows, height }, stage) {
   memory.chosen = chosen?.textContent;
 }
 
-/** @type {View<{facts: [Content, string][], height: number}>} */
+/** @type {View<{facts: [Content, string][], least_height: number}>} */
 export function facts(data, stage) {
   const { root } = stage;
-  root.style.minHeight = fitted(data.height);
-  root.replaceChildren(
+  root.style.minHeight = fitted(data.least_height);
+  refill(
+    root,
     ...data.facts.map(([value, words]) =>
       el("div", {}, el("b", {}, render(value, stage)), el("small", {}, words)),
     ),
@@ -107,20 +102,15 @@ export function facts(data, stage) {
 
 /** @type {View<{title: string, parts: [string, Sendable][]}>} */
 export function shares({ title, parts }, { root }) {
-  const segment = (/** @type {number} */ at) => el("i", { class: `gf-share-${at}` });
-  const whole = parts.map(([, share], at) => {
-    const part = segment(at);
-    part.style.width = `${100 * Number(share)}%`;
-    return part;
-  });
+  const whole = parts.map(([, share], at) =>
+    el("i", { class: `gf-share-${at}`, style: `width:${100 * Number(share)}%` }),
+  );
   const keys = parts.map(([label, value], at) => {
-    const percent = numberLink(
-      { kind: "number", value, cell: null, bar: null },
-      `${(100 * Number(value)).toFixed(1)}%`,
-    );
-    return el("span", { class: "gf-key" }, segment(at), percent, label);
+    const percent = numberLink({ value, cell: null }, `${(100 * Number(value)).toFixed(1)}%`);
+    return key(`gf-share-${at}`, percent, label);
   });
-  root.replaceChildren(
+  refill(
+    root,
     el("div", { class: "gf-whole" }, ...whole),
     el("div", { class: "gf-legend" }, el("b", {}, title), ...keys),
   );

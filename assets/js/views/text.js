@@ -1,7 +1,7 @@
 // Headings, notes and notices.
 
 import { controlRow, updateControls } from "../controls.js";
-import { el } from "../dom.js";
+import { el, refill } from "../dom.js";
 import { youAreHere } from "../figure-one.js";
 import { keepFitted } from "../fit.js";
 import { openFormula } from "../streamlit.js";
@@ -15,7 +15,8 @@ export function heading(data, stage) {
     memory.controls = controlRow([], stage);
     memory.sentence = el("p");
     const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
-    root.replaceChildren(
+    refill(
+      root,
       el("header", { class: "gf-row" }, memory.title, memory.tabs, memory.controls),
       el("div", {}, memory.sentence, toFormula),
     );
@@ -36,18 +37,18 @@ export function heading(data, stage) {
 
 /** @type {View<{text: string}>} */
 export function note({ text }, { root }) {
-  root.replaceChildren(el("p", {}, text));
+  refill(root, el("p", {}, text));
 }
 
 /** @type {View<{number: number, title: string, text: string}>} */
 export function step({ number, title, text }, { root }) {
-  root.replaceChildren(el("i", {}, String(number)), el("h2", {}, title), el("p", {}, text));
+  refill(root, el("i", {}, String(number)), el("h2", {}, title), el("p", {}, text));
 }
 
 /** @type {View<{title: string, text: string, buttons: Control[]}>} */
 export function message({ title, text, buttons }, stage) {
   const { root } = stage;
-  root.replaceChildren(el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
+  refill(root, el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
 }
 
 /** @typedef {{text: string, tone: string, progress: number | null, buttons: Control[]}} Notice */
@@ -63,5 +64,5 @@ export function notices(data, stage) {
       progress !== null && el("progress", { value: progress, "aria-label": "Download" }),
       controlRow(buttons, stage),
     );
-  root.replaceChildren(...data.notices.map(line));
+  refill(root, ...data.notices.map(line));
 }

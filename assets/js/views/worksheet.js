@@ -1,7 +1,7 @@
 // A sheet with blanks to fill in, and its answer key on a page of its own.
 
 import { valueAt } from "../cells.js";
-import { button, el, scrollByKeys } from "../dom.js";
+import { button, el, refill, scrollByKeys } from "../dom.js";
 import { short } from "../format.js";
 import { equationCard } from "./equations.js";
 
@@ -19,7 +19,7 @@ const isAnswer = (item) => typeof item !== "string" && item.feeds === "result";
 const isGiven = (matrix) => matrix.editable || matrix.given || isAnswer(matrix);
 
 /** @param {[number, number][]} powers */
-function tableOf(powers) {
+function powersTable(powers) {
   const exponents = powers.map(([x]) => el("th", {}, short(x)));
   const values = powers.map(([, power]) => el("td", {}, short(power, 5)));
   return el(
@@ -38,13 +38,14 @@ export function worksheet({ title, instructions, seed, equations, powers }, { ro
     .map((each, at) => equationCard(each, at + 1, filled).card);
   const name = el("span", {}, "Name: ______________________");
   const print = button("Print", () => window.print(), { class: "gf-button gf-primary" });
-  root.replaceChildren(
+  refill(
+    root,
     el(
       "article",
       { "aria-label": "Worksheet" },
       el("header", {}, el("h2", {}, `${title}: sheet ${seed}`), name, print),
       el("p", {}, instructions),
-      powers.length > 0 && tableOf(powers),
+      powers.length > 0 && powersTable(powers),
       el("div", {}, ...blanks),
     ),
     el(

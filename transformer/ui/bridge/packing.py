@@ -41,10 +41,9 @@ class Packer:
         return text
 
     def pack(self, value: Any) -> bytes:
-        """[checksum][JSON length][JSON][arrays]."""
+        """[JSON length][JSON][arrays]."""
         header = self.as_json(value)
-        body = len(header).to_bytes(4, "little") + header.encode() + self.arrays
-        return zlib.crc32(body).to_bytes(4, "little") + body
+        return len(header).to_bytes(4, "little") + header.encode() + self.arrays
 
 
 def pack(value: Any) -> bytes:

@@ -183,12 +183,12 @@ def share_scale(*pictures: Picture) -> None:
 
 def row(*items: Picture | str, height: int) -> Description:
     """Pictures side by side. A string between two is drawn as the sign that joins them."""
-    return describe("pictures", items=items, height=height, stacked=False)
+    return describe("pictures", items=items, each_height=height, stacked=False)
 
 
 def stack(*items: Picture | str, height: int) -> Description:
     """Pictures one above another, each `height` tall."""
-    return describe("pictures", items=items, height=height, stacked=True)
+    return describe("pictures", items=items, each_height=height, stacked=True)
 
 
 def bars_of(title: str, over: str, values: Tensor, role: Role) -> Picture:

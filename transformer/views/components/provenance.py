@@ -38,6 +38,4 @@ def of_tensor(numbers: Numbers, name: str, *fixed: int) -> Provenance:
 
 def stamped(view: Description, provenance: Provenance) -> Description:
     """For a view that is not made of `Picture`s, which have their own."""
-    if view["view"] == "chart":  # only its figure reaches the browser
-        return view | {"layout": view["layout"] | {"meta": provenance}}
     return view | {"provenance": provenance}

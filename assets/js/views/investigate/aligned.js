@@ -1,6 +1,6 @@
 // Two sentences, one above the other, token against token.
 
-import { arrowsAmong, classes, el, reveal } from "../../dom.js";
+import { arrowsAmong, classes, el, refill, reveal } from "../../dom.js";
 import { counted } from "../../format.js";
 
 /** @typedef {{first: string | null, second: string | null, differs: boolean, chosen: boolean, event: AppEvent | null}} Column */
@@ -22,12 +22,10 @@ export function aligned({ columns, counts }, { root, send }) {
   );
   const box = el(
     "div",
-    { class: "gf-columns", role: "group", "aria-label": "Both sentences" },
+    { class: "gf-pairs", role: "group", "aria-label": "Both sentences" },
     ...nodes,
   );
-  const scrolled = root.querySelector(".gf-columns")?.scrollLeft ?? 0;
-  root.replaceChildren(el("div", { class: "gf-names" }, ...names), box);
-  box.scrollLeft = scrolled;
+  refill(root, el("div", { class: "gf-names" }, ...names), box);
   arrowsAmong(nodes.filter((node) => node.matches("button")));
   reveal(box, box.querySelector(".gf-chosen"));
 }

@@ -1,7 +1,7 @@
 // The four questions, as cards.
 
 import { controlRow } from "../../controls.js";
-import { el } from "../../dom.js";
+import { el, refill } from "../../dom.js";
 
 /** @typedef {{name: string, title: string, method: string, about: string, sentences: string[], buttons: Control[]}} Card */
 
@@ -17,5 +17,5 @@ export function questions({ cards }, stage) {
       el("blockquote", {}, ...sentences.map((sentence) => el("span", {}, sentence))),
       controlRow(buttons, stage),
     );
-  root.replaceChildren(...cards.map(card));
+  refill(root, ...cards.map(card));
 }

@@ -1,7 +1,7 @@
 // How far a sweep has come, and the button that starts or cancels it.
 
 import { controlRow, updateControls } from "../../controls.js";
-import { el } from "../../dom.js";
+import { el, refill } from "../../dom.js";
 import { render } from "../table.js";
 
 /** @typedef {{state: string, lead: Content[], text: string, share?: number, controls: Control[]}} Sweep */
@@ -15,7 +15,7 @@ export function sweep({ state, lead, text, share, controls }, stage) {
     memory.text = el("span");
     memory.bar = el("progress", { "aria-label": "Sweep" });
     memory.controls = controlRow([], stage);
-    root.replaceChildren(memory.lead, memory.text, memory.bar, memory.controls);
+    refill(root, memory.lead, memory.text, memory.bar, memory.controls);
   }
   if (memory.shown !== JSON.stringify(lead))
     memory.lead.replaceChildren(...lead.map((part) => render(part, stage)));

@@ -1,10 +1,9 @@
 // A switch for every head.
 
-import { arrowsAmong, el } from "../../dom.js";
-import { fitted } from "../../fit.js";
+import { arrowsAmong, el, refill } from "../../dom.js";
 
-/** @type {View<{names: string[][], off: string[], height: number}>} */
-export function switches({ names, off, height }, { root, send, pending }) {
+/** @type {View<{names: string[][], off: string[]}>} */
+export function switches({ names, off }, { root, send, pending }) {
   // Clicks that Python has not answered yet count too, or a quick second one would undo the first.
   const offNow = () =>
     new Set(
@@ -39,9 +38,8 @@ export function switches({ names, off, height }, { root, send, pending }) {
 
   const board = el("div", { class: "gf-scroll", role: "group", "aria-label": "Heads" }, ...buttons);
   board.style.setProperty("--heads", String(count));
-  const scrolled = root.querySelector(".gf-scroll")?.scrollTop ?? 0;
-  root.style.height = fitted(height);
-  root.replaceChildren(
+  refill(
+    root,
     el(
       "header",
       { class: "gf-row" },
@@ -50,5 +48,4 @@ export function switches({ names, off, height }, { root, send, pending }) {
     ),
     board,
   );
-  board.scrollTop = scrolled;
 }

@@ -152,7 +152,7 @@ export function lesson(step, { root, memory, signal, send }) {
     memory.words = el("div", { class: "gf-words", "aria-live": "polite" });
     // The ways come before the words, so that after an answer the focus lands on Next.
     const parts = [memory.where, memory.ways, memory.words];
-    root.replaceChildren(el("section", { "aria-label": "Lesson" }, ...parts));
+    refill(root, el("section", { "aria-label": "Lesson" }, ...parts));
   }
   const shown = `${step.name} ${step.place}`;
   // Within a step the bar never shrinks, or a slider would move from under the pointer.

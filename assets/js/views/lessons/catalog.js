@@ -1,7 +1,7 @@
 // The Lessons page, described by transformer/ui/lessons/page.py, and a saved course's index.
 
 import { controlRow } from "../../controls.js";
-import { button, el, fileButton } from "../../dom.js";
+import { button, el, fileButton, refill } from "../../dom.js";
 import { dropdown } from "../../dropdown.js";
 import { counted } from "../../format.js";
 import { download } from "../../share/files.js";
@@ -109,7 +109,8 @@ export function catalog({ cards, course, most_bytes, ...data }, stage) {
   stage.memory.toast ??= el("div", { class: "gf-toast", role: "status" });
   const save = saving(data.export, stage.memory.toast);
   const order = runningOrder(course, save, stage);
-  stage.root.replaceChildren(
+  refill(
+    stage.root,
     el("header", { class: "gf-row" }, order, el("div", {}, write, ...load)),
     told,
     el("div", { class: "gf-catalog" }, ...cards.map((each) => card(each, save, stage))),
@@ -119,7 +120,8 @@ export function catalog({ cards, course, most_bytes, ...data }, stage) {
 
 /** @type {View<{cards: Cover[]}>} */
 export function course({ cards }, stage) {
-  stage.root.replaceChildren(
+  refill(
+    stage.root,
     el("div", { class: "gf-catalog" }, ...cards.map((each) => article(each, "", stage))),
   );
 }

@@ -1,7 +1,7 @@
 // The class: its strip over every page, and the teacher's answers. See transformer/ui/lessons/.
 
 import { controlRow, updateControls } from "../../controls.js";
-import { button, classes, el } from "../../dom.js";
+import { button, classes, el, refill } from "../../dom.js";
 import { csvOf } from "../../share/csv.js";
 import { download, fetched } from "../../share/files.js";
 import { reportingPauses } from "./typing.js";
@@ -55,7 +55,7 @@ export function room({ news, address, words = "", buttons = [], ...data }, stage
     Object.assign(memory, { field, words: el("span", { role: "status" }), tallies: el("div") });
     memory.name = el("label", {}, "The teacher asks for your name", field);
     memory.buttons = controlRow([], stage);
-    root.replaceChildren(memory.words, memory.buttons, memory.tallies, memory.name);
+    refill(root, memory.words, memory.buttons, memory.tallies, memory.name);
   }
   root.classList.toggle("gf-empty", !(words || name));
   memory.words.textContent = words;
@@ -112,7 +112,8 @@ export function answers({ lessons, buttons, present, address, problem, elsewhere
   const about = `${present} here. A new class starts from no answers, and the CSV keeps the earlier ones.`;
   const moved = `Answers to questions that have since been reworded or removed are in the CSV alone: ${elsewhere}.`;
   const nothing = "No answers yet. They appear here as students predict, and write in a review.";
-  stage.root.replaceChildren(
+  refill(
+    stage.root,
     el("header", {}, csv, controlRow(buttons, stage), el("small", {}, about)),
     fault,
     el("p", {}, elsewhere > 0 && moved),

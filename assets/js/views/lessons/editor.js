@@ -33,9 +33,7 @@ class Editor {
   constructor(data, stage) {
     this.data = data;
     this.send = stage.send;
-    stage.root.replaceChildren(
-      el("section", { "aria-label": "Lesson editor" }, this.form, this.status),
-    );
+    refill(stage.root, el("section", { "aria-label": "Lesson editor" }, this.form, this.status));
     this.form.addEventListener("input", () => Object.assign(this, { told: null }));
     this.draw();
     this.report("draft");

@@ -1,7 +1,7 @@
 // The questions that end a lesson, described by transformer/ui/lessons/page.py.
 
 import { controlRow } from "../../controls.js";
-import { el } from "../../dom.js";
+import { el, refill } from "../../dom.js";
 import { reportingPauses } from "./typing.js";
 import { sentence } from "./words.js";
 
@@ -41,7 +41,7 @@ export function review({ name, questions, shown, typed, hint, buttons }, stage) 
         typed && fieldFor(at),
       ),
     );
-    root.replaceChildren(...items, controlRow(buttons, stage));
+    refill(root, ...items, controlRow(buttons, stage));
     Object.assign(memory, { made: JSON.stringify([name, questions]), shown: null });
   }
   if (memory.shown === shown) return;

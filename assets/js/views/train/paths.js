@@ -1,13 +1,12 @@
 // How far a token's information travels: along one chain in an LSTM, and straight across in attention.
 
-import { el, svg } from "../../dom.js";
-import { fitted } from "../../fit.js";
+import { el, refill, svg } from "../../dom.js";
 import { shortened } from "../../format.js";
 
 const [WIDTH, HEIGHT] = [330, 226];
 
-/** @type {View<{title: string, labels: string[], height: number}>} */
-export function paths({ title, labels, height }, { root }) {
+/** @type {View<{title: string, labels: string[]}>} */
+export function paths({ title, labels }, { root }) {
   const last = labels.length - 1;
   const xOf = (/** @type {number} */ at) => ((at + 0.5) * WIDTH) / labels.length;
   /** @type {(y: number, name: string) => SVGElement[]} */
@@ -34,6 +33,5 @@ export function paths({ title, labels, height }, { root }) {
     ...arcs,
     ...row(180, `Attention: in 1 step, all ${arcs.length} pairs at once`),
   );
-  root.style.height = fitted(height);
-  root.replaceChildren(el("h2", {}, title), drawing);
+  refill(root, el("h2", {}, title), drawing);
 }

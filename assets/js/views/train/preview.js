@@ -1,10 +1,9 @@
 // The data of a run, and the choices for reading a user's file. See transformer/ui/training/own_data.py.
 
 import { controlRow } from "../../controls.js";
-import { button, classes, el, refill } from "../../dom.js";
-import { fitted } from "../../fit.js";
+import { button, classes, el, refill, tableOf } from "../../dom.js";
 
-/** @typedef {{controls?: Control[], problem: string, height: number}} Preview */
+/** @typedef {{controls?: Control[], problem: string}} Preview */
 /** @typedef {{line: number, cells: string[], oddity: string, is_usable: boolean}} Row */
 /** @typedef {{names: string[], source: number, target: number, unit: string, rows: Row[], account: string[]}} Pairs Columns count from 1, and 0 is none. */
 
@@ -14,9 +13,8 @@ const problemOf = (/** @type {Preview} */ { problem }) =>
 /** @type {View<Preview & {title: string, about: string, text: string}>} */
 export function excerpt(data, stage) {
   const { root } = stage;
-  const { title, about, text, controls, height } = data;
+  const { title, about, text, controls } = data;
   const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
-  root.style.height = fitted(height);
   refill(
     root,
     el("header", { class: "gf-row" }, el("h2", {}, title), controls && controlRow(controls, stage)),
@@ -57,7 +55,7 @@ function columnControls(
   ];
 }
 
-function tableOf(/** @type {Pairs} */ { names, source, target, unit, rows, account }) {
+function pairTable(/** @type {Pairs} */ { names, source, target, unit, rows, account }) {
   const roles = names.map((_, at) =>
     at + 1 === source ? "Source" : at + 1 === target ? "Target" : "",
   );
@@ -88,13 +86,8 @@ function tableOf(/** @type {Pairs} */ { names, source, target, unit, rows, accou
       ...roles.map(cell),
     );
   };
-  const head = el("tr", {}, el("th", { scope: "col" }, unit), ...names.map(heading));
-  return el(
-    "table",
-    { "aria-label": account[0] },
-    el("thead", {}, head),
-    el("tbody", {}, ...rows.map(line)),
-  );
+  const headers = [el("th", { scope: "col" }, unit), ...names.map(heading)];
+  return tableOf(headers, rows.map(line), { "aria-label": account[0] });
 }
 
 /** @type {View<Preview & Pairs>} */
@@ -106,10 +99,10 @@ export function pairs(data, stage) {
   const box = el(
     "div",
     { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Preview" },
-    tableOf(data),
+    pairTable(data),
   );
-  root.style.height = fitted(data.height);
-  root.replaceChildren(
+  refill(
+    root,
     fields,
     problemOf(data) || el("h2", {}, summary),
     el(

@@ -1,8 +1,7 @@
 // A run as it goes: its bar, what it writes, the clock that asks for news, and its deletion.
 
 import { controlRow, updateControls } from "../../controls.js";
-import { button, el } from "../../dom.js";
-import { fitted } from "../../fit.js";
+import { button, el, refill } from "../../dom.js";
 
 /** @typedef {{name: string, colour: string | null, chosen: boolean, event: AppEvent}} Run */
 
@@ -40,8 +39,8 @@ export function runs(data, stage) {
 
 /** @typedef {{prompt: string, written: string, answer: string}} Sample */
 
-/** @type {View<{title: string, rows: Sample[], height: number}>} */
-export function samples({ title, rows, height }, { root }) {
+/** @type {View<{title: string, rows: Sample[]}>} */
+export function samples({ title, rows }, { root }) {
   const line = (/** @type {Sample} */ { prompt, written, answer }) => {
     const isRight = written === answer;
     const mark = el("b", { "data-right": String(isRight) }, isRight ? " ✓" : " ✗");
@@ -49,9 +48,8 @@ export function samples({ title, rows, height }, { root }) {
     const title = answer && !isRight && `The right answer: ${answer}`;
     return el("p", { dir: "auto", title }, prompt, gap, el("samp", {}, written), answer && mark);
   };
-  root.style.height = fitted(height);
   const list = { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Samples" };
-  root.replaceChildren(el("h2", {}, title), el("div", list, ...rows.map(line)));
+  refill(root, el("h2", {}, title), el("div", list, ...rows.map(line)));
 }
 
 /** @type {View<{wait: number | null}>} */
@@ -90,6 +88,6 @@ export function confirmation({ title, text, cancel, confirm }, { root, send }) {
   dialog.append(el("header", {}, el("h2", {}, title)), el("div", {}, el("p", {}, text)), buttons);
   dialog.onclose = () => send(answer.event);
   dialog.onkeydown = (event) => event.stopPropagation(); // a lesson has its own use for Escape
-  root.replaceChildren(dialog);
+  refill(root, dialog);
   dialog.showModal();
 }

@@ -19,7 +19,7 @@ export function tasks({ cards }, { root, send }) {
       el("span", {}, el("kbd", {}, given), " → ", el("samp", {}, wanted)),
       el("small", {}, about),
     );
-  root.replaceChildren(...cards.map(card));
+  refill(root, ...cards.map(card));
 }
 
 /** @typedef {{label: string, address: string, most: number}} Uploader */
