@@ -1,7 +1,6 @@
 """Descriptions as bytes: JSON, then the arrays raw. assets/js/unpack.js is the other half."""
 
 import json
-import zlib
 from dataclasses import is_dataclass
 from typing import Any
 
