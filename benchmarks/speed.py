@@ -32,7 +32,7 @@ from benchmarks.students import OVER_A_NETWORK
 from scripts.chromium import QUIET, installed_chromium
 from scripts.protocol import Client
 from transformer.trace.inputs import read_inputs
-from transformer.trace.reuse import record_from, shared_tokens
+from transformer.trace.reuse import Pass, shared_tokens
 from transformer.views.pages import PAGES
 
 # From an input event until the frame after the one in which the answer was drawn.
@@ -101,7 +101,9 @@ def engine(browser: Browser) -> list[bool]:
         def extend() -> object:
             inputs = read_inputs(model.config, model.tokenizer, text + " and")
             shared = shared_tokens(earlier, inputs)
-            return record_from(earlier, shared, model.network, inputs)["next_logits"]
+            return Pass(earlier.tokenizer, inputs, earlier, shared).record(model.network)[
+                "next_logits"
+            ]
 
         return seconds(extend)
 

@@ -1,16 +1,17 @@
 from transformer.model.block import Block, ParallelBlock
 from transformer.model.transformer import Transformer
-from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import headed, show
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import architecture
 
 scene = current_scene()
-look_for = (
+headed(scene, "Architecture")(
     "Figure 1 of “Attention Is All You Need” (2017), with this model’s numbers in it. Read from "
-    "the bottom up, and click a box to go inside it."
+    "the bottom up, and click a box to go inside it.",
+    scene.layer_control(),
+    scene.head_control(),
 )
-show(scene.heading("Architecture", look_for, None, scene.layer_control(), scene.head_control()))
 show(architecture.diagram(scene))
 
 names = scene.names(("", "attn", "cross", "mlp"), "pattern", "resid_mid", "post", "resid_post")

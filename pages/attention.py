@@ -1,5 +1,5 @@
 from transformer.model.attention import Attention, attention_scores, masked_softmax
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import attention
@@ -11,16 +11,14 @@ scene = current_scene()
 tab, view = scene.tab(attention.TABS), attention.AttentionView.on_its_tab(scene)
 
 
-def heading(look_for: str) -> None:
-    scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
-    show(scene.heading("Attention", look_for, attention.TABS, view.formula(), *scrubbers))
+begin = headed(scene, "Attention", attention.TABS, view.formula(), *scene.head_controls(cross=True))
 
 
 if tab == "heads":
     shown = f"Head {scene.layer}.{scene.head} is head {scene.head} of layer {scene.layer}."
     if scene.choices.pool != "one":
         shown = "Several heads are combined here."
-    heading(
+    begin(
         f"{shown} Each row shows whom one token reads (not why the model answers as it does). "
         "Hover a token; click a head to choose it."
     )
@@ -33,7 +31,7 @@ if tab == "heads":
     )
     show(controls.row(*view.options()))
 elif tab == "steps":
-    heading(
+    begin(
         f"Head {scene.head} of layer {scene.layer}, in four steps: two make its attention weights, "
         "and two use them. Follow the marked row, and click any cell."
     )
@@ -45,7 +43,7 @@ elif tab == "steps":
         show(steps.about_concatenating())
         side_by_side([9, 8, 9], *steps.concatenate())
 else:
-    heading(
+    begin(
         "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "
         "by the attention between them."
     )

@@ -5,14 +5,14 @@ from transformer.analysis.explain.vector_rules import linear_backward
 from transformer.trace.gradients import backpropagate
 from transformer.trace.objective import Objective
 from transformer.trace.weight_gradients import contribution
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import loss, overview
 from transformer.views.backprop import guess, weights
 from transformer.views.backprop.update import Update
 from transformer.views.components.description import CannotShow, Description
-from transformer.views.investigate.target import require_output
+from transformer.views.notices import require_output
 
 scene = current_scene()
 TABS = {
@@ -25,7 +25,7 @@ tab, HEIGHT = scene.tab(TABS), 454
 
 
 def begin(look_for: str, *scrubbers: Description) -> None:
-    show(scene.heading("Backprop", look_for, TABS, *scrubbers))
+    headed(scene, "Backprop", TABS)(look_for, *scrubbers)
     require_output(scene)
     if why := loss.obstacle(scene):
         raise CannotShow("This text is too long", f"{why} Shorten it.")
@@ -42,19 +42,19 @@ if tab == "loss":
     side_by_side([3, 2], view.table(HEIGHT), view.curve(HEIGHT))
     formula_and_code(scene, [view.loss], Objective.loss)
 elif tab == "backward":
-    look_for = (
+    begin(
         "Backpropagation: the chain rule carries the miss from right to left, to every number that "
-        "had a part in it. Press Play."
+        "had a part in it. Press Play.",
+        *scene.head_controls(),
     )
-    begin(look_for, *scene.stack_control(), scene.layer_control(), scene.head_control())
     show(overview.diagram(scene, is_backward=True))
     formula_and_code(scene, [grad_of(scene.name("attn", "q"))], backpropagate, linear_backward)
 elif tab == "weights":
-    look_for = (
+    begin(
         "A weight’s gradient is what came into it times the gradient that came back, summed over "
-        "the tokens. Click a cell to see that sum."
+        "the tokens. Click a cell to see that sum.",
+        *scene.layer_controls(),
     )
-    begin(look_for, *scene.stack_control(), scene.layer_control())
     side_by_side(
         [4, 7] if scene.choices.explain else [3, 8],
         weights.listing(scene, 570),
@@ -62,11 +62,11 @@ elif tab == "weights":
     )
     formula_and_code(scene, [grad_of(call("weight", weights.chosen(scene)))], contribution)
 else:
-    look_for = (
+    begin(
         "Gradient descent moves every weight against its gradient. The learning rate says how far: "
-        "choose one, and take the step."
+        "choose one, and take the step.",
+        *scene.layer_controls(),
     )
-    begin(look_for, *scene.stack_control(), scene.layer_control())
     step = Update(scene)
     show(guess.right_word(scene, *step.controls()))
     show(guess.split_note(scene))

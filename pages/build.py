@@ -1,12 +1,12 @@
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.block import Block
-from transformer.ui.bridge import show, side_by_side
-from transformer.ui.bridge.layout import columns
+from transformer.ui.bridge.layout import columns, headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import design
 from transformer.views.break_it import Comparison
+from transformer.views.components.controls import notices
 
 scene = current_scene()
 TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it"}
@@ -15,27 +15,26 @@ FLOPS = (
     r"\text{FLOPs per token} \approx 2 \cdot \text{weights in matrices}"
     r" + 4 \cdot \text{length} \cdot d \cdot \text{layers}"
 )
+begin = headed(scene, "Build", TABS)
 
 if tab == "design":
-    look_for = (
+    begin(
         "Choose the parts of a new model, and watch where its parameters go. It will be "
         "untrained: its numbers are real, but mean nothing yet."
     )
-    show(scene.heading("Build", look_for, TABS))
     side_by_side(
         2,
-        [design.presets(scene), design.build_button(scene), design.form(scene)],
+        [design.presets(scene), notices(design.readiness(scene)), design.form(scene)],
         design.draft_sizing(scene),
     )
     formula_and_code(scene, [], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
 elif tab == "sizing":
     name, title, config = design.sized_model(scene)
-    look_for = (
+    begin(
         "All of this follows from the config, before a weight is loaded. Attention grows with "
-        "the square of the length, and the KV cache in step with it."
-    )
-    show(
-        scene.heading("Build", look_for, TABS, design.size_chooser(scene, name)) | {"model": title}
+        "the square of the length, and the KV cache in step with it.",
+        design.size_chooser(scene, name),
+        model=title,
     )
     side_by_side(
         2,
@@ -49,10 +48,8 @@ else:
         "Take one idea away and see what it was for. The switches stay on, on every page, until "
         "you restore them."
     ) + " This model is untrained, so its guesses mean nothing." * scene.loaded.source.is_seeded
-    scrubbers = [*scene.stack_control()] if comparison.look in ("attention", "size") else []
-    if comparison.look == "attention":
-        scrubbers += [scene.layer_control(), scene.head_control()]
-    show(scene.heading("Build", look_for, TABS, *scrubbers))
+    scrubbers = {"attention": scene.head_controls(), "size": scene.stack_control()}
+    begin(look_for, *scrubbers.get(comparison.look, []))
     show(comparison.switches(), comparison.experiments())
     show(comparison.what_happened())
     for column, side in zip(columns(2), comparison.sides, strict=True):

@@ -1,7 +1,6 @@
 from transformer.analysis.numbers import Numbers
 from transformer.model.block import Block
-from transformer.ui.bridge import show
-from transformer.ui.bridge.layout import open_fold
+from transformer.ui.bridge.layout import headed, open_fold, show
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.by_hand import refused_edit
 from transformer.ui.state.session import current, current_scene
@@ -25,8 +24,7 @@ HOW = (
 )
 
 
-def heading(look_for: str, *more: Description) -> None:
-    show(scene.heading("By hand", look_for, TABS, *more))
+begin = headed(scene, "By hand", TABS)
 
 
 def show_stack(numbers: Numbers, stack: str) -> None:
@@ -43,27 +41,31 @@ def show_stack(numbers: Numbers, stack: str) -> None:
 
 
 if tab == "encoder":
-    heading(f"The encoder gives one vector per word. {HOW}", *options)
+    begin(f"The encoder gives one vector per word. {HOW}", *options)
     show_stack(scene.numbers, "encoder")
 elif tab == "decoder":
-    look_for = f"The decoder reads what it has written, then the encoder. {HOW}"
-    heading(look_for, by_hand.round_control(scene), *options)
+    begin(
+        f"The decoder reads what it has written, then the encoder. {HOW}",
+        by_hand.round_control(scene),
+        *options,
+    )
     show_stack(scene.numbers.other("round", scene.token), "decoder")
 elif tab == "loop":
-    look_for = (
+    begin(
         "Each round, the decoder's last vector chooses a word, which joins its input. Nothing is "
-        "trained, so a sentence that makes sense is luck: the first seed was picked for it."
+        "trained, so a sentence that makes sense is luck: the first seed was picked for it.",
+        by_hand.round_control(scene),
+        *options,
     )
-    heading(look_for, by_hand.round_control(scene), *options)
     show(by_hand.loop(scene))
     show(by_hand.equations(scene, scene.numbers.other("round", scene.token), ["logits"], refused))
 elif tab == "scores":
-    look_for = (
+    begin(
         "The same queries and keys, scored four ways. Dot products are the fastest, and dividing "
         "by √d_k stops them growing with the head size. These untrained numbers are too large "
-        "even so."
+        "even so.",
+        scene.head_control(),
     )
-    heading(look_for, scene.head_control())
     show(by_hand.other_scores(scene))
 elif tab == "backward":
     look_for = (
@@ -72,7 +74,7 @@ elif tab == "backward":
         "something to learn."
     )
     numbers = scene.numbers.other("round", scene.token)
-    heading(look_for, by_hand.round_control(scene), by_hand_backward.right_word(numbers))
+    begin(look_for, by_hand.round_control(scene), by_hand_backward.right_word(numbers))
     show(by_hand_backward.outcome(numbers))
     show(by_hand_backward.from_the_loss(numbers))
     layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
@@ -88,7 +90,7 @@ else:
     )
     passes = {"forward": "Forward pass", "backward": "Backward pass"}
     which, seed = scene.choices.sheet_pass, controls.number("Seed", "sheet", scene.choices.sheet)
-    heading(look_for, controls.segments("Pass", "sheet_pass", which, passes), seed)
+    begin(look_for, controls.segments("Pass", "sheet_pass", which, passes), seed)
     show((by_hand if which == "forward" else by_hand_backward).printable(scene))
 
 steps = ("q", "scores", "pattern", "z", "pre", "out")

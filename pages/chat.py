@@ -4,7 +4,7 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.errors import InputError
 from transformer.generation.decoding import write
 from transformer.text.chat import ChatTemplate
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS

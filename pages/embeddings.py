@@ -1,6 +1,6 @@
 from transformer.model.linear import Embedding
 from transformer.model.stack import Stack
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import embeddings, word_arithmetic
@@ -15,13 +15,14 @@ TABS = {
 }
 tab = scene.tab(TABS)
 names = embeddings.parts_and_sum(scene)
+begin = headed(scene, "Embeddings", TABS)
 
 if tab == "vectors":
-    look_for = (
+    begin(
         f"Each token becomes a row of {scene.config.d_model:,} numbers from a table. "
-        "The numbers mean nothing one by one: what counts is which rows are alike."
+        "The numbers mean nothing one by one: what counts is which rows are alike.",
+        *scene.stack_control(),
     )
-    show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
     side_by_side([2, 5], embeddings.neighbours(scene, ids=False), embeddings.vectors(scene))
 elif tab == "words":
     look_for = (
@@ -29,7 +30,8 @@ elif tab == "words":
         "to “queen”. But a typed word is usually nearest, and many sums fail."
     )
     typed = word_arithmetic.sum_on_show(scene)
-    show(scene.heading("Embeddings", look_for, TABS), word_arithmetic.field(typed))
+    begin(look_for)
+    show(word_arithmetic.field(typed))
     sums = word_arithmetic.Arithmetic(scene, typed)
     side_by_side(
         [9, 9, 10], sums.table(490), sums.plane(490), word_arithmetic.scoreboard(scene, 490)
@@ -41,23 +43,22 @@ elif tab == "sum":
         look_for = "This model adds nothing for position here" + (
             "." if scene.config.positions == "none" else ": positions act inside its attention."
         )
-    controls = [*scene.stack_control(), embeddings.dimension_control(scene)]
-    show(scene.heading("Embeddings", look_for, TABS, *controls))
+    begin(look_for, *scene.stack_control(), embeddings.dimension_control(scene))
     show(embeddings.addition(scene))
 elif tab == "similar":
-    look_for = (
+    begin(
         "Training gives tokens that are used alike similar vectors. Pick a token above to see "
-        "its neighbours."
+        "its neighbours.",
+        *scene.stack_control(),
     )
-    show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
     side_by_side([3, 2], embeddings.similarity(scene), embeddings.neighbours(scene))
     names = [f"neighbours({names[0]})"]
 else:
-    look_for = (
+    begin(
         "Tokens with similar vectors land near one another, though two directions hold only part "
-        "of the truth."
+        "of the truth.",
+        *scene.stack_control(),
     )
-    show(scene.heading("Embeddings", look_for, TABS, *scene.stack_control()))
     show(embeddings.flat_map(scene))
     names = [f"projection({names[0]})"]
 

@@ -1,7 +1,7 @@
 from transformer.analysis.derived_meaning import promotes
 from transformer.model.experts import MixtureOfExperts, route
 from transformer.model.mlp import MLP
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state import scans
 from transformer.ui.state.session import current, current_scene
@@ -12,31 +12,33 @@ scene = current_scene()
 require_part(scene, "mlp")
 TABS = {"token": "One token", "neurons": "Most active neurons", "neuron": "What a neuron does"}
 TABS = {"experts": "Experts", **TABS} if scene.config.experts else TABS
-tab, scrubbers = scene.tab(TABS), (*scene.stack_control(), scene.layer_control())
+tab = scene.tab(TABS)
 names = scene.names("mlp", "router", "routing", "pre", "gate", "linear", "post", "out")
+begin = headed(scene, "Feed-forward", TABS)
 
 if tab == "experts":
-    look_for = (
+    begin(
         f"Mixture of experts: a router sends each token to {scene.config.experts_per_token} of "
-        f"{scene.config.experts} small feed-forward networks. Experts seldom divide up by topic."
+        f"{scene.config.experts} small feed-forward networks. Experts seldom divide up by topic.",
+        *scene.layer_controls(),
     )
-    show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     show(experts.routing(scene, 400), experts.load(scene, 164))
 elif tab == "token":
     gating = ", and gates a second projection" if scene.config.gated else ""
-    look_for = (
+    begin(
         f"Each token, alone, is projected up to {scene.config.d_mlp:,} neurons. The activation "
-        f"flattens the negative ones{gating}. Then all are projected back down. Pick a token above."
+        f"flattens the negative ones{gating}. Then all are projected back down. "
+        "Pick a token above.",
+        *scene.layer_controls(),
     )
-    show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     beside = [feed_forward.loudest(scene), feed_forward.activation_curve(scene)]
     side_by_side([2, 1], feed_forward.steps(scene), beside)
 elif tab == "neurons":
-    look_for = (
+    begin(
         "Look for neurons that fire for one token and stay quiet for the rest. Click one to see "
-        "its arithmetic, and from there what it does."
+        "its arithmetic, and from there what it does.",
+        *scene.layer_controls(),
     )
-    show(scene.heading("Feed-forward", look_for, TABS, *scrubbers))
     show(feed_forward.busiest_neurons(scene))
 else:
     look_for = (
@@ -44,7 +46,7 @@ else:
         "meaning: they answer to several unrelated things, and an idea is spread over many."
     )
     card = neuron.Card(scene)
-    show(scene.heading("Feed-forward", look_for, TABS, *card.pickers()))
+    begin(look_for, *card.pickers())
     passages = [card.passages(scans.carry_on(current(), scene), 486), card.own_passages()]
     side_by_side([9, 13, 17, 15], card.candidates(525), card.tokens(519), passages, card.dial(525))
     names += [card.promotes] * neuron.reaches_logits(scene)

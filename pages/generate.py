@@ -2,7 +2,7 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.generation.beams import beam_search
 from transformer.generation.cache import KVCache
 from transformer.generation.decoding import Decoder, write
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.generation import advance
 from transformer.ui.state.session import current, current_scene
@@ -18,22 +18,25 @@ if not (scene.config.decoder_layers and scene.config.predicts_tokens):
     raise does_not_apply(scene, f"{scene.loaded.source.title} cannot generate", why, "gpt2")
 
 TABS = {"": "One token at a time", "beams": "Beam search"}
+begin = headed(scene, "Generate", TABS)
+
 if scene.tab(TABS) == "beams":
-    look_for = (
+    begin(
         "Greedy decoding takes the likeliest token each time, and cannot take it back. Beam search "
-        "keeps a few texts going, so a weaker start can still win."
+        "keeps a few texts going, so a weaker start can still win.",
+        *beam_tree.sliders(scene),
     )
-    show(scene.heading("Generate", look_for, TABS, *beam_tree.sliders(scene)))
     tree = beam_tree.Tree(scene)
     show(tree.drawing(400), tree.results(130))
     formula_and_code(scene, [PROBABILITIES], beam_search)
 else:
     generation = advance(current(), scene)
-    look_for = (
+    begin(
         "The model writes one token, reads it, and goes again. Click a written token to see what "
-        "else it might have been, and take another branch."
+        "else it might have been, and take another branch.",
+        *generation.scrubbers(),
     )
-    show(scene.heading("Generate", look_for, TABS, *generation.scrubbers()), generation.buttons())
+    show(generation.buttons())
     side_by_side([14, 8], generation.text(), generation.cost())
     side_by_side([8, 6, 8], generation.alternatives(), generation.attention(), generation.cache())
     if not generation.writing.is_playing:

@@ -7,8 +7,7 @@ from transformer.analysis.occlusion import Occlusion
 from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.intervention import intervening
-from transformer.ui.bridge import show, side_by_side
-from transformer.ui.bridge.layout import columns, place
+from transformer.ui.bridge.layout import columns, headed, place, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.bridge.sweep import show_live
 from transformer.ui.state import investigate, sweeps
@@ -26,6 +25,7 @@ from transformer.views.investigate import (
     words,
 )
 from transformer.views.investigate.lens import Lens
+from transformer.views.notices import require_output
 
 session, scene = current(), current_scene()
 tab, tool = scene.tab(questions.TABS), scene.choices.compare
@@ -36,14 +36,14 @@ BELOW_BOTH = HEIGHT - 66  # what two sentences, lined up, leave of it
 
 
 def begin(look_for: str) -> None:
-    show(scene.heading("Investigate", look_for, questions.TABS))
+    headed(scene, "Investigate", questions.TABS)(look_for)
     if tab == "compare" and models.other(scene):  # two models have their own row of controls
         return
     if tab == "compare":
         tools = controls.segments("Compare", "compare", tool, compare.TOOLS)
         show(controls.row(tools, models.picker(scene)))
     if tab != "start" and questions.asks_about_output(scene.choices):
-        target.require_output(scene)
+        require_output(scene, "Two sentences' attention and vectors can still be compared.")
 
 
 def show_both_sentences(*scrubbers: Description) -> Pair:
@@ -117,9 +117,8 @@ elif models.other(scene):
     side_by_side(2, *models.pictures(scene, HEIGHT))
 elif tool == "attention":
     begin("One head on both sentences. In the difference, orange is where the first looks more.")
-    scrubbers = (*scene.stack_control(cross=True), scene.layer_control(), scene.head_control())
     most = controls.button("Most different head", controls.act("most_different"))
-    pair = show_both_sentences(*scrubbers, most)
+    pair = show_both_sentences(*scene.head_controls(cross=True), most)
     show(compare.attention(scene, pair, BELOW_BOTH))
     formula_and_code(scene, [call("difference", scene.name("attn", "pattern"))], line_up)
 elif tool == "predictions":
@@ -133,7 +132,7 @@ elif tool == "vector":
         "A word starts as the same vector in both sentences, and attention then mixes its context "
         "in. Click a token to follow it through the layers."
     )
-    pair = show_both_sentences(*scene.stack_control(), scene.layer_control())
+    pair = show_both_sentences(*scene.layer_controls())
     side_by_side(
         2, compare.likeness(scene, pair, BELOW_BOTH), compare.vectors(scene, pair, BELOW_BOTH)
     )

@@ -1,5 +1,5 @@
 from transformer.model.norm import Norm
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import norms
@@ -9,14 +9,14 @@ scene = current_scene()
 require_part(scene, "norm")
 TABS, norm = norms.TABS, norms.available(scene)[norms.chosen(scene)]
 title = "Layer norm" if scene.config.norm == "layer" else "RMSNorm"
-pickers = (*scene.stack_control(), norms.control(scene))
+begin = headed(scene, title, TABS, *scene.stack_control(), norms.control(scene))
 
 if scene.tab(TABS) == "one":
-    look_for = (
+    begin(
         "However large a token's vector has grown, the norm brings it to a standard size; then "
-        "learned gains choose which dimensions matter. Pick a token above."
+        "learned gains choose which dimensions matter. Pick a token above.",
+        scene.layer_control(),
     )
-    show(scene.heading(title, look_for, TABS, *pickers, scene.layer_control()))
     side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
 else:
     look_for = (
@@ -28,7 +28,7 @@ else:
             "This model norms the residual stream itself after every addition, so only the "
             "norms' gains and biases set its size. Each line is a token."
         )
-    show(scene.heading(title, look_for, TABS, *pickers))
+    begin(look_for)
     curves = norms.through_the_stack(scene)
     side_by_side(len(curves), *curves)
 

@@ -1,19 +1,17 @@
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.generation.sampling import Sampling, require_usable
 from transformer.model.transformer import Transformer
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current, current_scene
 from transformer.views import next_token
 from transformer.views.examples import with_own_mask
-from transformer.views.notices import does_not_apply
+from transformer.views.notices import require_output
 
 PAUSE_MS = 1500
 
 session, scene = current(), current_scene()
-if not scene.config.predicts:
-    why = "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
-    raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
+require_output(scene)
 
 require_usable(scene.numbers["logits"].read(scene.predicted_at))
 if scene.config.labels:
@@ -32,7 +30,7 @@ else:
     title = "Fill the gap"
     look_for = "An encoder does not predict what comes next: it guesses what stands in each place. "
     look_for += with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer)
-show(scene.heading(title, look_for, None, *next_token.sampling_controls(scene.choices)))
+headed(scene, title)(look_for, *next_token.sampling_controls(scene.choices))
 # All the logits are 200 kB. Over a network, they wait for a pause in the typing.
 is_thinned = session.is_typing and not session.is_on_this_computer
 session.ask_again(PAUSE_MS if is_thinned else None)

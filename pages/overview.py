@@ -1,6 +1,6 @@
 from transformer.model.block import Block
 from transformer.model.stack import Stack
-from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import headed, show
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.lessons import page as lessons
 from transformer.ui.state.session import current_scene
@@ -15,7 +15,7 @@ JOBS = {
     "classifier": "A Transformer like this one reads a text and chooses among a few labels.",
     "encoder-decoder": "A Transformer like this one reads one text and writes another, by tokens.",
 }
-title = f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}"
+begin = headed(scene, f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}")
 mask, caveat = scene.tokenizer.mask_id, ""
 if scene.loaded.source.is_seeded:
     caveat = " This one is untrained, so its guesses are noise."
@@ -32,8 +32,8 @@ if scene.choices.detail:
         "click any cell for its arithmetic."
     )
     close = button("← All layers", choose(detail=False, stage=""))
-    scrubbers = (close, scene.layer_control(), scene.head_control())
-    show(scene.heading(title, look_for + caveat, None, *scrubbers), overview.diagram(scene))
+    begin(look_for + caveat, close, scene.layer_control(), scene.head_control())
+    show(overview.diagram(scene))
 else:
     look_for = (
         f"{JOBS['classifier' if scene.config.labels else scene.config.kind]} Type above, and "
@@ -42,7 +42,8 @@ else:
         else "A Transformer like this one turns each token into a vector that holds its context."
     )
     offer = [] if scene.choices.lesson else lessons.first_lesson_offer()
-    show(scene.heading(title, look_for + caveat, None, *offer), layer_stack.diagram(scene))
+    begin(look_for + caveat, *offer)
+    show(layer_stack.diagram(scene))
 
 steps = ("resid_pre", "pattern", "z", "resid_mid", "post", "resid_post")
 names = [*scene.names(("", "attn", "mlp"), *steps), "logits"]

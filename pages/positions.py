@@ -1,11 +1,9 @@
 from transformer.model.positions import distance_buckets, rotate, sinusoidal, wave_angles
-from transformer.ui.bridge import show, side_by_side
-from transformer.ui.bridge.layout import columns
+from transformer.ui.bridge.layout import columns, headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import positions
 from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import Description
 from transformer.views.notices import does_not_apply, require_part
 
 scene = current_scene()
@@ -30,12 +28,11 @@ sliders = positions.sinusoid_controls(scene)
 stacks = [] if scene.config.positions in ("sinusoidal", "rotary") else scene.stack_control()
 
 
-def heading(look_for: str, *more: Description) -> None:
-    show(scene.heading("Positions", look_for, TABS, *more))
+begin = headed(scene, "Positions", TABS)
 
 
 if tab in ("tables", "waves", "similar") and scene.config.positions == "none":
-    heading("This model has none, but the last two tabs still show the schemes.")
+    begin("This model has none, but the last two tabs still show the schemes.")
     require_part(scene, "positions")
 
 if tab == "tables":
@@ -53,7 +50,7 @@ if tab == "tables":
             "Attention is blind to order, so each head of this model learns a bonus for every "
             "distance. The 2017 paper’s sinusoids gave each position its own stripes."
         )
-    heading(look_for, *stacks, *sliders)
+    begin(look_for, *stacks, *sliders)
     show(picture.row(*positions.own_with_waves(scene), positions.sinusoid(scene), height=525))
 elif tab == "waves":
     look_for = (
@@ -63,29 +60,30 @@ elif tab == "waves":
     own, first = positions.own(scene), scene.choices.dimension
     most = max(own.columns.size, scene.choices.width) - 1
     dimension = controls.slider("Dimension", "dimension", min(first, most), most)
-    heading(look_for, *stacks, dimension, sliders[0], sliders[2])
+    begin(look_for, *stacks, dimension, sliders[0], sliders[2])
     show(positions.waves("own-waves", own, first))
     show(positions.waves("sinusoid-waves", positions.sinusoid(scene), first))
 elif tab == "similar":
-    look_for = (
+    begin(
         "Bands along the diagonal mean that what counts is how far apart two positions are, not "
-        "where they are."
+        "where they are.",
+        *stacks,
+        *sliders,
     )
-    heading(look_for, *stacks, *sliders)
     waves = positions.similarity(scene.numbers, positions.sinusoid(scene))
     show(picture.row(positions.own_similarity(scene), waves, height=525))
 elif tab == "schemes":
-    look_for = (
+    begin(
         "Two schemes change the token's vector once, at the start. The other two act inside "
-        "every attention layer."
+        "every attention layer.",
+        *sliders,
     )
-    heading(look_for, *sliders)
     for column, (scheme, sentence) in zip(columns(4), SCHEMES.items(), strict=True):
         with column:
             show(positions.scheme_of(scene, scheme))
             show(tables.note(sentence))
 elif scene.config.d_head % 2:
-    heading("Rotary positions (RoPE) turn a head's numbers in pairs.")
+    begin("Rotary positions (RoPE) turn a head's numbers in pairs.")
     raise does_not_apply(
         scene, "Nothing to turn", "This model's heads have an odd size.", "smollm2"
     )
@@ -98,7 +96,7 @@ else:
         look_for += " (This model does not turn them itself.)"
     last = scene.config.d_rotary // 2 - 1
     pair = controls.slider("Pair", "dimension", positions.pair_of(scene), last)
-    heading(look_for, scene.layer_control(), scene.head_control(), pair)
+    begin(look_for, scene.layer_control(), scene.head_control(), pair)
     side_by_side(2, positions.dial(scene), picture.row(positions.slid(scene), height=525))
 
 names = [f"{scene.stack}.embed.position", f"{scene.stack}.position_bias"]

@@ -1,7 +1,7 @@
 from transformer.errors import InputError
 from transformer.model.lora import LoRALinear
 from transformer.training import schedules, step
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.models.cache import MODELS
 from transformer.ui.state.session import SCENE, current
@@ -12,8 +12,8 @@ from transformer.views import training_curves as curves
 from transformer.views import tuning
 from transformer.views.attention import AttentionView
 from transformer.views.components import picture
-from transformer.views.components.controls import act, button, notice, row
-from transformer.views.components.description import Description, describe
+from transformer.views.components.controls import act, button, notices, problem, row
+from transformer.views.components.description import Description
 from transformer.views.scene import Scene, heading, tab_among
 
 session = current()
@@ -32,9 +32,9 @@ def begin(look_for: str, *more: Description, shown: Scene | None = None) -> None
     model = shown.loaded.full_title if shown else ""
     show(heading("Train", look_for, TABS, tab, has_formula=bool(shown), model=model))
     dismiss = button("Dismiss", act("dismiss_run_problem"))
-    problems = [notice(workspace.problem, dismiss, tone="problem")] if workspace.problem else []
+    problems = [problem(workspace.problem, dismiss)] if workspace.problem else []
     if problems or more:
-        show(describe("notices", key="run-problems", notices=[*problems, *more]))
+        show(notices(*problems, *more))
 
 
 def watched() -> watch.Watch | InputError | None:

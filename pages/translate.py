@@ -1,13 +1,12 @@
 from transformer.model.attention import make_mask
 from transformer.model.transformer import Transformer
 from transformer.trace.inputs import shifted_right
-from transformer.ui.bridge import show, side_by_side
+from transformer.ui.bridge.layout import headed, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
 from transformer.ui.state.session import current_scene
 from transformer.views import attention, translate
 from transformer.views.batch import Batch
 from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import Description
 from transformer.views.notices import does_not_apply
 
 scene = current_scene()
@@ -15,8 +14,7 @@ title, tab = scene.loaded.source.title, scene.tab(translate.TABS)
 own_attention = "Masked self-attention" if scene.config.causal_mask else "Unmasked self-attention"
 
 
-def heading(look_for: str, *more: Description) -> None:
-    show(scene.heading("Translate", look_for, translate.TABS, *more))
+begin = headed(scene, "Translate", translate.TABS)
 
 
 if not scene.config.has_cross_attention:
@@ -39,7 +37,7 @@ if tab == "steps":
             "This is the model's real output, but on a text this long it may skip or repeat "
             "itself. It does best, and the pictures are clearest, on one sentence."
         )
-    heading(look_for, *translate.scrubbers(scene))
+    begin(look_for, *translate.scrubbers(scene))
     translation = translate.Translation(scene)
     side_by_side([1, 3], translation.buttons(), translation.progress(), vertical_alignment="center")
     encoder = translation.attention("encoder", "Encoder self-attention")
@@ -51,7 +49,7 @@ if tab == "steps":
         attention.lines(cross, 466, "Q: decoder", "K, V: encoder"),
     )
 elif tab == "training":
-    heading(
+    begin(
         "In training the decoder is given the right answer, shifted right (teacher forcing), and "
         "predicts every position at once; the mask stops it peeking. Type your own target above.",
         *translate.scrubbers(scene),
@@ -61,7 +59,7 @@ elif tab == "training":
     side_by_side([6, 7], translate.training(scene), picture.row(decoder, cross, height=572))
 else:
     batch, stack = Batch(scene), scene.choices.side
-    heading(
+    begin(
         "Sentences of different lengths share one tensor. The short ones are padded, and a mask "
         "hides the padding, so no real token reads it."
         if stack == "encoder"

@@ -13,7 +13,7 @@ from transformer.analysis.numbers import Numbers
 from transformer.trace.inputs import Inputs
 from transformer.trace.packing import can_be_packed, record_packed
 from transformer.trace.recording import record
-from transformer.trace.reuse import Pass, record_from
+from transformer.trace.reuse import Pass
 from transformer.ui.work import batching, pausing
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.attention import _grown_by_rows
@@ -127,7 +127,7 @@ def test_a_long_texts_thumbnails_and_head_scores_grow_by_its_new_rows():
     earlier = record(model.network, model.tokenizer, Inputs((*ids[:290], 5, 6)), {})
     _grown_by_rows(earlier, name, 292)
     text_scores(earlier, "decoder", "attn")
-    later = record_from(earlier, 290, model.network, Inputs(ids))
+    later = Pass(earlier.tokenizer, Inputs(ids), earlier, 290).record(model.network)
     assert {rows.shape[1] for rows in later.summaries.values()} == {290}
     weights = later[name]
     pooled = torch.nn.functional.max_pool2d(weights, 16, ceil_mode=True) * 254

@@ -11,7 +11,7 @@ from transformer.analysis.prediction import surprise_bits
 from transformer.trace import recording
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
-from transformer.trace.reuse import record_from, shared_tokens
+from transformer.trace.reuse import Pass, shared_tokens
 
 
 def assert_same(trace, fresh, within):
@@ -33,7 +33,7 @@ def test_any_run_of_edits_ends_in_the_trace_of_a_fresh_pass(
         kept = trace.ids[: max(1, len(trace.ids) - chance.choice([0, 0, 1, 4]))]
         inputs = Inputs((*kept, *chance.choices(range(200), k=chance.randrange(4))), target)
         shared, fresh = shared_tokens(trace, inputs), record(network, model.tokenizer, inputs, {})
-        trace = record_from(trace, shared, network, inputs) if shared else fresh
+        trace = Pass(trace.tokenizer, inputs, trace, shared).record(network) if shared else fresh
         reused += shared
         assert_same(trace, fresh, 2e-4)
     assert (reused > 5) == (model.config.kind == "decoder")
@@ -46,7 +46,9 @@ def test_tensors_that_went_unread_through_many_edits_are_still_right(seed):
     for _ in range(20):
         kept = trace.ids[: max(2, len(trace.ids) - chance.choice([0, 0, 1, 4]))]
         inputs = Inputs((*kept, *chance.choices(range(200), k=chance.randrange(4))))
-        trace = record_from(trace, shared_tokens(trace, inputs), model.network, inputs)
+        trace = Pass(trace.tokenizer, inputs, trace, shared_tokens(trace, inputs)).record(
+            model.network
+        )
         for name in chance.sample(trace.names, 3):
             trace[name]
     assert_same(trace, record(model.network, model.tokenizer, inputs, {}), 2e-4)
@@ -55,7 +57,9 @@ def test_tensors_that_went_unread_through_many_edits_are_still_right(seed):
 def test_gpt2_with_one_token_added_agrees_with_hugging_face():
     model = oracle.ours("gpt2")
     earlier, inputs = model.trace(oracle.ANIMAL[:-6]), model.trace(oracle.ANIMAL).inputs
-    trace = record_from(earlier, shared_tokens(earlier, inputs), model.network, inputs)
+    trace = Pass(earlier.tokenizer, inputs, earlier, shared_tokens(earlier, inputs)).record(
+        model.network
+    )
     theirs = oracle.outputs("gpt2", oracle.ANIMAL)
     oracle.assert_close(trace["logits"], theirs.logits[0], 1e-3)
     oracle.assert_close(trace["decoder.11.attn.pattern"], theirs.attentions[11][0], 1e-4)
@@ -82,7 +86,7 @@ def test_surprise_is_carried_on_from_the_text_before():
     model = oracle.ours("gpt2")
     earlier, fresh = model.trace("The cat sat on the sofa"), model.trace("The cat sat on a mat.")
     surprise_bits(earlier)
-    later = record_from(earlier, 4, model.network, fresh.inputs)
+    later = Pass(earlier.tokenizer, fresh.inputs, earlier, 4).record(model.network)
     assert later.summaries["surprise"].shape == (1, 4)
     log_p = oracle.outputs("gpt2", "The cat sat on a mat.").logits[0, :-1].log_softmax(dim=-1)
     expected = -log_p[range(6), fresh.ids[1:]] / math.log(2)

@@ -134,7 +134,7 @@ def reversal(trace: Trace) -> list[int]:
 
 def order_effect(forward: Trace, backward: Trace) -> float:
     """The most that any token's final vector changes when the words are read in reverse."""
-    name = stack_output(forward.config, next(iter(forward.config.stacks)))
+    name = stack_output(forward.config, forward.config.first_stack)
     return float((forward[name] - backward[name][reversal(forward)]).abs().max())
 
 

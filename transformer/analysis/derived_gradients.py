@@ -40,6 +40,12 @@ class Backward:
     def gradients(self) -> Gradients:
         return self.descent.gradients
 
+    @property
+    def target(self) -> tuple[int, int]:
+        """The one position that the loss counts, and the right token there."""
+        (position,), (answer,), _ = self.gradients.objective
+        return position, answer
+
 
 def _lowered(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]
@@ -179,7 +185,7 @@ def slope_of(backward: Backward) -> float:
 
 def promised(numbers: Numbers, name: str, rate: str) -> Quantity:
     """promised(RATE): [1], the loss after a step if it went on falling as it starts to."""
-    (position,), (answer,), _ = numbers.backward.gradients.objective
+    position, answer = numbers.backward.target
     loss, slope = Cell(call("loss", answer), (position, 0)), slope_of(numbers.backward)
     meaning = "Where the loss would land if its slope stayed as it is now. It soon bends."
     formula, settings = r"L - \eta\ g \cdot d", (float(rate), slope)

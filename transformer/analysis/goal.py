@@ -33,7 +33,7 @@ class Goal(NamedTuple):
         return Cell(f"{recipe}({','.join(map(str, self.tokens))})", (self.position, 0))
 
     def score_in_words(self, trace: Trace) -> str:
-        names = " minus ".join(quoted(trace.output_label(token)) for token in self.tokens)
+        names = " minus ".join(trace.output_name(token) for token in self.tokens)
         return f"{'log-probability' if self.rival is None else 'logit'} of {names}"
 
     def score_of(self, logits: Tensor) -> Tensor:

@@ -54,13 +54,9 @@ def probe_inputs(config: Config, tokenizer: Tokenizer) -> Inputs:
     return Inputs(ids, ids if config.has_cross_attention else ())
 
 
-def each_pattern(trace: Trace, stack: str, kind: str) -> Iterator[Tensor]:
+def patterns(trace: Trace, stack: str, kind: str) -> Iterator[Tensor]:
     """Layer by layer: of a long text, they are too large to hold all at once."""
     return (trace[entry.name] for entry in trace.select(stack=stack, sublayer=kind, step="pattern"))
-
-
-def patterns(trace: Trace, stack: str, kind: str) -> list[Tensor]:
-    return list(each_pattern(trace, stack, kind))
 
 
 def probe_scores(probe: Trace, stack: str) -> HeadScores:
@@ -115,7 +111,7 @@ def aligning_head(trace: Trace, first: int) -> tuple[int, int]:
     """The cross-attention head that gives each source token from `first` on a strong reader."""
     last = max(len(trace.ids) - 1, first + 1)  # the end token is a resting place, not a word
     coverage = [
-        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in each_pattern(trace, "decoder", "cross")
+        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in patterns(trace, "decoder", "cross")
     ]
     layer, head = divmod(int(torch.stack(coverage).argmax()), trace.config.n_heads)
     return layer, head

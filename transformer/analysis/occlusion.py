@@ -14,7 +14,6 @@ from transformer.model.transformer import Transformer
 from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Intervened
 from transformer.trace.recording import record
-from transformer.trace.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Occlusion(Trials):
 
     @cached_property
     def stack(self) -> str:
-        return next(iter(self.trace.config.stacks))
+        return self.trace.config.first_stack
 
     @cached_property
     def words(self) -> list[int]:
@@ -57,11 +56,6 @@ class Occlusion(Trials):
         ids = (ids[: span.start] + self.stand_in + ids[span.stop :])[: trace.config.context]
         return replace(trace.inputs, ids=ids), goal
 
-    def traced(self, column: int, network: Transformer) -> Trace:
-        if not isinstance(network, Intervened):
-            network = Intervened(network, self.trace.interventions)
-        return record(network, self.trace.tokenizer, self.without(column)[0], {})
-
     @property
     def shape(self) -> tuple[int, int]:
         return 1, len(self.words)
@@ -73,9 +67,12 @@ class Occlusion(Trials):
         )
 
     def run(self, findings: Findings, network: Transformer | None = None) -> Iterator[None]:
+        network = network or self.trace.network
+        if not isinstance(network, Intervened):
+            network = Intervened(network, self.trace.interventions)
         for column in (~findings.done[0]).nonzero()[:, 0].tolist():
-            trace = self.traced(column, network or self.trace.network)
-            _, goal = self.without(column)
+            inputs, goal = self.without(column)
+            trace = record(network, self.trace.tokenizer, inputs, {})
             findings.scores[0, column] = goal.score_of(logits_row(trace, goal.position)).cpu()
             findings.done[0, column] = True
             yield

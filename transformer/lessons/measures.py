@@ -52,7 +52,7 @@ class StepScene(Scene):
     def links(self, query: int, key: int) -> Tensor:
         """[layer, head]: the attention from one token to another."""
         self.place(query), self.place(key, self.selection.key_stack)
-        layers = patterns(self.trace, self.stack, self.selection.sublayer)
+        layers = [*patterns(self.trace, self.stack, self.selection.sublayer)]
         return torch.stack([pattern[:, query, key] for pattern in layers])
 
 
@@ -170,7 +170,7 @@ def gradient(scene: StepScene, layer: int) -> float:
 
 
 def likeliest(scene: StepScene, rank: int) -> str:
-    return quoted(scene.trace.output_label(scene.likeliest(rank)))
+    return scene.trace.output_name(scene.likeliest(rank))
 
 
 def logit(scene: StepScene, rank: int) -> Cell:

@@ -131,6 +131,10 @@ class Config:
         return {stack: depth for stack, depth in depths.items() if depth}
 
     @property
+    def first_stack(self) -> str:
+        return "encoder" if self.encoder_layers else "decoder"
+
+    @property
     def last_stack(self) -> str:
         return "decoder" if self.decoder_layers else "encoder"
 

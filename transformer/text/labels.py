@@ -46,3 +46,7 @@ def visible(label: str) -> str:
 def quoted(label: str) -> str:
     """The label as it reads best inside a sentence."""
     return f"“{visible(label.strip(' ') or label)}”"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from transformer.errors import InputError, did_you_mean
 from transformer.text.columns import guess_columns, guess_header, header_candidates, sentence_scores
 from transformer.text.json_tables import read_json_table
+from transformer.text.labels import counted
 from transformer.text.tables import Row, Table, read_delimited
 
 MOST_LINES_NAMED = 8
@@ -125,7 +126,7 @@ class PairTable:
             f"{at + 1} ({self.names[at][:40]})" if self.names[at] else at + 1 for at in self.columns
         )
         header = f", {'under a' if self.header else 'with no'} header" * self.table.may_have_header
-        count = f"{len(self.pairs):,} pair{'s' * (len(self.pairs) != 1)}"
+        count = counted(len(self.pairs), "pair")
         return f"{count} from columns {source} and {target}, {self.table.layout}{header}."
 
     @cached_property

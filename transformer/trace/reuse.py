@@ -55,10 +55,6 @@ class Pass(NamedTuple):
         return tap.trace(0)
 
 
-def record_from(earlier: Trace, shared: int, network: Transformer, inputs: Inputs) -> Trace:
-    return Pass(earlier.tokenizer, inputs, earlier, shared).record(network)
-
-
 class NewRows:
     """A tap for the new tokens of some texts, end to end.
 

@@ -12,6 +12,7 @@ from transformer.errors import InputError, did_you_mean
 from transformer.kernels import FAST_ACTIVATIONS
 from transformer.model.attention import attention_scores, make_mask, masked_softmax, repeat_kv
 from transformer.model.transformer import Transformer
+from transformer.text.labels import quoted
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Axis, Entry
@@ -197,6 +198,9 @@ class Trace:
 
     def output_label(self, at: int) -> str:
         return self.config.labels[at] if self.config.labels else self.tokenizer.label(at)
+
+    def output_name(self, at: int) -> str:
+        return quoted(self.output_label(at))
 
     def _is_target(self, stack: str) -> bool:
         return stack == "decoder" and self.config.has_cross_attention

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
+from transformer.text.labels import counted
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import ahead, navigation
-from transformer.ui.bridge import show
-from transformer.ui.bridge.layout import into
+from transformer.ui.bridge.layout import into, show
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
@@ -22,7 +22,7 @@ from transformer.ui.work.limits import is_own_computer
 from transformer.views import opening, prompt_rows
 from transformer.views.architecture import you_are_here
 from transformer.views.choices.settings import MOST_CHARACTERS
-from transformer.views.components.controls import notice
+from transformer.views.components.controls import notice, notices
 from transformer.views.components.description import CannotShow, Description, describe, message
 from transformer.views.examples import examples_for, opening_for
 from transformer.views.models import BY_HAND, LoadedModel
@@ -58,8 +58,9 @@ def answer(session: Session, script: Script) -> Places:
     places["menu"] = [navigation.menu(page, session)]
     places["prompt"] = [] if page.stands_alone else [prompt(session, page)]
     if must_announce_loading(session, page):
-        waiting = [notice(f"Loading {MODELS.offers[session.choices.model].title}…")]
-        places["status"] = [describe("notices", key="notices", notices=waiting)]
+        places["status"] = [
+            notices(notice(f"Loading {MODELS.offers[session.choices.model].title}…"))
+        ]
         return {name: places[name] for name in ("menu", "prompt", "status")}
     (show_alone if page.stands_alone else show_page)(session, page, script, places)
     if scene := SCENE.get():
@@ -175,7 +176,7 @@ def prompt(session: Session, page: Page) -> Description:
 def token_strip(scene: Scene, page: Page) -> Description:
     kind = ACCELERATOR.device_of(scene.loaded.model.network).type.upper()
     device, count = "the CPU" if kind == "CPU" else f"the GPU ({kind})", len(scene.trace.ids)
-    tokens = f"{count:,} token{'s' * (count != 1)}"
+    tokens = counted(count, "token")
     if not is_own_computer():  # passes are shared: their cost tells how another's text begins
         return prompt_rows.token_strip(scene, page, f"{tokens} · on {device}", None)
     run = MODELS.timed_trace(scene.loaded, scene.trace.inputs)

@@ -40,9 +40,7 @@ class Steps:
         return self.chosen in (step, "all")
 
     def by_query(self, name: str, *fixed: int, title: str = "") -> Picture:
-        return picture.matrix(
-            self.numbers, name, *fixed, rows=self.queries, title=title, chosen=self.scene.token
-        )
+        return self.scene.by_token(name, *fixed, most=MOST_QUERIES, title=title)
 
     def by_key(self, step: str) -> Picture:
         return picture.matrix(

@@ -8,6 +8,7 @@ from transformer.analysis.address import call
 from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.explain.chain_rule import users_of
+from transformer.analysis.explain.working import joined_by
 from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import weights_of
 from transformer.views.components import picture
@@ -69,7 +70,7 @@ class BackwardEquations(Equations):
         # A mean also feeds the standard deviation, but what comes back that way is 0.
         if len(users := users_of(self.numbers, entry.name)) > 1 and len(entry.axes) == 2:
             parts = (self.passed(user, entry.name, feeds="cell") for user, _ in users)
-            items: Items = [piece for part in parts for piece in ("+", part)][1:]
+            items: Items = joined_by("+", parts)
             text = "It was used in several steps, so what comes back from each is added."
             items += ["=", self.upstream(entry, "result")]
             yield Equation(f"Adding up: the input of {_part_of(users[0][0])}", text, items)
@@ -85,7 +86,7 @@ class BackwardEquations(Equations):
             yield from self.back_cell_by_cell(entry)
 
     def from_the_loss(self, entry: Entry) -> Equation:
-        (position,), (answer,), _ = self.numbers.backward.gradients.objective
+        position, answer = self.numbers.backward.target
         p = replace(self.per_word(PROBABILITIES, position, "column", "Probabilities"), given=True)
         items: Items = [p, f"− 1 at {self.trace.tokenizer.label(answer)} →"]
         text = "The loss is −ln p of the right word. Only the last row counts, so the others get 0."

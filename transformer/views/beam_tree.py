@@ -61,7 +61,7 @@ class Tree:
         return {
             "label": visible(scene.tokenizer.label(token)),
             "parent": earlier.index(tuple(before)),
-            "probability": tables.figure(scene.as_explained(cell, beam.last_probability), cell),
+            "probability": scene.figure(beam.last_probability, cell),
             "wins": beam.tokens == self.search.best[: step + 1],
             "is_greedy": beam.tokens == self.greedy.tokens[: step + 1],
         }

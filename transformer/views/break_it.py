@@ -63,7 +63,7 @@ EXPERIMENTS = {
 
 
 def part(choices: Choices, config: Config) -> str:
-    stacks = {"gradient": config.last_stack, "order": next(iter(config.stacks))}
+    stacks = {"gradient": config.last_stack, "order": config.first_stack}
     return stacks.get(choices.look, choices.part)
 
 
@@ -193,7 +193,7 @@ class Comparison:
 
     def orders(self, side: Side) -> Description:
         config = side.loaded.model.config
-        name, count = stack_output(config, next(iter(config.stacks))), len(side.numbers.trace.ids)
+        name, count = stack_output(config, config.first_stack), len(side.numbers.trace.ids)
         shown, columns = min(count, MOST_TOKENS // 3), range(min(DIMENSIONS, config.d_model))
 
         def vectors(numbers: Numbers, rows: Sequence[int], title: str) -> picture.Picture:

@@ -8,6 +8,7 @@ from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.worksheet import LARGEST_SCORE, worksheet
 from transformer.errors import InputError
+from transformer.text.labels import counted
 from transformer.views.components import controls, tables
 from transformer.views.components.controls import choose
 from transformer.views.components.description import Description, Views, describe
@@ -38,7 +39,7 @@ SCORINGS = {
 
 def options(scene: Scene) -> list[Description]:
     choices, count = scene.choices, len(parse_edits(scene.choices.edits))
-    undo = controls.button(f"Undo {count} edit{'s' * (count > 1)}", choose(edits=""))
+    undo = controls.button(f"Undo {counted(count, 'edit')}", choose(edits=""))
     return [
         *([undo] if count else []),
         controls.segments("Preset", "preset", choices.preset, PRESETS),

@@ -16,13 +16,12 @@ from transformer.views.scene import Scene
 
 
 def right_word(numbers: Numbers) -> Description:
-    (answer,) = numbers.backward.gradients.objective.answers
-    words = {word: word for word in VOCABULARY}
-    return controls.select("The right word", "hand_right", VOCABULARY[answer], words)
+    _, answer = numbers.backward.target
+    return controls.select("The right word", "hand_right", VOCABULARY[answer], VOCABULARY)
 
 
 def outcome(numbers: Numbers) -> Description:
-    (position,), (answer,), _ = numbers.backward.gradients.objective
+    position, answer = numbers.backward.target
     loss, rate = call("loss", answer), numbers.backward.rate()
     try:
         after: Description | str = tables.traced(numbers.other("stepped", rate), loss, position, 0)

@@ -70,7 +70,7 @@ def prediction(scene: Scene) -> Description | None:
 
 def logit_gradients(scene: Scene) -> Description:
     """Where the backward pass starts."""
-    (position,), (answer,), _ = scene.numbers.backward.gradients.objective
+    position, answer = scene.numbers.backward.target
     name = grad_of("logits")
     return {
         "title": "Gradient",

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from transformer.text.labels import quoted
 from transformer.views.choices import spell_ids
 from transformer.views.components import tables
 from transformer.views.components.controls import choose
@@ -59,7 +58,7 @@ def with_token(scene: Scene, position: int, token: int) -> Description:
 
 def wording(scene: Scene, token: int, is_at_end: bool) -> tuple[str, str]:
     """The label and the hint of a button that goes on with this token."""
-    name = quoted(scene.trace.output_label(token))
+    name = scene.trace.output_name(token)
     if not scene.config.decoder_layers:
         return "Fill in", f"Put {name} in this place"
     if is_at_end:

@@ -11,8 +11,8 @@ from transformer.errors import InputError
 from transformer.model.config import Config
 from transformer.views.choices.recipe import PRESETS, Recipe
 from transformer.views.components import charts, controls, tables
-from transformer.views.components.controls import button, choose, notice
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components.controls import button, choose, notice, problem
+from transformer.views.components.description import Description, Views
 from transformer.views.components.provenance import Provenance, stamped
 from transformer.views.models import BUILT, TRAINED
 from transformer.views.scene import Scene
@@ -91,12 +91,12 @@ def form(scene: Scene) -> Description:
     )
 
 
-def _readiness(scene: Scene) -> Description:
+def readiness(scene: Scene) -> Description:
     draft, models = draft_of(scene), scene.loaded.models
     try:
         draft.buildable(models)
     except InputError as error:
-        return notice(str(error), button("Build", {}, primary=True, disabled=True), tone="problem")
+        return problem(str(error), button("Build", {}, primary=True, disabled=True))
     if scene.choices.model == BUILT and Recipe.parse(scene.choices.recipe) == draft:
         text = "This is now the model on every page, and this page's link rebuilds it."
         return notice(text, button("See inside it", controls.go_to(""), primary=True))
@@ -107,10 +107,6 @@ def _readiness(scene: Scene) -> Description:
         lender = models.on_disk()[draft.like].title
         text += f" Its biases, gating, KV heads and context follow {lender}."
     return notice(text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True))
-
-
-def build_button(scene: Scene) -> Description:
-    return describe("notices", notices=[_readiness(scene)])
 
 
 def draft_sizing(scene: Scene) -> Views:

@@ -4,6 +4,7 @@ from torch.nn.functional import normalize
 
 from transformer.analysis.address import Cell
 from transformer.analysis.derived_vectors import plane_of
+from transformer.analysis.explain.working import joined_by
 from transformer.views.components import charts, picture, tables
 from transformer.views.components.controls import slider
 from transformer.views.components.description import Description, Views
@@ -31,9 +32,7 @@ def parts_and_sum(scene: Scene) -> list[str]:
 
 def vectors(scene: Scene) -> Views:
     name = token_vectors(scene)
-    yield picture.row(
-        picture.matrix(scene.numbers, name, rows=scene.window(), chosen=scene.token), height=385
-    )
+    yield picture.row(scene.by_token(name), height=385)
     title = f"The row for {scene.token_name}"
     yield picture.row(picture.vector(scene.numbers, name, scene.token, title=title), height=140)
 
@@ -50,22 +49,16 @@ def dimension_control(scene: Scene) -> Description:
 def addition(scene: Scene) -> Description:
     first = first_dimension(scene)
     columns = range(first, min(first + SUM_DIMENSIONS, scene.config.d_model))
-    *parts, total = (
-        picture.matrix(
-            scene.numbers, name, rows=scene.window(), columns=columns, chosen=scene.token
-        )
-        for name in parts_and_sum(scene)
-    )
+    *parts, total = (scene.by_token(name, columns=columns) for name in parts_and_sum(scene))
     total.title = "Input"
     for drawn in (*parts, total):  # one scale, so that the addition can be seen
         drawn.scale.limit = picture.scale_for(total.values, "signed", bulk_share=0.95).limit
-    joined = [item for part in parts for item in ("+", part)][1:]
-    return picture.row(*joined, "=", total, height=525)
+    return picture.row(*joined_by("+", parts), "=", total, height=525)
 
 
 def similarity(scene: Scene) -> Description:
     name, near = f"cosine({len(scene.labels)},{token_vectors(scene)})", scene.window()
-    similarity = picture.matrix(scene.numbers, name, rows=near, columns=near, chosen=scene.token)
+    similarity = scene.by_token(name, columns=near)
     similarity.scale = picture.Scale("signed", 1, 1)
     return picture.row(similarity, height=525)
 

@@ -9,10 +9,8 @@ MOST_TOKENS = 48
 
 
 def routing(scene: Scene, height: int) -> Description:
-    rows = scene.window(MOST_TOKENS)
     scores, weights = (
-        picture.matrix(scene.numbers, scene.name("mlp", step), rows=rows, chosen=scene.token)
-        for step in ("router", "routing")
+        scene.by_token(scene.name("mlp", step), most=MOST_TOKENS) for step in ("router", "routing")
     )
     scores.scale = picture.ordered_scale(scores.values)
     weights.title = f"Each token’s best {scene.config.experts_per_token}, after softmax"

@@ -106,9 +106,7 @@ def busiest_neurons(scene: Scene) -> Description:
     name, rows = scene.name("mlp", "post"), scene.window()
     neurons = most_active(scene.numbers[name].read(), rows, TOP_NEURONS)
     title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
-    drawn = picture.matrix(
-        scene.numbers, name, rows=rows, columns=neurons, title=title, chosen=scene.token
-    )
+    drawn = scene.by_token(name, columns=neurons, title=title)
     drawn.columns.labels = [str(neuron) for neuron in neurons]
     drawn.scale = picture.scale_for(drawn.values, "signed", rows.start == 0, bulk_share=1)
     return picture.row(drawn, height=525)

@@ -12,7 +12,7 @@ from transformer.analysis.sizing import decoding_flops
 from transformer.checkpoints.memory import size_in_words
 from transformer.generation.sampling import Sampling
 from transformer.generation.writer import DecodingStep, loop_in
-from transformer.text.labels import quoted
+from transformer.text.labels import counted, quoted
 from transformer.trace.inputs import Inputs
 from transformer.views import continuing
 from transformer.views.choices import Choices, parse_ids
@@ -145,7 +145,7 @@ class Generation:
         elif writing.has_ended:
             title += ". The model wrote its end token, so it has stopped."
         elif times:
-            title = f"A loop: the last {period} token{'s' * (period > 1)} came {times} times."
+            title = f"A loop: the last {counted(period, 'token')} came {times} times."
             if not self.sampling.temperature:
                 title += " Greedy cannot leave: each repeat makes the next likelier."
         elif self.is_full:

@@ -91,7 +91,7 @@ class Finder:
             f"Idle heads rest on the first token, whatever it is (an attention sink), so this "
             f"ranking says little: {measured}. Put a word in front of it."
         )
-        return describe("notices", key="sink", notices=[controls.notice(text, tone="problem")])
+        return controls.notices(controls.problem(text))
 
     def row(self, at: int, score: float) -> Description:
         layer, head = divmod(at, self.scene.config.n_heads)

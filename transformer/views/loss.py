@@ -14,7 +14,7 @@ from transformer.generation.sampling import require_usable
 from transformer.trace.objective import Objective
 from transformer.views import teaching
 from transformer.views.models import LoadedModel
-from transformer.views.scene import Scene
+from transformer.views.scene import Scene, top
 
 RATES = [float(f"{digit}e{power}") for power in range(-9, 3) for digit in (1, 3)]
 
@@ -49,7 +49,7 @@ def objective_of(scene: Scene) -> Objective:
     if scene.config.kind == "decoder" and scene.config.predicts_tokens and position + 1 < len(ids):
         return Objective((position,), (ids[position + 1],))
     require_usable(logits := scene.numbers["logits"].read(position))
-    return Objective((position,), (int(logits.topk(min(2, len(logits))).indices[-1]),))
+    return Objective((position,), (top(logits, 2)[-1],))
 
 
 def may_move_all(scene: Scene) -> bool:
@@ -91,7 +91,7 @@ def backward_of(scene: Scene) -> Backward:
 def next_steps(scene: Scene, rate: float) -> tuple[Step, ...]:
     """Those taken, and one more. Raises InputError if that may not be taken."""
     loaded, descent = scene.loaded, scene.numbers.backward.descent
-    (position,), (answer,), _ = descent.gradients.objective
+    position, answer = scene.numbers.backward.target
     step = Step(descent.optimizer, rate, descent.layer, position, answer, scene.trace.inputs)
     steps, most = (*loaded.steps, step), loaded.models.teaching_limits()[0]
     if loaded.off or loaded.heads_off:

@@ -18,6 +18,7 @@ from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.weights import read_weight
 from transformer.model.config import Config
 from transformer.model.transformer import Transformer
+from transformer.text.labels import counted
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import record
@@ -101,9 +102,9 @@ class LoadedModel:
         """With what has been done to it."""
         changes = [f"no {SWITCHES[name].title}" for name in self.off]
         if count := len(self.heads_off):
-            changes.append(f"{count} head{'s' * (count != 1)} off")
+            changes.append(f"{counted(count, 'head')} off")
         if count := len(self.steps):
-            changes.append(f"taught for {count} step{'s' * (count != 1)}")
+            changes.append(f"taught for {counted(count, 'step')}")
         return self.source.title + f" ({', '.join(changes)})" * bool(changes)
 
     @property

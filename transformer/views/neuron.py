@@ -9,7 +9,7 @@ from transformer.analysis.address import Cell, call
 from transformer.analysis.neurons import LONGEST_PASSAGE, MOST_PASSAGES, Scan
 from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
-from transformer.text.labels import quoted, visible
+from transformer.text.labels import visible
 from transformer.text.tokenizer import Tokenizer
 from transformer.trace.inputs import Inputs, shifted_right
 from transformer.trace.intervention import Intervention
@@ -134,7 +134,7 @@ class Card:
             rows.append(tables.row(opens, activation, chosen=is_chosen))
         title = f"Most active at {scene.token_name}"
         if reaches_logits(scene):
-            title = f"Most help to {quoted(scene.trace.output_label(_answer(scene)))}"
+            title = f"Most help to {scene.trace.output_name(_answer(scene))}"
         return tables.table(title, ["layer · neuron", "activation"], rows, height)
 
     def tokens(self, height: int) -> Views:
@@ -163,7 +163,7 @@ class Card:
             inputs = scan.passages[passage]
             ids = (scene.stack == "decoder" and inputs.target_ids) or inputs.ids
             cell = Cell(call("passage", passage, self.name), (position, self.neuron))
-            activation = tables.figure(scene.as_explained(cell, value), cell)
+            activation = scene.figure(value, cell)
             rows.append(tables.row(activation, excerpt(scene.tokenizer, ids, position)))
         read, count = len(scan.peaks), len(scan.passages)
         among = f", in {count} passages" if scan.is_done else f": {read} of {count} passages read"

@@ -15,6 +15,7 @@ from transformer.views import continuing
 from transformer.views.choices import Choices
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import Description, Views, describe
+from transformer.views.investigate import target
 from transformer.views.likeliest import Likeliest
 from transformer.views.scene import Scene
 
@@ -61,9 +62,7 @@ def candidates(scene: Scene) -> Description:
         lambda name, token: scene.numbers.cell(name, position, token),
         None if scene.config.labels else partial(continuing.button, scene, position),
     )
-    place = "after" if scene.config.decoder_layers else "in the place of"
-    title = f"Likeliest {place} {scene.token_name}"
-    title = f"Labels {scene.predicted_for}" if scene.config.labels else title
+    title = f"{'Labels' if scene.config.labels else 'Likeliest'} {target.where(scene)}"
     return likeliest.table(title, 380, Sampling(sampling.temperature), sampling, with_logits=True)
 
 

@@ -3,8 +3,8 @@
 from transformer.analysis.address import Cell
 from transformer.analysis.breaking import SWITCHES
 from transformer.errors import InputError
-from transformer.text.labels import quoted
-from transformer.views.components.controls import badge, button, choose, notice
+from transformer.text.labels import counted, quoted
+from transformer.views.components.controls import badge, button, choose, notice, problem
 from transformer.views.components.description import CannotShow, Description
 from transformer.views.models import BUNDLED, LoadedModel
 from transformer.views.scene import Scene
@@ -16,6 +16,14 @@ MOST_BADGES = 6
 def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotShow:
     """In place of a page that makes no sense for this model: why, and a model that fits."""
     return CannotShow(title, why, scene.loaded.models.offer(fitting))
+
+
+def require_output(scene: Scene, instead: str = "") -> None:
+    if not scene.config.predicts:
+        why = (
+            "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
+        )
+        raise does_not_apply(scene, "This model predicts no tokens", f"{why} {instead}", "gpt2")
 
 
 def require_part(scene: Scene, switch: str) -> None:
@@ -45,7 +53,7 @@ def heads_off_notices(loaded: LoadedModel) -> list[Description]:
         buttons.append(button("Restore all", choose(ablated="")))
     count = "One head is" if len(names) == 1 else f"{len(names)} heads are"
     value = "zero" if loaded.heads_set_to == "zero" else "the mean"
-    return [notice(f"{count} switched off (set to {value}).", *buttons, tone="problem")]
+    return [problem(f"{count} switched off (set to {value}).", *buttons)]
 
 
 def undo_button(loaded: LoadedModel) -> Description:
@@ -56,12 +64,12 @@ def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
     count, is_whole = len(loaded.steps), len(asked_for.split(";")) == len(loaded.steps)
     cut = "" if is_whole or not asked_for else " The link asks for steps that cannot be taken here."
     if not count:
-        return [notice(cut, button("Dismiss", choose(taught="")), tone="problem")] if cut else []
+        return [problem(cut, button("Dismiss", choose(taught="")))] if cut else []
     labels = loaded.model.config.labels
     name = labels.__getitem__ if labels else loaded.model.tokenizer.label
     words = dict.fromkeys(quoted(name(step.answer)) for step in loaded.steps)
     text = f"This is your own copy of the model, taught {', '.join(words)}.{cut}"
-    return [notice(text, badge(f"{count} step{'s' * (count > 1)} ×", choose(taught="")))]
+    return [notice(text, badge(f"{counted(count, 'step')} ×", choose(taught="")))]
 
 
 def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Description]:
@@ -75,7 +83,7 @@ def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Descripti
             f"{overflow.name}."
         )
         buttons.insert(0, button("Explain", choose(explain=str(overflow))))
-    return [notice(text, *buttons, tone="problem"), *heads_off_notices(loaded)]
+    return [problem(text, *buttons), *heads_off_notices(loaded)]
 
 
 def template_notices(loaded: LoadedModel, text: str) -> list[Description]:

@@ -25,7 +25,7 @@ INSIDE, USE, EXPERIMENT, LEARN = "Inside", "Use it", "Experiment", "Learn"
 
 
 def _first(choices: Choices, config: Config) -> str:
-    return next(iter(config.stacks))
+    return config.first_stack
 
 
 def _last(choices: Choices, config: Config) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from torch import Tensor
 
@@ -16,8 +17,9 @@ from transformer.trace.entry import tensor_name
 from transformer.trace.objective import Objective
 from transformer.trace.trace import Trace
 from transformer.views.choices import Choices
-from transformer.views.components import controls
+from transformer.views.components import controls, tables
 from transformer.views.components.description import Description, describe
+from transformer.views.components.picture import Picture, matrix
 from transformer.views.components.provenance import Provenance, of_tensor
 from transformer.views.models import LoadedModel
 from transformer.views.selection import Selection
@@ -122,29 +124,21 @@ class Scene:
             ("lens", trace.inputs, position), lambda on: lens_logits(trace.using(on), position)
         )
 
-    def as_explained(self, cell: Cell, value: float) -> float:
+    def figure(self, value: float, cell: Cell) -> Description:
         """A value from a batch can differ in its last digit from the one in the open panel."""
-        return self.numbers.value(cell) if str(cell) == self.choices.explain else value
+        is_open = str(cell) == self.choices.explain
+        return tables.figure(self.numbers.value(cell) if is_open else value, cell)
 
     def window(self, most: int = MOST_ROWS) -> range:
         return window(len(self.labels), self.token, most)
 
+    def by_token(self, name: str, *fixed: int, most: int = MOST_ROWS, **details: Any) -> Picture:
+        """A row for each token around the chosen one."""
+        rows = self.window(most)
+        return matrix(self.numbers, name, *fixed, rows=rows, chosen=self.token, **details)
+
     def tab(self, tabs: Mapping[str, str]) -> str:
         return tab_among(tabs, self.choices.view)
-
-    def heading(
-        self, title: str, look_for: str, tabs: Mapping[str, str] | None = None, *more: Description
-    ) -> Description:
-        made = heading(
-            title,
-            look_for,
-            tabs,
-            self.choices.view,
-            *more,
-            has_formula=True,
-            model=self.loaded.full_title,
-        )
-        return made | {"here": self.whereabouts}
 
     def stack_control(self, cross: bool = False) -> Sequence[Description]:
         if not self.config.has_cross_attention:
@@ -155,6 +149,12 @@ class Scene:
 
     def layer_control(self) -> Description:
         return controls.slider("Layer", "layer", self.layer, self.depth - 1)
+
+    def layer_controls(self) -> list[Description]:
+        return [*self.stack_control(), self.layer_control()]
+
+    def head_controls(self, cross: bool = False) -> list[Description]:
+        return [*self.stack_control(cross), self.layer_control(), self.head_control()]
 
     def head_control(self) -> Description:
         return controls.slider("Head", "head", self.head, self.config.n_heads - 1)

@@ -20,7 +20,15 @@ from transformer.analysis.explain import (
     output_rules,
     vector_rules,
 )
-from transformer.analysis.explain.working import Line, Local, Operand, Question, Use, Working
+from transformer.analysis.explain.working import (
+    Line,
+    Local,
+    Operand,
+    Question,
+    Use,
+    Working,
+    joined_by,
+)
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Quantity
 from transformer.trace.entry import Entry
@@ -121,7 +129,7 @@ def chain_rule(ask: Question) -> Working:
     total: Line = [Operand("Σ upstream × local derivative", terms.total)]
     if 1 < len(ways) <= MOST_SUBTOTALS:
         parts = (Operand(f"via {_name_of(w.entry, ways)}", float(w.terms.sum())) for w in ways)
-        total = [piece for part in parts for piece in ("+", part)][1:]
+        total = joined_by("+", parts)
     return Working(total, terms.total, terms, note=NOTE)
 
 

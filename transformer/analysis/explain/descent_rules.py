@@ -29,7 +29,7 @@ def _losses_around(ask: Question, step: float) -> list[float]:
     """With the number raised by a step, and lowered by one."""
     (name,), at, numbers = ask.entry.inputs, ask.at, ask.numbers
     trace, parameter, backward = numbers.trace, parameter_in(name), numbers.backward
-    (position,), (answer,), _ = backward.gradients.objective
+    position, answer = backward.target
     shape, uses = numbers[name].shape, weight_uses(trace)
 
     def unit(rows: slice | Tensor) -> Tensor:
@@ -58,7 +58,7 @@ def nudge(ask: Question) -> Working:
         return chain_rule(ask)
     gradient = ask.operand("autograd", grad_of(name), *ask.at).value
     row, own = numbers[name].read(*ask.at[:-1]), float(numbers[name].read(*ask.at))
-    logits = numbers["logits"].read(numbers.backward.gradients.objective.positions[0])
+    logits = numbers["logits"].read(numbers.backward.target[0])
     noise = FLOAT32_STEP * max(float(logits.nan_to_num(0, 0, 0).abs().max()), 4)
     typical = float(row.nan_to_num(0, 0, 0).square().mean().sqrt()) or 1.0
     most = own / 8 if numbers[name].entry.range == "positive" else typical
@@ -142,7 +142,7 @@ def updated(ask: Question) -> Working:
 
 
 def promised(ask: Question) -> Working:
-    (position,), (answer,), _ = ask.numbers.backward.gradients.objective
+    position, answer = ask.numbers.backward.target
     loss, (rate, slope) = ask.operand("loss", call("loss", answer), position, 0), ask.entry.settings
     steepness: Line = [Operand("Σ gradient × AdamW’s direction", slope)]
     if ask.numbers.backward.descent.optimizer == "sgd":

@@ -11,6 +11,7 @@ from transformer.analysis.explain.working import (
     Question,
     Vector,
     Working,
+    joined_by,
     summed,
 )
 from transformer.analysis.quantity import Combined
@@ -83,7 +84,7 @@ def readout(ask: Question) -> Working:
     factors = [ask.operand(symbol, name, dimension) for symbol, name in symbols]
     if config.output_scale != 1:
         factors.append(Operand("output scale", config.output_scale))
-    line: Line = [piece for factor in factors for piece in ("×", factor)][1:]
+    line: Line = joined_by("×", factors)
     products = torch.stack([ask.vector(name) for name in ask.entry.inputs]).prod(dim=0)
     products *= config.output_scale
     if config.norm != "layer":

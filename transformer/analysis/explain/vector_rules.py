@@ -14,6 +14,7 @@ from transformer.analysis.explain.working import (
     Vector,
     Working,
     added_on,
+    joined_by,
     plus,
     summed,
     written_out,
@@ -115,7 +116,7 @@ def add(ask: Question) -> Working:
     parts = _written_to(ask, ask.entry.name)
     operands = [ask.operand(part.name_in_stack, part.name, *ask.at) for part in parts]
     if len(operands) <= 3:
-        line = [piece for operand in operands for piece in ("+", operand)][1:]
+        line = joined_by("+", operands)
         return Working(line, sum(operand.value for operand in operands))
     embeddings = [at for at, part in enumerate(parts) if part.sublayer in ("embed", "embed_norm")]
     note = "The residual stream is a running total: the embeddings, plus all that each layer added."

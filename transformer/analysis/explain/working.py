@@ -1,9 +1,9 @@
 """The parts that a rule builds its arithmetic from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -14,6 +14,7 @@ from transformer.model.config import Config
 from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import weights_of
 
+Part = TypeVar("Part")
 LARGEST_TERMS = 5
 
 
@@ -174,6 +175,13 @@ def written_out(places: Sequence[int], line: Line, value: float) -> Local:
 def added_on(ask: Use) -> Local:
     """What is simply added passes its gradient straight back."""
     return written_out(ask.at, ["1"], 1.0)
+
+
+def joined_by(sign: str, parts: Iterable[Part]) -> list[str | Part]:
+    line: list[str | Part] = []
+    for part in parts:
+        line += [sign, part]
+    return line[1:]
 
 
 def values_of(operands: Sequence[Operand]) -> Tensor:

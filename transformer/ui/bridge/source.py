@@ -7,8 +7,7 @@ from functools import cache
 from typing import Any
 
 from transformer.analysis.address import parse
-from transformer.ui.bridge import side_by_side
-from transformer.ui.bridge.layout import open_fold
+from transformer.ui.bridge.layout import open_fold, side_by_side
 from transformer.ui.state.session import current
 from transformer.views.components import tables
 from transformer.views.components.description import describe

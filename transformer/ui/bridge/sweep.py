@@ -3,7 +3,7 @@
 import time
 
 from transformer.errors import InputError
-from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import show
 from transformer.ui.state.session import Session
 from transformer.ui.state.sweeps import attempt_at
 from transformer.views.investigate.sweep_map import Progress, Survey, so_far

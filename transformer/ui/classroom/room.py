@@ -61,3 +61,7 @@ def is_teacher() -> bool:
 
 def has_class() -> bool:
     return limits().is_classroom and not current().is_offline
+
+
+def is_student() -> bool:
+    return has_class() and not is_teacher()

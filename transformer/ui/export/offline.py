@@ -13,8 +13,8 @@ from transformer.ui.state import by_hand
 from transformer.ui.state.session import SCENE, Session, within
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening, prompt_rows
-from transformer.views.components.controls import notice
-from transformer.views.components.description import Description, describe
+from transformer.views.components.controls import notice, notices
+from transformer.views.components.description import Description
 from transformer.views.notices import broken_notices
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
@@ -42,7 +42,7 @@ def _run_once(session: Session, page: Page, open_scene: Opener) -> Screen:
         SCENE.set(scene)
         told = [*map(notice, notes), *broken_notices(scene.loaded, first_overflow(scene.trace))]
         if told:
-            places["status"] = [describe("notices", notices=[n | {"buttons": []} for n in told])]
+            places["status"] = [notices(*(each | {"buttons": []} for each in told))]
         places["strip"] = [prompt_rows.token_strip(scene, page, scene.loaded.source.title, None)]
     with layout.into(places["page"]):
         shell.run_script(navigation.run_again, page)

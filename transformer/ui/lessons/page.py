@@ -14,7 +14,7 @@ from transformer.ui.lessons.words import Parts, typeset
 from transformer.ui.models.cache import MODELS
 from transformer.ui.state.session import Session
 from transformer.ui.state.visitor import own_address
-from transformer.views.components.controls import act, button, notice
+from transformer.views.components.controls import act, button, notice, problem
 from transformer.views.components.description import Description, describe
 
 LONGEST_FILE_NAME = 255  # as on disks: two names that were cut could become the same
@@ -47,7 +47,7 @@ def answer_clicks(session: Session) -> None:
                 LESSONS.withdraw(str(value))
                 room.ROOM.changes += 1
         except InputError as fault:
-            session.state(Upload).notices = [notice(str(fault), tone="problem")]
+            session.state(Upload).notices = [problem(str(fault))]
 
 
 def _load(session: Session, sent: Description) -> str:
@@ -103,7 +103,7 @@ def cards(session: Session) -> Description:
         course=course.described(session),
         export=own_address(f"{EXPORT}/lessons"),
         most_bytes=MOST_BYTES,
-        notices=[notice(fault, tone="problem") for fault in LESSONS.faults.values()]
+        notices=[problem(fault) for fault in LESSONS.faults.values()]
         + session.state(Upload).notices,
     )
 
@@ -126,7 +126,7 @@ def questions(lesson: Lesson) -> list[list[str | Parts]]:
 
 
 def review(session: Session, lesson: Lesson) -> Description:
-    name, is_student = course.following(session), room.has_class() and not room.is_teacher()
+    name = course.following(session)
     after = LESSONS.find(session.visitor, name) if name else None
     following = [start_button(name, f"Next lesson: {after.title}")] if name and after else []
     return describe(
@@ -134,7 +134,7 @@ def review(session: Session, lesson: Lesson) -> Description:
         name=session.choices.lesson,
         questions=questions(lesson),
         shown=session.choices.lesson_step - len(lesson.steps) - 1,
-        typed=student.typed_answers(session, lesson) if is_student else None,
+        typed=student.typed_answers(session, lesson) if room.is_student() else None,
         hint="Your answer. Only the teacher reads it.",
         buttons=[*following, button("All lessons", act("lesson_go", 999))],
     )

@@ -34,7 +34,7 @@ def playing(session: Session) -> Lesson | None:
 
 def follow(session: Session) -> None:
     """Before the page is chosen: set up the step that the visitor has moved to."""
-    clicks, is_student = session.take(*ACTIONS), room.has_class() and not room.is_teacher()
+    clicks, is_student = session.take(*ACTIONS), room.is_student()
     _move(session, student.moves(session, clicks) if is_student else clicks)
     if is_student:
         student.recall_guess(session)
@@ -140,5 +140,5 @@ def words(session: Session, page: Page, scene: Scene | None) -> Views:
             "room", key="room", **news, **(teacher if is_teacher else student).strip(session)
         )
     if lesson:
-        waiting = student.waiting_guess(session) if room.has_class() and not is_teacher else {}
+        waiting = student.waiting_guess(session) if room.is_student() else {}
         yield bar.described(session, lesson, page, scene) | waiting

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from transformer.lessons.lesson import Lesson
+from transformer.text.labels import counted
 from transformer.ui.classroom import ROUTE
 from transformer.ui.classroom.answers import ANSWERS
 from transformer.ui.classroom.room import ROOM, Lead
@@ -10,7 +11,7 @@ from transformer.ui.lessons import questions
 from transformer.ui.lessons.store import LESSONS
 from transformer.ui.lessons.words import typeset
 from transformer.ui.state.session import Session
-from transformer.views.components.controls import act, button
+from transformer.views.components.controls import act, button, choose
 from transformer.views.components.description import CannotShow, Description, describe
 
 
@@ -40,14 +41,10 @@ def _switch(label: str, action: str, is_on: bool) -> Description:
     return button(label, act(action, not is_on)) | {"pressed": is_on}
 
 
-def _students(count: int) -> str:
-    return f"{count} student{'s' * (count != 1)}"
-
-
 def strip(session: Session) -> Description:
     choices, lesson = session.choices, LESSONS.shared.get(session.choices.lesson)
     buttons = [_switch("Class follows me", "lead", ROOM.is_led)]
-    words = f"{_students(ROOM.present)} here"
+    words = f"{counted(ROOM.present, 'student')} here"
     if not lesson:
         reminder = {"words": f"{words}. They will follow your next lesson", "buttons": buttons}
         return reminder if ROOM.is_led else {}
@@ -83,7 +80,7 @@ def _answers_to(name: str, lesson: Lesson) -> Description:
 
 def answers(session: Session) -> Description:
     if session.choices.projector:
-        stop = button("Stop presenting", {"set": {"projector": False}}, primary=True)
+        stop = button("Stop presenting", choose(projector=False), primary=True)
         why = "Students’ answers are for you alone, so they are hidden while you present."
         raise CannotShow("These are private", why, stop)
     answered = ANSWERS.lessons()
@@ -98,7 +95,7 @@ def answers(session: Session) -> Description:
             _switch("Ask for names", "ask_names", ROOM.asks_names),
             button("Start a new class", act("new_class"), disabled=not answered),
         ],
-        present=_students(ROOM.present),
+        present=counted(ROOM.present, "student"),
         address=f"{ROUTE}/answers",
         problem=ANSWERS.problem,
     )

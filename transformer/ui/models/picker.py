@@ -6,15 +6,15 @@ from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
-from transformer.ui.bridge import show
+from transformer.ui.bridge.layout import show
 from transformer.ui.models import variants
 from transformer.ui.models.cache import MODELS
 from transformer.ui.models.trained import hold_to_its_run, picker_offers, trained_notices
 from transformer.ui.state.session import Session
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer, limits
-from transformer.views.components.controls import act, button, choose, notice
-from transformer.views.components.description import Description, describe
+from transformer.views.components.controls import act, button, choose, notice, notices, problem
+from transformer.views.components.description import Description
 from transformer.views.models import BUNDLED, TRAINED, LoadedModel
 from transformer.views.notices import broken_notices, taught_notices, template_notices
 
@@ -141,11 +141,11 @@ def _awaited_notice(session: Session) -> Description:
         )
         return notice(text, progress=download.done / max(download.total, 1))
     if error := _failure(source.name):
-        is_offline = isinstance(error, OfflineError)
-        text = f"{error} Everything that needs no download works." if is_offline else str(error)
-        return notice(text, retry, dismiss, tone="info" if is_offline else "problem")
+        if isinstance(error, OfflineError):
+            return notice(f"{error} Everything that needs no download works.", retry, dismiss)
+        return problem(str(error), retry, dismiss)
     if session.problem:
-        return notice(session.problem, retry, dismiss, tone="problem")
+        return problem(session.problem, retry, dismiss)
     if MODELS.is_ready(source.name):
         switch = button(f"Switch to {source.title}", choose(model=source.name), primary=True)
         return notice(f"{source.title} is ready.", switch, dismiss)
@@ -156,7 +156,7 @@ def _awaited_notice(session: Session) -> Description:
 def show_notices(
     session: Session, loaded: LoadedModel | None, notes: list[str], overflow: Cell | None
 ) -> None:
-    standing = [notice(note, tone="problem") for note in notes]
+    standing = [problem(note) for note in notes]
     standing += broken_notices(loaded, overflow) if loaded else []
     if loaded and loaded.source.name == session.choices.model:
         standing += taught_notices(loaded, session.choices.taught)
@@ -167,9 +167,9 @@ def show_notices(
     for advice in (*left_out, ACCELERATOR.why_cpu(loaded.model.network if loaded else None)):
         if advice and advice not in session.dismissed:
             standing.append(notice(advice, button("Dismiss", act("dismiss", advice))))
-    notices = [_awaited_notice(session)] if session.awaited else []
-    if session.problem and not any(shown["text"] == session.problem for shown in notices):
+    first = [_awaited_notice(session)] if session.awaited else []
+    if session.problem and not any(shown["text"] == session.problem for shown in first):
         dismiss = button("Dismiss", act("dismiss", ""))
-        notices.append(notice(session.problem, dismiss, tone="problem"))
-    if notices + standing:
-        show(describe("notices", key="notices", notices=notices + standing))
+        first.append(problem(session.problem, dismiss))
+    if first + standing:
+        show(notices(*first, *standing))

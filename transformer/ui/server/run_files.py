@@ -68,7 +68,7 @@ def _take_in_turn(visitor: str, kind: str, raw: bytes, name: str) -> dict[str, s
 
 async def _upload(request: Request) -> Response:
     kind, name = request.path_params["kind"], request.query_params.get("name", "The file")[:80]
-    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
+    most = limits().upload_bytes(kind)
     try:
         # Another site's page cannot add a header of its own, so it cannot upload here.
         if kind not in KINDS or "x-glassformer" not in request.headers:

@@ -24,7 +24,7 @@ CHOOSER_HEIGHT = 32
 
 
 def uploader(kind: str, label: str) -> Description:
-    most = limits().model_upload_bytes if kind == "model" else limits().text_upload_bytes
+    most = limits().upload_bytes(kind)
     return {"label": label, "address": own_address(f"{UPLOAD}/{kind}"), "most": most}
 
 

@@ -79,29 +79,30 @@ def settings(form: Form, models: Models) -> Description:
         bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     elif form.task == "instruct":
-        ranks = {str(rank): str(rank) for rank in sorted({*RANKS, plan.rank})}
-        fields.append(controls.select("Rank of A and B", "rank", str(plan.rank), ranks))
+        fields.append(
+            controls.select("Rank of A and B", "rank", plan.rank, sorted({*RANKS, plan.rank}))
+        )
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
-        head_sizes = {str(size): str(size) for size in sorted({*HEAD_SIZES, plan.d_head})}
+        head_sizes = sorted({*HEAD_SIZES, plan.d_head})
         fields += [
-            controls.select("Head size, d_k", "train_head_size", str(plan.d_head), head_sizes),
+            controls.select("Head size, d_k", "train_head_size", plan.d_head, head_sizes),
             controls.select("Race it against", "baseline", plan.baseline, BASELINES),
         ]
     if form.takes_experts:
-        counts = {"0": "none"} | {
-            str(n): f"{n}, two a token" for n in sorted({*EXPERTS, plan.experts} - {0})
+        counts = {
+            n: f"{n}, two a token" if n else "none" for n in sorted({0, *EXPERTS, plan.experts})
         }
-        fields.append(controls.select("Experts", "train_experts", str(plan.experts), counts))
+        fields.append(controls.select("Experts", "train_experts", plan.experts, counts))
     if plan.experts:
         fields.append(controls.toggle("Balancing loss", "balance", plan.balance))
     if choices.task == "text":
         fields.append(controls.select("Tokens", "train_tokens", plan.tokens, TOKENS))
     fields += [
         controls.number("Steps", "train_steps", plan.steps, (1, limits().training_steps)),
-        controls.select("Peak learning rate", "rate", f"{plan.rate:g}", {r: r for r in RATES}),
+        controls.select("Peak learning rate", "rate", f"{plan.rate:g}", RATES),
         controls.select("Schedule", "schedule", plan.schedule, SCHEDULES),
-        controls.select("Dropout", "dropout", f"{plan.dropout:g}", {d: d for d in DROPOUTS}),
+        controls.select("Dropout", "dropout", f"{plan.dropout:g}", DROPOUTS),
         controls.number("Seed", "train_seed", plan.seed),
     ]
     if not (form.fine_tunes or plan.rank):

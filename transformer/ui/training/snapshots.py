@@ -2,7 +2,7 @@
 
 from transformer.checkpoints.registry import TUNABLE, Source
 from transformer.ui.training.experiment import Experiment
-from transformer.views.components.controls import button, choose, notice
+from transformer.views.components.controls import button, choose, problem
 from transformer.views.components.description import Description
 from transformer.views.models import TRAINED
 
@@ -27,4 +27,4 @@ def snapshot_notices(experiment: Experiment, wanted: int) -> list[Description]:
     text = f"{experiment.name} has no snapshot at step {wanted:,}, so this is step {shown:,}."
     if 0 not in experiment.run.snapshots:
         text += " A saved run keeps only its last."
-    return [notice(text, button("Dismiss", choose(snapshot=shown)), tone="problem")]
+    return [problem(text, button("Dismiss", choose(snapshot=shown)))]

@@ -19,7 +19,7 @@ from transformer.ui.work.jobs import QUEUE
 from transformer.views import attention
 from transformer.views import training_curves as curves
 from transformer.views.components import controls, tables
-from transformer.views.components.controls import act, button, choose, go_to, notice
+from transformer.views.components.controls import act, button, choose, go_to, problem
 from transformer.views.components.description import Description, describe, message
 from transformer.views.models import TRAINED, LoadedModel, Models
 from transformer.views.opening import scene_of, with_suggestion
@@ -49,7 +49,9 @@ def watch_event(name: str) -> Description:
 
 
 def clearest_head(scene: Scene, task: str) -> tuple[int, int]:
-    weights = torch.stack(patterns(scene.trace, "decoder", scene.selection.sublayer)).nan_to_num()
+    weights = torch.stack(
+        [*patterns(scene.trace, "decoder", scene.selection.sublayer)]
+    ).nan_to_num()
     if task == "mirror" and weights.shape[2] > max(MIRROR_LINK):
         clearness = weights[:, :, *MIRROR_LINK]
     else:  # squared gaps from the head's usual row: a head that always rests on one token loses
@@ -194,7 +196,7 @@ class Watch:
             found.append(f"Pairs left out for being too long: {experiment.left_out:,}.")
         if experiment.fell_back:
             found.append(FELL_BACK)
-        problems = [notice(text, tone="problem") for text in found if text]
+        problems = [problem(text) for text in found if text]
         return problems + snapshot_notices(experiment, self.choices.snapshot)
 
     def timeline(self, scene: Scene) -> Description:

@@ -30,6 +30,9 @@ class Limits(NamedTuple):
     prompt_tokens: int  # a trace grows with the square of this
     trace_bytes: float
 
+    def upload_bytes(self, kind: str) -> int:
+        return self.model_upload_bytes if kind == "model" else self.text_upload_bytes
+
 
 ALONE = Limits(
     is_classroom=False,

@@ -44,12 +44,12 @@ def right_word(scene: Scene, *more: Description) -> Description:
 def split_note(scene: Scene) -> Description | None:
     first, *others = loss.typed_answer(scene) or [0]
     words = f"That word is {len(others) + 1} tokens, so this is about the first"
-    return tables.note(f"{words}, {quoted(scene.trace.output_label(first))}.") if others else None
+    return tables.note(f"{words}, {scene.trace.output_name(first)}.") if others else None
 
 
 def contenders(scene: Scene, count: int) -> list[int]:
     """The right token, then the likeliest others."""
-    (position,), (answer,), _ = scene.numbers.backward.gradients.objective
+    position, answer = scene.numbers.backward.target
     best = top(scene.numbers["logits"].read(position), count)
     return [*dict.fromkeys([answer, *best])][:count]
 
@@ -57,9 +57,9 @@ def contenders(scene: Scene, count: int) -> list[int]:
 class Guess:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.numbers = scene, scene.numbers
-        (self.position,), (self.answer,), _ = scene.numbers.backward.gradients.objective
+        self.position, self.answer = scene.numbers.backward.target
         self.loss = call("loss", self.answer)
-        self.word = quoted(scene.trace.output_label(self.answer))
+        self.word = scene.trace.output_name(self.answer)
 
     def facts(self) -> Description:
         numbers, at = self.numbers, self.position

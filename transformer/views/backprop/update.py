@@ -14,7 +14,7 @@ from transformer.analysis.goal import spelling_of_output
 from transformer.analysis.nudging import Example, Nudged
 from transformer.analysis.prediction import default_position
 from transformer.errors import InputError
-from transformer.text.labels import quoted
+from transformer.text.labels import counted
 from transformer.trace.inputs import Inputs
 from transformer.views import loss, prompt
 from transformer.views.backprop import weights
@@ -50,7 +50,7 @@ def other_inputs(scene: Scene) -> Inputs:
 class Update:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.numbers, self.backward = scene, scene.numbers, scene.numbers.backward
-        (position,), (answer,), _ = self.backward.gradients.objective
+        position, answer = self.backward.target
         self.own, self.other = Example(scene.trace.inputs, position, answer), self._other()
         self.rate = self.backward.rate()
         middle = loss.RATES.index(loss.suitable_rate(self.backward))
@@ -132,11 +132,11 @@ class Update:
         cell = Cell(call("stepped", self.rate, PROBABILITIES), (position, answer))
         losses, at = self.losses(), self.rates.index(self.rate)
         now = tables.traced(self.numbers, PROBABILITIES, position, answer)
-        after = tables.figure(self.scene.as_explained(cell, float((-losses[at, 0]).exp())), cell)
+        after = self.scene.figure(float((-losses[at, 0]).exp()), cell)
         harm = losses[at, -1] - losses[0, -1]
         warning = ", at the second sentence’s cost" * bool(self.other and not harm < HARMFUL)
         return tables.facts(
-            (now, f"probability of {quoted(self.scene.trace.output_label(answer))} now"),
+            (now, f"probability of {self.scene.trace.output_name(answer)} now"),
             (after, f"after {'another' if self.scene.loaded.steps else 'this'} step{warning}"),
         )
 
@@ -166,7 +166,7 @@ class Update:
             return
         count = len(self.scene.loaded.steps)
         passes = {"at first": self.numbers.other("untaught")} if count else {}
-        passes[f"after {count} step{'s' * (count > 1)}" if count else "now"] = self.numbers
+        passes[f"after {counted(count, 'step')}" if count else "now"] = self.numbers
         sides = {
             words: (numbers if example is self.own else numbers.other("other"), example.position)
             for words, numbers in passes.items()

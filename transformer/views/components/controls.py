@@ -3,7 +3,7 @@
 Streamlit's own sliders report only on release, and its labels are read as Markdown.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from transformer.views.choices import Choices
@@ -45,8 +45,12 @@ def segments(label: str, name: str, value: str, options: Mapping[str, str]) -> D
     return _control("segments", label, name, value, options=list(options.items()))
 
 
-def select(label: str, name: str, value: str, options: Mapping[str, str]) -> Description:
-    return _control("select", label, name, value, options=list(options.items()))
+def select(
+    label: str, name: str, value: object, options: Mapping[Any, str] | Iterable[object]
+) -> Description:
+    """Options that come with no titles are their own."""
+    titles = options if isinstance(options, Mapping) else {each: str(each) for each in options}
+    return _control("select", label, name, str(value), options=list(titles.items()))
 
 
 def toggle(label: str, name: str, value: bool) -> Description:
@@ -96,3 +100,11 @@ def notice(
     text: str, *buttons: Description, tone: str = "info", progress: float | None = None
 ) -> Description:
     return {"text": text, "buttons": buttons, "tone": tone, "progress": progress}
+
+
+def problem(text: str, *buttons: Description) -> Description:
+    return notice(text, *buttons, tone="problem")
+
+
+def notices(*each: Description) -> Description:
+    return describe("notices", notices=each)

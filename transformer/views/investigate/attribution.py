@@ -2,7 +2,6 @@
 
 from transformer.analysis.address import Cell
 from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
-from transformer.text.labels import quoted
 from transformer.views.components import controls, picture, tables
 from transformer.views.components.description import CannotShow, Description
 from transformer.views.scene import Scene
@@ -23,7 +22,7 @@ def total(scene: Scene, split: Attribution) -> Description:
     def fact(cell: Cell, words: str) -> tuple[Description, str]:
         return tables.figure(scene.numbers.value(cell), cell), words
 
-    names = " minus ".join(quoted(scene.trace.output_label(token)) for token in split.goal.tokens)
+    names = " minus ".join(scene.trace.output_name(token) for token in split.goal.tokens)
     groups = enumerate(split.groups.items())
     return tables.facts(
         *(fact(cell, f"{'+ ' * bool(at)}the {group}") for at, (group, cell) in groups),

@@ -54,7 +54,7 @@ def require_second(scene: Scene) -> Views:
 
 
 def lined_up(scene: Scene, pair: Pair) -> Description:
-    first, second, stack = scene.trace, pair.second.trace, next(iter(scene.config.stacks))
+    first, second, stack = scene.trace, pair.second.trace, scene.config.first_stack
     can_move = scene.choices.compare in ("attention", "vector")
     part = {} if stack == scene.stack else {"part": stack}
 
@@ -128,7 +128,7 @@ def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
             return [
                 tables.token(trace.labels_of(scene.stack)[at]),
                 tables.token(scene.trace.output_label(token)),
-                tables.figure(scene.as_explained(cell, chance), cell),
+                scene.figure(chance, cell),
             ]
 
         offsets = [at - span.start for at in places]

@@ -60,7 +60,7 @@ class Lens:
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
             label = scene.trace.output_label(token) if math.isfinite(p) else "NaN"
             cell = Cell(f"lens({depth},{PROBABILITIES})", (position, token))
-            p = scene.as_explained(cell, p)
+            p = scene.figure(p, cell)["value"]
             return tables.chip(
                 label,
                 event=choose(explain=str(cell)),

@@ -12,7 +12,6 @@ from transformer.text.labels import quoted, visible
 from transformer.views.components import controls, tables
 from transformer.views.components.description import Description
 from transformer.views.investigate.questions import example_button
-from transformer.views.notices import does_not_apply
 from transformer.views.scene import Scene, top
 
 CANDIDATES = 10
@@ -24,15 +23,6 @@ class Field(NamedTuple):
     token: int | None
     remark: str = ""
     problem: InputError | None = None
-
-
-def require_output(scene: Scene) -> None:
-    if not scene.config.predicts:
-        why = (
-            "This checkpoint ends at its vectors, so it has no answer to ask about. Two sentences' "
-            "attention and vectors can still be compared."
-        )
-        raise does_not_apply(scene, "This model predicts no tokens", why, "gpt2")
 
 
 def where(scene: Scene) -> str:
@@ -54,7 +44,7 @@ def _field(scene: Scene, typed: str, usual: int | None) -> Field:
         return Field(usual, usual, problem=error)
     if len(ids) < 2:
         return Field(usual, ids[0] if ids else usual)
-    first = quoted(scene.trace.output_label(ids[0]))
+    first = scene.trace.output_name(ids[0])
     return Field(
         usual, ids[0], f"{quoted(typed[:20])} is {len(ids)} tokens, so this follows {first}."
     )
@@ -89,7 +79,7 @@ def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     if (token := _strongest_rival(scene, answer)) is None:
         return []
     event = controls.choose(rival=spelling_of_output(token, scene.trace))
-    label = f"Try {quoted(scene.trace.output_label(token))}"
+    label = f"Try {scene.trace.output_name(token)}"
     return [controls.button(label, event | controls.act("sweep"))]
 
 
@@ -116,14 +106,14 @@ def side_by_side(
 ) -> Description:
     """Each side is a pass, and a position in it."""
     rows = [numbers[PROBABILITIES].read(at).nan_to_num() for numbers, at in sides.values()]
-    best = rows[0].maximum(rows[-1]).topk(min(CANDIDATES, len(rows[0])))
-    full = float(best.values[0]) or 1.0
+    higher = rows[0].maximum(rows[-1])
+    full = float(higher.max()) or 1.0
     lines = [
         tables.row(
             tables.token(scene.trace.output_label(token)),
             *(tables.traced(n, PROBABILITIES, at, token, full=full) for n, at in sides.values()),
             chosen=token in always,
         )
-        for token in dict.fromkeys([*always, *best.indices.tolist()])
+        for token in dict.fromkeys([*always, *top(higher, CANDIDATES)])
     ]
     return tables.table(title, ["token", *sides], lines[:CANDIDATES], height)

@@ -77,7 +77,7 @@ def effects(scene: Scene) -> Map:
 
 def saliency(scene: Scene, name: str) -> Combined:
     """[token]: the norm of the score's gradient at each token's embedding."""
-    goal, stack = target.goal_of(scene, "words"), next(iter(scene.config.stacks))
+    goal, stack = target.goal_of(scene, "words"), scene.config.first_stack
     inner = call("length", grad_of(tensor_name(stack, None, "embed", "token")))
     norms = scene.numbers[call("toward", goal.position, *goal.tokens, inner)]
     return Combined(
