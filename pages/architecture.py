@@ -1,8 +1,7 @@
+from transformer.model import Transformer
 from transformer.model.block import Block, ParallelBlock
-from transformer.model.transformer import Transformer
-from transformer.ui.bridge.layout import headed, show
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, show
+from transformer.ui.state import current_scene
 from transformer.views import architecture
 
 scene = current_scene()

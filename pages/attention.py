@@ -1,7 +1,6 @@
 from transformer.model.attention import Attention, attention_scores, masked_softmax
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import attention
 from transformer.views.attention_steps import Steps
 from transformer.views.components import controls, picture, tables

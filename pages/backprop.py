@@ -1,17 +1,15 @@
-from transformer.analysis.address import call
-from transformer.analysis.derived_gradients import grad_of
+from transformer.analysis import call, grad_of
 from transformer.analysis.descent import Descent, moments
 from transformer.analysis.explain.vector_rules import linear_backward
+from transformer.trace import Objective
 from transformer.trace.gradients import backpropagate
-from transformer.trace.objective import Objective
 from transformer.trace.weight_gradients import contribution
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import loss, overview
 from transformer.views.backprop import guess, weights
 from transformer.views.backprop.update import Update
-from transformer.views.components.description import CannotShow, Description
+from transformer.views.components import CannotShow, Description
 from transformer.views.notices import require_output
 
 scene = current_scene()

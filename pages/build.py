@@ -1,12 +1,11 @@
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model.block import Block
-from transformer.ui.bridge.layout import columns, headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import columns, formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import design
 from transformer.views.break_it import Comparison
-from transformer.views.components.controls import notices
+from transformer.views.components import notices
 
 scene = current_scene()
 TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it"}

@@ -1,12 +1,10 @@
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import Numbers
 from transformer.model.block import Block
-from transformer.ui.bridge.layout import headed, open_fold, show
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import formula_and_code, headed, open_fold, show
+from transformer.ui.state import current, current_scene
 from transformer.ui.state.by_hand import refused_edit
-from transformer.ui.state.session import current, current_scene
 from transformer.views import by_hand, by_hand_backward
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description
+from transformer.views.components import Description, controls, tables
 
 scene, refused = current_scene(), refused_edit(current())
 TABS = {

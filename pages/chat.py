@@ -1,19 +1,16 @@
 from functools import partial
 
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES
 from transformer.errors import InputError
-from transformer.generation.decoding import write
+from transformer.generation import write
 from transformer.text.chat import ChatTemplate
-from transformer.ui.bridge.layout import show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import formula_and_code, show, side_by_side
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
+from transformer.ui.state import current
 from transformer.ui.state.chat import advance, take_messages
-from transformer.ui.state.session import current
 from transformer.views import chat
-from transformer.views.components import controls
-from transformer.views.components.controls import act, button, choose, go_to
-from transformer.views.components.description import CannotShow
+from transformer.views.components import CannotShow, act, button, choose, controls, go_to
 from transformer.views.scene import heading
 
 LOOK_FOR = (

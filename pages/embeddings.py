@@ -1,8 +1,7 @@
 from transformer.model.linear import Embedding
 from transformer.model.stack import Stack
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import embeddings, word_arithmetic
 
 scene = current_scene()

@@ -1,10 +1,8 @@
 from transformer.analysis.derived_meaning import promotes
 from transformer.model.experts import MixtureOfExperts, route
 from transformer.model.mlp import MLP
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state import scans
-from transformer.ui.state.session import current, current_scene
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current, current_scene, scans
 from transformer.views import experts, feed_forward, neuron
 from transformer.views.notices import require_part
 

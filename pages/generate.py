@@ -1,11 +1,10 @@
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES
+from transformer.generation import Decoder, write
 from transformer.generation.beams import beam_search
 from transformer.generation.cache import KVCache
-from transformer.generation.decoding import Decoder, write
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current, current_scene
 from transformer.ui.state.generation import advance
-from transformer.ui.state.session import current, current_scene
 from transformer.views import beam_tree
 from transformer.views.notices import does_not_apply
 

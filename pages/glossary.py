@@ -1,6 +1,6 @@
-from transformer.ui.bridge.layout import show
+from transformer.ui.bridge import show
 from transformer.ui.lessons import glossary
-from transformer.ui.state.session import current
+from transformer.ui.state import current
 from transformer.views.scene import heading
 
 look_for = (

@@ -1,19 +1,15 @@
+from transformer.analysis import PROBABILITIES, call
 from transformer.analysis.ablation import head_means, switched_off
-from transformer.analysis.address import call
 from transformer.analysis.attribution import BY_LAYER, READOUT, Attribution
-from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.lens import lens_logits, read_out
 from transformer.analysis.occlusion import Occlusion
 from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.trace.intervention import intervening
-from transformer.ui.bridge.layout import columns, headed, place, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import columns, formula_and_code, headed, place, show, side_by_side
 from transformer.ui.bridge.sweep import show_live
-from transformer.ui.state import investigate, sweeps
-from transformer.ui.state.session import current, current_scene
-from transformer.views.components import controls
-from transformer.views.components.description import Description
+from transformer.ui.state import current, current_scene, investigate, sweeps
+from transformer.views.components import Description, controls
 from transformer.views.investigate import (
     ablation,
     attribution,

@@ -1,7 +1,6 @@
 from transformer.model.norm import Norm
-from transformer.ui.bridge.layout import headed, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import norms
 from transformer.views.notices import require_part
 

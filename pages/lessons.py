@@ -1,7 +1,7 @@
-from transformer.ui.bridge.layout import show
+from transformer.ui.bridge import show
 from transformer.ui.classroom.room import is_teacher
 from transformer.ui.lessons import page, player, steps, teacher
-from transformer.ui.state.session import current
+from transformer.ui.state import current
 from transformer.views.scene import heading
 
 session = current()

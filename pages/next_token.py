@@ -1,9 +1,8 @@
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.generation.sampling import Sampling, require_usable
-from transformer.model.transformer import Transformer
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current, current_scene
+from transformer.analysis import PROBABILITIES
+from transformer.generation import Sampling, require_usable
+from transformer.model import Transformer
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current, current_scene
 from transformer.views import next_token
 from transformer.views.examples import with_own_mask
 from transformer.views.notices import require_output

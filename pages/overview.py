@@ -1,11 +1,10 @@
 from transformer.model.block import Block
 from transformer.model.stack import Stack
-from transformer.ui.bridge.layout import headed, show
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import formula_and_code, headed, show
 from transformer.ui.lessons import page as lessons
-from transformer.ui.state.session import current_scene
+from transformer.ui.state import current_scene
 from transformer.views import layer_stack, overview
-from transformer.views.components.controls import button, choose
+from transformer.views.components import button, choose
 
 scene = current_scene()
 NAMES = {"built": "your model", "by-hand": "the by-hand model"}

@@ -1,19 +1,17 @@
 from transformer.errors import InputError
 from transformer.model.lora import LoRALinear
 from transformer.training import schedules, step
-from transformer.ui.bridge.layout import show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
+from transformer.ui.bridge import formula_and_code, show, side_by_side
 from transformer.ui.models.cache import MODELS
-from transformer.ui.state.session import SCENE, current
+from transformer.ui.state import SCENE, current
 from transformer.ui.training import actions, saved_runs, set_up, watch
 from transformer.ui.training.form import Form
 from transformer.ui.training.workspace import workspace_of
 from transformer.views import training_curves as curves
 from transformer.views import tuning
 from transformer.views.attention import AttentionView
-from transformer.views.components import picture
+from transformer.views.components import Description, picture
 from transformer.views.components.controls import act, button, notices, problem, row
-from transformer.views.components.description import Description
 from transformer.views.scene import Scene, heading, tab_among
 
 session = current()

@@ -1,9 +1,8 @@
+from transformer.model import Transformer
 from transformer.model.attention import make_mask
-from transformer.model.transformer import Transformer
 from transformer.trace.inputs import shifted_right
-from transformer.ui.bridge.layout import headed, show, side_by_side
-from transformer.ui.bridge.source import formula_and_code
-from transformer.ui.state.session import current_scene
+from transformer.ui.bridge import formula_and_code, headed, show, side_by_side
+from transformer.ui.state import current_scene
 from transformer.views import attention, translate
 from transformer.views.batch import Batch
 from transformer.views.components import controls, picture, tables

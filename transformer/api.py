@@ -11,18 +11,16 @@ from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
 from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory
 from transformer.errors import InputError, require_whole_number
+from transformer.generation import Decoder, Sampling, write
 from transformer.generation.beams import beam_search
-from transformer.generation.decoding import Decoder, write
-from transformer.generation.sampling import Sampling
 from transformer.kernels import use_fast_kernels
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Transformer
+from transformer.text import Tokenizer
+from transformer.trace import Trace, record
 from transformer.trace.gradients import Gradients, backpropagate
 from transformer.trace.inputs import Prompt, read_inputs
 from transformer.trace.intervention import Edits
 from transformer.trace.objective import read_objective
-from transformer.trace.recording import record
-from transformer.trace.trace import Trace
 
 Result = TypeVar("Result")
 MOST_BEAMS = 64

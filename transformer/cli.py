@@ -14,14 +14,14 @@ from pathlib import Path
 import safetensors.torch
 from huggingface_hub import constants
 
-from transformer.analysis.prediction import default_position
+from transformer.analysis import default_position
 from transformer.api import load
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import download_with_bar, resolve
 from transformer.device import cuda_build_advice, find_device
 from transformer.errors import InputError
-from transformer.text.labels import quoted, visible
-from transformer.trace.trace import Trace
+from transformer.text import quoted, visible
+from transformer.trace import Trace
 from transformer.training import command as training
 from transformer.training.material import shakespeare
 

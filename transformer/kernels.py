@@ -12,11 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from transformer.model import Tap, Transformer, within
 from transformer.model.linear import Linear
 from transformer.model.mlp import ACTIVATIONS, MLP, gelu_tanh
 from transformer.model.norm import Norm
-from transformer.model.tap import Tap, within
-from transformer.model.transformer import Transformer
 
 LARGE = 2**17  # numbers in a matrix
 # The numbers of vectors for which slices were measured to be faster. MKL is tuned for Intel.

@@ -12,15 +12,11 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.heads import probe_inputs
 from transformer.analysis.sweep import Sweep
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Config, Transformer
+from transformer.text import Tokenizer
 from transformer.text.whole_words import WordTokenizer
-from transformer.trace.entry import tensor_name
-from transformer.trace.inputs import Inputs
+from transformer.trace import Inputs, Trace, record, tensor_name
 from transformer.trace.intervention import Intervention
-from transformer.trace.recording import record
-from transformer.trace.trace import Trace
 
 # A mean over the prompt itself would let later tokens leak into earlier ones, and would change
 # with every token that is generated.

@@ -10,7 +10,7 @@ from transformer.analysis.address import Cell
 from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Combined, Quantity
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.trace.entry import DIMENSION, HEAD, Axis, Entry, literal
 
 # By the name in their cells' addresses.

@@ -11,11 +11,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from transformer.analysis.address import Cell
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Transformer
+from transformer.trace import Trace
 from transformer.trace.catalogue import catalogue, stack_output
 from transformer.trace.intervention import Intervened
-from transformer.trace.trace import Trace
 
 GRADIENT_TOKENS = 32  # backpropagation keeps far more in memory than a forward pass
 

@@ -15,11 +15,11 @@ from transformer.analysis.derived_vectors import COSINE
 from transformer.analysis.quantity import Quantity
 from transformer.analysis.words import word_of_each_token
 from transformer.errors import require_whole_number
+from transformer.model import Config
 from transformer.model.attention import attention_scores, masked_softmax, repeat_kv
-from transformer.model.config import Config
 from transformer.model.positions import rotary_angles, rotate
+from transformer.trace import Axis, Entry
 from transformer.trace.catalogue import unturned_step
-from transformer.trace.entry import Axis, Entry
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers

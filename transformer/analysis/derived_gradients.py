@@ -13,9 +13,8 @@ from transformer.analysis import descent
 from transformer.analysis.address import Cell, by_name, call, parse
 from transformer.analysis.quantity import Combined, Index, Quantity
 from transformer.errors import InputError
-from transformer.model.transformer import Transformer
-from transformer.trace.entry import Axis, Entry, literal
-from transformer.trace.gradients import Gradients
+from transformer.model import Transformer
+from transformer.trace import Axis, Entry, Gradients, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers

@@ -10,8 +10,7 @@ from torch import Tensor
 
 from transformer.analysis.address import by_name
 from transformer.analysis.quantity import Quantity
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Transformer
 from transformer.trace.entry import DIMENSION, Axis, Entry, literal
 
 if TYPE_CHECKING:

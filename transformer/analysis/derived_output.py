@@ -11,8 +11,8 @@ from torch import Tensor
 from transformer.analysis.address import by_name, parse
 from transformer.analysis.prediction import entropy_bits, surprise_bits
 from transformer.analysis.quantity import Quantity, RowByRow
-from transformer.generation.sampling import Sampling
-from transformer.trace.entry import Entry, literal
+from transformer.generation import Sampling
+from transformer.trace import Entry, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers

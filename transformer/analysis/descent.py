@@ -12,9 +12,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from transformer.model.transformer import Transformer
-from transformer.trace.gradients import Gradients
-from transformer.trace.inputs import Inputs
+from transformer.model import Transformer
+from transformer.trace import Gradients, Inputs
 from transformer.trace.weight_gradients import WeightGradient
 
 OPTIMIZERS = {"sgd": "SGD", "adamw": "AdamW"}

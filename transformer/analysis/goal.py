@@ -9,10 +9,9 @@ from torch import Tensor
 
 from transformer.analysis.address import Cell
 from transformer.errors import InputError
-from transformer.model.transformer import Transformer
-from transformer.text.labels import quoted
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.trace import Trace
+from transformer.model import Transformer
+from transformer.text import Tokenizer, quoted
+from transformer.trace import Trace
 
 LONGEST_WORD = 60
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from transformer.model.config import Config
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.inputs import Inputs
-from transformer.trace.trace import Trace
+from transformer.model import Config
+from transformer.text import Tokenizer
+from transformer.trace import Inputs, Trace
 
 PROBE_LENGTH = 50
 MOST_ROWS = 128  # of a long text, the last rows are enough to tell a head's type

@@ -8,10 +8,10 @@ from torch import Tensor
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import read_out
 from transformer.analysis.quantity import RowByRow
-from transformer.generation.sampling import Sampling
-from transformer.model.config import Config
+from transformer.generation import Sampling
+from transformer.model import Config
+from transformer.trace import Trace
 from transformer.trace.recording import Recorder
-from transformer.trace.trace import Trace
 
 MOST_DEPTHS = 33
 

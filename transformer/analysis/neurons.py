@@ -8,13 +8,12 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.derived_meaning import as_read_out, output_table
-from transformer.model.transformer import Transformer
+from transformer.model import Transformer
 from transformer.paths import ASSETS
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
+from transformer.trace import Inputs, Trace
 from transformer.trace.catalogue import catalogue
-from transformer.trace.inputs import Inputs
 from transformer.trace.recording import arguments_for
-from transformer.trace.trace import Trace
 
 MOST_PASSAGES, LONGEST_PASSAGE = 200, 48  # the second is in tokens
 

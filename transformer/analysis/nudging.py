@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.descent import Direction, slices_of
+from transformer.model import Transformer
 from transformer.model.attention import concatenate_heads, split_heads
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
+from transformer.trace import Entry
 from transformer.trace.catalogue import catalogue
-from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs, padded
 from transformer.trace.recording import arguments_for
 from transformer.trace.weight_gradients import TABLE_READERS, rows_read, standardized, weights_of

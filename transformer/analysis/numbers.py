@@ -19,10 +19,9 @@ from transformer.analysis.prediction import logits_row
 from transformer.analysis.quantity import HeadByHead, Index, Quantity, RowByRow
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
-from transformer.text.labels import quoted
-from transformer.trace.entry import Axis
+from transformer.text import quoted
+from transformer.trace import Axis, Trace
 from transformer.trace.recording import LONG_TEXT
-from transformer.trace.trace import Trace
 
 # Each takes the Numbers, the full name, and the arguments between the name's brackets.
 Recipe = Callable[..., Quantity]

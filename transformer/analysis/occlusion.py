@@ -10,10 +10,9 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.prediction import logits_row
 from transformer.analysis.sweep import Findings, Trials
 from transformer.analysis.words import group_words
-from transformer.model.transformer import Transformer
-from transformer.trace.inputs import Inputs
+from transformer.model import Transformer
+from transformer.trace import Inputs, record
 from transformer.trace.intervention import Intervened
-from transformer.trace.recording import record
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from transformer.analysis.derived_vectors import COSINE
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
-from transformer.trace.entry import Entry
+from transformer.trace import Entry
 
 Column = tuple[int | None, int | None]  # a position in each sentence; None is a gap
 

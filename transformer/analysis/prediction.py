@@ -5,10 +5,9 @@ import math
 import torch
 from torch import Tensor
 
-from transformer.generation.sampling import Sampling
-from transformer.model.tap import Tap, untapped, within
-from transformer.model.transformer import Transformer
-from transformer.trace.trace import Trace
+from transformer.generation import Sampling
+from transformer.model import Tap, Transformer, untapped, within
+from transformer.trace import Trace
 
 ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
 

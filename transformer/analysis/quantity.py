@@ -7,8 +7,7 @@ from typing import cast
 from torch import Tensor
 
 from transformer.analysis.address import Cell
-from transformer.trace.entry import Entry
-from transformer.trace.trace import Trace
+from transformer.trace import Entry, Trace
 
 Index = int | slice
 

@@ -1,6 +1,6 @@
 """How large a model is and what it costs to run, from its config alone."""
 
-from transformer.model.config import Config
+from transformer.model import Config
 
 FLOAT_BYTES = 4
 VOCABULARY_MULTIPLE = 64

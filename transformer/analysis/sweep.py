@@ -18,13 +18,12 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.prediction import logits_row, read_out
 from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
+from transformer.model import Tap, untapped, within
 from transformer.model.attention import AttentionContext
-from transformer.model.tap import Tap, untapped, within
 from transformer.model.transformer import Transformer, as_memory
+from transformer.trace import Entry, Trace, tensor_name
 from transformer.trace.catalogue import catalogue, kv_steps, stack_output
-from transformer.trace.entry import Entry, tensor_name
 from transformer.trace.intervention import Intervention, intervening
-from transformer.trace.trace import Trace
 
 MOST_TOKENS, MOST_EDITS = 128, 4096
 # A batch is cut down to both of these, so that one layer of it is soon over.

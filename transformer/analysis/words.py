@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from transformer.trace.trace import Trace
+from transformer.trace import Trace
 
 
 class WordSpan(NamedTuple):

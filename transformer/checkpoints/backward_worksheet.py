@@ -9,12 +9,10 @@ from dataclasses import replace
 import torch
 
 from transformer.checkpoints import worksheet
-from transformer.model.transformer import Transformer
+from transformer.model import Transformer
 from transformer.text.whole_words import WordTokenizer
+from transformer.trace import Inputs, Objective, record
 from transformer.trace.gradients import Gradients, backpropagate
-from transformer.trace.inputs import Inputs
-from transformer.trace.objective import Objective
-from transformer.trace.recording import record
 
 WORDS = ("hello", "world", "hola", "mundo")
 CONFIG = replace(

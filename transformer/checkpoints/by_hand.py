@@ -10,9 +10,8 @@ from dataclasses import replace
 
 import torch
 
-from transformer.model.config import Config
+from transformer.model import Config, Transformer
 from transformer.model.positions import sinusoidal
-from transformer.model.transformer import Transformer
 from transformer.text.whole_words import WordTokenizer
 
 VOCABULARY = ("hello", "mundo", "world", "how", "?", "EOS", "SOS", "a", "hola", "c")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from transformer.checkpoints.families.family import Classifier, Family
-from transformer.model.config import Config
+from transformer.model import Config
 
 
 def classifier_of(settings: dict[str, Any], family: Family) -> Classifier | None:

@@ -7,8 +7,7 @@ import torch
 
 from transformer.analysis.sizing import weight_bytes
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Transformer
 
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 USABLE_SHARE = 0.7  # the rest is for traces, the browser and the system

@@ -23,11 +23,9 @@ from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, skeleton
 from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.errors import InputError, require_whole_number
-from transformer.model.config import Config
+from transformer.model import Config, Transformer
 from transformer.model.lora import adapter_shapes
-from transformer.model.transformer import Transformer
-from transformer.text import own
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer, own
 
 INDEX = "glassformer.json"
 FORMAT, VERSION = "glassformer-model", 2  # 2 adds fields that have defaults, so 1 reads as it is

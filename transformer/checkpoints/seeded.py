@@ -2,9 +2,8 @@
 
 import torch
 
-from transformer.model.config import Config
+from transformer.model import Config, Transformer
 from transformer.model.linear import Embedding, Linear
-from transformer.model.transformer import Transformer
 
 RANDOM_CONFIG = Config(
     vocab_size=256,

@@ -29,8 +29,7 @@ from transformer.checkpoints.weights import (
     weight_files,
 )
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Transformer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
 
 MOST_NAMED = 12

@@ -7,10 +7,10 @@ from dataclasses import replace
 from torch import Tensor
 
 from transformer.checkpoints.saved import network_from
+from transformer.model import Transformer
 from transformer.model.lora import LoRALinear, LoRAParts
-from transformer.model.transformer import Transformer
+from transformer.text import Tokenizer
 from transformer.text.chat import ChatTemplate
-from transformer.text.tokenizer import Tokenizer
 
 TEMPLATE = ChatTemplate(
     "{% for message in messages %}"

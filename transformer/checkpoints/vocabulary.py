@@ -20,11 +20,11 @@ from transformer.checkpoints.tokenizer_classes import (
 )
 from transformer.checkpoints.tokenizer_files import TokenizerFiles, added_token
 from transformer.errors import InputError, require_whole_number
+from transformer.text import Tokenizer
 from transformer.text.byte_pairs import END_OF_TEXT, TiktokenBytePairs
 from transformer.text.chat import ChatTemplate
 from transformer.text.input_format import InputFormat
 from transformer.text.pipeline import PipelineTokenizer
-from transformer.text.tokenizer import Tokenizer
 
 VOCABULARY_FILES = ("tokenizer.json", "vocab.json", "vocab.txt")
 CHAT_TEMPLATE = "chat_template.jinja"

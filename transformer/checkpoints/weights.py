@@ -17,8 +17,7 @@ from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, skeleton
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Transformer
 
 SINGLE_FILE = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"

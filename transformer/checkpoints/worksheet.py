@@ -7,11 +7,9 @@ import torch
 from torch import Tensor
 
 from transformer.checkpoints import by_hand
-from transformer.model.transformer import Transformer
+from transformer.model import Transformer
+from transformer.trace import Trace, read_inputs, record
 from transformer.trace.catalogue import catalogue
-from transformer.trace.inputs import read_inputs
-from transformer.trace.recording import record
-from transformer.trace.trace import Trace
 
 # One head of size 4, so that the scores are divided by 2.
 CONFIG = replace(

@@ -1,1 +1,6 @@
 """Choosing tokens one after another."""
+
+from transformer.generation.decoding import Decoder, write
+from transformer.generation.sampling import Sampling, require_usable
+
+__all__ = ["Decoder", "Sampling", "require_usable", "write"]

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.trace.catalogue import catalogue, kv_steps
 
 

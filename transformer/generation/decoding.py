@@ -10,10 +10,10 @@ from torch import Tensor
 from transformer.errors import InputError
 from transformer.generation.cache import KVCache
 from transformer.generation.sampling import Sampling, require_usable
+from transformer.model import Tap, untapped
 from transformer.model.attention import AttentionContext
-from transformer.model.tap import Tap, untapped
 from transformer.model.transformer import Transformer, as_memory
-from transformer.trace.inputs import Inputs
+from transformer.trace import Inputs
 
 
 class Decoder:

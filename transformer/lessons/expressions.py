@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.measures import MEASURES, Value, arguments_of
 

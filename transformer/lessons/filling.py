@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.errors import InputError
 from transformer.lessons.expressions import (
     Constant,

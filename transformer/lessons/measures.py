@@ -8,14 +8,12 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from transformer.analysis import breaking
-from transformer.analysis.address import Cell
-from transformer.analysis.derived_output import probabilities_name
+from transformer.analysis import Cell, breaking, probabilities_name
 from transformer.analysis.heads import patterns
 from transformer.analysis.prediction import tokens_kept
 from transformer.errors import InputError, require_whole_number
-from transformer.generation.sampling import require_usable
-from transformer.text.labels import quoted
+from transformer.generation import require_usable
+from transformer.text import quoted
 from transformer.training.history import Check, History
 from transformer.views.break_it import gradient_sizes
 from transformer.views.scene import Scene

@@ -3,3 +3,9 @@
 "The paper" is Vaswani et al. (2017), "Attention Is All You Need". Shape comments use its names,
 d_model and d_k, and leave out the batch axis: every step accepts one in front, and none needs it.
 """
+
+from transformer.model.config import Config
+from transformer.model.tap import Tap, untapped, within
+from transformer.model.transformer import Transformer
+
+__all__ = ["Config", "Tap", "Transformer", "untapped", "within"]

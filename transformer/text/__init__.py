@@ -1,1 +1,6 @@
 """Text to tokens and back, and how tokens are shown to people."""
+
+from transformer.text.labels import counted, quoted, visible
+from transformer.text.tokenizer import Tokenizer
+
+__all__ = ["Tokenizer", "counted", "quoted", "visible"]

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, TypedDict, Unpack
 
 from transformer.lru import LRUCache
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.trace.entry import (
     DIMENSION,
     EXPERT,

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Transformer
+from transformer.text import Tokenizer
 from transformer.trace.inputs import Inputs
 from transformer.trace.objective import Objective
 from transformer.trace.recording import arguments_for

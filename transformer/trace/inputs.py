@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import cast
 
 from transformer.errors import InputError
-from transformer.model.config import Config
+from transformer.model import Config
+from transformer.text import Tokenizer
 from transformer.text.chat import Messages
-from transformer.text.tokenizer import Tokenizer
 
 Prompt = str | Messages
 # No vocabulary averages this many characters a token, so longer text need not even be tokenized.

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
-from transformer.model.config import Config
-from transformer.model.tap import Tap
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Tap, Transformer
 from transformer.trace.catalogue import catalogue
 
 Edits = Mapping[str, Callable[[Tensor], Tensor]]

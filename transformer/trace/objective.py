@@ -7,9 +7,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.text.labels import quoted
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Config
+from transformer.text import Tokenizer, quoted
 from transformer.trace.inputs import Inputs, checked_ids
 
 

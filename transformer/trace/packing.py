@@ -9,9 +9,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from transformer.model import Tap, Transformer, within
 from transformer.model.stack import Stack
-from transformer.model.tap import Tap, within
-from transformer.model.transformer import Transformer
 from transformer.trace.intervention import Intervened
 from transformer.trace.recording import LONG_TEXT
 from transformer.trace.reuse import NewRows, Pass

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Config, Transformer
+from transformer.text import Tokenizer
 from transformer.trace.catalogue import catalogue
 from transformer.trace.inputs import Inputs
 from transformer.trace.intervention import Edits, Intervention, from_edits, intervening

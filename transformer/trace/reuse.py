@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Transformer
+from transformer.text import Tokenizer
 from transformer.trace.catalogue import catalogue, kv_steps
 from transformer.trace.inputs import Inputs
 from transformer.trace.recording import Recorder, record

@@ -10,10 +10,9 @@ from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
 from transformer.kernels import FAST_ACTIVATIONS
+from transformer.model import Transformer
 from transformer.model.attention import attention_scores, make_mask, masked_softmax, repeat_kv
-from transformer.model.transformer import Transformer
-from transformer.text.labels import quoted
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer, quoted
 from transformer.trace.catalogue import Catalogue, Parts, catalogue
 from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import Inputs

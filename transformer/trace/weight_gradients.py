@@ -7,11 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from transformer.model import Config, Transformer
 from transformer.model.attention import concatenate_heads
-from transformer.model.config import Config
 from transformer.model.positions import distance_buckets
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
 from transformer.trace.entry import Entry
 from transformer.trace.inputs import Inputs
 from transformer.trace.trace import Trace

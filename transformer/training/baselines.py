@@ -10,9 +10,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.sizing import parameters_by_part
-from transformer.model.config import Config
-from transformer.model.tap import Tap, untapped
-from transformer.model.transformer import Transformer
+from transformer.model import Config, Tap, Transformer, untapped
 from transformer.training.history import Curve
 from transformer.training.initialization import initial_network
 from transformer.training.lstm import LSTM, lstm_of_size

@@ -5,12 +5,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from transformer.errors import InputError
-from transformer.generation.decoding import Decoder, write
-from transformer.generation.sampling import Sampling
+from transformer.generation import Decoder, Sampling, write
+from transformer.model import Transformer
 from transformer.model.experts import route
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.inputs import read_inputs
+from transformer.text import Tokenizer
+from transformer.trace import read_inputs
 from transformer.training.history import Check
 from transformer.training.step import cross_entropy, logits_for, noting_routers
 from transformer.training.task import UNSCORED, Batch, Example

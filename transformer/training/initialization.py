@@ -3,10 +3,9 @@
 import torch
 
 from transformer.checkpoints.seeded import seeded_transformer
-from transformer.model.config import Config
+from transformer.model import Config, Transformer
 from transformer.model.linear import Embedding
 from transformer.model.lora import adapter_shapes
-from transformer.model.transformer import Transformer
 from transformer.training.plan import Plan
 from transformer.training.task import Task
 

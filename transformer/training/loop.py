@@ -13,7 +13,7 @@ from transformer.checkpoints.saved import SavedModel
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.kernels import use_fast_kernels
-from transformer.model.tap import Tap
+from transformer.model import Tap
 from transformer.training.baselines import Baseline, baselines_for
 from transformer.training.evaluation import Metrics, reply, sample
 from transformer.training.history import Check

@@ -9,9 +9,8 @@ from transformer.checkpoints import saved, tuned
 from transformer.checkpoints.saved import SavedModel, Weights, network_from
 from transformer.checkpoints.sources import shared_tunable, tunable_tokenizer
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.model import Config, Transformer
+from transformer.text import Tokenizer
 from transformer.training.history import History, read_history
 from transformer.training.step import learned_weights
 

@@ -12,10 +12,9 @@ from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.checkpoints.saved import SavedModel
 from transformer.checkpoints.sources import config_of, folder_of, tunable_tokenizer
 from transformer.errors import InputError
-from transformer.model.config import Config
-from transformer.text import own
+from transformer.model import Config
+from transformer.text import Tokenizer, own
 from transformer.text.learning import learn_byte_pairs, needed_for
-from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import END, PAD, START
 from transformer.training.baselines import head_sizes
 from transformer.training.history import History

@@ -4,10 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from transformer.model.config import Config
+from transformer.model import Config, Tap, Transformer, untapped
 from transformer.model.experts import balancing_loss
-from transformer.model.tap import Tap, untapped
-from transformer.model.transformer import Transformer
 from transformer.trace.catalogue import catalogue
 from transformer.training.task import UNSCORED, Batch
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from transformer.model.config import Positions
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
 
 UNSCORED = -100  # a label that the loss skips
 

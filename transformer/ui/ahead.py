@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from transformer.ui.bridge.layout import into
-from transformer.ui.state.session import SCENE, Session
+from transformer.ui.bridge import into
+from transformer.ui.state import SCENE, Session
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe
 from transformer.views.pages import BY_PATH
 from transformer.views.scene import Scene, window
 

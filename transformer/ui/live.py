@@ -28,12 +28,12 @@ from transformer.ui.bridge.changes import Parts
 from transformer.ui.bridge.packing import pack
 from transformer.ui.classroom.room import is_teachers
 from transformer.ui.server import access, static
+from transformer.ui.state import visitor_in
 from transformer.ui.state.session import Session, within
-from transformer.ui.state.visitor import visitor_in
 from transformer.ui.work.limits import FROM_OWNER, is_own_computer, limits
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.choices import Choices
-from transformer.views.components.description import describe
+from transformer.views.components import describe
 from transformer.views.pages import BY_PATH, Page
 
 # Every page is one level deep, so this relative address also holds behind a proxy.

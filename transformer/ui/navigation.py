@@ -11,8 +11,8 @@ import streamlit as st
 
 from transformer.paths import APP_ROOT
 from transformer.ui import sharing
-from transformer.ui.state.session import Session
-from transformer.views.components.description import Description, describe
+from transformer.ui.state import Session
+from transformer.views.components import Description, describe
 from transformer.views.pages import BY_PATH, PAGES, Page
 
 MOST_FOLDS = 100

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from transformer.analysis.breaking import first_overflow
 from transformer.errors import InputError
-from transformer.text.labels import counted
+from transformer.text import counted
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import ahead, navigation
-from transformer.ui.bridge.layout import into, show
+from transformer.ui.bridge import into, show
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker, variants
 from transformer.ui.models.cache import MODELS
@@ -22,8 +22,7 @@ from transformer.ui.work.limits import is_own_computer
 from transformer.views import opening, prompt_rows
 from transformer.views.architecture import you_are_here
 from transformer.views.choices.settings import MOST_CHARACTERS
-from transformer.views.components.controls import notice, notices
-from transformer.views.components.description import CannotShow, Description, describe, message
+from transformer.views.components import CannotShow, Description, describe, message, notice, notices
 from transformer.views.examples import examples_for, opening_for
 from transformer.views.models import BY_HAND, LoadedModel
 from transformer.views.pages import Page

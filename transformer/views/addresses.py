@@ -7,16 +7,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from transformer.analysis import breaking, lens
-from transformer.analysis.address import parse
+from transformer.analysis import breaking, lens, parse
 from transformer.analysis.attribution import Attribution
 from transformer.analysis.explain.chain_rule import via
 from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.pairs import Pair
 from transformer.analysis.quantity import Quantity
 from transformer.errors import InputError
-from transformer.trace.inputs import Inputs
-from transformer.trace.objective import Objective
+from transformer.trace import Inputs, Objective
 from transformer.views import batch, beam_tree, generate, loss, neuron, positions, prompt, teaching
 from transformer.views.backprop import update
 from transformer.views.investigate import ablation, models, patching, target, words

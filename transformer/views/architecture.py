@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.model.config import Config
-from transformer.text.labels import visible
+from transformer.analysis import PROBABILITIES
+from transformer.model import Config
+from transformer.text import visible
 from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.trace.entry import Role, tensor_name
-from transformer.views.components import picture
-from transformer.views.components.controls import go_to
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe, go_to, picture
 from transformer.views.components.picture import shape_of
 from transformer.views.pages import BY_PATH
 from transformer.views.scene import Scene, window

@@ -8,13 +8,10 @@ from torch.nn.functional import adaptive_max_pool2d, pad
 
 from transformer.analysis import heads
 from transformer.analysis.words import word_of_each_token
-from transformer.trace.entry import Axis
+from transformer.trace import Axis, Trace
 from transformer.trace.recording import LONG_TEXT
-from transformer.trace.trace import Trace
 from transformer.views.choices import parse_span
-from transformer.views.components import controls, picture
-from transformer.views.components.description import Description, describe
-from transformer.views.components.picture import Picture
+from transformer.views.components import Description, Picture, controls, describe, picture
 from transformer.views.scene import Scene, top, window
 from transformer.views.selection import Suggestion
 

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from transformer.analysis.address import call
+from transformer.analysis import call
 from transformer.views.attention import AttentionView
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import Description, Views
-from transformer.views.components.picture import Picture
+from transformer.views.components import Description, Picture, Views, controls, picture, tables
 from transformer.views.scene import window
 
 MOST_QUERIES = 48

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from transformer.analysis.address import call
+from transformer.analysis import PROBABILITIES, call
 from transformer.analysis.derived_gradients import grad_of, parameter_in
-from transformer.analysis.derived_output import PROBABILITIES
 from transformer.analysis.explain.chain_rule import users_of
 from transformer.analysis.explain.working import joined_by
-from transformer.trace.entry import Entry
+from transformer.trace import Entry
 from transformer.trace.weight_gradients import weights_of
 from transformer.views.components import picture
 from transformer.views.equations import PLACES, Equation, Equations, Feeds, Items, Matrix, is_input

@@ -1,16 +1,13 @@
 """Several sentences padded into one [B, T, D] tensor."""
 
-from transformer.analysis.address import call, parse
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import Numbers, call, parse
+from transformer.trace import Trace
 from transformer.trace.catalogue import stack_output
 from transformer.trace.inputs import Inputs, padded
 from transformer.trace.recording import record_batch
-from transformer.trace.trace import Trace
 from transformer.views import prompt
 from transformer.views.choices import Choices
-from transformer.views.components import picture, tables
-from transformer.views.components.description import Description, Views
-from transformer.views.components.picture import Picture
+from transformer.views.components import Description, Picture, Views, picture, tables
 from transformer.views.scene import Scene
 
 MOST_SENTENCES = 4

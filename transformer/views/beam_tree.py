@@ -2,18 +2,15 @@
 
 import math
 
-from transformer.analysis.address import Cell, call
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import PROBABILITIES, Cell, Numbers, call
 from transformer.errors import InputError
+from transformer.generation import Decoder
 from transformer.generation.beams import Beam, Search, beam_search
-from transformer.generation.decoding import Decoder
-from transformer.model.transformer import Transformer
-from transformer.text.labels import visible
+from transformer.model import Transformer
+from transformer.text import visible
 from transformer.views import continuing
 from transformer.views.choices import parse_ids, spell_ids
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, controls, describe, tables
 from transformer.views.generate import inputs_after, opening_of
 from transformer.views.scene import Scene
 

@@ -6,21 +6,26 @@ from dataclasses import dataclass
 
 import torch
 
-from transformer.analysis import breaking
-from transformer.analysis.address import Cell, call
+from transformer.analysis import PROBABILITIES, Cell, Numbers, breaking, call
 from transformer.analysis.breaking import SWITCHES
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.numbers import Numbers
-from transformer.model.config import Config
-from transformer.text.labels import quoted
+from transformer.model import Config
+from transformer.text import quoted
+from transformer.trace import Trace
 from transformer.trace.catalogue import stack_output
-from transformer.trace.trace import Trace
 from transformer.views.choices import ANIMAL, Choices
 from transformer.views.choices.recipe import Recipe
-from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.controls import button, choose
-from transformer.views.components.description import Description, describe
-from transformer.views.components.provenance import Provenance, stamped
+from transformer.views.components import (
+    Description,
+    Provenance,
+    button,
+    charts,
+    choose,
+    controls,
+    describe,
+    picture,
+    stamped,
+    tables,
+)
 from transformer.views.models import BUILT, LoadedModel
 from transformer.views.scene import Scene, top
 

@@ -2,16 +2,12 @@
 
 import math
 
-from transformer.analysis.address import call
+from transformer.analysis import PROBABILITIES, Numbers, call
 from transformer.analysis.breaking import first_overflow
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.numbers import Numbers
 from transformer.checkpoints.worksheet import LARGEST_SCORE, worksheet
 from transformer.errors import InputError
-from transformer.text.labels import counted
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views, describe
+from transformer.text import counted
+from transformer.views.components import Description, Views, choose, controls, describe, tables
 from transformer.views.equations import Equation, Equations
 from transformer.views.hand_edits import cells_of, parse_edits
 from transformer.views.prompt import LONGEST_UNTRAINED

@@ -1,6 +1,6 @@
 """The by-hand model's backward pass and one update, and the worksheet for those."""
 
-from transformer.analysis.address import call
+from transformer.analysis import call
 from transformer.analysis.derived_gradients import Backward
 from transformer.analysis.descent import Descent
 from transformer.analysis.explain.chain_rule import via
@@ -10,8 +10,7 @@ from transformer.checkpoints.by_hand import VOCABULARY
 from transformer.errors import InputError
 from transformer.views.backward_equations import BackwardEquations
 from transformer.views.by_hand import read_only
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, controls, describe, tables
 from transformer.views.scene import Scene
 
 

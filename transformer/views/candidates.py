@@ -1,13 +1,11 @@
 """The likeliest tokens, at the right-hand end of the overview."""
 
-from transformer.analysis.derived_gradients import grad_of
-from transformer.analysis.derived_output import probabilities_name
-from transformer.generation.sampling import Sampling
-from transformer.text.labels import visible
+from transformer.analysis import grad_of, probabilities_name
+from transformer.generation import Sampling
+from transformer.text import visible
 from transformer.views import continuing
 from transformer.views.backprop.guess import contenders
-from transformer.views.components import tables
-from transformer.views.components.description import Description
+from transformer.views.components import Description, tables
 from transformer.views.components.picture import shape_of
 from transformer.views.pages import BY_PATH
 from transformer.views.scene import Scene, top

@@ -8,21 +8,19 @@ from typing import NamedTuple
 
 import torch
 
+from transformer.analysis import PROBABILITIES
 from transformer.analysis.address import EVERY_LAYER, Cell, call
-from transformer.analysis.derived_output import PROBABILITIES
 from transformer.errors import InputError
+from transformer.generation import Sampling
 from transformer.generation.decoding import Decoder, probabilities_of, write
-from transformer.generation.sampling import Sampling
-from transformer.model.transformer import Transformer
-from transformer.text.labels import quoted, visible
+from transformer.model import Transformer
+from transformer.text import quoted, visible
 from transformer.text.roles import TEMPLATE, roles_of
-from transformer.trace.entry import tensor_name
+from transformer.trace import tensor_name
 from transformer.trace.inputs import Inputs, require_embeddings
 from transformer.views.choices import Choices, spell_ids
 from transformer.views.choices.settings import MOST_CHARACTERS
-from transformer.views.components import tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, choose, describe, tables
 from transformer.views.likeliest import Likeliest
 from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from transformer.views.choices import spell_ids
-from transformer.views.components import tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description
+from transformer.views.components import Description, choose, tables
 from transformer.views.scene import Scene
 
 

@@ -8,12 +8,21 @@ from functools import partial
 from transformer.analysis import sizing
 from transformer.checkpoints.memory import size_in_words
 from transformer.errors import InputError
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.views.choices.recipe import PRESETS, Recipe
-from transformer.views.components import charts, controls, tables
-from transformer.views.components.controls import button, choose, notice, problem
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import Provenance, stamped
+from transformer.views.components import (
+    Description,
+    Provenance,
+    Views,
+    button,
+    charts,
+    choose,
+    controls,
+    notice,
+    problem,
+    stamped,
+    tables,
+)
 from transformer.views.models import BUILT, TRAINED
 from transformer.views.scene import Scene
 

@@ -2,12 +2,11 @@
 
 from torch.nn.functional import normalize
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.explain.working import joined_by
-from transformer.views.components import charts, picture, tables
+from transformer.views.components import Description, Views, charts, picture, tables
 from transformer.views.components.controls import slider
-from transformer.views.components.description import Description, Views
 from transformer.views.components.label_places import Scatter
 from transformer.views.scene import Scene, top
 

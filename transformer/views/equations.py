@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.analysis.numbers import Numbers
-from transformer.trace.entry import Entry
-from transformer.views.components import picture
-from transformer.views.components.picture import Picture
+from transformer.analysis import PROBABILITIES, Numbers
+from transformer.trace import Entry
+from transformer.views.components import Picture, picture
 
 # Which of an operand's cells go into the result's cell at (row, column).
 Feeds = Literal["row", "column", "cell", "joined", "result", "none"]

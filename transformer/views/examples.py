@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from transformer.checkpoints.registry import Source
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
 from transformer.views.choices import ANIMAL
 
 ITALY = "He grew up in Italy, so he speaks fluent"

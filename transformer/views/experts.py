@@ -1,8 +1,7 @@
 """A mixture of experts: the router's scores, where each token went, and each expert's load."""
 
-from transformer.analysis.address import call
-from transformer.views.components import picture
-from transformer.views.components.description import Description
+from transformer.analysis import call
+from transformer.views.components import Description, picture
 from transformer.views.scene import Scene
 
 MOST_TOKENS = 48

@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from transformer.analysis.address import Cell, call, parse
+from transformer.analysis import Cell, Numbers, call, parse
 from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.explain import explain
 from transformer.analysis.explain.working import Line, Operand, Terms
-from transformer.analysis.numbers import Numbers
 from transformer.trace.entry import NEURON, Role, tensor_name
 from transformer.views import loss, neuron
-from transformer.views.components.controls import act, button
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, act, button, describe
 from transformer.views.components.picture import Picture, bars_of, vector
 from transformer.views.components.tables import figure
 from transformer.views.hand_edits import cells_of, parse_edits

@@ -3,13 +3,18 @@
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.model.mlp import ACTIVATIONS
 from transformer.trace.catalogue import ACTIVATION_NAMES
-from transformer.views.components import charts, picture, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import stamped
+from transformer.views.components import (
+    Description,
+    Views,
+    charts,
+    choose,
+    picture,
+    stamped,
+    tables,
+)
 from transformer.views.scene import Scene, top
 
 MOST_DOTS = 400

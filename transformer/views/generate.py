@@ -7,20 +7,27 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from transformer.analysis.address import Cell, call, parse
+from transformer.analysis import Cell, call, parse
 from transformer.analysis.sizing import decoding_flops
 from transformer.checkpoints.memory import size_in_words
-from transformer.generation.sampling import Sampling
+from transformer.generation import Sampling
 from transformer.generation.writer import DecodingStep, loop_in
-from transformer.text.labels import counted, quoted
-from transformer.trace.inputs import Inputs
+from transformer.text import counted, quoted
+from transformer.trace import Inputs
 from transformer.views import continuing
 from transformer.views.choices import Choices, parse_ids
-from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.controls import act, button
-from transformer.views.components.description import Description
+from transformer.views.components import (
+    Description,
+    act,
+    button,
+    charts,
+    controls,
+    of_tensor,
+    picture,
+    stamped,
+    tables,
+)
 from transformer.views.components.picture import Picture, Side
-from transformer.views.components.provenance import of_tensor, stamped
 from transformer.views.likeliest import Likeliest
 from transformer.views.next_token import sampling_controls
 from transformer.views.scene import Scene

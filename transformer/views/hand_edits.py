@@ -5,7 +5,7 @@ import re
 
 import torch
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.analysis.derived_gradients import parameter_in
 from transformer.checkpoints import by_hand
 from transformer.checkpoints.memory import skeleton

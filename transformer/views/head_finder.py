@@ -2,14 +2,19 @@
 
 import torch
 
-from transformer.analysis import heads
-from transformer.analysis.address import Cell
-from transformer.text.labels import visible
+from transformer.analysis import Cell, heads
+from transformer.text import visible
 from transformer.views.attention import AttentionView
 from transformer.views.choices import parse_span
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views, describe, message
+from transformer.views.components import (
+    Description,
+    Views,
+    choose,
+    controls,
+    describe,
+    message,
+    tables,
+)
 from transformer.views.scene import Scene
 
 

@@ -3,11 +3,10 @@
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import call
-from transformer.trace.entry import tensor_name
+from transformer.analysis import call
+from transformer.trace import tensor_name
 from transformer.views.candidates import prediction
-from transformer.views.components import picture
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe, picture
 from transformer.views.investigate.lens import guesses
 from transformer.views.overview import VIVID
 from transformer.views.pages import BY_PATH

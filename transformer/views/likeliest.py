@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from transformer.analysis.address import Cell
-from transformer.analysis.derived_output import probabilities_name
-from transformer.generation.sampling import Sampling
-from transformer.trace.trace import Trace
-from transformer.views.components import tables
-from transformer.views.components.description import Description
+from transformer.analysis import Cell, probabilities_name
+from transformer.generation import Sampling
+from transformer.trace import Trace
+from transformer.views.components import Description, tables
 from transformer.views.scene import top
 
 HEADER_HEIGHT, ROW_HEIGHT = 60, 32

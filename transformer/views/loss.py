@@ -5,13 +5,13 @@ import copy
 import math
 from dataclasses import replace
 
+from transformer.analysis import default_position
 from transformer.analysis.derived_gradients import Backward, slope_of
 from transformer.analysis.descent import Descent, Step
 from transformer.analysis.goal import outputs_of
-from transformer.analysis.prediction import default_position
 from transformer.errors import InputError
-from transformer.generation.sampling import require_usable
-from transformer.trace.objective import Objective
+from transformer.generation import require_usable
+from transformer.trace import Objective
 from transformer.views import teaching
 from transformer.views.models import LoadedModel
 from transformer.views.scene import Scene, top

@@ -16,15 +16,10 @@ from transformer.checkpoints import sources
 from transformer.checkpoints.hub import require_intact
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.weights import read_weight
-from transformer.model.config import Config
-from transformer.model.transformer import Transformer
-from transformer.text.labels import counted
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.inputs import Inputs
-from transformer.trace.recording import record
-from transformer.trace.trace import Trace
-from transformer.views.components.controls import act, button
-from transformer.views.components.description import Description
+from transformer.model import Config, Transformer
+from transformer.text import Tokenizer, counted
+from transformer.trace import Inputs, Trace, record
+from transformer.views.components import Description, act, button
 
 Result = TypeVar("Result")
 Work = Callable[[Transformer], Result]  # it is handed the network, on whichever device runs it

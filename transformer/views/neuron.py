@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from transformer.analysis import neurons
-from transformer.analysis.address import Cell, call
+from transformer.analysis import Cell, Numbers, call, neurons
 from transformer.analysis.neurons import LONGEST_PASSAGE, MOST_PASSAGES, Scan
-from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
-from transformer.text.labels import visible
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer, visible
+from transformer.trace import record_again
 from transformer.trace.inputs import Inputs, shifted_right
 from transformer.trace.intervention import Intervention
-from transformer.trace.recording import record_again
 from transformer.views import prompt
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import choose, go_to
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import stamped
+from transformer.views.components import (
+    Description,
+    Views,
+    choose,
+    controls,
+    go_to,
+    stamped,
+    tables,
+)
 from transformer.views.investigate import target
 from transformer.views.scene import Scene, top
 from transformer.views.selection import Suggestion

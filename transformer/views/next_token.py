@@ -6,15 +6,13 @@ from functools import partial
 import torch
 from torch.nn.functional import pad
 
-from transformer.analysis.address import Cell
-from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
+from transformer.analysis import PROBABILITIES, Cell, probabilities_name
 from transformer.analysis.prediction import tokens_kept
-from transformer.generation.sampling import Sampling
-from transformer.text.labels import quoted
+from transformer.generation import Sampling
+from transformer.text import quoted
 from transformer.views import continuing
 from transformer.views.choices import Choices
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components import Description, Views, controls, describe, picture, tables
 from transformer.views.investigate import target
 from transformer.views.likeliest import Likeliest
 from transformer.views.scene import Scene

@@ -1,10 +1,17 @@
 """One norm at work on one token, and the same statistics through the whole stack."""
 
-from transformer.analysis.address import Cell
-from transformer.trace.entry import Entry
-from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import of_tensor, stamped
+from transformer.analysis import Cell
+from transformer.trace import Entry
+from transformer.views.components import (
+    Description,
+    Views,
+    charts,
+    controls,
+    of_tensor,
+    picture,
+    stamped,
+    tables,
+)
 from transformer.views.scene import Scene
 
 MOST_CURVES = 12

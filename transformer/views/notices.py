@@ -1,11 +1,11 @@
 """What is said when a model lacks a part, or has had one taken away."""
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.analysis.breaking import SWITCHES
 from transformer.errors import InputError
-from transformer.text.labels import counted, quoted
+from transformer.text import counted, quoted
+from transformer.views.components import CannotShow, Description
 from transformer.views.components.controls import badge, button, choose, notice, problem
-from transformer.views.components.description import CannotShow, Description
 from transformer.views.models import BUNDLED, LoadedModel
 from transformer.views.scene import Scene
 from transformer.views.teaching import spell_steps

@@ -4,10 +4,10 @@ import contextlib
 from dataclasses import replace
 from typing import Any
 
+from transformer.analysis import Numbers
 from transformer.analysis.address import Cell, numbered_pass
-from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
-from transformer.trace.trace import Trace
+from transformer.trace import Trace
 from transformer.views import prompt
 from transformer.views.addresses import with_addresses
 from transformer.views.choices import Choices

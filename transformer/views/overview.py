@@ -5,13 +5,11 @@ from typing import Any
 
 import torch
 
-from transformer.analysis.address import call
-from transformer.analysis.derived_gradients import grad_of
-from transformer.text.labels import visible
+from transformer.analysis import call, grad_of
+from transformer.text import visible
 from transformer.trace.entry import HEAD, NEURON, Entry, tensor_name
 from transformer.views.candidates import logit_gradients, prediction
-from transformer.views.components.controls import go_to
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe, go_to
 from transformer.views.components.picture import (
     BULK,
     Picture,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.views import (
     attention,
     batch,
@@ -15,8 +15,7 @@ from transformer.views import (
     translate,
 )
 from transformer.views.choices import Choices
-from transformer.views.components.controls import go_to
-from transformer.views.components.description import Description
+from transformer.views.components import Description, go_to
 from transformer.views.investigate import compare, questions
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion

@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 import torch
 
-from transformer.analysis.address import Cell, parse
+from transformer.analysis import Cell, Numbers, parse
 from transformer.analysis.derived_attention import turned_everywhere
 from transformer.analysis.derived_vectors import describe_weight
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Quantity
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.model.positions import distance_buckets
 from transformer.trace.catalogue import unturned_step
-from transformer.views.components import charts, picture
+from transformer.views.components import Description, charts, message, picture
 from transformer.views.components.controls import slider
-from transformer.views.components.description import Description, message
 from transformer.views.components.picture import Picture, Scale
 from transformer.views.components.provenance import NO_MODEL, Provenance, of_tensor, stamped
 from transformer.views.scene import Scene, top

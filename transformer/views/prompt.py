@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 
 from transformer.errors import InputError
-from transformer.generation.decoding import Decoder, write
-from transformer.generation.sampling import Sampling
-from transformer.model.transformer import Transformer
-from transformer.text.labels import visible
-from transformer.text.tokenizer import Tokenizer
+from transformer.generation import Decoder, Sampling, write
+from transformer.model import Transformer
+from transformer.text import Tokenizer, visible
 from transformer.trace.inputs import Inputs, require_embeddings, shifted_right
 from transformer.views.choices import Choices, parse_ids
 from transformer.views.choices.settings import MOST_CHARACTERS

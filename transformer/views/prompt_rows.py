@@ -1,10 +1,9 @@
 """The rows between the prompt and the page: an encoder-decoder's target, and the tokens."""
 
-from transformer.text.labels import visible
+from transformer.text import visible
 from transformer.views import prompt
 from transformer.views.choices import Choices
-from transformer.views.components import controls
-from transformer.views.components.description import Description, describe, message
+from transformer.views.components import Description, controls, describe, message
 from transformer.views.examples import examples_for
 from transformer.views.models import LoadedModel
 from transformer.views.pages import Page

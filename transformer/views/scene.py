@@ -6,21 +6,21 @@ from typing import Any
 
 from torch import Tensor
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell, Numbers, default_position
 from transformer.analysis.lens import lens_logits
-from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import default_position
-from transformer.model.config import Config
-from transformer.text.labels import quoted
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.entry import tensor_name
-from transformer.trace.objective import Objective
-from transformer.trace.trace import Trace
+from transformer.model import Config
+from transformer.text import Tokenizer, quoted
+from transformer.trace import Objective, Trace, tensor_name
 from transformer.views.choices import Choices
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components import (
+    Description,
+    Provenance,
+    controls,
+    describe,
+    of_tensor,
+    tables,
+)
 from transformer.views.components.picture import Picture, matrix
-from transformer.views.components.provenance import Provenance, of_tensor
 from transformer.views.models import LoadedModel
 from transformer.views.selection import Selection
 

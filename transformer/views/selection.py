@@ -4,8 +4,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from transformer.analysis.prediction import default_position
-from transformer.trace.trace import Trace
+from transformer.analysis import default_position
+from transformer.trace import Trace
 from transformer.views.choices import Choices
 
 

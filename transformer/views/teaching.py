@@ -10,9 +10,8 @@ from dataclasses import replace
 from transformer.analysis.descent import OPTIMIZERS, Descent, Step, Taken, weights_in
 from transformer.api import Model
 from transformer.checkpoints.saved import network_from
+from transformer.trace import Inputs, Objective
 from transformer.trace.gradients import Gradients, backpropagate
-from transformer.trace.inputs import Inputs
-from transformer.trace.objective import Objective
 from transformer.views.choices import Choices, parse_ids, spell_ids
 from transformer.views.models import LoadedModel
 

@@ -2,12 +2,9 @@
 
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
-from transformer.text.labels import quoted
+from transformer.text import quoted
 from transformer.text.tokenizer import Tokenizer, Word
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Views
-from transformer.views.components.provenance import Provenance, stamped
+from transformer.views.components import Provenance, Views, choose, controls, stamped, tables
 from transformer.views.prompt import with_task
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion

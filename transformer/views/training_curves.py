@@ -8,14 +8,13 @@ from typing import Any, Protocol
 import torch
 
 from transformer.analysis.sizing import parameters_by_part
-from transformer.text.labels import visible
+from transformer.text import visible
 from transformer.training.history import Check, Curve
 from transformer.training.plan import Plan
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES, learning_rate
-from transformer.views.components import charts, picture, tables
+from transformer.views.components import Description, charts, describe, picture, tables
 from transformer.views.components.charts import ACCENT, QUIET, series
-from transformer.views.components.description import Description, describe
 from transformer.views.components.picture import Picture, Side
 
 MOST_POINTS, MOST_ON_PATH = 150, 8

@@ -2,16 +2,23 @@
 
 from collections.abc import Callable
 
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES
 from transformer.analysis.heads import aligning_head
 from transformer.analysis.prediction import surprise_bits
 from transformer.text import labels
 from transformer.views import prompt
 from transformer.views.choices import Choices
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import Description, Views
-from transformer.views.components.picture import Picture
+from transformer.views.components import (
+    Description,
+    Picture,
+    Views,
+    act,
+    button,
+    choose,
+    controls,
+    picture,
+    tables,
+)
 from transformer.views.scene import Scene
 from transformer.views.selection import Suggestion
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from transformer.analysis.address import call
+from transformer.analysis import call
 from transformer.analysis.sizing import parameters_by_part
+from transformer.text import Tokenizer
 from transformer.text.byte_pairs import END_OF_TEXT
 from transformer.text.pairs import Pair
-from transformer.text.tokenizer import Tokenizer
 from transformer.training.history import Check
 from transformer.training.instructions import encode_pair
 from transformer.training.run import Run
-from transformer.views.components import picture, tables
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe, picture, tables
 from transformer.views.scene import Scene
 
 MOST_PAIRS, MOST_CHARACTERS = 12, 400

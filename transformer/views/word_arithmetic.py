@@ -7,15 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from transformer.analysis.address import call
+from transformer.analysis import call
 from transformer.analysis.derived_meaning import TOKEN_TABLE
 from transformer.analysis.derived_vectors import row_norms
 from transformer.analysis.goal import spelling_of, tokens_of
 from transformer.errors import InputError
-from transformer.text.labels import quoted
+from transformer.text import quoted
 from transformer.views.choices import Choices
-from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import Description, Views
+from transformer.views.components import Description, Views, charts, controls, tables
 from transformer.views.components.label_places import Scatter
 from transformer.views.scene import Scene, top
 

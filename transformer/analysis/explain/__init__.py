@@ -17,7 +17,7 @@ from transformer.analysis.explain import (
 from transformer.analysis.explain.working import Line, Operand, Question, Working
 from transformer.analysis.numbers import Elsewhere, Numbers
 from transformer.analysis.quantity import Combined
-from transformer.trace.entry import Entry
+from transformer.trace import Entry
 
 RULES = {
     **vector_rules.RULES,

@@ -31,7 +31,7 @@ from transformer.analysis.explain.working import (
 )
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Quantity
-from transformer.trace.entry import Entry
+from transformer.trace import Entry
 from transformer.trace.weight_gradients import weight_uses
 
 BACKWARD = (

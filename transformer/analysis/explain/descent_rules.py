@@ -18,7 +18,7 @@ from transformer.analysis.explain.working import (
     Working,
 )
 from transformer.analysis.nudging import Example, Nudged
-from transformer.model.transformer import Transformer
+from transformer.model import Transformer
 from transformer.trace.weight_gradients import weight_uses
 
 FLOAT32_STEP = 2**-23

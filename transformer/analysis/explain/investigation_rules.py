@@ -16,7 +16,7 @@ from transformer.analysis.explain.working import (
 )
 from transformer.analysis.quantity import Combined
 from transformer.analysis.sweep import Estimated
-from transformer.trace.entry import HEAD
+from transformer.trace import HEAD
 
 
 def _combined(ask: Question) -> Combined:

@@ -21,8 +21,8 @@ from transformer.analysis.explain.working import (
 )
 from transformer.model.config import Activation
 from transformer.model.lora import SCALE
+from transformer.trace import Entry
 from transformer.trace.catalogue import ACTIVATION_NAMES
-from transformer.trace.entry import Entry
 from transformer.trace.weight_gradients import rows_read
 
 

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Cell, Index
-from transformer.model.config import Config
-from transformer.trace.entry import Entry
+from transformer.model import Config
+from transformer.trace import Entry
 from transformer.trace.weight_gradients import weights_of
 
 Part = TypeVar("Part")

@@ -13,7 +13,7 @@ from transformer.checkpoints.families.qwen import QWEN2, QWEN3
 from transformer.checkpoints.families.roberta import ROBERTA, XLM_ROBERTA
 from transformer.checkpoints.families.t5 import T5
 from transformer.errors import InputError
-from transformer.model.config import Config
+from transformer.model import Config
 
 FAMILIES = {
     "gpt2": GPT2,

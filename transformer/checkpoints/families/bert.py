@@ -3,7 +3,7 @@
 from typing import Any
 
 from transformer.checkpoints.families.family import Classifier, Family, activation, require
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = {
     "token_table": "embeddings.word_embeddings",

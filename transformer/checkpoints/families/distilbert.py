@@ -4,7 +4,7 @@ from typing import Any
 
 from transformer.checkpoints.families import bert
 from transformer.checkpoints.families.family import Classifier, Family
-from transformer.model.config import Config
+from transformer.model import Config
 
 LAYER = "transformer.layer.{}"
 MODULES = bert.MODULES | {

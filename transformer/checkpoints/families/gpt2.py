@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor
 
 from transformer.checkpoints.families.family import AT_THE_LAST_TOKEN, Family, activation, require
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = {
     "token_table": "wte",

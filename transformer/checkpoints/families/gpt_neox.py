@@ -8,7 +8,7 @@ from torch import Tensor
 from transformer.checkpoints.families.family import AT_THE_LAST_TOKEN, Family, activation
 from transformer.checkpoints.families.gpt2 import THIRDS
 from transformer.checkpoints.families.llama import rope_settings, slowdown
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = {
     "token_table": "embed_in",

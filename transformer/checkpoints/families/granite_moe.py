@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from transformer.checkpoints.families import llama
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = llama.MODULES | {
     "decoder.blocks.{}.mlp.router": "layers.{}.block_sparse_moe.router.layer",

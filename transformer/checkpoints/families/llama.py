@@ -12,7 +12,7 @@ from transformer.checkpoints.families.family import (
     require,
 )
 from transformer.errors import InputError
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = {
     "token_table": "embed_tokens",

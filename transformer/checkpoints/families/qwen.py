@@ -5,7 +5,7 @@ from typing import Any
 
 from transformer.checkpoints.families import llama
 from transformer.checkpoints.families.family import require
-from transformer.model.config import Config
+from transformer.model import Config
 
 NORMS = {f"decoder.blocks.{{}}.attn.{n}_norm": f"layers.{{}}.self_attn.{n}_norm" for n in "qk"}
 

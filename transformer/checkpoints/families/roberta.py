@@ -7,7 +7,7 @@ from torch import Tensor
 
 from transformer.checkpoints.families import bert
 from transformer.checkpoints.families.family import Classifier, Family, require
-from transformer.model.config import Config
+from transformer.model import Config
 
 MODULES = bert.MODULES | {
     "output_dense": "lm_head.dense",

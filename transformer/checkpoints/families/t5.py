@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from transformer.checkpoints.families.family import Family, activation
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.text.input_format import InputFormat
 
 PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}

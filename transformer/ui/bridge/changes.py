@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from transformer.ui.bridge.layout import HOLDERS
 from transformer.ui.bridge.packing import Packer
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 
 LONGEST_LIST = 32  # of places; more are sent as where they start and how many they are
 

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-from transformer.ui.state.session import current
-from transformer.views.components.description import Description, describe
+from transformer.ui.state import current
+from transformer.views.components import Description, describe
 from transformer.views.scene import Scene, heading
 
 Place = AbstractContextManager[object]  # what is shown within it goes there

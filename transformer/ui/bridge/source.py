@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from transformer.analysis.address import parse
+from transformer.analysis import parse
 from transformer.ui.bridge.layout import open_fold, side_by_side
-from transformer.ui.state.session import current
-from transformer.views.components import tables
-from transformer.views.components.description import describe
+from transformer.ui.state import current
+from transformer.views.components import describe, tables
 from transformer.views.components.formulas import mathml
 from transformer.views.components.picture import shape_of
 from transformer.views.scene import Scene

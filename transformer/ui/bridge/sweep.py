@@ -4,7 +4,7 @@ import time
 
 from transformer.errors import InputError
 from transformer.ui.bridge.layout import show
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.ui.state.sweeps import attempt_at
 from transformer.views.investigate.sweep_map import Progress, Survey, so_far
 from transformer.views.scene import Scene

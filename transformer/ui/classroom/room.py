@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from transformer.ui.state.session import current
+from transformer.ui.state import current
 from transformer.ui.work.limits import limits
 
 COOKIE = "glassformer_teacher"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from transformer.paths import ASSETS
 from transformer.ui.export.allowance import Store
 from transformer.ui.server.static import compressed_plotly, styles
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 
 START = "saved/start.js"
 IMPORT = re.compile(r'^((?:import|export|\}).* from |import )"(\.[^"]+)"', re.MULTILINE)

@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.errors import InputError
 from transformer.ui.export.allowance import Allowance
 from transformer.views import explanation
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 from transformer.views.scene import Scene
 
 MOST = 160

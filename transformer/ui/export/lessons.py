@@ -18,7 +18,7 @@ from transformer.ui.state.session import Session, within
 from transformer.ui.training.workspace import drop_workspace
 from transformer.ui.work.limits import FROM_OWNER
 from transformer.views.choices import Choices
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 
 MOST_BYTES = 4.4e6  # in base64, and with the fonts, the scripts and Plotly, that is under 10 MB
 SECONDS_A_TAKE = 12

@@ -13,8 +13,7 @@ from transformer.ui.state import by_hand
 from transformer.ui.state.session import SCENE, Session, within
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views import opening, prompt_rows
-from transformer.views.components.controls import notice, notices
-from transformer.views.components.description import Description
+from transformer.views.components import Description, notice, notices
 from transformer.views.notices import broken_notices
 from transformer.views.pages import Page
 from transformer.views.scene import Scene

@@ -12,8 +12,7 @@ from transformer.errors import InputError
 from transformer.ui.export import lessons, view
 from transformer.ui.lessons import EXPORT, course
 from transformer.ui.models.cache import MODELS
-from transformer.ui.state.session import Session
-from transformer.ui.state.visitor import visitor_in
+from transformer.ui.state import Session, visitor_in
 from transformer.ui.work.scheduler import SCHEDULER
 from transformer.views.choices import Choices
 from transformer.views.pages import BY_PATH

@@ -9,8 +9,8 @@ from transformer.errors import InputError
 from transformer.ui.export import explanations, offline
 from transformer.ui.export.allowance import Allowance, Store
 from transformer.ui.export.patches import Patch, are_apart, difference, patched
-from transformer.ui.state.session import Session
-from transformer.views.components.description import Description
+from transformer.ui.state import Session
+from transformer.views.components import Description
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
 

@@ -9,14 +9,13 @@ from transformer.api import Model
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.saved import network_from
 from transformer.errors import InputError, did_you_mean
-from transformer.trace.inputs import Inputs
-from transformer.trace.trace import Trace
+from transformer.trace import Inputs, Trace
 from transformer.ui import shell
 from transformer.ui.export.allowance import Allowance, Store
 from transformer.ui.export.document import document, recording_of
 from transformer.ui.export.take import Take
 from transformer.ui.lessons.steps import PAGE_NAMED, ThisApp
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.views import opening
 from transformer.views.choices import Choices, spell_ids
 from transformer.views.models import LoadedModel, Models

@@ -10,9 +10,9 @@ from transformer.lessons.measures import StepScene
 from transformer.ui.lessons import runs, steps
 from transformer.ui.lessons.runs import StillTraining
 from transformer.ui.lessons.words import parts_of, typeset
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.ui.training.workspace import workspace_of
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
 

@@ -3,9 +3,8 @@
 from itertools import pairwise
 
 from transformer.ui.lessons.store import LESSONS, Lessons
-from transformer.ui.state.session import Session
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import Description
+from transformer.ui.state import Session
+from transformer.views.components import Description, act, button, choose
 
 MINUTES_EACH = 7  # five to play it, and two for the review
 SHORT = ("whole-picture", "tokens", "word-order", "attention", "masking", "sampling")

@@ -15,10 +15,10 @@ from transformer.ui.lessons import player, runs, steps
 from transformer.ui.lessons.store import LESSONS, saved_folder
 from transformer.ui.lessons.words import parts_of
 from transformer.ui.models.cache import MODELS
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.ui.work.limits import is_own_computer
 from transformer.views.choices import FIRST_DEFAULTS, Choices
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe
 from transformer.views.pages import Page
 from transformer.views.scene import Scene
 

@@ -5,8 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 from transformer.lessons.glossary import Article, articles
 from transformer.ui.models.cache import MODELS
 from transformer.views.choices import Choices
-from transformer.views.components.controls import go_to
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, describe, go_to
 from transformer.views.models import BUILT
 from transformer.views.pages import BY_PATH
 

@@ -12,10 +12,8 @@ from transformer.ui.lessons import EXPORT, course, editor, steps, student
 from transformer.ui.lessons.store import LESSONS
 from transformer.ui.lessons.words import Parts, typeset
 from transformer.ui.models.cache import MODELS
-from transformer.ui.state.session import Session
-from transformer.ui.state.visitor import own_address
-from transformer.views.components.controls import act, button, notice, problem
-from transformer.views.components.description import Description, describe
+from transformer.ui.state import Session, own_address
+from transformer.views.components import Description, act, button, describe, notice, problem
 
 LONGEST_FILE_NAME = 255  # as on disks: two names that were cut could become the same
 

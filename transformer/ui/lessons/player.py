@@ -7,10 +7,9 @@ from transformer.ui.classroom import ROUTE, room
 from transformer.ui.lessons import bar, runs, steps, student, teacher
 from transformer.ui.lessons.store import LESSONS, OWN
 from transformer.ui.models.cache import MODELS
-from transformer.ui.state.session import Session
-from transformer.ui.state.visitor import own_address
+from transformer.ui.state import Session, own_address
 from transformer.views.choices import Choices
-from transformer.views.components.description import Views, describe
+from transformer.views.components import Views, describe
 from transformer.views.pages import BY_PATH, Page
 from transformer.views.scene import Scene
 

@@ -3,7 +3,7 @@
 from transformer.lessons.lesson import Lesson
 from transformer.ui.classroom.answers import ANSWERS, Question
 from transformer.ui.lessons.words import typeset
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 
 
 def prediction(name: str, lesson: Lesson, place: int) -> Question | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from transformer.lessons.lesson import Step
 from transformer.lessons.measures import StepScene
-from transformer.trace.inputs import Inputs, read_inputs
+from transformer.trace import Inputs, read_inputs
 from transformer.ui.lessons import steps
 from transformer.ui.models.trained import trained
 from transformer.ui.training.experiment import Experiment

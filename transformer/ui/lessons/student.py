@@ -8,8 +8,8 @@ from transformer.ui.classroom.answers import ANSWERS, LONGEST_NAME
 from transformer.ui.classroom.room import ROOM, Lead
 from transformer.ui.lessons import questions
 from transformer.ui.lessons.store import LESSONS
-from transformer.ui.state.session import Session
-from transformer.views.components.description import Description
+from transformer.ui.state import Session
+from transformer.views.components import Description
 
 Clicks = list[tuple[str, Any]]
 

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 from transformer.lessons.lesson import Lesson
-from transformer.text.labels import counted
+from transformer.text import counted
 from transformer.ui.classroom import ROUTE
 from transformer.ui.classroom.answers import ANSWERS
 from transformer.ui.classroom.room import ROOM, Lead
 from transformer.ui.lessons import questions
 from transformer.ui.lessons.store import LESSONS
 from transformer.ui.lessons.words import typeset
-from transformer.ui.state.session import Session
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import CannotShow, Description, describe
+from transformer.ui.state import Session
+from transformer.views.components import CannotShow, Description, act, button, choose, describe
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from transformer.lessons.filling import Filled, Part
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.sentences import Term
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 
 Parts = list[str | Description]
 

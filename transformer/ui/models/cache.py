@@ -29,9 +29,9 @@ from transformer.checkpoints.sources import (
 )
 from transformer.errors import InputError
 from transformer.lru import LRUCache
-from transformer.model.config import Config
-from transformer.text.tokenizer import Tokenizer
-from transformer.trace.inputs import Inputs
+from transformer.model import Config
+from transformer.text import Tokenizer
+from transformer.trace import Inputs
 from transformer.trace.recording import LONG_TEXT, record
 from transformer.trace.reuse import Pass, closest
 from transformer.trace.trace import Trace, bytes_in
@@ -42,8 +42,7 @@ from transformer.ui.work import allocator, batching
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import limits
 from transformer.ui.work.scheduler import SCHEDULER
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import Description
+from transformer.views.components import Description, act, button, choose
 from transformer.views.models import BUILT, TRAINED, LoadedModel, Models, Work
 
 Result = TypeVar("Result")

@@ -1,20 +1,19 @@
 """Which model a visitor sees, and what they are told while another one is on its way."""
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.checkpoints.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
-from transformer.ui.bridge.layout import show
+from transformer.ui.bridge import show
 from transformer.ui.models import variants
 from transformer.ui.models.cache import MODELS
 from transformer.ui.models.trained import hold_to_its_run, picker_offers, trained_notices
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.limits import is_own_computer, limits
-from transformer.views.components.controls import act, button, choose, notice, notices, problem
-from transformer.views.components.description import Description
+from transformer.views.components import Description, act, button, choose, notice, notices, problem
 from transformer.views.models import BUNDLED, TRAINED, LoadedModel
 from transformer.views.notices import broken_notices, taught_notices, template_notices
 

@@ -9,8 +9,7 @@ from transformer.ui.training.experiment import Experiment
 from transformer.ui.training.snapshots import snapshot_notices, source_for
 from transformer.ui.training.workspace import workspace_of
 from transformer.views.choices import Choices
-from transformer.views.components.controls import act, choose
-from transformer.views.components.description import Description
+from transformer.views.components import Description, act, choose
 from transformer.views.models import TRAINED, LoadedModel
 
 

@@ -10,7 +10,7 @@ from transformer.api import Model
 from transformer.checkpoints import by_hand
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.seeded import seeded_transformer
-from transformer.text.tokenizer import Tokenizer
+from transformer.text import Tokenizer
 from transformer.text.whole_words import END, OPEN_VOCABULARY, START, WordTokenizer, vocabulary_for
 from transformer.ui.models.altered import without_heads, without_parts
 from transformer.ui.models.cache import MODELS

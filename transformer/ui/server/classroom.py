@@ -8,7 +8,7 @@ from transformer.ui.classroom import ROUTE
 from transformer.ui.classroom.answers import ANSWERS
 from transformer.ui.classroom.room import COOKIE, ROOM, is_teachers
 from transformer.ui.server.addresses import base_path
-from transformer.ui.state.visitor import visitor_in
+from transformer.ui.state import visitor_in
 
 FRESH = {"Cache-Control": "no-store"}
 NOT_THE_TEACHER = "Open the teacher's address that Glassformer printed when it was last started."

@@ -12,7 +12,7 @@ from transformer.text.files import NotText, decode_plain_text, too_large
 from transformer.training import archive
 from transformer.training.plan import PAIR_TASKS
 from transformer.training.upload import File, ReadOptions, Upload
-from transformer.ui.state.visitor import visitor_in
+from transformer.ui.state import visitor_in
 from transformer.ui.training import DOWNLOAD, UPLOAD
 from transformer.ui.training.workspace import (
     ONE_PREPARATION,

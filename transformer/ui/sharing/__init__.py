@@ -2,8 +2,8 @@
 
 from transformer.errors import InputError
 from transformer.ui.sharing import attention, code, link
-from transformer.ui.state.session import SCENE, Session
-from transformer.views.components.description import Description
+from transformer.ui.state import SCENE, Session
+from transformer.views.components import Description
 
 MOST_AT_ONCE = 4
 

@@ -3,7 +3,7 @@
 import torch
 
 from transformer.views.attention import AttentionView
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 from transformer.views.scene import Scene
 
 MOST_NUMBERS = 5_000_000  # 20 MB: all of GPT-2's heads on 186 tokens

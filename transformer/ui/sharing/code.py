@@ -6,12 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import product
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
-from transformer.trace.inputs import read_inputs
+from transformer.trace import Trace, read_inputs
 from transformer.trace.intervention import without_interventions
-from transformer.trace.trace import Trace
 from transformer.views import prompt
 from transformer.views.models import BUILT, TRAINED
 from transformer.views.scene import Scene

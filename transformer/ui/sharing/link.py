@@ -1,11 +1,11 @@
 """The link to a view, its QR code, and what a link cannot carry."""
 
-from transformer.analysis.prediction import default_position
+from transformer.analysis import default_position
 from transformer.ui.lessons.store import OWN
 from transformer.ui.server import joining
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.views.choices import Choices
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 from transformer.views.models import TRAINED
 from transformer.views.scene import Scene
 

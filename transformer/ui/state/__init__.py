@@ -1,1 +1,6 @@
 """A visitor's session, and what each page keeps in it between runs."""
+
+from transformer.ui.state.session import SCENE, Session, current, current_scene
+from transformer.ui.state.visitor import own_address, visitor_in
+
+__all__ = ["SCENE", "Session", "current", "current_scene", "own_address", "visitor_in"]

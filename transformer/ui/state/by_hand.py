@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from transformer.errors import InputError
 from transformer.ui.state.session import Session
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 from transformer.views.hand_edits import parse_edit, parse_edits, spell
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 from transformer.errors import InputError
-from transformer.generation.sampling import Sampling
-from transformer.model.transformer import Transformer
-from transformer.trace.inputs import Inputs
+from transformer.generation import Sampling
+from transformer.model import Transformer
+from transformer.trace import Inputs
 from transformer.ui.state.generation import writer_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming

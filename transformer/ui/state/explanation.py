@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from transformer.errors import InputError
 from transformer.ui.state.session import Session
 from transformer.views import explanation
-from transformer.views.components.description import Description
+from transformer.views.components import Description
 from transformer.views.scene import Scene
 
 LONGEST_TRAIL = 200

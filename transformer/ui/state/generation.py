@@ -3,12 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from transformer.generation.decoding import Decoder
-from transformer.generation.sampling import require_usable
+from transformer.generation import Decoder, require_usable
 from transformer.generation.writer import Writer, loop_in
 from transformer.lru import LRUCache
-from transformer.model.transformer import Transformer
-from transformer.trace.inputs import Inputs
+from transformer.model import Transformer
+from transformer.trace import Inputs
 from transformer.trace.trace import bytes_in
 from transformer.ui.state.session import SCENE, PageState, Session
 from transformer.ui.work import streaming

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from transformer.errors import InputError
-from transformer.ui.state.session import Session
+from transformer.ui.state import Session
 from transformer.ui.training.form import Form
 from transformer.ui.training.workspace import Workspace
 from transformer.ui.work.scheduler import SCHEDULER

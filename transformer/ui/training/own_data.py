@@ -10,12 +10,11 @@ from transformer.text.pairs import PairTable
 from transformer.training.instructions import PIRATE
 from transformer.training.material import SHAKESPEARE_BYTES
 from transformer.training.upload import Reading
-from transformer.ui.state.visitor import own_address
+from transformer.ui.state import own_address
 from transformer.ui.training import UPLOAD
 from transformer.ui.training.form import Form
 from transformer.ui.work.limits import limits
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components import Description, Views, controls, describe, tables
 
 PREVIEW_ROWS = 40
 PREVIEW_CHARACTERS = 1500

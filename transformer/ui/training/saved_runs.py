@@ -9,9 +9,7 @@ from transformer.ui.training.experiment import RESUMABLE, saved_state
 from transformer.ui.training.own_data import uploader
 from transformer.ui.training.watch import watch_event
 from transformer.ui.training.workspace import Workspace
-from transformer.views.components import tables
-from transformer.views.components.controls import act, button
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components import Description, Views, act, button, describe, tables
 
 HEADERS = ["Run", "State", "Data", "Steps", "Validation loss", "Saved", "", "", ""]
 

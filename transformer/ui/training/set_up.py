@@ -24,9 +24,17 @@ from transformer.views.choices.train import (
     RATES,
     TrainChoices,
 )
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import Description, Views, describe, message
+from transformer.views.components import (
+    Description,
+    Views,
+    act,
+    button,
+    choose,
+    controls,
+    describe,
+    message,
+    tables,
+)
 from transformer.views.models import Models
 
 

@@ -2,8 +2,7 @@
 
 from transformer.checkpoints.registry import TUNABLE, Source
 from transformer.ui.training.experiment import Experiment
-from transformer.views.components.controls import button, choose, problem
-from transformer.views.components.description import Description
+from transformer.views.components import Description, button, choose, problem
 from transformer.views.models import TRAINED
 
 

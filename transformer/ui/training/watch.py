@@ -7,10 +7,10 @@ import torch
 from transformer.analysis.heads import patterns
 from transformer.api import Model
 from transformer.device import FELL_BACK
-from transformer.trace.inputs import read_inputs
+from transformer.trace import read_inputs
 from transformer.training.verdict import verdict
+from transformer.ui.state import own_address
 from transformer.ui.state.session import PageState, Session
-from transformer.ui.state.visitor import own_address
 from transformer.ui.training import DOWNLOAD
 from transformer.ui.training.experiment import Experiment
 from transformer.ui.training.snapshots import snapshot_notices, source_for
@@ -18,9 +18,18 @@ from transformer.ui.training.workspace import Workspace
 from transformer.ui.work.jobs import QUEUE
 from transformer.views import attention
 from transformer.views import training_curves as curves
-from transformer.views.components import controls, tables
-from transformer.views.components.controls import act, button, choose, go_to, problem
-from transformer.views.components.description import Description, describe, message
+from transformer.views.components import (
+    Description,
+    act,
+    button,
+    choose,
+    controls,
+    describe,
+    go_to,
+    message,
+    problem,
+    tables,
+)
 from transformer.views.models import TRAINED, LoadedModel, Models
 from transformer.views.opening import scene_of, with_suggestion
 from transformer.views.scene import Scene

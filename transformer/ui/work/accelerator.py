@@ -14,10 +14,9 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from transformer.checkpoints.saved import network_from
 from transformer.device import CPU, FELL_BACK, cuda_build_advice, is_out_of_memory, try_device
-from transformer.model.transformer import Transformer
-from transformer.trace.gradients import Gradients
+from transformer.model import Transformer
+from transformer.trace import Gradients, Trace
 from transformer.trace.intervention import Intervened
-from transformer.trace.trace import Trace
 from transformer.ui.work import pausing
 from transformer.ui.work.scheduler import SCHEDULER
 

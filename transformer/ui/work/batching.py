@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from transformer.analysis.sizing import flops_per_token
-from transformer.model.transformer import Transformer
+from transformer.model import Transformer
+from transformer.trace import Trace
 from transformer.trace.packing import can_be_packed, record_packed
 from transformer.trace.reuse import Pass
-from transformer.trace.trace import Trace
 from transformer.ui.work.accelerator import ACCELERATOR
 from transformer.ui.work.scheduler import SCHEDULER
 

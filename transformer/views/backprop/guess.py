@@ -2,13 +2,10 @@
 
 import math
 
-from transformer.analysis.address import call
-from transformer.analysis.derived_gradients import grad_of
-from transformer.analysis.derived_output import PROBABILITIES
-from transformer.text.labels import quoted, visible
+from transformer.analysis import PROBABILITIES, call, grad_of
+from transformer.text import quoted, visible
 from transformer.views import loss
-from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import Description
+from transformer.views.components import Description, charts, controls, tables
 from transformer.views.examples import with_own_mask
 from transformer.views.scene import Scene, top
 

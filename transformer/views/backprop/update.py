@@ -6,21 +6,24 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from transformer.analysis.address import Cell, call
-from transformer.analysis.derived_gradients import grad_of
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES, Cell, call, default_position, grad_of
 from transformer.analysis.descent import OPTIMIZERS
 from transformer.analysis.goal import spelling_of_output
 from transformer.analysis.nudging import Example, Nudged
-from transformer.analysis.prediction import default_position
 from transformer.errors import InputError
-from transformer.text.labels import counted
-from transformer.trace.inputs import Inputs
+from transformer.text import counted
+from transformer.trace import Inputs
 from transformer.views import loss, prompt
 from transformer.views.backprop import weights
-from transformer.views.components import charts, controls, tables
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import of_tensor, stamped
+from transformer.views.components import (
+    Description,
+    Views,
+    charts,
+    controls,
+    of_tensor,
+    stamped,
+    tables,
+)
 from transformer.views.examples import with_own_mask
 from transformer.views.investigate.target import side_by_side
 from transformer.views.notices import undo_button

@@ -2,14 +2,11 @@
 
 import torch
 
+from transformer.analysis import grad_of
 from transformer.analysis.address import EVERY_LAYER, call, in_layer
-from transformer.analysis.derived_gradients import grad_of
-from transformer.text.labels import visible
+from transformer.text import visible
 from transformer.trace.weight_gradients import weight_uses, weights_of
-from transformer.views.components import picture, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views
-from transformer.views.components.provenance import stamped
+from transformer.views.components import Description, Views, choose, picture, stamped, tables
 from transformer.views.scene import Scene, top
 
 SHOWN = 16  # of a matrix's rows, and of its columns

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from difflib import SequenceMatcher
 
+from transformer.analysis import probabilities_name
 from transformer.analysis.address import Cell, call, substituted
-from transformer.analysis.derived_output import probabilities_name
 from transformer.errors import InputError
-from transformer.generation.sampling import Sampling
+from transformer.generation import Sampling
 from transformer.views.choices import pages
 from transformer.views.choices.recipe import Recipe
 from transformer.views.choices.settings import NEW_TOKENS, between, one_of, until

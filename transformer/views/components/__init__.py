@@ -1,1 +1,39 @@
 """What every view is made of: pictures, tables, charts and controls."""
+
+from transformer.views.components.controls import (
+    act,
+    button,
+    choose,
+    go_to,
+    notice,
+    notices,
+    problem,
+)
+from transformer.views.components.description import (
+    CannotShow,
+    Description,
+    Views,
+    describe,
+    message,
+)
+from transformer.views.components.picture import Picture
+from transformer.views.components.provenance import Provenance, of_tensor, stamped
+
+__all__ = [
+    "CannotShow",
+    "Description",
+    "Picture",
+    "Provenance",
+    "Views",
+    "act",
+    "button",
+    "choose",
+    "describe",
+    "go_to",
+    "message",
+    "notice",
+    "notices",
+    "of_tensor",
+    "problem",
+    "stamped",
+]

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from transformer.analysis.address import Cell
-from transformer.text.labels import visible
+from transformer.analysis import Cell
+from transformer.text import visible
 from transformer.views.components.description import Description, describe
 
 # Plotly cannot read the page's CSS colours, so these are chosen to work on light and on dark.

@@ -7,10 +7,9 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from transformer.analysis import address
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import Numbers, address
 from transformer.model.attention import concatenate_heads
-from transformer.text.labels import visible
+from transformer.text import visible
 from transformer.trace.entry import Axis, Range, Role
 from transformer.views.components.description import Description, describe
 from transformer.views.components.provenance import Provenance, of_tensor

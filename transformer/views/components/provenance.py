@@ -2,8 +2,8 @@
 
 from typing import TypedDict
 
+from transformer.analysis import Numbers
 from transformer.analysis.address import layer_in
-from transformer.analysis.numbers import Numbers
 from transformer.trace.entry import HEAD, KV_HEAD
 from transformer.views.components.description import Description
 

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from transformer.analysis.address import Cell
-from transformer.analysis.numbers import Numbers
-from transformer.text.labels import visible
+from transformer.analysis import Cell, Numbers
+from transformer.text import visible
 from transformer.views.components.description import Description, describe
 
 

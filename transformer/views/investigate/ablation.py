@@ -3,17 +3,13 @@
 import torch
 from torch import Tensor
 
-from transformer.analysis import ablation
+from transformer.analysis import Cell, Numbers, ablation, call
 from transformer.analysis.ablation import Head
-from transformer.analysis.address import Cell, call
 from transformer.analysis.goal import Goal
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.quantity import Combined
-from transformer.trace.entry import HEAD, Axis, Entry, literal
-from transformer.trace.recording import record_again
+from transformer.trace import HEAD, Axis, Entry, literal, record_again
 from transformer.views import loss
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, Views, describe
+from transformer.views.components import Description, Views, controls, describe, tables
 from transformer.views.investigate import target
 from transformer.views.investigate.sweep_map import Map, Survey
 from transformer.views.scene import Scene

@@ -1,9 +1,8 @@
 """Who wrote it? A logit as a sum of parts."""
 
-from transformer.analysis.address import Cell
+from transformer.analysis import Cell
 from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import CannotShow, Description
+from transformer.views.components import CannotShow, Description, controls, picture, tables
 from transformer.views.scene import Scene
 
 MOST_LISTED = 30

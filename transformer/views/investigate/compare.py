@@ -4,18 +4,26 @@ import contextlib
 
 import torch
 
-from transformer.analysis.address import Cell, call
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES, Cell, Numbers, call
 from transformer.analysis.lens import streams
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.pairs import Pair
 from transformer.errors import InputError
-from transformer.generation.sampling import Sampling
-from transformer.text.labels import visible
+from transformer.generation import Sampling
+from transformer.text import visible
 from transformer.views import prompt
-from transformer.views.components import charts, controls, picture, tables
-from transformer.views.components.controls import act, button, choose
-from transformer.views.components.description import CannotShow, Description, Views, describe
+from transformer.views.components import (
+    CannotShow,
+    Description,
+    Views,
+    act,
+    button,
+    charts,
+    choose,
+    controls,
+    describe,
+    picture,
+    tables,
+)
 from transformer.views.investigate import depths, target
 from transformer.views.investigate.questions import asks_about_output, example_button
 from transformer.views.scene import Scene, window

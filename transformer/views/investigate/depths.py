@@ -1,7 +1,6 @@
 """Curves that follow one number from the embeddings up through the layers."""
 
-from transformer.analysis.address import Cell
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import Cell, Numbers
 from transformer.views.components import charts
 
 MOST_TICKS = 8

@@ -5,14 +5,10 @@ from collections.abc import Callable
 
 import torch
 
-from transformer.analysis import lens
-from transformer.analysis.address import Cell
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES, Cell, lens
 from transformer.analysis.goal import Goal
-from transformer.text.labels import quoted, visible
-from transformer.views.components import charts, tables
-from transformer.views.components.controls import choose
-from transformer.views.components.description import Description, Views
+from transformer.text import quoted, visible
+from transformer.views.components import Description, Views, charts, choose, tables
 from transformer.views.investigate import depths
 from transformer.views.scene import Scene
 

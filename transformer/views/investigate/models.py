@@ -3,12 +3,9 @@
 from dataclasses import replace
 from itertools import accumulate
 
-from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import default_position
+from transformer.analysis import Numbers, default_position
 from transformer.views.attention import AttentionView
-from transformer.views.components import controls, picture, tables
-from transformer.views.components.description import Description
-from transformer.views.components.provenance import Provenance, stamped
+from transformer.views.components import Description, Provenance, controls, picture, stamped, tables
 from transformer.views.investigate import target
 from transformer.views.investigate.lens import guesses
 from transformer.views.scene import Scene

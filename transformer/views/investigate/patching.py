@@ -4,17 +4,13 @@ import math
 
 from torch import Tensor
 
-from transformer.analysis import ablation
-from transformer.analysis.address import Cell, call
+from transformer.analysis import Cell, Numbers, ablation, call
 from transformer.analysis.goal import Goal
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.errors import InputError
-from transformer.trace.entry import HEAD, Axis, Entry, literal
-from transformer.trace.recording import record_again
+from transformer.trace import HEAD, Axis, Entry, literal, record_again
 from transformer.views import loss
-from transformer.views.components import controls, tables
-from transformer.views.components.description import CannotShow, Description
+from transformer.views.components import CannotShow, Description, controls, tables
 from transformer.views.investigate import target
 from transformer.views.investigate.ablation import edited_part, part_control
 from transformer.views.investigate.sweep_map import Map, Survey

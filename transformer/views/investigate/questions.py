@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from transformer.analysis.attribution import why_no_split
-from transformer.model.config import Config
+from transformer.model import Config
 from transformer.views.choices import ANIMAL, Choices
-from transformer.views.components import controls
-from transformer.views.components.description import Description, describe
+from transformer.views.components import Description, controls, describe
 from transformer.views.examples import examples_for
 from transformer.views.scene import Scene
 

@@ -7,14 +7,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import Cell, call
-from transformer.analysis.derived_gradients import grad_of
-from transformer.analysis.numbers import Numbers
+from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.quantity import CellByCell, Combined, Index
 from transformer.analysis.sweep import Estimated, Findings, Sweep, Trials
-from transformer.trace.entry import Entry
-from transformer.views.components import controls, picture
-from transformer.views.components.description import Description, Views, describe
+from transformer.trace import Entry
+from transformer.views.components import Description, Views, controls, describe, picture
 
 
 class Map(NamedTuple):

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from transformer.analysis.derived_output import PROBABILITIES
+from transformer.analysis import PROBABILITIES, Numbers
 from transformer.analysis.goal import Goal, outputs_of, spelling_of_output
-from transformer.analysis.numbers import Numbers
 from transformer.errors import InputError
-from transformer.generation.sampling import require_usable
-from transformer.text.labels import quoted, visible
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description
+from transformer.generation import require_usable
+from transformer.text import quoted, visible
+from transformer.views.components import Description, controls, tables
 from transformer.views.investigate.questions import example_button
 from transformer.views.scene import Scene, top
 

@@ -4,20 +4,17 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from transformer.analysis.address import Cell, call
-from transformer.analysis.derived_gradients import grad_of
+from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.goal import tokens_of
-from transformer.analysis.numbers import Numbers
 from transformer.analysis.occlusion import Occlusion
 from transformer.analysis.quantity import Combined
 from transformer.analysis.sweep import Findings
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
-from transformer.text.labels import quoted
-from transformer.trace.entry import Axis, Entry, literal, tensor_name
+from transformer.text import quoted
+from transformer.trace import Axis, Entry, literal, tensor_name
 from transformer.views import loss
-from transformer.views.components import controls, tables
-from transformer.views.components.description import Description, Views
+from transformer.views.components import Description, Views, controls, tables
 from transformer.views.investigate import target
 from transformer.views.investigate.sweep_map import Map, Survey
 from transformer.views.scene import Scene
