@@ -50,6 +50,14 @@ def test_a_word_piece_fills_a_gap_as_a_piece():
     assert visit.choices.text == "He ate two sausages for lunch."
 
 
+def test_filling_in_goes_on_to_the_next_gap_and_stays_at_the_last():
+    visit = Visit("next-token", "bert", text="The [MASK] of France is [MASK], they say.")
+    added(visit, id_of("bert", "capital"))
+    assert visit.scene.labels[visit.scene.token] == "[MASK]"
+    added(visit, id_of("bert", "paris"))
+    assert visit.scene.labels[visit.scene.token] == "paris"
+
+
 def test_two_line_breaks_stay_two_tokens_until_the_text_is_typed_in():
     visit = Visit("next-token", "gpt2", text="The end.\n")
     assert added(visit, 198)[-2:] == [198, 198]

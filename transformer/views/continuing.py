@@ -23,10 +23,10 @@ def obstacle(scene: Scene, position: int, token: int) -> str:
     return ""
 
 
-def _prompt(scene: Scene, text: str, ids: Sequence[int]) -> Description:
+def _prompt(scene: Scene, text: str, ids: Sequence[int], **more: int) -> Description:
     text = text.replace("\r", "").replace("\0", "")  # a text box cannot hold these
     is_enough = scene.tokenizer.encode(text) == list(ids)  # then the link can do without the ids
-    return choose(text=text, ids="" if is_enough else spell_ids(ids))
+    return choose(text=text, ids="" if is_enough else spell_ids(ids), **more)
 
 
 def decoder_reading(scene: Scene, ids: Sequence[int]) -> Description:
@@ -51,7 +51,9 @@ def with_token(scene: Scene, position: int, token: int) -> Description:
     start, end = mask.join(parts[:before]), mask.join(parts[before:])
     is_word = piece.startswith(" ") or token in tokenizer.special_ids
     text = (start if is_word else start.rstrip()) + piece.strip() + end
-    return _prompt(scene, text, [*ids[:position], token, *ids[position + 1 :]])
+    filled = [*ids[:position], token, *ids[position + 1 :]]
+    next_place = filled.index(ids[position]) if ids[position] in filled else position
+    return _prompt(scene, text, filled, token=next_place)
 
 
 def wording(scene: Scene, token: int, is_at_end: bool) -> tuple[str, str]:
