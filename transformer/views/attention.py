@@ -161,7 +161,7 @@ class AttentionView:
             "heads",
             name=self.in_layer("*"),
             is_traced=not (self.words or self.aside),
-            is_pooled=self.choices.pool != "one",
+            pool=self.choices.pool,
             shades=thumbnails,
             shape=thumbnails.shape,
             chosen=[self.scene.layer, self.scene.head],

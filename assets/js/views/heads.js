@@ -6,7 +6,7 @@ import { addCursor } from "../cursor.js";
 import { canvasOf, clamp, density, el, imageOf, refill, setBox } from "../dom.js";
 import { colourBar } from "../legend.js";
 
-/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, is_pooled: boolean, labels: string[][], height: number}} Thumbnails */
+/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, pool: string, labels: string[][], height: number}} Thumbnails */
 /** @typedef {{layer: number, head: number}} Head */
 
 /** @type {Scale} */
@@ -103,7 +103,10 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
     "data-focus": "heads",
   });
   const indent = Math.max(0, Math.floor((plot.clientWidth - width) / 2));
-  const frame = el("div", { class: "gf-chosen-head" });
+  const frame = el("div", {
+    class: "gf-chosen-head",
+    hidden: ["layers", "all"].includes(data.pool),
+  });
   canvas.style.left = `${indent}px`;
   plot.append(canvas, frame);
 
@@ -155,14 +158,21 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
       const labels = data.labels[place.layer * count + place.head].join(", ");
       return [el("strong", {}, `Head ${place.layer}.${place.head}`), labels, preview.canvas];
     },
-    visit: (place) => lookAhead?.(data.is_pooled ? null : place),
-    press: (place) => send({ set: data.is_pooled ? { ...place, pool: "one" } : place }),
+    visit: (place) => lookAhead?.(data.pool === "one" ? place : null),
+    press: (place) => send({ set: data.pool === "one" ? place : { ...place, pool: "one" } }),
   };
   addCursor(canvas, surface, memory, signal);
 
   return (head) => {
     chosen = head;
-    setBox(frame, { ...box(head), left: indent + box(head).left });
+    const isLayer = data.pool === "heads";
+    const { left, top } = box(isLayer ? { ...head, head: 0 } : head);
+    setBox(frame, {
+      left: indent + left,
+      top,
+      width: isLayer ? count * pitch - GAP : size,
+      height: size,
+    });
     canvas.ariaLabel = `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${head.layer}.${head.head} is chosen. Arrow keys move among them, and Enter chooses one.`;
   };
 }
