@@ -35,13 +35,12 @@ function skipToPage() {
 
 /** @type {View<{groups: [string, PageLink[]][], current: string, projector: boolean, join_at: string, join_choices: import("../share/link.js").JoinAddress[]}>} */
 export function menu({ groups, current, projector, join_at, join_choices }, stage) {
-  const { root } = stage;
   project(projector);
   const share = async () => (await import("../share/dialog.js")).openShare(join_at, join_choices);
   const present = () => stage.send({ set: { projector: !projector } });
   const mark = el("i", {}, ...Array.from({ length: 9 }, () => el("i")));
   refill(
-    root,
+    stage.root,
     button("Skip to the page", skipToPage, { class: "gf-button gf-skip" }),
     el("span", { class: "gf-brand" }, mark, "Glassformer"),
     el(
@@ -60,10 +59,9 @@ export function menu({ groups, current, projector, join_at, join_choices }, stag
 
 /** @type {View<{previous: PageLink[], next: PageLink[], answers: import("../share/ask.js").Answer[]}>} */
 export function footer({ previous, next, answers }, stage) {
-  const { root } = stage;
   hear(answers);
   refill(
-    root,
+    stage.root,
     ...previous.map((page) => pageLink(page, stage, { rel: "prev" }, `← ${page.title}`)),
     ...next.map((page) => pageLink(page, stage, { rel: "next" }, `${page.title} →`)),
   );

@@ -47,15 +47,13 @@ export function step({ number, title, text }, { root }) {
 
 /** @type {View<{title: string, text: string, buttons: Control[]}>} */
 export function message({ title, text, buttons }, stage) {
-  const { root } = stage;
-  refill(root, el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
+  refill(stage.root, el("h2", {}, title), el("p", {}, text), controlRow(buttons, stage));
 }
 
 /** @typedef {{text: string, tone: string, progress: number | null, buttons: Control[]}} Notice */
 
 /** @type {View<{notices: Notice[]}>} */
 export function notices(data, stage) {
-  const { root } = stage;
   const line = (/** @type {Notice} */ { text, tone, progress, buttons }) =>
     el(
       "div",
@@ -64,5 +62,5 @@ export function notices(data, stage) {
       progress !== null && el("progress", { value: progress, "aria-label": "Download" }),
       controlRow(buttons, stage),
     );
-  refill(root, ...data.notices.map(line));
+  refill(stage.root, ...data.notices.map(line));
 }

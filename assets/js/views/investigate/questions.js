@@ -7,7 +7,6 @@ import { el, refill } from "../../dom.js";
 
 /** @type {View<{cards: Card[]}>} */
 export function questions({ cards }, stage) {
-  const { root } = stage;
   const card = (/** @type {Card} */ { name, title, method, about, sentences, buttons }) =>
     el(
       "section",
@@ -17,5 +16,5 @@ export function questions({ cards }, stage) {
       el("blockquote", {}, ...sentences.map((sentence) => el("span", {}, sentence))),
       controlRow(buttons, stage),
     );
-  refill(root, ...cards.map(card));
+  refill(stage.root, ...cards.map(card));
 }

@@ -12,11 +12,10 @@ const problemOf = (/** @type {Preview} */ { problem }) =>
 
 /** @type {View<Preview & {title: string, about: string, text: string}>} */
 export function excerpt(data, stage) {
-  const { root } = stage;
   const { title, about, text, controls } = data;
   const attributes = { dir: "auto", tabindex: 0, role: "group", "aria-label": "Preview" };
   refill(
-    root,
+    stage.root,
     el("header", { class: "gf-row" }, el("h2", {}, title), controls && controlRow(controls, stage)),
     problemOf(data),
     about && el("small", {}, about),
@@ -92,7 +91,6 @@ function pairTable(/** @type {Pairs} */ { names, source, target, unit, rows, acc
 
 /** @type {View<Preview & Pairs>} */
 export function pairs(data, stage) {
-  const { root } = stage;
   const [summary, ...details] = data.account;
   const fields = controlRow(data.controls ?? [], stage);
   if (data.names.length > 1) fields.prepend(...columnControls(data, stage));
@@ -102,7 +100,7 @@ export function pairs(data, stage) {
     pairTable(data),
   );
   refill(
-    root,
+    stage.root,
     fields,
     problemOf(data) || el("h2", {}, summary),
     el(
