@@ -46,7 +46,7 @@ def test_a_page_about_a_part_that_is_off_offers_to_restore_it(server, path, part
 def test_the_editor_names_the_step_whose_number_cannot_be_found(server):
     view = {"page": "attention", "settings": {"model": "tiny", "text": "the king"}}
     words = ("Fine.", "It is {decoder.0.attn.pattern[0,9,0]}.")
-    draft = asdict(Draft("Mine", steps=[DraftStep(**view, say=say) for say in words]))
+    draft = asdict(Draft("Mine", steps=[DraftStep("", **view, say=say) for say in words]))
     with Client(server.port, "attention", model="tiny", editing=1) as client:
         told = client.act("draft_save", draft | {"at": 1}).view("draft")
         assert told["told"]["problem"].startswith("Step 2: ") and told["preview"]["fault"]
