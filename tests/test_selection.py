@@ -117,6 +117,12 @@ def test_step_by_step_follows_the_token_that_was_picked_in_find_the_head():
     assert visit.choose(queries="10", token=-1).choose(view="steps").reload().scene.token == 10
 
 
+def test_the_token_picked_in_find_the_head_goes_to_other_pages():
+    visit = Visit("attention", "gpt2", text=oracle.ANIMAL, view="find")
+    assert visit.choose(queries="7", token=-1).scene.token == 7
+    assert visit.choose(keys="1", token=-1).go("layernorm").scene.token == 7
+
+
 @pytest.mark.parametrize(("tab", "rows"), [("heads", 2), ("steps", 3), ("find", 3)])
 def test_pieces_are_merged_only_where_the_switch_is(tab, rows):
     scene = Visit("attention", "gpt2", text="It didn't", words=1, view=tab).scene

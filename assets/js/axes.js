@@ -30,7 +30,13 @@ export const widest = (texts, size = LINE) =>
 
 /** @param {Side} side */
 export function textsOf({ labels, ticks, places }) {
-  return labels?.map((label) => shortened(label, LONGEST_LABEL)) ?? (ticks ?? places).map(String);
+  // A row that says what it reads and what it writes must keep both.
+  const fitting = (/** @type {string} */ label) =>
+    label
+      .split(" → ")
+      .map((token, _, all) => shortened(token, all[1] ? 10 : LONGEST_LABEL))
+      .join(" → ");
+  return labels?.map(fitting) ?? (ticks ?? places).map(String);
 }
 
 /** @param {Side} side How much room its labels need, when they are written level. */

@@ -1,7 +1,7 @@
 // Sliders, switches and buttons, described by transformer/views/components/controls.py.
 
 import { arrange, clamp, classes, el } from "./dom.js";
-import { setText, textarea } from "./textarea.js";
+import { finishOnEnter, setText, textarea } from "./textarea.js";
 
 /** @typedef {{node: HTMLElement, show: (value: any) => void}} Built */
 /** @typedef {(control: Control, set: (value: unknown) => void, host: Host) => Built} Builder */
@@ -103,11 +103,7 @@ function number(control, set) {
 function lines(control, set) {
   const input = textarea({ "aria-label": control.label, placeholder: control.placeholder });
   input.oninput = () => set(input.value);
-  input.onkeydown = (event) => {
-    // A line break would be one more token, and an unseen one.
-    if (event.key === "Enter" && !event.isComposing && !control.several_lines)
-      event.preventDefault();
-  };
+  if (!control.several_lines) input.onkeydown = (event) => finishOnEnter(event, true);
   const show = (/** @type {string} */ value) => {
     if (input.value !== value) setText(input, value);
   };

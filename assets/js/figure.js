@@ -75,6 +75,13 @@ function cellsBox({ rows, columns }, width, height) {
   return { left: margin + Math.floor((room - wide) / 2), top: 0, width: wide, height: tall };
 }
 
+/** @type {(picture: Picture, width: number, height: number) => Box} */
+function barsBox({ columns }, width, height) {
+  const wide = Math.max(width - BAR_MARGIN - 8, 10);
+  const labels = columnLabelHeight(columns, wide / columns.places.length) - 2;
+  return { left: BAR_MARGIN, top: 0, width: wide, height: Math.max(height - labels, 10) };
+}
+
 /** @type {(context: Pen, raster: Raster, box: Box) => void} */
 function paintCells(context, raster, { left, top, width, height }) {
   const { picture } = raster;
@@ -208,12 +215,7 @@ export function paintFigure(
   ];
   const box = isCells
     ? cellsBox(picture, plot.clientWidth, plot.clientHeight)
-    : {
-        left: BAR_MARGIN,
-        top: 0,
-        width: Math.max(plot.clientWidth - BAR_MARGIN - 8, 10),
-        height: plot.clientHeight - 15,
-      };
+    : barsBox(picture, plot.clientWidth, plot.clientHeight);
   const { canvas, context } = canvasOf(box.width, box.height, {
     role: "img",
     "aria-label": `${picture.title} ${picture.shape}. ${KEYS}`,

@@ -30,3 +30,16 @@ export function setText(field, text) {
   field.value = text;
   fitText(field);
 }
+
+/**
+ * People end with Enter, and a line break or a space at the end would be the token that is predicted from.
+ * @param {KeyboardEvent} event
+ */
+export function finishOnEnter(event, evenWithShift = false) {
+  if (event.key !== "Enter" || (event.shiftKey && !evenWithShift) || event.isComposing) return;
+  event.preventDefault();
+  const input = /** @type {HTMLTextAreaElement} */ (event.target);
+  setText(input, input.value.trimEnd());
+  input.dispatchEvent(new Event("input"));
+  if (matchMedia("(pointer: coarse)").matches) input.blur(); // which puts the keyboard away
+}

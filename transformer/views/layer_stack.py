@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis import call
+from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.trace import tensor_name
 from transformer.views.candidates import prediction
 from transformer.views.components import Description, describe, picture
@@ -51,6 +52,7 @@ def diagram(scene: Scene) -> Description:
         "layers",
         bands=[_band(scene, stack) for stack in scene.config.stacks],
         guesses=guesses(scene) if scene.config.predicts else [],
+        is_sampled=probabilities_name(scene.choices.sampling) != PROBABILITIES,
         prediction=prediction(scene),
         links={path: BY_PATH[path].link for path in ("tokens", "embeddings", "architecture")},
     )

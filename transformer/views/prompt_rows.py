@@ -38,9 +38,12 @@ def token_strip(scene: Scene, page: Page, about: str, pass_number: int | None) -
     def row(stack: str) -> Description:
         is_shown = stack == scene.stack
         is_marked = is_shown or scene.choices.token_in(stack, scene.stack) >= 0
+        labels = [*map(visible, scene.trace.labels_of(stack))]
+        listed = labels[: most.get(stack)]
         return {
             "stack": stack,
-            "labels": [visible(label) for label in scene.trace.labels_of(stack)[: most.get(stack)]],
+            "labels": listed,
+            "unwritten": labels[len(listed) :],  # they keep their room, so the row holds still
             "chosen": scene.selection.tokens[stack] if is_marked else None,
             "name": f"{stack}_token",
             "changes": {} if is_shown else {"part": stack},

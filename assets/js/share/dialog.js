@@ -36,7 +36,7 @@ export const showRefusal = ({ message }) =>
 
 /** @param {string} code */
 function showCode(code) {
-  const attributes = { readonly: true, wrap: "off", rows: code.split("\n").length };
+  const attributes = { readonly: true, rows: code.split("\n").length };
   const field = el("textarea", { ...attributes, "aria-label": "Code" }, code);
   openDialog("The same numbers in Python", el("section", {}, field, copyButton(field)));
 }

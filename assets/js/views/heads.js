@@ -103,12 +103,10 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
     "data-focus": "heads",
   });
   const indent = Math.max(0, Math.floor((plot.clientWidth - width) / 2));
-  const frame = el("div", {
-    class: "gf-chosen-head",
-    hidden: ["layers", "all"].includes(data.pool),
-  });
   canvas.style.left = `${indent}px`;
-  plot.append(canvas, frame);
+  const blocks = Math.ceil(layers / perBlock);
+  const frames = Array.from({ length: blocks }, () => el("div", { class: "gf-chosen-head" }));
+  plot.append(canvas, ...frames);
 
   const box = (/** @type {Head} */ { layer, head }) => ({
     left: Math.floor(layer / perBlock) * blockWidth + MARGIN + head * pitch,
@@ -165,13 +163,14 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
 
   return (head) => {
     chosen = head;
-    const isLayer = data.pool === "heads";
-    const { left, top } = box(isLayer ? { ...head, head: 0 } : head);
-    setBox(frame, {
-      left: indent + left,
-      top,
-      width: isLayer ? count * pitch - GAP : size,
-      height: size,
+    const [isRow, isColumn] = ["heads", "layers"].map((pool) => [pool, "all"].includes(data.pool));
+    frames.forEach((frame, block) => {
+      const first = Math.max(block * perBlock, isColumn ? 0 : head.layer);
+      const end = Math.min((block + 1) * perBlock, isColumn ? layers : head.layer + 1);
+      const { left, top } = box({ layer: first, head: isRow ? 0 : head.head });
+      const [width, height] = [isRow ? count : 1, end - first].map((span) => span * pitch - GAP);
+      setBox(frame, { left: indent + left, top, width, height: Math.max(height, 0) });
+      frame.hidden = end <= first;
     });
     canvas.ariaLabel = `The attention patterns of ${layers} layers of ${count} heads, as thumbnails. Head ${head.layer}.${head.head} is chosen. Arrow keys move among them, and Enter chooses one.`;
   };

@@ -65,9 +65,9 @@ function layOut(bands, columns, right, height) {
 
 /**
  * Under each layer, how sure it is. Under those, its word: once for a run of layers that agree.
- * @type {(guesses: Guess[], band: Band, stage: Stage) => HTMLElement[]}
+ * @type {(guesses: Guess[], about: string, band: Band, stage: Stage) => HTMLElement[]}
  */
-function guessRow(guesses, { panesLeft, pitch, bottom }, { send }) {
+function guessRow(guesses, about, { panesLeft, pitch, bottom }, { send }) {
   const edgeOf = (/** @type {number} */ at) =>
     panesLeft + ((guesses[at - 1]?.layer ?? -1) + 1) * pitch;
   const shares = guesses.map(({ probability, label, layer }, at) => {
@@ -99,7 +99,7 @@ function guessRow(guesses, { panesLeft, pitch, bottom }, { send }) {
     "span",
     { class: "gf-zone gf-guesses" },
     el("b", {}, "Its best guess so far"),
-    el("small", {}, "if it stopped after this layer"),
+    el("small", {}, about),
   );
   return [put(name, 0, bottom + 31, panesLeft - 10), ...shares, ...words];
 }
@@ -130,8 +130,8 @@ function zones(bands, links, stage, isCompact) {
   ];
 }
 
-/** @type {View<{bands: import("../overview/panes.js").Band[], guesses: Guess[], prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}>} */
-export function layers({ bands: described, guesses, prediction, links }, stage) {
+/** @type {View<{bands: import("../overview/panes.js").Band[], guesses: Guess[], is_sampled: boolean, prediction: import("../overview/candidates.js").Prediction | null, links: Record<string, PageLink>}>} */
+export function layers({ bands: described, guesses, is_sampled, prediction, links }, stage) {
   const { root, memory, signal, send } = stage;
   const room = root.clientWidth - 26;
   const isCompact = room < COMPACT_BELOW;
@@ -148,7 +148,8 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const columns = columnsOf(described, isCompact ? COMPACT : ROOMY);
   const deepest = Math.max(...described.map(({ depth }) => depth));
   const width = Math.max(room, isCompact ? columns.panesLeft + LEAST_PITCH * deepest : LEAST_WIDTH);
-  const sheet = el("div", { class: "gf-sheet", style: `width:${width}px` });
+  // Its height is not known yet, and with none it could not be scrolled back to where it was.
+  const sheet = el("div", { class: "gf-sheet", style: `width:${width}px;height:1px` });
   const pan = el("div", { class: "gf-pan" }, sheet);
   refill(root, pan, bar);
 
@@ -187,7 +188,8 @@ export function layers({ bands: described, guesses, prediction, links }, stage) 
   const list = prediction && candidateList(prediction, stage);
   setBox(sheet, { height });
   sheet.append(...zones(bands, links, stage, isCompact), ...numbers, ...labels.flat(), canvas);
-  if (guesses.length) sheet.append(...guessRow(guesses, last, stage));
+  const about = is_sampled ? "before temperature and cuts" : "if it stopped after this layer";
+  if (guesses.length) sheet.append(...guessRow(guesses, about, last, stage));
   if (list && isCompact) pan.after(list);
   else if (list) {
     sheet.append(put(list, right + FAN, 3, ENDING - FAN));

@@ -2,26 +2,13 @@
 
 import { button, el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
-import { setText, textarea } from "../textarea.js";
+import { finishOnEnter, setText, textarea } from "../textarea.js";
 
 /** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
 
 /** What the visitor last typed, and for which model. An example or a chat may take its place. */
 const own = { text: "", model: "" };
-
-/**
- * People end with Enter, and a line break or a space at the end would be the token that is predicted from.
- * @param {KeyboardEvent} event
- */
-function finishOnEnter(event) {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  const input = /** @type {HTMLTextAreaElement} */ (event.target);
-  setText(input, input.value.trimEnd());
-  input.dispatchEvent(new Event("input"));
-  if (matchMedia("(pointer: coarse)").matches) input.blur(); // which puts the keyboard away
-}
 
 /** @type {(list: HTMLElement, send: Send) => HTMLElement} */
 function addModelForm(list, send) {

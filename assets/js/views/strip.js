@@ -3,11 +3,11 @@
 import { arrowsAmong, classes, el, refill, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
 
-/** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
+/** @typedef {{stack: string, labels: string[], unwritten: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
 /** @type {View<{rows: Row[], about: string, pass_number: number}>} */
 export function strip({ rows, about, pass_number }, { root, signal, send }) {
-  const drawn = rows.map(({ stack, labels, chosen, name, changes }) => {
+  const drawn = rows.map(({ stack, labels, unwritten, chosen, name, changes }) => {
     const buttons = labels.map((label, token) =>
       el(
         "button",
@@ -26,6 +26,7 @@ export function strip({ rows, about, pass_number }, { root, signal, send }) {
       "div",
       { class: "gf-tokens", role: "group", "aria-label": `${stack} tokens` },
       ...buttons,
+      ...unwritten.map((label) => el("span", { class: "gf-token gf-unwritten" }, label)),
     );
     return { stack, buttons, box, chosen };
   });

@@ -107,8 +107,8 @@ class Choices(
                 setattr(self, setting.name, setting.default)
         if changes.keys() & {"encoder_token", "decoder_token"} and "token" not in changes:
             self.token = UNCHOSEN
-        if "queries" in changed and self.token == UNCHOSEN and (span := parse_span(self.queries)):
-            self.token = span[-1]
+        if changed & {"queries", "keys"} and self.token == UNCHOSEN:
+            self.token = (parse_span(self.queries) or [UNCHOSEN])[-1]
         if "explain" not in changes:
             self._move_explanation(before)
         self._fill_in_draft(changes)
