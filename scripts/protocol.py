@@ -147,7 +147,8 @@ class Client:
                 json.loads(part, object_hook=with_array) if isinstance(part, str) else part
             )
         self._parts, self.run = parts, screen["run"]
-        ahead = screen["places"].pop("ahead", [])
+        ahead = screen["ahead"]
+        screen["places"] = {n: items for n, items in screen["places"].items() if items is not None}
         self.ahead = {page["key"]: [*views_in(page["items"])] for page in ahead}
         self.page = [*views_in(screen["places"].get("page", []))]
         self.views = [view for items in screen["places"].values() for view in views_in(items)]

@@ -3,24 +3,11 @@
 import { Ahead } from "./ahead.js";
 import { unpack } from "./unpack.js";
 
-const PLACES = [
-  "menu",
-  "prompt",
-  "lesson",
-  "target",
-  "status",
-  "strip",
-  "page",
-  "footer",
-  "panel",
-  "end",
-];
-
 export class Screen {
   /** Of the run that made it. */
   run = 0;
   /** @type {Record<string, Description[]>} */
-  places = Object.fromEntries(PLACES.map((name) => [name, []]));
+  places = {};
   /** @type {Map<string, any>} Views and arrays, by name. One that is unchanged stays the same object. */
   parts = new Map();
   ahead = new Ahead();
@@ -30,7 +17,7 @@ export class Screen {
    * @param {Uint8Array} bytes
    */
   update(bytes) {
-    const { run, places, parts } = unpack(bytes);
+    const { run, places, ahead, parts } = unpack(bytes);
     const held = new Map(
       Object.entries(parts).map(([name, part]) => [
         name,
@@ -48,12 +35,12 @@ export class Screen {
     /** @type {(item: string | Description) => Description} */
     const filled = (item) =>
       typeof item === "string" ? held.get(item) : { ...item, items: item.items.map(filled) };
-    for (const name of PLACES) if (places[name]) this.places[name] = places[name].map(filled);
+    for (const name in places)
+      this.places[name] = places[name]?.map(filled) ?? this.places[name] ?? [];
     Object.assign(this, { run, parts: held });
     const report = places.end && this.places.end.pop();
     if (report) this.ahead.compare(report, places.page, this.places.page, held);
-    for (const { key, items } of places.ahead ?? [])
-      this.ahead.hold(key, items, items.map(filled), held);
+    for (const { key, items } of ahead) this.ahead.hold(key, items, items.map(filled), held);
     return report;
   }
 }

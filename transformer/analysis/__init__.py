@@ -5,14 +5,3 @@ from transformer.analysis.derived_gradients import grad_of
 from transformer.analysis.derived_output import PROBABILITIES, probabilities_name
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import default_position
-
-__all__ = [
-    "PROBABILITIES",
-    "Cell",
-    "Numbers",
-    "call",
-    "default_position",
-    "grad_of",
-    "parse",
-    "probabilities_name",
-]

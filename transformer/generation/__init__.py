@@ -2,5 +2,3 @@
 
 from transformer.generation.decoding import Decoder, write
 from transformer.generation.sampling import Sampling, require_usable
-
-__all__ = ["Decoder", "Sampling", "require_usable", "write"]

@@ -7,5 +7,3 @@ d_model and d_k, and leave out the batch axis: every step accepts one in front, 
 from transformer.model.config import Config
 from transformer.model.tap import Tap, untapped, within
 from transformer.model.transformer import Transformer
-
-__all__ = ["Config", "Tap", "Transformer", "untapped", "within"]

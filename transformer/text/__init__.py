@@ -2,5 +2,3 @@
 
 from transformer.text.labels import counted, quoted, visible
 from transformer.text.tokenizer import Tokenizer
-
-__all__ = ["Tokenizer", "counted", "quoted", "visible"]

@@ -6,18 +6,3 @@ from transformer.trace.inputs import Inputs, read_inputs
 from transformer.trace.objective import Objective
 from transformer.trace.recording import record, record_again
 from transformer.trace.trace import Trace
-
-__all__ = [
-    "HEAD",
-    "Axis",
-    "Entry",
-    "Gradients",
-    "Inputs",
-    "Objective",
-    "Trace",
-    "literal",
-    "read_inputs",
-    "record",
-    "record_again",
-    "tensor_name",
-]

@@ -78,7 +78,9 @@ class Tab:
             new = parts.beyond(self.held if last_run == session.runs else ())
             self.held = set(new)
             session.runs += 1
-            return pack({"run": session.runs, "places": outline, "parts": new})
+            ahead = outline.pop("ahead", [])
+            in_order = dict.fromkeys(shell.PLACES) | outline  # None: it stays as it is
+            return pack({"run": session.runs, "places": in_order, "ahead": ahead, "parts": new})
 
 
 @cache

@@ -2,14 +2,3 @@
 
 from transformer.ui.bridge.layout import columns, headed, into, open_fold, place, show, side_by_side
 from transformer.ui.bridge.source import formula_and_code
-
-__all__ = [
-    "columns",
-    "formula_and_code",
-    "headed",
-    "into",
-    "open_fold",
-    "place",
-    "show",
-    "side_by_side",
-]

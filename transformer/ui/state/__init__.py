@@ -2,5 +2,3 @@
 
 from transformer.ui.state.session import SCENE, Session, current, current_scene
 from transformer.ui.state.visitor import own_address, visitor_in
-
-__all__ = ["SCENE", "Session", "current", "current_scene", "own_address", "visitor_in"]

@@ -18,22 +18,3 @@ from transformer.views.components.description import (
 )
 from transformer.views.components.picture import Picture
 from transformer.views.components.provenance import Provenance, of_tensor, stamped
-
-__all__ = [
-    "CannotShow",
-    "Description",
-    "Picture",
-    "Provenance",
-    "Views",
-    "act",
-    "button",
-    "choose",
-    "describe",
-    "go_to",
-    "message",
-    "notice",
-    "notices",
-    "of_tensor",
-    "problem",
-    "stamped",
-]
