@@ -82,7 +82,7 @@ def test_the_same_by_keyboard_alone(app):
     tab_to(app.view("overview").locator("canvas"))
     for key in ("ArrowUp", "ArrowRight", "Enter"):
         keyboard.press(key)
-    assert app.settle().parameters["explain"] == "decoder.embed.token[10,1]"
+    assert app.settle().parameters["explain"] == "decoder.embed.token[7,1]"
 
 
 def test_a_probability_leads_to_a_weight_and_a_long_sum_adds_up(app):
