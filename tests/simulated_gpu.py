@@ -113,17 +113,13 @@ def install():
     for operation in ENTRANCES:
         library.impl(operation, partial(run, operation), "PrivateUse1")
     _foreach_utils._get_foreach_kernels_supported_devices = lambda: ["cuda"]
-    generator, backward = torch.Generator, torch.autograd.graph._engine_run_backward
+    backward = torch.autograd.graph._engine_run_backward
 
     def backward_on_this_thread(*args, **kwargs):  # a real device's own threads are torch's affair
         with torch.autograd.set_multithreading_enabled(False):
             return backward(*args, **kwargs)
 
-    class Generator(generator):
-        def __new__(cls, device="cpu"):
-            return generator()
-
-    torch.autograd._engine_run_backward, torch.Generator = backward_on_this_thread, Generator
+    torch.autograd._engine_run_backward = backward_on_this_thread
     device.find_device = lambda requested: CPU if requested == "cpu" else GPU
     return library
 

@@ -70,11 +70,11 @@ class Trainer:
             yield
         self.history.result = metrics.check(self.history.step, self.history.checks[-1].samples)
 
-    def _draw(self, step: int, device: torch.device) -> tuple[Batch, Tap]:
-        """Each step has its own random numbers, so no pause or other run can shift them."""
+    def _draw(self, step: int) -> tuple[Batch, Tap]:
+        """Each step has its own random numbers, so no pause, device or other run can shift them."""
         seed = (self.plan.seed * 1_000_003 + step) % 2**32
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
-        chance = torch.Generator(device).manual_seed(seed ^ 2**31)
+        chance = torch.Generator().manual_seed(seed ^ 2**31)
         return batch, dropout(self.plan.dropout, chance, self.run.config)
 
     def _catch_up(self, baselines: list[Baseline], due: set[int]) -> Iterator[None]:
@@ -82,7 +82,7 @@ class Trainer:
             if not baseline.curve.steps:
                 baseline.check(self.task)
             while (step := baseline.step + 1) <= self.history.step:
-                batch, tap = self._draw(step, CPU)
+                batch, tap = self._draw(step)
                 baseline.train(batch, self.history.rate_at(step), tap)
                 if step in due:
                     baseline.check(self.task)
@@ -90,7 +90,7 @@ class Trainer:
 
     def _step(self) -> None:
         step = self.history.step + 1
-        batch, tap = self._draw(step, self.device)
+        batch, tap = self._draw(step)
         rate = self.history.rate_at(step)
         loss = train_step(
             self.network, self.optimizer, batch.to(self.device), rate, tap, self.plan.balance

@@ -36,7 +36,7 @@ def dropout(share: float, chance: torch.Generator, config: Config) -> Tap:
     def tap(name: str, tensor: Tensor) -> Tensor:
         if name not in added:
             return tensor
-        kept = torch.rand(tensor.shape, generator=chance, device=tensor.device) >= share
+        kept = torch.rand(tensor.shape, generator=chance).to(tensor.device) >= share
         return tensor * (kept / (1 - share))
 
     return tap if share else untapped
