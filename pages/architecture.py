@@ -5,7 +5,8 @@ from transformer.ui.state import current_scene
 from transformer.views import architecture
 
 scene = current_scene()
-headed(scene, "Architecture")(
+begin = headed(scene, "Architecture")
+begin(
     "Figure 1 of “Attention Is All You Need” (2017), with this model’s numbers in it. Read from "
     "the bottom up, and click a box to go inside it.",
     scene.layer_control(),

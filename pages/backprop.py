@@ -20,10 +20,11 @@ TABS = {
     "update": "4 Update",
 }
 tab, HEIGHT = scene.tab(TABS), 454
+heading = headed(scene, "Backprop", TABS)
 
 
 def begin(look_for: str, *scrubbers: Description) -> None:
-    headed(scene, "Backprop", TABS)(look_for, *scrubbers)
+    heading(look_for, *scrubbers)
     require_output(scene)
     if why := loss.obstacle(scene):
         raise CannotShow("This text is too long", f"{why} Shorten it.")

@@ -29,10 +29,11 @@ scene = investigate.keep_track(session, scene, tool if tab == "compare" else tab
 sweeps.notice_typing(session)
 HEIGHT = 532 if tab != "compare" else 496
 BELOW_BOTH = HEIGHT - 66  # what two sentences, lined up, leave of it
+heading = headed(scene, "Investigate", questions.TABS)
 
 
 def begin(look_for: str) -> None:
-    headed(scene, "Investigate", questions.TABS)(look_for)
+    heading(look_for)
     if tab == "compare" and models.other(scene):  # two models have their own row of controls
         return
     if tab == "compare":

@@ -29,7 +29,8 @@ else:
     title = "Fill the gap"
     look_for = "An encoder does not predict what comes next: it guesses what stands in each place. "
     look_for += with_own_mask("Type [MASK] to hide a word from it.", scene.tokenizer)
-headed(scene, title)(look_for, *next_token.sampling_controls(scene.choices))
+begin = headed(scene, title)
+begin(look_for, *next_token.sampling_controls(scene.choices))
 # All the logits are 200 kB. Over a network, they wait for a pause in the typing.
 is_thinned = session.is_typing and not session.is_on_this_computer
 session.ask_again(PAUSE_MS if is_thinned else None)

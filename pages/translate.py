@@ -11,10 +11,7 @@ from transformer.views.notices import does_not_apply
 scene = current_scene()
 title, tab = scene.loaded.source.title, scene.tab(translate.TABS)
 own_attention = "Masked self-attention" if scene.config.causal_mask else "Unmasked self-attention"
-
-
 begin = headed(scene, "Translate", translate.TABS)
-
 
 if not scene.config.has_cross_attention:
     why = (

@@ -10,7 +10,7 @@ import torch
 from tests import oracle
 from tests.visitor import Visit
 from transformer.analysis.address import Cell
-from transformer.views import candidates, continuing, explanation, norms, opening, translate
+from transformer.views import candidates, continuing, explanation, norms, opening, tokens, translate
 from transformer.views.attention import AttentionView
 from transformer.views.choices import Choices
 from transformer.views.pages import BY_PATH
@@ -39,6 +39,16 @@ def test_t5s_bare_space_is_appended_and_the_translation_goes_on():
     space = id_of("t5", "▁")
     assert added(visit, space)[-2:] == [id_of("t5", "▁das"), space]
     assert added(visit, id_of("t5", "rote"))[-2:] == [space, id_of("t5", "rote")]
+
+
+def test_the_tokens_of_a_cut_text_are_counted_beside_all_of_it():
+    for length, said in [(1024, "tokens"), (1500, "tokens, of the text’s 1,500")]:
+        scene = Visit("tokens", "random", text="a" * length).scene
+        *_, facts = tokens.pieces(scene, tokens.words_of(scene)[0])
+        assert [*map(tuple, facts["facts"])][0:3:2] == [
+            (f"{length:,}", "characters"),
+            ("1,024", said),
+        ]
 
 
 def test_a_word_piece_fills_a_gap_as_a_piece():

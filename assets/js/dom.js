@@ -47,8 +47,8 @@ export function refill(parent, ...children) {
   const scrolled = boxes().map((box) => [box.scrollLeft, box.scrollTop]);
   parent.replaceChildren();
   fill(parent, {}, children);
-  for (const [at, [left, top]] of scrolled.entries())
-    if (left || top) boxes()[at]?.scrollTo(left, top);
+  for (const [at, box] of boxes().entries())
+    if (scrolled[at]?.some(Boolean)) box.scrollTo(scrolled[at][0], scrolled[at][1]);
 }
 
 /** @type {(headers: Child[], rows: Node[], attributes?: object) => HTMLElement} */

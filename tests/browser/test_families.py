@@ -214,6 +214,18 @@ def test_generating(app):
     assert app.click("Keep as text").prompt.input_value() == text + again and not written(app)
 
 
+def test_generating_by_appending_one_chosen_token_after_another(app):
+    text = "The cat sat on the"
+    app.open("generate", text=text)
+    for _ in range(2):
+        app.page.get_by_role("button", name="Append").nth(1).click()
+        app.settle()
+    second = oracle.outputs("gpt2", f"{text} bed").logits[0, -1].topk(2).indices[1]
+    assert written(app) == " bed" + oracle.tokenizer("gpt2").decode(second)
+    best = oracle.outputs("gpt2", text + written(app)).logits[0, -1].softmax(-1).max()
+    assert app.click(app.rows("Likeliest")[0][1]).verdict() == [near(best)] * 2
+
+
 def test_generation_stops_at_the_context_limit_and_at_the_end_token(app):
     app.open("generate", model="random", text="a" * 1021).click("Play")
     expect(app.view("chips")).to_contain_text("3 written. Stopped: the context limit")

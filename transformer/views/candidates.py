@@ -15,7 +15,7 @@ CANDIDATES = 8
 
 def _ending(scene: Scene, position: int, best: list[int]) -> tuple[int | None, str]:
     """The token that joins the text when Play ends, and what is said about it."""
-    if scene.config.decoder_layers and position < len(scene.trace.ids_of("decoder")) - 1:
+    if continuing.is_branch(scene, position):
         return None, "The text already goes on from here. Choose the last token to add to it."
     usable = [token for token in best if not continuing.obstacle(scene, position, token)]
     if not usable or (scene.config.has_cross_attention and best[0] in scene.tokenizer.end_ids):
@@ -43,6 +43,11 @@ def prediction(scene: Scene) -> Description | None:
         return None
     best = top(scene.numbers["logits"].read(position), CANDIDATES)
     chosen, ending = _ending(scene, position, best)
+    sign = {"label": "↳" if continuing.is_branch(scene, position) else "+"}
+
+    def button(token: int) -> Description | None:
+        return None if scene.config.labels else continuing.button(scene, position, token) | sign
+
     title = "Next token" if scene.config.decoder_layers else "Likeliest token"
     return {
         "title": "Label" if scene.config.labels else title,
@@ -51,7 +56,7 @@ def prediction(scene: Scene) -> Description | None:
             {
                 "label": visible(scene.trace.output_label(token)),
                 "probability": tables.traced(scene.numbers, name, position, token, full=1),
-                "add": None if scene.config.labels else continuing.button(scene, position, token),
+                "add": button(token),
                 "chosen": token == chosen,
             }
             for token in best

@@ -66,9 +66,12 @@ def wording(scene: Scene, token: int, is_at_end: bool) -> tuple[str, str]:
     return "Branch", f"Drop the rest of the text and go on with {name}"
 
 
+def is_branch(scene: Scene, position: int) -> bool:
+    return bool(scene.config.decoder_layers) and position < len(scene.trace.ids_of("decoder")) - 1
+
+
 def button(scene: Scene, position: int, token: int) -> Description:
-    last = len(scene.trace.ids_of(scene.config.last_stack)) - 1
-    label, hint = wording(scene, token, is_at_end=position == last)
+    label, hint = wording(scene, token, is_at_end=not is_branch(scene, position))
     if why_not := obstacle(scene, position, token):
         return tables.action(label, None, why_not)
     return tables.action(label, with_token(scene, position, token), hint)

@@ -67,8 +67,7 @@ def inputs_after(scene: Scene, written: Sequence[int]) -> Inputs:
 
 
 def inputs_of(scene: Scene) -> Inputs:
-    """All that the model read in order to write the last token."""
-    return inputs_after(scene, parse_ids(scene.choices.written, scene.config.vocab_size)[:-1])
+    return inputs_after(scene, parse_ids(scene.choices.written, scene.config.vocab_size))
 
 
 def numbered_pass(choices: Choices, number: int, name: str) -> str:
@@ -162,10 +161,11 @@ class Generation:
         return tables.chips(title, chips, height=140, legend=["probability 0", "1"], look="text")
 
     def alternatives(self) -> Description:
-        step, written = self.moment.step, self.writing.written
+        step = self.moment.step
+        taken = next(iter(self.writing.written[step:]), None)
 
         def button(token: int) -> Description:
-            label, hint = continuing.wording(self.scene, token, is_at_end=not written)
+            label, hint = continuing.wording(self.scene, token, is_at_end=taken is None)
             event = act("branch", [step, token]) if self.writing.room >= 1 else None
             return tables.action(label, event, hint)
 
@@ -174,7 +174,7 @@ class Generation:
             self.moment.logits,
             lambda name, token: _cell(name, self.position, token),
             button,
-            written[step] if written else None,
+            taken,
         )
         title = f"Likeliest after {quoted(self.labels[self.position])}"
         return likeliest.table(title, 380, Sampling(), self.sampling)

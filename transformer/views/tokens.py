@@ -69,10 +69,12 @@ def pieces(scene: Scene, word: Word) -> Views:
     )
     text, rows = _text_read(scene), scene.config.vocab_size
     spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
+    whole = len(scene.tokenizer.encode(text))
+    cut = f", of the text’s {whole:,}" if whole > scene.loaded.token_limit else ""
     yield tables.facts(
         (f"{len(text):,}", "characters" + ", with the task" * (text != scene.choices.text)),
         (f"{len(text.encode()):,}", "bytes"),
-        (f"{len(chips):,}", "tokens"),
+        (f"{len(chips):,}", f"tokens{cut}"),
         (f"{scene.tokenizer.size:,}", f"tokens in the vocabulary{spare}"),
     )
 

@@ -28,7 +28,7 @@ export function candidateList({ title, about, candidates, link }, stage) {
       { class: classes({ "gf-chosen": chosen, "gf-rising": Number(probability.value) < 0 }) },
       name,
       render({ ...probability, bar: null }, stage),
-      add && render({ ...add, label: add.label === "Branch" ? "↳" : "+" }, stage),
+      add && render(add, stage),
     );
     row.style.setProperty("--share", `${(100 * sizeOf(candidate)) / tallest}%`);
     return row;

@@ -77,12 +77,15 @@ def advance(session: Session, scene: Scene) -> Generation:
             elif action in ("undo", "restart"):
                 writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
             elif action == "branch" and value[0] <= len(writer.written):
+                if value[0] == len(writer.written):  # appended: show what can come after it
+                    place.picked = value[0] + 1
                 writer.branch(*value)
-        place.is_playing &= not (writer.has_ended or writer.is_full)
+        place.is_playing &= not (is_over := writer.has_ended or writer.is_full)
         if refusal := streaming.why_wait(session.id, session.visitor, place.is_playing):
             place.is_playing, session.problem = False, refusal
         newest = max(len(writer.written) - 1, 0)
-        moment = writer.moment(newest if place.picked is None else min(place.picked, newest))
+        furthest = newest if is_over else len(writer.written)
+        moment = writer.moment(newest if place.picked is None else min(place.picked, furthest))
         cache, names = writer.decoder.cache, scene.names("attn", "k", "k_rot", "v")
         return Writing(
             writer.decoder.opening,
