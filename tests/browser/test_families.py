@@ -222,6 +222,7 @@ def test_generating_by_appending_one_chosen_token_after_another(app):
         app.settle()
     second = oracle.outputs("gpt2", f"{text} bed").logits[0, -1].topk(2).indices[1]
     assert written(app) == " bed" + oracle.tokenizer("gpt2").decode(second)
+    assert "[64, 7]" in app.figure("Cached keys").inner_text()
     best = oracle.outputs("gpt2", text + written(app)).logits[0, -1].softmax(-1).max()
     assert app.click(app.rows("Likeliest")[0][1]).verdict() == [near(best)] * 2
 

@@ -78,7 +78,8 @@ class Writer:
 
     def moment(self, step: int) -> DecodingStep:
         if self._moment.step != step:
-            self._moment = self._look(self.decoder.fork(), step)
+            is_earlier = step < len(self.written)  # then the cache must keep the later tokens
+            self._moment = self._look(self.decoder.fork() if is_earlier else self.decoder, step)
         return self._moment
 
     def _write(self, token: int) -> None:
