@@ -1,7 +1,6 @@
 """What any download meets on a school's network: sign-in pages, filters, proxies and busy sites."""
 
 import email.utils
-import itertools
 import json
 import logging
 import math
@@ -82,19 +81,18 @@ def _refusal(host: str, status: int) -> str:
 
 def with_retries(request: Callable[[], Result]) -> Result:
     """Ask a busy site again: when it says to, or else after 1, 2, 4 and 8 seconds."""
-    retries = itertools.count()
-    while True:
+    for retry in range(MOST_RETRIES):
         try:
             return request()
         except Busy as busy:
-            retry = next(retries)
             seconds = 2**retry if busy.seconds is None else busy.seconds
-            if retry == MOST_RETRIES or seconds > LONGEST_WAIT_SECONDS:
+            if seconds > LONGEST_WAIT_SECONDS:
                 raise
             logging.getLogger(__name__).warning(
                 "The site is busy (error %d). Trying again in %.0f s.", busy.status, seconds
             )
             time.sleep(seconds)
+    return request()
 
 
 def open_client(make: Callable[[], httpx2.Client]) -> httpx2.Client:

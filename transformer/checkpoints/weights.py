@@ -70,7 +70,7 @@ class StoredWeights:
                     )
                 files[key] = path
         for key in files:
-            tidy = family.tidy_key(key)
+            tidy = family.tidy_key(key.removeprefix(f"{family.prefix}."))
             is_in_body = re.match(rf"({family.prefix}|{family.body})\.", key) or re.fullmatch(
                 family.ignored, tidy
             )

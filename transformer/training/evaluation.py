@@ -51,26 +51,26 @@ class Metrics:
         return Check(step, loss, by_position, self.exact / self.examples, samples, load)
 
 
+def _written(
+    network: Transformer, tokenizer: Tokenizer, prompt: str, most: int, temperature: float = 0
+) -> list[int]:
+    try:
+        decoder = Decoder(network, read_inputs(network.config, tokenizer, prompt))
+        return write(decoder, min(most, decoder.room), Sampling(temperature), 0, tokenizer.end_ids)
+    except InputError:  # its logits have overflowed, which the loss will show
+        return []
+
+
 def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
     """Its likeliest answer, or where no answer is right, a draw with a fixed seed."""
-    try:
-        decoder = Decoder(network, read_inputs(network.config, tokenizer, example.prompt))
-        if example.answer:
-            most, sampling = len(tokenizer.encode(example.answer)), Sampling(temperature=0)
-            most += 4 * bool(tokenizer.end_ids)  # it has to stop by itself
-        else:
-            most, sampling = LONGEST_SAMPLE, Sampling(SAMPLE_TEMPERATURE)
-        written = write(decoder, min(most, decoder.room), sampling, 0, tokenizer.end_ids)
-    except InputError:  # its logits have overflowed, which the loss will show
-        return ""
-    return tokenizer.decode(written).strip() if example.answer else tokenizer.continuation(written)
+    if not example.answer:
+        written = _written(network, tokenizer, example.prompt, LONGEST_SAMPLE, SAMPLE_TEMPERATURE)
+        return tokenizer.continuation(written)
+    most = len(tokenizer.encode(example.answer)) + 4 * bool(tokenizer.end_ids)  # room to run on
+    return tokenizer.decode(_written(network, tokenizer, example.prompt, most)).strip()
 
 
 def reply(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
     """Its likeliest answer, with the end token spelled out if it wrote one."""
-    try:
-        decoder = Decoder(network, read_inputs(network.config, tokenizer, example.prompt))
-        written = write(decoder, LONGEST_REPLY, Sampling(temperature=0), 0, tokenizer.end_ids)
-    except InputError:  # as above
-        return ""
+    written = _written(network, tokenizer, example.prompt, LONGEST_REPLY)
     return b"".join(map(tokenizer.token_bytes, written)).decode(errors="replace").strip()

@@ -54,7 +54,7 @@ def config(settings: dict[str, Any]) -> Config:
 def tidy_key(key: str) -> str:
     if key == "cls.predictions.bias":  # a second name for the same numbers
         return MODULES["output_bias"]
-    return key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+    return key.replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 BERT = Family(

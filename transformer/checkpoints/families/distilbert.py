@@ -45,6 +45,5 @@ DISTILBERT = Family(
     ignored=r"embeddings\.position_ids",
     tokenizer_class="DistilBertTokenizer",
     token_ids={"pad_token_id": 0},
-    tidy_key=lambda key: key.removeprefix("distilbert."),
     classifier=Classifier("classifier", "first", "pre_classifier", "relu"),
 )

@@ -43,7 +43,7 @@ class Family:
     tokenizer_class: str  # for a checkpoint that names none
     token_ids: Mapping[str, int]  # for a config.json that omits them
     input_format: InputFormat = field(default_factory=InputFormat)
-    tidy_key: Callable[[str], str] = lambda key: key  # one spelling for each of their keys
+    tidy_key: Callable[[str], str] = lambda key: key  # one spelling for each, after the prefix
     # Given our name for a weight, the config, and config.json's own settings.
     convert: Callable[[str, Tensor, Config, dict[str, Any]], Tensor] = lambda _, tensor, *__: tensor
     classifier: Classifier | None = None  # of whole texts

@@ -59,7 +59,6 @@ GPT2 = Family(
     ignored=r"h\.\d+\.attn\.(masked_)?bias",
     tokenizer_class="GPT2Tokenizer",
     token_ids={"eos_token_id": 50256},
-    tidy_key=lambda key: key.removeprefix("transformer."),
     convert=convert,
     classifier=AT_THE_LAST_TOKEN,
 )

@@ -65,7 +65,7 @@ GPT_NEOX = Family(
     ignored=r".*attention\.(masked_)?bias|.*rotary_emb\.inv_freq",
     tokenizer_class="GPTNeoXTokenizer",
     token_ids={"eos_token_id": 2},
-    tidy_key=lambda key: key.removeprefix("gpt_neox.").replace("lm_head.", "embed_out."),
+    tidy_key=lambda key: key.replace("lm_head.", "embed_out."),
     convert=convert,
     classifier=AT_THE_LAST_TOKEN,
 )

@@ -91,7 +91,6 @@ LLAMA = Family(
     ignored=r".*rotary_emb\.inv_freq",
     tokenizer_class="TokenizersBackend",
     token_ids={"eos_token_id": 2},
-    tidy_key=lambda key: key.removeprefix("model."),
     classifier=AT_THE_LAST_TOKEN,
     tagger=Classifier("score", "each"),
 )

@@ -31,10 +31,6 @@ def convert(our_name: str, tensor: Tensor, _: Config, settings: dict[str, Any]) 
     return tensor[_unused_positions(settings) :] if "position_table" in our_name else tensor
 
 
-def tidy_key(key: str) -> str:
-    return MODULES["output_bias"] if key == "lm_head.bias" else key.removeprefix("roberta.")
-
-
 ROBERTA = Family(
     config=config,
     modules=lambda _: MODULES,
@@ -43,7 +39,7 @@ ROBERTA = Family(
     ignored=bert.BERT.ignored,
     tokenizer_class="RobertaTokenizer",
     token_ids={"pad_token_id": 1},
-    tidy_key=tidy_key,
+    tidy_key=lambda key: MODULES["output_bias"] if key == "lm_head.bias" else key,
     convert=convert,
     classifier=Classifier("classifier.out_proj", "first", "classifier.dense", "tanh"),
 )

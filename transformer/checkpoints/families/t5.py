@@ -78,9 +78,7 @@ def modules(config: Config) -> dict[str, str]:
 
 def tidy_key(key: str) -> str:
     # Both stacks' token tables are the shared one, and files keep any of the three names.
-    return (
-        "shared.weight" if key.endswith("embed_tokens.weight") else key.removeprefix("transformer.")
-    )
+    return "shared.weight" if key.endswith("embed_tokens.weight") else key
 
 
 T5 = Family(
