@@ -51,6 +51,13 @@ def test_the_tokens_of_a_cut_text_are_counted_beside_all_of_it():
         ]
 
 
+def test_the_stack_that_was_clicked_last_is_the_one_that_attention_opens_on():
+    visit = Visit("translate", "t5", text="I have seen the red car.").click_token("encoder", 8)
+    assert translate.attention(visit.scene, "encoder", "").rows.chosen == 8
+    scene = visit.click_token("decoder", 2).go("attention").scene
+    assert (scene.stack, scene.token) == ("decoder", 2)
+
+
 def test_a_word_piece_fills_a_gap_as_a_piece():
     visit = Visit("next-token", "bert", text="He ate two sausage [MASK] for lunch.")
     assert added(visit, id_of("bert", "##s"))[4:6] == [

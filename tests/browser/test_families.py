@@ -169,7 +169,11 @@ def test_the_training_and_batch_views(app):
 
 
 def written(app):
-    return "".join(app.view("chips").locator("button").all_inner_texts()).replace("·", " ")
+    return "".join(written_tokens(app).all_inner_texts()).replace("·", " ")
+
+
+def written_tokens(app):
+    return app.view("chips").locator("button").filter(has_not_text="next?")
 
 
 def test_generating(app):
@@ -202,15 +206,15 @@ def test_generating(app):
     expect(app.view("chips").locator("button").nth(5)).to_be_visible()
     app.page.get_by_role("button", name="Stop").click()
     sampled = written(app.settle())
-    count = app.view("chips").locator("button").count()
+    count = written_tokens(app).count()
     again = oracle.ours("gpt2").generate(text, count, temperature=1, top_k=40, seed=7)
     assert sampled.replace("↵", "\n") == again
     assert written(app.go("Tokens").go("Generate")) == sampled
     shades = "all => all.map(token => Number(token.style.getPropertyValue('--shade')))"
-    before = app.view("chips").locator("button").evaluate_all(shades)
+    before = written_tokens(app).evaluate_all(shades)
     app.page.reload()
     assert written(app.settle()) == sampled
-    assert app.view("chips").locator("button").evaluate_all(shades) == [near(p) for p in before]
+    assert written_tokens(app).evaluate_all(shades) == [near(p) for p in before]
     assert app.click("Keep as text").prompt.input_value() == text + again and not written(app)
 
 
@@ -225,6 +229,23 @@ def test_generating_by_appending_one_chosen_token_after_another(app):
     assert "[64, 7]" in app.figure("Cached keys").inner_text()
     best = oracle.outputs("gpt2", text + written(app)).logits[0, -1].softmax(-1).max()
     assert app.click(app.rows("Likeliest")[0][1]).verdict() == [near(best)] * 2
+    app.page.reload()
+    assert app.settle().rows("Likeliest")[0][1:] == [f"{best:.4f}", "Append"]
+    assert app.click("Undo").rows("Likeliest after “bed”")[0][-1] == "Append"
+    assert app.click("Step").rows("Likeliest after “bed”")[0][-1] == "Branch"
+    assert app.click("next?").rows("Likeliest")[0][-1] == "Append"
+
+
+def test_generate_shows_one_step_however_it_was_reached(app):
+    def shown():
+        cache = app.figure("Cached keys").inner_text()
+        return app.view("facts").inner_text(), app.rows("Likeliest"), cache
+
+    first = app.open("generate", text="The cat sat on the", greedy=1).click("Step") and shown()
+    app.click("Step").click("Step").click("·floor", within=app.view("chips"))
+    assert shown() == first
+    app.page.reload()
+    assert app.settle() and shown() == first
 
 
 def test_generation_stops_at_the_context_limit_and_at_the_end_token(app):

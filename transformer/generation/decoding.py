@@ -1,6 +1,5 @@
 """Autoregressive decoding: read what is there, choose one token, and read again."""
 
-import copy
 import random
 from collections.abc import Sequence
 
@@ -69,13 +68,6 @@ class Decoder:
         """What the model gives to each of these tokens in turn, from one pass."""
         logits = self.logits_without_cache(written[:-1], len(written))
         return probabilities_of(logits.cpu(), written)
-
-    def fork(self) -> "Decoder":
-        """A second decoder that starts from this one's cache and leaves it as it is."""
-        twin = copy.copy(self)
-        twin.cache = copy.copy(self.cache)
-        twin.cache.tensors = dict(self.cache.tensors)
-        return twin
 
     @property
     def room(self) -> int:

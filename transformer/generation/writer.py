@@ -38,7 +38,7 @@ class Writer:
         self.decoder, self.end_ids, self.room = decoder, end_ids, min(room, decoder.room)
         self.written: list[int] = []
         self.probabilities: list[float] = []  # the model's own, before temperature and cuts
-        self._moment = self._look(decoder, 0)
+        self._moment = self._look(0)
 
     @property
     def has_ended(self) -> bool:
@@ -55,19 +55,19 @@ class Writer:
 
     def step(self, sampling: Sampling, seed: int) -> None:
         if not (self.has_ended or self.is_full):
-            self._moment = self._look(self.decoder, len(self.written))
-            self._write(choose(self._moment.logits, sampling, seed, len(self.written)))
+            step = len(self.written)
+            self.branch(step, choose(self.moment(step).logits, sampling, seed, step))
 
     def keep(self, count: int) -> None:
         """Undo all but the first `count` tokens."""
         del self.written[count:], self.probabilities[count:]
-        self._moment = self._look(self.decoder, max(len(self.written) - 1, 0))
+        self.moment(max(len(self.written) - 1, 0))
 
     def branch(self, step: int, token: int) -> None:
         """Write this token at this step, in place of all that was written from there on."""
         del self.written[step:], self.probabilities[step:]
-        self._moment = self._look(self.decoder, step)
-        self._write(token)
+        self.probabilities.append(float(Sampling().probabilities(self.moment(step).logits)[token]))
+        self.written.append(token)
 
     def restore(self, written: list[int]) -> None:
         """Take up tokens that were written before, with one pass in place of a step for each."""
@@ -78,20 +78,17 @@ class Writer:
 
     def moment(self, step: int) -> DecodingStep:
         if self._moment.step != step:
-            is_earlier = step < len(self.written)  # then the cache must keep the later tokens
-            self._moment = self._look(self.decoder.fork() if is_earlier else self.decoder, step)
+            self._moment = self._look(step)
         return self._moment
 
-    def _write(self, token: int) -> None:
-        self.written.append(token)
-        self.probabilities.append(float(Sampling().probabilities(self._moment.logits)[token]))
-
-    def _look(self, decoder: Decoder, step: int) -> DecodingStep:
-        attention, patterns = {}, catalogue(decoder.network.config).names(step="pattern")
+    def _look(self, step: int) -> DecodingStep:
+        """It leaves the cache as it was at that step."""
+        attention, patterns = {}, catalogue(self.decoder.network.config).names(step="pattern")
 
         def watch(name: str, tensor: Tensor) -> Tensor:
             if name in patterns:
                 attention[name] = tensor[:, -1].to("cpu", copy=True)
             return tensor
 
-        return DecodingStep(step, decoder.logits_after(self.written[:step], watch).cpu(), attention)
+        logits = self.decoder.logits_after(self.written[:step], watch)
+        return DecodingStep(step, logits.cpu(), attention)

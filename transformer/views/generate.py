@@ -145,6 +145,9 @@ class Generation:
                 zip(self.labels[opening:], writing.probabilities, strict=True)
             )
         ]
+        if writing.written and not (self.is_over or writing.is_playing):
+            pick, is_next = act("pick", len(writing.written)), self.position == len(self.labels) - 1
+            chips.append(tables.chip("next?", event=pick, chosen=is_next, faded=not is_next))
         title = f"{len(writing.written):,} written"
         if not writing.written and not self.is_over:
             title = "Press Play or Step, and the model goes on from here"
@@ -233,7 +236,7 @@ class Generation:
         ]
 
     def cost(self) -> Description:
-        cached, uncached = self.flops(len(self.labels))
+        cached, uncached = self.flops(min(self.position + 2, len(self.labels)))
         return tables.facts(
             (size_in_words(self.writing.cache_bytes), "of keys and values kept: the KV cache"),
             (

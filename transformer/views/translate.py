@@ -70,6 +70,8 @@ def attention(scene: Scene, part: str, title: str, steps: int | None = None) -> 
         drawn.rows.title = "Q: reads → writes"
         row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
         drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
+    if stack == "encoder" and scene.choices.encoder_token >= 0:
+        drawn.rows.chosen = scene.selection.tokens[stack]
     if steps is not None and stack == "decoder":
         drawn.values = drawn.values.clone()
         visible[steps:], drawn.values[steps:] = False, 0

@@ -28,7 +28,6 @@ WRITERS = LRUCache[Writer](4e8, 256, bytes_in)  # by session
 class Place(PageState):
     about: Hashable = None  # the model and the prompt
     is_playing: bool = False
-    picked: int | None = None  # the step that is looked at, if not the newest
 
 
 def writer_in(
@@ -54,7 +53,7 @@ def writer_in(
 def _writer(session: Session, scene: Scene, network: Transformer) -> Writer:
     place, source = session.state(Place), opening_of(scene)
     if is_new := place.about != (about := (scene.loaded.key, source)):
-        place.about, place.is_playing, place.picked = about, False, None
+        place.about, place.is_playing = about, False
     written = parse_ids(scene.choices.written, scene.config.vocab_size)
     return writer_in(session.id, scene.loaded, network, source, written, is_new=is_new)
 
@@ -64,11 +63,11 @@ def advance(session: Session, scene: Scene) -> Generation:
     place, actions, choices = session.state(Place), session.take(*ACTIONS), scene.choices
 
     def write(network: Transformer) -> Writing:
-        writer = _writer(session, scene, network)
+        writer, step = _writer(session, scene, network), choices.written_step
         for action, value in actions:
             if action != "go_on":
                 place.is_playing = action == "play"
-                place.picked = value if action == "pick" else None
+                step = {"pick": value, "undo": step}.get(action, -1)
             if action == "step" or (action in ("play", "go_on") and place.is_playing):
                 loops = loop_in(writer.written)[1]
                 writer.step(sampling_of(choices), choices.seed)
@@ -77,16 +76,16 @@ def advance(session: Session, scene: Scene) -> Generation:
             elif action in ("undo", "restart"):
                 writer.keep(max(len(writer.written) - 1, 0) if action == "undo" else 0)
             elif action == "branch" and value[0] <= len(writer.written):
-                if value[0] == len(writer.written):  # appended: show what can come after it
-                    place.picked = value[0] + 1
+                step = value[0] + 1 if value[0] == len(writer.written) else -1  # to append again
                 writer.branch(*value)
         place.is_playing &= not (is_over := writer.has_ended or writer.is_full)
         if refusal := streaming.why_wait(session.id, session.visitor, place.is_playing):
             place.is_playing, session.problem = False, refusal
         newest = max(len(writer.written) - 1, 0)
         furthest = newest if is_over else len(writer.written)
-        moment = writer.moment(newest if place.picked is None else min(place.picked, furthest))
-        cache, names = writer.decoder.cache, scene.names("attn", "k", "k_rot", "v")
+        moment = writer.moment(newest if step < 0 else min(step, furthest))
+        session.choices.written_step = -1 if step < 0 else moment.step
+        cache, names = writer.decoder.cache, sorted(scene.names("attn", "k", "k_rot", "v"))
         return Writing(
             writer.decoder.opening,
             tuple(writer.written),

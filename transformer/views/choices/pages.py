@@ -59,6 +59,7 @@ class GenerateChoices(Settings):
     greedy: bool = False
     seed: int = between(0, 0, 999_999)
     written: str = until(NEW_TOKENS, "")  # the generated ids
+    written_step: int = until(NEW_TOKENS, -1, (-1, 10**6))  # the one on show. -1: the last taken
 
 
 @dataclass

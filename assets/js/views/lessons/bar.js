@@ -85,7 +85,7 @@ function wordsOf({ verdict, say = [], ask = [], options = [], invite = [], ...st
   });
   const definitions = [...say, ...ask, ...invite].flatMap((part) =>
     typeof part !== "string" && part.is_new
-      ? [el("span", {}, el("b", {}, part.term), `: ${part.meaning}`)]
+      ? [el("span", {}, el("b", {}, part.text), `: ${part.meaning}`)]
       : [],
   );
   return [
