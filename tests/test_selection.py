@@ -53,7 +53,7 @@ def test_the_tokens_of_a_cut_text_are_counted_beside_all_of_it():
 
 def test_the_stack_that_was_clicked_last_is_the_one_that_attention_opens_on():
     visit = Visit("translate", "t5", text="I have seen the red car.").click_token("encoder", 8)
-    assert translate.attention(visit.scene, "encoder", "").rows.chosen == 8
+    assert translate.Translation(visit.scene).attention("encoder", "").rows.chosen == 8
     scene = visit.click_token("decoder", 2).go("attention").scene
     assert (scene.stack, scene.token) == ("decoder", 2)
 

@@ -123,8 +123,8 @@ class Translation:
 
     def attention(self, part: str, title: str) -> Picture:
         drawn = attention(self.scene, part, title, self.step + 1)
-        if not self.scene.has_chosen_token:  # the finished translation: show the whole alignment
-            drawn.rows.chosen = None
+        if part != "encoder" and not self.scene.has_chosen_token:
+            drawn.rows.chosen = None  # the finished translation: show the whole alignment
         return drawn
 
 
