@@ -14,6 +14,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from transformer.checkpoints.saved import network_from
 from transformer.device import CPU, FELL_BACK, cuda_build_advice, is_out_of_memory, try_device
+from transformer.kernels import use_fast_kernels
 from transformer.model import Transformer
 from transformer.trace import Gradients, Trace
 from transformer.trace.intervention import Intervened
@@ -85,7 +86,7 @@ class Accelerator:
                 if weight not in self._weights:
                     self._weights[weight] = weight.detach().to(self.device)
                 copies[name] = self._weights[weight]
-            self._networks[network] = network_from(network.config, copies)
+            self._networks[network] = use_fast_kernels(network_from(network.config, copies))
         return self._networks[network]
 
     def _give_up_on(self, network: Transformer, error: RuntimeError) -> None:
