@@ -13,7 +13,7 @@ from transformer.text.byte_pairs import (
     TiktokenBytePairs,
 )
 from transformer.text.labels import quoted
-from transformer.text.tokenizer import BuildStep, Tokenizer, Word
+from transformer.text.tokenizer import Tokenizer
 from transformer.text.whole_words import END, START, SpacedTokenizer, WordTokenizer
 
 # GPT-2's pattern cuts a word at every combining mark, which shreds Hindi, Thai and many more.
@@ -55,9 +55,6 @@ class Characters(OwnTokenizer):
 
     def piece(self, token: int) -> bytes:
         return self.vocabulary[token].encode()
-
-    def build_steps(self, word: Word) -> list[BuildStep]:
-        return [BuildStep(self.labels(word.ids), [], f"{self.method.capitalize()}: no merges.")]
 
 
 class Sums(Characters):

@@ -74,9 +74,9 @@ class Tokenizer(ABC):
     def piece(self, token: int) -> bytes:
         """The bytes of a known token, with the space that it puts before itself."""
 
-    @abstractmethod
     def build_steps(self, word: Word) -> list[BuildStep]:
         """How this word came to be these tokens."""
+        return [BuildStep(self.labels(word.ids), [], f"{self.method.capitalize()}: no merges.")]
 
     def token_bytes(self, token: int) -> bytes:
         # Models often have a few more output rows than their tokenizer has tokens.
@@ -134,6 +134,3 @@ class ByteTokenizer(Tokenizer):
 
     def piece(self, token: int) -> bytes:
         return bytes([token])
-
-    def build_steps(self, word: Word) -> list[BuildStep]:
-        return [BuildStep(self.labels(word.ids), [], "Each byte is a token. Nothing is merged.")]

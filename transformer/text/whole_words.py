@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 
 from transformer.errors import InputError
-from transformer.text.tokenizer import BuildStep, Tokenizer, Word
+from transformer.text.tokenizer import Tokenizer
 
 WORD = re.compile(r"<\w+>|\w+(?:'\w+)*|\S")
 START, END, PAD = "<start>", "<end>", "<pad>"
@@ -67,11 +67,6 @@ class WordTokenizer(SpacedTokenizer):
 
     def as_typed(self, ids: Sequence[int]) -> str:
         return super().as_typed(ids).removeprefix(" ")
-
-    def build_steps(self, word: Word) -> list[BuildStep]:
-        return [
-            BuildStep(self.labels(word.ids), [], "A whole word is one token. Nothing is merged.")
-        ]
 
 
 def vocabulary_for(text: str) -> tuple[str, ...]:

@@ -186,11 +186,8 @@ def token_strip(scene: Scene, page: Page) -> Description:
 
 def finish(session: Session, scene: Scene | None) -> list[Description]:
     """Tell the browser that its events are drawn, and what the address bar should now say."""
-    choices = session.choices
     session.actions.clear()  # any that are left were meant for a page that has been left
-    if scene and scene.loaded.source.name == choices.model:
-        choices = replace(choices, layer=scene.layer, head=scene.head)
-    link, keeps_going = choices.link(session.shown_stack), session.keeps_going and bool(scene)
+    link, keeps_going = session.link(scene), session.keeps_going and bool(scene)
     offers = {"keep_going": keeps_going, "looks_ahead": ahead.is_offered(session, scene)}
     return [
         describe("ticker", wait=session.asks_again_ms, since=session.handled),

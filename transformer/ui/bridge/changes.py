@@ -25,8 +25,7 @@ class Parts(Packer):
         return {"$part": self._name(raw, raw), "kind": kind}
 
     def _encode(self, value: object) -> object:
-        is_long_run = isinstance(value, range) and value.step == 1 and len(value) > LONGEST_LIST
-        if isinstance(value, range) and is_long_run:
+        if isinstance(value, range) and value.step == 1 and len(value) > LONGEST_LIST:
             return {"$from": value.start, "length": len(value)}
         return super()._encode(value)
 

@@ -146,10 +146,7 @@ def answer_clicks(session: Session) -> None:
 def _this_view(session: Session, page: Page, scene: Scene | None) -> Description | None:
     if (name := page.path or "overview") not in steps.PAGE_NAMED:
         return None
-    choices = session.choices
-    if scene and scene.loaded.source.name == choices.model:
-        choices = replace(choices, layer=scene.layer, head=scene.head)
-    spelled = Choices.from_link(choices.link(session.shown_stack)).spelled(DEFAULTS)
+    spelled = Choices.from_link(session.link(scene)).spelled(DEFAULTS)
     # The app and a lesson start with these set differently, which would cost every step a line.
     spelled |= {setting: DEFAULTS[setting] for setting in steps.of_other_pages(page)}
     return {"page": name, "settings": {n: v for n, v in spelled.items() if v != DEFAULTS[n]}}

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 from transformer.views.choices import Choices
@@ -67,6 +67,13 @@ class Session:
         self.exploring = True
         self.has_own_text |= "text" in changes
         self.has_own_head |= bool(changes.keys() & {"layer", "head"})
+
+    def link(self, scene: Scene | None) -> dict[str, str]:
+        """With the layer and head that are on show, which the page may have suggested."""
+        choices = self.choices
+        if scene and scene.loaded.source.name == choices.model:
+            choices = replace(choices, layer=scene.layer, head=scene.head)
+        return choices.link(self.shown_stack)
 
     def ask_again(self, milliseconds: int | None) -> None:
         """For a page that shows something in progress. The soonest wish holds."""
