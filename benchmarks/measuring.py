@@ -52,20 +52,21 @@ def median(measure: Callable[[], float], repeats: int = REPEATS) -> float:
 
 
 @cache
-def _their_model() -> Any:
+def _their_model(device: str) -> Any:
     transformers.logging.disable_progress_bar()
     return transformers.GPT2LMHeadModel.from_pretrained(
         folder_of(GPT2), dtype=torch.float32, attn_implementation="eager"
-    )
+    ).to(device)
 
 
 @torch.no_grad()
-def hugging_face_pass(length: int) -> float:
-    model, text = _their_model(), new_text(length)
+def hugging_face_pass(length: int, device: str = "cpu") -> float:
+    model, text = _their_model(device), new_text(length)
 
     def run() -> object:
-        ids = torch.tensor([gpt2_tokenizer().encode(text)])
-        return model(ids, output_attentions=True, output_hidden_states=True)
+        ids = torch.tensor([gpt2_tokenizer().encode(text)], device=device)
+        outputs = model(ids, output_attentions=True, output_hidden_states=True)
+        return float(outputs.logits[0, -1, 0])  # reading a number waits for a GPU
 
     return seconds(run)
 

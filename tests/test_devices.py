@@ -50,14 +50,54 @@ def test_the_device_check_catches_a_stray_tensor():
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", ["random", *oracle.TINY])
 def test_the_gpu_agrees_with_the_cpu(name, tiny_folder):
     cpu, gpu = load(name, tiny_folder, "cpu"), load(name, tiny_folder, None)
     expected, actual = cpu.trace(ANIMAL), gpu.trace(ANIMAL)
+    assert not actual.final_vectors.is_cpu
     for tensor in expected.names:
-        assert_close(actual[tensor].cpu(), expected[tensor], 1e-4 if "pattern" in tensor else 1e-3)
+        within = 1e-4 if "pattern" in tensor else 1e-3
+        assert_close(actual[tensor].cpu(), expected[tensor], within, tensor)
     if cpu.config.decoder_layers:
-        assert gpu.generate(ANIMAL) == cpu.generate(ANIMAL)
+        for how in ({}, {"beams": 3}, {"temperature": 0.8, "top_k": 40, "top_p": 0.9, "seed": 1}):
+            assert gpu.generate(ANIMAL, **how) == cpu.generate(ANIMAL, **how), how
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["random", "gpt2", "t5-gated", "llama-stretched", "granite"])
+def test_the_gpus_gradients_agree_with_the_cpus(name, tiny_folder):
+    target = "Das Tier war müde" if "t5" in name else None
+    expected, actual = (
+        load(name, tiny_folder, where).gradients(ANIMAL, target) for where in ("cpu", None)
+    )
+    assert actual.loss == pytest.approx(expected.loss, rel=1e-5)
+    for tensor in expected.names:
+        assert_close(actual[tensor].cpu(), expected[tensor], 1e-4, tensor)
+
+
+@needs_gpu
+def test_an_edit_may_bring_a_tensor_from_the_cpu(tiny_folder):
+    cpu, gpu = load("gpt2", tiny_folder, "cpu"), load("gpt2", tiny_folder, None)
+    name = "decoder.0.attn.z"
+    other = cpu.trace(ANIMAL)[name].flip(0)
+    expected, actual = (model.trace(ANIMAL, edits={name: lambda z: other}) for model in (cpu, gpu))
+    assert_close(actual["logits"].cpu(), expected["logits"], 1e-3)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("megabytes", [100, 1000])  # too few for the weights, and for the pass
+def test_a_gpu_that_really_fills_up_gives_way_to_the_cpu(megabytes):
+    text, card = " the" * 1000, torch.cuda.get_device_properties(0)
+    torch.cuda.empty_cache()
+    before = torch.cuda.memory_allocated()
+    torch.cuda.set_per_process_memory_fraction((before + megabytes * 1e6) / card.total_memory)
+    try:
+        with pytest.warns(RuntimeWarning, match="now runs on the CPU"):
+            trace = transformer.load("gpt2").trace(text)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert torch.cuda.memory_allocated() < before + 50e6
+    assert_close(trace["next_logits"], oracle.ours("gpt2").trace(text)["next_logits"], 1e-4)
 
 
 def test_out_of_gpu_memory_falls_back_and_says_so(monkeypatch):

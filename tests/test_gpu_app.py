@@ -1,4 +1,4 @@
-"""The real server on the simulated GPU, beside one on the CPU. A misuse fails `Server`'s exit."""
+"""The real server on a GPU, simulated or real, beside one on the CPU. A misuse fails its exit."""
 
 import time
 from contextlib import contextmanager
@@ -9,11 +9,13 @@ import pytest
 from scripts.protocol import Client
 from tests import oracle
 from tests.browser.app import Server
+from tests.test_devices import needs_gpu
 from tests.test_random_walk import events_in, pictures
 from transformer.ui.navigation import PAGES
 from transformer.ui.training.set_up import CARDS
 
 TEXT = {"text": "the cat saw me", "second": "the dog saw me", "layer": 1, "head": 1}
+GPUS = ["tests.simulated_gpu", pytest.param("tests.real_gpu", marks=needs_gpu)]
 
 
 @contextmanager
@@ -27,10 +29,10 @@ def serving(folder, module, has_downloads=False):
         yield server
 
 
-@pytest.fixture(scope="module")
-def servers(tmp_path_factory, tiny_folder):
+@pytest.fixture(scope="module", params=GPUS)
+def servers(request, tmp_path_factory, tiny_folder):
     with (
-        serving(tmp_path_factory.mktemp("gpu"), "tests.simulated_gpu") as gpu,
+        serving(tmp_path_factory.mktemp("gpu"), request.param) as gpu,
         serving(tmp_path_factory.mktemp("cpu"), "transformer") as cpu,
     ):
         for server in (gpu, cpu):
@@ -103,7 +105,7 @@ def test_altered_models_and_further_passes_run_on_the_gpu(path, choices, servers
         before = products_on(servers[0])
         other_text = {"text": "the cow saw me", "second": "the hen saw me"}
         assert_alike([each.choose(**other_text | choices).act("sweep") for each in (gpu, cpu)])
-        assert "(SIMULATED)" in gpu.view("strip")["about"] and products_on(servers[0]) > before
+        assert "the GPU (" in gpu.view("strip")["about"] and products_on(servers[0]) > before
 
 
 @pytest.mark.parametrize("task", [task for task in CARDS if task != "instruct"])
@@ -148,6 +150,7 @@ def test_a_run_is_paused_downloaded_and_resumed_on_the_gpus_own_thread(servers):
 )
 def test_when_the_gpu_fills_up_the_cpu_takes_over_and_says_so(path, choices, action, servers):
     own_model = {"model": "built", "recipe": f"seed:{len(path + action)}", "text": "the cat"}
+    own_model["written"] = "5"  # the first step's logits are there before it is taken
     gpu, cpu = (Client(server.port, path, **own_model) for server in servers)
     with gpu, cpu:
         (servers[0].folder / "full").touch()
@@ -179,9 +182,10 @@ def test_a_card_too_old_to_run_anything_leaves_the_work_to_the_cpu(tmp_path):
 
 
 @pytest.mark.exhaustive
-def test_lora_trains_and_chats_on_the_gpu(tmp_path):
+@pytest.mark.parametrize("module", GPUS)
+def test_lora_trains_and_chats_on_the_gpu(module, tmp_path):
     oracle.folder("smollm2"), oracle.release()
-    with serving(tmp_path, "tests.simulated_gpu", has_downloads=True) as gpu:
+    with serving(tmp_path, module, has_downloads=True) as gpu:
         with Client(gpu.port, "train", task="instruct", train_steps=1) as visitor:
             visitor.act("start_run")
             until(visitor, lambda it: "Finished" in (it.view("runs") or {}).get("status", ""))
