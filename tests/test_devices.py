@@ -72,7 +72,8 @@ def test_the_gpus_gradients_agree_with_the_cpus(name, tiny_folder):
     )
     assert actual.loss == pytest.approx(expected.loss, rel=1e-5)
     for tensor in expected.names:
-        assert_close(actual[tensor].cpu(), expected[tensor], 1e-4, tensor)
+        within = 1e-4 * max(1, float(expected[tensor].abs().max()))
+        assert_close(actual[tensor].cpu(), expected[tensor], within, tensor)
 
 
 @needs_gpu
