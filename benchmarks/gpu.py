@@ -3,7 +3,6 @@
 Run it with `python -m benchmarks.gpu` on an idle computer.
 """
 
-import statistics
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ import transformer
 from benchmarks.measuring import (
     REPEATS,
     hugging_face_pass,
+    in_turns,
     new_text,
     report,
     seconds,
@@ -28,9 +28,7 @@ LENGTHS = (16, 128, 990)
 
 
 def compare(what: str, ours: Callable[[], float], other: Callable[[], float]) -> None:
-    """They take turns, so that a slow spell of the computer falls on both."""
-    rounds = [(ours(), other()) for _ in range(REPEATS + 1)][1:]
-    taken, theirs = map(statistics.median, zip(*rounds, strict=True))
+    taken, theirs = in_turns(ours, other, REPEATS)
     report(what, f"{taken * 1000:.1f} ms / {theirs * 1000:.1f} ms", taken / theirs, None)
 
 

@@ -51,6 +51,12 @@ def median(measure: Callable[[], float], repeats: int = REPEATS) -> float:
     return statistics.median(measure() for _ in range(repeats))
 
 
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float], repeats: int) -> list[float]:
+    """Both medians. They take turns, so that a slow spell of the computer falls on both."""
+    pairs = [(ours(), theirs()) for _ in range(repeats + 1)][1:]
+    return [statistics.median(times) for times in zip(*pairs, strict=True)]
+
+
 @cache
 def _their_model(device: str) -> Any:
     transformers.logging.disable_progress_bar()

@@ -5,7 +5,6 @@ Run `python -m benchmarks.speed` on an idle computer. Name parts to run only tho
 
 import itertools
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -21,6 +20,7 @@ from benchmarks.measuring import (
     REPEATS,
     MemoryWatch,
     hugging_face_pass,
+    in_turns,
     median,
     new_text,
     report,
@@ -72,12 +72,6 @@ TIME_TO_EXPLAIN = """async (down) => {
   return (performance.now() - start) / 1000;
 }"""
 _cells = itertools.cycle((row + 0.5) / 16 for row in range(16))
-
-
-def in_turns(ours: Callable[[], float], theirs: Callable[[], float], repeats: int) -> list[float]:
-    """Both medians. They take turns, so that a slow spell of the computer falls on both."""
-    pairs = [(ours(), theirs()) for _ in range(repeats + 1)][1:]
-    return [statistics.median(times) for times in zip(*pairs, strict=True)]
 
 
 def against_hugging_face(

@@ -11,6 +11,7 @@ from tests import oracle
 from tests.browser.app import Server
 from tests.test_devices import needs_gpu
 from tests.test_random_walk import events_in, pictures
+from transformer.device import choose_device
 from transformer.ui.navigation import PAGES
 from transformer.ui.training.set_up import CARDS
 
@@ -26,6 +27,7 @@ def serving(folder, module, has_downloads=False):
         del places["HF_HOME"]
     with Server(*["--device=cpu"] * (module == "transformer"), command=command, **places) as server:
         server.folder = folder
+        server.kind = "SIMULATED" if "simulated" in module else choose_device().type.upper()
         yield server
 
 
@@ -105,7 +107,8 @@ def test_altered_models_and_further_passes_run_on_the_gpu(path, choices, servers
         before = products_on(servers[0])
         other_text = {"text": "the cow saw me", "second": "the hen saw me"}
         assert_alike([each.choose(**other_text | choices).act("sweep") for each in (gpu, cpu)])
-        assert "the GPU (" in gpu.view("strip")["about"] and products_on(servers[0]) > before
+        assert f"({servers[0].kind})" in gpu.view("strip")["about"]
+        assert products_on(servers[0]) > before
 
 
 @pytest.mark.parametrize("task", [task for task in CARDS if task != "instruct"])

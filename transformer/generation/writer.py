@@ -61,11 +61,10 @@ class Writer:
     def keep(self, count: int) -> None:
         """Undo all but the first `count` tokens."""
         del self.written[count:], self.probabilities[count:]
-        self.moment(max(len(self.written) - 1, 0))
 
     def branch(self, step: int, token: int) -> None:
         """Write this token at this step, in place of all that was written from there on."""
-        del self.written[step:], self.probabilities[step:]
+        self.keep(step)
         self.probabilities.append(float(Sampling().probabilities(self.moment(step).logits)[token]))
         self.written.append(token)
 
@@ -74,7 +73,6 @@ class Writer:
         self.written = written[: self.room]
         if self.written:
             self.probabilities = self.decoder.probabilities_of(self.written)
-            self.keep(len(self.written))
 
     def moment(self, step: int) -> DecodingStep:
         if self._moment.step != step:

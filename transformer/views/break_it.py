@@ -102,7 +102,7 @@ class Comparison:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.look, self.off = scene, scene.choices.look, scene.loaded.off
         gone = " and ".join(SWITCHES[name].title for name in self.off)
-        self.gone = f"Without {gone}" if gone else "With all of these in place"
+        self.gone = f"Without {gone}" if gone else "With none of these parts removed"
         self.sides = (
             Side("Before", scene.loaded.unbroken, scene.numbers.other("unbroken"), charts.ACCENT),
             Side("After", scene.loaded, scene.numbers, charts.POSITIVE),

@@ -39,7 +39,7 @@ def token_strip(scene: Scene, page: Page, about: str, pass_number: int | None) -
     def row(stack: str) -> Description:
         is_shown = stack == scene.stack
         is_marked = is_shown or scene.choices.token_in(stack, scene.stack) >= 0
-        is_kept = stack == stack_of(scene.choices.part) or not scene.config.has_cross_attention
+        is_chosen = stack == stack_of(scene.choices.part) or not scene.config.has_cross_attention
         labels = [*map(visible, scene.trace.labels_of(stack))]
         listed = labels[: most.get(stack)]
         return {
@@ -48,7 +48,7 @@ def token_strip(scene: Scene, page: Page, about: str, pass_number: int | None) -
             "unwritten": labels[len(listed) :],  # they keep their room, so the row holds still
             "chosen": scene.selection.tokens[stack] if is_marked else None,
             "name": f"{stack}_token",
-            "changes": {} if is_kept else {"part": stack},
+            "changes": {} if is_chosen else {"part": stack},
         }
 
     return describe("strip", rows=[*map(row, stacks)], about=about, pass_number=pass_number)

@@ -69,8 +69,9 @@ def pieces(scene: Scene, word: Word) -> Views:
     )
     text, rows = _text_read(scene), scene.config.vocab_size
     spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
-    whole = len(scene.tokenizer.encode(text))
-    cut = f", of the text’s {whole:,}" if whole > scene.loaded.token_limit else ""
+    is_full = len(chips) == scene.loaded.token_limit
+    whole = len(scene.tokenizer.encode(text)) if is_full else len(chips)
+    cut = f", of the text’s {whole:,}" if whole > len(chips) else ""
     yield tables.facts(
         (f"{len(text):,}", "characters" + ", with the task" * (text != scene.choices.text)),
         (f"{len(text.encode()):,}", "bytes"),
