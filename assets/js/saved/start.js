@@ -45,7 +45,7 @@ const button = (label, action, value, primary) => ({
 const heading = (title, sentence, ...controls) => ({
   view: "heading",
   title,
-  sentence,
+  caption: { finding: sentence },
   tabs: [],
   controls,
 });

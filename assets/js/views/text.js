@@ -4,26 +4,24 @@ import { controlRow, updateControls } from "../controls.js";
 import { el, refill } from "../dom.js";
 import { youAreHere } from "../figure-one.js";
 import { keepFitted } from "../fit.js";
-import { openFormula } from "../streamlit.js";
+import { captionBox } from "./caption.js";
 
-/** @type {View<{title: string, sentence: string, tabs: Control[], controls: Control[], formula: boolean, here?: import("../figure-one.js").Breadcrumb}>} */
+/** @type {View<{title: string, caption: import("./caption.js").Caption, tabs: Control[], controls: Control[], formula: boolean, here?: import("../figure-one.js").Breadcrumb}>} */
 export function heading(data, stage) {
   const { root, memory, signal } = stage;
   if (memory.title?.textContent !== data.title) {
     memory.title = el("h1");
     memory.tabs = el("div", { class: "gf-tabs" });
     memory.controls = controlRow([], stage);
-    memory.sentence = el("p");
-    const toFormula = el("button", { onclick: openFormula }, "See the formula ↓");
+    memory.caption = captionBox();
     refill(
       root,
       el("header", { class: "gf-row" }, memory.title, memory.tabs, memory.controls),
-      el("div", {}, memory.sentence, toFormula),
+      memory.caption.root,
     );
   }
   memory.title.textContent = data.title;
-  memory.sentence.textContent = data.sentence;
-  memory.sentence.nextElementSibling.hidden = !data.formula;
+  memory.caption.fill(data.caption, data.formula);
   updateControls(memory.tabs, data.tabs, stage);
   updateControls(memory.controls, data.controls, stage);
   const [map, here] = [root.querySelector(".gf-here-map"), JSON.stringify(data.here)];

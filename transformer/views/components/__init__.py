@@ -1,5 +1,6 @@
 """What every view is made of: pictures, tables, charts and controls."""
 
+from transformer.views.components.caption import Caption
 from transformer.views.components.controls import (
     act,
     button,

@@ -1,9 +1,11 @@
 """Columns, named places and folds hold other descriptions. assets/js/frame.js lays them out."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Literal
 
 from transformer.errors import InputError
+from transformer.views.components.caption import Caption
 from transformer.views.components.description import (
     CannotShow,
     Description,
@@ -62,17 +64,19 @@ def further(*shown: Shown) -> Description:
 
 
 def heading(
-    look_for: str,
+    caption: Caption | str,
     *controls: Description,
     title: str = "",
     tabs: Mapping[str, str] | None = None,
     tab: str = "",
     model: str = "",
 ) -> Description:
-    """What a page begins with: what to look for, and the controls that stand beside its title.
+    """What a page begins with: its caption, and the controls that stand beside its title.
 
-    The frame fills in whatever is left out here, from the page and its scene. `model` is not
-    shown: it names the model under a saved picture.
+    A screen with no picture to read may give a sentence in the place of a caption. The frame fills
+    in whatever is left out here, from the page and its scene. `model` is not shown: it names the
+    model under a saved picture.
     """
     details = {"title": title, "tabs": tabs, "tab": tab, "model": model}
-    return describe("heading", sentence=look_for, controls=controls, **details)
+    words = asdict(caption) if isinstance(caption, Caption) else {"finding": caption}
+    return describe("heading", caption=words, controls=controls, **details)

@@ -25,7 +25,7 @@ def with_whole_heading(
     whole = describe(
         "heading",
         title=given["title"] or page.title,
-        sentence=given["sentence"],
+        caption=given["caption"],
         tabs=switch,
         controls=given["controls"],
         formula=any(each.get("key") == FORMULA_FOLD for each in rest),

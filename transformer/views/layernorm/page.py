@@ -7,7 +7,7 @@ from transformer.views.common.selectors import layer_control, stack_control
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Views, heading, side_by_side
 from transformer.views.host import Host
-from transformer.views.layernorm import norms
+from transformer.views.layernorm import norms, words
 from transformer.views.layernorm.choices import NormChoices
 from transformer.views.page import ScenePage
 
@@ -18,13 +18,8 @@ def draw(scene: Scene, choices: NormChoices, host: Host) -> Views:
     title = "Layer norm" if scene.config.norm == "layer" else "RMSNorm"
     which_norm = [*stack_control(scene), norms.control(scene, choices)]
     if scene.tab(norms.TABS) == "one":
-        yield heading(
-            "However large a token's vector has grown, the norm brings it to a standard size; then "
-            "learned gains choose which dimensions matter. Pick a token above.",
-            *which_norm,
-            layer_control(scene),
-            title=title,
-        )
+        caption = words.one_norm(scene, norm)
+        yield heading(caption, *which_norm, layer_control(scene), title=title)
         yield side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
     else:
         look_for = (

@@ -1,0 +1,43 @@
+// The words under a page's title, and the fuller "How to read this" that opens beneath them.
+
+import { el, refill } from "../dom.js";
+import { openFormula } from "../streamlit.js";
+
+/** @typedef {{finding: string, reading?: string, to_try?: string, guide?: string[], example?: string}} Caption */
+
+const GUIDE = "How to read this";
+
+/** @param {Caption} caption */
+const guideColumns = ({ guide = [], example }) => [
+  el("div", {}, ...guide.map((paragraph) => el("p", {}, paragraph))),
+  el("p", { class: "gf-example" }, el("b", {}, "An example"), example),
+];
+
+/** Returns the caption's elements, and a function that fills them. The guide stays as it was left. */
+export function captionBox() {
+  const finding = el("p", { class: "gf-caption-finding" });
+  const reading = el("p", { class: "gf-caption-reading" });
+  const guide = el("section", { class: "gf-guide", "aria-label": GUIDE, hidden: true });
+  const toGuide = el("button", { class: "gf-to-guide", "aria-expanded": "false" }, GUIDE);
+  const toFormula = el("button", { class: "gf-to-formula" }, "See the formula ↓");
+  const isOpen = () => toGuide.getAttribute("aria-expanded") === "true";
+  toFormula.addEventListener("click", openFormula);
+  toGuide.addEventListener("click", () => {
+    toGuide.setAttribute("aria-expanded", String(!isOpen()));
+    guide.hidden = !isOpen();
+  });
+
+  /** @type {(caption: Caption, hasFormula: boolean) => void} */
+  function fill(caption, hasFormula) {
+    finding.textContent = caption.finding;
+    const toTry = caption.to_try && el("span", { class: "gf-to-try" }, caption.to_try);
+    refill(reading, caption.reading && `${caption.reading} `, toTry);
+    refill(guide, ...guideColumns(caption));
+    toGuide.hidden = !caption.guide?.length;
+    guide.hidden = toGuide.hidden || !isOpen();
+    toFormula.hidden = !hasFormula;
+  }
+
+  const root = el("div", { class: "gf-caption" }, finding, reading, toGuide, toFormula, guide);
+  return { root, fill };
+}

@@ -1,0 +1,53 @@
+"""Every tab opens with what its picture shows, how to read it, and one thing to try."""
+
+import re
+
+import pytest
+
+from tests.support.small_models import SmallModels
+from tests.support.visitor import Visit
+from transformer.views.chat import conversation
+from transformer.views.page import ScenePage
+from transformer.views.pages import PAGES
+
+MODEL_FOR = {"chat": "assistant", "translate": "by-hand", "by-hand": "by-hand"}  # or else tiny
+TEXTS = ("hello world how", "how hello hello world world")  # which all of those can read
+LISTS = ("lessons", "glossary")  # which have no picture to read
+TABS = [(page, tab) for page in PAGES for tab in page.tabs or [""] if page.path not in LISTS]
+# Each part takes a line or two of a laptop's screen, so the picture stays above the fold.
+MAX_FINDING, MAX_READING_AND_TRY = 220, 330
+A_WHOLE_SENTENCE = re.compile(r"[^a-z\s].*[.?!][”)]?", re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def short_replies_and_no_saved_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
+    monkeypatch.setattr(conversation, "MAX_REPLY_TOKENS", 3)
+
+
+def on_each(tabs):
+    names = [f"{page.menu_item.name}-{tab}".strip("-") for page, tab in tabs]
+    return pytest.mark.parametrize(("page", "tab"), tabs, ids=names)
+
+
+def caption_of(page, tab, text):
+    model = MODEL_FOR.get(page.path, "tiny")
+    typed = {page.text_choice: text} if isinstance(page, ScenePage) else {}
+    visit = Visit(page.path, model, SmallModels(), view=tab, **typed)
+    return visit.settle().view("heading")["caption"]
+
+
+@on_each(TABS)
+def test_a_tab_has_a_whole_caption(page, tab):
+    caption = caption_of(page, tab, TEXTS[0])
+    assert caption.keys() == {"finding", "reading", "to_try", "guide", "example"}
+    assert caption["guide"]
+    for words in (*caption.pop("guide"), *caption.values()):
+        assert A_WHOLE_SENTENCE.fullmatch(words), words
+    assert len(caption["finding"]) <= MAX_FINDING
+    assert len(caption["reading"] + caption["to_try"]) <= MAX_READING_AND_TRY
+
+
+@on_each([(page, tab) for page, tab in TABS if isinstance(page, ScenePage)])
+def test_the_finding_is_about_this_very_text(page, tab):
+    assert len({caption_of(page, tab, text)["finding"] for text in TEXTS}) == len(TEXTS)
