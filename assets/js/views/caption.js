@@ -15,8 +15,8 @@ const guideColumns = ({ guide = [], example }) => [
 
 /** Returns the caption's elements, and a function that fills them. The guide stays as it was left. */
 export function captionBox() {
-  const finding = el("p", { class: "gf-caption-finding" });
-  const reading = el("p", { class: "gf-caption-reading" });
+  const finding = el("p", { class: "gf-opening-finding" });
+  const reading = el("p", { class: "gf-opening-reading" });
   const guide = el("section", { class: "gf-guide", "aria-label": GUIDE, hidden: true });
   const toGuide = el("button", { class: "gf-to-guide", "aria-expanded": "false" }, GUIDE);
   const toFormula = el("button", { class: "gf-to-formula" }, "See the formula ↓");
@@ -38,6 +38,6 @@ export function captionBox() {
     toFormula.hidden = !hasFormula;
   }
 
-  const root = el("div", { class: "gf-caption" }, finding, reading, toGuide, toFormula, guide);
+  const root = el("div", { class: "gf-opening" }, finding, reading, toGuide, toFormula, guide);
   return { root, fill };
 }
