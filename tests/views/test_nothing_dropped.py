@@ -50,6 +50,31 @@ def test_a_typed_target_that_a_new_sentence_ends_can_be_used_again():
     assert page.click("Use it again").choices.target == "hola mundo" and not page.notices
 
 
+@pytest.mark.parametrize(
+    ("model", "change"),
+    [
+        ({"model": "tiny"}, {"model": "random"}),
+        ({"model": "built", "recipe": "layers:2"}, {"recipe": "layers:3"}),
+    ],
+)
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        ({"ablated": "1.1"}, "switched-off heads"),
+        ({"taught": "sgd:0.01::0:5:1.2:"}, "taught steps"),
+    ],
+)
+def test_what_was_done_to_a_model_can_be_had_back_after_choosing_another(
+    model, change, work, words
+):
+    page = Reader("next-token", **model, **work)
+    logits = page.scene.trace["logits"]
+    assert f"Your {words} belong to the model that you had before" in page.choose(**change).notices
+    assert "had before" not in page.click("Go back to it").notices
+    assert page.scene.trace["logits"].allclose(logits, atol=1e-5)
+    assert "had before" not in page.choose(ablated="", taught="").choose(**change).notices
+
+
 @pytest.mark.parametrize("change", [{"text": "My lord"}, {"model": "random"}])
 @pytest.mark.parametrize("where", ["Generate", "Tokens"])
 def test_written_tokens_are_set_aside_and_come_back_after_a_reload(change, where):

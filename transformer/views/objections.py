@@ -1,10 +1,11 @@
 """What a visitor is told when something that they gave is not used as they gave it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from transformer.errors import did_you_mean
+from transformer.scene.choices import MODEL_DETAILS, Choices
 from transformer.scene.settings import Settings
 from transformer.views.components import Description, act, button, choose, notice
 
@@ -13,6 +14,7 @@ SHORTENED = "shortened"  # in a link, it lists the values that assets/js/address
 # Mail programs and social sites add these to any link, and `v` marked an earlier release's.
 NOT_THE_VISITORS = re.compile(r"utm_\w+|\w*clid|v")
 MAX_SENTENCES = 4
+ALTERATIONS = {"ablated": "switched-off heads", "taught": "taught steps"}
 
 
 @dataclass
@@ -21,6 +23,8 @@ class Objections:
 
     sentences: dict[str, str] = field(default_factory=dict)  # by the name of the choice
     dropped_target: str = ""
+    # The choices that bring back an earlier model, with the heads and steps that went with it.
+    altered_model: dict[str, str] = field(default_factory=dict)
     # The opening link. Until the visitor does something, each screen is compared with it.
     link: dict[str, str] = field(default_factory=dict)
     unmet: dict[str, str] = field(default_factory=dict)  # what that comparison found, by name
@@ -51,6 +55,15 @@ class Objections:
             self.unmet.pop(name, None)
             if name == "target":
                 self.dropped_target = ""
+            if name in ALTERATIONS:
+                self.altered_model = {}
+
+    def note_new_model(self, before: Choices, after: Choices, given: Container[str]) -> None:
+        """Keep a way back to what was done to a model, if another model has ended it."""
+        lost = (name for name in ALTERATIONS if name not in given and not getattr(after, name))
+        if any(getattr(before, name) for name in lost):
+            names = ("model", *MODEL_DETAILS.get(before.model, ()), *ALTERATIONS)
+            self.altered_model = before.spelled(names)
 
     def notices(self, takes_target: bool) -> list[Description]:
         told, dismiss = [], button("Dismiss", act(DISMISS))
@@ -63,4 +76,8 @@ class Objections:
             start = target if len(target) <= 60 else f"{target[:59]}…"
             text = f"Your target, “{start}”, is not used, as the sentence, task or model changed."
             told.append(notice(text, button("Use it again", choose(target=target)), dismiss))
+        if earlier := self.altered_model:
+            work = " and ".join(words for name, words in ALTERATIONS.items() if earlier[name])
+            text = f"Your {work} belong to the model that you had before, and not to this one."
+            told.append(notice(text, button("Go back to it", choose(**earlier)), dismiss))
         return told

@@ -120,6 +120,7 @@ class Visit:
     ) -> None:
         self.objections.withdraw([*changes, *changed])
         self.objections.sentences |= Choices.objections(changes) | self.own.objections(changes)
+        self.objections.note_new_model(before, self.choices, changes)
         was_typed = before.target and not before.target_ids
         if was_typed and not self.choices.target and "target" not in changes:
             self.objections.dropped_target = before.target

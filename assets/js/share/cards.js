@@ -16,6 +16,7 @@ const TITLES = {
   overview: "The forward pass",
   layers: "The forward pass",
   architecture: "The architecture",
+  facts: "The headline numbers",
 };
 
 /** @param {Element} element */

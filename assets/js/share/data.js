@@ -116,6 +116,13 @@ export const READERS = {
     return tabular(title, records);
   },
 
+  facts({ data, title }) {
+    /** @type {[Content, string][]} */
+    const facts = data.facts;
+    const records = facts.map(([value, words]) => ({ "what it is": words, value: fieldOf(value) }));
+    return tabular(title, records);
+  },
+
   overview(card) {
     const { prediction, is_backward: isBackward } = card.data;
     const stages = picturesOf(card).map((picture) =>

@@ -7,6 +7,7 @@ export const CARD = [
   '[data-view="equations"] .gf-equation',
   '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',
   '.gf:is([data-view="layers"], [data-view="architecture"], [data-view="beams"], [data-view="paths"])',
+  '.gf[data-view="facts"]',
 ].join();
 
 /** @type {(root: Element) => Element[]} */
