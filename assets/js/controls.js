@@ -118,12 +118,11 @@ function lines(control, set) {
 }
 
 /** @type {Builder} */
-function button({ label, event, primary, disabled, badge, pressed, hint }, _, { send }) {
+function button({ label, event, primary, disabled, badge, pressed }, _, { send }) {
   const attributes = {
     class: badge ? "gf-badge" : classes({ "gf-button": true, "gf-primary": primary }),
     "aria-pressed": pressed?.toString(),
     "data-focus": primary ? "primary" : label,
-    title: hint,
     disabled,
   };
   return {
@@ -169,6 +168,7 @@ function build(control, signature, host) {
     latest: control,
     hasSent: false,
   };
+  if (control.hint) made.node.title = control.hint;
   if (host.lacks?.(control.name, control.event)) {
     made.node.classList.add("gf-lacks");
     made.node.title = "This needs the live model";

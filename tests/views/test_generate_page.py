@@ -49,7 +49,7 @@ def test_stepping_undoing_and_branching():
         ["·bed", printed("0.0653")],
     ]
     attention = oracle.outputs("gpt2", TEXT).attentions[4][0, 3, -1]
-    assert page.rows("What head 4.3 read")[0][2] == near(attention.max())
+    assert page.rows("What head 3 of layer 4 read")[0][2] == near(attention.max())
     assert page.explain_row("Likeliest", 1, 1).verdict() == [near(0.0653)] * 2
     assert written(press_in_row(page, "Branch", 1)) == " bed"
 
@@ -116,7 +116,7 @@ def test_the_beam_tree_marks_what_generate_returns():
 
 def test_play_stops_at_the_context_limit_and_at_the_end_token():
     page = Reader("generate", "random", text="a" * 1021).click("Play").settle()
-    assert "3 written. Stopped: the context limit" in page.words("chips")
+    assert "3 tokens written. It has stopped, as the model can read at most" in page.words("chips")
     page = Reader("generate", "t5", text="The house is wonderful.", greedy=1).click("Play").settle()
     assert "wrote its end token" in page.words("chips")
     assert written(page) == " Das Haus ist wunderbar.</s>"

@@ -13,8 +13,8 @@ export function beams({ title, root: opening, steps, number }, stage) {
   const { root } = stage;
   const keys = [
     key("gf-beam gf-wins", "the winner"),
-    key("gf-beam gf-greedy", "greedy’s way, for as long as it is kept"),
-    key("gf-beam gf-dropped", "dropped or ended"),
+    key("gf-beam gf-greedy", "what greedy writing takes, while that is among the best"),
+    key("gf-beam gf-dropped", "a text that was dropped or has ended"),
   ];
   const sheet = el("div", { class: "gf-sheet" });
   const pan = el("div", { class: "gf-pan" }, sheet);
@@ -22,7 +22,7 @@ export function beams({ title, root: opening, steps, number }, stage) {
     root,
     el("h2", {}, title),
     pan,
-    el("div", { class: "gf-legend" }, ...keys, `under a token: ${number}`),
+    el("div", { class: "gf-legend" }, ...keys, `The number under a token is ${number}.`),
   );
 
   const pitch = Math.max(MIN_PITCH, (pan.clientWidth - 2) / (steps.length + 1));

@@ -99,6 +99,11 @@ def badge(label: str, event: Description) -> Description:
     return _control("button", label, "", None, event=event, badge=True)
 
 
+def hinted(control: Description, hint: str) -> Description:
+    """The control, with a sentence that shows while it is pointed at."""
+    return control | {"hint": hint}
+
+
 def _control(kind: str, label: str, name: str, value: object, **details: Any) -> Description:
     return {"kind": kind, "label": label, "name": name, "value": value, **details}
 

@@ -12,6 +12,7 @@ from transformer.scene.penalties import chosen_settings
 from transformer.scene.scene import Scene
 from transformer.text import visible
 from transformer.views.common import continuing
+from transformer.views.common.phrases import figure
 from transformer.views.common.sampling import penalty_controls
 from transformer.views.common.selected import batched_figure
 from transformer.views.components import Description, controls, describe, tables
@@ -29,13 +30,9 @@ def continued(scene: Scene, written: str) -> Numbers:
 
 def sliders(choices: GenerateChoices) -> list[Description]:
     return [
-        controls.slider("Beams", "beams", choices.beams, of=GenerateChoices),
-        controls.slider("Tokens", "beam_steps", choices.beam_steps, of=GenerateChoices),
+        controls.slider("Texts kept (beams)", "beams", choices.beams, of=GenerateChoices),
+        controls.slider("Tokens to write", "beam_steps", choices.beam_steps, of=GenerateChoices),
     ]
-
-
-def _winner(search: Search) -> Beam:
-    return next(beam for beam in search.steps[len(search.best) - 1] if beam.tokens == search.best)
 
 
 class Tree:
@@ -46,7 +43,7 @@ class Tree:
         max_tokens = min(choices.beam_steps, scene.loaded.token_limit - len(self.opening))
         if max_tokens < 1:
             raise InputError(
-                "The context is full, so nothing more can be written. Shorten the text."
+                "The text is as long as it can be, so nothing more can be written. Shorten it."
             )
 
         self.max_tokens = max_tokens
@@ -67,25 +64,37 @@ class Tree:
         key = (inputs, max_tokens, settings)
         self.search = scene.loaded.compute(("beams", choices.beams, *key), search)
         self.greedy = scene.loaded.compute(("greedy beam", *key), greedy)
+        self.last_label = scene.tokenizer.labels(self.opening)[-1]
+        self.winner = self.winning_path()[-1]
+        lead = self.winner.log_probability - self.greedy.log_probability
+        self.times_as_likely = math.exp(min(lead, MAX_EXPONENT))
+
+    def winning_path(self) -> list[Beam]:
+        """The winning text as it stood after each of its tokens."""
+        best = self.search.best
+        return [
+            next(beam for beam in step if beam.tokens == best[: at + 1])
+            for at, step in enumerate(self.search.steps[: len(best)])
+        ]
 
     def room_note(self) -> Description | None:
         if self.max_tokens == self.choices.beam_steps:
             return None
         return tables.note(
-            f"The context has room for {self.max_tokens} of the {self.choices.beam_steps} steps. "
-            "Shorten the text to see them all."
+            f"The text leaves room for {self.max_tokens} of the {self.choices.beam_steps} steps. "
+            "Shorten it to see them all."
         )
 
     def penalty_row(self) -> Description:
         """The penalties' sliders, beside how they act on a beam."""
-        words = "A repeat is easy to predict, so beam search loops too. A penalty works against it."
+        words = "Beam search tends to repeat itself. These two sliders hold repeats back."
         if self.is_penalized:
             power = f"{self.settings.repetition_penalty:g}"
             words = f"A token already in the text has its probability raised to the power {power}."
         if self.settings.length_penalty != 1:
             words += (
-                " The winner has the best log-probability divided by its length to the power "
-                f"{self.settings.length_penalty:g}, as the checkpoint asks."
+                " This model’s settings score a text by the logarithm of its probability, divided "
+                f"by its length to the power {self.settings.length_penalty:g}."
             )
         return controls.row(*penalty_controls(self.scene), controls.remark(words), key="penalties")
 
@@ -106,24 +115,24 @@ class Tree:
         steps = [
             [self.node(beam, at) for beam in step] for at, step in enumerate(self.search.steps)
         ]
-        root = visible(self.scene.tokenizer.labels(self.opening)[-1])
-        title = f"The {self.choices.beams} likeliest texts after each token, best on top"
-        number = "its penalized probability" if self.is_penalized else "its probability"
+        root = visible(self.last_label)
+        title = f"The {self.choices.beams} likeliest texts after each token, with the best on top"
+        number = "its probability after the penalty" if self.is_penalized else "its probability"
         return describe(
             "beams", id="beams", title=title, root=root, steps=steps, number=number, height=height
         )
 
     def results(self, height: int, target_ids: str = "") -> Description:
         """`target_ids` is the target that the visitor has kept, which this page does not read."""
-        scene, best = self.scene, _winner(self.search)
+        scene, best = self.scene, self.winner
 
         def row(method: str, beam: Beam) -> Description:
             keep = continuing.decoder_reading(scene, [*self.opening, *beam.tokens])
             button = tables.action(
-                "Keep as text", keep, f"Add what {method.lower()} wrote to the text"
+                "Keep as text", keep, "Add this to your text, so that the other pages show it too."
             )
             if keep["set"].get("target_ids") == target_ids:
-                button = tables.action("Keep as text", None, "This is the target already.")
+                button = tables.action("Keep as text", None, "The other pages show this already.")
             return tables.row(
                 method,
                 tables.excerpt(scene.tokenizer.continuation(beam.tokens), "", ""),
@@ -132,15 +141,12 @@ class Tree:
                 button,
             )
 
-        lead = best.log_probability - self.greedy.log_probability
-        times = math.exp(min(lead, MAX_EXPONENT))
-        spelled = f"{times:,.0f}" if 100 <= times < 1e12 else f"{times:.3g}"
-        title = f"Beam search’s text is {spelled} times as likely as greedy’s"
+        title = f"Beam search’s text is {figure(self.times_as_likely)} times as likely as greedy’s"
         if self.is_penalized:
             title += ", after the penalty"
         if best.tokens == self.greedy.tokens:
             title = "Here both write the same. Try more tokens, or another text"
-        headers = ["", "what it writes", "probability: the product of its tokens’", "per token", ""]
+        headers = ["", "what it writes", "probability of the whole text", "typical per token", ""]
         return tables.table(
             "results",
             title,

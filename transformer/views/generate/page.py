@@ -5,6 +5,7 @@ from functools import partial
 from transformer.analysis import PROBABILITIES, probabilities_name
 from transformer.analysis.derived_output import logits_name
 from transformer.analysis.prediction import can_write
+from transformer.errors import InputError
 from transformer.generation import Decoder, Penalties, Sampling, write
 from transformer.generation.beams import beam_search, can_win
 from transformer.generation.cache import KVCache
@@ -12,7 +13,7 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.views.common.refusals import does_not_apply
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Views, further, heading, side_by_side, tables
-from transformer.views.generate import beam_tree, pictures, writing
+from transformer.views.generate import beam_tree, pictures, words, writing
 from transformer.views.generate.choices import GenerateChoices
 from transformer.views.host import Host
 from transformer.views.page import Depends, ScenePage, last_stack
@@ -21,12 +22,12 @@ TABS = {"": "One token at a time", "beams": "Beam search"}
 
 
 def _beams_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
-    yield heading(
-        "Greedy decoding takes the likeliest token each time, and cannot take it back. Beam search "
-        "keeps a few texts going, so a weaker start can still win.",
-        *beam_tree.sliders(choices),
-    )
-    tree = beam_tree.Tree(scene, choices)
+    try:
+        tree = beam_tree.Tree(scene, choices)
+    except InputError:
+        yield heading("", *beam_tree.sliders(choices))
+        raise
+    yield heading(words.beams(tree), *beam_tree.sliders(choices))
     yield tree.penalty_row()
     yield tree.room_note()
     yield tree.drawing(360)
@@ -37,7 +38,7 @@ def _beams_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
 
 def _writing_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
     generation = writing.advance(scene, choices, host)
-    yield heading(generation.look_for(), *generation.scrubbers())
+    yield heading(words.one_at_a_time(generation), *generation.scrubbers())
     yield writing.refusal(host)
     yield generation.buttons()
     yield generation.sliders()
@@ -49,7 +50,7 @@ def _writing_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
     yield side_by_side(
         widths, generation.alternatives(), generation.attention(), generation.cache()
     )
-    yield tables.note(pictures.WHY_IT_LOOPS)
+    yield tables.note(words.WHY_IT_LOOPS)
     if not generation.writing.is_playing:
         yield further(generation.cost_curves())
     names = [PROBABILITIES]
@@ -63,8 +64,8 @@ def draw(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
     why_not = scene.tokenizer.generation.refusal
     if not can_write(scene.config):
         why_not = (
-            "Writing needs a decoder that predicts the next token. This model reads a whole text "
-            "at once and has no next token to give."
+            "To write, a model must predict the token that comes next. This one was made to read "
+            "a whole text at once, so it has no next token to give."
         )
     if why_not:
         raise does_not_apply(scene, f"{scene.loaded.source.title} cannot generate", why_not, "gpt2")
@@ -79,9 +80,9 @@ def addresses(choices: GenerateChoices) -> Addresses:
 
 def dependencies(scene: Scene, choices: GenerateChoices) -> dict[str, Depends]:
     """The page is about the token that is being written, whichever one is chosen in the prompt."""
-    words = ("heading", "controls", "notices", "note", "facts")
+    told = ("heading", "controls", "notices", "note", "facts")
     drawn = ("text", "likeliest", "attention", "cached-keys", "cached-values", "costs")
-    return dict.fromkeys((*words, *drawn), Depends.ON_HEAD)
+    return dict.fromkeys((*told, *drawn), Depends.ON_HEAD)
 
 
 PAGE = ScenePage(

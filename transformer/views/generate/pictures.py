@@ -33,21 +33,13 @@ from transformer.views.components import (
     stamped,
     tables,
 )
+from transformer.views.components.controls import hinted
 from transformer.views.components.picture import Picture, Side
 from transformer.views.generate.choices import GenerateChoices
 
 TABLE_ROWS = 10
 CACHE_SLOTS = 32  # the picture's width grows by this many empty slots at a time
 MAX_CACHED_SHOWN = 256
-WHY_IT_LOOPS = (
-    "Why does greedy text loop? In the text that a model learns from, a phrase that has come once "
-    "often comes again, so each repeat makes the next one likelier. Greedy decoding always takes "
-    "the likeliest token, so once a repeat is on top it never leaves. Three things stop it. "
-    "Sampling sometimes draws another token. A repetition penalty lowers the logit of every token "
-    "that is already in the text, even of words as useful as “the”. A no-repeat n-gram size of 3 "
-    "bans any token that would make a run of three tokens come twice. None of them changes the "
-    "model: they change only how a token is chosen from its logits."
-)
 
 
 @dataclass(frozen=True)
@@ -127,16 +119,26 @@ class Generation:
         play = button("Play", act("play"), primary=True, disabled=self.is_over)
         if self.writing.is_playing:
             play = button("Stop", act("stop"), primary=True)
+        cannot_keep = nothing_written or self.writing.is_playing
         return controls.row(
             play,
-            button("Step", act("step"), disabled=self.is_over),
-            button("Undo", act("undo"), disabled=nothing_written),
-            button("Start over", act("restart"), disabled=nothing_written),
-            button(
-                "Keep as text", self.keeping(), disabled=nothing_written or self.writing.is_playing
+            hinted(button("Step", act("step"), disabled=self.is_over), "Write one more token."),
+            hinted(
+                button("Undo", act("undo"), disabled=nothing_written), "Take the last token back."
             ),
-            controls.toggle("Greedy", "greedy", self.choices.greedy),
-            controls.number("Seed", "seed", self.choices.seed, of=GenerateChoices),
+            button("Start over", act("restart"), disabled=nothing_written),
+            hinted(
+                button("Keep as text", self.keeping(), disabled=cannot_keep),
+                "Add what was written to your text, so that the other pages show it too.",
+            ),
+            hinted(
+                controls.toggle("Greedy", "greedy", self.choices.greedy),
+                "Always take the likeliest token, and draw nothing at random.",
+            ),
+            hinted(
+                controls.number("Seed", "seed", self.choices.seed, of=GenerateChoices),
+                "The same seed gives the same random draws, and so the same text.",
+            ),
         )
 
     def sliders(self) -> Description:
@@ -146,30 +148,6 @@ class Generation:
             for slider in sampling_controls(self.scene.choices)
         ]
         return controls.row(*penalty_controls(self.scene), *sampling, key="sliders")
-
-    def look_for(self) -> str:
-        """The heading's sentence. Each takes one line, so no slider moves while it is dragged."""
-        settings = self.penalties.settings
-        if size := settings.no_repeat_ngram_size:
-            why = f"would make a run of {size} tokens come twice"
-            return (
-                f"A token is banned if it {why if size > 1 else 'is already in the text'}. "
-                "So the text cannot loop, even when it is greedy."
-            )
-        if settings.repetition_penalty > 1:
-            return (
-                "The penalty lowers the logit of every token that is already in the text. A new "
-                "token can then win, and break a loop."
-            )
-        if not self.sampling.temperature:
-            return (
-                "Greedy text often loops, because each repeat makes the next one likelier. Press "
-                "Play, and then try a repetition penalty."
-            )
-        return (
-            "The model writes one token, reads it, and goes again. Click a written token to see "
-            "what else it might have been, and take another branch."
-        )
 
     def text(self) -> Description:
         writing, opening = self.writing, len(self.writing.opening)
@@ -181,7 +159,7 @@ class Generation:
                 event=act("pick", step),
                 shade=p,
                 chosen=step == self.moment.step,
-                hint=f"probability {p:.7g}",
+                hint=f"The model gave this token a probability of {p:.7g}.",
                 fields={"probability": p},
             )
             | {"repeats": step >= len(writing.written) - period * (times - 1)}
@@ -194,21 +172,19 @@ class Generation:
             chips.append(
                 tables.chip("next?", event=pick, chosen=is_next, faded=not is_next, is_saved=False)
             )
-        title = f"{len(writing.written):,} written"
+        title = f"{counted(len(writing.written), 'token')} written"
         if not writing.written and not self.is_over:
             title = "Press Play or Step, and the model goes on from here"
         elif writing.has_ended:
             title += ". The model wrote its end token, so it has stopped."
         elif times:
-            title = f"A loop: the last {counted(period, 'token')} came {times} times."
+            title += f". The last {counted(period, 'token')} came {times} times, in a loop."
             if self.penalties.are_on:
-                title += " Press Play, or Start over, to see what the penalty does."
-            elif not self.sampling.temperature:
-                title += " Greedy cannot leave: each repeat makes the next likelier."
+                title += " Press Play to see what the penalty does."
         elif self.is_full:
             limit = self.scene.loaded.token_limit
-            whose = "context" if limit == self.scene.config.context else "app's"
-            title += f". Stopped: the {whose} limit of {limit:,} tokens is reached."
+            reader = "the model can read" if limit == self.scene.config.context else "the app shows"
+            title += f". It has stopped, as {reader} at most {limit:,} tokens."
         return tables.chips(
             "text",
             title,
@@ -258,7 +234,7 @@ class Generation:
             )
             for weight, key in zip(best.values.tolist(), best.indices.tolist(), strict=True)
         ]
-        title = f"What head {scene.layer}.{scene.head} read to choose"
+        title = f"What head {scene.head} of layer {scene.layer} read"
         read = tables.table(
             "attention", title, ["token", "position", "attention"], rows, self.table_height
         )
@@ -271,19 +247,19 @@ class Generation:
         places = range(max(0, slots - MAX_CACHED_SHOWN), slots)
         values = pad(cached.T, (0, slots - length))[:, places.start :]
         d_head = scene.config.d_head
-        whose = "" if self.is_cramped else f" of head {scene.layer}.{scene.head}"
+        whose = "" if self.is_cramped else f" of head {scene.head}, layer {scene.layer}"
         return Picture(
             f"Cached {entry.role}s{whose}",
             f"[{d_head}, {length}]",
             entry.role,
             values,
             Side("dimension", d_head, range(d_head)),
-            Side("position", length, places),
+            Side("token position", length, places),
             picture.scale_for(values[:, : length - places.start], "signed"),
             call("generated", name),
             [scene.kv_head, "column", "row"],
             hidden=(torch.tensor(places) >= length).expand(d_head, -1),
-            hidden_as="empty",
+            hidden_as="not written yet",
             outline=(self.position - places.start, self.position + 1 - places.start),
             provenance=of_tensor(scene.numbers, name, scene.kv_head),
             id=f"cached-{entry.role}s",
@@ -303,15 +279,18 @@ class Generation:
             for new in (1 if config.causal_mask else length, length)
         ]
 
+    def next_step_flops(self) -> list[int]:
+        return self.flops(min(self.position + 2, len(self.labels)))
+
     def cost(self) -> Description:
-        cached, uncached = self.flops(min(self.position + 2, len(self.labels)))
+        cached, uncached = self.next_step_flops()
         return tables.facts(
-            (size_in_words(self.writing.cache_bytes), "of keys and values kept: the KV cache"),
+            (size_in_words(self.writing.cache_bytes), "kept from earlier tokens, in the KV cache"),
             (
                 f"{cached / 1e6:,.3g} M" if cached < 1e8 else f"{cached / 1e6:,.0f} M",
-                "operations (FLOPs) for the next step",
+                "multiplications and additions for the next step",
             ),
-            (f"{uncached / cached:,.1f} ×", "as many without the cache"),
+            (f"{uncached / cached:,.1f} ×", "as much work without the cache"),
             height=self.text_height,
         )
 
@@ -321,19 +300,19 @@ class Generation:
         )
         counts = zip(*map(self.flops, lengths), strict=True)
         names = {
-            "with the cache: one new token": charts.ACCENT,
-            "without: every token again": charts.POSITIVE,
+            "with the cache, only the new token is run": charts.ACCENT,
+            "without it, every token is run again": charts.POSITIVE,
         }
         data = [
             charts.series(name, lengths, [count / 1e6 for count in each], colour)
             for (name, colour), each in zip(names.items(), counts, strict=True)
         ]
-        y = {"title": "million FLOPs", "rangemode": "tozero"}
-        title = "What one step costs: the multiplications and additions in its matrices"
+        y = {"title": "million operations (FLOPs)", "rangemode": "tozero"}
+        title = "How many multiplications and additions it takes to write one more token"
         return charts.chart("costs", title, data, "tokens so far", y, 280)
 
     def scrubbers(self) -> list[Description]:
-        scene, kinds = self.scene, {"decoder": "Decoder", "cross": "Cross"}
+        scene, kinds = self.scene, {"decoder": "Reading its own text", "cross": "Reading your text"}
         part = "cross" if self.scene.choices.part == "cross" else "decoder"
         stacks = controls.segments("Part", "part", part, kinds)
         reading = [stacks] if scene.config.has_cross_attention else []
