@@ -78,7 +78,7 @@ def app(device: str) -> None:
             compare(what, key_press(gpu, length), key_press(cpu, length))
             what = f"New text to answer, {length} tokens, over the CPU"
             compare(what, partial(pasted, gpu, length), partial(pasted, cpu, length))
-        assert "the GPU" in gpu.view("strip")["about"]
+        assert "the GPU" in gpu.view("strip")["details"][-1]
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import { shader } from "./colours.js";
 import { el, imageOf } from "./dom.js";
 import { axisTitle, exact, short } from "./format.js";
 import { selecting } from "./selecting.js";
+import { CLICK_TO_EXPLAIN } from "./tooltip.js";
 
 /** @type {(picture: Picture, place: Place) => number} */
 const offset = (picture, { row, column }) => row * picture.columns.places.length + column;
@@ -150,7 +151,8 @@ export function describeCell(picture, place) {
     el("strong", {}, isHidden(picture, place) ? picture.hidden_as : exact(valueAt(picture, place))),
     picture.rows.title && placeName(picture.rows, place.row),
     placeName(picture.columns, place.column),
-    el("small", {}, `${picture.title} · click to explain`),
+    el("small", {}, picture.title),
+    el("small", {}, CLICK_TO_EXPLAIN),
   ];
 }
 

@@ -92,7 +92,7 @@ export function fitFigure(figure, picture) {
   const pooled = picture.style === "cells" && pooling(picture, boxIn(figure, picture).width);
   if (pooled) caption.append(el("span", {}, pooled));
   const isTooLong = () => caption.scrollWidth > caption.clientWidth;
-  if (isTooLong()) caption.querySelector("code")?.remove();
+  if (isTooLong()) caption.querySelector(".gf-shape")?.remove();
   if (isTooLong()) caption.classList.add("gf-wrapped");
   // A caption or a legend that has wrapped must not take the room that the numbers need.
   const lacking = heightLacking(figure, picture);

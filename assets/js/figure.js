@@ -15,7 +15,7 @@ import { colour, hatching, hueAbove, inkOn, shader } from "./colours.js";
 import { addCursor } from "./cursor.js";
 import { canvasOf, clamp, el, patch, setBox, svg } from "./dom.js";
 import { AXIS_TITLE, fitFigure, hasRowLabels, ROOMY_CELL } from "./figure-box.js";
-import { axisTitle, short } from "./format.js";
+import { axisTitle, shapeInWords, short } from "./format.js";
 import { hovered, lamp } from "./hover.js";
 import { clipping, legend } from "./legend.js";
 import { zoom } from "./projector.js";
@@ -35,13 +35,16 @@ const emptyFigure = () => el("figure", {}, el("div", { class: "gf-plot" }, svg("
  */
 export function figureFor(picture, figure = emptyFigure()) {
   const isCells = picture.style === "cells";
-  const aside = [clipping(picture.scale), `${axisTitle(picture.columns)} →`].filter(Boolean);
-  const about = [el("b", {}, picture.title), el("code", {}, picture.shape)];
+  const cut = clipping(picture);
+  const aside = [cut, cut && " · ", `${axisTitle(picture.columns)} →`];
+  const inCode = picture.shape && `In code, this shape is written ${picture.shape}.`;
+  const shape = el("small", { class: "gf-shape", title: inCode }, shapeInWords(picture.shape));
+  const about = [el("b", {}, picture.title), shape];
   for (const old of figure.querySelectorAll(":scope > :not(.gf-plot), .gf-plot > :not(svg)"))
     old.remove();
   figure.className = `gf-figure gf-role-${picture.role} gf-${picture.style}`;
   figure.dataset.tensor = picture.name;
-  figure.prepend(el("figcaption", {}, ...about, !isCells && el("span", {}, aside.join(" · "))));
+  figure.prepend(el("figcaption", {}, ...about, !isCells && el("span", {}, ...aside)));
   if (isCells) figure.append(legend(picture));
   pictureIn.set(figure, picture);
   return figure;
@@ -182,7 +185,7 @@ export function paintFigure(
   ];
   const { canvas, context } = canvasOf(box.width, box.height, {
     role: "img",
-    "aria-label": `${[picture.title, picture.shape].filter(Boolean).join(" ")}. ${KEYS}`,
+    "aria-label": `${[picture.title, shapeInWords(picture.shape)].filter(Boolean).join(", ")}. ${KEYS}`,
     "data-focus": name,
   });
   canvas.style.left = `${box.left}px`;

@@ -35,6 +35,13 @@ export function shortened(label, maxLength) {
   return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join("")}…` : label;
 }
 
+/** @param {string} shape Such as "[10, 64]", which reads "10 × 64 numbers". */
+export function shapeInWords(shape) {
+  if (!/^\[[\d, ]+\]$/.test(shape)) return shape;
+  const sizes = /** @type {number[]} */ (JSON.parse(shape));
+  return counted(sizes.map((size) => size.toLocaleString("en")).join(" × "), "number");
+}
+
 /** @param {Side} side Its name and size, and which part of it is drawn. */
 export function axisTitle({ title, size, places, ticks }) {
   const count = size.toLocaleString("en");

@@ -6,9 +6,15 @@ import { short } from "./format.js";
 
 const ROOM_FOR_A_SENTENCE = 420;
 
-/** @param {Scale} scale */
-export function clipping({ limit, largest }) {
-  return largest > limit + 0.001 * Math.abs(limit) ? `clipped: reaches ${short(largest, 3)}` : "";
+const WHY_CUT =
+  "A few numbers are far larger than the rest. The scale stops short of them, or all the others would be too small to see.";
+
+/** @param {Picture} picture A note for when its largest numbers lie beyond its scale. */
+export function clipping({ scale: { limit, largest }, style }) {
+  if (!(largest > limit + 0.001 * Math.abs(limit))) return null;
+  const size = short(largest, 3);
+  const words = style === "cells" ? `some go beyond, to ${size}` : `some bars go on to ${size}`;
+  return el("span", { title: WHY_CUT }, words);
 }
 
 /**
@@ -19,8 +25,8 @@ export function pooling({ columns }, width) {
   const cells = Math.ceil(columns.places.length / (width * density()));
   if (cells <= 1) return "";
   return width < ROOM_FOR_A_SENTENCE
-    ? `max of ${cells}/pixel`
-    : `a pixel shows the largest of ${cells}`;
+    ? `largest of every ${cells}`
+    : `each stripe shows the largest of ${cells} numbers`;
 }
 
 /**
@@ -54,7 +60,8 @@ export function legend(picture) {
     { class: "gf-legend" },
     colourBar(picture.scale, picture.role),
     picture.hidden && key("gf-hatch", picture.hidden_as),
-    picture.values.some((value) => !Number.isFinite(value)) && key("gf-broken", "NaN or ∞"),
-    clipping(picture.scale) && el("span", {}, clipping(picture.scale)),
+    picture.values.some((value) => !Number.isFinite(value)) &&
+      key("gf-broken", "not a number (NaN), or ∞"),
+    clipping(picture),
   );
 }

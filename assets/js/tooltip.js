@@ -5,6 +5,8 @@ import { rectOf } from "./geometry.js";
 import { app } from "./streamlit.js";
 import { isTouching } from "./touch.js";
 
+export const CLICK_TO_EXPLAIN = "Click to see where it comes from.";
+
 const box = el("div", { class: "gf-card gf-tooltip", role: "status", hidden: true });
 
 /**

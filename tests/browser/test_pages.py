@@ -29,7 +29,7 @@ def test_attention(app):
     for key in ["ArrowDown"] * 3 + ["ArrowLeft", "Enter"]:
         app.page.keyboard.press(key)
     assert (app.settle().parameters["layer"], app.parameters["head"]) == ("7", "2")
-    assert "[5, 5]" in app.figure("Head 7.2").inner_text()
+    assert "5 × 5 numbers" in app.figure("Head 7.2").inner_text()
     app.point_at("Head 7.2", 3, 1, (5, 5))
     assert app.hovered_value() == near(pattern[3, 1])
     app.point_at("Head 7.2", 1, 3, (5, 5))

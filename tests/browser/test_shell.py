@@ -152,7 +152,7 @@ def test_empty_text_gets_a_hint_and_blanks_are_visible(app):
     assert app.page.locator("figure").count() == 0
     assert app.paste("  \n").tokens.all_inner_texts() == ["·", "·", "↵"]
     expect(app.figure("Head 4.3")).to_be_visible()
-    expect(app.pick_model("BERT").view("message")).to_contain_text("drops spaces")
+    expect(app.pick_model("BERT").view("message")).to_contain_text("ignores spaces")
 
 
 def test_a_long_paste_is_cut_and_a_ten_megabyte_one_is_refused(app):
@@ -174,7 +174,7 @@ def test_a_text_beyond_the_context_is_cut_and_every_page_still_works(app):
         "1,060 tokens and this model reads 1,024, so the last 36 are cut, from “and the rest"
     )
     assert app.tokens.count() == 1024 and app.prompt.input_value() == text
-    assert "[1024, 1024]" in app.figure("Head 4.3").inner_text()
+    assert "1,024 × 1,024 numbers" in app.figure("Head 4.3").inner_text()
     app.click("Step by step")
     for title in PAGES:
         expect(app.go(title).view("heading")).to_be_visible()

@@ -94,7 +94,7 @@ def test_altered_models_and_further_passes_run_on_the_gpu(path, choices, servers
         before = products_on(servers[0])
         other_text = {"text": "the cow saw me", "second": "the hen saw me"}
         assert_alike([each.choose(**other_text | choices).act("sweep") for each in (gpu, cpu)])
-        assert f"({servers[0].kind})" in gpu.view("strip")["about"]
+        assert f"({servers[0].kind})" in gpu.view("strip")["details"][-1]
         assert products_on(servers[0]) > before
 
 
@@ -151,7 +151,7 @@ def test_when_the_gpu_fills_up_the_cpu_takes_over_and_says_so(path, choices, act
             (servers[0].folder / "full").unlink()
         assert gpu.parameters == cpu.parameters
         assert "out of memory" in gpu.act("go_on").notices
-        assert "the CPU" in gpu.view("strip")["about"]
+        assert "the CPU" in gpu.view("strip")["details"][-1]
 
 
 def test_a_run_that_fills_the_gpu_goes_on_on_the_cpu(servers):
@@ -170,7 +170,7 @@ def test_a_card_too_old_to_run_anything_leaves_the_work_to_the_cpu(tmp_path):
         serving(tmp_path, "tests.support.simulated_gpu") as old,
         Client(old.port, "attention") as visitor,
     ):
-        assert pictures(visitor) and "the CPU" in visitor.view("strip")["about"]
+        assert pictures(visitor) and "the CPU" in visitor.view("strip")["details"][-1]
         assert "no kernel image" in visitor.notices
 
 

@@ -20,7 +20,8 @@ def test_a_value_that_the_model_lacks_is_named_with_the_one_in_use():
     assert "“top_k=500” is read as 100, because top_k must be a whole number from 0" in page.notices
     assert "layer=40" in page.type("My lord").notices  # it holds still while the visitor types
     assert "layer=40" not in page.choose(layer=1).notices and "top_k" in page.notices
-    assert page.click("Dismiss").notices == "One head is switched off (set to zero)."
+    left = "One head is switched off, with its output replaced by zeros."
+    assert page.click("Dismiss").notices == left
 
 
 def test_a_misspelt_parameter_is_named_and_a_trackers_is_not():

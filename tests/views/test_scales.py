@@ -58,7 +58,7 @@ def test_t5s_vector_is_not_flat_after_its_norm():
     shown = by_id(Visit("layernorm", "t5"))
     for name in ("before", "standardized", "after"):
         assert shown[name]["values"].abs().max() >= MIN_SHARE * shown[name]["scale"].limit
-    assert "times smaller" in shown["standardized"]["rescaled"]["sentence"]
+    assert "smaller numbers, zoomed in" in shown["standardized"]["rescaled"]["sentence"]
     assert [each.get("xaxis") for each in shown["spread"]["data"]] == [None, "x2"]
 
 
@@ -70,7 +70,7 @@ def test_curves_that_are_powers_of_ten_apart_have_their_own_axes():
     visit.choose(off="residual")
     before, after = (by_id(visit)[side]["layout"] for side in ("before", "after"))
     assert after["yaxis"]["range"][0] < before["yaxis"]["range"][0] - 9
-    assert "times smaller" in after["annotations"][0]["text"]
+    assert "smaller numbers, zoomed in" in after["annotations"][0]["text"]
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1, 2])

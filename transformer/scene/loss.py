@@ -23,9 +23,12 @@ def obstacle(scene: Scene) -> str:
     """The reason why this pass has no gradients, or "" if it has them."""
     count = max(len(scene.trace.ids), len(scene.trace.target_ids))
     if not scene.config.predicts:
-        return "This model ends at its vectors. With no logits, it has no loss."
+        return "This model makes no prediction, so it has no loss: no mistake to measure."
     if count > teaching.MAX_TOKENS:
-        return f"Gradients are for up to {teaching.MAX_TOKENS} tokens, and this text has {count:,}."
+        return (
+            f"Gradients are worked out for texts of up to {teaching.MAX_TOKENS} tokens, and this "
+            f"one has {count:,}. Shorten it to see them."
+        )
     return ""
 
 
@@ -99,11 +102,11 @@ def next_steps(scene: Scene, rate: float) -> tuple[Step, ...]:
     step = Step(descent.optimizer, rate, descent.layer, position, answer, scene.trace.inputs)
     steps, max_steps = (*loaded.steps, step), loaded.models.teaching_limits()[0]
     if loaded.off or loaded.heads_off:
-        raise InputError("A step is taken on the whole model. Restore the parts that are off.")
+        raise InputError("Only a whole model can be trained. Restore the parts that are off.")
     if len(steps) > max_steps:
         raise InputError(f"That was the last of {max_steps} steps. Undo one to go on.")
     if teaching.parse_steps(teaching.spell_steps(steps), loaded.untaught) != steps:
-        raise InputError("That would move more weights than allowed here. Keep to one layer.")
+        raise InputError("That would change more weights than are allowed here. Choose one layer.")
     return steps
 
 

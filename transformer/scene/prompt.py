@@ -100,7 +100,7 @@ def source_inputs(
     if not text or not ids:
         raise InputError("Type a sentence above, or pick an example, to see the model read it.")
     if ids == model.tokenizer.encode(""):
-        raise InputError("This model's tokenizer drops spaces and line breaks. Type a word.")
+        raise InputError("This model ignores spaces and line breaks. Type a word.")
     start = shifted_right(model.tokenizer, []) if model.config.has_cross_attention else ()
     return Inputs(tuple(ids), start)
 
@@ -155,7 +155,7 @@ def read_prompt(
             )
         if loaded.model.config.predicts and loaded.model.tokenizer.generation.refusal:
             notes.append(
-                "This checkpoint has a generation setting that is not supported, so the decoder "
-                "reads a translation that was made without it. Generate names the setting."
+                "This model asks for a way of writing that the app does not support, so the "
+                "translation was made without it. The Generate page names the setting."
             )
     return with_target(loaded, source, expected), expected

@@ -39,13 +39,13 @@ class AppHost(Session):
 
     def about_pass(self, scene: Scene) -> tuple[str, int | None]:
         kind = ACCELERATOR.device_of(scene.loaded.model.network).type.upper()
-        device, count = "the CPU" if kind == "CPU" else f"the GPU ({kind})", len(scene.trace.ids)
-        tokens = counted(count, "token")
+        device = "the CPU" if kind == "CPU" else f"the GPU ({kind})"
         # All visitors share one cache of passes, so a timing would reveal how another's text
         # begins.
         if not asked_by_owner():
-            return f"{tokens} · on {device}", None
+            return f"The model runs on {device}.", None
         run = MODELS.timed_trace(scene.loaded, scene.trace.inputs)
+        timing = f"The model took {run.seconds * 1000:,.0f} ms on {device}."
         if run.reused:
-            tokens += f", {count - run.reused:,} run anew"
-        return f"{tokens} · {run.seconds * 1000:,.0f} ms on {device}", run.number
+            timing += f" It reused its work on {counted(run.reused, 'token')} of an earlier text."
+        return timing, run.number

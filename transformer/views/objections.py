@@ -70,7 +70,9 @@ class Objections:
         if sentences := [*(self.sentences | self.unmet).values()]:
             if (more := len(sentences) - MAX_SENTENCES) > 1:
                 names = [name[:40] for name in self.sentences | self.unmet][-more:]
-                sentences[-more:] = [f"Nor are these used as given: {', '.join(names)}."]
+                sentences[-more:] = [
+                    f"These settings could not be used as given either: {', '.join(names)}."
+                ]
             told.append(notice(" ".join(sentences), dismiss))
         if takes_target and (target := self.dropped_target):
             start = target if len(target) <= 60 else f"{target[:59]}…"

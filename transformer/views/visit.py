@@ -208,8 +208,8 @@ class Visit:
         )
 
     def about_pass(self, scene: Scene) -> tuple[str, int | None]:
-        """The label at the end of the row of tokens, and a number that identifies this pass."""
-        return scene.loaded.source.title, None
+        """Where and how fast the model ran, in sentences, and a number that identifies the pass."""
+        return "", None
 
     def notices(self, loaded: LoadedModel | None) -> tuple[list[Description], list[Description]]:
         """The host's own notices: those that go above the model's, and those that go below."""

@@ -78,7 +78,7 @@ export function fillSaveMenu(list, element) {
     el(
       "p",
       { class: "gf-picture-id" },
-      "To ring it in a lesson: ",
+      "To point at it in a lesson, write ",
       el("code", {}, `point: ${card.id}`),
     ),
   );

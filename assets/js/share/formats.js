@@ -88,7 +88,7 @@ export function formatsOf(card) {
     { label: "NumPy", hint: "for numpy.load", save: saveNumpy },
     tensors.length > 0 && {
       label: "Python",
-      hint: "the lines that make it",
+      hint: "the code that computes it",
       save: () => ask("code", { tensors }),
     },
   ].filter((format) => typeof format === "object");

@@ -107,7 +107,7 @@ export function linkSection(joinAt, joinChoices = []) {
   const section = el(
     "section",
     { class: "gf-link" },
-    el("h3", {}, "This view"),
+    el("h3", {}, "A link to this view"),
     code,
     el("div", { class: "gf-copy" }, field, copyButton(field), enlarge),
     picker && el("label", { class: "gf-join" }, "Students join at", picker),

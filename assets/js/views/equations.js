@@ -4,7 +4,7 @@ import { cellName, explaining, isHidden, valueAt } from "../cells.js";
 import { classes, el, refill } from "../dom.js";
 import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
-import { withTooltip } from "../tooltip.js";
+import { CLICK_TO_EXPLAIN, withTooltip } from "../tooltip.js";
 
 /** @typedef {{picture: Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number}} Matrix */
 /** @typedef {{id: string, step: string, text: string, items: (Matrix | string)[], flag: string}} Equation */
@@ -124,7 +124,7 @@ export function equations({ equations: all, edited, refused }, { root, signal, s
         const isFirst = place.row + place.column === 0 && matrix.feeds === "result";
         const tooltip = withTooltip(() => [
           el("strong", {}, exact(value)),
-          el("small", {}, "click to explain"),
+          el("small", {}, CLICK_TO_EXPLAIN),
         ]);
         const attributes = {
           "data-focus": focus,

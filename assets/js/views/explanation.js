@@ -54,7 +54,9 @@ function termsTable({ over, shown, others, rest, total }, follow) {
   const terms = shown.map((term) => row(term.label, numbers(term.line, 4, follow), term.value));
   const more = `${others.toLocaleString("en")} more, added up`;
   const table = tableOf(headers, terms);
-  table.append(el("tfoot", {}, others > 0 && row("the rest", [more], rest), row("Σ", [], total)));
+  table.append(
+    el("tfoot", {}, others > 0 && row("the rest", [more], rest), row("total", [], total)),
+  );
   return table;
 }
 
@@ -68,8 +70,8 @@ function verdict({ value, result, edited, compared, verdict: said }) {
   let remark =
     exact(result) === exact(value)
       ? "They agree."
-      : `They differ by ${short(gap, 1)}${isRounding ? ": rounding." : "."}`;
-  if (edited) remark = "Edited: the model went on with the traced value.";
+      : `They differ by ${short(gap, 1)}${isRounding ? ", which is only rounding." : "."}`;
+  if (edited) remark = "This number was edited, and the model went on with the edited one.";
   return el(
     "div",
     { class: "gf-verdict" },
@@ -147,7 +149,8 @@ export function explanation(data, stage) {
       el(
         "footer",
         {},
-        line.length > 0 && el("p", {}, "Click an underlined number to go on down."),
+        line.length > 0 &&
+          el("p", {}, "Click an underlined number to see where it came from in turn."),
         el("code", {}, data.cell),
       ),
     ),

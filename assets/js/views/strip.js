@@ -2,11 +2,12 @@
 
 import { arrowsAmong, classes, el, refill, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
+import { withTooltip } from "../tooltip.js";
 
 /** @typedef {{stack: string, labels: string[], unwritten: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
-/** @type {View<{rows: Row[], about: string, pass_number: number}>} */
-export function strip({ rows, about, pass_number }, { root, signal, send }) {
+/** @type {View<{rows: Row[], about: string, details: string[], pass_number: number}>} */
+export function strip({ rows, about, details, pass_number }, { root, signal, send }) {
   const drawn = rows.map(({ stack, labels, unwritten, chosen, name, changes }) => {
     const buttons = labels.map((label, token) =>
       el(
@@ -33,7 +34,7 @@ export function strip({ rows, about, pass_number }, { root, signal, send }) {
   refill(
     root,
     ...drawn.flatMap(({ stack, box }) => (rows.length > 1 ? [el("small", {}, stack), box] : [box])),
-    el("small", { "data-pass": pass_number }, about),
+    el("small", { "data-pass": pass_number, ...withTooltip(() => details) }, about),
   );
   for (const { box, buttons, chosen } of drawn) reveal(box, buttons[chosen ?? -1]);
 

@@ -4,7 +4,7 @@ import { arrowsAmong, button, classes, el, refill, reveal, scrollByKeys, tableOf
 import { fitted } from "../fit.js";
 import { aligned, exact, short } from "../format.js";
 import { key } from "../legend.js";
-import { withTooltip } from "../tooltip.js";
+import { CLICK_TO_EXPLAIN, withTooltip } from "../tooltip.js";
 
 /**
  * @param {Pick<Figure, "value" | "cell">} figure
@@ -14,7 +14,7 @@ import { withTooltip } from "../tooltip.js";
 export function numberLink({ value, cell }, text, open) {
   const tooltip = withTooltip(() => [
     el("strong", {}, exact(value)),
-    cell && el("small", {}, "click to explain"),
+    cell && el("small", {}, CLICK_TO_EXPLAIN),
   ]);
   const attributes = { class: "gf-number", "data-value": value, ...tooltip };
   if (!cell) return el("span", attributes, text);

@@ -55,5 +55,5 @@ def answer(link: str, choices: Choices, path: str, scene: Scene | None) -> Descr
             "link, or shorten the text."
         )
     elif size > EASY_TO_SCAN:
-        notes.append("A long text makes a fine code. Enlarge it, or scan it from close by.")
+        notes.append("A long text makes a dense code. Enlarge it, or scan it from close by.")
     return {"link": link, "qr": qr_rows(link) if size <= MAX_QR_BYTES else None, "notes": notes}

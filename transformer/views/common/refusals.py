@@ -28,7 +28,8 @@ def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotSh
 def require_output(scene: Scene, instead: str = "") -> None:
     if not scene.config.predicts:
         why = (
-            "This checkpoint ends at its vectors. It has no output layer to turn them into tokens."
+            "This model turns each token into a vector (a list of numbers), and stops there. It "
+            "has no output layer to turn a vector into a guess."
         )
         raise does_not_apply(scene, "This model predicts no tokens", f"{why} {instead}", "gpt2")
 

@@ -80,9 +80,10 @@ def step_between(earlier: Extent, later: Extent) -> dict[str, str] | None:
     factor = later.factor_from(earlier)
     times = _times(max(factor, 1 / factor))
     if times == "1":
-        return {"brief": "moved", "sentence": "This scale is as wide, but lies elsewhere."}
-    sign, size = ("×", "larger") if factor > 1 else ("÷", "smaller")
-    return {"brief": f"{sign} {times}", "sentence": f"This scale is {times} times {size}."}
+        return {"brief": "moved", "sentence": "The next scale is as wide, but starts elsewhere."}
+    sign, size, way = ("×", "larger", "out") if factor > 1 else ("÷", "smaller", "in")
+    sentence = f"Next come {size} numbers, zoomed {way} {times} times."
+    return {"brief": f"{sign} {times}", "sentence": sentence}
 
 
 def _extent_of(picture: Picture) -> Extent:

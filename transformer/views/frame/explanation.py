@@ -17,7 +17,12 @@ from transformer.views.components.picture import Picture, bars_of, vector
 from transformer.views.components.tables import figure
 from transformer.views.feed_forward import neuron
 
-COMPARED = {"chain_rule": ("chain rule", "autograd"), "nudge": ("by nudging", "autograd")}
+# What the panel calls the two numbers that it compares, usually and for some operations.
+USUALLY_COMPARED = ("worked out here", "in the model")
+COMPARED = {
+    "chain_rule": ("by the chain rule", "by PyTorch"),
+    "nudge": ("by nudging", "by PyTorch"),
+}
 
 
 def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) -> Description:
@@ -43,7 +48,7 @@ def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) ->
         terms=working.terms and _terms(working.terms, entry.role),
         row=working.row and _whole_row(scene.numbers, working.row),
         note=working.note,
-        compared=COMPARED.get(entry.operation, ("recomputed", "traced")),
+        compared=COMPARED.get(entry.operation, USUALLY_COMPARED),
         verdict=working.verdict,
     )
 

@@ -7,6 +7,7 @@ from transformer.errors import InputError
 from transformer.scene.models import TRAINED, LoadedModel
 from transformer.scene.prompt import is_in_chat_template
 from transformer.text import counted, quoted
+from transformer.views.common.phrases import listing
 from transformer.views.common.refusals import restore_button
 from transformer.views.common.snapshots import snapshot_notices
 from transformer.views.components import Description
@@ -28,8 +29,10 @@ def heads_off_notices(loaded: LoadedModel) -> list[Description]:
     if len(names) > 1:
         buttons.append(button("Restore all", choose(ablated="")))
     count = "One head is" if len(names) == 1 else f"{len(names)} heads are"
-    value = "zero" if loaded.heads_set_to == "zero" else "the mean"
-    return [problem(f"{count} switched off (set to {value}).", *buttons)]
+    value = "zeros" if loaded.heads_set_to == "zero" else "its average"
+    whose = "its" if len(names) == 1 else "each one’s"
+    text = f"{count} switched off, with {whose} output replaced by {value}."
+    return [problem(text, *buttons)]
 
 
 def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
@@ -40,7 +43,7 @@ def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
     labels = loaded.model.config.labels
     name = labels.__getitem__ if labels else loaded.model.vocabulary.label
     words = dict.fromkeys(quoted(name(step.answer)) for step in loaded.steps)
-    text = f"This is your own copy of the model, taught {', '.join(words)}.{cut}"
+    text = f"This is your own copy of the model, which you taught to say {listing([*words])}.{cut}"
     return [notice(text, badge(f"{counted(count, 'step')} ×", choose(taught="")))]
 
 
@@ -51,8 +54,8 @@ def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Descripti
     buttons = [restore_button(loaded, switch) for switch in loaded.off]
     if overflow:
         text += (
-            " Its numbers overflow into NaN or ∞ (drawn black, or white on dark), first in "
-            f"{overflow.name}."
+            f" Some numbers overflow into ∞ or NaN (“not a number”), first in {overflow.name}. "
+            "They are drawn black, or white on a dark page."
         )
         buttons.insert(0, button("Explain", choose(explain=str(overflow))))
     return [problem(text, *buttons), *heads_off_notices(loaded)]
@@ -70,7 +73,10 @@ def template_notices(loaded: LoadedModel, text: str) -> list[Description]:
         return []
     if is_in_chat_template(loaded, text):
         return []
-    words = f"{loaded.source.title} was tuned on conversations, and this is plain text."
+    words = (
+        f"{loaded.source.title} expects a conversation, with marks for who speaks (its chat "
+        "template). This is plain text."
+    )
     return [notice(words, button("Put it in the chat template", choose(text=wrapped), True))]
 
 

@@ -10,10 +10,23 @@ from transformer.scene.examples import examples_for
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Scene
 from transformer.scene.selection import stack_of
-from transformer.text import visible
+from transformer.text import counted, visible
 from transformer.views.components import Description, controls, describe, message
 from transformer.views.page import ScenePage
 from transformer.views.visit import Visit
+
+WHAT_A_TOKEN_IS = (
+    "A token is a piece of text that the model reads as one unit. Click one to select it."
+)
+# What the marks and the special tokens that may appear in the row stand for.
+MARKS = {
+    "↵": "The arrow ↵ is a line break.",
+    "⇥": "The arrow ⇥ is a tab.",
+    "‹1/": "A mark such as ‹1/3› is the first of three tokens that make up one character.",
+    "[CLS]": "[CLS] marks the start of the text, and [SEP] its end.",
+    "[MASK]": "[MASK] is a gap for the model to fill.",
+    "</s>": "</s> marks the end of the text.",
+}
 
 
 def target_row(
@@ -30,13 +43,12 @@ def target_row(
     has_target = bool(choices.target or choices.target_ids)
     if page.takes_target(choices):
         own = "" if has_target else loaded.model.tokenizer.decode(expected)
-        hint = f"{own}   (the model’s own; type here to use yours)".lstrip()
+        hint = f"{own}   (the model wrote this; type here to give it yours)".lstrip()
         row.append(controls.text("Target", "target", choices.target) | {"placeholder": hint})
     elif has_target:
         mine = choices.target if len(choices.target) < 60 else f"{choices.target[:57]}…"
-        row.append(
-            controls.remark(f"Here the model writes its own. Elsewhere it is given “{mine}”")
-        )
+        remark = f"Here the model writes by itself. Other pages give it your target, “{mine}”"
+        row.append(controls.remark(remark))
     if has_target:
         reset = controls.choose(target="", target_ids="")
         row.append(controls.button("Use the model’s own", reset))
@@ -53,6 +65,25 @@ def _turning_to(stack: str, scene: Scene, page: ScenePage[Any], visit: Visit) ->
     # A page that keeps to the decoder has no reason to give up cross-attention.
     keeps_cross = choices.part == "cross" and turned_to != "encoder"
     return changes if stack == stack_of(choices.part) or keeps_cross else changes | {"part": stack}
+
+
+def _about_tokens(scene: Scene, visit: Visit) -> tuple[str, list[str]]:
+    """The words at the end of the row of tokens, and the sentences of their tooltip."""
+    labels = "".join(
+        label for stack in scene.config.stacks for label in scene.trace.labels_of(stack)
+    )
+    count, details = counted(len(scene.trace.ids), "token"), [WHAT_A_TOKEN_IS]
+    if visit.is_recording:  # a saved file has no picker to name its model
+        about = [f"{scene.loaded.source.title} reads {count}."]
+    elif scene.config.has_cross_attention:  # two rows of tokens leave little room
+        about = []
+        details.append(f"The encoder reads the {count} of your text, and the decoder writes.")
+    else:
+        about = [f"{count}."]
+    if " " in labels:
+        about.append("A dot (·) is a space.")
+    details += [meaning for mark, meaning in MARKS.items() if mark in visible(labels)]
+    return " ".join(about) or f"{count}.", details
 
 
 def token_strip(scene: Scene, page: ScenePage[Any], visit: Visit) -> Description:
@@ -72,8 +103,14 @@ def token_strip(scene: Scene, page: ScenePage[Any], visit: Visit) -> Description
             "changes": _turning_to(stack, scene, page, visit),
         }
 
-    about, pass_number = visit.about_pass(scene)
-    return describe("strip", rows=[*map(row, stacks)], about=about, pass_number=pass_number)
+    (about, details), (timing, pass_number) = _about_tokens(scene, visit), visit.about_pass(scene)
+    return describe(
+        "strip",
+        rows=[*map(row, stacks)],
+        about=about,
+        details=[*details, timing] if timing else details,
+        pass_number=pass_number,
+    )
 
 
 def hint(loaded: LoadedModel, why: str, name: str, typed: str) -> Description:
