@@ -30,6 +30,9 @@ ADDITIONS = {
     "With a mixture of experts, such as Granite": replace(
         PLAIN, experts=4, experts_per_token=2, mlp_bias=False
     ),
+    "With pooling in place of logits, such as MiniLM": replace(
+        PLAIN, predicts=False, pooling="mean", unit_length=True
+    ),
 }
 INTRODUCTION = """# Tensor names
 
@@ -45,6 +48,7 @@ table adds to those before it, with layer 0 standing for every layer.
 - In a post-norm model, the `resid_*` tensors are the norms' outputs, and there is no `final_norm`.
 - A parallel block, such as Pythia's, has no `resid_mid`: both sublayers read `resid_pre`.
 - In a classifier of whole texts, `next_logits` is the row at which the text's label is read.
+- A sentence model has no logits. Its last tensor is the vector that `model.embed` returns.
 """
 
 

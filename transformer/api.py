@@ -17,8 +17,9 @@ from transformer.generation.beams import beam_search
 from transformer.model import Transformer
 from transformer.text import Tokenizer, Vocabulary, as_tokenizer, counted
 from transformer.trace import Trace, label_tokens, record
+from transformer.trace.embedding import pooled_token_limit, require_poolable, sentence_vectors
 from transformer.trace.gradients import Gradients, backpropagate
-from transformer.trace.inputs import Prompt, read_inputs
+from transformer.trace.inputs import Inputs, Prompt, read_inputs
 from transformer.trace.intervention import Edits
 from transformer.trace.objective import Answer, read_objective
 
@@ -37,7 +38,7 @@ def load(name: str | os.PathLike[str], device: str | torch.device | None = None)
 
 
 class Model:
-    """Public: `trace`, `gradients` and `generate`."""
+    """Public: `trace`, `gradients`, `embed` and `generate`."""
 
     def __init__(
         self, network: Transformer, vocabulary: Vocabulary, device: torch.device = CPU
@@ -71,6 +72,18 @@ class Model:
         objective = read_objective(self.config, self.tokenizer, inputs, target, answer)
         labelled = label_tokens(inputs, self.vocabulary)
         return self.run(lambda: backpropagate(self.network, labelled, objective))
+
+    def embed(self, text: Prompt) -> torch.Tensor:
+        """A sentence model's one vector for the text, pooled as its checkpoint says: [d_model]."""
+        require_poolable(self.config, self.tokenizer)
+        ids = read_inputs(self.config, self.tokenizer, text).ids
+        if len(ids) > (limit := pooled_token_limit(self.config, self.tokenizer)):
+            raise InputError(
+                f"The text has {len(ids):,} tokens, but this model makes a vector of at most "
+                f"{limit:,}. Split it into passages, and embed each."
+            )
+        labelled = label_tokens(Inputs(ids), self.vocabulary)
+        return self.run(lambda: sentence_vectors(self.network, [labelled])[0])
 
     def generate(
         self,

@@ -158,6 +158,10 @@ def trace_text(arguments: argparse.Namespace) -> None:
         best = logits.softmax(dim=-1).topk(min(5, trace.config.n_outputs))
         for probability, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
             print(f"  {probability:.4f}  {visible(trace.output_label(token))}")
+    if trace.config.pools:
+        name_of_vector = trace.names[-1]
+        first = ", ".join(f"{value:.4f}" for value in trace[name_of_vector][:5].tolist())
+        print(f"The text's vector, {name_of_vector}, begins {first}")
     if arguments.out:
         save_trace(trace, arguments.out, {"model": name, "text": arguments.text})
         print(f"Saved {len(trace.names)} tensors to {arguments.out}")

@@ -12,10 +12,12 @@ from huggingface_hub import constants
 import transformer
 from tests.support import letters, oracle
 from tests.support.fake_hub import REPOSITORY, serving
+from tests.support.sentence_models import write_json
 from transformer import InputError
 from transformer.checkpoints.downloads import completeness
 from transformer.checkpoints.downloads.hub import download
 from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.sentence_modules import MODULES, SENTENCE_FILES
 from transformer.checkpoints.sources import folder_of, is_on_disk, resolve
 from transformer.cli import main
 
@@ -60,7 +62,8 @@ def test_a_cased_bert_waits_for_its_tokenizer_config(bert, hub, tmp_path, monkey
     assert expected != oracle.hf.AutoTokenizer.from_pretrained(bert).encode("Paris")
 
 
-@pytest.mark.parametrize("late", completeness.OPTIONAL_FILES)
+# Few programs ask for modules.json, so its absence alone is not held against a checkpoint.
+@pytest.mark.parametrize("late", [name for name in completeness.OPTIONAL_FILES if name != MODULES])
 def test_any_optional_file_that_has_not_arrived_is_fetched_alone(hub, folder, late):
     vocabulary = {letter: token for token, letter in enumerate(letters.LETTERS)}
     (folder / "vocab.json").write_text(json.dumps(vocabulary))
@@ -69,9 +72,12 @@ def test_any_optional_file_that_has_not_arrived_is_fetched_alone(hub, folder, la
     (folder / "added_tokens.json").write_text('{"<one>": 12}')
     (folder / "special_tokens_map.json").write_text('{"pad_token": "<one>"}')
     (folder / "chat_template.jinja").write_text("{{ messages[0].content }}")
+    for name in SENTENCE_FILES:
+        write_json(folder / name, [] if name == MODULES else {"about": name})
     if late == "merges.txt":  # which is read only where there is no tokenizer.json
         (folder / "tokenizer.json").unlink()
-    fetch_as_another_program(*(file.name for file in folder.iterdir() if file.name != late))
+    names = (file.relative_to(folder).as_posix() for file in folder.rglob("*.*"))
+    fetch_as_another_program(*(name for name in names if name != late))
     hub.downloaded.clear()
     assert not is_on_disk(SOURCE)
     assert transformer.load(REPOSITORY).generate("cd", 3) == "aaa" and hub.downloaded == [late]
@@ -98,7 +104,7 @@ def test_files_that_hugging_faces_client_found_absent_are_not_waited_for(hub, fo
     assert is_on_disk(SOURCE)
 
 
-@pytest.mark.parametrize("name", oracle.PRETRAINED)
+@pytest.mark.parametrize("name", [*oracle.PRETRAINED, "minilm"])
 def test_a_pinned_model_needs_no_record_to_be_known_complete(name, tmp_path, monkeypatch):
     source, real = SHORT_NAMES[name], oracle.folder(name)
     here = {file for file in completeness.OPTIONAL_FILES if (real / file).exists()}

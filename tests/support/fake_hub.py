@@ -74,7 +74,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404, {"X-Error-Code": "RepoNotFound"})
         folder, revision = hub.folders[repository], REVISIONS.get(repository, "a" * 40)
         if api:
-            files = [{"rfilename": file.name} for file in folder.iterdir()]
+            paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+            files = [{"rfilename": path.as_posix()} for path in paths]
             body = json.dumps({"id": repository, "sha": revision, "siblings": files}).encode()
             self.answer(200, length=len(body))
             return self.wfile.write(body)

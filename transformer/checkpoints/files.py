@@ -10,7 +10,7 @@ from transformer.errors import InputError
 LARGEST_JSON_BYTES = 64_000_000
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json_value(path: Path) -> Any:
     try:
         if path.stat().st_size > LARGEST_JSON_BYTES:
             raise InputError(f"{path.name} is over 64 MB, too large to be part of a checkpoint.")
@@ -18,9 +18,13 @@ def read_json(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"Cannot read {path.name} in {path.parent}: {error.strerror}.") from None
     try:
-        content = json.loads(decode(raw, path.name, among=UNICODE_OR_WESTERN).text)
+        return json.loads(decode(raw, path.name, among=UNICODE_OR_WESTERN).text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path.name} is damaged: it is not valid JSON ({error}).") from None
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    content = read_json_value(path)
     if not isinstance(content, dict):
         raise InputError(f"{path.name} is damaged: it should hold one JSON object.")
     return content

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from transformer.checkpoints.sentence_modules import SENTENCE_FILES
 from transformer.paths import ASSETS
 
 
@@ -100,6 +101,15 @@ SHORT_NAMES = {
             "50f5173d932e8e61f858120bcb800b97af589f46",
             378_000_000,
             optional_files=(*_TOKENIZER, "special_tokens_map.json"),
+        ),
+        Source(
+            "minilm",
+            "MiniLM",
+            "sentence encoder",
+            "sentence-transformers/all-MiniLM-L6-v2",
+            "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+            92_000_000,
+            optional_files=(*_TOKENIZER, "special_tokens_map.json", *SENTENCE_FILES),
         ),
         Source("tiny", "Tiny", "decoder", folder=ASSETS / "tiny", trained_here=True),
         Source("random", "Random", "untrained decoder"),

@@ -22,6 +22,7 @@ from transformer.checkpoints.names import resolve as resolve
 from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE, Source
 from transformer.checkpoints.saved import SavedModel, is_saved_model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
+from transformer.checkpoints.sentence_modules import MODULES, SENTENCE_FILES, read_modules
 from transformer.checkpoints.tokenizers.loading import load_tokenizer
 from transformer.checkpoints.weights import (
     SHARD_INDEX,
@@ -83,6 +84,8 @@ def folder_of(source: Source) -> Path | None:
         try:  # from the commit that is here, so that the weights are not fetched again
             download_with_bar(replace(source, revision=folder.name))
         except hub.OfflineError as error:
+            if MODULES in missing and {*missing} <= {*SENTENCE_FILES}:
+                return folder  # all but its pooling works, as it did before that was downloaded
             raise hub.OfflineError(
                 f"{error} Part of it is here, but its results may depend on "
                 f"{', '.join(missing)}, which could not be checked. To use it as it is, open the "
@@ -174,6 +177,8 @@ def _load_notes(title: str, folder: Path, _modified: int) -> tuple[str, ...]:
             f"{title} has a head of its own, whose weights are left out: "
             f"{', '.join(head[:MAX_NAMED])}{more}.{logits}"
         )
+    if refusal := read_modules(folder).refusal:
+        notes.append(f"{title} runs without its sentence vector. {refusal}")
     if (folder / ADAPTER_CONFIG).exists():
         notes.append(f"{title} has a LoRA adapter beside it, which is not applied. {HOW_TO_MERGE}")
     return tuple(notes)
@@ -189,6 +194,8 @@ def describe_folder(folder: Path) -> tuple[str, int]:
         kind = config.kind
         if head := classifier_of(settings, family):
             kind = "tagger" if head.labelled == "each" else "classifier"
+        elif (folder / MODULES).exists() and stored_config(folder).pools:
+            kind = "sentence encoder"
         return kind, sum(path.stat().st_size for path in weight_files(folder))
     except (InputError, OSError):
         return "damaged", 0

@@ -16,6 +16,7 @@ from transformer.checkpoints.families import read_config
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, skeleton
+from transformer.checkpoints.sentence_modules import with_pooling
 from transformer.errors import InputError
 from transformer.model import Config, Transformer
 
@@ -198,7 +199,8 @@ def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
     is_language_model = bool(re.search(LANGUAGE_MODEL_CLASS, str(settings.get("architectures"))))
     if family.shared_table:
         config = settle_tables(config, stored, family, is_language_model)
-    return family, settle_output(config, stored, modules, is_language_model), stored
+    config = settle_output(config, stored, modules, is_language_model)
+    return family, with_pooling(config, folder), stored
 
 
 def stored_config(folder: Path) -> Config:

@@ -14,6 +14,7 @@ NormPlace = Literal["pre", "post"]
 Positions = Literal["learned", "sinusoidal", "rotary", "relative", "none"]
 Activation = Literal["relu", "gelu", "gelu_tanh", "silu", "tanh"]
 Labelled = Literal["each", "first", "last"]
+Pooling = Literal["none", "mean", "first", "last", "max"]
 
 MAX_LAYERS = 512
 LARGEST_SIZE = 2**24
@@ -70,6 +71,8 @@ class Config:
     labels: tuple[str, ...] = ()  # a classifier's logits are for these, and not for tokens
     labelled: Labelled = "each"  # every token gets a label, or one token's stands for the text
     pooler: Activation | None = None  # see Pooler
+    pooling: Pooling = "none"  # how a sentence model makes one vector of all its tokens' vectors
+    unit_length: bool = False  # that vector is then scaled to a length of 1
 
     def __post_init__(self) -> None:
         for name in (
@@ -99,6 +102,7 @@ class Config:
             ("positions", Positions),
             ("activation", Activation),
             ("labelled", Labelled),
+            ("pooling", Pooling),
         ):
             if getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} must be one of {', '.join(get_args(kind))}.")
@@ -113,6 +117,8 @@ class Config:
             )
         if self.pooler not in (None, *get_args(Activation)) or (self.labels and self.tied):
             raise InputError("A classifier needs a known activation, and a table of its own.")
+        if self.pools and (self.predicts or self.has_cross_attention):
+            raise InputError("Pooling takes the place of an output layer, after a single stack.")
         if self.pad_position and (self.pad_id is None or self.decoder_layers):
             raise InputError("Only an encoder with a padding token can give it its own position.")
         if self.target_table and not self.has_cross_attention:
@@ -175,6 +181,11 @@ class Config:
     @property
     def predicts_tokens(self) -> bool:
         return self.predicts and not self.labels
+
+    @property
+    def pools(self) -> bool:
+        """Whether it is a sentence model, which ends in one vector for the whole text."""
+        return self.pooling != "none"
 
     @property
     def kind(self) -> str:

@@ -15,6 +15,7 @@ from transformer.model.linear import Embedding, Linear
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.norm import make_norm
 from transformer.model.pooler import Pooler
+from transformer.model.pooling import sentence_vector
 from transformer.model.stack import Stack
 from transformer.model.tap import Tap, untapped, within
 
@@ -55,7 +56,7 @@ class Transformer(nn.Module):
         target_ids: Tensor | None = None,
         target_mask: Tensor | None = None,
     ) -> Tensor:
-        """The final vectors, ready for `unembed`. Only an encoder-decoder takes a target."""
+        """The final vectors, for `unembed` or `pool`. Only an encoder-decoder takes a target."""
         layout = make_layout(ids, self.config, attention_mask)
         if not self.config.encoder_layers:
             return self.decode(ids, layout, tap)
@@ -95,6 +96,10 @@ class Transformer(nn.Module):
         table = self.token_table if self.config.tied else self.output_table
         # x @ table.weight.T + output_bias: [position, vocabulary]
         return kernels.product(x, table.weight, self.output_bias)
+
+    def pool(self, x: Tensor, attention_mask: Tensor, tap: Tap = untapped) -> Tensor:
+        """In place of logits, a sentence model makes one vector of the final vectors: [d_model]."""
+        return sentence_vector(x, attention_mask, self.config, tap)
 
 
 def as_memory(encoded: Tensor, attention_mask: Tensor | None = None) -> AttentionContext:

@@ -7,6 +7,7 @@ from transformer.scene.choices import ANIMAL
 from transformer.text import Vocabulary
 
 ITALY = "He grew up in Italy, so he speaks fluent"
+WEATHER = "The weather is lovely today."
 ANY_MODEL = {
     "The cat sat on the": "a word to finish",
     ANIMAL: "what does “it” refer to?",
@@ -28,6 +29,11 @@ BY_KIND = {
     "classifier": {
         "The film was not bad at all.": "two negatives",
         "I wanted to like it.": "no unkind word",
+    },
+    "sentence encoder": {
+        WEATHER: "a whole sentence becomes one vector",
+        "It's so sunny outside!": "other words for much the same",
+        "He drove to the stadium.": "another subject",
     },
     "tagger": {"Ada Lovelace was born in London.": "a person and a place"},
     "encoder-decoder": {
@@ -61,6 +67,7 @@ OPENINGS = {
     "by-hand": Opening(next(iter(BY_HAND))),
     "encoder": Opening("The capital of France is [MASK]."),
     "classifier": Opening("The film was not bad at all."),
+    "sentence encoder": Opening(WEATHER),
     "tagger": Opening("Ada Lovelace was born in London."),
     "encoder-decoder": Opening("I have seen the red car."),
 }

@@ -112,6 +112,7 @@ class Recipe(Settings):
             labels=(),
             labelled="each",
             pooler=None,
+            pooling=base.pooling if len(depths) == 1 else "none",
             pad_id=None,  # the design may have another tokenizer
             pad_position=False,
             target_table=base.target_table and len(depths) == 2,

@@ -22,6 +22,7 @@ from transformer.trace.entry import (
     Entry,
     tensor_name,
 )
+from transformer.trace.sentence import sentence_entries
 
 ACTIVATION_NAMES = {
     "relu": "ReLU",
@@ -81,6 +82,8 @@ def _describe(config: Config) -> Catalogue:
         memory = describer.stack(memory)
     if config.predicts:
         describer.output(str(memory))
+    if config.pools:
+        entries |= {entry.name: entry for entry in sentence_entries(config, str(memory))}
     return Catalogue(entries.values())
 
 

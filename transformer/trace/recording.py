@@ -69,7 +69,10 @@ def _record(
     edited = {intervention.name for intervention in interventions}
     recorder = Recorder(edited, network.config, max(len(inputs.ids), len(inputs.target_ids)))
     tap = intervening(recorder, interventions, network.config)
-    final = network(tap=tap, **arguments_for(network, labelled))
+    arguments = arguments_for(network, labelled)
+    final = network(tap=tap, **arguments)
+    if network.config.pools:
+        network.pool(final, arguments["attention_mask"], tap)
     if network.config.predicts:
         # All the logits cost a third of a pass, so they wait until they are asked for.
         position = answer_position(network.config, inputs)

@@ -13,12 +13,13 @@ from transformer.model import Transformer
 from transformer.model.attention import attention_scores, make_mask, masked_softmax, repeat_kv
 from transformer.model.mlp import ACTIVATIONS
 from transformer.text import Tokenizer, quoted
-from transformer.trace.catalogue import Catalogue, Parts, catalogue
+from transformer.trace.catalogue import Catalogue, Parts, catalogue, stack_output
 from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import answer_position
 from transformer.trace.intervention import Intervened, Intervention, without_interventions
 from transformer.trace.labelled import LabelledInputs
 from transformer.trace.rows import Rows, distinct_bytes
+from transformer.trace.sentence import SENTENCE
 
 if TYPE_CHECKING:
     from transformer.export.view import View
@@ -74,6 +75,8 @@ class Trace:
         if name in LOGITS and name not in self._tensors:
             rows = EVERY if name == "logits" else self.answer_position
             self._tensors.setdefault(name, self.logits_at(rows))
+        if entry.sublayer == SENTENCE and name not in self._tensors:
+            self._pool()
         if name in self.rows.names and name not in self._tensors:
             self._tensors.setdefault(name, self.rows[name])
         if name in self._tensors:
@@ -89,6 +92,11 @@ class Trace:
         from transformer.export.view import show  # the app's pages: slow to import
 
         return show(self, page, parameters)
+
+    def _pool(self) -> None:
+        """A pass that was packed with others, or that reused rows, stops at its tokens' vectors."""
+        final, is_text = self.final_vectors, self.attention_mask(self.config.last_stack)
+        self.network.pool(final, is_text.to(final.device), self._tensors.setdefault)
 
     def _recompute(self, entry: Entry) -> Tensor:
         """Make a tensor that was not kept again, by the same steps that first made it."""
@@ -154,8 +162,10 @@ class Trace:
 
     @property
     def final_vectors(self) -> Tensor:
-        """The vectors that the logits are made from. With no logits, the model's last tensor."""
-        return self[self.entry("logits").inputs[0] if self.config.predicts else self.names[-1]]
+        """The vectors that the logits are made from. With no logits, the last stack's output."""
+        if self.config.predicts:
+            return self[self.entry("logits").inputs[0]]
+        return self[stack_output(self.config, self.config.last_stack)]
 
     @torch.no_grad()
     def logits_at(self, positions: int | slice) -> Tensor:

@@ -12,6 +12,7 @@ from transformer.analysis.explain import (
     measure_rules,
     norm_rules,
     output_rules,
+    pooling_rules,
     route_rules,
     vector_rules,
 )
@@ -28,6 +29,7 @@ RULES = {
     **descent_rules.RULES,
     **measure_rules.RULES,
     **output_rules.RULES,
+    **pooling_rules.RULES,
     **investigation_rules.RULES,
     **route_rules.RULES,
 }

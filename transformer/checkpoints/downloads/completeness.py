@@ -18,6 +18,7 @@ from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.generation_config import GENERATION_CONFIG
 from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.sentence_modules import MODULES, SENTENCE_FILES
 from transformer.checkpoints.tokenizers.loading import CHAT_TEMPLATE
 from transformer.errors import InputError
 
@@ -29,6 +30,7 @@ OPTIONAL_FILES = (
     "tokenizer_config.json",
     GENERATION_CONFIG,
     CHAT_TEMPLATE,
+    *SENTENCE_FILES,
 )
 LISTING = "listing"
 
@@ -39,6 +41,9 @@ def missing_files(repository: str, snapshot: Path) -> list[str]:
     if (offered := _listing(repository, snapshot)) is not None:
         absent = [name for name in absent if name in offered]
     else:
+        # Few programs ever ask for modules.json. Without it, a model only lacks its pooling.
+        if not (snapshot / MODULES).exists():
+            absent = [name for name in absent if name not in SENTENCE_FILES]
         absent = [name for name in absent if not _is_marked_absent(repository, snapshot, name)]
     return [name for name in absent if _would_be_read(name, snapshot)]
 

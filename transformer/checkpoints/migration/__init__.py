@@ -28,7 +28,13 @@ ADDED_FIELDS: dict[int, dict[str, dict[str, Any]]] = {
         "check": {"load": []},
     },
     3: {
-        "config": {"target_table": False, "pad_id": None, "pad_position": False},
+        "config": {
+            "target_table": False,
+            "pad_id": None,
+            "pad_position": False,
+            "pooling": "none",
+            "unit_length": False,
+        },
         "history": {"used_gpu": False, "data_hash": ""},
         "check": {"reply_tokens": 16, "seconds": []},
         "curve": {"has_diverged": False},

@@ -12,6 +12,7 @@ from tokenizers import AddedToken, models, processors
 from transformer.checkpoints.families import FAMILIES
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.generation_config import GenerationConfig
+from transformer.checkpoints.sentence_modules import read_modules
 from transformer.checkpoints.tokenizers.classes import (
     GPT2,
     TokenizerClass,
@@ -51,7 +52,13 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     stated = {name: value for name, value in config.items() if value is not None}
     usual_ids = {"pad_token_id": family.pad_id if family else None}
     _set_up_writing(tokenizer, usual_ids | stated, GenerationConfig(folder))
-    tokenizer.input_format = replace(family.input_format if family else InputFormat(), chat=chat)
+    sentences = read_modules(folder)
+    tokenizer.input_format = replace(
+        family.input_format if family else InputFormat(),
+        chat=chat,
+        max_pooled_tokens=sentences.max_tokens,
+        pooling_refusal=sentences.refusal,
+    )
     return tokenizer
 
 

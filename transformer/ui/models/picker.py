@@ -21,6 +21,7 @@ GROUPS = {
     "encoder": "Read a whole text",
     "classifier": "Read a whole text",
     "tagger": "Read a whole text",
+    "sentence encoder": "Read a whole text",
     "encoder-decoder": "Translate",
 }
 
