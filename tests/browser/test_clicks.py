@@ -10,6 +10,7 @@ from tests.support.paths import ROOT
 
 PRESSING = (ROOT / "tests/support/browser/pressing.js").read_text(encoding="utf-8")
 LANE_AT = "([x, y]) => document.elementFromPoint(x, y).closest('.gf-lane').dataset.focus"
+WORDS_AT = "([x, y]) => document.elementFromPoint(x, y).textContent"
 # These run for minutes, or open the system's own dialog. Other tests press them.
 NOT_PRESSED = re.compile(r"controls: Play|.*: (Start$|Upload|Load a lesson)")
 SCROLL_TO_THE_FORMULA = ("See the formula ↓", "Formula and code")
@@ -67,6 +68,28 @@ def test_every_press_answers_and_holds_still(app, path, link):
             app.page.evaluate("opening => pressing.reopen(opening)", [path, link])
             app.settle()
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("path", "link", "stop"), [("generate", {}, "Stop"), ("", {"detail": 1}, "Pause")]
+)
+def test_play_and_its_opposite_take_turns_under_the_pointer(app, path, link, stop):
+    app.open(path, text=TEXT, model="random", **link)  # whose context is too long to fill
+    box = app.page.get_by_role("button", name="Play", exact=True).bounding_box()
+    point = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
+    for label in (stop, "Play") * 2:
+        app.page.mouse.click(*point)
+        expect(app.page.get_by_role("button", name=label, exact=True)).to_be_visible()
+        assert app.page.evaluate(WORDS_AT, point) == label
+
+
+def test_start_pressed_three_times_starts_one_run(app):
+    app.open("train", view="set-up", model="tiny", train_steps=2)
+    before = app.click("Watch").view("runs").get_by_text("Finished").count()
+    app.click("Set up").page.get_by_role("button", name="Start", exact=True).click(click_count=3)
+    expect(app.view("runs").get_by_text("Finished")).to_have_count(before + 1)
+    assert app.settle().parameters["view"] == "watch"
+    expect(app.view("runs").get_by_text("Finished")).to_have_count(before + 1)
 
 
 @pytest.mark.parametrize("ablated", ["", "1.1"])

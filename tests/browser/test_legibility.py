@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import oracle
 from tests.support.browser.legibility import (
     FAULTS,
     PICTURES,
@@ -54,6 +55,42 @@ def test_every_screen_of_a_real_model_can_be_read(app, model, text, projector):
     assert not faults_on_a_tour(
         app, EVERY_SCREEN, text, explained, model=model, projector=projector
     )
+
+
+def faults_with_and_without_an_explanation(app):
+    faults = faults_on_the_page(app.settle())
+    assert explain_a_number(app)
+    return faults, faults_on_the_page(app, must_fit=False)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("projector", [0, 1])
+def test_a_chat_can_be_read(app, projector):
+    oracle.folder("smollm2-instruct"), oracle.folder("smollm2")
+    expect(app.open("chat", projector=projector).view("chat")).to_contain_text("before tuning")
+    assert faults_with_and_without_an_explanation(app) == ({}, {})
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("projector", [0, 1])
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"baseline": "lstm"},
+        {"task": "text", "data": "simple", "train_experts": 4},
+        {"task": "translation"},
+    ],
+    ids=str,
+)
+def test_a_training_run_can_be_read_half_way(app, form, projector):
+    app.open("train", view="set-up", model="tiny", train_steps=150, projector=projector, **form)
+    app.page.get_by_role("button", name="Start", exact=True).click()
+    app.page.locator('[data-picture="loss"] .scatterlayer .js-line').first.wait_for()
+    app.page.get_by_role("button", name="Pause", exact=True).click()
+    expect(app.view("runs")).to_contain_text("Paused")
+    found = faults_with_and_without_an_explanation(app)
+    app.click("Stop")
+    assert found == ({}, {})
 
 
 def test_the_check_fails_a_picture_whose_numbers_differ_while_its_marks_do_not(app):
