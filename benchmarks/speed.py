@@ -39,6 +39,8 @@ from transformer.trace.reuse import Pass, shared_tokens
 from transformer.views.overview.choices import EDGE_COUNTS
 from transformer.views.pages import PAGES
 
+# These pages load models of their own, so the tour of all pages visits them last.
+WITH_OWN_MODELS = ("chat", "prompting")
 # From an input event until the frame after the one in which the answer was drawn.
 TIME_TO_PAINT = """async ([label, value]) => {
   const input = document.querySelector(`[aria-label="${label}"]`);
@@ -222,8 +224,9 @@ def memory(browser: Browser) -> list[bool]:
             for text in (new_text(1024), nearly, nearly + " and"):
                 page.evaluate(TIME_TO_PAINT, ["Prompt", text])
             query = page.url.split("?")[1]
-            for each in sorted(PAGES, key=lambda page: page.path == "chat"):
-                with_gpt2_alone = watch.peak  # Chat comes last: it loads two models of its own
+            for each in sorted(PAGES, key=lambda page: page.path in WITH_OWN_MODELS):
+                if each.path not in WITH_OWN_MODELS[1:]:
+                    with_gpt2_alone = watch.peak
                 page.goto(f"{server.url}/{each.path}?{query}")
                 settle(page)
                 for tab in page.get_by_role("group", name="View").get_by_role("button").all():

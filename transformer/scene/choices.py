@@ -92,6 +92,10 @@ class Choices(Settings):
     editing: bool = False  # whether the lesson editor is open
 
     @property
+    def alters_the_model(self) -> bool:
+        return bool(self.off or self.ablated or self.taught)
+
+    @property
     def sampling(self) -> Sampling:
         return Sampling(self.temperature, self.top_k or None, self.top_p)
 

@@ -1,6 +1,6 @@
 """What a view has to work with: one pass's numbers, and what is selected in it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from torch import Tensor
@@ -26,6 +26,14 @@ class Addresses:
     passes: Mapping[str, Callable[..., Numbers]] = field(default_factory=dict)
     # Each takes the scene, the whole name, and the arguments between its brackets.
     quantities: Mapping[str, Callable[..., Quantity]] = field(default_factory=dict)
+
+    @staticmethod
+    def joined(parts: Iterable["Addresses"]) -> "Addresses":
+        every = list(parts)
+        return Addresses(
+            {name: make for each in every for name, make in each.passes.items()},
+            {name: make for each in every for name, make in each.quantities.items()},
+        )
 
 
 @dataclass(frozen=True)

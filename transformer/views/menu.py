@@ -106,6 +106,13 @@ MENU = [
         question="How can a model that continues texts hold a conversation?",
     ),
     MenuItem(
+        "prompting",
+        "Prompting",
+        USE,
+        about="Try examples, false facts, notes and bias",
+        question="What can the words of a prompt teach, and where do answers go wrong?",
+    ),
+    MenuItem(
         "translate",
         "Translate",
         USE,

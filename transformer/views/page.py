@@ -48,6 +48,8 @@ class Page(Generic[Own]):
     picks_for_itself: tuple[str, ...] = ()
     # False if drawing it only reads the trace. A saved file can then afford more of its screens.
     uses_weights: bool = True
+    # The other passes and quantities that it draws, so that their cells can be explained.
+    addresses: Callable[[Own], Addresses] = lambda own: Addresses()
 
     @property
     def menu_item(self) -> MenuItem:
@@ -81,8 +83,6 @@ class ScenePage(Page[Own]):
     actions: Mapping[str, Callable[[Scene, Own], Mapping[str, object]]] = field(
         default_factory=dict
     )
-    # The other passes and quantities that it draws, so that their cells can be explained.
-    addresses: Callable[[Own], Addresses] = lambda own: Addresses()
     # The value in use for each choice that has no control, if the model or the text may not allow
     # the chosen one. The frame tells the visitor where that differs from what their link asked for.
     in_use: Mapping[str, Callable[[Scene, Own], object]] = field(default_factory=dict)

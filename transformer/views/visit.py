@@ -201,11 +201,7 @@ class Visit:
 
     def _addresses(self) -> Addresses:
         """Every page's addresses, because a lesson may quote any number in any step."""
-        every = [page.addresses(self.choices_of(page)) for page in SCENE_PAGES]
-        return Addresses(
-            {name: make for each in every for name, make in each.passes.items()},
-            {name: make for each in every for name, make in each.quantities.items()},
-        )
+        return Addresses.joined(page.addresses(self.choices_of(page)) for page in PAGES)
 
     def about_pass(self, scene: Scene) -> tuple[str, int | None]:
         """Where and how fast the model ran, in sentences, and a number that identifies the pass."""

@@ -1,5 +1,7 @@
 """Rules for numbers that compare two passes, or that share a logit out among the parts."""
 
+import math
+
 import torch
 
 from transformer.analysis.address import by_name
@@ -11,6 +13,7 @@ from transformer.analysis.explain.working import (
     Question,
     Vector,
     Working,
+    averaged,
     joined_by,
     through_output_matrix,
 )
@@ -73,6 +76,19 @@ def total(ask: Question) -> Working:
     return ask.sum_of(_operands(ask))
 
 
+def average(ask: Question) -> Working:
+    terms = ask.sum_of(parts := _operands(ask)).terms
+    assert terms
+    return averaged("Σ parts", terms, Operand("how many", len(parts)))
+
+
+def joint(ask: Question) -> Working:
+    """The probability of some tokens in a row, each given those before it."""
+    factors = _operands(ask)
+    note = "Each token’s probability is given the tokens before it." if factors[1:] else ""
+    return Working(joined_by("×", factors), math.prod(each.value for each in factors), note=note)
+
+
 def likeness(ask: Question) -> Working:
     first, second = _combined(ask).operands(*ask.at).values()
     return cosine_between(ask, Vector("a", *first), Vector("b", *second))
@@ -115,3 +131,4 @@ def credit(ask: Question) -> Working:
 
 
 RULES = by_name(difference, share, estimate, total, likeness, readout, written, credit)
+RULES |= by_name(average, joint)

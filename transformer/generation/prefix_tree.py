@@ -1,0 +1,96 @@
+"""Many texts that begin alike, read in one pass in which each shared beginning is run only once.
+
+Under the causal mask, a token's vectors depend only on the tokens before it. So the texts form a
+tree with a node for each different beginning, and a mask lets each node read only its ancestors.
+This is the tree attention of Miao et al. (2023), "SpecInfer".
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from transformer.generation.cache import KVCache
+from transformer.model import Config, Transformer, untapped
+from transformer.model.layout import Layout, make_layout
+from transformer.model.positions import position_ids
+
+Text = Sequence[int]
+NODES_AT_ONCE = 256  # a pass's attention weights grow with this, times the size of the tree
+
+
+class Node(NamedTuple):
+    token: int
+    position_id: int
+    path: tuple[int, ...]  # the numbers of its ancestors, and then its own
+
+
+class PrefixTree:
+    """It keeps a KV cache, so texts that go on from earlier ones cost only their new tokens."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.cache = config, KVCache(config)
+        self.nodes: list[Node] = []
+        self.finals: list[Tensor] = []  # the final vector of each node that has been run
+        self._numbers: dict[tuple[int, int], int] = {}  # by the parent's number and the token
+
+    @property
+    def nbytes(self) -> int:
+        return self.cache.nbytes + sum(final.nbytes for final in self.finals)
+
+    def add(self, text: Text) -> int:
+        """Returns the number of the text's last node. Nothing is run yet."""
+        parent, places = -1, position_ids(torch.tensor(text), self.config).tolist()
+        for token, place in zip(text, places, strict=True):
+            if (parent, token) not in self._numbers:
+                number = self._numbers[parent, token] = len(self.nodes)
+                ancestors = self.nodes[parent].path if parent >= 0 else ()
+                self.nodes.append(Node(token, place, (*ancestors, number)))
+            parent = self._numbers[parent, token]
+        return parent
+
+    def _run(self, network: Transformer, first: int, end: int) -> Tensor:
+        """Run these nodes, after those that the cache holds."""
+        new, device = self.nodes[first:end], network.device
+        is_ancestor = torch.zeros(len(new), end, dtype=torch.bool)
+        for row, node in enumerate(new):
+            is_ancestor[row, list(node.path)] = True
+        positions = torch.tensor([len(node.path) - 1 for node in self.nodes[:end]], device=device)
+        layout = Layout(
+            queries=positions[first:],
+            keys=positions,
+            position_ids=torch.tensor([node.position_id for node in new], device=device),
+            same_text=is_ancestor.to(device),
+        )
+        ids = torch.tensor([node.token for node in new], device=device)
+        return network.decode(ids, layout, self.cache)
+
+    @torch.no_grad()
+    def final_vectors(self, network: Transformer, texts: Sequence[Text]) -> Tensor:
+        """[text, d_model]: the vector of each text's last token, ready for `unembed`."""
+        if self.config.causal_mask:
+            ends = [self.add(text) for text in texts]
+            while (first := len(self.finals)) < len(self.nodes):
+                end = min(first + NODES_AT_ONCE, len(self.nodes))
+                self.finals += self._run(network, first, end).unbind()
+            finals = torch.stack([self.finals[end] for end in ends])
+            # Zero times infinity is NaN, so one text's overflow would spread to the others.
+            if finals.isfinite().all():
+                return finals
+        return torch.stack([_read_alone(network, text) for text in texts])
+
+
+def _read_alone(network: Transformer, text: Text) -> Tensor:
+    ids = torch.tensor(text, device=network.device)
+    return network.decode(ids, make_layout(ids, network.config), untapped)[-1]
+
+
+def tokens_to_run(config: Config, texts: Iterable[Text]) -> int:
+    """How many tokens it takes to read all these texts."""
+    if not config.causal_mask:  # a later token then changes the earlier ones, so nothing is shared
+        return sum(map(len, texts))
+    tree = PrefixTree(config)
+    for text in texts:
+        tree.add(text)
+    return len(tree.nodes)

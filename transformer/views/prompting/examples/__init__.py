@@ -1,0 +1,1 @@
+"""In-context learning: how examples in the prompt change the answer."""

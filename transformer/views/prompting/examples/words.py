@@ -1,0 +1,87 @@
+"""What the Examples tab says about its pictures."""
+
+import math
+
+from transformer.text import counted, quoted
+from transformer.views.common.phrases import percent
+from transformer.views.components import Caption
+from transformer.views.prompting.examples.choices import ARROW
+from transformer.views.prompting.examples.curve import Curve
+from transformer.views.prompting.examples.reading import Reading
+from transformer.views.prompting.quantities import in_quotes, shortened
+
+NOTICEABLE = 0.05  # a mean probability that rises by less than this is not said to be helped
+NO_WEIGHT_CHANGED = "No weight changed: the model only read its prompt."
+WITHOUT_A_CURVE = "Examples in a prompt can teach a model a task, although they change no weight."
+
+
+def _comparison(curve: Curve, as_written: Curve, shots: int) -> str:
+    shots = min(shots, len(as_written.examples))
+    how = "shuffled" if curve.treatment == "shuffled" else "wrongly answered"
+    return (
+        f"After {counted(shots, f'{how} example')} the right answer gets "
+        f"{percent(curve.mean(shots))} on average, against {percent(as_written.mean(shots))} with "
+        "the list as written."
+    )
+
+
+def _result(curve: Curve, as_written: Curve, reading: Reading) -> str:
+    shots = reading.shots or len(curve.examples)
+    if not curve.answered:
+        guess = curve.loaded.model.tokenizer.label(curve.scored[shots][reading.query].likeliest[0])
+        query = in_quotes(curve.queries[reading.query].given)
+        after = counted(shots, "example")
+        return f"After {after}, the model’s likeliest token for {query} is {quoted(guess)}."
+    without, mean = curve.mean(0), curve.mean(shots)
+    if math.isnan(without + mean):
+        return "The model’s numbers overflow, so it gives the right answer no probability at all."
+    if not shots:
+        return f"With no examples, the right answer gets {percent(without)} on average."
+    if curve is not as_written:
+        return _comparison(curve, as_written, shots)
+    numbers = (
+        f"the right answer’s probability averages {percent(without)} with none, and "
+        f"{percent(mean)} with {shots}."
+    )
+    if mean - without >= NOTICEABLE:
+        return f"The examples help: {numbers}"
+    return f"The examples do little to help here: {numbers}"
+
+
+def _example(curve: Curve, reading: Reading) -> str:
+    query, shots = curve.queries[reading.query], reading.shots
+    ending = in_quotes(f"{shortened(query.given)} {ARROW}", 30)
+    prompt = f"The prompt on show has {counted(shots, 'example')} and ends with {ending}."
+    if reading.query not in curve.answered:
+        return f"{prompt} This query has no right answer, so it is not in the chart."
+    return (
+        f"{prompt} The model gives {in_quotes(query.answer)} a probability of "
+        f"{percent(curve.probability(shots, reading.query))} as what comes next. Given the query "
+        f"alone, it gives {percent(curve.probability(0, reading.query))}. Those are two points of "
+        "the orange line."
+    )
+
+
+def caption(curve: Curve, as_written: Curve, reading: Reading) -> Caption:
+    to_try = "Choose “Wrong answers”, and see how much of the gain is left."
+    if curve is not as_written:
+        to_try = "Rewrite the lists with a rule of your own, and see how many examples it takes."
+    return Caption(
+        finding=f"{_result(curve, as_written, reading)} {NO_WEIGHT_CHANGED}",
+        reading="Each thin line is one query, a question put after the examples. The table shows "
+        "where the prompt’s last token looks.",
+        to_try=to_try,
+        guide=[
+            "The model is given some solved examples, one on each line, and then a query with its "
+            "answer left off. It only predicts the next token, a word or a piece of one, but the "
+            "likeliest way for such a list to go on is to keep to its pattern. This is called "
+            "in-context learning. Nothing is stored, so it ends with the prompt.",
+            "The last token takes in earlier ones through attention, which has many heads, written "
+            "as layer.head. Each head shares out 100% among the tokens. An induction head looks "
+            "for an earlier copy of the current token, here the arrow, and reads what followed it. "
+            "Heads earn that name in a test on random tokens.",
+            "Attention shows where a head reads, and not why the model answered as it did. If an "
+            "answer has several tokens, their probabilities are multiplied.",
+        ],
+        example=_example(curve, reading),
+    )

@@ -1,0 +1,37 @@
+"""The Prompting page. A new tab goes into `TABS`, and its choices into `PromptingChoices`."""
+
+from dataclasses import dataclass
+
+from transformer.scene.choices import Choices
+from transformer.scene.scene import Addresses, tab_among
+from transformer.views.components import Views
+from transformer.views.host import Host
+from transformer.views.page import StandAlonePage
+from transformer.views.prompting.examples import tab as examples
+from transformer.views.prompting.examples.choices import ExampleChoices
+
+TABS = {
+    "examples": examples.TAB,
+}
+TITLES = {key: tab.title for key, tab in TABS.items()}
+
+
+@dataclass
+class PromptingChoices(ExampleChoices):
+    def unshown(self, shared: Choices) -> set[str]:
+        """A link holds only the choices of the tab on show."""
+        shown = TABS[tab_among(TITLES, shared.view)].choices.names()
+        return super().unshown(shared) | {*self.names()}.difference(shown)
+
+
+def draw(choices: PromptingChoices, host: Host) -> Views:
+    yield TABS[tab_among(TITLES, host.choices.view)].draw(choices, host)
+
+
+def addresses(choices: PromptingChoices) -> Addresses:
+    return Addresses.joined(tab.addresses(choices) for tab in TABS.values())
+
+
+PAGE = StandAlonePage(
+    path="prompting", choices=PromptingChoices, draw=draw, tabs=TITLES, addresses=addresses
+)

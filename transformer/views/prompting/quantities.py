@@ -1,0 +1,67 @@
+"""What the tabs' own numbers have in common, and the limit on the work behind them."""
+
+from collections.abc import Callable, Sequence
+
+from transformer.analysis import PROBABILITIES, Cell
+from transformer.analysis.continuations import Continuation, Scored, score
+from transformer.errors import InputError
+from transformer.generation.prefix_tree import tokens_to_run
+from transformer.model import Transformer
+from transformer.scene.models import LoadedModel
+from transformer.text import quoted
+from transformer.trace.inputs import require_embeddings
+
+# One picture may run this many times the tokens of the longest prompt, and never more than the cap.
+PROMPTS_OF_WORK, MAX_TOKENS_RUN = 4, 2048
+MAX_QUOTED = 24  # characters
+
+
+def max_tokens_run(loaded: LoadedModel) -> int:
+    return min(PROMPTS_OF_WORK * loaded.token_limit, MAX_TOKENS_RUN)
+
+
+def why_too_long(loaded: LoadedModel, continuations: Sequence[Continuation]) -> str:
+    """The limit that reading all these would pass, as the end of a sentence. Empty if none."""
+    texts = [text for each in continuations for text in each.texts]
+    if max(map(len, texts)) > loaded.token_limit:
+        return f"a prompt may have at most {loaded.token_limit:,} tokens here"
+    if tokens_to_run(loaded.model.config, texts) > max_tokens_run(loaded):
+        return f"all the prompts together may run at most {max_tokens_run(loaded):,} tokens here"
+    return ""
+
+
+def scores_of(loaded: LoadedModel, continuations: Sequence[Continuation]) -> list[Scored]:
+    for each in continuations:
+        if not each.prompt:
+            raise InputError("The model needs at least one token to read. Type a longer text.")
+        require_embeddings(loaded.model.config, loaded.model.tokenizer, [*each.prompt, *each.ids])
+
+    def work(network: Transformer) -> list[Scored]:
+        return score(network, continuations)
+
+    return loaded.compute(("scores", tuple(continuations)), work)
+
+
+def token_probabilities(
+    loaded: LoadedModel, continuation: Continuation, in_pass: Callable[[int, str], str]
+) -> dict[str, Cell]:
+    """The cell of each token's probability, by a symbol for it.
+
+    `in_pass` gives a name's address in the pass that has read so many of those tokens.
+    """
+    cells = {}
+    for place, token in enumerate(continuation.ids):
+        symbol = f"p({quoted(loaded.model.tokenizer.label(token))})"
+        symbol += f" at place {place}" if symbol in cells else ""
+        at = len(continuation.before(place)) - 1
+        cells[symbol] = Cell(in_pass(place, PROBABILITIES), (at, token))
+    return cells
+
+
+def shortened(text: str, limit: int = MAX_QUOTED) -> str:
+    """A visitor's words, cut so that a sentence which quotes them stays short."""
+    return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"
+
+
+def in_quotes(text: str, limit: int = MAX_QUOTED) -> str:
+    return f"“{shortened(text.strip(), limit)}”"
