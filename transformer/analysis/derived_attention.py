@@ -41,7 +41,7 @@ def dots(numbers: Numbers, name: str, scores: str) -> Quantity:
     if entry.operation != "scores":
         raise ValueError("not scores")
     q, k = entry.inputs[:2]
-    meaning = "The dot product of the query of {1} and the key of {2} in head {0}, unscaled."
+    meaning = "The dot product of the query of {1} and the key of {2} in head {0}, before scaling."
     entry = replace(
         entry,
         name=name,

@@ -119,7 +119,7 @@ def grad_norm(numbers: Numbers, name: str, source: str = "") -> Quantity:
     backward = numbers.backward
     inputs = (source,) if source else tuple(call("weight", p) for p in backward.descent.weights)
     what = f"the {_lowered(numbers[source].entry.title)}" if source else "all the weights that move"
-    meaning = f"The norm of the gradient of {literal(what)}: how hard the loss pulls there."
+    meaning = f"The overall size of the gradient of {literal(what)}."
     formula = r"\sqrt{\textstyle\sum_w (\partial L / \partial w)^2}"
     entry = Entry(name, "Gradient norm", ONE, "grad_norm", inputs, formula, meaning, "gradient")
 
@@ -149,7 +149,7 @@ def _moment(numbers: Numbers, name: str, source: str, which: int, *description: 
 
 
 def adam_m(numbers: Numbers, name: str, source: str) -> Quantity:
-    meaning = "A running mean of this weight's gradients, so that a steady pull builds up."
+    meaning = "A running mean of this weight's gradients, which is large if they keep one sign."
     formula = r"m \leftarrow \beta_1 m + (1 - \beta_1)\,g"
     return _moment(numbers, name, source, 0, "First moment, m", formula, meaning)
 
@@ -165,7 +165,7 @@ def updated(numbers: Numbers, name: str, source: str) -> Quantity:
     formula = r"w \leftarrow w - \eta\,g"
     if numbers.backward.descent.optimizer == "adamw":
         formula = r"w \leftarrow w - \eta\,(\hat m / (\sqrt{\hat v} + \varepsilon) + \lambda w)"
-    meaning = "What the next step makes of this weight."
+    meaning = "What this weight will be after the next training step."
     entry, way, parameter = _of_a_step(numbers, name, source, "After the step", formula, meaning)
     weight, rate = numbers[source], numbers.backward.rate()
 
@@ -186,7 +186,9 @@ def promised(numbers: Numbers, name: str, rate: str) -> Quantity:
     """promised(RATE): [1], the loss after a step if it kept falling at its present slope."""
     position, answer = numbers.backward.target
     loss, slope = Cell(call("loss", answer), (position, 0)), slope_of(numbers.backward)
-    meaning = "Where the loss would land if its slope stayed as it is now. It soon bends."
+    meaning = (
+        "What the loss would be after the step if it kept falling as fast as it does at first."
+    )
     formula, settings = r"L - \eta\ g \cdot d", (float(rate), slope)
     entry = Entry(name, "The gradient’s promise", ONE, "promised", (), formula, meaning, "gradient")
     return Combined(

@@ -95,7 +95,7 @@ def promotes(numbers: Numbers, name: str, written: str) -> Quantity:
         "promotes",
         (written, table.entry.name),
         r"w \cdot E_t - \operatorname{mean}_u\, w \cdot E_u",
-        "How much more than the average token {0} gains from one unit of this neuron.",
+        "How far this neuron, at a value of 1, raises the score of {0} above the average token's.",
         role="mlp",
     )
 

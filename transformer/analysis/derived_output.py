@@ -226,7 +226,7 @@ def lead(numbers: Numbers, name: str, token: str, rival: str) -> Quantity:
 
 
 def log_probability(numbers: Numbers, name: str, token: str) -> Quantity:
-    meaning = "The logarithm of the probability of %s at {0}: 0.69 less is half as likely."
+    meaning = "The logarithm of the probability of %s at {0}. A fall of 0.69 halves the chance."
     description = ("Log-probability", r"\ln p_a", meaning)
     return _about_tokens(
         numbers, name, (token,), *description, lambda row, a: row.log_softmax(0)[a]

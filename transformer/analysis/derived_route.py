@@ -105,7 +105,7 @@ def total_proximity(numbers: Numbers, name: str, addition: str) -> Quantity:
         "total_proximity",
         (addition,),
         r"\textstyle\sum_z " + PROXIMITY,
-        "The proximities of all the parts that add up to the new vector of {0}, together.",
+        "The sum of the proximities of all the parts of the new vector of {0}.",
         range="positive",
     )
     shape = (len(trace.ids_of(whole.stack)),)

@@ -254,7 +254,7 @@ def projection(numbers: Numbers, name: str, source: str) -> Quantity:
     numbers.trace.entry(source)  # a whole weight table would take minutes
     tokens, _ = numbers[source].entry.axes
     mean, directions, _ = plane_of(numbers, source)
-    meaning = "Where {0} falls along principal direction {1} of these tokens."
+    meaning = "Where {0} falls along direction {1} of the map."
     formula = r"c_m = (x - \bar{x}) \cdot u_m"
     entry = Entry(
         name, "Projection", (tokens, Axis("direction")), "projection", (source,), formula, meaning

@@ -13,7 +13,7 @@ from transformer.scene.scene import Scene
 from transformer.views.components import Description, describe
 from transformer.views.visit import Visit
 
-CHANGED = "You are exploring. The step’s words were about its own set-up, so they are put aside."
+CHANGED = "You are exploring. The step’s words may no longer be true, so they are hidden for now."
 ELSEWHERE = "This step is on another page."
 
 
@@ -35,7 +35,7 @@ def described(visit: Visit, lesson: Lesson, scene: Scene | None) -> Description:
     elif place == last_place(lesson):
         words = {"say": ["That is the whole lesson."]}
     else:
-        words = {"say": ["Answer each question in your own words first. Next shows one answer."]}
+        words = {"say": ["Answer each question in your own words. Then press Next to check one."]}
     return describe(
         "lesson",
         key="lesson-bar",

@@ -8,7 +8,7 @@ import { Recording } from "./recording.js";
 /** @typedef {import("../views/lessons/answer-field.js").Slip} Slip */
 
 const CHANGED =
-  "You are exploring. The step’s words were about its own set-up, so they are put aside.";
+  "You are exploring. The step’s words may no longer be true, so they are hidden for now.";
 const LIMITS =
   " (In this file, only choosing a head or a token works. Typing and the faded controls need the live model.)";
 
@@ -54,7 +54,7 @@ export class Lesson {
     const where = { view: "lesson", name, title, titles, place, is_last: place === this.last };
     const step = data.steps[place - 1];
     if (!step) {
-      const goOn = "Answer each question in your own words first. Next shows one answer.";
+      const goOn = "Answer each question in your own words. Then press Next to check one.";
       return { ...where, say: [where.is_last ? "That is the whole lesson." : goOn] };
     }
     if (!this.recording?.isAsSetUp) return { ...where, aside: CHANGED };

@@ -11,7 +11,7 @@ import { numberLink } from "./table.js";
 
 /** @typedef {(string | Figure)[]} Line */
 /** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
-/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, trail: [string, string][], offers: Control[]}} Explanation */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, glosses: [string, string][], trail: [string, string][], offers: Control[]}} Explanation */
 
 const LAST_CRUMBS = 4;
 /** @typedef {(cell: string) => void} Follow */
@@ -146,6 +146,9 @@ export function explanation(data, stage) {
       terms && termsTable(terms, follow),
       figure,
       data.note && el("p", { class: "gf-remark" }, data.note),
+      ...data.glosses.map(([term, meaning]) =>
+        el("p", { class: "gf-gloss" }, el("b", {}, term), `: ${meaning}`),
+      ),
       el(
         "footer",
         {},

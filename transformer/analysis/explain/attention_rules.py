@@ -82,7 +82,14 @@ def distance_bias(ask: Question) -> Working:
     head, query, key = ask.at
     bucket = int(rows_looked_up(ask)[query, key])
     found = ask.operand(f"distance table[{bucket}, {head}]", ask.weight(), bucket, head)
-    return copied(found, f"The key is at {key - query:+d}, which is bucket {bucket}.")
+    return copied(
+        found,
+        (
+            f"The token that is read lies at a distance of {key - query:+d}. Distances are sorted "
+            "into groups called buckets, and a head learns one number for each. This is bucket "
+            f"{bucket}."
+        ),
+    )
 
 
 def distance_bias_backward(ask: Use) -> Local:
@@ -107,7 +114,11 @@ def scores(ask: Question) -> Working:
     symbol = "√d_k" if math.isclose(divisor**2, ask.config.d_head) else "divisor"
     line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
-    return plus(Working(line, terms.total / divisor, terms), extra)
+    note = (
+        "The query (q) stands for what one token is looking for, and the key (k) for what the "
+        "other can be found by. They are multiplied place by place, and the products are added."
+    )
+    return plus(Working(line, terms.total / divisor, terms, note=note), extra)
 
 
 def scores_backward(ask: Use) -> Local:
@@ -155,9 +166,12 @@ def exponential_share(
 
     powers = ((values - shift) / temperature).exp()
     terms = ask.terms(ask.entry.axes[-1].title, powers, power, ask.labels(source), always=[own])
-    note = "Softmax: exp makes every number positive, and dividing by the total makes them shares."
+    note = (
+        "This is softmax. First exp (e to the power of a number) makes every number positive. Then "
+        "each is divided by the total, so that they become shares that add up to 1."
+    )
     if shift:
-        note = f"Taking off the largest {symbol} changes no share, and keeps exp from overflowing."
+        note += f" The largest {symbol} is subtracted to keep exp small, which changes no share."
     line = [*power(own), "/", Operand("Σ exp(…)", terms.total)]
     return Working(line, float(powers[own] / terms.total), terms, note=note)
 
@@ -210,7 +224,9 @@ def mix(ask: Question) -> Working:
     (pattern, v), (head, query, dimension) = ask.entry.inputs, ask.at
     shares = Vector("attention", pattern, (head, query))
     values = Vector("v", v, (ask.config.kv_head_of(head),), (dimension,))
-    return summed("Σ attention × v", ask.dot("key token", shares, values, ask.labels(pattern)))
+    terms = ask.dot("key token", shares, values, ask.labels(pattern))
+    note = "Each token hands over its value (v), in proportion to the attention that it gets."
+    return summed("Σ attention × v", terms, note)
 
 
 def mix_backward(ask: Use) -> Local:
@@ -315,7 +331,8 @@ def slid(ask: Question) -> Working:
 
     terms = ask.terms("dimension", ask.vector(still.name, *still.at) * turned, product)
     note = (
-        f"Here only {moved.symbol} is turned, by the distance of {distance}. Nothing else counts."
+        f"Only the distance between the two positions matters, which is {distance}. So here "
+        f"{moved.symbol} alone is turned, by that much."
     )
     return summed(f"Σ {still.symbol} × {symbol}", terms, note)
 

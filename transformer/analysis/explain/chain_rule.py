@@ -43,8 +43,8 @@ BACKWARD = (
 )
 MAX_SUBTOTALS, MAX_WRITTEN_OUT = 4, 1024
 NOTE = (
-    "The chain rule: wherever this number was used, the gradient that came back (upstream) is "
-    "multiplied by that step's own slope (the local derivative)."
+    "This is the chain rule. Wherever this number was used, a gradient came back (upstream). It is "
+    "multiplied by how fast that step's result changes with this number (the local derivative)."
 )
 
 

@@ -73,8 +73,8 @@ def nudge(ask: Question) -> Working:
 
     if abs(2 * step * gradient) < MIN_CHANGE * noise:
         verdict = (
-            "Too small to measure this way: the loss moves by less than its own float32 rounding, "
-            f"which blurs the measured slope by about {margin:.1g}."
+            "This gradient is too small to measure by nudging. The loss moves by less than its "
+            f"rounding error, which blurs the measured slope by about {margin:.1g}."
         )
     elif abs(measured - gradient) <= margin + 0.02 * abs(gradient):
         verdict = (
@@ -82,12 +82,12 @@ def nudge(ask: Question) -> Working:
         )
     else:
         verdict = (
-            "They differ: the loss bends within this nudge, and a gradient is its slope at one "
-            "point."
+            "They differ, because the loss curves even within this small nudge. A gradient is its "
+            "slope at a single point."
         )
     up, down = Operand("loss if raised", raised), Operand("loss if lowered", lowered)
     line: Line = ["(", up, "−", down, ") / ( 2 ×", Operand("nudge", step), ")"]
-    note = "No calculus here: the model was run twice more, with this one number nudged each way."
+    note = "To check the gradient, the model ran twice more, with this number nudged up and down."
     return Working(line, measured, note=note, verdict=verdict)
 
 
@@ -123,7 +123,7 @@ def updated(ask: Question) -> Working:
     rate = Operand("learning rate", ask.entry.settings[0])
     if way.optimizer == "sgd":
         g = ask.operand("gradient", grad_of(name), *ask.at)
-        note = "The gradient points uphill, so the weight goes the other way."
+        note = "The gradient says which way makes the loss rise, so the weight goes the other way."
         return Working([weight, "−", rate, "×", g], weight.value - rate.value * g.value, note=note)
     count = len(way.adams_gradients(str(parameter_in(name))))
     m, v = (ask.operand(letter, call(f"adam_{letter}", name), *ask.at) for letter in "mv")
@@ -138,7 +138,8 @@ def updated(ask: Question) -> Working:
     share = m.value / for_m.value / (math.sqrt(v.value / for_v.value) + epsilon.value)
     note = (
         "Dividing m by √v leaves about ±1, so every weight moves by about the learning rate, "
-        "however small its gradient. The 1 − βᵗ make up for the moments' start at 0."
+        "however small its gradient. The running means m and v start at 0, so they are too small "
+        "at first, and dividing by 1 − βᵗ corrects that."
     )
     return Working(
         line, weight.value - rate.value * (share + decay.value * weight.value), note=note

@@ -24,8 +24,8 @@ def route(ask: Question) -> Working:
     if is_chosen[expert]:
         return exponential_share(ask, "score", is_chosen)
     note = (
-        f"Not chosen: this expert is number {int((row > row[expert]).sum()) + 1}, and a token "
-        f"goes to {count}."
+        f"This expert was not chosen. Its score ranks number {int((row > row[expert]).sum()) + 1}, "
+        f"and a token goes only to the best {count}."
     )
     return left_out(ask, "score", note)
 

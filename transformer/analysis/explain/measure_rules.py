@@ -39,7 +39,8 @@ def cosine_between(ask: Question, a: Vector, b: Vector) -> Working:
     terms = ask.dot("dimension", a, b)
     first, second = (ask.operand(f"norm of {v.symbol}", f"length({v.name})", *v.at) for v in (a, b))
     line: Line = [Operand("Σ a × b", terms.total), "/ (", first, "×", second, ")"]
-    return Working(line, terms.total / max(first.value * second.value, 1e-24), terms)
+    note = "Dividing by the two vectors' norms (their lengths) leaves only their directions."
+    return Working(line, terms.total / max(first.value * second.value, 1e-24), terms, note=note)
 
 
 def projection(ask: Question) -> Working:
@@ -62,7 +63,10 @@ def rescaled(ask: Question) -> Working:
     column = column[-(len(column) - 1) :]
     x, mean = ask.operand("stored", source, *ask.at), Operand("mean", float(column.mean()))
     spread = Operand("standard deviation", max(float(column.std(correction=0)), 1e-12))
-    note = "Both are taken down this column, from position 1 on: position 0 is often an outlier."
+    note = (
+        "The mean and the standard deviation are those of this column. They leave out position 0, "
+        "whose numbers are often far larger than the rest."
+    )
     return Working(
         ["(", x, "−", mean, ") /", spread], (x.value - mean.value) / spread.value, note=note
     )
@@ -98,7 +102,7 @@ def promotes(ask: Question) -> Working:
     terms = ask.dot("dimension", Vector("written", written, ()), Vector("row", table, ask.at))
     average = ask.numbers[table].values.mean(dim=0).double()
     mean = Operand("the same for the mean token", float(ask.vector(written) @ average))
-    note = "Only the direct path counts: later layers may read this neuron too."
+    note = "This is the neuron's direct effect. Later layers may respond to it, and change more."
     line: Line = [Operand("Σ written × row", terms.total), "−", mean]
     return Working(line, terms.total - mean.value, terms, note=note)
 
@@ -121,7 +125,7 @@ def scored_additive(ask: Question) -> Working:
         return [Operand("v", float(v[at])), "× tanh(", asked, "+", offered, ")"]
 
     terms = ask.terms("hidden unit", v * (q @ for_q + k @ for_k).tanh(), unit)
-    note = "W_q, W_k and v would be learned. This model has none, so they come from a seed."
+    note = "The weights W_q, W_k and v would be learned. This model has none, so they are random."
     return summed("Σ v × tanh(…)", terms, note)
 
 

@@ -54,7 +54,8 @@ def std(ask: Question) -> Working:
     terms = ask.terms("dimension", squares, lambda at: [*_centred(ask, *ask.at, at), "²"])
     total = Operand("Σ (x − mean)²" if ask.entry.inputs[1:] else "Σ x²", terms.total)
     line: Line = ["√(", total, "/", size, "+", Operand("ε", eps), ")"]
-    return Working(line, math.sqrt(terms.total / size.value + eps), terms)
+    note = "This is the typical size of the vector's numbers. The tiny ε keeps it from being 0."
+    return Working(line, math.sqrt(terms.total / size.value + eps), terms, note=note)
 
 
 def std_backward(ask: Use) -> Local:
@@ -78,7 +79,11 @@ def norm(ask: Question) -> Working:
     if not ask.entry.module:  # this is the norm's result before its gain
         return Working(line, result)
     gain = ask.operand("gain", ask.weight("gain"), dimension)
-    return plus(Working([*line, "×", gain], result * gain.value), ask.bias(dimension))
+    note = (
+        "A norm brings a vector's numbers to a standard size. Each is then multiplied by a gain, "
+        "which is a weight that training sets."
+    )
+    return plus(Working([*line, "×", gain], result * gain.value, note=note), ask.bias(dimension))
 
 
 def norm_backward(ask: Use) -> Local:

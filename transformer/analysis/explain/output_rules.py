@@ -33,7 +33,8 @@ def unembed(ask: Question) -> Working:
     final = Vector("x", ask.entry.inputs[0], (position,))
     terms = ask.dot("dimension", final, Vector("row", ask.weight(), (token,)))
     note = (
-        "A token scores highly when the final vector x points the same way as its row of the table."
+        "Each token has a row of weights in the model's output table. It scores highly when the "
+        "final vector (x) points the same way as that row."
     )
     return plus(summed("Σ x × row", terms, note), ask.bias(token))
 
@@ -123,7 +124,7 @@ def probability(ask: Question) -> Working:
     if not by_p[token]:
         rank = int((logits > own.value).sum()) + 1
         cut, kept = "top-p" if by_k[token] else "top-k", counted(int(by_p.sum()), "token")
-        note = f"It is number {rank:,}, and is cut by {cut}, which keeps only {kept}."
+        note = f"This token ranks number {rank:,}, and is cut by {cut}, which keeps only {kept}."
         return left_out(ask, "logit", note)
     return exponential_share(ask, "logit", by_p, sampling.temperature)
 
@@ -166,7 +167,8 @@ def loss_backward(ask: Question) -> Working:
     is_right = token == answers[positions.index(position)]
     if rival is not None:
         slope = float(token == rival) - is_right
-        return Working([f"{slope:g}"], slope, note="Only two logits count, one against the other.")
+        note = "The score is one logit minus another, so no other logit affects it."
+        return Working([f"{slope:g}"], slope, note=note)
     p = ask.operand("p", PROBABILITIES, position, token)
     line: Line = [p, "− 1"] if is_right else [p]
     if len(positions) > 1:
@@ -181,7 +183,10 @@ def loss_backward(ask: Question) -> Working:
 def lead(ask: Question) -> Working:
     label, tokens = ask.labels("logits"), map(int, ask.entry.settings)
     answer, rival = (ask.operand(f"logit of {label(t)}", "logits", ask.at[0], t) for t in tokens)
-    note = "Only differences between logits count: each 0.69 doubles the odds of one to the other."
+    note = (
+        "Only the differences between logits (raw scores) matter. A lead of 0.69 makes one token "
+        "twice as likely as the other."
+    )
     return Working([answer, "−", rival], answer.value - rival.value, note=note)
 
 

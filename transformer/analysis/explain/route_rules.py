@@ -21,8 +21,9 @@ from transformer.analysis.explain.working import (
 from transformer.trace import Entry
 
 NEARER = (
-    "The new vector y is a sum of parts. Each term says how much nearer to y this part comes in "
-    "one dimension than zero does. A part that leads away from y counts as nothing."
+    "The token's new vector (y) is a sum of parts. Start from all zeros and add this part alone. "
+    "Each term says how much nearer to y that brings one dimension. A part that leads away from y "
+    "counts as nothing."
 )
 
 

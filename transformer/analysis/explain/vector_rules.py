@@ -25,6 +25,11 @@ from transformer.trace import Entry
 from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.trace.weight_gradients import rows_read
 
+WEIGHTED_SUM = (
+    "Each number that comes in is multiplied by a weight, which is a number stored in the model. "
+    "The products are then added up, which is what Σ means."
+)
+
 
 def low_rank(ask: Question) -> Working:
     (b, a), (row, column) = ask.entry.inputs, ask.at
@@ -40,8 +45,8 @@ def weight(ask: Question) -> Working:
         change = ask.operand("change", ask.entry.inputs[1], *ask.at)
         return Working([frozen, "+", change], frozen.value + change.value)
     note = (
-        "A weight is not computed. Training set it (or, in an untrained model, a seed or a "
-        "person), and it is the same for every text."
+        "A weight is stored in the model, and is the same for every text. Training set it. In an "
+        "untrained model, it was drawn at random or typed in."
     )
     return Working(row=Cell(ask.entry.name, ask.at), note=note)
 
@@ -55,7 +60,7 @@ def lookup(ask: Question) -> Working:
     (position, dimension), table = ask.at, ask.entry.step
     row = int(rows_looked_up(ask)[position])
     found = ask.operand(f"{table} table[{row}, {dimension}]", ask.weight(), row, dimension)
-    note = f"No arithmetic: row {row:,} is copied out."
+    note = f"Nothing is calculated here. The model copies row {row:,} out of its table."
     if table == "position" and row != position:
         note += " This model does not count padding as a position, and keeps its last row for it."
     return Working([found], found.value, row=found.cell, note=note)
@@ -120,7 +125,10 @@ def add(ask: Question) -> Working:
         line = joined_by("+", operands)
         return Working(line, sum(operand.value for operand in operands))
     embeddings = [at for at, part in enumerate(parts) if part.sublayer in ("embed", "embed_norm")]
-    note = "The residual stream is a running total: the embeddings, plus all that each layer added."
+    note = (
+        "A token's vector is a running total, called the residual stream. It starts as the "
+        "embedding, and each layer adds to it."
+    )
     return ask.sum_of(operands, embeddings, note)
 
 
@@ -131,7 +139,9 @@ def linear(ask: Question) -> Working:
     output = head[0] * d_head + column if head else column
     if len(ask.numbers[source].shape) == 2:
         x, row = Vector("x", source, (position,)), Vector("weight", matrix, (output,))
-        return plus(summed("Σ x × weight", ask.dot("input", x, row)), ask.bias(output))
+        return plus(
+            summed("Σ x × weight", ask.dot("input", x, row), WEIGHTED_SUM), ask.bias(output)
+        )
 
     def product(at: int) -> Line:
         z = ask.operand("z", source, at // d_head, position, at % d_head)
@@ -139,7 +149,7 @@ def linear(ask: Question) -> Working:
 
     products = ask.vector(source, slice(None), position).flatten() * ask.vector(matrix, output)
     terms = ask.terms("input", products, product, lambda at: f"head {at // d_head}, {at % d_head}")
-    return plus(summed("Σ z × weight", terms), ask.bias(output))
+    return plus(summed("Σ z × weight", terms, WEIGHTED_SUM), ask.bias(output))
 
 
 def linear_backward(ask: Use) -> Local:
@@ -180,7 +190,8 @@ def activation(ask: Question) -> Working:
         "silu": ([x, "/ ( 1 + exp( −", x, ") )"], u * (1 + math.tanh(u / 2)) / 2),
         "tanh": (["tanh(", x, ")"], math.tanh(u)),
     }
-    return Working(*curves[ask.entry.curve or "relu"])
+    note = "The activation is a fixed curve, through which each number (x) goes by itself."
+    return Working(*curves[ask.entry.curve or "relu"], note=note)
 
 
 def activation_backward(ask: Use) -> Local:

@@ -80,9 +80,14 @@ def step_between(earlier: Extent, later: Extent) -> dict[str, str] | None:
     factor = later.factor_from(earlier)
     times = _times(max(factor, 1 / factor))
     if times == "1":
-        return {"brief": "moved", "sentence": "The next scale is as wide, but starts elsewhere."}
+        return {
+            "brief": "moved",
+            "sentence": "This scale is as wide as the last, but starts elsewhere.",
+        }
     sign, size, way = ("×", "larger", "out") if factor > 1 else ("÷", "smaller", "in")
-    sentence = f"Next come {size} numbers, zoomed {way} {times} times."
+    sentence = f"These are {size} numbers, zoomed {way} {times} times."
+    if later.is_log:  # such a scale is not magnified: one of its ends has moved
+        sentence = f"This scale reaches numbers {times} times {size}."
     return {"brief": f"{sign} {times}", "sentence": sentence}
 
 

@@ -16,7 +16,9 @@ from transformer.views.components import Description, act, button, describe
 from transformer.views.components.picture import Picture, bars_of, vector
 from transformer.views.components.tables import figure
 from transformer.views.feed_forward import neuron
+from transformer.views.glossary.terms import terms_in
 
+MAX_GLOSSES = 4
 # What the panel calls the two numbers that it compares, usually and for some operations.
 USUALLY_COMPARED = ("worked out here", "in the model")
 COMPARED = {
@@ -48,6 +50,7 @@ def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) ->
         terms=working.terms and _terms(working.terms, entry.role),
         row=working.row and _whole_row(scene.numbers, working.row),
         note=working.note,
+        glosses=terms_in(f"{entry.title}. {explanation.sentence}")[:MAX_GLOSSES],
         compared=COMPARED.get(entry.operation, USUALLY_COMPARED),
         verdict=working.verdict,
     )

@@ -9,8 +9,8 @@ from transformer.views.page import StandAlonePage
 
 def draw(choices: PageChoices, host: Host) -> Views:
     yield heading(
-        "Here are the field’s terms, and then the questions that students ask. Click one to open "
-        "the view that shows it."
+        "Look up a word, or ask a question in your own words. Each card gives a short answer, and "
+        "a click on it opens the picture that shows it."
     )
     yield cards(host)
 

@@ -1,5 +1,6 @@
 """The terms in assets/terms.txt, and the questions in assets/questions/."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -63,3 +64,16 @@ def articles() -> list[Article]:
 
 def terms() -> dict[str, str]:
     return {each.title.lower(): each.meaning for each in articles() if each.kind == "term"}
+
+
+@cache
+def _quotation_or_term() -> re.Pattern[str]:
+    longest_first = sorted(terms(), key=len, reverse=True)
+    choice = "|".join(map(re.escape, longest_first))
+    return re.compile(rf"“.*?”|(?<![\w.-])({choice})s?(?![\w-])", re.IGNORECASE | re.ASCII)
+
+
+def terms_in(sentence: str) -> list[tuple[str, str]]:
+    """Each term that a sentence uses, with its meaning. A quoted token is no use of a term."""
+    meanings, used = terms(), filter(None, _quotation_or_term().findall(sentence))
+    return [(term, meanings[term]) for term in dict.fromkeys(map(str.lower, used))]

@@ -21,14 +21,14 @@ def draw(choices: PageChoices, host: Host) -> Views:
         yield questions
     elif tabs and host.choices.view == "answers":
         yield heading(
-            "What this class has predicted and written. Only the teacher’s browser shows it.",
+            "Here is what this class has predicted and written. Only the teacher can see it.",
             tabs=tabs,
         )
         yield library.class_answers()
     else:
         yield heading(
-            "Five minutes each, on the real pages and with the model's real numbers. Move with the "
-            "arrow keys or a presenter's clicker.",
+            "Each lesson takes about five minutes. It sets up the real pages, says what to look "
+            "at, and asks you to predict what will happen. If you are new, start with lesson 1.",
             tabs=tabs,
         )
         yield library.cards()

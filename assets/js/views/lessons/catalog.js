@@ -74,6 +74,7 @@ function runningOrder({ lessons, minutes, buttons }, save, stage) {
     "section",
     { class: "gf-order", "aria-label": "Running order" },
     el("b", {}, "Running order"),
+    !items.length && el("small", {}, "for a class of"),
     items.length > 0 && el("ol", {}, ...items),
     items.length > 0 && el("small", {}, `about ${minutes} minutes`),
     controlRow(buttons, stage),
