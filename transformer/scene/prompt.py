@@ -155,7 +155,7 @@ def read_prompt(
             )
         if loaded.model.config.predicts and loaded.model.tokenizer.generation.refusal:
             notes.append(
-                "This model asks for a way of writing that the app does not support, so the "
+                "This model asks for a way of writing that is not supported here, so the "
                 "translation was made without it. The Generate page names the setting."
             )
     return with_target(loaded, source, expected), expected
