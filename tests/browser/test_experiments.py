@@ -95,12 +95,10 @@ def test_the_worksheet_prints_blanks_and_a_key(app):
 
 
 def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, server):
-    app.open("build", text="I like zebras").select("Stacks", "Both").set("Width, d_model", 24).set(
-        "Heads", 3
-    )
-    app.select("Positions", "Rotary").select("Norm place", "After each addition").set(
-        "Layers per stack", 2
-    )
+    app.open("build", text="I like zebras").select("Stacks of layers", "Both, to translate")
+    app.set("Numbers per token (d_model)", 24).set("Attention heads per layer", 3)
+    app.select("How word order is given", "Turned vectors (rotary)")
+    app.select("Where the norm goes", "After each addition").set("Layers per stack", 2)
     app.click("Build", within=app.view("notices")).click("See inside it")
     assert app.tokens.all_inner_texts()[:4] == ["I", "like", "zebras", "<start>"]
     shown = app.page.locator(".gf-prediction").inner_text()
@@ -115,7 +113,7 @@ def test_every_page_with_a_built_model(app):
 
 
 def test_a_size_is_held_to_its_range_and_a_model_that_is_too_large_is_refused(app):
-    width = app.open("build").page.get_by_label("Width, d_model", exact=True)
+    width = app.open("build").page.get_by_label("Numbers per token (d_model)", exact=True)
     width.fill("99999")
     app.page.keyboard.press("Tab")
     assert "width:32768" in app.settle().parameters["draft"]
@@ -129,7 +127,7 @@ def test_a_size_is_held_to_its_range_and_a_model_that_is_too_large_is_refused(ap
 def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, visit, server):
     expected = near(oracle.outputs("gpt2", ANIMAL).attentions[4][0, 3, 8, 1])
     app.open("build", view="break", text=ANIMAL).click("No causal mask")
-    expect(app.view("finding")).to_contain_text("to later tokens; before, it gives 0%")
+    expect(app.view("heading")).to_contain_text("on later tokens. Before, the figure was 0%")
     assert app.cell("Before", 8, 1) == expected != app.cell("After", 8, 1)
     app.cell("Before", 8, 1)
     app.page.keyboard.press("Enter")

@@ -6,7 +6,7 @@ from transformer.views.pages import PAGES
 
 # The views that hold only words or controls. Every other view must have an id.
 NOT_PICTURES = {
-    *("heading", "controls", "notices", "note", "finding", "facts", "message", "formula", "code"),
+    *("heading", "controls", "notices", "note", "facts", "message", "formula", "code"),
     *("spans", "aligned", "sweep", "tasks", "upload", "runs"),
 }
 SMALL = "layers:2,width:16,heads:2,head_size:8,mlp:16"

@@ -189,7 +189,7 @@ def test_bert_without_positions_loses_order_too():
 
 
 def test_without_scaling_softmax_saturates():
-    before, after, text = experiment("Softmax saturates")
+    before, after, text = experiment("Attention goes all or nothing")
     trace = after.trace(text)
     assert after.config.d_head == 64
     assert [float(trace[f"encoder.0.attn.{part}"].var()) for part in "qk"] == pytest.approx(
@@ -200,7 +200,7 @@ def test_without_scaling_softmax_saturates():
 
 
 def test_without_norms_and_residuals_values_blow_up():
-    before, after, text = experiment("Values blow up")
+    before, after, text = experiment("Numbers blow up")
     trace = after.trace(text)
     lengths = torch.stack([trace[f"decoder.{layer}.resid_post"][-1].norm() for layer in range(6)])
     assert (lengths[1:] > 20 * lengths[:-1]).all()

@@ -14,6 +14,16 @@ MODEL_FOR = {"chat": "assistant", "translate": "by-hand", "by-hand": "by-hand"} 
 TEXTS = ("hello world how", "how hello hello world world")  # which all of those can read
 LISTS = ("lessons", "glossary")  # which have no picture to read
 TABS = [(page, tab) for page in PAGES for tab in page.tabs or [""] if page.path not in LISTS]
+# The tabs whose pictures do not depend on the text, by page and tab.
+SAME_FOR_ANY_TEXT = {
+    ("build", "design"),
+    ("build", "sizing"),
+}
+ABOUT_A_TEXT = [
+    (page, tab)
+    for page, tab in TABS
+    if isinstance(page, ScenePage) and (page.path, tab) not in SAME_FOR_ANY_TEXT
+]
 # Each part takes a line or two of a laptop's screen, so the picture stays above the fold.
 MAX_FINDING, MAX_READING_AND_TRY = 220, 330
 A_WHOLE_SENTENCE = re.compile(r"[^a-z\s].*[.?!][”)]?", re.DOTALL)
@@ -48,6 +58,6 @@ def test_a_tab_has_a_whole_caption(page, tab):
     assert len(caption["reading"] + caption["to_try"]) <= MAX_READING_AND_TRY
 
 
-@on_each([(page, tab) for page, tab in TABS if isinstance(page, ScenePage)])
+@on_each(ABOUT_A_TEXT)
 def test_the_finding_is_about_this_very_text(page, tab):
     assert len({caption_of(page, tab, text)["finding"] for text in TEXTS}) == len(TEXTS)

@@ -46,9 +46,8 @@ def test_sizing():
     page = Reader("build").click("Untrained twin of GPT-2")
     assert page.rows("124,439,808 parameters")[0][:2] == ["token table", "38,597,376"]
     page.click("Billions of weights")
-    padding = next(words for words in map(words_in, page.views) if "50,257 becomes" in words)
-    assert "50,257 becomes 50,304, and at d_model 4,096" in padding and "824 MB" in padding
-    page.click("Sizing").select("Size up", "T5")
+    assert "50,257 would be padded to 50,304, for a token table of 824 MB" in page.words("note")
+    page.click("Sizing").select("Show the size of", "T5")
     assert page.rows(f"{oracle.theirs('t5').num_parameters():,} parameters")
 
 
@@ -62,14 +61,14 @@ def test_the_four_experiments_take_one_click_each():
     page = Reader("build", "tiny", view="break")
 
     def finding(experiment):
-        return page.click(experiment).words("finding")
+        return page.click(experiment).view("heading")["caption"]["finding"]
 
-    assert "the very same vectors, in another order; before, it changes" in finding("Order is lost")
-    after, before = map(int, re.findall(r"(\d+)%", finding("Softmax saturates")))
+    assert "as they were. In the whole model, it changes" in finding("Order is lost")
+    after, before = map(int, re.findall(r"(\d+)%", finding("Attention goes all or nothing")))
     assert after > 2 * before
-    assert float(re.search(r"at (\S+) times", finding("The gradient fades"))[1]) < 1e-8
+    assert re.search(r"is \S+ × 10⁻(⁹|¹\S) times", finding("The gradient fades"))
     assert len(page.chart("after")[0]["y"]) == 12
-    assert "overflows in layer" in finding("Values blow up")
+    assert "overflows in layer" in finding("Numbers blow up")
     assert "Float32 ends at" in page.click("Explain").words("explanation")
 
 

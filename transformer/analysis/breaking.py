@@ -22,6 +22,7 @@ GRADIENT_TOKENS = 32  # backpropagation keeps far more in memory than a forward 
 @dataclass(frozen=True)
 class Switch:
     title: str
+    about: str  # what the part is for
     change: dict[str, Any]  # the fields of the config that it replaces
     applies: Callable[[Config], bool]
     why_not: str
@@ -32,42 +33,52 @@ class Switch:
 SWITCHES = {
     "positions": Switch(
         "positions",
+        "Positions tell each token where it stands in the text.",
         {"positions": "none"},
         lambda config: config.positions != "none",
         "This model has no positions to take away.",
     ),
     "scaling": Switch(
         "√d scaling",
+        "Scaling shrinks attention’s scores, so that one token does not take everything.",
         {"scale_scores": False},
         lambda config: config.scale_scores,
         "This model does not scale its scores.",
     ),
     "mask": Switch(
         "causal mask",
+        "The causal mask stops a token from reading the tokens after it.",
         {"causal_mask": False},
         lambda config: config.decoder_layers > 0 and config.causal_mask,
         "This model has no causal mask.",
     ),
     "residual": Switch(
         "residuals",
+        "With residuals, each step adds to a token’s numbers instead of replacing them.",
         {"residual": False},
         lambda config: config.residual,
         "This model has no residuals.",
     ),
     "norm": Switch(
         "layer norm",
+        "A layer norm brings a token’s numbers to a steady size before each step.",
         {"norm": "none"},
         lambda config: config.norm != "none",
-        "This model has no norms.",
+        "This model has no layer norms.",
     ),
     "mlp": Switch(
-        "feed-forward", {"mlp": False}, lambda config: config.mlp, "This model has no feed-forward."
+        "feed-forward",
+        "The feed-forward step works on each token alone, after attention.",
+        {"mlp": False},
+        lambda config: config.mlp,
+        "This model has no feed-forward step.",
     ),
     "own_mlp": Switch(
-        "feed-forward of its own per layer",
+        "separate feed-forward weights",
+        "Each layer has feed-forward weights of its own. Without them, all use the first layer’s.",
         {},
         lambda config: config.mlp and max(config.stacks.values()) > 1,
-        "This model has no two feed-forward layers.",
+        "This model has fewer than two feed-forward steps.",
         lambda name: re.sub(r"\.\d+\.mlp\.", ".0.mlp.", name),
     ),
 }

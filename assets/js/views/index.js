@@ -37,5 +37,5 @@ export const VIEWS = {
   ...train,
   ...{ chat, code, failure: message, formula, glossary, sequence },
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
-  ...{ equations, finding: note, worksheet, prompt, shares, spans, step, strip, table },
+  ...{ equations, worksheet, prompt, shares, spans, step, strip, table },
 };

@@ -14,7 +14,6 @@ from transformer.scene.choices import ANIMAL, Choices
 from transformer.scene.models import BUILT, LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Scene, top
-from transformer.text import quoted
 from transformer.trace import Trace
 from transformer.trace.catalogue import stack_output
 from transformer.views.build.choices import BuildChoices
@@ -25,7 +24,6 @@ from transformer.views.components import (
     charts,
     choose,
     controls,
-    describe,
     picture,
     stamped,
     tables,
@@ -45,7 +43,7 @@ LOOK_OF_SWITCH = {
     "mlp": "size",
     "own_mlp": "size",
 }
-HEIGHT, CANDIDATES, MAX_TOKENS, DIMENSIONS = 440, 9, 24, 12
+HEIGHT, CANDIDATES, MAX_TOKENS, DIMENSIONS = 490, 10, 24, 12
 MAX_TICKS = 6
 LOG_MARGIN = 0.3  # the powers of ten that an axis reaches beyond its curves
 
@@ -57,16 +55,21 @@ def _experiment(recipe: Recipe, off: str, look: str, text: str = ANIMAL) -> Desc
 
 EXPERIMENTS = {
     "Order is lost": _experiment(Recipe(stacks="encoder"), "positions", "order", "I like pizza"),
-    "Softmax saturates": _experiment(
+    "Attention goes all or nothing": _experiment(
         Recipe(stacks="encoder", width=256, head_size=64), "scaling", "attention"
     ),
-    "Values blow up": _experiment(
+    "Numbers blow up": _experiment(
         Recipe(layers=12, width=16, head_size=4, mlp=64, init="unit"), "residual,norm", "size"
     ),
     "The gradient fades": _experiment(
         Recipe(layers=12, init="small", norm="none"), "residual", "gradient"
     ),
 }
+
+
+def experiments() -> Description:
+    invitation = controls.remark("Or see a classic failure, on a small untrained model:")
+    return controls.row(invitation, *(button(title, event) for title, event in EXPERIMENTS.items()))
 
 
 def part(config: Config, shared: Choices, choices: BuildChoices) -> str:
@@ -105,8 +108,6 @@ class Side:
 class Comparison:
     def __init__(self, scene: Scene, look: str) -> None:
         self.scene, self.look, self.off = scene, look, scene.loaded.off
-        gone = " and ".join(SWITCHES[name].title for name in self.off)
-        self.gone = f"Without {gone}" if gone else "With none of these parts removed"
         self.sides = (
             Side(
                 "before",
@@ -127,77 +128,19 @@ class Comparison:
             event, applies = choose(off=",".join(off), look=look), switch.applies(config)
             control = button(f"No {switch.title}", event, disabled=not applies)
             switches.append(
-                control | {"pressed": is_off, "hint": "" if applies else switch.why_not}
+                control | {"pressed": is_off, "hint": switch.about if applies else switch.why_not}
             )
             reasons += [] if applies else [switch.why_not]
         # On a projector, a line of reasons would push the pictures below the fold.
         said = [] if self.scene.choices.projector else reasons
         return controls.row(*switches, *map(controls.remark, said))
 
-    def experiments(self) -> Description:
-        return controls.row(
-            controls.segments("Look at", "look", self.look, LOOKS),
-            controls.remark("Ready-made:"),
-            *(button(title, event) for title, event in EXPERIMENTS.items()),
-        )
+    def look_control(self) -> Description:
+        return controls.segments("Look at", "look", self.look, LOOKS)
 
     def lengths(self) -> list[Cell]:
         streams = (f"{self.scene.stack}.{layer}.resid_post" for layer in range(self.scene.depth))
         return [Cell(call("length", name), (self.scene.token,)) for name in streams]
-
-    def measure(self, side: Side) -> str:
-        """The end of the sentence that `what_happened` begins."""
-        scene, numbers = self.scene, side.numbers
-        if self.look == "order":
-            change = breaking.order_effect(numbers.trace, side.backwards.trace)
-            if change < 1e-3:
-                return "gives the very same vectors, in another order"
-            return f"changes their vectors by up to {change:.3g}"
-        if self.look == "gradient":
-            sizes = self.curve(side)
-            first, last = sizes[0], sizes[-1]
-            if not (math.isfinite(first) and math.isfinite(last)):
-                return "overflows into NaN"
-            if not (first and last):
-                return "fades to exactly 0 before it reaches the first layer"
-            return f"reaches the first layer at {first / last:,.4g} times its size in the last"
-        if self.look == "size":
-            lengths = torch.tensor(self.curve(side), dtype=torch.float64)
-            finite = int(lengths.isfinite().cumprod(0).sum())
-            if not finite:
-                return "is NaN or ∞ from the first layer on"
-            if finite < len(lengths):
-                return f"grows until it overflows in layer {finite}"
-            return f"ends with norm {lengths[-1]:.3g}"
-        pattern = numbers[scene.name("attn", "pattern")].read(scene.head)
-        if "mask" in self.off and scene.stack == "decoder":
-            return (
-                f"gives {pattern.triu(1).sum(dim=-1).mean():.0%} of its attention to later tokens"
-            )
-        return f"gives {pattern.amax(dim=-1).mean():.0%} of each row to one token, on average"
-
-    def what_happened(self) -> Description:
-        scene = self.scene
-        subject = {
-            "order": "reversing the words",
-            "gradient": "the gradient",
-            "size": f"the vector for {scene.token_name}",
-            "attention": f"head {scene.layer}.{scene.head}",
-        }[self.look]
-        before, after = (self.measure(side).replace("nan", "NaN") for side in self.sides)
-        ending = f"; before, it {before}." if self.off else ". Now take something away."
-        return describe("finding", text=f"{self.gone}, {subject} {after}{ending}{self.caveat()}")
-
-    def caveat(self) -> str:
-        """A sentence that explains a result which differs from the textbook's, if this one does."""
-        config = self.scene.config
-        if self.look == "order" and "positions" in self.off and config.is_causal(self.scene.stack):
-            return " The causal mask still gives the order away: take it away too."
-        if "own_mlp" in self.off:
-            return " Every layer now uses layer 0’s feed-forward weights: compare the guesses."
-        if self.look == "gradient" and "residual" in self.off and config.norm != "none":
-            return " The norms rescale it, so here it can grow as well as fade."
-        return ""
 
     def drawings(self) -> list[Description]:
         """One for each side."""
@@ -231,8 +174,10 @@ class Comparison:
             return picture.matrix(numbers, name, rows=rows, columns=columns, title=title, id=id)
 
         moved = sorted(breaking.reversal(side.numbers.trace)[:shown])
-        typed = vectors(side.id, side.numbers, range(shown), f"{side.title}: final vectors")
-        turned = vectors(f"{side.id}-reversed", side.backwards, moved, "The same words, reversed")
+        typed = vectors(side.id, side.numbers, range(shown), f"{side.title}: the text as typed")
+        turned = vectors(
+            f"{side.id}-reversed", side.backwards, moved, "The same tokens, read backwards"
+        )
         share_scale(typed, turned)
         return picture.stack(typed, turned, height=HEIGHT // 2 - 3)
 
@@ -252,7 +197,7 @@ class Comparison:
             at for at, value in enumerate(values) if not torch.tensor(value).isfinite()
         ]:
             crosses = charts.series(
-                "NaN or ∞: too large for float32",
+                "too large to store (NaN or ∞)",
                 overflowed,
                 [10 ** (high - LOG_MARGIN / 2)] * len(overflowed),
                 colour,
@@ -264,15 +209,13 @@ class Comparison:
                 hovertemplate="NaN or ∞<extra></extra>",
             )
             data.append(crosses)
-        quantity = "size of the gradient" if self.look == "gradient" else "norm of the vector"
+        quantity = "size of the gradient" if self.look == "gradient" else "length of the vector"
         y = charts.log_axis(quantity, range=[low, high], ticklabelstandoff=2)
         if high - low < 2:
             y |= charts.FINE_TICKS | {"exponentformat": "none"}
         else:
             y |= {"dtick": math.ceil((high - low) / MAX_TICKS), "exponentformat": "power"}
-        x = f"layer ({len(values)})"
-        if self.look == "gradient":
-            x += ": it flows from right to left"
+        x = "layer (the gradient travels leftwards)" if self.look == "gradient" else "after layer"
         return stamped(charts.chart(side.id, side.title, data, x, y, HEIGHT), side.provenance)
 
     def prediction(self, side: Side) -> Description | None:
@@ -281,7 +224,7 @@ class Comparison:
             return None
         probabilities = side.numbers[PROBABILITIES].read(position)
         if not probabilities.isfinite().all():
-            return tables.table(f"{side.id}-guess", "No guess: all NaN", [], [], HEIGHT)
+            return tables.table(f"{side.id}-guess", "Too large to give a guess", [], [], HEIGHT)
         rows = [
             tables.row(
                 tables.token(scene.trace.output_label(token)),
@@ -289,8 +232,6 @@ class Comparison:
             )
             for token in top(probabilities, CANDIDATES)
         ]
-        at = quoted(scene.trace.labels_of(scene.config.last_stack)[position])
-        table = tables.table(
-            f"{side.id}-guess", f"Its guess at {at}", ["token", "probability"], rows, HEIGHT
-        )
+        title = f"Guesses {scene.predicted_for}"
+        table = tables.table(f"{side.id}-guess", title, ["token", "probability"], rows, HEIGHT)
         return stamped(table, side.provenance)

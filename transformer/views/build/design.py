@@ -34,18 +34,26 @@ SHORT_TEXT = 16
 DRAFT_TITLE = "A model of your own design"
 DRAFT = "(design)"
 OPTIONS = {
-    "stacks": {"decoder": "Decoder", "encoder": "Encoder", "encoder-decoder": "Both"},
+    "stacks": {
+        "decoder": "Decoder, to continue a text",
+        "encoder": "Encoder, to fill in gaps",
+        "encoder-decoder": "Both, to translate",
+    },
     "positions": {
-        name: name.capitalize() for name in ("sinusoidal", "learned", "rotary", "relative", "none")
+        "sinusoidal": "Fixed waves (sinusoidal)",
+        "learned": "A learned table",
+        "rotary": "Turned vectors (rotary)",
+        "relative": "Distances (relative)",
+        "none": "Not at all",
     },
     "norm": {"layer": "Layer norm", "rms": "RMSNorm", "none": "None"},
-    "place": {"pre": "Before each sublayer", "post": "After each addition"},
+    "place": {"pre": "Before each step", "post": "After each addition"},
     "activation": {"gelu": "GELU", "gelu_tanh": "GELU (tanh form)", "relu": "ReLU", "silu": "SiLU"},
     "init": {
         "small": "Small: 0.5 / √inputs",
         "standard": "Standard: 1 / √inputs",
         "large": "Large: 2 / √inputs",
-        "unit": "Unit variance",
+        "unit": "Huge: 1, however many inputs",
     },
 }
 
@@ -79,23 +87,23 @@ def form(models: Models, draft: Recipe) -> Description:
         return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
 
     return controls.row(
-        select("Stacks", "stacks"),
+        select("Stacks of layers", "stacks"),
         number("Layers per stack", "layers"),
-        number("Width, d_model", "width"),
-        number("Feed-forward, d_ff", "mlp"),
-        number("Heads", "heads"),
-        number("Head size, d_k", "head_size"),
-        number("Experts (0: none)", "experts"),
-        number("Experts per token", "chosen") | {"disabled": not draft.experts},
-        select("Positions", "positions"),
-        select("Activation", "activation"),
-        select("Norm", "norm"),
-        select("Norm place", "place"),
-        select("Initial weights", "init"),
-        number("Seed", "seed"),
+        number("Numbers per token (d_model)", "width"),
+        number("Feed-forward neurons (d_ff)", "mlp"),
+        number("Attention heads per layer", "heads"),
+        number("Numbers per head (d_k)", "head_size"),
+        number("Feed-forward experts (0 for none)", "experts"),
+        number("Experts that each token uses", "chosen") | {"disabled": not draft.experts},
+        select("How word order is given", "positions"),
+        select("Activation function of the neurons", "activation"),
+        select("Norm, to keep numbers at a steady size", "norm"),
+        select("Where the norm goes", "place"),
+        select("Size of the random starting weights", "init"),
+        number("Random seed", "seed"),
         select("Tokenizer", "tokenizer"),
         controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
-        controls.toggle("Use the token table for the logits too", "draft.tied", draft.tied),
+        controls.toggle("Reuse the token table as the output layer", "draft.tied", draft.tied),
         look="form",
     )
 
@@ -114,21 +122,23 @@ def readiness(models: Models, shared: Choices, draft: Recipe) -> Description:
     if shared.model == BUILT and Recipe.parse(shared.recipe) == draft:
         text = f"This is now the model on every page, and this page's link rebuilds it.{fewer}"
         return notice(text, button("See inside it", controls.go_to(""), primary=True))
-    text = f"Your design is not built yet, and takes no memory.{fewer}"
+    text = f"Press Build to run this design, untrained, on your text.{fewer}"
     if draft.tokenizer == "words":
-        text += " Whole words make a far smaller token table than a real model's."
+        text += " It knows only a few whole words, so its token table is unusually small."
     if draft.like:
         lender = models.on_disk()[draft.like].title
-        text += f" Its biases, gating, KV heads and context follow {lender}."
+        text += f" Whatever the form does not ask is copied from {lender}."
     return notice(text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True))
 
 
-def draft_sizing(models: Models, draft: Recipe) -> Views:
-    try:
-        config = draft.config(models)
-        unpadded = replace(draft, pad=False).config(models)
-    except InputError:  # the line beside the Build button says why
-        return
+def draft_config(models: Models, draft: Recipe) -> Config | None:
+    with contextlib.suppress(InputError):  # the line beside the Build button says why
+        return draft.config(models)
+    return None
+
+
+def draft_sizing(models: Models, draft: Recipe, config: Config) -> Views:
+    unpadded = replace(draft, pad=False).config(models)
     stamp = Provenance(model=DRAFT_TITLE)
     for view in (*parts(config), padding(config, unpadded.vocab_size)):
         yield stamped(view, stamp)
@@ -139,17 +149,17 @@ def sized_model(scene: Scene, choices: BuildChoices) -> tuple[str, str, Config]:
     """The name, title and config of the model on the Sizing tab. No weights are loaded."""
     name, models = choices.sized, scene.loaded.models
     if name == DRAFT:
-        with contextlib.suppress(InputError):  # the form says why
-            return name, DRAFT_TITLE, choices.draft_recipe(scene.choices).config(models)
+        if config := draft_config(models, choices.draft_recipe(scene.choices)):
+            return name, DRAFT_TITLE, config
     elif source := models.on_disk().get(name):
         return name, source.title, models.config_of(source)
     return "", scene.loaded.source.title, scene.loaded.unbroken.model.config
 
 
 def size_chooser(scene: Scene, chosen: str) -> Description:
-    titles = {"": f"This one ({scene.loaded.source.title})", DRAFT: "The design in the form"}
+    titles = {"": f"This one ({scene.loaded.source.title})", DRAFT: "Your design"}
     titles |= {name: source.title for name, source in scene.loaded.models.on_disk().items()}
-    return controls.select("Size up", "sized", chosen, titles)
+    return controls.select("Show the size of", "sized", chosen, titles)
 
 
 def count_in_words(count: int) -> str:
@@ -164,16 +174,24 @@ def parts(config: Config) -> Iterator[Description]:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
     idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, SHORT_TEXT)
-    active = [(count_in_words(total - idle), "of them active for a token")] if idle else []
+    active = [(count_in_words(total - idle), "of them used by one token")] if idle else []
     yield tables.facts(
         (count_in_words(total), "parameters"),
         *active,
-        (size_in_words(sizing.weight_bytes(config)), "of weights, in float32"),
-        (count_in_words(flops), f"FLOPs per token, at {SHORT_TEXT} tokens"),
+        (
+            size_in_words(sizing.weight_bytes(config)),
+            f"of memory, at {sizing.FLOAT_BYTES} bytes each",
+        ),
+        (count_in_words(flops), f"operations per token, in a {SHORT_TEXT}-token text"),
     )
+    # A part with next to no parameters would look like a mistake.
+    remarks = {
+        "output layer": " (reuses the token table)" if config.tied else "",
+        "position and segment tables": "" if parts["position and segment tables"] else " (none)",
+    }
     rows = [
         tables.row(
-            part,
+            part + remarks.get(part, ""),
             f"{count:,}",
             size_in_words(sizing.FLOAT_BYTES * count),
             tables.figure(count / total, bar=count / largest),
@@ -184,7 +202,7 @@ def parts(config: Config) -> Iterator[Description]:
     yield tables.table(
         "parameters",
         f"{total:,} parameters, by part",
-        ["part", "parameters", "memory", "share of all"],
+        ["part", "parameters", "memory", "fraction of all"],
         rows,
     )
 
@@ -192,12 +210,12 @@ def parts(config: Config) -> Iterator[Description]:
 def padding(config: Config, unpadded: int) -> Description:
     rows = sizing.padded_vocabulary(unpadded)
     table = size_in_words(sizing.FLOAT_BYTES * rows * config.d_model)
-    change = (
-        f"{unpadded:,} is one already" if rows == unpadded else f"{unpadded:,} becomes {rows:,}"
-    )
+    change = f"This one’s {unpadded:,} would be padded to {rows:,}, for a token table of {table}."
+    if rows == unpadded:
+        change = f"This one’s {unpadded:,} is such a size already, and its token table is {table}."
     return tables.note(
-        f"GPUs like a vocabulary that is a multiple of 64: {change}, and at d_model "
-        f"{config.d_model:,} that token table is {table}."
+        "Graphics cards work fastest if the number of different tokens is a multiple of "
+        f"{sizing.VOCABULARY_MULTIPLE}. {change}"
     )
 
 
@@ -208,19 +226,21 @@ def _by_length(name: str, size: Callable[[int], int], colour: str) -> charts.Ser
 def growth(config: Config, height: int) -> Description:
     attention = partial(sizing.attention_bytes, config)
     cache = partial(sizing.kv_cache_bytes, config)
-    data = [_by_length("attention weights (length²)", attention, charts.ACCENT)]
+    data = [_by_length("attention", attention, charts.ACCENT)]
     if config.decoder_layers:
-        data.append(_by_length("KV cache (length)", cache, charts.POSITIVE))
+        data.append(_by_length("notes on earlier tokens (KV cache)", cache, charts.POSITIVE))
     weights = [sizing.weight_bytes(config)] * len(LENGTHS)
-    data.append(charts.series("weights", LENGTHS, weights, charts.QUIET))
+    data.append(charts.series("parameters", LENGTHS, weights, charts.QUIET))
     ticks = [10**power for power in range(3, 19, 3)]
     y = charts.log_axis("memory", tickvals=ticks, ticktext=[*map(size_in_words, ticks)])
-    across = f"tokens (log scale; its context is {config.context:,})"
+    across = f"tokens in the text (log scale; this model reads up to {config.context:,})"
     x = {"title": across, "type": "log", "dtick": 1}
-    return charts.chart("growth", "How memory grows with length", data, x, y, height)
+    return charts.chart("growth", "How memory grows with the text", data, x, y, height)
 
 
 def flops(config: Config, height: int) -> Description:
     data = [_by_length("FLOPs per token", partial(sizing.flops_per_token, config), charts.NEGATIVE)]
-    x, y = charts.log_axis("tokens", dtick=1), {"title": "FLOPs", "rangemode": "tozero"}
-    return charts.chart("flops", "Work per token: attention wins in the end", data, x, y, height)
+    x = charts.log_axis("tokens in the text", dtick=1)
+    y = {"title": "operations (FLOPs)", "rangemode": "tozero"}
+    title = "In a longer text, each token takes more arithmetic"
+    return charts.chart("flops", title, data, x, y, height)

@@ -8,13 +8,14 @@ from transformer.model.block import Block, ParallelBlock
 from transformer.scene.models import LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Addresses, Scene, tab_among
-from transformer.views.build import break_it, design
+from transformer.views.build import break_it, break_words, design, words
 from transformer.views.build.choices import BuildChoices
 from transformer.views.common.selectors import (
     head_controls,
     stack_control,
 )
 from transformer.views.common.source import formula_and_code
+from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import (
     Views,
     heading,
@@ -34,51 +35,38 @@ FLOPS = (
 def _design_tab(loaded: LoadedModel, choices: BuildChoices, host: Host) -> Views:
     """This tab needs no scene, so the form stays even if the model cannot read the prompt."""
     models, shared, draft = loaded.models, host.choices, choices.draft_recipe(host.choices)
-    yield heading(
-        "Choose the parts of a new model, and watch where its parameters go. It will be "
-        "untrained: its numbers are real, but mean nothing yet."
-    )
+    config = design.draft_config(models, draft)
+    yield heading(words.design(config))
     readiness = notices(design.readiness(models, shared, draft))
     yield side_by_side(
         2,
         [design.presets(loaded, shared), readiness, design.form(models, draft)],
-        design.draft_sizing(models, draft),
+        design.draft_sizing(models, draft, config) if config else None,
     )
 
 
 def _sizing_tab(scene: Scene, choices: BuildChoices) -> Views:
     name, title, config = design.sized_model(scene, choices)
-    yield heading(
-        "All of this follows from the config, before a weight is loaded. Attention grows with "
-        "the square of the length, and the KV cache in step with it.",
-        design.size_chooser(scene, name),
-        model=title,
-    )
+    yield heading(words.size(title, config), design.size_chooser(scene, name), model=title)
     yield side_by_side(
         2,
         [design.parts(config), design.padding(config, config.vocab_size)],
-        [design.growth(config, 300), design.flops(config, 220)],
+        [design.growth(config, 320), design.flops(config, 240)],
     )
 
 
 def _break_it_tab(scene: Scene, choices: BuildChoices) -> Views:
     comparison = break_it.Comparison(scene, choices.look)
-    look_for = (
-        "Take one idea away and see what it was for. The switches stay on, on every page, until "
-        "you restore them."
-    )
-    if scene.loaded.source.is_seeded:
-        look_for += " This model is untrained, so its guesses mean nothing."
     selectors = {"attention": head_controls(scene), "size": stack_control(scene)}
-    yield heading(look_for, *selectors.get(choices.look, []))
+    caption = break_words.comparison_of(comparison)
+    yield heading(caption, *selectors.get(choices.look, []), comparison.look_control())
     yield comparison.switches()
-    yield comparison.experiments()
-    yield comparison.what_happened()
     before_and_after = (
         side_by_side([2, 1], drawing, comparison.prediction(side))
         for side, drawing in zip(comparison.sides, comparison.drawings(), strict=True)
     )
     yield side_by_side(2, *before_and_after)
+    yield break_it.experiments()
 
 
 def draw(scene: Scene, choices: BuildChoices, host: Host) -> Views:
@@ -109,6 +97,7 @@ PAGE = ScenePage(
     also_shows=("recipe",),
     in_use={"draft": lambda scene, choices: Recipe.as_read(choices.draft)},
     part=break_it.part,
+    suggest=hardest_step,
     addresses=lambda choices: Addresses({"reversed": break_it.reversed_words}),
     without_scene=without_scene,
     shows_own_probabilities=lambda shared: shared.view == "break",

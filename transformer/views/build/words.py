@@ -1,0 +1,97 @@
+"""What the Design and Sizing tabs say about a model's size."""
+
+import math
+
+from transformer.analysis import sizing
+from transformer.checkpoints.memory import size_in_words
+from transformer.model import Config
+from transformer.text import counted
+from transformer.views.build.design import count_in_words
+from transformer.views.common.phrases import percent
+from transformer.views.components import Caption
+
+# The keys are those of `sizing.parameters_by_part`.
+PARTS = {
+    "token table": "the token table, which gives each token its numbers",
+    "position and segment tables": "the tables that tell each token its place",
+    "attention": "attention, where tokens read each other",
+    "feed-forward": "the feed-forward layers, which work on each token alone",
+    "norms": "the norms, which keep numbers at a steady size",
+    "output layer": "the output layer, which scores every possible answer",
+}
+PARAMETERS = (
+    "A parameter, or weight, is one number that training adjusts. A token is a word or a piece of "
+    "one, and the token table holds a vector, or list of numbers, for each. In every layer, "
+    "attention lets tokens read each other, and a feed-forward step then works on each token alone."
+)
+COSTS = (
+    "A FLOP is one multiplication or addition. Attention compares every token with every other, "
+    "so twice the text needs four times the memory. A model that writes also keeps what it worked "
+    "out for earlier tokens, in the KV cache, and that grows only in step with the text."
+)
+
+
+def _largest_part(config: Config) -> str:
+    parts = sizing.parameters_by_part(config)
+    largest = max(parts, key=parts.__getitem__)
+    share = percent(parts[largest] / sum(parts.values()))
+    return f"The largest share, {share}, is in {PARTS[largest]}."
+
+
+def _parameters(config: Config) -> str:
+    return f"{count_in_words(sum(sizing.parameters_by_part(config).values()))} parameters"
+
+
+def _token_table(config: Config) -> str:
+    count = sizing.parameters_by_part(config)["token table"]
+    twice = " There is one such table for each language, so × 2." if config.target_table else ""
+    return (
+        f"The token table has a row for each of {config.vocab_size:,} tokens, with "
+        f"{config.d_model:,} numbers in a row.{twice} That makes {count:,} parameters. Each takes "
+        f"{sizing.FLOAT_BYTES} bytes, which comes to {size_in_words(sizing.FLOAT_BYTES * count)}."
+    )
+
+
+def design(config: Config | None) -> Caption:
+    """There is no config if the form's fields contradict each other."""
+    return Caption(
+        finding=f"This design has {_parameters(config)}, the numbers that training adjusts. "
+        f"{_largest_part(config)}"
+        if config
+        else "This design cannot work as it stands. The line beside the Build button says why.",
+        reading="The form on the left describes a new model. The table on the right counts the "
+        "parameters in each of its parts.",
+        to_try="Double “Numbers per token”, and watch which parts grow."
+        if config
+        else "Press “Small” to start again from a design that works.",
+        guide=[
+            PARAMETERS,
+            "A head is one of several attentions that run side by side. With experts, a layer has "
+            "several feed-forward steps and sends each token to only a few. The seed picks the "
+            "random numbers that the weights start from, so the same seed builds the same model.",
+            COSTS,
+        ],
+        example=_token_table(config)
+        if config
+        else "A table of 200 tokens, with 64 numbers for each, has 200 × 64 = 12,800 parameters.",
+    )
+
+
+def size(title: str, config: Config) -> Caption:
+    weights, per_pair = sizing.weight_bytes(config), sizing.attention_bytes(config, 1)
+    crossing = math.isqrt(weights // per_pair)
+    return Caption(
+        finding=f"{title} has {_parameters(config)} (learned numbers), which fill "
+        f"{size_in_words(weights)}. {_largest_part(config)}",
+        reading="The table counts the parameters in each part. The charts show how memory and "
+        "arithmetic grow as a text gets longer.",
+        to_try="Choose another model at the top right, and compare their parts.",
+        guide=[
+            PARAMETERS,
+            COSTS,
+            "On a log scale, each step along an axis multiplies by the same amount. At about "
+            f"{counted(crossing, 'token')}, attention would take as much memory as all the "
+            "parameters. None of this depends on your text.",
+        ],
+        example=_token_table(config),
+    )
