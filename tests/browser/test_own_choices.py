@@ -48,7 +48,7 @@ def say(app, message):
 
 
 def wait_for_reply(app):
-    expect(app.view("chat")).to_contain_text("Click a token of the reply")
+    expect(app.view("chat")).to_contain_text("Click a word of the reply")
     return app.settle()
 
 

@@ -8,11 +8,32 @@ import { setText, textarea } from "../textarea.js";
 
 const DRAFT = "unsent-message";
 
-/** @typedef {{text: string, special: boolean, marked: boolean, chosen: boolean, event: AppEvent}} ReplyToken */
+/** @typedef {{text: string, chosen: boolean, event: AppEvent}} ReplyPiece */
 
 /** @type {(role: string, ...children: (Node | string)[]) => HTMLElement} */
 const bubble = (role, ...children) =>
   el("div", { class: "gf-bubble", "data-role": role, dir: "auto" }, ...children);
+
+/**
+ * A real button would be laid out as a box, which parts the joined letters of Arabic and cannot wrap.
+ * @type {(piece: ReplyPiece, at: number, send: Send) => HTMLElement}
+ */
+function replyPiece({ text, chosen, event }, at, send) {
+  const attributes = {
+    role: "button",
+    class: classes({ "gf-chosen": chosen }),
+    "data-focus": `reply-${at}`,
+    "aria-label": text.trim() || "space",
+    onclick: () => send(event),
+  };
+  const piece = el("span", attributes, text);
+  piece.addEventListener("keydown", (pressed) => {
+    if (pressed.key !== "Enter" && pressed.key !== " ") return;
+    pressed.preventDefault();
+    send(event);
+  });
+  return piece;
+}
 
 /** @type {(maxCharacters: number, send: Send) => HTMLElement} */
 function composer(maxCharacters, send) {
@@ -48,7 +69,7 @@ function showNewest(log, reply) {
   log.scrollTop -= Math.max(hidden, 0);
 }
 
-/** @type {View<{turns: string[], reply: ReplyToken[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, unsent: {text: string, event: number} | null, max_characters: number}>} */
+/** @type {View<{turns: string[], reply: ReplyPiece[] | null, note: string, is_writing?: boolean, base: {who: string, text: string} | null, problem: string, unsent: {text: string, event: number} | null, max_characters: number}>} */
 export function chat(
   {
     turns,
@@ -70,18 +91,8 @@ export function chat(
   const input = /** @type {HTMLTextAreaElement} */ (root.querySelector("form textarea"));
   if (unsent && unsent.event !== memory.putBack && !input.value) setText(input, unsent.text);
   memory.putBack = unsent?.event;
-  const tokens = (reply ?? []).map(({ text, special, marked, chosen, event }, at) => {
-    const looks = classes({ "gf-special": special, "gf-differs": marked, "gf-chosen": chosen });
-    const about = { class: looks, "data-focus": `reply-${at}`, onclick: () => send(event) };
-    const token = el(
-      "button",
-      { ...about, "aria-label": text.trim() || "space" },
-      text.replaceAll("\n", "↵"),
-    );
-    return { token, chosen, breaks: text.includes("\n") };
-  });
-  const written = tokens.flatMap(({ token, breaks }) => (breaks ? [token, el("br")] : [token]));
-  const replied = reply && bubble("assistant", ...written);
+  const pieces = (reply ?? []).map((piece, at) => replyPiece(piece, at, send));
+  const replied = reply && bubble("assistant", ...pieces);
   memory.log.replaceChildren(
     ...turns.map((text, at) => bubble(at % 2 ? "assistant" : "user", text)),
     replied ?? "",
@@ -89,29 +100,40 @@ export function chat(
     base ? bubble("base", el("small", {}, base.who), base.text) : "",
     problem && el("p", { role: "alert" }, problem),
   );
-  arrowsAmong(
-    tokens.map(({ token }) => token),
-    tokens.findIndex(({ chosen }) => chosen),
-  );
+  arrowsAmong(pieces);
   scrollByKeys(memory.log);
-  const size = `${turns.length} ${tokens.length} ${base?.text.length}`;
+  const size = `${turns.length} ${pieces.length} ${base?.text.length}`;
   if (size !== memory.size) showNewest(memory.log, base && !problem ? replied : null);
   memory.size = size;
 }
 
-/** @type {View<{title: string, tokens: [string, string, boolean][], roles: string[], chosen: number}>} */
-export function sequence({ title, tokens, roles, chosen }, { root }) {
-  const chips = tokens.map(([label, role], at) =>
-    el(
-      "span",
-      { class: classes({ "gf-token": true, "gf-chosen": at === chosen }), "data-role": role },
-      label,
-    ),
-  );
+/** @type {View<{title: string, tokens: [string, string, boolean][], roles: string[], chosen: number, first_of_reply: number, marked: number[]}>} */
+export function sequence(
+  { title, tokens, roles, chosen, first_of_reply: first, marked },
+  { root, send },
+) {
+  const chips = tokens.map(([label, role], at) => {
+    const looks = {
+      "gf-token": true,
+      "gf-chosen": at === chosen,
+      "gf-differs": marked.includes(at),
+    };
+    const attributes = { class: classes(looks), "data-role": role };
+    if (at < first) return el("span", attributes, label);
+    const onclick = () => send({ set: { reply_token: at - first, explain: "" } });
+    return el("button", { ...attributes, "data-focus": `token-${at}`, onclick }, label);
+  });
+  arrowsAmong(chips.slice(first));
   const lines = chips.flatMap((chip, at) => (tokens[at][2] ? [chip, el("br")] : [chip]));
   const box = el("div", { class: "gf-scroll" }, ...lines);
   const key = roles.map((role) => el("span", { class: "gf-token", "data-role": role }, role));
-  refill(root, el("h2", {}, title), box, el("footer", {}, ...key));
+  const aboutMarks = el(
+    "small",
+    {},
+    el("span", { class: "gf-differs" }, "Underlined"),
+    " tokens are those that tuning favoured most.",
+  );
+  refill(root, el("h2", {}, title), box, el("footer", {}, marked.length > 0 && aboutMarks, ...key));
   scrollByKeys(box);
   reveal(box, chips.at(chosen) ?? null);
 }

@@ -16,11 +16,11 @@ export function formula({ mathml }, { root }) {
   refill(root, typeset(mathml.with(1, { display: "block" })));
 }
 
-/** @type {View<{pieces: [string, string][][]}>} */
-export function code({ pieces }, { root }) {
+/** @type {View<{pieces: [string, string][][], wraps?: boolean}>} */
+export function code({ pieces, wraps }, { root }) {
   const written = pieces.flatMap((each) => [
     ...each.map(([kind, text]) => el("span", { "data-kind": kind }, text)),
     "\n",
   ]);
-  refill(root, el("pre", { tabindex: 0 }, ...written));
+  refill(root, el("pre", { tabindex: 0, class: wraps && "gf-wraps" }, ...written));
 }

@@ -18,12 +18,13 @@ from transformer.scene.choices import spell_ids
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Scene
 from transformer.scene.settings import MAX_CHARACTERS
-from transformer.text import counted, quoted, visible
+from transformer.text import Tokenizer, counted, quoted, visible
 from transformer.text.generation_settings import GenerationSettings
 from transformer.text.roles import TEMPLATE, roles_of
 from transformer.trace import tensor_name
 from transformer.trace.inputs import Inputs, require_embeddings
 from transformer.views.chat.choices import ChatChoices
+from transformer.views.chat.plain_text import Piece, plain_pieces
 from transformer.views.common.likeliest import Likeliest
 from transformer.views.components import Description, choose, describe, tables
 
@@ -36,7 +37,7 @@ PARTS = {
     "system": "the system message",
     "user": "the user",
     "assistant": "its own replies",
-    TEMPLATE: "the template",
+    TEMPLATE: "the template’s marks",
 }
 
 
@@ -74,7 +75,7 @@ class Conversation:
             {"role": "assistant" if at % 2 else "user", "content": text}
             for at, text in enumerate(turns)
         ]
-        self.ids = tuple(self.tokenizer.encode_chat(messages))
+        self.messages, self.ids = messages, tuple(self.tokenizer.encode_chat(messages))
         self.room = min(loaded.token_limit - len(self.ids), MAX_REPLY_TOKENS)
         if self.room < 1:
             raise InputError(
@@ -97,6 +98,15 @@ class BaseAnswer(NamedTuple):
     probabilities: list[float]  # the probability that it gives to each token of the tuned reply
 
 
+def _pieces(tokenizer: Tokenizer, ids: Sequence[int]) -> list[Piece]:
+    content = set(tokenizer.content(ids)).difference(tokenizer.end_ids)
+    return plain_pieces([tokenizer.piece(token) if token in content else b"" for token in ids])
+
+
+def _plain_text(tokenizer: Tokenizer, ids: Sequence[int]) -> str:
+    return "".join(piece.text for piece in _pieces(tokenizer, ids))
+
+
 def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[int]) -> BaseAnswer:
     tokenizer = base.model.tokenizer
     # The replies between the user's messages are the tuned model's work, which this one would copy.
@@ -107,7 +117,7 @@ def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[i
         ids = write(
             Decoder(network, question), MAX_BASE_REPLY_TOKENS, greedy, 0, ends, tokenizer.generation
         )
-        text = tokenizer.continuation(ids).strip()
+        text = _plain_text(tokenizer, ids).strip()
         if ids[-1] not in ends:
             text += "…"
         given = Decoder(network, Inputs(conversation.ids)).probabilities_of(reply)
@@ -139,51 +149,65 @@ class Reply:
         self.picked = min(max(self.asked, 0), len(self.ids) - 1)
         self.position = len(opening) - 1 + self.picked  # the position whose logits chose that token
 
+    @property
+    def picked_name(self) -> str:
+        if self.ids[self.picked] in self.tokenizer.end_ids:
+            return "the end token"
+        return quoted(self.labels[self.position + 1])
+
+    @property
+    def probability(self) -> float:
+        """What the model gave to the picked token, before any penalty."""
+        assert self.scene
+        return self.scene.numbers.value(Cell(PROBABILITIES, (self.position, self.ids[self.picked])))
+
     def bubbles(self) -> Description:
-        first = len(self.conversation.ids)
-        tokens = [
+        """The reply reads as plain text. Its tokens are in the sequence beside it."""
+        pieces = [
             {
-                "text": label,
-                "special": token in self.tokenizer.end_ids,
-                "marked": at in self.marked,
-                "chosen": bool(self.scene) and at == self.picked,
-                "event": choose(reply_token=at, explain=""),
+                "text": piece.text,
+                "chosen": bool(self.scene) and self.asked >= 0 and self.picked in piece.tokens,
+                "event": choose(reply_token=piece.tokens[0], explain=""),
             }
-            for at, (token, label) in enumerate(zip(self.ids, self.labels[first:], strict=True))
+            for piece in _pieces(self.tokenizer, self.ids)
         ]
-        note = "Click a token of the reply."
-        if self.marked:
-            note += " Underlined: where it differs most from the base model."
+        note = "Click a word of the reply to see how it was chosen."
+        if not any(piece["text"] for piece in pieces):
+            note = "The reply has no text. Its tokens are shown beside it."
         if self.penalties.are_on:
             note += f" It was written with {self.penalties.summary}."
         if self.scene and self.ids[-1] not in self.tokenizer.end_ids:
-            note = f"Stopped after {counted(len(self.ids), 'token')}, with no end token. {note}"
+            length = counted(len(self.ids), "token")
+            note = f"Stopped after {length}, before the model had finished. {note}"
         return {
             "turns": self.conversation.turns,
-            "reply": tokens,
+            "reply": pieces,
             "note": note if self.scene else "Writing…",
             "is_writing": not self.scene,
             "base": self.base
             and {
-                "who": f"{self.base.title}, before tuning, given only what you typed",
+                "who": f"To compare: what {self.base.title} writes after your words, before tuning "
+                "has taught it to chat",
                 "text": self.base.text,
             },
         }
 
     def sequence(self, height: int) -> Description:
-        at = len(self.conversation.ids) + self.picked if self.scene else -1
+        first = len(self.conversation.ids)
         tokens = [
             [visible(label), role, "\n" in label]
             for label, role in zip(self.labels, self.roles, strict=True)
         ]
-        title = f"What the model reads: one sequence of {len(tokens):,} tokens"
+        title = f"The chat as the model sees it: {len(tokens):,} tokens, with its reply"
         return describe(
             "sequence",
             id="sequence",
             title=title,
             tokens=tokens,
             roles=list(PARTS),
-            chosen=at,
+            chosen=first + self.picked if self.scene else -1,
+            first_of_reply=first,
+            marked=[first + at for at in self.marked],
             height=height,
         )
 
@@ -197,6 +221,8 @@ class Reply:
             taken=self.ids[self.picked],
         )
         title = f"Likeliest after {quoted(self.labels[self.position])}"
+        if not self.picked:
+            title = "Likeliest tokens to begin the reply"
         return likeliest.table(title, height, Sampling(), Sampling())
 
     def base_view(self, scene: Scene, height: int) -> Description | None:
@@ -205,11 +231,15 @@ class Reply:
         at = (self.position, self.ids[self.picked])
         # The cell's value is not read here, so the base model is loaded again only on a click.
         cell = Cell(call("base", PROBABILITIES), at)
-        label = quoted(self.labels[self.position + 1])
-        unpenalized = ", unpenalized" if self.penalties.are_on else ""
+        about = f"probability of {self.picked_name}"
+        if self.penalties.are_on:
+            about += ", with no penalty"
         return tables.facts(
-            (tables.traced(scene.numbers, PROBABILITIES, *at), f"for {label}{unpenalized}"),
-            (tables.figure(self.base.probabilities[self.picked], cell), "in the base model"),
+            (
+                tables.traced(scene.numbers, PROBABILITIES, *at),
+                about,
+            ),
+            (tables.figure(self.base.probabilities[self.picked], cell), "the same, before tuning"),
             height=height,
         )
 
@@ -218,7 +248,7 @@ class Reply:
         pattern = tensor_name("decoder", 0, "attn", "pattern").replace("0", EVERY_LAYER)
         mean, bounds = call("pooled", "mean", "all", "all", pattern), dict[str, list[int]]()
         # Heads with nothing to read rest on the first token, which would drown its role's share.
-        parts = {**PARTS, "first": "first token (idle heads)"}
+        parts = {**PARTS, "first": "the first token (spare attention)"}
         for role, stretch in groupby(
             range(self.position + 1), lambda at: self.roles[at] if at else "first"
         ):
@@ -234,7 +264,11 @@ class Reply:
             is_linkable = len(bounds[role]) <= 2 * MAX_STRETCHES
             rows.append(tables.row(words, share if is_linkable else share | {"cell": None}))
         return tables.table(
-            "read-from", "What it read, over all heads", ["from", "attention"], rows, height
+            "read-from",
+            "What it read to choose, over all heads",
+            ["from", "attention"],
+            rows,
+            height,
         )
 
 

@@ -2,15 +2,12 @@
 
 from functools import partial
 
-from transformer.analysis import PROBABILITIES
 from transformer.errors import InputError
-from transformer.generation import write
 from transformer.scene.choices import Choices
 from transformer.scene.examples import opening_for
 from transformer.scene.models import LoadedModel
 from transformer.scene.prompt import is_in_chat_template
-from transformer.text.chat import ChatTemplate
-from transformer.views.chat import writing
+from transformer.views.chat import code, words, writing
 from transformer.views.chat.choices import ChatChoices
 from transformer.views.chat.conversation import (
     ASSISTANT,
@@ -19,7 +16,6 @@ from transformer.views.chat.conversation import (
     turns_in,
 )
 from transformer.views.common.refusals import model_offer
-from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
     CannotShow,
     Description,
@@ -33,13 +29,9 @@ from transformer.views.components import (
     heading,
     side_by_side,
 )
+from transformer.views.components.controls import hinted
 from transformer.views.host import Host
 from transformer.views.page import StandAlonePage
-
-LOOK_FOR = (
-    "An assistant is the same next-token machine. A template turns the conversation into one text, "
-    "and tuning has taught the model to continue it with an answer, and then to stop."
-)
 
 
 def _assistant(host: Host) -> LoadedModel | None:
@@ -65,18 +57,25 @@ def _buttons(
         prompt |= {**reply.conversation.as_prompt(reply.ids), "token": reply.position}
     is_complete = bool(reply and reply.scene)
     return [
-        button("Take back", act("take_back"), disabled=not turns),
+        hinted(
+            button("Take back", act("take_back"), disabled=not turns),
+            "Remove your last message, and the reply to it.",
+        ),
         button("New chat", _new_chat(loaded, turns, host)),
-        button("See its attention", go_to("attention", **prompt), disabled=not is_complete),
+        hinted(
+            button("See its attention", go_to("attention", **prompt), disabled=not is_complete),
+            "Open this conversation on the Attention page.",
+        ),
     ]
 
 
 def draw(choices: ChatChoices, host: Host) -> Views:
     models = host.models
     if (loaded := _assistant(host)) is None:
-        yield heading(LOOK_FOR)
+        yield heading(words.WITHOUT_A_MODEL)
         why = (
-            "A model that was only pretrained continues a text. This one was also tuned to answer."
+            "A model such as GPT-2 only carries on with whatever you type. A chat model was also "
+            "trained on conversations, so it answers you and then stops."
         )
         raise CannotShow("Chat needs a chat model", why, model_offer(models, ASSISTANT))
 
@@ -92,9 +91,11 @@ def draw(choices: ChatChoices, host: Host) -> Views:
         why_not = str(error)
 
     title, buttons = f"Chat with {source.title}", _buttons(loaded, turns, reply, host)
-    yield heading(LOOK_FOR, *buttons, title=title, model=loaded.full_title)
+    caption = words.with_reply(reply) if reply else words.without_reply(source.title, bool(why_not))
+    yield heading(caption, *buttons, title=title, model=loaded.full_title)
     usual = template.own_system_message if template else ""
-    row = [controls.text("System message", "system", choices.system) | {"placeholder": usual}]
+    system = controls.text("System message", "system", choices.system) | {"placeholder": usual}
+    row = [hinted(system, "A standing instruction, which the model reads before your messages.")]
     if source.base and not load_base:
         row.append(model_offer(models, source.base) | {"primary": False})
     scene = reply.scene if reply else None
@@ -115,8 +116,8 @@ def draw(choices: ChatChoices, host: Host) -> Views:
         reply.sequence(562) if reply else None,
         numbers,
     )
-    if scene:
-        yield formula_and_code(scene, host, [PROBABILITIES], ChatTemplate.render, write)
+    if reply:
+        yield code.formula_and_code(reply.conversation, host)
 
 
 PAGE = StandAlonePage(path="chat", choices=ChatChoices, draw=draw)
