@@ -30,6 +30,10 @@ class LRUCache(Generic[Value]):
             self._handed_out.add(key)
             return self._values[key][0]
 
+    def pop(self, key: Hashable) -> Value | None:
+        with self._lock:
+            return self._values.pop(key)[0] if key in self._values else None
+
     def clear(self) -> None:
         with self._lock:
             self._values.clear()

@@ -31,6 +31,8 @@ VARIANTS = {
         *({"compare": tool, "second_model": "random"} for tool in ("attention", "vector")),
     ],
 }
+# Prompting would load a large model wherever the chosen one cannot write.
+ALWAYS = {"prompting": {"prompted_model": "tiny"}}
 TEXTS = {"text": "I pray you, my good", "second": "I pray you, a good"}
 
 
@@ -42,7 +44,7 @@ def screens():
                 {"experts": "", **page.tabs} if page.path == "feed-forward" else page.tabs or [""]
             ):
                 for choices in [{}, *VARIANTS.get((page.path, tab), [])]:
-                    yield page.path, {"view": tab, **choices}
+                    yield page.path, {"view": tab, **ALWAYS.get(page.path, {}), **choices}
 
 
 def pictures_on(visit):

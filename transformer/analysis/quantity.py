@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import cast
 
+import torch
 from torch import Tensor
 
 from transformer.analysis.address import Cell
@@ -54,6 +55,17 @@ class Combined(Quantity):
     ) -> None:
         super().__init__(entry, compute)
         self.operands = operands
+
+
+class Tally(Quantity):
+    """Each of its cells counts how many of some statements are true."""
+
+    def __init__(self, entry: Entry, size: int, checks: Callable[[int], dict[str, bool]]) -> None:
+        def count() -> Tensor:
+            return torch.tensor([float(sum(checks(at).values())) for at in range(size)])
+
+        super().__init__(entry, count)
+        self.checks = checks
 
 
 class CellByCell(Combined):

@@ -16,8 +16,9 @@ from transformer.analysis.explain.working import (
     averaged,
     joined_by,
     through_output_matrix,
+    values_of,
 )
-from transformer.analysis.quantity import Combined
+from transformer.analysis.quantity import Combined, Tally
 from transformer.analysis.sweep import Estimated
 from transformer.trace import HEAD
 
@@ -89,6 +90,19 @@ def joint(ask: Question) -> Working:
     return Working(joined_by("×", factors), math.prod(each.value for each in factors), note=note)
 
 
+def log_ratio(ask: Question) -> Working:
+    first, second = _operands(ask)
+    logs = values_of([first, second]).log()
+    return Working(["ln(", first, "/", second, ")"], float(logs[0] - logs[1]))
+
+
+def tally(ask: Question) -> Working:
+    quantity = ask.numbers[ask.entry.name]
+    assert isinstance(quantity, Tally)
+    parts = [Operand(words, float(holds)) for words, holds in quantity.checks(*ask.at).items()]
+    return ask.sum_of(parts, note="Each statement adds 1 if it is true, and 0 if it is not.")
+
+
 def likeness(ask: Question) -> Working:
     first, second = _combined(ask).operands(*ask.at).values()
     return cosine_between(ask, Vector("a", *first), Vector("b", *second))
@@ -131,4 +145,4 @@ def credit(ask: Question) -> Working:
 
 
 RULES = by_name(difference, share, estimate, total, likeness, readout, written, credit)
-RULES |= by_name(average, joint)
+RULES |= by_name(average, joint, log_ratio, tally)

@@ -7,17 +7,23 @@ from transformer.scene.scene import Addresses, tab_among
 from transformer.views.components import Views
 from transformer.views.host import Host
 from transformer.views.page import StandAlonePage
+from transformer.views.prompting.bias import tab as bias
+from transformer.views.prompting.bias.choices import BiasChoices
 from transformer.views.prompting.examples import tab as examples
 from transformer.views.prompting.examples.choices import ExampleChoices
+from transformer.views.prompting.facts import tab as facts
+from transformer.views.prompting.facts.choices import FactChoices
 
 TABS = {
     "examples": examples.TAB,
+    "facts": facts.TAB,
+    "bias": bias.TAB,
 }
 TITLES = {key: tab.title for key, tab in TABS.items()}
 
 
 @dataclass
-class PromptingChoices(ExampleChoices):
+class PromptingChoices(ExampleChoices, FactChoices, BiasChoices):
     def unshown(self, shared: Choices) -> set[str]:
         """A link holds only the choices of the tab on show."""
         shown = TABS[tab_among(TITLES, shared.view)].choices.names()

@@ -22,6 +22,12 @@ class TabChoices(PageChoices):
             shared.explain = ""
 
 
+def next_seed(choices: TabChoices, name: str) -> int:
+    """The value after this seed's, which starts again when the range ends."""
+    seed: int = getattr(choices, name)
+    return (seed + 1) % int(choices.range_of(name)[1] + 1)
+
+
 @dataclass(frozen=True)
 class Tab:
     title: str

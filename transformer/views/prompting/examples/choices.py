@@ -35,11 +35,11 @@ TASKS = Presets(
             "Spain:Madrid Germany:Berlin Russia:Moscow China:Beijing "
             "Greece:Athens Ireland:Dublin Austria:Vienna Poland:Warsaw",
         ),
-        # Animals are "zip" and colours are "bam", which no training text says.
+        # Animals are "zip" and colours are "dot", which no training text says.
         "made-up": _task(
             "A made-up rule",
-            "dog:zip red:bam blue:bam cat:zip horse:zip green:bam cow:zip yellow:bam",
-            "sheep:zip purple:bam lion:zip pink:bam rabbit:zip brown:bam tiger:zip grey:bam",
+            "dog:zip red:dot blue:dot cat:zip horse:zip green:dot cow:zip yellow:dot",
+            "sheep:zip purple:dot lion:zip pink:dot rabbit:zip brown:dot tiger:zip grey:dot",
         ),
     },
 )

@@ -25,7 +25,7 @@ from transformer.views.prompting.examples.choices import ARROW, TASKS, TREATMENT
 from transformer.views.prompting.examples.curve import measure
 from transformer.views.prompting.examples.reading import ALL, INDUCTION, Reading
 from transformer.views.prompting.quantities import shortened
-from transformer.views.prompting.tab import Tab
+from transformer.views.prompting.tab import Tab, next_seed
 
 HEIGHT, CHIPS_HEIGHT = 540, 104
 COLUMNS = [4, 10, 10]
@@ -37,8 +37,7 @@ def _task_row(choices: ExampleChoices, *more: Description) -> Description:
         controls.segments("Examples", "treatment", choices.treatment, TREATMENTS),
     ]
     if choices.treatment == "shuffled":
-        following = (choices.shuffle_seed + 1) % int(choices.range_of("shuffle_seed")[1] + 1)
-        row.append(button("Again", choose(shuffle_seed=following)))
+        row.append(button("Again", choose(shuffle_seed=next_seed(choices, "shuffle_seed"))))
     return controls.row(*row, *more, key="task")
 
 

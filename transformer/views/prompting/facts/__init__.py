@@ -1,0 +1,1 @@
+"""Hallucination: answers about something real and something invented, side by side."""
