@@ -143,7 +143,7 @@ def test_switches_on_a_pretrained_model_show_a_badge_and_touch_nobody_else(app, 
 def test_nan_is_drawn_on_every_page(app):
     recipe = "layers:12,width:16,head_size:4,mlp:64,init:unit"
     app.open("attention", model="built", recipe=recipe, off="residual,norm", layer=11, text="a b c")
-    expect(app.figure("Head 11.3")).to_contain_text("NaN or ∞")
+    expect(app.figure("Head 11.3")).to_contain_text("not a number")
     for page in PAGES:
         expect(
             app.go(page.title).page.get_by_role("button", name="no residuals ×").first

@@ -269,3 +269,29 @@ def test_the_manual_names_every_measure_and_its_example_plays():
         filler_of(lesson).check(at)
         assert said(lesson, at)
     assert max(map(len, terms().values())) < 110  # one line
+
+
+def test_a_step_defines_at_most_two_terms():
+    for lesson in [*LESSONS.bundled.values(), *LESSONS.stand_ins.values()]:
+        for step in lesson.steps:
+            told = (words.sentence for words in (step.say, step.ask, step.invite) if words)
+            assert sum(type(part) is Term for each in told for part in each) <= 2, step.title
+
+
+def test_the_last_releases_questions_are_still_asked_in_the_words_that_answers_are_filed_under():
+    def asked(name, lesson):
+        options = (
+            (question, *lesson.steps[place - 1].options)
+            for place, question in questions.predictions(name, lesson).items()
+        )
+        return {*options, *((question,) for question in questions.review(name, lesson))}
+
+    released = LessonStore(ROOT / "tests" / "released" / "0.2.0" / "lessons").bundled
+    gone = [
+        (question.lesson, question.step)
+        for name, lesson in LESSONS.bundled.items()
+        if name in released
+        for question, *_ in asked(name, released[name]) - asked(name, lesson)
+    ]
+    # That one was about another model and sentence. Its answers are still in the teacher's CSV.
+    assert gone == [("whole-picture", "Words become numbers")] and len(released) >= 14

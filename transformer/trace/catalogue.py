@@ -433,7 +433,7 @@ class _StackDescriber:
                 "linear",
                 (vectors,),
                 _affine("w", "x", "3", config.mlp_bias),
-                f"What waits behind the gate of neuron {{1}} in layer {layer} for {{0}}.",
+                f"What neuron {{1}} of layer {layer} holds for {{0}}, before its gate scales it.",
                 module=f"{module}.linear",
             )
             post = neurons(step, "Gated", "product", (gate, linear), r"a = g \odot w", activity)
@@ -475,7 +475,7 @@ class _StackDescriber:
         )
         formula = r"w_e = \frac{e^{r_e}}{\sum_{m\ \text{in the top}\ k} e^{r_m}}"
         meaning = (
-            f"The weight of expert {{1}} of layer {layer} for {{0}}: 0 unless it is among the "
+            f"The share that expert {{1}} of layer {layer} gets of {{0}}: 0 unless among the "
             f"best {count}."
         )
         description = ("Routing weights", axes, "route", (scores,), formula, meaning)
