@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 import torch
 
+from transformer.analysis.quantization import Rounding, quantized
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
 from transformer.device import CPU, FELL_BACK, choose_device, is_out_of_memory, move
@@ -19,8 +20,18 @@ from transformer.text import Tokenizer, Vocabulary, as_tokenizer, counted
 from transformer.trace import Trace, label_tokens, record
 from transformer.trace.embedding import pooled_token_limit, require_poolable, sentence_vectors
 from transformer.trace.gradients import Gradients, backpropagate
-from transformer.trace.inputs import Inputs, Prompt, read_inputs
-from transformer.trace.intervention import Edits
+from transformer.trace.inputs import (
+    Ids,
+    Inputs,
+    Prompt,
+    Target,
+    as_plain,
+    given_ids,
+    ids_of,
+    is_list,
+    read_inputs,
+)
+from transformer.trace.intervention import Edits, Intervened, from_edits
 from transformer.trace.objective import Answer, read_objective
 
 Result = TypeVar("Result")
@@ -38,7 +49,7 @@ def load(name: str | os.PathLike[str], device: str | torch.device | None = None)
 
 
 class Model:
-    """Public: `trace`, `gradients`, `embed` and `generate`."""
+    """Public: `encode`, `decode`, `trace`, `gradients`, `embed`, `generate` and `quantized`."""
 
     def __init__(
         self, network: Transformer, vocabulary: Vocabulary, device: torch.device = CPU
@@ -54,8 +65,19 @@ class Model:
         """Raises InputError for a model that does not read text."""
         return as_tokenizer(self.vocabulary)
 
+    def encode(self, text: Prompt) -> list[int]:
+        """The ids that `trace` would read, with any special tokens that the tokenizer adds."""
+        return ids_of(self.config, self.tokenizer, text)
+
+    def decode(self, ids: Ids | int) -> str:
+        """The text of some ids, or of one. It drops only the tokens that `encode` adds."""
+        given, tokenizer = as_plain(ids), self.tokenizer
+        count = max(self.config.vocab_size, tokenizer.size)
+        checked = given_ids(given if is_list(given) else [given], count)
+        return tokenizer.join(tokenizer.without_added(checked))
+
     def trace(
-        self, text: Prompt, target: str | None = None, *, edits: Edits | None = None
+        self, text: Prompt, target: Target | None = None, *, edits: Edits | None = None
     ) -> Trace:
         """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
@@ -65,7 +87,7 @@ class Model:
         return trace
 
     def gradients(
-        self, text: Prompt, target: str | None = None, answer: Answer | None = None
+        self, text: Prompt, target: Target | None = None, answer: Answer | None = None
     ) -> Gradients:
         """The loss, and its gradient at every tensor. With `answer`, only that token counts."""
         inputs = read_inputs(self.config, self.tokenizer, text, target)
@@ -94,6 +116,7 @@ class Model:
         top_p: float | None = None,
         seed: int | None = None,
         *,
+        edits: Edits | None = None,
         beams: int = 1,
         repetition_penalty: float | None = None,
         no_repeat_ngram_size: int | None = None,
@@ -104,6 +127,7 @@ class Model:
     ) -> str:
         """The new text alone. It stops early at the model's end token.
 
+        An edit is applied at every step, to the positions that are new at that step.
         Each setting after `beams` is the checkpoint's own, unless it is given.
         """
         overrides: dict[str, Any] = {
@@ -129,9 +153,10 @@ class Model:
         if seed is not None:
             require_whole_number("seed", seed, 0)
         inputs = read_inputs(self.config, self.tokenizer, text)
+        interventions = from_edits(edits or {}, self.config)
 
         def decode() -> list[int]:
-            decoder = Decoder(self.network, inputs)
+            decoder = Decoder(Intervened(self.network, interventions), inputs)
             if max_new_tokens > decoder.room:
                 raise InputError(
                     f"This model's context of {self.config.context:,} has room for only "
@@ -146,6 +171,18 @@ class Model:
         if self.config.has_cross_attention:
             return self.tokenizer.decode(written)
         return self.tokenizer.continuation(written)
+
+    def quantized(self, bits: int, group: int | None = 32) -> "Model":
+        """A new model, whose matrices are rounded to this many bits but still held in float32.
+
+        Every `group` consecutive weights share a scale. With None, each matrix has just one.
+        """
+        rounding = Rounding(bits, group)
+        network = self.run(lambda: quantized(self.network, rounding))
+        model = Model(network, self.vocabulary, self.device)
+        if self.source:
+            model.source = replace(self.source, title=f"{self.source.title} ({bits} bits)")
+        return model
 
     def run(self, work: Callable[[], Result]) -> Result:
         """Do some work with the network. If the GPU fills up, move to the CPU and do it there."""

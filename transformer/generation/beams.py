@@ -15,6 +15,7 @@ from transformer.generation.penalties import Penalties
 from transformer.generation.sampling import Sampling, require_usable
 from transformer.model.layout import make_layout
 from transformer.text.generation_settings import GenerationSettings
+from transformer.trace.intervention import last_logits
 
 
 class Beam(NamedTuple):
@@ -54,7 +55,7 @@ def beam_search(
         ids = torch.tensor(texts, device=network.device)
         layout = make_layout(ids, network.config, cached=cache.length)
         final = network.decode(ids, layout, cache, memory)
-        logits = network.unembed(final[:, -1]).cpu()  # [beam, vocabulary]
+        logits = last_logits(network, final).cpu()  # [beam, vocabulary]
         require_usable(logits[0])
         log_p = logits.log_softmax(dim=-1)
         for row, beam in enumerate(running):

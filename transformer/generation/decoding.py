@@ -16,6 +16,7 @@ from transformer.model.layout import make_layout
 from transformer.model.transformer import Transformer, as_memory
 from transformer.text.generation_settings import GenerationSettings
 from transformer.trace import Inputs
+from transformer.trace.intervention import last_logits
 
 NO_SETTINGS = GenerationSettings()
 
@@ -64,7 +65,7 @@ class Decoder:
         layout = make_layout(new_ids, self.network.config, cached=start)
         final = self.network.decode(new_ids, layout, tap, memory)
         self.cached_ids = ids
-        return self.network.unembed(final[-1])
+        return last_logits(self.network, final)
 
     @torch.no_grad()
     def logits_without_cache(self, written: Sequence[int], rows: int | None = None) -> Tensor:

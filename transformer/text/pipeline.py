@@ -75,8 +75,8 @@ class PipelineTokenizer(Tokenizer):
             return [self.spelling(token) for token in ids]
         return super().labels(ids)
 
-    def decode(self, ids: Sequence[int]) -> str:
-        return self.pipeline.decode(self.content(ids), skip_special_tokens=False)
+    def join(self, ids: Sequence[int]) -> str:
+        return self.pipeline.decode(list(ids), skip_special_tokens=False)
 
     def is_boundary(self, token: int) -> bool:
         # The other special tokens, such as <unk> and T5's <extra_id_0>, stand for text.

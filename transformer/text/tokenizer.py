@@ -50,10 +50,8 @@ class Tokenizer(Vocabulary, ABC):
             raise InputError(
                 "This model has no chat template. Give it plain text, or try smollm2-instruct."
             )
-        ids, added = self.encode(self.input_format.chat.render(messages)), self.encode("")
-        # The template writes its own first and last tokens: drop those that `encode` adds.
-        first = next(at for at, token in enumerate([*self.encode("a"), -1]) if token not in added)
-        return ids[first : len(ids) - len(added) + first]
+        # The template writes its own first and last tokens.
+        return self.without_added(self.encode(self.input_format.chat.render(messages)))
 
     def words(self, text: str) -> list[Word]:
         require_text(text)
@@ -77,7 +75,30 @@ class Tokenizer(Vocabulary, ABC):
 
     def decode(self, ids: Sequence[int]) -> str:
         """A whole text from its tokens, without start, end and padding."""
-        return self.continuation(ids)
+        return self.join(self.content(ids))
+
+    def join(self, ids: Sequence[int]) -> str:
+        """The text of all these tokens, special ones included."""
+        return b"".join(map(self.token_bytes, ids)).decode(errors="replace")
+
+    def without_added(self, ids: Sequence[int]) -> list[int]:
+        """The ids, less those that `encode` puts at the two ends by itself, such as [CLS]."""
+        kept, (opening, closing) = list(ids), self._added_at_ends()
+        if kept[: len(opening)] == opening:
+            kept = kept[len(opening) :]
+        if closing and kept[-len(closing) :] == closing:
+            kept = kept[: -len(closing)]
+        return kept
+
+    def _added_at_ends(self) -> tuple[list[int], list[int]]:
+        """The ids that `encode` puts before every text, and those that it puts after."""
+        added = self.encode("")
+        try:
+            sample = self.encode("a")
+        except InputError:  # only the vocabularies made here lack "a", and none opens a text
+            return [], added
+        count = next(at for at, token in enumerate([*sample, -1]) if token not in added)
+        return added[:count], added[count:]
 
     def continuation(self, ids: Sequence[int]) -> str:
         """Like `decode`, but for text that follows other text, so its first space is kept."""

@@ -35,8 +35,8 @@ class SpacedTokenizer(Tokenizer):
     def labels(self, ids: Sequence[int]) -> list[str]:
         return [label.removeprefix(" ") for label in super().labels(ids)]
 
-    def decode(self, ids: Sequence[int]) -> str:
-        return super().decode(ids).removeprefix(" ")
+    def join(self, ids: Sequence[int]) -> str:
+        return super().join(ids).removeprefix(" ")
 
 
 class WordTokenizer(SpacedTokenizer):

@@ -1,14 +1,20 @@
 """The token ids that one forward pass reads."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any
 
-from transformer.errors import InputError
+import numpy as np
+from torch import Tensor
+
+from transformer.errors import InputError, require_whole_number
 from transformer.model import Config
 from transformer.text import Tokenizer
 from transformer.text.chat import Messages
 
-Prompt = str | Messages
+Ids = Sequence[int] | Tensor | np.ndarray
+Target = str | Ids
+Prompt = str | Ids | Messages
 # No vocabulary averages this many characters a token, so longer text need not even be tokenized.
 MAX_CHARACTERS_PER_TOKEN = 128
 
@@ -31,16 +37,54 @@ def answer_position(config: Config, inputs: Inputs) -> int:
     return len(inputs.target_ids or inputs.ids) - 1
 
 
+def as_plain(value: object) -> Any:
+    """A tensor, an array or a NumPy number as Python's own lists and numbers."""
+    return value.tolist() if isinstance(value, Tensor | np.ndarray | np.generic) else value
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | range)
+
+
+def given_ids(values: Sequence[object], count: int) -> list[int]:
+    """Ids that a caller gave, which must each be below `count`."""
+    ids = [as_plain(value) for value in values]
+    if any(map(is_list, ids)):
+        raise InputError(
+            "These are several rows of ids, but the model takes one text at a time. Loop over "
+            "the rows, or take the only one with ids[0]."
+        )
+    for position, token in enumerate(ids):
+        require_whole_number(f"The token id at position {position:,}", token, 0, count - 1)
+    return ids
+
+
+def ids_of(config: Config, tokenizer: Tokenizer, text: Prompt, what: str = "text") -> list[int]:
+    """The ids of a string or a conversation. Ids themselves are taken as they are."""
+    given = as_plain(text)
+    if isinstance(given, str):
+        return tokenizer.encode(given)
+    if not is_list(given):
+        raise InputError(
+            f"The {what} must be a string or a list of token ids, not {type(given).__name__}."
+        )
+    if given and all(isinstance(each, str) for each in given):
+        raise InputError(
+            f"The {what} is a list of strings, but the model takes one text at a time. Loop over "
+            "the list, as in [model.trace(text) for text in texts]."
+        )
+    if what == "text" and any(isinstance(each, Mapping) for each in given):
+        return tokenizer.encode_chat(given)
+    return given_ids(given, config.vocab_size)
+
+
 def checked_ids(
     config: Config, tokenizer: Tokenizer, text: Prompt, what: str = "text"
 ) -> list[int]:
     too_long = f"but this model reads at most {config.context:,} tokens. Shorten it."
     if isinstance(text, str) and len(text) > config.context * MAX_CHARACTERS_PER_TOKEN:
         raise InputError(f"The {what} has {len(text):,} characters, {too_long}")
-    if isinstance(text, list) and what == "text":
-        ids = tokenizer.encode_chat(text)
-    else:
-        ids = tokenizer.encode(cast(str, text))
+    ids = ids_of(config, tokenizer, text, what)
     if len(ids) > config.context:
         raise InputError(f"The {what} has {len(ids):,} tokens, {too_long}")
     require_embeddings(config, tokenizer, ids)
@@ -65,10 +109,10 @@ def shifted_right(tokenizer: Tokenizer, expected: list[int]) -> tuple[int, ...]:
 
 
 def read_inputs(
-    config: Config, tokenizer: Tokenizer, text: Prompt, target: str | None = None
+    config: Config, tokenizer: Tokenizer, text: Prompt, target: Target | None = None
 ) -> Inputs:
     ids = checked_ids(config, tokenizer, text)
-    if not text or not ids:
+    if not (len(text) and ids):
         raise InputError("The text is empty. Give the model at least one character to read.")
     if not config.has_cross_attention:
         if target is not None:

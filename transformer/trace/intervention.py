@@ -7,10 +7,11 @@ patching) are all interventions.
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 
 from transformer.errors import InputError, did_you_mean
-from transformer.model import Config, Tap, Transformer
+from transformer.model import Config, Tap, Transformer, untapped
 from transformer.model.attention import AttentionContext
 from transformer.model.layout import Layout
 from transformer.trace.catalogue import catalogue
@@ -25,13 +26,27 @@ class Intervention(NamedTuple):
     why: str = ""  # for the explanation of a cell that it replaced
 
     def apply(self, tensor: Tensor, config: Config) -> Tensor:
-        # A clone, because the original may share memory with a weight or an earlier tensor.
-        result = tensor.clone()
+        axes = len(catalogue(config)[self.name].axes)  # there may be a batch axis in front of them
         if self.place is not None:
-            axis = -len(catalogue(config)[self.name].axes)  # there may be a batch axis in front
-            result.select(axis, self.place).copy_(self.value)
+            # A clone, because the original may share memory with a weight or an earlier tensor.
+            result = tensor.clone()
+            result.select(-axes, self.place).copy_(self.value)
             return result
-        result = self.value(result)
+        if not tensor.numel():  # cross-attention has no new keys or values after its first step
+            return tensor
+        if tensor.ndim > axes:  # an edit is written for one text, and each beam is one
+            return torch.stack([self._edited(text) for text in tensor])
+        return self._edited(tensor)
+
+    def _edited(self, tensor: Tensor) -> Tensor:
+        try:
+            result = self.value(tensor.clone())
+        except Exception as error:
+            error.add_note(
+                f"The edit of {self.name} was handed a tensor of shape {list(tensor.shape)}. In "
+                "generate, it gets the prompt at the first step, and one new token at each other."
+            )
+            raise
         if not isinstance(result, Tensor):
             raise InputError(
                 f"The edit of {self.name} must return a tensor, not {type(result).__name__}."
@@ -92,6 +107,15 @@ class Intervened(Transformer):
     ) -> Tensor:
         tap = intervening(tap, self.interventions, self.config)
         return self.plain.decode(ids, layout, tap, memory)
+
+
+def last_logits(network: Transformer, final: Tensor) -> Tensor:
+    """The logits of the last of these final vectors, after the network's edits of them."""
+    interventions = network.interventions if isinstance(network, Intervened) else ()
+    tap = intervening(untapped, interventions, network.config)
+    if any(each.name == "logits" for each in interventions):
+        return tap("next_logits", tap("logits", network.unembed(final))[..., -1, :])
+    return tap("next_logits", network.unembed(final[..., -1, :]))
 
 
 def without_interventions(network: Transformer) -> Transformer:

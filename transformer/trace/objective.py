@@ -7,12 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from transformer.errors import InputError
+from transformer.errors import InputError, require_whole_number
 from transformer.model import Config
 from transformer.text import Tokenizer, quoted
-from transformer.trace.inputs import Inputs, answer_position, checked_ids
+from transformer.trace.inputs import Inputs, Target, answer_position, as_plain, checked_ids
 
-Answer = str | Sequence[str | None]  # a list is for a tagger: a label or None for each token
+# A number is a token's id. A list is for a tagger, and has a label or None for each token.
+Answer = str | int | Sequence[str | None]
 
 
 class Objective(NamedTuple):
@@ -27,7 +28,13 @@ class Objective(NamedTuple):
         return cross_entropy(logits, torch.tensor(self.answers, device=logits.device))
 
 
-def _one_token(config: Config, tokenizer: Tokenizer, answer: str) -> int:
+def _one_token(config: Config, tokenizer: Tokenizer, answer: object) -> int:
+    answer = as_plain(answer)
+    if isinstance(answer, int):
+        require_whole_number("The answer's token id", answer, 0, config.n_outputs - 1)
+        return answer
+    if not isinstance(answer, str):
+        raise InputError(f"The answer must be a string or a token id, not {type(answer).__name__}.")
     ids = checked_ids(config, tokenizer, answer, "answer")
     for added in tokenizer.encode(""):  # such as [CLS] and [SEP]
         ids.remove(added)
@@ -63,7 +70,11 @@ def _tagging(config: Config, tokenizer: Tokenizer, inputs: Inputs, answer: objec
 
 
 def read_objective(
-    config: Config, tokenizer: Tokenizer, inputs: Inputs, target: str | None, answer: Answer | None
+    config: Config,
+    tokenizer: Tokenizer,
+    inputs: Inputs,
+    target: Target | None,
+    answer: Answer | None,
 ) -> Objective:
     """With no answer, every token counts, as when Hugging Face is given the text as labels."""
     if not config.predicts:
@@ -74,8 +85,6 @@ def read_objective(
     if config.labels:
         return Objective((answer_position(config, inputs),), (_label_index(config, answer),))
     if answer is not None:
-        if not isinstance(answer, str):
-            raise InputError(f"The answer must be a string, not {type(answer).__name__}.")
         position = len(read) - 1
         if config.kind == "encoder":
             if tokenizer.mask_id is None or tokenizer.mask_id not in read:
@@ -84,7 +93,7 @@ def read_objective(
         return Objective((position,), (_one_token(config, tokenizer, answer),))
     answers = read if config.kind == "encoder" else read[1:]
     if config.has_cross_attention:
-        answers = () if target is None else tuple(tokenizer.encode(target))
+        answers = () if target is None else tuple(checked_ids(config, tokenizer, target, "target"))
     if not answers:
         lacking = "a target" if config.has_cross_attention else "a second token"
         raise InputError(f"There is nothing to predict. Give {lacking}, or an answer.")

@@ -83,7 +83,7 @@ def loading(scene: Scene, trace: Trace) -> str:
 
 
 def arguments(scene: Scene, trace: Trace) -> str:
-    """A text and target that are checked to give this trace's very tokens."""
+    """A text and target that are checked to give this trace's very tokens, or else their ids."""
     choices, tokenizer = scene.choices, as_tokenizer(trace.vocabulary)
     typed = prompt.with_task(scene.loaded, choices.text, choices.language)
     texts = (typed, tokenizer.as_typed(trace.ids))
@@ -97,12 +97,14 @@ def arguments(scene: Scene, trace: Trace) -> str:
         with contextlib.suppress(InputError):
             if read_inputs(trace.config, tokenizer, text, target) == trace.inputs:
                 return literal(text) + ("" if target is None else f", target={literal(target)}")
-    why = (
-        "is padded to the length of its batch"
-        if trace.inputs.padding or trace.inputs.target_padding
-        else "has tokens that no typed text is cut into"
-    )
-    raise InputError(f"This sentence {why}, and model.trace reads one plain text. {INSTEAD}")
+    if trace.inputs.padding or trace.inputs.target_padding:
+        raise InputError(
+            "This sentence is padded to the length of its batch, and model.trace reads one plain "
+            f"text. {INSTEAD}"
+        )
+    # No typed text is cut into these tokens, so they are given as ids.
+    target_ids = f", target={[*trace.target_ids[1:], 0]}" if trace.target_ids else ""
+    return f"{trace.ids}{target_ids}"
 
 
 def _along(places: list[int], size: int) -> str:
