@@ -50,7 +50,7 @@ EVIDENCE = {
     "why does each block have its own dense layer": "its own per layer",
     "no skip connections": "no residuals",
     "problem with greedy decoding": "as likely as greedy",
-    "LSTM": "One path against all pairs",
+    "LSTM": "How the first token reaches the last",
     "other ways to score Q and K": "Additive scores",
     "diagram from the paper": "Add & Norm",
 }

@@ -7,7 +7,7 @@ from typing import Any
 from transformer.errors import InputError, require_whole_number
 from transformer.training.schedules import SCHEDULES
 
-TOKENS = {"characters": "Characters", "bpe": "Small learned BPE", "gpt2": "GPT-2’s tokens"}
+TOKENS = {"characters": "Characters", "bpe": "Word pieces (BPE)", "gpt2": "GPT-2’s tokens"}
 BASELINES = {"": "nothing", "lstm": "an LSTM as large", "head-sizes": "other head sizes"}
 SIZES = {
     "small": {"layers": 2, "width": 64, "heads": 4},

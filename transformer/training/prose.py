@@ -14,8 +14,8 @@ MIN_CHARACTERS = 2000
 TOKENS_PER_MEASURE = 2048
 MAX_HELD_OUT_BATCHES = 64
 HELD_OUT = {
-    "end": "The last tenth is held out.",
-    "blocks": "A tenth is held out, in blocks from throughout.",
+    "end": "The last tenth is held out, to test the model on.",
+    "blocks": "A tenth is held out to test the model on, in blocks from throughout.",
 }
 
 

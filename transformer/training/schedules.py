@@ -2,7 +2,7 @@
 
 import math
 
-SCHEDULES = {"cosine": "Cosine", "paper": "The paper’s", "constant": "Constant"}
+SCHEDULES = {"cosine": "Cosine", "paper": "2017 paper’s", "constant": "Constant"}
 FINAL_SHARE = 0.02  # of the peak, where the cosine ends
 
 

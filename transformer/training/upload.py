@@ -60,7 +60,7 @@ def _about_encoding(text: str, encoding: str, name: str) -> str:
     unusual = [each for each, _ in Counter(sample).most_common() if each > "\xa0"]
     letters = " ".join(unusual[:MAX_LETTERS_SHOWN])
     return f"{name} is read as {encoding}." + (
-        f" Beyond ASCII it has: {letters}" if letters else ""
+        f" Check that these characters look right: {letters}" if letters else ""
     )
 
 

@@ -13,11 +13,13 @@ from transformer.training.plan import Plan
 from transformer.training.race import standings
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES, learning_rate
-from transformer.views.components import Description, charts, describe, picture, tables
+from transformer.views.common.phrases import percent
+from transformer.views.components import Description, Views, charts, describe, picture, tables
 from transformer.views.components.charts import ACCENT, QUIET, series
 from transformer.views.components.picture import Picture, Side
 
 MAX_POINTS, MAX_ON_PATH = 150, 8
+LOAD_NOTE_HEIGHT = 64
 OTHERS = (charts.POSITIVE, charts.NEGATIVE, charts.QUERY, charts.KEY, "#2fae80", "#878da8")
 NO_LEGEND: dict[str, Any] = {"showlegend": False, "margin": {"l": 16, "r": 16, "t": 40, "b": 8}}
 
@@ -51,7 +53,7 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
     data = [_training_loss(history.losses[:])]
     for each in (watched, *rivals):
         checks = each.run.history.checks[:]
-        name = "validation" if each is watched else charts.escaped(each.name)
+        name = "validation (unseen)" if each is watched else charts.escaped(each.name)
         steps, losses = [check.step for check in checks], [check.loss for check in checks]
         data.append(series(name, steps, losses, colour[each.name], mode="lines+markers"))
     for curve, hue in zip(history.baselines, reversed(OTHERS[:-2]), strict=False):
@@ -60,10 +62,10 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
         data.append(series(name, curve.steps[:count], losses, hue, line={"dash": "dot"}))
     size = watched.run.config.vocab_size
     levels = {"blind guessing": math.log(size)}
-    texts = [f"blind guessing: ln {size:,} = {math.log(size):.3f}"]
+    texts = [f"a blind guess among {size:,}: {math.log(size):.3f}"]
     if history.floor is not None:
         levels["floor"] = history.floor
-        texts.append(f"floor: {history.floor:.3f}")
+        texts.append(f"the lowest possible (floor): {history.floor:.3f}")
     dashed = {"type": "line", "line": {"color": QUIET, "width": 1.5, "dash": "dash"}}
     lines = [
         dashed | {"name": name, "xref": "paper", "x0": 0, "x1": 1, "y0": at, "y1": at}
@@ -79,10 +81,10 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
     margin = 0.13 * (high - low) or 0.5
     return charts.chart(
         "loss",
-        "Loss: how surprised it is by the right token",
+        "The loss: how wrong its guesses are",
         data,
-        {"title": "Step", "range": [0, last * 1.01]},
-        {"title": "Loss (nats)", "range": [low - margin, high + margin], "zeroline": False},
+        {"title": "Training step", "range": [0, last * 1.01]},
+        {"title": "Loss", "range": [low - margin, high + margin], "zeroline": False},
         height,
         shapes=[*lines, _marker(step)],
         annotations=labels,
@@ -104,13 +106,13 @@ def race(run: Run, step: int, height: int, may_be_timed: bool) -> Description:
         )
         for each in found
     ]
-    title = f"The race at step {step:,}, on the same batches"
+    title = f"The race at step {step:,}, on the same examples"
     headers = ["model", "weights", *(["seconds"] if is_timed else []), "validation loss"]
     return tables.table("race", title, headers, rows, height)
 
 
 def paths(labels: Sequence[str], height: int) -> Description:
-    title = "One path against all pairs"
+    title = "How the first token reaches the last"
     return describe(
         "paths",
         id="paths",
@@ -133,7 +135,7 @@ def accuracy(check: Check, height: int) -> Description:
     x = {"title": "Position of the token to predict", "dtick": 1 if len(shares) <= 16 else None}
     y = {"title": "Right", "range": [0, 1.05], "tickformat": ".0%", "dtick": 0.5}
     return charts.chart(
-        "accuracy", "Held-out accuracy by position", [bars], x, y, height, **NO_LEGEND
+        "accuracy", "Right guesses on unseen examples", [bars], x, y, height, **NO_LEGEND
     )
 
 
@@ -149,7 +151,14 @@ def rate_chart(plan: Plan, step: int, height: int) -> Description:
     data = [_rates(plan, plan.schedule, "learning rate", ACCENT)]
     y = {"title": "Rate", "rangemode": "tozero", "tickformat": "~g"}
     return charts.chart(
-        "rate", "Learning rate", data, "Step", y, height, shapes=[_marker(step)], **NO_LEGEND
+        "rate",
+        "Learning rate (the size of a step)",
+        data,
+        "Step",
+        y,
+        height,
+        shapes=[_marker(step)],
+        **NO_LEGEND,
     )
 
 
@@ -161,14 +170,19 @@ def schedules(plan: Plan, height: int) -> Description:
     for each, dash in zip(data, ("solid", "dash", "dot"), strict=True):
         each["line"]["dash"] = dash
     y = {"title": "Learning rate", "rangemode": "tozero", "tickformat": "~g"}
-    return charts.chart("schedules", "How large each step is", data, "Step", y, height)
+    return charts.chart("schedules", "How far each step moves the weights", data, "Step", y, height)
 
 
-def load(check: Check, height: int) -> Description:
+def load(check: Check, per_token: int, height: int) -> Views:
     shares = torch.tensor(check.load)
     depth, count = shares.shape
     layers, experts = Side("layer", depth, range(depth)), Side("expert", count, range(count))
-    title = f"Load: busiest {shares.max():.0%}, idlest {shares.min():.0%}"
+    title = "Share of tokens that each expert gets"
     scale = picture.scale_for(shares, "probability")
     drawn = Picture(title, "", "mlp", shares, layers, experts, scale, "", [], id="load")
-    return picture.row(drawn, height=height)
+    yield tables.note(
+        f"Each token is sent to {per_token} of a layer’s {count} small networks, called experts. "
+        f"An even load is {percent(per_token / count)} each. The busiest gets "
+        f"{percent(shares.max())}, and the idlest {percent(shares.min())}."
+    )
+    yield picture.row(drawn, height=height - LOAD_NOTE_HEIGHT)

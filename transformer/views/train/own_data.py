@@ -156,7 +156,7 @@ def _about_length(form: Form) -> list[str]:
     # The vocabulary has yet to be learned, but no token is shorter than a byte.
     sentences = (sentence for pair in material.pair_file.pairs for sentence in pair)
     if any(len(sentence.encode()) >= plan.context for sentence in sentences):
-        return [f"Any pair of over {plan.context} tokens is left out, and counted at the start."]
+        return [f"Any pair of over {plan.context} tokens is left out. The run will say how many."]
     return []
 
 
@@ -195,7 +195,9 @@ def preview(form: Form, host: Host, height: int) -> Views:
 
 def _built_in(form: Form, height: int) -> Description:
     if form.data == "typed":
-        about = "On each line a question, then |, then its answer. The last few are held out."
+        about = (
+            "On each line, write a question, then |, then its answer. The last few are for testing."
+        )
         task = form.instructions
         if isinstance(task, Instructions) and (task.cut or task.left_out):
             about = " ".join(_about_length(form))
@@ -205,7 +207,9 @@ def _built_in(form: Form, height: int) -> Description:
     material = form.material_at_hand()
     if material and form.task == "translation":
         rows = [tables.row(*pair) for pair in material.pair_file.pairs[:PREVIEW_ROWS]]
-        return tables.table("data", material.summary(form.task), ["Source", "Target"], rows, height)
+        return tables.table(
+            "data", material.summary(form.task), ["Sentence", "Its translation"], rows, height
+        )
     title, about, text = "Your file", "", ""
     if material:
         title, about, text = material.name, material.summary(form.task), material.text

@@ -8,7 +8,9 @@ from transformer.views.attention.patterns import AttentionView
 from transformer.views.common.selectors import layer_control
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
+    Caption,
     Description,
+    Shown,
     Views,
     act,
     button,
@@ -21,7 +23,16 @@ from transformer.views.components import (
 from transformer.views.components.controls import row
 from transformer.views.host import Host
 from transformer.views.page import StandAlonePage
-from transformer.views.train import actions, curves, saved_runs, set_up, tuning, watch
+from transformer.views.train import (
+    actions,
+    curves,
+    saved_runs,
+    set_up,
+    set_up_words,
+    tuning,
+    watch,
+    watch_words,
+)
 from transformer.views.train.choices import TrainChoices
 from transformer.views.train.form import Form
 
@@ -35,8 +46,8 @@ def _is_busy(host: Host) -> bool:
     return host.workspace.is_preparing or any(each.state == "running" for each in runs)
 
 
-def _heading(host: Host, tab: str, look_for: str, *told: Description) -> Views:
-    yield heading(look_for, tab=tab)
+def _heading(host: Host, tab: str, caption: Caption, *told: Description) -> Views:
+    yield heading(caption, tab=tab)
     if why := host.workspace.problem:
         told = (problem(why, button("Dismiss", act("dismiss_run_problem"))), *told)
     if told:
@@ -45,12 +56,7 @@ def _heading(host: Host, tab: str, look_for: str, *told: Description) -> Views:
 
 def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
     form = Form(choices, host.workspace)
-    look_for = (
-        "Instruction tuning: a pretrained model is shown questions, with the answers that we want."
-        if form.task == "instruct"
-        else "The model starts as noise. Each step of gradient descent moves every weight a little."
-    )
-    yield _heading(host, "set-up", look_for, *saved_runs.visitor_notices())
+    yield _heading(host, "set-up", set_up_words.set_up(form), *saved_runs.visitor_notices())
     yield set_up.tasks(form)
     settings, data = set_up.settings(form, host.models), set_up.data(form, host, height=440)
     if form.data == "own" and form.task == "translation":  # a table needs the room
@@ -66,9 +72,11 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
 
 
 def _saved_tab(host: Host) -> Views:
-    yield _heading(host, "saved", saved_runs.where_they_are(), *saved_runs.visitor_notices())
+    listed = list(saved_runs.listed(host.workspace))
+    caption = set_up_words.saved([(each.name, each.history) for each in listed])
+    yield _heading(host, "saved", caption, *saved_runs.visitor_notices())
     deleting = actions.asked_to_delete(host)
-    yield saved_runs.table(host, height=500)
+    yield saved_runs.table(listed, host, height=500)
     if deleting:
         yield saved_runs.question(deleting, host.last_event)
     host.ask_again(2000 if _is_busy(host) and not deleting else None)
@@ -76,7 +84,7 @@ def _saved_tab(host: Host) -> Views:
 
 def _tuning_run(run: watch.Watch, host: Host) -> Views:
     host.show_scene(scene := run.scene())
-    yield _heading(host, "watch", watch.LOOK_FOR["instruct"], *run.notices())
+    yield _heading(host, "watch", watch_words.watching(run), *run.notices())
     yield run.bar()
     yield run.timeline(scene)
     loss = curves.loss(run.experiment, run.rivals, run.step, 272)
@@ -89,22 +97,24 @@ def _tuning_run(run: watch.Watch, host: Host) -> Views:
 
 def _training_run(run: watch.Watch, host: Host) -> Views:
     host.show_scene(scene := run.scene())
-    yield _heading(host, "watch", watch.LOOK_FOR[run.history.plan.task], *run.notices())
-    attention, heads_height = AttentionView(scene), 325 if scene.depth > 2 else 215
+    yield _heading(host, "watch", watch_words.watching(run), *run.notices())
     yield run.bar()
     yield run.timeline(scene)
-    plan, accuracy = run.history.plan, curves.accuracy(run.check, 168)
-    under_heads = curves.rate_chart(plan, run.step, 493 - heads_height)
+    attention, plan = AttentionView(scene), run.history.plan
+    height = 661 if plan.baseline else 493  # a race adds a table to the first column
+    heads_height = 215 if scene.depth <= 2 else 250 if plan.experts else 325
+    rest, accuracy = height - heads_height, curves.accuracy(run.check, 168)
+    under_heads: Shown = curves.rate_chart(plan, run.step, rest)
     if plan.baseline == "lstm":
-        under_heads = curves.paths(scene.labels, 493 - heads_height)
+        under_heads = curves.paths(scene.labels, rest)
     if plan.experts:
-        under_heads = curves.load(run.check, 493 - heads_height)
+        under_heads = curves.load(run.check, run.run.config.experts_per_token, rest)
     race = curves.race(run.run, run.step, 168, not host.is_recording) if plan.baseline else None
     yield side_by_side(
         [10, 7, 9],
         [curves.loss(run.experiment, run.rivals, run.step, 325), race, accuracy],
         [attention.heads_grid(heads_height), under_heads],
-        [picture.row(attention.pattern(), height=360), run.samples(height=133)],
+        [picture.row(attention.pattern(), height=height - 133), run.samples(height=133)],
     )
     yield watch.definitions(is_race=bool(plan.baseline))
     yield formula_and_code(
@@ -132,7 +142,8 @@ def _watch_tab(choices: TrainChoices, host: Host) -> Views:
         else:
             yield _tuning_run(run, host) if run.history.plan.rank else _training_run(run, host)
             return
-    yield _heading(host, "watch", "A run’s loss, accuracy and attention appear here as it learns.")
+    is_missing = bool(name or workspace.names())
+    yield _heading(host, "watch", watch_words.nothing_to_watch(preparing, is_missing))
     yield instead
     host.ask_again(300 if preparing else None)
 

@@ -1,7 +1,8 @@
 """The runs that can be opened again: those in memory, and those in the data folder."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from transformer.experiments import storage
 from transformer.experiments.experiment import RESUMABLE, saved_state
@@ -16,9 +17,15 @@ from transformer.work.limits import asked_by_owner, limits
 HEADERS = ["Run", "State", "Data", "Steps", "Latest validation loss", "Saved", "", "", ""]
 
 
+class Listed(NamedTuple):
+    name: str
+    history: History | None  # None if it is damaged
+    row: Description
+
+
 def where_they_are() -> str:
     if folder := storage.folder_for(""):
-        return f"Runs are saved as they go, in {folder}. transformer.load opens any folder there."
+        return f"Runs are saved as they go, in {folder}."
     return "Runs last until this server stops. Download one to keep it, and upload it to go on."
 
 
@@ -39,9 +46,9 @@ def _when(saved_at: float | None) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(saved_at)) if saved_at else "in memory"
 
 
-def _row(name: str, state: str, history: History, when: str, can_resume: bool) -> Description:
+def _row(name: str, state: str, history: History, when: str, can_resume: bool) -> Listed:
     resume = watch_event(name) | act("resume_run", name)
-    return tables.row(
+    row = tables.row(
         name,
         state.capitalize(),
         history.data_name or history.plan.task,
@@ -53,13 +60,14 @@ def _row(name: str, state: str, history: History, when: str, can_resume: bool) -
         _delete(name),
         fields={"Steps": history.step, "Planned steps": history.plan.steps},
     )
+    return Listed(name, history, row)
 
 
 def _delete(name: str) -> Description:
     return tables.action("Delete", act("delete_run", name), f"delete {name}")
 
 
-def _rows(workspace: Workspace) -> Iterator[Description]:
+def listed(workspace: Workspace) -> Iterator[Listed]:
     held, on_disk = workspace.up_to_date(), storage.saved_runs()
     # Runs that are training come first and hold still, though they are saved again and again.
     unsaved = [name for name, each in reversed(held.items()) if not each.is_safe_on_disk]
@@ -70,9 +78,8 @@ def _rows(workspace: Workspace) -> Iterator[Description]:
         folder, saved_at = on_disk[name]
         when, history = _when(saved_at), storage.summary(folder, saved_at)
         if isinstance(history, str):
-            yield tables.row(
-                name, "Damaged", history, "", "", when, "", "", _delete(name), faded=True
-            )
+            cells = (name, "Damaged", history, "", "", when, "", "")
+            yield Listed(name, None, tables.row(*cells, _delete(name), faded=True))
         else:
             state = saved_state(history, folder)
             yield _row(name, state, history, when, state in RESUMABLE)
@@ -90,9 +97,10 @@ def question(name: str, event_number: int) -> Description:
     )
 
 
-def table(host: Host, height: int) -> Views:
-    rows = list(_rows(host.workspace))
+def table(runs: Sequence[Listed], host: Host, height: int) -> Views:
+    rows = [each.row for each in runs]
     yield describe(
         "upload", key="upload-model", **uploader(host, "model", "Upload a downloaded run")
     )
+    yield tables.note(where_they_are())
     yield tables.table("runs", "Your runs" if rows else "No runs yet", HEADERS, rows, height)

@@ -45,16 +45,29 @@ class Card(NamedTuple):
 
 
 CARDS = {
-    "mirror": Card("Mirror", "3 14 15", "15 14 3", "In seconds, a head learns where to look."),
-    "addition": Card("Addition", "123+456=", "9750", "That is 0579 backwards: units come first."),
-    "text": Card("Text", "To be, or not to", "be", "Noise turns into words in a minute or two."),
-    "translation": Card(
-        "Translation", "red cat", "gato rojo", "Cross-attention learns to reorder."
-    ),
-    "fine-tune": Card(
-        "Fine-tune", "a model", "new text", "It races a model that starts from noise."
-    ),
-    "instruct": Card("LoRA", "a question", "an answer", "Teach SmolLM2 to answer, and to stop."),
+    "mirror": Card("Mirror", "3 14 15", "15 14 3", "Write numbers backwards. It takes seconds."),
+    "addition": Card("Addition", "123+456=", "9750", "Add, and write the answer (0579) backwards."),
+    "text": Card("Text", "To be, or not to", "be", "Learn to write words, in a minute or two."),
+    "translation": Card("Translation", "red cat", "gato rojo", "Translate, and reorder the words."),
+    "fine-tune": Card("Fine-tune", "a model", "new text", "Give a trained model something new."),
+    "instruct": Card("LoRA", "a question", "an answer", "Teach a real model to answer, and stop."),
+}
+# What each setting is for, by its choice's name.
+HINTS = {
+    "start_from": "The trained model that goes on learning from the new text.",
+    "rank": "The thin side of the two matrices that are trained. A higher rank can learn more.",
+    "train_size": "How many layers the model has, and how many numbers stand for each token.",
+    "train_head_size": "How many numbers an attention head uses to compare two tokens.",
+    "baseline": "Train other models on the same examples, to compare them.",
+    "train_experts": "Split each feed-forward step into small networks. A token visits two.",
+    "balance": "Add a small loss that pushes the model to use all its experts evenly.",
+    "train_tokens": "What the text is cut into: single characters, or longer pieces of words.",
+    "train_steps": "How many times the model guesses on a few examples and is corrected.",
+    "rate": "How far the largest step moves the weights. If it is too high, training breaks down.",
+    "schedule": "How the learning rate rises and falls during the run.",
+    "dropout": "The share of numbers set to 0 at random in training, to make memorizing harder.",
+    "train_seed": "The same seed gives the same starting weights and the same examples.",
+    "train_positions": "Without this, the model is not told where each token stands.",
 }
 
 
@@ -73,7 +86,7 @@ def tasks(form: Form) -> Description:
 def settings(form: Form, models: Models) -> Description:
     plan, choices = form.plan, form.choices
     sizes = {
-        name: f"{size['layers']} layers, d_model {size['width']}" for name, size in SIZES.items()
+        name: f"{size['layers']} layers, width {size['width']}" for name, size in SIZES.items()
     }
     fields: list[Description] = []
     if form.fine_tunes:
@@ -81,23 +94,21 @@ def settings(form: Form, models: Models) -> Description:
         bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     elif form.task == "instruct":
-        fields.append(
-            controls.select("Rank of A and B", "rank", plan.rank, sorted({*RANKS, plan.rank}))
-        )
+        fields.append(controls.select("Rank", "rank", plan.rank, sorted({*RANKS, plan.rank})))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
         head_sizes = sorted({*HEAD_SIZES, plan.d_head})
         fields += [
-            controls.select("Head size, d_k", "train_head_size", plan.d_head, head_sizes),
+            controls.select("Head size (d_k)", "train_head_size", plan.d_head, head_sizes),
             controls.select("Race it against", "baseline", plan.baseline, BASELINES),
         ]
     if form.takes_experts:
         counts = {
-            n: f"{n}, two a token" if n else "none" for n in sorted({0, *EXPERTS, plan.experts})
+            n: f"{n}, two per token" if n else "none" for n in sorted({0, *EXPERTS, plan.experts})
         }
         fields.append(controls.select("Experts", "train_experts", plan.experts, counts))
     if plan.experts:
-        fields.append(controls.toggle("Balancing loss", "balance", plan.balance))
+        fields.append(controls.toggle("Keep the experts balanced", "balance", plan.balance))
     if choices.task == "text":
         fields.append(controls.select("Tokens", "train_tokens", plan.tokens, TOKENS))
     fields += [
@@ -111,6 +122,7 @@ def settings(form: Form, models: Models) -> Description:
     ]
     if not (form.fine_tunes or plan.rank):
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
+    fields = [controls.hinted(field, HINTS[field["name"]]) for field in fields]
     cannot = bool(form.data_problem or form.base_problem)
     start = button("Start", act("start_run"), primary=True, disabled=cannot)
     fields.append(model_offer(models, form.missing_model) if form.missing_model else start)
@@ -139,13 +151,13 @@ def data(form: Form, host: Host, height: int) -> Views:
     if form.data:
         yield from own_data.preview(form, host, height)
     else:
-        title = "Training examples. The shaded tokens follow from the others"
+        title = "Each row is one example. The shaded part can be worked out from the rest"
         yield tables.chips("data", title, *_puzzle_rows(form.task), height=height, look="examples")
 
 
 def scored_tokens(form: Form, height: int) -> Description:
     task = form.instructions
     if not isinstance(task, Instructions):
-        text = "It shows here once the model and data are ready."
-        return message("What the loss counts", text) | {"id": "scored-tokens"}
+        text = "The examples will appear here, cut into tokens, once the model and data are ready."
+        return message("What the model is taught to write", text) | {"id": "scored-tokens"}
     return tuning.scored_tokens(task.tokenizer, task.learned, height)

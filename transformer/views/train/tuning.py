@@ -26,7 +26,7 @@ def scored_tokens(tokenizer: Tokenizer, examples: Sequence[Encoded], height: int
                 chips.append(tables.chip(label, shade=0.85, fields={"is scored": 1}))
         return chips
 
-    title = "The loss counts only the shaded tokens"
+    title = "It is taught to write the shaded tokens"
     return tables.chips(
         "scored-tokens",
         title,
@@ -56,9 +56,9 @@ def sizes(run: Run, layer: int) -> Description:
     learned = sum(weight.numel() for weight in run.snapshots[max(run.snapshots)].values())
     frozen = sum(parameters_by_part(run.config).values())
     return tables.note(
-        f"Corners of layer {layer}’s query matrix, each on its own colour scale; 2 is a fixed "
-        f"factor. Every Q and V has its own A and B: {learned:,} weights are learned, and "
-        f"{frozen:,} stay frozen."
+        f"These are corners of layer {layer}’s query matrix, each on its own colour scale. The "
+        "change that is added to it is B times A, doubled. Every query and value matrix has its "
+        f"own B and A, so {learned:,} weights are trained, while {frozen:,} stay frozen."
     )
 
 
@@ -72,5 +72,9 @@ def replies(run: Run, check: Check, height: int) -> Description:
         [example.prompt.removeprefix("User: ").removesuffix("\nAssistant:"), shown(old), shown(new)]
         for example, old, new in together
     ]
-    headers = ["A question it was not taught", "Before", f"At step {check.step:,}"]
+    headers = [
+        "A question it was not taught",
+        "Its reply before training",
+        f"Its reply at step {check.step:,}",
+    ]
     return describe("replies", id="replies", headers=headers, rows=rows, height=height)

@@ -15,6 +15,7 @@ from transformer.scene.models import TRAINED, LoadedModel, Models
 from transformer.scene.opening import scene_of, with_suggestion
 from transformer.scene.scene import Scene
 from transformer.scene.selection import Suggestion
+from transformer.text import counted
 from transformer.trace import read_inputs
 from transformer.training.verdict import verdict
 from transformer.views.attention import patterns as attention
@@ -37,18 +38,6 @@ from transformer.views.train import curves
 from transformer.views.train.choices import TrainChoices
 from transformer.work.jobs import QUEUE
 
-LOOK_FOR = {
-    "mirror": "The first half is random, so the loss has a floor. Watch a head find the mirror.",
-    "addition": "Only the answer is scored. Its digits come right one after another, units first.",
-    "text": "Training and validation loss part ways when it starts to memorize the text.",
-    "translation": (
-        "Cross-attention learns which source word is needed. Each row is choosing the word after "
-        "its own."
-    ),
-    "instruct": (
-        "The model is frozen. Two thin matrices beside each Q and V teach it to answer and stop."
-    ),
-}
 MIRROR_LINK = 11, 3  # a query in the middle of the second half, and the token that it must copy
 
 
@@ -159,7 +148,7 @@ class Watch:
         elif (left := self.experiment.seconds_left) is not None:
             parts.append(f"about {duration(left)} left")
         if self.state == "running" and job and (others := QUEUE.others_running(job)):
-            parts.append(f"taking turns with {others} more")
+            parts.append(f"taking turns with {counted(others, 'other run')}")
         return " · ".join(parts)
 
     def _buttons(self) -> list[Description]:
@@ -187,7 +176,10 @@ class Watch:
             dropout=f"{plan.dropout:g}",
             schedule=plan.schedule,
         )
-        return [button("The same without positions", same | act("start_run"))]
+        hint = "Train the same model again, but without telling it the order of the tokens."
+        return [
+            controls.hinted(button("The same without positions", same | act("start_run")), hint)
+        ]
 
     def bar(self) -> Description:
         colours = curves.colours(self.experiment, self.rivals)
@@ -215,7 +207,9 @@ class Watch:
         if experiment.save_problem:
             found.append(f"{experiment.save_problem} The run is safe in memory: download it.")
         if experiment.left_out:
-            found.append(f"Examples left out for being too long: {experiment.left_out:,}.")
+            found.append(
+                f"The run leaves out {counted(experiment.left_out, 'example')} for being too long."
+            )
         if experiment.fell_back:
             found.append(FELL_BACK)
         problems = [problem(text) for text in found if text]
@@ -246,7 +240,9 @@ class Watch:
                 of=TrainChoices,
             ),
             button(
-                "Halt" if self.is_replaying else "Replay", act("replay"), disabled=len(stops) < 2
+                "Stop the replay" if self.is_replaying else "Replay",
+                act("replay"),
+                disabled=len(stops) < 2,
             ),
         ]
         is_live = self.state == "running"
@@ -295,15 +291,15 @@ def missing(why: str, workspace: Workspace) -> Description:
 
 def definitions(is_race: bool) -> Description:
     text = (
-        "Loss is the mean of −ln(the probability given to the right token). Training loss is that "
-        "of each step’s batch, with dropout on; in a long run, each point is the mean of a few "
-        "steps. Validation loss and accuracy are measured on a fixed sample of examples that are "
-        "never trained on. At the last step of a finished run, the headline figures and the "
-        "accuracy use a larger sample, if there are more such examples."
+        "The training loss is measured on the examples that each step learns from, with any "
+        "dropout switched on. In a long run, each of its points is the mean of a few steps. The "
+        "validation loss and the right guesses are measured on a fixed sample of examples that "
+        "are never trained on. At the last step of a finished run, the headline figures and the "
+        "right guesses use a larger sample, if there are more such examples."
     )
     if is_race:
         text += (
-            " In the race, all get the Transformer’s learning rate. The seconds count each model’s "
-            "training steps alone, and the Transformer’s rivals run on the CPU."
+            " In the race, all the models get the same examples and the same learning rate. The "
+            "seconds count only each model’s own training steps, and the rivals run on the CPU."
         )
     return tables.note(text)

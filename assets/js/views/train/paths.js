@@ -29,9 +29,9 @@ export function paths({ title, labels }, { root }) {
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
     svg("path", { class: "gf-longest", d: `M${xOf(0)},16H${xOf(last)}` }),
-    ...row(16, `LSTM: first to last in ${counted(last, "step")}, one after another`),
+    ...row(16, `An LSTM passes it along, in ${counted(last, "step")}`),
     ...arcs,
-    ...row(180, `Attention: in 1 step, with ${counted(arcs.length, "pair")} at once`),
+    ...row(180, `Attention takes 1 step, for ${counted(arcs.length, "pair")} at once`),
   );
   refill(root, el("h2", {}, title), drawing);
 }
