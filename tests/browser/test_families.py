@@ -12,9 +12,9 @@ HOUSE = "The house is wonderful."
 @pytest.mark.parametrize(
     ("model", "part", "refused"),
     [
-        ("gpt2", "decoder", {"Translate"}),
-        pytest.param("smollm2", "decoder", {"Translate"}, marks=pytest.mark.exhaustive),
-        pytest.param("bert", "decoder", {"Generate", "Translate"}, marks=pytest.mark.exhaustive),
+        ("gpt2", "decoder", set()),
+        pytest.param("smollm2", "decoder", set(), marks=pytest.mark.exhaustive),
+        pytest.param("bert", "decoder", {"Generate"}, marks=pytest.mark.exhaustive),
         ("t5", "cross", set()),
     ],
 )
@@ -33,14 +33,14 @@ def test_a_folder_from_the_command_line_with_no_output_layer(visit, tiny_folder)
     with Server("--offline", "--model", tiny_folder("bert-headless")) as server:
         app = visit(server).open(text="a")
         assert "/" not in app.parameters["model"]
-        tour(app, {"Next token", "Generate", "Translate"})
+        tour(app, {"Next token", "Generate"})
 
 
-def test_a_page_that_does_not_apply_offers_t5_whose_steps_need_no_new_pass(app):
+def test_translate_opens_on_t5_whose_steps_need_no_new_pass(app):
     app.open("translate", model="tiny", text=HOUSE)
-    expect(app.view("message")).to_contain_text("Tiny is not an encoder-decoder")
+    expect(app.view("notices")).to_contain_text("Tiny is not a translator")
     expect(app.click("Switch to T5").figure("Cross-attention")).to_be_visible()
-    expect(app.view("lines")).to_contain_text("Q: decoderK, V: encoder")
+    expect(app.view("lines")).to_contain_text("The translationYour text")
     passes = app.pass_number
     app.set("Layer", 3).check("Mean of heads").click("Step from the start").click("Next step")
     app.point_at("Cross", 4, 2, (6, 11))
@@ -48,4 +48,4 @@ def test_a_page_that_does_not_apply_offers_t5_whose_steps_need_no_new_pass(app):
     assert app.pass_number == passes
 
     app.click("Batch").click("Decoder")
-    expect(app.figure("Causal and padding masks")).to_be_in_viewport(ratio=1)
+    expect(app.figure("On the translation")).to_be_in_viewport(ratio=1)

@@ -1,9 +1,10 @@
-"""The step in CHANGELOG.md that makes a link of release 0.1 open the same view today."""
+"""The steps in CHANGELOG.md that make a released link open the same view today."""
 
 import re
 from urllib.parse import urlencode
 
 from tests.released.screens import parts_of
+from tests.released.serving import recorded
 
 FIRST_DEFAULTS = {"detail": "1", "attention_step": "all", "alone": "1"}
 WRAPPERS_ON_BUILD = ("{}", "unbroken({})", "reversed({})", "unbroken(reversed({}))")
@@ -14,7 +15,17 @@ def is_first_kind(release, link):
     return release.name in ("0.1.0", "0.2.0") and "v" not in parts_of(link)[1]
 
 
+def with_head_pinned(release, link):
+    """Translate now opens on another head, unless the link pins the one that it showed."""
+    path, parameters = parts_of(link)
+    if path != "translate" or "pinned" in parameters or release.name not in ("0.1.0", "0.2.0"):
+        return link
+    shown = next(old for old in recorded(release, "links/translate") if old["link"] == link)
+    return f"{link}&pinned=1&layer={shown['selection']['layer']}&head={shown['selection']['head']}"
+
+
 def upgraded_link(release, link):
+    link = with_head_pinned(release, link)
     if not is_first_kind(release, link):
         return link
     path, parameters = parts_of(link)

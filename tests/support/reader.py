@@ -108,7 +108,7 @@ class Reader(Visit):
         return super().go(PATHS[title])
 
     def type(self, text):
-        return self.choose(**{self.host.page.text_choice: text})
+        return self.choose(**{self.host.text_choice: text})
 
     def control(self, label):
         return self.find(label, lambda part: part.get("label") == label and part.get("name"))

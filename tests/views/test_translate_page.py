@@ -21,12 +21,6 @@ def progress(page):
     return page.view("chips")["title"]
 
 
-def test_another_kind_of_model_is_refused_with_an_offer_of_t5():
-    page = Reader("translate", "gpt2")
-    assert "GPT-2 is not an encoder-decoder" in page.words("message")
-    assert page.button("Switch to T5")
-
-
 def test_translating_step_by_step():
     page = Reader("translate", "t5", text=HOUSE)
     assert progress(page) == "Step 6 of 6: Das Haus ist wunderbar."
@@ -48,7 +42,7 @@ def test_translating_step_by_step():
 def test_the_training_and_batch_views():
     target = "Das Auto ist schön."
     page = Reader("translate", "t5", text=HOUSE, view="training").set("Target", target)
-    expected, rows = oracle.outputs("t5", TASK + HOUSE, target), page.rows("shifted right")
+    expected, rows = oracle.outputs("t5", TASK + HOUSE, target), page.rows("what it should predict")
     labels = torch.tensor(oracle.tokenizer("t5")(target).input_ids)
     losses = torch.nn.functional.cross_entropy(expected.logits[0], labels, reduction="none")
     assert [row[1] for row in rows] == ["<pad>", *[row[2] for row in rows[:-1]]]

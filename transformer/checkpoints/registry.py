@@ -35,6 +35,7 @@ _GPT2_FILES = (*_TOKENIZER, "merges.txt", "generation_config.json")
 _SMOLLM2_FILES = (*_GPT2_FILES, "special_tokens_map.json")
 
 TUNABLE = "smollm2"  # what the Train page's LoRA task starts from
+TOY_TRANSLATOR = "tiny-translator"  # what the Translate page uses if it has no other
 SHORT_NAMES = {
     source.name: source
     for source in (
@@ -112,6 +113,18 @@ SHORT_NAMES = {
             optional_files=(*_TOKENIZER, "special_tokens_map.json", *SENTENCE_FILES),
         ),
         Source("tiny", "Tiny", "decoder", folder=ASSETS / "tiny", trained_here=True),
+        Source(
+            TOY_TRANSLATOR,
+            "Tiny translator",
+            "encoder-decoder",
+            folder=ASSETS / TOY_TRANSLATOR,
+            trained_here=True,
+            examples=(
+                "the boy does not find some yellow flowers",
+                "the white cows do not need a book",
+                "the horse does not need the white house",
+            ),
+        ),
         Source("random", "Random", "untrained decoder"),
         Source("by-hand", "By-hand", "untrained encoder-decoder"),
     )

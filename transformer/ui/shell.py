@@ -39,7 +39,7 @@ def answer(session: Session) -> Places:
     if not session.has_own_text:
         open_with_example(session)
     if must_announce_loading(session):
-        loading = notice(f"Loading {MODELS.offers[session.choices.model].title}…")
+        loading = notice(f"Loading {MODELS.offers[session.choices_as_read().model].title}…")
         return top_of_screen(session) | {"status": [notices(loading)]}
     places, scene = render(session)
     places |= top_of_screen(session)
@@ -60,14 +60,16 @@ def shows_chosen_model(session: Session) -> bool:
 
 
 def must_announce_loading(session: Session) -> bool:
-    told, name = session.state(Loading), session.choices.model
+    told, name = session.state(Loading), session.choices_as_read().model
     is_slow = shows_chosen_model(session) and MODELS.is_slow_to_load(name)
     was_told, told.model = told.model == name, name if is_slow else ""
     return is_slow and not was_told
 
 
 def open_with_example(session: Session) -> None:
-    choices, example = session.choices, opening_for(session.source_of(session.choices))
+    choices = session.choices
+    reader = session.choices_as_read() if session.text_choice == "text" else choices
+    example = opening_for(session.source_of(reader))
     choices.text = example.text
     if example.head and shows_chosen_model(session) and not session.has_own_head:
         choices.layer, choices.head = example.head
@@ -79,7 +81,7 @@ def top_of_screen(session: Session) -> Places:
         choices = session.choices_as_read()
         prompt = describe(
             "prompt",
-            name=page.text_choice,
+            name=session.text_choice,
             text=choices.text,
             max_characters=MAX_CHARACTERS + 1,
             examples=examples_for(session.source_of(choices)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from transformer.model import Config
 from transformer.scene.choices import Choices, PageChoices
@@ -25,6 +25,13 @@ class Depends(Enum):
     # Some of it with the layer and head, and some with the token, but none of it with both.
     # A pattern is like this: the head gives its numbers, and the token only marks a row.
     ON_EACH_APART = auto()
+
+
+class StandIn(NamedTuple):
+    """A model that a page shows while the chosen one does not suit it. No choice is changed."""
+
+    model: str
+    text_choice: str = "text"  # one of the page's own, if this model cannot read just any text
 
 
 def chosen_part(config: Config, shared: Choices, own: PageChoices) -> str:
@@ -108,5 +115,7 @@ class ScenePage(Page[Own]):
     # a function that gives the shared choices as the page reads them.
     text_choice: str = "text"
     own_model: Callable[[Choices, Own], Choices] | None = None
+    # For a page that needs one kind of model: the one to show in place of the chosen one, if any.
+    stand_in: Callable[[Host], StandIn | None] = lambda host: None
     # Handles the clicks that edit the model. It is called before the model is built.
     edit_model: Callable[[Host], None] | None = None

@@ -107,7 +107,7 @@ def _without_scene(
     visit: Visit, page: ScenePage[Any], loaded: LoadedModel, why: str
 ) -> list[Description]:
     """The page when the model cannot read the prompt, with the reason under its heading."""
-    hint = prompt_rows.hint(loaded, why, page.text_choice, visit.choices_as_read().text)
+    hint = prompt_rows.hint(loaded, why, visit.text_choice, visit.choices_as_read().text)
     drawn = listed(page.without_scene(loaded, visit.own, visit)) if page.without_scene else []
     heading, *controls = with_whole_heading(drawn, visit, None)
     return [heading, hint, *controls]

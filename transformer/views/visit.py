@@ -25,7 +25,7 @@ from transformer.trace import Trace
 from transformer.views.components import Description
 from transformer.views.host import Action, Library, PageState, State
 from transformer.views.objections import Objections
-from transformer.views.page import Own, Page, ScenePage
+from transformer.views.page import Own, Page, ScenePage, StandIn
 from transformer.views.pages import BY_PATH, PAGES
 from transformer.work import streaming
 from transformer.work.jobs import QUEUE, Job
@@ -147,12 +147,30 @@ class Visit:
         chosen = linked.spelled(ALWAYS_LINKED) | linked.changed() | self.own.changed()
         return {name: value for name, value in chosen.items() if name not in unshown}
 
+    @property
+    def stand_in(self) -> StandIn | None:
+        return self.page.stand_in(self) if isinstance(self.page, ScenePage) else None
+
+    @property
+    def text_choice(self) -> str:
+        """The name of the choice that holds the text which the page reads."""
+        if stand_in := self.stand_in:
+            return stand_in.text_choice
+        return self.page.text_choice if isinstance(self.page, ScenePage) else "text"
+
     def choices_as_read(self) -> Choices:
         """A copy of the shared choices, with the page's own model and sentence if it has them."""
         page, choices = self.page, replace(self.choices)
         if isinstance(page, ScenePage):
             if page.own_model:
                 choices = page.own_model(choices, self.own)
+            if stand_in := self.stand_in:
+                # What was done to the chosen model, or chosen among its tokens, fits no other.
+                choices = replace(
+                    choices.with_own_penalties(), off="", ablated="", taught="", ids=""
+                )
+                choices.model = stand_in.model
+                choices.text = getattr(self.own, stand_in.text_choice, choices.text)
             if not page.takes_target(choices):
                 choices = replace(choices, target="", target_ids="")
         return choices

@@ -2,7 +2,7 @@
 
 from transformer.checkpoints.downloads.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
-from transformer.checkpoints.registry import Source
+from transformer.checkpoints.registry import TOY_TRANSLATOR, Source
 from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
 from transformer.scene.models import BUNDLED, TRAINED, LoadedModel
@@ -121,7 +121,7 @@ def picker(session: Session) -> Description:
             kind, size = describe_folder(folder)
         ready, downloading = MODELS.is_ready(source.name), MODELS.is_downloading(source.name)
         where = "on disk" if ready else "download"
-        if source.is_seeded or source.name == BUNDLED:
+        if source.is_seeded or source.name in (BUNDLED, TOY_TRANSLATOR):
             where = "built in"
         return {
             "name": source.name,

@@ -65,7 +65,7 @@ def _in_use(visit: Visit, drawn: object, scene: Scene | None) -> dict[str, objec
     if scene and isinstance(page, ScenePage):
         asked = page.in_use.keys() & visit.objections.link.keys()
         in_use |= {name: page.in_use[name](scene, own) for name in asked}
-        if not page.own_model:
+        if not (page.own_model or visit.stand_in):
             in_use |= _shared_in_use(scene)
     return in_use | visit.choices_in_use()
 

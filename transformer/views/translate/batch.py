@@ -2,6 +2,8 @@
 
 from transformer.analysis import Numbers
 from transformer.scene import prompt
+from transformer.scene.examples import examples_for
+from transformer.scene.models import BY_HAND
 from transformer.scene.scene import Scene
 from transformer.trace import Trace, label_tokens
 from transformer.trace.catalogue import stack_output
@@ -17,8 +19,10 @@ MASKS_HEIGHT = 458  # that of the ids and the tensor together
 
 
 def more_sentences(scene: Scene, choices: TranslateChoices) -> str:
-    """Until the visitor types some, a model that was trained here reads its own examples."""
-    examples = scene.loaded.source.examples[1:]
+    """Until the visitor types some, a model that knows few words reads its own examples."""
+    source = scene.loaded.source
+    knows_few_words = source.examples or source.name == BY_HAND
+    examples = [text for text, _ in examples_for(source)[1:]] if knows_few_words else []
     is_untouched = choices.batch == TranslateChoices.batch
     return "\n".join(examples) if examples and is_untouched else choices.batch
 
@@ -55,6 +59,9 @@ class Batch:
         self.sentence = min(choices.sentence, len(self.alone) - 1)
         self.height = 412 - 36 * len(self.alone)  # the height that is left under the rows of ids
 
+    def lengths(self, stack: str) -> list[int]:
+        return [len(each.ids if stack == "encoder" else each.target_ids) for each in self.alone]
+
     def largest_change(self) -> float:
         """How far any real token's final vector is from what it is when its sentence runs alone."""
         name, largest = stack_output(self.scene.config, "decoder"), 0.0
@@ -78,7 +85,7 @@ class Batch:
             return [*map(chip, trace.labels_of(stack), trace.ids_of(stack), attention_mask)]
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
-        title = f"The {stack} reads [B, T] = [{len(rows)}, {len(rows[0])}]"
+        title = f"What the {stack} is given: one sentence to a row, with each token’s id under it"
         return tables.chips("ids", title, *rows, height=300, look="grid")
 
     def tensor(self, stack: str) -> Views:
@@ -93,8 +100,8 @@ class Batch:
         yield tables.step(
             "step-1",
             1,
-            f"One tensor, [B, T, D] = [{shape}]",
-            "Padding gets vectors too.",
+            f"One block of numbers, [B, T, D] = [{shape}]",
+            "That is sentences × tokens × numbers.",
         )
         yield picture.row(*slabs, height=self.height)
 
@@ -102,15 +109,16 @@ class Batch:
         numbers = self.numbers[self.sentence]
         name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
         drawn = picture.matrix(numbers, f"mask({name})", title=title, id=id)
+        drawn.rows.title, drawn.columns.title = "token that reads", "token that it may read"
         return picture.with_mask(drawn, drawn.values > 0)
 
     def masks(self, stack: str) -> Views:
         if stack == "encoder":
-            masks = [self.mask("encoder-mask", "encoder", "encoder", "Encoder: padding mask")]
+            masks = [self.mask("encoder-mask", "encoder", "encoder", "The padding mask")]
         else:
             masks = [
-                self.mask("decoder-mask", "decoder", "decoder", "Causal and padding masks"),
-                self.mask("cross-mask", "decoder", "encoder", "Cross: padding mask"),
+                self.mask("decoder-mask", "decoder", "decoder", "On the translation"),
+                self.mask("cross-mask", "decoder", "encoder", "On your text"),
             ]
         yield tables.step("step-2", 2, f"The masks of sentence {self.sentence}", "")
         yield picture.row(*masks, height=MASKS_HEIGHT)

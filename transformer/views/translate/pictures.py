@@ -1,11 +1,12 @@
 """An encoder-decoder at work: translating step by step, and being trained on a target."""
 
 from collections.abc import Callable
+from statistics import fmean
+
+from torch import Tensor
 
 from transformer.analysis import PROBABILITIES, probabilities_name
-from transformer.analysis.heads import aligning_head
 from transformer.generation import Sampling
-from transformer.scene import prompt
 from transformer.scene.choices import Choices
 from transformer.scene.penalties import chosen_penalties, penalized_logits, with_penalties
 from transformer.scene.scene import Scene
@@ -23,10 +24,13 @@ from transformer.views.components import (
     picture,
     tables,
 )
+from transformer.views.components.controls import hinted
 from transformer.views.translate.choices import TranslateChoices
+from transformer.views.translate.default_head import default_head
 
 TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
-LONG_SENTENCE = 64  # tokens
+SIDES = {"encoder": "token of your text", "decoder": "token of the translation"}
+MAX_TITLE = 75  # characters. A longer translation stands under the steps, where it can wrap
 
 
 def targets_listed(scene: Scene) -> int | None:
@@ -38,14 +42,9 @@ def takes_target(choices: Choices) -> bool:
 
 
 def suggest(scene: Scene, choices: TranslateChoices) -> Suggestion:
-    """Until the visitor chooses a head, the one that best lines the sentences up."""
-    shared, tokenizer = scene.choices, scene.tokenizer
-    if choices.pinned or shared.view == "batch" or not scene.config.has_cross_attention:
+    if choices.pinned or scene.choices.view == "batch" or not scene.config.has_cross_attention:
         return Suggestion()
-    task = prompt.with_task(scene.loaded, shared.text, shared.language).removesuffix(shared.text)
-    return Suggestion(
-        head=aligning_head(scene.trace, len(tokenizer.ordinary(tokenizer.encode(task))))
-    )
+    return Suggestion(head=default_head(scene.loaded))
 
 
 ACTIONS: dict[str, Callable[[Scene, TranslateChoices], dict[str, int]]] = {
@@ -54,26 +53,31 @@ ACTIONS: dict[str, Callable[[Scene, TranslateChoices], dict[str, int]]] = {
 }
 
 
+def _weights(
+    scene: Scene, choices: TranslateChoices, stack: str, kind: str
+) -> tuple[str, list[int]]:
+    """The name of the attention on show, and the head to take from it if it has any."""
+    layer = min(scene.layer, scene.config.stacks[stack] - 1)
+    if choices.averaged:
+        return f"pooled(mean,{layer},all,{stack}.*.{kind}.pattern)", []
+    return f"{stack}.{layer}.{kind}.pattern", [scene.head]
+
+
 def attention(
     scene: Scene, choices: TranslateChoices, part: str, title: str, steps: int | None = None
 ) -> Picture:
     """One head, or the mean of a layer's. Rows from `steps` on have not happened yet."""
     stack, kind = ("decoder", "cross") if part == "cross" else (part, "attn")
     keys, numbers = "encoder" if part == "cross" else stack, scene.numbers
-    layer = min(scene.layer, scene.config.stacks[stack] - 1)
-    if choices.averaged:
-        drawn = picture.matrix(
-            numbers, f"pooled(mean,{layer},all,{stack}.*.{kind}.pattern)", title=title
-        )
-    else:
-        drawn = picture.matrix(numbers, f"{stack}.{layer}.{kind}.pattern", scene.head, title=title)
+    name, head = _weights(scene, choices, stack, kind)
+    drawn = picture.matrix(numbers, name, *head, title=title)
     drawn.id = f"{part}-attention"
     visible = scene.trace.visible(stack, keys)
-    drawn.rows.title, drawn.columns.title = f"Q: {stack} token", f"K, V: {keys} token"
+    drawn.rows.title, drawn.columns.title = "token that reads", SIDES[keys]
     if part == "cross":  # some heads look up the word that a row reads, others the one it writes
         writes = map(labels.visible, scene.tokenizer.labels(scene.expected))
         drawn.rows.labels = [*map("{} → {}".format, drawn.rows.labels or [], writes)]
-        drawn.rows.title = "Q: reads → writes"
+        drawn.rows.title = "last token → token to write"
         row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
         drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
     if stack == "encoder" and scene.choices.encoder_token >= 0:
@@ -82,7 +86,7 @@ def attention(
         drawn.values = drawn.values.clone()
         visible[steps:], drawn.values[steps:] = False, 0
         drawn.rows.chosen = steps - 1
-        drawn.hidden_as = "masked or not yet" if part == "decoder" else "not yet"
+        drawn.hidden_as = "not yet written"
         drawn.rows.labels = [*(drawn.rows.labels or [])[:steps], *[""] * (drawn.rows.size - steps)]
         if part == "decoder":
             drawn.columns.labels = drawn.rows.labels
@@ -91,10 +95,17 @@ def attention(
 
 def scrubbers(scene: Scene, choices: TranslateChoices) -> list[Description]:
     pin = {"also": choose(pinned=True, layer=scene.layer, head=scene.head)}
-    unpin = button("Clearest head", choose(pinned=False, averaged=False))
+    unpin = hinted(
+        button("Clearest head", choose(pinned=False, averaged=False)),
+        "Go back to the head that best follows the word being written.",
+    )
+    has_a_clearest = not scene.loaded.source.is_seeded
     return [
-        *([unpin] if choices.pinned else []),
-        controls.toggle("Mean of heads", "averaged", choices.averaged),
+        *([unpin] if choices.pinned and has_a_clearest else []),
+        hinted(
+            controls.toggle("Mean of heads", "averaged", choices.averaged),
+            "Show the average of all the heads in this layer.",
+        ),
         layer_control(scene) | pin,
         head_control(scene) | pin | {"disabled": choices.averaged},
     ]
@@ -107,10 +118,31 @@ class Translation:
         self.scene, self.choices, self.numbers = scene, choices, scene.numbers
         self.written, self.step = scene.expected, scene.token
         self.is_last = self.step == len(self.written) - 1
+        step = f"Step {self.step + 1} of {len(self.written)}"
+        self.step_title = with_penalties(step, chosen_penalties(scene))
+        whole = scene.tokenizer.decode(self.written)
+        # The whole translation decides this, so that nothing changes place from step to step.
+        self.fits_title = len(self.step_title + whole) <= MAX_TITLE
+
+    def text_so_far(self) -> str:
+        tokenizer = self.scene.tokenizer
+        text = tokenizer.decode(self.written[: self.step + 1])
+        is_cut = self.is_last and self.written[-1] not in tokenizer.end_ids
+        return f"{text} (stopped at the length limit)" if is_cut else text
+
+    def long_text(self) -> Description | None:
+        if self.fits_title:
+            return None
+        return tables.note(f"The translation so far: {self.text_so_far()}")
+
+    def cross_weights(self) -> Tensor:
+        """[written token, token of the text]"""
+        name, head = _weights(self.scene, self.choices, "decoder", "cross")
+        return self.numbers[name].read(*head)
 
     def progress(self) -> Description:
         tokenizer, so_far = self.scene.tokenizer, self.written[: self.step + 1]
-        chips = [tables.chip(self.numbers.trace.target_labels[0], "start", faded=True)]
+        chips = [tables.chip(self.numbers.trace.target_labels[0], "probability:", faded=True)]
         probabilities = probabilities_name(Sampling(), penalized_logits(self.scene))
         for at, label in enumerate(tokenizer.labels(self.written)[: len(so_far)]):
             p = tables.traced(self.numbers, probabilities, at, so_far[at])
@@ -120,10 +152,7 @@ class Translation:
                     label, p, event=choose(decoder_token=at), chosen=is_chosen, fields=fields
                 )
             )
-        step = f"Step {self.step + 1} of {len(self.written)}"
-        title = f"{with_penalties(step, chosen_penalties(self.scene))}: {tokenizer.decode(so_far)}"
-        if self.is_last and self.written[-1] not in tokenizer.end_ids:
-            title += " (stopped at the length limit)"
+        title = f"{self.step_title}: {self.text_so_far()}" if self.fits_title else self.step_title
         return tables.chips("translation", title, chips, height=100, look="steps")
 
     def buttons(self) -> Description:
@@ -141,25 +170,34 @@ class Translation:
         return drawn
 
 
-def training(scene: Scene) -> Views:
-    numbers, expected = scene.numbers, scene.expected
-    losses = [numbers[f"loss({token})"].read(at, 0).item() for at, token in enumerate(expected)]
-    rows = [
-        tables.row(
-            str(at),
-            tables.token(scene.trace.target_labels[at]),
-            tables.token(label),
-            tables.token(scene.tokenizer.label(int(numbers["logits"].read(at).argmax()))),
-            tables.traced(numbers, PROBABILITIES, at, token),
-            tables.traced(numbers, f"loss({token})", at, 0, full=max(*losses, 1.0)),
+class Training:
+    """One pass over the right translation, and how well each of its rows predicts."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, numbers, rows = scene, scene.numbers, [*enumerate(scene.expected)]
+        self.losses = [numbers[f"loss({token})"].read(at, 0).item() for at, token in rows]
+        self.guesses = [int(numbers["logits"].read(at).argmax()) for at, _ in rows]
+        self.mean_loss = fmean(self.losses)
+
+    def tables(self) -> Views:
+        scene, numbers, count = self.scene, self.scene.numbers, len(self.losses)
+        rows = [
+            tables.row(
+                str(at),
+                tables.token(scene.trace.target_labels[at]),
+                tables.token(label),
+                tables.token(scene.tokenizer.label(self.guesses[at])),
+                tables.traced(numbers, PROBABILITIES, at, token),
+                tables.traced(numbers, f"loss({token})", at, 0, full=max(*self.losses, 1.0)),
+            )
+            for at, (token, label) in enumerate(
+                zip(scene.expected, scene.tokenizer.labels(scene.expected), strict=True)
+            )
+        ]
+        headers = ["position", "is given", "right answer", "own guess", "chance of answer", "loss"]
+        title = "What the decoder is given, and what it should predict"
+        yield tables.table("target", title, headers, rows, 494)
+        yield tables.facts(
+            (tables.figure(self.mean_loss), "is the mean loss, which training lowers"),
+            (str(count), f"{noun_for(count, 'prediction')}, made in a single pass"),
         )
-        for at, (token, label) in enumerate(
-            zip(expected, scene.tokenizer.labels(expected), strict=True)
-        )
-    ]
-    headers = ["position", "decoder reads", "right answer", "its own guess", "p(right)", "loss"]
-    yield tables.table("target", "The target, shifted right", headers, rows, 494)
-    yield tables.facts(
-        (tables.figure(sum(losses) / len(losses)), "mean loss: what training lowers"),
-        (str(len(losses)), f"{noun_for(len(losses), 'prediction')} from one pass"),
-    )

@@ -1,0 +1,184 @@
+"""What the Translate page says about its pictures."""
+
+import math
+
+from torch import Tensor
+
+from transformer.scene.scene import Scene
+from transformer.text import counted, quoted
+from transformer.views.common.phrases import figure, listing, percent
+from transformer.views.components import Caption
+from transformer.views.translate.batch import Batch
+from transformer.views.translate.default_head import prefix_length, word_positions
+from transformer.views.translate.pictures import Training, Translation
+
+LONG_TEXT = 64  # tokens
+MAX_QUOTED = 60  # characters of a translation
+CLEAR_SHARE = 0.3  # of a row's attention
+WHOLE_WORD = 4  # letters. A shorter token, such as an ending, makes a poor example
+OVERFLOWED = "The model’s numbers have overflowed, so there is nothing to read in them."
+TWO_STACKS = (
+    "A translator has two halves. The encoder reads your whole text once, and turns each token (a "
+    "word or part of one) into a list of numbers. The decoder then writes the translation one "
+    "token at a time."
+)
+
+
+def _written(scene: Scene, row: int) -> str:
+    if scene.expected[row] in scene.tokenizer.end_ids:
+        return "the end token"
+    label = scene.tokenizer.labels(scene.expected)[row]
+    return "a space" if label == " " else quoted(label)
+
+
+def _reader(translation: Translation) -> str:
+    return "the average head of this layer" if translation.choices.averaged else "this head"
+
+
+def _clearest_link(scene: Scene, weights: Tensor) -> tuple[int, int] | None:
+    """The written word and the word of the text that are most clearly joined, if any are."""
+    loaded, shared = scene.loaded, scene.choices
+    first = prefix_length(loaded, shared.text, shared.language)
+    if not (columns := word_positions(loaded, scene.trace.ids, first)):
+        return None
+    labels, links = scene.tokenizer.labels(scene.expected), []
+    for row in word_positions(loaded, scene.expected):
+        share, at = weights[row, columns].max(dim=0)
+        if share >= CLEAR_SHARE:
+            is_whole = len(labels[row].strip()) >= WHOLE_WORD
+            links.append((is_whole, float(share), row, columns[int(at)]))
+    return max(links)[2:] if links else None
+
+
+def _whole_translation(translation: Translation, weights: Tensor) -> str:
+    scene = translation.scene
+    title, text = scene.loaded.source.title, scene.tokenizer.decode(scene.expected).strip()
+    if scene.loaded.source.is_seeded:
+        title += ", which is untrained,"
+    writes = f"{title} writes “{text}”" + ("" if text.endswith((".", "?", "!")) else ".")
+    if not 0 < len(text) <= MAX_QUOTED:
+        writes = f"{title} writes {counted(len(scene.expected), 'token')}."
+    if link := _clearest_link(scene, weights):
+        return (
+            f"{writes} To write {_written(scene, link[0])}, {_reader(translation)} gives "
+            f"{percent(weights[link])} of its attention to {quoted(scene.trace.labels[link[1]])}."
+        )
+    return f"{writes} In {_reader(translation)}, no written word clearly reads one of your words."
+
+
+def _one_step(translation: Translation, weights: Tensor) -> str:
+    scene, step = translation.scene, translation.step
+    key = int(weights[step].argmax())
+    read = quoted(scene.trace.labels[key])
+    if key < prefix_length(scene.loaded, scene.choices.text, scene.choices.language):
+        read += ", in the instruction before your text"
+    elif scene.trace.ids[key] in scene.tokenizer.end_ids:
+        read = "the token that ends your text"
+    when = f"After {_written(scene, step - 1)}," if step else "First"
+    return (
+        f"{when} the decoder writes {_written(scene, step)}. To choose it, {_reader(translation)} "
+        f"gives its largest share of attention ({percent(weights[step, key])}) to {read}."
+    )
+
+
+def steps(translation: Translation) -> Caption:
+    scene, weights = translation.scene, translation.cross_weights()
+    tell = _one_step if scene.has_chosen_token else _whole_translation
+    to_try = "Click a word in the steps below, and see which of your words lights up on the right."
+    if len(scene.trace.ids) > LONG_TEXT:
+        to_try = "Shorten the text to one sentence, as a translator may skip parts of a long one."
+    row = translation.step
+    if not scene.has_chosen_token:
+        row = (_clearest_link(scene, weights) or (row,))[0]
+    largest = weights[row].topk(min(2, weights.shape[1]))
+    shares = [
+        f"{percent(share)} on {quoted(scene.trace.labels[key])}"
+        for share, key in zip(largest.values, largest.indices.tolist(), strict=True)
+    ]
+    return Caption(
+        finding=OVERFLOWED if weights.isnan().any() else tell(translation, weights),
+        reading="The encoder reads your text once (first grid). The decoder writes a token at a "
+        "time, rereading itself (second grid) and your text (third grid, and the lines). A "
+        "stronger colour means that a row pays that column more attention.",
+        to_try=to_try,
+        guide=[
+            TWO_STACKS,
+            "Attention is how one token takes from others, and each head is one way of doing so. "
+            "In self-attention a text reads itself. The decoder’s is masked, which means that it "
+            "cannot read what is not written yet. In cross-attention the decoder asks (with its "
+            "queries, Q), and your text answers (with its keys and values, K and V).",
+            "A row such as “a → b” has just read a, and now writes b. With a trained model, the "
+            "page opens on the head that best follows the word being written, as measured on a few "
+            "other sentences. Other heads may follow the word just read, or no word at all.",
+        ],
+        example=f"In the third grid, find the row that writes {_written(scene, row)}. Its "
+        f"attention adds up to 100%, with {listing(shares)}. The lines on the right draw the very "
+        "same numbers.",
+    )
+
+
+def training(shown: Training) -> Caption:
+    scene, losses = shown.scene, shown.losses
+    worst = max(range(len(losses)), key=losses.__getitem__)
+    right = sum(guess == token for guess, token in zip(shown.guesses, scene.expected, strict=True))
+    is_typed = scene.choices.target or scene.choices.target_ids
+    chance = math.exp(-losses[worst])
+    finding = (
+        f"With {'your' if is_typed else 'its own'} translation as the right answer, the model "
+        f"guesses {right} of {counted(len(losses), 'token')} right. It is most surprised by "
+        f"{_written(scene, worst)}, to which it gives {percent(chance)}."
+    )
+    return Caption(
+        finding=OVERFLOWED if math.isnan(shown.mean_loss) else finding,
+        reading="Each row of the table is given one token of the right answer, and must predict "
+        "the next. Its loss measures its surprise, which training would lower. The grids show what "
+        "each row reads.",
+        to_try="Type another translation as the Target above, and see where the loss rises.",
+        guide=[
+            TWO_STACKS,
+            "In training the right translation, called the target, is already known. The decoder "
+            "is given it, moved one place to the right, in place of its own guesses. This is "
+            "called teacher forcing. No row has to wait for another, so one pass makes all the "
+            "predictions.",
+            "A row could then cheat by reading the next one. The mask, which is hatched in the "
+            "first grid, prevents that. The loss of a row is −ln of the probability that it gives "
+            "to the right token, so it is 0 for a certain, right guess.",
+        ],
+        example=f"At position {worst} the right token is {_written(scene, worst)}, and the model "
+        f"gives it {figure(chance)}. So the loss there is −ln {figure(chance)} = "
+        f"{figure(losses[worst])}. The mean over all the rows is {figure(shown.mean_loss)}.",
+    )
+
+
+def batched(batch: Batch, stack: str) -> Caption:
+    lengths = batch.lengths(stack)
+    longest, noun = max(lengths), "sentence" if stack == "encoder" else "translation"
+    added = longest * len(lengths) - sum(lengths)
+    if added:
+        finding = (
+            f"These {noun}s are {listing([*map(str, lengths)])} tokens long. To run them together, "
+            f"the model fills each up to {longest} with padding, and a mask keeps the real tokens "
+            "from reading it."
+        )
+    else:
+        which = f"Every {noun} here is" if len(lengths) > 1 else f"The one {noun} here is"
+        finding = f"{which} {counted(longest, 'token')} long, so no padding is needed."
+    width = batch.scene.config.d_model
+    return Caption(
+        finding=finding,
+        reading="A batch is several sentences run at once, which is faster. Each token (a word or "
+        "part of one) becomes a row of numbers, drawn as a stripe. In a mask, a row may read only "
+        "the columns that are coloured.",
+        to_try="Add a long sentence in the box under the pictures, and watch the padding grow.",
+        guide=[
+            "A computer works fastest on one large block of numbers, called a tensor. Its shape is "
+            "written [B, T, D]: B sentences, each of T tokens, each of D numbers. Every sentence "
+            "must have the same T, so the short ones are filled up with a padding token.",
+            "Padding must not change the result, so a mask hides it from attention. The decoder "
+            "has a second mask, the causal one, which hides the tokens that come later. The number "
+            "at the bottom checks this, by running each sentence alone as well.",
+        ],
+        example=f"Here B is {len(lengths)}, T is {longest} and D is {width:,}. The tensor holds "
+        f"{len(lengths)} × {longest} × {width:,} = {len(lengths) * longest * width:,} numbers, and "
+        f"padding makes up {added * width:,} of them.",
+    )
