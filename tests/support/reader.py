@@ -70,7 +70,8 @@ class CachingModels(SharedModels):
         return self._once(("trace", loaded.key, inputs), lambda: record(loaded, inputs))
 
     def remember(self, loaded, key, make):
-        return self._once(("result", loaded.key, key), make)
+        remember = super().remember
+        return self._once(("result", loaded.key, key), lambda: remember(loaded, key, make))
 
     def keep(self, source, key, make):
         keep = super().keep

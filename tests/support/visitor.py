@@ -15,9 +15,19 @@ from transformer.views.components.layout import HOLDERS
 from transformer.views.menu import link_to
 from transformer.views.screen import render
 
+MEASURED_ON_T5 = {}
+
 
 class SharedModels(Models):
     """Each model is read once for all the tests of a file."""
+
+    def remember(self, loaded, key, make):
+        """Translate's first head takes seconds to measure, so all the tests share T5's."""
+        if (loaded.key, key) != ("t5", "default head"):
+            return make()
+        if key not in MEASURED_ON_T5:
+            MEASURED_ON_T5[key] = make()
+        return MEASURED_ON_T5[key]
 
     def load(self, name):
         return LoadedModel(SHORT_NAMES[name], oracle.ours(name), self, name)

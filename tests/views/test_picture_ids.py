@@ -29,6 +29,8 @@ def assert_are_ids(ids):
 @cache
 def ids_by_model(path, **choices):
     models = ["tiny"] if path in ("by-hand", "train") else MODELS  # these two ignore the choice
+    if path == "translate":  # where T5 would stand in for each of the others
+        models = ["both stacks"]
     return [ids_on(opened(path, choices, model)) for model in models]
 
 

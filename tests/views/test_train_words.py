@@ -70,7 +70,7 @@ def test_a_run_is_told_as_its_pictures_show_it():
     assert f"gets {percent(load.max())}, and the idlest {percent(load.min())}" in page.words("note")
     start = finding(page.choose(watched_step=0))
     assert start.startswith("Before any training, the loss on unseen examples is 4.6")
-    assert "“mirror-experts-1”, has taken 4 of its 4 steps" in finding(page.click("Saved"))
+    assert "“mirror-experts-1”, is at step 4 of 4" in finding(page.click("Saved"))
 
 
 def test_a_race_names_the_rivals_loss():

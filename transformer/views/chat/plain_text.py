@@ -17,7 +17,8 @@ def plain_pieces(token_bytes: Sequence[bytes]) -> list[Piece]:
 
     A last character whose bytes have not all been written is left out.
     """
-    decoder, text, cuts = codecs.getincrementaldecoder("utf-8")("replace"), "", {}
+    decoder, text = codecs.getincrementaldecoder("utf-8")("replace"), ""
+    cuts: dict[int, int] = {}  # for each place between tokens in the text, the tokens before it
     for count, each in enumerate(token_bytes, start=1):
         text += decoder.decode(each)
         if not decoder.getstate()[0]:  # no character is half read

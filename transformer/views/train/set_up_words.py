@@ -100,7 +100,7 @@ def saved(runs: Sequence[tuple[str, History | None]]) -> Caption:
         if history:
             loss = (history.result or history.checks[-1]).loss
             finding += (
-                f"has taken {history.step:,} of its {counted(history.plan.steps, 'step')}, and "
+                f"is at step {history.step:,} of {history.plan.steps:,}, and has "
                 f"reached a validation loss of {figure(loss)}."
             )
         else:

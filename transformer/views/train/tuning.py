@@ -57,8 +57,9 @@ def sizes(run: Run, layer: int) -> Description:
     frozen = sum(parameters_by_part(run.config).values())
     return tables.note(
         f"These are corners of layer {layer}’s query matrix, each on its own colour scale. The "
-        "change that is added to it is B times A, doubled. Every query and value matrix has its "
-        f"own B and A, so {learned:,} weights are trained, while {frozen:,} stay frozen."
+        "change that is added to it is B times A, doubled, and B starts at 0. Every query and "
+        f"value matrix has its own B and A, so {learned:,} weights are trained, while "
+        f"{frozen:,} stay frozen."
     )
 
 

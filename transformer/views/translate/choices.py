@@ -22,3 +22,7 @@ class TranslateChoices(PageChoices):
     def follow(self, changes: Mapping[str, object], changed: Set[str], shared: Choices) -> None:
         if "toy_text" in changed:  # a new sentence is shown with its whole translation
             shared.update(NO_TOKEN)
+
+    def unshown(self, shared: Choices) -> set[str]:
+        chosen = SHORT_NAMES.get(shared.model)
+        return {"toy_text"} if chosen and chosen.kind == "encoder-decoder" else set()

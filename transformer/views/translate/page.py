@@ -124,6 +124,9 @@ PAGE = ScenePage(
     suggest=pictures.suggest,
     actions=pictures.ACTIONS,
     addresses=lambda choices: Addresses({"batch": partial(in_batch, choices)}),
+    in_use={
+        "toy_text": lambda scene, own: own.toy_text if own.toy_text == scene.choices.text else ""
+    },
     other_texts=lambda choices: choices.batch,
     takes_target=pictures.takes_target,
     shows_own_probabilities=pictures.takes_target,
