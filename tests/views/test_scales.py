@@ -70,7 +70,7 @@ def test_curves_that_are_powers_of_ten_apart_have_their_own_axes():
     visit.choose(off="residual")
     before, after = (by_id(visit)[side]["layout"] for side in ("before", "after"))
     assert after["yaxis"]["range"][0] < before["yaxis"]["range"][0] - 9
-    assert "times smaller" in after["annotations"][0]["text"]
+    assert "times lower" in after["annotations"][0]["text"]
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1, 2])

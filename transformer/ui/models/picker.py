@@ -14,15 +14,16 @@ from transformer.work.accelerator import ACCELERATOR
 from transformer.work.limits import asked_by_owner, is_stranger
 
 POLL_MS = 400
-OWN = "Untrained, or your own"
+ENCODERS = "Encoders read a whole text at once"
+OWN = "Untrained models, and your own"
 GROUPS = {
-    "decoder": "Continue a text",
-    "chat": "Answer",
-    "encoder": "Read a whole text",
-    "classifier": "Read a whole text",
-    "tagger": "Read a whole text",
-    "sentence encoder": "Read a whole text",
-    "encoder-decoder": "Translate",
+    "decoder": "Decoders continue a text",
+    "chat": "Chat models answer you",
+    "encoder": ENCODERS,
+    "classifier": ENCODERS,
+    "tagger": ENCODERS,
+    "sentence encoder": ENCODERS,
+    "encoder-decoder": "Encoder-decoders translate",
 }
 
 

@@ -69,7 +69,8 @@ EXPERIMENTS = {
 
 def experiments() -> Description:
     invitation = controls.remark("Or see a classic failure, on a small untrained model:")
-    return controls.row(invitation, *(button(title, event) for title, event in EXPERIMENTS.items()))
+    buttons = (button(title, event) for title, event in EXPERIMENTS.items())
+    return controls.row(invitation, *buttons, key="classic-failures")
 
 
 def part(config: Config, shared: Choices, choices: BuildChoices) -> str:

@@ -87,7 +87,7 @@ def step_between(earlier: Extent, later: Extent) -> dict[str, str] | None:
     sign, size, way = ("×", "larger", "out") if factor > 1 else ("÷", "smaller", "in")
     sentence = f"These are {size} numbers, zoomed {way} {times} times."
     if later.is_log:  # such a scale is not magnified: one of its ends has moved
-        sentence = f"This scale reaches numbers {times} times {size}."
+        sentence = f"This scale goes {times} times {'higher' if factor > 1 else 'lower'}."
     return {"brief": f"{sign} {times}", "sentence": sentence}
 
 
