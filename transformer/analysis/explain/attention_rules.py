@@ -115,8 +115,8 @@ def scores(ask: Question) -> Working:
     line: Line = [total] if divisor == 1 else [total, "/", Operand(symbol, divisor)]
     extra = ask.operand("distance bias", bias[0], *ask.at) if bias else None
     note = (
-        "The query (q) stands for what one token is looking for, and the key (k) for what the "
-        "other can be found by. They are multiplied place by place, and the products are added."
+        "The query (q) and the key (k) are multiplied place by place. The products are then added "
+        "up, which is what Σ means."
     )
     return plus(Working(line, terms.total / divisor, terms, note=note), extra)
 
