@@ -150,7 +150,7 @@ def test_nan_is_drawn_on_every_page(app):
         ).to_be_visible()
     tour(
         app,
-        {"Layer norm", "Translate"},
+        {"Layer norm"},
         [page for page in PAGES if page.path not in ("next-token", "generate")],
     )
     expect(app.go("Next token").view("message")).to_contain_text("The logits are NaN")
@@ -159,5 +159,5 @@ def test_nan_is_drawn_on_every_page(app):
 @pytest.mark.exhaustive
 def test_every_page_with_every_switch_on(app):
     app.open(model="random", off="positions,scaling,mask,residual,norm,mlp", text="abc")
-    tour(app, {"Layer norm", "Feed-forward", "Translate"})
+    tour(app, {"Layer norm", "Feed-forward"})
     assert len(result(app.go("By hand"), "Output matrix")) == 8

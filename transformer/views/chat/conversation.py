@@ -103,7 +103,7 @@ def _pieces(tokenizer: Tokenizer, ids: Sequence[int]) -> list[Piece]:
     return plain_pieces([tokenizer.piece(token) if token in content else b"" for token in ids])
 
 
-def _plain_text(tokenizer: Tokenizer, ids: Sequence[int]) -> str:
+def plain_text(tokenizer: Tokenizer, ids: Sequence[int]) -> str:
     return "".join(piece.text for piece in _pieces(tokenizer, ids))
 
 
@@ -117,7 +117,7 @@ def base_answer(base: LoadedModel, conversation: Conversation, reply: Sequence[i
         ids = write(
             Decoder(network, question), MAX_BASE_REPLY_TOKENS, greedy, 0, ends, tokenizer.generation
         )
-        text = _plain_text(tokenizer, ids).strip()
+        text = plain_text(tokenizer, ids).strip()
         if ids[-1] not in ends:
             text += "…"
         given = Decoder(network, Inputs(conversation.ids)).probabilities_of(reply)

@@ -16,6 +16,7 @@ from transformer.views.chat.conversation import (
     Reply,
     Unsent,
     base_answer,
+    plain_text,
     spell_turns,
     turns_in,
 )
@@ -78,7 +79,7 @@ def _with_message(loaded: LoadedModel, choices: ChatChoices, host: Host, text: s
         # Finish the previous reply first. It may be missing, as after a restart of the server.
         while not state.is_complete:
             _write_more(conversation, host)
-        turns.append(conversation.tokenizer.decode(state.reply).strip())
+        turns.append(plain_text(conversation.tokenizer, state.reply).strip())
     turns.append(text)
     as_linked = turns_in(replace(choices, chat=spell_turns(turns)))
     conversation_of(loaded, as_linked, choices, host)  # raises InputError if it is too long
