@@ -165,6 +165,8 @@ class Client:
         def with_array(value: dict[str, Any]) -> Any:
             if "$from" in value:
                 return list(range(value["$from"], value["$from"] + value["length"]))
+            if "$part" in value and value["kind"] == "text":
+                return parts[value["$part"]].tobytes().decode()
             return parts[value["$part"]].view(KINDS[value["kind"]]) if "$part" in value else value
 
         def views_in(items: list[Any]) -> Iterator[Any]:

@@ -30,6 +30,7 @@ export class Screen {
     const withArrays = (_, value) => {
       if (value?.$from >= 0) return Array.from(value, (_, at) => value.$from + at);
       const array = value?.$part && held.get(value.$part);
+      if (array && value.kind === "text") return new TextDecoder().decode(array);
       return !array ? value : value.kind === "f32" ? new Float32Array(array.buffer) : array;
     };
     for (const [name, part] of held)

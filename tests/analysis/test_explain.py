@@ -123,6 +123,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         *("average", "joint"),
         *descent_rules.RULES,
         *pooling_rules.RULES,
+        "word_match",
     }
 
 

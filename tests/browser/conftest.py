@@ -19,7 +19,7 @@ def context():
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    for name in oracle.PRETRAINED:
+    for name in (*oracle.PRETRAINED, "minilm"):
         oracle.folder(name)  # downloads it if need be
     command = ["tests.support.frugal_server", "--no-browser", "--offline", "--device=cpu", "--port"]
     home = str(tmp_path_factory.mktemp("home"))

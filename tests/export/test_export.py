@@ -53,7 +53,7 @@ def test_a_lesson_fits_in_10_mb_and_explains_what_its_words_name(
         monkeypatch.setattr(lessons, "_sections", LRUCache(0, 1, len))  # no other test may get it
     monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
     lesson = LESSONS.bundled[name]
-    for model in {*lesson.models} & {*oracle.PRETRAINED}:
+    for model in {*lesson.models} & {*oracle.PRETRAINED, "minilm"}:
         oracle.folder(model)
     page = lessons.as_file([lesson], MODELS)
     assert len(page.encode()) <= 10_000_000 and not [*tmp_path.iterdir()]

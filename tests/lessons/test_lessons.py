@@ -45,7 +45,7 @@ def measured(settings, *expressions):
     ids=lambda lesson: lesson.file,
 )
 def test_every_claim_holds_and_every_blank_fills(lesson):
-    for model in set(lesson.models) & set(oracle.PRETRAINED):
+    for model in set(lesson.models) & {*oracle.PRETRAINED, "minilm"}:
         oracle.folder(model)  # downloads it if need be
     filler = filler_of(lesson)
     for at, step in enumerate(lesson.steps):

@@ -5,7 +5,9 @@ from functools import cache
 
 from tests.support.visitor import SharedModels
 from transformer import load
+from transformer.api import Model
 from transformer.checkpoints.registry import Source
+from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.scene.models import LoadedModel
 from transformer.text.chat import ChatTemplate
 
@@ -22,8 +24,17 @@ def assistant():
     return model
 
 
+@cache
+def sentence_model():
+    """It stands in for MiniLM, with random weights and the tokenizer of `tiny`."""
+    tokenizer = assistant().tokenizer
+    sizes = {"vocab_size": tokenizer.size, "encoder_layers": 2, "decoder_layers": 0}
+    config = replace(RANDOM_CONFIG, **sizes, predicts=False, pooling="mean", unit_length=True)
+    return Model(seeded_transformer(config), tokenizer)
+
+
 class SmallModels(SharedModels):
-    """Those that need no download, and a chat model. Short prompts and a cache save time."""
+    """Those that need no download, a chat model and a sentence model. A cache saves time."""
 
     def __init__(self):
         self.results = {}
@@ -46,7 +57,7 @@ class SmallModels(SharedModels):
         return {name: self.offers[name] for name in ("tiny", "random", "by-hand")}
 
     def is_ready(self, name):
-        return name in (*self.on_disk(), "built", ASSISTANT.name)
+        return name in (*self.on_disk(), "built", "minilm", ASSISTANT.name)
 
     def described(self, name):
         return self.offers[name]
@@ -57,4 +68,6 @@ class SmallModels(SharedModels):
     def load(self, name):
         if name == ASSISTANT.name:
             return LoadedModel(ASSISTANT, assistant(), self, name)
+        if name == "minilm":
+            return LoadedModel(self.offers[name], sentence_model(), self, name)
         return super().load(name)

@@ -79,7 +79,7 @@ def _read_modules(folder: Path) -> SentenceModules:
 def _steps(listed: Any) -> list[str]:
     if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
         raise InputError(f"{MODULES} is damaged: it should hold a list of steps.")
-    steps = []
+    steps: list[str] = []
     for module, usual in zip(listed, [*STEPS, *[""] * len(listed)], strict=False):
         kind = str(module.get("type"))[:120]
         # The library has moved its classes between modules, and kept their names.

@@ -18,6 +18,8 @@ from transformer.scene.scene import Scene
 from transformer.text import quoted
 from transformer.training.history import Check, History
 from transformer.views.build.break_it import gradient_sizes
+from transformer.views.prompting.retrieval.addresses import answer_text
+from transformer.views.prompting.retrieval.answers import ALONE, WITH_NOTES
 
 Value = int | float | str
 
@@ -203,6 +205,21 @@ def rounds(scene: StepScene) -> int:
     return len(scene.expected)
 
 
+def _answer(scene: StepScene, which: str) -> str:
+    if which not in (WITH_NOTES, ALONE):
+        raise InputError(f'An answer is "{WITH_NOTES}" or "{ALONE}", not “{which[:40]}”.')
+    return answer_text(scene.numbers, which)
+
+
+def answer(scene: StepScene, which: str) -> str:
+    """What the Retrieval tab's chat model writes."""
+    return f"“{_answer(scene, which)}”"
+
+
+def times_said(scene: StepScene, which: str, words: str) -> int:
+    return _answer(scene, which).count(words)
+
+
 def _history(scene: StepScene) -> History:
     if scene.history is None:
         raise InputError("This measures a run, so its step needs “train: yes”.")
@@ -246,7 +263,7 @@ MEASURES: dict[str, Callable[..., Value | Cell]] = {
         *(vocabulary, width, layers, heads, head_size),
         *(similarity, neighbour, order_effect, mean, deviation, gradient),
         *(attention, most_read, ahead, sharpness, best_head, best_attention, mean_attention),
-        *(likeliest, logit, probability, kept, translation, rounds),
+        *(likeliest, logit, probability, kept, translation, rounds, answer, times_said),
         *(steps, first_loss, last_loss, floor, accuracy),
     )
 }

@@ -21,6 +21,11 @@ def one_of(*options: str) -> Any:
     return field(default=options[0], metadata={"options": options})
 
 
+def document(default: str, max_bytes: int) -> Any:
+    """A text that is of no use if it is cut, so one that is too large is refused whole."""
+    return field(default=default, metadata={"max_bytes": max_bytes})
+
+
 def until(changes: tuple[str, ...], default: object, limits: tuple[int, int] | None = None) -> Any:
     """A field that is reset to its default when one of the choices in `changes` changes."""
     return field(default=default, metadata={"until": changes, "range": limits})
@@ -58,6 +63,10 @@ class Settings:
         """The choices whose change would reset one of the fields that are set now."""
         set_now = (self.__dataclass_fields__[name] for name in self.changed())
         return {name for setting in set_now for name in setting.metadata.get("until", ())}
+
+    def private(self) -> set[str]:
+        """The choices that are this visitor's alone. The browser keeps them, and no link does."""
+        return set()
 
     def differences(self, other: Self) -> set[str]:
         return {name for name in self.names() if getattr(self, name) != getattr(other, name)}
@@ -99,6 +108,10 @@ def _parse(text: str, default: object, limits: Mapping[str, Any]) -> object:
         return type(default)(round(min(max(number, minimum), maximum), 2))
     if text not in limits.get("options", (text,)):
         raise ValueError(text)
+    if "max_bytes" in limits:
+        if len((text := _as_text(text)).encode()) > limits["max_bytes"]:
+            raise ValueError(text)
+        return text
     # Keep one character more than the limit, so that the app can tell that the text was too long.
     return _as_text(text[: MAX_CHARACTERS + 1])
 
@@ -131,6 +144,8 @@ def _rule(setting: Field[Any]) -> str:
         if isinstance(setting.default, int):
             return f"a whole number from {minimum:,} to {maximum:,}"
         return f"a number from {minimum:,} to {maximum:,} with at most two decimals"
+    if "max_bytes" in setting.metadata:
+        return f"at most {setting.metadata['max_bytes'] // 1000} kB"
     return f"one of {', '.join(filter(None, setting.metadata['options']))}"
 
 
@@ -140,7 +155,8 @@ def _objection(setting: Field[Any], text: str) -> str:
         value = _parse(text, setting.default, setting.metadata)
     except ValueError:
         return f"{as_parameter(name, text)} is ignored, because {name} must be {_rule(setting)}."
-    if isinstance(value, str) and len(text) > MAX_CHARACTERS:
+    is_cut = len(text) > MAX_CHARACTERS and "max_bytes" not in setting.metadata
+    if isinstance(value, str) and is_cut:
         return f"{as_parameter(name, text)} is cut, as it has over {MAX_CHARACTERS:,} characters."
     if is_spelling_of(text, value):
         return ""

@@ -1,13 +1,28 @@
 """Send the browser only the views and arrays that it does not have. See assets/js/screen.js."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from transformer.views.components import Description
 from transformer.views.components.layout import HOLDERS
 from transformer.views.components.packing import Packer
 
 MAX_LIST_LENGTH = 32  # a longer range is sent as its start and its length
+MAX_INLINE_TEXT = 10_000  # characters
+
+
+class LongText:
+    """A text that is a part by itself, so that it is not sent again with all that is around it."""
+
+    def __init__(self, text: str) -> None:
+        self.raw = text.encode()
+
+
+def with_long_texts_apart(values: Mapping[str, str]) -> dict[str, str | LongText]:
+    return {
+        name: LongText(text) if len(text) > MAX_INLINE_TEXT else text
+        for name, text in values.items()
+    }
 
 
 class Parts(Packer):
@@ -27,6 +42,8 @@ class Parts(Packer):
     def _encode(self, value: object) -> object:
         if isinstance(value, range) and value.step == 1 and len(value) > MAX_LIST_LENGTH:
             return {"$from": value.start, "length": len(value)}
+        if isinstance(value, LongText):
+            return self.reference("text", value.raw)
         return super()._encode(value)
 
     def outline(self, description: Description) -> Description | str:

@@ -45,4 +45,4 @@ def recall(visit: Visit, memory: Memory, with_shown_page: bool) -> None:
         if with_shown_page or page is not visit.page:
             visit.own_choices[page.path] = own
         else:
-            visit.own.update(own.spelled(visit.own.unshown(choices)))
+            visit.own.update(own.spelled(visit.own.unshown(choices) | own.private()))

@@ -8,6 +8,7 @@ from transformer.scene.scene import Scene
 from transformer.scene.settings import MAX_CHARACTERS
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import ahead, navigation
+from transformer.ui.changes import with_long_texts_apart
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker
 from transformer.ui.models.shared import MODELS
@@ -105,4 +106,6 @@ def finish(session: Session, scene: Scene | None) -> list[Description]:
         looks_ahead=ahead.is_offered(session, scene),
     )
     ticker = describe("ticker", wait=session.asks_again_ms, since=session.last_event)
-    return [ticker, describe("memory", **session.memory), report]
+    memory = session.memory
+    pages = {path: with_long_texts_apart(own) for path, own in memory["pages"].items()}
+    return [ticker, describe("memory", **memory) | {"pages": pages}, report]

@@ -15,6 +15,7 @@ import { layers } from "./layers.js";
 import * as lessons from "./lessons/index.js";
 import { lines } from "./lines.js";
 import { footer, menu } from "./menu.js";
+import { notes } from "./notes.js";
 import { overview } from "./overview.js";
 import { pictures } from "./pictures.js";
 import { prompt } from "./prompt.js";
@@ -35,7 +36,7 @@ export const VIEWS = {
   ...investigate,
   ...lessons,
   ...train,
-  ...{ chat, code, failure: message, formula, glossary, sequence },
+  ...{ chat, code, failure: message, formula, glossary, notes, sequence },
   ...{ chips, controls, facts, footer, heading, menu, message, note, notices },
   ...{ equations, worksheet, prompt, shares, spans, step, strip, table },
 };

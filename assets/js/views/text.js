@@ -57,7 +57,7 @@ export function notices(data, stage) {
       "div",
       { class: `gf-notice gf-${tone}`, role: tone === "problem" && "alert" },
       el("span", {}, text),
-      progress !== null && el("progress", { value: progress, "aria-label": "Download" }),
+      progress !== null && el("progress", { value: progress, "aria-label": "Progress" }),
       controlRow(buttons, stage),
     );
   refill(stage.root, ...data.notices.map(line));

@@ -13,6 +13,7 @@ from transformer.analysis.explain import (
     norm_rules,
     output_rules,
     pooling_rules,
+    retrieval_rules,
     route_rules,
     vector_rules,
 )
@@ -31,6 +32,7 @@ RULES = {
     **output_rules.RULES,
     **pooling_rules.RULES,
     **investigation_rules.RULES,
+    **retrieval_rules.RULES,
     **route_rules.RULES,
 }
 NOT_FINITE = (

@@ -25,7 +25,9 @@ def _answer(question: Description, session: Session, scene: Scene | None) -> Des
     about = question.get("about")
     try:
         if about == "link":
-            return link.answer(str(question.get("link")), session.choices, session.page.path, scene)
+            address, path = str(question.get("link")), session.page.path
+            has_private = bool(session.own.private() - session.unshown_choices())
+            return link.answer(address, session.choices, path, scene, has_private)
         if scene is None:
             raise InputError("This picture does not come from a trace of a text.")
         if about == "code":

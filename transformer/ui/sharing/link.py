@@ -35,7 +35,9 @@ def qr_rows(link: str) -> list[str]:
     return ["".join(map(str, row)) for row in segno.make_qr(link, error="L").matrix]
 
 
-def answer(link: str, choices: Choices, path: str, scene: Scene | None) -> Description:
+def answer(
+    link: str, choices: Choices, path: str, scene: Scene | None, has_private: bool = False
+) -> Description:
     if (
         scene
         and not scene.has_chosen_token
@@ -47,6 +49,8 @@ def answer(link: str, choices: Choices, path: str, scene: Scene | None) -> Descr
         notes.append(
             "A model that you trained is yours alone: this link shows it only in your browser."
         )
+    if has_private:
+        notes.append("Your notes are yours alone: this link shows them only in your browser.")
     if choices.lesson.startswith(OWN):
         notes.append("This lesson is yours alone: the link plays it only in your browser.")
     if size > MAX_QR_BYTES:

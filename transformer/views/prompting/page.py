@@ -13,17 +13,20 @@ from transformer.views.prompting.examples import tab as examples
 from transformer.views.prompting.examples.choices import ExampleChoices
 from transformer.views.prompting.facts import tab as facts
 from transformer.views.prompting.facts.choices import FactChoices
+from transformer.views.prompting.retrieval import tab as retrieval
+from transformer.views.prompting.retrieval.choices import RetrievalChoices
 
 TABS = {
     "examples": examples.TAB,
     "facts": facts.TAB,
+    "retrieval": retrieval.TAB,
     "bias": bias.TAB,
 }
 TITLES = {key: tab.title for key, tab in TABS.items()}
 
 
 @dataclass
-class PromptingChoices(ExampleChoices, FactChoices, BiasChoices):
+class PromptingChoices(ExampleChoices, FactChoices, BiasChoices, RetrievalChoices):
     def unshown(self, shared: Choices) -> set[str]:
         """A link holds only the choices of the tab on show."""
         shown = TABS[tab_among(TITLES, shared.view)].choices.names()

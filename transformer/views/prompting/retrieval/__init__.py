@@ -1,0 +1,1 @@
+"""Retrieval-augmented generation: search some notes, and put the best passage in the prompt."""

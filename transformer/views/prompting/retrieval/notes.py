@@ -1,0 +1,81 @@
+"""The box that holds the notes, and the files added to them. See assets/js/views/notes.js."""
+
+import base64
+import binascii
+from dataclasses import dataclass
+
+from transformer.datafiles.notes import MAX_NOTES_BYTES, read_notes, require_size
+from transformer.errors import InputError
+from transformer.text import counted
+from transformer.views.components import Description, act, button, describe, notice, notices
+from transformer.views.host import Host, PageState
+from transformer.views.prompting.retrieval.choices import RetrievalChoices
+from transformer.views.prompting.retrieval.index import Index, Reading
+
+MAX_NAME_LENGTH = 60
+
+
+@dataclass
+class Upload(PageState):
+    said: str = ""  # what became of the last file
+    is_refused: bool = False
+    notes: str = ""  # as they were after it. Once they are edited, that is no longer said
+
+
+def _file_in(sent: object) -> tuple[str, bytes]:
+    match sent:
+        case {"name": str(name), "content": str(content)}:
+            try:
+                return name[:MAX_NAME_LENGTH], base64.b64decode(content, validate=True)
+            except (binascii.Error, ValueError):
+                pass
+    raise InputError("The file did not arrive whole. Add it again.")
+
+
+def take_files(choices: RetrievalChoices, host: Host) -> None:
+    """A file takes the place of the sample, but is only ever added to the visitor's own notes."""
+    state = host.state(Upload)
+    for _, sent in host.take("add_notes"):
+        try:
+            name, raw = _file_in(sent)
+            own = choices.notes.rstrip() if choices.has_own_notes else ""
+            text = read_notes(raw, name)
+            notes = own if text in own else f"{own}\n\n{text}".lstrip("\n")
+            require_size(f"With your other notes, {name}" if own else name, len(notes.encode()))
+        except InputError as error:
+            state.said, state.is_refused = str(error), True
+        else:
+            host.choose({"notes": notes, "notes_from": "own"})
+            where = "is among your notes" if own else "is now your notes"
+            state.said, state.is_refused = f"{name} {where}.", False
+        state.notes = choices.notes
+
+
+def box(choices: RetrievalChoices, host: Host, height: int) -> Description:
+    state, is_own = host.state(Upload), choices.has_own_notes and choices.notes_from == "own"
+    said = state.said if state.notes == choices.notes else ""
+    is_locked = choices.has_own_notes and not is_own
+    usual = "They stay in this browser, and are in no link." if is_own else "Paste your own here."
+    return describe(
+        "notes",
+        key="notes",
+        title="Your notes" if is_own else "Sample notes, about an invented town",
+        text=choices.shown_notes,
+        is_locked=is_locked,
+        said=said or ("Choose Your notes above to edit them." if is_locked else usual),
+        is_refused=bool(said) and state.is_refused,
+        max_bytes=MAX_NOTES_BYTES,
+        height=height,
+    )
+
+
+def progress(index: Index, host: Host) -> Description | None:
+    if not index.unread:
+        return None
+    total, done = len(index.passages), len(index.passages) - len(index.unread)
+    if host.state(Reading).is_stopped:
+        searched = f"only the first {counted(index.searchable, 'passage')} of {total:,}"
+        text = f"The reading is stopped, so the search covers {searched}."
+        return notices(notice(text, button("Carry on", act("read_on"), primary=True)))
+    text = f"Each passage is being turned into a vector: {done:,} of {total:,} so far."
+    return notices(notice(text, button("Stop", act("stop_reading")), progress=done / total))

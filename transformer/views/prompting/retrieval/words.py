@@ -1,0 +1,138 @@
+"""What the Retrieval tab says about its pictures."""
+
+from collections.abc import Mapping
+
+from transformer.text import counted, quoted
+from transformer.views.common.phrases import figure, percent
+from transformer.views.components import Caption
+from transformer.views.prompting.quantities import in_quotes
+from transformer.views.prompting.retrieval.answers import (
+    ALONE,
+    WITH_NOTES,
+    Answer,
+    words_from_passage,
+)
+from transformer.views.prompting.retrieval.attention import Attention
+from transformer.views.prompting.retrieval.choices import MEANING, WORDS
+from transformer.views.prompting.retrieval.search import Search
+
+WITHOUT_A_SEARCH = (
+    "A model cannot know what is in your notes. In retrieval, a search finds the passage that "
+    "fits a question best, and puts it into the prompt."
+)
+NEEDS_ENCODER = (
+    "To search by meaning, each passage is turned into one vector, and that takes a model which "
+    "was trained for it. A chat model then answers from the passage that is found."
+)
+NEEDS_ASSISTANT = (
+    "The search has found its passage. A chat model would now answer the question twice, with "
+    "that passage and without it."
+)
+NOTHING_READ = "The search begins as soon as the first passages have their vectors."
+STILL_READING = "They are written once all the notes are read, or once you press Stop."
+WEAK_COSINE = 0.3
+MAX_WORD_LENGTH = 16
+
+
+def _word(word: str) -> str:
+    return in_quotes(word, MAX_WORD_LENGTH)
+
+
+def _about_the_search(search: Search) -> str:
+    nearest, by_words = (search.ranked[way][0] for way in (MEANING, WORDS))
+    cosine, shared = search.cosines[nearest], search.match.shared_with(by_words)
+    if search.used != search.best:
+        return (
+            f"You have put passage {search.used} in the prompt, in place of passage {search.best}."
+        )
+    if search.by == WORDS:
+        if not shared:
+            return "No passage shares a word with the question, so the first one is used."
+        other = "as it is by meaning" if nearest == by_words else f"but passage {nearest} is nearer"
+        other += "" if nearest == by_words else " in meaning"
+        return (
+            f"By words, such as {_word(shared[0])}, passage {by_words} is the best match, {other}."
+        )
+    if not cosine.isfinite():
+        return "The vectors have overflowed, so no passage is nearest, and the first one is used."
+    if cosine < WEAK_COSINE:
+        return (
+            f"No passage is close to the question. Passage {nearest} is used all the same, with a "
+            f"cosine of only {figure(cosine)}."
+        )
+    found = f"Passage {nearest} is nearest in meaning to the question (cosine {figure(cosine)})"
+    is_beaten = search.match.values[by_words] > search.match.values[nearest]
+    return f"{found}, though passage {by_words} wins by words." if is_beaten else f"{found}."
+
+
+def _about_the_answers(search: Search, answers: Mapping[str, Answer]) -> str:
+    if not answers or not all(answer.is_complete for answer in answers.values()):
+        return ""
+    if answers[WITH_NOTES].text == answers[ALONE].text:
+        return " The answer is the same with it and without it."
+    if not (taken := words_from_passage(search.texts[search.used], answers)):
+        return " The two answers differ, but the one with the passage takes no new word from it."
+    repeats = f"repeats its {_word(taken[0])}"
+    return f" The answer with passage {search.used} {repeats}, and the other does not."
+
+
+def _to_try(search: Search, has_answers: bool) -> str:
+    if search.count == 1:
+        return "Add a sentence to the notes, and see which of the two is nearer."
+    if not has_answers:
+        return "Ask the same thing in other words, and compare the two scores."
+    if search.used != search.best:
+        return f"Press Use beside passage {search.best}, and compare the answers."
+    runner_up = search.ranked[search.by][1]
+    return f"Press Use beside passage {runner_up}, and see if the answer follows it."
+
+
+def _example(search: Search, attention: Attention | None) -> str:
+    number, match = search.used, search.match
+    example = (
+        f"The vectors of the question and of passage {number} have a cosine of "
+        f"{figure(search.cosines[number])}. "
+    )
+    if shared := match.shared_with(number):
+        holders = len(match.holders[shared[0]])
+        example += (
+            f"The two texts share {counted(len(shared), 'word')}, for a score of "
+            f"{figure(match.values[number])}. Of those, {_word(shared[0])} is in {holders:,} of "
+            f"{counted(search.count, 'passage')}, so it adds ln(1 + {search.count:,}/{holders:,})."
+        )
+    else:
+        example += "The two texts share no word, so their score by words is 0."
+    if attention:
+        example += (
+            f" As {quoted(attention.label(attention.chosen))} was chosen, {attention.whose} gave "
+            f"{percent(attention.shares[attention.chosen])} of its attention to the passage, and "
+            f"{percent(attention.row[0])} to the first token."
+        )
+    return example
+
+
+def caption(search: Search, answers: Mapping[str, Answer], attention: Attention | None) -> Caption:
+    return Caption(
+        finding=_about_the_search(search) + _about_the_answers(search, answers),
+        reading="A cosine near 1 means much the same meaning. The passage is underlined in the "
+        "prompt, and shading is attention.",
+        to_try=_to_try(search, bool(answers)),
+        guide=[
+            "A model knows nothing of your notes. In retrieval-augmented generation (RAG), they "
+            f"are cut into passages, and {search.encoder.source.title} turns each passage, and the "
+            "question, into a vector: a list of numbers. The cosine of two vectors is 1 if they "
+            "point the same way, and near 0 if they are unrelated. The map keeps only the two "
+            "directions in which these vectors differ most, so trust the cosines over it.",
+            "The words column is an older way to search: it adds up the words that a passage "
+            "shares with the question, and counts rare ones for more. It cannot tell that “soccer” "
+            "means “football”. Either way, the best passage is simply written before the question. "
+            "No weight changes, and nothing checks that the passage is true or to the point.",
+            "A chat model then writes one token, a word or a piece of one, at a time. Each of its "
+            "many attention heads reads the earlier tokens in its own way. The copying head is "
+            "the one that most often looks at the very token of the passage that is written next. "
+            "Click a token of the answer to see what was read for it. Most heads rest on the first "
+            "token, which is left unshaded, or on some small word. Attention shows where a model "
+            "looked, and not why it answered as it did.",
+        ],
+        example=_example(search, attention),
+    )
