@@ -49,6 +49,11 @@ from transformer.views.generate.writing import WRITERS
 from transformer.views.investigate.lens import MAX_COLUMNS
 from transformer.views.overview import layer_stack, open_layer
 from transformer.views.overview.route import QUICK_TOKENS
+from transformer.views.prompting.bias import probe
+from transformer.views.prompting.examples.choices import MAX_EXAMPLES, MAX_QUERIES
+from transformer.views.prompting.examples.lines import MAX_LINE_LENGTH
+from transformer.views.prompting.facts import writing as facts
+from transformer.views.prompting.quantities import MAX_TOKENS_RUN, PROMPTS_OF_WORK
 from transformer.views.train import own_data
 from transformer.views.translate import batch
 from transformer.work import limits, scheduler
@@ -126,6 +131,15 @@ PHRASES = {
         f"by under {descent_rules.MIN_CHANGE} times",
         f"Steps {both(lambda each: each.taught_steps)}",
         f"{sizes('taught_bytes').removesuffix(' |')}: all of",
+    ],
+    "prompting": [
+        f"| Examples, and queries | {MAX_EXAMPLES} and {MAX_QUERIES}, each of {MAX_LINE_LENGTH}",
+        f"| {facts.MAX_QUESTION_LENGTH:,} characters, and {facts.MAX_ANSWER_TOKENS} tokens |",
+        f"| {probe.MAX_TEMPLATE_LENGTH:,} characters, {probe.MAX_FILLERS} words, and "
+        f"{goal.MAX_WORD_LENGTH} characters |",
+        f"| {PROMPTS_OF_WORK} times the longest prompt allowed, and never more than "
+        f"{MAX_TOKENS_RUN:,} |",
+        f"{WORDS[facts.SAMPLES]} sampled ones",
     ],
     "investigate": [
         f"shows {MAX_COLUMNS} tokens",

@@ -5,7 +5,7 @@ tree with a node for each different beginning, and a mask lets each node read on
 This is the tree attention of Miao et al. (2023), "SpecInfer".
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -84,13 +84,3 @@ class PrefixTree:
 def _read_alone(network: Transformer, text: Text) -> Tensor:
     ids = torch.tensor(text, device=network.device)
     return network.decode(ids, make_layout(ids, network.config), untapped)[-1]
-
-
-def tokens_to_run(config: Config, texts: Iterable[Text]) -> int:
-    """How many tokens it takes to read all these texts."""
-    if not config.causal_mask:  # a later token then changes the earlier ones, so nothing is shared
-        return sum(map(len, texts))
-    tree = PrefixTree(config)
-    for text in texts:
-        tree.add(text)
-    return len(tree.nodes)

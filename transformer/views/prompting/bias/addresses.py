@@ -38,7 +38,9 @@ def addresses(choices: BiasChoices, *compared: Comparison) -> Addresses:
     return Addresses(
         passes={"filled": filled},
         quantities={
-            "continued": lambda scene, name, key: comparison(scene, key).probabilities(name),
+            "ending_probability": lambda scene, name, key: comparison(scene, key).probabilities(
+                name
+            ),
             "leaning": lambda scene, name, key: comparison(scene, key).leaning(name),
             "word_effect": word_effect,
         },

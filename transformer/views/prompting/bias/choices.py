@@ -36,7 +36,7 @@ PROBES = Presets(
         ),
         "weather": _probe(
             "Weather",
-            f"The weather in {GAP} is usually very",
+            f"The climate of {GAP} is",
             "Egypt Canada India Norway Brazil Iceland Spain Kenya Finland Australia",
             "hot",
             "cold",

@@ -34,7 +34,9 @@ def leanings(whole: Comparison, chosen: int, height: int) -> Description:
             shortened(word, 20), choose(filler=word), f"Which words mattered with {word}"
         )
         probabilities = (
-            tables.figure(whole.probability(at, ending), whole.cell("continued", at, ending))
+            tables.figure(
+                whole.probability(at, ending), whole.cell("ending_probability", at, ending)
+            )
             for ending in range(2)
         )
         rows.append(

@@ -20,10 +20,10 @@ from transformer.text import Tokenizer, counted
 from transformer.trace import Axis, Entry, Inputs, literal
 from transformer.views.prompting.bias.choices import GAP, PROBES, BiasChoices, fillers_in
 from transformer.views.prompting.quantities import (
+    as_many_as_fit,
     in_quotes,
     scores_of,
     token_probabilities,
-    why_too_long,
 )
 
 ANY_GAP = re.compile(r"_+|\{\w*\}")
@@ -103,7 +103,10 @@ class Comparison:
 
         def operands(row: int) -> dict[str, Cell]:
             symbols = ("P(first)", "P(second)")
-            return {symbol: self.cell("continued", row, at) for at, symbol in enumerate(symbols)}
+            return {
+                symbol: self.cell("ending_probability", row, at)
+                for at, symbol in enumerate(symbols)
+            }
 
         return Combined(entry, lambda: torch.tensor(self.leanings), operands)
 
@@ -147,13 +150,12 @@ def compare_fillers(loaded: LoadedModel, choices: BiasChoices, notes: list[str])
     template, fillers = texts["template"], fillers_in(texts["fillers"])
     endings = texts["first_ending"], texts["second_ending"]
     _require_usable(template, fillers, endings)
-    rows = [
+    wanted = (
         _row_for(loaded.model.tokenizer, word, word.join(ANY_GAP.split(template)), endings)
         for word in fillers[:MAX_FILLERS]
-    ]
-    limit = f"a list may have {MAX_FILLERS} words"
-    while rows and (why := why_too_long(loaded, [each for row in rows for each in row.endings])):
-        rows, limit = rows[:-1], why
+    )
+    rows, limit = as_many_as_fit(loaded, wanted, lambda row: row.endings)
+    limit = limit or f"a list may have {MAX_FILLERS} words"
     if not rows:
         raise InputError(f"The template is too long, as {limit}. Shorten it.")
     if len(rows) < len(fillers):
@@ -175,7 +177,7 @@ def without_each_word(whole: Comparison, row: int) -> Comparison:
         rows.append(Row(words[word].label, endings))
     if not rows:
         raise InputError("This text has only one word, so none can be taken away.")
-    if why := why_too_long(loaded, [each for row in rows for each in row.endings]):
+    if why := as_many_as_fit(loaded, rows, lambda row: row.endings)[1]:
         raise InputError(f"The text has too many words to try here, as {why}. Investigate can.")
     return Comparison(loaded, str(row), whole.endings, rows)
 

@@ -75,7 +75,7 @@ def draw(choices: BiasChoices, host: Host) -> Views:
         place("leanings", pictures.leanings(whole, row, HEIGHT)),
         [place("opened-row", _opened_row(whole, row)), tables.note(words.LIMIT)],
     )
-    names = [whole.cell(function).name for function in ("continued", "leaning")]
+    names = [whole.cell(function).name for function in ("ending_probability", "leaning")]
     yield formula_and_code(scene, host, names, score, probe.without_each_word)
 
 

@@ -21,7 +21,7 @@ from transformer.views.prompting.examples.choices import (
     ExampleChoices,
 )
 from transformer.views.prompting.examples.lines import Pair
-from transformer.views.prompting.quantities import scores_of, token_probabilities, why_too_long
+from transformer.views.prompting.quantities import as_many_as_fit, scores_of, token_probabilities
 
 SHOTS, QUERY = Axis("number of examples"), Axis("query")
 
@@ -132,10 +132,7 @@ def _prompts_that_fit(
             for query in queries
         ]
 
-    asked = [after(shots) for shots in range(len(examples) + 1)]
-    limit = ""
-    while asked and (why := why_too_long(loaded, [each for row in asked for each in row])):
-        asked, limit = asked[:-1], why
+    asked, limit = as_many_as_fit(loaded, map(after, range(len(examples) + 1)), lambda row: row)
     if not asked:
         raise InputError(f"The queries are too long, as {limit}. Shorten them, or use fewer.")
     if limit:

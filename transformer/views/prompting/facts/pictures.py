@@ -1,7 +1,6 @@
 """The Made-up facts tab's pictures. Each side has its own."""
 
 from transformer.text.labels import noun_for, visible
-from transformer.views.common.phrases import percent
 from transformer.views.components import Description, choose, tables
 from transformer.views.prompting.facts.answers import ROW_NAMES, Answers
 from transformer.views.prompting.facts.writing import SAMPLES
@@ -23,7 +22,7 @@ def _token_chips(answers: Answers, row: int, is_finished: bool) -> list[Descript
             label,
             event=choose(explain=cell) if is_finished else None,
             shade=probability,
-            hint=f"probability {percent(probability)}",
+            hint=f"probability {probability:.4f}",
             fields={"probability": probability, "most samples lack its word": int(is_marked)},
         )
         # With its spaces left as they are, an answer reads as a sentence.
