@@ -120,7 +120,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         "share",
         "estimate",
         "low_rank",
-        *("average", "joint"),
+        *("average", "joint", "log_ratio", "tally"),
         *descent_rules.RULES,
         *pooling_rules.RULES,
         "word_match",

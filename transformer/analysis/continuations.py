@@ -65,7 +65,8 @@ def score(network: Transformer, continuations: Sequence[Continuation]) -> list[S
         network.unembed(some).log_softmax(dim=-1).cpu() for some in finals.split(ROWS_AT_ONCE)
     )
     rows = (row for chunk in chunks for row in chunk)
-    likeliest, log_p = {}, {}
+    likeliest: dict[tuple[int, ...], int] = {}
+    log_p: dict[tuple[tuple[int, ...], int], float] = {}
     for (text, tokens), row in zip(wanted.items(), rows, strict=True):
         likeliest[text] = int(row.argmax())
         log_p |= {(text, token): float(row[token]) for token in tokens}

@@ -1,6 +1,8 @@
 """The Examples tab's passes and quantities, by the functions that name them in an address."""
 
 from transformer.analysis import Numbers
+from transformer.analysis.address import by_name
+from transformer.analysis.quantity import Quantity
 from transformer.scene.scene import Addresses, Scene
 from transformer.text import counted
 from transformer.views.prompting import models
@@ -39,17 +41,24 @@ def addresses(choices: ExampleChoices, *measured: Curve) -> Addresses:
             scene, found.loaded, found.asked[count][at].texts[int(place)], where
         )
 
+    def right_answer(scene: Scene, name: str, treatment: str) -> Quantity:
+        return curve(scene, treatment).probabilities(name)
+
+    def mean_right_answer(scene: Scene, name: str, treatment: str) -> Quantity:
+        return curve(scene, treatment).means(name)
+
+    def part_read(scene: Scene, name: str, *prompt: str) -> Quantity:
+        return reading(scene, *prompt).by_head(name)
+
+    def mean_part_read(scene: Scene, name: str, *arguments: str) -> Quantity:
+        *prompt, readers = arguments
+        return reading(scene, *prompt).by_group(name, readers)
+
+    def examples_read(scene: Scene, name: str, *arguments: str) -> Quantity:
+        *prompt, readers = arguments
+        return reading(scene, *prompt).all_examples(name, readers)
+
     return Addresses(
-        passes={"few_shot": few_shot},
-        quantities={
-            "right_answer": lambda scene, name, how: curve(scene, how).probabilities(name),
-            "mean_right_answer": lambda scene, name, how: curve(scene, how).means(name),
-            "part_read": lambda scene, name, *prompt: reading(scene, *prompt).by_head(name),
-            "mean_part_read": lambda scene, name, how, shots, query, readers: reading(
-                scene, how, shots, query
-            ).by_group(name, readers),
-            "examples_read": lambda scene, name, how, shots, query, readers: reading(
-                scene, how, shots, query
-            ).all_examples(name, readers),
-        },
+        by_name(few_shot),
+        by_name(right_answer, mean_right_answer, part_read, mean_part_read, examples_read),
     )
