@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.visitor import Visit
 from transformer.analysis import Cell
-from transformer.views.overview.route import PAUSE_MS, QUICK_TOKENS, WAITING
+from transformer.views.overview.route import PAUSE_MS, QUICK_TOKENS
+from transformer.views.overview.story import WAITING
 
 ITALY = "He grew up in Italy, so he speaks fluent"
 
@@ -13,33 +14,39 @@ def route_of(visit):
     return visit.view("layers")["route"]
 
 
+def story_of(visit):
+    return visit.view("heading")["caption"]["finding"]
+
+
 @pytest.mark.parametrize(
     ("model", "link", "story"),
     [
         (
             "gpt2",
             {"text": ITALY},
-            "To arrive at “Italian”, “fluent” takes from “He” in layer 0 (8%), from “speaks” in "
-            "layer 4 (7%) and from “Italy” in layer 11 (5%).",
+            "GPT-2 expects “Italian” next (76%). On the way, “fluent” takes 7% of its vector from "
+            "“speaks” in layer 4 and 5% from “Italy” in layer 11, where the guess becomes "
+            "“Italian”.",
         ),
         (
             "bert",
             {"text": "The capital of France is [MASK]."},
-            "To arrive at “paris”, “[MASK]” takes from “is” in layer 1 (18%), from “capital” in "
-            "layer 6 (15%) and from “france” in layer 10 (20%).",
+            "BERT fills the gap with “paris” (42%). On the way, “[MASK]” takes 18% of its vector "
+            "from “is” in layer 1, 15% from “capital” in layer 6 and 20% from “france” in "
+            "layer 10.",
         ),
         (
             "t5",
             {"text": "I have seen the red car.", "decoder_token": 5},
-            "To arrive at “Auto”, “rote” takes from the encoder’s “red” in layer 0 (19%), from "
-            "“das” in layer 2 (10%) and from the encoder’s “car” in layer 4 (24%).",
+            "T5 expects “Auto” next (92%). On the way, “rote” takes 10% of its vector from “das” "
+            "in layer 2 and 24% from your “car” in layer 4, where the guess becomes “Auto”.",
         ),
     ],
 )
 def test_the_caption_tells_the_route_and_each_mark_opens_its_own_page(model, link, story):
     visit = Visit("", model, **link)
     route = route_of(visit)
-    assert route["story"] == story
+    assert story_of(visit) == story
     assert len(route["edges"]) == 12 and route["steps"]
     for edge in route["edges"]:
         share = visit.scene.numbers.value(Cell.parse(edge["share"]["cell"]))
@@ -58,8 +65,8 @@ def test_the_caption_tells_the_route_and_each_mark_opens_its_own_page(model, lin
 
 @pytest.mark.parametrize("country", ["Japan", "Spain", "France"])
 def test_the_word_that_decides_the_answer_is_on_the_route(country):
-    route = route_of(Visit("", "gpt2", text=ITALY.replace("Italy", country)))
-    assert f"from “{country}” in layer 11" in route["story"]
+    visit = Visit("", "gpt2", text=ITALY.replace("Italy", country))
+    assert f"from “{country}” in layer 11" in story_of(visit)
 
 
 def test_more_edges_keep_the_strongest():
@@ -73,13 +80,32 @@ def test_a_long_texts_route_waits_for_a_pause_in_the_typing():
     visit = Visit("", "tiny", text="the king")
     assert route_of(visit.choose(text="the king is"))["edges"]
     visit.choose(text="the king is " * QUICK_TOKENS)
-    assert (route_of(visit)["story"], visit.host.asks_again_ms) == (WAITING, PAUSE_MS)
-    assert route_of(visit.settle())["story"].startswith("To arrive at")
+    assert story_of(visit).endswith(WAITING) and visit.host.asks_again_ms == PAUSE_MS
+    assert "On the way" in story_of(visit.settle())
 
 
 def test_the_caption_says_when_there_is_no_route():
-    assert "no other token to take from" in route_of(Visit("", "tiny", text="I"))["story"]
-    assert "no earlier token" in route_of(Visit("", "tiny", text="I will", token=0))["story"]
+    assert "no other token" in story_of(Visit("", "tiny", text="I"))
+    assert "no earlier token" in story_of(Visit("", "tiny", text="I will", token=0))
     every_head = ",".join(f"{layer}.{head}" for layer in range(4) for head in range(4))
-    silent = route_of(Visit("", "tiny", text="I will not", ablated=every_head))
-    assert not silent["edges"] and silent["story"].startswith("Nothing stands out")
+    silent = Visit("", "tiny", text="I will not", ablated=every_head)
+    assert not route_of(silent)["edges"] and "Nothing stands out" in story_of(silent)
+
+
+def test_curves_from_where_heads_rest_are_pale_unless_the_model_is_untrained():
+    def pale(model, text):
+        edges = route_of(Visit("", model, text=text))["edges"]
+        return {edge["source"]["label"] for edge in edges if edge["is_idle"]}
+
+    assert pale("gpt2", ITALY) == {"He"}
+    assert pale("bert", "The capital of France is [MASK].") == {"[SEP]"}
+    assert pale("random", "ab") == set()
+
+
+def test_an_encoders_row_is_marked_only_once_it_is_chosen():
+    def marked(visit):
+        return [band["is_marked"] for band in visit.view("layers")["bands"]]
+
+    visit = Visit("", "by-hand", text="hello world")
+    assert marked(visit) == [False, True]
+    assert marked(visit.choose(encoder_token=1)) == [True, True]

@@ -46,10 +46,20 @@ class Session(Visit):
     dismissed: set[str] = field(default_factory=set)
 
     def choose(self, changes: Mapping[str, object]) -> None:
+        if changes.keys() == {"model"} and self._has_only_the_example():
+            self.has_own_text = False
         super().choose(changes)
         self.exploring = True
         self.has_own_text |= "text" in changes
         self.has_own_head |= bool(changes.keys() & {"layer", "head"})
+
+    def _has_only_the_example(self) -> bool:
+        """A reload brings the example back in the link, but that does not make it the visitor's."""
+        choices = self.choices
+        if choices.lesson or choices.model not in self.models.offers:
+            return False
+        example = opening_for(self.source_of(choices)).text
+        return choices.text == self.opening_link.get("text") == example
 
     def own_address(self, route: str) -> str:
         """Without cookies, the visitor's id goes into the address."""

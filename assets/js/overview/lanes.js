@@ -5,7 +5,7 @@ import { arrowsAmong, clamp, classes, el, put } from "../dom.js";
 import { hoverable } from "../hover.js";
 import { selecting } from "../selecting.js";
 
-/** @typedef {{stack: string, tokens: Side, chosen: number, lanes: Lane[], start?: number, left: number}} Band */
+/** @typedef {{stack: string, tokens: Side, chosen: number, is_marked: boolean, lanes: Lane[], start?: number, left: number}} Band */
 
 const LANDMARK_GAP = 12;
 const READABLE = 16; // the lane height at which a label fits
@@ -83,7 +83,7 @@ export function laneLabels(band, setsPart, { send }) {
     const attributes = {
       class: classes({
         "gf-lane": true,
-        "gf-chosen": row === band.chosen,
+        "gf-chosen": band.is_marked && row === band.chosen,
         "gf-thin": height < TIGHTEST && !landmarks.includes(row), // its label shows only when it is lit
         "gf-small": height < 20,
         "gf-tiny": height < 13,

@@ -9,7 +9,7 @@ import { card, paintStrip } from "./paint.js";
 import { isNear, wireAt } from "./route.js";
 import { describeMark, describeWire } from "./route-labels.js";
 
-/** @typedef {{stack: string, tokens: Side, chosen: number, vectors: Picture, depth: number}} Band */
+/** @typedef {{stack: string, tokens: Side, chosen: number, is_marked: boolean, vectors: Picture, depth: number}} Band */
 /** @typedef {Band & {lanes: Lane[], start: number, left: number, vectorWidth: number, panesLeft: number, pitch: number, top: number, bottom: number}} PlacedBand */
 /** @typedef {import("./route.js").Wire} Wire */
 /** @typedef {{band: number, row: number, column: number, wire?: number, mark?: number, isStart?: boolean}} Place The columns are the vector's, then the layers. */
@@ -25,8 +25,8 @@ export function paintPanes(pen, band, lit) {
   }
   const image = new Raster(band.vectors, vectorWidth, Infinity).image();
   lanes.forEach((lane, row) => {
-    const thick = row === band.chosen ? 3 : 1.2;
-    pen.fillStyle = colour("residual", row === band.chosen ? 0.9 : 0.25);
+    const [thick, strength] = band.is_marked && row === band.chosen ? [3, 0.9] : [1.2, 0.25];
+    pen.fillStyle = colour("residual", strength);
     pen.fillRect(left - 6, lane.middle - thick / 2, panesLeft + depth * pitch - left + 6, thick);
     paintStrip(pen, image, row, lane, left, vectorWidth);
   });
@@ -117,9 +117,12 @@ export function panesSurface(bands, { wires, marks }, open, light, send) {
       if (column < count) return describeCell(bands[band].vectors, place);
       if (marks[mark]) return describeMark(marks[mark]);
       if (!wires[wire])
-        return [el("b", {}, `Layer ${column - count}`), el("small", {}, "click to open it")];
-      const toOpen = `click to open head ${wires[wire].heads[0].name}`;
-      return describeWire(wires[wire], isStart ? "click to explain" : toOpen);
+        return [
+          el("b", {}, `Layer ${column - count}`),
+          el("small", {}, "Click to look inside it."),
+        ];
+      const toOpen = `Click to open head ${wires[wire].heads[0].name}.`;
+      return describeWire(wires[wire], isStart ? "Click to see how it is worked out." : toOpen);
     },
     press(place) {
       const { band, column, wire = -1, mark = -1, isStart } = place;

@@ -1,28 +1,41 @@
 // The words on the route of information: a label on each strong edge, and what a tooltip says.
 
 import { widest } from "../axes.js";
-import { arrowsAmong, el, pageLink, put } from "../dom.js";
+import { arrowsAmong, clamp, el, pageLink, put } from "../dom.js";
 import { exact } from "../format.js";
 import { numberLink } from "../views/table.js";
+import { squareSide } from "./route.js";
 
 /** @typedef {import("./route.js").Wire} Wire */
 /** @typedef {import("./route.js").Mark} Mark */
 
-const [HEIGHT, PADDING] = [17, 14];
+const [HEIGHT, PADDING, FONT_SIZE] = [17, 14, 11.5];
 const MAX_LABELS = 16; // more would hide the curves
 const MIN_PITCH = 30;
+const PITCH_FOR_HEADS = 62; // in narrower layers, a label has only its share
+
+/** @param {Wire} wire Why it is pale, in full and in short. */
+const whyPale = ({ source }) => [
+  `In most texts, spare attention lands on the ${source.position ? "last" : "first"} token. So this pale curve often means little.`,
+  "Spare attention often lands here, and means little.",
+];
 
 /** @param {Sendable} share */
 const percent = (share) => `${(100 * Number(share)).toFixed(0)}%`;
 
+/** @param {string} words */
+const widthOf = (words) => widest([words], FONT_SIZE);
+
 /** @type {(wire: Wire, hint: string) => Child[]} */
-export function describeWire({ share, reader, source, layer, heads }, hint) {
+export function describeWire(wire, hint) {
+  const { share, reader, source, layer, heads, is_idle } = wire;
   const named = heads.map((head) => `head ${head.name} (${(100 * head.share).toFixed(1)}%)`);
   const whose = source.stack === reader.stack ? "" : `the ${source.stack}’s `;
   return [
     el("strong", {}, exact(share.value)),
-    `In layer ${layer}, this share of the vector of ${reader.name} comes from ${whose}${source.name}`,
-    `Mostly by ${named.join(", ")}`,
+    `In layer ${layer}, ${percent(share.value)} of the vector of ${reader.name} comes from ${whose}${source.name}.`,
+    `Most of it is brought by ${named.join(", ")}.`,
+    ...(is_idle ? whyPale(wire).slice(0, 1) : []),
     el("small", {}, hint),
   ];
 }
@@ -30,8 +43,8 @@ export function describeWire({ share, reader, source, layer, heads }, hint) {
 /** @type {(mark: Mark) => Child[]} */
 export const describeMark = ({ share, token, layer }) => [
   el("strong", {}, exact(share.value)),
-  `In layer ${layer}, feed-forward adds this share of the vector of ${token.name}`,
-  el("small", {}, "click to see its neurons"),
+  `In layer ${layer}, the feed-forward step adds ${percent(share.value)} of the vector of ${token.name}.`,
+  el("small", {}, "Click to see the neurons that do it."),
 ];
 
 /** @type {(one: Box, other: Box) => boolean} */
@@ -41,80 +54,125 @@ const overlap = (one, other) =>
   one.top < other.top + other.height &&
   other.top < one.top + one.height;
 
+/** The room in the panes that no label or square has yet. */
+class Room {
+  /** @param {Mark[]} marks */
+  constructor(marks) {
+    /** @type {Box[]} */
+    this.taken = marks.map((mark) => {
+      const [{ x, y }, side] = [mark.at, squareSide(mark)];
+      return { left: x - side / 2, top: y - side / 2, width: side, height: side };
+    });
+  }
+
+  /**
+   * Take the first of these places that is free. Each is moved inside the band if need be.
+   * @type {(band: Wire["band"], width: number, lefts: number[], tops: number[]) => Box | undefined}
+   */
+  take(band, width, lefts, tops) {
+    const { panesLeft, depth, pitch, top: highest, bottom } = band;
+    const leftmost = Math.max(panesLeft - 12, band.left + band.vectorWidth + 2);
+    const rightmost = panesLeft + depth * pitch - width;
+    const box = tops
+      .filter((top) => top >= highest - 1 && top + HEIGHT <= bottom + 1 && leftmost <= rightmost)
+      .flatMap((top) =>
+        lefts.map((left) => ({
+          left: clamp(left, leftmost, rightmost),
+          top,
+          width,
+          height: HEIGHT,
+        })),
+      )
+      .find((wanted) => !this.taken.some((other) => overlap(wanted, other)));
+    if (box) this.taken.push(box);
+    return box;
+  }
+}
+
+/** @param {Wire} wire The top of a label that lies on the curve's start. */
+const topOf = ({ band, from }) => clamp(from.y - HEIGHT / 2, band.top, band.bottom - HEIGHT);
+
+/** @type {(wires: Wire[], room: Room) => HTMLElement[]} Why a curve is pale, beside the first that has room for it. */
+function idleNote(wires, room) {
+  for (const wire of wires.filter(({ is_idle }) => is_idle)) {
+    const { band, from } = wire;
+    const right = band.panesLeft + band.depth * band.pitch;
+    for (const words of whyPale(wire).map((why) => `← ${why}`)) {
+      const width = widthOf(words) + PADDING;
+      const lefts = [0.9, 1.9, 2.9].map((layers) => from.x + layers * band.pitch);
+      const fitting = lefts.filter((left) => left + width <= right);
+      const box = room.take(band, width, fitting, [topOf(wire)]);
+      if (box)
+        return [put(el("span", { class: "gf-route-note" }, words), box.left, box.top, width)];
+    }
+  }
+  return [];
+}
+
 /**
- * A link to the head or the neurons, and the share, wherever there is room. The strongest go first.
+ * The share, and a link to the head or the neurons if there is room. The strongest go first.
  * @type {(route: import("./route.js").PlacedRoute, stage: Stage, light: (wire: Wire | null) => void) => HTMLElement[]}
  */
 export function routeLabels({ wires, marks }, stage, light) {
-  /** @type {Box[]} */
-  const taken = [];
+  const room = new Room(marks);
 
-  /** @type {(of: Wire | Mark, words: string[], about: string, centre: number, tops: number[]) => HTMLElement[]} */
+  /** @type {(of: Wire | Mark, words: string[], about: string, centre: number, tops: number[]) => HTMLElement | undefined} */
   function label({ band, share, link }, words, about, centre, tops) {
-    const width = widest([`${words.join("  ")} ${percent(share.value)}`]) * (12 / 13) + PADDING;
-    const left = Math.min(centre - width / 2, band.panesLeft + band.depth * band.pitch - width);
-    const box = tops
-      .map((top) => ({ left: Math.max(left, band.panesLeft - 4), top, width, height: HEIGHT }))
-      .filter(({ top }) => top >= band.top - 1 && top + HEIGHT <= band.bottom + 1)
-      .find((wanted) => !taken.some((other) => overlap(wanted, other)));
-    if (!box || band.pitch < MIN_PITCH) return [];
-    taken.push(box);
+    const width = widthOf([percent(share.value), ...words].join("  ")) + PADDING - 2;
+    const lefts = [0, -0.12, 0.12].map((shift) => centre + shift * band.pitch - width / 2);
+    const box = band.pitch >= MIN_PITCH && room.take(band, width, lefts, tops);
+    if (!box) return undefined;
     const number = numberLink(share, percent(share.value), (explain) =>
       stage.send({ set: { explain } }),
     );
     const named = { "aria-label": about, title: about, "data-focus": `open-${share.cell}` };
     const spans = words.map((word) => el("span", {}, word));
-    const parts = [number, pageLink(link, stage, named, ...spans)];
-    return [put(el("span", { class: "gf-route-label" }, ...parts), box.left, box.top, width)];
+    const parts = [number, words.length > 0 && pageLink(link, stage, named, ...spans)];
+    return put(el("span", { class: "gf-route-label" }, ...parts), box.left, box.top, width);
   }
 
   const ofWires = wires.slice(0, MAX_LABELS).flatMap((wire) => {
-    const { band, from, heads, source, reader, isNamed } = wire;
-    const head = heads[0].name;
-    const about = `Open head ${head}, in which ${reader.name} reads ${source.name}`;
-    const inward = from.y > (band.top + band.bottom) / 2 ? -1 : 1;
-    const first = Math.max(band.top, Math.min(band.bottom - HEIGHT, from.y - HEIGHT / 2));
-    const tops = (isNamed ? [0, 1, 2] : [0]).map((row) => first + inward * row * (HEIGHT + 1));
-    const centre = from.x + 0.2 * band.pitch;
-    const made = label(wire, isNamed ? [source.label, head] : [head], about, centre, tops);
-    for (const each of made) {
-      each.addEventListener("pointerenter", () => light(wire));
-      each.addEventListener("pointerleave", () => light(null));
-    }
-    return made;
+    const { band, from, to, heads, source, reader, isNamed } = wire;
+    const about = `Open head ${heads[0].name}, in which ${reader.name} reads ${source.name}`;
+    const head = `head ${heads[0].name.split(".")[1]}`;
+    const inward = Math.sign(to.y - from.y) * (HEIGHT + 1);
+    const tops = (isNamed ? [0, 1, 2, -1] : [0]).map((row) => topOf(wire) + row * inward);
+    const place = (/** @type {string[]} */ ...words) =>
+      label(wire, words, about, from.x + 0.2 * band.pitch, tops);
+    const made = isNamed
+      ? place(source.label, head)
+      : (band.pitch >= PITCH_FOR_HEADS && place(head)) || place();
+    made?.addEventListener("pointerenter", () => light(wire));
+    made?.addEventListener("pointerleave", () => light(null));
+    made?.classList.toggle("gf-idle", wire.is_idle);
+    return made ?? [];
   });
   const ofMarks = marks.flatMap((mark) => {
     const about = `Open the neurons of layer ${mark.layer} for ${mark.token.name}`;
     const tops = [mark.at.y + 7, mark.at.y - 7 - HEIGHT];
     const made = label(mark, ["neurons"], about, mark.at.x, tops);
-    for (const each of made) each.classList.add("gf-of-neurons");
-    return made;
+    made?.classList.add("gf-of-neurons");
+    return made ?? [];
   });
   const labels = [...ofWires, ...ofMarks];
   const stops = labels.flatMap((each) => /** @type {HTMLElement[]} */ ([...each.children]));
   if (stops.length) arrowsAmong(stops, 0);
-  return labels;
+  return [...labels, ...idleNote(wires, room)];
 }
 
-/**
- * The caption under the picture. The story gets the lines that a long one needs, so that the picture
- * holds still when it changes.
- * @type {(route: import("./route.js").Route, stacks: number, width: number, stage: Stage) => HTMLElement}
- */
-export function routeWords({ story, ablation }, stacks, width, stage) {
-  const lines = Math.ceil((stacks > 1 ? 1100 : 840) / width);
-  const reading =
-    "A curve is attention. Its label gives its share of the token’s new vector, and its main head (3.2 is layer 3, head 2). A square is a large feed-forward step.";
+/** @type {(route: import("./route.js").Route, more: string, stage: Stage) => HTMLElement} What the labels mean, and what they do not. */
+export function routeWords({ ablation }, more, stage) {
+  const labels =
+    "A curve’s label is its share of the token’s vector, and the head (one of the layer’s attention units) that brought most.";
   const limit = [
-    "This measures what was added, not what would happen without it. For that, ",
+    "A green square is a large change by feed-forward neurons. Shares measure what was added, not what would happen without it. For that, ",
     pageLink(ablation, stage, {}, "switch heads off"),
     ".",
   ];
   return el(
     "div",
     { class: "gf-caption gf-route-words" },
-    el("b", { style: `min-height:${1.2 * lines}em` }, story),
-    el("small", {}, reading),
+    el("small", { class: "gf-route-key" }, labels, more),
     el("small", {}, ...limit),
   );
 }

@@ -1,12 +1,13 @@
 // The route of information on the first screen's canvas: see transformer/views/overview/route.py.
 
 import { colour } from "../colours.js";
+import { clamp } from "../dom.js";
 
 /** @typedef {import("./panes.js").PlacedBand} Band */
 /** @typedef {{stack: string, position: number, label: string, name: string}} Token */
-/** @typedef {{layer: number, source: Token, reader: Token, share: Figure, heads: {name: string, share: number}[], link: PageLink}} Edge */
+/** @typedef {{layer: number, source: Token, reader: Token, share: Figure, is_idle: boolean, heads: {name: string, share: number}[], link: PageLink}} Edge `is_idle`: it starts where heads put their spare attention. */
 /** @typedef {{layer: number, token: Token, share: Figure, link: PageLink}} Step */
-/** @typedef {{end: Token, edges: Edge[], steps: Step[], story: string, ablation: PageLink}} Route */
+/** @typedef {{end: Token, edges: Edge[], steps: Step[], ablation: PageLink}} Route */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Edge & {from: Point, to: Point, path: Point[], band: Band, isNamed: boolean}} Wire `isNamed`: no lane beside it says what its source is. */
 /** @typedef {Step & {at: Point, band: Band}} Mark */
@@ -15,6 +16,7 @@ import { colour } from "../colours.js";
 // Across a layer's pane: where it reads a lane, where that joins, and where feed-forward adds.
 const [READS, JOINS, ADDS] = [0.14, 0.76, 0.89];
 const SEGMENTS = 24;
+const [ENTRY_ROWS, ENTRY_PITCH] = [5, 21]; // curves from the encoder enter at different heights
 const WITHIN_REACH = 6; // of a pointer, in pixels
 
 /** @type {(band: Band, layer: number, across: number) => number} */
@@ -41,8 +43,8 @@ const withinPane = (from, to) =>
   curve([from, { x: to.x, y: from.y }, { x: (from.x + to.x) / 2, y: to.y }, to]);
 
 /**
- * Cross-attention reads what leaves the encoder's last layer. Its curve runs from there to the top
- * of the decoder's pane, and then down it.
+ * Cross-attention reads what leaves the encoder's last layer. Its curve runs from there to the rim
+ * of the decoder's pane, and then along it.
  * @type {(exit: Point, from: Point, to: Point, isAbove: boolean) => Point[]}
  */
 function betweenStacks(exit, from, to, isAbove) {
@@ -51,10 +53,30 @@ function betweenStacks(exit, from, to, isAbove) {
   return [...curve([exit, out, into, from]), ...withinPane(from, to)];
 }
 
+/**
+ * The height at which the encoder's nth curve enters a pane. Each has a row for its label, on the
+ * side of the predicting token that has more room, unless the encoder is above.
+ * @type {(band: Band, end: Token, nth: number, isAbove: boolean) => number}
+ */
+function entryOf(band, end, nth, isAbove) {
+  const y = yOf(band, end);
+  const isAtTop = isAbove || y - band.top > band.bottom - y;
+  const room = isAtTop ? y - band.top : band.bottom - y;
+  const rows = clamp(Math.floor(room / ENTRY_PITCH) - 1, 1, ENTRY_ROWS);
+  const inset = 10 + (nth % rows) * ENTRY_PITCH;
+  return isAtTop ? band.top + inset : band.bottom - inset;
+}
+
+/** @type {(mark: Mark) => number} */
+export const squareSide = ({ band }) => Math.min(12, 4 + band.pitch / 8);
+
 /** @type {(route: Route, bands: Band[]) => PlacedRoute} */
 export function placeRoute({ edges, steps, end }, bands) {
   const bandOf = (/** @type {Token} */ { stack }) =>
     bands.find((band) => band.stack === stack) ?? bands[0];
+  const crossing = edges
+    .filter(({ source, reader }) => source.stack !== reader.stack)
+    .sort((one, other) => one.layer - other.layer);
   const wires = edges.map((edge) => {
     const [band, source] = [bandOf(edge.reader), bandOf(edge.source)];
     const x = xOf(band, edge.layer, READS);
@@ -65,8 +87,9 @@ export function placeRoute({ edges, steps, end }, bands) {
       return { ...edge, band, from, to, path: withinPane(from, to), isNamed };
     }
     const exit = { x: xOf(source, source.depth, 0), y: yOf(source, edge.source) };
-    const from = { x, y: band.top + 10 };
-    const path = betweenStacks(exit, from, to, source.bottom < band.top);
+    const isAbove = source.bottom < band.top;
+    const from = { x, y: entryOf(band, end, crossing.indexOf(edge), isAbove) };
+    const path = betweenStacks(exit, from, to, isAbove);
     return { ...edge, band, from, to, path, isNamed: true };
   });
   const marks = steps.map((step) => {
@@ -107,7 +130,8 @@ export function paintRoute(pen, { wires, marks }, bands, isLit) {
   for (const wire of wires) if (isLit?.(wire) ?? true) paintApproach(pen, wire, bands);
   for (const wire of wires) {
     const size = Math.min(1, wire.band.pitch / 50);
-    const strength = !isLit ? 0.6 : isLit(wire) ? 0.95 : 0.1;
+    const usual = wire.is_idle ? 0.2 : 0.6;
+    const strength = !isLit ? usual : isLit(wire) ? 0.95 : 0.1;
     pen.strokeStyle = pen.fillStyle = colour("attention", strength);
     pen.lineWidth = 0.5 + (8 * size * Number(wire.share.value)) / largest;
     line(pen, wire.path.slice(-SEGMENTS - 1));
@@ -119,8 +143,8 @@ export function paintRoute(pen, { wires, marks }, bands, isLit) {
     dot(pen, wire.to, 2 + 2 * size);
   }
   pen.fillStyle = colour("mlp");
-  for (const { at, band } of marks) {
-    const side = Math.min(12, 4 + band.pitch / 8);
+  for (const mark of marks) {
+    const [{ at }, side] = [mark, squareSide(mark)];
     pen.fillRect(at.x - side / 2, at.y - side / 2, side, side);
   }
 }

@@ -125,8 +125,8 @@ export function nameTrunk(pen, band, isBackward) {
   });
   const [from, to] = stretches.sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [0, 0];
   pen.fillStyle = colour("residual");
-  const name = "residual stream (skip connection)";
-  if (to - from > 170)
+  const name = "each token’s vector (the residual stream)";
+  if (to - from > pen.measureText(name).width)
     pen.fillText(isBackward ? `← ${name}` : `${name} →`, (from + to) / 2, band.lanesTop - 8);
 }
 

@@ -39,15 +39,31 @@ import { numberLink } from "./table.js";
 /** @typedef {import("../overview/route.js").Wire} Wire */
 /** @typedef {{layer: number, label: string, probability: Figure}} Guess */
 
-const [HEIGHT, MIN_WIDTH, LEGEND] = [572, 760, 180];
+const [HEIGHT, MIN_WIDTH] = [572, 760];
 const [COMPACT_BELOW, MIN_PITCH] = [640, 13];
+const UNSURE = 0.1; // a word that is never likelier than this is drawn faint
+
+const ECHO = ["So far, it only repeats the token that it was given.", "It repeats its token."];
+
+/** @param {Guess[]} guesses Those of neighbouring layers that agree go together. */
+function runsOf(guesses) {
+  const starts = guesses.flatMap(({ label }, at) => (label === guesses[at - 1]?.label ? [] : [at]));
+  return starts.map((first, run) => {
+    const agreeing = guesses.slice(first, starts[run + 1]);
+    const { label } = guesses[first];
+    const isFinal = label === guesses.at(-1)?.label;
+    const isUnsure = agreeing.every(({ probability }) => Number(probability.value) < UNSURE);
+    return { label, first, end: first + agreeing.length, isFinal, isFaint: isUnsure && !isFinal };
+  });
+}
 
 /**
  * Under each layer, the probability of its guess. Below that goes the guessed word, written once
  * for a run of layers that agree.
  * @type {(guesses: Guess[], about: string, band: Band, stage: Stage) => HTMLElement[]}
  */
-function guessRow(guesses, about, { panesLeft, pitch, bottom }, { send }) {
+function guessRow(guesses, about, band, { send }) {
+  const { panesLeft, pitch, bottom } = band;
   const edgeOf = (/** @type {number} */ at) =>
     panesLeft + ((guesses[at - 1]?.layer ?? -1) + 1) * pitch;
   const shares = guesses.map(({ probability, label, layer }, at) => {
@@ -61,17 +77,23 @@ function guessRow(guesses, about, { panesLeft, pitch, bottom }, { send }) {
     return put(number, edgeOf(at) + 2, bottom + 5, width);
   });
   arrowsAmong(shares, shares.length - 1);
-  const starts = guesses.flatMap(({ label }, at) => (label === guesses[at - 1]?.label ? [] : [at]));
-  const words = starts.map((first, run) => {
-    const { label } = guesses[first];
-    const width = edgeOf(starts[run + 1] ?? guesses.length) - edgeOf(first) - 4;
+  const words = runsOf(guesses).map(({ label, first, end, isFinal, isFaint }) => {
+    const width = edgeOf(end) - edgeOf(first) - 4;
     const size = Math.min(18, (13 * (width - 4)) / widest([label]));
+    const isEcho = first === 0 && !isFinal && label === band.tokens.labels?.[band.chosen];
+    const remark = isEcho && ECHO.find((words) => widest([words], 11.5) < width - 6);
     const looks = {
       "gf-guess": true,
-      "gf-final": label === guesses.at(-1)?.label,
+      "gf-final": isFinal,
+      "gf-unsure": isFaint,
       "gf-upright": size < 9.5,
     };
-    const word = el("span", { class: classes(looks), title: label }, el("span", {}, label));
+    const word = el(
+      "span",
+      { class: classes(looks), title: isEcho ? `${label}\n${ECHO[0]}` : label },
+      el("span", {}, label),
+      remark && el("small", {}, remark),
+    );
     word.style.fontSize = `${size < 9.5 ? 10.5 : size}px`;
     return put(word, edgeOf(first) + 2, bottom + 33, width);
   });
@@ -98,10 +120,10 @@ function zones(bands, links, stage, isNarrow) {
       : counted(tokens.size, "token");
   const depths = bands.map((band) => band.depth).join(" + ");
   const [size, work] = isNarrow
-    ? [`of ${vectors.columns.size}`, "attention, then feed-forward"]
+    ? [counted(vectors.columns.size, "number"), "attention, then feed-forward"]
     : [
-        `${vectors.columns.size} numbers each`,
-        "in each, tokens read one another (attention), then each is reworked (feed-forward)",
+        `${counted(vectors.columns.size, "number")} each`,
+        "In each layer, tokens read one another (attention), and then each is reworked alone (feed-forward).",
       ];
   return [
     zone("tokens", "Text", count, start, left - 8 - start),
@@ -118,14 +140,16 @@ export function layers({ bands: described, route, guesses, is_sampled, predictio
   root.style.height = isCompact ? "" : fitted(HEIGHT);
   root.classList.toggle("gf-compact", isCompact);
   const named = described.length > 1;
-  const shown = counted(described[0].vectors.columns.places.length, "number");
+  const { places, size } = described[0].vectors.columns;
+  const shown =
+    places.length < size
+      ? `A strip shows ${places.length} of a vector’s ${size.toLocaleString("en")} numbers.`
+      : "A strip shows the numbers of a vector.";
   const colours = colourBar(described[0].vectors.scale, "residual");
-  const key = el("div", { class: "gf-legend" }, colours, `each vector’s first ${shown}`);
-  const bar = barOf(
-    isCompact,
-    routeWords(route, described.length, isCompact ? room : room - LEGEND, stage),
-    key,
-  );
+  const key = el("div", { class: "gf-legend" }, colours, shown);
+  const hasFaint = runsOf(guesses).some(({ isFaint }) => isFaint);
+  const onFaint = hasFaint ? ` Faint guesses are under ${100 * UNSURE}%, and mean little.` : "";
+  const bar = barOf(isCompact, routeWords(route, onFaint, stage), key);
   const sizes = isCompact ? COMPACT : ROOMY;
   const columns = columnsOf(described, sizes);
   const deepest = Math.max(...described.map(({ depth }) => depth));
@@ -180,7 +204,7 @@ export function layers({ bands: described, route, guesses, is_sampled, predictio
     zones(group, links, stage, isCompact || areSideBySide),
   );
   sheet.append(...titles, ...numbers, ...labels.flat(), canvas);
-  const about = `What it would say after this layer${is_sampled ? ", before sampling" : ""}. Only the last is trained to answer, so others can be surer, and wrong.`;
+  const about = `What it would say if it stopped here${is_sampled ? ", before sampling" : ""}. Only the last layer learned to answer, so others can be surer, and wrong.`;
   if (guesses.length) sheet.append(...guessRow(guesses, about, last, stage));
   if (list && isCompact) pan.after(list);
   else if (list) {

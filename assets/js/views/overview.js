@@ -24,9 +24,12 @@ const [MIN_WIDTH, PANNED_WIDTH] = [870, 1000]; // a diagram that must scroll any
 /** @type {(column: Column | undefined, usualRole: string) => (Node | string)[]} Each stage has its own scale, so the legend follows the stage whose caption is shown. */
 function scaleOf(column, usualRole) {
   const generic = colourBar({ range: "signed", limit: 1, largest: 1 }, usualRole, ["−", "+"]);
-  if (!column) return [generic, "scaled per stage; extremes clipped"];
+  if (!column) return [generic, "Each step has its own colour scale."];
   const { scale, role } = column.picture;
-  const notes = [scale.largest > scale.limit && "clipped", pooling(column.picture, column.width)];
+  const notes = [
+    scale.largest > scale.limit && "a few are off the scale",
+    pooling(column.picture, column.width),
+  ];
   return [colourBar(scale, role), notes.filter(Boolean).join(" · ")];
 }
 
@@ -57,7 +60,11 @@ export function overview(
   const key = el("div", { class: "gf-legend" });
   /** @type {StageCaption[]} */
   let story = [
-    { caption: "The text is cut into tokens, and each gets a lane.", shape: "", link: tokens_link },
+    {
+      caption: "The text is cut into tokens, which are words or pieces of words. Each gets a row.",
+      shape: "",
+      link: tokens_link,
+    },
     ...columns,
   ];
   if (prediction) {
@@ -78,8 +85,8 @@ export function overview(
     if (!wanted)
       return caption.replaceChildren(
         isBackward
-          ? "Each cell is a gradient: red should fall, teal should rise. Lines show its size alone. Click a cell for its chain rule."
-          : "A strip is a few numbers of a token’s vector, and a grey cell is its norm (length). Click a stage’s name to see all of it.",
+          ? "Training would lower the numbers behind the red cells, and raise those behind the teal ones. A line shows only a gradient’s size. Click a cell to see how it is worked out."
+          : "A strip shows a few of a vector’s numbers. A dark grey cell marks a large vector. Point at a step’s name to learn what it does.",
       );
     caption.replaceChildren(
       wanted.caption,

@@ -55,7 +55,7 @@ def prediction(scene: Scene) -> Description | None:
         return None if scene.config.labels else continuing.button(scene, position, token) | sign
 
     title = "Next token" if scene.config.decoder_layers else "Likeliest token"
-    penalized = [] if logits == "logits" else ["penalized"]
+    penalized = [] if logits == "logits" else ["with penalties"]
     full = full_bar(float(probabilities.max()))
     listed = {
         "title": "Label" if scene.config.labels else title,
@@ -70,8 +70,8 @@ def prediction(scene: Scene) -> Description | None:
             for token in best
         ],
         "caption": (
-            "The final vector is matched against every token's row, and softmax turns the scores "
-            "into probabilities."
+            "The final vector gives every possible answer a score, called a logit. A formula "
+            "called softmax turns those into probabilities."
         ),
         "shape": f"logits {shape_of(scene.numbers, 'logits')}",
         "link": link_to_prediction(scene),
@@ -86,7 +86,7 @@ def logit_gradients(scene: Scene) -> Description:
     name = grad_of("logits")
     return {
         "title": "Gradient",
-        "about": "at the logits",
+        "about": "at each answer’s score",
         "candidates": [
             {
                 "label": visible(scene.trace.output_label(token)),
@@ -96,8 +96,11 @@ def logit_gradients(scene: Scene) -> Description:
             }
             for token in contenders(scene, CANDIDATES)
         ],
-        "caption": "It starts at the logits: p − 1 for the right token, and p for every other.",
+        "caption": (
+            "The gradient starts at the answers’ scores. It is each token’s probability, less 1 "
+            "for the right token."
+        ),
         "shape": f"{name} {shape_of(scene.numbers, 'logits')}",
         "link": link_to_prediction(scene),
-        "ending": "Every weight on the way now has its gradient: see the Weights tab.",
+        "ending": "Every weight on the way now has its gradient. The Weights tab shows them.",
     }

@@ -30,6 +30,8 @@ def _band(scene: Scene, stack: str) -> Description:
         "stack": stack,
         "tokens": vectors.rows,
         "chosen": token - lanes.start,
+        # The route ends in the last stack. Another has no mark until the visitor turns to it.
+        "is_marked": stack in (config.last_stack, scene.stack, *scene.selection.marked),
         "vectors": vectors,
         "depth": config.stacks[stack],
     }

@@ -23,73 +23,13 @@ from transformer.views.components.picture import (
 )
 from transformer.views.feed_forward.pictures import most_active
 from transformer.views.overview.candidates import logit_gradients, prediction
+from transformer.views.overview.stages import ADD, BACKWARD, NORM, STAGES, Stage
 
 MAX_LANES = 64
 STRIP_BULK = 0.85  # the share of values that a small strip's scale covers; the rest are clipped
 # How many numbers of each vector a closed stage shows, by the vector's last axis.
 PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14, "expert": 32}
 
-Stage = tuple[str, str, str]  # its title, its page, and what happens
-NORM = ("norm", "layernorm", "Each vector is brought to a standard size.")
-# The steps that get a column, by sublayer and step. Cross-attention's are those of attention.
-STAGES: dict[tuple[str, str], Stage] = {
-    ("embed", "token"): (
-        "token",
-        "embeddings",
-        "Each token's id picks a row of the embedding table.",
-    ),
-    ("embed", "position"): ("+ position", "positions", "A vector for its position is added."),
-    ("embed", "segment"): ("+ part", "embeddings", "A vector for its sentence is added."),
-    ("", "resid_pre"): (
-        "in",
-        "layernorm",
-        "The residual stream, a running total, enters the layer.",
-    ),
-    ("attn", "q"): ("Q", "attention", "The query says what each token is looking for."),
-    ("attn", "k"): ("K", "attention", "The key says what each token can be found by."),
-    ("attn", "v"): ("V", "attention", "The value is what a token hands over when it is read."),
-    ("attn", "pattern"): (
-        "attention",
-        "attention",
-        "Each query (left) reads the keys that match it (right).",
-    ),
-    ("attn", "z"): ("Z", "attention", "Each token now holds a blend of the values that it read."),
-    ("attn", "out"): (
-        "heads",
-        "attention",
-        "The heads are concatenated, and mixed by the output matrix.",
-    ),
-    ("mlp", "routing"): (
-        "router",
-        "feed-forward",
-        "A router sends each token to a few of the experts.",
-    ),
-    ("mlp", "post"): (
-        "up",
-        "feed-forward",
-        "Each token, alone, is projected up and put through the activation.",
-    ),
-    ("mlp", "out"): ("down", "feed-forward", "The neurons are projected back down to d_model."),
-}
-ADD = ("add", "layernorm", "The branch’s result is added to the residual stream.")
-# What happens on the way back, by a stage's title.
-BACKWARD = {
-    "token": "At the end it reaches each token's row of the embedding table.",
-    "+ position": "A part of a sum gets the sum's gradient, unchanged.",
-    "+ part": "A part of a sum gets the sum's gradient, unchanged.",
-    "in": "What came straight down the stream and what came through the branch are added.",
-    "norm": "The gradient at a norm's output. Going on, it is scaled as the vector was.",
-    "Q": "Only a token whose reading mattered has a gradient at its query.",
-    "K": "A key hears from every query that could read it.",
-    "V": "A value gets each reader's gradient, times the attention that it was given.",
-    "attention": "Would reading more of this token have raised the loss (red), or lowered it?",
-    "Z": "The output matrix, transposed, shares the gradient out among the heads.",
-    "heads": "The branch gets the stream's gradient. Attention will spread it to earlier tokens.",
-    "router": "Would more of this expert have raised the loss (red), or lowered it?",
-    "up": "It comes back through W2, transposed. Only active neurons will pass it on.",
-    "down": "The branch gets the stream's gradient, whole.",
-    "add": "An addition hands its gradient to both parts: so the stream carries it far.",
-}
 GROUPS = {"attn": "attention", "cross": "cross-attention", "mlp": "feed-forward"}
 # The sublayer that a norm, or a point on the residual stream, is drawn with.
 OWNERS = {f"{kind}_norm": kind for kind in (*GROUPS, "embed")} | {
@@ -142,6 +82,7 @@ class Band:
             "stack": self.stack,
             "tokens": self.token_side(),
             "chosen": self.token - self.lanes.start,
+            "is_marked": self.stack in (self.scene.stack, self.scene.config.last_stack),
             "columns": [*before, *inside, *after],
         }
 
@@ -194,7 +135,7 @@ class Band:
         kind = OWNERS.get(entry.sublayer or entry.step, entry.sublayer)
         part = "cross" if kind == "cross" else self.stack
         if down.stack != self.stack:
-            caption += " These rows are the encoder's tokens."
+            caption += " These rows are the tokens of your text, which the encoder has read."
         is_inside = entry.layer is not None and entry.step != "resid_pre"
         is_carried = stage is ADD or (stage is NORM and self.scene.config.norm_place == "post")
         return {
@@ -252,9 +193,9 @@ class Band:
                 "size": "norm",
                 "group": "Layers" if len(layers) > 1 else "Layer",
                 "caption": (
-                    "Each of these layers has its own weights. A cell is the norm (length) of a "
-                    f"token's {'gradient' if self.is_backward else 'vector'} after one. Click a "
-                    "layer's number to open it."
+                    "These layers are closed. The darker a cell, the larger a token’s "
+                    f"{'gradient' if self.is_backward else 'vector'} after that layer. Click a "
+                    "layer’s number to open it."
                 ),
                 "shape": f"layers {span} of {self.depth}",
                 "link": link_into(self.scene, "layernorm", self.stack),

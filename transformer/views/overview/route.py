@@ -1,18 +1,15 @@
-"""The route of information on the first screen: its edges, and the same told in words."""
+"""The route of information on the first screen: its edges and its feed-forward steps."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from transformer.analysis import Cell, call
 from transformer.analysis.route import (
-    MIN_SHARE,
     Edge,
     Step,
     key_stack,
     large_feed_forward_steps,
     strongest_edges,
 )
-from transformer.scene.penalties import penalized_logits
 from transformer.scene.scene import Scene
 from transformer.scene.selection import token_choice
 from transformer.text import quoted, visible
@@ -26,8 +23,6 @@ from transformer.work.scheduler import SCHEDULER
 QUICK_TOKENS = 32  # up to here, a route takes less time than a pass
 PAUSE_MS = 600
 NAMED_HEADS = 3
-STAGES = 3  # the caption tells of one edge in each third of the layers
-WAITING = "The route of information is drawn as soon as you stop typing."
 
 
 class Route(NamedTuple):
@@ -35,9 +30,11 @@ class Route(NamedTuple):
     steps: list[Step]
 
 
-def _found(scene: Scene, count: int, host: Host) -> Route | None:
+def found(scene: Scene, count: int, host: Host) -> Route | None:
     """None while the visitor types, if the route would hold up their keys or anyone else's."""
     trace, position = scene.trace, scene.predicted_at
+    if not trace.final_vectors[position].isfinite().all():
+        return Route([], [])
     is_quick = max(len(trace.ids), len(trace.target_ids)) <= QUICK_TOKENS
     if host.is_typing and (SCHEDULER.has_queue or not is_quick):
         host.ask_again(PAUSE_MS)
@@ -54,6 +51,24 @@ def _found(scene: Scene, count: int, host: Host) -> Route | None:
         if is_quick
         else scene.loaded.compute(key, lambda _: find())
     )
+
+
+def is_resting_place(scene: Scene, stack: str, position: int) -> bool:
+    """Whether trained heads put their spare attention here, whatever the text is about.
+
+    They do so on a decoder's first token, and on the markers that open and close a text.
+    """
+    if scene.loaded.source.is_seeded:
+        return False
+    ids, vocabulary = scene.trace.ids_of(stack), scene.vocabulary
+    is_marker = ids[position] in vocabulary.special_ids and ids[position] != vocabulary.mask_id
+    if position == 0:
+        return is_marker or scene.config.is_causal(stack)
+    return is_marker and position == len(ids) - 1
+
+
+def is_from_resting_place(scene: Scene, edge: Edge) -> bool:
+    return is_resting_place(scene, key_stack(scene.trace, edge.attention), edge.key)
 
 
 def _token(scene: Scene, stack: str, position: int) -> Description:
@@ -73,6 +88,7 @@ def _edge(scene: Scene, edge: Edge) -> Description:
         "source": _token(scene, key_stack(scene.trace, attention), edge.key),
         "reader": _token(scene, attention.stack, edge.query),
         "share": batched_figure(scene, edge.share, cell),
+        "is_idle": is_from_resting_place(scene, edge),
         "heads": [
             {"name": f"{attention.layer}.{head}", "share": share} for head, share in ranked if share
         ],
@@ -92,70 +108,11 @@ def _step(scene: Scene, step: Step) -> Description:
     }
 
 
-def _aim(scene: Scene) -> str:
-    if not scene.config.predicts:
-        return "On its way through the layers"
-    best = int(scene.numbers[penalized_logits(scene)].read(scene.predicted_at).argmax())
-    return f"To arrive at {scene.trace.output_name(best)}"
-
-
-def _main_edges(scene: Scene, edges: Sequence[Edge]) -> list[Edge]:
-    """Early, midway and late: the largest edge into the predicting token from a new source.
-
-    The very largest is always among them.
-    """
-    stack = scene.config.last_stack
-    direct = [e for e in edges if (e.attention.stack, e.query) == (stack, scene.predicted_at)]
-
-    def order(edge: Edge) -> tuple[int, float]:
-        stage = (edge.attention.layer or 0) * STAGES // scene.config.stacks[stack]
-        return stage, -edge.share
-
-    by_stage: dict[int, Edge] = {}
-    for edge in [max(direct, key=lambda edge: edge.share), *sorted(direct, key=order)]:
-        told = {(each.attention.sublayer, each.key) for each in by_stage.values()}
-        if (edge.attention.sublayer, edge.key) not in told:
-            by_stage.setdefault(order(edge)[0], edge)
-    return sorted(by_stage.values(), key=order)
-
-
-def story(scene: Scene, route: Route) -> str:
-    """Such as: To arrive at “Mary”, “to” takes from “drink” in layer 4 (10%), and from…"""
-    trace, stack = scene.trace, scene.config.last_stack
-    reader = quoted(trace.labels_of(stack)[scene.predicted_at])
-    if not route.edges:
-        if len(trace.ids) == 1 and not trace.target_ids:
-            return f"{reader} has no other token to take from. Type a few more words."
-        if scene.predicted_at == 0 and scene.config.is_causal(stack) and not trace.target_ids:
-            return f"{reader} has no earlier token to take from. Click a later one."
-        return (
-            f"Nothing stands out: no layer brings {reader} even {MIN_SHARE:.0%} from another token."
-        )
-
-    def told(edge: Edge) -> str:
-        source = quoted(trace.labels_of(key_stack(trace, edge.attention))[edge.key])
-        whose = "another " if source == reader else ""
-        if edge.attention.sublayer == "cross":
-            whose = "the encoder’s "
-        return f"from {whose}{source} in layer {edge.attention.layer} ({edge.share:.0%})"
-
-    *first, last = map(told, _main_edges(scene, route.edges))
-    sources = f"{', '.join(first)} and {last}" if first else last
-    return f"{_aim(scene)}, {reader} takes {sources}."
-
-
-def route(scene: Scene, count: int, host: Host) -> Description:
-    stack = scene.config.last_stack
-    if not scene.trace.final_vectors[scene.predicted_at].isfinite().all():
-        found, words = Route([], []), "The numbers have overflowed, so there is no route to follow."
-    elif drawn := _found(scene, count, host):
-        found, words = drawn, story(scene, drawn)
-    else:
-        found, words = Route([], []), WAITING
+def described(scene: Scene, route: Route | None) -> Description:
+    edges, steps = route or ([], [])
     return {
-        "end": _token(scene, stack, scene.predicted_at),
-        "edges": [_edge(scene, edge) for edge in found.edges],
-        "steps": [_step(scene, step) for step in found.steps],
-        "story": words,
+        "end": _token(scene, scene.config.last_stack, scene.predicted_at),
+        "edges": [_edge(scene, edge) for edge in edges],
+        "steps": [_step(scene, step) for step in steps],
         "ablation": link_to("investigate", view="ablation"),
     }

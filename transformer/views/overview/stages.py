@@ -1,0 +1,78 @@
+"""The steps that get a column in an open layer, and what is said about each."""
+
+Stage = tuple[str, str, str]  # its title, its page, and what happens
+NORM = ("norm", "layernorm", "A norm brings each token’s vector to a standard size.")
+ADD = ("add", "layernorm", "What the branch has worked out is added to each token’s vector.")
+# By sublayer and step. Cross-attention's are those of attention.
+STAGES: dict[tuple[str, str], Stage] = {
+    ("embed", "token"): (
+        "token",
+        "embeddings",
+        "Each token is looked up in a table, which gives its vector: a list of numbers.",
+    ),
+    ("embed", "position"): (
+        "+ position",
+        "positions",
+        "A second vector is added, which says where in the text the token stands.",
+    ),
+    ("embed", "segment"): (
+        "+ part",
+        "embeddings",
+        "Another vector is added, which says whether it is in the first or the second sentence.",
+    ),
+    ("", "resid_pre"): (
+        "in",
+        "layernorm",
+        "Each token’s vector enters the layer. This running total is called the residual stream.",
+    ),
+    ("attn", "q"): ("Q", "attention", "The query (Q) says what each token is looking for."),
+    ("attn", "k"): ("K", "attention", "The key (K) says what each token can be found by."),
+    ("attn", "v"): ("V", "attention", "The value (V) is what a token hands over when it is read."),
+    ("attn", "pattern"): (
+        "attention",
+        "attention",
+        "Each token on the left reads those on the right whose keys match its query.",
+    ),
+    ("attn", "z"): ("Z", "attention", "Each token now holds a blend of the values that it read."),
+    ("attn", "out"): (
+        "heads",
+        "attention",
+        "The blends of all the heads are put side by side, and mixed into one vector.",
+    ),
+    ("mlp", "routing"): (
+        "router",
+        "feed-forward",
+        "A router sends each token to a few of several feed-forward networks, called experts.",
+    ),
+    ("mlp", "post"): (
+        "up",
+        "feed-forward",
+        "Each token’s vector, by itself, is widened into many numbers, which are called neurons.",
+    ),
+    ("mlp", "out"): (
+        "down",
+        "feed-forward",
+        "The neurons are narrowed to the size of the token’s vector, so that they can be added.",
+    ),
+}
+PART_OF_A_SUM = "This vector was simply added in, so it gets the gradient of the sum, unchanged."
+# What happens on the way back, by a stage's title.
+BACKWARD = {
+    "token": "At the end, the gradient reaches each token’s row in the table of vectors.",
+    "+ position": PART_OF_A_SUM,
+    "+ part": PART_OF_A_SUM,
+    "in": "Two gradients are added here: one came straight back, and one through the branch.",
+    "norm": "The norm divided the vector by its size, so the gradient is divided by that too.",
+    "Q": "A token’s query has a gradient only if what that token read mattered to the error.",
+    "K": "A token’s key gets some gradient from every token that could read it.",
+    "V": "A value gets the gradient of each token that read it, times the attention it was given.",
+    "attention": "More attention would have raised the error where it is red, and lowered it "
+    "where it is teal.",
+    "Z": "The matrix that mixed the heads now shares the gradient out among them.",
+    "heads": "The branch gets the whole gradient, and attention will spread it to the tokens read.",
+    "router": "More of this expert would have raised the error where it is red, and lowered it "
+    "where it is teal.",
+    "up": "The gradient is shared out among the neurons. Only the active ones will pass it on.",
+    "down": "The branch’s result was simply added in, so it gets the whole gradient.",
+    "add": "An addition hands its gradient to both of its parts, so it travels far along the band.",
+}
