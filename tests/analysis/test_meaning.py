@@ -60,7 +60,7 @@ def test_word_arithmetic_opens_on_a_model_that_knows_no_king(token, word):
     visit = Visit("embeddings", "by-hand", text="hello ?", part="encoder", token=token)
     scene = visit.scene
     assert word_arithmetic.sum_on_show(scene, visit.own) == word
-    assert word_arithmetic.Arithmetic(scene, word).inputs == {scene.trace.ids[token]}
+    assert word_arithmetic.Arithmetic(scene, word).words[0].ids == [scene.trace.ids[token]]
 
 
 def nearest(typed):

@@ -22,7 +22,7 @@ def test_an_edge_explains_its_share_and_opens_its_head(app):
         app.page.mouse.move(round(box["x"]) + across, round(box["y"]) + 70)
         if "head 11.2" in app.tooltip.inner_text():
             break
-    expect(app.tooltip).to_contain_text("click to open head 11.2")
+    expect(app.tooltip).to_contain_text("Click to open head 11.2")
     app.page.mouse.down(), app.page.mouse.up()
     expect(app.settle().figure("Head 11.2")).to_be_visible()
 

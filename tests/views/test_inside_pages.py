@@ -60,8 +60,8 @@ def test_tokens():
 def test_embeddings(inside):
     tokens, positions = inside["wte"], inside["wpe"]
     page = Reader("embeddings", text=TEXT)
-    assert page.picture("Token embedding")["shape"] == "[5, 768]"
-    assert page.cell("Token embedding", 1, 7) == near(tokens[1, 7])
+    assert page.picture("its embedding")["shape"] == "[5, 768]"
+    assert page.cell("its embedding", 1, 7) == near(tokens[1, 7])
     page.click("Token + position")
     assert page.cell("Position embedding", 2, 3) == near(positions[2, 3])
     assert page.cell("Input", 2, 3) == near(tokens[2, 3] + positions[2, 3])
@@ -85,13 +85,15 @@ def test_word_arithmetic_shows_successes_and_failures():
         ["·king", "you typed it", printed("0.7758")],
         ["·queen", "", printed("0.7085")],
     ]
-    assert {"✓", "✗"} == {row[2][0] for row in page.rows("expected word")}
+    assert {"✓", "close:"} == {row[2].split()[0] for row in page.rows("expected word")}
     assert page.set("A word, or a sum of words", "Dublin").rows("Nearest to")[1][0] != "·Dublin"
 
 
 def test_positions():
     table = weight("wpe.weight")
-    page = Reader("positions", text=TEXT).set("Length", 20).set("d_model", 16).set("Base", 100)
+    page = (
+        Reader("positions", text=TEXT).set("Length", 20).set("Vector size", 16).set("Slowness", 100)
+    )
     assert page.link["base"] == "100" and page.picture("Sinusoidal")["shape"] == "[20, 16]"
     assert page.cell("as stored", 3, 5) == near(table[3, 5])
     assert page.cell("Sinusoidal", 7, 5) == near(math.cos(7 / 100 ** (4 / 16)))

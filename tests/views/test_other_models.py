@@ -52,11 +52,15 @@ def test_smollm2_and_the_position_schemes():
     learned = oracle.theirs("gpt2").transformer.wpe.weight[2, 3].item()
     assert page.cell("Learned (GPT-2)", 2, 3) == near(learned)
     speed = oracle.theirs("smollm2").model.rotary_emb.inv_freq[4]
-    assert page.cell("RoPE (SmolLM2)", 9, 4) == near(torch.cos(9 * speed))
+    assert page.cell("Rotary turns (SmolLM2)", 9, 4) == near(torch.cos(9 * speed))
     bias = oracle.theirs("t5").encoder.block[0].layer[0].SelfAttention.compute_bias(51, 51)
-    assert page.cell("Relative bias (T5)", 30, 2) == near(bias[0, 2, 50, 30].item())
+    assert page.cell("Relative bonus (T5)", 30, 2) == near(bias[0, 2, 50, 30].item())
     page.click("Rotation")
-    assert page.cell("q · k", 5, 2) == near(page.cell("q · k", 20, 17)) != page.cell("q · k", 5, 3)
+    assert (
+        page.cell("The score", 5, 2)
+        == near(page.cell("The score", 20, 17))
+        != page.cell("The score", 5, 3)
+    )
 
 
 def test_a_classifiers_pages_show_the_label_of_the_whole_text(tiny_folder, tmp_path):

@@ -43,7 +43,7 @@ def test_an_open_layer_tells_its_strongest_link_and_why_the_first_token_has_more
         "Most attention goes to “He”, where a head rests when nothing fits."
     )
     assert oracle.outputs("gpt2", ITALY).attentions[7][0, 2, :, 1:].tril(-2).max() < 0.2
-    assert finding(page.choose(layer=7, head=2)).startswith("No link between two words stands out")
+    assert finding(page.choose(layer=7, head=2)).startswith("No link stands out")
     assert "only itself" in finding(page.type("He"))
 
 

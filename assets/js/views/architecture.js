@@ -4,10 +4,10 @@ import { shader } from "../colours.js";
 import { classes, el, refill, svg } from "../dom.js";
 import { isParallel, LEVELS, placeOf } from "../figure-one.js";
 import { fitted } from "../fit.js";
-import { shortened } from "../format.js";
+import { counted, shortened } from "../format.js";
 
 /** @typedef {{values: Float32Array, width: number, scale: Scale}} Corner */
-/** @typedef {{step: string, name: string, role: string, here: boolean, differs: string, link: PageLink | null, tensor?: string, shape?: string, corner?: Corner}} Box */
+/** @typedef {{step: string, name: string, job: string, role: string, here: boolean, differs: string, link: PageLink | null, tensor?: string, shape?: string, corner?: Corner}} Box */
 /** @typedef {{depth: number, text: string, link: PageLink | null, boxes: Box[]}} Tower */
 /** @typedef {{x: number, y: number, side: number, width: number, height: number, top: number, bottom: number}} Frame Where a box is: x and y are its middle. */
 
@@ -65,32 +65,36 @@ function frameOf(step, stack, tower) {
 }
 
 /** @type {(box: Box, stack: string, tower: Tower) => SVGElement} The note beside a box, on how this model differs from the paper. */
-function noteOf({ step, differs }, stack, tower) {
+function noteOf({ step }, stack, tower) {
   const [{ x, out }, frame] = [TOWERS[stack], frameOf(step, stack, tower)];
-  const beside = tower.boxes.find((other) => {
-    const { y, side } = frameOf(other.step, stack, tower);
-    return y === frame.y && side !== frame.side;
-  });
-  // Two boxes abreast share the margin: the same note is written once, and two get a line each.
-  const isSaid = beside?.differs === differs && frame.side > 0;
-  const y = frame.y + 4 + (beside?.differs && beside.differs !== differs ? 9 * frame.side : 0);
+  // Two boxes abreast share the margin, so the first writes the notes of both.
+  const abreast = tower.boxes.filter(
+    (other) => other.differs && frameOf(other.step, stack, tower).y === frame.y,
+  );
+  const notes =
+    abreast[0].step === step ? abreast.flatMap(({ differs }) => differs.split(". ")) : [];
+  const lines = [...new Set(notes)];
+  const [look, pitch] = lines.length > 2 ? ["gf-shape", 12] : ["", 15];
+  const first = frame.y + 4 - ((lines.length - 1) * pitch) / 2;
   return svg(
     "g",
     { class: "gf-differs" },
     svg("circle", { cx: frame.x + (out * frame.width) / 2, cy: frame.top + 2, r: 5 }),
-    !isSaid && text(x + out * (BOX / 2 + 44), y, differs, "", out < 0 ? "end" : "start"),
+    ...lines.map((line, at) =>
+      text(x + out * (BOX / 2 + 32), first + at * pitch, line, look, out < 0 ? "end" : "start"),
+    ),
   );
 }
 
 /** @type {(box: Box, stack: string, tower: Tower, stage: Stage) => (SVGElement | false)[]} */
 function boxOf(box, stack, tower, stage) {
-  const { step, name, role, here, differs, link, tensor, shape, corner } = box;
+  const { step, name, job, role, here, differs, link, tensor, shape, corner } = box;
   const { x, y, side, width, height, top, bottom } = frameOf(step, stack, tower);
   const left = x - width / 2;
   const looks = { "gf-box": true, [`gf-role-${role}`]: true, "gf-lacking": !here };
   const title = step === "cross" ? `${name} (cross)` : name;
-  const about = tensor ?? `${title}: not in this model`;
-  const hint = link ? `${about}. Opens ${link.title}` : about;
+  const about = tensor ? `${title}: ${job} (${tensor})` : `${title} is not in this model`;
+  const hint = link ? `${about}. A click opens the ${link.title} page.` : about;
   const outline = { x: left, y: top, width, height, rx: 7 };
   const lines = height > TALL ? title.split(/ (?=Attention)/) : [title];
   return [
@@ -102,7 +106,7 @@ function boxOf(box, stack, tower, stage) {
       ...lines.map((line, at) =>
         text(left + 10, top + (here ? 15 : 21) + 17 * at, line, "gf-name"),
       ),
-      here && text(left + 10, bottom - 4.5, shape ?? "", "gf-shape"),
+      here && text(left + 10, bottom - 4.5, side ? `${shape}` : `${shape} ${job}`, "gf-shape"),
       ...(corner ? cells(corner, role, left + width - 6, y, side ? BRANCH.cell : CELL) : []),
       svg("title", {}, hint),
     ),
@@ -201,8 +205,8 @@ function key(model, sizes) {
       const look = at ? "" : "gf-shape";
       return [
         text(16, y, String(name)),
-        text(150, y, String(paper), look, "end"),
-        text(250, y, String(own), at ? "gf-name" : look, "end"),
+        text(262, y, String(paper), look, "end"),
+        text(356, y, String(own), at ? "gf-name" : look, "end"),
       ];
     },
   );
@@ -213,17 +217,17 @@ function key(model, sizes) {
     svg(
       "g",
       { class: "gf-differs" },
-      svg("circle", { cx: 330, cy: 43, r: 5 }),
-      text(344, 47, "differs from the paper"),
+      svg("circle", { cx: 397, cy: 43, r: 5 }),
+      text(411, 47, "how this model differs from the paper"),
     ),
     svg(
       "g",
       { class: "gf-box gf-lacking" },
-      svg("rect", { class: "gf-face", x: 323, y: 58, width: 14, height: 12, rx: 3 }),
+      svg("rect", { class: "gf-face", x: 390, y: 58, width: 14, height: 12, rx: 3 }),
     ),
-    text(344, 68, "not in this model"),
-    text(323, 89, "[…] is a tensor’s shape, and the cells are"),
-    text(323, 107, "a corner of it: a row for each token"),
+    text(411, 68, "a part that this model lacks"),
+    text(390, 89, "[…] is the size of a step’s table of numbers,"),
+    text(390, 107, "and the coloured cells are a corner of it."),
   );
 }
 
@@ -233,8 +237,10 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
     const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];
     const [top, bottom] = [levels.mlp_norm - TALL / 2 - 11, levels.attn + TALL / 2 + 23];
     const look = classes({ "gf-tower": true, "gf-lacking": !tower.depth });
-    const name = stack === "encoder" ? "Inputs" : "Outputs (shifted right)";
-    const count = tower.depth ? `N = ${tower.depth} ×` : "none";
+    const name = stack === "encoder" ? "Inputs (the text to read)" : "Outputs (the text so far)";
+    const title = tower.depth
+      ? `The ${stack}: ${counted(tower.depth, "layer")} like this`
+      : `It has no ${stack}`;
     const corner = [x + out * (BOX / 2 + 30), top + 2];
     return [
       svg("rect", {
@@ -245,7 +251,7 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
         height: bottom - top,
         rx: 14,
       }),
-      text(corner[0], corner[1], `${stack}: ${count}`, "gf-name", out < 0 ? "end" : "start"),
+      text(corner[0], corner[1], title, "gf-name", out < 0 ? "end" : "start"),
       ...wiresOf(stack, tower, has_residual),
       ...tower.boxes.flatMap((box) => boxOf(box, stack, tower, stage)),
       svg(

@@ -120,7 +120,7 @@ function zones(bands, links, stage, isNarrow) {
       : counted(tokens.size, "token");
   const depths = bands.map((band) => band.depth).join(" + ");
   const [size, work] = isNarrow
-    ? [counted(vectors.columns.size, "number"), "attention, then feed-forward"]
+    ? [`size ${vectors.columns.size}`, "attention, then feed-forward"]
     : [
         `${counted(vectors.columns.size, "number")} each`,
         "In each layer, tokens read one another (attention), and then each is reworked alone (feed-forward).",

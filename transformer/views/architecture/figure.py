@@ -19,7 +19,24 @@ from transformer.views.menu import link_to
 
 ROWS, COLUMNS, SHOWN_TOKENS = 4, 10, 7
 # Of the paper's base model.
-PAPER_SIZES = {"N": 6, "d_model": 512, "heads": 8, "d_k": 64, "d_ff": 2048}
+PAPER_SIZES = {
+    "layers (N)": 6,
+    "numbers in a vector (d_model)": 512,
+    "attention heads in a layer": 8,
+    "numbers in a head (d_k)": 64,
+    "neurons in a layer (d_ff)": 2048,
+}
+# What each step does, in the few words that fit in its box.
+JOBS = {
+    "embed": "looks up vectors",
+    "position": "adds the word order",
+    "attn": "tokens read one another",
+    "cross": "reads the encoder",
+    "mlp": "reworks each token",
+    "add": "adds both results",
+    "linear": "scores every answer",
+    "softmax": "gives probabilities",
+} | dict.fromkeys(("attn_norm", "cross_norm", "mlp_norm"), "adds, and rescales")
 
 
 class Box(NamedTuple):
@@ -54,10 +71,10 @@ BOXES = {
 NORMS = ("attn_norm", "mlp_norm")
 OUTPUT = ("linear", "softmax")
 POSITIONS = {
-    "learned": "A learned table, not fixed waves",
-    "rotary": "None here: RoPE turns Q and K instead",
-    "relative": "None here: scores get a bias for distance",
-    "none": "None: it is not told the order",
+    "learned": "A learned table replaces the fixed waves",
+    "rotary": "Attention turns Q and K instead (RoPE)",
+    "relative": "Attention gets a bonus for distance instead",
+    "none": "It is never told the order",
 }
 RESULTS = {"attn_norm": "resid_mid", "cross_norm": "resid_cross", "mlp_norm": "resid_post"}
 
@@ -91,47 +108,52 @@ def has(config: Config, stack: str, step: str) -> bool:
 def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     """The ways in which this box differs from the paper's, as short labels."""
     if step == "embed":
-        segment = ", adds a segment vector" if config.segments else ""
-        yield f"Not scaled by √d_model{segment}"
+        yield "Vectors are not scaled up by √d_model"
+        if config.segments:
+            yield "A vector for the sentence is added"
     elif step == "position" and config.positions in POSITIONS:
         is_partial = config.positions == "rotary" and config.rotary_share < 1
         words = POSITIONS[config.positions]
-        yield words.replace("turns", "turns part of") if is_partial else words
+        yield words.replace("Attention turns", "It turns part of") if is_partial else words
     elif step in ("attn", "cross") and has(config, stack, step):
         if config.n_kv_heads < config.n_heads:
-            yield f"Grouped-query: {counted(config.n_kv_heads, 'KV head')}"
+            yield f"Heads share {counted(config.n_kv_heads, 'set')} of K and V"
         if config.qk_norm:
-            yield "Norms on Q and K"
+            yield "Q and K are rescaled first"
         if not config.scale_scores or config.fixed_divisor:
-            yield "Scores not divided by √d_k"
+            yield "Scores are not divided by √d_k"
         if (stack, step) == ("decoder", "attn") and not config.causal_mask:
-            yield "No mask"
+            yield "With no mask, tokens can look ahead"
     elif step == "add":
-        yield "Parallel: one Add for both sublayers"
+        yield "Both steps run side by side"
         if not config.residual:
-            yield "No skip"
+            yield "The old vector is not added back"
     elif step in RESULTS and has(config, stack, step):
         if not config.residual and not config.parallel:
-            yield "No Add"
-        yield from {"layer": [], "rms": ["RMSNorm"], "none": ["No Norm"]}[config.norm]
+            yield "The old vector is not added back"
+        yield from {
+            "layer": [],
+            "rms": ["The norm is a simpler one, RMSNorm"],
+            "none": ["There is no norm"],
+        }[config.norm]
         if config.norm_place == "pre" and config.norm != "none":
-            yield "Pre-norm: before the sublayer"
+            yield "The norm comes before the step"
     elif step == "mlp" and config.mlp and config.experts:
-        yield f"Mixture of experts: {config.experts_per_token} of {config.experts} for each token"
+        yield f"Each token uses {config.experts_per_token} of {counted(config.experts, 'expert')}"
     elif step == "mlp" and config.mlp and (config.gated or config.activation != "relu"):
         curve = ACTIVATION_NAMES[config.activation]
-        gated = "SwiGLU" if config.activation == "silu" else f"Gated {curve}"
-        yield f"{gated if config.gated else curve} in place of ReLU"
+        gated = "SwiGLU" if config.activation == "silu" else f"gated {curve}"
+        yield f"Neurons use {gated if config.gated else curve}, not ReLU"
     elif step == "linear" and config.predicts:
         if config.last_stack == "encoder":
-            yield "Reads the encoder"
+            yield "It reads the encoder’s vectors"
         if config.output_transform or config.pooler:
-            yield "One more dense layer"
+            yield "One more small step comes first"
         if not config.tied:
             yield (
-                counted(len(config.labels), "label")
+                f"It scores {counted(len(config.labels), 'label')}"
                 if config.labels
-                else "Not tied to the embedding"
+                else "It does not reuse the embedding table"
             )
 
 
@@ -189,6 +211,7 @@ def _box(scene: Scene, stack: str, box: Box) -> Description:
     lists_differences = stack in config.stacks or box.step in OUTPUT
     return box._asdict() | {
         "here": is_here,
+        "job": JOBS[box.step],
         "differs": ". ".join(differences(config, stack, box.step)) if lists_differences else "",
         "link": _link(scene, stack, box),
         **(_preview(scene, stack, box.step) if is_here else {}),

@@ -4,7 +4,7 @@ from transformer.model import Transformer
 from transformer.model.block import Block, ParallelBlock
 from transformer.scene.choices import PageChoices
 from transformer.scene.scene import Scene
-from transformer.views.architecture import figure
+from transformer.views.architecture import figure, words
 from transformer.views.common.selectors import head_control, layer_control
 from transformer.views.common.source import formula_and_code
 from transformer.views.common.suggestions import hardest_step
@@ -14,13 +14,9 @@ from transformer.views.page import ScenePage, last_stack
 
 
 def draw(scene: Scene, choices: PageChoices, host: Host) -> Views:
-    yield heading(
-        "Figure 1 of “Attention Is All You Need” (2017), with this model’s numbers in it. Read "
-        "from the bottom up, and click a box to go inside it.",
-        layer_control(scene),
-        head_control(scene),
-    )
-    yield figure.diagram(scene)
+    drawn = figure.diagram(scene)
+    yield heading(words.figure(scene, drawn), layer_control(scene), head_control(scene))
+    yield drawn
 
     names = scene.names(("", "attn", "cross", "mlp"), "pattern", "resid_mid", "post", "resid_post")
     block = ParallelBlock if scene.config.parallel else Block

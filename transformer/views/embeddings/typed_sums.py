@@ -74,7 +74,7 @@ def read_sum(scene: Scene, typed: str) -> TypedSum:
             "nowhere, and no token is nearer to it than another. Add a word."
         )
     notes += [
-        f"{quoted(word.typed)} is {len(word.ids)} tokens, so their mean is used."
+        f"{quoted(word.typed)} is {len(word.ids)} tokens, so the average of their vectors is used."
         for word in words
         if len(word.ids) > 1
     ]

@@ -15,9 +15,10 @@ from transformer.scene.scene import Scene, top
 from transformer.views.components import Description, Views, charts, controls, tables
 from transformer.views.components.label_places import Scatter
 from transformer.views.embeddings.choices import EmbeddingChoices
-from transformer.views.embeddings.typed_sums import SIGNS, read_sum, sum_name
+from transformer.views.embeddings.typed_sums import SIGNS, Word, read_sum, sum_name
 
 NEAREST, DRAWN = 12, 4
+NEAR_MISS = 10  # up to this rank, the expected word counts as close
 CHARACTERS_IN_A_LINE = 60  # of a note above the table
 PLOT = (250.0, 330.0)  # the plot's size in pixels, when it has a third of the page
 # Each analogy, with the word that a person would expect.
@@ -52,28 +53,39 @@ def field(typed: str) -> Description:
     return controls.row(controls.text("A word, or a sum of words", "arithmetic", typed))
 
 
+def is_typed(scene: Scene, words: list[Word], token: int) -> bool:
+    """Whether it is one of the words, even with another capital or without its space."""
+    spelling = scene.vocabulary.label(token).strip().casefold()
+    return any(token in word.ids or spelling == word.typed.casefold() for word in words)
+
+
 class Arithmetic:
     def __init__(self, scene: Scene, typed: str) -> None:
         self.scene = scene
         self.words, self.notes = read_sum(scene, typed)
-        self.sum, self.inputs = sum_name(self.words), {i for w in self.words for i in w.ids}
+        self.sum = sum_name(self.words)
+        self.is_analogy = [word.sign for word in self.words] == ["+", "-", "+"]
         self.name = call("neighbours", self.sum)
         cosines = scene.numbers[self.name].read(0)[: scene.vocabulary.size]
         self.nearest = top(cosines, NEAREST)
+        self.others = [token for token in self.nearest if not is_typed(scene, self.words, token)]
+        self.answer = next(iter(self.others), None)
+
+    def cosine(self, token: int) -> float:
+        return float(self.scene.numbers[self.name].read(0)[token])
 
     def table(self, height: int) -> Views:
         scene = self.scene
         if self.notes:
             yield tables.note(note := " ".join(self.notes))
             height -= 6 + 20 * math.ceil(len(note) / CHARACTERS_IN_A_LINE)
-        best = next((token for token in self.nearest if token not in self.inputs), None)
         rows = [
             tables.row(
                 tables.token(scene.vocabulary.label(token)),
-                tables.tags("you typed it") if token in self.inputs else tables.tags(),
+                tables.tags() if token in self.others else tables.tags("you typed it"),
                 tables.traced(scene.numbers, self.name, 0, token, full=1),
-                faded=token in self.inputs,
-                chosen=token == best,
+                faded=token not in self.others,
+                chosen=token == self.answer,
             )
             for token in self.nearest
         ]
@@ -86,8 +98,7 @@ class Arithmetic:
         On that plane, a − b + c makes a parallelogram.
         """
         scene, table = self.scene, self.scene.numbers[TOKEN_TABLE].values
-        found = [token for token in self.nearest if token not in self.inputs]
-        found = found[: DRAWN if len(self.words) > 1 else NEAREST]
+        found = self.others[: DRAWN if len(self.words) > 1 else NEAREST]
         typed = torch.stack([table[word.ids].mean(dim=0) for word in self.words])
         points = torch.cat([typed, scene.numbers[self.sum].values, table[found]])
         points = points.nan_to_num(0, 0, 0)
@@ -108,23 +119,35 @@ class Arithmetic:
             return ends | {"arrowcolor": charts.ACCENT, "arrowhead": 2, "standoff": 7}
 
         count = len(typed)
-        is_analogy = [word.sign for word in self.words] == ["+", "-", "+"]
         data = [
-            dots("typed", slice(count), charts.ACCENT),
-            dots("nearest others", slice(count + 1, None), charts.NEGATIVE),
+            dots("typed words", slice(count), charts.ACCENT),
+            dots("nearby tokens", slice(count + 1, None), charts.NEGATIVE),
         ]
         if total:
-            data.append(dots("their sum", slice(count, count + 1), charts.POSITIVE, "x"))
-        title = "The same step, twice" if is_analogy else "Its neighbourhood"
+            data.append(dots("sum", slice(count, count + 1), charts.POSITIVE, "x"))
+        title = "The same step, taken twice" if self.is_analogy else "The words that lie nearby"
         axes: list[dict[str, object]] = [
-            {"title": f"direction {n} of {table.shape[1]:,}", "showticklabels": False}
-            for n in (0, 1)
+            {"title": f"{which} direction of a flattened map", "showticklabels": False}
+            for which in ("first", "second")
         ]
         low, high = float(flat[:, 0].min()), float(flat[:, 0].max())
         margin = 0.25 * (high - low) or 1  # for the labels
         axes[0]["range"] = [low - margin, high + margin]
-        arrows = [arrow(1, 0), arrow(2, 3)] if is_analogy else []
+        arrows = [arrow(1, 0), arrow(2, 3)] if self.is_analogy else []
         return charts.chart("arithmetic", title, data, axes[0], axes[1], height, annotations=arrows)
+
+
+def _judged(scene: Scene, words: list[Word], cosines: Tensor, wanted: int) -> tuple[int, int]:
+    """The nearest token that was not typed, and the wanted token's rank among such tokens."""
+    nearer = (cosines > cosines[wanted]).nonzero().flatten().tolist()
+    rivals = [token for token in nearer if not is_typed(scene, words, token)]
+    return max(rivals, key=cosines.tolist().__getitem__, default=wanted), len(rivals) + 1
+
+
+def _verdict(expected: str, rank: int) -> str:
+    if rank == 1:
+        return "✓ as expected"
+    return f"{'close' if rank <= NEAR_MISS else 'missed'}: {expected} is no. {rank:,}"
 
 
 def _analogy_results(scene: Scene) -> list[tuple[str, int, int]]:
@@ -143,11 +166,9 @@ def _analogy_results(scene: Scene) -> list[tuple[str, int, int]]:
     sums = torch.cat([scene.numbers[sum_name(words)].values for _, words, _ in known])
     norms = row_norms(scene.trace.network.token_table.weight)[: len(table)]
     cosines: Tensor = normalize(sums, dim=-1) @ table.T / norms.clamp(min=1e-12)
-    for row, (_, words, _) in zip(cosines, known, strict=True):
-        row[[word.ids[0] for word in words]] = -torch.inf
     return [
-        (typed, int(row.argmax()), int((row > row[wanted]).sum()) + 1)
-        for row, (typed, _, wanted) in zip(cosines, known, strict=True)
+        (typed, *_judged(scene, words, row, wanted))
+        for row, (typed, words, wanted) in zip(cosines, known, strict=True)
     ]
 
 
@@ -159,15 +180,16 @@ def scoreboard(scene: Scene, choices: EmbeddingChoices, height: int) -> Descript
                 typed.replace(" - ", " − "), controls.choose(arithmetic=typed), f"Try {typed}"
             ),
             tables.token(scene.vocabulary.label(token)),
-            "✓" if rank == 1 else f"✗ {ANALOGIES[typed]} is no. {rank:,}",
+            _verdict(ANALOGIES[typed], rank),
             chosen=typed == choices.arithmetic,
             fields={"expected word": ANALOGIES[typed], "its rank": rank},
         )
         for typed, token, rank in tried
     ]
     title = (
-        f"The expected word comes first in {sum(rank == 1 for *_, rank in tried)} of {len(tried)}"
+        f"Examples: the expected word comes first in {sum(rank == 1 for *_, rank in tried)} "
+        f"of {len(tried)}"
     )
     if not tried:
         title = "This vocabulary has too few whole words for the examples"
-    return tables.table("analogies", title, ["sum", "nearest other token", ""], rows, height)
+    return tables.table("analogies", title, ["sum", "its answer", "result"], rows, height)

@@ -90,13 +90,10 @@ def _finding(scene: Scene, drawn: Description, route: Route | None) -> str:
     return _without_a_good_gap(scene, best) or f"{answer} {told}"
 
 
-def _space_mark(scene: Scene) -> str:
-    """A gloss of the mark that the drawn tokens have, if they have one."""
-    labels = [label for stack in scene.config.stacks for label in scene.trace.labels_of(stack)]
-    if any(" " in label for label in labels):
-        return "; “·” is a space"
-    has_markers = not scene.vocabulary.special_ids.isdisjoint(scene.trace.ids[:1])
-    return f"; {labels[0]} marks the start" if has_markers else ""
+def _start_marker(scene: Scene) -> str:
+    """A gloss of the token, such as [CLS], that the visitor did not type."""
+    has_one = scene.trace.ids[0] in scene.vocabulary.special_ids - {scene.vocabulary.mask_id}
+    return f"; {scene.trace.labels[0]} marks the start" if has_one else ""
 
 
 def _to_try(scene: Scene, route: Route | None) -> str:
@@ -146,11 +143,11 @@ def all_layers(scene: Scene, drawn: Description, route: Route | None) -> Caption
             "the last layer was trained to answer, so an earlier one can be surer, and wrong. "
             "Early on, the vector may still stand for the token itself, and the guess repeats it."
         )
-    halves = "The encoder reads your text, and the decoder writes the answer. "
+    halves = "The encoder reads, and the decoder writes. "
     return Caption(
         finding=_finding(scene, drawn, route),
-        reading=f"{halves if config.has_cross_attention else ''}Each row follows one token (a "
-        f"word or a piece of one{_space_mark(scene)}) from left to right. A curve shows one token "
+        reading=f"{halves if config.has_cross_attention else ''}Each row follows one token "
+        f"(a word or a piece of one{_start_marker(scene)}) from left to right. A curve shows one token "
         "taking information from another, which is called attention: the thicker, the more.",
         to_try=_to_try(scene, route),
         guide=guide,
@@ -178,9 +175,7 @@ def _head_at_work(scene: Scene, pattern: Picture) -> str:
     link = f"{reader} gives {percent(weight)} of its attention to {source}"
     told = f"In {head}, {link}."
     if weight < STANDS_OUT:
-        told = f"No link between two words stands out in {head}" + (
-            f": at most, {link}." if weight else "."
-        )
+        told = f"No link stands out in {head}" + (f": at most, {link}." if weight else ".")
     if scene.loaded.source.is_seeded:
         return f"{told} This model is untrained, so that is chance."
     received = pattern.values.mean(dim=0)
@@ -206,10 +201,9 @@ def one_layer(scene: Scene, drawn: Description) -> Caption:
     source = quoted(scene.labels[pattern.columns.places[int(row.argmax())]])
     return Caption(
         finding=_head_at_work(scene, pattern),
-        reading="Each token’s vector (its list of numbers) travels along the grey band, from left "
-        "to right. The branches below read it and add to it: attention takes from other tokens, "
-        "and feed-forward reworks each token alone.",
-        to_try="Press Play to follow the steps, or point at a token to see which ones it reads.",
+        reading="Each token’s vector (a list of numbers) travels along the grey band. Below it, "
+        "attention and then feed-forward work out what to add to it.",
+        to_try="Press Play to follow the steps.",
         guide=[
             "The grey band is the residual stream, a running total for each token. A layer does "
             "not replace it: each branch works out a change, which is added where it says “add”.",

@@ -51,8 +51,8 @@ BORROWED = {lender.table: lender for lender in LENDERS.values()}
 def sinusoid_controls(choices: PositionChoices) -> list[Description]:
     return [
         slider("Length", "length", choices.length, of=PositionChoices),
-        slider("d_model", "width", choices.width, step=2, of=PositionChoices),
-        slider("Base", "base", choices.base, stops=BASES, of=PositionChoices),
+        slider("Vector size", "width", choices.width, step=2, of=PositionChoices),
+        slider("Slowness", "base", choices.base, stops=BASES, of=PositionChoices),
     ]
 
 
@@ -62,7 +62,7 @@ def sinusoid_name(choices: PositionChoices) -> str:
 
 def sinusoid(scene: Scene, choices: PositionChoices) -> Picture:
     drawn = picture.matrix(
-        scene.numbers, sinusoid_name(choices), title="Sinusoidal (2017)", id="sinusoidal"
+        scene.numbers, sinusoid_name(choices), title="Sinusoidal waves (2017)", id="sinusoidal"
     )
     return replace(drawn, provenance=NO_MODEL)
 
@@ -86,7 +86,7 @@ def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     # Fastest first. Phases span 2π, which is under 7, so they only break ties.
     columns = moving[(phase / 7 - frequency).argsort()].tolist()
     rows = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
-    title = f"Waves that {owner} learned"
+    title = f"Learned, sorted into waves ({owner})"
     drawn = picture.matrix(
         scene.numbers, name, rows=rows, columns=columns, title=title, id="learned-waves"
     )
@@ -107,8 +107,8 @@ def rotary(scene: Scene, choices: PositionChoices) -> Picture:
     config = scene.config
     is_own = config.positions == "rotary"
     name = f"turns({choices.length},{'own' if is_own else f'{choices.width},{choices.base}'})"
-    title = f"RoPE ({scene.loaded.source.title})" if is_own else "RoPE"
-    drawn = picture.matrix(scene.numbers, name, title=f"{title}: cos of the angle", id="rotary")
+    title = f"Rotary turns ({scene.loaded.source.title})" if is_own else "Rotary turns (RoPE)"
+    drawn = picture.matrix(scene.numbers, name, title=title, id="rotary")
     return drawn if is_own else replace(drawn, provenance=NO_MODEL)
 
 
@@ -119,9 +119,13 @@ def relative(
     offsets = torch.arange(length) - (length - 1 if causal else length // 2)
     buckets = distance_buckets(offsets, config, causal).tolist()
     bias = picture.matrix(
-        scene.numbers, table, rows=buckets, title=f"Relative bias ({owner})", id="relative"
+        scene.numbers, table, rows=buckets, title=f"Relative bonus ({owner})", id="relative"
     )
-    bias.rows.title, bias.rows.size, bias.rows.ticks = "key − query", length, offsets.tolist()
+    bias.rows.title, bias.rows.size, bias.rows.ticks = (
+        "distance to the token read",
+        length,
+        offsets.tolist(),
+    )
     return bias
 
 
@@ -154,7 +158,7 @@ def borrowed(scene: Scene, choices: PositionChoices, scheme: str) -> Description
     try:
         scene.numbers[lender.table]
     except InputError:
-        why = f"These numbers are learned, so they come from {source.title}."
+        why = f"These numbers come from training, so {source.title} is needed to show them."
         return message(scheme.capitalize(), why, model_offer(models, lender.model)) | {"id": scheme}
     lent = Provenance(model=source.title)
     if scheme == "learned":
@@ -203,7 +207,9 @@ def waves(id: str, drawn: Picture, first: int) -> Description:
 
 def similarity(numbers: Numbers, drawn: Picture) -> Picture:
     name = f"cosine({len(drawn.rows.places)},{drawn.name})"
-    cosines = picture.matrix(numbers, name, title=f"{drawn.title}: cosine similarity", id=drawn.id)
+    cosines = picture.matrix(
+        numbers, name, title=f"{drawn.title}: how alike two positions are", id=drawn.id
+    )
     cosines.scale, cosines.provenance = Scale("signed", 1, 1), drawn.provenance
     return cosines
 
@@ -216,9 +222,17 @@ def own_similarity(scene: Scene, choices: PositionChoices) -> Picture:
     if scene.config.positions == "rotary":
         return slid(scene, choices.length)
     if scene.config.positions == "relative":
-        near, title = scene.window(), f"Bias between this text's positions, head {scene.head}"
+        near, title = scene.window(), f"The bonus for distance, in head {scene.head}"
         name = f"{scene.stack}.position_bias"
-        return picture.matrix(scene.numbers, name, scene.head, rows=near, columns=near, title=title)
+        return picture.matrix(
+            scene.numbers,
+            name,
+            scene.head,
+            rows=near,
+            columns=near,
+            title=title,
+            chosen=scene.token,
+        )
     return similarity(scene.numbers, own(scene, choices))
 
 
@@ -230,9 +244,8 @@ def of_chosen_head(scene: Scene) -> Provenance:
 def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
     """The chosen token's q · k, with its query and its key moved to every pair of positions."""
     name = f"slid({length},{scene.head},{scene.token},{scene.token},{scene.name('attn', '')})"
-    scores = picture.matrix(
-        scene.numbers, name, title=f"q · k of {scene.token_name} at any two positions", id="scores"
-    )
+    title = f"The score of {scene.token_name}, with its query and key at any positions"
+    scores = picture.matrix(scene.numbers, name, title=title, id="scores")
     scores.scale.unclip()
     scores.provenance = of_chosen_head(scene)
     return scores
@@ -255,7 +268,7 @@ def dial(scene: Scene, choices: PositionChoices) -> Description:
         data += [
             spokes | charts.NO_HOVER | charts.NOT_SAVED,
             charts.series(
-                f"{letter} of {charts.plain(scene.labels[scene.token])}",
+                f"{'query' if letter == 'q' else 'key'} of {charts.escaped(scene.token_name)}",
                 x,
                 y,
                 colour,
@@ -267,6 +280,6 @@ def dial(scene: Scene, choices: PositionChoices) -> Description:
             ),
         ]
     y_axis = {"title": f"dimension {pair + half}", "scaleanchor": "x"}
-    title = f"Pair {pair}, turned to positions 0 to {DIAL_POSITIONS - 1}"
+    title = f"One pair of numbers (pair {pair}), turned to positions 0 to {DIAL_POSITIONS - 1}"
     chart = charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
     return stamped(chart, of_chosen_head(scene))

@@ -6,7 +6,7 @@ from transformer.views.common.source import formula_and_code
 from transformer.views.components import Description, Views, controls, heading, side_by_side
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
-from transformer.views.tokens import pictures
+from transformer.views.tokens import pictures, words
 from transformer.views.tokens.choices import TokenChoices
 
 TABS = {"split": "This text", "compare": "Compare tokenizers"}
@@ -21,19 +21,13 @@ def _stack_control(scene: Scene) -> list[Description]:
 
 def draw(scene: Scene, choices: TokenChoices, host: Host) -> Views:
     if scene.tab(TABS) == "split":
-        look_for = (
-            "The model never sees letters, only ids. Click a token to see how its word was built."
-        )
-        yield heading(f"{look_for} {pictures.marks_of(scene)}", *_stack_control(scene))
         word = pictures.word_at(pictures.words_of(scene), scene.token)
+        yield heading(words.one_text(scene, word), *_stack_control(scene))
         yield side_by_side([6, 5], pictures.pieces(scene, word), pictures.building(scene, word))
     else:
-        yield heading(
-            "Each model cuts the same text in its own way. Look at what happens to spaces, "
-            "capitals, digits and other scripts.",
-            *_stack_control(scene),
-        )
-        yield pictures.comparison(scene)
+        found = pictures.compare(scene)
+        yield heading(words.comparison(found.splits), *_stack_control(scene))
+        yield pictures.comparison(scene, found)
 
     tokenizer = type(scene.tokenizer)
     if scene.tokenizer.method == "byte-pair encoding":

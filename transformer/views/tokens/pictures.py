@@ -1,5 +1,7 @@
 """Text as tokens, and how a word was built."""
 
+from typing import NamedTuple
+
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
 from transformer.scene.choices import PageChoices
@@ -49,16 +51,17 @@ def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
     def effort(word: Word) -> tuple[int, int]:
         return len(word.ids), len(scene.tokenizer.continuation(scene.tokenizer.ordinary(word.ids)))
 
-    return Suggestion({scene.stack: max(words_of(scene), key=effort).first_position})
+    words = words_of(scene)
+    if scene.stack == "encoder" and scene.config.has_cross_attention:
+        # A task's instruction is not what the visitor came to see
+        encode = scene.tokenizer.encode
+        start = len(encode(_text_read(scene))) - len(encode(scene.choices.text))
+        words = [word for word in words if word.first_position >= start] or words
+    return Suggestion({scene.stack: max(words, key=effort).first_position})
 
 
 def word_at(words: list[Word], position: int) -> Word:
     return [word for word in words if word.first_position <= position][-1]
-
-
-def marks_of(scene: Scene) -> str:
-    marks = {"WordPiece": "## continues a word.", "whole words": "Here each word is one token."}
-    return marks.get(scene.tokenizer.method, "A dot is a space.")
 
 
 def pieces(scene: Scene, word: Word) -> Views:
@@ -84,16 +87,20 @@ def pieces(scene: Scene, word: Word) -> Views:
     ]
     yield tables.chips(
         "tokens",
-        f"Tokens, ids and UTF-8 bytes: ids [{len(chips)}]",
+        "The tokens, each with its id and its bytes",
         chips,
         height=410,
         look="large",
     )
     text, rows = _text_read(scene), scene.config.vocab_size
-    spare = f", of {rows:,} rows" if rows > scene.tokenizer.size else ""
+    spare = f" (the model has room for {rows:,})" if rows > scene.tokenizer.size else ""
     is_full = len(chips) == scene.loaded.token_limit
     whole = len(scene.tokenizer.encode(text)) if is_full else len(chips)
-    with_prefix = ", with the task" if text != scene.choices.text and not _is_target(scene) else ""
+    with_prefix = (
+        ", with the task’s instruction"
+        if text != scene.choices.text and not _is_target(scene)
+        else ""
+    )
     cut = f", of the text’s {whole:,}" if whole > len(chips) else ""
     yield tables.facts(
         (f"{len(text):,}", noun_for(len(text), "character") + with_prefix),
@@ -116,18 +123,29 @@ def building(scene: Scene, word: Word) -> Views:
         [tables.chip(piece, chosen=at in step.changed) for at, piece in enumerate(step.pieces)]
         for step in steps
     ]
-    title = (
-        f"How {quoted(text.decode(errors='backslashreplace'))} was built: {scene.tokenizer.method}"
-    )
+    name = quoted(text.decode(errors="backslashreplace"))
+    title = f"How {name} was built (method: {scene.tokenizer.method})"
     names, saved_as = [step.note for step in steps], ("step", "position", "piece")
     yield tables.chips(
         "merges", title, *rows, height=490, names=names, look="ladder", saved_as=saved_as
     )
 
 
-def comparison(scene: Scene) -> Views:
+class Split(NamedTuple):
+    title: str  # of the model
+    tokenizer: Tokenizer
+    ids: list[int]
+
+
+class Comparison(NamedTuple):
+    splits: list[Split]
+    notes: list[str]  # about the tokenizers that cannot be read
+    missing: list[str]  # the names of the models that are not on this computer
+
+
+def compare(scene: Scene) -> Comparison:
     tokenizers: dict[str, Tokenizer] = {scene.loaded.source.title: scene.tokenizer}
-    models, missing = scene.loaded.models, []
+    models, notes, missing = scene.loaded.models, [], []
     for source in (SHORT_NAMES[name] for name in COMPARED if name != scene.loaded.source.name):
         if source.name not in models.on_disk():
             missing.append(source.name)
@@ -135,11 +153,16 @@ def comparison(scene: Scene) -> Views:
         try:
             tokenizers[source.title] = models.tokenizer_of(source)
         except InputError as error:
-            yield tables.note(f"{source.title} is left out: {error}")
+            notes.append(f"{source.title} is left out: {error}")
     text = _text_read(scene) if _is_target(scene) else scene.choices.text
+    splits = [Split(title, each, each.encode(text)) for title, each in tokenizers.items()]
+    return Comparison(splits, notes, missing)
+
+
+def comparison(scene: Scene, found: Comparison) -> Views:
+    yield from map(tables.note, found.notes)
     names, rows = [], []
-    for title, tokenizer in tokenizers.items():
-        ids = tokenizer.encode(text)
+    for title, tokenizer, ids in found.splits:
         cut = f" (first {MAX_COMPARED} shown)" if len(ids) > MAX_COMPARED else ""
         about = f"{tokenizer.method}\nvocabulary of {tokenizer.size:,}"
         names.append(f"{title}: {counted(len(ids), 'token')}{cut}\n{about}")
@@ -153,13 +176,13 @@ def comparison(scene: Scene) -> Views:
         )
     compared = tables.chips(
         "tokenizers",
-        "The same text, with each token's id",
+        "The same text, cut up by each model’s tokenizer",
         *rows,
         height=490,
         names=names,
         look="compare",
         saved_as=("tokenizer", "position", "token"),
     )
-    yield stamped(compared, Provenance(model=", ".join(tokenizers)))
-    if missing:
-        yield controls.row(*(model_offer(models, name) for name in missing))
+    yield stamped(compared, Provenance(model=", ".join(split.title for split in found.splits)))
+    if found.missing:
+        yield controls.row(*(model_offer(scene.loaded.models, name) for name in found.missing))

@@ -1,0 +1,110 @@
+"""What Architecture, Tokens, Embeddings and Positions say, checked against Hugging Face."""
+
+import math
+from itertools import combinations
+
+import pytest
+import torch
+from torch.nn.functional import cosine_similarity
+
+from tests.support import oracle
+from tests.support.reader import CachingModels, Reader
+from transformer.scene.examples import ITALY
+from transformer.views.common.phrases import figure, percent
+
+
+@pytest.fixture(scope="module")
+def visit():
+    models = CachingModels()
+    return lambda path, model="gpt2", text=ITALY, **link: Reader(
+        path, model, models, text=text, **link
+    )
+
+
+def finding(page):
+    return page.view("heading")["caption"]["finding"]
+
+
+def table(name):
+    return oracle.theirs("gpt2").transformer.get_parameter(f"{name}.weight").detach()
+
+
+def test_architecture_tells_what_goes_in_and_what_comes_out(visit):
+    chance = oracle.outputs("gpt2", ITALY).logits[0, -1].softmax(-1).max()
+    told = finding(visit("architecture"))
+    assert "only the right half" in told
+    assert f"12 layers as 10 tokens, and the guess “Italian” ({percent(chance)})" in told
+
+
+def test_tokens_names_the_pieces_of_a_word_and_who_needs_fewest(visit):
+    text, tokenizer = "a flabbergasting", oracle.tokenizer("gpt2")
+    pieces = tokenizer.tokenize(" flabbergasting")
+    told = finding(visit("tokens", text=text))
+    assert f"as {len(pieces) + 1} tokens" in told
+    assert f"“flabbergasting” is cut into {len(pieces)} tokens" in told
+    assert f"whose id is {tokenizer.encode(' speaks')[0]}." in finding(visit("tokens"))
+    compared = finding(visit("tokens", view="compare"))
+    assert "10 tokens for GPT-2" in compared and f"but {len(ITALY)} for Random" in compared
+
+
+def test_embeddings_opens_on_a_word_with_telling_neighbours(visit):
+    page = visit("embeddings")
+    assert page.scene.token_name == "“Italy”"
+    assert finding(page).endswith("“Italian”, “Italians” and “Spain”.")
+    assert "different tokens" in page.words("note")
+    assert "No listed token is much like" in finding(visit("embeddings", "tiny", "I will not"))
+
+
+def test_under_trained_neighbours_are_skipped_and_counted(visit):
+    page, tokenizer = visit("embeddings", view="similar", token=9), oracle.tokenizer("gpt2")
+    cosines = cosine_similarity(table("wte"), table("wte")[tokenizer.encode(" fluent")])
+    listed = [int(row[1]) for row in page.rows("Nearest")]
+    ranked = cosines.argsort(descending=True)[1:].tolist()
+    skipped = [token for token in ranked[: ranked.index(listed[-1])] if token not in listed]
+    assert tokenizer.encode(" externalTo")[0] in skipped
+    assert tokenizer.encode(" languages")[0] in listed
+    assert f"skips {len(skipped)} tokens" in page.words("note")
+
+
+def test_the_most_alike_pair_and_the_maps_share(visit):
+    vectors = table("wte")[oracle.tokenizer("gpt2").encode(ITALY)]
+    best = max(float(cosine_similarity(*pair, dim=0)) for pair in combinations(vectors, 2))
+    page = visit("embeddings", view="similar")
+    assert f"“He” and “he” have the most alike vectors, with a similarity of {best:.2f}" in (
+        finding(page)
+    )
+    variances = torch.linalg.svdvals(vectors - vectors.mean(dim=0)).square()
+    assert f"keeps {percent(variances[:2].sum() / variances.sum())}" in finding(page.click("Map"))
+    assert "one dot" in finding(page.type(" cat cat"))
+    assert "positions 0 and 1, with the same" in finding(page.click("Token + position"))
+    assert "No two different tokens" in finding(page.click("Similarity").type(", fluent"))
+
+
+def test_a_typed_word_is_no_answer_however_it_is_spelled(visit):
+    page = visit("embeddings", view="words", arithmetic="Paris - France + Italy")
+    paris, france, italy = table("wte")[oracle.tokenizer("gpt2").encode(" Paris France Italy")]
+    nearest = cosine_similarity(table("wte"), paris - france + italy).topk(12).indices.tolist()
+    words = [oracle.tokenizer("gpt2").decode(token).strip() for token in nearest]
+    others = [word for word in words if word not in ("Paris", "France", "Italy")]
+    assert ["Paris", "you typed it"] in [row[:2] for row in page.rows("Nearest to")]
+    assert f"lands nearest to “{others[0]}”" in finding(page)
+    verdict = f"close: Rome is no. {others.index('Rome') + 1}"
+    assert page.rows("Examples")[2][1:] == [f"·{others[0]}", verdict]
+    assert page.set("A word, or a sum of words", "a + + b").control("A word, or a sum of words")
+
+
+def test_positions_follows_the_marked_token(visit):
+    page, rows = visit("positions", view="waves", dimension=2), table("wpe")
+    wave = math.sin(9 / 10_000 ** (2 / 128))
+    assert (
+        f"is {figure(rows[9, 2], 2)} above, and dimension 2 is {figure(wave, 2)} below"
+        in finding(page)
+    )
+    near, far = (cosine_similarity(rows[9], rows[other], dim=0) for other in (10, 99))
+    told = finding(page.click("Similarity"))
+    assert f"{near:.3f} with position 10 and {far:.3f} with position 99" in told
+    assert "the pictures end at 4" in finding(page.set("Length", 5))
+
+    scores = visit("positions", "tiny", "I will.", view="rotary")
+    moved = figure(scores.cell("The score", 23, 22), 2)
+    assert f"“will” scores {moved} with itself at positions 1 and 0" in finding(scores)

@@ -1,0 +1,53 @@
+"""What the Architecture page says about its figure."""
+
+import math
+
+from transformer.scene.scene import Scene
+from transformer.text import counted, quoted
+from transformer.views.common.phrases import percent
+from transformer.views.components import Caption, Description
+
+HALVES = {
+    "decoder": "has only the right half of the first Transformer, the decoder",
+    "encoder": "has only the left half of the first Transformer, the encoder",
+    "encoder-decoder": "has both halves of the first Transformer",
+}
+
+
+def _outcome(scene: Scene, drawn: Description) -> str:
+    if not drawn["likeliest"]:
+        return "a vector comes out for each"
+    best = dict(drawn["likeliest"])
+    if not math.isfinite(best["probability"]):
+        return "the numbers overflow on the way"
+    name = quoted(best["token"].removeprefix("·") or best["token"])
+    kind = "label" if scene.config.labels else "guess"
+    kind = f"untrained {kind}" if scene.loaded.source.is_seeded else kind
+    return f"the {kind} {name} ({percent(best['probability'])}) comes out"
+
+
+def figure(scene: Scene, drawn: Description) -> Caption:
+    config, count = scene.config, len(scene.trace.ids)
+    layers = counted(sum(config.stacks.values()), "layer")
+    return Caption(
+        finding=f"This model {HALVES[config.kind]}. Your text goes up through {layers} as "
+        f"{counted(count, 'token')}, and {_outcome(scene, drawn)}.",
+        reading="This is the diagram of the 2017 paper that introduced the Transformer. Read it "
+        "from the bottom up. Each box is a step, and a shaded frame is one layer, which is "
+        "repeated. A token is a word or a piece of one.",
+        to_try="Click a coloured box to open the page that explains it.",
+        guide=[
+            "The paper, “Attention Is All You Need”, built a translator. Its encoder reads the "
+            "whole source text. Its decoder writes one token at a time, and is masked, which means "
+            "that it cannot look ahead. Models such as GPT-2 keep only the decoder, and BERT only "
+            "the encoder.",
+            "Each token is held as a vector, a list of numbers. In attention, a token matches its "
+            "query (Q) with the others’ keys (K), and takes a blend of their values (V). Several "
+            "heads do that side by side. The arrow that goes round a step carries the old vector, "
+            "and Add & Norm adds the step’s result to it and rescales the sum.",
+        ],
+        example=f"The lowest box says [{count}, {config.d_model}]: a table with "
+        f"{counted(count, 'row')}, one for each token, and {counted(config.d_model, 'number')} in "
+        "each. Its coloured cells are a corner of that table. The Layer and Head sliders choose "
+        "whose cells the other boxes show.",
+    )
