@@ -19,7 +19,7 @@ export const COMPACT = { labelScale: 1, vectorWidth: 48, gap: 6 };
 /** @param {Band[]} bands */
 export const compactHeight = (bands) =>
   bands.reduce(
-    (sum, { tokens }) => sum + NUMBERS + 6 + clamp(20 * tokens.places.length, 100, 340),
+    (sum, { tokens }) => sum + NUMBERS + 6 + clamp(18 * tokens.places.length, 100, 340),
     TITLES + GUESSES,
   );
 

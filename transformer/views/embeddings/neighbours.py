@@ -30,6 +30,8 @@ class Neighbours(NamedTuple):
 
 def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
     """A common word, as a rare one has learned too little. A name is best, or else a long word."""
+    if scene.choices.lesson:  # a step that names no token is written for the usual one
+        return Suggestion()
     typed = re.findall(r"\w\w+", scene.choices.text)
     names = {word.lower() for word in typed[1:] if word.istitle()}
     words = {word.lower() for word in typed}

@@ -147,8 +147,8 @@ def all_layers(scene: Scene, drawn: Description, route: Route | None) -> Caption
     return Caption(
         finding=_finding(scene, drawn, route),
         reading=f"{halves if config.has_cross_attention else ''}Each row follows one token "
-        f"(a word or a piece of one{_start_marker(scene)}) from left to right. A curve shows one token "
-        "taking information from another, which is called attention: the thicker, the more.",
+        f"(a word or a piece of one{_start_marker(scene)}) from left to right. A curve shows one "
+        "token taking information from another, which is called attention: the thicker, the more.",
         to_try=_to_try(scene, route),
         guide=guide,
         example=_worked_edge(scene, route),

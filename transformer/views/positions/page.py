@@ -115,6 +115,8 @@ def draw(scene: Scene, choices: PositionChoices, host: Host) -> Views:
 
 def suggest(scene: Scene, choices: PositionChoices) -> Suggestion:
     """The captions name the marked token, and read better with a word than with a full stop."""
+    if scene.choices.lesson:  # a step that names no token is written for the usual one
+        return Suggestion()
     worded = [at for at in range(scene.token + 1) if any(map(str.isalnum, scene.labels[at]))]
     return Suggestion({scene.stack: worded[-1]}) if worded else Suggestion()
 
