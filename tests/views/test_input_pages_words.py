@@ -102,7 +102,7 @@ def test_positions_follows_the_marked_token(visit):
     )
     near, far = (cosine_similarity(rows[9], rows[other], dim=0) for other in (10, 99))
     told = finding(page.click("Similarity"))
-    assert f"{near:.3f} with position 10 and {far:.3f} with position 99" in told
+    assert f"{near:.3g} with position 10 and {far:.3g} with position 99" in told
     assert "the pictures end at 4" in finding(page.set("Length", 5))
 
     scores = visit("positions", "tiny", "I will.", view="rotary")

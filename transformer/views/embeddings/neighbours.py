@@ -28,21 +28,25 @@ class Neighbours(NamedTuple):
         return float(scene.numbers[self.name].read(scene.token)[self.tokens[rank]])
 
 
-def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
+def _telling_token(scene: Scene, stack: str) -> int:
     """A common word, as a rare one has learned too little. A name is best, or else a long word."""
-    if scene.choices.lesson:  # a step that names no token is written for the usual one
-        return Suggestion()
     typed = re.findall(r"\w\w+", scene.choices.text)
     names = {word.lower() for word in typed[1:] if word.istitle()}
     words = {word.lower() for word in typed}
-    labels, ids = scene.labels, scene.trace.ids_of(scene.stack)
+    labels, ids = scene.trace.labels_of(stack), scene.trace.ids_of(stack)
 
     def promise(position: int) -> tuple[int, ...]:
         word = labels[position].strip().lower()
         is_common = ids[position] < COMMON_SHARE * scene.vocabulary.size and len(word) > 2
         return word.isalpha(), word in words, is_common, word in names, len(word), position
 
-    return Suggestion({scene.stack: max(range(len(ids)), key=promise)})
+    return max(range(len(ids)), key=promise)
+
+
+def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
+    if scene.choices.lesson:  # a step that names no token is written for the usual one
+        return Suggestion()
+    return Suggestion({stack: _telling_token(scene, stack) for stack in scene.config.stacks})
 
 
 def _under_trained(scene: Scene, tokens: list[int]) -> list[bool]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from transformer.analysis import default_position
 from transformer.model.positions import distance_buckets, rotate, sinusoidal, wave_angles
 from transformer.scene.scene import Addresses, Scene
 from transformer.scene.selection import Suggestion
@@ -113,12 +114,16 @@ def draw(scene: Scene, choices: PositionChoices, host: Host) -> Views:
     yield formula_and_code(scene, host, names, wave_angles, sinusoidal, rotate, distance_buckets)
 
 
-def suggest(scene: Scene, choices: PositionChoices) -> Suggestion:
+def _last_word(scene: Scene, stack: str) -> int:
     """The captions name the marked token, and read better with a word than with a full stop."""
+    labels, usual = scene.trace.labels_of(stack), default_position(scene.trace, stack)
+    return next((at for at in range(usual, -1, -1) if any(map(str.isalnum, labels[at]))), usual)
+
+
+def suggest(scene: Scene, choices: PositionChoices) -> Suggestion:
     if scene.choices.lesson:  # a step that names no token is written for the usual one
         return Suggestion()
-    worded = [at for at in range(scene.token + 1) if any(map(str.isalnum, scene.labels[at]))]
-    return Suggestion({scene.stack: worded[-1]}) if worded else Suggestion()
+    return Suggestion({stack: _last_word(scene, stack) for stack in scene.config.stacks})
 
 
 PAGE = ScenePage(
