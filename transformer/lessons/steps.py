@@ -116,6 +116,8 @@ def missing_models(lesson: Lesson, models: Models) -> list[Source]:
 def scene_of(step: SetUp, visitor: Visit) -> Scene:
     """The scene that the step's page shows. The two share one cached forward pass."""
     visit = visit_for(step, visitor)
+    # A page may suggest another token outside a lesson than in one.
+    visit.choices.lesson, visit.choices.editing = visitor.choices.lesson, visitor.choices.editing
     scene = visit.open_scene(visit.open_model(visit.choices_as_read()), [])
     if isinstance(visit.page, ScenePage):
         return with_suggestion(scene, visit.page.suggest(scene, visit.own))

@@ -44,7 +44,8 @@ def _telling_token(scene: Scene, stack: str) -> int:
 
 
 def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
-    if scene.choices.lesson:  # a step that names no token is written for the usual one
+    # A lesson's step that names no token is written for the last.
+    if scene.choices.lesson or scene.choices.editing:
         return Suggestion()
     return Suggestion({stack: _telling_token(scene, stack) for stack in scene.config.stacks})
 

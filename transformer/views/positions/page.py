@@ -121,7 +121,8 @@ def _last_word(scene: Scene, stack: str) -> int:
 
 
 def suggest(scene: Scene, choices: PositionChoices) -> Suggestion:
-    if scene.choices.lesson:  # a step that names no token is written for the usual one
+    # A lesson's step that names no token is written for the last.
+    if scene.choices.lesson or scene.choices.editing:
         return Suggestion()
     return Suggestion({stack: _last_word(scene, stack) for stack in scene.config.stacks})
 
