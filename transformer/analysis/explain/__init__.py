@@ -36,8 +36,9 @@ RULES = {
     **route_rules.RULES,
 }
 NOT_FINITE = (
-    "Float32 ends at about 3.4e38: anything larger becomes ∞, and ∞ − ∞ or 0 × ∞ becomes NaN (not "
-    "a number), which spreads to all that it touches. Follow the operands to find where it began."
+    "The model keeps its numbers in a format called float32. Float32 ends at about 3.4 × 10³⁸, and "
+    "anything larger becomes ∞. Then ∞ − ∞ or 0 × ∞ gives NaN (not a number), which spreads to all "
+    "that it touches. Click the underlined numbers to find where it began."
 )
 
 
