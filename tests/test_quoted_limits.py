@@ -15,11 +15,13 @@ from tests.support.paths import ROOT
 from transformer import api
 from transformer.analysis import breaking, goal, lens, route, sweep
 from transformer.analysis.explain import descent_rules
+from transformer.analysis.passages import MAX_PASSAGE_CHARACTERS, MAX_PASSAGES
 from transformer.checkpoints import memory
 from transformer.checkpoints.downloads import checksums, connection
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import config_of
 from transformer.datafiles import columns, workbooks
+from transformer.datafiles.notes import MAX_NOTES_BYTES
 from transformer.experiments import experiment, workspace
 from transformer.export import explanations, recording, view
 from transformer.export import lessons as saved_lessons
@@ -54,6 +56,9 @@ from transformer.views.prompting.examples.choices import MAX_EXAMPLES, MAX_QUERI
 from transformer.views.prompting.examples.lines import MAX_LINE_LENGTH
 from transformer.views.prompting.facts import writing as facts
 from transformer.views.prompting.quantities import MAX_TOKENS_RUN, PROMPTS_OF_WORK
+from transformer.views.prompting.retrieval.answers import MAX_ANSWER_TOKENS
+from transformer.views.prompting.retrieval.index import MAX_PASSAGE_TOKENS
+from transformer.views.prompting.retrieval.search import MAX_LISTED
 from transformer.views.train import own_data
 from transformer.views.translate import batch
 from transformer.work import limits, scheduler
@@ -108,6 +113,13 @@ COPY_HOURS = in_script("views/lessons/outbox.js", "COPY_MS")
 MACHINE, LORA = memory.machine_memory(), DEFAULTS["instruct"]
 PHRASES = {
     "README": [f"at most {ALONE.prompt_tokens:,} tokens of a text"],
+    "retrieval": [
+        f"| {MAX_NOTES_BYTES // 1000} kB. More is refused",
+        f"| {MAX_PASSAGE_TOKENS} tokens and {MAX_PASSAGE_CHARACTERS} characters.",
+        f"| {MAX_PASSAGES:,}. With more",
+        f"| The best {MAX_LISTED},",
+        f"| An answer | {MAX_ANSWER_TOKENS} tokens |",
+    ],
     "api": [
         f"up to {size(view.MAX_NOTEBOOK_BYTES)} of numbers",
         f"`beams`, up to {api.MAX_BEAMS},",

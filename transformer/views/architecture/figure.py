@@ -144,6 +144,8 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
         curve = ACTIVATION_NAMES[config.activation]
         gated = "SwiGLU" if config.activation == "silu" else f"gated {curve}"
         yield f"Neurons use {gated if config.gated else curve}, not ReLU"
+    elif step == "linear" and config.pools:
+        yield "It pools the tokens’ vectors into one instead"
     elif step == "linear" and config.predicts:
         if config.last_stack == "encoder":
             yield "It reads the encoder’s vectors"

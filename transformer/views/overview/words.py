@@ -83,6 +83,8 @@ def _finding(scene: Scene, drawn: Description, route: Route | None) -> str:
         return OVERFLOWED
     if not scene.config.predicts:
         answer = "This model gives a vector for each token."
+        if scene.config.pools:
+            answer = "This model makes one vector of all the tokens’ vectors."
         return f"{answer} {story(scene, route, None, ONE_LINE - len(answer))}"
     best = drawn["prediction"]["candidates"][0]
     answer, settled = _answer(scene, best), _settled(drawn["guesses"], best)
@@ -142,6 +144,11 @@ def all_layers(scene: Scene, drawn: Description, route: Route | None) -> Caption
             "The best guess under a layer is what the model would say if it stopped there. Only "
             "the last layer was trained to answer, so an earlier one can be surer, and wrong. "
             "Early on, the vector may still stand for the token itself, and the guess repeats it."
+        )
+    if config.pools:
+        guide.append(
+            "After the last layer, the tokens’ vectors are pooled into one vector for the whole "
+            "text, which is what a search by meaning compares. The Next token page shows that step."
         )
     halves = "The encoder reads, and the decoder writes. "
     return Caption(
