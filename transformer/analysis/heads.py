@@ -1,7 +1,7 @@
 """What each head does, found by measuring it."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import compress
 from typing import NamedTuple
 
@@ -25,16 +25,28 @@ class HeadType(NamedTuple):
 
 
 HEAD_TYPES = {
-    "previous": HeadType("previous token", 0.5, "Looks one token back, in a random sequence."),
+    "previous": HeadType(
+        "previous token", 0.5, "Each token reads the one before it, even in a random text."
+    ),
     "duplicate": HeadType(
-        "duplicate", 0.5, "Looks at the earlier copy of a repeated random token."
+        "duplicate", 0.5, "When random tokens are repeated, each reads its own earlier copy."
     ),
     "induction": HeadType(
-        "induction", 0.7, "Looks at what followed that copy, ready to repeat it."
+        "induction",
+        0.7,
+        "When random tokens are repeated, each reads the token that followed it last time, which "
+        "helps the model to copy.",
     ),
-    "sink": HeadType("first-token sink", 0.5, "Rests on the first token of this text."),
+    "sink": HeadType(
+        "first-token sink",
+        0.5,
+        "On this text the head rests on the first token, as heads do when they have nothing to "
+        "look for.",
+    ),
     "broad": HeadType(
-        "broad", 0.85, "Spreads over this text: its entropy, as a share of the most."
+        "broad",
+        0.85,
+        "On this text the head spreads its attention widely. Perfectly even attention scores 1.",
     ),
 }
 
@@ -98,11 +110,12 @@ def labels_of(scores: HeadScores) -> list[list[str]]:
     return [list(compress(scores, head)) for head in zip(*earned, strict=True)]
 
 
-def strongest_link(pattern: Tensor) -> tuple[int, int]:
-    """The (query, key) most worth pointing at: strong, far-reaching, and not the first token."""
+def strongest_link(pattern: Tensor, idle_keys: Collection[int] = (0,)) -> tuple[int, int]:
+    """The (query, key) most worth pointing at: strong, far-reaching, and not to an idle key."""
     queries, keys = (torch.arange(size) for size in pattern.shape)
     reach = ((queries[:, None] - keys).abs() + 1.5).log()
-    interest = pattern.nan_to_num() * reach * torch.where(keys > 0, 1.0, 0.01)
+    interest = pattern.nan_to_num() * reach
+    interest[:, list(idle_keys)] *= 0.01
     query, key = divmod(int(interest.argmax()), len(keys))
     return query, key
 

@@ -91,7 +91,7 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
       "div",
       { class: "gf-legend" },
       colourBar(SCALE, "attention"),
-      data.causal && "blank: masked",
+      data.causal && "blank: later tokens, which cannot be read",
     ),
   );
   refill(root, figure);

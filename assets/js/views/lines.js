@@ -128,7 +128,7 @@ export function lines(data, { root, signal, send }) {
   );
   const isPart = isCut(data.queries) || isCut(data.keys);
   const key = isPart
-    ? "nearby queries, and the keys they read most"
+    ? "only nearby tokens, and those that they read most"
     : "thicker line: more attention";
   caption.replaceChildren(...titles);
   patch(legend, el("div", { class: "gf-legend" }, key));

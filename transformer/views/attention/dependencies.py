@@ -6,6 +6,7 @@ from transformer.views.attention.patterns import MAX_LINES, TABS, AttentionView
 from transformer.views.attention.steps import Steps
 from transformer.views.page import Depends
 
+# In a saved file, the caption does not follow the marked token: see row.py.
 WORDS_AND_CONTROLS = ("heading", "controls", "notices", "note", "spans")
 STEP_TITLES = ("step-1", "step-2", "step-3", "step-4")
 # The bars under step 2 are missing on purpose: they show the chosen token's row of one head.

@@ -68,6 +68,12 @@ class Finder:
         self.is_by_pair = self.order == "pair"
         self.ranking = self.rank()
 
+    @property
+    def reads_ahead(self) -> bool:
+        """Whether the mask hides all of the picked keys from all of the picked queries."""
+        is_causal = self.scene.config.is_causal(self.view.key_stack)
+        return bool(is_causal and self.queries and self.keys and self.keys[0] > self.queries[-1])
+
     def pair_cell(self, layer: int, head: int) -> Cell:
         assert self.queries and self.keys
         pattern = f"{self.scene.stack}.{layer}.{self.view.kind}.pattern"
@@ -114,12 +120,12 @@ class Finder:
 
     def sink_warning(self) -> Description:
         count = sum(score > 0.5 for _, score in self.ranking)
-        measured = f"it gets over half of the attention in {counted(count, 'head')}"
+        measured = f"It gets over half of the attention in {counted(count, 'head')}."
         if self.view.aside:
-            measured = "it is set aside"
+            measured = "Here it is set aside."
         text = (
-            f"Idle heads rest on the first token, whatever it is (an attention sink), so this "
-            f"ranking says little: {measured}. Put a word in front of it."
+            "This ranking says little, because a head with nothing to look for rests on the first "
+            f"token, whatever it is. {measured} Type another word in front of it."
         )
         return controls.notices(controls.problem(text))
 
@@ -136,27 +142,27 @@ class Finder:
 
     def table(self, height: int) -> Views:
         if self.is_by_pair and not (self.queries and self.keys):
-            text = "Click one token in each row above. Shift-click a second one for a span."
-            yield message("Which head links them?", text) | {"id": RANKING_ID}
+            text = (
+                "In the From row, click the token that reads. In the To row, click the token that "
+                "it should read. Hold Shift and click to pick several tokens in a row."
+            )
+            yield message("Which head links two tokens?", text) | {"id": RANKING_ID}
             return
         if not self.ranking:
-            yield message("No head has this label", "Choose another label.") | {"id": RANKING_ID}
+            text = "Choose another under Kind of head."
+            yield message("No head has this label", text) | {"id": RANKING_ID}
             return
-        if self.is_by_pair and self.queries and self.keys:
-            if self.scene.config.is_causal(self.view.key_stack) and self.keys[0] > self.queries[-1]:
-                why = "in a decoder, a token cannot look at later ones"
-                yield tables.note(f"Every head gives 0: {why}. Swap the two.")
-            if self.keys[0] == 0:
-                yield self.sink_warning()
-                height -= 70
+        if self.is_by_pair and self.keys and self.keys[0] == 0:
+            yield self.sink_warning()
+            height -= 70
         rows = [self.row(at, score) for at, score in self.ranking]
         measure = "attention" if self.is_by_pair else f"{heads.HEAD_TYPES[self.order].title} score"
-        headers = ["head", measure, "measured labels"]
+        headers = ["head", measure, "kind of head"]
         yield tables.table(
             RANKING_ID, f"{counted(len(rows), 'head')}, best first", headers, rows, height
         )
 
     def meanings(self) -> Views:
         for head_type in (heads.HEAD_TYPES[name] for name in self.head_types):
-            score = f"a score of {head_type.threshold} or more"
-            yield tables.note(f"{head_type.title.capitalize()} ({score}): {head_type.meaning}")
+            label = f"A head is labelled “{head_type.title}” from a score of {head_type.threshold}."
+            yield tables.note(f"{label} {head_type.meaning}")

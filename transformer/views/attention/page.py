@@ -2,14 +2,17 @@
 
 from transformer.model.attention import Attention, attention_scores, masked_softmax
 from transformer.scene.scene import Scene
-from transformer.views.attention import head_finder, patterns
+from transformer.views.attention import finder_words, head_finder, patterns, words
 from transformer.views.attention.choices import AttentionChoices
 from transformer.views.attention.dependencies import dependencies
 from transformer.views.attention.patterns import TABS, AttentionView
+from transformer.views.attention.row import Row
+from transformer.views.attention.step_words import StepCaptions
 from transformer.views.attention.steps import Steps
 from transformer.views.common.selectors import head_controls
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
+    Caption,
     Description,
     Views,
     controls,
@@ -23,37 +26,25 @@ from transformer.views.host import Host
 from transformer.views.page import ScenePage
 
 
-def _heading(view: AttentionView, look_for: str) -> Description:
-    return heading(look_for, view.formula(), *head_controls(view.scene, cross=True))
+def _heading(view: AttentionView, caption: Caption) -> Description:
+    return heading(caption, view.formula(), *head_controls(view.scene, cross=True))
 
 
-def _heads_tab(view: AttentionView) -> Views:
-    scene, pool = view.scene, view.choices.pool
-    shown = f"Head {scene.layer}.{scene.head} is head {scene.head} of layer {scene.layer}."
-    if pool != "one":
-        shown = "Several heads are combined here."
-    yield _heading(
-        view,
-        f"{shown} Each row shows whom one token reads (not why the model answers as it does). "
-        "Hover a token; click a head to choose it.",
-    )
-    pattern = view.pattern(pool)
+def _heads_tab(view: AttentionView, host: Host) -> Views:
+    scene, pattern = view.scene, view.pattern(view.choices.pool)
+    yield _heading(view, words.all_heads(Row(view, pattern, host.is_recording)))
     yield side_by_side(
         [9, 10, 7],
         view.heads_grid(height=488),
         picture.row(pattern, height=488),
         patterns.lines(scene, pattern, height=488),
     )
-    yield controls.row(*view.options())
+    remarks = [controls.remark(resting)] if (resting := words.resting_heads(view)) else []
+    yield controls.row(*view.options(), *remarks)
 
 
-def _steps_tab(view: AttentionView) -> Views:
-    scene = view.scene
-    yield _heading(
-        view,
-        f"Head {scene.head} of layer {scene.layer}, in four steps: two make its attention "
-        "weights, and two use them. Follow the marked row, and click any cell.",
-    )
+def _steps_tab(view: AttentionView, host: Host) -> Views:
+    yield _heading(view, StepCaptions(Row(view, view.pattern(), host.is_recording)).chosen())
     steps = Steps(view)
     yield steps.control()
     first, *later = steps.shown()
@@ -61,13 +52,9 @@ def _steps_tab(view: AttentionView) -> Views:
     yield further(*later) if later else None
 
 
-def _find_tab(view: AttentionView) -> Views:
-    yield _heading(
-        view,
-        "Browsing rarely finds the interesting head. Pick two tokens, and every head is ranked "
-        "by the attention between them.",
-    )
+def _find_tab(view: AttentionView, host: Host) -> Views:
     finder, pattern = head_finder.Finder(view), view.pattern()
+    yield _heading(view, finder_words.find_the_head(finder, Row(view, pattern, host.is_recording)))
     yield finder.pickers()
     yield controls.row(*finder.options())
     yield side_by_side(
@@ -84,9 +71,9 @@ DRAW_TAB = {"heads": _heads_tab, "steps": _steps_tab, "find": _find_tab}
 
 def draw(scene: Scene, choices: AttentionChoices, host: Host) -> Views:
     view = AttentionView(scene, choices)
-    yield DRAW_TAB[scene.tab(TABS)](view)
+    yield DRAW_TAB[scene.tab(TABS)](view, host)
     if view.aside:
-        yield tables.note(patterns.SINK_NOTE)
+        yield tables.note(words.SET_ASIDE_NOTE)
     names = scene.names(view.kind, "q", "k", "v", "q_rot", "scores", "pattern", "z", "out")
     yield formula_and_code(scene, host, names, Attention.forward, attention_scores, masked_softmax)
 

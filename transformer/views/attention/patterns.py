@@ -26,11 +26,6 @@ POOLS = {
     "layers": "This head in all layers",
     "all": "Every head, combined",
 }
-SINK_NOTE = (
-    "The first token is set aside and each row rescaled. It draws attention because softmax must "
-    "hand out all of it, even when a head has nothing to look for. The first token is always in "
-    "view and its value carries little, so heads learn to rest there."
-)
 
 
 def _shades(weights: Tensor) -> Tensor:
@@ -75,11 +70,15 @@ class AttentionView:
         name = f"aside({name})" if self.aside else name
         return f"words({name})" if self.words else name
 
+    @property
+    def has_bias(self) -> bool:
+        """Whether the scores have a third input, besides Q and K."""
+        return len(self.scene.trace.entry(self.name("scores")).inputs) > 2
+
     def formula(self) -> Description:
         config = self.scene.config
         divisor = f" / {config.fixed_divisor or '√d_k'}" if config.scale_scores else ""
-        has_bias = len(self.scene.trace.entry(self.name("scores")).inputs) > 2
-        bias = " + B" if has_bias else ""
+        bias = " + B" if self.has_bias else ""
         q, k, v = ("Q", "query"), ("Kᵀ", "key"), ("V", "value")
         return controls.formula("softmax(", q, k, f"{divisor}{bias}) ", v)
 
@@ -142,6 +141,19 @@ class AttentionView:
         }
         return drawn
 
+    def idle_keys(self, drawn: Picture) -> set[int]:
+        """The columns on which idle heads rest: the first token, and markers such as [SEP].
+
+        An encoder's heads also rest on the punctuation that ends a sentence.
+        """
+        assert drawn.lights
+        trace, vocabulary = self.scene.trace, self.scene.vocabulary
+        markers = set(vocabulary.special_ids) - {vocabulary.mask_id}
+        stops = {".", "?", "!"} if self.key_stack == "encoder" else set()
+        ids, labels = trace.ids_of(self.key_stack), trace.labels_of(self.key_stack)
+        keys = zip(drawn.lights["column_of"], ids, labels, strict=True)
+        return {0} | {column for column, id, label in keys if id in markers or label in stops}
+
     def head_types(self) -> heads.HeadScores:
         on_text = heads.text_scores(self.scene.trace, self.scene.stack, self.kind)
         on_probe = self.scene.loaded.head_types.get(self.scene.stack, {})
@@ -185,18 +197,24 @@ class AttentionView:
 
 
 def suggest(scene: Scene, choices: AttentionChoices) -> Suggestion:
-    """The token that was picked in Find the head, or else the reader of the strongest link."""
+    """The token that was picked in Find the head, a gap, or the reader of the strongest link."""
     if (picked := parse_span(choices.queries)) and picked[-1] < len(scene.labels):
         return Suggestion({scene.stack: picked[-1]}, purpose=picked)
+    if scene.vocabulary.mask_id in scene.trace.ids_of(scene.stack):
+        return Suggestion()  # the gap is the default, as it is on every page
     view = AttentionView(scene, choices)
     drawn = view.pattern(choices.pool if scene.tab(TABS) == "heads" else "one")
     assert drawn.lights
-    token = drawn.lights["row_of"].index(heads.strongest_link(drawn.values)[0])
-    return Suggestion({scene.stack: token})
+    row, _ = heads.strongest_link(drawn.values, view.idle_keys(drawn))
+    return Suggestion({scene.stack: drawn.lights["row_of"].index(row)})
 
 
 def lines(
-    scene: Scene, drawn: Picture, height: int, left: str = "Query", right: str = "Key"
+    scene: Scene,
+    drawn: Picture,
+    height: int,
+    left: str = "Who reads (query)",
+    right: str = "Who is read (key)",
 ) -> Description:
     """A pattern as lines from queries to keys.
 

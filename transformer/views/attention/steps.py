@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from transformer.analysis import call
 from transformer.scene.scene import window
+from transformer.views.attention import step_words
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.common.selected import token_rows
 from transformer.views.components import (
@@ -65,21 +66,12 @@ class Steps:
         return self.masked(self.by_query(id, self.view.name("pattern"), self.head, title=title))
 
     def project(self) -> Views:
-        text = "Each token's vector x is multiplied by three matrices: Q = xW_Q, and so K and V."
-        if self.view.kind == "cross":
-            text = "Q comes from the decoder's tokens. K and V come from the encoder's output."
-        if self.config.n_kv_heads < self.config.n_heads:
-            sharers = self.config.n_heads // self.config.n_kv_heads
-            text += f" {sharers} heads share KV head {self.scene.kv_head}."
         queries: list[Picture | str] = [self.by_query("queries", self.view.name("q"), self.head)]
         keys: list[Picture | str] = [self.by_key("keys", "k")]
         if self.view.name("q_rot") in self.scene.trace:
-            is_normed = self.config.qk_norm and self.config.norm != "none"
-            normed = "normalized, and " if is_normed else ""
-            text += f" Q and K are then {normed}turned by their positions."
             queries += ["→", self.by_query("rotated-queries", self.view.name("q_rot"), self.head)]
             keys += ["→", self.by_key("rotated-keys", "k_rot")]
-        yield tables.step("step-1", 1, "Ask, offer, carry", text)
+        yield tables.step("step-1", 1, "Make three vectors", step_words.project_text(self.view))
         yield picture.row(*queries, *keys, self.by_key("values", "v"), height=self.height)
 
     def compare(self) -> Views:
@@ -87,7 +79,7 @@ class Steps:
         changes = []
         if config.scale_scores:
             changes.append(f"÷ {config.fixed_divisor or f'√{config.d_head}'}")
-        if len(self.scene.trace.entry(name).inputs) > 2:  # a bias, besides Q and K
+        if self.view.has_bias:
             changes.append("+ distance bias")
         dots = self.by_query("dot-products", f"dots({name})", self.head, title="Q · K")
         scaled = self.by_query("scores", name, self.head, title=" ".join(changes) or "Not scaled")
@@ -105,15 +97,7 @@ class Steps:
             picture.ordered_scale, (dots.values, scaled.values, visible)
         )
         share_scale(dots, scaled, masked)
-        scaling, mask = "This model does not scale.", "Nothing is masked here"
-        if config.scale_scores:
-            scaling = "Scaling down keeps softmax gentle."
-        if config.is_causal(self.view.key_stack):
-            mask = "The mask hides later tokens"
-        text = "A stronger cell is a better match of query and key."
-        yield tables.step(
-            "step-2", 2, "Compare", f"{text} {scaling} {mask}, and each row then sums to 1."
-        )
+        yield tables.step("step-2", 2, "Compare", step_words.compare_text(self.view))
         has_room = self.chosen != "all" and config.scale_scores and len(self.keys) <= MAX_BARS
         height = self.height - BARS_HEIGHT if has_room else self.height
         yield picture.row(
@@ -124,9 +108,11 @@ class Steps:
 
     def with_and_without_scaling(self) -> Description:
         unscaled = call("softmax", call("dots", self.view.name("scores")))
+        left_out = "the division and the bias" if self.view.has_bias else "the division"
+        without = f"Without {left_out}, {self.scene.token_name} would share its attention like this"
         rows = {
-            "unscaled-row": (unscaled, f"Without the scaling, {self.scene.token_name} would read"),
-            "scaled-row": (self.view.name("pattern"), "With it, it reads"),
+            "unscaled-row": (unscaled, without),
+            "scaled-row": (self.view.name("pattern"), "With it, the shares are these"),
         }
         bars = [
             picture.vector(self.numbers, name, self.head, self.scene.token, title=title, id=id)
@@ -136,8 +122,7 @@ class Steps:
         return picture.row(*bars, height=BARS_HEIGHT - 6)
 
     def gather(self) -> Views:
-        text = "Each token takes a blend of the values, weighted by its row of attention weights."
-        yield tables.step("step-3", 3, "Gather", text)
+        yield tables.step("step-3", 3, "Blend", step_words.GATHER_TEXT)
         pattern = self.pattern("pattern", "Attention weights")
         z = self.by_query("blended-values", self.view.name("z"), self.head)
         yield picture.row(
@@ -145,15 +130,7 @@ class Steps:
         )
 
     def concatenate(self) -> Views:
-        text = (
-            f"Multi-head attention: all {self.config.n_heads} heads are laid side by side (this "
-            "one is framed), and one matrix mixes them."
-        )
-        if self.config.n_heads == 1:
-            text = (
-                "With one head there is nothing to lay side by side. One matrix mixes its output."
-            )
-        yield tables.step("step-4", 4, "Concatenate", text)
+        yield tables.step("step-4", 4, "Concatenate", step_words.concatenate_text(self.view))
         d_head, z = self.config.d_head, self.view.name("z")
         own = range(self.head * d_head, (self.head + 1) * d_head)
         joined = self.by_query("concatenated", z, self.head, title="Heads concatenated")
