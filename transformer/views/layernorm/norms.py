@@ -79,7 +79,8 @@ def statistics(scene: Scene, entry: Entry) -> Views:
         for name in entry.inputs[1:]
     ]
     yield tables.facts(
-        *statistics, (tables.traced(numbers, f"length({entry.inputs[0]})", token), "norm (length)")
+        *statistics,
+        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "vector’s length"),
     )
     yield stamped(spread(scene, entry), of_tensor(numbers, entry.name))
 
@@ -105,9 +106,27 @@ def spread(scene: Scene, entry: Entry) -> Description:
     ]
     y = charts.log_axis("dimensions", dtick=1)
     chart = charts.chart(
-        "spread", "How the values are spread", histograms, "value", y, 442, barmode="overlay"
+        "spread",
+        "How many of the numbers have each value",
+        histograms,
+        "value",
+        y,
+        442,
+        barmode="overlay",
     )
     return charts.in_two_panels(chart, step["brief"]) if step else chart
+
+
+def drawn_tokens(scene: Scene) -> list[int]:
+    return sorted({0, *scene.window(MAX_CURVES)})
+
+
+def _of_each_layer(scene: Scene, sublayer: str, step: str) -> list[str]:
+    return [e.name for e in scene.trace.select(stack=scene.stack, sublayer=sublayer, step=step)]
+
+
+def length_names(scene: Scene) -> list[str]:
+    return [f"length({name})" for name in _of_each_layer(scene, "", "resid_post")]
 
 
 def through_layers(
@@ -122,26 +141,23 @@ def through_layers(
         cells = [Cell(name, (position,)) for name in names]
         return charts.series(label, range(len(names)), values, colour, cells, **style)
 
-    others = [at for at in scene.window(MAX_CURVES) if at not in (0, scene.token)]
+    others = [at for at in drawn_tokens(scene) if at not in (0, scene.token)]
     quiet = {"showlegend": False, "line": {"width": 1}, "marker": {"size": 3}}
     data = [curve(position, charts.QUIET, **quiet) for position in others]
     data += [curve(0, charts.POSITIVE)] if scene.token else []
     data.append(curve(scene.token, charts.ACCENT))
     y = charts.log_axis(title.lower(), **charts.FINE_TICKS) if log else title.lower()
-    return charts.chart(id, f"{title}, {when}", data, f"layer ({scene.depth})", y, 525)
+    return charts.chart(id, f"{title} {when}", data, f"layer ({scene.depth})", y, 525)
 
 
 def through_the_stack(scene: Scene, choices: NormChoices) -> list[Description]:
-    def of_each_layer(sublayer: str, step: str) -> list[str]:
-        return [e.name for e in scene.trace.select(stack=scene.stack, sublayer=sublayer, step=step)]
-
     norm, is_centred = f"{chosen(scene, choices)}_norm", scene.config.norm == "layer"
-    lengths = [f"length({name})" for name in of_each_layer("", "resid_post")]
-    spread, entering = "Standard deviation" if is_centred else "RMS", "going in"
+    spread = "Standard deviation" if is_centred else "Root mean square"
     curves = [
-        ("residual-norm", "Residual norm", "after each layer", lengths, True),
-        ("deviation", spread, entering, of_each_layer(norm, "std"), True),
+        ("residual-norm", "Length", "of the vector after each layer", length_names(scene), True),
+        ("deviation", spread, "that the norm divides by", _of_each_layer(scene, norm, "std"), True),
     ]
     if is_centred:
-        curves.append(("mean", "Mean", entering, of_each_layer(norm, "mean"), False))
+        means = _of_each_layer(scene, norm, "mean")
+        curves.append(("mean", "Mean", "that the norm subtracts", means, False))
     return [through_layers(scene, *curve) for curve in curves]

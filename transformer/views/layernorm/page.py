@@ -22,16 +22,7 @@ def draw(scene: Scene, choices: NormChoices, host: Host) -> Views:
         yield heading(caption, *which_norm, layer_control(scene), title=title)
         yield side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
     else:
-        look_for = (
-            "Every layer adds to the residual stream, so it tends to grow: the reason for the "
-            "norms. Each line is a token, and the first often towers over the rest."
-        )
-        if scene.config.norm_place == "post":
-            look_for = (
-                "This model norms the residual stream itself after every addition, so only the "
-                "norms' gains and biases set its size. Each line is a token."
-            )
-        yield heading(look_for, *which_norm, title=title)
+        yield heading(words.through_the_layers(scene), *which_norm, title=title)
         curves = norms.through_the_stack(scene, choices)
         yield side_by_side(len(curves), *curves)
 

@@ -1,10 +1,34 @@
 """What the Layer norm page says about its pictures."""
 
+import torch
+from torch import Tensor
+
 from transformer.scene.scene import Scene
 from transformer.text.labels import quoted
 from transformer.trace import Entry
-from transformer.views.common.phrases import figure
+from transformer.views.common.phrases import OVERFLOWED, figure
 from transformer.views.components import Caption
+from transformer.views.layernorm import norms
+
+TOWERING = 3  # how many times as long as every other a vector must be to need a word about it
+STEADY = 1.25  # a length that changes by less than this factor has hardly changed
+WHAT_A_VECTOR_IS = (
+    "Each token (a word or a piece of one) is held as a vector: a list of numbers, each of which "
+    "is called a dimension. Every layer changes that vector, so its size drifts, but the next step "
+    "works best on numbers of a steady size."
+)
+
+
+def _typical_size(scene: Scene, vector: Tensor) -> str:
+    """As this model's norm measures it: the standard deviation, or the root mean square."""
+    centred = vector - vector.mean() if scene.config.norm == "layer" else vector
+    return figure(centred.square().mean().sqrt())
+
+
+def _another_token(scene: Scene, watch_for: str) -> str:
+    if len(scene.labels) == 1:
+        return f"Type a few more words, and {watch_for}."
+    return f"Click {'the first' if scene.token else 'another'} token above, and {watch_for}."
 
 
 def one_norm(scene: Scene, norm: Entry) -> Caption:
@@ -12,40 +36,122 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
     before = numbers[norm.inputs[0]].read(token)
     standardized = numbers[f"standardized({norm.name})"].read(token)
     after = numbers[norm.name].read(token)
-    size = figure(numbers[norm.inputs[-1]].read(token))
+    divisor = figure(numbers[norm.inputs[-1]].read(token))
     largest = int(before.abs().argmax())
     gain = figure(numbers[f"weight({norm.module}.gain)"].read()[largest])
     if scene.config.norm == "layer":
         mean = figure(numbers[norm.inputs[1]].read(token))
         bias = figure(numbers[f"weight({norm.module}.bias)"].read()[largest])
+        size = "spread"
         recipe = (
-            "It subtracts the mean of the vector's numbers, and divides by their standard "
-            "deviation, which is how far they typically lie from that mean."
+            "It subtracts the mean of the vector’s numbers, and divides by their spread, or "
+            "standard deviation: how far they typically lie from that mean. Then it multiplies "
+            "each dimension by a gain and adds a bias."
         )
-        scaling = f"Take away the mean, {mean}, and divide by the standard deviation, {size}."
-        learned = f"Multiply by this dimension's gain, {gain}, and add its bias, {bias}."
+        scaling = f"Take away the mean, {mean}, and divide by the standard deviation, {divisor}."
+        learned = f"Multiply by this dimension’s gain, {gain}, and add its bias, {bias}."
     else:
+        size = "size"
         recipe = (
-            "It divides the vector's numbers by their root mean square (RMS), which is their "
-            "typical size."
+            "It divides the vector’s numbers by their typical size, or root mean square (RMS). "
+            "Then it multiplies each dimension by a gain."
         )
-        scaling = f"Divide it by the root mean square, {size}."
-        learned = f"Multiply by this dimension's gain, {gain}."
+        scaling = f"Divide it by the root mean square, {divisor}."
+        learned = f"Multiply by this dimension’s gain, {gain}."
+    finding = (
+        f"The numbers for {scene.token_name} arrive with a typical {size} of "
+        f"{_typical_size(scene, before)}. The norm rescales that to "
+        f"{_typical_size(scene, standardized)}, and after its gain they leave with a {size} of "
+        f"{_typical_size(scene, after)}."
+    )
+    if not after.isfinite().all():
+        finding = f"This norm cannot rescale {scene.token_name}. {OVERFLOWED}"
     return Caption(
-        finding=f"The numbers in the vector of {quoted(scene.labels[token])} arrive with a typical "
-        f"size of {size}. The norm divides them by that, so that every token goes on at a size "
-        "of about 1.",
-        reading="Read the charts from top to bottom. Each bar is one number of the vector.",
-        to_try="Click the first token above, and compare its size.",
+        finding=finding,
+        reading="A norm brings each token’s vector (its list of numbers) to a standard size. Read "
+        "downwards; each bar is one number.",
+        to_try=_another_token(scene, "compare Before with After"),
         guide=[
-            "A token is held as a vector: a list of numbers, each of which is called a dimension. "
-            "Every layer adds to that vector, so its size drifts, but the next step works best on "
-            "numbers of a steady size.",
-            f"A norm puts that right, for each token by itself. {recipe} Then it multiplies each "
-            "dimension by a gain, a weight that was learned in training, which can turn that "
-            "dimension up or down again.",
+            WHAT_A_VECTOR_IS,
+            f"A norm puts that right, for each token by itself. {recipe} Such weights are learned "
+            "in training, and let the model turn a dimension up or down again.",
+            "The chart on the right counts how many of the numbers have each value, before the "
+            "division and after it. The shape stays the same, and only the scale changes.",
         ],
-        example=f"The largest number in the top chart is that of dimension {largest}: "
+        example=f"In the top chart, the number furthest from 0 is that of dimension {largest}: "
         f"{figure(before[largest])}. {scaling} That gives {figure(standardized[largest])}. "
         f"{learned} The result is {figure(after[largest])}, which is its bar in the last chart.",
+    )
+
+
+def _growth(scene: Scene, lengths: Tensor) -> str:
+    """What becomes of the marked token's length, from the first layer to the last."""
+    vector, first, last = f"The vector of {scene.token_name}", lengths[0], lengths[-1]
+    if not lengths.isfinite().all():
+        layer = int(lengths.isfinite().int().argmin())
+        return f"{vector} has no length from layer {layer} on. {OVERFLOWED}"
+    if len(lengths) == 1:
+        return f"{vector} has a length of {figure(first)} after this model’s only layer."
+    if lengths.max() <= STEADY * lengths.min():
+        return f"{vector} keeps a length of about {figure(lengths.mean())} in every layer."
+    if max(first, last) <= STEADY * min(first, last):
+        ends = f"{figure(lengths.min())} and {figure(lengths.max())}"
+        return f"{vector} varies in length between {ends}, and ends about as long as it began."
+    return (
+        f"{vector} {'grows' if last > first else 'shrinks'} from a length of {figure(first)} "
+        f"after layer 0 to {figure(last)} after layer {len(lengths) - 1}."
+    )
+
+
+def _towering_token(scene: Scene, lengths: Tensor) -> str:
+    """A word on a line that lies far above all the others, which would look like a bug."""
+    drawn = norms.drawn_tokens(scene)
+    if len(drawn) < 2 or not lengths.isfinite().all():
+        return ""
+    longest, places = lengths[:, drawn].topk(2)
+    layer = int((longest[:, 0] - TOWERING * longest[:, 1]).argmax())
+    if longest[layer, 0] <= TOWERING * longest[layer, 1]:
+        return ""
+    token = drawn[int(places[layer, 0])]
+    name = "the first token" if token == 0 else quoted(scene.labels[token])
+    peak = f"That of {name} reaches {figure(lengths[:, token].max())}"
+    if token == scene.token:
+        peak = "It towers over the others"
+    if scene.loaded.source.is_seeded:
+        return f"{peak}."
+    return f"{peak}: trained models often make one token huge, as a resting place for attention."
+
+
+def through_the_layers(scene: Scene) -> Caption:
+    lengths = torch.stack([scene.numbers[name].read() for name in norms.length_names(scene)])
+    remark = _towering_token(scene, lengths)
+    if scene.config.norm_place == "pre":
+        why = (
+            "In this model, a norm rescales only the copy that a step reads. The vector itself, "
+            "called the residual stream, is free to grow as each layer adds to it. The norms are "
+            "what lets a late layer read it as easily as an early one."
+        )
+    else:
+        why = (
+            "In this model, the vector itself (the residual stream) goes through a norm after "
+            "every step. It cannot keep growing, and its length comes from the norms’ weights."
+        )
+        remark = remark or "This model rescales it after every step, so it cannot pile up."
+    divisor = "standard deviation" if scene.config.norm == "layer" else "root mean square"
+    return Caption(
+        finding=f"{_growth(scene, lengths[:, scene.token])} {remark}".strip(),
+        reading="Each line follows one token’s vector (its list of numbers) through the layers. "
+        "Purple is the marked token.",
+        to_try="Click another token above, or a point to see its arithmetic.",
+        guide=[
+            WHAT_A_VECTOR_IS,
+            why,
+            f"The first chart shows the vector’s length. The second shows its {divisor}, which the "
+            "chosen norm divides by. On a log scale, equal steps up the axis multiply by the same "
+            "amount, so that small and huge values fit in one chart.",
+        ],
+        example="To find a vector’s length, square its numbers, add them up and take the square "
+        "root. The vector (3, 4) has a length of √(9 + 16) = 5. Done for the vector of "
+        f"{scene.token_name} after layer 0, that gives {figure(lengths[0, scene.token])}, which "
+        "is the first purple point on the left.",
     )
