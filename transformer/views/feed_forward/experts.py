@@ -14,7 +14,7 @@ def routing(scene: Scene, height: int) -> Description:
         for step in ("router", "routing")
     )
     scores.scale = picture.ordered_scale(scores.values)
-    weights.title = f"Each token’s best {scene.config.experts_per_token}, after softmax"
+    weights.title = f"Each token’s best {scene.config.experts_per_token}, as shares of 100%"
     weights.hidden, weights.hidden_as = weights.values == 0, "not sent there"
     return picture.row(scores, "→", weights, height=height)
 
@@ -22,5 +22,5 @@ def routing(scene: Scene, height: int) -> Description:
 def load(scene: Scene, height: int) -> Description:
     config, name = scene.config, call("load", scene.name("mlp", "routing"))
     even = config.experts_per_token / config.experts
-    title = f"Load in layer {scene.layer}: an even share is {even:.0%}"
+    title = f"Load in layer {scene.layer}: each expert’s share of the tokens ({even:.0%} if even)"
     return picture.row(picture.vector(scene.numbers, name, title=title, id="load"), height=height)

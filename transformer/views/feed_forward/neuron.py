@@ -6,6 +6,7 @@ from torch import Tensor
 
 from transformer.analysis import Cell, Numbers, call, neurons
 from transformer.analysis.neurons import Scan
+from transformer.lazy import cached_property
 from transformer.scene.scene import Scene, top
 from transformer.scene.selection import Suggestion
 from transformer.text import Tokenizer, counted, visible
@@ -118,6 +119,29 @@ class Card:
             "promotes", call("neuron_output", scene.name("mlp", "out"), self.neuron)
         )
 
+    @cached_property
+    def ranked(self) -> list[tuple[int, int]]:
+        return _ranked(self.scene)
+
+    @cached_property
+    def pushes(self) -> Tensor:
+        """What one unit of its activation adds to each logit."""
+        return self.scene.numbers[self.promotes].read()[: self.scene.vocabulary.size].nan_to_num()
+
+    @cached_property
+    def promoted(self) -> list[int]:
+        return top(self.pushes, TOKENS)
+
+    def answer_that_it_helps_most(self) -> str:
+        """The answer's name if this neuron is the first of those listed as helping it, or ""."""
+        scene = self.scene
+        is_first = _adds_to_answer(scene) and self.ranked[0] == (scene.layer, self.neuron)
+        return scene.trace.output_name(_answer(scene)) if is_first else ""
+
+    def turned(self) -> Numbers:
+        dial = f"{self.choices.dial:g}"
+        return self.scene.numbers.other("dialled", self.scene.layer, self.neuron, dial)
+
     def pickers(self) -> list[Description]:
         scene = self.scene
         layer = layer_control(scene) | {"also": choose(neuron=self.neuron)}
@@ -126,7 +150,7 @@ class Card:
 
     def candidates(self, height: int) -> Description:
         scene, rows = self.scene, []
-        for layer, neuron in _ranked(scene):
+        for layer, neuron in self.ranked:
             name, hint = f"{scene.stack}.{layer}.mlp.post", f"Show neuron {neuron} of layer {layer}"
             opens = tables.action(f"{layer} · {neuron}", choose(layer=layer, neuron=neuron), hint)
             activation = tables.traced(scene.numbers, name, scene.token, neuron)
@@ -135,30 +159,33 @@ class Card:
             rows.append(tables.row(opens, activation, chosen=is_chosen, fields=fields))
         title = f"Most active at {scene.token_name}"
         if _adds_to_answer(scene):
-            title = f"Most help to {scene.trace.output_name(_answer(scene))}"
+            title = f"Neurons that help {scene.trace.output_name(_answer(scene))}"
         return tables.table("top-neurons", title, ["layer · neuron", "activation"], rows, height)
 
     def tokens(self, height: int) -> Views:
         scene = self.scene
         if not reaches_logits(scene):
-            yield tables.note("This neuron does not write to the logits, so it promotes no tokens.")
+            yield tables.note(
+                "What this neuron adds does not go straight into the scores of the answers, so it "
+                "promotes no tokens."
+            )
             return
-        scores = scene.numbers[self.promotes].read()[: scene.vocabulary.size].nan_to_num()
         rough = "" if scene.config.norm_place == "pre" else " (roughly: later norms are left out)"
-        lists = (("promotes", 1, TOKENS, 3), ("suppresses", -1, TOKENS // 2, 2))
-        for verb, sign, count, fifths in lists:
+        suppressed = top(-self.pushes, TOKENS // 2)
+        lists = (("promotes", self.promoted, 3), ("suppresses", suppressed, 2))
+        for verb, tokens, fifths in lists:
             chips = [
                 tables.chip(
                     scene.trace.output_label(token),
                     tables.traced(scene.numbers, self.promotes, token),
-                    faded=sign < 0,
+                    faded=verb == "suppresses",
                     fields={
                         "added to its logit": scene.numbers.value(Cell(self.promotes, (token,)))
                     },
                 )
-                for token in top(sign * scores, count)
+                for token in tokens
             ]
-            title = f"Neuron {self.title} {verb}{rough}"
+            title = f"Neuron {self.title} {verb} these{rough}"
             room, saved_as = height * fifths // 5, ("row", "rank", "token")
             listed = tables.chips(verb, title, chips, height=room, saved_as=saved_as)
             yield stamped(listed, layer_stamp(scene))
@@ -173,12 +200,12 @@ class Card:
             rows.append(tables.row(activation, excerpt(scene.tokenizer, ids, position)))
         read, total = len(scan.peaks), counted(len(scan.passages), "passage")
         among = f", in {total}" if scan.is_done else f": {read} of {total} read"
-        headers = ["activation", "at the marked token"]
+        headers = ["activation", "at the highlighted token"]
         table = tables.table("passages", f"What excites it most{among}", headers, rows, height)
         return stamped(table, layer_stamp(scene))
 
     def own_passages(self) -> Description:
-        hint = "a few sentences, or a few pages"
+        hint = "paste sentences to search instead"
         field = controls.text("Scan my text", "passages", self.choices.passages, True)
         return controls.row(field | {"placeholder": hint}, key="passages")
 
@@ -203,9 +230,8 @@ class Card:
         position = scene.predicted_at
         sides = {"as it is": (scene.numbers, position)}
         if dial >= 0:
-            turned = scene.numbers.other("dialled", scene.layer, self.neuron, f"{dial:g}")
-            sides[f"at {dial:g}" if dial else "off"] = turned, position
-        title = f"The prediction, with the neuron set at {scene.token_name}"
+            sides[f"at {dial:g}" if dial else "off"] = self.turned(), position
+        title = f"The prediction, as the Dial sets this neuron for {scene.token_name}"
         yield stamped(
             probability_table("prediction", scene, title, sides, [], height - 36),
             layer_stamp(scene),

@@ -1,19 +1,22 @@
 """The Feed-forward page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from transformer.analysis.derived_meaning import promotes
 from transformer.model.experts import MixtureOfExperts, route
 from transformer.model.mlp import MLP
+from transformer.scene.opening import with_suggestion
 from transformer.scene.scene import Addresses, Scene
-from transformer.text import counted
+from transformer.scene.selection import Suggestion
 from transformer.views.common.refusals import require_part
 from transformer.views.common.selectors import layer_controls
 from transformer.views.common.source import formula_and_code
-from transformer.views.components import Description, Views, heading, side_by_side, tables
-from transformer.views.feed_forward import experts, neuron, passages, pictures, scans
+from transformer.views.common.suggestions import hardest_step
+from transformer.views.components import Description, Views, heading, picture, side_by_side, tables
+from transformer.views.feed_forward import experts, neuron, passages, pictures, scans, words
 from transformer.views.feed_forward.choices import NeuronChoices
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
@@ -38,51 +41,29 @@ def _formula(scene: Scene, host: Host, card: neuron.Card | None = None) -> Descr
 
 
 def _experts_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
-    yield heading(
-        f"Mixture of experts: a router sends each token to {scene.config.experts_per_token} "
-        f"of {scene.config.experts} small feed-forward networks. Experts seldom divide up by "
-        "topic.",
-        *layer_controls(scene),
-        tabs=_tabs(scene),
-    )
+    yield heading(words.experts(scene), *layer_controls(scene), tabs=_tabs(scene))
     yield experts.routing(scene, 400)
     yield experts.load(scene, 164)
     yield _formula(scene, host)
 
 
 def _token_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
-    gating = ", and gates a second projection" if scene.config.gated else ""
-    yield heading(
-        f"Each token, alone, is projected up to {counted(scene.config.d_mlp, 'neuron')}. The "
-        f"activation flattens the negative ones{gating}. Then all are projected back down. "
-        "Pick a token above.",
-        *layer_controls(scene),
-        tabs=_tabs(scene),
-    )
+    yield heading(words.one_token(scene), *layer_controls(scene), tabs=_tabs(scene))
     beside = [pictures.top_neurons(scene), pictures.activation_curve(scene)]
     yield side_by_side([2, 1], pictures.steps(scene), beside)
     yield _formula(scene, host)
 
 
 def _most_active_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
-    yield heading(
-        "Look for neurons that fire for one token and stay quiet for the rest. Click one to "
-        "see its arithmetic, and from there what it does.",
-        *layer_controls(scene),
-        tabs=_tabs(scene),
-    )
-    yield pictures.busiest_neurons(scene)
+    drawn = pictures.busiest_neurons(scene)
+    yield heading(words.most_active(scene, drawn), *layer_controls(scene), tabs=_tabs(scene))
+    yield picture.row(drawn, height=525)
     yield _formula(scene, host)
 
 
 def _neuron_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
     card = neuron.Card(scene, choices)
-    yield heading(
-        "A neuron fires on some patterns, and then pushes some tokens up. Most have no single "
-        "meaning: they answer to several unrelated things, and an idea is spread over many.",
-        *card.pickers(),
-        tabs=_tabs(scene),
-    )
+    yield heading(words.one_neuron(card), *card.pickers(), tabs=_tabs(scene))
     scan, notes = scans.carry_on(scene, choices, host)
     # The note takes its room from the table, so that it is in sight beside the field.
     note = tables.note(" ".join(notes)) if notes else None
@@ -106,6 +87,12 @@ def draw(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
     yield DRAW_TAB[scene.tab(_tabs(scene))](scene, choices, host)
 
 
+def suggest(scene: Scene, choices: NeuronChoices) -> Suggestion:
+    """The neuron is picked for the token, so a translation's step is settled first."""
+    step = hardest_step(scene, choices) if scene.stack == "decoder" else Suggestion()
+    return replace(step, head=neuron.suggest(with_suggestion(scene, step), choices).head)
+
+
 def addresses(choices: NeuronChoices) -> Addresses:
     return Addresses({"passage": partial(passages.in_passage, choices), "dialled": neuron.dialled})
 
@@ -115,6 +102,6 @@ PAGE = ScenePage(
     choices=NeuronChoices,
     draw=draw,
     tabs=TABS,
-    suggest=neuron.suggest,
+    suggest=suggest,
     addresses=addresses,
 )

@@ -11,6 +11,7 @@ from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.views.common.selected import layer_stamp, token_rows
 from transformer.views.components import (
     Description,
+    Picture,
     Views,
     charts,
     choose,
@@ -32,9 +33,9 @@ def steps(scene: Scene) -> Description:
     config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
     pre, post = scene.name("mlp", "pre"), scene.name("mlp", "post")
     steps = {
-        scene.trace.entry(pre).inputs[0]: ("input", f"In: {scene.token_name}"),
-        pre: ("up", "Up projection, W1"),
-        activated(scene): ("activation", f"Activate with {curve}"),
+        scene.trace.entry(pre).inputs[0]: ("input", f"In: the vector of {scene.token_name}"),
+        pre: ("up", "Up projection, W1: a sum for each neuron"),
+        activated(scene): ("activation", f"Activate with {curve}: each sum goes through the curve"),
     }
     if config.gated:
         product = scene.name("mlp", "experts") if config.experts else post
@@ -73,7 +74,7 @@ def activation_curve(scene: Scene) -> Views:
     data = [
         charts.series(curve, x.tolist(), y.tolist(), charts.QUIET, **charts.NO_HOVER),
         charts.series(
-            "its neurons" if is_whole else "a sample of its neurons, with all extremes",
+            "its neurons" if is_whole else "some of its neurons, and all the extreme ones",
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
@@ -91,7 +92,7 @@ def activation_curve(scene: Scene) -> Views:
             (f"{on / len(before):.1%}", "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    chart = charts.chart("activation-curve", title, data, "before the activation", "after", 340)
+    chart = charts.chart("activation-curve", title, data, "a neuron’s sum", "its activation", 340)
     yield stamped(chart, layer_stamp(scene))
 
 
@@ -120,13 +121,15 @@ def most_active(activity: Tensor, rows: range, count: int) -> list[int]:
     return best[favourite[best].argsort(stable=True)].tolist()
 
 
-def busiest_neurons(scene: Scene) -> Description:
+def busiest_neurons(scene: Scene) -> Picture:
     name, rows = scene.name("mlp", "post"), scene.window()
     neurons = most_active(scene.numbers[name].read(), rows, TOP_NEURONS)
-    title = f"The {len(neurons)} most active neurons, in order of the token that excites them"
+    title = (
+        f"The {len(neurons)} most active neurons, sorted by the token that each responds to most"
+    )
     if len(neurons) == 1:
         title = "The most active neuron"
     drawn = token_rows(scene, name, columns=neurons, title=title, id="busiest-neurons")
     drawn.columns.labels = [str(neuron) for neuron in neurons]
     drawn.scale = picture.scale_for(drawn.values, "signed", rows.start == 0, bulk_share=1)
-    return picture.row(drawn, height=525)
+    return drawn
