@@ -19,13 +19,13 @@ def obstacle(scene: Scene, position: int, token: int) -> str:
     if scene.config.labels:
         return "A label is not a token, so it cannot join the text."
     if not scene.config.decoder_layers and scene.trace.ids[position] != tokenizer.mask_id:
-        return "An encoder fills in gaps, and there is no mask token in this place."
+        return "This model only fills in gaps, and there is no mask token here to mark one."
     if token >= tokenizer.size:
-        return "This output row has no token."
+        return "The model has a score for this id, but no token goes with it."
     if scene.config.has_cross_attention and token in tokenizer.end_ids:
         return "This token ends the sentence."
     if scene.config.decoder_layers and position + 1 >= scene.loaded.token_limit:
-        return "The context is full."
+        return "The context is full: the model cannot read a longer text."
     return ""
 
 

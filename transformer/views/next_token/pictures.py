@@ -7,7 +7,6 @@ import torch
 from torch.nn.functional import pad
 
 from transformer.analysis import PROBABILITIES, Cell, probabilities_name
-from transformer.analysis.prediction import tokens_kept
 from transformer.generation import Sampling
 from transformer.scene.penalties import chosen_penalties, penalized_logits
 from transformer.scene.scene import Scene
@@ -40,7 +39,7 @@ def _thin_out(logits: picture.Picture) -> None:
 
 def vectors(scene: Scene, is_thinned: bool = False) -> Description:
     final, each = scene.trace.entry("logits").inputs[0], "label" if scene.config.labels else "token"
-    title = f"Logits: one per {each}"
+    title = f"Logits: a score for each {each}"
     logits = picture.vector(scene.numbers, "logits", scene.predicted_at, title=title, id="logits")
     logits.style = "bars" if scene.config.labels else "dots"
     logits.scale.unclip()
@@ -54,9 +53,9 @@ def vectors(scene: Scene, is_thinned: bool = False) -> Description:
     return picture.stack(vector, logits, height=102 if scene.choices.projector else 117)
 
 
-def candidates(scene: Scene) -> Description:
-    position, sampling = scene.predicted_at, scene.choices.sampling
-    likeliest = Likeliest(
+def likeliest_of(scene: Scene) -> Likeliest:
+    position = scene.predicted_at
+    return Likeliest(
         scene.trace,
         scene.numbers["logits"].read(position),
         scene.trace.ids_of(scene.config.last_stack)[: position + 1],
@@ -64,6 +63,10 @@ def candidates(scene: Scene) -> Description:
         lambda name, token: scene.numbers.cell(name, position, token),
         None if scene.config.labels else partial(continuing.button, scene, position),
     )
+
+
+def candidates(scene: Scene, likeliest: Likeliest) -> Description:
+    sampling = scene.choices.sampling
     title = f"{'Labels' if scene.config.labels else 'Likeliest'} {where(scene)}"
     return likeliest.table(title, 380, Sampling(sampling.temperature), sampling, with_logits=True)
 
@@ -78,7 +81,7 @@ def penalty_row(scene: Scene) -> Description | None:
 def _what_penalties_do(scene: Scene) -> str:
     penalties, position = chosen_penalties(scene), scene.predicted_at
     if not penalties.are_on:
-        return "Penalties lower the logits of tokens that would repeat the text. Try one."
+        return "These two make a token less likely if it would repeat the text."
     own = int(scene.numbers["logits"].read(position).argmax())
     best = int(scene.numbers[penalized_logits(scene)].read(position).argmax())
     name = scene.trace.output_name
@@ -87,20 +90,22 @@ def _what_penalties_do(scene: Scene) -> str:
     return f"The penalties move {name(own)} down, so {name(best)} is now the likeliest token."
 
 
-def what_is_left(scene: Scene) -> Views:
+def what_is_left(scene: Scene, kept: int) -> Views:
     name, sampling = penalized_logits(scene), scene.choices.sampling
     logits = scene.numbers[name].read(scene.predicted_at)
     kind = "labels" if scene.config.labels else "tokens"
     entropy = f"entropy({probabilities_name(sampling, name)})"
-    kept = tokens_kept(logits, sampling)
     yield tables.facts(
-        (f"{kept:,}", f"of {scene.config.n_outputs:,} {kind} {'is' if kept == 1 else 'are'} kept"),
-        (tables.traced(scene.numbers, entropy, scene.predicted_at, 0), "bits of entropy"),
+        (f"{kept:,}", f"of {scene.config.n_outputs:,} {kind} can be picked"),
+        (
+            tables.traced(scene.numbers, entropy, scene.predicted_at, 0),
+            "bits of entropy (0 is certain)",
+        ),
     )
     tempered, (by_k, by_p) = sampling.tempered(logits), sampling.kept(logits)
-    parts = {"left": by_p, "cut by top-p": by_k & ~by_p, "cut by top-k": ~by_k}
+    parts = {"kept": by_p, "cut by top-p": by_k & ~by_p, "cut by top-k": ~by_k}
     masses = [(label, float(tempered[tokens].sum())) for label, tokens in parts.items()]
-    yield describe("shares", id="probability-mass", title="Probability mass", parts=masses)
+    yield describe("shares", id="probability-mass", title="Probability", parts=masses)
 
 
 def tags(scene: Scene) -> Description:
@@ -140,8 +145,12 @@ def surprise(scene: Scene) -> Description:
         )
         for at in shown
     ]
-    title = "How surprising was each token? In bits"
-    title += "" if scene.config.decoder_layers else " (an encoder can see the token itself)"
+    title = "How surprising was each token? In bits: each extra bit means half the probability"
+    if not scene.config.decoder_layers:
+        title = (
+            "How surprising was each token? In bits. An encoder sees each one, but is not trained "
+            "to answer with a marker"
+        )
     title += f" (tokens {shown[0]} to {shown[-1]})" if len(shown) < len(bits) else ""
     return tables.chips(
         "surprise", title, chips, height=136, legend=["0 bits", f"{VERY_SURPRISED_BITS} or more"]
