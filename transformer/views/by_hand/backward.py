@@ -20,18 +20,23 @@ def right_word(numbers: Numbers) -> Description:
     return controls.select("The right word", "hand_right", VOCABULARY[answer], VOCABULARY)
 
 
+def after_the_update(numbers: Numbers) -> Numbers | None:
+    """The pass after one step of gradient descent, which a model with parts off cannot take."""
+    try:
+        return numbers.other("stepped", numbers.backward.rate())
+    except InputError:
+        return None
+
+
 def outcome(numbers: Numbers) -> Description:
     position, answer = numbers.backward.target
-    loss, rate = call("loss", answer), numbers.backward.rate()
-    try:
-        after: Description | str = tables.traced(numbers.other("stepped", rate), loss, position, 0)
-    except InputError:
-        after = "not with parts off"
+    loss, rate, stepped = call("loss", answer), numbers.backward.rate(), after_the_update(numbers)
+    after = tables.traced(stepped, loss, position, 0) if stepped else "not with parts off"
     return tables.facts(
         (tables.traced(numbers, loss, position, 0), f"the loss: −ln p of {VOCABULARY[answer]}"),
-        (tables.traced(numbers, "grad_norm()", 0), "the norm of every weight’s gradient"),
-        (tables.traced(numbers, call("promised", rate), 0), "the loss that its slope predicts"),
-        (after, f"the new loss, after one update at a rate of {rate:g}"),
+        (tables.traced(numbers, "grad_norm()", 0), "the size of all the gradients together"),
+        (tables.traced(numbers, call("promised", rate), 0), "the new loss, as they predict it"),
+        (after, f"the real new loss, at a learning rate of {rate:g}"),
     )
 
 
@@ -58,9 +63,9 @@ def printable(scene: Scene, seed: int) -> Description:
         title="One backward pass by hand",
         instructions=(
             "A layer with no norms has read “hello world”, and should have said “hola”. ∂ before a "
-            "name is the loss’s gradient there. Fill in the boxes in order: all are whole "
-            "quarters. The skip is a residual addition, which hands its gradient back unchanged. "
-            "A masked score has no gradient."
+            "name is its gradient: how fast the loss would rise if that number rose. Fill in the "
+            "boxes in order; every answer is a multiple of 0.25. The skip is a residual addition, "
+            "which hands its gradient back unchanged. A masked score has no gradient."
         ),
         seed=seed,
         equations=[*writer.write(gradients.names[:-1]), writer.update(RATE)],

@@ -105,7 +105,10 @@ class BackwardEquations(Equations):
         position, answer = self.numbers.backward.target
         p = replace(self.per_word(PROBABILITIES, position, "column", "Probabilities"), given=True)
         items: Items = [p, f"− 1 at {self.trace.vocabulary.label(answer)} →"]
-        text = "The loss is −ln p of the right word. Only the last row counts, so the others get 0."
+        text = (
+            "Take the probabilities, and subtract 1 from the right word’s. Only the last row made "
+            "this guess, so the others get 0."
+        )
         return Equation("loss", "From the loss", text, [*items, self.upstream(entry, "result")])
 
     def back_through_matrix(self, entry: Entry) -> Iterator[Equation]:
@@ -121,9 +124,9 @@ class BackwardEquations(Equations):
             title = self.numbered(title, *head)
             return self.table(of, title, feeds, flip, rows=rows, columns=columns)
 
-        text = "What came in, times what came back."
+        text = "Multiply the step’s input by the gradient of its result."
         if "bias" in weights_of(self.trace.network, entry):
-            text += " The bias gets each column of what came back, added up."
+            text += " For the bias, add up that gradient’s columns."
         for head in heads:
             input_head = head if reads_heads else ()
             output_head = head if makes_heads else ()
@@ -144,28 +147,41 @@ class BackwardEquations(Equations):
             items += ["=", self.passed(entry, source, *head)]
             step = f"{self.where(entry, *head)}: back through {name}"
             id = id_at(entry, *head, "through", letters)
-            yield Equation(id, step, "The same weights, transposed.", items)
+            yield Equation(
+                id,
+                step,
+                "It goes back through the same weights, transposed (rows become columns).",
+                items,
+            )
 
     def back_through_attention(self, entry: Entry, head: int) -> Iterator[tuple[str, str, Items]]:
         first, second = entry.inputs[0], entry.inputs[-1]
         upstream, to_first = self.upstream(entry, "row", head), self.passed(entry, first, head)
         if entry.operation == "softmax":
             weights = self.forward(entry.name, "row", head)
+            text = "⊙ multiplies cell by cell. Each row’s mean is weighted by the attention."
             items: Items = [weights, "⊙ (", upstream, "− its mean ) =", to_first]
-            yield "the scores", "Cell by cell. Each row's mean is weighted by the attention.", items
+            yield "the scores", text, items
         elif entry.operation == "mix":
             values = self.forward(second, "column", head, flip=True)
-            yield "the attention", "", [upstream, "×", values, "=", to_first]
+            text = "Attention to a word counts for as much as its value does."
+            yield "the attention", text, [upstream, "×", values, "=", to_first]
             weights = self.forward(first, "row", head, flip=True)
             items = [weights, "×", replace(upstream, feeds="column")]
-            yield "V", "", [*items, "=", self.passed(entry, second, head)]
+            text = "A value counts for as much as it was read."
+            yield "V", text, [*items, "=", self.passed(entry, second, head)]
         else:
             divisor = self.config.score_divisor
             equals = "=" if divisor == 1 else f"÷ {divisor:.4g} ="
             queries, keys = (self.forward(name, "column", head) for name in (first, second))
-            yield "Q", "", [upstream, "×", keys, equals, to_first]
+            yield (
+                "Q",
+                "A query met every key, so it goes back through them.",
+                [upstream, "×", keys, equals, to_first],
+            )
             items = [self.upstream(entry, "row", head, flip=True), "×", queries]
-            yield "K", "", [*items, equals, self.passed(entry, second, head)]
+            text = "A key met every query, so it goes back through them."
+            yield "K", text, [*items, equals, self.passed(entry, second, head)]
 
     def back_cell_by_cell(self, entry: Entry) -> Iterator[Equation]:
         def back(id: str, step: str, text: str, to: str, *items: Matrix | str) -> Equation:
@@ -192,7 +208,10 @@ class BackwardEquations(Equations):
                 id_at(branch, "residual"), step, text, branch.name, self.upstream(entry, "cell")
             )
         elif entry.operation == "activation":
-            (x,), text = entry.inputs, "It passes where the neuron was active, and is 0 elsewhere."
+            (x,), text = (
+                entry.inputs,
+                "The gradient passes where a neuron fired, and is 0 elsewhere.",
+            )
             items: Items = [self.upstream(entry, "cell"), "where", self.forward(x, "cell"), "> 0"]
             yield back("mlp-relu", "Feed-forward: back through ReLU", text, x, *items)
         elif entry.operation == "norm":
@@ -202,12 +221,12 @@ class BackwardEquations(Equations):
             yield back(
                 id_at(entry),
                 "Layer norm: straight back",
-                "The first of three ways to x.",
+                "The input counts in three ways. The first is directly.",
                 x,
                 *items,
             )
 
-            direct, by_row = self.passed(entry, x, feeds="row"), "Each row is added up."
+            direct, by_row = self.passed(entry, x, feeds="row"), "Σ adds up each row."
             items = ["− Σ", direct, "× (", *centred("row", "row"), ") ÷", self.forward(std, "row")]
             yield back(
                 id_at(entry, "to-std"), "Layer norm: to the standard deviation", by_row, std, *items
@@ -217,7 +236,7 @@ class BackwardEquations(Equations):
             for_gain = Matrix(picture.vector(self.numbers, name, title="∂ Gain"), "result")
             items = ["Σ", self.upstream(entry, "column"), "× (", *centred("column", "none")]
             items += [") ÷", self.forward(std, "none"), "=", for_gain]
-            text = "Each column is added up. The bias gets the same sum, without the factor."
+            text = "Σ adds up each column. For the bias, add up the gradient’s columns alone."
             yield Equation(
                 id_at(entry, "gain-gradient"), "Layer norm: the gradient of the gain", text, items
             )
@@ -228,13 +247,14 @@ class BackwardEquations(Equations):
             items = [self.upstream(entry, "row"), "× (", *centred("cell", "row")]
             items += [f") ÷ {self.config.d_model} ÷", self.forward(entry.name, "row")]
             step = "Layer norm: back through the standard deviation"
-            yield back(id_at(entry, "std"), step, "The second way.", entry.inputs[0], *items)
+            text = "The second way: the input sets the standard deviation."
+            yield back(id_at(entry, "std"), step, text, entry.inputs[0], *items)
         elif entry.operation == "mean":
             (x,), items = entry.inputs, [self.upstream(entry, "row"), f"÷ {self.config.d_model}"]
             yield back(
                 id_at(entry, "mean"),
                 "Layer norm: back through the mean",
-                "The third way.",
+                "The third way: the input sets the mean.",
                 x,
                 *items,
             )
@@ -245,5 +265,5 @@ class BackwardEquations(Equations):
         old = self.table(weight, "W output", "cell")
         gradient = self.table(grad_of(weight), "∂ W output", "cell")
         new = self.table(call("updated", weight), "New W output", "result")
-        text = "Gradient descent. Every other weight moves in the same way."
+        text = "Each weight moves a little against its gradient. The other matrices do the same."
         return Equation("update", "The update", text, [old, f"− {rate:g} ×", gradient, "=", new])

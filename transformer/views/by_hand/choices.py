@@ -14,6 +14,7 @@ class ByHandChoices(PageChoices):
 
     hand_text: str = "hello world"  # its vocabulary is too small for the usual prompt
     hand_right: str = ""  # the word that its backward pass is told is right
+    hand_size: float = between(0.2, 0.05, 1)  # what Other scores multiplies the input by
     sheet_pass: str = one_of("forward", "backward")  # the pass that the worksheet asks for
     sheet: int = between(1, 0, 999_999)  # the worksheet's seed
 

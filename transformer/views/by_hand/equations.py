@@ -11,10 +11,20 @@ from transformer.views.components import Picture, picture
 # Which of an operand's cells go into the result's cell at (row, column).
 Feeds = Literal["row", "column", "cell", "joined", "result", "none"]
 PLACES = {"attn": "Attention", "cross": "Cross-attention", "mlp": "Feed-forward"}
-MULTIPLYING = "Each row times each column, added up."
+# What each multiplication by a matrix of weights is for.
+PURPOSES = {
+    "query": "A query is what a word looks for.",
+    "key": "A key is what a word offers.",
+    "value": "A value is what a word hands over.",
+    "up": "Each column is a neuron, which tests the word for a pattern.",
+    "down": "The neurons are mixed back into a vector of the word’s own size.",
+}
 STATISTICS = {
-    "mean": ("Layer norm: mean", "One per row."),
-    "std": ("Layer norm: standard deviation", "The root of the mean of (value − mean)²."),
+    "mean": ("Layer norm: mean", "Add up each row, and divide by how many numbers it has."),
+    "std": (
+        "Layer norm: standard deviation",
+        "A row’s spread: the square root of the mean of (value − mean)².",
+    ),
 }
 
 
@@ -142,7 +152,10 @@ class Equations:
             weights = self.weights(entry, self.numbered(f"W{letter}", head), self.span_of(head))
             items = [source, "×", weights, "=", own(entry.name, "result", letter)]
             yield Equation(
-                id_at(entry, head, entry.role), f"{where}: {entry.role}", MULTIPLYING, items
+                id_at(entry, head, entry.role),
+                f"{where}: {entry.role}",
+                PURPOSES[entry.role],
+                items,
             )
         elif entry.operation == "scores":
             (q, k), title = entry.inputs, f"{self.numbered('K', head)} transposed"
@@ -152,14 +165,16 @@ class Equations:
             yield Equation(
                 id_at(entry, head, "scores"),
                 f"{where}: scores",
-                "Every query meets every key.",
+                "How well does each query match each key?",
                 items,
             )
 
             is_root = config.scale_scores and not config.fixed_divisor
             divide = f"÷ √{config.d_head} =" if is_root else f"÷ {config.score_divisor:g} ="
             items = [replace(dots, feeds="cell"), divide, own(entry.name, "result", "Scores")]
-            text = "Smaller scores keep softmax gentle." if config.scale_scores else "Switched off."
+            text = "Large scores would give one word all the attention."
+            if not config.scale_scores:
+                text = "The division is switched off."
             yield Equation(
                 id_at(entry, head, "scaling"), f"{where}: scaling", text, items, self.odd_divisor()
             )
@@ -167,16 +182,16 @@ class Equations:
             scores = own(entry.inputs[0], "row", "Scores")
             picture.with_mask(scores.picture, self.trace.visible(entry.stack, entry.axes[2].stack))
             scores.picture.hidden_name = self.numbers.address(entry.name)
-            step, text = "softmax", "Raise e to each score, and divide by the row's total."
+            step, text = "softmax", "Raise e to each score, and divide by the row’s total."
             if scores.picture.hidden is not None:
-                step, text = "mask and softmax", f"Later tokens are masked with −∞. {text}"
+                step, text = "mask and softmax", f"Later words are hidden by a score of −∞. {text}"
             items = ["softmax", scores, "=", own(entry.name, "result", "Attention")]
             yield Equation(id_at(entry, head, "softmax"), f"{where}: {step}", text, items)
         else:
             (pattern, v), z = entry.inputs, own(entry.name, "result", "Z")
             items = [own(pattern, "row", "Attention"), "×", own(v, "column", "V"), "=", z]
             off = self.trace.intervention_at(entry.name, head)
-            text = "Each token takes its blend of the values."
+            text = "Each word mixes the values, in the shares of its attention."
             yield Equation(
                 id_at(entry, head, "blend"),
                 f"{where}: values, blended",
@@ -210,16 +225,16 @@ class Equations:
             table, *positions = (self.looked_up(self.trace.entry(part)) for part in entry.inputs)
             items = [table, "+", *positions] if positions else [table]
             items += ["=", self.matrix(name, "result", title="Input")]
-            plus = ", plus the row for its position" if positions else ""
+            plus = ", plus one for its position" if positions else ""
             yield Equation(
                 "embedding",
                 "Embedding and positions",
-                f"Each word's row of the table{plus}.",
+                f"Look up a row of numbers for each word{plus}.",
                 items,
             )
         elif entry.operation == "sum" and len(entry.inputs) > 1:
             stream, branch = (self.matrix(part, "cell") for part in entry.inputs)
-            text = "The skip connection: the result is added to what went in."
+            text = "The step’s result is added to what went in (the skip connection)."
             items = [stream, "+", branch, "=", self.matrix(name, "result")]
             added = self.trace.entry(entry.inputs[-1])
             yield Equation(id_at(added, "residual"), "Residual", text, items)
@@ -238,7 +253,7 @@ class Equations:
             items = ["(", self.matrix(source, "cell"), "−", mean, ") ÷", std]
             items += ["×", self.row(f"{entry.module}.gain", "Gain")]
             items += ["+", self.row(f"{entry.module}.bias", "Bias")]
-            text = "Every row gets mean 0 and standard deviation 1, then a gain and a bias."
+            text = "Each row is brought to a mean of 0 and a spread of 1, then scaled and shifted."
             yield Equation(
                 id_at(entry), "Layer norm", text, [*items, "=", self.matrix(name, "result")]
             )
@@ -259,7 +274,7 @@ class Equations:
             yield Equation(
                 f"mlp-{part}",
                 f"Feed-forward: {part} projection",
-                MULTIPLYING,
+                PURPOSES[part],
                 [*items, "=", result],
             )
             return
@@ -273,14 +288,14 @@ class Equations:
             yield Equation(
                 id_at(entry, "concatenate"),
                 "Concatenating the heads",
-                "They are laid side by side.",
+                "Their results are laid side by side.",
                 items,
             )
         items = [replace(joined, feeds="row"), "×", self.weights(entry, "WO"), "=", result]
         yield Equation(
             id_at(entry, "output"),
             "Output matrix",
-            "It brings the result back to d_model numbers.",
+            "It mixes the result into a vector of the word’s own size.",
             items,
         )
 
@@ -292,8 +307,16 @@ class Equations:
         items: Items = [Matrix(final, "row"), "×", self.with_words(self.weights(entry, "W output"))]
         items += ["+", self.row("output_bias", "Bias"), "=", logits]
         yield Equation(
-            "logits", "Linear layer", "One score for each word of the vocabulary.", items
+            "logits",
+            "Linear layer",
+            "Each word that the model knows gets a score, called a logit.",
+            items,
         )
         probabilities = self.per_word(PROBABILITIES, last, "result", "Probabilities")
         items = ["softmax", replace(logits, feeds="row"), "=", probabilities]
-        yield Equation("softmax", "Softmax", "The likeliest word is chosen.", items)
+        yield Equation(
+            "softmax",
+            "Softmax",
+            "The logits become probabilities, and the likeliest word is chosen.",
+            items,
+        )

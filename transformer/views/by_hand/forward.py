@@ -2,7 +2,7 @@
 
 import math
 
-from transformer.analysis import PROBABILITIES, Numbers, call
+from transformer.analysis import PROBABILITIES, Numbers
 from transformer.analysis.breaking import first_overflow
 from transformer.by_hand.forward_worksheet import LARGEST_SCORE, worksheet
 from transformer.errors import InputError
@@ -17,20 +17,14 @@ from transformer.views.components import Description, Views, choose, controls, d
 PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
 DEPARTURES = {
     "tutorial": (
-        "The encoder starts as in the tutorial “The Random Transformer”, which departs from the "
-        "2017 paper twice: it divides scores by 30, not √3, and its position 1 is 0.84 0.99 0 1."
+        "The encoder’s first numbers are those of the tutorial “The Random Transformer”. Unlike "
+        "the 2017 paper, it divides scores by 30, not √3, and its row for position 1 is "
+        "0.84 0.99 0 1."
     ),
     "paper": (
-        "Two things are corrected here. Scores are divided by √3, the root of the head size d_k, "
-        "not by 30. And position 1 is 0.8415 0.5403 0.0100 0.99995, because the exponent counts "
-        "pairs of dimensions."
+        "This follows the 2017 paper, where the tutorial does not. Scores are divided by √3, as a "
+        "key has 3 numbers, and not by 30. The row for position 1 is 0.8415 0.5403 0.0100 0.99995."
     ),
-}
-SCORINGS = {
-    "dot": "q · k. Large vectors give large scores, and softmax then picks one key alone.",
-    "scaled": "q · k / √d_k, the paper’s choice: as fast, and it does not grow with the head size.",
-    "cosine": "q · k / (‖q‖ ‖k‖). Only direction counts: scores stay within ±1, attention soft.",
-    "additive": "v · tanh(qW_q + kW_k), from 2014: a small network (seeded here) for each pair.",
 }
 
 
@@ -46,9 +40,7 @@ def options(choices: Choices) -> list[Description]:
 
 def departures(scene: Scene) -> Views:
     if not scene.loaded.off:  # with parts taken away, it is neither the tutorial nor the paper
-        yield tables.note(
-            f"{DEPARTURES[scene.choices.preset]} All other weights come from the seed."
-        )
+        yield tables.note(f"{DEPARTURES[scene.choices.preset]} The other weights are random.")
 
 
 def equations(
@@ -72,21 +64,6 @@ def read_only(key: str, written: list[Equation]) -> Description:
     return describe("equations", key=key, equations=written, edited=[], refused=None)
 
 
-def other_scores(scene: Scene) -> Description:
-    """Four ways to score the chosen head's queries and keys, in the first encoder layer."""
-    writer, head = Equations(scene.numbers), scene.head
-    q = writer.matrix("encoder.0.attn.q", "none", head, title="Q")
-    k = writer.matrix("encoder.0.attn.k", "none", head, title="K")
-    written = []
-    for how, text in SCORINGS.items():
-        name = call("scored", how, "encoder.0.attn.scores")
-        scores = writer.matrix(name, "result", head, title="Scores")
-        weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
-        title = scene.numbers[name].entry.title
-        written.append(Equation(f"{how}-scores", title, text, [q, k, "→", scores, "→", weights]))
-    return read_only("scorings", written)
-
-
 def round_control(scene: Scene) -> Description:
     return controls.slider("Round", "token", scene.token, len(scene.labels) - 1, minimum=0)
 
@@ -103,12 +80,12 @@ def loop(scene: Scene) -> Description:
         )
         for at, token in enumerate(written)
     ]
-    ending = f"No EOS came, so the cap of {MAX_UNTRAINED_TOKENS} rounds stopped it."
+    ending = f"It never picked EOS, so it was stopped after {MAX_UNTRAINED_TOKENS} rounds."
     if written and written[-1] in scene.tokenizer.end_ids:
-        ending = "It stopped at EOS."
+        ending = "It stopped at EOS, the end marker."
     if first_overflow(scene.trace):
         raise InputError("The numbers have overflowed into NaN, so no word can be chosen.")
-    title = f"From SOS on, the model writes “{scene.tokenizer.decode(written)}”. {ending}"
+    title = f"From the start marker SOS, it writes “{scene.tokenizer.decode(written)}”. {ending}"
     return tables.table(
         "rounds", title, ["round", "the decoder reads", "and chooses", "probability"], rows
     )

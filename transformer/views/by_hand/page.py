@@ -5,9 +5,10 @@ from transformer.errors import InputError
 from transformer.model.block import Block
 from transformer.scene.choices import MODEL_DETAILS
 from transformer.scene.models import BY_HAND
-from transformer.scene.scene import Scene
-from transformer.views.by_hand import backward, editing, forward
+from transformer.scene.scene import Addresses, Scene
+from transformer.views.by_hand import backward, editing, forward, scorings, words
 from transformer.views.by_hand.choices import ByHandChoices, with_by_hand_model
+from transformer.views.common.phrases import OVERFLOWED
 from transformer.views.common.selectors import head_control
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Views, controls, heading, tables
@@ -22,10 +23,6 @@ TABS = {
     "backward": "Backward",
     "worksheet": "Worksheet",
 }
-HOW = (
-    "Select a result to light the row and column that made it. Type over any boxed number, and "
-    "all that follows changes."
-)
 
 
 def _stack(scene: Scene, host: Host, numbers: Numbers, stack: str) -> Views:
@@ -45,59 +42,50 @@ def _stack(scene: Scene, host: Host, numbers: Numbers, stack: str) -> Views:
 
 
 def _encoder_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
-    yield heading(f"The encoder gives one vector per word. {HOW}", *forward.options(scene.choices))
+    yield heading(words.encoder(scene), *forward.options(scene.choices))
     yield _stack(scene, host, scene.numbers, "encoder")
 
 
 def _decoder_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
-    yield heading(
-        f"The decoder reads what it has written, then the encoder. {HOW}",
-        forward.round_control(scene),
-        *forward.options(scene.choices),
-    )
-    yield _stack(scene, host, scene.numbers.other("round", scene.token), "decoder")
+    numbers = scene.numbers.other("round", scene.token)
+    caption = words.decoder(scene, numbers)
+    yield heading(caption, forward.round_control(scene), *forward.options(scene.choices))
+    yield _stack(scene, host, numbers, "decoder")
 
 
 def _loop_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
-    yield heading(
-        "Each round, the decoder's last vector chooses a word, which joins its input. Nothing "
-        "is trained, so a sentence that makes sense is luck: the first seed was picked for it.",
-        forward.round_control(scene),
-        *forward.options(scene.choices),
-    )
-    yield forward.loop(scene)
     numbers = scene.numbers.other("round", scene.token)
+    caption = words.loop(scene, numbers)
+    yield heading(caption, forward.round_control(scene), *forward.options(scene.choices))
+    yield forward.loop(scene)
     yield forward.equations(scene, numbers, ["logits"], editing.refused_edit(host))
 
 
 def _scores_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
-    yield heading(
-        "The same queries and keys, scored four ways. Dot products are the fastest, and "
-        "dividing by √d_k stops them growing with the head size. These untrained numbers are "
-        "too large even so.",
-        head_control(scene),
+    shrunk = scene.numbers.other("shrunk", f"{choices.hand_size:g}")
+    size = controls.slider(
+        "Input size", "hand_size", choices.hand_size, step=0.05, of=ByHandChoices
     )
-    yield forward.other_scores(scene)
+    yield heading(words.scores(scene, shrunk), size, head_control(scene))
+    yield scorings.four_ways(shrunk, scene.head, "shrunk-")
+    title = "The same four scores, with the input at its full size"
+    yield fold(host, title, "full-size", scorings.four_ways(scene.numbers, scene.head), True)
 
 
 def _backward_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
-    look_for = (
-        "The same steps in reverse. ∂ before a name is the loss’s gradient there: each comes from "
-        "the one after it. The right word starts as the model’s second guess, so that it has "
-        "something to learn."
-    )
     numbers = scene.numbers.other("round", scene.token)
     try:
         right_word = backward.right_word(numbers)
     except InputError:  # an edit made the numbers overflow, so keep the Undo button
-        yield heading(look_for, forward.round_control(scene), *forward.options(scene.choices))
+        why = f"There is no loss to work back from. {OVERFLOWED}"
+        yield heading(why, forward.round_control(scene), *forward.options(scene.choices))
         raise
 
     def through(stack: str, layer: int, is_first: bool) -> Views:
         id_prefix = "" if is_first else f"{stack}-{layer}-"
         yield backward.through_layer(numbers, stack, layer, id_prefix)
 
-    yield heading(look_for, forward.round_control(scene), right_word)
+    yield heading(words.backward_pass(scene, numbers), forward.round_control(scene), right_word)
     yield backward.outcome(numbers)
     yield backward.from_the_loss(numbers)
     layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
@@ -109,8 +97,7 @@ def _backward_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
 def _worksheet_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
     passes = {"forward": "Forward pass", "backward": "Backward pass"}
     yield heading(
-        "One layer with one head on “hello world”, in small whole numbers. Each seed "
-        "makes a new sheet, and the answers print on their own page.",
+        words.worksheet(choices.sheet_pass, choices.sheet),
         controls.segments("Pass", "sheet_pass", choices.sheet_pass, passes),
         controls.number("Seed", "sheet", choices.sheet, of=ByHandChoices),
     )
@@ -147,5 +134,6 @@ PAGE = ScenePage(
     takes_target=lambda shared: False,
     text_choice="hand_text",
     own_model=with_by_hand_model,
+    addresses=lambda choices: Addresses({"shrunk": scorings.shrunk}),
     edit_model=editing.apply_edits,
 )

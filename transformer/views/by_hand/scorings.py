@@ -1,0 +1,51 @@
+"""Four ways to score the same queries and keys, on a smaller input and on the tutorial's own."""
+
+from transformer.analysis import Numbers, call
+from transformer.scene.scene import Scene
+from transformer.trace import record_again
+from transformer.trace.intervention import Intervention
+from transformer.views.by_hand.equations import Equation, Equations, with_prefix
+from transformer.views.by_hand.forward import read_only
+from transformer.views.components import Description
+
+SCORINGS = {
+    "dot": "q · k. Multiply the query by the key, number by number, and add up the results.",
+    "scaled": "q · k / √d_k, where d_k is how many numbers a key has. Transformers use this one, "
+    "so that scores do not grow with d_k.",
+    "cosine": "q · k / (‖q‖ ‖k‖). Dividing by both lengths leaves only direction, so every score "
+    "lies between −1 and 1.",
+    "additive": "v · tanh(qW_q + kW_k). The older way, from 2014: a small network (random here) "
+    "scores each pair.",
+}
+
+
+def shrunk(scene: Scene, size: str) -> Numbers:
+    """The pass in which the encoder's input, and so its first queries and keys, are scaled.
+
+    The tutorial's own are so large that softmax gives one word everything, divided by √d_k or not.
+    """
+    factor, why = float(size), f"The input is multiplied by {size}, as Input size says."
+    scaled = Intervention("encoder.0.resid_pre", None, lambda vectors: vectors * factor, why)
+    trace = scene.loaded.compute(
+        ("shrunk", scene.trace.inputs, size), lambda on: record_again(scene.trace.using(on), scaled)
+    )
+    return Numbers(trace, f"With the input multiplied by {size}")
+
+
+def scores_name(how: str) -> str:
+    return call("scored", how, "encoder.0.attn.scores")
+
+
+def four_ways(numbers: Numbers, head: int, id_prefix: str = "") -> Description:
+    """One head of the first encoder layer, scored in each way."""
+    writer = Equations(numbers)
+    q = writer.matrix("encoder.0.attn.q", "none", head, title="Q (queries)")
+    k = writer.matrix("encoder.0.attn.k", "none", head, title="K (keys)")
+    written = []
+    for how, text in SCORINGS.items():
+        name = scores_name(how)
+        scores = writer.matrix(name, "result", head, title="Scores")
+        weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
+        title = numbers[name].entry.title
+        written.append(Equation(f"{how}-scores", title, text, [q, k, "→", scores, "→", weights]))
+    return read_only(f"{id_prefix}scorings", with_prefix(id_prefix, written))
