@@ -39,7 +39,7 @@ def test_the_grid_frames_the_heads_that_are_combined(app):
 
 def test_slanted_labels_stay_inside_the_frame_of_their_bars(app):
     app.open("attention", model="gpt2", text=ANIMAL, view="steps", attention_step="compare")
-    bars = app.figure("Without the scaling")
+    bars = app.figure("Without the division")
     frame, labels = bars.bounding_box(), bars.locator(".gf-columns").bounding_box()
     assert labels["y"] + labels["height"] <= frame["y"] + frame["height"] + 1
 

@@ -15,7 +15,7 @@ def test_the_tutorial_is_written_out_and_the_paper_corrects_it():
     assert page.result("Attention, head 0: scores")[3] == near(135.5517)
     assert page.result("Output matrix")[:2] == [near(11.463943, 1e-5), near(-13.180165, 1e-5)]
     assert page.result("Layer norm")[:2] == [near(1.718877, 1e-5), near(-0.563653, 1e-5)]
-    assert "Two things are corrected" in page.click("As in the paper").words()
+    assert "This follows the 2017 paper" in page.click("As in the paper").words()
     assert page.result("Embedding and positions")[4:6] == [near(2.8415), near(3.5403)]
     assert "÷ √3" in words_in(page.equation("Attention, head 0: scaling"))
 
@@ -32,7 +32,7 @@ def test_the_decoder_and_the_loop():
         "bias", lambda part: part.get("title") == "Bias", page.equation("Linear layer")
     )
     page.act("edit", [f"{bias['name']}[5]", "-50"])  # EOS can no longer win
-    assert len(page.rows("the cap of 12 rounds")) == 12
+    assert len(page.rows("stopped after 12 rounds")) == 12
 
 
 def test_by_hand_backwards():

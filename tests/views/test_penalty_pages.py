@@ -46,7 +46,8 @@ def test_the_pages_show_the_probabilities_that_hugging_face_writes_from(family, 
     best = max(expected, key=expected.get)
     scene = visit_to("next-token", tmp_path, decoder_token=step or -1, **chosen).scene
 
-    rows = [row["cells"] for row in next_token.candidates(scene)["rows"]]
+    table = next_token.candidates(scene, next_token.likeliest_of(scene))
+    rows = [row["cells"] for row in table["rows"]]
     assert rows[0][0]["text"] == best
     for token, _, penalized, probability, _ in rows:
         assert probability["value"] == pytest.approx(expected[token["text"]], abs=1e-5)
@@ -129,7 +130,8 @@ def test_a_page_of_unpenalized_numbers_says_so_and_an_encoder_has_no_penalty(tmp
     assert "a repetition penalty of 1.7" in visit.notices
     visit = visit_to("backprop", tiny_folder("bert"), repetition_penalty=2)
     assert not visit.notices and not penalty_controls(visit.scene)
-    assert "penalized" not in next_token.candidates(visit.scene)["headers"]
+    table = next_token.candidates(visit.scene, next_token.likeliest_of(visit.scene))
+    assert "penalized" not in table["headers"]
 
 
 def test_an_encoder_decoder_that_cannot_write_is_still_drawn(tmp_path):

@@ -7,6 +7,8 @@ from transformer.scene.choices import ANIMAL
 from transformer.text import Vocabulary
 
 ITALY = "He grew up in Italy, so he speaks fluent"
+CAPITAL = "The capital of France is [MASK]."
+RED_CAR = "I have seen the red car."
 WEATHER = "The weather is lovely today."
 ANY_MODEL = {
     "The cat sat on the": "a word to finish",
@@ -22,7 +24,7 @@ BY_KIND = {
         "red fox blue owl green frog red fox blue owl green": "a pattern to copy",
     },
     "encoder": {
-        "The capital of France is [MASK].": "a gap to fill",
+        CAPITAL: "a gap to fill",
         "The animal didn't cross the street because it was too wide.": "now “it” is the street",
         "Where is the Louvre? [SEP] It is in [MASK].": "a pair of sentences",
     },
@@ -38,7 +40,7 @@ BY_KIND = {
     "tagger": {"Ada Lovelace was born in London.": "a person and a place"},
     "encoder-decoder": {
         "The house is wonderful.": "word for word",
-        "I have seen the red car.": "the word order changes",
+        RED_CAR: "the word order changes",
     },
 }
 
@@ -64,12 +66,14 @@ class Opening(NamedTuple):
 OPENINGS = {
     "gpt2": Opening(ITALY, (9, 8)),
     "tiny": Opening("I will not speak, my", (1, 2)),
+    "bert": Opening(CAPITAL, (10, 10)),
+    "t5": Opening(RED_CAR, (2, 7)),
     "by-hand": Opening(next(iter(BY_HAND))),
-    "encoder": Opening("The capital of France is [MASK]."),
+    "encoder": Opening(CAPITAL),
     "classifier": Opening("The film was not bad at all."),
     "sentence encoder": Opening(WEATHER),
     "tagger": Opening("Ada Lovelace was born in London."),
-    "encoder-decoder": Opening("I have seen the red car."),
+    "encoder-decoder": Opening(RED_CAR),
 }
 
 

@@ -49,8 +49,8 @@ def project_text(view: AttentionView) -> str:
     )
     if view.kind == "cross":
         text = (
-            "Each of the decoder’s tokens makes a query (what it looks for). Each of the encoder’s "
-            "makes a key (what it offers) and a value (what it hands over)."
+            "Q comes from the decoder: a query is what a token looks for. K and V come from the "
+            "encoder: a key is what a token offers, and a value is what it hands over."
         )
     if config.n_kv_heads < config.n_heads:
         sharers = config.n_heads // config.n_kv_heads
@@ -96,7 +96,7 @@ class StepCaptions:
 
     def __init__(self, row: Row) -> None:
         self.row, self.view, self.scene = row, row.view, row.view.scene
-        self.config, self.head = self.scene.config, words.head_name(row.view)
+        self.config = self.scene.config
 
     def chosen(self) -> Caption:
         step = self.view.choices.attention_step
@@ -137,7 +137,7 @@ class StepCaptions:
         first_query = self._of_row(inputs[0])[0]
         first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, keys[0])[0]
         return Caption(
-            finding=f"{self.head.capitalize()} makes a query, a key and a value of {size} each. "
+            finding=f"This head gives each token a query, a key and a value, of {size} each. "
             f"The query of {row.name} {match}, as step 2 will show.",
             reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
             "teal is negative.",
@@ -153,10 +153,12 @@ class StepCaptions:
         row, scores_name = self.row, self.view.name("scores")
         (key,) = row.best_keys(row.weights, 1)
         (name,), share = row.key_names(key), percent(row.weights[key])
-        finding = f"{row.name} scores highest with {name}, which gets {share} of its attention"
+        finding = f"{row.name} matches {name} best, and gives it {share}"
         if self.config.scale_scores and not self.view.has_bias:
             undivided = self._dots()[row.readable].softmax(dim=-1).max()
             finding += f" ({percent(undivided)} without the division)"
+        else:
+            finding += " of its attention"
         finding = f"{finding}." if row.readable[1:] else words.whom_it_reads(row)
         scores = self._of_row(scores_name)
         changes = []

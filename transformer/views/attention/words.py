@@ -26,10 +26,6 @@ WHAT_A_HEAD_IS = (
 )
 
 
-def head_name(view: AttentionView) -> str:
-    return f"head {view.scene.head} of layer {view.scene.layer}"
-
-
 def why_a_column_is_dark(row: Row) -> str:
     """The reason for a dark column that a newcomer would take for a bug, or else ""."""
     view, scene = row.view, row.view.scene
@@ -54,7 +50,7 @@ def whom_it_reads(row: Row, pool: str = "one") -> str:
         "layers": f"head {view.scene.head} of every layer",
         "all": "all the heads",
     }
-    opening = f"In {head_name(view)}" if pool == "one" else f"Averaged over {among[pool]}"
+    opening = "In this head" if pool == "one" else f"Averaged over {among[pool]}"
     if not row.is_finite:
         return f"{opening}, {name} has no attention to show. {OVERFLOWED}"
     if not row.weights.any():

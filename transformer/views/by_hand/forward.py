@@ -31,10 +31,11 @@ DEPARTURES = {
 def options(choices: Choices) -> list[Description]:
     count = len(parse_edits(choices.edits))
     undo = controls.button(f"Undo {counted(count, 'edit')}", choose(edits=""))
+    seed = controls.number("Seed", "hand_seed", choices.hand_seed)
     return [
         *([undo] if count else []),
         controls.segments("Preset", "preset", choices.preset, PRESETS),
-        controls.number("Seed", "hand_seed", choices.hand_seed),
+        controls.hinted(seed, "Each number gives another set of random weights."),
     ]
 
 
@@ -65,7 +66,8 @@ def read_only(key: str, written: list[Equation]) -> Description:
 
 
 def round_control(scene: Scene) -> Description:
-    return controls.slider("Round", "token", scene.token, len(scene.labels) - 1, minimum=0)
+    slider = controls.slider("Round", "token", scene.token, len(scene.labels) - 1, minimum=0)
+    return controls.hinted(slider, "The decoder writes one word in each round, counting from 0.")
 
 
 def loop(scene: Scene) -> Description:

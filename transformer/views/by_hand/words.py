@@ -10,10 +10,10 @@ from transformer.views.components import Caption
 
 NEARLY_ALL = 0.999
 READING = (
-    "Each card is one step of arithmetic, and each row is one word. Boxed numbers are the model’s "
-    "weights."
+    "Each card is a step, and each row a word. × multiplies each row by each column. Boxed numbers "
+    "are the model’s weights."
 )
-EDIT_A_WEIGHT = "Type over a boxed number, and watch the results after it change."
+EDIT_A_WEIGHT = "Type over a boxed number, and watch the results change."
 THE_MODEL = (
     "This Transformer is small enough to follow with a pencil. It knows ten words, and holds each "
     "as a vector: a list of four numbers. Its encoder reads your text, and its decoder writes an "
@@ -56,14 +56,14 @@ def encoder(scene: Scene) -> Caption:
     weights = scene.numbers["encoder.0.attn.pattern"].read(0, 0)
     key, first = int(weights.argmax()), quoted(labels[0])
     finding = (
-        f"A tiny model reads your {counted(len(labels), 'word')}, with every sum written out. In "
-        f"its first attention step, {first} gives {percent(weights[key])} of its attention to "
+        f"A tiny model reads your {counted(len(labels), 'word')}, with every sum written out. By "
+        f"card 7, {first} gives {percent(weights[key])} of its attention to "
         f"{quoted(labels[key]) if key else 'itself'}."
     )
     if not weights.isfinite().all():
         finding = f"The attention of {first} cannot be worked out. {OVERFLOWED}"
     elif len(labels) > 1 and weights[key] > NEARLY_ALL:
-        finding += " One score is so far ahead that softmax leaves next to nothing for the rest."
+        finding += " That score is so far ahead that the rest get next to nothing."
     return Caption(
         finding=finding,
         reading=READING,
@@ -107,7 +107,7 @@ def decoder(scene: Scene, numbers: Numbers) -> Caption:
     return Caption(
         finding=finding,
         reading=READING,
-        to_try="Move the Round slider: each round adds a row for one more word.",
+        to_try="Move Round, and see that each round adds a word’s row.",
         guide=[
             THE_MODEL,
             f"{START_AND_END} A layer has two kinds of attention. First each word reads the words "
@@ -170,7 +170,7 @@ def scores(scene: Scene, shrunk: Numbers) -> Caption:
         finding=finding,
         reading="Each card scores how well the same queries match the same keys. Softmax turns "
         "each row of scores into shares of attention.",
-        to_try="Move Input size: large dot products give one word everything.",
+        to_try="Raise Input size until one word gets everything.",
         guide=[
             "Each word has a query (what it looks for) and a key (what it offers). Attention needs "
             "a score for how well the two match, and there is more than one way to get it.",

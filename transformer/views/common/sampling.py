@@ -7,14 +7,25 @@ from transformer.scene.scene import Scene
 from transformer.views.components import Description, controls
 
 MAX_PENALTY, MAX_NGRAM_SIZE = 2, 6  # the sliders' ends, unless a checkpoint or a link goes further
+HINTS = {
+    "temperature": "Below 1, the likeliest token gains. Above 1, the chances even out.",
+    "top_k": "Only this many of the likeliest tokens can be picked.",
+    "top_p": "Only the likeliest tokens can be picked, until their probabilities add up to this.",
+    "repetition_penalty": "Above 1, a token that is already in the text becomes less likely.",
+    "no_repeat_ngram_size": "No run of this many tokens may come a second time.",
+}
+
+
+def _with_hints(*sliders: Description) -> list[Description]:
+    return [controls.hinted(slider, HINTS[slider["name"]]) for slider in sliders]
 
 
 def sampling_controls(choices: Choices) -> list[Description]:
-    return [
+    return _with_hints(
         controls.slider("Temperature", "temperature", choices.temperature, step=0.05),
         controls.slider("Top-k", "top_k", choices.top_k, off=0),
         controls.slider("Top-p", "top_p", choices.top_p, step=0.01, off=1),
-    ]
+    )
 
 
 def penalty_controls(scene: Scene) -> list[Description]:
@@ -23,7 +34,7 @@ def penalty_controls(scene: Scene) -> list[Description]:
     own, chosen = scene.vocabulary.generation, chosen_settings(scene)
     penalties = (own.repetition_penalty, chosen.repetition_penalty)
     sizes = (own.no_repeat_ngram_size, chosen.no_repeat_ngram_size)
-    return [
+    return _with_hints(
         controls.slider(
             "Repetition penalty",
             "repetition_penalty",
@@ -41,4 +52,4 @@ def penalty_controls(scene: Scene) -> list[Description]:
             minimum=0,
             off=0,
         ),
-    ]
+    )

@@ -10,15 +10,20 @@ def stack_control(scene: Scene, cross: bool = False) -> list[Description]:
         return []
     parts = {"encoder": "Encoder", "decoder": "Decoder"} | ({"cross": "Cross"} if cross else {})
     part = scene.selection.part if cross else scene.stack
-    return [controls.segments("Part", "part", part, parts)]
+    hint = "The encoder reads the input, and the decoder writes the output."
+    if cross:
+        hint += " In cross-attention, the decoder reads the encoder."
+    return [controls.hinted(controls.segments("Part", "part", part, parts), hint)]
 
 
 def layer_control(scene: Scene) -> Description:
-    return controls.slider("Layer", "layer", scene.layer, scene.depth - 1)
+    slider = controls.slider("Layer", "layer", scene.layer, scene.depth - 1)
+    return controls.hinted(slider, "The text goes through the layers in turn, from layer 0 on.")
 
 
 def head_control(scene: Scene) -> Description:
-    return controls.slider("Head", "head", scene.head, scene.config.n_heads - 1)
+    slider = controls.slider("Head", "head", scene.head, scene.config.n_heads - 1)
+    return controls.hinted(slider, "Each head of a layer is one way for tokens to read each other.")
 
 
 def layer_controls(scene: Scene) -> list[Description]:

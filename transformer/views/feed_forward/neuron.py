@@ -224,14 +224,15 @@ class Card:
             of=NeuronChoices,
         )
         reset = controls.button("As it was", choose(dial=-1), disabled=dial < 0)
-        yield controls.row(slider | {"also": held}, reset, key="dial")
+        hint = f"Hold this neuron’s activation for {scene.token_name} at a value of your choice."
+        yield controls.row(controls.hinted(slider, hint) | {"also": held}, reset, key="dial")
         if not scene.config.predicts:
             return
         position = scene.predicted_at
         sides = {"as it is": (scene.numbers, position)}
         if dial >= 0:
             sides[f"at {dial:g}" if dial else "off"] = self.turned(), position
-        title = f"The prediction, as the Dial sets this neuron for {scene.token_name}"
+        title = f"The prediction, with the Dial on {scene.token_name}"
         yield stamped(
             probability_table("prediction", scene, title, sides, [], height - 36),
             layer_stamp(scene),

@@ -139,8 +139,8 @@ def one_neuron(card: neuron.Card) -> Caption:
         finding += f"has no value for {scene.token_name}. {OVERFLOWED}"
     else:
         finding += f"has an activation of {figure(activation)} for {scene.token_name}"
-        if answer := card.answer_that_it_helps_most():
-            finding += f", and tops the list of those that help the answer {answer}"
+        if card.choices.dial < 0 and (answer := card.answer_that_it_helps_most()):
+            finding += f", and tops the list of those that help predict {answer}"
         finding += f". {_what_it_changes(card)}"
     example = (
         f"All that this neuron adds to the vector of {scene.token_name} is multiplied by its "

@@ -98,8 +98,8 @@ def _growth(scene: Scene, lengths: Tensor) -> str:
         ends = f"{figure(lengths.min())} and {figure(lengths.max())}"
         return f"{vector} varies in length between {ends}, and ends about as long as it began."
     return (
-        f"{vector} {'grows' if last > first else 'shrinks'} from a length of {figure(first)} "
-        f"after layer 0 to {figure(last)} after layer {len(lengths) - 1}."
+        f"{vector} {'grows' if last > first else 'shrinks'} through the layers, from a length of "
+        f"{figure(first)} to {figure(last)}."
     )
 
 
@@ -113,13 +113,13 @@ def _towering_token(scene: Scene, lengths: Tensor) -> str:
     if longest[layer, 0] <= TOWERING * longest[layer, 1]:
         return ""
     token = drawn[int(places[layer, 0])]
-    name = "the first token" if token == 0 else quoted(scene.labels[token])
-    peak = f"That of {name} reaches {figure(lengths[:, token].max())}"
+    name = "The first token’s" if token == 0 else f"That of {quoted(scene.labels[token])}"
+    peak = f"{name} reaches {figure(lengths[:, token].max())}"
     if token == scene.token:
         peak = "It towers over the others"
     if scene.loaded.source.is_seeded:
         return f"{peak}."
-    return f"{peak}: trained models often make one token huge, as a resting place for attention."
+    return f"{peak}: models often make one huge, for idle attention to rest on."
 
 
 def through_the_layers(scene: Scene) -> Caption:

@@ -148,8 +148,8 @@ def surprise(scene: Scene) -> Description:
     title = "How surprising was each token? In bits: each extra bit means half the probability"
     if not scene.config.decoder_layers:
         title = (
-            "How surprising was each token? In bits. An encoder sees each one, but is not trained "
-            "to answer with a marker"
+            "How surprising was each token? In bits. An encoder can see the words, but is not "
+            "trained to expect the markers that were added"
         )
     title += f" (tokens {shown[0]} to {shown[-1]})" if len(shown) < len(bits) else ""
     return tables.chips(

@@ -1,0 +1,122 @@
+"""Attention's captions, against the numbers that are drawn and against Hugging Face."""
+
+import numpy
+import pytest
+
+from tests.support import oracle
+from tests.support.findings import Captioned, as_figures, as_percent, named, numbers_in
+from transformer.scene.examples import OPENINGS
+
+TEXT = "I will not speak, my"
+REST = "Attention must add up to 100%, so a head with nothing to look for puts it on"
+# With no positions, every copy of a word has the same key.
+EVEN = {"recipe": "layers:1,heads:2,width:8,head_size:4,positions:none", "text": "cat cat cat"}
+
+
+def attention(model="tiny", **link):
+    return Captioned("attention", model, **{"text": TEXT, "layer": 1, "head": 2, "token": 5} | link)
+
+
+def test_the_finding_names_what_the_marked_token_reads_most_in_every_head():
+    page = attention()
+    for layer in range(page.scene.depth):
+        for head in range(page.scene.config.n_heads):
+            row = page.choose(layer=layer, head=head).drawn("pattern")[5]
+            if "nothing stands out" not in page.finding:
+                key = int(row.argmax())
+                assert numbers_in(page.finding)[:1] == as_percent(row[key])
+                assert f"to {'itself' if key == 5 else named(page.tokens[key])}" in page.finding
+
+
+def test_an_even_row_and_a_row_with_no_choice_say_so():
+    page = attention("built", **EVEN)
+    assert page.drawn("pattern")[2] == pytest.approx([1 / 3] * 3)
+    assert "nothing stands out" in page.finding
+    # Random weights have learned no habit, so their dark column has another reason.
+    assert "early tokens have few others to read" in page.finding and REST not in page.finding
+    assert page.choose(token=0).finding.startswith("“cat” can read only itself")
+    assert "is empty" in page.check("Set the first token aside").finding
+
+
+def test_combined_heads_are_not_spoken_of_as_one():
+    page = attention(pool="heads", by="max", aside=1)
+    assert page.finding.startswith("In the heads of layer 1, the most that “my” ever gives")
+    assert numbers_in(page.finding)[1:] == as_percent(page.drawn("pattern")[5].max())
+    assert "adds up to 100%" not in page.caption["example"]
+
+
+def test_each_step_speaks_of_its_own_pictures():
+    page = attention(view="steps")
+    dots = page.drawn("keys") @ page.drawn("queries")[5]
+    if "rotated-keys" in str(page.views):
+        dots = page.drawn("rotated-keys") @ page.drawn("rotated-queries")[5]
+    assert f"the key of {named(page.tokens[dots.argmax()])} best" in page.finding
+    assert numbers_in(page.caption["example"])[-1:] == as_figures(dots.max())
+
+    page.choose(attention_step="compare")
+    bars = (page.drawn(id).max() for id in ("scaled-row", "unscaled-row"))
+    assert numbers_in(page.finding)[:2] == as_percent(*bars)
+    root = f"√{page.scene.config.d_head}"
+    assert f"{root} times the size of one term. Dividing by {root} undoes" in page.words("step")
+
+    page.choose(attention_step="gather")
+    parts = page.drawn("pattern")[5] * numpy.linalg.norm(page.drawn("values-to-blend"), axis=-1)
+    assert f"the value of {named(page.tokens[parts.argmax()])}" in page.finding
+    assert numbers_in(page.caption["example"])[-1:] == as_figures(
+        page.drawn("blended-values")[5, 0]
+    )
+    assert "switched off" in page.choose(ablated="1.2").finding
+
+    page.choose(attention_step="concatenate", ablated="")
+    blends = page.drawn("concatenated")[5].reshape(page.scene.config.n_heads, -1)
+    longest, length = numpy.linalg.norm(blends, axis=-1).argmax(), page.drawn("output")[5]
+    assert numbers_in(page.finding)[2:] == as_figures(longest, numpy.linalg.norm(length))
+
+
+def test_the_ranking_is_told_as_it_is_listed():
+    page = attention(view="find", queries="5", keys="3")
+    rows = page.rows("best first")
+    layer, head = map(int, rows[0][0].split("."))
+    assert f"strongest in head {head} of layer {layer}" in page.finding
+    assert numbers_in(page.finding)[2:] == as_percent(rows[0][1], rows[len(rows) // 2][1])
+    assert "hides later tokens" in page.choose(queries="1").finding
+    page = attention("built", **EVEN, view="find", queries="2", keys="1")
+    assert page.finding.startswith("No head stands out.")
+    assert "so no head stands out" in page.choose(order="sink").finding
+
+
+def test_a_saved_file_speaks_of_the_same_row_whichever_token_is_marked():
+    page = attention()
+    live = {page.choose(token=token).finding for token in (2, 5)}
+    page.host.is_recording = True
+    saved = {page.choose(token=token).finding for token in (2, 5)}
+    assert len(live) == 2 and len(saved) == 1
+    page.host.is_recording = False
+    assert saved < {page.choose(token=token).finding for token in range(6)}
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("model", "place"), [("gpt2", "the first token"), ("bert", "“[SEP]”")])
+def test_every_head_that_rests_says_why(model, place):
+    text, key = OPENINGS[model].text, 0 if model == "gpt2" else -1
+    page = Captioned("attention", model, text=text)
+    for layer, patterns in enumerate(oracle.outputs(model, text).attentions):
+        for head, pattern in enumerate(patterns[0]):
+            share = pattern[1:, key].mean() if model == "gpt2" else pattern[:, key].mean()
+            finding = page.choose(layer=layer, head=head).finding
+            says_so = REST in finding and finding.endswith(f"{place}.")
+            assert says_so if share > 0.5 else share > 0.14 or not says_so, (layer, head)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("model", "link"),
+    [
+        ("gpt2", "“fluent” gives 41% of its attention to “He” and 39% to “Italy”"),
+        ("bert", "“[MASK]” gives 63% of its attention to “france”"),
+        ("t5", "“gesehen” gives 97% of its attention to “habe”"),
+    ],
+)
+def test_a_model_opens_on_a_head_that_links_two_words(model, link):
+    text, (layer, head) = OPENINGS[model]
+    assert link in Captioned("attention", model, text=text, layer=layer, head=head).finding
