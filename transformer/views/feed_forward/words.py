@@ -1,5 +1,7 @@
 """What the Feed-forward page says about its pictures."""
 
+import math
+
 from transformer.analysis import PROBABILITIES, call
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
@@ -35,8 +37,8 @@ def one_token(scene: Scene) -> Caption:
         finding = f"The neurons of layer {scene.layer} have no values for {name}. {OVERFLOWED}"
     elif final[strongest] > 0:
         finding += f" The most active is neuron {strongest}, at {figure(final[strongest])}."
-    else:
-        finding += " None of them ends up firing."
+    elif firing:
+        finding += " But none ends up firing."
     curve = ACTIVATION_NAMES[config.activation]
     gating = ""
     if config.gated:
@@ -65,7 +67,7 @@ def _choosiest(drawn: Picture) -> tuple[int, int, float]:
     if len(sizes) == 1:
         return 0, int(sizes.argmax()), 0.0
     (peaks, others), (rows, _) = sizes.topk(2, dim=0)
-    leads = peaks - CHOOSY * others
+    leads = (peaks - CHOOSY * others).where(peaks > 0, -math.inf)
     # The first token is often an outlier, so it is named only if no other stands out.
     later = leads.where(rows + drawn.rows.places[0] > 0, 0)
     column = int((later if later.max() > 0 else leads).argmax())
@@ -78,6 +80,8 @@ def most_active(scene: Scene, drawn: Picture) -> Caption:
     peak = drawn.values[row, column]
     if not drawn.values.isfinite().all():
         finding = f"Some neurons of layer {scene.layer} have no values. {OVERFLOWED}"
+    elif not drawn.values.any():
+        finding = f"No neuron of layer {scene.layer} responds to the tokens shown."
     elif len(drawn.values) == 1:
         finding = (
             f"Neuron {number} responds most to {name}, with {figure(peak, 2)}. Type more words to "
