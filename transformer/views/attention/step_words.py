@@ -138,7 +138,7 @@ class StepCaptions:
         first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, keys[0])[0]
         return Caption(
             finding=f"This head gives each token a query, a key and a value, of {size} each. "
-            f"The query of {row.name} {match}, as step 2 will show.",
+            f"The query of {row.name} {match}, with a dot product of {figure(dots[keys[0]])}.",
             reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
             "teal is negative.",
             to_try="Click a cell to see its arithmetic, then go on to step 2.",

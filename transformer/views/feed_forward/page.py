@@ -89,7 +89,7 @@ def draw(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
 
 def suggest(scene: Scene, choices: NeuronChoices) -> Suggestion:
     """The neuron is picked for the token, so a translation's step is settled first."""
-    step = hardest_step(scene, choices) if scene.stack == "decoder" else Suggestion()
+    step = hardest_step(scene, choices)
     return replace(step, head=neuron.suggest(with_suggestion(scene, step), choices).head)
 
 
