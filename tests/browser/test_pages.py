@@ -90,7 +90,7 @@ def test_a_cell_among_all_the_heads_and_a_point_of_a_chart_are_explained(app):
 def test_the_sampling_sliders_cut_the_table_and_a_token_can_be_appended(app):
     best = oracle.outputs("gpt2", TEXT).logits[0, -1].softmax(-1).topk(3).values
     app.open("next-token", text=TEXT).set("Top-k", 5).set("Top-p", 0.5)
-    assert f"{best.sum():.1%}\nleft" in app.view("shares").inner_text()
+    assert f"{best.sum():.1%}\nkept" in app.view("shares").inner_text()
     assert [row[2] for row in app.set("Temperature", 0).rows("Likeliest")][:2] == ["1", "0"]
     app.click("Append: Append “bed”")
     assert app.prompt.input_value() == TEXT + " bed" and app.tokens.count() == 6

@@ -40,8 +40,8 @@ def test_an_even_row_and_a_row_with_no_choice_say_so():
 
 def test_combined_heads_are_not_spoken_of_as_one():
     page = attention(pool="heads", by="max", aside=1)
-    assert page.finding.startswith("In the heads of layer 1, the most that “my” ever gives")
-    assert numbers_in(page.finding)[1:] == as_percent(page.drawn("pattern")[5].max())
+    assert page.finding.startswith("In one of these heads, “my” gives")
+    assert numbers_in(page.finding) == as_percent(page.drawn("pattern")[5].max())
     assert "adds up to 100%" not in page.caption["example"]
 
 

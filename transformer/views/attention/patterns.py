@@ -213,8 +213,8 @@ def lines(
     scene: Scene,
     drawn: Picture,
     height: int,
-    left: str = "Who reads (query)",
-    right: str = "Who is read (key)",
+    left: str = "Who reads",
+    right: str = "Who is read",
 ) -> Description:
     """A pattern as lines from queries to keys.
 

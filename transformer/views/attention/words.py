@@ -36,8 +36,7 @@ def why_a_column_is_dark(row: Row) -> str:
     key, is_far_over_its_share = found
     # Resting is a habit that is learned, so it explains nothing about random weights.
     if is_far_over_its_share and key in row.idle_keys and not scene.loaded.source.is_seeded:
-        place = f"a token that says little, here {quoted(row.key_labels[key])}"
-        return f"{WHY_HEADS_REST} {place if key else 'the first token'}."
+        return f"{WHY_HEADS_REST} {quoted(row.key_labels[key]) if key else 'the first token'}."
     if key == 0 and not is_far_over_its_share and scene.config.is_causal(view.key_stack):
         return "The first column is dark because early tokens have few others to read."
     return ""
@@ -45,12 +44,7 @@ def why_a_column_is_dark(row: Row) -> str:
 
 def whom_it_reads(row: Row, pool: str = "one") -> str:
     view, name = row.view, row.name
-    among = {
-        "heads": f"the heads of layer {view.scene.layer}",
-        "layers": f"head {view.scene.head} of every layer",
-        "all": "all the heads",
-    }
-    opening = "In this head" if pool == "one" else f"Averaged over {among[pool]}"
+    opening = "In this head" if pool == "one" else "On average"
     if not row.is_finite:
         return f"{opening}, {name} has no attention to show. {OVERFLOWED}"
     if not row.weights.any():
@@ -61,8 +55,8 @@ def whom_it_reads(row: Row, pool: str = "one") -> str:
     if len(keys) == 1:
         return f"{name} can read only {names[0]}, so all of {attention} goes there."
     if pool != "one" and view.choices.by == "max":
-        most = f"{percent(shares[0])} of {attention}, to {names[0]}"
-        return f"In {among[pool]}, the most that {name} ever gives is {most}."
+        most = f"{percent(shares[0])} of {attention} to {names[0]}"
+        return f"In one of these heads, {name} gives {most}."
     if shares[0] * len(row.readable) < NEARLY_EVEN:
         count = counted(len(row.readable), "word" if view.words else "token")
         return (
@@ -82,7 +76,8 @@ def resting_heads(view: AttentionView) -> str:
     """The reason for the dark left edges among the thumbnails, or "" if they have none."""
     scores = view.head_types()["sink"]
     count = int((scores >= heads.HEAD_TYPES["sink"].threshold).sum())
-    if view.aside or not count or view.scene.loaded.source.is_seeded:
+    is_plain = view.choices.pool == "one" and not view.aside
+    if not (is_plain and count) or view.scene.loaded.source.is_seeded:
         return ""
     return (
         f"A dark left edge is a head that rests on the first token, as idle heads do: {count} of "
