@@ -230,8 +230,7 @@ def worksheet(sheet_pass: str, seed: int) -> Caption:
         guide[0] = GRADIENTS
         example = "If the right word had a probability of 0.25, its ∂ Logit is 0.25 − 1 = −0.75."
     return Caption(
-        finding=f"Sheet {seed} is an exercise for pencil and paper: {task}. It does not use the "
-        "text above.",
+        finding=f"Sheet {seed} is an exercise for pencil and paper: {task}.",
         reading="Each card is one step. Fill in its empty boxes, and use them in the next. The "
         "answers follow, on a page of their own.",
         to_try="Press Print, or change the Seed for a new sheet.",
