@@ -140,7 +140,7 @@ def test_heads_are_pooled_pieces_are_merged_and_the_first_token_is_set_aside():
     page.check("Merge pieces into words").check("Set the first token aside")
     row = patterns[4][0, 3, 8]
     assert page.cell("Head 4.3", 8, 1) == near(row[1] / (1 - row[0]))
-    assert "softmax must hand out all of it" in page.words("note")
+    assert "Attention must add up to 100%" in page.words("note")
 
 
 def test_layer_norm(inside):
@@ -205,7 +205,7 @@ def test_next_token():
 
     page.set("Top-p", 0.9)  # far more tokens than the table shows
     kept = int((probabilities().sort(descending=True).values.cumsum(0) < 0.9).sum()) + 1
-    assert page.fact("are kept") == f"{kept:,}" and kept > 100
+    assert page.fact("can be picked") == f"{kept:,}" and kept > 100
     after_cutting = [row[3] for row in page.set("Top-k", 5).set("Top-p", 0.5).rows("Likeliest")]
     assert after_cutting[3:6] == ["cut by top-p", "cut by top-p", "cut by top-k"]
     assert after_cutting[0] == near(best.values[0] / best.values[:3].sum())

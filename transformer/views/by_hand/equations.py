@@ -225,7 +225,7 @@ class Equations:
             table, *positions = (self.looked_up(self.trace.entry(part)) for part in entry.inputs)
             items = [table, "+", *positions] if positions else [table]
             items += ["=", self.matrix(name, "result", title="Input")]
-            plus = ", plus one for its position" if positions else ""
+            plus = ", and add its position’s row" if positions else ""
             yield Equation(
                 "embedding",
                 "Embedding and positions",

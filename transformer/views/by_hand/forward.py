@@ -102,7 +102,8 @@ def printable(scene: Scene, seed: int) -> Description:
         title="One Transformer layer by hand",
         instructions=(
             "Fill in the boxes in order. Round each one to two decimals, and go on with the "
-            "rounded number."
+            "rounded number. × multiplies each row by each column, and adds up the products. The "
+            "table is for softmax."
         ),
         seed=seed,
         equations=Equations(Numbers(trace)).write(trace.names),

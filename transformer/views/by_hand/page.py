@@ -68,8 +68,12 @@ def _scores_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
     )
     yield heading(words.scores(scene, shrunk), size, head_control(scene))
     yield scorings.four_ways(shrunk, scene.head, "shrunk-")
+
+    def at_full_size() -> Views:
+        yield scorings.four_ways(scene.numbers, scene.head)
+
     title = "The same four scores, with the input at its full size"
-    yield fold(host, title, "full-size", scorings.four_ways(scene.numbers, scene.head), True)
+    yield fold(host, title, "full-size", at_full_size(), starts_open=True)
 
 
 def _backward_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
