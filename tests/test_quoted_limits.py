@@ -41,7 +41,7 @@ from transformer.ui.models import loaded
 from transformer.ui.models.shared import MODELS
 from transformer.ui.server import open_files, run_files
 from transformer.ui.sharing import attention, link
-from transformer.views.attention import patterns, steps
+from transformer.views.attention import patterns, row, steps
 from transformer.views.chat import conversation
 from transformer.views.common import likeliest
 from transformer.views.components import formulas
@@ -132,6 +132,7 @@ PHRASES = {
         f"greedy and at most {conversation.MAX_REPLY_TOKENS} tokens",
         f"up to {WORDS[conversation.MAX_MARKED]} that the tuned model finds",
         f"first {breaking.GRADIENT_TOKENS} tokens",
+        f"at least {row.DARK_COLUMN:.0%} on average and {row.RESTING} times",
         f"Past {QUICK_TOKENS} tokens",
         f"It is {route.MIN_SHARE:.0%} or more",
         f"a share of {route.LARGE_STEP:.0%} or more",
