@@ -27,7 +27,7 @@ function claim({ kind, picture, title }) {
   const count = picture.columns.places.length;
   return kind === "blocks"
     ? clamp(count * 3.2, 4, 40)
-    : Math.max(clamp(count, 8, 12), Math.min(1.8 * title.length, 18));
+    : Math.max(clamp(count, 8, 12), Math.min(2.2 * title.length, 22));
 }
 
 /**

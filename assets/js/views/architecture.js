@@ -1,5 +1,6 @@
 // The 2017 paper's figure, described by transformer/views/architecture/figure.py. All of it is vector SVG.
 
+import { widest } from "../axes.js";
 import { shader } from "../colours.js";
 import { classes, el, refill, svg } from "../dom.js";
 import { isParallel, LEVELS, placeOf } from "../figure-one.js";
@@ -106,7 +107,8 @@ function boxOf(box, stack, tower, stage) {
       ...lines.map((line, at) =>
         text(left + 10, top + (here ? 15 : 21) + 17 * at, line, "gf-name"),
       ),
-      here && text(left + 10, bottom - 4.5, side ? `${shape}` : `${shape} ${job}`, "gf-shape"),
+      here && text(left + 10, bottom - 4.5, shape ?? "", "gf-shape"),
+      here && !side && text(left + 15 + widest([shape ?? ""], 12), bottom - 4.5, job, "gf-shape"),
       ...(corner ? cells(corner, role, left + width - 6, y, side ? BRANCH.cell : CELL) : []),
       svg("title", {}, hint),
     ),
