@@ -18,6 +18,7 @@ TABS = [(page, tab) for page in PAGES for tab in page.tabs or [""] if page.path 
 SAME_FOR_ANY_TEXT = {
     ("build", "design"),
     ("build", "sizing"),
+    ("embeddings", "words"),
     ("by-hand", "worksheet"),
 }
 ABOUT_A_TEXT = [
