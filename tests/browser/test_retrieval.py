@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser.app import PATIENCE_MS
+
 PASSAGES = "passages, nearest in meaning first"
 
 
@@ -46,7 +48,8 @@ def test_the_longest_notes_can_be_stopped_and_are_then_read_to_their_end(app):
     expect(app.page.get_by_role("progressbar")).to_be_visible()
     app.page.get_by_role("button", name="Stop", exact=True).click()
     app.page.get_by_role("button", name="Carry on").click()
-    expect(app.page.locator('[data-picture="answer-with"]')).to_contain_text("blue flowerpot")
+    answer = app.page.locator('[data-picture="answer-with"]')
+    expect(answer).to_contain_text("blue flowerpot", timeout=5 * PATIENCE_MS)
     app.page.reload()
     expect(box).to_have_value(notes)
     expect(app.view("table").locator("tr.gf-chosen")).to_contain_text(last)

@@ -27,8 +27,9 @@ def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotSh
 
 def require_output(scene: Scene, instead: str = "") -> None:
     if not scene.config.predicts:
+        what = "a whole text into one" if scene.config.pools else "each token into a"
         why = (
-            "This model turns each token into a vector (a list of numbers), and stops there. It "
+            f"This model turns {what} vector (a list of numbers), and stops there. It "
             "has no output layer to turn a vector into a guess."
         )
         raise does_not_apply(scene, "This model predicts no tokens", f"{why} {instead}", "gpt2")
