@@ -82,6 +82,12 @@ def test_only_older_lessons_start_with_the_pages_at_their_most_detailed():
     assert not set_up_by(steps_of("page: overview", head="detail: no")[0])[2].detail
 
 
+def test_only_older_lessons_take_the_second_guess_as_the_right_word():
+    for version, expected in ((2, True), (3, False)):
+        for set_up in ("page: backprop", "page: tokens\nexplain: grad(logits)[0,1]"):
+            assert set_up_by(steps_of(set_up, version=version)[0])[1].runner_up == expected
+
+
 @pytest.mark.parametrize(
     ("set_up", "old", "new"),
     [

@@ -11,10 +11,10 @@ def numbers_in(description):
 def test_gpt2_is_taught_a_word_in_one_step():
     page = Reader("backprop").click("Example: “The cat sat on the” → mat")
     assert page.fact("its probability") == printed("0.0040")
-    assert page.fact("cross-entropy") == printed("5.511")
+    assert page.fact("the loss") == printed("5.511")
 
     page.click("2 Backward pass").set("Layer", 4)
-    assert page.click("3 Weights").fact("the norm of all") == printed("212.80")
+    assert page.click("3 Weights").fact("the size of all") == printed("212.80")
     gradient = next(each for each in numbers_in(page.views) if each["value"] == printed("0.1704"))
     assert page.choose(explain=gradient["cell"]).verdict() == [near(0.17039)] * 2
     assert page.click("Check it").verdict() == [near(0.17039, 2e-3)] * 2
@@ -28,7 +28,7 @@ def test_gpt2_is_taught_a_word_in_one_step():
     assert [promise["y"][at], real["y"][at]] == [near(0.98, 0.01), near(1.288, 2e-3)]
     page.click("Take this step")
     assert page.rows("Your sentence")[0] == ["·mat", printed("0.0040"), printed("0.2759")]
-    assert page.rows("What else")[0][2] > 0.1
+    assert page.rows("for the second")[0][2] > 0.1
 
 
 def test_adams_moments_are_explained():

@@ -36,7 +36,7 @@ def test_backprop_offers_a_mirror_model_only_what_it_can_read(page_with_run):
     ]
     second = page.choose(view="update").control("Second sentence")["placeholder"]
     assert second != example and second.replace(" ", "").isdigit()
-    assert page.rows("What else it changes")
+    assert page.rows("for the second sentence")
 
 
 def test_translate_offers_the_visitors_own_translator(page_with_run):

@@ -27,7 +27,7 @@ MODEL_DETAILS = {
     BY_HAND: ("preset", "hand_seed", "edits"),
 }
 PROMPT_CHOICES = ("text", "ids", "target", "target_ids")
-LOSS_CHOICES = ("right_word", "optimizer", "step_rate", "scope")
+LOSS_CHOICES = ("right_word", "runner_up", "optimizer", "step_rate", "scope")
 LESSON_CHOICES = ("lesson", "lesson_step", "guess", "course", "editing")
 
 
@@ -56,7 +56,8 @@ class Choices(Settings):
     language: str = one_of(*LANGUAGES)
 
     # The loss. Any number's explanation leads on to its gradient, so every page needs one.
-    right_word: str = ""  # empty: the text's next token, or else the runner-up
+    right_word: str = ""  # empty: the text's own token, or else the model's best guess
+    runner_up: bool = False  # with no right word given, take the model's second guess
     optimizer: str = one_of("sgd", "adamw")
     # Empty: the app picks a rate that suits the gradient.
     step_rate: str = until(("model", "optimizer", "scope"), "", (0, 1000))

@@ -4,6 +4,8 @@ import contextlib
 import copy
 import math
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 from transformer.analysis import default_position
 from transformer.analysis.derived_gradients import Backward, slope_of
@@ -14,9 +16,26 @@ from transformer.generation import require_usable
 from transformer.scene import teaching
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Scene, top
+from transformer.text import quoted
 from transformer.trace import Objective
 
 RATES = [float(f"{digit}e{power}") for power in range(-9, 3) for digit in (1, 3)]
+
+
+class Origin(Enum):
+    """Where the right token comes from."""
+
+    TYPED = auto()
+    NEXT = auto()  # it comes next in the text, or in the translation
+    SAME = auto()  # an encoder should give back the token that stands there
+    BEST = auto()
+    RUNNER_UP = auto()
+
+
+class RightAnswer(NamedTuple):
+    position: int
+    token: int
+    origin: Origin
 
 
 def obstacle(scene: Scene) -> str:
@@ -37,25 +56,51 @@ def typed_answer(scene: Scene) -> list[int]:
     return outputs_of(typed, scene.trace) if typed.strip() else []
 
 
-def objective_of(scene: Scene) -> Objective:
-    """The position and the right token that the loss is about.
+def _position(scene: Scene, is_typed: bool) -> int:
+    """The marked token's, if the text can say what is right there. Otherwise the usual one."""
+    stack, config = scene.config.last_stack, scene.config
+    is_chosen = config.has_cross_attention or scene.choices.token_in(stack, scene.stack) >= 0
+    is_suggested = stack in scene.selection.marked and not (is_typed or scene.choices.runner_up)
+    if is_chosen or is_suggested:
+        return min(scene.predicted_at, len(scene.trace.ids_of(stack)) - 1)
+    return default_position(scene.trace, stack)
 
-    The right token is the one that the visitor typed, or else the text's next token, or else the
-    model's second guess.
-    """
+
+def right_answer(scene: Scene) -> RightAnswer:
+    """The token that the visitor typed, or else the text's own, or else the model's guess."""
+    config, typed = scene.config, []
+    with contextlib.suppress(InputError):  # the Backprop page says what is wrong with it
+        typed = typed_answer(scene)
+    position, ids = _position(scene, bool(typed)), scene.trace.ids_of(config.last_stack)
+    if typed:
+        return RightAnswer(position, typed[0], Origin.TYPED)
+    has_next = bool(config.decoder_layers) and config.predicts_tokens and position + 1 < len(ids)
+    if has_next and not (config.has_cross_attention and scene.choices.runner_up):
+        return RightAnswer(position, ids[position + 1], Origin.NEXT)
+    require_usable(logits := scene.numbers["logits"].read(position))
+    if scene.choices.runner_up:
+        return RightAnswer(position, top(logits, 2)[-1], Origin.RUNNER_UP)
+    is_filled = ids[position] != scene.vocabulary.mask_id
+    if config.kind == "encoder" and config.predicts_tokens and is_filled:
+        return RightAnswer(position, ids[position], Origin.SAME)
+    return RightAnswer(position, int(logits.argmax()), Origin.BEST)
+
+
+def objective_of(scene: Scene) -> Objective:
+    """The position and the right token that the loss is about."""
     if scene.objective:
         return scene.objective
-    trace, stack = scene.trace, scene.config.last_stack
-    position, ids = default_position(trace, stack), trace.ids_of(stack)
-    if scene.config.has_cross_attention or scene.choices.token_in(stack, scene.stack) >= 0:
-        position = min(scene.predicted_at, len(ids) - 1)
-    with contextlib.suppress(InputError):  # the Backprop page says what is wrong with it
-        if typed := typed_answer(scene):
-            return Objective((position,), (typed[0],))
-    if scene.config.kind == "decoder" and scene.config.predicts_tokens and position + 1 < len(ids):
-        return Objective((position,), (ids[position + 1],))
-    require_usable(logits := scene.numbers["logits"].read(position))
-    return Objective((position,), (top(logits, 2)[-1],))
+    position, token, _ = right_answer(scene)
+    return Objective((position,), (token,))
+
+
+def place_in_words(scene: Scene) -> str:
+    """Where the right token belongs, such as "after “the”"."""
+    if scene.config.labels:
+        return scene.predicted_for
+    (position,), *_ = objective_of(scene)
+    label = quoted(scene.trace.labels_of(scene.config.last_stack)[position])
+    return f"{'after' if scene.config.decoder_layers else 'for'} {label}"
 
 
 def may_move_all(scene: Scene) -> bool:

@@ -4,6 +4,7 @@ No other module knows of the older formats. These are the ways in which they dif
 
 - They point at a picture by how its title begins. See titles.py.
 - Three pages start at their most detailed, and an empty `draft` or `examples` means something else.
+- With no right word, a gradient is that of the model's second guess.
 - An address in `explain` may name a pass by its number.
 - Format 1 has no formulas or links, so what looks like one is plain text.
 
@@ -34,6 +35,7 @@ FIRST_DEFAULTS = {
     "investigate": {"alone": "1"},
 }
 FIRST_DESIGN = "stacks:decoder"  # what Build's form held at first, whichever model was built
+GRADIENT = re.compile(r"\bgrad(_norm)?\(")
 PROSE = ("say", "ask", "try", "right", "wrong", "question", "answer")
 
 TitleOfModel = Callable[[str], str]
@@ -107,6 +109,9 @@ def _changed_settings(page: str, settings: Mapping[str, str]) -> dict[str, str]:
     """What a step must say today, to show what these settings used to show."""
     defaults = FIRST_DEFAULTS.get(page, {})
     changes = {name: value for name, value in defaults.items() if name not in settings}
+    has_gradient = page == "backprop" or any(map(GRADIENT.search, map(str, settings.values())))
+    if has_gradient and not settings.get("right_word"):
+        changes["runner_up"] = "1"
     if settings.get("examples") == "":
         changes["examples"] = TrainChoices.examples
     shows_design = page == "build" and settings.get("view") != "break"

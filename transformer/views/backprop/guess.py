@@ -3,14 +3,19 @@
 import math
 
 from transformer.analysis import PROBABILITIES, call, grad_of
+from transformer.analysis.prediction import predictor_of, surprise_bits
 from transformer.scene import loss
+from transformer.scene.choices import PageChoices
 from transformer.scene.examples import with_own_mask
 from transformer.scene.scene import Scene, top
-from transformer.text import quoted, visible
+from transformer.scene.selection import Suggestion
+from transformer.text import visible
+from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import Description, charts, controls, tables
 from transformer.views.components.probability_bars import full_bar, with_full_bar
 
 LISTED = 12
+UNSURE_BITS = 1  # the surprise of a token that was given 50%
 # A text, and the word to teach.
 EXAMPLES = {
     "tiny": ("I will not speak, my", "son"),
@@ -19,17 +24,51 @@ EXAMPLES = {
 }
 
 
+def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
+    """Mark a place where the text itself gives the right word, and the model has yet to learn it.
+
+    That is the last word of which it was unsure. A typed word is about the end of the text.
+    """
+    config, trace, shared = scene.config, scene.trace, scene.choices
+    if config.has_cross_attention:
+        return hardest_step(scene, choices)
+    has_answer = bool(shared.right_word.strip() or shared.runner_up)
+    has_gap = scene.vocabulary.mask_id in trace.ids
+    if has_answer or has_gap or loss.obstacle(scene) or not config.predicts_tokens:
+        return Suggestion()
+    words = [
+        at
+        for at, label in enumerate(trace.labels)
+        if predictor_of(trace, at) >= 0
+        and trace.ids[at] not in scene.vocabulary.special_ids
+        and label.strip().isalnum()
+    ]
+    if not words:
+        return Suggestion()
+    surprises = surprise_bits(trace).nan_to_num().tolist()
+    unsure = [at for at in words if surprises[at] > UNSURE_BITS]
+    word = unsure[-1] if unsure else max(words, key=surprises.__getitem__)
+    return Suggestion({config.last_stack: predictor_of(trace, word)})
+
+
+def _runner_up(scene: Scene, origin: loss.Origin) -> list[Description]:
+    """It is not offered where the visitor has typed a word, or has chosen one in the text."""
+    is_chosen = scene.config.kind == "decoder" and scene.has_chosen_token
+    if origin is loss.Origin.TYPED or (origin is loss.Origin.NEXT and is_chosen):
+        return []
+    return [controls.toggle("Teach its second guess", "runner_up", scene.choices.runner_up)]
+
+
 def right_word(scene: Scene, *more: Description) -> Description:
     """The field for the right word. It is drawn even if the word is invalid, to be corrected."""
-    what, remark = "label" if scene.config.labels else "word", ""
-    field = controls.text(f"The right {what}", "right_word", scene.choices.right_word)
+    what = "label" if scene.config.labels else "word"
+    row = [controls.text(f"The right {what}", "right_word", scene.choices.right_word)]
     if not loss.obstacle(scene):
-        (position,), (answer,), _ = loss.objective_of(scene)
-        label = scene.trace.labels_of(scene.config.last_stack)[position]
-        remark = f"{'after' if scene.config.decoder_layers else 'for'} {quoted(label)}"
-        remark = scene.predicted_for if scene.config.labels else remark
-        field |= {"placeholder": visible(scene.trace.output_label(answer))}
-    row = [field, controls.remark(remark), *more]
+        _, answer, origin = loss.right_answer(scene)
+        row[0]["placeholder"] = visible(scene.trace.output_label(answer))
+        row.append(controls.remark(loss.place_in_words(scene)))
+        row += [] if more else _runner_up(scene, origin)
+    row += more
     source = scene.loaded.source
     # A model that was trained here may know no English. Its own examples are beside the prompt.
     usual = None if source.trained_here else EXAMPLES.get(source.kind)
@@ -44,7 +83,7 @@ def right_word(scene: Scene, *more: Description) -> Description:
 def split_note(scene: Scene) -> Description | None:
     """A note for when the typed word is more than one token."""
     first, *others = loss.typed_answer(scene) or [0]
-    words = f"That word is {len(others) + 1} tokens, so this is about the first"
+    words = f"The model cuts that word into {len(others) + 1} tokens, so it is taught the first"
     return tables.note(f"{words}, {scene.trace.output_name(first)}.") if others else None
 
 
@@ -66,10 +105,13 @@ class Guess:
         numbers, at = self.numbers, self.position
         gradient = tables.traced(numbers, grad_of("logits"), at, self.answer)
         return tables.facts(
-            (tables.traced(numbers, call("rank", self.answer), at, 0), f"the rank of {self.word}"),
+            (
+                tables.traced(numbers, call("rank", self.answer), at, 0),
+                f"the place of {self.word} among the guesses",
+            ),
             (tables.traced(numbers, PROBABILITIES, at, self.answer), "its probability, p"),
-            (tables.traced(numbers, self.loss, at, 0), "the loss: −ln p (cross-entropy)"),
-            (gradient, "its logit’s gradient: p − 1"),
+            (tables.traced(numbers, self.loss, at, 0), "the loss, −ln p (0 would be perfect)"),
+            (gradient, "the gradient of its score, p − 1"),
         )
 
     def table(self, height: int) -> Description:
@@ -86,8 +128,9 @@ class Guess:
             )
             for token in tokens
         ]
-        headers = ["token", "it gave", "it should have", "the difference: its logit’s gradient"]
-        title = "The guess, and what it should have been"
+        kind = "label" if self.scene.config.labels else "token"
+        headers = [kind, "probability given", "should be", "the difference, which is the gradient"]
+        title = "The model’s guesses, and what they should have been"
         return with_full_bar(tables.table("guess", title, headers, rows, height), full)
 
     def curve(self, height: int) -> Description:
@@ -96,10 +139,17 @@ class Guess:
         losses = [max(7, min(value, 100) * 1.15) * step / 200 for step in range(201)]
         p = math.exp(-value)
         data = [
-            charts.series("−ln p", [math.exp(-each) for each in losses], losses, charts.QUIET),
+            charts.series(
+                "the loss, −ln p", [math.exp(-each) for each in losses], losses, charts.QUIET
+            ),
             charts.series("this guess", [p], [value], charts.GRADIENT, [cell], marker={"size": 14}),
         ]
-        x = {"title": "probability given to the right token", "range": [-0.03, 1.03]}
+        x = {"title": "probability given to the right answer", "range": [-0.03, 1.03]}
         return charts.chart(
-            "loss-curve", "The loss is 0 only for certainty", data, x, "loss", height
+            "loss-curve",
+            "The likelier the right answer, the smaller the loss",
+            data,
+            x,
+            "loss",
+            height,
         )

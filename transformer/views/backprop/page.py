@@ -1,6 +1,7 @@
 """The Backprop page."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from transformer.analysis import call, grad_of
 from transformer.analysis.descent import Descent, moments
@@ -11,19 +12,19 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Objective
 from transformer.trace.gradients import backpropagate
 from transformer.trace.weight_gradients import contribution
-from transformer.views.backprop import guess, weights
+from transformer.views.backprop import guess, weights, words
 from transformer.views.backprop.choices import BackpropChoices
 from transformer.views.backprop.update import Update, in_other_sentence
+from transformer.views.common.captions import heading_or
 from transformer.views.common.refusals import require_output
 from transformer.views.common.selectors import head_controls, layer_controls
 from transformer.views.common.source import formula_and_code
-from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import (
     CannotShow,
+    Caption,
     Description,
     Views,
     further,
-    heading,
     side_by_side,
 )
 from transformer.views.host import Host
@@ -37,22 +38,19 @@ TABS = {
     "update": "4 Update",
 }
 HEIGHT = 454
+PURPOSE = "This page follows one step of training, from the model’s guess to its changed weights."
 
 
-def _heading(scene: Scene, look_for: str, *selectors: Description) -> Views:
+def _heading(scene: Scene, caption: Callable[[], Caption], *selectors: Description) -> Views:
     """A tab's heading. If this pass has no gradients, a message replaces the rest of the tab."""
-    yield heading(look_for, *selectors)
+    yield heading_or(PURPOSE, caption, *selectors)
     require_output(scene)
     if why := loss.obstacle(scene):
-        raise CannotShow("This text is too long", f"{why} Shorten it.")
+        raise CannotShow("This text is too long", why)
 
 
 def _loss_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield _heading(
-        scene,
-        "Training starts with a guess. Say which word should have come: the loss measures the "
-        "miss.",
-    )
+    yield _heading(scene, partial(words.guess_and_loss, scene))
     yield guess.right_word(scene)
     yield guess.split_note(scene)
     view = guess.Guess(scene)
@@ -62,26 +60,20 @@ def _loss_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
 
 
 def _backward_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield _heading(
-        scene,
-        "Backpropagation: the chain rule carries the miss from right to left, to every number "
-        "that had a part in it. Press Play.",
-        *head_controls(scene),
-    )
+    yield _heading(scene, partial(words.backward_pass, scene), *head_controls(scene))
     yield open_layer.diagram(scene, choices.stage, is_backward=True)
     names = [grad_of(scene.name("attn", "q"))]
     yield formula_and_code(scene, host, names, backpropagate, linear_backward)
 
 
 def _weights_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
+    matrix = choices.matrix
+    largest = cache(lambda: weights.largest_in(scene, weights.chosen(scene, matrix)))
     yield _heading(
-        scene,
-        "A weight’s gradient is what came into it times the gradient that came back, summed "
-        "over the tokens. Click a cell to see that sum.",
-        *layer_controls(scene),
+        scene, lambda: words.weight_gradients(scene, matrix, largest()), *layer_controls(scene)
     )
-    listing = weights.listing(scene, choices.matrix, 570)
-    chosen = [weights.facts(scene, choices.matrix), weights.making(scene, choices.matrix, 492)]
+    listing = weights.listing(scene, matrix, 570)
+    chosen = [weights.facts(scene, matrix, largest()), weights.making(scene, matrix, 492)]
     # Beside an explanation there is room for only one of them: the one that it is about.
     if not scene.choices.explain:
         yield side_by_side([3, 8], listing, chosen)
@@ -89,18 +81,14 @@ def _weights_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
         yield listing, further(chosen)
     else:
         yield chosen, further(listing)
-    weight = call("weight", weights.chosen(scene, choices.matrix))
+    weight = call("weight", weights.chosen(scene, matrix))
     yield formula_and_code(scene, host, [grad_of(weight)], contribution)
 
 
 def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield _heading(
-        scene,
-        "Gradient descent moves every weight against its gradient. The learning rate says how "
-        "far: choose one, and take the step.",
-        *layer_controls(scene),
-    )
-    step = Update(scene, choices)
+    update = cache(partial(Update, scene, choices))
+    yield _heading(scene, lambda: words.update(update()), *layer_controls(scene))
+    step = update()
     yield guess.right_word(scene, *step.controls())
     yield guess.split_note(scene)
     yield side_by_side(
@@ -108,13 +96,15 @@ def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
         step.curve(HEIGHT + 78),
         [
             step.forecast(),
-            step.guesses("own-guesses", step.own, "Your sentence", 226),
+            step.guesses("own-guesses", step.own, "Guesses for your sentence", 226),
             step.one_weight(),
         ],
         [
             step.other_field(),
             step.other_note(),
-            step.guesses("other-guesses", step.other, "What else it changes", HEIGHT + 40),
+            step.guesses(
+                "other-guesses", step.other, "Guesses for the second sentence", HEIGHT + 40
+            ),
         ],
     )
     weight = call("weight", next(iter(scene.numbers.backward.descent.weights)))
@@ -140,7 +130,7 @@ PAGE = ScenePage(
     draw=draw,
     tabs=TABS,
     also_shows=LOSS_CHOICES,
-    suggest=hardest_step,
+    suggest=guess.suggest,
     in_use={
         "stage": lambda scene, choices: open_layer.stage_in_use(scene, choices.stage),
         "matrix": lambda scene, choices: weights.matrix_in_use(scene, choices.matrix),

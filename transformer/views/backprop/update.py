@@ -10,11 +10,13 @@ from transformer.analysis.descent import OPTIMIZERS
 from transformer.analysis.goal import spelling_of_output
 from transformer.analysis.gradient_descent import Example, Nudged
 from transformer.errors import InputError
+from transformer.lazy import cached_property
 from transformer.scene import loss, prompt
 from transformer.scene.addresses import other_pass
 from transformer.scene.examples import examples_for, with_own_mask
 from transformer.scene.models import BY_HAND, LoadedModel
 from transformer.scene.scene import Scene
+from transformer.scene.selection import token_choice
 from transformer.scene.teaching import MAX_TOKENS, spell_steps
 from transformer.text import counted
 from transformer.trace import Inputs
@@ -98,22 +100,27 @@ class Update:
     def controls(self) -> list[Description]:
         scene, (_, position, answer) = self.scene, self.own
         scopes = {"all": "all weights"} if loss.may_move_all(scene) else {}
-        scopes["layer"] = f"layer {scene.layer} alone"
+        scopes["layer"] = f"only layer {scene.layer}"
         scope = "layer" if self.backward.descent.layer else "all"
         # The default word and rate depend on the weights, so fix them before the step changes
         # those.
-        held = {"right_word": spelling_of_output(answer, scene.trace), "step_rate": self.rate}
-        if scene.config.has_cross_attention:
-            held["decoder_token"] = position
+        held: dict[str, object] = {
+            "right_word": spelling_of_output(answer, scene.trace),
+            "step_rate": self.rate,
+        }
+        stack = scene.config.last_stack
+        if scene.config.has_cross_attention or position != default_position(scene.trace, stack):
+            held |= token_choice(stack, position)
         step = controls.choose(taught=spell_steps(self.steps), **held)
         return [
             controls.segments("Optimizer", "optimizer", scene.choices.optimizer, OPTIMIZERS),
             controls.slider("Learning rate", "step_rate", self.rate, stops=self.rates),
-            controls.select("Move", "scope", scope, scopes),
+            controls.select("Change", "scope", scope, scopes),
             controls.button("Take this step", step, primary=True, disabled=bool(self.refusal)),
             undo_button(scene.loaded),
         ]
 
+    @cached_property
     def losses(self) -> Tensor:
         """The loss after the step, as [rate, sentence]."""
         descent, examples = self.backward.descent, [each for each in (self.own, self.other) if each]
@@ -133,11 +140,11 @@ class Update:
         now, rates = self.backward.gradients.loss, self.rates
         promises = [Cell(call("promised", rate), (0,)) for rate in rates]
         promised = [*map(self.numbers.value, promises)]
-        slope = charts.series("what its slope predicts", rates, promised, charts.QUIET, promises)
+        slope = charts.series("what the gradient promises", rates, promised, charts.QUIET, promises)
         slope["line"]["dash"] = "dash"
         data = [slope]
-        names = {"the real loss": self.own, "on the second sentence": self.other}
-        colours, losses = (charts.GRADIENT, charts.NEGATIVE), self.losses().T.tolist()
+        names = {"the real loss": self.own, "the second sentence’s loss": self.other}
+        colours, losses = (charts.GRADIENT, charts.NEGATIVE), self.losses.T.tolist()
         for (name, example), colour, values in zip(names.items(), colours, losses, strict=False):
             assert example
             cells = [] if self.refusal else [self.loss_after(rate, example) for rate in rates]
@@ -147,43 +154,52 @@ class Update:
         x = charts.log_axis("learning rate", exponentformat="power", dtick=1)
         y = {"title": "loss after the step", "range": [-0.08 * top, top]}
         marker = charts.upright_line(self.rate, charts.ACCENT, 2)
-        title = "Too small does nothing, and too large harms other sentences"
+        title = "How large should the step be?"
         return charts.chart("rates", title, data, x, y, height, shapes=[marker])
+
+    def chance_after(self, example: Example) -> float:
+        """The probability of a sentence's right token after the step."""
+        column = 0 if example is self.own else 1
+        return float((-self.losses[self.rates.index(self.rate), column]).exp())
+
+    def is_harmful(self) -> bool:
+        """Whether the step would spoil the second sentence. NaN counts as harm too."""
+        harm = self.losses[self.rates.index(self.rate), -1] - self.losses[0, -1]
+        return self.other is not None and not harm < HARMFUL_RISE
 
     def forecast(self) -> Description:
         if self.refusal:
             return tables.note(self.refusal)
         _, position, answer = self.own
         cell = Cell(call("stepped", self.rate, PROBABILITIES), (position, answer))
-        losses, at = self.losses(), self.rates.index(self.rate)
         now = tables.traced(self.numbers, PROBABILITIES, position, answer)
-        after = batched_figure(self.scene, float((-losses[at, 0]).exp()), cell)
-        harm = losses[at, -1] - losses[0, -1]
-        is_harmful = self.other and not harm < HARMFUL_RISE  # NaN counts as harm too
-        warning = ", at the second sentence’s cost" if is_harmful else ""
+        after = batched_figure(self.scene, self.chance_after(self.own), cell)
         return tables.facts(
             (now, f"probability of {self.scene.trace.output_name(answer)} now"),
-            (after, f"after {'another' if self.scene.loaded.steps else 'this'} step{warning}"),
+            (after, f"after {'another' if self.scene.loaded.steps else 'this'} step"),
         )
 
-    def one_weight(self) -> Description:
-        """The update of the weight with the largest gradient, in the Weights tab's matrix."""
-        scene, numbers = self.scene, self.numbers
-        parameter = weights.chosen(scene, self.choices.matrix)
+    @cached_property
+    def largest_weight(self) -> Cell:
+        """The weight with the largest gradient, in the Weights tab's matrix."""
+        parameter = weights.chosen(self.scene, self.choices.matrix)
         if parameter not in self.backward.descent.weights:
-            parameter = weights.chosen(scene, "")
-        name, at = call("weight", parameter), weights.largest_in(scene, parameter)
+            parameter = weights.chosen(self.scene, "")
+        return Cell(call("weight", parameter), weights.largest_in(self.scene, parameter))
+
+    def one_weight(self) -> Description:
+        numbers, (name, at) = self.numbers, self.largest_weight
         steps = {"its value now": name, "its gradient, g": grad_of(name)}
-        if scene.choices.optimizer == "adamw":
+        if self.scene.choices.optimizer == "adamw":
             steps["m, a running mean of g"] = call("adam_m", name)
             steps["v, a running mean of g²"] = call("adam_v", name)
-        steps["after the step"] = call("updated", name)
+        steps["its value after the step"] = call("updated", name)
         rows = [
             tables.row(words, tables.traced(numbers, each, *at) | {"digits": 7})
             for words, each in steps.items()
         ]
         title = f"One weight: {numbers[name].entry.title} {list(at)}"
-        headers = ["click a number", "for its arithmetic"]
+        headers = ["", "click for its arithmetic"]
         table = tables.table("one-weight", title, headers, rows, saved_as=["quantity", "value"])
         return stamped(table, of_tensor(numbers, name))
 

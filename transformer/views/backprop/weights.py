@@ -6,6 +6,7 @@ from transformer.analysis import grad_of
 from transformer.analysis.address import EVERY_LAYER, call, in_layer
 from transformer.scene.scene import Scene, top
 from transformer.text import visible
+from transformer.trace import Entry
 from transformer.trace.weight_gradients import weight_uses, weights_of
 from transformer.views.common.selected import layer_stamp
 from transformer.views.components import Description, Views, choose, picture, stamped, tables
@@ -51,6 +52,18 @@ def largest_in(scene: Scene, parameter: str) -> tuple[int, ...]:
     return int(rows[row]), *column
 
 
+def place_in_words(scene: Scene, parameter: str, at: tuple[int, ...]) -> str:
+    axes = zip(scene.numbers[call("weight", parameter)].entry.axes, at, strict=True)
+    return ", ".join(f"{axis.title} {scene.numbers.place(axis, where)}" for axis, where in axes)
+
+
+def linear_step(scene: Scene, parameter: str) -> Entry | None:
+    """The step that multiplies by this matrix, if nothing else uses it."""
+    (entry, _), *others = weight_uses(scene.trace)[parameter]
+    is_matrix = scene.trace.network.get_parameter(parameter).dim() == 2
+    return entry if is_matrix and entry.operation == "linear" and not others else None
+
+
 def listing(scene: Scene, matrix: str, height: int) -> Description:
     numbers, offered = scene.numbers, listed_weights(scene)
     norms = {key: call("grad_norm", call("weight", name)) for key, name in offered.items()}
@@ -65,25 +78,24 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
         )
         for key, name in offered.items()
     ]
-    title = f"Layer {scene.layer}’s weights, then the shared ones"
+    title = f"Choose weights of layer {scene.layer}, or shared ones"
     return stamped(
-        tables.table("gradient-norms", title, ["weights", "gradient norm"], rows, height),
+        tables.table("gradient-norms", title, ["weights", "gradient’s size"], rows, height),
         layer_stamp(scene),
     )
 
 
-def facts(scene: Scene, matrix: str) -> Description:
+def facts(scene: Scene, matrix: str, at: tuple[int, ...]) -> Description:
+    """`at` is the place of the chosen weights' largest gradient."""
     numbers, parameter = scene.numbers, chosen(scene, matrix)
-    weight, at = call("weight", parameter), largest_in(scene, parameter)
-    axes = zip(numbers[weight].entry.axes, at, strict=True)
-    place = ", ".join(f"{axis.title} {numbers.place(axis, where)}" for axis, where in axes)
+    weight, place = call("weight", parameter), place_in_words(scene, parameter, at)
     moving = numbers.backward.descent
     count = sum(map(torch.numel, moving.weights.values()))
     where = " in this layer" if moving.layer else ""
     return tables.facts(
         (f"{count:,}", f"weights{where}, each with its own gradient"),
-        (tables.traced(numbers, "grad_norm()", 0), "the norm of all those gradients"),
-        (tables.traced(numbers, grad_of(weight), *at), f"the largest here: {place}"),
+        (tables.traced(numbers, "grad_norm()", 0), "the size of all those gradients together"),
+        (tables.traced(numbers, grad_of(weight), *at), f"the largest below, at {place}"),
     )
 
 
@@ -102,10 +114,9 @@ def making(scene: Scene, matrix: str, height: int) -> Views:
 
     rows = strongest(factors.squares(), row)
     columns = strongest(factors.read(torch.tensor(rows)).square().sum(dim=0), column)
-    (entry, _), *others = weight_uses(scene.trace)[parameter]
-    is_linear = entry.operation == "linear" and not others
+    entry = linear_step(scene, parameter)
     drawn = picture.matrix(
-        numbers, name, rows=rows, columns=columns, flip=is_linear, id="weight-gradient"
+        numbers, name, rows=rows, columns=columns, flip=bool(entry), id="weight-gradient"
     )
     drawn.title = f"{drawn.title}, where it is largest"
     drawn.scale.unclip()
@@ -114,7 +125,7 @@ def making(scene: Scene, matrix: str, height: int) -> Views:
         side.labels = [
             visible(scene.vocabulary.label(at)) if is_token else str(at) for at in side.places
         ]
-    if not is_linear:
+    if not entry:
         yield picture.row(drawn, height=height)
         return
 
@@ -132,7 +143,7 @@ def making(scene: Scene, matrix: str, height: int) -> Views:
 
     inputs = by_token("inputs", entry.inputs[0], columns, "What came in", "input")
     upstream = by_token(
-        "upstream-gradient", grad_of(entry.name), rows, "Upstream gradient", "output"
+        "upstream-gradient", grad_of(entry.name), rows, "The gradient that came back", "output"
     )
-    drawn.title, drawn.grow = "Summed over the tokens", 1.25
+    drawn.title, drawn.grow = "Each weight’s gradient", 1.25
     yield picture.row(inputs, "×", upstream, "=", drawn, height=height)

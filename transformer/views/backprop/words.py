@@ -1,0 +1,229 @@
+"""What the Backprop page says about each part of a training step."""
+
+import math
+
+from transformer.analysis import PROBABILITIES, call, grad_of
+from transformer.scene import loss
+from transformer.scene.loss import Origin
+from transformer.scene.scene import Scene
+from transformer.text import counted, quoted
+from transformer.views.backprop import weights
+from transformer.views.backprop.update import Update
+from transformer.views.common.phrases import figure, percent
+from transformer.views.components import Caption
+
+SURE = 0.99  # a model that gives the right token this much has little to learn
+GRADIENT = (
+    "The loss is one number that says how wrong the model’s guess was. The gradient of any other "
+    "number says how fast the loss would rise if that number were raised a little. Training moves "
+    "the other way, so a positive gradient (red) means “lower this”, and a negative one (teal) "
+    "means “raise this”."
+)
+
+
+def _right_name(scene: Scene) -> str:
+    return scene.trace.output_name(scene.numbers.backward.target[1])
+
+
+def _why_it_is_right(scene: Scene) -> str:
+    word, place = _right_name(scene), loss.place_in_words(scene)
+    text = "the translation" if scene.config.has_cross_attention else "your text"
+    return {
+        Origin.TYPED: f"You say that {word} is right {place}.",
+        Origin.NEXT: f"In {text}, {word} comes {place}.",
+        Origin.SAME: f"Your text has {word} in the marked place.",
+        Origin.BEST: f"No answer is given {place}, so we take {word} as right.",
+        Origin.RUNNER_UP: f"We pretend that the second guess, {word}, is right {place}.",
+    }[loss.right_answer(scene).origin]
+
+
+def _another(scene: Scene) -> str:
+    """Unless a token is chosen, a typed word moves the guess to the end of the text."""
+    if scene.config.kind == "decoder" and not (scene.config.labels or scene.has_chosen_token):
+        return f"a word to follow {quoted(scene.labels[-1])}"
+    return "another answer"
+
+
+def guess_and_loss(scene: Scene) -> Caption:
+    position, answer = scene.numbers.backward.target
+    probabilities = scene.numbers[PROBABILITIES].read(position)
+    chance, best = float(probabilities[answer]), int(probabilities.argmax())
+    word, what = _right_name(scene), "label" if scene.config.labels else "word"
+    mistake = scene.numbers[call("loss", answer)].read(position, 0)
+    if not math.isfinite(chance):
+        verdict = "The model’s numbers have overflowed, so its mistake cannot be measured."
+    elif chance > SURE:
+        verdict = f"The model gives it {percent(chance)} already, so there is little to learn."
+    elif best == answer:
+        verdict = (
+            f"It is the model’s best guess, but with only {percent(chance)}. The loss, which "
+            f"measures that shortfall, is {figure(mistake)}."
+        )
+    else:
+        verdict = (
+            f"The model gave it {percent(chance)}, and preferred {scene.trace.output_name(best)}. "
+            f"The loss, which measures that mistake, is {figure(mistake)}."
+        )
+    return Caption(
+        finding=f"{_why_it_is_right(scene)} {verdict}",
+        reading="Training will raise the score with the teal bar, and lower those with red bars.",
+        to_try=f"Type {_another(scene)} into “The right {what}”, and watch the red dot move.",
+        guide=[
+            "A model learns by guessing, and being told the right answer. A text supplies its own "
+            "answers: each token, a word or a piece of one, is the right guess after those before "
+            "it. Where the text has none, the model’s best guess stands in until you type one.",
+            "The model gives every possible answer a score, called a logit, and turns the scores "
+            "into probabilities. The loss is minus the natural logarithm (ln) of the right "
+            "answer’s probability. It is also called the cross-entropy.",
+            GRADIENT,
+        ],
+        example=f"The model gave {word} a probability of {figure(chance)}, so the loss is "
+        f"−ln {figure(chance)} = {figure(mistake + 0.0)}. It should have given 1. The gradient of "
+        f"that score is the difference: {figure(chance)} − 1 = {figure(chance - 1)}.",
+    )
+
+
+def backward_pass(scene: Scene) -> Caption:
+    position, _ = scene.numbers.backward.target
+    sizes = scene.numbers[call("length", grad_of(scene.name("", "resid_pre")))].read()
+    order = sizes.nan_to_num().argsort(descending=True, stable=True).tolist()
+    first, *others = (
+        quoted(scene.labels[at]) for at in order[:2] if sizes[at] > 0 or at == order[0]
+    )
+    correction = f"The correction that would make {_right_name(scene)} likelier"
+    if not sizes.isfinite().all():
+        finding = f"{correction} has overflowed by layer {scene.layer}: it is too large to store."
+    elif not sizes.any():
+        finding = f"{correction} is exactly 0 by layer {scene.layer}, so nothing is learned there."
+    else:
+        spread = f"is strongest at {first}, then {others[0]}" if others else f"is all at {first}"
+        finding = (
+            f"{correction}, called the gradient, flows from right to left. Where layer "
+            f"{scene.layer} begins, it {spread}."
+        )
+    reading = (
+        "Each row is one token, a word or a piece of one. Stronger colour is a larger gradient."
+    )
+    is_own = scene.stack == scene.config.last_stack
+    if is_own and scene.config.is_causal(scene.stack) and position + 1 < len(sizes):
+        guesser = quoted(scene.labels[position])
+        reading += f" Rows after {guesser} are blank, as the guess was made without them."
+    return Caption(
+        finding=finding,
+        reading=reading,
+        to_try="Press Play to follow it back.",
+        guide=[
+            GRADIENT,
+            "Backpropagation finds all the gradients in one trip from the loss back to the text. "
+            "Each step takes the gradient of its output, and multiplies it by how strongly each "
+            "input moved that output. This is the chain rule. Attention let one token read others, "
+            "so on the way back it spreads the gradient to them.",
+        ],
+        example=f"Find the row of {first} in the column “in”. It shows a few of that token’s "
+        f"{scene.config.d_model:,} gradients. Square them all, add them up and take the square "
+        f"root, and you have their overall size: {figure(sizes[order[0]])}.",
+    )
+
+
+def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
+    """`at` is the place of the chosen weights' largest gradient."""
+    parameter = weights.chosen(scene, matrix)
+    weight = scene.numbers[call("weight", parameter)]
+    gradient = float(scene.numbers[grad_of(weight.entry.name)].read(*at))
+    title, word = f"“{weight.entry.title}”", _right_name(scene)
+    place = weights.place_in_words(scene, parameter, at)
+    if not math.isfinite(gradient):
+        finding = f"The gradients of {title} have overflowed: they are too large to store."
+    elif not gradient:
+        finding = f"Every gradient of {title} is 0, so this guess teaches those weights nothing."
+    else:
+        finding = (
+            f"To make {word} likelier, training will {'lower' if gradient > 0 else 'raise'} the "
+            f"weight at {place} most, of all in {title}. Its gradient is {figure(gradient)}."
+        )
+    reading = "A weight is a learned number. Training lowers the red ones and raises the teal."
+    if weights.linear_step(scene, parameter):
+        reading = (
+            "The right grid has a cell per weight (a learned number): training lowers the red and "
+            "raises the teal. It is made from the other two."
+        )
+    return Caption(
+        finding=finding,
+        reading=reading,
+        to_try="Click a gradient to see how it was worked out.",
+        guide=[
+            GRADIENT,
+            "A weight in a matrix multiplies one input, and adds the result to one output. So its "
+            "gradient is that input times the gradient that came back to that output. Every token "
+            "uses the same weight, so those products are added up over the tokens. Of a large "
+            "matrix, only the rows and columns with the largest gradients are drawn.",
+        ],
+        example=f"The weight at {place} is {figure(weight.read(*at))}, and its gradient is "
+        f"{figure(gradient)}. Raising it by 0.001 would change the loss by about 0.001 × "
+        f"{figure(gradient)} = {figure(gradient / 1000)}.",
+    )
+
+
+def _forecast(step: Update) -> str:
+    scene, (_, position, answer) = step.scene, step.own
+    word, taken = _right_name(scene), len(scene.loaded.steps)
+    chance = scene.numbers[PROBABILITIES].read(position, answer)
+    if not chance.isfinite():
+        return "The model’s numbers have overflowed, so there is no guess to improve."
+    now, so_far = percent(chance), ""
+    if taken:
+        at_first = percent(scene.numbers.other("untaught")[PROBABILITIES].read(position, answer))
+        so_far = f"In {counted(taken, 'training step')}, {word} has gone from {at_first} to {now}."
+    if step.refusal:
+        return so_far or f"The model gives {word} {now}, but no step can be taken as it stands."
+    if not math.isfinite(after := step.chance_after(step.own)):
+        return f"{so_far} A step of this size would make the model’s numbers overflow.".strip()
+    if taken:
+        return f"{so_far} Another would take it to {percent(after)}."
+    return (
+        f"One training step, at a learning rate of {figure(step.rate)}, would take {word} from "
+        f"{now} to {percent(after)}."
+    )
+
+
+def _side_effect(step: Update) -> str:
+    if step.refusal or not step.other or not math.isfinite(step.chance_after(step.own)):
+        return ""
+    word = step.scene.trace.output_name(step.other.answer)
+    if step.is_harmful():
+        return f" It would also spoil the second sentence’s guess, {word}."
+    chance = percent(step.chance_after(step.other))
+    return f" The second sentence’s guess, {word}, would then have {chance}."
+
+
+def update(step: Update) -> Caption:
+    numbers, (name, at) = step.numbers, step.largest_weight
+    now, gradient, after = (
+        numbers[each].read(*at) for each in (name, grad_of(name), call("updated", name))
+    )
+    if step.scene.choices.optimizer == "sgd":
+        rule = f"The step takes away {figure(step.rate)} times that gradient"
+    else:
+        rule = (
+            "AdamW divides a running mean of its gradients by their typical size, and steps by that"
+        )
+    to_try = "Press “Take this step”, and watch both tables."
+    if step.refusal:
+        to_try = "Press “Undo”." if step.scene.loaded.steps else "Restore the parts that are off."
+    return Caption(
+        finding=_forecast(step) + _side_effect(step),
+        reading="The learning rate is the size of the step. The curves show the loss, or mistake, "
+        "that each size would leave. Lower is better.",
+        to_try=to_try,
+        guide=[
+            "A weight is a number that the model has learned. Its gradient says how fast the loss "
+            "would rise if it were raised. A training step moves every weight a little the other "
+            "way, which is called gradient descent. SGD is the plain rule. AdamW gives each weight "
+            "a step size of its own.",
+            "The upright line marks your learning rate. The dashed line is what the gradient "
+            "promises, which holds only for small steps. All sentences share the same weights, so "
+            "a large step that helps this one can harm others.",
+        ],
+        example=f"The weight in the small table is {figure(now, 7)}, and its gradient is "
+        f"{figure(gradient)}. {rule}, which leaves {figure(after, 7)}.",
+    )
