@@ -39,24 +39,24 @@ def test_every_question_is_drawn_and_a_second_sentence_stays_text(app):
 def test_a_long_sweep_can_be_cancelled_and_ends_when_the_text_changes(app):
     app.open("investigate", model="gpt2", view="ablation", text="cat " * 80)
     bar = sweep_is(app, "waiting").view("sweep")
-    expect(app.click("Sweep").view("sweep")).to_contain_text(re.compile(r"[1-9]\d* of 144"))
+    expect(app.click("Try them all").view("sweep")).to_contain_text(re.compile(r"[1-9]\d* of 144"))
     sweep_is(app.click("Cancel"), "waiting")
     assert 0 < int(re.search(r"Stopped after (\d+)", bar.inner_text())[1]) < 144
     assert app.cell(EFFECTS, 11, 0) != 0
     app.point_at(EFFECTS, 0, 0, (12, 12))
     assert "not tried yet" in app.tooltip.inner_text()
     sweep_is(app.click("Continue"), "running").paste("The cat sat on the")
-    assert "Try every head" in bar.inner_text()
+    assert "No head has been tried" in bar.inner_text()
     app.paste("cat " * 129)
     assert "up to 128 tokens" in bar.inner_text()
 
 
 def test_an_example_loses_neither_my_sentence_nor_leaves_its_words_on_a_new_one(app):
     mine = "My dog likes to"
-    app.open("investigate", model="gpt2", text=mine).click("Split the logit")
+    app.open("investigate", model="gpt2", text=mine).click("Split the score")
     assert (app.parameters["answer"], app.parameters["rival"]) == ("Mary", "John")
     assert app.paste(DRINK.format("Mary")).parameters["answer"] == "Mary"  # still the same story
     assert not {"answer", "rival"} & set(app.paste(mine).parameters)
 
-    app.click("Example").click("Start").click("Use my sentence")
+    app.click("Show an example").click("Start").click("Use my sentence")
     assert app.prompt.input_value() == mine

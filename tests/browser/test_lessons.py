@@ -139,7 +139,7 @@ def test_a_lesson_gives_the_visitor_back_every_page_even_after_a_reload(app):
         assert app.go("Investigate").parameters["second"] == "My second"
 
     app.open("embeddings", model="tiny", text="My own words", view="words", arithmetic="lord - man")
-    app.go("Investigate").click("Where is the difference?").set("Second sentence", "My second")
+    app.go("Investigate").click("What if a word changes?").set("Second sentence", "My second")
     app.go("Attention").click("Step by step").click("3 Blend the values")
     written = app.go("Generate").click("Step").click("Step").parameters["written"]
 

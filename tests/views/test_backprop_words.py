@@ -37,7 +37,8 @@ def test_the_right_word_is_the_texts_own_and_the_gradient_is_hugging_faces():
     assert f"strongest at “{first}”, then “{second}”" in finding(page.click("2 Backward pass"))
     row, column = divmod(int(gradient.abs().argmax()), matrix.shape[1])
     verb = "lower" if gradient[row, column] > 0 else "raise"
-    assert f"{verb} the weight at output {column}, input {row}" in finding(page.click("3 Weights"))
+    assert f"output {column}, input {row} matters most" in finding(page.click("3 Weights"))
+    assert finding(page).endswith(f"will {verb} it.")
 
 
 def test_a_typed_word_and_the_second_guess_are_about_the_end_of_the_text():

@@ -31,7 +31,7 @@ NEEDS = {
 OF_THE_SHELL = {"model", "run", "lesson", "course"}
 # The app writes these, to remember how a page was left. No control sets them.
 REMEMBERED = {"other_tasks", "written_before", "other_queries", "other_keys"}
-REMEMBERED |= {"encoder_window", "decoder_window"}
+REMEMBERED |= {"encoder_window", "decoder_window", "own_second"}
 # The shared choices are tried on these pages, and with `-m exhaustive` on all.
 FOR_SHARED = ("", "translate")
 

@@ -11,7 +11,7 @@ from transformer.trace.inputs import Inputs
 DRINK = "When Mary and John went to the store, {} gave a drink to"
 JORDAN = "Michael Jordan plays the sport of"
 MARY, JOHN = 5335, 1757
-EFFECTS, BY_TOKEN, BY_HEAD = "Change with each head", "Patching one token", "Patching one head"
+EFFECTS, BY_TOKEN, BY_HEAD = "Change with each head", "Copying one token", "Copying one head"
 
 pytestmark = pytest.mark.usefixtures("both_gpt2s")
 
@@ -34,17 +34,19 @@ def explained(page):
 
 def test_who_wrote_mary_and_when_the_model_knew():
     theirs, inputs = oracle.theirs("gpt2"), gpt2_inputs(DRINK.format("John"))
-    page = Reader("investigate").click("Split the logit")
-    assert [page.fact("all the parts"), page.fact("the model's logit")] == [printed("2.006")] * 2
+    page = Reader("investigate").click("Split the score")
+    assert [page.fact("all the parts"), page.fact("the model’s own")] == [printed("2.006")] * 2
     assert [row[0] for row in page.rows("The largest")[1:3]] == ["head 9.6", "head 10.7"]
     part = "What each part adds", 9, 6
     assert page.cell(*part) == near(explained(page.explain(*part)))
     assert "head 9.6 adds directly" in page.words("explanation")
 
     logit = hooked.logits(theirs, inputs)[-1, MARY]
-    assert page.choose(explain="").check("Alone").fact("all the parts") == near(logit, 0.01)
-    assert page.click("Try “them”").link["rival"] == "them"
-    page.set("against", "John").click("When did it know?")
+    assert page.choose(explain="").check("Without a rival").fact("all the parts") == near(
+        logit, 0.01
+    )
+    assert page.click("Use “them”").link["rival"] == "them"
+    page.set("Rival", "John").click("When did it know?")
     early = hooked.lens(theirs, inputs, "decoder.10.resid_pre")[-1]
     assert page.chart("lens-probability")[0]["y"][10] == near(early.softmax(0)[MARY])
     assert page.chart("lens-probability")[0]["y"][-1] == near(0.446, 5e-4)
@@ -58,7 +60,7 @@ def test_who_wrote_mary_and_when_the_model_knew():
 
 def test_a_head_is_switched_off_on_every_page():
     theirs, inputs = oracle.theirs("gpt2"), gpt2_inputs(DRINK.format("John"))
-    page = Reader("investigate").click("Split the logit").click("Does it matter?")
+    page = Reader("investigate").click("Split the score").click("Which heads matter?")
     assert page.picture("estimated")  # it stands in until the sweep is done
     assert "estimated" not in page.swept().words("pictures")
     assert "estimate correlated at" in page.words("sweep")
@@ -121,7 +123,7 @@ def test_two_sentences_are_compared():
 def test_which_words_mattered_and_two_models():
     page = Reader("investigate", text=JORDAN, view="words").swept()
     assert max(page.rows("each word")[:2], key=lambda row: row[1])[0] == "·Jordan"
-    page.click("Where is the difference?").select("Compare with", "DistilGPT-2")
+    page.click("What if a word changes?").select("Compare with", "DistilGPT-2")
     best = page.click("Predictions").rows("DistilGPT-2")[0][1]
     assert best == near(oracle.outputs("distilgpt2", JORDAN).logits[0, -1].softmax(-1).max())
 
@@ -130,8 +132,8 @@ def test_an_encoder_decoder():
     page = Reader("investigate", "t5").click("Patch one into the other").swept()
     car = page.click("Encoder").swept().strip["encoder"]["labels"].index("·car")
     assert page.cell(BY_TOKEN, 0, car) == near(1, 1e-3)  # the whole difference
-    page.click("Who wrote it?")
-    assert page.fact("all the parts") == near(page.fact("the model's logit"), 2e-3)
+    page.click("Which parts chose it?")
+    assert page.fact("all the parts") == near(page.fact("the model’s own"), 2e-3)
 
     crossing = ",".join(f"cross.{layer}.{head}" for layer in range(6) for head in range(8))
     page = Reader("translate", "t5", text=page.choices.text, ablated=crossing, view="training")
@@ -142,6 +144,6 @@ def test_an_encoder_decoder():
 def test_a_post_norm_model():
     page = Reader("investigate", "by-hand", text="hello world", view="attribution")
     assert "post-norm" in page.words("message")
-    page.click("Switch heads off instead").click("Set to the mean").swept()
+    page.click("Switch heads off instead").click("Off is the average").swept()
     assert page.cell(EFFECTS, 0, 1) == near(explained(page.explain(EFFECTS, 0, 1)))
-    assert "no token for “cat”" in page.choose(explain="").set("Follow", "cat").words("message")
+    assert "no token for “cat”" in page.choose(explain="").set("Answer", "cat").words("message")

@@ -35,18 +35,18 @@ class Part(NamedTuple):
 def why_no_split(config: Config) -> str:
     if not config.residual:
         return (
-            "Without residuals, each layer replaces the stream instead of adding to it, so there "
-            "is no sum to take apart."
+            "Without residuals, each layer replaces a token’s numbers instead of adding to them. "
+            "So the score is no longer a sum that can be taken apart."
         )
     if config.norm_place == "post" and config.norm != "none":
         return (
-            "This is a post-norm model: a norm rescales the whole stream after every addition, so "
-            "the final vector is not the sum of what the layers wrote."
+            "This model rescales a token’s numbers after every addition, which is called "
+            "post-norm. So its score is not simply the sum of what its parts added."
         )
     if config.output_transform or config.pooler:
         return (
-            "This model bends its final vector through one more layer before the logits, so a "
-            "logit is not the sum of what the layers wrote."
+            "This model sends a token’s final numbers through one more layer before it scores the "
+            "answers. So a score is not simply the sum of what its parts added."
         )
     return ""
 

@@ -138,19 +138,19 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
         finding = f"Every gradient of {title} is 0, so this guess teaches those weights nothing."
     else:
         finding = (
-            f"To make {word} likelier, training will {'lower' if gradient > 0 else 'raise'} the "
-            f"weight at {place} most, of all in {title}. Its gradient is {figure(gradient)}."
+            f"In {title}, the weight at {place} matters most for {word}. Its gradient is "
+            f"{figure(gradient)}, so training will {'lower' if gradient > 0 else 'raise'} it."
         )
     reading = "A weight is a learned number. Training lowers the red ones and raises the teal."
     if weights.linear_step(scene, parameter):
         reading = (
-            "The right grid has a cell per weight (a learned number): training lowers the red and "
-            "raises the teal. It is made from the other two."
+            "A weight is a learned number. In the right grid, which is made from the other two, "
+            "training will lower the red ones and raise the teal."
         )
     return Caption(
         finding=finding,
         reading=reading,
-        to_try="Click a gradient to see how it was worked out.",
+        to_try="Click a gradient to see its sum.",
         guide=[
             GRADIENT,
             "A weight in a matrix multiplies one input, and adds the result to one output. So its "
@@ -162,6 +162,11 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
         f"{figure(gradient)}. Raising it by 0.001 would change the loss by about 0.001 × "
         f"{figure(gradient)} = {figure(gradient / 1000)}.",
     )
+
+
+def _rate(step: Update) -> str:
+    """As the slider prints it."""
+    return f"{step.rate:.9f}".rstrip("0").rstrip(".")
 
 
 def _forecast(step: Update) -> str:
@@ -181,7 +186,7 @@ def _forecast(step: Update) -> str:
     if taken:
         return f"{so_far} Another would take it to {percent(after)}."
     return (
-        f"One training step, at a learning rate of {figure(step.rate)}, would take {word} from "
+        f"One training step, at a learning rate of {_rate(step)}, would take {word} from "
         f"{now} to {percent(after)}."
     )
 
@@ -192,8 +197,11 @@ def _side_effect(step: Update) -> str:
     word = step.scene.trace.output_name(step.other.answer)
     if step.is_harmful():
         return f" It would also spoil the second sentence’s guess, {word}."
-    chance = percent(step.chance_after(step.other))
-    return f" The second sentence’s guess, {word}, would then have {chance}."
+    _, position, answer = step.other
+    now = percent(step.numbers.other("other")[PROBABILITIES].read(position, answer))
+    after = percent(step.chance_after(step.other))
+    change = f"stay at {now}" if now == after else f"go from {now} to {after}"
+    return f" The second sentence’s guess, {word}, would {change}."
 
 
 def update(step: Update) -> Caption:
@@ -202,7 +210,7 @@ def update(step: Update) -> Caption:
         numbers[each].read(*at) for each in (name, grad_of(name), call("updated", name))
     )
     if step.scene.choices.optimizer == "sgd":
-        rule = f"The step takes away {figure(step.rate)} times that gradient"
+        rule = f"The step takes away {_rate(step)} times that gradient"
     else:
         rule = (
             "AdamW divides a running mean of its gradients by their typical size, and steps by that"

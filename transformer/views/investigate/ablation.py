@@ -1,7 +1,6 @@
 """Ablation: switch heads off, compare the predictions, and map every head's effect."""
 
 import torch
-from torch import Tensor
 
 from transformer.analysis import Cell, Numbers, ablation, call
 from transformer.analysis.ablation import Head
@@ -12,12 +11,12 @@ from transformer.scene.scene import Scene
 from transformer.trace import HEAD, Axis, Entry, literal, record_again
 from transformer.views.common.probabilities import probability_table, where
 from transformer.views.components import Description, Views, controls, describe, tables
-from transformer.views.investigate import target
+from transformer.views.investigate import scores, target
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 PARTS = {"encoder": "Encoder", "decoder": "Decoder", "cross": "Cross"}
-METHODS = {"zero": "Set to zero", "mean": "Set to the mean"}
+METHODS = {"zero": "Off is zero", "mean": "Off is the average"}
 CHANGE = r"\Delta = s_{\text{after}} - s_{\text{before}}"
 
 
@@ -78,7 +77,8 @@ def change(scene: Scene, choices: InvestigateChoices, name: str) -> Combined:
 
 def effect(scene: Scene, goal: Goal, height: int) -> Views:
     (name, at), before = goal.score, scene.numbers.other("before")
-    yield tables.note(f"The score: {goal.score_in_words(scene.trace)}")
+    meaning = " (0 would be certainty)" if goal.rival is None else ""
+    yield tables.note(f"The {scores.name_of(goal, scene.trace)}{meaning}")
     yield tables.facts(
         (tables.traced(before, name, *at), "before"),
         (tables.traced(scene.numbers, name, *at), "after"),
@@ -95,29 +95,19 @@ def effects(scene: Scene, choices: InvestigateChoices) -> Map:
     (name, at), unedited = goal.score, before.value(goal.score)
     score = literal(goal.score_in_words(scene.trace))
     meaning = f"How much the {score} changes when head {{0}}.{{1}} alone is off."
-    title, axes = "Change with each head off alone", (Axis("layer"), HEAD)
+    title, axes = "Change with each head off", (Axis("layer"), HEAD)
     means = scene.loaded.stand_ins(scene.choices.ablation)
     return Map(
         "head-effects",
         ablation.head_sweep(before.trace, goal, edited_part(scene, choices), means),
         Entry("effects()", title, axes, "difference", (), CHANGE, meaning, role="output"),
-        lambda scores: scores - unedited,
+        lambda found: found - unedited,
         lambda *head: {
             "after": Cell(call("without", _spelled(scene, choices, *head), name), at),
             "before": before.cell(name, *at),
         },
         unedited=("before",),
     )
-
-
-def _finding(maps: list[Tensor]) -> str:
-    (changes,) = maps
-    moves = [
-        "{} most without head {}.{}".format(verb, *divmod(int(place), changes.shape[1]))
-        for verb, sign in (("falls", -1), ("rises", 1))
-        if sign * changes.flatten()[place := (sign * changes).argmax()] > 0
-    ]
-    return f"The score {', and '.join(moves)}." if moves else "No head changes the score."
 
 
 def survey(scene: Scene, choices: InvestigateChoices, goal: Goal) -> Survey:
@@ -134,7 +124,7 @@ def survey(scene: Scene, choices: InvestigateChoices, goal: Goal) -> Survey:
     return Survey(
         key,
         [effects(scene, choices)],
-        "Try every head, one at a time.",
-        _finding,
+        "No head has been tried yet.",
+        "Every head was tried.",
         has_estimates=not loss.obstacle(scene),
     )

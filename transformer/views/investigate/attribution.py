@@ -6,6 +6,7 @@ from transformer.scene.scene import Scene
 from transformer.text import counted
 from transformer.views.common.refusals import model_offer
 from transformer.views.components import CannotShow, Description, controls, picture, tables
+from transformer.views.investigate import scores
 
 MAX_LISTED = 30
 
@@ -16,19 +17,19 @@ def require_split(scene: Scene) -> None:
         restore = controls.button("Restore the model", controls.choose(off=""), primary=True)
         is_own_doing = not why_no_split(scene.loaded.unbroken.model.config)
         way_out = restore if is_own_doing else model_offer(scene.loaded.models, "gpt2")
-        raise CannotShow("The split does not hold here", why, way_out, instead)
+        raise CannotShow("This model’s score cannot be split into parts", why, way_out, instead)
 
 
 def total(scene: Scene, split: Attribution) -> Description:
     def fact(cell: Cell, words: str) -> tuple[Description, str]:
         return tables.figure(scene.numbers.value(cell), cell), words
 
-    names = " minus ".join(scene.trace.output_name(token) for token in split.goal.tokens)
+    name = scores.name_of(split.goal, scene.trace)
     groups = enumerate(split.groups.items())
     return tables.facts(
         *(fact(cell, f"+ the {group}" if at else f"the {group}") for at, (group, cell) in groups),
         fact(Cell(TOTAL, (0,)), "= all the parts"),
-        fact(split.whole, f"the model's logit of {names}"),
+        fact(split.whole, f"the model’s own {name}"),
         height=64,
     )
 
@@ -36,10 +37,11 @@ def total(scene: Scene, split: Attribution) -> Description:
 def by_layer(scene: Scene, height: int) -> Description:
     config, heads = scene.config, range(scene.config.n_heads)
     drawn = picture.matrix(
-        scene.numbers, BY_LAYER, title="What each part adds to it", id="parts-by-layer"
+        scene.numbers, BY_LAYER, title="What each part adds", id="parts-by-layer"
     )
     cross = [f"cross {head}" for head in heads if config.has_cross_attention]
     feed_forward = ["FF"] if config.mlp else []
+    drawn.columns.title = "head, or FF for the feed-forward step" if config.mlp else "head"
     drawn.columns.labels = [*map(str, heads), *cross, *feed_forward]
     # The scale covers every head, as the strong ones matter most. Only feed-forward is clipped.
     of_heads = picture.scale_for(drawn.values[:, : len(heads) + len(cross)], "signed")
@@ -60,5 +62,5 @@ def largest_parts(scene: Scene, split: Attribution, height: int) -> Description:
             faded=values[part] < 0,
         )
 
-    title = f"The largest of {counted(len(values), 'part')}"
+    title = f"The largest of {counted(len(values), 'part')} (head 3.5 is head 5 of layer 3)"
     return tables.table("largest-parts", title, ["part", "adds", ""], [*map(row, largest)], height)

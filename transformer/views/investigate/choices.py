@@ -19,7 +19,8 @@ class InvestigateChoices(PageChoices):
     among: str = one_of("encoder", "decoder", "cross")  # where an encoder-decoder is edited
     stand_in: str = ""  # what replaces each word in turn; empty: it is taken away
     compare: str = one_of("attention", "predictions", "vector", "patching")
-    second: str = ""  # the sentence to compare with
+    second: str = ""  # the sentence to compare with; empty: the prompt, slightly changed
+    own_second: str = ""  # the last one that the visitor typed, which no example replaces
     most_different: bool = until(NEW_COMPARISON, False)  # the head on show was found to be that
     second_model: str = until(("model",), "")  # or the model to compare with
     second_layer: int = between(0, 0, 511)
@@ -27,8 +28,13 @@ class InvestigateChoices(PageChoices):
     patch: str = one_of("resid_pre", "attn.out", "mlp.out")  # what is copied between sentences
 
     def follow(self, changes: Mapping[str, object], changed: Set[str], shared: Choices) -> None:
-        """Drop what another choice has ruled out, so that the link says what the page shows."""
+        """Keep a typed sentence, and drop what another choice has ruled out."""
+        if "second" in changes and "text" not in changes:  # an example sets both sentences
+            self.own_second = self.second
         if self.rival:
             self.alone = False
         if self.second_model and self.compare == "patching":
             self.compare = "predictions"
+
+    def unshown(self, shared: Choices) -> set[str]:
+        return {"own_second"}

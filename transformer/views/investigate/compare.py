@@ -17,6 +17,7 @@ from transformer.text import visible
 from transformer.trace import Inputs
 from transformer.views.common.probabilities import probability_table, where
 from transformer.views.common.selected import batched_figure
+from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import (
     CannotShow,
     Description,
@@ -31,7 +32,7 @@ from transformer.views.components import (
     tables,
 )
 from transformer.views.components.shared_scales import share_scale
-from transformer.views.investigate import depths
+from transformer.views.investigate import depths, second_text
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.questions import asks_about_output, example_button
 
@@ -45,7 +46,8 @@ MAX_CELLS, MAX_GUESSES = 32, 16
 
 
 def in_second_sentence(scene: Scene, choices: InvestigateChoices) -> Numbers:
-    ids = prompt.source_inputs(scene.loaded, choices.second, scene.choices.language, []).ids
+    text = second_text.in_use(scene, choices)
+    ids = prompt.source_inputs(scene.loaded, text, scene.choices.language, []).ids
     # An encoder-decoder's decoder is given the same tokens for both, so that they can be compared.
     inputs = Inputs(ids, scene.trace.inputs.target_ids)
     return other_pass(scene, scene.loaded, inputs, "In the second sentence")
@@ -53,16 +55,16 @@ def in_second_sentence(scene: Scene, choices: InvestigateChoices) -> Numbers:
 
 def second_sentence(scene: Scene, choices: InvestigateChoices, *more: Description) -> Description:
     field = controls.text("Second sentence", "second", choices.second)
-    marked = token_choice(scene.stack, scene.token)
-    swap = choose(text=choices.second, second=scene.choices.text, **marked) | act("sweep")
-    swapper = button("Swap the two", swap, disabled=not choices.second) | {"preset": True}
+    field |= {"placeholder": second_text.suggested(scene)}
+    text, marked = second_text.in_use(scene, choices), token_choice(scene.stack, scene.token)
+    swap = choose(text=text, second=scene.choices.text, **marked) | act("sweep")
+    swapper = button("Swap the two", swap, disabled=not text) | {"preset": True}
     return controls.row(field, swapper, *more, key="second")
 
 
-def require_second(scene: Scene, choices: InvestigateChoices) -> Views:
-    """End the tab early if there is no second sentence, and add a note if it was cut to fit."""
-    notes = list[str]()
-    if not choices.second.strip():
+def pair_of(scene: Scene, choices: InvestigateChoices) -> Pair:
+    """This ends the tab early if there is no second sentence."""
+    if not second_text.in_use(scene, choices):
         tool = "patching" if choices.compare == "patching" else "vector"
         raise CannotShow(
             "A comparison takes a second sentence",
@@ -70,7 +72,14 @@ def require_second(scene: Scene, choices: InvestigateChoices) -> Views:
             button("Start from a copy of the first", choose(second=scene.choices.text)),
             example_button(scene, tool, "Show an example", primary=True),
         )
-    prompt.source_inputs(scene.loaded, choices.second, scene.choices.language, notes)
+    return Pair(scene.numbers)
+
+
+def cut_notes(scene: Scene, choices: InvestigateChoices) -> Views:
+    """Say if the second sentence was cut to fit."""
+    notes = list[str]()
+    if text := second_text.in_use(scene, choices):
+        prompt.source_inputs(scene.loaded, text, scene.choices.language, notes)
     yield from (tables.note(f"Second sentence: {note}") for note in notes)
 
 
@@ -106,9 +115,11 @@ def attention(scene: Scene, pair: Pair, height: int) -> Description:
         made.rows.chosen = around
         return picture.with_mask(made, numbers.trace.visible(scene.stack, keys))
 
-    first = drawn("first", pair.first, name, f"First, head {scene.layer}.{scene.head}", scene.token)
+    first = drawn("first", pair.first, name, "First sentence", scene.token)
     partner = pair.partners(scene.stack)[scene.token]
-    second = drawn("second", pair.second, name, "Second", partner if partner >= 0 else scene.token)
+    second = drawn(
+        "second", pair.second, name, "Second sentence", partner if partner >= 0 else scene.token
+    )
     # Its tokens are not the prompt's, so they must not light up the row of tokens above.
     second.rows.stack = second.columns.stack = "second"
     share_scale(first, second)
@@ -119,7 +130,7 @@ def attention(scene: Scene, pair: Pair, height: int) -> Description:
     lone_queries, lone_keys = (torch.tensor(pair.partners(s)) < 0 for s in (scene.stack, keys))
     if lone_queries.any() or lone_keys.any():
         paired = scene.trace.visible(scene.stack, keys) & ~lone_keys & ~lone_queries[:, None]
-        picture.with_mask(difference, paired).hidden_as = "no partner, or masked"
+        picture.with_mask(difference, paired).hidden_as = "hidden, or in one sentence only"
         if difference.hidden is not None:
             difference.values = difference.values.masked_fill(difference.hidden, 0)
     return picture.row(first, "−", second, "=", difference, height=height)
@@ -180,27 +191,35 @@ def best_guesses(scene: Scene, pair: Pair, height: int) -> Description:
     )
 
 
-def predictions(scene: Scene, pair: Pair, height: int) -> Description:
+def places_predicted(scene: Scene, pair: Pair) -> tuple[int, int]:
+    """The position in each sentence whose guesses are compared."""
     if scene.config.labelled == "each":
-        first, second = scene.token, pair.partner(scene.stack, scene.token)
-    else:  # a whole text's label is read at one place, whichever token is chosen
-        first, second = pair.first.trace.answer_position, pair.second.trace.answer_position
+        return scene.token, pair.partner(scene.stack, scene.token)
+    # A whole text's label is read at one place, whichever token is chosen.
+    return pair.first.trace.answer_position, pair.second.trace.answer_position
+
+
+def predictions(scene: Scene, pair: Pair, height: int) -> Description:
+    first, second = places_predicted(scene, pair)
     sides = {"first": (pair.first, first), "second": (pair.second, second)}
     return probability_table(
         "probabilities", scene, f"Probabilities {where(scene)}", sides, [], height
     )
 
 
+def likeness_cells(scene: Scene) -> dict[str, Cell]:
+    """By depth, the cosine between the chosen token's two vectors."""
+    names = streams(scene.config, scene.stack)
+    return {depth: Cell(call("likeness", name), (scene.token,)) for depth, name in names.items()}
+
+
 def likeness(scene: Scene, pair: Pair, height: int) -> Description:
-    there, names = pair.partner(scene.stack, scene.token), streams(scene.config, scene.stack)
-    cells = {depth: Cell(call("likeness", name), (scene.token,)) for depth, name in names.items()}
+    there, cells = pair.partner(scene.stack, scene.token), likeness_cells(scene)
     curve = depths.curve(scene.numbers, "cosine", cells, charts.ACCENT)
-    x = depths.axis("after layer", [*names])
+    x = depths.axis("after layer", [*cells])
     words = (scene.labels[scene.token], pair.second.trace.labels_of(scene.stack)[there])
     title = "How alike {} and {} are, layer by layer".format(*map(charts.plain, words))
-    return charts.chart(
-        "likeness", title, [curve], x, "cosine similarity (1: no difference)", height
-    )
+    return charts.chart("likeness", title, [curve], x, "similarity (cosine)", height)
 
 
 def vectors(scene: Scene, pair: Pair, height: int) -> Description:
@@ -208,9 +227,13 @@ def vectors(scene: Scene, pair: Pair, height: int) -> Description:
     numbers, when = scene.numbers, f"after layer {scene.layer}"
     vectors = [
         picture.vector(
-            numbers, name, scene.token, title=f"In the first sentence, {when}", id="first"
+            numbers,
+            name,
+            scene.token,
+            title=f"Its vector in the first sentence, {when}",
+            id="first",
         ),
-        picture.vector(pair.second, name, there, title="In the second", id="second"),
+        picture.vector(pair.second, name, there, title="Its vector in the second", id="second"),
         picture.vector(
             numbers,
             call("difference", name),
@@ -223,16 +246,31 @@ def vectors(scene: Scene, pair: Pair, height: int) -> Description:
     return picture.stack(*vectors, height=(height - 12) // 3)
 
 
+def _telling_step(scene: Scene, choices: InvestigateChoices) -> int:
+    """The step of a translation to ask about. The last only says that the sentence is over.
+
+    It is the first at which a second sentence changes the guess, or else the hardest.
+    """
+    if scene.choices.view == "compare" and not choices.second_model:
+        with contextlib.suppress(InputError):  # the page says what is wrong with the second
+            passes = (scene.trace, scene.numbers.other("second").trace)
+            first, second = (each.logits_at(slice(0, MAX_GUESSES)).argmax(-1) for each in passes)
+            if (first != second).any():
+                return int((first != second).nonzero()[0])
+    return hardest_step(scene, choices).tokens["decoder"]
+
+
 def suggest(scene: Scene, choices: InvestigateChoices) -> Suggestion:
     """Suggest a token that has a useful prediction, and a partner in the second sentence."""
     shared, token = scene.choices, default_position(scene.trace, scene.stack)
     is_translation = asks_about_output(shared, choices) and scene.config.has_cross_attention
     if is_translation:
-        token = 0  # the last position only says that the sentence is over
+        token = _telling_step(scene, choices)
     needs_partner = shared.view == "compare" and choices.compare in ("predictions", "vector")
-    if needs_partner and choices.second:
+    if needs_partner and second_text.in_use(scene, choices):
         with contextlib.suppress(InputError):  # the page says what is wrong with the second
             partners = Pair(scene.numbers).partners(scene.stack)
             if partners[token] < 0:
                 token = max(at for at, partner in enumerate(partners) if partner >= 0)
-    return Suggestion({scene.stack: token}, purpose=(is_translation, needs_partner, choices.second))
+    purpose = (is_translation, shared.view == "compare", needs_partner, choices.second)
+    return Suggestion({scene.stack: token}, purpose=purpose)

@@ -6,6 +6,11 @@ from transformer.views.components import charts
 MAX_TICKS = 8
 
 
+def named(depth: str) -> str:
+    """A depth as it is shown. The embeddings are what the first layer starts from."""
+    return "start" if depth == "embed" else depth
+
+
 def curve(numbers: Numbers, name: str, cells: dict[str, Cell], colour: str) -> charts.Series:
     """A curve through these cells, which are keyed by the name of their depth."""
     return charts.series(
@@ -14,7 +19,7 @@ def curve(numbers: Numbers, name: str, cells: dict[str, Cell], colour: str) -> c
         [*map(numbers.value, cells.values())],
         colour,
         [*cells.values()],
-        text=[*cells],
+        text=[*map(named, cells)],
         hovertemplate="%{text}: %{y:.7~g}<extra>%{fullData.name}</extra>",
     )
 
@@ -26,4 +31,4 @@ def axis(title: str, depths: list[str]) -> dict[str, object]:
     """
     step = 1 + len(depths) // MAX_TICKS
     ticks = [0, *range(len(depths) - 1, step - 1, -step)]
-    return {"title": title, "tickvals": ticks, "ticktext": [depths[at] for at in ticks]}
+    return {"title": title, "tickvals": ticks, "ticktext": [named(depths[at]) for at in ticks]}

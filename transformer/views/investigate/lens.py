@@ -7,6 +7,7 @@ import torch
 
 from transformer.analysis import PROBABILITIES, Cell, lens
 from transformer.analysis.goal import Goal
+from transformer.lazy import cached_property
 from transformer.scene.scene import Scene
 from transformer.text import quoted, visible
 from transformer.views.common.selected import batched_figure, selecting
@@ -41,6 +42,7 @@ class Lens:
     def __init__(self, scene: Scene, goal: Goal) -> None:
         self.scene, self.goal = scene, goal
         self.streams = lens.streams(scene.config, scene.stack)
+        self.columns = scene.window(MAX_COLUMNS)
 
     def guesses(self, first: int, columns: range) -> list[torch.Tensor]:
         trace, names = self.scene.trace, [*self.streams.values()][first:][:STREAMS_PER_TURN]
@@ -49,10 +51,28 @@ class Lens:
             lambda on: lens.best_guesses(trace.using(on), names, columns),
         )
 
+    @cached_property
+    def best(self) -> list[torch.Tensor]:
+        """The likeliest tokens and their probabilities, each [depth, column]."""
+        firsts = range(0, len(self.streams), STREAMS_PER_TURN)
+        turns = [self.guesses(first, self.columns) for first in firsts]
+        return [torch.cat(part) for part in zip(*turns, strict=True)]
+
+    def guess_after(self, row: int) -> str | None:
+        """The name of that row's guess at the goal's position, if the grid shows that position."""
+        if self.goal.position not in self.columns:
+            return None
+        token = self.best[0][row, self.columns.index(self.goal.position)]
+        return self.scene.trace.output_name(int(token))
+
+    def ranks(self) -> list[float]:
+        """The answer's place among the guesses, at each depth."""
+        names = (f"lens({depth},rank({self.goal.answer}))" for depth in self.streams)
+        return [self.scene.numbers.value(Cell(name, (self.goal.position, 0))) for name in names]
+
     def grid(self, height: int) -> Description:
-        scene, columns = self.scene, self.scene.window(MAX_COLUMNS)
-        turns = [self.guesses(at, columns) for at in range(0, len(self.streams), STREAMS_PER_TURN)]
-        tokens, probabilities = (torch.cat(part).tolist() for part in zip(*turns, strict=True))
+        scene, columns = self.scene, self.columns
+        tokens, probabilities = (part.tolist() for part in self.best)
 
         def guess(depth: str, position: int, token: int, p: float) -> dict[str, object]:
             label = scene.trace.output_label(token) if math.isfinite(p) else "NaN"
@@ -63,7 +83,7 @@ class Lens:
                 event=choose(explain=str(cell)),
                 shade=p,
                 chosen=(position, token) == self.goal[:2],
-                hint=f"{quoted(label)}: probability {p:.4g}. Click to explain.",
+                hint=f"{quoted(label)} has a probability of {p:.4g}. Click to see why.",
                 fields={"position": position, "probability": p},
             )
 
@@ -82,15 +102,15 @@ class Lens:
             for at in columns
         ]
         count = len(scene.labels)
-        part = f"{columns[0]}–{columns[-1]} of " if len(columns) < count else ""
+        part = f" (tokens {columns[0]}–{columns[-1]} of {count})" if len(columns) < count else ""
         return tables.chips(
             "lens",
-            f"Best guess after each layer ({scene.depth}) ↓ at each token ({part}{count}) →",
+            f"The best guess at each token{part}, from the first layer down to the last",
             text,
             *rows,
             height=height,
             legend=["probability 0", "1"],
-            names=["text", *self.streams],
+            names=["text", *map(depths.named, self.streams)],
             look="lens",
             saved_as=("after layer", "position", "token"),
         )
@@ -111,17 +131,10 @@ class Lens:
         x = depths.axis("stopped after layer", [*self.streams])
         chances = self.curves(lambda token: (PROBABILITIES, token))
         y: dict[str, object] = {"title": "probability", "rangemode": "tozero"}
-        yield charts.chart("lens-probability", "Its probability", chances, x, y, height)
+        yield charts.chart("lens-probability", "How likely the answer is", chances, x, y, height)
         ranks = self.curves(lambda token: (f"rank({token})", 0))
-        title = f"Its rank: {self.when(ranks[0]['y'])}"
+        title = "Its place among all guesses (1 is the best)"
         worst = max(rank for curve in ranks for rank in (*curve["y"], 10))
         span = [math.log10(worst) + 0.2, -0.3]
-        y = charts.log_axis("rank", range=span, dtick=1)
+        y = charts.log_axis("place", range=span, dtick=1)
         yield charts.chart("lens-rank", title, ranks, x, y, height)
-
-    def when(self, ranks: list[float]) -> str:
-        if ranks[-1] != 1:
-            return f"it ends at number {ranks[-1]:,.0f}"
-        last_miss = max((at for at, rank in enumerate(ranks) if rank != 1), default=-1)
-        depth = list(self.streams)[last_miss + 1]
-        return "first from the start" if depth == "embed" else f"first from layer {depth} on"

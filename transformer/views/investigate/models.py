@@ -78,7 +78,7 @@ def _partner(scene: Scene, numbers: Numbers) -> int:
     return next((at for at, end in enumerate(theirs) if end >= own[scene.token]), len(theirs) - 1)
 
 
-def _second_scene(scene: Scene, choices: InvestigateChoices) -> Scene:
+def second_scene(scene: Scene, choices: InvestigateChoices) -> Scene:
     numbers = scene.numbers.other("second_model")
     config, position = numbers.trace.config, _partner(scene, numbers)
     layer = min(choices.second_layer, config.stacks[config.last_stack] - 1)
@@ -89,24 +89,24 @@ def _second_scene(scene: Scene, choices: InvestigateChoices) -> Scene:
     return replace(scene, loaded=loaded, numbers=numbers, selection=selection)
 
 
-def _tool(scene: Scene, choices: InvestigateChoices) -> str:
+def tool_of(scene: Scene, choices: InvestigateChoices) -> str:
     return choices.compare if choices.compare in TOOLS else "predictions"
 
 
 def pickers(scene: Scene, choices: InvestigateChoices) -> Description:
     row = [
-        controls.segments("Compare", "compare", _tool(scene, choices), TOOLS),
+        controls.segments("Compare", "compare", tool_of(scene, choices), TOOLS),
         picker(scene, choices),
     ]
-    if _tool(scene, choices) == "attention":
+    if tool_of(scene, choices) == "attention":
         with suppress(InputError):  # it cannot read the text, and its picture says so
-            second = _second_scene(scene, choices)
+            second = second_scene(scene, choices)
             slider = partial(controls.slider, of=InvestigateChoices)
             row += [
                 layer_control(scene),
                 head_control(scene),
-                slider("Its layer", "second_layer", second.layer, second.depth - 1),
-                slider("Its head", "second_head", second.head, second.config.n_heads - 1),
+                slider("Second model’s layer", "second_layer", second.layer, second.depth - 1),
+                slider("and head", "second_head", second.head, second.config.n_heads - 1),
             ]
     return controls.row(*row)
 
@@ -116,7 +116,7 @@ def _picture(scene: Scene, tool: str, height: int, is_second: bool) -> Descripti
     id = "second" if is_second else "first"
     if tool == "attention":
         drawn = replace(AttentionView(scene).pattern(), id=id)
-        drawn.title = f"{title}, head {scene.layer}.{scene.head}"
+        drawn.title = f"{title}, layer {scene.layer}, head {scene.head}"
         if is_second:  # its tokens must not light up the prompt's row of tokens
             drawn.rows.stack, drawn.columns.stack, drawn.lights = "second", "second", None
         return picture.row(drawn, height=height)
@@ -134,17 +134,21 @@ def _picture(scene: Scene, tool: str, height: int, is_second: bool) -> Descripti
         for guess in guesses(scene)
     ]
     return tables.table(
-        id, f"{title}: its best guess so far", ["layer", "token", "probability"], rows, height
+        id,
+        f"{title}’s best guess after each layer",
+        ["layer", "token", "probability"],
+        rows,
+        height,
     )
 
 
 def formula(scene: Scene, choices: InvestigateChoices, host: Host) -> Description | None:
     """Both models run the same code. The shapes that are listed are the first one's."""
-    if _tool(scene, choices) == "attention":
+    if tool_of(scene, choices) == "attention":
         names = scene.names(scene.selection.sublayer, "scores", "pattern")
         return formula_and_code(scene, host, names, attention_scores, masked_softmax)
     names = ["logits", PROBABILITIES] if scene.config.predicts else []
-    if _tool(scene, choices) == "predictions":
+    if tool_of(scene, choices) == "predictions":
         return formula_and_code(scene, host, names, Transformer.unembed)
     return formula_and_code(scene, host, names, read_out, lens_logits)
 
@@ -152,8 +156,8 @@ def formula(scene: Scene, choices: InvestigateChoices, host: Host) -> Descriptio
 def pictures(scene: Scene, choices: InvestigateChoices, height: int) -> list[Description]:
     return [
         stamped(
-            _picture(each, _tool(scene, choices), height, each is not scene),
+            _picture(each, tool_of(scene, choices), height, each is not scene),
             Provenance(model=each.loaded.full_title),
         )
-        for each in (scene, _second_scene(scene, choices))
+        for each in (scene, second_scene(scene, choices))
     ]

@@ -18,7 +18,7 @@ class Examples:
 def keep_track(scene: Scene, choices: InvestigateChoices, host: Host, tool: str) -> None:
     """Note the visitor's sentence, and clear an example's answer and rival once it is retyped."""
     text, seen = scene.choices.text, host.state(Examples)
-    tools = [name for question in QUESTIONS.values() for name in question.examples]
+    tools = [question.tool for question in QUESTIONS.values()]
     if all(text != example_for(scene, name)["text"] for name in tools):
         seen.own_sentence = text
     example = example_for(scene, tool)
@@ -31,5 +31,11 @@ def keep_track(scene: Scene, choices: InvestigateChoices, host: Host, tool: str)
         choices.answer = choices.rival = ""
 
 
-def own_sentence(host: Host) -> str:
-    return host.state(Examples).own_sentence or host.choices.text
+def own_sentences(scene: Scene, choices: InvestigateChoices, host: Host) -> dict[str, str]:
+    """The visitor's prompt and second sentence, in the place of any example's."""
+    examples = (example_for(scene, question.tool) for question in QUESTIONS.values())
+    is_an_examples = any(choices.second == example.get("second") for example in examples)
+    return {
+        "text": host.state(Examples).own_sentence or host.choices.text,
+        "second": choices.own_second if is_an_examples else choices.second,
+    }

@@ -1,5 +1,8 @@
 """The Investigate page."""
 
+from collections.abc import Callable
+from functools import cache
+
 from transformer.analysis import PROBABILITIES, call
 from transformer.analysis.ablation import head_means, switched_off
 from transformer.analysis.attribution import BY_LAYER, READOUT, Attribution
@@ -9,17 +12,18 @@ from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.scene.scene import Scene
 from transformer.trace.intervention import intervening
+from transformer.views.common.captions import heading_or
 from transformer.views.common.refusals import require_output
 from transformer.views.common.selectors import head_controls, layer_controls
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
+    Caption,
     Description,
     Views,
     act,
     button,
     choose,
     controls,
-    heading,
     place,
     side_by_side,
 )
@@ -27,11 +31,14 @@ from transformer.views.host import Host
 from transformer.views.investigate import (
     ablation,
     attribution,
+    captions,
     compare,
+    comparison_captions,
     models,
     own_sentence,
     patching,
     questions,
+    second_text,
     sweeps,
     target,
     words,
@@ -39,59 +46,72 @@ from transformer.views.investigate import (
 from transformer.views.investigate.addresses import addresses
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.lens import Lens
+from transformer.views.investigate.sweep_map import so_far
 from transformer.views.page import ScenePage
 
 HEIGHT = 532
 COMPARISON_HEIGHT = 496  # the height that is left under a comparison's controls
 BELOW_BOTH = COMPARISON_HEIGHT - 66  # the height that is left under the two sentences
-NO_OUTPUT = "Two sentences' attention and vectors can still be compared."
+NO_OUTPUT = "On the last tab, you can still compare how it reads two sentences."
+PURPOSE = "Each card is an experiment that shows something of how the model reads a text."
+
+
+def _heading(
+    scene: Scene, choices: InvestigateChoices, caption: Callable[[], Caption]
+) -> Description:
+    """Without a caption, a tab opens with the words of its card."""
+    tab = scene.tab(questions.TABS)
+    has_two_models = tab == "compare" and models.other(scene, choices)
+    card = questions.QUESTIONS.get(
+        "patching" if (tab, choices.compare) == ("compare", "patching") else tab
+    )
+
+    def checked() -> Caption:
+        if questions.asks_about_output(scene.choices, choices) and not has_two_models:
+            require_output(scene)
+        return caption()
+
+    return heading_or(card.about if card else PURPOSE, checked)
 
 
 def _start_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Why did the model say that? Pick a question: each opens on an example, or on your text."
-    )
-    yield questions.cards(scene, own_sentence.own_sentence(host))
+    yield _heading(scene, choices, lambda: captions.start(scene))
+    yield questions.cards(scene, own_sentence.own_sentences(scene, choices, host))
 
 
 def _words_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Each bar is one word: how much higher the answer scores with it than without it. Orange "
-        "words help, and teal ones hold it back."
-    )
+    inquiry = cache(lambda: sweeps.inquire(choices, host, "words", words.survey(scene, choices)))
+    yield _heading(scene, choices, lambda: captions.which_words(scene, choices, inquiry()))
     require_output(scene, NO_OUTPUT)
     yield words.goal_row(scene, choices)
-    survey = words.survey(scene, choices)
-    bars = sweeps.live_maps(scene, choices, host, "words", survey, HEIGHT - 46)
+    bars = so_far(scene.numbers, inquiry(), HEIGHT - 46)
     yield side_by_side([3, 2], bars, words.saliency_table(scene, HEIGHT - 46))
     yield formula_and_code(scene, host, ["mattered()"], Occlusion.without, Occlusion.run)
 
 
 def _lens_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Each row is what the model would say if it stopped after that layer. Read down a column "
-        "to see the answer appear; the last row is the real output."
-    )
+    lens = cache(lambda: Lens(scene, target.goal_of(scene, choices, "lens")))
+    yield _heading(scene, choices, lambda: captions.when_it_knew(lens()))
     require_output(scene, NO_OUTPUT)
     yield target.goal_row(scene, choices, "lens")
-    goal = target.goal_of(scene, choices, "lens")
-    lens = Lens(scene, goal)
-    yield side_by_side([7, 3], lens.grid(HEIGHT), lens.rise((HEIGHT - 6) // 2))
-    yield formula_and_code(scene, host, ["logits", f"rank({goal.answer})"], read_out, lens_logits)
+    yield side_by_side([7, 3], lens().grid(HEIGHT), lens().rise((HEIGHT - 6) // 2))
+    names = ["logits", f"rank({lens().goal.answer})"]
+    yield formula_and_code(scene, host, names, read_out, lens_logits)
 
 
 def _attribution_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "The logit is a sum. Orange parts favour the answer over its rival, and teal ones the "
-        "rival. Alone, a logit mostly shows what moves every token alike."
-    )
+    @cache
+    def split() -> Attribution:
+        attribution.require_split(scene)
+        return Attribution(scene.numbers, target.goal_of(scene, choices, "attribution"))
+
+    yield _heading(scene, choices, lambda: captions.which_parts(scene, split()))
     require_output(scene, NO_OUTPUT)
     attribution.require_split(scene)
-    alone = controls.toggle("Alone", "alone", choices.alone and not choices.rival)
+    alone = controls.toggle("Without a rival", "alone", choices.alone and not choices.rival)
     yield target.goal_row(scene, choices, "attribution", alone | {"also": choose(rival="")})
-    split = Attribution(scene.numbers, target.goal_of(scene, choices, "attribution"))
-    yield attribution.total(scene, split)
-    largest = place("parts", attribution.largest_parts(scene, split, HEIGHT - 70))
+    yield attribution.total(scene, split())
+    largest = place("parts", attribution.largest_parts(scene, split(), HEIGHT - 70))
     yield side_by_side([3, 2], attribution.by_layer(scene, HEIGHT - 70), largest)
     names = [f"written({scene.stack}.0.attn)", READOUT, BY_LAYER]
     code = (Attribution.written, Attribution.add_readout, Attribution.credit)
@@ -99,39 +119,47 @@ def _attribution_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> V
 
 
 def _ablation_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Click a head off, and watch the prediction. On the map, a teal head helps: the score "
-        "falls without it. Heads stay off on every page until you restore them."
+    goal = cache(lambda: target.goal_of(scene, choices, "ablation"))
+    inquiry = cache(
+        lambda: sweeps.inquire(choices, host, "ablation", ablation.survey(scene, choices, goal()))
     )
+    yield _heading(scene, choices, lambda: captions.which_heads(scene, goal(), inquiry()))
     require_output(scene, NO_OUTPUT)
     yield ablation.goal_row(scene, choices)
-    goal = target.goal_of(scene, choices, "ablation")
-    survey = ablation.survey(scene, choices, goal)
     yield side_by_side(
         [9, 9, 10],
         ablation.switches(scene, choices, HEIGHT),
-        place("effect", ablation.effect(scene, goal, HEIGHT)),
-        sweeps.live_maps(scene, choices, host, "ablation", survey, HEIGHT - 46),
+        place("effect", ablation.effect(scene, goal(), HEIGHT)),
+        so_far(scene.numbers, inquiry(), HEIGHT - 46),
     )
-    names = [goal.score.name, "change()"]
+    names = [goal().score.name, "change()"]
     yield formula_and_code(scene, host, names, switched_off, intervening, head_means)
 
 
-def _both_sentences(scene: Scene, choices: InvestigateChoices, *selectors: Description) -> Views:
-    """What every comparison of two sentences begins with, under its heading."""
+def _both_sentences(
+    scene: Scene,
+    choices: InvestigateChoices,
+    caption: Callable[[Scene, Pair], Caption],
+    *selectors: Description,
+) -> Views:
+    """What every comparison of two sentences begins with."""
+    yield _heading(scene, choices, lambda: caption(scene, compare.pair_of(scene, choices)))
     tools = controls.segments("Compare", "compare", choices.compare, compare.TOOLS)
     yield controls.row(tools, models.picker(scene, choices))
     if questions.asks_about_output(scene.choices, choices):
         require_output(scene, NO_OUTPUT)
     yield compare.second_sentence(scene, choices, *selectors)
-    yield compare.require_second(scene, choices)
-    yield compare.lined_up(scene, choices, Pair(scene.numbers))
+    yield second_text.way_back(scene, choices)
+    yield compare.cut_notes(scene, choices)
+    yield compare.lined_up(scene, choices, compare.pair_of(scene, choices))
 
 
 def _compare_models(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Two models read the same text. Their tokens may differ, and their heads do not match."
-    )
+    def caption() -> Caption:
+        second = models.second_scene(scene, choices)
+        return comparison_captions.two_models(scene, second, models.tool_of(scene, choices))
+
+    yield _heading(scene, choices, caption)
     yield models.pickers(scene, choices)
     yield models.reading_notes(scene, choices)
     yield side_by_side(2, *models.pictures(scene, choices, COMPARISON_HEIGHT))
@@ -139,42 +167,29 @@ def _compare_models(scene: Scene, choices: InvestigateChoices, host: Host) -> Vi
 
 
 def _compare_attention(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "One head on both sentences. In the difference, orange is where the first looks more."
-    )
     most_different = button(
         "Most different head", act("most_different"), disabled=choices.most_different
     )
-    yield _both_sentences(scene, choices, *head_controls(scene, cross=True), most_different)
+    selectors = (*head_controls(scene, cross=True), most_different)
+    yield _both_sentences(scene, choices, comparison_captions.attention, *selectors)
     yield compare.attention(scene, Pair(scene.numbers), BELOW_BOTH)
     names = [call("difference", scene.name("attn", "pattern"))]
     yield formula_and_code(scene, host, names, line_up)
 
 
 def _compare_predictions(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
+    yield _both_sentences(scene, choices, comparison_captions.predictions)
+    pair = Pair(scene.numbers)
     if scene.config.labelled == "each":
-        yield heading(
-            "What the model expects in each sentence. Click a token to see its two forecasts."
-        )
-        yield _both_sentences(scene, choices)
-        pair = Pair(scene.numbers)
         guesses = compare.best_guesses(scene, pair, BELOW_BOTH)
         yield side_by_side(2, guesses, compare.predictions(scene, pair, BELOW_BOTH))
     else:
-        yield heading(
-            "This model gives one label to a whole text. Here is how it judges each sentence."
-        )
-        yield _both_sentences(scene, choices)
-        yield compare.predictions(scene, Pair(scene.numbers), BELOW_BOTH)
+        yield compare.predictions(scene, pair, BELOW_BOTH)
     yield formula_and_code(scene, host, [PROBABILITIES], line_up)
 
 
 def _compare_vectors(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "A word starts as the same vector in both sentences, and attention then mixes its "
-        "context in. Click a token to follow it through the layers."
-    )
-    yield _both_sentences(scene, choices, *layer_controls(scene))
+    yield _both_sentences(scene, choices, comparison_captions.one_word, *layer_controls(scene))
     pair = Pair(scene.numbers)
     likeness = compare.likeness(scene, pair, BELOW_BOTH)
     yield side_by_side(2, likeness, compare.vectors(scene, pair, BELOW_BOTH))
@@ -183,17 +198,20 @@ def _compare_vectors(scene: Scene, choices: InvestigateChoices, host: Host) -> V
 
 
 def _compare_by_patching(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    yield heading(
-        "Each cell copies one value from the second sentence into the first. At 0 nothing "
-        "changes; at 1 that value alone brings the second sentence's answer."
+    goal = cache(lambda: target.goal_of(scene, choices, "patching"))
+    inquiry = cache(
+        lambda: sweeps.inquire(choices, host, "patching", patching.survey(scene, choices, goal()))
     )
-    yield _both_sentences(scene, choices)
+
+    def caption(scene: Scene, _: Pair) -> Caption:
+        patching.require_equal_lengths(scene)
+        return comparison_captions.patching(scene, goal(), inquiry())
+
+    yield _both_sentences(scene, choices, caption)
     patching.require_equal_lengths(scene)
     yield patching.goal_row(scene, choices)
-    goal = target.goal_of(scene, choices, "patching")
-    survey = patching.survey(scene, choices, goal)
-    yield sweeps.live_maps(scene, choices, host, "patching", survey, COMPARISON_HEIGHT - 146)
-    names = [goal.score.name, "patches(by_head)"]
+    yield so_far(scene.numbers, inquiry(), COMPARISON_HEIGHT - 146)
+    names = [goal().score.name, "patches(by_head)"]
     yield formula_and_code(scene, host, names, patch_from, Sweep.run)
 
 

@@ -2,8 +2,6 @@
 
 import math
 
-from torch import Tensor
-
 from transformer.analysis import Cell, Numbers, ablation, call
 from transformer.analysis.goal import Goal
 from transformer.analysis.sweep import Sweep, patch_from
@@ -14,15 +12,15 @@ from transformer.scene.selection import stack_of
 from transformer.trace import HEAD, Axis, Entry, literal, record_again
 from transformer.views.common.probabilities import where
 from transformer.views.components import CannotShow, Description, controls, tables
-from transformer.views.investigate import target
+from transformer.views.investigate import scores, target
 from transformer.views.investigate.ablation import edited_part, part_control
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 SITES = {
-    "resid_pre": "the stream entering a layer",
-    "attn.out": "what attention adds",
-    "mlp.out": "what feed-forward adds",
+    "resid_pre": "its vector, as it enters a layer",
+    "attn.out": "what attention adds to it",
+    "mlp.out": "what feed-forward adds to it",
 }
 SHARE = r"\frac{s_{\text{patched}} - s_{\text{first}}}{s_{\text{second}} - s_{\text{first}}}"
 SMALLEST_GAP = 1e-3  # below it, a share of the gap would be mostly rounding
@@ -72,7 +70,7 @@ def patched(scene: Scene, place: str) -> Numbers:
 
 
 def goal_row(scene: Scene, choices: InvestigateChoices) -> Description:
-    site = controls.select("Copy", "patch", _site(scene, choices), _sites(scene))
+    site = controls.select("Of a token, copy", "patch", _site(scene, choices), _sites(scene))
     return target.goal_row(scene, choices, "patching", *part_control(scene, choices), site)
 
 
@@ -89,7 +87,7 @@ def maps(scene: Scene, choices: InvestigateChoices) -> dict[str, Map]:
             f"patching-{by.replace('_', '-')}",
             Sweep(scene.trace, goal, names, patch_from(other.trace)),
             Entry(call("patches", by), title, axes, "share", (), SHARE, meaning, role="output"),
-            lambda scores: (scores - first) / (second - first) + 0.0,  # + 0.0 turns -0 into 0
+            lambda found: (found - first) / (second - first) + 0.0,  # + 0.0 turns -0 into 0
             lambda layer, index: {
                 "patched": Cell(call("patched", f"{names[layer]}.{index}", score), at),
                 "first": goal.score,
@@ -103,10 +101,10 @@ def maps(scene: Scene, choices: InvestigateChoices) -> dict[str, Map]:
     sites = [entry.name for entry in scene.trace.select(stack=stack, sublayer=sublayer, step=step)]
     tokens, heads = Axis("token", "tokens", stack), ablation.z_names(scene.config, part)
     return {
-        "by_token": map_of("by_token", "Patching one token", tokens, "{1} in layer {0}", sites),
-        "by_head": map_of(
-            "by_head", "Patching one head, at all tokens", HEAD, "head {0}.{1}", heads
+        "by_token": map_of(
+            "by_token", "Copying one token, in one layer", tokens, "{1} in layer {0}", sites
         ),
+        "by_head": map_of("by_head", "Copying one head’s output", HEAD, "head {0}.{1}", heads),
     }
 
 
@@ -119,17 +117,13 @@ def survey(scene: Scene, choices: InvestigateChoices, goal: Goal) -> Survey:
             "difference to trace. Change a word, or click a token that comes after the change."
         )
 
-    def finding(shares: list[Tensor]) -> str:
-        layer, head = divmod(int(shares[1].argmax()), scene.config.n_heads)
-        return f"Head {layer}.{head} carries most: {shares[1].max():.0%} of the way."
-
     passes = (scene.loaded.key, scene.trace.inputs, other.trace.inputs)
-    words = f"The {goal.score_in_words(scene.trace)} is "
+    words = f"The {scores.name_of(goal, scene.trace)} is "
     return Survey(
         (*passes, goal, edited_part(scene, choices), _site(scene, choices)),
         [*maps(scene, choices).values()],
-        "Try every patch, one at a time.",
-        finding,
+        "No copy has been tried yet.",
+        "Every copy was tried.",
         lead=[words, first, " in the first sentence and ", second, " in the second."],
         has_estimates=not loss.obstacle(scene),
     )

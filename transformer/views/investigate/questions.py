@@ -15,7 +15,8 @@ class Question(NamedTuple):
     title: str
     method: str
     about: str
-    examples: dict[str, str]  # each example button's label, by the tool that it opens
+    tool: str  # a tab, or a kind of comparison
+    button: str  # the label of the button that opens its example
 
 
 QUESTIONS = {
@@ -23,38 +24,52 @@ QUESTIONS = {
         "Which words mattered?",
         "Occlusion",
         "Take each word away in turn, or put another in its place, and see what the answer loses.",
-        {"words": "Try every word"},
+        "words",
+        "Try every word",
     ),
     "lens": Question(
         "When did it know?",
         "Logit lens",
-        "Stop the model after each layer and ask for its answer. Watch a vague guess turn into "
-        "the final one.",
-        {"lens": "Read every layer"},
+        "A model works in rounds, called layers. Stop it after each, and watch a vague guess turn "
+        "into the answer.",
+        "lens",
+        "Read every layer",
     ),
     "attribution": Question(
-        "Who wrote it?",
-        "Logit attribution",
-        "Every head and feed-forward layer adds its piece to one running total. Split the "
-        "answer's logit into those pieces.",
-        {"attribution": "Split the logit"},
+        "Which parts chose it?",
+        "Attribution",
+        "Every part of the model adds something to the answer’s score. See which parts added most.",
+        "attribution",
+        "Split the score",
     ),
     "ablation": Question(
-        "Does it matter?",
+        "Which heads matter?",
         "Ablation",
-        "Switch a head off and see whether the answer survives. Then try every head, and get a "
-        "map of those that count.",
-        {"ablation": "Switch heads off"},
+        "A head is a part that lets one word read others. Switch one off, and see whether the "
+        "answer survives.",
+        "ablation",
+        "Switch heads off",
     ),
     "compare": Question(
-        "Where is the difference?",
-        "Comparison and patching",
-        "Run two sentences, or two models, side by side. Then copy values from one into the "
-        "other, to find where the difference is carried.",
-        {"vector": "Compare two sentences", "patching": "Patch one into the other"},
+        "What if a word changes?",
+        "Comparison",
+        "Run two sentences, or two models, side by side, and see where they part ways.",
+        "vector",
+        "Compare two sentences",
+    ),
+    "patching": Question(
+        "What carries the change?",
+        "Patching",
+        "Copy the model’s work on one sentence into another, a piece at a time, until the answer "
+        "moves.",
+        "patching",
+        "Patch one into the other",
     ),
 }
-TABS = {"start": "Start"} | {view: question.title for view, question in QUESTIONS.items()}
+COMPARISONS = ("vector", "patching")  # the tools that share the last tab
+TABS = {"start": "Start"} | {
+    view: question.title for view, question in QUESTIONS.items() if view != "patching"
+}
 
 Example = dict[str, str | int]
 DRINK = "When Mary and John went to the store, {} gave a drink to"
@@ -104,6 +119,10 @@ RESET: Example = {
 }
 
 
+def _opening(tool: str) -> Example:
+    return {"view": tool} if tool in TABS else {"view": "compare", "compare": tool}
+
+
 def example_for(scene: Scene, tool: str) -> Example:
     source = scene.loaded.source
     examples = EXAMPLES.get(source.name) or EXAMPLES[scene.config.kind]
@@ -113,13 +132,11 @@ def example_for(scene: Scene, tool: str) -> Example:
     example = RESET | examples.get(tool, examples["any"])
     if source.is_seeded:  # an untrained model knows no facts, so follow its own answer
         example |= {"answer": "", "rival": "", "token": -1}
-    is_question = tool in QUESTIONS
-    return example | ({"view": tool} if is_question else {"view": "compare", "compare": tool})
+    return example | _opening(tool)
 
 
 def asks_about_output(shared: Choices, choices: InvestigateChoices) -> bool:
-    tool = choices.compare if shared.view == "compare" else shared.view
-    return tool in ("words", "lens", "attribution", "ablation", "predictions", "patching")
+    return shared.view != "compare" or choices.compare in ("predictions", "patching")
 
 
 def part(config: Config, shared: Choices, choices: InvestigateChoices) -> str:
@@ -131,17 +148,17 @@ def example_button(scene: Scene, tool: str, label: str, primary: bool = False) -
     return controls.button(label, event, primary) | {"preset": True}
 
 
-def cards(scene: Scene, own_sentence: str) -> Description:
+def cards(scene: Scene, own: dict[str, str]) -> Description:
+    """`own` has the choices that bring back the visitor's own sentences."""
     cards = []
     for view, question in QUESTIONS.items():
-        example = example_for(scene, next(iter(question.examples)))
+        example = example_for(scene, question.tool)
+        mine = controls.choose(**_opening(question.tool), **own, answer="", rival="")
         buttons = [
-            example_button(scene, tool, label, primary=True)
-            for tool, label in question.examples.items()
+            example_button(scene, question.tool, question.button, primary=True),
+            controls.button("Use my sentence", mine),
         ]
-        mine = controls.choose(view=view, text=own_sentence, answer="", rival="")
-        own = controls.button("Use my sentence", mine)
-        sentences = ("text", "second") if view == "compare" else ("text",)
+        sentences = ("text", "second") if question.tool in COMPARISONS else ("text",)
         method = question.method
         if view == "attribution" and why_no_split(scene.config):
             method += " (not for this model)"
@@ -153,7 +170,7 @@ def cards(scene: Scene, own_sentence: str) -> Description:
                 "method": method,
                 "about": question.about,
                 "sentences": [example[name] for name in sentences],
-                "buttons": [*buttons, own],
+                "buttons": buttons,
             }
         )
     return describe("questions", cards=cards)

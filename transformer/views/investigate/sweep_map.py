@@ -10,9 +10,10 @@ from torch import Tensor
 from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.quantity import CellByCell, Combined, Index
 from transformer.analysis.sweep import Estimated, Findings, Sweep, Trials
-from transformer.text import counted
 from transformer.trace import Entry
 from transformer.views.components import Description, Views, controls, describe, picture
+
+START = "Try them all"
 
 
 class Map(NamedTuple):
@@ -76,7 +77,7 @@ def estimate(numbers: Numbers, swept: Map, name: str) -> Combined:
     entry = replace(
         swept.entry,
         name=name,
-        title=f"{swept.entry.title}: estimated",
+        title=f"{swept.entry.title} (estimated)",
         operation="estimate",
         formula=r"\textstyle\sum (x_{\text{new}} - x)\,\partial s / \partial x",
         meaning=f"As estimated from the gradient: h{swept.entry.meaning[1:]}",
@@ -88,12 +89,12 @@ def estimate(numbers: Numbers, swept: Map, name: str) -> Combined:
 
 
 class Survey(NamedTuple):
-    """The maps that answer one question, and what is said before and after they are made."""
+    """The maps that answer one question, and what is said while they are made."""
 
     key: Hashable  # everything that the maps depend on
     maps: Sequence[Map]
     invitation: str
-    finding: Callable[[list[Tensor]], str]
+    conclusion: str  # what is said once all are tried. The caption says what was found
     lead: Sequence[Description | str] = ()
     # If given, it draws the only map, in place of a heatmap.
     draw: Callable[[Findings, int], Description] | None = None
@@ -107,6 +108,34 @@ class Progress(NamedTuple):
     can_start: bool = True
 
 
+class Inquiry(NamedTuple):
+    """A survey, and how far it has come."""
+
+    survey: Survey
+    progress: Progress
+
+    @property
+    def is_done(self) -> bool:
+        return all(found.done.all() for found in self.progress.findings)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it shows the button that starts it afresh."""
+        has_begun = any(found.done.any() for found in self.progress.findings)
+        return self.progress.can_start and not (has_begun or self.progress.is_running)
+
+    def exact(self) -> list[Tensor]:
+        maps = zip(self.survey.maps, self.progress.findings, strict=True)
+        return [each.shown(found.scores).nan_to_num() for each, found in maps]
+
+    def best_so_far(self, numbers: Numbers) -> list[Tensor]:
+        """The maps as they are drawn, exact or estimated. There are none while they have gaps."""
+        if self.is_done:
+            return self.exact()
+        names = [call("estimated", each.entry.name) for each in self.survey.maps]
+        return [numbers[name].values.nan_to_num() for name in names if self.survey.has_estimates]
+
+
 def _estimates(numbers: Numbers, survey: Survey) -> list[picture.Picture]:
     pictures = [
         picture.matrix(numbers, call("estimated", each.entry.name), id=each.id)
@@ -117,28 +146,27 @@ def _estimates(numbers: Numbers, survey: Survey) -> list[picture.Picture]:
     return pictures
 
 
-def _status(numbers: Numbers, survey: Survey, progress: Progress) -> Description:
+def _status(numbers: Numbers, inquiry: Inquiry) -> Description:
+    survey, progress = inquiry
     done = sum(int(found.done.sum()) for found in progress.findings)
     total = sum(found.done.numel() for found in progress.findings)
     if done == total:
-        maps = zip(survey.maps, progress.findings, strict=True)
-        exact = [each.shown(found.scores).nan_to_num() for each, found in maps]
-        text = survey.finding(exact)
+        exact, text = inquiry.exact(), survey.conclusion
         if survey.has_estimates and exact[-1].numel() > 2:  # any two points lie on a line
             both = torch.stack(
                 [exact[-1].flatten(), _estimates(numbers, survey)[-1].values.flatten()]
             )
             if (alike := both.corrcoef()[0, 1]).isfinite():
-                text += f" The gradient’s estimate correlated at {alike:.3f}."
+                text += f" The first estimate correlated at {alike:.3f} (1 is perfect)."
         return {"state": "done", "text": text, "controls": []}
     if progress.is_running:
         cancel = controls.button("Cancel", controls.act("cancel_sweep"))
-        text = f"{done:,} of {counted(total, 'edit')}"
+        text = f"{done:,} of {total:,} tried"
         return {"state": "running", "text": text, "share": done / total, "controls": [cancel]}
-    start = controls.button("Continue" if done else "Sweep", controls.act("sweep"), True)
-    stopped = f"Stopped after {done:,} of {total:,} edits." if done else survey.invitation
+    start = controls.button("Continue" if done else START, controls.act("sweep"), True)
+    stopped = f"Stopped after {done:,} of {total:,}." if done else survey.invitation
     if survey.has_estimates:
-        stopped += " Until then, this is estimated from the gradient."
+        stopped += " For now, this is a quick estimate."
     return {
         "state": "problem" if progress.problem else "waiting",
         "text": progress.problem or stopped,
@@ -146,14 +174,15 @@ def _status(numbers: Numbers, survey: Survey, progress: Progress) -> Description
     }
 
 
-def so_far(numbers: Numbers, survey: Survey, progress: Progress, height: int) -> Views:
-    yield describe("sweep", key="sweep", lead=survey.lead, **_status(numbers, survey, progress))
+def so_far(numbers: Numbers, inquiry: Inquiry, height: int) -> Views:
+    survey, progress = inquiry
+    yield describe("sweep", key="sweep", lead=survey.lead, **_status(numbers, inquiry))
     if survey.draw:
         numbers.add(survey.maps[0].quantity(numbers, progress.findings[0]))
         yield survey.draw(progress.findings[0], height) | {"key": "sweep-bars"}
         return
     maps = zip(survey.maps, progress.findings, strict=True)
     pictures = [each.picture(numbers, found) for each, found in maps]
-    if survey.has_estimates and not all(found.done.all() for found in progress.findings):
+    if survey.has_estimates and not inquiry.is_done:
         pictures = _estimates(numbers, survey)
     yield picture.row(*pictures, height=height) | {"key": "sweep-maps"}

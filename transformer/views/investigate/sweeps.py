@@ -7,12 +7,10 @@ from functools import partial
 
 from transformer.analysis.sweep import Findings
 from transformer.errors import InputError
-from transformer.scene.scene import Scene
 from transformer.scene.settings import NEW_TOKENS
-from transformer.views.components import Views
 from transformer.views.host import Host
 from transformer.views.investigate.choices import InvestigateChoices
-from transformer.views.investigate.sweep_map import Progress, Survey, so_far
+from transformer.views.investigate.sweep_map import Inquiry, Progress, Survey
 from transformer.work.jobs import QUEUE, Job
 
 SLICE_SECONDS = 0.05
@@ -110,10 +108,8 @@ def attempt_at(
     return attempt
 
 
-def live_maps(
-    scene: Scene, choices: InvestigateChoices, host: Host, tool: str, survey: Survey, height: int
-) -> Views:
-    """A sweep's maps, which are drawn again and again for as long as it runs."""
+def inquire(choices: InvestigateChoices, host: Host, tool: str, survey: Survey) -> Inquiry:
+    """How far a sweep has come. Its page is drawn again and again for as long as it runs."""
     refusal = ""
     try:
         for each in survey.maps:
@@ -124,5 +120,11 @@ def live_maps(
     attempt.watched, is_running = time.monotonic(), attempt.is_running
     host.ask_again(POLL_MS if is_running else None)
     problem = refusal or attempt.problem or (attempt.job.problem if attempt.job else "")
-    progress = Progress(attempt.findings, is_running, problem, not refusal)
-    return so_far(scene.numbers, survey, progress, height)
+    # The sweep's thread goes on writing, and the caption must agree with the maps. It writes a
+    # score before it marks it as done, so the marks are copied first.
+    marks = [found.done.clone() for found in attempt.findings]
+    findings = [
+        Findings(found.scores.clone(), done)
+        for found, done in zip(attempt.findings, marks, strict=True)
+    ]
+    return Inquiry(survey, Progress(findings, is_running, problem, not refusal))

@@ -13,7 +13,7 @@ from transformer.views.components import Description, controls
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.questions import example_button
 
-LABELS = {"answer": "Follow", "rival": "against"}
+LABELS = {"answer": "Answer", "rival": "Rival"}
 
 
 class Field(NamedTuple):
@@ -38,7 +38,7 @@ def _field(scene: Scene, typed: str, usual: int | None) -> Field:
         return Field(usual, ids[0] if ids else usual)
     first = scene.trace.output_name(ids[0])
     return Field(
-        usual, ids[0], f"{quoted(typed[:20])} is {len(ids)} tokens, so this follows {first}."
+        usual, ids[0], f"{quoted(typed[:20])} is {len(ids)} tokens, so only {first} is followed."
     )
 
 
@@ -71,7 +71,7 @@ def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     if (token := _strongest_rival(scene, answer)) is None:
         return []
     event = controls.choose(rival=spelling_of_output(token, scene.trace))
-    label = f"Try {scene.trace.output_name(token)}"
+    label = f"Use {scene.trace.output_name(token)}"
     return [controls.button(label, event | controls.act("sweep"))]
 
 
@@ -80,12 +80,13 @@ def goal_row(
 ) -> Description:
     fields, row = _fields(scene, choices, tool), []
     for name, field in fields.items():
-        hint = "nothing" if field.usual is None else visible(scene.trace.output_label(field.usual))
+        hint = "none" if field.usual is None else visible(scene.trace.output_label(field.usual))
         box = controls.text(LABELS[name], name, getattr(choices, name))
         row.append(box | {"placeholder": hint})
     answer, rival = fields.values()
     if rival.token is None and not (answer.problem or rival.problem):
         row += _offer_a_rival(scene, answer.token)
-    remark = controls.remark(f"{answer.remark} {rival.remark}".strip() or where(scene))
-    row += [remark, *more, example_button(scene, tool, "Example")]
+    usual = f"The model is guessing {where(scene)}."
+    remark = controls.remark(f"{answer.remark} {rival.remark}".strip() or usual)
+    row += [remark, *more, example_button(scene, tool, "Show an example")]
     return controls.row(*row, key="goal", look="goal")

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from torch import Tensor
-
 from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.goal import tokens_of
 from transformer.analysis.occlusion import Occlusion
@@ -16,15 +14,15 @@ from transformer.scene.scene import Scene
 from transformer.text import quoted
 from transformer.trace import Axis, Entry, literal, tensor_name
 from transformer.views.components import Description, Views, controls, tables
-from transformer.views.investigate import target
+from transformer.views.investigate import scores, target
 from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 SALIENCY_LIMIT = (
-    "Saliency says how much a tiny change would matter: not which way, nor what losing the word "
-    "would do."
+    "This is a second opinion. It says how much a tiny change to a token would move the score, but "
+    "not which way, nor what losing the token would do."
 )
-LIMIT = "A changed sentence may just be odd, and two words that agree can cover for each other."
+CONCLUSION = "Every word was tried. Beware that two words which agree can cover for each other."
 
 
 def occlusion(scene: Scene, choices: InvestigateChoices) -> Occlusion:
@@ -39,11 +37,11 @@ def occlusion(scene: Scene, choices: InvestigateChoices) -> Occlusion:
 
 
 def goal_row(scene: Scene, choices: InvestigateChoices) -> Description:
-    field = controls.text("Replace with", "stand_in", choices.stand_in)
+    field = controls.text("Replace each word with", "stand_in", choices.stand_in)
     return target.goal_row(scene, choices, "words", field | {"placeholder": "nothing"})
 
 
-def _labels(trials: Occlusion) -> list[str]:
+def labels_of(trials: Occlusion) -> list[str]:
     words = group_words(trials.trace, trials.stack)
     return [words[at].label for at in trials.words]
 
@@ -52,7 +50,7 @@ def reworded(scene: Scene, choices: InvestigateChoices, column: str) -> Numbers:
     trials = occlusion(scene, choices)
     how = "replaced" if trials.stand_in else "taken away"
     trace = scene.loaded.trace(trials.without(int(column))[0])
-    return Numbers(trace, f"With {quoted(_labels(trials)[int(column)])} {how}")
+    return Numbers(trace, f"With {quoted(labels_of(trials)[int(column)])} {how}")
 
 
 def effects(scene: Scene, choices: InvestigateChoices) -> Map:
@@ -75,7 +73,7 @@ def effects(scene: Scene, choices: InvestigateChoices) -> Map:
         return {"with": score, "without": Cell(call("reworded", column, changed.name), changed.at)}
 
     return Map(
-        "word-effects", trials, entry, lambda scores: whole - scores, operands, edited="without"
+        "word-effects", trials, entry, lambda found: whole - found, operands, edited="without"
     )
 
 
@@ -104,13 +102,13 @@ def saliency_table(scene: Scene, height: int) -> Views:
         for at, label in enumerate(scene.trace.labels)
     ]
     yield tables.note(SALIENCY_LIMIT)
-    headers = ["token", "gradient norm at its embedding"]
-    yield tables.table("saliency", "Saliency: from one backward pass", headers, rows, height)
+    headers = ["token", "how sensitive the score is"]
+    yield tables.table("saliency", "Sensitivity to each token (saliency)", headers, rows, height)
 
 
 def survey(scene: Scene, choices: InvestigateChoices) -> Survey:
     found, trials = effects(scene, choices), occlusion(scene, choices)
-    if not (labels := _labels(trials)):
+    if not (labels := labels_of(trials)):
         raise InputError(
             "There is no word to take away here. Type a longer text, or pick a later token."
         )
@@ -127,17 +125,10 @@ def survey(scene: Scene, choices: InvestigateChoices) -> Survey:
             )
 
         rows = [tables.row(tables.token(label), bar(at)) for at, label in enumerate(labels)]
-        title = f"What each word adds to the {trials.goal.score_in_words(scene.trace)}"
-        return tables.table(found.id, title, ["word", "with it, minus without it"], rows, height)
-
-    def finding(maps: list[Tensor]) -> str:
-        # Removing a decoder's last word changes what it is asked to predict, so that word always
-        # matters. It is left out of the ranking.
-        skips_last = scene.config.kind == "decoder" and not scene.config.labels and len(labels) > 1
-        ranked = maps[0][0, : len(labels) - 1] if skips_last else maps[0][0, : len(labels)]
-        best = quoted(labels[int(ranked.argmax())])
-        aside = ", leaving the last word aside" if skips_last else ""
-        return f"{best} matters most{aside}. {LIMIT}"
+        title = f"What each word adds to the {scores.name_of(trials.goal, scene.trace)}"
+        return tables.table(
+            found.id, title, ["word", "with the word, minus without it"], rows, height
+        )
 
     key = (scene.loaded.key, scene.trace.inputs, trials.goal, trials.stand_in)
-    return Survey(key, [found], "Try every word, one at a time.", finding, draw=draw)
+    return Survey(key, [found], "The words have not been tried yet.", CONCLUSION, draw=draw)

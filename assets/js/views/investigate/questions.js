@@ -1,4 +1,4 @@
-// The four questions, as cards.
+// The questions, as cards.
 
 import { controlRow } from "../../controls.js";
 import { el, refill } from "../../dom.js";

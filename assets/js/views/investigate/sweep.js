@@ -13,7 +13,7 @@ export function sweep({ state, lead, text, share, controls }, stage) {
   if (!memory.controls) {
     memory.lead = el("span");
     memory.text = el("span");
-    memory.bar = el("progress", { "aria-label": "Sweep" });
+    memory.bar = el("progress", { "aria-label": "How many have been tried" });
     memory.controls = controlRow([], stage);
     refill(root, memory.lead, memory.text, memory.bar, memory.controls);
   }

@@ -44,7 +44,7 @@ export function switches({ names, off }, { root, send, pending }) {
       "header",
       { class: "gf-row" },
       el("h2", {}, "Click a head to switch it off"),
-      el("small", {}, `layer (${names.length}) ↓ · head (${count}) →`),
+      el("small", {}, "Each row is a layer."),
     ),
     board,
   );
