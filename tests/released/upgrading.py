@@ -24,8 +24,15 @@ def with_head_pinned(release, link):
     return f"{link}&pinned=1&layer={shown['selection']['layer']}&head={shown['selection']['head']}"
 
 
+def with_runner_up(release, link):
+    """Backprop now teaches the text's own word, unless the link asks for the second guess."""
+    path, parameters = parts_of(link)
+    is_changed = path == "backprop" and "right_word" not in parameters
+    return f"{link}&runner_up=1" if is_changed and release.name in ("0.1.0", "0.2.0") else link
+
+
 def upgraded_link(release, link):
-    link = with_head_pinned(release, link)
+    link = with_runner_up(release, with_head_pinned(release, link))
     if not is_first_kind(release, link):
         return link
     path, parameters = parts_of(link)
