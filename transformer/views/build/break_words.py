@@ -208,14 +208,16 @@ def _finding(comparison: Comparison, look: Look) -> str:
     if not titles:
         subject = look.subject[0].upper() + look.subject[1:]
         return f"Nothing is taken away yet, so both sides are the same. {subject} {before}."
-    gone = listing(titles, "or") if len(titles) <= MAX_NAMED else f"{len(titles)} of its parts"
+    gone = (
+        f"no {listing(titles, 'or')}" if len(titles) <= MAX_NAMED else f"{len(titles)} parts gone"
+    )
     if before == after:
         earlier = ", just as before"
     elif before.words == after.words:
         earlier = f". Before, the figure was {before.number}"
     else:
         earlier = f". In the whole model, it {before}"
-    return f"Without {gone}, {look.subject} {after}{earlier}."
+    return f"With {gone}, {look.subject} {after}{earlier}."
 
 
 def _to_try(comparison: Comparison, look: Look) -> str:

@@ -66,16 +66,16 @@ def which_words(scene: Scene, choices: InvestigateChoices, inquiry: Inquiry) -> 
         skips_last = scene.config.kind == "decoder" and not scene.config.labels and len(labels) > 1
         best = int((effects[:-1] if skips_last else effects).argmax())
         word, effect = quoted(labels[best]), float(effects[best])
-        aside = " before the last" if skips_last else ""
+        aside = ", leaving the last word aside" if skips_last else ""
         how = (
             f"With {quoted(choices.stand_in[:20])} in its place"
             if trials.stand_in
             else "Without it"
         )
         moved = scores.movement(goal, trace, whole, whole - effect)
-        finding = f"Of the words{aside}, {word} helps most. {how}, {moved}."
+        finding = f"{word} helps most{aside}. {how}, {moved}."
         if effect < scores.NEGLIGIBLE:
-            finding = f"No word{aside} stands out. Changing any one costs {answer} next to nothing."
+            finding = f"No word stands out{aside}. Changing any one costs {answer} next to nothing."
         example = (
             f"With {word}, the {scores.name_of(goal, trace)} is {figure(whole)}. {how}, it is "
             f"{figure(whole - effect)}. The difference, {figure(effect)}, is that word’s bar."
@@ -115,7 +115,7 @@ def _when(lens: Lens) -> str:
     since = "only in the last layer" if depth == depths[-1] else f"in layer {depth}"
     earlier = lens.guess_after(misses[-1])
     before = "" if earlier is None else f" Just before, it would have said {earlier}."
-    return f"The model settles on {answer} {where(scene)} {since}, and ends at {chance}.{before}"
+    return f"Guessing {where(scene)}, the model settles on {answer} {since}, and ends at {chance}.{before}"
 
 
 def when_it_knew(lens: Lens) -> Caption:
@@ -203,7 +203,7 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         (changes,) = maps
         fall = float(changes.min())
         head = "{}.{}".format(*divmod(int(changes.argmin()), changes.shape[1]))
-        among = f"Of {counted(changes.numel(), 'head')}, head {head}"
+        among = f"Of {counted(changes.numel(), 'head')} here, head {head}"
         if -fall < scores.NEGLIGIBLE:
             judged = "" if inquiry.is_done else ", by a first estimate"
             finding, head = (

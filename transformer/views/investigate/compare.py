@@ -263,7 +263,10 @@ def _telling_step(scene: Scene, choices: InvestigateChoices) -> int:
 def suggest(scene: Scene, choices: InvestigateChoices) -> Suggestion:
     """Suggest a token that has a useful prediction, and a partner in the second sentence."""
     shared, token = scene.choices, default_position(scene.trace, scene.stack)
-    is_translation = asks_about_output(shared, choices) and scene.config.has_cross_attention
+    is_about_a_step = asks_about_output(shared, choices) or choices.compare == "vector"
+    is_translation = (
+        is_about_a_step and scene.config.has_cross_attention and scene.stack == "decoder"
+    )
     if is_translation:
         token = _telling_step(scene, choices)
     needs_partner = shared.view == "compare" and choices.compare in ("predictions", "vector")

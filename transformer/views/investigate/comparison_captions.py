@@ -17,7 +17,8 @@ from transformer.views.investigate.captions import HEAD_NAMES, LAYERS
 from transformer.views.investigate.lens import guesses
 from transformer.views.investigate.sweep_map import START, Inquiry
 
-SLIGHT = 0.01  # of a row's attention, or of the way from one sentence to the other
+SLIGHT = 0.01  # of a row's attention
+SLIGHT_MOVE = 0.05  # of the way from one sentence's answer to the other's
 RESTING = 0.5  # a first token that gets this much of all attention needs explaining
 ALIKE = 0.9995  # a cosine that prints as 1
 LINED_UP = (
@@ -172,9 +173,11 @@ def patching(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
     if maps := inquiry.best_so_far(scene.numbers):
         share = float(maps[-1].max())
         head = "head {1} of layer {0}".format(*divmod(int(maps[-1].argmax()), maps[-1].shape[1]))
-        if share < SLIGHT:
+        if share < SLIGHT_MOVE:
             judged = "" if inquiry.is_done else ", by a first estimate"
-            finding = f"No single head carries the difference between the two sentences{judged}."
+            finding = (
+                f"No single head carries much of the difference between the sentences{judged}."
+            )
         elif inquiry.is_done:
             finding = (
                 f"Of all heads, {head} carries the largest part of the difference. Copying only "
