@@ -78,7 +78,7 @@ def derived_names(trace):
     names += [f"route({entry.name})" for entry in trace.select(layer=0, sublayer="mlp", step="out")]
     if trace.config.predicts:
         written = f"neuron_output({stack}.1.mlp.out,3)"
-        names += [written, f"promotes({written})"]
+        names += [written, f"promotes({written})", f"push({stack}.1.mlp.out,3,17)"]
         names += ["probabilities(1,0,1)", "probabilities(0,0,1)", "probabilities(0.7,200,0.99)"]
         names += ["entropy(probabilities(0.7,5,1))", "surprise()", "loss(17)"]
         names += ["lead(17,40)", "log_probability(17)", "rank(17)"]

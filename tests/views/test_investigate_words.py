@@ -154,3 +154,12 @@ def test_a_translation_is_asked_about_where_the_two_sentences_part():
     assert "after “habe” is “das”" in finding(page)
     page.choose(view="compare", compare="predictions")
     assert "“Auto”" in finding(page) and "“Haus”" in finding(page)
+
+
+def test_the_neurons_that_help_are_sorted_by_a_number_that_explains_itself():
+    page = Reader("feed-forward", "tiny", view="neuron", text=TEXT)
+    helps = [row[-1] for row in page.rows("Neurons that help")]
+    assert helps == sorted(helps, reverse=True) and helps[0] > helps[-1]
+    assert (
+        page.explain_row("Neurons that help", 3, 2).verdict() == [pytest.approx(helps[3], 1e-3)] * 2
+    )

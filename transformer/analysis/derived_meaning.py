@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from transformer.analysis.address import by_name
-from transformer.analysis.quantity import Quantity
+from transformer.analysis.address import Cell, by_name, call
+from transformer.analysis.quantity import Combined, Quantity
 from transformer.model import Config, Transformer
 from transformer.trace.entry import DIMENSION, Axis, Entry, literal
 
@@ -106,4 +106,30 @@ def promotes(numbers: Numbers, name: str, written: str) -> Quantity:
     return Quantity(entry, compute)
 
 
-RECIPES = by_name(word_sum, neuron_output, promotes)
+def push(numbers: Numbers, name: str, output: str, neuron: str, token: str) -> Combined:
+    """push(decoder.8.mlp.out,1704,262): [token], what one neuron adds to the logit of token 262."""
+    promoted = Cell(call("promotes", call("neuron_output", output, neuron)), (int(token),))
+    promotion = numbers.value(promoted)
+    activations = numbers[numbers.trace.entry(output).inputs[0]]
+    answer = literal(numbers.place(numbers.trace.outputs, int(token)))
+    entry = Entry(
+        name,
+        "Help",
+        activations.entry.axes[:1],
+        "push",
+        (activations.entry.name, promoted.name),
+        r"a_n \cdot p_t",
+        f"How much neuron {neuron}, at {{0}}, helps the answer {answer}.",
+        role="mlp",
+    )
+    return Combined(
+        entry,
+        lambda: activations.values[:, int(neuron)] * promotion,
+        lambda at: {
+            "activation": Cell(activations.entry.name, (at, int(neuron))),
+            "promotion": promoted,
+        },
+    )
+
+
+RECIPES = by_name(word_sum, neuron_output, promotes, push)

@@ -17,6 +17,7 @@ from transformer.analysis.explain.working import (
     Working,
     summed,
 )
+from transformer.analysis.quantity import Combined
 from transformer.trace.entry import VOCABULARY
 
 
@@ -107,6 +108,19 @@ def promotes(ask: Question) -> Working:
     return Working(line, terms.total - mean.value, terms, note=note)
 
 
+def push(ask: Question) -> Working:
+    quantity = ask.numbers[ask.entry.name]
+    assert isinstance(quantity, Combined)
+    cells = quantity.operands(*ask.at).items()
+    activation, promotion = (ask.operand(symbol, cell.name, *cell.at) for symbol, cell in cells)
+    note = (
+        "The activation says how strongly the neuron fires, and the promotion how much each unit "
+        "of that favours the answer. The last norm then divides every neuron’s help by the same "
+        "number."
+    )
+    return Working([activation, "×", promotion], activation.value * promotion.value, note=note)
+
+
 def scored_cosine(ask: Question) -> Working:
     q, k = query_and_key(ask)
     terms = ask.dot("dimension", q, k)
@@ -141,4 +155,5 @@ def read_from(ask: Question) -> Working:
 
 
 RULES = by_name(length, cosine, projection, rescaled, word_sum, neuron_output, promotes, read_from)
+RULES |= by_name(push)
 RULES |= by_name(scored_cosine, scored_additive) | {"scored_dot": scores, "scored_scaled": scores}

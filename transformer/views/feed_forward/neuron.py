@@ -48,8 +48,8 @@ def _answer(scene: Scene) -> int:
     return int(scene.numbers["logits"].read(scene.token).argmax())
 
 
-def _ranked(scene: Scene) -> list[tuple[int, int]]:
-    """The top neurons as (layer, neuron), ranked by how much they raise the answer's logit.
+def _ranked(scene: Scene) -> dict[tuple[int, int], float]:
+    """The top neurons by (layer, neuron), each with how much it raises the answer's logit.
 
     Where they do not add to it directly, the chosen layer's are ranked by their activation.
     """
@@ -64,18 +64,20 @@ def _ranked(scene: Scene) -> list[tuple[int, int]]:
     else:
         sizes, first = scene.numbers[scene.name("mlp", "post")].read(position)[None], scene.layer
     best = top(sizes.nan_to_num().flatten(), LISTED)
-    return [(first + at // sizes.shape[1], at % sizes.shape[1]) for at in best]
+    places = [divmod(at, sizes.shape[1]) for at in best]
+    return {(first + row, neuron): float(sizes[row, neuron]) for row, neuron in places}
 
 
 def suggest(scene: Scene, choices: NeuronChoices) -> Suggestion:
     if scene.choices.view != "neuron" or choices.neuron >= 0 or not scene.config.mlp:
         return Suggestion()
-    return Suggestion(head=(_ranked(scene)[0][0], scene.head))
+    (layer, _), *_ = _ranked(scene)
+    return Suggestion(head=(layer, scene.head))
 
 
 def chosen(scene: Scene, choices: NeuronChoices) -> int:
     neuron = choices.neuron
-    return min(neuron, scene.config.d_mlp - 1) if neuron >= 0 else _ranked(scene)[0][1]
+    return min(neuron, scene.config.d_mlp - 1) if neuron >= 0 else next(iter(_ranked(scene)))[1]
 
 
 def opening(scene: Scene, stack: str, layer: int, neuron: int) -> Description:
@@ -120,7 +122,7 @@ class Card:
         )
 
     @cached_property
-    def ranked(self) -> list[tuple[int, int]]:
+    def ranked(self) -> dict[tuple[int, int], float]:
         return _ranked(self.scene)
 
     @cached_property
@@ -135,7 +137,7 @@ class Card:
     def answer_that_it_helps_most(self) -> str:
         """The answer's name if this neuron is the first of those listed as helping it, or ""."""
         scene = self.scene
-        is_first = _adds_to_answer(scene) and self.ranked[0] == (scene.layer, self.neuron)
+        is_first = _adds_to_answer(scene) and next(iter(self.ranked)) == (scene.layer, self.neuron)
         return scene.trace.output_name(_answer(scene)) if is_first else ""
 
     def turned(self) -> Numbers:
@@ -150,17 +152,24 @@ class Card:
 
     def candidates(self, height: int) -> Description:
         scene, rows = self.scene, []
-        for layer, neuron in self.ranked:
-            name, hint = f"{scene.stack}.{layer}.mlp.post", f"Show neuron {neuron} of layer {layer}"
-            opens = tables.action(f"{layer} · {neuron}", choose(layer=layer, neuron=neuron), hint)
-            activation = tables.traced(scene.numbers, name, scene.token, neuron)
+        answer = _answer(scene) if _adds_to_answer(scene) else None
+        for (layer, neuron), size in self.ranked.items():
+            mlp, hint = f"{scene.stack}.{layer}.mlp", f"Show neuron {neuron} of layer {layer}"
+            cells = [
+                tables.action(f"{layer} · {neuron}", choose(layer=layer, neuron=neuron), hint),
+                tables.traced(scene.numbers, f"{mlp}.post", scene.token, neuron),
+            ]
+            if answer is not None:
+                pushed = Cell(call("push", f"{mlp}.out", neuron, answer), (scene.token,))
+                cells.append(batched_figure(scene, size, pushed))
             is_chosen = (layer, neuron) == (scene.layer, self.neuron)
             fields = {"layer": layer, "neuron": neuron}
-            rows.append(tables.row(opens, activation, chosen=is_chosen, fields=fields))
-        title = f"Most active at {scene.token_name}"
-        if _adds_to_answer(scene):
-            title = f"Neurons that help {scene.trace.output_name(_answer(scene))}"
-        return tables.table("top-neurons", title, ["layer · neuron", "activation"], rows, height)
+            rows.append(tables.row(*cells, chosen=is_chosen, fields=fields))
+        title, headers = f"Most active at {scene.token_name}", ["layer · neuron", "activation"]
+        if answer is not None:
+            title = f"Neurons that help {scene.trace.output_name(answer)}"
+            headers.append("help")
+        return tables.table("top-neurons", title, headers, rows, height)
 
     def tokens(self, height: int) -> Views:
         scene = self.scene

@@ -115,7 +115,8 @@ def _when(lens: Lens) -> str:
     since = "only in the last layer" if depth == depths[-1] else f"in layer {depth}"
     earlier = lens.guess_after(misses[-1])
     before = "" if earlier is None else f" Just before, it would have said {earlier}."
-    return f"Guessing {where(scene)}, the model settles on {answer} {since}, and ends at {chance}.{before}"
+    settles = f"the model settles on {answer} {since}, and ends at {chance}"
+    return f"Guessing {where(scene)}, {settles}.{before}"
 
 
 def when_it_knew(lens: Lens) -> Caption:
