@@ -18,9 +18,9 @@ ANY_MODEL = {
 }
 BY_KIND = {
     "decoder": {
-        ITALY: "change the country",
-        "The Eiffel Tower is located in the city of": "a fact",
-        "When Mary and John went to the store, John gave a drink to": "who is left?",
+        ITALY: "try another country",
+        "The Eiffel Tower is located in the city of": "a fact to recall",
+        "When Mary and John went to the store, John gave a drink to": "which name comes next?",
         "red fox blue owl green frog red fox blue owl green": "a pattern to copy",
     },
     "encoder": {
@@ -29,8 +29,8 @@ BY_KIND = {
         "Where is the Louvre? [SEP] It is in [MASK].": "a pair of sentences",
     },
     "classifier": {
-        "The film was not bad at all.": "two negatives",
-        "I wanted to like it.": "no unkind word",
+        "The film was not bad at all.": "praise in negative words",
+        "I wanted to like it.": "criticism with no unkind word",
     },
     "sentence encoder": {
         WEATHER: "a whole sentence becomes one vector",
