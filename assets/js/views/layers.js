@@ -123,7 +123,7 @@ function zones(bands, links, stage, isNarrow) {
     ? [`size ${vectors.columns.size}`, "attention, then feed-forward"]
     : [
         `${counted(vectors.columns.size, "number")} each`,
-        "In each layer, tokens read one another (attention), and then each is reworked alone (feed-forward).",
+        "In each, tokens read one another (attention) and are reworked (feed-forward).",
       ];
   return [
     zone("tokens", "Text", count, start, left - 8 - start),
