@@ -17,6 +17,7 @@ from tests.support.small_models import SmallModels
 from tests.support.wording import faults_in
 from transformer.views.prompting.examples import lines
 from transformer.views.prompting.examples.lines import Pair
+from transformer.work import limits
 
 SHORT = {"shot_lines": "a -> b\nc -> d", "query_lines": "e -> f\nmy -> lordship"}
 
@@ -138,6 +139,7 @@ def test_a_query_with_no_answer_shows_the_guess():
         ({"shot_lines": "a -> b", "treatment": "wrong"}, "at least two different answers"),
     ],
 )
-def test_whatever_is_left_out_is_named_and_the_lists_stay(link, said):
+def test_whatever_is_left_out_is_named_and_the_lists_stay(link, said, monkeypatch):
+    monkeypatch.setattr(limits, "_in_force", limits.CLASSROOM._replace(prompt_tokens=32))
     page = opened("examples", models=SmallModels(), **SHORT | link)
     assert said in page.words() and page.control("Queries, with right answers")

@@ -11,6 +11,7 @@ from transformer.model import Transformer
 from transformer.scene.models import LoadedModel
 from transformer.text import quoted
 from transformer.trace.inputs import require_embeddings
+from transformer.work.limits import limits
 
 Group = TypeVar("Group")
 
@@ -19,8 +20,8 @@ PROMPTS_OF_WORK, MAX_TOKENS_RUN = 4, 2048
 MAX_QUOTED = 24  # characters
 
 
-def max_tokens_run(loaded: LoadedModel) -> int:
-    return min(PROMPTS_OF_WORK * loaded.token_limit, MAX_TOKENS_RUN)
+def max_tokens_run() -> int:
+    return min(PROMPTS_OF_WORK * limits().prompt_tokens, MAX_TOKENS_RUN)
 
 
 def as_many_as_fit(
@@ -45,7 +46,7 @@ def as_many_as_fit(
                 tokens_run = len(tree.nodes)
             else:  # a later token then changes the earlier ones, so nothing is shared
                 tokens_run += sum(map(len, each.texts))
-            if tokens_run > (most := max_tokens_run(loaded)):
+            if tokens_run > (most := max_tokens_run()):
                 return fitting, f"all the prompts together may run at most {most:,} tokens here"
         fitting.append(group)
     return fitting, ""
