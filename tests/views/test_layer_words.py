@@ -99,6 +99,21 @@ def test_an_untrained_model_has_no_favourite():
 
 
 @pytest.mark.exhaustive
+def test_a_huge_neuron_does_not_leave_the_others_blank():
+    page = Captioned("feed-forward", "bert", text=OPENINGS["bert"].text, view="neurons", layer=10)
+    scale = page.picture("most active")["scale"]
+    assert scale["limit"] < 5 and scale["largest"] == page.drawn("busiest-neurons").max() > 100
+
+
+def test_a_passage_that_leaves_a_neuron_silent_is_not_listed():
+    link = {"view": "neuron", "layer": 0, "passages": "the cat. a dog. he sat."}
+    page = built("feed-forward", "activation:relu", **link).settle()
+    listed = [page.choose(neuron=at).settle().rows("What excites") for at in range(8)]
+    assert min(map(len, listed)) < max(map(len, listed))
+    assert all(row[0] > 0 for rows in listed for row in rows)
+
+
+@pytest.mark.exhaustive
 def test_gpt2s_captions_agree_with_hugging_face():
     text = OPENINGS["gpt2"].text
     theirs = oracle.outputs("gpt2", text)

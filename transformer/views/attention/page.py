@@ -30,6 +30,10 @@ def _heading(view: AttentionView, caption: Caption) -> Description:
     return heading(caption, view.formula(), *head_controls(view.scene, cross=True))
 
 
+def _remarks(text: str) -> list[Description]:
+    return [controls.remark(text)] if text else []
+
+
 def _heads_tab(view: AttentionView, host: Host) -> Views:
     scene, pattern = view.scene, view.pattern(view.choices.pool)
     yield _heading(view, words.all_heads(Row(view, pattern, host.is_recording)))
@@ -39,8 +43,7 @@ def _heads_tab(view: AttentionView, host: Host) -> Views:
         picture.row(pattern, height=488),
         patterns.lines(scene, pattern, height=488),
     )
-    remarks = [controls.remark(resting)] if (resting := words.resting_heads(view)) else []
-    yield controls.row(*view.options(), *remarks)
+    yield controls.row(*view.options(), *_remarks(words.resting_heads(view)))
 
 
 def _steps_tab(view: AttentionView, host: Host) -> Views:
@@ -54,9 +57,12 @@ def _steps_tab(view: AttentionView, host: Host) -> Views:
 
 def _find_tab(view: AttentionView, host: Host) -> Views:
     finder, pattern = head_finder.Finder(view), view.pattern()
-    yield _heading(view, finder_words.find_the_head(finder, Row(view, pattern, host.is_recording)))
+    row = Row(view, pattern, host.is_recording)
+    yield _heading(view, finder_words.find_the_head(finder, row))
     yield finder.pickers()
-    yield controls.row(*finder.options())
+    # Once there is a ranking, the caption speaks of that, and has no room for the pattern.
+    reason = words.why_a_column_is_dark(row) if finder.ranking else ""
+    yield controls.row(*finder.options(), *_remarks(reason))
     yield side_by_side(
         [10, 9, 7],
         finder.table(height=390),

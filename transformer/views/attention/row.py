@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis import heads
+from transformer.lazy import cached_property
 from transformer.text import quoted
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.components import Picture
@@ -55,8 +56,9 @@ class Row:
             mentioned.add(name)
         return names
 
+    @cached_property
     def dark_column(self) -> tuple[int, bool] | None:
-        """The key that gets most of the whole pattern, and whether that is far over its share."""
+        """An idle key whose column catches the eye, and whether it gets far over its share."""
         last = slice(-heads.MAX_ROWS, None)
         visible = self._visible(last)
         has_choice = visible.sum(dim=-1) > 1
@@ -66,8 +68,10 @@ class Row:
         def average_share(weights: Tensor) -> Tensor:
             return (weights / weights.sum(dim=-1, keepdim=True)).mean(dim=0)
 
-        shares = average_share(self.drawn.values[last][has_choice]).nan_to_num()
-        key = int(shares.argmax())
-        if shares[key] < DARK_COLUMN:
+        shares = average_share(self.drawn.values[last][has_choice]).nan_to_num().tolist()
+        key = max(sorted(self.idle_keys), key=shares.__getitem__)
+        even = float(average_share(visible[has_choice].float())[key])
+        is_far_over = shares[key] >= RESTING * even
+        if shares[key] < DARK_COLUMN or not (is_far_over or shares[key] == max(shares)):
             return None
-        return key, bool(shares[key] >= RESTING * average_share(visible[has_choice].float())[key])
+        return key, is_far_over

@@ -129,16 +129,19 @@ class StepCaptions:
     def project(self) -> Caption:
         row, dots = self.row, self._dots()
         keys = row.best_keys(dots)
-        (best,), size = row.key_names(keys[0]), counted(self.config.d_head, "number")
+        (best,) = row.key_names(keys[0])
         key = "its own key" if row.is_itself(keys[0]) else f"the key of {best}"
         match = f"matches {key} best" if keys[1:] else f"can be compared only with {key}"
+        resting = ""
+        if words.resting_place(row) == keys[0]:
+            resting = " That token is where this head rests when it has little to look for."
         inputs = self.scene.trace.entry(self.view.name("scores")).inputs
         opening = "After the turn, the" if self.view.name("q_rot") in inputs else "The"
         first_query = self._of_row(inputs[0])[0]
         first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, keys[0])[0]
         return Caption(
-            finding=f"This head gives each token a query, a key and a value, of {size} each. "
-            f"The query of {row.name} {match}, with a dot product of {figure(dots[keys[0]])}.",
+            finding=f"In this head, the query of {row.name} {match}, with a score (dot product) "
+            f"of {figure(dots[keys[0]])}.{resting}",
             reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
             "teal is negative.",
             to_try="Click a cell to see its arithmetic, then go on to step 2.",
@@ -169,8 +172,8 @@ class StepCaptions:
         made = f"Once it is {listing(changes)}, the score is" if changes else "So the score is"
         return Caption(
             finding=f"{finding} {words.why_a_column_is_dark(row)}".strip(),
-            reading="Each cell scores how well a row’s query matches a column’s key, and darker "
-            "is higher. Softmax turns each row into shares of 100%.",
+            reading="Each cell scores how a row’s query matches a column’s key, and more "
+            "colour is higher. Softmax turns each row into shares of 100%.",
             to_try="Click a cell in Softmax, then go on to step 3.",
             guide=[DOT_PRODUCT_AND_SOFTMAX, WHY_THE_SQUARE_ROOT, words.who_can_be_read(self.view)],
             example=f"The query of {row.name} and the key of {quoted(row.key_labels[key])} have a "
@@ -187,9 +190,10 @@ class StepCaptions:
         share = percent(row.weights[largest])
         finding = f"The largest part of the blend for {row.name} is {value}, at {share} attention."
         if row.weights[most_read] > row.weights[largest]:
+            resting = ", where this head rests" if words.resting_place(row) == most_read else ""
             finding += (
-                f" It gives more to {other} ({percent(row.weights[most_read])}), but that value’s "
-                "numbers are smaller, so less comes of it."
+                f" It gives more to {other} ({percent(row.weights[most_read])}){resting}, but that "
+                "value’s numbers are smaller."
             )
         else:
             finding = f"{finding} {words.why_a_column_is_dark(row)}".strip()

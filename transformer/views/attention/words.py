@@ -26,19 +26,21 @@ WHAT_A_HEAD_IS = (
 )
 
 
+def resting_place(row: Row) -> int | None:
+    """The key on which this head rests. That is a learned habit, so random weights have none."""
+    key, is_far_over_its_share = row.dark_column or (None, False)
+    return key if is_far_over_its_share and not row.view.scene.loaded.source.is_seeded else None
+
+
 def why_a_column_is_dark(row: Row) -> str:
     """The reason for a dark column that a newcomer would take for a bug, or else ""."""
-    view, scene = row.view, row.view.scene
+    view = row.view
     if view.aside:
         return "The first token, where a head with nothing to look for often rests, is left out."
-    if not (found := row.dark_column()):
-        return ""
-    key, is_far_over_its_share = found
-    # Resting is a habit that is learned, so it explains nothing about random weights.
-    if is_far_over_its_share and key in row.idle_keys and not scene.loaded.source.is_seeded:
+    if (key := resting_place(row)) is not None:
         return f"{WHY_HEADS_REST} {quoted(row.key_labels[key]) if key else 'the first token'}."
-    if key == 0 and not is_far_over_its_share and scene.config.is_causal(view.key_stack):
-        return "The first column is dark because early tokens have few others to read."
+    if row.dark_column == (0, False) and view.scene.config.is_causal(view.key_stack):
+        return "The first column stands out because early tokens have few others to read."
     return ""
 
 
@@ -73,16 +75,18 @@ def pattern_finding(row: Row, pool: str = "one") -> str:
 
 
 def resting_heads(view: AttentionView) -> str:
-    """The reason for the dark left edges among the thumbnails, or "" if they have none."""
+    """The reason for the stripes that run down the thumbnails, or "" if none are expected."""
+    scene, trace = view.scene, view.scene.trace
+    if view.choices.pool != "one" or view.aside or scene.loaded.source.is_seeded:
+        return ""
+    stripe = "A stripe down a square is often an idle head"
+    if view.key_stack == "encoder" and trace.ids[-1] in scene.vocabulary.special_ids:
+        marker = quoted(trace.labels_of("encoder")[-1])
+        return f"{stripe}, resting on a marker such as {marker}."
     scores = view.head_types()["sink"]
     count = int((scores >= heads.HEAD_TYPES["sink"].threshold).sum())
-    is_plain = view.choices.pool == "one" and not view.aside
-    if not (is_plain and count) or view.scene.loaded.source.is_seeded:
-        return ""
-    return (
-        f"A dark left edge is a head that rests on the first token, as idle heads do: {count} of "
-        f"{scores.numel()} here."
-    )
+    told = f"{stripe}, resting on the first token ({count} of {scores.numel()} here)."
+    return told if count else ""
 
 
 def who_can_be_read(view: AttentionView) -> str:
@@ -120,11 +124,11 @@ def all_heads(row: Row) -> Caption:
     view, pool = row.view, row.view.choices.pool
     to_try = "Click another small square, or another token above."
     if view.scene.config.has_cross_attention and view.kind != "cross":
-        to_try = "Click another square, or choose Cross to see the output read the input."
+        to_try = "Choose Cross, where the output reads the input."
     return Caption(
         finding=pattern_finding(row, pool),
         reading="Each small square is a head: one way for tokens to read each other. Each row "
-        "reads the columns, and darker means more attention.",
+        "reads the columns, and more colour is more attention.",
         to_try=to_try,
         guide=[
             WHAT_ATTENTION_IS,

@@ -22,6 +22,7 @@ from transformer.views.components import (
 
 MAX_DOTS = 400
 TOP_NEURONS, LISTED_NEURONS = 28, 7
+PEAKS_COVERED = 0.85
 
 
 def activated(scene: Scene) -> str:
@@ -131,5 +132,9 @@ def busiest_neurons(scene: Scene) -> Picture:
         title = "The most active neuron"
     drawn = token_rows(scene, name, columns=neurons, title=title, id="busiest-neurons")
     drawn.columns.labels = [str(neuron) for neuron in neurons]
-    drawn.scale = picture.scale_for(drawn.values, "signed", rows.start == 0, bulk_share=1)
+    # The scale covers most neurons' peaks. One huge neuron would otherwise leave the rest blank.
+    sizes = drawn.values.abs().nan_to_num(0, 0, 0)
+    peaks = (sizes[1:] if rows.start == 0 and len(sizes) > 1 else sizes).amax(dim=0)
+    drawn.scale = picture.scale_for(peaks, "signed", bulk_share=PEAKS_COVERED)
+    drawn.scale.largest = float(sizes.max())
     return drawn

@@ -100,14 +100,14 @@ def most_active(scene: Scene, drawn: Picture) -> Caption:
         )
     return Caption(
         finding=finding,
-        reading="Each column is a neuron (a pattern detector), and each row a token. The deeper a "
-        "cell’s colour, the more strongly that neuron responds.",
-        to_try="Click a deep cell to see its arithmetic.",
+        reading="Each column is a neuron (a pattern detector), and each row a token. The more "
+        "colour a cell has, the more strongly that neuron responds.",
+        to_try="Click a strong cell to see its arithmetic.",
         guide=[
             WHAT_A_NEURON_IS,
             "Only the most active neurons are shown. They are sorted by the token that each "
-            "responds to most, which is why the deep cells run down a diagonal. A column that is "
-            "deep all the way down is a neuron that fires for nearly every token.",
+            "responds to most, which is why the strong cells run down a diagonal. A column that is "
+            "strong all the way down is a neuron that fires for nearly every token.",
             NO_SINGLE_MEANING,
         ],
         example=f"Find {number} along the bottom, and go up to the row of {name}. That cell holds "
