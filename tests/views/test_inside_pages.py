@@ -10,6 +10,8 @@ from tests.support import oracle
 from tests.support.browser.app import near
 from tests.support.oracle import ANIMAL
 from tests.support.reader import Reader, labels_of, printed, words_in
+from transformer.lru import LRUCache
+from transformer.views.feed_forward import scans
 
 TEXT = "The cat sat on the"
 JORDAN = "Michael Jordan plays the sport of"
@@ -185,7 +187,9 @@ def test_a_neuron_is_opened_scanned_and_turned_up():
     assert rows["·basketball"][0] == printed("0.1353") != rows["·basketball"][1]
 
 
-def test_the_bundled_passages_are_scanned_to_the_end():
+def test_the_bundled_passages_are_scanned_to_the_end(monkeypatch):
+    # A scan is shared by every visitor, so an earlier test may have finished this one.
+    monkeypatch.setattr(scans, "_scans", LRUCache(1e8, 1, lambda each: each.scan.nbytes))
     page = Reader("feed-forward", "tiny", view="neuron")
     assert "passages read" in page.table("What excites it most")["title"]
     assert "passages read" not in page.settle().table("What excites it most")["title"]

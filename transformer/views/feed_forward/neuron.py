@@ -202,6 +202,8 @@ class Card:
     def passages(self, scan: Scan, height: int) -> Description:
         scene, rows = self.scene, []
         for value, passage, position in scan.strongest(self.name, self.neuron, PASSAGES):
+            if value == 0:  # it is silent all through this passage, so no token stands out
+                continue
             inputs = scan.passages[passage]
             ids = (scene.stack == "decoder" and inputs.target_ids) or inputs.ids
             cell = Cell(call("passage", passage, self.name), (position, self.neuron))
