@@ -3,7 +3,7 @@
 import io
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, ViewportSize, sync_playwright
 
 from benchmarks.measuring import serving
 from scripts.chromium import QUIET, installed_chromium
@@ -11,7 +11,16 @@ from scripts.environment import ROOT
 from transformer.scene.examples import ITALY
 from transformer.storage import replacing
 
-SIZE, SHOWN_SIZE = (1366, 768), (1093, 614)
+VIEWPORT: ViewportSize = {"width": 1366, "height": 768}
+SHOWN_SIZE = (1093, 614)
+
+
+def screenshot(page: Page) -> Image.Image:
+    """The window, once the app has answered and its charts have been drawn."""
+    page.wait_for_selector("html[data-state=ready]", state="attached", timeout=120_000)
+    page.wait_for_function("!document.querySelector('.gf-chart:not(:has(.main-svg))')")
+    page.wait_for_timeout(500)
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
 
 class Film:
@@ -21,11 +30,8 @@ class Film:
         self.durations: list[int] = []
 
     def hold(self, milliseconds: int) -> None:
-        """Once the app has answered, show it for this long."""
-        self.page.wait_for_selector("html[data-state=ready]", state="attached", timeout=120_000)
-        self.page.wait_for_timeout(500)
-        frame = Image.open(io.BytesIO(self.page.screenshot())).convert("RGB")
-        self.frames.append(frame.resize(SHOWN_SIZE, Image.Resampling.LANCZOS))
+        """Show the window for this long."""
+        self.frames.append(screenshot(self.page).resize(SHOWN_SIZE, Image.Resampling.LANCZOS))
         self.durations.append(milliseconds)
 
 
@@ -52,7 +58,7 @@ def perform(film: Film, address: str) -> None:
 def main() -> None:
     with serving() as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
-        page = browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]})
+        page = browser.new_page(viewport=VIEWPORT)
         film = Film(server.sign_in(page))
         perform(film, server.url)
     first, *others = film.frames
