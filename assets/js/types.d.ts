@@ -110,6 +110,7 @@ type Content =
   | string
   | Figure
   | Action
+  | { kind: "amount"; value: Sendable; text: string }
   | { kind: "token"; text: string }
   | { kind: "tags"; texts: string[] }
   | { kind: "excerpt"; texts: string[] };

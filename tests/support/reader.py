@@ -47,6 +47,8 @@ def content_of(cell):
         return cell
     if cell["kind"] == "number":
         return float(cell["value"])
+    if cell["kind"] == "amount":
+        return cell["text"]
     return cell["label"] if cell["kind"] == "action" else words_in(cell)
 
 

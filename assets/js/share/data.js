@@ -34,7 +34,7 @@ function fieldOf(content) {
     const isNumber = /^(0|[1-9]\d{0,2}(,?\d{3})*|[1-9]\d*)$/.test(content);
     return isNumber ? Number(content.replaceAll(",", "")) : content;
   }
-  if (content.kind === "number") return Number(content.value);
+  if (content.kind === "number" || content.kind === "amount") return Number(content.value);
   if (content.kind === "excerpt") return content.texts.join("");
   if (content.kind === "tags") return content.texts.join(", ");
   return content.kind === "token" ? content.text : fieldOf(content.label);

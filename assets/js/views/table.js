@@ -28,6 +28,7 @@ export function numberLink({ value, cell }, text, open) {
 /** @type {(content: Content, host: Host) => Node | string} */
 export function render(content, { send }) {
   if (typeof content === "string") return content;
+  if (content.kind === "amount") return content.text;
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
   if (content.kind === "excerpt") {
     const [before, marked, after] = content.texts;

@@ -16,6 +16,7 @@ NUMBER = re.compile(r"(?<![\w.])(-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(%?)(?!\w)")
 # A cell that is only a number, perhaps after a word or before a unit, must be saved as a number.
 QUANTITY = re.compile(rf"(id )?{NUMBER.pattern}( [kMGT]?B| bytes| s)?")
 UNITS = {"kB": 10**3, "MB": 10**6, "GB": 10**9, "TB": 10**12}
+UNITS |= {"M": 10**6, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 
 def scripts_of(app):

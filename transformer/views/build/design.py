@@ -174,15 +174,20 @@ def parts(config: Config) -> Iterator[Description]:
     parts = sizing.parameters_by_part(config)
     total, largest = sum(parts.values()), max(parts.values())
     idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, SHORT_TEXT)
-    active = [(count_in_words(total - idle), "of them used by one token")] if idle else []
+    memory = sizing.weight_bytes(config)
+
+    def how_many(count: int) -> Description:
+        return tables.amount(count, count_in_words(count))
+
+    active = [(how_many(total - idle), "of them used by one token")] if idle else []
     yield tables.facts(
-        (count_in_words(total), "parameters"),
+        (how_many(total), "parameters"),
         *active,
         (
-            size_in_words(sizing.weight_bytes(config)),
+            tables.amount(memory, size_in_words(memory)),
             f"of memory, at {sizing.FLOAT_BYTES} bytes each",
         ),
-        (count_in_words(flops), f"operations per token, in a {SHORT_TEXT}-token text"),
+        (how_many(flops), f"operations per token, in a {SHORT_TEXT}-token text"),
     )
     # A part with next to no parameters would look like a mistake.
     remarks = {

@@ -23,6 +23,11 @@ def traced(numbers: Numbers, name: str, *at: int, full: float | None = None) -> 
     return figure(value, numbers.cell(name, *at), bar=None if full is None else value / full)
 
 
+def amount(value: float, words: str) -> Description:
+    """A number that is printed in words, such as "498 MB". A saved file has the number itself."""
+    return {"kind": "amount", "value": value, "text": words}
+
+
 def token(label: str) -> Description:
     return {"kind": "token", "text": visible(label)}
 

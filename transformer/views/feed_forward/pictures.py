@@ -90,7 +90,7 @@ def activation_curve(scene: Scene) -> Views:
     if before.isfinite().all():
         yield tables.facts(
             (f"{on:,} of {len(before):,}", f"{noun_for(len(before), 'neuron')} above 0"),
-            (f"{on / len(before):.1%}", "of the layer"),
+            (tables.amount(on / len(before), f"{on / len(before):.1%}"), "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
     chart = charts.chart("activation-curve", title, data, "a neuron’s sum", "its activation", 340)

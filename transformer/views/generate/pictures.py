@@ -284,13 +284,12 @@ class Generation:
 
     def cost(self) -> Description:
         cached, uncached = self.next_step_flops()
+        size, saving = self.writing.cache_bytes, uncached / cached
+        millions = f"{cached / 1e6:,.3g} M" if cached < 1e8 else f"{cached / 1e6:,.0f} M"
         return tables.facts(
-            (size_in_words(self.writing.cache_bytes), "kept from earlier tokens, in the KV cache"),
-            (
-                f"{cached / 1e6:,.3g} M" if cached < 1e8 else f"{cached / 1e6:,.0f} M",
-                "multiplications and additions for the next step",
-            ),
-            (f"{uncached / cached:,.1f} ×", "as much work without the cache"),
+            (tables.amount(size, size_in_words(size)), "kept from earlier tokens, in the KV cache"),
+            (tables.amount(cached, millions), "multiplications and additions for the next step"),
+            (tables.amount(saving, f"{saving:,.1f} ×"), "as much work without the cache"),
             height=self.text_height,
         )
 

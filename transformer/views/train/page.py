@@ -14,6 +14,7 @@ from transformer.views.components import (
     Views,
     act,
     button,
+    further,
     heading,
     notices,
     picture,
@@ -101,7 +102,7 @@ def _training_run(run: watch.Watch, host: Host) -> Views:
     yield run.bar()
     yield run.timeline(scene)
     attention, plan = AttentionView(scene), run.history.plan
-    height = 661 if plan.baseline else 493  # a race adds a table to the first column
+    height = 493
     heads_height = 215 if scene.depth <= 2 else 250 if plan.experts else 325
     rest, accuracy = height - heads_height, curves.accuracy(run.check, 168)
     under_heads: Shown = curves.rate_chart(plan, run.step, rest)
@@ -112,10 +113,12 @@ def _training_run(run: watch.Watch, host: Host) -> Views:
     race = curves.race(run.run, run.step, 168, not host.is_recording) if plan.baseline else None
     yield side_by_side(
         [10, 7, 9],
-        [curves.loss(run.experiment, run.rivals, run.step, 325), race, accuracy],
+        [curves.loss(run.experiment, run.rivals, run.step, 325), race or accuracy],
         [attention.heads_grid(heads_height), under_heads],
         [picture.row(attention.pattern(), height=height - 133), run.samples(height=133)],
     )
+    if race and accuracy:  # the race's table has taken its place
+        yield further(accuracy)
     yield watch.definitions(is_race=bool(plan.baseline))
     yield formula_and_code(
         scene,

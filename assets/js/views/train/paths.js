@@ -3,35 +3,39 @@
 import { el, refill, svg } from "../../dom.js";
 import { counted, shortened } from "../../format.js";
 
-const [WIDTH, HEIGHT] = [330, 226];
+const WIDTH = 240;
+const [CHAIN_HEIGHT, ARCS_HEIGHT, LABEL_HEIGHT] = [8, 80, 24];
 
 /** @type {View<{title: string, labels: string[]}>} */
 export function paths({ title, labels }, { root }) {
   const last = labels.length - 1;
   const xOf = (/** @type {number} */ at) => ((at + 0.5) * WIDTH) / labels.length;
-  /** @type {(y: number, name: string) => SVGElement[]} */
-  const row = (y, name) => [
-    ...labels.flatMap((label, at) => [
-      svg("circle", { cx: xOf(at), cy: y, r: 5 }),
-      svg("text", { x: xOf(at), y: y + 19 }, shortened(label, 6)),
-    ]),
-    svg("text", { class: "gf-name", x: WIDTH / 2, y: y + 38 }, name),
-  ];
+
+  /** @type {(y: number, lines: SVGElement[], words: string) => Element[]} The tokens are at `y`. */
+  function drawing(y, lines, words) {
+    const tokens = labels.flatMap((label, at) => [
+      svg("circle", { cx: xOf(at), cy: y, r: 4 }),
+      svg("text", { x: xOf(at), y: y + 18 }, shortened(label, 5)),
+    ]);
+    const frame = { viewBox: `0 0 ${WIDTH} ${y + LABEL_HEIGHT}`, role: "img", "aria-label": words };
+    return [svg("svg", frame, ...lines, ...tokens), el("p", {}, words)];
+  }
+
+  const chain = svg("path", { class: "gf-longest", d: `M${xOf(0)},${CHAIN_HEIGHT}H${xOf(last)}` });
   const arcs = labels.flatMap((_, to) =>
-    labels.slice(0, to).map((_, from) =>
-      svg("path", {
+    labels.slice(0, to).map((_, from) => {
+      const bend = ARCS_HEIGHT * (1 - (1.9 * (to - from)) / last);
+      return svg("path", {
         class: from === 0 && to === last && "gf-longest",
-        d: `M${xOf(from)},180Q${xOf((from + to) / 2)},${180 - (200 * (to - from)) / last} ${xOf(to)},180`,
-      }),
-    ),
+        d: `M${xOf(from)},${ARCS_HEIGHT}Q${xOf((from + to) / 2)},${bend} ${xOf(to)},${ARCS_HEIGHT}`,
+      });
+    }),
   );
-  const drawing = svg(
-    "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-    svg("path", { class: "gf-longest", d: `M${xOf(0)},16H${xOf(last)}` }),
-    ...row(16, `An LSTM passes it along, in ${counted(last, "step")}`),
-    ...arcs,
-    ...row(180, `Attention takes 1 step, for ${counted(arcs.length, "pair")} at once`),
+  const [steps, pairs] = [counted(last, "step"), counted(arcs.length, "pair")];
+  refill(
+    root,
+    el("h2", {}, title),
+    ...drawing(CHAIN_HEIGHT, [chain], `An LSTM needs ${steps} from the first token to the last.`),
+    ...drawing(ARCS_HEIGHT, arcs, `Attention needs one, as it links ${pairs} at once.`),
   );
-  refill(root, el("h2", {}, title), drawing);
 }

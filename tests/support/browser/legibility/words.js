@@ -22,6 +22,7 @@
       range.selectNode(node);
       const drawn = element.closest("svg text");
       for (let { left, right, top, bottom } of drawn ? [rect(drawn)] : range.getClientRects()) {
+        const middle = (top + bottom) / 2; // of the whole line, though a box may show only its top
         for (let up = element; up !== picture.parentElement; up = up.parentElement) {
           if (up.closest("svg") || getComputedStyle(up).overflowX === "visible") continue;
           const frame = rect(up);
@@ -31,7 +32,8 @@
           [left, right] = [Math.max(left, frame.left), Math.min(right, frame.right)];
           [top, bottom] = [Math.max(top, frame.top), Math.min(bottom, frame.bottom)];
         }
-        if (right > left && bottom > top) yield { text, element, drawn, left, right, top, bottom };
+        if (right > left && bottom > top)
+          yield { text, element, drawn, left, right, top, bottom, middle };
       }
     }
   }
@@ -70,7 +72,7 @@
     const slants = [a, b].map(slantOf).filter((slant) => slant > 0 && slant < 1.5);
     if (slants.length === 2) return Math.abs(a.right - b.right) * Math.sin(slants[0]) < 0.8 * size;
     // A level label's rectangle is taller than its letters.
-    return !slants.length && Math.abs(a.top + a.bottom - b.top - b.bottom) / 2 < 0.8 * size;
+    return !slants.length && Math.abs(a.middle - b.middle) < 0.8 * size;
   }
   const isUnderHeader = (a, b) => a.element.closest("thead") !== b.element.closest("thead");
   for (const [at, a] of texts.entries()) {
