@@ -60,3 +60,11 @@ def test_an_example_loses_neither_my_sentence_nor_leaves_its_words_on_a_new_one(
 
     app.click("Show an example").click("Start").click("Use my sentence")
     assert app.prompt.input_value() == mine
+
+
+def test_my_second_sentence_outlasts_an_example_and_a_reload(app):
+    app.open("investigate", model="tiny", text="the king is", view="compare", compare="vector")
+    app.set("Second sentence", "the queen is").click("Start").click("Compare two sentences")
+    assert app.parameters["second"] != "the queen is"
+    app.page.reload()
+    assert app.settle().click("Bring it back").parameters["second"] == "the queen is"

@@ -264,11 +264,7 @@ def suggest(scene: Scene, choices: InvestigateChoices) -> Suggestion:
     """Suggest a token that has a useful prediction, and a partner in the second sentence."""
     shared, token = scene.choices, default_position(scene.trace, scene.stack)
     is_about_a_step = asks_about_output(shared, choices) or choices.compare == "vector"
-    is_translation = (
-        is_about_a_step and scene.config.has_cross_attention and scene.stack == "decoder"
-    )
-    if is_translation:
-        token = _telling_step(scene, choices)
+    is_translation = is_about_a_step and scene.config.has_cross_attention
     needs_partner = shared.view == "compare" and choices.compare in ("predictions", "vector")
     if needs_partner and second_text.in_use(scene, choices):
         with contextlib.suppress(InputError):  # the page says what is wrong with the second
@@ -276,4 +272,5 @@ def suggest(scene: Scene, choices: InvestigateChoices) -> Suggestion:
             if partners[token] < 0:
                 token = max(at for at, partner in enumerate(partners) if partner >= 0)
     purpose = (is_translation, shared.view == "compare", needs_partner, choices.second)
-    return Suggestion({scene.stack: token}, purpose=purpose)
+    step = {"decoder": _telling_step(scene, choices)} if is_translation else {}
+    return Suggestion({scene.stack: token} | step, purpose=purpose)
