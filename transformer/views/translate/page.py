@@ -25,7 +25,7 @@ from transformer.views.page import ScenePage, last_stack
 from transformer.views.translate import pictures, words
 from transformer.views.translate.batch import Batch, in_batch, more_sentences
 from transformer.views.translate.choices import TranslateChoices
-from transformer.views.translate.stand_in import offers, stand_in, stand_in_notice
+from transformer.views.translate.stand_in import offers, stand_in, stand_in_remark, toy_notice
 
 MAX_ROUNDING = 1e-3
 
@@ -38,8 +38,12 @@ def _steps_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     if why := scene.tokenizer.generation.refusal:
         raise does_not_apply(scene, f"{scene.loaded.source.title} cannot translate", why, "t5")
     translation = pictures.Translation(scene, choices)
-    yield heading(words.steps(translation), *pictures.scrubbers(scene, choices))
-    yield stand_in_notice(scene.loaded, host)
+    yield heading(
+        words.steps(translation),
+        *stand_in_remark(scene.loaded, host),
+        *pictures.scrubbers(scene, choices),
+    )
+    yield toy_notice(scene.loaded, host)
     yield side_by_side(
         [1, 3], translation.buttons(), translation.progress(), vertical_alignment="center"
     )
@@ -56,8 +60,12 @@ def _steps_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
 
 def _training_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     training = pictures.Training(scene)
-    yield heading(words.training(training), *pictures.scrubbers(scene, choices))
-    yield stand_in_notice(scene.loaded, host)
+    yield heading(
+        words.training(training),
+        *stand_in_remark(scene.loaded, host),
+        *pictures.scrubbers(scene, choices),
+    )
+    yield toy_notice(scene.loaded, host)
     decoder = pictures.attention(scene, choices, "decoder", _self_attention_title(scene))
     cross = pictures.attention(scene, choices, "cross", "Cross-attention")
     yield side_by_side([6, 7], training.tables(), picture.row(decoder, cross, height=572))
@@ -75,10 +83,11 @@ def _batch_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     last = len(batch.alone) - 1
     yield heading(
         words.batched(batch, stack),
+        *stand_in_remark(scene.loaded, host),
         controls.segments("Stack", "side", stack, {"encoder": "Encoder", "decoder": "Decoder"}),
         controls.slider("Masks of sentence", "sentence", batch.sentence, last, of=TranslateChoices),
     )
-    yield stand_in_notice(scene.loaded, host)
+    yield toy_notice(scene.loaded, host)
     yield map(tables.note, batch.notes)
     widths = [3, 1] if stack == "encoder" else [8, 5]
     yield side_by_side(widths, [batch.ids(stack), batch.tensor(stack)], batch.masks(stack))
@@ -94,7 +103,7 @@ DRAW_TAB = {"steps": _steps_tab, "training": _training_tab, "batch": _batch_tab}
 
 
 def _without_scene(loaded: LoadedModel, choices: TranslateChoices, host: Host) -> Views:
-    yield stand_in_notice(loaded, host)
+    yield toy_notice(loaded, host)
 
 
 def draw(scene: Scene, choices: TranslateChoices, host: Host) -> Views:

@@ -153,7 +153,7 @@ class Translation:
                 )
             )
         title = f"{self.step_title}: {self.text_so_far()}" if self.fits_title else self.step_title
-        return tables.chips("translation", title, chips, height=100, look="steps")
+        return tables.chips("translation", title, chips, height=92, look="steps")
 
     def buttons(self) -> Description:
         forward = "Step from the start" if self.is_last else "Next step"

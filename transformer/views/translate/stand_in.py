@@ -4,7 +4,7 @@ from transformer.checkpoints.registry import TOY_TRANSLATOR
 from transformer.scene.models import BUILT, TRAINED, LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.views.common.refusals import model_offer
-from transformer.views.components import Description, button, choose, notice, notices
+from transformer.views.components import Description, button, choose, controls, notice, notices
 from transformer.views.host import Host
 from transformer.views.page import StandIn
 
@@ -25,22 +25,36 @@ def stand_in(host: Host) -> StandIn | None:
     return next((each for each in at_hand if host.models.is_ready(each.model)), None)
 
 
-def offers(host: Host) -> list[Description]:
-    """A button for T5, and one for each translator that the visitor has trained."""
+def _own_offers(host: Host) -> list[Description]:
+    """A button for each translator that the visitor has trained, the newest first."""
     names = [] if host.is_recording else host.workspace.trained_on("translation")
-    own = (
+    return [
         button(f"Use your {name}", choose(model=TRAINED, run=name, snapshot=-1)) for name in names
-    )
-    return [model_offer(host.models, TRANSLATOR) | {"primary": False}, *own]
+    ]
 
 
-def stand_in_notice(loaded: LoadedModel, host: Host) -> Description | None:
-    if loaded.source.name == host.choices.model or host.is_recording:
-        return None
+def offers(host: Host) -> list[Description]:
+    return [model_offer(host.models, TRANSLATOR) | {"primary": False}, *_own_offers(host)]
+
+
+def _stands_in(loaded: LoadedModel, host: Host) -> bool:
+    return loaded.source.name != host.choices.model and not host.is_recording
+
+
+def stand_in_remark(loaded: LoadedModel, host: Host) -> list[Description]:
+    """It stands beside the page's title, where it takes no room from the pictures."""
+    if not _stands_in(loaded, host) or loaded.source.name != TRANSLATOR:
+        return []
     chosen = host.source_of(host.choices).title
-    text = f"{chosen} is not a translator, so this page uses {loaded.source.title}"
-    if loaded.source.name == TOY_TRANSLATOR:
-        text += ", which knows only a few words. T5 can read any sentence."
-    else:
-        text += f". The other pages still use {chosen}."
+    remark = controls.remark(f"{chosen} is no translator, so this page uses {loaded.source.title}.")
+    return [controls.hinted(remark, f"The other pages still use {chosen}."), *_own_offers(host)[:1]]
+
+
+def toy_notice(loaded: LoadedModel, host: Host) -> Description | None:
+    if not _stands_in(loaded, host) or loaded.source.name != TOY_TRANSLATOR:
+        return None
+    text = (
+        f"{host.source_of(host.choices).title} is no translator, so this page uses "
+        f"{loaded.source.title}, which knows only a few words. T5 can read any sentence."
+    )
     return notices(notice(text, *offers(host)))

@@ -84,8 +84,14 @@ def _one_step(translation: Translation, weights: Tensor) -> str:
 def steps(translation: Translation) -> Caption:
     scene, weights = translation.scene, translation.cross_weights()
     tell = _one_step if scene.has_chosen_token else _whole_translation
+    reading = (
+        "The encoder reads your text once (first grid). The decoder writes a token at a time, "
+        "rereading itself (second grid) and your text (third grid, and the lines). A stronger "
+        "colour means that a row pays that column more attention."
+    )
     to_try = "Click a word in the steps below, and see which of your words lights up on the right."
-    if len(scene.trace.ids) > LONG_TEXT:
+    if len(scene.trace.ids) > LONG_TEXT:  # its pictures need the room of the second line
+        reading = "A stronger colour means that a row pays that column more attention."
         to_try = "Shorten the text to one sentence, as a translator may skip parts of a long one."
     row = translation.step
     if not scene.has_chosen_token:
@@ -97,9 +103,7 @@ def steps(translation: Translation) -> Caption:
     ]
     return Caption(
         finding=OVERFLOWED if weights.isnan().any() else tell(translation, weights),
-        reading="The encoder reads your text once (first grid). The decoder writes a token at a "
-        "time, rereading itself (second grid) and your text (third grid, and the lines). A "
-        "stronger colour means that a row pays that column more attention.",
+        reading=reading,
         to_try=to_try,
         guide=[
             TWO_STACKS,
