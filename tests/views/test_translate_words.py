@@ -105,7 +105,7 @@ def test_t5_stands_in_for_a_model_that_cannot_translate_and_nothing_is_lost():
     page = translating(BICYCLE, "tiny", ablated="1.2", repetition_penalty=9, head=3)
     before = page.link
     assert "Sie fährt ein grünes Fahrrad." in finding(page) and not page.scene.loaded.heads_off
-    assert "Tiny is no translator, so this page uses T5." in page.words("heading")
+    assert "Tiny is not a translator, so this page uses T5." in page.words("heading")
     assert not page.notices
     assert page.reload().link == before
     scene = page.go("Attention").scene

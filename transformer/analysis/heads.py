@@ -118,13 +118,3 @@ def strongest_link(pattern: Tensor, idle_keys: Collection[int] = (0,)) -> tuple[
     interest[:, list(idle_keys)] *= 0.01
     query, key = divmod(int(interest.argmax()), len(keys))
     return query, key
-
-
-def aligning_head(trace: Trace, first: int) -> tuple[int, int]:
-    """The cross-attention head that gives each source token from `first` on a strong reader."""
-    last = max(len(trace.ids) - 1, first + 1)  # idle heads rest on the end token, so it is left out
-    coverage = [
-        p[..., first:last].amax(dim=-2).sum(dim=-1) for p in patterns(trace, "decoder", "cross")
-    ]
-    layer, head = divmod(int(torch.stack(coverage).argmax()), trace.config.n_heads)
-    return layer, head

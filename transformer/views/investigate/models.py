@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from transformer.analysis import PROBABILITIES, Numbers, default_position
 from transformer.analysis.lens import lens_logits, read_out
+from transformer.checkpoints.registry import TOY_TRANSLATOR
 from transformer.errors import InputError
 from transformer.model import Transformer
 from transformer.model.attention import attention_scores, masked_softmax
@@ -26,11 +27,14 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.lens import guesses
 
 TOOLS = {"predictions": "Predictions", "attention": "Attention", "vector": "Layer by layer"}
+KNOW_FEW_WORDS = ("by-hand", TOY_TRANSLATOR)  # so they could not read the same text
 
 
 def _others(scene: Scene) -> dict[str, str]:
     own, sources = scene.loaded.source.name, scene.loaded.models.on_disk()
-    return {name: each.title for name, each in sources.items() if name not in (own, "by-hand")}
+    return {
+        name: each.title for name, each in sources.items() if name not in (own, *KNOW_FEW_WORDS)
+    }
 
 
 def other(scene: Scene, choices: InvestigateChoices) -> str:

@@ -46,7 +46,9 @@ def stand_in_remark(loaded: LoadedModel, host: Host) -> list[Description]:
     if not _stands_in(loaded, host) or loaded.source.name != TRANSLATOR:
         return []
     chosen = host.source_of(host.choices).title
-    remark = controls.remark(f"{chosen} is no translator, so this page uses {loaded.source.title}.")
+    remark = controls.remark(
+        f"{chosen} is not a translator, so this page uses {loaded.source.title}."
+    )
     return [controls.hinted(remark, f"The other pages still use {chosen}."), *_own_offers(host)[:1]]
 
 
@@ -54,7 +56,7 @@ def toy_notice(loaded: LoadedModel, host: Host) -> Description | None:
     if not _stands_in(loaded, host) or loaded.source.name != TOY_TRANSLATOR:
         return None
     text = (
-        f"{host.source_of(host.choices).title} is no translator, so this page uses "
+        f"{host.source_of(host.choices).title} is not a translator, so this page uses "
         f"{loaded.source.title}, which knows only a few words. T5 can read any sentence."
     )
     return notices(notice(text, *offers(host)))

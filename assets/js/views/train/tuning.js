@@ -20,7 +20,12 @@ export function editor({ controls, about, problem }, stage) {
 /** @type {View<{headers: string[], rows: [string, Reply, Reply][]}>} */
 export function replies({ headers, rows }, { root }) {
   const reply = (/** @type {Reply} */ { text, ended }) =>
-    el("td", { dir: "auto" }, text.replaceAll("\n", " ↵ "), ended ? el("b", { title: "The model ended its reply here." }, "end") : "…");
+    el(
+      "td",
+      { dir: "auto" },
+      text.replaceAll("\n", " ↵ "),
+      ended ? el("b", { title: "The model ended its reply here." }, "end") : "…",
+    );
   const body = rows.map(([question, ...both]) =>
     el("tr", {}, el("th", { scope: "row", dir: "auto" }, question), ...both.map(reply)),
   );
