@@ -27,6 +27,7 @@ from transformer.export import explanations, recording, view
 from transformer.export import lessons as saved_lessons
 from transformer.lessons import reading
 from transformer.scene import prompt, scene, settings, teaching
+from transformer.scene.choices import Choices
 from transformer.text import chat
 from transformer.text.generation_settings import MAX_LENGTH_PENALTY
 from transformer.trace.recording import LONG_TEXT
@@ -42,6 +43,7 @@ from transformer.ui.models.shared import MODELS
 from transformer.ui.server import open_files, run_files
 from transformer.ui.sharing import attention, link
 from transformer.views.attention import patterns, row, steps
+from transformer.views.build.quantization import sample
 from transformer.views.chat import conversation
 from transformer.views.common import likeliest
 from transformer.views.components import formulas
@@ -226,6 +228,10 @@ PHRASES = {
         f"An uploaded model {sizes('model_upload_bytes')}",
         f"models in use {sizes('built_bytes', 'variants_bytes')}",
         f"client_max_body_size {CLASSROOM.model_upload_bytes / 1e6:g}m",
+    ],
+    "quantization": [
+        f"cut at {sample.MAX_TOKENS} tokens",
+        "from {} to {} bits".format(*Choices.range_of("bits")),
     ],
     "training": [
         f"Up to about {round(prose.MAX_HELD_OUT_BATCHES * prose.TOKENS_PER_MEASURE, -4):,} tokens",

@@ -22,7 +22,13 @@ from transformer.analysis.attribution import (
     why_no_split,
 )
 from transformer.analysis.derived_attention import SCORINGS
-from transformer.analysis.explain import RULES, descent_rules, explain, pooling_rules
+from transformer.analysis.explain import (
+    RULES,
+    descent_rules,
+    explain,
+    pooling_rules,
+    rounding_rules,
+)
 from transformer.analysis.goal import Goal
 from transformer.analysis.numbers import Numbers
 from transformer.analysis.prediction import can_write
@@ -123,6 +129,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         *("average", "joint", "log_ratio", "tally"),
         *descent_rules.RULES,
         *pooling_rules.RULES,
+        *rounding_rules.RULES,
         "word_match",
     }
 

@@ -151,13 +151,14 @@ def test_an_edit_by_hand_that_overflows_can_be_undone_on_the_same_tab(page, tab)
 def test_what_was_done_to_the_model_is_said_wherever_it_is_shown(page, tab):
     target_ids = "6" if MODEL_FOR.get(page.path) == "by-hand" else ""
     step = f"sgd:0.01::0:5:1.2:{target_ids}"
-    visit = about_to_visit(page, off="positions", ablated="0.1", taught=step)
+    visit = about_to_visit(page, off="positions", ablated="0.1", taught=step, rounded=1)
     (status,) = visit.go(page.path, view=tab).places["status"]
     said = " ".join(notice["text"] for notice in status["notices"])
     assert "broken on purpose" in said and "One head is switched off" in said and "taught" in said
+    assert "rounded to 4 bits" in said
     for button in [button for notice in status["notices"] for button in notice["buttons"]]:
         visit.host.choose(button["event"]["set"])
-    assert not (visit.choices.off or visit.choices.ablated or visit.choices.taught)
+    assert not visit.choices.alters_the_model
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.menu_item.name)

@@ -19,6 +19,7 @@ from transformer import kernels
 from transformer.errors import require_whole_number
 from transformer.model import Transformer
 from transformer.model.linear import Linear
+from transformer.text import counted
 from transformer.trace.intervention import Intervened, without_interventions
 
 FULL_BITS = 32  # of a float32
@@ -45,7 +46,7 @@ class Rounding:
         """Which weights share a scale, as it reads after "with"."""
         if self.group is None:
             return "one scale for each matrix"
-        return f"one scale for every {self.group:,}" if self.group > 1 else "a scale for each"
+        return f"one scale for every {counted(self.group, 'weight')}"
 
 
 def in_groups(matrix: Tensor, group: int | None) -> Tensor:

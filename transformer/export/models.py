@@ -108,6 +108,9 @@ class PrivateModels(Models):
     def teaching_limits(self) -> tuple[int, float]:
         return self.shared.teaching_limits()
 
+    def copy_limit(self) -> float:
+        return self.shared.copy_limit()
+
     def require_buildable(self, config: Config) -> None:
         self.shared.require_buildable(config)
 

@@ -37,7 +37,7 @@ FOR_PICTURES = "For a picture as PNG, SVG, CSV or NumPy, point at it in the app 
 # These pages run the model again, and that pass would lack the trace's edits.
 RERUNNING = ("translate", "backprop", "investigate")
 FIXED_BY_TRACE = {"model", "text", "ids", "target", "target_ids", "language", "recipe", "run"}
-FIXED_BY_TRACE |= {"off", "ablated", "taught", "edits"}
+FIXED_BY_TRACE |= {"off", "ablated", "taught", "edits", "rounded", "bits", "group"}
 
 
 def _as_file(recording: Recording, budget: Budget, is_small: bool = False) -> str:

@@ -13,7 +13,7 @@ from transformer.analysis.explain.chain_rule import via
 from transformer.analysis.numbers import RECIPES, Numbers
 from transformer.analysis.quantity import Quantity
 from transformer.errors import InputError
-from transformer.scene import loss, teaching
+from transformer.scene import loss, rounded_weights, teaching
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Scene
 from transformer.trace import Inputs, Objective
@@ -102,7 +102,10 @@ def with_addresses(scene: Scene) -> Scene:
     numbers.model_title = scene.loaded.full_title
     numbers.backpropagate = partial(loss.backward_of, scene)
     numbers.passes = {function: partial(make, scene) for function, make in passes.items()}
+    quantities = {**rounded_weights.QUANTITIES, **scene.addresses.quantities}
+    if scene.loaded.rounding:
+        quantities["weight"] = rounded_weights.weight
     numbers.recipes = {**RECIPES, "via": via} | {
-        function: partial(recipe, make) for function, make in scene.addresses.quantities.items()
+        function: partial(recipe, make) for function, make in quantities.items()
     }
     return scene

@@ -18,7 +18,8 @@ def without_parts(whole: LoadedModel, choices: Choices) -> LoadedModel:
     def build() -> Model:
         return Model(breaking.without(model.network, off), model.vocabulary)
 
-    return replace(whole.models.keep(whole.source, (whole.key, off), build), off=off)
+    kept = whole.models.keep(whole.source, (whole.key, off), build)
+    return replace(kept, off=off, made_from=whole.whole)
 
 
 def without_heads(loaded: LoadedModel, choices: Choices) -> LoadedModel:
@@ -35,5 +36,11 @@ def without_heads(loaded: LoadedModel, choices: Choices) -> LoadedModel:
     )
     key = (loaded.key, heads, method)
     return replace(
-        loaded, model=model, key=key, heads_off=heads, heads_set_to=method, with_every_head=loaded
+        loaded,
+        model=model,
+        key=key,
+        heads_off=heads,
+        heads_set_to=method,
+        with_every_head=loaded,
+        made_from=loaded.whole,
     )

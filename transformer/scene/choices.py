@@ -16,6 +16,8 @@ from transformer.text.generation_settings import GenerationSettings
 
 ANIMAL = "The animal didn't cross the street because it was too tired"
 LANGUAGES = ("German", "French", "Romanian", "none")
+# How many weights share a scale when they are rounded. The first is the default.
+GROUP_SIZES, WHOLE_MATRIX = ("32", "8", "128"), "matrix"
 UNCHOSEN = -1  # no token is chosen, so the page suggests one
 POSITIONS = (UNCHOSEN, 10**6)
 NO_TOKEN = {"token": UNCHOSEN, "encoder_token": UNCHOSEN, "decoder_token": UNCHOSEN}
@@ -28,6 +30,7 @@ MODEL_DETAILS = {
 }
 PROMPT_CHOICES = ("text", "ids", "target", "target_ids")
 LOSS_CHOICES = ("right_word", "runner_up", "optimizer", "step_rate", "scope")
+ROUNDING_CHOICES = ("bits", "group")
 LESSON_CHOICES = ("lesson", "lesson_step", "guess", "course", "editing")
 
 
@@ -47,6 +50,9 @@ class Choices(Settings):
     ablated: str = until(("model",), "")  # the heads that are switched off, such as 8.10,cross.2.3
     ablation: str = one_of("zero", "mean")  # what such a head is set to
     taught: str = until(("model",), "")  # the steps of gradient descent so far: see teaching.py
+    rounded: bool = until(("model",), False)  # whether it is quantized, as the next two say
+    bits: int = between(4, 2, 8)
+    group: str = one_of(*GROUP_SIZES, WHOLE_MATRIX)
 
     # The prompt. If a click or the model chose the tokens, `ids` holds them, and `text` shows them.
     text: str = ANIMAL
@@ -94,7 +100,7 @@ class Choices(Settings):
 
     @property
     def alters_the_model(self) -> bool:
-        return bool(self.off or self.ablated or self.taught)
+        return bool(self.off or self.ablated or self.taught or self.rounded)
 
     @property
     def sampling(self) -> Sampling:
@@ -116,6 +122,8 @@ class Choices(Settings):
         """The choices that have no effect on this model's forward pass."""
         others = (names for model, names in MODEL_DETAILS.items() if model != self.model)
         idle = {name for names in others for name in names} | {*LOSS_CHOICES}
+        if not self.rounded:
+            idle.update(ROUNDING_CHOICES)
         return idle if self.ablated else idle | {"ablation"}
 
     def token_in(self, stack: str, shown_stack: str) -> int:

@@ -148,6 +148,11 @@ def next_steps(scene: Scene, rate: float) -> tuple[Step, ...]:
     steps, max_steps = (*loaded.steps, step), loaded.models.teaching_limits()[0]
     if loaded.off or loaded.heads_off:
         raise InputError("Only a whole model can be trained. Restore the parts that are off.")
+    if loaded.rounding:
+        raise InputError(
+            "A rounded model cannot be trained, as a step would move its weights off their "
+            "levels. Switch the rounding off."
+        )
     if len(steps) > max_steps:
         raise InputError(f"That was the last of {max_steps} steps. Undo one to go on.")
     if teaching.parse_steps(teaching.spell_steps(steps), loaded.untaught) != steps:

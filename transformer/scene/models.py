@@ -11,6 +11,7 @@ from transformer.analysis.ablation import Head, Means, head_means
 from transformer.analysis.breaking import SWITCHES
 from transformer.analysis.descent import Step
 from transformer.analysis.heads import HeadScores
+from transformer.analysis.quantization import Rounding
 from transformer.api import Model
 from transformer.checkpoints import sources
 from transformer.checkpoints.downloads.hub import require_intact
@@ -86,6 +87,10 @@ class Models:
         """The most steps that a visitor may take, and the most bytes of weights they may move."""
         return 10, math.inf
 
+    def copy_limit(self) -> float:
+        """The most bytes that a rounded copy of a model's matrices may take."""
+        return math.inf
+
     def require_buildable(self, config: Config) -> None:
         """Raises InputError for a model that is too large to make here."""
 
@@ -125,6 +130,9 @@ class LoadedModel:
     with_every_head: "LoadedModel | None" = None
     steps: tuple[Step, ...] = ()  # the steps of gradient descent that a visitor has taken
     without_steps: "LoadedModel | None" = None
+    rounding: Rounding | None = None
+    without_rounding: "LoadedModel | None" = None
+    made_from: "LoadedModel | None" = None  # see `whole`
 
     @property
     def full_title(self) -> str:
@@ -134,6 +142,8 @@ class LoadedModel:
             changes.append(f"{counted(count, 'head')} off")
         if count := len(self.steps):
             changes.append(f"taught for {counted(count, 'step')}")
+        if self.rounding:
+            changes.append(f"rounded to {self.rounding.bits} bits")
         return f"{self.source.title} ({', '.join(changes)})" if changes else self.source.title
 
     @property
@@ -147,6 +157,15 @@ class LoadedModel:
     @property
     def untaught(self) -> "LoadedModel":
         return self.without_steps or self
+
+    @property
+    def unrounded(self) -> "LoadedModel":
+        return self.without_rounding or self
+
+    @property
+    def whole(self) -> "LoadedModel":
+        """With these weights as they were trained or taught, and nothing else done to it."""
+        return self.made_from or self
 
     @property
     def token_limit(self) -> int:
@@ -171,4 +190,5 @@ class LoadedModel:
         """The mean outputs that replace switched-off heads, or None if they are set to zero."""
         if method == "zero":
             return None
-        return self.unablated.compute("means", lambda on: head_means(on, self.model.tokenizer))
+        measured_in = self.unablated.unrounded  # rounding changes the weights, and nothing else
+        return measured_in.compute("means", lambda on: head_means(on, self.model.tokenizer))

@@ -1,4 +1,4 @@
-"""Models that belong to one visitor's choices: built, edited by hand, taught or broken.
+"""Models that belong to one visitor's choices: built, edited by hand, taught, broken or rounded.
 
 Each is kept under a key made of those choices, so no visitor can change what another sees.
 """
@@ -15,6 +15,7 @@ from transformer.scene.choices import Choices
 from transformer.scene.hand_edits import parse_edits
 from transformer.scene.models import BUILT, BY_HAND, LoadedModel, Models
 from transformer.scene.recipe import SCALES, Recipe, lender
+from transformer.scene.rounding import chosen_rounding, rounded, why_no_copy
 from transformer.scene.teaching import parse_steps, taught
 from transformer.text import Tokenizer
 from transformer.text.generation_settings import GenerationSettings
@@ -48,7 +49,7 @@ def with_words_of(loaded: LoadedModel, text: str) -> LoadedModel:
         return loaded
     model, vocabulary = copy.copy(loaded.model), vocabulary_for(text)
     model.vocabulary = WordTokenizer(vocabulary, START, END)
-    return replace(loaded, model=model, key=(loaded.key, vocabulary))
+    return replace(loaded, model=model, key=(loaded.key, vocabulary), made_from=loaded.whole)
 
 
 def edited_by_hand(models: Models, choices: Choices) -> LoadedModel:
@@ -70,7 +71,7 @@ def plain(models: Models, choices: Choices) -> LoadedModel:
 
 
 def altered(plain: LoadedModel, choices: Choices, other_texts: str = "") -> LoadedModel:
-    """Apply the visitor's training steps, removed parts and switched-off heads to a model.
+    """Apply the visitor's training steps, removed parts, switched-off heads and rounding.
 
     `other_texts` is what it must be able to read besides the prompt.
     """
@@ -79,6 +80,9 @@ def altered(plain: LoadedModel, choices: Choices, other_texts: str = "") -> Load
     broken = without_parts(whole, choices)
     loaded = without_heads(with_words_of(broken, text), choices)
     loaded = replace(loaded, steps=whole.steps, without_steps=whole.without_steps)
-    if not broken.off:
-        return loaded
-    return replace(loaded, with_every_part=without_heads(with_words_of(whole, text), choices))
+    if broken.off:
+        unbroken = without_heads(with_words_of(whole, text), choices)
+        loaded = replace(loaded, with_every_part=unbroken)
+    if choices.rounded and not why_no_copy(loaded):  # a notice says why not
+        return rounded(loaded, chosen_rounding(choices))
+    return loaded

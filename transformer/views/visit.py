@@ -204,9 +204,9 @@ class Visit:
         `warnings`.
         """
         page, choices = self.page, self.choices_as_read()
-        # Before and after are compared on the same decoder input: the unbroken model's.
+        # Before and after are compared on the same decoder input: the untouched model's.
         compares = isinstance(page, ScenePage) and page.compares_with_unbroken
-        reader = loaded.unbroken if compares else loaded
+        reader = loaded.unbroken.unrounded if compares else loaded
         inputs, expected = prompt.read_prompt(reader, choices, warnings)
         return self.scene_on(loaded, loaded.trace(inputs), expected)
 

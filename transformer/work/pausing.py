@@ -9,7 +9,7 @@ its own instead. tests/work/test_crowd.py watches every lock for this.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import copy_context
 from typing import Any, TypeVar
 
@@ -31,23 +31,29 @@ def switch_away() -> None:
         getcurrent().parent.switch()
 
 
+def _start(work: Callable[[], object], is_due: Callable[[], bool]) -> Any:
+    """A greenlet that does the work, and leaves it before any product once its time is up."""
+
+    def pause_if_due() -> None:
+        if is_due():
+            switch_away()
+
+    runner: Any = greenlet(work)
+    runner.gr_context = copy_context()
+    runner.gr_context.run(kernels.BEFORE_PRODUCT.set, pause_if_due)
+    return runner
+
+
 def run(work: Callable[[], Result]) -> Result:
     if SCHEDULER.is_on_device_thread:
         return work()
     runner: Any = None
     deadline = 0.0
 
-    def pause_if_due() -> None:
-        if time.monotonic() > deadline:
-            switch_away()
-
     def resume() -> Result:
         nonlocal runner, deadline
         deadline = time.monotonic() + (LATER_SECONDS if runner else FIRST_SECONDS)
-        if not runner:
-            runner = greenlet(work)
-            runner.gr_context = copy_context()
-            runner.gr_context.run(kernels.BEFORE_PRODUCT.set, pause_if_due)
+        runner = runner or _start(work, lambda: time.monotonic() > deadline)
         with torch.enable_grad():
             outcome: Result = runner.switch()
         return outcome
@@ -58,3 +64,18 @@ def run(work: Callable[[], Result]) -> Result:
             SCHEDULER.let_pages_go_first()
             result = SCHEDULER.run(resume)
     return result
+
+
+def in_slices(work: Callable[[], None]) -> Iterator[None]:
+    """The same work as a background job's slices. Closing the iterator abandons it."""
+    deadline = 0.0
+    runner = _start(work, lambda: time.monotonic() > deadline)
+    try:
+        while not runner.dead:
+            deadline = time.monotonic() + LATER_SECONDS
+            with torch.enable_grad():
+                runner.switch()
+            yield
+    finally:
+        with torch.enable_grad():  # unwinding it frees its tensors, and sets the gradient mode
+            runner.throw()

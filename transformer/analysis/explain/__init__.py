@@ -14,6 +14,7 @@ from transformer.analysis.explain import (
     output_rules,
     pooling_rules,
     retrieval_rules,
+    rounding_rules,
     route_rules,
     vector_rules,
 )
@@ -34,6 +35,7 @@ RULES = {
     **investigation_rules.RULES,
     **retrieval_rules.RULES,
     **route_rules.RULES,
+    **rounding_rules.RULES,
 }
 NOT_FINITE = (
     "The model keeps its numbers in a format called float32. Float32 ends at about 3.4 × 10³⁸, and "

@@ -29,18 +29,18 @@ def _combined(ask: Question) -> Combined:
     return quantity
 
 
-def _operands(ask: Question) -> list[Operand]:
+def operands_of(ask: Question) -> list[Operand]:
     cells = _combined(ask).operands(*ask.at)
     return [ask.operand(symbol, cell.name, *cell.at) for symbol, cell in cells.items()]
 
 
 def difference(ask: Question) -> Working:
-    first, second = _operands(ask)
+    first, second = operands_of(ask)
     return Working([first, "−", second], first.value - second.value)
 
 
 def share(ask: Question) -> Working:
-    reached, start, end = _operands(ask)
+    reached, start, end = operands_of(ask)
     return Working(
         ["(", reached, "−", start, ") / (", end, "−", start, ")"],
         divide(reached.value - start.value, end.value - start.value),
@@ -74,24 +74,24 @@ def estimate(ask: Question) -> Working:
 
 
 def total(ask: Question) -> Working:
-    return ask.sum_of(_operands(ask))
+    return ask.sum_of(operands_of(ask))
 
 
 def average(ask: Question) -> Working:
-    terms = ask.sum_of(parts := _operands(ask)).terms
+    terms = ask.sum_of(parts := operands_of(ask)).terms
     assert terms
     return averaged("Σ parts", terms, Operand("how many", len(parts)))
 
 
 def joint(ask: Question) -> Working:
     """The probability of some tokens in a row, each given those before it."""
-    factors = _operands(ask)
+    factors = operands_of(ask)
     note = "Each token’s probability is given the tokens before it." if factors[1:] else ""
     return Working(joined_by("×", factors), math.prod(each.value for each in factors), note=note)
 
 
 def log_ratio(ask: Question) -> Working:
-    first, second = _operands(ask)
+    first, second = operands_of(ask)
     logs = values_of([first, second]).log()
     return Working(["ln(", first, "/", second, ")"], float(logs[0] - logs[1]))
 

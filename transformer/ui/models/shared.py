@@ -117,6 +117,9 @@ class AppModels(Models):
     def teaching_limits(self) -> tuple[int, float]:
         return limits().taught_steps, limits().taught_bytes
 
+    def copy_limit(self) -> float:
+        return min(limits().variants_bytes, self.loaded.max_idle_bytes)
+
     def require_buildable(self, config: Config) -> None:
         trace = trace_bytes(config, PROBE_TOKENS)
         for what, size, limit in (

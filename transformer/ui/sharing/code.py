@@ -61,6 +61,8 @@ def loading(scene: Scene, trace: Trace) -> str:
     is_by_hand_changed = source.name == "by-hand" and (
         {"edits", "preset", "hand_seed"} & choices.changed().keys()
     )
+    rounding = whole.rounding
+    rounded = f".quantized({rounding.bits}, group={rounding.group})" if rounding else ""
     if source.name == BUILT:
         why = "was built on the Build page"
     elif source.name == TRAINED:
@@ -75,10 +77,10 @@ def loading(scene: Scene, trace: Trace) -> str:
     elif is_by_hand_changed:
         why = "has weights or settings of your own"
     elif source.name in SHORT_NAMES or source.repository:
-        return f"model = transformer.load({literal(source.name)})"
+        return f"model = transformer.load({literal(source.name)}){rounded}"
     else:  # where the folder is on the server is not for every visitor to know
         name = source.folder.name if source.folder else source.name
-        return f"model = transformer.load({literal(name)})  # give the path to this folder"
+        return f"model = transformer.load({literal(name)}){rounded}  # give the path to this folder"
     raise InputError(f"This model {why}, and transformer.load cannot make it. {INSTEAD}")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.recipe import Recipe
-from transformer.scene.settings import one_of, until
+from transformer.scene.settings import between, one_of, until
 
 
 @dataclass
@@ -13,6 +13,12 @@ class BuildChoices(PageChoices):
     draft: str = until(("recipe",), "")  # the design in the form. Empty: the one that is built
     sized: str = ""  # the model that the Sizing tab is about. Empty: the chosen one
     look: str = one_of("attention", "order", "size", "gradient")  # what Break it compares
+
+    # The Quantization tab. Its bits and group size are shared, as any page can show that model.
+    aspect: str = one_of("weights", "error", "loss", "outlier")
+    rounded_matrix: str = ""  # such as attn.query. Empty: the layer's last
+    group_number: int = between(0, 0, 10**9)  # counted along the matrix's rows
+    loss_text: str = one_of("paragraph", "prompt")
 
     def draft_recipe(self, shared: Choices) -> Recipe:
         return Recipe.parse(self.draft or shared.recipe)

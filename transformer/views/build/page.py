@@ -4,12 +4,16 @@ from functools import partial
 
 from transformer.analysis import breaking, sizing
 from transformer.checkpoints.seeded import seeded_transformer
+from transformer.model import Config
 from transformer.model.block import Block, ParallelBlock
+from transformer.scene.choices import ROUNDING_CHOICES, Choices
 from transformer.scene.models import LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Addresses, Scene, tab_among
 from transformer.views.build import break_it, break_words, design, words
 from transformer.views.build.choices import BuildChoices
+from transformer.views.build.quantization import tab as quantization
+from transformer.views.build.quantization.addresses import addresses as rounding_addresses
 from transformer.views.common.selectors import (
     head_controls,
     stack_control,
@@ -25,7 +29,7 @@ from transformer.views.components import (
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
 
-TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it"}
+TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it", "quantization": "Quantization"}
 FLOPS = (
     r"\text{FLOPs per token} \approx 2 \cdot \text{weights in matrices}"
     r" + 4 \cdot \text{length} \cdot d \cdot \text{layers}"
@@ -77,6 +81,8 @@ def draw(scene: Scene, choices: BuildChoices, host: Host) -> Views:
     elif tab == "sizing":
         yield _sizing_tab(scene, choices)
         yield formula([], sizing.parameters_by_part, sizing.flops_per_token, formula=FLOPS)
+    elif tab == "quantization":
+        yield quantization.draw(scene, choices, host)
     else:
         yield _break_it_tab(scene, choices)
         names = scene.names(("attn", ""), "scores", "resid_mid", "resid_post")
@@ -89,17 +95,26 @@ def without_scene(loaded: LoadedModel, choices: BuildChoices, host: Host) -> Vie
         yield _design_tab(loaded, choices, host)
 
 
+def part(config: Config, shared: Choices, choices: BuildChoices) -> str:
+    return shared.part if shared.view == "quantization" else break_it.part(config, shared, choices)
+
+
+def addresses(choices: BuildChoices) -> Addresses:
+    own = Addresses({"reversed": break_it.reversed_words})
+    return Addresses.joined([own, rounding_addresses(choices)])
+
+
 PAGE = ScenePage(
     path="build",
     choices=BuildChoices,
     draw=draw,
     tabs=TABS,
-    also_shows=("recipe",),
+    also_shows=("recipe", *ROUNDING_CHOICES),
     in_use={"draft": lambda scene, choices: Recipe.as_read(choices.draft)},
-    part=break_it.part,
+    part=part,
     suggest=hardest_step,
-    addresses=lambda choices: Addresses({"reversed": break_it.reversed_words}),
+    addresses=addresses,
     without_scene=without_scene,
-    shows_own_probabilities=lambda shared: shared.view == "break",
+    shows_own_probabilities=lambda shared: shared.view in ("break", "quantization"),
     compares_with_unbroken=True,
 )

@@ -18,7 +18,8 @@ def card(article: Article) -> Description:
         return words
     address = urlsplit(article.see)
     # Undo whatever an earlier card broke, so that it does not spoil this example.
-    settings = {"off": "", "ablated": ""} | dict(parse_qsl(address.query, keep_blank_values=True))
+    restored = {"off": "", "ablated": "", "rounded": ""}
+    settings = restored | dict(parse_qsl(address.query, keep_blank_values=True))
     link = link_to(address.path.strip("/"), **settings)
     return words | {
         "place": link["title"],

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.settings import NEW_TOKENS, between, one_of, until
 
-NEW_COMPARISON = (*NEW_TOKENS, "second", "part", "layer", "head", "off", "ablated", "taught")
+NEW_WEIGHTS = ("off", "ablated", "taught", "rounded", "bits", "group")
+NEW_COMPARISON = (*NEW_TOKENS, "second", "part", "layer", "head", *NEW_WEIGHTS)
 
 
 @dataclass

@@ -65,7 +65,7 @@ def notice_typing(choices: InvestigateChoices, host: Host) -> None:
 
 def _start(choices: InvestigateChoices, host: Host, survey: Survey, attempt: Attempt) -> None:
     def question() -> dict[str, str]:
-        return host.choices.spelled((*NEW_TOKENS, "run", "off")) | _typed(choices, host)
+        return host.choices.spelled((*NEW_TOKENS, "run", "off", "rounded")) | _typed(choices, host)
 
     def is_unwatched() -> bool:
         return not host.is_recording and time.monotonic() - attempt.watched > UNWATCHED_SECONDS
