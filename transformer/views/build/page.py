@@ -10,6 +10,7 @@ from transformer.scene.choices import ROUNDING_CHOICES, Choices
 from transformer.scene.models import LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Addresses, Scene, tab_among
+from transformer.scene.selection import Suggestion
 from transformer.views.build import break_it, break_words, design, words
 from transformer.views.build.choices import BuildChoices
 from transformer.views.build.quantization import tab as quantization
@@ -104,6 +105,13 @@ def addresses(choices: BuildChoices) -> Addresses:
     return Addresses.joined([own, rounding_addresses(choices)])
 
 
+def suggest(scene: Scene, choices: BuildChoices) -> Suggestion:
+    """Each switch on Break it changes a translation, so its marker keeps to the first word."""
+    if scene.choices.view == "break" and scene.config.has_cross_attention:
+        return Suggestion({"decoder": 1})
+    return hardest_step(scene, choices)
+
+
 PAGE = ScenePage(
     path="build",
     choices=BuildChoices,
@@ -112,7 +120,7 @@ PAGE = ScenePage(
     also_shows=("recipe", *ROUNDING_CHOICES),
     in_use={"draft": lambda scene, choices: Recipe.as_read(choices.draft)},
     part=part,
-    suggest=hardest_step,
+    suggest=suggest,
     addresses=addresses,
     without_scene=without_scene,
     shows_own_probabilities=lambda shared: shared.view in ("break", "quantization"),
