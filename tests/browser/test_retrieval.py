@@ -4,12 +4,22 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser.app import PATIENCE_MS
+from tests.support.browser.exported import lost_in, pictures_on
+from tests.support.browser.legibility import explain_a_number, faults_on_the_page
 
 PASSAGES = "passages, nearest in meaning first"
 
 
 def opened(app):
     return app.open("prompting", view="retrieval", model="tiny")
+
+
+def paste(app, box, text):
+    """As a person does it. Playwright's `fill` is very slow with thousands of lines."""
+    app.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    app.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    box.select_text()
+    box.press("ControlOrMeta+V")
 
 
 def add_file(app, content):
@@ -40,10 +50,10 @@ def test_the_longest_notes_can_be_stopped_and_are_then_read_to_their_end(app):
     rooms = (
         f"Room {n} of the hotel is on floor {n // 40}, and it has a view." for n in range(4000)
     )
-    notes = " ".join(rooms)[: 200_000 - len(last) - 1] + f"\n{last}"
-    box.fill(f"{notes}!")
+    notes = "\n".join(rooms)[: 200_000 - len(last) - 1] + f"\n{last}"
+    paste(app, box, f"{notes}!")
     expect(app.view("notes")).to_contain_text("200,001 bytes")
-    box.fill(notes)
+    box.press("Backspace")
     app.page.get_by_label("Question", exact=True).fill("Where is the cellar key?")
     expect(app.page.get_by_role("progressbar")).to_be_visible()
     app.page.get_by_role("button", name="Stop", exact=True).click()
@@ -53,3 +63,14 @@ def test_the_longest_notes_can_be_stopped_and_are_then_read_to_their_end(app):
     app.page.reload()
     expect(box).to_have_value(notes)
     expect(app.view("table").locator("tr.gf-chosen")).to_contain_text(last)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("projector", [0, 1])
+def test_every_picture_can_be_read_and_saves_what_it_shows(app, projector):
+    app.open("prompting", view="retrieval", model="tiny", projector=projector)
+    app.view("facts").wait_for()
+    assert not faults_on_the_page(app.settle()) and not app.violations()
+    pictures = pictures_on(app)
+    assert len(pictures) >= 5 and not [lost for each in pictures for lost in lost_in(each)]
+    assert explain_a_number(app) and not faults_on_the_page(app, must_fit=False)

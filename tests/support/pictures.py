@@ -7,7 +7,7 @@ from transformer.views.pages import PAGES
 # The views that hold only words or controls. Every other view must have an id.
 NOT_PICTURES = {
     *("heading", "controls", "notices", "note", "facts", "message", "formula", "code"),
-    *("spans", "aligned", "sweep", "tasks", "upload", "runs"),
+    *("spans", "aligned", "sweep", "tasks", "upload", "runs", "notes"),
 }
 SMALL = "layers:2,width:16,heads:2,head_size:8,mlp:16"
 MODELS = {
@@ -37,12 +37,14 @@ TEXTS = {"text": "I pray you, my good", "second": "I pray you, a good"}
 
 
 def screens():
-    """Each as its path, and the choices that lead to it. Chat needs a model that is too slow."""
+    """Each as its path, and the choices that lead to it. Chat and Retrieval need a slow model."""
     for page in PAGES:
         if page.menu_item.group != LEARN and page.path != "chat":
             for tab in (
                 {"experts": "", **page.tabs} if page.path == "feed-forward" else page.tabs or [""]
             ):
+                if (page.path, tab) == ("prompting", "retrieval"):
+                    continue
                 for choices in [{}, *VARIANTS.get((page.path, tab), [])]:
                     yield page.path, {"view": tab, **ALWAYS.get(page.path, {}), **choices}
 

@@ -69,5 +69,5 @@ class SmallModels(SharedModels):
         if name == ASSISTANT.name:
             return LoadedModel(ASSISTANT, assistant(), self, name)
         if name == "minilm":
-            return LoadedModel(self.offers[name], sentence_model(), self, name)
+            return LoadedModel(self.offers[name], sentence_model(), self, "random minilm")
         return super().load(name)
