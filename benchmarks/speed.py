@@ -235,7 +235,7 @@ def memory(browser: Browser) -> list[bool]:
                 assert not page.locator("[data-view=failure]").count(), each.title
     peers.install()
     theirs = peers.lens_peak_bytes(1024)
-    peaks = {"without Chat": with_gpt2_alone, "every page": watch.peak}
+    peaks = {"without Chat and Prompting": with_gpt2_alone, "every page": watch.peak}
     return [
         report(
             f"Peak memory, {which}, over TransformerLens",

@@ -28,6 +28,7 @@ def show(app, path, link):
     event = {"action": "reopen", "value": {"path": path, "link": link}}
     send = "async ([scripts, event]) => (await import(scripts + 'bus.js')).bus.send(event)"
     app.page.evaluate(send, [scripts_of(app), event])
+    app.settle().page.get_by_text("is writing its answers").wait_for(state="hidden")
     return app.settle()
 
 

@@ -50,7 +50,7 @@ def show(app, path, choices):
     """Go to a screen as a link within the app does, which is quicker than loading it."""
     changes = {"view": "", "explain": "", **choices}
     app.page.evaluate(SEND, {"action": "go", "value": path, "set": changes})
-    app.settle()
+    app.settle().page.get_by_text("is writing its answers").wait_for(state="hidden")
     while app.page.locator('[data-sweep="running"]').count():
         app.page.wait_for_timeout(200)
     return app.settle()
