@@ -44,7 +44,8 @@ def share(ask: Question) -> Working:
     return Working(
         ["(", reached, "−", start, ") / (", end, "−", start, ")"],
         divide(reached.value - start.value, end.value - start.value),
-        note="0: the patch changes nothing. 1: by itself it gives the second sentence's score.",
+        note="A patch copies one part from the second sentence's pass into the first's. At 0 it "
+        "changes nothing, and at 1 it is enough to give the second sentence's score.",
     )
 
 
@@ -67,7 +68,8 @@ def estimate(ask: Question) -> Working:
     terms = ask.terms("cell", products, product, lambda at: ", ".join(map(str, where(at))))
     scale = Operand("sign and scale", ask.entry.settings[0])
     note = (
-        "Attribution patching: it takes the score to be linear, so it misses large effects' bends."
+        "This estimate (attribution patching) assumes that the score changes at a steady rate. "
+        "That holds for small changes, so it can be far off for large ones."
     )
     line: Line = [Operand("Σ (new − old) × gradient", terms.total), "×", scale]
     return Working(line, terms.total * scale.value, terms, note=note)
@@ -120,7 +122,10 @@ def readout(ask: Question) -> Working:
     if config.norm != "layer":
         return Working(line, float(products[dimension]))
     mean = Operand("mean of these products", float(products.mean()))
-    note = "The norm takes the mean off every part. Taking it off this vector comes to the same."
+    note = (
+        "The final norm subtracts the mean from every part of the token's vector. Subtracting it "
+        "once, here, has the same effect."
+    )
     return Working([*line, "−", mean], float(products[dimension]) - mean.value, note=note)
 
 
@@ -140,7 +145,7 @@ def credit(ask: Question) -> Working:
     if not spread:
         return Working(line, terms.total * scale, terms)
     deviation = ask.operand("final norm's divisor", spread[0], int(position))
-    note = "Only the direct path counts: what later layers make of this is credited to them."
+    note = "This is the part's direct effect. What later layers make of it is credited to them."
     return Working([*line, "/", deviation], divide(terms.total, deviation.value), terms, note=note)
 
 
