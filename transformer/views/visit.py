@@ -143,9 +143,9 @@ class Visit:
         linked.update({f"{self.shown_stack}_token": UNCHOSEN})
         if scene and scene.loaded.source.name == linked.model and isinstance(self.page, ScenePage):
             linked.layer, linked.head = scene.layer, scene.head  # the page may have suggested them
-        unshown = self.unshown_choices()
+        left_out = self.unshown_choices() | self.own.private()
         chosen = linked.spelled(ALWAYS_LINKED) | linked.changed() | self.own.changed()
-        return {name: value for name, value in chosen.items() if name not in unshown}
+        return {name: value for name, value in chosen.items() if name not in left_out}
 
     @property
     def stand_in(self) -> StandIn | None:

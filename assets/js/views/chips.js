@@ -24,6 +24,7 @@ function chip({ label, lines, event, shade, chosen, faded, hint, repeats }, name
   const token = event
     ? el("button", { ...attributes, "data-focus": name, onclick: () => stage.send(event) }, label)
     : el("span", attributes, label);
+  if (event && !label.trim()) token.ariaLabel = "space";
   if (shade) token.style.setProperty("--shade", String(shade));
   return el(
     "span",

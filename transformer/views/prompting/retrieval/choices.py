@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from transformer.datafiles.notes import MAX_NOTES_BYTES
-from transformer.scene.choices import Choices
 from transformer.scene.settings import document, one_of, until
 from transformer.views.prompting.tab import TabChoices
 
@@ -46,6 +45,3 @@ class RetrievalChoices(TabChoices):
         """A place in one's own notes, or in an answer from them, would mislead anybody else."""
         places = {"forced_passage", "answer_token"} if self.shown_notes != SAMPLE_NOTES else set()
         return super().private() | places | ({"notes"} if self.has_own_notes else set())
-
-    def unshown(self, shared: Choices) -> set[str]:
-        return super().unshown(shared) | self.private()
