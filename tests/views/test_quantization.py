@@ -3,6 +3,7 @@
 import copy
 import math
 import threading
+import time
 from functools import cache
 
 import pytest
@@ -30,6 +31,7 @@ from transformer.work import limits, pausing
 TEXT = "The cat sat on the"
 EIFFEL = "The Eiffel Tower is located in the city of"
 ASPECTS = ("weights", "error", "loss", "outlier")
+SLOW = pytest.mark.exhaustive
 EVERY_PAGE = "Use the rounded model on every page"
 
 
@@ -43,8 +45,21 @@ def pair(tiny_folder):
     return ours_and_theirs
 
 
+class Patient(Reader):
+    def settle(self):
+        """Drawing the page again and again would take longer than the job that it waits for."""
+        while self.host.asks_again_ms is not None:
+            job = self.host.state(losses.Watching).curve.job
+            while job and job.is_live:
+                self.host.state(losses.Watching).at = time.monotonic()
+                time.sleep(0.01)
+            self.draw()
+        return self
+
+
 def tab(model="tiny", models=None, **link):
-    return Reader("build", model, models, **{"view": "quantization", "text": TEXT, **link}).settle()
+    link = {"view": "quantization", "text": TEXT, **link}
+    return Patient("build", model, models, **link).settle()
 
 
 def finding(app):
@@ -104,7 +119,14 @@ def their_loss(name, model, text, app):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("gpt2", PARAGRAPH), ("llama", TEXT), ("bert", PARAGRAPH), ("t5", TEXT)]
+    ("name", "text"),
+    [
+        ("llama", TEXT),
+        ("bert", PARAGRAPH),
+        ("t5", TEXT),
+        pytest.param("gpt2", PARAGRAPH, marks=SLOW),
+    ],
+    ids=["llama", "bert", "t5", "gpt2"],
 )
 def test_the_loss_against_bits_is_hugging_faces(pair, name, text):
     models, theirs = pair(name)
@@ -309,7 +331,8 @@ def test_a_saved_page_holds_the_whole_curve_and_its_explanations():
         ("built", {"recipe": "stacks:encoder,layers:1", "off": "mlp"}),
         ("built", {"recipe": "layers:12,width:16,head_size:4,init:unit", "off": "residual,norm"}),
         ("bert-headless", {}),
-        ("granite", {"loss_text": "prompt"}),
+        pytest.param("granite", {"loss_text": "prompt"}, marks=SLOW),
+        pytest.param("minilm", {}, marks=SLOW),
     ],
 )
 def test_every_aspect_has_something_true_to_say_of_an_odd_model(pair, model, link):
@@ -321,7 +344,7 @@ def test_every_aspect_has_something_true_to_say_of_an_odd_model(pair, model, lin
         assert "NaN" not in caption["finding"] and len(caption["guide"]) == 3
 
 
-@pytest.mark.exhaustive
+@SLOW
 def test_smollm2_gives_the_reference_table():
     app, theirs = tab("smollm2", text=EIFFEL), oracle.theirs("smollm2")
     assert app.rows("Probabilities")[0] == [

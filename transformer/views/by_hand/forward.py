@@ -40,7 +40,8 @@ def options(choices: Choices) -> list[Description]:
 
 
 def departures(scene: Scene) -> Views:
-    if not scene.loaded.off:  # with parts taken away, it is neither the tutorial nor the paper
+    # With parts taken away or weights rounded, it is neither the tutorial nor the paper.
+    if not (scene.loaded.off or scene.loaded.rounding):
         yield tables.note(f"{DEPARTURES[scene.choices.preset]} The other weights are random.")
 
 
