@@ -48,6 +48,7 @@ def test_each_tab_can_be_read_and_saves_what_it_shows(app, link):
     faults = {}
     for tab in TABS:
         faults[tab] = faults_on_the_page(written(app.click(tab)))
+        faults[f"{tab}, axe"] = app.violations()
         pictures = pictures_on(app)
         faults[f"{tab}, saved"] = [lost for each in pictures for lost in lost_in(each)]
         assert len(pictures) >= 2 and explain_a_number(app)
