@@ -13,6 +13,25 @@ const guideColumns = ({ guide = [], example }) => [
   el("p", { class: "gf-example" }, el("b", {}, "An example"), example),
 ];
 
+/**
+ * A finding changes with each key. Once it has needed a second line it keeps it, or the pictures
+ * would jump up and down. Returns a function that gives the line up.
+ * @param {HTMLElement} finding
+ */
+function keepLines(finding) {
+  let width = 0;
+  const letGo = () => finding.style.removeProperty("min-height");
+  new ResizeObserver(([{ contentRect }]) => {
+    const isSameWidth = !width || contentRect.width === width;
+    width = contentRect.width;
+    requestAnimationFrame(() => {
+      if (!isSameWidth) letGo();
+      finding.style.minHeight = getComputedStyle(finding).height;
+    });
+  }).observe(finding);
+  return letGo;
+}
+
 /** Returns the caption's elements, and a function that fills them. The guide stays as it was left. */
 export function captionBox() {
   const finding = el("p", { class: "gf-opening-finding" });
@@ -27,8 +46,13 @@ export function captionBox() {
     guide.hidden = !isOpen();
   });
 
-  /** @type {(caption: Caption, hasFormula: boolean) => void} */
-  function fill(caption, hasFormula) {
+  const giveUpLines = keepLines(finding);
+  let shownTab = "";
+
+  /** @type {(caption: Caption, hasFormula: boolean, tab: string) => void} */
+  function fill(caption, hasFormula, tab) {
+    if (tab !== shownTab) giveUpLines();
+    shownTab = tab;
     finding.textContent = caption.finding;
     const toTry = caption.to_try && el("span", { class: "gf-to-try" }, caption.to_try);
     refill(reading, caption.reading && `${caption.reading} `, toTry);

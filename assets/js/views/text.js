@@ -21,7 +21,7 @@ export function heading(data, stage) {
     );
   }
   memory.title.textContent = data.title;
-  memory.caption.fill(data.caption, data.formula);
+  memory.caption.fill(data.caption, data.formula, String(data.tabs[0]?.value));
   updateControls(memory.tabs, data.tabs, stage);
   updateControls(memory.controls, data.controls, stage);
   const [map, here] = [root.querySelector(".gf-here-map"), JSON.stringify(data.here)];

@@ -77,7 +77,7 @@ def _about_tokens(scene: Scene, visit: Visit) -> tuple[str, list[str]]:
         about = [f"{scene.loaded.source.title} reads {count}."]
     elif scene.config.has_cross_attention:  # two rows of tokens leave little room
         about = []
-        details.append(f"The encoder reads the {count} of your text, and the decoder writes.")
+        details.append(f"Your text has {count}. The encoder reads it, and the decoder writes.")
     else:
         about = [f"{count}."]
     if " " in labels:

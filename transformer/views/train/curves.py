@@ -78,7 +78,7 @@ def loss(watched: Named, rivals: Sequence[Named], step: int, height: int) -> Des
     ]
     heights = [*levels.values(), *(y for each in data for y in each["y"])]
     low, high = min(heights), max(heights)
-    margin = 0.13 * (high - low) or 0.5
+    margin = 0.2 * (high - low) or 0.5  # room for the levels' labels, even in a low chart
     return charts.chart(
         "loss",
         "The loss: how wrong its guesses are",
