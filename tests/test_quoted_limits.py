@@ -221,7 +221,7 @@ PHRASES = {
         f"and in all {quota('generation')}",
         f"sweeps {quota('sweep')}",
         f"going or paused {quota('training')}",
-        f"Runs in memory {quota('kept_runs')}",
+        f"runs in memory {quota('kept_runs')}",
         f"Steps in a run {both(lambda each: f'{each.training_steps:,}')}",
         f"its snapshots {sizes('training_bytes', 'snapshot_bytes')}",
         f"all of them {both(uploads)}",
