@@ -47,7 +47,7 @@ from transformer.views.build.quantization import sample
 from transformer.views.chat import conversation
 from transformer.views.common import likeliest
 from transformer.views.components import formulas
-from transformer.views.embeddings import typed_sums
+from transformer.views.embeddings import neighbours, typed_sums
 from transformer.views.feed_forward import passages
 from transformer.views.generate.writing import WRITERS
 from transformer.views.investigate.lens import MAX_COLUMNS
@@ -79,7 +79,7 @@ READS_LIKE_A_LIMIT = re.compile(
     re.IGNORECASE,
 )
 LIMITS_TABLE = re.compile(r"^\| (?:Limit|Budget|What \| Limit) \|.*\n(?:\|.*\n)+", re.MULTILINE)
-NOT_LIMITS = ["hidden states by up to 0.04"]
+NOT_LIMITS = ["hidden states by up to 0.04", "add up to 100%"]
 
 
 def size(count):
@@ -135,6 +135,7 @@ PHRASES = {
         f"up to {WORDS[conversation.MAX_MARKED]} that the tuned model finds",
         f"first {breaking.GRADIENT_TOKENS} tokens",
         f"at least {row.DARK_COLUMN:.0%} on average and {row.RESTING} times",
+        f"cosine over {neighbours.SAME_VECTOR_COSINE}",
         f"Past {QUICK_TOKENS} tokens",
         f"It is {route.MIN_SHARE:.0%} or more",
         f"a share of {route.LARGE_STEP:.0%} or more",

@@ -13,7 +13,7 @@ from transformer.ui import search
 from transformer.views import menu, pages
 
 
-def test_it_draws_explains_and_links_its_own_choice(monkeypatch):
+def test_it_draws_captions_explains_and_links_its_own_choice(monkeypatch):
     manual = (ROOT / "docs" / "architecture.md").read_text("utf-8")
     monkeypatch.setitem(sys.modules, "lengths", module := ModuleType("lengths"))
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], vars(module))
@@ -24,6 +24,9 @@ def test_it_draws_explains_and_links_its_own_choice(monkeypatch):
     visit = Visit("lengths", "tiny", text="I pray you", layer=1).choose(length_of="mlp")
     lengths = oracle.ours("tiny").trace("I pray you")["decoder.1.mlp.out"].norm(dim=-1).tolist()
     assert visit.view("pictures")["items"][0].values[0].tolist() == pytest.approx(lengths)
+    longest = ("I", "pray", "you")[lengths.index(max(lengths))]
+    finding = visit.view("heading")["caption"]["finding"]
+    assert f"“{longest}”" in finding and f"{max(lengths):.3g}" in finding
     assert visit.link["length_of"] == "mlp"
     cell = visit.view("table")["rows"][1]["cells"][1]["cell"]
     assert visit.choose(explain=cell).view("explanation")["value"] == pytest.approx(lengths[1])
