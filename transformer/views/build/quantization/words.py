@@ -32,7 +32,8 @@ SIMULATED = (
 def _saving(scene: Scene) -> str:
     rounding = chosen_rounding(scene.choices)
     before, after = (size_in_words(effects.memory_of(scene, each)) for each in (None, rounding))
-    return f"Rounded to {rounding.bits} bits, the model would take {after} instead of {before}."
+    size = f"still take about {after}" if after == before else f"take {after} instead of {before}"
+    return f"Rounded to {rounding.bits} bits, the model would {size}."
 
 
 def _first_choice(scene: Scene) -> str:
