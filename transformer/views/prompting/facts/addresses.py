@@ -35,7 +35,7 @@ def addresses(choices: FactChoices, *written: Answers) -> Addresses:
     return Addresses(
         passes={"answering": answering},
         quantities={
-            "answer_probability": made_by(Answers.token_probabilities),
+            "token_probability": made_by(Answers.token_probabilities),
             "mean_probability": made_by(Answers.mean_probabilities),
             "samples_with_word": made_by(Answers.word_counts),
             "different_answers": made_by(Answers.different_answers),

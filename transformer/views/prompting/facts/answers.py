@@ -124,7 +124,7 @@ class Answers:
             if not (labels := self.tokenizer.labels(self.rows[row].ids)):
                 raise InputError("This answer has no tokens.")
             return {
-                f"{place}: {quoted(label)}": self.cell("answer_probability", row, place)
+                f"{place}: {quoted(label)}": self.cell("token_probability", row, place)
                 for place, label in enumerate(labels)
             }
 

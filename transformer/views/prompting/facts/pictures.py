@@ -16,7 +16,7 @@ def _token_chips(answers: Answers, row: int, is_finished: bool) -> list[Descript
     ]
     scattered = answers.scattered(row)
     for place, (label, probability) in enumerate(zip(labels, sample.probabilities, strict=True)):
-        cell = str(answers.cell("answer_probability", row, place))
+        cell = str(answers.cell("token_probability", row, place))
         is_marked = is_finished and scattered[place]
         chip = tables.chip(
             label,

@@ -89,7 +89,7 @@ def draw(choices: FactChoices, host: Host) -> Views:
     yield side_by_side(2, *map(column, SIDES))
     if done := [answers for answers in sides if not answers.batch.unfinished]:
         scene = models.show_scene(host, loaded, done[0].batch.prompt, addresses(choices, *sides))
-        names = [done[0].cell(name).name for name in ("answer_probability", "mean_probability")]
+        names = [done[0].cell(name).name for name in ("token_probability", "mean_probability")]
         yield formula_and_code(scene, host, names, Batch.step, PrefixTree.final_vectors)
 
 
