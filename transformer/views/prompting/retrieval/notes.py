@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from transformer.datafiles.notes import MAX_NOTES_BYTES, read_notes, require_size
 from transformer.errors import InputError
 from transformer.text import counted
-from transformer.views.components import Description, act, button, describe, notice, notices
+from transformer.views.components import (
+    Description,
+    act,
+    button,
+    controls,
+    describe,
+    notice,
+    notices,
+    side_by_side,
+)
 from transformer.views.host import Host, PageState
 from transformer.views.prompting.retrieval.choices import RetrievalChoices
 from transformer.views.prompting.retrieval.index import Index, Reading
@@ -55,7 +64,7 @@ def box(choices: RetrievalChoices, host: Host, height: int) -> Description:
     state, is_own = host.state(Upload), choices.has_own_notes and choices.notes_from == "own"
     said = state.said if state.notes == choices.notes else ""
     is_locked = choices.has_own_notes and not is_own
-    usual = "They stay in this browser, and are in no link." if is_own else "Paste your own here."
+    usual = "They are yours alone, and in no link." if is_own else "Paste your own here."
     return describe(
         "notes",
         key="notes",
@@ -72,10 +81,14 @@ def box(choices: RetrievalChoices, host: Host, height: int) -> Description:
 def progress(index: Index, host: Host) -> Description | None:
     if not index.unread:
         return None
-    total, done = len(index.passages), len(index.passages) - len(index.unread)
+    total, done = len(index.passages), index.searchable
     if host.state(Reading).is_stopped:
-        searched = f"only the first {counted(index.searchable, 'passage')} of {total:,}"
-        text = f"The reading is stopped, so the search covers {searched}."
-        return notices(notice(text, button("Carry on", act("read_on"), primary=True)))
-    text = f"Each passage is being turned into a vector: {done:,} of {total:,} so far."
-    return notices(notice(text, button("Stop", act("stop_reading")), progress=done / total))
+        searched = f"only the first {counted(done, 'passage')} of {total:,}"
+        told = notice(f"The reading is stopped, so the search covers {searched}.")
+        offer = button("Carry on", act("read_on"), primary=True)
+    else:
+        text = f"Each passage is being turned into a vector: {done:,} of {total:,} so far."
+        told = notice(text, progress=1 - len(index.unread) / total)
+        offer = button("Stop", act("stop_reading"))
+    # The notice is drawn anew as the bar moves, which would lose a click on a button inside it.
+    return side_by_side([11, 1], notices(told), controls.row(offer), vertical_alignment="center")
