@@ -89,7 +89,7 @@ def derived_names(trace):
         names += ["entropy(probabilities(0.7,5,1))", "surprise()", "loss(17)"]
         names += ["lead(17,40)", "log_probability(17)", "rank(17)"]
     if can_write(trace.config):
-        names += ["penalized(1.5,2)", "discounted(1.5)"]
+        names += ["penalized(1.5,2)", "discounted(1.5)", "mean_surprise(17)", "perplexity()"]
     return names
 
 
@@ -126,7 +126,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         "share",
         "estimate",
         "low_rank",
-        *("average", "joint", "log_ratio", "tally"),
+        *("average", "joint", "log_ratio", "tally", "cache_size"),
         *descent_rules.RULES,
         *pooling_rules.RULES,
         *rounding_rules.RULES,

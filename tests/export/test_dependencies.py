@@ -38,7 +38,7 @@ SET_UPS = {
         {"view": "steps", "attention_step": "all"},
     ],
     "": [{}, {"detail": 1}, {"detail": 1, "stage": "decoder.attn.pattern"}],
-    "generate": [{}, {"written": "3.4"}],
+    "generate": [{}, {"written": "3.4"}, {"view": "window", "window_size": 2}],
 }
 
 

@@ -1,7 +1,8 @@
-"""What is made from the logits: penalties, probabilities, entropy, surprise and ranks."""
+"""What is made from the logits: penalties, probabilities, entropy, perplexity and ranks."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from transformer.analysis.prediction import can_write, entropy_bits, penalties_f
 from transformer.analysis.quantity import Quantity, RowByRow
 from transformer.generation import Penalties, Sampling
 from transformer.text.generation_settings import GenerationSettings
-from transformer.trace import Entry, Trace, literal
+from transformer.trace import Axis, Entry, Trace, literal
 
 if TYPE_CHECKING:
     from transformer.analysis.numbers import Numbers
@@ -176,6 +177,58 @@ def surprise(numbers: Numbers, name: str) -> Quantity:
     return Quantity(entry, lambda: surprise_bits(numbers.trace))
 
 
+def predicted_tokens(trace: Trace, *last: int) -> list[int]:
+    """What the decoder should predict at each position: the next token that it reads.
+
+    `last` is the token that ends an encoder-decoder's target, which is predicted but never read.
+    """
+    return [*trace.ids_of("decoder")[1:], *last]
+
+
+def mean_surprise(numbers: Numbers, name: str, last: str = "") -> Quantity:
+    """[1]: the training loss, in bits. `last` is an id, as in `predicted_tokens`."""
+    trace = numbers.trace
+    ending = [range(trace.config.n_outputs)[int(last)]] if last else []
+    if not (can_write(trace.config) and predicted_tokens(trace, *ending)):
+        raise ValueError("no token is predicted from the ones before it")
+
+    def compute() -> Tensor:
+        bits, end = numbers["surprise()"].read()[1:], len(trace.ids_of("decoder")) - 1
+        final = [numbers[call("loss", token)].read(end) / math.log(2) for token in ending]
+        return torch.cat([bits, *final]).double().mean()[None]
+
+    entry = Entry(
+        name,
+        "Mean surprise",
+        (Axis("text"),),
+        "mean_surprise",
+        (PROBABILITIES,),
+        r"\bar{s} = \frac{1}{n} \textstyle\sum_i -\log_2 p_i",
+        "The average surprise of the tokens that the model had to predict, in bits.",
+        role="output",
+        range="positive",
+        settings=tuple(ending),
+    )
+    return Quantity(entry, compute)
+
+
+def perplexity(numbers: Numbers, name: str, *last: str) -> Quantity:
+    mean = numbers[call("mean_surprise", *last)]
+    entry = Entry(
+        name,
+        "Perplexity",
+        mean.entry.axes,
+        "perplexity",
+        (mean.entry.name,),
+        r"\text{perplexity} = 2^{\bar{s}}",
+        "On average, the model was as surprised by this text as if it had to guess each token "
+        "from among this many equally likely ones. Lower is better.",
+        role="output",
+        range="positive",
+    )
+    return Quantity(entry, lambda: mean.values.exp2())
+
+
 def loss(numbers: Numbers, name: str, expected_id: str) -> Quantity:
     """loss(ID): [position, 1], the cross-entropy if token ID were the right answer there."""
     logits = numbers["logits"]
@@ -246,3 +299,4 @@ def rank(numbers: Numbers, name: str, token: str) -> Quantity:
 RECIPES = by_name(
     penalized, discounted, probabilities, entropy, surprise, loss, lead, log_probability, rank
 )
+RECIPES |= by_name(mean_surprise, perplexity)

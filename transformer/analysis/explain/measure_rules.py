@@ -15,9 +15,11 @@ from transformer.analysis.explain.working import (
     Question,
     Vector,
     Working,
+    joined_by,
     summed,
 )
 from transformer.analysis.quantity import Combined
+from transformer.analysis.sizing import FLOAT_BYTES
 from transformer.trace.entry import VOCABULARY
 
 
@@ -154,6 +156,25 @@ def read_from(ask: Question) -> Working:
     return summed("sum", terms)
 
 
+def cache_size(ask: Question) -> Working:
+    config, tokens = ask.config, Operand("tokens", ask.at[0])
+    factors = [
+        Operand("a key and a value", 2),
+        Operand("layers", config.decoder_layers),
+        Operand("KV heads", config.n_kv_heads),
+        Operand("numbers in each", config.d_head),
+        Operand("bytes per number", FLOAT_BYTES),
+    ]
+    count: Line = [tokens]
+    note = "Every layer keeps a key and a value for each token, in each of its KV heads."
+    if config.has_cross_attention:
+        count = ["(", tokens, "+", Operand("start token", 1), ")"]
+        note += " The decoder keeps them for your text, and for the token that it starts from."
+    size = (tokens.value + config.has_cross_attention) * math.prod(each.value for each in factors)
+    line: Line = [*count, "×", *joined_by("×", factors), "/", Operand("bytes in a MB", 1e6)]
+    return Working(line, size / 1e6, note=note)
+
+
 RULES = by_name(length, cosine, projection, rescaled, word_sum, neuron_output, promotes, read_from)
-RULES |= by_name(push)
+RULES |= by_name(push, cache_size)
 RULES |= by_name(scored_cosine, scored_additive) | {"scored_dot": scores, "scored_scaled": scores}

@@ -2,11 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 
 from transformer.analysis.address import by_name
-from transformer.analysis.derived_output import PROBABILITIES, penalties_of, sampling_of
+from transformer.analysis.derived_output import (
+    PROBABILITIES,
+    penalties_of,
+    predicted_tokens,
+    sampling_of,
+)
 from transformer.analysis.explain.attention_rules import exponential_share, left_out
 from transformer.analysis.explain.working import (
     Line,
@@ -16,9 +22,11 @@ from transformer.analysis.explain.working import (
     Use,
     Vector,
     Working,
+    averaged,
     copied,
     plus,
     summed,
+    values_of,
 )
 from transformer.analysis.prediction import predictor_of
 from transformer.generation import Penalties
@@ -154,6 +162,34 @@ def surprise(ask: Question) -> Working:
     return _minus_log(ask, "log₂", 2, predictor, trace.ids_of(ask.entry.axes[0].stack)[position])
 
 
+def mean_surprise(ask: Question) -> Working:
+    trace = ask.numbers.trace
+    tokens = predicted_tokens(trace, *map(int, ask.entry.settings))
+    known = ask.vector("surprise()")[1:]
+
+    def line(at: int) -> Line:
+        if at < len(known):
+            return [ask.operand("surprise", "surprise()", at + 1)]
+        return ["− log₂", ask.operand("probability", PROBABILITIES, at, tokens[at])]
+
+    ending = [ask.vector(PROBABILITIES, at, tokens[at]) for at in range(len(known), len(tokens))]
+    bits = torch.cat([known, *(-p.log2()[None] for p in ending)])
+    terms = ask.terms("token", bits, line, lambda at: quoted(trace.vocabulary.label(tokens[at])))
+    working = averaged("Σ surprise", terms, Operand("tokens predicted", len(tokens)))
+    note = "Nothing predicts the first token that the decoder reads, so that one is not counted."
+    return replace(working, note=note)
+
+
+def perplexity(ask: Question) -> Working:
+    mean = ask.operand("mean surprise", ask.entry.inputs[0], 0)
+    note = (
+        "Each bit doubles the number of choices, so a mean of 3 bits is a perplexity of 8. It is "
+        "also e to the power of the training loss. Two models’ perplexities can be compared only "
+        "on the same text, cut into the same tokens."
+    )
+    return Working(["2 ^", mean], float(values_of([mean]).exp2()), note=note)
+
+
 def loss(ask: Question) -> Working:
     return _minus_log(ask, "ln", math.e, ask.at[0], int(ask.entry.settings[0]))
 
@@ -217,6 +253,8 @@ RULES = by_name(
     probability,
     entropy,
     surprise,
+    mean_surprise,
+    perplexity,
     loss,
     lead,
     log_probability,

@@ -17,6 +17,7 @@ class GenerateChoices(PageChoices):
     written_step: int = until(NEW_PROMPT, -1, (-1, 10**6))
     beams: int = between(4, 2, 6)
     beam_steps: int = between(8, 2, 14)
+    window_size: int = between(5, 1, 1024)  # a context window small enough to watch
     # The choices, as JSON, that bring back what was written for an earlier prompt or model.
     written_before: str = ""
 

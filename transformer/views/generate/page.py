@@ -5,20 +5,28 @@ from functools import partial
 from transformer.analysis import PROBABILITIES, probabilities_name
 from transformer.analysis.derived_output import logits_name
 from transformer.analysis.prediction import can_write
+from transformer.analysis.sizing import kv_cache_bytes
 from transformer.errors import InputError
-from transformer.generation import Decoder, Penalties, Sampling, write
+from transformer.generation import Decoder, Penalties, Sampling, require_usable, write
 from transformer.generation.beams import beam_search, can_win
 from transformer.generation.cache import KVCache
 from transformer.scene.scene import Addresses, Scene
 from transformer.views.common.refusals import does_not_apply
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Views, further, heading, side_by_side, tables
-from transformer.views.generate import beam_tree, pictures, words, writing
+from transformer.views.generate import beam_tree, pictures, window_words, words, writing
 from transformer.views.generate.choices import GenerateChoices
+from transformer.views.generate.window import (
+    CACHE_SIZE,
+    Window,
+    cache_size,
+    in_window,
+    kept_positions,
+)
 from transformer.views.host import Host
 from transformer.views.page import Depends, ScenePage, last_stack
 
-TABS = {"": "One token at a time", "beams": "Beam search"}
+TABS = {"": "One token at a time", "beams": "Beam search", "window": "Context window"}
 
 
 def _beams_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
@@ -60,6 +68,20 @@ def _writing_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
     yield formula_and_code(scene, host, names, *code)
 
 
+def _window_tab(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
+    window = Window(scene, choices)
+    yield heading(window_words.caption(window), window.slider(), *window.buttons())
+    require_usable(window.inside["logits"].read(window.position_inside))
+    yield side_by_side(2, *window.tokens(116))
+    cache = [window.cache_sizes(), window.cache_curves(284)]
+    yield side_by_side(2, window.predictions(362), cache)
+    yield tables.note(window_words.at_the_limit(scene))
+    yield formula_and_code(scene, host, [CACHE_SIZE], kept_positions, kv_cache_bytes)
+
+
+DRAW_TAB = {"": _writing_tab, "beams": _beams_tab, "window": _window_tab}
+
+
 def draw(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
     why_not = scene.tokenizer.generation.refusal
     if not can_write(scene.config):
@@ -69,18 +91,21 @@ def draw(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
         )
     if why_not:
         raise does_not_apply(scene, f"{scene.loaded.source.title} cannot generate", why_not, "gpt2")
-    draw_tab = _beams_tab if scene.tab(TABS) == "beams" else _writing_tab
-    yield draw_tab(scene, choices, host)
+    yield DRAW_TAB[scene.tab(TABS)](scene, choices, host)
 
 
 def addresses(choices: GenerateChoices) -> Addresses:
     generated = partial(pictures.in_written_text, choices)
-    return Addresses({"generated": generated, "continued": beam_tree.continued})
+    passes = {"generated": generated, "continued": beam_tree.continued, "window": in_window}
+    return Addresses(passes, {"cache_size": cache_size})
 
 
 def dependencies(scene: Scene, choices: GenerateChoices) -> dict[str, Depends]:
-    """The page is about the token that is being written, whichever one is chosen in the prompt."""
+    """Writing is about the newest token, whichever one is chosen. A window ends at that one."""
     told = ("heading", "controls", "notices", "note", "facts")
+    if scene.tab(TABS) == "window":
+        windowed = ("fallen-out", "in-window", "window-predictions", "cache-size")
+        return dict.fromkeys((*told, *windowed), Depends.ON_TOKEN)
     drawn = ("text", "likeliest", "attention", "cached-keys", "cached-values", "costs")
     return dict.fromkeys((*told, *drawn), Depends.ON_HEAD)
 

@@ -13,7 +13,7 @@ from transformer.views.common.source import formula_and_code
 from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import Views, heading, side_by_side
 from transformer.views.host import Host
-from transformer.views.next_token import pictures, sentence, words
+from transformer.views.next_token import perplexity, pictures, sentence, words
 from transformer.views.page import ScenePage, last_stack
 
 PAUSE_MS = 1500
@@ -41,14 +41,17 @@ def draw(scene: Scene, choices: PageChoices, host: Host) -> Views:
         pictures.candidates(scene, likeliest),
     )
     if not scene.config.labels:
-        yield pictures.surprise(scene)
+        surprise = pictures.surprise(scene, perplexity.in_a_title(scene))
+        yield side_by_side([5, 2], surprise, perplexity.summary(scene))
     elif scene.config.labelled == "each":
-        yield pictures.tags(scene)
+        yield side_by_side([5, 2], pictures.tags(scene), perplexity.summary(scene))
+    else:
+        yield perplexity.summary(scene)
 
     probabilities = probabilities_name(Sampling(), logits)
     names = [*dict.fromkeys(["logits", logits]), probabilities, f"entropy({probabilities})"]
     if not scene.config.labels:
-        names.append("surprise()")
+        names += ["surprise()", *perplexity.names(scene)]
     yield formula_and_code(
         scene,
         host,

@@ -132,7 +132,8 @@ def tags(scene: Scene) -> Description:
     )
 
 
-def surprise(scene: Scene) -> Description:
+def surprise(scene: Scene, overall: str) -> Description:
+    """`overall` ends the title, so that a saved picture has the whole text's perplexity too."""
     bits, shown = scene.numbers["surprise()"].read().tolist(), scene.window()
     chips = [
         tables.chip(
@@ -145,13 +146,11 @@ def surprise(scene: Scene) -> Description:
         )
         for at in shown
     ]
-    title = "How surprising was each token? In bits: each extra bit means half the probability"
+    title = "How surprising was each token? Each bit halves its probability"
     if not scene.config.decoder_layers:
-        title = (
-            "How surprising was each token? In bits. An encoder can see the words, but is not "
-            "trained to expect the markers that were added"
-        )
+        title = "How surprising was each token, in bits? An encoder can see them"
     title += f" (tokens {shown[0]} to {shown[-1]})" if len(shown) < len(bits) else ""
+    title += f". {overall}" if overall else ""
     return tables.chips(
         "surprise", title, chips, height=136, legend=["0 bits", f"{VERY_SURPRISED_BITS} or more"]
     )

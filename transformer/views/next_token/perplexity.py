@@ -1,0 +1,62 @@
+"""The whole text's perplexity, or the reason why it has none."""
+
+from transformer.analysis import Cell, call
+from transformer.analysis.derived_output import predicted_tokens
+from transformer.scene.scene import Scene
+from transformer.views.common.phrases import figure
+from transformer.views.components import Description, tables
+
+MEANING = "Perplexity is how many equally likely tokens the model is in effect choosing among"
+
+
+def _last(scene: Scene) -> list[int]:
+    """An encoder-decoder is also scored on its target's last token, which it never reads."""
+    return [*scene.expected[-1:]] if scene.config.has_cross_attention else []
+
+
+def _why_none(scene: Scene) -> str:
+    if scene.config.labels:
+        return f"{MEANING}. This model chooses among labels, so it gives a text no perplexity."
+    if not scene.config.decoder_layers:
+        return (
+            "An encoder has no perplexity, which measures how well each token is guessed from "
+            "those before it. It can see the words that it scores, so it is mostly surprised by "
+            "a mask or an added marker, which it never learned to predict."
+        )
+    if not predicted_tokens(scene.trace, *_last(scene)):
+        return f"{MEANING}. Nothing predicts the first token, so a text needs two to have one."
+    return ""
+
+
+def names(scene: Scene) -> list[str]:
+    """The names of the mean surprise and of the perplexity, if the text has them."""
+    if _why_none(scene):
+        return []
+    return [call(function, *_last(scene)) for function in ("mean_surprise", "perplexity")]
+
+
+def in_a_title(scene: Scene) -> str:
+    if _why_none(scene):
+        return ""
+    return f"Perplexity: {figure(scene.numbers.value(Cell(names(scene)[-1], (0,))))}"
+
+
+def _meaning(scene: Scene) -> str:
+    if not scene.config.causal_mask:
+        return "With no causal mask the model can see what it predicts, so this is no fair test."
+    if scene.config.has_cross_attention:
+        last = scene.trace.output_name(*_last(scene))
+        return f"This scores the output up to {last}, given your text. Lower is better."
+    return "The model did as well as a blind guess among this many tokens. Lower is better."
+
+
+def summary(scene: Scene) -> Description:
+    if why := _why_none(scene):
+        return tables.note(why)
+    count = len(predicted_tokens(scene.trace, *_last(scene)))
+    figures = (tables.traced(scene.numbers, name, 0) for name in names(scene))
+    whose = "the output" if scene.config.has_cross_attention else "the whole text"
+    headers = ["tokens", "mean bits", "perplexity"]
+    rows = [tables.row(tables.amount(count, f"{count:,}"), *figures)]
+    table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows, 136)
+    return table | {"legend": _meaning(scene)}
