@@ -23,8 +23,8 @@ def _finding(window: Window) -> str:
     old, new, name = window.favourite, window.favourite_inside, window.scene.trace.output_name
     if not window.fallen:
         return (
-            f"The window holds the text’s {counted(window.length, 'token')}, so nothing is lost. "
-            f"The best guess {window.place} is {name(old)} ({percent(whole[old])})."
+            f"The text has {counted(window.length, 'token')} and fits in the window, so nothing is "
+            f"lost. The best guess {window.place} is {name(old)} ({percent(whole[old])})."
         )
     count, before, after = len(window.fallen), percent(whole[old]), percent(inside[old])
     fallen = f"{counted(count, 'token')} {'has' if count == 1 else 'have'} fallen out of the window"
