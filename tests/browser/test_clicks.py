@@ -12,7 +12,7 @@ PRESSING = (ROOT / "tests/support/browser/pressing.js").read_text(encoding="utf-
 LANE_AT = "([x, y]) => document.elementFromPoint(x, y).closest('.gf-lane').dataset.focus"
 WORDS_AT = "([x, y]) => document.elementFromPoint(x, y).textContent"
 # These run for minutes, or open the system's own dialog. Other tests press them.
-NOT_PRESSED = re.compile(r"controls: Play|.*: (Start$|Upload|Load a lesson)")
+NOT_PRESSED = re.compile(r"controls: Play|.*: (Start$|Upload|Add a file|Load a lesson)")
 SCROLL_TO_THE_FORMULA = ("See the formula ↓", "Formula and code")
 QUICK = "overview-encoder-decoder"  # the one case of the default run
 

@@ -200,6 +200,17 @@ def test_own_notes_are_in_no_link_and_outlast_a_reload_and_a_look_at_the_sample(
     assert SECRET not in str(visit.choose(view="bias").link) + str(visit.go("chat").link)
 
 
+@pytest.mark.parametrize(
+    ("link", "forced"), [({"notes_from": "sample", "forced_passage": 3}, 3), ({"notes": "No."}, 2)]
+)
+def test_no_link_replaces_own_notes_and_one_to_the_sample_keeps_its_passage(link, forced):
+    memory = opened().choose(notes=f"{SECRET}\nIt is six.").choose(forced_passage=2).host.memory
+    visit = opened(**link)
+    visit.host.opening_link = link
+    visit.act("recall", memory)
+    assert SECRET in visit.own.notes and visit.own.forced_passage == forced
+
+
 def test_a_file_replaces_the_sample_and_is_added_to_own_notes():
     visit = add_file(opened(), "Le café est fermé l’été.".encode("utf-16"))
     assert visit.own.notes == "Le café est fermé l’été."

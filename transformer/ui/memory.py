@@ -3,6 +3,7 @@
 So a page is as it was left, after a reload or a restart of the server.
 """
 
+from dataclasses import replace
 from typing import TypedDict
 
 from transformer.scene.choices import Choices
@@ -29,6 +30,13 @@ def memory_of(visit: Visit) -> Memory:
     return Memory(pages=pages, shared=shared, basis=visit.choices.spelled(sorted(basis)))
 
 
+def _still_private(stored: Settings, visit: Visit) -> set[str]:
+    """Of the private choices that the browser kept, those that stay so beside the link's own."""
+    restored = replace(visit.own)
+    restored.update(stored.spelled(stored.private()))
+    return stored.private() & restored.private()
+
+
 def recall(visit: Visit, memory: Memory, with_shown_page: bool) -> None:
     """Restore the choices that the browser kept, except those made for another prompt or model."""
     choices, unshown = visit.choices, visit.unshown_choices()
@@ -45,4 +53,4 @@ def recall(visit: Visit, memory: Memory, with_shown_page: bool) -> None:
         if with_shown_page or page is not visit.page:
             visit.own_choices[page.path] = own
         else:
-            visit.own.update(own.spelled(visit.own.unshown(choices) | own.private()))
+            visit.own.update(own.spelled(visit.own.unshown(choices) | _still_private(own, visit)))
