@@ -1,6 +1,6 @@
 """A sentence model's last steps: from one vector per token to one vector for the whole text.
 
-See Reimers and Gurevych (2019), "Sentence-BERT", section 3. Neither step has any weights.
+See Reimers and Gurevych (2019), arXiv 1908.10084, section 3. Neither step has any weights.
 """
 
 import torch
