@@ -74,6 +74,15 @@ def test_every_tab_of_every_page_shows_what_the_cpu_shows(name, servers, tiny_fo
     assert products_on(servers[0]) > before
 
 
+def test_the_loss_against_bits_is_measured_on_the_gpu(servers):
+    link, curves = {"view": "quantization", "aspect": "loss", "loss_text": "prompt"}, []
+    for server in servers:
+        with Client(server.port, "build", **TEXT, **link) as visitor:
+            until(visitor, lambda it: "Measured so far" not in it.view("chart")["alt"])
+            curves.append([loss for each in visitor.view("chart")["data"] for loss in each["y"]])
+    assert len(curves[0]) == 16 and curves[0] == pytest.approx(curves[1], abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("path", "choices"),
     [
@@ -81,6 +90,7 @@ def test_every_tab_of_every_page_shows_what_the_cpu_shows(name, servers, tiny_fo
         ("attention", {"ablated": "0.1", "ablation": "mean"}),
         ("build", {"view": "break", "off": "norm", "look": "gradient"}),
         ("build", {"view": "break", "model": "built", "off": "positions", "look": "order"}),
+        ("attention", {"rounded": 1, "bits": 3, "ablated": "0.1"}),
         ("investigate", {"view": "compare", "compare": "predictions"}),
         ("investigate", {"view": "compare", "compare": "patching"}),
         ("investigate", {"view": "ablation", "explain": "effects()[1,1]"}),
