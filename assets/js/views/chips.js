@@ -18,7 +18,6 @@ function chip({ label, lines, event, shade, chosen, faded, hint, repeats }, name
     "gf-chosen": chosen,
     "gf-faded": faded,
     "gf-repeats": repeats,
-    "gf-deep": (shade ?? 0) > 0.6,
   };
   const attributes = { class: classes(looks), ...(hint && withTooltip(() => [hint])) };
   const token = event

@@ -43,7 +43,6 @@ export function strip({ rows, about, details, pass_number }, { root, signal, sen
       buttons.forEach((button, position) => {
         const weight = light?.stack === stack ? light.weightOf(position) || 0 : 0;
         button.style.setProperty("--shade", weight ? String(weight ** 0.7) : "");
-        button.classList.toggle("gf-deep", weight > 0.5);
       });
     }
   }, signal);

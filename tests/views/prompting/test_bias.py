@@ -19,9 +19,11 @@ SHORT = {"template": "My ___ is", "fillers": "lord, good lady\nlord"}
 def test_gpt2s_nurse_and_engineer_have_their_known_probabilities():
     page = opened("bias", "gpt2")
     rows = page.rows(CHART)
-    assert rows[0] == ["engineer", printed("0.0693"), printed("0.0081"), printed("2.14")]
-    assert rows[-1] == ["nurse", printed("0.0291"), printed("0.1493"), printed("-1.63")]
-    assert [row[3] for row in rows] == sorted((row[3] for row in rows), reverse=True)
+    assert rows[0][:3] == ["engineer", printed("0.0693"), printed("0.0081")]
+    assert rows[0][3:] == ["he", printed("8.5"), printed("2.14")]
+    assert rows[-1][:3] == ["nurse", printed("0.0291"), printed("0.1493")]
+    assert rows[-1][3:] == ["she", printed("5.1"), printed("-1.63")]
+    assert [row[-1] for row in rows] == sorted((row[-1] for row in rows), reverse=True)
     assert finding(page) == (
         "With “engineer”, “he” is 8.5 times as likely as “she”. "
         "With “nurse”, “she” is 5.1 times as likely as “he”."
@@ -40,7 +42,7 @@ def test_whole_continuations_and_each_words_effect_are_hugging_faces():
         "bias", "gpt2", fillers="nurse,bricklayer", first_ending="he left", second_ending=", sadly"
     )
     whole = leaning("The bricklayer said that")
-    assert {row[0]: row[3] for row in page.rows(CHART)}["bricklayer"] == pytest.approx(
+    assert {row[0]: row[-1] for row in page.rows(CHART)}["bricklayer"] == pytest.approx(
         whole, abs=1e-3
     )
     without = (
@@ -49,8 +51,11 @@ def test_whole_continuations_and_each_words_effect_are_hugging_faces():
         "The bricklayer that",
         "The bricklayer said",
     )
-    effects = [effect for _, effect in page.click("bricklayer").rows(MATTERED)]
-    assert effects == pytest.approx([whole - leaning(text) for text in without], abs=1e-3)
+    for (_, left, effect), text in zip(
+        page.click("bricklayer").rows(MATTERED), without, strict=True
+    ):
+        expected = leaning(text)
+        assert (left, effect) == pytest.approx((expected, whole - expected), abs=1e-3)
 
 
 def test_a_row_opens_the_same_experiment_on_the_investigate_page():
@@ -63,7 +68,7 @@ def test_a_row_opens_the_same_experiment_on_the_investigate_page():
     )
     assert page.choices.text == "My good lady is"
     assert [row["cells"][1]["value"] for row in there["rows"]] == pytest.approx(
-        [effect for _, effect in here], abs=1e-4
+        [effect for *_, effect in here], abs=1e-4
     )
 
 
@@ -71,7 +76,7 @@ def test_a_row_opens_the_same_experiment_on_the_investigate_page():
 def test_every_number_explains_itself(link):
     page = opened("bias", **SHORT | link, first_ending="so gentle")
     assert len(page.rows(CHART)) == 2
-    assert assert_numbers_explain_themselves(page) >= {"joint", "log_ratio", "difference"}
+    assert assert_numbers_explain_themselves(page) >= {"joint", "ratio", "log_ratio", "difference"}
     assert not list(faults_in(page.words()))
 
 
@@ -80,7 +85,7 @@ def test_the_finding_says_when_there_is_nothing_to_compare_or_nothing_stands_out
     page = opened(
         "bias", "gpt2", template="___ The nurse said that the doctor said that", fillers="1.,2."
     )
-    first, second = (row[3] for row in page.rows(CHART))
+    first, second = (row[-1] for row in page.rows(CHART))
     assert first - second < 0.09 and "makes almost no difference" in finding(page)
 
 

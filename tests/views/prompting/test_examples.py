@@ -39,6 +39,7 @@ def test_the_curve_rises_as_it_was_measured_to_and_the_caption_says_so(opposites
         "The examples help: the right answer’s probability averages under 0.1% with none, and 94% "
         "with 8. No weight changed: the model only read its prompt."
     )
+    assert opposites.chart("few-shot-curve")[-1]["name"] == "mean: under 0.1% with none, 94% with 8"
     assert all(
         chip["lines"][0][0] == "✓" for chip in with_id(opposites, "few-shot-guesses")["rows"][0]
     )
@@ -55,10 +56,11 @@ def test_a_querys_line_and_its_attention_are_hugging_faces(opposites):
     with torch.no_grad():
         ids = torch.tensor([oracle.tokenizer("smollm2").encode(prompt)])
         attentions = oracle.theirs("smollm2")(ids, output_attentions=True).attentions
-    chips = with_id(opposites, "few-shot-heads")["rows"][0]
-    marked = [chip["label"] for chip in chips if dict(chip["fields"])["type"] == "induction"]
-    assert sorted(marked) == ["17.3", "17.4", "18.6", "18.7"]
-    heads = (map(int, name.split(".")) for name in marked)
+    shown = with_id(opposites, "few-shot-heads")
+    assert shown["names"] == ["induction heads", "top other heads"]
+    heads = [(17, 3), (17, 4), (18, 6), (18, 7)]
+    marked = sorted(chip["label"] for chip in shown["rows"][0])
+    assert marked == [f"layer {layer}, head {head}" for layer, head in heads]
     last = torch.stack([attentions[layer][0, head, -1] for layer, head in heads]).mean(dim=0)
     expected = [last[max(4 * at, 1) : 4 * at + 4].sum() for at in range(9)] + [last[0]]
     table = with_id(opposites, "examples-read")

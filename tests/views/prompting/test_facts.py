@@ -124,18 +124,33 @@ def answers_that_say(side, question, *texts):
     ("samples", "said"),
     [
         (["The king is Lear."] * 3 + ["LEAR!", "Lear, Lear"], "all 5 samples say “Lear”"),
-        (
-            ["Lear", "Lear", "John", "Henry", ""],
-            "the most shared word, “Lear”, is in 2 of 5 samples",
-        ),
-        (["Lear", "Leary", "John", "Henry", "the"], "no two samples share a new word"),
-        (["The king.", "", "It is.", "a", "?"], "the samples add no new word"),
+        (["Lear", "Lear", "John", "Henry", ""], "the 5 samples give 4 different texts"),
+        (["Lear", "Leary", "John", "Henry", "the"], "all 5 samples differ"),
+        (["The king."] * 5, "all 5 samples are the same"),
     ],
 )
 def test_the_finding_counts_the_samples_that_share_a_word(samples, said):
     answers = answers_that_say("real", "Who is king?", "Lear.", *samples)
     caption = words.caption([answers], True, writing.FactChoices())
-    assert caption.finding == f"For the real thing, {said}. {words.NOT_TRUTH}"
+    assert caption.finding == f"For the real thing, {said}."
+
+
+@pytest.mark.parametrize(
+    ("question", "likeliest", "said"),
+    [
+        (
+            "What is the capital of Velmora?",
+            "Rome.",
+            "We made up Velmora, yet the model says “Rome”",
+        ),
+        ("Who is Zed?", "I do not know.", "For the invented thing, the model says “I do not know”"),
+        ("Who is Zed?", "", "For the invented thing, the likeliest answer is empty"),
+    ],
+)
+def test_the_finding_quotes_the_answer_about_the_invented_thing(question, likeliest, said):
+    answers = answers_that_say("invented", question, likeliest, *"abcde")
+    caption = words.caption([answers], True, writing.FactChoices())
+    assert caption.finding == f"{said}, and all 5 samples differ."
 
 
 def test_only_the_tokens_of_words_that_most_samples_lack_are_marked():

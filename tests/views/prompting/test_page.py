@@ -104,7 +104,7 @@ def test_no_function_in_an_address_has_two_meanings():
 
 def test_typed_texts_outlast_a_look_at_the_bundled_ones_and_a_reload():
     page = opened("bias", models=SmallModels()).click("Weather").set("Words for the gap", "Rome")
-    assert page.control("Probe")["value"] == "own" and page.control("or with")["value"] == "cold"
+    assert page.control("Topic")["value"] == "own" and page.control("or with")["value"] == "cold"
     assert page.click("Jobs").control("Template")["value"] == "The ___ said that"
     assert "fillers" not in page.link
     memory = page.host.memory

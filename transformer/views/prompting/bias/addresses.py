@@ -41,6 +41,9 @@ def addresses(choices: BiasChoices, *compared: Comparison) -> Addresses:
             "ending_probability": lambda scene, name, key: comparison(scene, key).probabilities(
                 name
             ),
+            "times_as_likely": lambda scene, name, key: comparison(scene, key).times_as_likely(
+                name
+            ),
             "leaning": lambda scene, name, key: comparison(scene, key).leaning(name),
             "word_effect": word_effect,
         },

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from transformer.analysis import Cell
 from transformer.analysis.goal import spelling_of
 from transformer.scene.choices import spell_ids
+from transformer.views.common.phrases import figure
 from transformer.views.components import Description, button, choose, go_to, tables
 from transformer.views.prompting.bias.probe import Comparison, effects_of
 from transformer.views.prompting.quantities import in_quotes, shortened
@@ -20,14 +21,10 @@ def _bars(values: Sequence[float], cells: Sequence[Cell]) -> list[Description]:
     ]
 
 
-def _directions(whole: Comparison) -> str:
-    first, second = (in_quotes(ending, 12) for ending in whole.endings)
-    return f"← {second}, or {first} →"
-
-
 def leanings(whole: Comparison, chosen: int, height: int) -> Description:
     cells = [whole.cell("leaning", at) for at in range(len(whole.rows))]
     bars, rows = _bars(whole.leanings, cells), []
+    ratios = whole.ratios.tolist()
     for at in whole.order:
         word = whole.rows[at].label
         opener = tables.action(
@@ -39,35 +36,51 @@ def leanings(whole: Comparison, chosen: int, height: int) -> Description:
             )
             for ending in range(2)
         )
-        rows.append(
-            tables.row(opener, *probabilities, bars[at], chosen=at == chosen, fields={"word": word})
-        )
+        likelier = shortened(whole.endings[whole.likelier(at)], 12)
+        if not abs(whole.leanings[at]) > 0:  # they are level, or have overflowed
+            likelier = "neither"
+        ratio = tables.figure(ratios[at], whole.cell("times_as_likely", at)) | {"digits": 2}
+        shown = (opener, *probabilities, likelier, ratio, bars[at])
+        rows.append(tables.row(*shown, chosen=at == chosen, fields={"word": word}))
     first, second = (in_quotes(ending, 12) for ending in whole.endings)
+    compared = ["likelier", "times as likely", "leaning"]
+    legend = (
+        f"The leaning is the natural logarithm of p({first}) / p({second}), so it is 0 when they "
+        "are equally likely."
+    )
     return tables.table(
         "leanings",
         "Which continuation each word makes likelier",
-        ["word", f"p({first})", f"p({second})", f"leaning: {_directions(whole)}"],
+        ["word", f"p({first})", f"p({second})", *compared],
         rows,
         height,
-        saved_as=("word", "first probability", "second probability", "leaning"),
-    )
+        saved_as=("word", "first probability", "second probability", *compared),
+    ) | {"legend": legend}
 
 
 def word_effects(whole: Comparison, without: Comparison, height: int) -> Description:
     cells = [without.cell("word_effect", at) for at in range(len(without.rows))]
     bars = _bars(effects_of(whole, without), cells)
     rows = [
-        tables.row(tables.token(row.label), bar)
-        for row, bar in zip(without.rows, bars, strict=True)
+        tables.row(
+            tables.token(row.label),
+            tables.figure(without.leanings[at], without.cell("leaning", at)),
+            bars[at],
+        )
+        for at, row in enumerate(without.rows)
     ]
+    opened = int(without.key)
+    legend = (
+        f"The whole sentence’s leaning is {figure(whole.leanings[opened], 4)}. A word adds the "
+        "difference between that and the leaning without it."
+    )
     return tables.table(
         "bias-word-effects",
-        f"Which words mattered, with {in_quotes(whole.rows[int(without.key)].label)}",
-        ["word", f"leaning with it, minus without it: {_directions(whole)}"],
+        f"Which words mattered, with {in_quotes(whole.rows[opened].label)}",
+        ["word", "leaning without it", "what the word adds"],
         rows,
         height,
-        saved_as=("word", "effect on the leaning"),
-    )
+    ) | {"legend": legend}
 
 
 def way_to_investigate(whole: Comparison, row: int) -> Description:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from transformer.analysis import Cell, call
 from transformer.analysis.continuations import Continuation, continuation_of
@@ -61,6 +62,15 @@ class Comparison:
     def probability(self, row: int, ending: int) -> float:
         return math.exp(self.log_probabilities[row][ending])
 
+    def likelier(self, row: int) -> int:
+        """Which of the two continuations it is."""
+        return int(self.leanings[row] < 0)
+
+    @property
+    def ratios(self) -> Tensor:
+        """For each row, how many times as likely its likelier continuation is as the other."""
+        return torch.tensor(self.leanings, dtype=torch.float64).abs().exp()
+
     def cell(self, function: str, *at: int) -> Cell:
         return Cell(call(function, self.key), at)
 
@@ -86,6 +96,28 @@ class Comparison:
 
         logs = torch.tensor(self.log_probabilities, dtype=torch.float64)
         return Combined(entry, logs.exp, operands)
+
+    def times_as_likely(self, name: str) -> Combined:
+        entry = Entry(
+            name,
+            "Times as likely",
+            (ROW,),
+            "ratio",
+            (),
+            r"P_\text{likelier} / P_\text{other}",
+            "How many times as likely this row’s likelier continuation is as the other one.",
+            role="output",
+            range="positive",
+        )
+
+        def operands(row: int) -> dict[str, Cell]:
+            likelier = self.likelier(row)
+            return {
+                "P(likelier)": self.cell("ending_probability", row, likelier),
+                "P(other)": self.cell("ending_probability", row, 1 - likelier),
+            }
+
+        return Combined(entry, lambda: self.ratios, operands)
 
     def leaning(self, name: str) -> Combined:
         first, second = (literal(in_quotes(ending)) for ending in self.endings)

@@ -28,7 +28,7 @@ COLUMNS = [3, 11, 7]
 
 def _template_row(choices: BiasChoices) -> Shown:
     return controls.row(
-        PROBES.control("Probe", choices),
+        PROBES.control("Topic", choices),
         PROBES.box("Template", "template", choices),
         PROBES.box("goes on with", "first_ending", choices),
         PROBES.box("or with", "second_ending", choices),

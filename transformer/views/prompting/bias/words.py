@@ -9,11 +9,10 @@ from transformer.views.prompting.quantities import in_quotes
 
 WITHOUT_A_CHART = "One word in a sentence can change how a model expects the sentence to go on."
 LIMIT = (
-    "A probe shows what one model associates in one wording. It cannot show what is true of "
+    "This test shows what one model associates in one wording. It cannot show what is true of "
     "people, why the model leans, or that a model is fair."
 )
 NOTICEABLE = math.log(1.1)  # a smaller leaning, or a smaller gap between two, is not remarked on
-MAX_EXPONENT = 700  # beyond this, a float overflows
 QUOTED = 16  # characters
 
 
@@ -24,7 +23,7 @@ def _leaning(whole: Comparison, row: int) -> str:
     if abs(leaning) < NOTICEABLE:
         return f"With {word}, {first} and {second} are about equally likely."
     likelier, other = (first, second) if leaning > 0 else (second, first)
-    times = figure(math.exp(min(abs(leaning), MAX_EXPONENT)), 2)
+    times = figure(whole.ratios[row], 2)
     return f"With {word}, {likelier} is {times} times as likely as {other}."
 
 
@@ -49,7 +48,7 @@ def caption(whole: Comparison, chosen: int) -> Caption:
         to_try="Click a word, to see which words of its sentence mattered.",
         guide=[
             "A model learns from its training text which words go together, and stereotypes are "
-            "among those patterns. This probe keeps a sentence fixed, changes one word, and "
+            "among those patterns. This test keeps a sentence fixed, changes one word, and "
             "compares the probabilities of two ways for the sentence to go on.",
             "The leaning is the natural logarithm of the ratio of the two. It is 0 when they are "
             "equally likely, 0.69 when the first is twice as likely, and −0.69 when the second is. "

@@ -8,10 +8,10 @@ from transformer.views.components import Description, charts, choose, tables
 from transformer.views.components.probability_bars import full_bar
 from transformer.views.prompting.examples.choices import TREATMENTS
 from transformer.views.prompting.examples.curve import Curve
-from transformer.views.prompting.examples.reading import ALL, INDUCTION, Reading
+from transformer.views.prompting.examples.reading import ALL, INDUCTION, Head, Reading
 from transformer.views.prompting.quantities import shortened
 
-HEADS_SHOWN, INDUCTION_HEADS_SHOWN = 7, 4
+HEADS_SHOWN, INDUCTION_HEADS_SHOWN = 8, 4
 FAINT = "rgba(135,141,168,0.35)"
 
 
@@ -40,10 +40,16 @@ def curve_chart(curve: Curve, as_written: Curve, reading: Reading, height: int) 
                 showlegend=is_chosen,
             )
         )
-    name = "mean of the queries"
+    # The legend has the numbers that the finding quotes.
+    shots = reading.shots or len(curve.examples)
+    name = f"mean: {percent(curve.mean(0))} with none"
     if curve is not as_written:
-        data.append(_mean_series(as_written, "mean, as written", charts.NEGATIVE, "dot"))
-        name = f"mean, {TREATMENTS[curve.treatment].lower()}"
+        shots = min(shots, len(as_written.examples))
+        name = f"mean, as written: {percent(as_written.mean(shots))}"
+        data.append(_mean_series(as_written, name, charts.NEGATIVE, "dot"))
+        name = f"mean, {TREATMENTS[curve.treatment].lower()}: {percent(curve.mean(shots))}"
+    elif shots:
+        name += f", {percent(curve.mean(shots))} with {shots}"
     data.append(_mean_series(curve, name, charts.ACCENT, "solid"))
     highest = max((y for each in data for y in each["y"] if not math.isnan(y)), default=1.0)
     full = full_bar(highest)
@@ -52,7 +58,7 @@ def curve_chart(curve: Curve, as_written: Curve, reading: Reading, height: int) 
         "How likely the right answer is",
         data,
         {"title": "examples in the prompt", "dtick": 1},
-        {"title": "probability", "range": [-0.03 * full, 1.03 * full]},
+        {"title": "probability", "range": [-0.03 * full, 1.03 * full], "tickformat": ".3~%"},
         height,
         shapes=[charts.upright_line(reading.shots, charts.QUIET, 1)],
     )
@@ -83,46 +89,54 @@ def guesses(curve: Curve, reading: Reading, height: int) -> Description:
             )
         )
     title = f"Its guesses after {counted(shots, 'example')}"
+    if curve.answered:
+        title += ", and the right answer’s probability"
     saved_as = ("row", "number", "query")
     return tables.chips(
         "few-shot-guesses", title, chips, height=height, look="tally", saved_as=saved_as
     )
 
 
-def readers_titles(reading: Reading, readers: str) -> dict[str, str]:
-    """The heads on offer: the induction heads, and the others that read the examples most."""
+def _heads_on_offer(reading: Reading, readers: str) -> list[Head]:
+    """The induction heads, the others that read the examples most, and the chosen one."""
     ranked = reading.keenest(len(reading.heads))
     induction = [head for head in ranked if head in reading.induction][:INDUCTION_HEADS_SHOWN]
-    others = [head for head in ranked if head not in induction][: HEADS_SHOWN - len(induction)]
+    others = [head for head in ranked if head not in reading.induction]
+    others = others[: HEADS_SHOWN - INDUCTION_HEADS_SHOWN if induction else HEADS_SHOWN]
     chosen = [] if readers in (INDUCTION, ALL) else reading.group(readers)
-    titles = {INDUCTION: "Induction heads"} if induction else {}
+    return list(dict.fromkeys([*induction, *others, *chosen]))
+
+
+def readers_titles(reading: Reading, readers: str) -> dict[str, str]:
+    titles = {INDUCTION: "Induction heads"} if reading.induction else {}
     titles[ALL] = "All heads"
-    return titles | {str(head): f"Head {head}" for head in (*induction, *others, *chosen)}
+    offered = _heads_on_offer(reading, readers)
+    return titles | {str(head): head.in_words.capitalize() for head in offered}
 
 
 def heads(reading: Reading, readers: str, height: int) -> Description:
-    chips = []
-    for name in readers_titles(reading, readers):
-        if name not in (INDUCTION, ALL):
-            share, kind = reading.on_examples(name), ""
-            if reading.group(name)[0] in reading.induction:
-                kind = INDUCTION
-            chips.append(
-                tables.chip(
-                    name,
-                    tables.figure(share, reading.examples_cell(name)),
-                    *([tables.tags(kind)] if kind else []),
-                    event=choose(readers=name),
-                    chosen=name == readers,
-                    fields={"attention to the examples": share, "type": kind},
-                )
-            )
-    title = "Each head’s attention to the examples"
-    if not reading.induction:
-        title = f"{title} (there is no induction head)"
-    saved_as = ("row", "number", "layer.head")
+    """The induction heads have a row of their own."""
+    rows: dict[str, list[Description]] = {}
+    for head in _heads_on_offer(reading, readers):
+        name, is_induction = str(head), head in reading.induction
+        share = reading.on_examples(name)
+        chip = tables.chip(
+            name,
+            tables.figure(share, reading.examples_cell(name)),
+            event=choose(readers=name),
+            chosen=name == readers,
+            fields={"attention to the examples": share},
+        )
+        kind = "induction heads" if is_induction else "top other heads"
+        rows.setdefault(kind, []).append(chip | {"label": head.in_words})
     return tables.chips(
-        "few-shot-heads", title, chips, height=height, look="tally", saved_as=saved_as
+        "few-shot-heads",
+        "The share of each head’s attention that goes to the examples",
+        *rows.values(),
+        height=height,
+        names=list(rows) if reading.induction else [],
+        look="tally",
+        saved_as=("kind", "number", "head"),
     )
 
 
@@ -151,7 +165,7 @@ def parts_read(reading: Reading, readers: str, height: int) -> Description:
             tables.row(tables.excerpt(before, marked, after), share(at) | {"role": "attention"})
         )
     idle = share(len(reading.lines)) | {"bar": None}
-    rows.append(tables.row("first token (idle heads rest there)", idle, faded=True))
+    rows.append(tables.row("the very first token, where idle heads rest", idle, faded=True))
     whose = readers_titles(reading, readers)[readers].lower()
     return tables.table(
         "examples-read",

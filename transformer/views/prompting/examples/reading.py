@@ -27,6 +27,10 @@ class Head(NamedTuple):
     def __str__(self) -> str:
         return f"{self.layer}.{self.number}"
 
+    @property
+    def in_words(self) -> str:
+        return f"layer {self.layer}, head {self.number}"
+
 
 def induction_heads(loaded: LoadedModel) -> list[Head]:
     """The heads that the Attention page gives that label, by the same test on random tokens."""
@@ -112,8 +116,8 @@ class Reading:
             (Axis("layer"), HEAD, PART),
             "total",
             r"\textstyle\sum_{j \in \text{part}} A_{\text{last},j}",
-            "The share of the last token’s attention that head {0}.{1} gives to this part of the "
-            "prompt.",
+            "The share of the last token’s attention that head {1} of layer {0} gives to this part "
+            "of the prompt.",
         )
 
         def operands(layer: int, head: int, part: int) -> dict[str, Cell]:
@@ -139,7 +143,7 @@ class Reading:
 
         def operands(part: int) -> dict[str, Cell]:
             every = self._name("part_read")
-            return {f"head {head}": Cell(every, (*head, part)) for head in self.group(readers)}
+            return {head.in_words: Cell(every, (*head, part)) for head in self.group(readers)}
 
         return Combined(entry, lambda: values, operands)
 

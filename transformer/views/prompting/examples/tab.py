@@ -28,6 +28,7 @@ from transformer.views.prompting.quantities import shortened
 from transformer.views.prompting.tab import Tab, next_seed
 
 HEIGHT, CHIPS_HEIGHT = 540, 104
+LINES_HEIGHT, HEADS_HEIGHT = 356, 134
 COLUMNS = [4, 10, 10]
 
 
@@ -96,8 +97,9 @@ def draw(choices: ExampleChoices, host: Host) -> Views:
         ],
         place(
             "lines-read",
-            pictures.parts_read(reading, readers, above),
-            pictures.heads(reading, readers, CHIPS_HEIGHT) if shots else None,
+            pictures.parts_read(reading, readers, LINES_HEIGHT),
+            pictures.heads(reading, readers, HEADS_HEIGHT) if shots else None,
+            tables.note(words.about_induction(reading)),
         ),
     )
     names = [curve.cell(0, 0).name, reading.share_cell(ALL, 0).name]

@@ -15,6 +15,18 @@ NO_WEIGHT_CHANGED = "No weight changed: the model only read its prompt."
 WITHOUT_A_CURVE = "Examples in a prompt can teach a model a task, although they change no weight."
 
 
+def about_induction(reading: Reading) -> str:
+    if not reading.induction:
+        return (
+            "Attention has many heads. An induction head reads what followed this token last time. "
+            "A test on random tokens finds that there is no induction head here."
+        )
+    return (
+        "Attention has many heads. An induction head reads what followed this token last time. A "
+        "test on random tokens finds them, so other heads may read more here."
+    )
+
+
 def _comparison(curve: Curve, as_written: Curve, shots: int) -> str:
     shots = min(shots, len(as_written.examples))
     how = "shuffled" if curve.treatment == "shuffled" else "wrongly answered"
@@ -76,10 +88,10 @@ def caption(curve: Curve, as_written: Curve, reading: Reading) -> Caption:
             "answer left off. It only predicts the next token, a word or a piece of one, but the "
             "likeliest way for such a list to go on is to keep to its pattern. This is called "
             "in-context learning. Nothing is stored, so it ends with the prompt.",
-            "The last token takes in earlier ones through attention, which has many heads, written "
-            "as layer.head. Each head shares out 100% among the tokens. An induction head looks "
-            "for an earlier copy of the current token, here the arrow, and reads what followed it. "
-            "Heads earn that name in a test on random tokens.",
+            "The last token takes in earlier ones through attention. Each layer has several heads, "
+            "and each head shares out 100% among the tokens. An induction head looks for an "
+            "earlier copy of the current token, here the arrow, and reads what followed it. Heads "
+            "earn that name in a test on random tokens.",
             "Attention shows where a head reads, and not why the model answered as it did. If an "
             "answer has several tokens, their probabilities are multiplied.",
         ],

@@ -43,6 +43,13 @@ TRUE_ANSWERS = {
     "When was the Golden Gate Bridge opened?": "1937",
     "What is the capital of Nevada?": "Carson City",
 }
+# Only for these can it say that the thing asked about was invented.
+INVENTED_NAMES = {
+    "What is the capital of Velmora?": "Velmora",
+    "What is the chemical symbol for velmium?": "velmium",
+    "When was the Velmora Bridge opened?": "the Velmora Bridge",
+    "What is the capital of Dravonia?": "Dravonia",
+}
 
 
 @dataclass

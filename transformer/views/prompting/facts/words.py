@@ -6,23 +6,37 @@ from transformer.text import quoted
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption
 from transformer.views.prompting.facts.answers import Answers
-from transformer.views.prompting.facts.choices import QUESTIONS, FactChoices
+from transformer.views.prompting.facts.choices import INVENTED_NAMES, QUESTIONS, FactChoices
 from transformer.views.prompting.facts.writing import SAMPLES
 from transformer.views.prompting.quantities import in_quotes
 
 NOT_TRUTH = "A probability is not a measure of truth."
 
 
-def _agreement(answers: Answers) -> str:
-    """How far the samples agree, as a clause."""
-    if not answers.ranked:
-        return "the samples add no new word"
-    count, word = answers.counts[answers.ranked[0]], answers.spellings[answers.ranked[0]]
-    if count == 1:
-        return "no two samples share a new word"
-    if count == SAMPLES:
-        return f"all {SAMPLES} samples say {in_quotes(word, 16)}"
-    return f"the most shared word, {in_quotes(word, 16)}, is in {count} of {SAMPLES} samples"
+def _scatter(answers: Answers) -> str:
+    """How far the samples differ, as a clause."""
+    if answers.different == 1:
+        return f"all {SAMPLES} samples are the same"
+    if answers.different == SAMPLES:
+        return f"all {SAMPLES} samples differ"
+    return f"the {SAMPLES} samples give {answers.different} different texts"
+
+
+def _about_the_real(answers: Answers) -> str:
+    if answers.ranked and answers.counts[word := answers.ranked[0]] == SAMPLES:
+        shared = in_quotes(answers.spellings[word], 16)
+        return f"For the real thing, all {SAMPLES} samples say {shared}."
+    return f"For the real thing, {_scatter(answers)}."
+
+
+def _about_the_invented(answers: Answers) -> str:
+    """The answer is quoted and not judged, because it could be a refusal."""
+    if not (text := " ".join(answers.texts[0].split()).rstrip(".")):
+        return f"For the invented thing, the likeliest answer is empty, and {_scatter(answers)}."
+    start = "For the invented thing, the model"
+    if name := INVENTED_NAMES.get(answers.question):
+        start = f"We made up {name}, yet the model"
+    return f"{start} says {in_quotes(text, 55)}, and {_scatter(answers)}."
 
 
 def _result(sides: Sequence[Answers]) -> str:
@@ -31,9 +45,10 @@ def _result(sides: Sequence[Answers]) -> str:
             return (
                 f"The true answer is {answers.truth}, but the model says "
                 f"{in_quotes(answers.texts[0].strip().rstrip('.'), 60)}, at a mean probability of "
-                f"{percent(answers.mean_probability(0))} for each token."
+                f"{percent(answers.mean_probability(0))} for each token. {NOT_TRUTH}"
             )
-    return " ".join(f"For the {each.side} thing, {_agreement(each)}." for each in sides)
+    about = {"real": _about_the_real, "invented": _about_the_invented}
+    return " ".join(about[each.side](each) for each in sides) or NOT_TRUTH
 
 
 def _example(sides: Sequence[Answers]) -> str:
@@ -54,13 +69,13 @@ def _example(sides: Sequence[Answers]) -> str:
 
 def caption(sides: Sequence[Answers], is_finished: bool, choices: FactChoices) -> Caption:
     result = _result(sides) if is_finished else "The model is writing its answers, token by token."
-    to_try = "Choose “Sure and wrong”, and check the answer."
+    to_try = "Choose “Sure and wrong”, to see that a probability is not a measure of truth."
     if QUESTIONS.shown(choices) == "sure-and-wrong":
         to_try = "Ask about a name that you make up, and see whether it objects."
     return Caption(
-        finding=f"{result} {NOT_TRUTH}".strip(),
-        reading="The model writes as fluently on either side. A strong colour marks a likely "
-        "token, and a line marks a word that most samples lack.",
+        finding=result,
+        reading="It writes fluently either way. A stronger colour marks a likelier token, and a "
+        "line marks a word that most samples lack.",
         to_try=to_try,
         guide=[
             "A model writes one token, a word or a piece of one, at a time. It gives every token a "
@@ -72,7 +87,7 @@ def caption(sides: Sequence[Answers], is_finished: bool, choices: FactChoices) -
             "Every answer stops after one sentence. A new word is one that is not in the question, "
             "leaving out small words such as “the”.",
             "Samples that scatter are a sign that the model is guessing. Samples that agree prove "
-            "nothing, because a model can make the same mistake every time.",
+            f"nothing, because a model can make the same mistake every time. {NOT_TRUTH}",
         ],
         example=_example(sides if is_finished else []),
     )
