@@ -4,7 +4,12 @@ import { parameters } from "./address.js";
 import { el } from "./dom.js";
 
 /** @type {Record<string, string>} */
-const KINDS = { question: "Question", term: "Term", page: "Page", tab: "Tab", lesson: "Lesson" };
+/** @type {(kind: string, place?: string) => string} */
+function whereItLeads(kind, place) {
+  if (kind === "lesson") return "Open this lesson →";
+  if (kind === "page") return "Open this page →";
+  return `${kind === "tab" ? "Open this tab of" : "See it on"} the “${place}” page →`;
+}
 const KEPT_IN_A_LESSON = ["projector", "course"];
 
 /** @param {Card} card A lesson opens as a link does, so it is told what else should go on. */
@@ -29,7 +34,7 @@ export function cardElement(card, { send }, standIns, attributes = {}) {
     send({ ...event, set: { ...(model && { model }), ...event.set }, opens: shows });
   };
   const link = card.address && { href: addressOf(card), onclick, "data-focus": title };
-  const onward = link ? `${KINDS[kind]} · Open ${place} →` : "Glassformer has no view of this yet.";
+  const onward = link ? whereItLeads(kind, place) : "Glassformer has no view of this yet.";
   return el(
     link ? "a" : "div",
     { class: "gf-card gf-entry", "data-kind": kind, ...link, ...attributes },

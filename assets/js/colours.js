@@ -56,7 +56,7 @@ export const hueAbove = (range, role) =>
  * @param {string} role
  * @returns {(value: number) => Rgb}
  */
-export function shader({ range, limit, minimum }, role) {
+export function shader({ range, limit, minimum, is_reversed: isReversed }, role) {
   const [zero, negative, broken] = [rgb("zero"), rgb("negative"), rgb("not-a-number")];
   const positive = rgb(hueAbove(range, role));
   // Small probabilities would vanish on a straight scale. The legend is drawn by this same curve.
@@ -66,7 +66,8 @@ export function shader({ range, limit, minimum }, role) {
     if (minimum != null && range !== "signed")
       return blend(zero, positive, (value - minimum) / (limit - minimum || 1));
     const share = Math.min(Math.abs(value) / limit, 1);
-    return blend(zero, value < 0 ? negative : positive, share ** curve);
+    const isBelow = isReversed ? value > 0 : value < 0;
+    return blend(zero, isBelow ? negative : positive, share ** curve);
   };
 }
 

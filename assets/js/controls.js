@@ -81,6 +81,7 @@ function number(control, set) {
     type: "number",
     min: control.min,
     max: control.max,
+    disabled: control.disabled,
     "aria-label": control.label,
   });
   let newest = 0;

@@ -46,7 +46,8 @@ export function colourBar(scale, role, ends) {
   const ramp = el("i", { class: "gf-ramp" });
   ramp.style.background = `linear-gradient(90deg,${stops.map((value) => `rgb(${shade(value)})`)})`;
   const [low, high] = ends ?? [short(minimum, 2), short(scale.limit, 2)];
-  return el("span", { class: "gf-key" }, low, ramp, high);
+  const [below, above] = scale.ends?.map((meaning) => ` (${meaning})`) ?? ["", ""];
+  return el("span", { class: "gf-key" }, low + below, ramp, high + above);
 }
 
 /** @type {(look: string, ...words: Child[]) => HTMLElement} A swatch, and what it means. */

@@ -53,6 +53,8 @@ type Scale = {
   limit: number;
   largest: number;
   minimum?: number | null;
+  is_reversed?: boolean;
+  ends?: [string, string] | null;
 };
 
 type Side = {

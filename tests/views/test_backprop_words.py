@@ -10,6 +10,7 @@ from transformer.scene.examples import ITALY
 from transformer.views.backprop.page import TABS
 from transformer.views.common.phrases import figure, percent
 
+PRETEND = "Pretend that the model’s second guess is right"
 SPEECH = "I pray you, my good lord"
 OVERFLOWING = {"recipe": "layers:12,width:16,head_size:4,mlp:64,init:unit", "off": "residual,norm"}
 
@@ -37,7 +38,7 @@ def test_the_right_word_is_the_texts_own_and_the_gradient_is_hugging_faces():
     assert f"strongest at “{first}”, then “{second}”" in finding(page.click("2 Backward pass"))
     row, column = divmod(int(gradient.abs().argmax()), matrix.shape[1])
     verb = "lower" if gradient[row, column] > 0 else "raise"
-    assert f"output {column}, input {row} matters most" in finding(page.click("3 Weights"))
+    assert f"input {row} to output {column} matters most" in finding(page.click("3 Weights"))
     assert finding(page).endswith(f"will {verb} it.")
 
 
@@ -46,9 +47,9 @@ def test_a_typed_word_and_the_second_guess_are_about_the_end_of_the_text():
     trace = oracle.ours("tiny").trace(SPEECH)
     end, second = len(trace.ids) - 1, int(trace["next_logits"].topk(2).indices[1])
     assert page.scene.numbers.backward.target[0] < end
-    assert page.check("Teach its second guess").scene.numbers.backward.target == (end, second)
+    assert page.check(PRETEND).scene.numbers.backward.target == (end, second)
     assert "We pretend" in finding(page.reload())
-    page.check("Teach its second guess").set("The right word", "king")
+    page.check(PRETEND).set("The right word", "king")
     assert finding(page).startswith("You say that “king” is right after “lord”.")
 
 

@@ -77,3 +77,10 @@ def test_an_overflow_is_named_and_every_caption_fits(look):
 def test_one_row_of_controls_stands_above_the_pictures():
     page = broken()
     assert [view["view"] for view in page.places["page"]][:3] == ["heading", "controls", "columns"]
+
+
+def test_the_bar_of_a_share_is_as_long_as_the_share():
+    table = Reader("build", "tiny", view="sizing").view("table")
+    shares = [row["cells"][-1] for row in table["rows"]]
+    assert sum(share["bar"] for share in shares) == pytest.approx(1)
+    assert all(share["bar"] == share["value"] for share in shares)

@@ -45,7 +45,7 @@ def test_who_wrote_mary_and_when_the_model_knew():
     assert page.choose(explain="").check("Without a rival").fact("all the parts") == near(
         logit, 0.01
     )
-    assert page.click("Use “them”").link["rival"] == "them"
+    assert page.click("Compare with “them”").link["rival"] == "them"
     page.set("Rival", "John").click("When did it know?")
     early = hooked.lens(theirs, inputs, "decoder.10.resid_pre")[-1]
     assert page.chart("lens-probability")[0]["y"][10] == near(early.softmax(0)[MARY])
@@ -144,6 +144,6 @@ def test_an_encoder_decoder():
 def test_a_post_norm_model():
     page = Reader("investigate", "by-hand", text="hello world", view="attribution")
     assert "post-norm" in page.words("message")
-    page.click("Switch heads off instead").click("Off is the average").swept()
+    page.click("Switch heads off instead").click("They send their average").swept()
     assert page.cell(EFFECTS, 0, 1) == near(explained(page.explain(EFFECTS, 0, 1)))
     assert "no token for “cat”" in page.choose(explain="").set("Answer", "cat").words("message")

@@ -40,7 +40,9 @@ def test_the_word_that_helps_most_is_the_one_whose_loss_costs_most():
     shorter = {"And": " you my good", "you": "And my good", "my": "And you good"}
     without = {word: chances(text)[answer] for word, text in shorter.items()}
     word = min(without, key=without.get)
-    said = finding(opened("words", text="And you my good"))
+    page = opened("words", text="And you my good")
+    said, shown = finding(page), [row[2] for row in page.rows("What each word adds")]
+    assert shown[:3] == [*map(percent, without.values())]
     assert f"“{word}” helps most" in said
     assert f"falls from {percent(whole)} to {percent(without[word])}" in said
 
@@ -65,7 +67,8 @@ def test_the_part_that_does_most_is_the_largest_in_the_table():
     first, second = chances(TEXT).topk(2).values
     part, adds, _ = max(page.rows("The largest"), key=lambda row: row[1])
     assert f"scores {figure(math.log(first / second))} more" in finding(page)
-    assert f"{part} does most for “lord”: it adds {figure(adds)}." in finding(page)
+    assert f"does most for “lord”: it adds {figure(adds)}." in finding(page)
+    assert part in finding(page) and f"({percent(second)})" in finding(page)
 
 
 def test_the_head_that_helps_most_does_what_is_said_when_it_is_off():
@@ -79,7 +82,9 @@ def test_the_head_that_helps_most_does_what_is_said_when_it_is_off():
     heads = [(layer, n) for layer in range(config.decoder_layers) for n in range(config.n_heads)]
     layer, head = min(heads, key=lambda each: without(*each))
     fall = f"falls from {percent(whole)} to {percent(without(layer, head))}."
-    assert f"head {layer}.{head} helps most" in finding(page) and finding(page).endswith(fall)
+    assert f"head {layer}.{head} (layer {layer}, head {head}) helps most" in finding(page)
+    assert finding(page).endswith(fall)
+    assert page.picture("Change with each head")["scale"]["is_reversed"]  # so that it is orange
     assert "helps" not in page.words("sweep")
     assert finding(page.choose(ablated=f"{layer}.{head}")).endswith(f"off, “lord” {fall}")
 
@@ -87,6 +92,7 @@ def test_the_head_that_helps_most_does_what_is_said_when_it_is_off():
 def test_an_estimate_is_called_one():
     page = opened("ablation").type("I pray you, my")
     assert page.view("sweep")["state"] == "waiting" and "estimate" in finding(page)
+    assert page.picture("Change with each head")["scale"]["is_reversed"]
 
 
 def test_two_sentences_are_compared_by_their_real_numbers():
@@ -101,6 +107,15 @@ def test_two_sentences_are_compared_by_their_real_numbers():
     assert f"{percent(second)} in the second" in finding(page)
     share = page.click("Patching").settle().picture("one head")["values"].max()
     assert f"{percent(share)} of the way" in finding(page)
+
+
+def test_a_comparison_of_attention_says_whether_the_guess_changes():
+    for second in (SECOND, "He is a very good", TEXT):
+        best = [int(chances(text).argmax()) for text in (TEXT, second)]
+        page = opened("compare", second=second)
+        guess = finding(page).split(" head ")[0]
+        assert all(page.scene.trace.output_name(token) in guess for token in best)
+        assert ("stays" in guess) == (best[0] == best[1])
 
 
 def test_the_same_sentence_twice_is_said_to_be_alike():

@@ -28,6 +28,11 @@ class Switch:
     why_not: str
     # Given the name of a weight in the changed model, this names the original weight to use.
     weight_for: Callable[[str], str] = str
+    instead: str = ""  # what the model has in its place, if that is the plainer name
+
+    @property
+    def label(self) -> str:
+        return self.instead or f"No {self.title}"
 
 
 SWITCHES = {
@@ -80,6 +85,7 @@ SWITCHES = {
         lambda config: config.mlp and max(config.stacks.values()) > 1,
         "This model has fewer than two feed-forward steps.",
         lambda name: re.sub(r"\.\d+\.mlp\.", ".0.mlp.", name),
+        "All layers share one feed-forward",
     ),
 }
 

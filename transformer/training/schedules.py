@@ -2,7 +2,7 @@
 
 import math
 
-SCHEDULES = {"cosine": "Cosine", "paper": "2017 paper’s", "constant": "Constant"}
+SCHEDULES = {"cosine": "Cosine", "paper": "As in 2017", "constant": "Constant"}
 FINAL_SHARE = 0.02  # of the peak, where the cosine ends
 
 

@@ -19,11 +19,18 @@ const TALLEST = 26;
 /** @param {Column} column Which of Q, K and V it is, or -1. */
 const parallelAt = ({ stage }) => PARALLEL.indexOf(stage.slice(-2));
 
+/** @param {PlacedColumn} column Where its cells are, clear of the labels of its rows. */
+export const cellsOf = ({ left, width, inset }) => ({
+  left: left + inset[0],
+  width: width - inset[0],
+});
+
 const isOpen = (/** @type {Band} */ { columns }) => columns.some((column) => column.on_branch);
 
 /** @param {Column} column The width that it asks for, in preview cells. */
 function claim({ kind, picture, title }) {
-  if (kind === "attention") return 46;
+  // A grid of cells needs more room than ribbons, as its labels stand beside it.
+  if (kind === "attention") return picture.scale.range === "probability" ? 46 : 64;
   const count = picture.columns.places.length;
   return kind === "blocks"
     ? clamp(count * 3.2, 4, 40)
@@ -76,28 +83,28 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
   own.columns = band.columns.map((column, at) => {
     const { rows, columns } = column.picture;
     const [x, width] = edges[at];
+    const isRibbons =
+      column.kind === "attention" && column.picture.scale.range === "probability" && !column.open;
     let [y, tall] = [lanesTop, trunk];
     if (parallelAt(column) >= 0) {
       tall = (branch - 2 * NAME) / 3;
       y = branchTop + parallelAt(column) * (tall + NAME);
     } else if (column.kind === "attention") {
-      [y, tall] = [branchTop, branch - 30]; // V passes under it
+      [y, tall] = [branchTop, branch - (isRibbons ? 30 : 42)]; // V and a grid's labels pass under it
     } else if (column.on_branch) {
       tall = Math.min(branch - 30, trunk);
       y = branchTop + (branch - 30 - tall) / 2;
     }
-    const isRibbons =
-      column.kind === "attention" && column.picture.scale.range === "probability" && !column.open;
     const lanesOf = (/** @type {Side} */ { places, stack }) => {
       const chosen = stack === band.stack ? band.chosen : sourceChosen;
       return spread(places.length, y, tall, isRibbons ? chosen : null);
     };
     const margin = (/** @type {Side} */ side) =>
-      isRibbons ? Math.min(0.88 * labelWidth(side) + 9, 0.33 * width) : 0;
+      column.kind === "attention" ? Math.min(0.88 * labelWidth(side) + 9, 0.33 * width) : 0;
     return {
       ...column,
       ...{ left: x, width, top: y, bottom: y + tall, order: first + at, band: own },
-      inset: [margin(rows), margin(columns)],
+      inset: [margin(rows), isRibbons ? margin(columns) : 0],
       lanes: column.on_branch ? lanesOf(rows) : lanes,
       keyLanes: isRibbons ? lanesOf(columns) : [],
     };

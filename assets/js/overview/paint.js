@@ -1,11 +1,11 @@
 // The canvas of an open layer: lanes, strips and ribbons.
 
-import { FONT, textsOf } from "../axes.js";
+import { FONT, textsOf, widest } from "../axes.js";
 import { Raster, valueAt } from "../cells.js";
 import { colour, hatching } from "../colours.js";
 import { clamp, density } from "../dom.js";
 import { stripOf } from "./lanes.js";
-import { groupsOf, sourcesOf } from "./layout.js";
+import { cellsOf, groupsOf, sourcesOf } from "./layout.js";
 import { curve, nameTrunk, paintFan, paintHandOver, paintTrunk, paintWires } from "./wires.js";
 
 /** @typedef {import("./layout.js").PlacedBand} Band */
@@ -67,7 +67,7 @@ export class Painter {
     /** @type {Map<Column, {raster: Raster, image: OffscreenCanvas}>} */
     this.strips = new Map(
       columns.map((column) => {
-        const raster = new Raster(column.picture, column.width * density(), Infinity);
+        const raster = new Raster(column.picture, cellsOf(column).width * density(), Infinity);
         return [column, { raster, image: raster.image() }];
       }),
     );
@@ -157,22 +157,26 @@ export class Painter {
     const { pen } = this;
     const image = /** @type {OffscreenCanvas} */ (this.strips.get(column)?.image);
     const stripes = column.picture.hidden && hatching(pen);
+    const { left, width } = cellsOf(column);
     column.lanes.forEach((lane, row) => {
       pen.globalAlpha = arrived * this.brightness(column, row, focus);
-      paintStrip(pen, image, row, lane, column.left, column.width, stripes);
+      paintStrip(pen, image, row, lane, left, width, stripes);
     });
-    const pitch = column.width / image.width;
-    if (column.kind !== "attention" || pitch < 14) return;
+    if (column.kind !== "attention") return;
     Object.assign(pen, { globalAlpha: arrived, fillStyle: colour("ink"), textAlign: "center" });
     pen.font = `12px ${FONT}`;
-    textsOf(column.picture.columns).forEach((key, at) => {
-      pen.fillText(key, column.left + (at + 0.5) * pitch, column.bottom + 19, pitch - 2);
-    });
+    const [keys, pitch] = [textsOf(column.picture.columns), width / image.width];
+    // Labels that are wider than their cells take turns on two lines.
+    const lines = widest(keys, 12) > pitch - 2 ? 2 : 1;
+    if (pitch >= 11)
+      keys.forEach((key, at) => {
+        const y = column.bottom + 19 + 11 * (at % lines);
+        pen.fillText(key, left + (at + 0.5) * pitch, y, lines * pitch - 2);
+      });
     Object.assign(pen, { textAlign: "right", fillStyle: colour("muted") });
     textsOf(column.picture.rows).forEach((query, row) => {
       const lane = column.lanes[row];
-      const y = lane.height > 48 ? stripOf(lane).top - 3 : lane.middle + 4;
-      if (lane.height > 11) pen.fillText(query, column.left + column.width - 4, y);
+      if (lane.height > 11) pen.fillText(query, left - 3, lane.middle + 4, column.inset[0] - 4);
     });
   }
 

@@ -4,6 +4,7 @@ import { describeCell, explaining, findCell } from "../cells.js";
 import { clamp } from "../dom.js";
 import { hovered } from "../hover.js";
 import { stripOf } from "./lanes.js";
+import { cellsOf } from "./layout.js";
 import { eased, FAINTEST, weightOf } from "./paint.js";
 
 /** @typedef {import("./layout.js").PlacedColumn} Column */
@@ -54,9 +55,11 @@ export function surfaceOf(painter, send) {
         return ribbon && { order: column.order, ...ribbon };
       }
       const row = column.lanes.findIndex(({ top, height }) => top <= y && y < top + height);
+      const { left, width } = cellsOf(column);
+      if (x < left - 3) return null;
       const place = painter.strips
         .get(column)
-        ?.raster.at((x - column.left) / column.width, (row + 0.5) / column.lanes.length);
+        ?.raster.at((x - left) / width, (row + 0.5) / column.lanes.length);
       return row < 0 || !place ? null : { order: column.order, ...place };
     },
     moved(from, down, across) {
@@ -77,8 +80,9 @@ export function surfaceOf(painter, send) {
       const column = columnOf(place);
       const { top, height } = stripOf(column.lanes[place.row]);
       if (isRibbons(column)) return { left: column.left + column.inset[0], top, width: 4, height };
-      const width = column.width / countIn(column);
-      return { left: column.left + place.column * width, top, width, height };
+      const cells = cellsOf(column);
+      const width = cells.width / countIn(column);
+      return { left: cells.left + place.column * width, top, width, height };
     },
     describe: (place) => describeCell(columnOf(place).picture, place),
     press: (place) => send(explaining(columnOf(place).picture, place)),

@@ -74,12 +74,13 @@ def _card(
     sources = (MODELS.offers[model] for model in lesson.models)
     needs = " and ".join(source.title for source in sources if source.repository)
     offers = [model_offer(MODELS, source.name) for source in steps.missing_models(lesson, MODELS)]
+    models = f"Needs {needs}" if offers else f"Uses {needs} (installed)"
     return {
         "name": name,
         "mark": mark,
         "title": lesson.title,
         "about": lesson.about,
-        "needs": f"Needs {needs}" if needs else "No download",
+        "needs": models if needs else "No download",
         "steps": len(lesson.steps) + bool(lesson.review),
         "buttons": offers or [start_button(name)],
         "is_own": is_own,

@@ -56,7 +56,8 @@ def _runner_up(scene: Scene, origin: loss.Origin) -> list[Description]:
     is_chosen = scene.config.kind == "decoder" and scene.has_chosen_token
     if origin is loss.Origin.TYPED or (origin is loss.Origin.NEXT and is_chosen):
         return []
-    return [controls.toggle("Teach its second guess", "runner_up", scene.choices.runner_up)]
+    label = "Pretend that the model’s second guess is right"
+    return [controls.toggle(label, "runner_up", scene.choices.runner_up)]
 
 
 def right_word(scene: Scene, *more: Description) -> Description:
@@ -129,7 +130,12 @@ class Guess:
             for token in tokens
         ]
         kind = "label" if self.scene.config.labels else "token"
-        headers = [kind, "probability given", "should be", "the difference, which is the gradient"]
+        headers = [
+            kind,
+            "probability given",
+            "should be",
+            "given − should be, which is the gradient",
+        ]
         title = "The model’s guesses, and what they should have been"
         return with_full_bar(tables.table("guess", title, headers, rows, height), full)
 

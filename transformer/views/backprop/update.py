@@ -36,6 +36,7 @@ from transformer.views.components import (
 
 RATES_BELOW, RATES_ABOVE = 4, 5  # how many rates are tried below and above the suitable one
 HARMFUL_RISE = math.log(10)  # a rise in loss that makes the right token a tenth as likely
+NOTE_HEIGHT = 44
 OTHER_TEXTS = {
     "decoder": "She put the keys on the",
     "encoder": "The capital of Spain is [MASK].",
@@ -154,7 +155,7 @@ class Update:
         x = charts.log_axis("learning rate", exponentformat="power", dtick=1)
         y = {"title": "loss after the step", "range": [-0.08 * top, top]}
         marker = charts.upright_line(self.rate, charts.ACCENT, 2)
-        title = "How large should the step be?"
+        title = "How large should the step be? The upright line is yours"
         return charts.chart("rates", title, data, x, y, height, shapes=[marker])
 
     def chance_after(self, example: Example) -> float:
@@ -215,6 +216,12 @@ class Update:
             for words, numbers in passes.items()
         }
         always = [*dict.fromkeys([self.own.answer, example.answer])]
+        if example.answer != self.own.answer:
+            word = self.scene.trace.output_name(self.own.answer)
+            yield tables.note(
+                f"{word} is put first, however unlikely, to show if the step raises it here too."
+            )
+            height -= NOTE_HEIGHT
         yield probability_table(id, self.scene, title, sides, always, height)
 
     def other_note(self) -> Views:

@@ -1,5 +1,7 @@
 """The weights that the gradient reaches, and how one matrix's gradient is made."""
 
+import math
+
 import torch
 
 from transformer.analysis import grad_of
@@ -12,6 +14,7 @@ from transformer.views.common.selected import layer_stamp
 from transformer.views.components import Description, Views, choose, picture, stamped, tables
 
 SHOWN = 16  # of a matrix's rows, and of its columns
+DECADES = 4  # the powers of ten that a bar spans
 
 
 def listed_weights(scene: Scene) -> dict[str, str]:
@@ -68,19 +71,26 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
     numbers, offered = scene.numbers, listed_weights(scene)
     norms = {key: call("grad_norm", call("weight", name)) for key, name in offered.items()}
     full = max(float(numbers[norm].read(0).nan_to_num()) for norm in norms.values()) or 1.0
+
+    def size(norm: str) -> Description:
+        """The sizes differ a thousandfold, so on a straight scale most bars would be empty."""
+        value = float(numbers[norm].read(0))
+        bar = max(1 + math.log10(value / full) / DECADES, 0) if value / full > 0 else 0
+        return tables.figure(value, numbers.cell(norm, 0), bar=bar) | {"role": "residual"}
+
     rows = [
         tables.row(
             tables.action(
                 numbers[call("weight", name)].entry.title, choose(matrix=key), f"Show {name}"
             ),
-            tables.traced(numbers, norms[key], 0, full=full) | {"role": "gradient"},
+            size(norms[key]),
             chosen=name == chosen(scene, matrix),
         )
         for key, name in offered.items()
     ]
     title = f"Choose weights of layer {scene.layer}, or shared ones"
     return stamped(
-        tables.table("gradient-norms", title, ["weights", "gradient’s size"], rows, height),
+        tables.table("gradient-norms", title, ["weights", "gradient’s size (log)"], rows, height),
         layer_stamp(scene),
     )
 
@@ -145,5 +155,7 @@ def making(scene: Scene, matrix: str, height: int) -> Views:
     upstream = by_token(
         "upstream-gradient", grad_of(entry.name), rows, "The gradient that came back", "output"
     )
+    drawn.rows.chosen, drawn.columns.chosen = column, row
+    inputs.columns.chosen, upstream.columns.chosen = column, row
     drawn.title, drawn.grow = "Each weight’s gradient", 1.25
     yield picture.row(inputs, "×", upstream, "=", drawn, height=height)

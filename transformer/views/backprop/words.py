@@ -37,18 +37,19 @@ def _why_it_is_right(scene: Scene) -> str:
     }[loss.right_answer(scene).origin]
 
 
-def _another(scene: Scene) -> str:
+def _type_another(scene: Scene) -> str:
     """Unless a token is chosen, a typed word moves the guess to the end of the text."""
     if scene.config.kind == "decoder" and not (scene.config.labels or scene.has_chosen_token):
-        return f"a word to follow {quoted(scene.labels[-1])}"
-    return "another answer"
+        return "Type into “The right word” to teach a word that comes after your whole text."
+    what = "label" if scene.config.labels else "word"
+    return f"Type another answer into “The right {what}”, and watch the red dot move."
 
 
 def guess_and_loss(scene: Scene) -> Caption:
     position, answer = scene.numbers.backward.target
     probabilities = scene.numbers[PROBABILITIES].read(position)
     chance, best = float(probabilities[answer]), int(probabilities.argmax())
-    word, what = _right_name(scene), "label" if scene.config.labels else "word"
+    word = _right_name(scene)
     mistake = scene.numbers[call("loss", answer)].read(position, 0)
     if not math.isfinite(chance):
         verdict = "The model’s numbers have overflowed, so its mistake cannot be measured."
@@ -66,8 +67,9 @@ def guess_and_loss(scene: Scene) -> Caption:
         )
     return Caption(
         finding=f"{_why_it_is_right(scene)} {verdict}",
-        reading="Training will raise the score with the teal bar, and lower those with red bars.",
-        to_try=f"Type {_another(scene)} into “The right {what}”, and watch the red dot move.",
+        reading="A bar pointing left (teal) means too little probability, so training raises it. "
+        "Red means too much.",
+        to_try=_type_another(scene),
         guide=[
             "A model learns by guessing, and being told the right answer. A text supplies its own "
             "answers: each token, a word or a piece of one, is the right guess after those before "
@@ -101,23 +103,25 @@ def backward_pass(scene: Scene) -> Caption:
             f"{correction}, called the gradient, flows from right to left. Where layer "
             f"{scene.layer} begins, it {spread}."
         )
-    reading = (
-        "Each row is one token, a word or a piece of one. Stronger colour is a larger gradient."
-    )
+    reading = "Each row is one token, and each name, such as Q, is a step that it goes through."
     is_own = scene.stack == scene.config.last_stack
     if is_own and scene.config.is_causal(scene.stack) and position + 1 < len(sizes):
         guesser = quoted(scene.labels[position])
-        reading += f" Rows after {guesser} are blank, as the guess was made without them."
+        reading += f" Rows after {guesser} are blank, as the guess did not use them."
     return Caption(
         finding=finding,
         reading=reading,
-        to_try="Press Play to follow it back.",
+        to_try="Point at a name to have it explained, or press Play.",
         guide=[
             GRADIENT,
             "Backpropagation finds all the gradients in one trip from the loss back to the text. "
             "Each step takes the gradient of its output, and multiplies it by how strongly each "
             "input moved that output. This is the chain rule. Attention let one token read others, "
             "so on the way back it spreads the gradient to them.",
+            "In attention, Q is what a token looks for, K is what it offers, V is what it hands "
+            "over, and Z is the blend that it takes in. The feed-forward step widens a token’s "
+            "numbers (“up”) and narrows them again (“down”). The figure beside a name, as in "
+            "“Q 64”, is how many numbers a token has at that step.",
         ],
         example=f"Find the row of {first} in the column “in”. It shows a few of that token’s "
         f"{scene.config.d_model:,} gradients. Square them all, add them up and take the square "
@@ -132,25 +136,29 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
     gradient = float(scene.numbers[grad_of(weight.entry.name)].read(*at))
     title, word = f"“{weight.entry.title}”", _right_name(scene)
     place = weights.place_in_words(scene, parameter, at)
+    is_linear = bool(weights.linear_step(scene, parameter))
+    which = f"that joins input {at[1]} to output {at[0]}" if is_linear else f"at {place}"
     if not math.isfinite(gradient):
         finding = f"The gradients of {title} have overflowed: they are too large to store."
     elif not gradient:
         finding = f"Every gradient of {title} is 0, so this guess teaches those weights nothing."
     else:
         finding = (
-            f"In {title}, the weight at {place} matters most for {word}. Its gradient is "
+            f"In {title}, the weight {which} matters most for {word}. Its gradient is "
             f"{figure(gradient)}, so training will {'lower' if gradient > 0 else 'raise'} it."
         )
     reading = "A weight is a learned number. Training lowers the red ones and raises the teal."
-    if weights.linear_step(scene, parameter):
+    to_try = "Click a gradient to see how it is worked out."
+    if is_linear:
         reading = (
-            "A weight is a learned number. In the right grid, which is made from the other two, "
-            "training will lower the red ones and raise the teal."
+            "The right grid shows the weights (learned numbers) with the largest gradients. "
+            "Training lowers the red and raises the teal."
         )
+        to_try = "Click a cell there to see how the other two grids make it."
     return Caption(
         finding=finding,
         reading=reading,
-        to_try="Click a gradient to see its sum.",
+        to_try=to_try,
         guide=[
             GRADIENT,
             "A weight in a matrix multiplies one input, and adds the result to one output. So its "
@@ -196,12 +204,12 @@ def _side_effect(step: Update) -> str:
         return ""
     word = step.scene.trace.output_name(step.other.answer)
     if step.is_harmful():
-        return f" It would also spoil the second sentence’s guess, {word}."
+        return f" It would also spoil {word}, the guess in a second sentence that checks for harm."
     _, position, answer = step.other
     now = percent(step.numbers.other("other")[PROBABILITIES].read(position, answer))
     after = percent(step.chance_after(step.other))
     change = f"stay at {now}" if now == after else f"go from {now} to {after}"
-    return f" The second sentence’s guess, {word}, would {change}."
+    return f" In a second sentence, which checks for harm, {word} would {change}."
 
 
 def update(step: Update) -> Caption:
@@ -222,8 +230,8 @@ def update(step: Update) -> Caption:
         to_try = "Press “Undo”." if step.scene.loaded.steps else "Restore the parts that are off."
     return Caption(
         finding=_forecast(step) + _side_effect(step),
-        reading="The learning rate is the size of the step. The curves show the loss, or mistake, "
-        "that each size would leave. Lower is better.",
+        reading="The curves show the loss, or mistake, after each size of step (learning rate). "
+        "SGD is the plain rule for a step, and AdamW a refined one.",
         to_try=to_try,
         guide=[
             "A weight is a number that the model has learned. Its gradient says how fast the loss "

@@ -127,7 +127,7 @@ class Comparison:
             off = [other for other in self.off if other != name] if is_off else [*self.off, name]
             look = self.look if is_off else LOOK_OF_SWITCH.get(name, "attention")
             event, applies = choose(off=",".join(off), look=look), switch.applies(config)
-            control = button(f"No {switch.title}", event, disabled=not applies)
+            control = button(switch.label, event, disabled=not applies)
             switches.append(
                 control | {"pressed": is_off, "hint": switch.about if applies else switch.why_not}
             )

@@ -223,19 +223,30 @@ def _finding(comparison: Comparison, look: Look) -> str:
 def _to_try(comparison: Comparison, look: Look) -> str:
     usable = breaking.applicable(comparison.scene.config, SWITCHES)
     if comparison.off and look.switch not in usable:
-        return f"Press “No {SWITCHES[comparison.off[0]].title}” again to put that part back."
+        return f"Press “{SWITCHES[comparison.off[0]].label}” again to put that part back."
     if look.switch in usable:
-        return f"Press “No {SWITCHES[look.switch].title}”, and {look.watch}."
+        return f"Press “{SWITCHES[look.switch].label}”, and {look.watch}."
     return f"Take a part away with one of the buttons below, and {look.watch}."
+
+
+def _gloss(comparison: Comparison, look: Look) -> str:
+    """The purpose of a part that is gone, or else of the one that is suggested."""
+    if comparison.scene.choices.projector:  # a second line would push the pictures below the fold
+        return ""
+    if comparison.off:
+        return f" {SWITCHES[comparison.off[-1]].about}"
+    applies = SWITCHES[look.switch].applies(comparison.scene.config)
+    about = f" {SWITCHES[look.switch].about}" if applies else ""
+    return f"{about} Point at any button to learn what its part does."
 
 
 def comparison_of(comparison: Comparison) -> Caption:
     look = LOOKS[comparison.look](comparison)
-    finding = _finding(comparison, look)
+    finding, gloss = _finding(comparison, look), _gloss(comparison, look)
     return Caption(
         finding=finding + (_guesses(comparison) if comparison.off else ""),
-        reading=look.reading,
-        to_try=_to_try(comparison, look),
-        guide=[SIDES, look.guide],
+        reading=f"{gloss} {look.reading}".strip() if comparison.off else look.reading,
+        to_try=_to_try(comparison, look) + ("" if comparison.off else gloss),
+        guide=[SIDES, " ".join(switch.about for switch in SWITCHES.values()), look.guide],
         example=look.example,
     )

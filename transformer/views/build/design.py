@@ -1,6 +1,7 @@
 """The form that makes a random Transformer, and the sizing of any model."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -124,7 +125,7 @@ def readiness(models: Models, shared: Choices, draft: Recipe) -> Description:
         return notice(text, button("See inside it", controls.go_to(""), primary=True))
     text = f"Press Build to run this design, untrained, on your text.{fewer}"
     if draft.tokenizer == "words":
-        text += " It knows only a few whole words, so its token table is unusually small."
+        text += " Its vocabulary is a short list of words, so its token table is small."
     if draft.like:
         lender = models.on_disk()[draft.like].title
         text += f" Whatever the form does not ask is copied from {lender}."
@@ -172,7 +173,7 @@ def count_in_words(count: int) -> str:
 
 def parts(config: Config) -> Iterator[Description]:
     parts = sizing.parameters_by_part(config)
-    total, largest = sum(parts.values()), max(parts.values())
+    total = sum(parts.values())
     idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, SHORT_TEXT)
     memory = sizing.weight_bytes(config)
 
@@ -187,7 +188,7 @@ def parts(config: Config) -> Iterator[Description]:
             tables.amount(memory, size_in_words(memory)),
             f"of memory, at {sizing.FLOAT_BYTES} bytes each",
         ),
-        (how_many(flops), f"operations per token, in a {SHORT_TEXT}-token text"),
+        (how_many(flops), f"operations per token, if a text has {SHORT_TEXT} tokens"),
     )
     # A part with next to no parameters would look like a mistake.
     remarks = {
@@ -199,7 +200,8 @@ def parts(config: Config) -> Iterator[Description]:
             part + remarks.get(part, ""),
             f"{count:,}",
             size_in_words(sizing.FLOAT_BYTES * count),
-            tables.figure(count / total, bar=count / largest),
+            tables.figure(count / total, bar=count / total),
+            chosen=count == max(parts.values()),
             fields={"bytes": sizing.FLOAT_BYTES * count},
         )
         for part, count in parts.items()
@@ -228,6 +230,18 @@ def _by_length(name: str, size: Callable[[int], int], colour: str) -> charts.Ser
     return charts.series(name, LENGTHS, [*map(size, LENGTHS)], colour, mode="lines+markers")
 
 
+def _length_chart(
+    id: str, title: str, data: list[charts.Series], y: Description, config: Config, height: int
+) -> Description:
+    """A chart against the text's length, which marks the longest text that the model reads."""
+    across = (
+        f"tokens (log scale; past its limit of {config.context:,}, the curves are hypothetical)"
+    )
+    x = {"title": across, "type": "log", "dtick": 1}
+    limit = charts.upright_line(config.context, charts.QUIET, 1.5)
+    return charts.chart(id, title, data, x, y, height, shapes=[limit])
+
+
 def growth(config: Config, height: int) -> Description:
     attention = partial(sizing.attention_bytes, config)
     cache = partial(sizing.kv_cache_bytes, config)
@@ -238,14 +252,15 @@ def growth(config: Config, height: int) -> Description:
     data.append(charts.series("parameters", LENGTHS, weights, charts.QUIET))
     ticks = [10**power for power in range(3, 19, 3)]
     y = charts.log_axis("memory", tickvals=ticks, ticktext=[*map(size_in_words, ticks)])
-    across = f"tokens in the text (log scale; this model reads up to {config.context:,})"
-    x = {"title": across, "type": "log", "dtick": 1}
-    return charts.chart("growth", "How memory grows with the text", data, x, y, height)
+    return _length_chart("growth", "How memory grows with the text", data, y, config, height)
 
 
 def flops(config: Config, height: int) -> Description:
     data = [_by_length("FLOPs per token", partial(sizing.flops_per_token, config), charts.NEGATIVE)]
-    x = charts.log_axis("tokens in the text", dtick=1)
-    y = {"title": "operations (FLOPs)", "rangemode": "tozero"}
+    most = sizing.flops_per_token(config, LENGTHS[-1])
+    unit = 10 ** int(math.log10(most))
+    ticks = [*range(0, most + 1, unit if most < 5 * unit else 2 * unit)]
+    y: Description = {"title": "operations (FLOPs)", "rangemode": "tozero"}
+    y |= {"tickvals": ticks, "ticktext": [*map(count_in_words, ticks)]}
     title = "In a longer text, each token takes more arithmetic"
-    return charts.chart("flops", title, data, x, y, height)
+    return _length_chart("flops", title, data, y, config, height)

@@ -85,7 +85,7 @@ def size(title: str, config: Config) -> Caption:
         f"{size_in_words(weights)}. {_largest_part(config)}",
         reading="The table counts the parameters in each part. The charts show how memory and "
         "arithmetic grow as a text gets longer.",
-        to_try="Choose another model at the top right, and compare their parts.",
+        to_try="Choose another model beside “Show the size of”.",
         guide=[
             PARAMETERS,
             COSTS,

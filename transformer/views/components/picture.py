@@ -38,6 +38,8 @@ class Scale:
     limit: float
     largest: float  # if this is over the limit, the scale clips and its legend says so
     minimum: float | None = None  # if given, the scale runs straight from here up to the limit
+    is_reversed: bool = False  # whether the colours of positive and negative change places
+    ends: tuple[str, str] | None = None  # what its low end and its high end mean
 
     def unclip(self) -> None:
         self.limit = self.largest or 1.0

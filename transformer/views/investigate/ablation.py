@@ -16,7 +16,7 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 PARTS = {"encoder": "Encoder", "decoder": "Decoder", "cross": "Cross"}
-METHODS = {"zero": "Off is zero", "mean": "Off is the average"}
+METHODS = {"zero": "Off heads send nothing", "mean": "They send their average"}
 CHANGE = r"\Delta = s_{\text{after}} - s_{\text{before}}"
 
 
@@ -77,11 +77,16 @@ def change(scene: Scene, choices: InvestigateChoices, name: str) -> Combined:
 
 def effect(scene: Scene, goal: Goal, height: int) -> Views:
     (name, at), before = goal.score, scene.numbers.other("before")
-    meaning = " (0 would be certainty)" if goal.rival is None else ""
+    meaning = " is the logarithm of its probability." if goal.rival is None else ""
+
+    def fact(numbers: Numbers, when: str) -> tuple[Description, str]:
+        source = f" ({scores.chance(numbers.value(goal.score))})" if goal.rival is None else ""
+        return tables.traced(numbers, name, *at), when + source
+
     yield tables.note(f"The {scores.name_of(goal, scene.trace)}{meaning}")
     yield tables.facts(
-        (tables.traced(before, name, *at), "before"),
-        (tables.traced(scene.numbers, name, *at), "after"),
+        fact(before, "before"),
+        fact(scene.numbers, "after"),
         (tables.traced(scene.numbers, "change()", 0), "change"),
         height=56,
     )
@@ -107,6 +112,7 @@ def effects(scene: Scene, choices: InvestigateChoices) -> Map:
             "before": before.cell(name, *at),
         },
         unedited=("before",),
+        is_removal=True,
     )
 
 

@@ -1,5 +1,7 @@
 """Logit attribution: a logit as the sum of what each part of the model adds to it."""
 
+import math
+
 from transformer.analysis import Cell
 from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
 from transformer.scene.scene import Scene
@@ -17,7 +19,12 @@ def require_split(scene: Scene) -> None:
         restore = controls.button("Restore the model", controls.choose(off=""), primary=True)
         is_own_doing = not why_no_split(scene.loaded.unbroken.model.config)
         way_out = restore if is_own_doing else model_offer(scene.loaded.models, "gpt2")
-        raise CannotShow("This model’s score cannot be split into parts", why, way_out, instead)
+        raise CannotShow(
+            "This model needs a different experiment",
+            f"{why} You can still learn which parts matter, by switching its heads off one by one.",
+            way_out,
+            instead,
+        )
 
 
 def total(scene: Scene, split: Attribution) -> Description:
@@ -52,7 +59,7 @@ def by_layer(scene: Scene, height: int) -> Description:
 def largest_parts(scene: Scene, split: Attribution, height: int) -> Description:
     values = {part: scene.numbers.value(part.cell) for part in split.parts}
     largest = sorted(values, key=lambda part: -abs(values[part]))[:MAX_LISTED]
-    full = abs(values[largest[0]]) or 1.0
+    full, best = abs(values[largest[0]]) or 1.0, max(values, key=values.__getitem__)
 
     def row(part: Part) -> Description:
         return tables.row(
@@ -60,7 +67,12 @@ def largest_parts(scene: Scene, split: Attribution, height: int) -> Description:
             tables.figure(values[part], part.cell, bar=abs(values[part]) / full),
             tables.tags("for" if values[part] >= 0 else "against"),
             faded=values[part] < 0,
+            chosen=part == best and values[part] >= scores.NEGLIGIBLE,
         )
 
-    title = f"The largest of {counted(len(values), 'part')} (head 3.5 is head 5 of layer 3)"
+    cells = math.prod(scene.numbers[BY_LAYER].shape)
+    title = (
+        f"The largest of the {counted(cells, 'cell')}, and of {len(values) - cells:,} embeddings "
+        "and biases"
+    )
     return tables.table("largest-parts", title, ["part", "adds", ""], [*map(row, largest)], height)

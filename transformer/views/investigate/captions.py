@@ -1,5 +1,7 @@
 """What the Investigate page says about one text. comparison_captions.py has those about two."""
 
+import re
+
 from transformer.analysis import PROBABILITIES
 from transformer.analysis.attribution import Attribution
 from transformer.analysis.goal import Goal
@@ -24,6 +26,11 @@ HEAD_NAMES = "Head 3.5 is head 5 of layer 3, and both are counted from 0."
 
 def _chance(scene: Scene, token: int) -> str:
     return percent(scene.numbers[PROBABILITIES].read(scene.predicted_at, token))
+
+
+def _spelled_out(part: str) -> str:
+    """A head's name looks like a decimal, so say what its two numbers are."""
+    return re.sub(r"(\d+)\.(\d+)", r"\g<0> (layer \1, head \2)", part)
 
 
 def start(scene: Scene) -> Caption:
@@ -61,10 +68,7 @@ def which_words(scene: Scene, choices: InvestigateChoices, inquiry: Inquiry) -> 
         to_try = f"Press “{START}”." if inquiry.is_waiting else to_try
     else:
         effects = inquiry.exact()[0][0]
-        # Removing a decoder's last word changes what it is asked to predict, so that word always
-        # matters. It is left out of the ranking.
-        skips_last = scene.config.kind == "decoder" and not scene.config.labels and len(labels) > 1
-        best = int((effects[:-1] if skips_last else effects).argmax())
+        skips_last, best = words.skips_last(scene, len(labels)), words.most_helpful(scene, effects)
         word, effect = quoted(labels[best]), float(effects[best])
         aside = ", leaving the last word aside" if skips_last else ""
         how = (
@@ -125,8 +129,8 @@ def when_it_knew(lens: Lens) -> Caption:
     chance = scene.numbers[f"lens({depths[middle]},{PROBABILITIES})"].read(*goal[:2])
     return Caption(
         finding=_when(lens),
-        reading="Each row is what the model would guess if it stopped after that layer. Darker is "
-        "surer. Early rows often just echo the word.",
+        reading="Each row is the guess if the model stopped after that layer. Darker is surer. "
+        "Early rows are unfinished work, so they may be echoes or nonsense.",
         to_try="Click another word in the top row.",
         guide=[
             LAYERS,
@@ -146,27 +150,30 @@ def which_parts(scene: Scene, split: Attribution) -> Caption:
     answer, *rival = map(scene.trace.output_name, goal.tokens)
     adds = {part: scene.numbers.value(part.cell) for part in split.parts}
     best = max(adds, key=adds.__getitem__)
-    name = best.label if best.layer is not None else f"the {best.label}"
+    name = _spelled_out(best.label) if best.layer is not None else f"the {best.label}"
     if rival:
         standing = (
-            f"{answer} scores {figure(abs(total))} {'less' if total < 0 else 'more'} than "
-            f"{rival[0]}."
+            f"{answer} ({_chance(scene, goal.answer)}) scores {figure(abs(total))} "
+            f"{'less' if total < 0 else 'more'} than its rival, {rival[0]} "
+            f"({_chance(scene, goal.tokens[1])})."
         )
         reading = (
-            f"Each cell is one part of the model. Orange parts favour {answer}, and teal ones "
-            f"{rival[0]}."
+            f"A higher score makes a word likelier. Each cell is a part of the model: orange ones "
+            f"help {answer}, and teal ones {rival[0]}."
         )
-        to_try = "Type another word into “Rival”, and see which parts decide then."
+        to_try = "Type another word into “Rival” to compare with that."
     else:
-        standing = f"{answer} has a score of {figure(total)}."
+        standing = (
+            f"{answer} has a raw score of {figure(total)}, which becomes a probability of "
+            f"{_chance(scene, goal.answer)}."
+        )
         reading = (
             "Orange parts raise this score, and teal ones lower it. Some move every word’s score "
             "equally, which decides nothing."
         )
         to_try = "Untick “Without a rival” to leave that out."
     most = (
-        f"Of the {len(adds):,} parts that add up to this, {name} does most for {answer}: it adds "
-        f"{figure(adds[best])}."
+        f"Of all the parts, {name} does most for {answer}: it adds {figure(adds[best])}."
         if adds[best] >= scores.NEGLIGIBLE
         else f"No single part does anything much for {answer}."
     )
@@ -204,7 +211,7 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         (changes,) = maps
         fall = float(changes.min())
         head = "{}.{}".format(*divmod(int(changes.argmin()), changes.shape[1]))
-        among = f"Of {counted(changes.numel(), 'head')} here, head {head}"
+        among = f"Of {counted(changes.numel(), 'head')} here, head {_spelled_out(head)}"
         if -fall < scores.NEGLIGIBLE:
             judged = "" if inquiry.is_done else ", by a first estimate"
             finding, head = (
@@ -230,8 +237,8 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         to_try = "Click a red head to switch it back on."
     return Caption(
         finding=finding,
-        reading="A head is a part that lets one token read others. On the map at the right, "
-        "teal heads help the answer, which falls without them.",
+        reading="A head is a part that lets one token read others. On the map, orange heads help "
+        "the answer, so its score falls without them.",
         to_try=to_try,
         guide=[
             f"{LAYERS} {HEAD_NAMES}",

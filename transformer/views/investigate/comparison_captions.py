@@ -38,6 +38,20 @@ def _require_finite(values: torch.Tensor) -> None:
         raise InputError("The model’s numbers have overflowed, so they cannot be compared.")
 
 
+def _outcome(scene: Scene, pair: Pair) -> str:
+    """A sentence on whether the answer changes, if this part of the model gives one."""
+    if not scene.config.predicts or scene.stack != scene.config.last_stack:
+        return ""
+    try:
+        here, there = compare.places_predicted(scene, pair)
+        tokens = _best(pair.first, here)[0], _best(pair.second, there)[0]
+    except InputError:  # the token has no partner, or the numbers have overflowed
+        return ""
+    first, second = map(scene.trace.output_name, tokens)
+    change = f"stays {first}" if first == second else f"turns from {first} to {second}"
+    return f"The guess {where(scene)} {change}. "
+
+
 def attention(scene: Scene, pair: Pair) -> Caption:
     name, keys = scene.name(scene.selection.sublayer, "pattern"), scene.selection.key_stack
     differences = scene.numbers[call("difference", name)].read(scene.head)
@@ -49,14 +63,16 @@ def attention(scene: Scene, pair: Pair) -> Caption:
     row, column = rows[down], columns[across]
     first, gap = scene.numbers[name].read(scene.head, row, column), differences[row, column]
     reader, read = quoted(scene.labels[row]), quoted(scene.trace.labels_of(keys)[column])
-    head = f"Attention head {scene.head} of layer {scene.layer}"
-    finding = f"{head} reads both sentences alike. No share of attention differs by {SLIGHT:.0%}."
+    head = f"{scene.head} of layer {scene.layer}"
+    finding = (
+        f"Head {head} reads both sentences alike. No share of attention differs by {SLIGHT:.0%}."
+    )
     example = "If a cell is 0.30 in the first grid and 0.10 in the second, the difference is 0.20."
     if drawn.max() >= SLIGHT:
         second = (first - gap).clamp(0, 1)
         finding = (
-            f"{head} differs most where {reader} reads {read}. That place gets {percent(first)} "
-            f"of its attention in the first sentence, and {percent(second)} in the second."
+            f"Within head {head}, the largest change is that {reader} gives {read} "
+            f"{percent(first)} of its attention, but {percent(second)} in the second sentence."
         )
         example = (
             f"Find the row of {reader} and the column of {read}. The first grid has "
@@ -69,7 +85,7 @@ def attention(scene: Scene, pair: Pair) -> Caption:
     if scene.numbers[name].read(scene.head)[1:, 0].mean() > RESTING:
         reading += " Spare attention rests on the first token."
     return Caption(
-        finding=finding,
+        finding=_outcome(scene, pair) + finding,
         reading=reading,
         to_try="Type a second sentence of your own.",
         guide=[LAYERS, LINED_UP],

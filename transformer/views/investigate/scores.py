@@ -15,11 +15,16 @@ def name_of(goal: Goal, trace: Trace) -> str:
     return f"{'score' if goal.rival is None else 'lead'} of {names}"
 
 
+def chance(score: float) -> str:
+    """The probability that a score with no rival stands for."""
+    return percent(math.exp(score))
+
+
 def movement(goal: Goal, trace: Trace, before: float, after: float) -> str:
     """Such as "“Mary” falls from 45% to 30%". With no rival, a score is a log-probability."""
     if goal.rival is None:
         subject = trace.output_name(goal.answer)
-        start, end = (percent(math.exp(score)) for score in (before, after))
+        start, end = chance(before), chance(after)
     else:
         subject, start, end = f"the {name_of(goal, trace)}", figure(before), figure(after)
     if not math.isfinite(after - before):

@@ -24,6 +24,8 @@ class Map(NamedTuple):
     operands: Callable[[int, int], dict[str, Cell]]
     edited: str = ""  # the operand that is the score after the edit, if not the first
     unedited: tuple[str, ...] = ()  # the pass that it edits, if not the one on show
+    # Whether a part is taken away, so that one which helps has a negative cell.
+    is_removal: bool = False
 
     def quantity(self, numbers: Numbers, findings: Findings | None = None) -> CellByCell:
         """The map's cells. One that the sweep has not reached is computed when it is read."""
@@ -42,11 +44,17 @@ class Map(NamedTuple):
 
         return CellByCell(self.entry, self.sweep.shape, read, self.operands)
 
+    def heatmap(self, numbers: Numbers, name: str) -> picture.Picture:
+        made = picture.matrix(numbers, name, id=self.id)
+        made.scale.unclip()  # the few strong cells matter most
+        if self.is_removal:  # orange means "helps the answer" on every tab
+            made.scale.is_reversed, made.scale.ends = True, ("it helped", "it hindered")
+        return made
+
     def picture(self, numbers: Numbers, findings: Findings) -> picture.Picture:
         waiting = ~findings.done
         name = numbers.add(self.quantity(numbers, findings)).entry.name
-        made = picture.matrix(numbers, name, id=self.id)
-        made.scale.unclip()  # the few strong cells matter most
+        made = self.heatmap(numbers, name)
         made.hidden, made.hidden_as = waiting if waiting.any() else None, "not tried yet"
         return made
 
@@ -137,13 +145,7 @@ class Inquiry(NamedTuple):
 
 
 def _estimates(numbers: Numbers, survey: Survey) -> list[picture.Picture]:
-    pictures = [
-        picture.matrix(numbers, call("estimated", each.entry.name), id=each.id)
-        for each in survey.maps
-    ]
-    for each in pictures:
-        each.scale.unclip()
-    return pictures
+    return [each.heatmap(numbers, call("estimated", each.entry.name)) for each in survey.maps]
 
 
 def _status(numbers: Numbers, inquiry: Inquiry) -> Description:

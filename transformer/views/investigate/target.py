@@ -14,6 +14,10 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.questions import example_button
 
 LABELS = {"answer": "Answer", "rival": "Rival"}
+HINTS = {
+    "answer": "The answer to ask about. While this is empty, it is the model’s own.",
+    "rival": "A second answer, to ask why the model prefers one to the other.",
+}
 
 
 class Field(NamedTuple):
@@ -71,7 +75,7 @@ def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     if (token := _strongest_rival(scene, answer)) is None:
         return []
     event = controls.choose(rival=spelling_of_output(token, scene.trace))
-    label = f"Use {scene.trace.output_name(token)}"
+    label = f"Compare with {scene.trace.output_name(token)}"
     return [controls.button(label, event | controls.act("sweep"))]
 
 
@@ -82,7 +86,7 @@ def goal_row(
     for name, field in fields.items():
         hint = "none" if field.usual is None else visible(scene.trace.output_label(field.usual))
         box = controls.text(LABELS[name], name, getattr(choices, name))
-        row.append(box | {"placeholder": hint})
+        row.append(box | {"placeholder": hint, "hint": HINTS[name]})
     answer, rival = fields.values()
     if rival.token is None and not (answer.problem or rival.problem):
         row += _offer_a_rival(scene, answer.token)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from torch import Tensor
+
 from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.goal import tokens_of
 from transformer.analysis.occlusion import Occlusion
@@ -19,8 +21,8 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 SALIENCY_LIMIT = (
-    "This is a second opinion. It says how much a tiny change to a token would move the score, but "
-    "not which way, nor what losing the token would do."
+    "If the tables disagree, trust the left one, which really tries each word. This one only "
+    "shows how much a tiny nudge to a token would move the score."
 )
 CONCLUSION = "Every word was tried. Beware that two words which agree can cover for each other."
 
@@ -44,6 +46,16 @@ def goal_row(scene: Scene, choices: InvestigateChoices) -> Description:
 def labels_of(trials: Occlusion) -> list[str]:
     words = group_words(trials.trace, trials.stack)
     return [words[at].label for at in trials.words]
+
+
+def skips_last(scene: Scene, words: int) -> bool:
+    """Removing a decoder's last word changes what it is asked, so that word always matters."""
+    return scene.config.kind == "decoder" and not scene.config.labels and words > 1
+
+
+def most_helpful(scene: Scene, effects: Tensor) -> int:
+    ranked = effects[:-1] if skips_last(scene, len(effects)) else effects
+    return int(ranked.nan_to_num().argmax())
 
 
 def reworded(scene: Scene, choices: InvestigateChoices, column: str) -> Numbers:
@@ -124,11 +136,25 @@ def survey(scene: Scene, choices: InvestigateChoices) -> Survey:
                 tables.figure(value, cell, bar=value / full) | {"signed": True} if is_done else "…"
             )
 
-        rows = [tables.row(tables.token(label), bar(at)) for at, label in enumerate(labels)]
+        def chance(column: int) -> list[str]:
+            if trials.goal.rival is not None:
+                return []
+            is_done = findings.done[0, column]
+            return [scores.chance(float(findings.scores[0, column])) if is_done else "…"]
+
+        best = most_helpful(scene, values)
+        stands_out = bool(findings.done.all() and values[best] >= scores.NEGLIGIBLE)
+        rows = [
+            tables.row(tables.token(label), bar(at), *chance(at), chosen=stands_out and at == best)
+            for at, label in enumerate(labels)
+        ]
         title = f"What each word adds to the {scores.name_of(trials.goal, scene.trace)}"
-        return tables.table(
-            found.id, title, ["word", "with the word, minus without it"], rows, height
-        )
+        headers = ["word", "with the word, minus without it"]
+        if trials.goal.rival is None:
+            whole = scores.chance(scene.numbers.value(trials.goal.score))
+            title += f", which is the logarithm of its probability ({whole})"
+            headers.append("probability without it")
+        return tables.table(found.id, title, headers, rows, height)
 
     key = (scene.loaded.key, scene.trace.inputs, trials.goal, trials.stand_in)
     return Survey(key, [found], "The words have not been tried yet.", CONCLUSION, draw=draw)

@@ -172,7 +172,7 @@ class Band:
         picture = Picture(
             "Vector norm",
             "",
-            "gradient" if self.is_backward else "residual",
+            "residual",  # a size is grey both ways, as red would say "lower this"
             lengths,
             self.token_side(),
             Side("after layer", self.depth, layers),

@@ -50,7 +50,9 @@ CARDS = {
     "text": Card("Text", "To be, or not to", "be", "Learn to write words, in a minute or two."),
     "translation": Card("Translation", "red cat", "gato rojo", "Translate, and reorder the words."),
     "fine-tune": Card("Fine-tune", "a model", "new text", "Give a trained model something new."),
-    "instruct": Card("LoRA", "a question", "an answer", "Teach a real model to answer, and stop."),
+    "instruct": Card(
+        "LoRA", "a question", "an answer", "Teach a real model to reply to questions."
+    ),
 }
 # What each setting is for, by its choice's name.
 HINTS = {
