@@ -24,19 +24,46 @@ def last_matrix(page, id):
     return card["items"][-1]["picture"]["values"]
 
 
-def test_the_encoder_points_at_the_cards_that_hold_its_numbers():
+def marked(page, id):
+    """The numbers that stand out on a card."""
+    items = page.find(id, lambda part: part.get("id") == id)["items"]
+    return [
+        item["picture"]["values"][row * len(item["picture"]["columns"]["places"]) + column]
+        for item in items
+        if isinstance(item, dict)
+        for row, column in item["marked"]
+    ]
+
+
+def test_the_encoder_quotes_the_marked_numbers_of_its_first_card():
     page = by_hand()
     cards = page.view("equations")["equations"]
-    assert (cards[2 - 1]["id"], cards[7 - 1]["id"]) == ("attn-0-query", "attn-0-softmax")
-    assert numbers_in(page.finding)[2:] == as_percent(softmax(numpy.array([68, 105.21]) / 30)[1])
+    assert [card["id"] for card in cards[:2]] == ["embedding", "attn-0-query"]
+    assert numbers_in(page.finding)[2:] == marked(page, "embedding") == [1, 3, 3, 5]
     assert "1 × 0 + 3 × 1 + 3 × 0 + 5 × 1 = 8" in page.caption["example"]
-    assert "next to nothing" not in page.finding
-    assert "next to nothing" in page.click("As in the paper").finding
 
 
-@pytest.mark.parametrize("view", ["decoder", "loop"])
-def test_a_round_is_told_as_the_table_lists_it(view):
-    page, rounds = by_hand(view=view), by_hand(view="loop").rows("it writes")
+def test_the_decoder_counts_the_rows_of_its_first_card():
+    page = by_hand(view="decoder")
+    assert "the 2 words written so far" in page.finding
+    assert len(last_matrix(page, "embedding")) == (1 + 2) * 4
+    assert "only SOS" in page.set("Round", 0).finding
+
+
+def test_the_worksheet_names_its_softmax_card():
+    sheet = by_hand(view="worksheet").view("worksheet")
+    assert "card 7, softmax" in sheet["instructions"]
+    assert sheet["equations"][7 - 1]["id"] == "attn-0-softmax"
+
+
+def test_only_the_picked_seed_is_said_to_be_picked():
+    assert "we tried Seeds" in by_hand(view="loop").finding
+    assert "is luck" in by_hand(view="loop", hand_seed=1).finding
+
+
+def test_a_round_is_told_as_the_table_lists_it():
+    page = by_hand(view="loop")
+    rounds = page.rows("it writes")
     for at, (_, _, word, chance) in enumerate(rounds):
         assert f"picks “{word}”" in page.set("Round", at).finding
         assert numbers_in(page.finding)[1:2] == as_percent(chance)
@@ -50,6 +77,7 @@ def test_the_first_scores_do_not_saturate_and_the_tutorials_stay_exact():
     assert last_matrix(page, "shrunk-scaled-scores") == pytest.approx(scaled.flatten(), abs=1e-5)
     assert scaled.min() > 0.1 and plain[0, 1] - scaled[0, 1] > 0.1
     assert numbers_in(page.finding)[::2] == as_percent(plain[0, 1], scaled[0, 1])
+    assert marked(page, "shrunk-scaled-scores") == pytest.approx([scaled[0, 1]], abs=1e-5)
     assert last_matrix(page, "scaled-scores")[1] == 1
     assert "even dividing by √3 hardly changes" in page.set("Input size", 1).finding
     assert page.result("Dot product scores") == pytest.approx((Q @ K.T).flatten(), rel=1e-5)
@@ -66,4 +94,6 @@ def test_the_loss_is_told_before_and_after_the_update():
     page = by_hand(view="backward", hand_right="world")
     chance, loss, after = numbers_in(page.finding)
     assert [loss, after] == as_figures(page.fact("the loss:"), page.fact("the real new loss"))
-    assert [chance] == as_percent(numpy.exp(-loss)) and "“world” should come" in page.finding
+    assert [chance] == as_percent(numpy.exp(-loss)) and "“world” should follow" in page.finding
+    assert "a mistake to learn from" in page.finding
+    assert page.select("The right word", "EOS").finding.startswith("Suppose that")

@@ -39,7 +39,7 @@ def test_by_hand_backwards():
     page = Reader("by-hand", "tiny", view="backward").select("The right word", "world")
     start = page.result("From the loss")[-10:]
     assert sum(start) == near(0) and min(start) == start[2]
-    assert page.fact("the new loss") < page.fact("the loss: −ln p")
+    assert page.fact("the new loss") < page.fact("the loss:")
 
 
 def test_sizing():

@@ -28,7 +28,7 @@ def named(text, word):
 
 def test_a_step_is_told_beside_the_models_favourite():
     floor, bed = named(CAT, "floor"), named(CAT, "bed")
-    assert f"likeliest next token is {floor}. Step draws a token at random" in finding(CAT)
+    assert f"likeliest next token is {floor}. The Step button picks one at random" in finding(CAT)
     assert f"{floor}. The writing is greedy" in finding(CAT, greedy=1)
     assert f"goes on with {floor}, which the model found likeliest" in finding(CAT, " floor")
     assert f"goes on with {bed}, although the model found {floor} likelier" in finding(CAT, " bed")
@@ -66,3 +66,15 @@ def test_beam_search_is_compared_with_greedy_writing():
     times = float(re.search(r"([\d.]+) times as likely", told)[1])
     assert times == pytest.approx(likely / greedy, rel=0.01)
     assert "“tea.”, the same as taking the likeliest" in finding(TEA, view="beams", beam_steps=2)
+
+
+def test_beams_are_ranked_by_a_printed_product_and_keep_their_line_breaks():
+    text = "He grew up in Italy, so he speaks fluent"
+    page = Reader("generate", models=MODELS, text=text, view="beams", beam_steps=4)
+    before = [1]
+    for step in page.view("beams")["steps"]:
+        products = [before[beam["parent"]] * beam["probability"]["value"] for beam in step]
+        before = [beam["whole_text"]["value"] for beam in step]
+        assert before == pytest.approx(products, rel=1e-4) and before == sorted(before)[::-1]
+    assert "“Italian.↵↵” (↵ is a line break)" in page.view("heading")["caption"]["finding"]
+    assert "Italian.↵↵" in page.words("table")

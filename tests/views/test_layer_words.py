@@ -50,6 +50,7 @@ def test_the_neuron_that_picks_out_a_token_is_quiet_for_the_others():
     neuron, _, peak, rest = numbers_in(page.finding)
     at = page.picture("most active")["columns"]["places"].index(neuron)
     column = page.drawn("busiest-neurons")[:, at]
+    assert [*page.picture("most active")["outline"]] == [at, at + 1]
     second, first = abs(column).argsort()[-2:]
     assert f"picks out {named(page.tokens[first])}" in page.finding
     assert [peak, rest] == pytest.approx([column[first], abs(column[second])], rel=0.06)
@@ -60,10 +61,13 @@ def test_the_neuron_that_picks_out_a_token_is_quiet_for_the_others():
 
 def test_a_neuron_is_told_by_its_list_and_then_by_its_dial():
     page = Captioned("feed-forward", "tiny", text=TEXT, view="neuron", passages="My lord.")
+    first = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][0]
+    _, activation, helps = page.rows("Neurons that help")[0]
+    assert page.finding.startswith("No neuron helps") and named(first["label"]) in page.finding
+    assert page.fact("which ranks") * activation == pytest.approx(helps, rel=1e-3)
+    page.click(page.rows("Neurons that help")[1][0])
     first, second = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][:2]
     assert f"favours {named(first['label'])} and {named(second['label'])} most" in page.finding
-    assert "tops the list" in page.finding
-    assert "tops the list" not in page.click(page.rows("Neurons that help")[1][0]).finding
     rows = page.set("Dial", 20).rows("The prediction")
     _, before, after = max(rows, key=lambda row: row[1])
     assert numbers_in(page.finding)[-2:] == as_percent(before, after)

@@ -71,6 +71,11 @@ def test_the_caption_has_hugging_faces_attention():
     weights = oracle.outputs("t5", TASK + BICYCLE, german).cross_attentions[page.scene.layer]
     share = percent(weights[0, page.scene.head, 8].max())
     assert f"gives {share} of its attention to “bicycle”" in finding(page)
+    assert [chip["label"] for chip in page.view("chips")["rows"][0] if chip["chosen"]] == [
+        "·Fahrrad"
+    ]
+    assert page.picture("Cross-attention")["rows"]["chosen"] == 8
+    assert "<pad> marks the start, and </s> the end." in page.words("note")
     page.click("·Fahrrad", within=page.view("chips"))
     assert finding(page).startswith("After “s”, the decoder writes “Fahrrad”.")
     assert finding(page).endswith(f"({share}) to “bicycle”.")
@@ -86,6 +91,7 @@ def test_the_training_caption_names_the_most_surprising_token():
     told = finding(translating(BICYCLE, view="training", target=target))
     assert f"guesses {right} of {len(ids)} tokens" in told
     assert f"by “Auto”, to which it gives {percent(least)}" in told
+    assert "marked against itself" in finding(translating(BICYCLE, view="training"))
 
 
 def test_the_batch_caption_counts_the_tokens():
@@ -106,7 +112,7 @@ def test_t5_stands_in_for_a_model_that_cannot_translate_and_nothing_is_lost():
     before = page.link
     assert "Sie fährt ein grünes Fahrrad." in finding(page) and not page.scene.loaded.heads_off
     assert "Tiny is not a translator, so this page uses T5." in page.words("heading")
-    assert not page.notices
+    assert finding(page).startswith("Tiny cannot translate, so T5 writes") and not page.notices
     assert page.reload().link == before
     scene = page.go("Attention").scene
     assert (scene.loaded.full_title, scene.choices.text) == ("Tiny (1 head off)", BICYCLE)

@@ -180,10 +180,11 @@ export const READERS = {
     /** @type {import("../views/beams.js").Beam[][]} */
     const steps = data.steps;
     const records = steps.flatMap((beams, step) =>
-      beams.map(({ label, parent, probability, wins, is_greedy }, beam) => ({
+      beams.map(({ label, parent, probability, whole_text, wins, is_greedy }, beam) => ({
         ...{ step, beam, "continues beam": parent, token: label },
         [data.number.replace(/^its /, "")]: fieldOf(probability),
         ...{ "in the winner": Number(wins), "in greedy's text": Number(is_greedy) },
+        "probability of the whole text": fieldOf(whole_text),
       })),
     );
     return tabular(title, records);

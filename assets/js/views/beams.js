@@ -4,16 +4,16 @@ import { arrowsAmong, classes, el, put, refill, setBox, svg } from "../dom.js";
 import { key } from "../legend.js";
 import { render } from "./table.js";
 
-/** @typedef {{label: string, parent: number, probability: Figure, wins: boolean, is_greedy: boolean}} Beam */
+/** @typedef {{label: string, parent: number, probability: Figure, whole_text: Figure, wins: boolean, is_greedy: boolean}} Beam */
 
-const [MIN_PITCH, TALL] = [84, 42];
+const [MIN_PITCH, TALL] = [96, 54];
 
 /** @type {View<{title: string, root: string, steps: Beam[][], number: string}>} */
 export function beams({ title, root: opening, steps, number }, stage) {
   const { root } = stage;
   const keys = [
     key("gf-beam gf-wins", "the winner"),
-    key("gf-beam gf-greedy", "what greedy writing takes, while that is among the best"),
+    key("gf-beam gf-greedy", "greedy writing, while it is among the best"),
     key("gf-beam gf-dropped", "a text that was dropped or has ended"),
   ];
   const sheet = el("div", { class: "gf-sheet" });
@@ -22,7 +22,7 @@ export function beams({ title, root: opening, steps, number }, stage) {
     root,
     el("h2", {}, title),
     pan,
-    el("div", { class: "gf-legend" }, ...keys, `The number under a token is ${number}.`),
+    el("div", { class: "gf-legend" }, ...keys, `Under a token, × is ${number}, and = is that of the whole text.`),
   );
 
   const pitch = Math.max(MIN_PITCH, (pan.clientWidth - 2) / (steps.length + 1));
@@ -39,16 +39,18 @@ export function beams({ title, root: opening, steps, number }, stage) {
       "stroke-width": 1.5 + 6 * Number(probability.value),
     });
   });
-  /** @type {(label: string, looks: object, left: number, middle: number, under?: Node | string) => HTMLElement} */
-  const box = (label, looks, left, middle, under) => {
+  /** @type {(label: string, looks: object, left: number, middle: number, ...under: Node[]) => HTMLElement} */
+  const box = (label, looks, left, middle, ...under) => {
     const attributes = { class: classes({ "gf-beam": true, ...looks }) };
     const name = el("b", { title: label }, label);
-    return put(el("div", attributes, name, under), left, middle - TALL / 2, wide);
+    return put(el("div", attributes, name, ...under), left, middle - TALL / 2, wide);
   };
-  const nodes = kept.map(({ at, row, label, wins, is_greedy, probability }) => {
+  const nodes = kept.map(({ at, row, label, wins, is_greedy, probability, whole_text }) => {
     const isDropped = !wins && !steps[at + 1]?.some(({ parent }) => parent === row);
     const looks = { "gf-wins": wins, "gf-greedy": is_greedy, "gf-dropped": isDropped };
-    return box(label, looks, (at + 1) * pitch, yOf(row), render(probability, stage));
+    const factor = el("span", {}, "× ", render(probability, stage));
+    const product = el("span", {}, "= ", render(whole_text, stage));
+    return box(label, looks, (at + 1) * pitch, yOf(row), factor, product);
   });
   setBox(sheet, { width, height: room });
   sheet.append(

@@ -131,7 +131,9 @@ export function sequence(
     "small",
     {},
     el("span", { class: "gf-differs" }, "Underlined"),
-    " tokens are those that tuning favoured most.",
+    marked.length > 1
+      ? ` are just the ${marked.length} tokens that tuning favoured most.`
+      : " is the one token that tuning favoured most.",
   );
   refill(root, el("h2", {}, title), box, el("footer", {}, marked.length > 0 && aboutMarks, ...key));
   scrollByKeys(box);

@@ -6,7 +6,7 @@ import { exact, short } from "../format.js";
 import { explained } from "../hover.js";
 import { CLICK_TO_EXPLAIN, withTooltip } from "../tooltip.js";
 
-/** @typedef {{picture: Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number}} Matrix */
+/** @typedef {{picture: Picture, feeds: "row" | "column" | "cell" | "joined" | "result" | "none", editable: boolean, given: boolean, shift: number, marked: [number, number][]}} Matrix */
 /** @typedef {{id: string, step: string, text: string, items: (Matrix | string)[], flag: string}} Equation */
 /** @typedef {(matrix: Matrix, place: Place) => HTMLElement | string} CellWriter */
 
@@ -48,7 +48,8 @@ export function equationCard({ id, step, text, items, flag }, number, write, isS
     const body = rows.places.map((_, row) => {
       const written = columns.places.map((_, column) => {
         const place = { row, column };
-        const cell = el("td", {}, write(matrix, place));
+        const isQuoted = matrix.marked.some((at) => at[0] === row && at[1] === column);
+        const cell = el("td", isQuoted ? { class: "gf-quoted" } : {}, write(matrix, place));
         if (matrix.feeds === "result") {
           for (const type of ["pointerenter", "focusin"])
             cell.addEventListener(type, () => light(place));

@@ -9,8 +9,9 @@ from transformer.by_hand.backward_worksheet import RATE, backward_worksheet
 from transformer.by_hand.tutorial import VOCABULARY
 from transformer.errors import InputError
 from transformer.scene.scene import Scene
+from transformer.text import quoted
 from transformer.views.by_hand.backward_equations import BackwardEquations
-from transformer.views.by_hand.equations import with_prefix
+from transformer.views.by_hand.equations import Matrix, with_prefix
 from transformer.views.by_hand.forward import read_only
 from transformer.views.components import Description, controls, describe, tables
 
@@ -32,17 +33,22 @@ def outcome(numbers: Numbers) -> Description:
     position, answer = numbers.backward.target
     loss, rate, stepped = call("loss", answer), numbers.backward.rate(), after_the_update(numbers)
     after = tables.traced(stepped, loss, position, 0) if stepped else "not with parts off"
+    word = quoted(VOCABULARY[answer])
     return tables.facts(
-        (tables.traced(numbers, loss, position, 0), f"the loss: −ln p of {VOCABULARY[answer]}"),
+        (tables.traced(numbers, loss, position, 0), f"the loss: high if {word} was unlikely"),
         (tables.traced(numbers, "grad_norm()", 0), "the size of all the gradients together"),
-        (tables.traced(numbers, call("promised", rate), 0), "the new loss, as they predict it"),
-        (after, f"the real new loss, at a learning rate of {rate:g}"),
+        (tables.traced(numbers, call("promised", rate), 0), "the new loss that gradients predict"),
+        (after, f"the real new loss, once each weight moves by {rate:g} × its gradient"),
     )
 
 
 def from_the_loss(numbers: Numbers) -> Description:
     writer, rate = BackwardEquations(numbers), numbers.backward.rate()
-    return read_only("back-logits", [*writer.write(["logits"]), writer.update(rate)])
+    written = [*writer.write(["logits"]), writer.update(rate)]
+    probabilities = written[0].items[0]
+    assert isinstance(probabilities, Matrix)
+    probabilities.marked = [(0, numbers.backward.target[1])]
+    return read_only("back-logits", written)
 
 
 def through_layer(numbers: Numbers, stack: str, layer: int, id_prefix: str) -> Description:

@@ -35,6 +35,7 @@ class Matrix:
     editable: bool = False
     given: bool = False  # a worksheet prints it, as it does a weight
     shift: int = 0  # for "joined": the result's column at which this one starts
+    marked: Sequence[tuple[int, int]] = ()  # the rows and columns of cells that the caption quotes
 
 
 Items = list[Matrix | str]  # matrices, and the signs between them
@@ -46,7 +47,7 @@ class Equation:
     step: str
     text: str
     items: Items
-    flag: str = ""  # a warning, if this step departs from the usual Transformer
+    flag: str = ""  # a remark, if this step departs from the usual Transformer
 
 
 def is_input(entry: Entry) -> bool:
@@ -56,6 +57,12 @@ def is_input(entry: Entry) -> bool:
 def id_at(entry: Entry, *words: str | int) -> str:
     """An equation's id within its layer, such as `attn-0-query` or `mlp-norm-mean`."""
     return "-".join(map(str, (entry.sublayer, *words))).strip("-").replace("_", "-").lower()
+
+
+def mark_result(equation: Equation, *cells: tuple[int, int]) -> None:
+    result = equation.items[-1]
+    assert isinstance(result, Matrix)
+    result.marked = cells
 
 
 def with_prefix(prefix: str, equations: list[Equation]) -> list[Equation]:
@@ -165,7 +172,7 @@ class Equations:
             yield Equation(
                 id_at(entry, head, "scores"),
                 f"{where}: scores",
-                "How well does each query match each key?",
+                "Match each query with each key. Transposed means that rows become columns.",
                 items,
             )
 
@@ -209,9 +216,9 @@ class Equations:
         if not (config.scale_scores and config.fixed_divisor):
             return ""
         return (
-            f"The tutorial divides by {config.fixed_divisor:g}. A real Transformer divides by "
-            f"√d_k, here √{config.d_head} = {config.d_head**0.5:.2f}: choose “As in the paper” to "
-            "see that."
+            f"Dividing by {config.fixed_divisor:g} keeps this example readable. Real models would "
+            f"divide by √{config.d_head}, as a key has {config.d_head} numbers. “As in the paper” "
+            "does that."
         )
 
     def joined(self, z: str, feeds: Feeds, title: str) -> Matrix:
@@ -302,7 +309,8 @@ class Equations:
     def prediction(self, entry: Entry) -> Iterator[Equation]:
         """The logits and the probabilities at the last position, which chooses the next word."""
         last = self.numbers["logits"].shape[0] - 1
-        final = picture.vector(self.numbers, entry.inputs[0], last, title="Last final vector")
+        title = "The decoder’s result for its last word"
+        final = picture.vector(self.numbers, entry.inputs[0], last, title=title)
         logits = self.per_word("logits", last, "result", "Logits")
         items: Items = [Matrix(final, "row"), "×", self.with_words(self.weights(entry, "W output"))]
         items += ["+", self.row("output_bias", "Bias"), "=", logits]

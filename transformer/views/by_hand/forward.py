@@ -11,21 +11,10 @@ from transformer.scene.hand_edits import cells_of, parse_edits
 from transformer.scene.prompt import MAX_UNTRAINED_TOKENS
 from transformer.scene.scene import Scene
 from transformer.text import counted
-from transformer.views.by_hand.equations import Equation, Equations, with_prefix
-from transformer.views.components import Description, Views, choose, controls, describe, tables
+from transformer.views.by_hand.equations import Equation, Equations, mark_result, with_prefix
+from transformer.views.components import Description, choose, controls, describe, tables
 
 PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
-DEPARTURES = {
-    "tutorial": (
-        "The encoder’s first numbers are those of the tutorial “The Random Transformer”. Unlike "
-        "the 2017 paper, it divides scores by 30, not √3, and its row for position 1 is "
-        "0.84 0.99 0 1."
-    ),
-    "paper": (
-        "This follows the 2017 paper, where the tutorial does not. Scores are divided by √3, as a "
-        "key has 3 numbers, and not by 30. The row for position 1 is 0.8415 0.5403 0.0100 0.99995."
-    ),
-}
 
 
 def options(choices: Choices) -> list[Description]:
@@ -39,12 +28,6 @@ def options(choices: Choices) -> list[Description]:
     ]
 
 
-def departures(scene: Scene) -> Views:
-    # With parts taken away or weights rounded, it is neither the tutorial nor the paper.
-    if not (scene.loaded.off or scene.loaded.rounding):
-        yield tables.note(f"{DEPARTURES[scene.choices.preset]} The other weights are random.")
-
-
 def equations(
     scene: Scene,
     numbers: Numbers,
@@ -53,10 +36,13 @@ def equations(
     id_prefix: str = "",
 ) -> Description:
     """The editable equations for these tensors. `refused` describes a rejected edit, if any."""
+    written = Equations(numbers).write(names)
+    if names[0].startswith("encoder.") and written[0].id == "embedding":
+        mark_result(written[0], *((0, column) for column in range(scene.config.d_model)))
     return describe(
         "equations",
         key=f"equations-{names[0]}",
-        equations=with_prefix(id_prefix, Equations(numbers).write(names)),
+        equations=with_prefix(id_prefix, written),
         edited=cells_of(parse_edits(scene.choices.edits)),
         refused=refused,
     )
@@ -104,7 +90,7 @@ def printable(scene: Scene, seed: int) -> Description:
         instructions=(
             "Fill in the boxes in order. Round each one to two decimals, and go on with the "
             "rounded number. × multiplies each row by each column, and adds up the products. The "
-            "table is for softmax."
+            "table is for card 7, softmax, which turns scores into shares that add up to 1."
         ),
         seed=seed,
         equations=Equations(Numbers(trace)).write(trace.names),

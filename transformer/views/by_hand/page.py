@@ -31,7 +31,7 @@ def _stack(scene: Scene, host: Host, numbers: Numbers, stack: str) -> Views:
         id_prefix = f"layer-{layer}-" if layer else ""
         yield forward.equations(scene, numbers, names, editing.refused_edit(host), id_prefix)
 
-    yield forward.departures(scene)
+    yield tables.note(words.HALVES[stack])
     yield equations(0)
     yield tables.note(
         f"That was layer 0. The rest of the {stack} repeats it, each layer with its own weights."

@@ -4,7 +4,7 @@ from transformer.analysis import Numbers, call
 from transformer.scene.scene import Scene
 from transformer.trace import record_again
 from transformer.trace.intervention import Intervention
-from transformer.views.by_hand.equations import Equation, Equations, with_prefix
+from transformer.views.by_hand.equations import Equation, Equations, mark_result, with_prefix
 from transformer.views.by_hand.forward import read_only
 from transformer.views.components import Description
 
@@ -48,4 +48,8 @@ def four_ways(numbers: Numbers, head: int, id_prefix: str = "") -> Description:
         weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
         title = numbers[name].entry.title
         written.append(Equation(f"{how}-scores", title, text, [q, k, "→", scores, "→", weights]))
+    # The caption compares the first word's largest share under the two kinds of dot product.
+    key = int(numbers[call("softmax", scores_name("dot"))].read(head, 0).argmax())
+    for equation in written[:2]:
+        mark_result(equation, (0, key))
     return read_only(f"{id_prefix}scorings", with_prefix(id_prefix, written))

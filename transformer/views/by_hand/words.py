@@ -1,11 +1,12 @@
 """What the By hand page says about each of its tabs."""
 
 from transformer.analysis import PROBABILITIES, Numbers, call
+from transformer.by_hand.tutorial import DEFAULT_SEED
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
 from transformer.views.by_hand import backward
 from transformer.views.by_hand.scorings import scores_name
-from transformer.views.common.phrases import OVERFLOWED, figure, percent
+from transformer.views.common.phrases import OVERFLOWED, figure, listing, percent
 from transformer.views.components import Caption
 
 NEARLY_ALL = 0.999
@@ -19,6 +20,20 @@ THE_MODEL = (
     "as a vector: a list of four numbers. Its encoder reads your text, and its decoder writes an "
     "answer. It was never trained. Most of its weights are random, and the Seed picks which."
 )
+HALVES = {
+    "encoder": "This model is a toy translator from English to Spanish. Its encoder, shown here, "
+    "reads your words. Its decoder then writes an answer, beginning from the start marker SOS.",
+    "decoder": "This model is a toy translator from English to Spanish, and the decoder is the "
+    "half that writes. The loop, in the next tab, turns the result of these cards into a word.",
+}
+SOURCES = {
+    "tutorial": "The encoder’s first weights come from a tutorial, “The Random Transformer”. It "
+    "differs in two ways from the 2017 paper that introduced Transformers: it divides scores by "
+    "30, not √3, and its row for position 1 is 0.84 0.99 0 1.",
+    "paper": "This follows the 2017 paper that introduced Transformers. Scores are divided by √3, "
+    "as a key has 3 numbers, and the row for position 1 is 0.8415 0.5403 0.0100 0.99995. The "
+    "encoder’s first weights come from a tutorial, “The Random Transformer”.",
+}
 MULTIPLYING = (
     "A table of numbers is called a matrix. To multiply two, take a row of the first and a column "
     "of the second, multiply them number by number, and add up."
@@ -51,25 +66,25 @@ def _first_query(numbers: Numbers, stack: str) -> str:
     )
 
 
+def _the_model(scene: Scene) -> str:
+    # With parts taken away or weights rounded, it is neither the tutorial nor the paper.
+    is_changed = scene.loaded.off or scene.loaded.rounding
+    return THE_MODEL if is_changed else f"{THE_MODEL} {SOURCES[scene.choices.preset]}"
+
+
 def encoder(scene: Scene) -> Caption:
-    labels = scene.trace.labels_of("encoder")
-    weights = scene.numbers["encoder.0.attn.pattern"].read(0, 0)
-    key, first = int(weights.argmax()), quoted(labels[0])
+    labels, vector = scene.trace.labels_of("encoder"), scene.numbers["encoder.0.resid_pre"].read(0)
     finding = (
-        f"A tiny model reads your {counted(len(labels), 'word')}, with every sum written out. By "
-        f"card 7, {first} gives {percent(weights[key])} of its attention to "
-        f"{quoted(labels[key]) if key else 'itself'}."
+        f"A tiny model reads your {counted(len(labels), 'word')}, with every sum written out. Card "
+        f"1 turns {quoted(labels[0])} into the numbers {listing([*map(figure, vector)])}, and "
+        "the later cards work on those."
     )
-    if not weights.isfinite().all():
-        finding = f"The attention of {first} cannot be worked out. {OVERFLOWED}"
-    elif len(labels) > 1 and weights[key] > NEARLY_ALL:
-        finding += " That score is so far ahead that the rest get next to nothing."
     return Caption(
         finding=finding,
         reading=READING,
         to_try=EDIT_A_WEIGHT,
         guide=[
-            THE_MODEL,
+            _the_model(scene),
             POINTING,
             "In attention, each word makes a query (what it looks for), a key (what it offers) and "
             "a value (what it hands over). A word takes most from the words whose keys match its "
@@ -96,20 +111,19 @@ def _choice(scene: Scene, numbers: Numbers) -> str:
 
 
 def decoder(scene: Scene, numbers: Numbers) -> Caption:
-    finding = _choice(scene, numbers)
-    weights = numbers["decoder.0.cross.pattern"].read(0, scene.token)
-    if weights.isfinite().all():
-        source = quoted(scene.trace.labels_of("encoder")[int(weights.argmax())])
-        finding += (
-            f" When it first looks at your text, it gives {percent(weights.max())} of its "
-            f"attention to {source}."
-        )
+    length, so_far = len(scene.trace.ids), "only SOS, the start marker"
+    if scene.token:
+        so_far = f"SOS (the start marker) and the {counted(scene.token, 'word')} written so far"
+    finding = (
+        f"The decoder answers your {counted(length, 'word')}, writing one word in each round. In "
+        f"round {scene.token}, card 1 has a row for {so_far}."
+    )
     return Caption(
         finding=finding,
         reading=READING,
         to_try="Move Round, and see that each round adds a word’s row.",
         guide=[
-            THE_MODEL,
+            _the_model(scene),
             f"{START_AND_END} A layer has two kinds of attention. First each word reads the words "
             "before it. Then, in cross-attention, it reads the encoder’s vectors for your text.",
             POINTING,
@@ -122,12 +136,15 @@ def loop(scene: Scene, numbers: Numbers) -> Caption:
     logits = numbers["logits"].read(scene.token)
     best = int(logits.argmax())
     chance = percent(numbers[PROBABILITIES].read(scene.token)[best])
+    luck = "The model is untrained, so any sense in what it writes is luck."
+    is_picked_seed = scene.choices.hand_seed == DEFAULT_SEED
+    if is_picked_seed and scene.tokenizer.decode(scene.expected) == "hola mundo":
+        luck = "The weights are random: we tried Seeds until one wrote “hola mundo”."
     return Caption(
-        finding=f"{_choice(scene, numbers)} The model is untrained, so any sense in what it "
-        "writes is luck.",
+        finding=f"{_choice(scene, numbers)} {luck}",
         reading="Each row of the table is a round: the word that it picks is read in the next. The "
         "cards below work out the marked round.",
-        to_try="Click another round’s number, or change the Seed.",
+        to_try="Change the Seed, and see what other random weights write.",
         guide=[
             f"{THE_MODEL} The first seed was picked because it happens to turn “hello world” into "
             "“hola mundo”.",
@@ -168,9 +185,9 @@ def scores(scene: Scene, shrunk: Numbers) -> Caption:
     products = " + ".join(f"{figure(q)} × {figure(k)}" for q, k in pairs)
     return Caption(
         finding=finding,
-        reading="Each card scores how well the same queries match the same keys. Softmax turns "
-        "each row of scores into shares of attention.",
-        to_try="Raise Input size until one word gets everything.",
+        reading="Each card scores how well queries match keys, and turns the scores into shares of "
+        "attention. Input size shrinks the words’ numbers first.",
+        to_try="Raise it until one word gets everything.",
         guide=[
             "Each word has a query (what it looks for) and a key (what it offers). Attention needs "
             "a score for how well the two match, and there is more than one way to get it.",
@@ -191,14 +208,16 @@ def backward_pass(scene: Scene, numbers: Numbers) -> Caption:
     position, answer = numbers.backward.target
     name, chance = scene.trace.output_name(answer), numbers[PROBABILITIES].read(position)[answer]
     loss = figure(numbers[call("loss", answer)].read(position)[0])
+    is_mistake = answer != int(numbers[PROBABILITIES].read(position).argmax())
+    suppose = "To give the model a mistake to learn from, pretend" if is_mistake else "Suppose"
     finding = (
-        f"Suppose that {name} should come after {scene.token_name}. The model gave it "
-        f"{percent(chance)}, which is a loss (a measure of error) of {loss}."
+        f"{suppose} that {name} should follow {scene.token_name}. It got {percent(chance)}, "
+        f"which is a loss (an error score) of {loss}."
     )
     if stepped := backward.after_the_update(numbers):
         after = figure(stepped[call("loss", answer)].read(position)[0])
         change = "leaves it about the same" if after == loss else f"makes it {after}"
-        finding += f" One update of the weights {change}."
+        finding += f" One update {change}."
     return Caption(
         finding=finding,
         reading="The cards work back from the loss. ∂ marks a gradient: how fast the loss would "
@@ -207,7 +226,8 @@ def backward_pass(scene: Scene, numbers: Numbers) -> Caption:
         guide=[
             GRADIENTS,
             "An update moves every weight a little way against its gradient, which should lower "
-            "the loss. The learning rate says how far. Until you choose a right word, one is "
+            "the loss. Each gradient is first multiplied by a small number, "
+            "the learning rate. Until you choose a right word, one is "
             "picked that the model did not choose, so that it has something to learn.",
         ],
         example=f"A logit is a word’s score. Its gradient is the word’s probability, less 1 if it "

@@ -186,8 +186,8 @@ class Reply:
             "is_writing": not self.scene,
             "base": self.base
             and {
-                "who": f"To compare: what {self.base.title} writes after your words, before tuning "
-                "has taught it to chat",
+                "who": f"To compare: what {self.base.title} writes before tuning, given another "
+                "text: your words alone, with no system message or template",
                 "text": self.base.text,
             },
         }
@@ -239,7 +239,7 @@ class Reply:
                 tables.traced(scene.numbers, PROBABILITIES, *at),
                 about,
             ),
-            (tables.figure(self.base.probabilities[self.picked], cell), "the same, before tuning"),
+            (tables.figure(self.base.probabilities[self.picked], cell), "same text, before tuning"),
             height=height,
         )
 

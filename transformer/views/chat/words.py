@@ -26,7 +26,7 @@ def _finding(reply: Reply) -> str:
     chance = f"It gave {reply.picked_name} a probability of {percent(reply.probability)}"
     if reply.base:
         untuned = percent(reply.base.probabilities[reply.picked])
-        chance += f" ({untuned} before it was tuned to chat)"
+        chance += f" (before it was tuned to chat, {untuned} on this same text)"
     return f"{reads}, and its reply adds {written} more. {chance}."
 
 

@@ -28,6 +28,7 @@ from transformer.views.feed_forward.choices import NeuronChoices
 
 LISTED, TOKENS, PASSAGES = 13, 12, 10
 BEFORE_PEAK, AFTER_PEAK = 7, 3
+PUSH_HEIGHT = 96  # the room that the answer's own number takes from the two lists
 STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
@@ -98,7 +99,7 @@ def dialled(scene: Scene, layer: str, neuron: str, value: str) -> Numbers:
         ("dialled", scene.trace.inputs, name, scene.token, neuron, value),
         lambda on: record_again(scene.trace.using(on), turned),
     )
-    return Numbers(trace, f"With neuron {layer}.{neuron} at {value}")
+    return Numbers(trace, f"With neuron {neuron} of layer {layer} at {value}")
 
 
 def excerpt(tokenizer: Tokenizer, ids: Sequence[int], position: int) -> Description:
@@ -116,7 +117,7 @@ class Card:
         self.choices = choices
         self.scene, self.neuron = scene, chosen(scene, choices)
         self.name = scene.name("mlp", "post")
-        self.title = f"{scene.layer}.{self.neuron}"
+        self.title = f"{self.neuron} of layer {scene.layer}"
         self.promotes = call(
             "promotes", call("neuron_output", scene.name("mlp", "out"), self.neuron)
         )
@@ -134,11 +135,24 @@ class Card:
     def promoted(self) -> list[int]:
         return top(self.pushes, TOKENS)
 
-    def answer_that_it_helps_most(self) -> str:
-        """The answer's name if this neuron is the first of those listed as helping it, or ""."""
-        scene = self.scene
-        is_first = _adds_to_answer(scene) and next(iter(self.ranked)) == (scene.layer, self.neuron)
-        return scene.trace.output_name(_answer(scene)) if is_first else ""
+    @cached_property
+    def answer(self) -> int | None:
+        """The model's best guess, if the chosen token's neurons add directly to its logit."""
+        return _answer(self.scene) if _adds_to_answer(self.scene) else None
+
+    def helps_most(self) -> bool:
+        """Whether this neuron is the first of those listed as helping the answer."""
+        is_first = next(iter(self.ranked)) == (self.scene.layer, self.neuron)
+        return self.answer is not None and is_first
+
+    def push_on(self, answer: int) -> Description:
+        """Where the answer stands among what it promotes, which is often beyond those listed."""
+        scene, rank = self.scene, int((self.pushes > self.pushes[answer]).sum()) + 1
+        about = (
+            f"for {scene.trace.output_name(answer)}, which ranks {rank:,} of {len(self.pushes):,}. "
+            "This times the activation is its help."
+        )
+        return tables.facts((tables.traced(scene.numbers, self.promotes, answer), about))
 
     def turned(self) -> Numbers:
         dial = f"{self.choices.dial:g}"
@@ -151,8 +165,7 @@ class Card:
         return [*stack_control(scene), layer, number | {"also": choose(layer=scene.layer)}]
 
     def candidates(self, height: int) -> Description:
-        scene, rows = self.scene, []
-        answer = _answer(scene) if _adds_to_answer(scene) else None
+        scene, answer, rows = self.scene, self.answer, []
         for (layer, neuron), size in self.ranked.items():
             mlp, hint = f"{scene.stack}.{layer}.mlp", f"Show neuron {neuron} of layer {layer}"
             cells = [
@@ -182,6 +195,8 @@ class Card:
         rough = "" if scene.config.norm_place == "pre" else " (roughly: later norms are left out)"
         suppressed = top(-self.pushes, TOKENS // 2)
         lists = (("promotes", self.promoted, 3), ("suppresses", suppressed, 2))
+        if self.answer is not None:
+            height -= PUSH_HEIGHT
         for verb, tokens, fifths in lists:
             chips = [
                 tables.chip(
@@ -198,6 +213,8 @@ class Card:
             room, saved_as = height * fifths // 5, ("row", "rank", "token")
             listed = tables.chips(verb, title, chips, height=room, saved_as=saved_as)
             yield stamped(listed, layer_stamp(scene))
+            if verb == "promotes" and self.answer is not None:
+                yield self.push_on(self.answer)
 
     def passages(self, scan: Scan, height: int) -> Description:
         scene, rows = self.scene, []

@@ -56,6 +56,7 @@ def _token_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
 
 def _most_active_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
     drawn = pictures.busiest_neurons(scene)
+    drawn.outline = words.quoted_column(drawn)
     yield heading(words.most_active(scene, drawn), *layer_controls(scene), tabs=_tabs(scene))
     yield picture.row(drawn, height=525)
     yield _formula(scene, host)

@@ -35,20 +35,23 @@ def steps(scene: Scene) -> Description:
     pre, post = scene.name("mlp", "pre"), scene.name("mlp", "post")
     steps = {
         scene.trace.entry(pre).inputs[0]: ("input", f"In: the vector of {scene.token_name}"),
-        pre: ("up", "Up projection, W1: a sum for each neuron"),
-        activated(scene): ("activation", f"Activate with {curve}: each sum goes through the curve"),
+        pre: ("up", "Widen: each neuron makes a weighted sum of those numbers"),
+        activated(scene): (
+            "activation",
+            f"Activate: each sum goes through the {curve} curve",
+        ),
     }
     if config.gated:
         product = scene.name("mlp", "experts") if config.experts else post
         steps[scene.name("mlp", "linear")] = (
             "second-up",
-            "Second up projection, with no activation",
+            "Widen again: a second sum, with no activation",
         )
         title = "Multiply the two (SwiGLU)" if config.activation == "silu" else "Multiply the two"
         steps[product] = ("product", title)
     if config.experts:
         steps[post] = ("chosen-experts", "Keep the chosen experts’ neurons")
-    steps[scene.name("mlp", "out")] = ("down", "Down projection, W2")
+    steps[scene.name("mlp", "out")] = ("down", "Out: the layer’s result")
     bars = [
         picture.vector(scene.numbers, name, scene.token, title=title, id=id)
         for name, (id, title) in steps.items()

@@ -2,6 +2,8 @@
 
 import math
 
+import torch
+
 from transformer.analysis import PROBABILITIES, call
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
@@ -40,20 +42,22 @@ def one_token(scene: Scene) -> Caption:
     elif firing:
         finding += " But none ends up firing."
     curve = ACTIVATION_NAMES[config.activation]
+    result = "their result is added to it" if config.residual else "their result replaces it"
     gating = ""
     if config.gated:
         gating = " This model is gated: it multiplies each result by a second sum of the same kind."
     return Caption(
         finding=finding,
-        reading="Read downwards. The token’s vector (its list of numbers) is tested by many "
-        "neurons, or pattern detectors, and then shrunk back.",
+        reading="This step applies what the model has learned to one token’s vector (its list of "
+        f"numbers). Read downwards: neurons, or pattern detectors, test the vector, and {result}.",
         to_try="Click a neuron on the right to see what it does.",
         guide=[
             WHAT_A_NEURON_IS,
-            f"The up projection works out every neuron’s sum at once. The curve, {curve}, is drawn "
-            f"on the right. Without its bend, the two projections could do no more than one."
-            f"{gating} The down projection then mixes the activations into a vector of the token’s "
-            "own size. Each token goes through all this alone: only attention looks at others.",
+            "Widening, also called the up projection or W1, works out every neuron’s sum at once. "
+            f"Each goes through the curve, {curve}.{gating} The down projection, W2, then mixes "
+            "the activations into a vector of the token’s own size. Without the curve’s bend, the "
+            "two projections could do no more than one. Each token goes through all this alone: "
+            "only attention looks at others.",
         ],
         example=f"For {name}, the sum of neuron {strongest} is {figure(sums[strongest])}, and "
         f"{curve} turns that into {figure(curved[strongest])}. The lowest sum of any neuron is "
@@ -68,10 +72,18 @@ def _choosiest(drawn: Picture) -> tuple[int, int, float]:
         return 0, int(sizes.argmax()), 0.0
     (peaks, others), (rows, _) = sizes.topk(2, dim=0)
     leads = (peaks - CHOOSY * others).where(peaks > 0, -math.inf)
-    # The first token is often an outlier, so it is named only if no other stands out.
-    later = leads.where(rows + drawn.rows.places[0] > 0, 0)
+    # The first token is often an outlier, and punctuation is a poor example. So either is named
+    # only if no other token stands out.
+    is_word = torch.tensor([any(map(str.isalnum, label)) for label in drawn.rows.labels or []])
+    later = leads.where((rows + drawn.rows.places[0] > 0) & is_word[rows], 0)
     column = int((later if later.max() > 0 else leads).argmax())
     return int(rows[column]), column, float(others[column])
+
+
+def quoted_column(drawn: Picture) -> tuple[int, int]:
+    """The span of the one column that the caption is about."""
+    _, column, _ = _choosiest(drawn)
+    return column, column + 1
 
 
 def most_active(scene: Scene, drawn: Picture) -> Caption:
@@ -89,9 +101,9 @@ def most_active(scene: Scene, drawn: Picture) -> Caption:
         )
     elif peak.abs() > CHOOSY * others:
         finding = (
-            f"Neuron {number} of layer {scene.layer} picks out {name}: it reaches "
-            f"{figure(peak, 2)} there, and stays within {figure(others, 2)} of zero for every "
-            "other token shown."
+            f"Neuron {number} of layer {scene.layer} (outlined) picks out {name} from the rest. "
+            f"It reaches {figure(peak, 2)} there, and stays within {figure(others, 2)} of zero for "
+            "every other token shown."
         )
     else:
         finding = (
@@ -135,17 +147,32 @@ def _what_it_changes(card: neuron.Card) -> str:
     return f"When it fires, it favours {listing(names)} most."
 
 
+def _as_best_helper(card: neuron.Card, activation: str) -> str:
+    scene, favourite = card.scene, card.promoted[0]
+    assert card.answer is not None
+    finding = (
+        f"No neuron helps {scene.trace.output_name(card.answer)} more than neuron {card.neuron} of "
+        f"layer {scene.layer}, whose activation for {scene.token_name} is {activation}."
+    )
+    if favourite == card.answer:
+        return f"{finding} That is also the answer that it favours most."
+    return f"{finding} Yet it favours {scene.trace.output_name(favourite)} even more."
+
+
 def one_neuron(card: neuron.Card) -> Caption:
     scene = card.scene
     activation = scene.numbers[card.name].read(scene.token)[card.neuron]
     finding = f"Neuron {card.neuron} of layer {scene.layer} "
     if not activation.isfinite():
         finding += f"has no value for {scene.token_name}. {OVERFLOWED}"
+    elif card.choices.dial < 0 and card.helps_most():
+        finding = _as_best_helper(card, figure(activation))
     else:
-        finding += f"has an activation of {figure(activation)} for {scene.token_name}"
-        if card.choices.dial < 0 and (answer := card.answer_that_it_helps_most()):
-            finding += f", and tops the list of those that help predict {answer}"
-        finding += f". {_what_it_changes(card)}"
+        finding += f"has an activation of {figure(activation)} for {scene.token_name}. "
+        finding += _what_it_changes(card)
+    reading = "A neuron is a pattern detector, and its activation is how strongly it fires."
+    if card.answer is not None:
+        reading += " Its help is what it adds to the answer’s score, before scores are rescaled."
     example = (
         f"All that this neuron adds to the vector of {scene.token_name} is multiplied by its "
         f"activation, {figure(activation)}. At twice that it would add twice as much, and at 0 it "
@@ -160,9 +187,8 @@ def one_neuron(card: neuron.Card) -> Caption:
         )
     return Caption(
         finding=finding,
-        reading="A neuron is a pattern detector. From the left: other neurons to pick, what this "
-        "one favours, and texts that make it fire.",
-        to_try="Drag the Dial, and watch the prediction under it change."
+        reading=reading,
+        to_try="Drag the Dial, and watch the prediction."
         if scene.config.predicts
         else "Pick another neuron on the left, and compare its passages.",
         guide=[

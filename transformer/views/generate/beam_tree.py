@@ -20,6 +20,11 @@ from transformer.views.generate.choices import GenerateChoices
 from transformer.views.generate.pictures import inputs_after, opening_of
 
 MAX_EXPONENT = 700  # e to a higher power overflows
+ROW_HEIGHT, TITLE_AND_KEY = 60, 90  # in pixels
+
+
+def with_line_breaks(text: str) -> str:
+    return text.replace("\n", visible("\n"))
 
 
 def continued(scene: Scene, written: str) -> Numbers:
@@ -87,7 +92,7 @@ class Tree:
 
     def penalty_row(self) -> Description:
         """The penalties' sliders, beside how they act on a beam."""
-        words = "Beam search tends to repeat itself. These two sliders hold repeats back."
+        words = "These two hold back repeats. An n-gram is a run of n tokens."
         if self.is_penalized:
             power = f"{self.settings.repetition_penalty:g}"
             words = f"A token already in the text has its probability raised to the power {power}."
@@ -107,16 +112,21 @@ class Tree:
             "label": visible(scene.tokenizer.label(token)),
             "parent": earlier.index(tuple(before)),
             "probability": batched_figure(scene, beam.last_probability, cell),
+            "whole_text": tables.figure(math.exp(beam.log_probability)),
             "wins": beam.tokens == self.search.best[: step + 1],
             "is_greedy": beam.tokens == self.greedy.tokens[: step + 1],
         }
 
-    def drawing(self, height: int) -> Description:
+    def drawing(self, min_height: int) -> Description:
         steps = [
             [self.node(beam, at) for beam in step] for at, step in enumerate(self.search.steps)
         ]
         root = visible(self.last_label)
-        title = f"The {self.choices.beams} likeliest texts after each token, with the best on top"
+        title = (
+            f"The {self.choices.beams} likeliest texts after each token, ranked by the probability "
+            "of the whole text (=)"
+        )
+        height = max(min_height, TITLE_AND_KEY + ROW_HEIGHT * self.choices.beams)
         number = "its probability after the penalty" if self.is_penalized else "its probability"
         return describe(
             "beams", id="beams", title=title, root=root, steps=steps, number=number, height=height
@@ -133,12 +143,14 @@ class Tree:
             )
             if keep["set"].get("target_ids") == target_ids:
                 button = tables.action("Keep as text", None, "The other pages show this already.")
+            text = scene.tokenizer.continuation(beam.tokens)
             return tables.row(
                 method,
-                tables.excerpt(scene.tokenizer.continuation(beam.tokens), "", ""),
+                tables.excerpt(with_line_breaks(text), "", ""),
                 tables.figure(math.exp(beam.log_probability)),
                 tables.figure(math.exp(beam.score())),
                 button,
+                fields={"text": text},
             )
 
         title = f"Beam search’s text is {figure(self.times_as_likely)} times as likely as greedy’s"

@@ -7,7 +7,7 @@ from transformer.generation.writer import loop_in
 from transformer.text import counted, quoted
 from transformer.views.common.phrases import figure, percent
 from transformer.views.components import Caption
-from transformer.views.generate.beam_tree import Tree
+from transformer.views.generate.beam_tree import Tree, with_line_breaks
 from transformer.views.generate.pictures import Generation
 
 MAX_QUOTED = 40  # characters of a written text
@@ -39,8 +39,8 @@ def _choice(generation: Generation) -> str:
         if on_top != favourite:
             return f"{likeliest}, but the penalties put {named(on_top)} on top."
         if generation.sampling.temperature:
-            return f"{likeliest}. Step draws a token at random, and likelier ones come more often."
-        return f"{likeliest}. The writing is greedy, so Step takes that one."
+            return f"{likeliest}. The Step button picks one at random, favouring the likelier."
+        return f"{likeliest}. The writing is greedy, so the Step button takes that one."
     taken = writing.written[step]
     goes_on = f"{after} the text goes on with {named(taken)}"
     if taken in generation.scene.tokenizer.end_ids:
@@ -89,7 +89,7 @@ def one_at_a_time(generation: Generation) -> Caption:
         finding=_writing_finding(generation),
         reading="A token is a word or part of one. The tables list this step’s candidates, and "
         "what one attention head read to choose (heads often leave spare attention on the first "
-        "token). The stripes are numbers kept from earlier steps to save work.",
+        "token). The coloured columns on the right are numbers kept to save work.",
         to_try=_next_move(generation),
         guide=[
             "A model only ever predicts one token. To write, it gives every token a probability, "
@@ -112,14 +112,20 @@ def one_at_a_time(generation: Generation) -> Caption:
 
 
 def _text_of(tree: Tree, beam: Beam) -> str:
-    text = " ".join(tree.scene.tokenizer.continuation(beam.tokens).split())
+    text = with_line_breaks(tree.scene.tokenizer.continuation(beam.tokens))
+    text = " ".join(text.split())
     if len(text) > MAX_QUOTED:
         text = f"{text[:MAX_QUOTED].rstrip()}…"
-    return f"“{text}”" if text else "no visible text"
+    if not text:
+        return "no visible text"
+    return f"“{text}” (↵ is a line break)" if "↵" in text else f"“{text}”"
 
 
 def _beams_finding(tree: Tree) -> str:
-    writes = f"After {quoted(tree.last_label)}, beam search writes {_text_of(tree, tree.winner)}"
+    writes = (
+        f"In {counted(len(tree.winner.tokens), 'token')} after {quoted(tree.last_label)}, beam "
+        f"search writes {_text_of(tree, tree.winner)}"
+    )
     if tree.winner.tokens == tree.greedy.tokens:
         return f"{writes}, the same as taking the likeliest token every time (greedy writing)."
     penalized = "After the penalty, that" if tree.is_penalized else "That"
@@ -155,5 +161,5 @@ def beams(tree: Tree) -> Caption:
         ],
         example=f"Follow the winner from the left, and multiply:\n{factors} = "
         f"{figure(math.exp(path[-1].log_probability))}.\nTexts are ranked within a column by this "
-        "product, and not by the number under their last token.",
+        "product, which is the number after “=” in each box.",
     )

@@ -81,7 +81,10 @@ def penalty_row(scene: Scene) -> Description | None:
 def _what_penalties_do(scene: Scene) -> str:
     penalties, position = chosen_penalties(scene), scene.predicted_at
     if not penalties.are_on:
-        return "These two make a token less likely if it would repeat the text."
+        return (
+            "These two hold back repeats (an n-gram is n tokens in a row). Top-k keeps the k "
+            "likeliest tokens, and top-p the likeliest that add up to p."
+        )
     own = int(scene.numbers["logits"].read(position).argmax())
     best = int(scene.numbers[penalized_logits(scene)].read(position).argmax())
     name = scene.trace.output_name

@@ -129,8 +129,8 @@ def prediction(scene: Scene, likeliest: Likeliest, kept: int) -> Caption:
     each = "label" if config.labels else "possible token"
     return Caption(
         finding=_finding(scene, likeliest, tokens, kept),
-        reading=f"The model gives each {each} a score, called a logit. The further a logit is "
-        "above the others, the higher its probability.",
+        reading=f"The model gives each {each} a score, called a logit. Only the gaps between "
+        "logits count, so even the winner’s may be negative.",
         to_try=_to_try(scene, tokens[0]),
         guide=[_how_it_scores(scene), SAMPLING, *([PENALTIES] if can_write(config) else [])],
         example=_example(scene, likeliest, tokens),

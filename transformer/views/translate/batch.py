@@ -13,7 +13,8 @@ from transformer.views.components import Description, Picture, Views, picture, t
 from transformer.views.components.shared_scales import share_scale
 from transformer.views.translate.choices import TranslateChoices
 
-MAX_SENTENCES = 4
+ORDINALS = ("first", "second", "third", "fourth")
+MAX_SENTENCES = len(ORDINALS)
 MAX_TOKENS = 40
 MASKS_HEIGHT = 458  # that of the ids and the tensor together
 
@@ -101,7 +102,7 @@ class Batch:
             "step-1",
             1,
             f"One block of numbers, [B, T, D] = [{shape}]",
-            "That is sentences × tokens × numbers.",
+            "That is sentences × tokens × numbers. We count from 0.",
         )
         yield picture.row(*slabs, height=self.height)
 
@@ -120,5 +121,6 @@ class Batch:
                 self.mask("decoder-mask", "decoder", "decoder", "On the translation"),
                 self.mask("cross-mask", "decoder", "encoder", "On your text"),
             ]
-        yield tables.step("step-2", 2, f"The masks of sentence {self.sentence}", "")
+        title = f"Masks of sentence {self.sentence}, the {ORDINALS[self.sentence]}"
+        yield tables.step("step-2", 2, title, "")
         yield picture.row(*masks, height=MASKS_HEIGHT)

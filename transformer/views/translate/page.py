@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy
+
 from transformer.errors import InputError
 from transformer.model import Transformer
 from transformer.model.attention import make_mask
@@ -25,7 +27,13 @@ from transformer.views.page import ScenePage, last_stack
 from transformer.views.translate import pictures, words
 from transformer.views.translate.batch import Batch, in_batch, more_sentences
 from transformer.views.translate.choices import TranslateChoices
-from transformer.views.translate.stand_in import offers, stand_in, stand_in_remark, toy_notice
+from transformer.views.translate.stand_in import (
+    offers,
+    replaced_title,
+    stand_in,
+    stand_in_remark,
+    toy_notice,
+)
 
 MAX_ROUNDING = 1e-3
 
@@ -39,14 +47,13 @@ def _steps_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
         raise does_not_apply(scene, f"{scene.loaded.source.title} cannot translate", why, "t5")
     translation = pictures.Translation(scene, choices)
     yield heading(
-        words.steps(translation),
+        words.steps(translation, replaced_title(scene.loaded, host)),
         *stand_in_remark(scene.loaded, host),
         *pictures.scrubbers(scene, choices),
     )
     yield toy_notice(scene.loaded, host)
-    yield side_by_side(
-        [1, 3], translation.buttons(), translation.progress(), vertical_alignment="center"
-    )
+    buttons = [translation.buttons(), tables.note(words.markers(scene))]
+    yield side_by_side([1, 3], buttons, translation.progress(), vertical_alignment="center")
     yield translation.long_text()
     encoder = translation.attention("encoder", "Encoder self-attention")
     decoder = translation.attention("decoder", _self_attention_title(scene))
@@ -92,9 +99,10 @@ def _batch_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     widths = [3, 1] if stack == "encoder" else [8, 5]
     yield side_by_side(widths, [batch.ids(stack), batch.tensor(stack)], batch.masks(stack))
     change = batch.largest_change()
-    about = "is the most that padding changed any number of a real token."
-    if change < MAX_ROUNDING:
-        about += " That is only rounding."
+    about = "is the most that padding changed a result."
+    if 0 < change < MAX_ROUNDING:
+        in_full = numpy.format_float_positional(change, precision=1, fractional=False)
+        about += f" That is about {in_full}, only rounding."
     proof = tables.facts((tables.figure(change), about), height=56)
     yield side_by_side([3, 2], controls.row(more), proof, vertical_alignment="center")
 

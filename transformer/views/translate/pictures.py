@@ -26,11 +26,13 @@ from transformer.views.components import (
 )
 from transformer.views.components.controls import hinted
 from transformer.views.translate.choices import TranslateChoices
-from transformer.views.translate.default_head import default_head
+from transformer.views.translate.default_head import default_head, prefix_length, word_positions
 
 TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
 SIDES = {"encoder": "token of your text", "decoder": "token of the translation"}
 MAX_TITLE = 75  # characters. A longer translation stands under the steps, where it can wrap
+CLEAR_SHARE = 0.3  # of a row's attention
+WHOLE_WORD = 4  # letters. A shorter token, such as an ending, makes a poor example
 
 
 def targets_listed(scene: Scene) -> int | None:
@@ -63,6 +65,26 @@ def _weights(
     return f"{stack}.{layer}.{kind}.pattern", [scene.head]
 
 
+def _read_and_written(*pair: str) -> str:
+    """A row's label. Beside an arrow, the dot that stands for a lone space is too easily missed."""
+    return " → ".join("(space)" if label == labels.visible(" ") else label for label in pair)
+
+
+def _clearest_link(scene: Scene, weights: Tensor) -> tuple[int, int] | None:
+    """The written word and the word of the text that are most clearly joined, if any are."""
+    loaded, shared = scene.loaded, scene.choices
+    first = prefix_length(loaded, shared.text, shared.language)
+    if not (columns := word_positions(loaded, scene.trace.ids, first)):
+        return None
+    written, links = scene.tokenizer.labels(scene.expected), []
+    for row in word_positions(loaded, scene.expected):
+        share, at = weights[row, columns].max(dim=0)
+        if share >= CLEAR_SHARE:
+            is_whole = len(written[row].strip()) >= WHOLE_WORD
+            links.append((is_whole, float(share), row, columns[int(at)]))
+    return max(links)[2:] if links else None
+
+
 def attention(
     scene: Scene, choices: TranslateChoices, part: str, title: str, steps: int | None = None
 ) -> Picture:
@@ -76,8 +98,8 @@ def attention(
     drawn.rows.title, drawn.columns.title = "token that reads", SIDES[keys]
     if part == "cross":  # some heads look up the word that a row reads, others the one it writes
         writes = map(labels.visible, scene.tokenizer.labels(scene.expected))
-        drawn.rows.labels = [*map("{} → {}".format, drawn.rows.labels or [], writes)]
-        drawn.rows.title = "last token → token to write"
+        drawn.rows.labels = [*map(_read_and_written, drawn.rows.labels or [], writes)]
+        drawn.rows.title = "has just read → now writes"
         row_of, column_of = list(drawn.rows.places), list(drawn.columns.places)
         drawn.lights = {"queries": stack, "keys": keys, "row_of": row_of, "column_of": column_of}
     if stack == "encoder" and scene.choices.encoder_token >= 0:
@@ -123,6 +145,9 @@ class Translation:
         whole = scene.tokenizer.decode(self.written)
         # The whole translation decides this, so that nothing changes place from step to step.
         self.fits_title = len(self.step_title + whole) <= MAX_TITLE
+        # Until a step is chosen, the caption is about this link, so the pictures mark it.
+        self.link = None if scene.has_chosen_token else _clearest_link(scene, self.cross_weights())
+        self.marked_step = self.link[0] if self.link else self.step
 
     def text_so_far(self) -> str:
         tokenizer = self.scene.tokenizer
@@ -146,7 +171,7 @@ class Translation:
         probabilities = probabilities_name(Sampling(), penalized_logits(self.scene))
         for at, label in enumerate(tokenizer.labels(self.written)[: len(so_far)]):
             p = tables.traced(self.numbers, probabilities, at, so_far[at])
-            is_chosen, fields = at == self.step, {"probability": p["value"]}
+            is_chosen, fields = at == self.marked_step, {"probability": p["value"]}
             chips.append(
                 tables.chip(
                     label, p, event=choose(decoder_token=at), chosen=is_chosen, fields=fields
@@ -167,6 +192,8 @@ class Translation:
         drawn = attention(self.scene, self.choices, part, title, self.step + 1)
         if part != "encoder" and not self.scene.has_chosen_token:
             drawn.rows.chosen = None  # the finished translation: show the whole alignment
+        if part == "cross" and self.link:
+            drawn.rows.chosen = self.marked_step
         return drawn
 
 
@@ -178,6 +205,7 @@ class Training:
         self.losses = [numbers[f"loss({token})"].read(at, 0).item() for at, token in rows]
         self.guesses = [int(numbers["logits"].read(at).argmax()) for at, _ in rows]
         self.mean_loss = fmean(self.losses)
+        self.worst = max(range(len(rows)), key=self.losses.__getitem__)
 
     def tables(self) -> Views:
         scene, numbers, count = self.scene, self.scene.numbers, len(self.losses)
@@ -189,12 +217,20 @@ class Training:
                 tables.token(scene.tokenizer.label(self.guesses[at])),
                 tables.traced(numbers, PROBABILITIES, at, token),
                 tables.traced(numbers, f"loss({token})", at, 0, full=max(*self.losses, 1.0)),
+                chosen=at == self.worst,
             )
             for at, (token, label) in enumerate(
                 zip(scene.expected, scene.tokenizer.labels(scene.expected), strict=True)
             )
         ]
-        headers = ["position", "is given", "right answer", "own guess", "chance of answer", "loss"]
+        headers = [
+            "position",
+            "given up to",
+            "right answer",
+            "own guess",
+            "chance of answer",
+            "loss",
+        ]
         title = "What the decoder is given, and what it should predict"
         yield tables.table("target", title, headers, rows, 494)
         yield tables.facts(

@@ -9,13 +9,11 @@ from transformer.text import counted, quoted
 from transformer.views.common.phrases import figure, listing, percent
 from transformer.views.components import Caption
 from transformer.views.translate.batch import Batch
-from transformer.views.translate.default_head import prefix_length, word_positions
+from transformer.views.translate.default_head import prefix_length
 from transformer.views.translate.pictures import Training, Translation
 
 LONG_TEXT = 64  # tokens
 MAX_QUOTED = 60  # characters of a translation
-CLEAR_SHARE = 0.3  # of a row's attention
-WHOLE_WORD = 4  # letters. A shorter token, such as an ending, makes a poor example
 OVERFLOWED = "The model’s numbers have overflowed, so there is nothing to read in them."
 TWO_STACKS = (
     "A translator has two halves. The encoder reads your whole text once, and turns each token (a "
@@ -35,30 +33,26 @@ def _reader(translation: Translation) -> str:
     return "the average head of this layer" if translation.choices.averaged else "this head"
 
 
-def _clearest_link(scene: Scene, weights: Tensor) -> tuple[int, int] | None:
-    """The written word and the word of the text that are most clearly joined, if any are."""
-    loaded, shared = scene.loaded, scene.choices
-    first = prefix_length(loaded, shared.text, shared.language)
-    if not (columns := word_positions(loaded, scene.trace.ids, first)):
-        return None
-    labels, links = scene.tokenizer.labels(scene.expected), []
-    for row in word_positions(loaded, scene.expected):
-        share, at = weights[row, columns].max(dim=0)
-        if share >= CLEAR_SHARE:
-            is_whole = len(labels[row].strip()) >= WHOLE_WORD
-            links.append((is_whole, float(share), row, columns[int(at)]))
-    return max(links)[2:] if links else None
+def markers(scene: Scene) -> str:
+    """What the tokens that are not words stand for."""
+    start = scene.trace.target_labels[0]
+    ends = [scene.tokenizer.label(token) for token in scene.tokenizer.end_ids]
+    if ends[:1] == [start]:
+        return f"{start} marks both the start and the end."
+    return f"{start} marks the start" + (f", and {ends[0]} the end." if ends else ".")
 
 
-def _whole_translation(translation: Translation, weights: Tensor) -> str:
+def _whole_translation(translation: Translation, weights: Tensor, replaced: str) -> str:
     scene = translation.scene
     title, text = scene.loaded.source.title, scene.tokenizer.decode(scene.expected).strip()
     if scene.loaded.source.is_seeded:
         title += ", which is untrained,"
+    if replaced:
+        title = f"{replaced} cannot translate, so {title}"
     writes = f"{title} writes “{text}”" + ("" if text.endswith((".", "?", "!")) else ".")
     if not 0 < len(text) <= MAX_QUOTED:
         writes = f"{title} writes {counted(len(scene.expected), 'token')}."
-    if link := _clearest_link(scene, weights):
+    if link := translation.link:
         return (
             f"{writes} To write {_written(scene, link[0])}, {_reader(translation)} gives "
             f"{percent(weights[link])} of its attention to {quoted(scene.trace.labels[link[1]])}."
@@ -81,9 +75,15 @@ def _one_step(translation: Translation, weights: Tensor) -> str:
     )
 
 
-def steps(translation: Translation) -> Caption:
+def steps(translation: Translation, replaced: str) -> Caption:
+    """`replaced` is the title of the chosen model, if another stands in for it."""
     scene, weights = translation.scene, translation.cross_weights()
-    tell = _one_step if scene.has_chosen_token else _whole_translation
+    if weights.isnan().any():
+        finding = OVERFLOWED
+    elif scene.has_chosen_token:
+        finding = _one_step(translation, weights)
+    else:
+        finding = _whole_translation(translation, weights, replaced)
     reading = (
         "The encoder reads your text once (first grid). The decoder writes a token at a time, "
         "rereading itself (second grid) and your text (third grid, and the lines). A stronger "
@@ -93,16 +93,14 @@ def steps(translation: Translation) -> Caption:
     if len(scene.trace.ids) > LONG_TEXT:  # its pictures need the room of the second line
         reading = "A stronger colour means that a row pays that column more attention."
         to_try = "Shorten the text to one sentence, as a translator may skip parts of a long one."
-    row = translation.step
-    if not scene.has_chosen_token:
-        row = (_clearest_link(scene, weights) or (row,))[0]
+    row = translation.marked_step
     largest = weights[row].topk(min(2, weights.shape[1]))
     shares = [
         f"{percent(share)} on {quoted(scene.trace.labels[key])}"
         for share, key in zip(largest.values, largest.indices.tolist(), strict=True)
     ]
     return Caption(
-        finding=OVERFLOWED if weights.isnan().any() else tell(translation, weights),
+        finding=finding,
         reading=reading,
         to_try=to_try,
         guide=[
@@ -122,21 +120,23 @@ def steps(translation: Translation) -> Caption:
 
 
 def training(shown: Training) -> Caption:
-    scene, losses = shown.scene, shown.losses
-    worst = max(range(len(losses)), key=losses.__getitem__)
+    scene, losses, worst = shown.scene, shown.losses, shown.worst
     right = sum(guess == token for guess, token in zip(shown.guesses, scene.expected, strict=True))
     is_typed = scene.choices.target or scene.choices.target_ids
     chance = math.exp(-losses[worst])
-    finding = (
+    score = (
         f"With {'your' if is_typed else 'its own'} translation as the right answer, the model "
-        f"guesses {right} of {counted(len(losses), 'token')} right. It is most surprised by "
-        f"{_written(scene, worst)}, to which it gives {percent(chance)}."
+        f"guesses {right} of {counted(len(losses), 'token')} right."
     )
+    if not is_typed and right == len(losses):
+        score = "No Target is typed, so the model is marked against itself, and cannot be wrong."
+    finding = f"{score} It is most surprised by {_written(scene, worst)}, to which it gives "
+    finding += f"{percent(chance)}."
     return Caption(
         finding=OVERFLOWED if math.isnan(shown.mean_loss) else finding,
-        reading="Each row of the table is given one token of the right answer, and must predict "
+        reading="Each row of the table is given the right answer up to one token, and must predict "
         "the next. Its loss measures its surprise, which training would lower. The grids show what "
-        "each row reads.",
+        f"each row reads. {markers(scene)}",
         to_try="Type another translation as the Target above, and see where the loss rises.",
         guide=[
             TWO_STACKS,
@@ -170,10 +170,9 @@ def batched(batch: Batch, stack: str) -> Caption:
     width = batch.scene.config.d_model
     return Caption(
         finding=finding,
-        reading="A batch is several sentences run at once, which is faster. Each token (a word or "
-        "part of one) becomes a row of numbers, drawn as a stripe. In a mask, a row may read only "
-        "the columns that are coloured.",
-        to_try="Add a long sentence in the box under the pictures, and watch the padding grow.",
+        reading="A batch is several sentences run at once. Each stripe is one token’s numbers. In "
+        "a mask, a row may read only the coloured columns.",
+        to_try="Add a sentence in the box at the bottom.",
         guide=[
             "A computer works fastest on one large block of numbers, called a tensor. Its shape is "
             "written [B, T, D]: B sentences, each of T tokens, each of D numbers. Every sentence "
