@@ -164,9 +164,9 @@ def test_layer_norm(inside):
 def test_feed_forward(inside):
     pre, post = inside["h.4.mlp.c_fc"], inside["h.4.mlp.c_proj:in"]
     page = Reader("feed-forward", text=TEXT)
-    assert page.cell("Up projection", 0, 12) == near(pre[4, 12])
-    assert page.cell("Activate with GELU", 0, 12) == near(post[4, 12])
-    assert page.cell("Down projection", 0, 12) == near(inside["h.4.mlp.c_proj"][4, 12])
+    assert page.cell("Widen", 0, 12) == near(pre[4, 12])
+    assert page.cell("the GELU curve", 0, 12) == near(post[4, 12])
+    assert page.cell("this step’s result", 0, 12) == near(inside["h.4.mlp.c_proj"][4, 12])
     assert page.fact("above 0") == f"{int((pre[4] > 0).sum())} of 3,072"
     assert max(page.chart("activation-curve")[1]["y"]) == near(post[4].max())
     neurons = page.click("Most active neurons").picture("most active")["columns"]["places"]

@@ -28,7 +28,7 @@ from transformer.views.feed_forward.choices import NeuronChoices
 
 LISTED, TOKENS, PASSAGES = 13, 12, 10
 BEFORE_PEAK, AFTER_PEAK = 7, 3
-PUSH_HEIGHT = 96  # the room that the answer's own number takes from the two lists
+PUSH_HEIGHT = 78  # the room that the answer's own number takes from the two lists
 STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 

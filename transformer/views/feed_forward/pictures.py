@@ -51,7 +51,7 @@ def steps(scene: Scene) -> Description:
         steps[product] = ("product", title)
     if config.experts:
         steps[post] = ("chosen-experts", "Keep the chosen experts’ neurons")
-    steps[scene.name("mlp", "out")] = ("down", "Out: the layer’s result")
+    steps[scene.name("mlp", "out")] = ("down", "Out: this step’s result")
     bars = [
         picture.vector(scene.numbers, name, scene.token, title=title, id=id)
         for name, (id, title) in steps.items()

@@ -156,7 +156,8 @@ def _as_best_helper(card: neuron.Card, activation: str) -> str:
     )
     if favourite == card.answer:
         return f"{finding} That is also the answer that it favours most."
-    return f"{finding} Yet it favours {scene.trace.output_name(favourite)} even more."
+    other = scene.trace.output_name(favourite)
+    return f"{finding} It favours other answers too, above all {other}."
 
 
 def one_neuron(card: neuron.Card) -> Caption:
