@@ -48,6 +48,17 @@ function restored(fields) {
   );
 }
 
+/**
+ * A title can hold a result, such as a total. Then each record gets it as a last column.
+ * @type {(title: string, records: Record<string, Field>[], headers: string[]) => Sheet}
+ */
+function withTitle(title, records, headers) {
+  const hasNumber = /\d/.test(title.replace(/“.*?”/g, ""));
+  if (!hasNumber) return tabular(title, records, headers);
+  const titled = records.map((record) => ({ ...record, title }));
+  return tabular(title, titled, [...headers, ...records.flatMap(Object.keys)]);
+}
+
 /** @type {(prediction: import("../overview/candidates.js").Prediction | null, token: string, number: string) => Sheet[]} */
 function ofPrediction(prediction, token, number) {
   if (!prediction) return [];
@@ -159,7 +170,7 @@ export const READERS = {
       ...Object.fromEntries(columns.map((at, place) => [names[place], fieldOf(cells[at] ?? "")])),
       ...restored(fields),
     }));
-    return tabular(title, records, names);
+    return withTitle(title, records, names);
   },
 
   chips({ data, title }) {
@@ -173,7 +184,7 @@ export const READERS = {
           ...restored(fields),
         })),
     );
-    return tabular(title, records, headers);
+    return withTitle(title, records, headers);
   },
 
   beams({ data, title }) {

@@ -77,8 +77,11 @@ async (scripts) => {
     const lists = [...printedLists(element), ...paintedLists(drawn)];
     if (kind === "chart") lists.push(...plottedLists(element));
     const hints = kind === "chips" ? data.rows.flat().map(({ hint }) => hint) : [];
+    // Other pictures' titles only say which layer, head or token they are of.
+    const hasRows = ["table", "chips"].includes(kind) && data.rows.flat().length > 0;
+    const title = hasRows ? card.title.split(/“.*?”/) : [];
     found.push({
-      ...{ id, kind, texts: [...textsOf(element), ...hints] },
+      ...{ id, kind, texts: [...textsOf(element), ...hints, ...title] },
       lists: lists.map((list) => list.join(" ")),
       csv: await fileOf(card, "CSV"),
       numpy: await fileOf(card, "NumPy"),
