@@ -144,6 +144,6 @@ def test_an_encoder_decoder():
 def test_a_post_norm_model():
     page = Reader("investigate", "by-hand", text="hello world", view="attribution")
     assert "post-norm" in page.words("message")
-    page.click("Switch heads off instead").click("They send their average").swept()
+    page.click("Switch heads off instead").select("A head that is off sends", "its average").swept()
     assert page.cell(EFFECTS, 0, 1) == near(explained(page.explain(EFFECTS, 0, 1)))
     assert "no token for “cat”" in page.choose(explain="").set("Answer", "cat").words("message")

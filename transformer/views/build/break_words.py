@@ -229,24 +229,26 @@ def _to_try(comparison: Comparison, look: Look) -> str:
     return f"Take a part away with one of the buttons below, and {look.watch}."
 
 
-def _gloss(comparison: Comparison, look: Look) -> str:
-    """The purpose of a part that is gone, or else of the one that is suggested."""
+def _glossed(comparison: Comparison, look: Look) -> tuple[str, str]:
+    """How to read it and what to try, with the purpose of the part that is gone or suggested."""
+    reading, to_try = look.reading, _to_try(comparison, look)
     if comparison.scene.choices.projector:  # a second line would push the pictures below the fold
-        return ""
+        return reading, to_try
     if comparison.off:
-        return f" {SWITCHES[comparison.off[-1]].about}"
-    applies = SWITCHES[look.switch].applies(comparison.scene.config)
-    about = f" {SWITCHES[look.switch].about}" if applies else ""
-    return f"{about} Point at any button to learn what its part does."
+        reading = f"{SWITCHES[comparison.off[-1]].about} {reading}"
+    elif SWITCHES[look.switch].applies(comparison.scene.config):
+        to_try += f" {SWITCHES[look.switch].about}"
+    return reading, f"{to_try} Point at any button to learn what its part does."
 
 
 def comparison_of(comparison: Comparison) -> Caption:
     look = LOOKS[comparison.look](comparison)
-    finding, gloss = _finding(comparison, look), _gloss(comparison, look)
+    finding = _finding(comparison, look)
+    reading, to_try = _glossed(comparison, look)
     return Caption(
         finding=finding + (_guesses(comparison) if comparison.off else ""),
-        reading=f"{gloss} {look.reading}".strip() if comparison.off else look.reading,
-        to_try=_to_try(comparison, look) + ("" if comparison.off else gloss),
+        reading=reading,
+        to_try=to_try,
         guide=[SIDES, " ".join(switch.about for switch in SWITCHES.values()), look.guide],
         example=look.example,
     )

@@ -16,7 +16,7 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.sweep_map import Map, Survey
 
 PARTS = {"encoder": "Encoder", "decoder": "Decoder", "cross": "Cross"}
-METHODS = {"zero": "Off heads send nothing", "mean": "They send their average"}
+METHODS = {"zero": "nothing", "mean": "its average"}
 CHANGE = r"\Delta = s_{\text{after}} - s_{\text{before}}"
 
 
@@ -45,7 +45,9 @@ def without(scene: Scene, spelled: str) -> Numbers:
 
 
 def goal_row(scene: Scene, choices: InvestigateChoices) -> Description:
-    method = controls.segments("A head that is off", "ablation", scene.choices.ablation, METHODS)
+    method = controls.select(
+        "A head that is off sends", "ablation", scene.choices.ablation, METHODS
+    )
     return target.goal_row(scene, choices, "ablation", *part_control(scene, choices), method)
 
 

@@ -71,8 +71,5 @@ def largest_parts(scene: Scene, split: Attribution, height: int) -> Description:
         )
 
     cells = math.prod(scene.numbers[BY_LAYER].shape)
-    title = (
-        f"The largest of the {counted(cells, 'cell')}, and of {len(values) - cells:,} embeddings "
-        "and biases"
-    )
+    title = f"The largest of {counted(len(values), 'part')} (the grid has {cells:,} of them)"
     return tables.table("largest-parts", title, ["part", "adds", ""], [*map(row, largest)], height)

@@ -90,7 +90,8 @@ def goal_row(
     answer, rival = fields.values()
     if rival.token is None and not (answer.problem or rival.problem):
         row += _offer_a_rival(scene, answer.token)
-    usual = f"The model is guessing {where(scene)}."
+    is_crowded = len(more) > 1
+    usual = "" if is_crowded else f"The model is guessing {where(scene)}."
     remark = controls.remark(f"{answer.remark} {rival.remark}".strip() or usual)
     row += [remark, *more, example_button(scene, tool, "Show an example")]
     return controls.row(*row, key="goal", look="goal")
