@@ -153,7 +153,9 @@ def test_the_memory_is_counted_from_the_stored_weights(pair):
     sizes.append([*map(sum, zip(*sizes, strict=True))])
     shown = [1e6 * size for row in app.rows("memory") for size in row[1:]]
     assert shown == pytest.approx([size for row in sizes for size in row])
-    assert "would take {1} instead of {0}".format(*map(size_in_words, sizes[-1])) in finding(app)
+    before, after, kept = map(size_in_words, (*sizes[-1], 4 * rest))
+    assert f"would take {after} instead of {before} ({kept} of it is not rounded)" in finding(app)
+    assert app.rows("memory") == app.choose(aspect="weights").rows("memory")
 
 
 def test_one_outlier_sends_a_whole_matrix_to_zero_but_only_one_group(pair, tiny_folder):
@@ -203,7 +205,7 @@ def test_the_rounded_model_opens_on_other_pages_and_can_be_put_back(pair):
     exact = app.scene.trace["logits"]
     app.go("Build").click("Quantization").check(EVERY_PAGE).go("Next token").reload()
     assert "rounded to 3 bits, with one scale for each matrix" in app.notices
-    assert "simulated in float32, so it is no faster" in app.notices
+    assert "simulated in 32-bit numbers, so it is no faster" in app.notices
     expected = hooked.logits(rounded_copy(theirs, 3, None), app.scene.trace.inputs)
     oracle.assert_close(app.scene.trace["logits"], expected, 1e-4)
     assert app.view("heading")["model"].endswith("(rounded to 3 bits)")

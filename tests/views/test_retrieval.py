@@ -150,7 +150,8 @@ def test_the_answers_and_their_attention_are_hugging_faces(monkeypatch):
         heads[..., at, key] for at, new in answer for key in passage if prompt[key] == new
     )
     layer, head = divmod(int(copying.argmax()), heads.shape[1])
-    assert f"as head {layer}.{head} reads it" in picture(visit, "built-prompt")["title"]
+    assert "as the copying head reads it" in picture(visit, "built-prompt")["title"]
+    assert f"the copying head (layer {layer}, head {head})" in visit.view("note")["text"]
     for shown, attention in (("copying", heads[layer, head]), ("all", heads.mean(dim=(0, 1)))):
         chips = picture(visit.choose(answer_heads=shown), "answer-with")["rows"][0]
         shares = torch.tensor([chip["shade"] for chip in chips])

@@ -53,7 +53,7 @@ def rounding_notices(loaded: LoadedModel, is_asked_for: bool) -> list[Descriptio
     if rounding := loaded.rounding:
         text = (
             f"This model’s weights are rounded to {rounding.bits} bits, with {rounding.sharing}. "
-            "That is simulated in float32, so it is no faster."
+            "That is simulated in 32-bit numbers, so it is no faster."
         )
         return [notice(text, badge(f"{rounding.bits} bits ×", undo))]
     if is_asked_for and (why := why_no_copy(loaded)):

@@ -25,7 +25,7 @@ from transformer.views.build.choices import BuildChoices
 from transformer.views.build.quantization.losses import Point, losses_at
 from transformer.views.build.quantization.sample import sample_of
 
-PARTS = ("Matrices", "Scales", "The rest")
+PARTS = ("Matrices", "Their scales", "Not rounded")
 MODEL = Axis("model")
 
 

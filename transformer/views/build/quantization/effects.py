@@ -44,7 +44,9 @@ def guess_table(scene: Scene, height: int) -> Description:
     (before, after), position = guesses(scene), scene.predicted_at
     if not (before.isfinite().all() and after.isfinite().all()):
         return tables.table("rounded-guess", "No guess: the numbers overflow", [], [], height)
-    tokens = dict.fromkeys([*top(before, BEST_BEFORE), *top(after, BEST_AFTER)])
+    # Both first choices lead, because the finding quotes them.
+    firsts = [*top(before, 1), *top(after, 1)]
+    tokens = dict.fromkeys([*firsts, *top(before, BEST_BEFORE), *top(after, BEST_AFTER)])
     full = full_bar(max(float(before.max()), float(after.max())))
     rows = [
         tables.row(

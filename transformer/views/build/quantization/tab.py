@@ -33,7 +33,7 @@ ASPECTS = {
     "outlier": "Outliers",
 }
 LOSS_TEXTS = {"paragraph": "A paragraph", "prompt": "Your text"}
-HEIGHT, FACTS_HEIGHT = 440, 72
+HEIGHT, FACTS_HEIGHT, MEMORY_HEIGHT = 440, 72, 192
 FORMULA = (
     r"s = \frac{\max_i |w_i|}{2^{\text{bits} - 1} - 1} \qquad"
     r" \hat w_i = \text{round}(w_i / s) \times s"
@@ -50,7 +50,7 @@ def _opening(
     yield controls.row(
         controls.remark("Bits for each weight"),
         controls.segments("Bits", "bits", str(shared.bits), {str(n): str(n) for n in effects.BITS}),
-        controls.remark("Weights that share a scale (group size)"),
+        controls.remark("Weights in a group with the same levels"),
         controls.segments("Group size", "group", shared.group, sizes),
         controls.toggle("Use the rounded model on every page", "rounded", shared.rounded),
     )
@@ -58,21 +58,23 @@ def _opening(
         yield controls.row(*own)
 
 
-def _effect_on_text(scene: Scene) -> Description:
+def _effect_on_text(scene: Scene, height: int = HEIGHT) -> Description:
     if why := why_no_copy(scene.loaded):
         return message("The rounded model is too large to run here", why)
     if scene.config.predicts:
-        return effects.guess_table(scene, HEIGHT)
-    return effects.error_chart(scene, HEIGHT)
+        return effects.guess_table(scene, height)
+    return effects.error_chart(scene, height)
 
 
 def _rounding(scene: Scene, choices: BuildChoices, host: Host) -> Views:
     group = Group(scene, choices)
     caption = words.rounding(scene, group)
     yield _opening(scene, choices, caption, *layer_controls(scene), *group.controls())
-    title = f"{len(group.columns)} of the matrix’s weights snap to their levels"
+    scale = figure(group.scale(group.chosen))
+    title = f"A group’s weights snap to levels whose spacing, or scale, is {scale}"
     snapping = group.chart(group.chosen, "rounded-group", title, HEIGHT)
-    yield side_by_side([3, 2], snapping, _effect_on_text(scene))
+    effect = _effect_on_text(scene, HEIGHT - MEMORY_HEIGHT)
+    yield side_by_side([3, 2], snapping, [effects.memory_table(scene), effect])
 
 
 def _error_by_layer(scene: Scene, choices: BuildChoices, host: Host) -> Views:

@@ -32,8 +32,11 @@ SIMULATED = (
 def _saving(scene: Scene) -> str:
     rounding = chosen_rounding(scene.choices)
     before, after = (size_in_words(effects.memory_of(scene, each)) for each in (None, rounding))
-    size = f"still take about {after}" if after == before else f"take {after} instead of {before}"
-    return f"Rounded to {rounding.bits} bits, the model would {size}."
+    start = f"Rounded to {rounding.bits} bits, the model would"
+    if after == before:
+        return f"{start} still take about {after}."
+    rest = size_in_words(1e6 * float(scene.numbers[at_point("megabytes", rounding)].read()[-1]))
+    return f"{start} take {after} instead of {before} ({rest} of it is not rounded)."
 
 
 def _first_choice(scene: Scene) -> str:
@@ -79,8 +82,8 @@ def rounding(scene: Scene, group: Group) -> Caption:
     other = 2 if chosen.bits > 2 else 8
     return Caption(
         finding=_saving(scene) + effect,
-        reading="Each ring is a weight (a learned number), and its dot is the level that it is "
-        "rounded to. This is simulated in float32, so it is no faster.",
+        reading="Each ring is a weight (a learned number), and its dot is its rounded value. The "
+        "app still keeps each in 32 bits, so this simulation is no faster.",
         to_try=f"Choose {other} bits, and watch the levels.",
         guide=[
             WHAT_IT_IS,

@@ -58,7 +58,7 @@ class Attention:
 
     @property
     def whose(self) -> str:
-        return "head {}.{}".format(*self.head) if self.head else "the average head"
+        return "the copying head" if self.head else "the average head"
 
     def label(self, place: int) -> str:
         return self.answer.prompt.tokenizer.labels(self.answer.ids)[place]

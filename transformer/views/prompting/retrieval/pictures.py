@@ -19,6 +19,7 @@ from transformer.views.prompting.retrieval.answers import ALONE, WITH_NOTES, Ans
 from transformer.views.prompting.retrieval.attention import Attention
 from transformer.views.prompting.retrieval.choices import MEANING, WORDS
 from transformer.views.prompting.retrieval.search import WORD_MATCH, Search
+from transformer.views.prompting.retrieval.words import WORD_SCORE
 
 MAP_PIXELS = (280.0, 180.0)
 MAX_HOVERED = 70  # characters
@@ -47,9 +48,10 @@ def passages(search: Search, numbers: Numbers, height: int) -> Description:
     which = "The" if len(rows) == search.count else f"{len(rows)} of the {search.count:,}"
     order = "nearest in meaning" if search.by == MEANING else "best match by words"
     title = f"{which} passages, {order} first" if search.count > 1 else "The only passage"
-    headers = ["", "passage", "cosine", "words", ""]
+    headers = ["", "passage", "cosine", "word score", ""]
     names = ["number", "passage", "cosine", "score by words", ""]
-    return tables.table("retrieved-passages", title, headers, rows, height, saved_as=names)
+    table = tables.table("retrieved-passages", title, headers, rows, height, saved_as=names)
+    return table | {"legend": WORD_SCORE}
 
 
 def flat_map(search: Search, numbers: Numbers, height: int) -> Description:
@@ -66,10 +68,13 @@ def flat_map(search: Search, numbers: Numbers, height: int) -> Description:
         series = scatter.dots(name, which, colour, cells=cells, marker=marker, hovertemplate=hover)
         return series | {"hovertext": [*map(charts.escaped, texts)]}
 
+    # The question is an outline, so that a passage in the very same place shows through it.
+    outline = {"size": 22, "symbol": "diamond-open", "line": {"width": 2}}
+    clear_of_it = {"texttemplate": "\N{EN SPACE}%{text}\N{EN SPACE}"}
     data = [
         dots("other passages", slice(2, None), charts.SERIES[-1], size=9),
-        dots("the passage used", slice(1, 2), charts.ACCENT, size=21),
-        dots("the question", slice(1), charts.POSITIVE, size=13, symbol="diamond"),
+        dots("the passage used", slice(1, 2), charts.ACCENT, size=12) | clear_of_it,
+        dots("the question", slice(1), charts.POSITIVE, **outline),
     ]
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
     title = f"Their vectors: {search.vectors.shape[1]:,} numbers flattened to 2"
@@ -162,7 +167,7 @@ def chosen_token(numbers: Numbers, attention: Attention, height: int) -> Descrip
     share = tables.figure(attention.shares[place], attention.cells[place])
     probability = tables.traced(numbers, call("answer_probability", WITH_NOTES), place)
     view = tables.facts(
-        (share, f"of {attention.whose}’s attention is on the passage"),
+        (share, "of its attention is on the passage"),
         (probability, f"is the probability of {label}"),
         height=height,
     )

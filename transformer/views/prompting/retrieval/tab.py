@@ -21,6 +21,7 @@ from transformer.views.components import (
     place,
     problem,
     side_by_side,
+    tables,
 )
 from transformer.views.host import Host
 from transformer.views.prompting.retrieval import addresses, notes, pictures, words
@@ -47,7 +48,7 @@ from transformer.views.prompting.tab import Tab
 
 COLUMNS = [8, 11, 11]
 HEIGHT, NOTES_HEIGHT, MAP_HEIGHT = 540, 210, 324
-PROMPT_HEIGHT, ANSWER_HEIGHT, FACTS_HEIGHT = 218, 122, 56
+PROMPT_HEIGHT, ANSWER_HEIGHT, FACTS_HEIGHT = 204, 110, 56
 GO_ON_MS = 10
 TYPING_PAUSE_MS = 350  # an answer is begun only after this, so that no key waits for one
 
@@ -129,6 +130,7 @@ def _prompt_and_answers(
     yield pictures.with_passage(answer, attention, ANSWER_HEIGHT)
     yield pictures.without_passage(answers[ALONE], ANSWER_HEIGHT)
     if attention:
+        yield tables.note(words.about_heads(attention))
         yield pictures.chosen_token(scene.numbers, attention, FACTS_HEIGHT)
 
 

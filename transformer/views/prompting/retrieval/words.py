@@ -30,6 +30,10 @@ NEEDS_ASSISTANT = (
 )
 NOTHING_READ = "The search begins as soon as the first passages have their vectors."
 STILL_READING = "They are written once all the notes are read, or once you press Stop."
+WORD_SCORE = (
+    "The word score adds up the words that a passage shares with the question, and rare words "
+    "count for more."
+)
 WEAK_COSINE = 0.3
 MAX_WORD_LENGTH = 16
 
@@ -73,7 +77,17 @@ def _about_the_answers(search: Search, answers: Mapping[str, Answer]) -> str:
     if not (taken := words_from_passage(search.texts[search.used], answers)):
         return " The two answers differ, but the one with the passage takes no new word from it."
     repeats = f"repeats its {_word(taken[0])}"
-    return f" The answer with passage {search.used} {repeats}, and the other does not."
+    return f" The answer with the passage {repeats}, and the answer without it does not."
+
+
+def about_heads(attention: Attention) -> str:
+    if not attention.head:
+        return "Attention has many heads, which each read in their own way. This is their average."
+    layer, head = attention.head
+    return (
+        f"Of attention’s many heads, the copying head (layer {layer}, head {head}) looks most at "
+        "the passage’s tokens as the answer copies them."
+    )
 
 
 def _to_try(search: Search, has_answers: bool) -> str:
@@ -101,7 +115,7 @@ def _example(search: Search, attention: Attention | None) -> str:
             f"{counted(search.count, 'passage')}, so it adds ln(1 + {search.count:,}/{holders:,})."
         )
     else:
-        example += "The two texts share no word, so their score by words is 0."
+        example += "The two texts share no word, so their word score is 0."
     if attention:
         example += (
             f" As {quoted(attention.label(attention.chosen))} was chosen, {attention.whose} gave "
@@ -123,7 +137,7 @@ def caption(search: Search, answers: Mapping[str, Answer], attention: Attention 
             "question, into a vector: a list of numbers. The cosine of two vectors is 1 if they "
             "point the same way, and near 0 if they are unrelated. The map keeps only the two "
             "directions in which these vectors differ most, so trust the cosines over it.",
-            "The words column is an older way to search: it adds up the words that a passage "
+            "The word score is an older way to search: it adds up the words that a passage "
             "shares with the question, and counts rare ones for more. It cannot tell that “soccer” "
             "means “football”. Either way, the best passage is simply written before the question. "
             "No weight changes, and nothing checks that the passage is true or to the point.",
