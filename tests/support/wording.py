@@ -21,7 +21,7 @@ BROKEN = {
     "a plural verb after 1": rf"{ONE} (?:{NOUN} |of [\d,]+ (?:\w+ )?)?{PLURAL_VERB}",
     "all of one": rf"\b(?:[Aa]ll|[Tt]he|[Ii]ts|first|last) {ONE} (?:most|likeliest|largest|{NOUN})",
     "a number in place of a noun": r"\bthe [−-]\d|\bis the \d+\.\d",
-    "a range of one": r"(?<![\d.,])(\d+)(?:–| to )\1(?![\d.,])",
+    "a range of one": r"(?<![\d.,−])(\d+)(?:–| to )\1(?![\d.,])",
     "a missing value": r"[a-z] None\b|\b(?:nan|inf|undefined|null)\b|\{\w*\}|“”|-0%",
     "a missing word": r"[a-z] [,.](?: |$)|, ,",
 }

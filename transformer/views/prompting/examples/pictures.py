@@ -58,7 +58,7 @@ def curve_chart(curve: Curve, as_written: Curve, reading: Reading, height: int) 
         "How likely the right answer is",
         data,
         {"title": "examples in the prompt", "dtick": 1},
-        {"title": "probability", "range": [-0.03 * full, 1.03 * full], "tickformat": ".3~%"},
+        {"title": "probability", "range": [-0.03 * full, 1.03 * full], "tickformat": ".3~p"},
         height,
         shapes=[charts.upright_line(reading.shots, charts.QUIET, 1)],
     )
