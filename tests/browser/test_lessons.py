@@ -7,10 +7,16 @@ from playwright.sync_api import expect
 
 from tests.support.browser.app import Server, Visitor
 from tests.support.browser.lessons import bar, card, more, play, press, words
+from transformer.scene.models import LISTED
 from transformer.ui.lessons.store import LESSONS
 
 TOKENS = LESSONS.bundled["tokens"]
-WITH_DOWNLOADS = ("embeddings", "heads", "feed-forward", "translation", "backprop", "assistant")
+# Those that need a download, and the one that trains twice.
+SLOW = [
+    name
+    for name, lesson in LESSONS.bundled.items()
+    if name not in LESSONS.stand_ins and any(LISTED[model].repository for model in lesson.models)
+] + ["experts"]
 
 
 def load(app, name, text):
@@ -38,7 +44,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
         app.click("Other lessons")
         expect(card(app, "Translation").get_by_role("button").first).to_contain_text("Download T5")
         for name, lesson in list(LESSONS.bundled.items())[2:]:
-            if name not in WITH_DOWNLOADS:
+            if name not in SLOW:
                 app.click("Start", within=card(app, lesson.title))
                 play(app, lesson)
                 app.click("All lessons")
@@ -54,7 +60,7 @@ def test_lessons_with_no_download_play_on_a_bare_computer_with_the_network_cut(v
 @pytest.mark.exhaustive
 def test_the_other_lessons_play_with_the_network_cut(app):
     cut_the_network(app).open("lessons", model="tiny", text="My own words")
-    for lesson in map(LESSONS.bundled.get, WITH_DOWNLOADS):
+    for lesson in map(LESSONS.bundled.get, SLOW):
         app.click("Start", within=card(app, lesson.title))
         play(app, lesson)
         for shown, (_, answer) in enumerate(lesson.review, start=1):

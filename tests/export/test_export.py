@@ -25,6 +25,8 @@ TEXT = "The cat sat on the mat"
 # These train, or run a pretrained model. Their whole files take minutes, so CI records every step
 # and every number that it names, but only one other head and one other layer.
 SLOW = ("embeddings", "heads", "feed-forward", "translation", "learning", "backprop", "assistant")
+SLOWEST = ("experts", "interpretability")  # even their first screens need runs or sweeps
+SLOW += ("kv-cache", *SLOWEST)
 
 
 def find(shown, **wanted):
@@ -41,7 +43,7 @@ def values_in(picture):
 @pytest.mark.parametrize(
     ("name", "is_whole"),
     [
-        *((name, name not in SLOW) for name in LESSONS.bundled),
+        *((name, name not in SLOW) for name in LESSONS.bundled if name not in SLOWEST),
         *(pytest.param(name, True, marks=pytest.mark.exhaustive) for name in SLOW),
     ],
 )

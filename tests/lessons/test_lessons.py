@@ -35,11 +35,11 @@ def measured(settings, *expressions):
     return [filler_of(lesson).find(named.expression, 0).value for named in lesson.named.values()]
 
 
-# The lesson that trains is held to its claims in tests/browser, so that it is only trained once.
+# The steps that train are held to their claims as they are saved, in tests/export.
 @pytest.mark.parametrize(
     "lesson",
     [
-        *(lesson for name, lesson in LESSONS.bundled.items() if name != "learning"),
+        *LESSONS.bundled.values(),
         *LESSONS.stand_ins.values(),
     ],
     ids=lambda lesson: lesson.file,
@@ -49,6 +49,8 @@ def test_every_claim_holds_and_every_blank_fills(lesson):
         oracle.folder(model)  # downloads it if need be
     filler = filler_of(lesson)
     for at, step in enumerate(lesson.steps):
+        if step.trains:
+            continue
         filler.check(at)
         for words in (step.say, step.ask, step.invite):
             filled = [part.text for part in filler.fill(words, at, set()) if type(part) is Filled]
@@ -108,6 +110,19 @@ def test_measures_give_the_known_values_of_gpt2():
     assert measured(
         "model: gpt2\nlayer: 4\nhead: 3", "attention(8, 1)", "most_read(8)", "ahead"
     ) == [pytest.approx(0.846, abs=1e-3), "“animal”", 0]
+
+
+def test_the_measures_of_size_and_work_agree_with_a_count_by_hand():
+    design = "model: built\nrecipe: layers:1,width:8,heads:2,head_size:4,mlp:16"
+    count, size, cached, uncached = measured(
+        design, "weight_count", "vocabulary", "cached_work(3)", "uncached_work(3)"
+    )
+    (step,) = read(f"format: 3\ntitle: T\nstep: S\npage: attention\n{design}\nsay: Hi").steps
+    network = runs.scene_for(step, visitor()).trace.network
+    assert count == sum(weight.numel() for weight in network.parameters())
+    # Four 8 × 8 matrices, two of 8 × 16, and the scores and the blend over three tokens.
+    per_token = 4 * 64 + 2 * 128 + 2 * 3 * 8
+    assert (cached, uncached) == (2 * (per_token + size * 8), 2 * (3 * per_token + size * 8))
 
 
 def test_answer_is_a_setting_on_the_investigate_page():

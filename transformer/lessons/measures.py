@@ -8,9 +8,9 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from transformer.analysis import Cell, breaking, probabilities_name
+from transformer.analysis import Cell, breaking, probabilities_name, sizing
 from transformer.analysis.heads import patterns
-from transformer.analysis.prediction import tokens_kept
+from transformer.analysis.prediction import can_write, tokens_kept
 from transformer.errors import InputError, require_whole_number
 from transformer.generation import require_usable
 from transformer.scene.penalties import penalized_logits
@@ -104,6 +104,26 @@ def heads(scene: StepScene) -> int:
 
 def head_size(scene: StepScene) -> int:
     return scene.trace.config.d_head
+
+
+def weight_count(scene: StepScene) -> int:
+    return sum(sizing.parameters_by_part(scene.config).values())
+
+
+def _decoding_work(scene: StepScene, new: int, length: int) -> int:
+    if not can_write(scene.config):
+        raise InputError("Only a model that writes, such as gpt2, takes steps to count.")
+    require_whole_number("The length", length, 1, scene.config.context)
+    return sizing.decoding_flops(scene.config, new, length, len(scene.trace.ids))
+
+
+def cached_work(scene: StepScene, length: int) -> int:
+    """With no causal mask, nothing can be reused."""
+    return _decoding_work(scene, 1 if scene.config.causal_mask else length, length)
+
+
+def uncached_work(scene: StepScene, length: int) -> int:
+    return _decoding_work(scene, length, length)
 
 
 def similarity(scene: StepScene, place: int, other: int) -> Cell:
@@ -255,16 +275,30 @@ def accuracy(scene: StepScene, first: int, last: int) -> float:
     return fmean(scored)
 
 
+def _loads(scene: StepScene) -> list[float]:
+    if not (layers := _result(scene).load):
+        raise InputError("This run has no experts. Give it some with “train_experts”.")
+    return [share for layer in layers for share in layer]
+
+
+def highest_load(scene: StepScene) -> float:
+    return max(_loads(scene))
+
+
+def lowest_load(scene: StepScene) -> float:
+    return min(_loads(scene))
+
+
 # A measure that gives a Cell can be clicked, and is explained like any other number.
 MEASURES: dict[str, Callable[..., Value | Cell]] = {
     measure.__name__: measure
     for measure in (
         *(characters, tokens, token, token_id, pieces),
-        *(vocabulary, width, layers, heads, head_size),
+        *(vocabulary, width, layers, heads, head_size, weight_count, cached_work, uncached_work),
         *(similarity, neighbour, order_effect, mean, deviation, gradient),
         *(attention, most_read, ahead, sharpness, best_head, best_attention, mean_attention),
         *(likeliest, logit, probability, kept, translation, rounds, answer, times_said),
-        *(steps, first_loss, last_loss, floor, accuracy),
+        *(steps, first_loss, last_loss, floor, accuracy, highest_load, lowest_load),
     )
 }
 

@@ -96,8 +96,10 @@ def draw(scene: Scene, choices: GenerateChoices, host: Host) -> Views:
 
 def addresses(choices: GenerateChoices) -> Addresses:
     generated = partial(pictures.in_written_text, choices)
-    passes = {"generated": generated, "continued": beam_tree.continued, "window": in_window}
-    return Addresses(passes, {"cache_size": cache_size})
+    return Addresses(
+        passes={"generated": generated, "continued": beam_tree.continued, "window": in_window},
+        quantities={"cache_size": cache_size},
+    )
 
 
 def dependencies(scene: Scene, choices: GenerateChoices) -> dict[str, Depends]:

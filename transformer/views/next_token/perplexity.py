@@ -58,5 +58,5 @@ def summary(scene: Scene) -> Description:
     whose = "the output" if scene.config.has_cross_attention else "the whole text"
     headers = ["tokens", "mean bits", "perplexity"]
     rows = [tables.row(tables.amount(count, f"{count:,}"), *figures)]
-    table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows, 136)
+    table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows)
     return table | {"legend": _meaning(scene)}
