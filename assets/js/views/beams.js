@@ -22,7 +22,12 @@ export function beams({ title, root: opening, steps, number }, stage) {
     root,
     el("h2", {}, title),
     pan,
-    el("div", { class: "gf-legend" }, ...keys, `Under a token, × is ${number}, and = is that of the whole text.`),
+    el(
+      "div",
+      { class: "gf-legend" },
+      ...keys,
+      `Under a token, × is ${number}, and = is that of the whole text.`,
+    ),
   );
 
   const pitch = Math.max(MIN_PITCH, (pan.clientWidth - 2) / (steps.length + 1));
