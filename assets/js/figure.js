@@ -22,6 +22,7 @@ import { zoom } from "./projector.js";
 
 const KEYS = "Arrow keys move among the cells, and Enter explains one.";
 const PAUSE_MS = 400;
+const SMALLEST_FRAME = 10; // in pixels, so that a frame round a tiny cell can be seen
 
 /** @type {WeakMap<Element, Picture>} What each figure shows, for saving it. */
 export const pictureIn = new WeakMap();
@@ -35,8 +36,9 @@ const emptyFigure = () => el("figure", {}, el("div", { class: "gf-plot" }, svg("
  */
 export function figureFor(picture, figure = emptyFigure()) {
   const isCells = picture.style === "cells";
-  const cut = clipping(picture);
-  const aside = [cut, cut && " · ", `${axisTitle(picture.columns)} →`];
+  const aside = isCells
+    ? []
+    : [clipping(picture), el("span", {}, `${axisTitle(picture.columns)} →`)];
   const inCode = picture.shape && `In code, this shape is written ${picture.shape}.`;
   const shape = el("small", { class: "gf-shape", title: inCode }, shapeInWords(picture.shape));
   const about = [el("b", {}, picture.title), shape];
@@ -44,7 +46,7 @@ export function figureFor(picture, figure = emptyFigure()) {
     old.remove();
   figure.className = `gf-figure gf-role-${picture.role} gf-${picture.style}`;
   figure.dataset.tensor = picture.name;
-  figure.prepend(el("figcaption", {}, ...about, !isCells && el("span", {}, ...aside)));
+  figure.prepend(el("figcaption", {}, ...about, ...aside));
   if (isCells) figure.append(legend(picture));
   pictureIn.set(figure, picture);
   return figure;
@@ -77,7 +79,7 @@ function paintCells(context, raster, { left, top, width, height }) {
       const value = valueAt(picture, { row, column });
       const text =
         Math.abs(value) < 0.995
-          ? value.toFixed(2).replace("-", "−").replace("0.", ".")
+          ? value.toFixed(2).replace("-0.00", "0.00").replace("-", "−").replace("0.", ".")
           : short(value, wide < ROOMY_CELL ? 2 : 3);
       context.fillStyle = inkOn(shade(value));
       context.globalAlpha = Math.abs(value) < 0.005 ? 0.45 : 1;
@@ -85,6 +87,21 @@ function paintCells(context, raster, { left, top, width, height }) {
     }
   }
   context.globalAlpha = 1;
+}
+
+/** @type {(context: Pen, picture: Picture, box: Box) => void} Frame the cells that the caption quotes. */
+function paintFrames(context, { rows, columns, framed = [] }, box) {
+  const [wide, tall] = [box.width / columns.places.length, box.height / rows.places.length];
+  const [width, height] = [wide, tall].map((size) => Math.max(size, SMALLEST_FRAME));
+  context.save();
+  Object.assign(context, { strokeStyle: colour("ink"), lineWidth: 2 });
+  for (const [row, column] of framed) {
+    const left = (columns.places.indexOf(column) + 0.5) * wide - width / 2;
+    const top = (rows.places.indexOf(row) + 0.5) * tall - height / 2;
+    const [x, y] = [clamp(left, 1, box.width - width - 1), clamp(top, 1, box.height - height - 1)];
+    context.strokeRect(x, y, width, height);
+  }
+  context.restore();
 }
 
 /** @type {(context: Pen, raster: Raster, box: Box) => void} */
@@ -136,7 +153,7 @@ function barScale(picture, { left, height }) {
 }
 
 /**
- * Frame the row of the hovered token and, in an attention pattern, light up what it reads.
+ * Frame the chosen row, or the hovered token's, and, in an attention pattern, light up what it reads.
  * @type {(picture: Picture, plot: HTMLElement, box: Box, signal: AbortSignal) => void}
  */
 function followHover(picture, plot, box, signal) {
@@ -196,6 +213,7 @@ export function paintFigure(
   const raster = new Raster(picture, canvas.width, canvas.height);
   (isCells ? paintCells : paintBars)(context, raster, { ...box, left: 0 });
   const [wide, tall] = [box.width / across, box.height / down];
+  paintFrames(context, picture, box);
   if (outline) {
     context.strokeStyle = colour("ink");
     context.strokeRect(
@@ -211,7 +229,8 @@ export function paintFigure(
     : barScale(picture, box);
   patch(plot.children[0], svg("svg", {}, side || svg("g"), columnAxis(columns, box, isCells)));
   plot.append(canvas);
-  if (isCells && (rows.stack || lights)) followHover(picture, plot, box, stage.signal);
+  const marksRows = rows.stack || lights || typeof rows.chosen === "number";
+  if (isCells && marksRows) followHover(picture, plot, box, stage.signal);
 
   stage.memory[name] ??= {};
   /** @type {Surface<Place>} */

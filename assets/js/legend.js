@@ -13,7 +13,7 @@ const WHY_CUT =
 export function clipping({ scale: { limit, largest }, style }) {
   if (!(largest > limit + 0.001 * Math.abs(limit))) return null;
   const size = short(largest, 3);
-  const words = style === "cells" ? `some go beyond, to ${size}` : `some bars go on to ${size}`;
+  const words = style === "cells" ? `some go beyond, to ${size}` : `(cut to fit: the tallest bar is ${size})`;
   return el("span", { title: WHY_CUT }, words);
 }
 
@@ -25,7 +25,7 @@ export function pooling({ columns }, width) {
   const cells = Math.ceil(columns.places.length / (width * density()));
   if (cells <= 1) return "";
   return width < ROOM_FOR_A_SENTENCE
-    ? `largest of every ${cells}`
+    ? `${cells} numbers per stripe`
     : `each stripe shows the largest of ${cells} numbers`;
 }
 

@@ -85,6 +85,7 @@ type Picture = {
   rescaled: { brief: string; sentence: string } | null;
   heads_across: number;
   outline: [number, number] | null;
+  framed?: [number, number][];
   lights: {
     queries: string;
     keys: string;

@@ -18,6 +18,11 @@ class Captioned(Reader):
     def finding(self):
         return self.caption["finding"]
 
+    def callouts(self, key):
+        """The labels on a chart's points, as one string."""
+        layout = self.find(key, lambda part: part.get("key") == key)["layout"]
+        return "; ".join(each["text"] for each in layout.get("annotations", []))
+
     def drawn(self, id):
         """A picture's numbers, as rows and columns."""
         picture = self.find(id, lambda part: part.get("id") == id and "scale" in part)

@@ -8,7 +8,7 @@ from tests.support.findings import Captioned, as_figures, as_percent, named, num
 from transformer.scene.examples import OPENINGS
 
 TEXT = "I will not speak, my"
-REST = "Attention must add up to 100%, so a head with nothing to look for puts it on"
+REST = "Attention must add up to 100%, so any that is spare goes to"
 # With no positions, every copy of a word has the same key.
 EVEN = {"recipe": "layers:1,heads:2,width:8,head_size:4,positions:none", "text": "cat cat cat"}
 
@@ -24,7 +24,10 @@ def test_the_finding_names_what_the_marked_token_reads_most_in_every_head():
             row = page.choose(layer=layer, head=head).drawn("pattern")[5]
             if "nothing stands out" not in page.finding:
                 key = int(row.argmax())
-                assert numbers_in(page.finding)[:1] == as_percent(row[key])
+                name = f"In head {layer}.{head} (layer {layer}, head {head}), "
+                assert page.finding.startswith(name)
+                told = page.finding.removeprefix(name).split(". ")[0]
+                assert [max(numbers_in(told))] == as_percent(row[key])
                 assert f"to {'itself' if key == 5 else named(page.tokens[key])}" in page.finding
 
 
@@ -50,7 +53,8 @@ def test_each_step_speaks_of_its_own_pictures():
     dots = page.drawn("keys") @ page.drawn("queries")[5]
     if "rotated-keys" in str(page.views):
         dots = page.drawn("rotated-keys") @ page.drawn("rotated-queries")[5]
-    assert f"the key of {named(page.tokens[dots.argmax()])} best" in page.finding
+    assert f"the key of {named(page.tokens[dots.argmax()])} best" in page.caption["example"]
+    assert numbers_in(page.finding) == [*page.drawn("keys").shape[::-1]]
     assert numbers_in(page.caption["example"])[-1:] == as_figures(dots.max())
 
     page.choose(attention_step="compare")
@@ -71,6 +75,13 @@ def test_each_step_speaks_of_its_own_pictures():
     blends = page.drawn("concatenated")[5].reshape(page.scene.config.n_heads, -1)
     longest, length = numpy.linalg.norm(blends, axis=-1).argmax(), page.drawn("output")[5]
     assert numbers_in(page.finding)[2:] == as_figures(longest, numpy.linalg.norm(length))
+
+
+def test_nothing_is_found_or_glossed_before_two_tokens_are_picked():
+    page = attention(view="find")
+    assert page.finding.startswith("Pick two tokens") and "%" not in page.finding
+    assert not page.all("note")
+    assert "A head is labelled" in page.choose(order="sink").words("note")
 
 
 def test_the_ranking_is_told_as_it_is_listed():
@@ -112,7 +123,7 @@ def test_every_head_that_rests_says_why(model, place):
 @pytest.mark.parametrize(
     ("model", "link"),
     [
-        ("gpt2", "“fluent” gives 41% of its attention to “He” and 39% to “Italy”"),
+        ("gpt2", "“fluent” gives 39% of its attention to “Italy” and 41% to “He”"),
         ("bert", "“[MASK]” gives 63% of its attention to “france”"),
         ("t5", "“gesehen” gives 97% of its attention to “habe”"),
     ],

@@ -8,7 +8,8 @@ import torch
 from torch.nn.functional import cosine_similarity
 
 from tests.support import oracle
-from tests.support.reader import CachingModels, Reader
+from tests.support.findings import Captioned
+from tests.support.reader import CachingModels
 from transformer.scene.examples import ITALY
 from transformer.views.common.phrases import figure, percent
 
@@ -16,7 +17,7 @@ from transformer.views.common.phrases import figure, percent
 @pytest.fixture(scope="module")
 def visit():
     models = CachingModels()
-    return lambda path, model="gpt2", text=ITALY, **link: Reader(
+    return lambda path, model="gpt2", text=ITALY, **link: Captioned(
         path, model, models, text=text, **link
     )
 
@@ -45,6 +46,8 @@ def test_tokens_names_the_pieces_of_a_word_and_who_needs_fewest(visit):
     assert f"whose id is {tokenizer.encode(' speaks')[0]}." in finding(visit("tokens"))
     compared = finding(visit("tokens", view="compare"))
     assert "10 tokens for GPT-2" in compared and f"but {len(ITALY)} for Random" in compared
+    for text, is_shown in ((ITALY, False), ("flabbergasting", True)):
+        assert ("##" in visit("tokens", text=text, view="compare").caption["reading"]) == is_shown
 
 
 def test_embeddings_opens_on_a_word_with_telling_neighbours(visit):
@@ -52,6 +55,7 @@ def test_embeddings_opens_on_a_word_with_telling_neighbours(visit):
     assert page.scene.token_name == "“Italy”"
     assert finding(page).endswith("“Italian”, “Italians” and “Spain”.")
     assert "different tokens" in page.words("note")
+    assert page.rows("Nearest to “·Italy”")[0][0] == "Italy"
     assert "No listed token is much like" in finding(visit("embeddings", "tiny", "I will not"))
 
 
@@ -73,10 +77,18 @@ def test_the_most_alike_pair_and_the_maps_share(visit):
     assert f"“He” and “he” have the most alike vectors, with a similarity of {best:.2f}" in (
         finding(page)
     )
-    variances = torch.linalg.svdvals(vectors - vectors.mean(dim=0)).square()
-    assert f"keeps {percent(variances[:2].sum() / variances.sum())}" in finding(page.click("Map"))
+    left, sizes, _ = torch.linalg.svd(vectors - vectors.mean(dim=0), full_matrices=False)
+    first, second = (sizes.square() / sizes.square().sum())[:2]
+    dots = dict(zip(page.scene.labels, (left * sizes)[:, :2].tolist(), strict=True))
+    pair = min(combinations(dots, 2), key=lambda pair: math.dist(*map(dots.get, pair)))
+    told = finding(page.click("Map"))
+    assert all(f"“{label.strip()}”" in told.split("look most alike")[0] for label in pair)
+    gaps = {a: min(math.dist(dots[a], dots[b]) for b in dots if b != a) for a in dots}
+    assert f"“{max(gaps, key=gaps.get).strip()}” least like" in told
+    assert f"only {first:.0%} and {second:.0%} of" in told
     assert "one dot" in finding(page.type(" cat cat"))
     assert "positions 0 and 1, with the same" in finding(page.click("Token + position"))
+    assert page.picture("Position embedding")["rows"]["labels"] == ["0", "1"]
     assert "No two different tokens" in finding(page.click("Similarity").type(", fluent"))
 
 
@@ -90,21 +102,30 @@ def test_a_typed_word_is_no_answer_however_it_is_spelled(visit):
     assert f"lands nearest to “{others[0]}”" in finding(page)
     verdict = f"close: Rome is no. {others.index('Rome') + 1}"
     assert page.rows("Examples")[2][1:] == [f"·{others[0]}", verdict]
+    assert ["·King", "same word"] in [
+        row[:2] for row in visit("embeddings", view="words").rows("Nearest to")
+    ]
     assert page.set("A word, or a sum of words", "a + + b").control("A word, or a sum of words")
 
 
 def test_positions_follows_the_marked_token(visit):
     page, rows = visit("positions", view="waves", dimension=2), table("wpe")
     wave = math.sin(9 / 10_000 ** (2 / 128))
-    assert (
-        f"is {figure(rows[9, 2], 2)} above, and dimension 2 is {figure(wave, 2)} below"
-        in finding(page)
-    )
+    upper, lower = figure(rows[9, 2], 2), figure(wave, 2)
+    assert f"at {upper} in the upper chart and at {lower} in the lower" in finding(page)
+    assert page.callouts("own-waves") == f"{upper} at position 9"
+    assert page.callouts("sinusoid-waves") == f"{lower} at position 9"
+    assert "the outlined row" in finding(page.click("Encodings"))
+    assert page.picture("as stored")["rows"]["chosen"] == 9
     near, far = (cosine_similarity(rows[9], rows[other], dim=0) for other in (10, 99))
     told = finding(page.click("Similarity"))
     assert f"{near:.3g} with position 10 and {far:.3g} with position 99" in told
+    assert page.picture("Learned")["framed"] == [[9, 10], [9, 99]]
     assert "the pictures end at 4" in finding(page.set("Length", 5))
+    assert not page.picture("Learned")["framed"]
+    assert "outlined" not in finding(page.click("Encodings"))
 
     scores = visit("positions", "tiny", "I will.", view="rotary")
     moved = figure(scores.cell("The score", 23, 22), 2)
-    assert f"“will” scores {moved} with itself at positions 1 and 0" in finding(scores)
+    assert f"“will” would score {moved} at positions 0 and 1" in finding(scores)
+    assert scores.picture("The score")["framed"] == [[1, 0], [23, 22]]

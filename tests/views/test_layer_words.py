@@ -21,6 +21,8 @@ def test_a_norm_is_told_by_the_sizes_of_its_three_charts(norm):
     vectors = (page.drawn(id)[0] for id in ("before", "standardized", "after"))
     sizes = (each.std() if norm == "layer" else numpy.sqrt((each**2).mean()) for each in vectors)
     assert numbers_in(page.finding) == as_figures(*sizes)
+    titles = (page.picture(title)["title"] for title in ("Before", "divided by", "After"))
+    assert numbers_in(" ".join(titles)) == numbers_in(page.finding)
 
 
 def test_a_trained_gain_takes_the_size_away_from_1():
@@ -32,6 +34,7 @@ def test_growth_is_told_only_where_the_line_rises():
     page = Captioned("layernorm", "tiny", text=TEXT, view="layers")
     line = page.chart("residual-norm")[-1]["y"]
     assert "grows" in page.finding and numbers_in(page.finding)[:2] == as_figures(line[0], line[-1])
+    assert numbers_in(page.callouts("residual-norm"))[0] == numbers_in(page.finding)[0]
     page = built("layernorm", "place:post", view="layers")
     assert "keeps a length of about" in page.finding
     assert numbers_in(page.finding) == as_figures(8**0.5)
@@ -127,7 +130,7 @@ def test_gpt2s_captions_agree_with_hugging_face():
     lengths = [states[0].norm(dim=-1) for states in theirs.hidden_states[1:-1]]
     first, _, peak = numbers_in(finding)
     assert [first, peak] == as_figures(lengths[0][-1], max(each[0] for each in lengths))
-    assert "idle attention" in finding
+    assert "no fault" in finding
 
 
 @pytest.mark.exhaustive

@@ -24,22 +24,22 @@ def story_of(visit):
         (
             "gpt2",
             {"text": ITALY},
-            "GPT-2 expects “Italian” next (76%). On the way, “fluent” takes 7% of its vector from "
-            "“speaks” in layer 4 and 5% from “Italy” in layer 11, where the guess becomes "
+            "GPT-2 expects “Italian” next (76%). Inside, “fluent” gets 7% of its information "
+            "from “speaks” in layer 4 and 5% from “Italy” in layer 11, where the guess becomes "
             "“Italian”.",
         ),
         (
             "bert",
             {"text": "The capital of France is [MASK]."},
-            "BERT fills the gap with “paris” (42%). On the way, “[MASK]” takes 18% of its vector "
-            "from “is” in layer 1, 15% from “capital” in layer 6 and 20% from “france” in "
-            "layer 10.",
+            "BERT fills the gap with “paris” (42%). Inside, “[MASK]” gets 18% of its "
+            "information from “is” in layer 1, 15% from “capital” in layer 6 and 20% from "
+            "“france” in layer 10.",
         ),
         (
             "t5",
             {"text": "I have seen the red car.", "decoder_token": 5},
-            "T5 expects “Auto” next (92%). On the way, “rote” takes 10% of its vector from “das” "
-            "in layer 2 and 24% from your “car” in layer 4, where the guess becomes “Auto”.",
+            "T5 expects “Auto” next (92%). Inside, “rote” gets 10% of its information from "
+            "“das” in layer 2 and 24% from your “car” in layer 4, where the guess becomes “Auto”.",
         ),
     ],
 )
@@ -81,7 +81,7 @@ def test_a_long_texts_route_waits_for_a_pause_in_the_typing():
     assert route_of(visit.choose(text="the king is"))["edges"]
     visit.choose(text="the king is " * QUICK_TOKENS)
     assert story_of(visit).endswith(WAITING) and visit.host.asks_again_ms == PAUSE_MS
-    assert "On the way" in story_of(visit.settle())
+    assert "of its information" in story_of(visit.settle())
 
 
 def test_the_caption_says_when_there_is_no_route():

@@ -163,7 +163,7 @@ export function routeLabels({ wires, marks }, stage, light) {
 /** @type {(route: import("./route.js").Route, more: string, stage: Stage) => HTMLElement} What the labels mean, and what they do not. */
 export function routeWords({ ablation }, more, stage) {
   const labels =
-    "A curve’s label is its share of the token’s vector, and the head (one of the layer’s attention units) that brought most.";
+    "A label says how much of a token’s information (its vector) came by that curve, and which head (attention unit) brought most.";
   const limit = [
     "A green square is a large change by feed-forward neurons. Shares measure what was added, not what would happen without it. For that, ",
     pageLink(ablation, stage, {}, "switch heads off"),

@@ -239,7 +239,10 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
     const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];
     const [top, bottom] = [levels.mlp_norm - TALL / 2 - 11, levels.attn + TALL / 2 + 23];
     const look = classes({ "gf-tower": true, "gf-lacking": !tower.depth });
-    const name = stack === "encoder" ? "Inputs (the text to read)" : "Outputs (the text so far)";
+    const written = towers.encoder.depth
+      ? "what it has written so far"
+      : "your text, which the model continues as if it were its own";
+    const name = stack === "encoder" ? "Inputs (the text to read)" : `Outputs (${written})`;
     const title = tower.depth
       ? `The ${stack}: ${counted(tower.depth, "layer")} like this`
       : `It has no ${stack}`;

@@ -204,7 +204,7 @@ export function layers({ bands: described, route, guesses, is_sampled, predictio
     zones(group, links, stage, isCompact || areSideBySide),
   );
   sheet.append(...titles, ...numbers, ...labels.flat(), canvas);
-  const about = `What it would say if it stopped here${is_sampled ? ", before sampling" : ""}. Only the last layer learned to answer, so others can be surer, and wrong.`;
+  const about = `What it would say if it stopped here${is_sampled ? ", before sampling" : ""}. An early guess can be confident and still wrong.`;
   if (guesses.length) sheet.append(...guessRow(guesses, about, last, stage));
   if (list && isCompact) pan.after(list);
   else if (list) {

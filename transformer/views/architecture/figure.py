@@ -137,7 +137,10 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
             "none": ["There is no norm"],
         }[config.norm]
         if config.norm_place == "pre" and config.norm != "none":
-            yield "The norm comes before the step"
+            early = "Feed Forward" if step == "mlp_norm" else "attention"
+            moved = f"This model rescales before {early}, not here"
+            # Only a parallel block's norms are drawn where they really are.
+            yield "The norm comes before the step" if config.parallel else moved
     elif step == "mlp" and config.mlp and config.experts:
         yield f"Each token uses {config.experts_per_token} of {counted(config.experts, 'expert')}"
     elif step == "mlp" and config.mlp and (config.gated or config.activation != "relu"):

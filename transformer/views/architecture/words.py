@@ -8,9 +8,9 @@ from transformer.views.common.phrases import percent
 from transformer.views.components import Caption, Description
 
 HALVES = {
-    "decoder": "has only the right half of the first Transformer, the decoder",
-    "encoder": "has only the left half of the first Transformer, the encoder",
-    "encoder-decoder": "has both halves of the first Transformer",
+    "decoder": "has only the right half of this diagram, which writes text",
+    "encoder": "has only the left half of this diagram, which reads text",
+    "encoder-decoder": "has both halves of this diagram",
 }
 
 
@@ -32,9 +32,9 @@ def figure(scene: Scene, drawn: Description) -> Caption:
     return Caption(
         finding=f"This model {HALVES[config.kind]}. Your text goes up through {layers} as "
         f"{counted(count, 'token')}, and {_outcome(scene, drawn)}.",
-        reading="This is the diagram of the 2017 paper that introduced the Transformer. Read it "
-        "from the bottom up. Each box is a step, and a shaded frame is one layer, which is "
-        "repeated. A token is a word or a piece of one.",
+        reading="The diagram shows the first Transformer, a translator from 2017, whose encoder "
+        "reads and whose decoder writes. Read it from the bottom up. Each box is a step, and a "
+        "shaded frame is one layer, which is repeated. A token is a word or a piece of one.",
         to_try="Click a coloured box to open the page that explains it.",
         guide=[
             "The paper, “Attention Is All You Need”, built a translator. Its encoder reads the "
@@ -45,6 +45,9 @@ def figure(scene: Scene, drawn: Description) -> Caption:
             "query (Q) with the others’ keys (K), and takes a blend of their values (V). Several "
             "heads do that side by side. The arrow that goes round a step carries the old vector, "
             "and Add & Norm adds the step’s result to it and rescales the sum.",
+            "The boxes keep the paper’s names and order, and the orange notes say where this model "
+            "differs. The decoder’s text is called Outputs because a translator’s decoder reads "
+            "what it has itself written so far.",
         ],
         example=f"The lowest box says [{count}, {config.d_model}]: a table with "
         f"{counted(count, 'row')}, one for each token, and {counted(config.d_model, 'number')} in "

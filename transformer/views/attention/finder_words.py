@@ -13,7 +13,7 @@ HOW_HEADS_ARE_RANKED = (
     "Most heads do nothing that is easy to see, so it pays to search. Pick the token that reads "
     "in the From row and the one that is read in the To row, and every head is ranked by the "
     "attention between them. Rank by can also order the heads by a habit, each of which is "
-    "explained at the foot of the page."
+    "then explained under the list."
 )
 
 
@@ -74,11 +74,13 @@ def find_the_head(finder: Finder, row: Row) -> Caption:
     )
     to_try = "Click another head in the list, and compare its pattern."
     if finder.is_by_pair and not (finder.queries and finder.keys):
-        finding, to_try = words.pattern_finding(row), _invitation(row)
-        reading = (
-            "A head is one way for tokens to read each other. Pick two tokens, and the heads are "
-            "ranked by how strongly they link them."
+        finding = (
+            "Pick two tokens below, to find the head that links them most. Until then, the "
+            f"pictures show {words.head_name(finder.view)} at work on "
+            f"{counted(len(finder.scene.labels), 'token')}."
         )
+        reading = "A head is one way for tokens to read each other. Each row reads the columns."
+        to_try = _invitation(row)
     elif not finder.ranking:
         finding = f"No head of this model earns the label “{HEAD_TYPES[finder.only].title}” here."
         to_try = "Set Kind of head to “any”."

@@ -163,6 +163,8 @@ class Finder:
         )
 
     def meanings(self) -> Views:
-        for head_type in (heads.HEAD_TYPES[name] for name in self.head_types):
+        """A note on each label that is in the list, or that was asked for."""
+        in_view = {self.order, self.only}.union(*(self.labels[at] for at, _ in self.ranking))
+        for head_type in (heads.HEAD_TYPES[name] for name in self.head_types if name in in_view):
             label = f"A head is labelled “{head_type.title}” from a score of {head_type.threshold}."
             yield tables.note(f"{label} {head_type.meaning}")

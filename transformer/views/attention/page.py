@@ -60,8 +60,8 @@ def _find_tab(view: AttentionView, host: Host) -> Views:
     row = Row(view, pattern, host.is_recording)
     yield _heading(view, finder_words.find_the_head(finder, row))
     yield finder.pickers()
-    # Once there is a ranking, the caption speaks of that, and has no room for the pattern.
-    reason = words.why_a_column_is_dark(row) if finder.ranking else ""
+    # The caption speaks of the ranking, and has no room for the pattern.
+    reason = words.why_a_column_is_dark(row) if row.is_finite else ""
     yield controls.row(*finder.options(), *_remarks(reason))
     yield side_by_side(
         [10, 9, 7],

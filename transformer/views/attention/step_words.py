@@ -132,24 +132,22 @@ class StepCaptions:
         (best,) = row.key_names(keys[0])
         key = "its own key" if row.is_itself(keys[0]) else f"the key of {best}"
         match = f"matches {key} best" if keys[1:] else f"can be compared only with {key}"
-        resting = ""
-        if words.resting_place(row) == keys[0]:
-            resting = " That token is where this head rests when it has little to look for."
         inputs = self.scene.trace.entry(self.view.name("scores")).inputs
         opening = "After the turn, the" if self.view.name("q_rot") in inputs else "The"
         first_query = self._of_row(inputs[0])[0]
         first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, keys[0])[0]
         return Caption(
-            finding=f"In this head, the query of {row.name} {match}, with a score (dot product) "
-            f"of {figure(dots[keys[0]])}.{resting}",
+            finding="In this head, every query, key and value has "
+            f"{counted(self.config.d_head, 'number')}. Next, the query of {row.name} is compared "
+            f"with {counted(len(row.readable), 'key')}, to decide whose values it takes.",
             reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
             "teal is negative.",
             to_try="Click a cell to see its arithmetic, then go on to step 2.",
             guide=[QUERY_KEY_VALUE, words.WHAT_A_HEAD_IS],
-            example=f"{opening} query of {row.name} begins with {figure(first_query)}, and {key} "
-            f"begins with {figure(first_key)}. Their product is {figure(first_query * first_key)}. "
-            f"Do that in every column, and the products add up to {figure(dots[keys[0]])}. The "
-            "higher this dot product is, the better the two match.",
+            example=f"The query of {row.name} {match}. {opening} query begins with "
+            f"{figure(first_query)}, and that key with {figure(first_key)}. Their product is "
+            f"{figure(first_query * first_key)}. Do that in every column, and the products add up "
+            f"to {figure(dots[keys[0]])}. The higher this dot product is, the better they match.",
         )
 
     def compare(self) -> Caption:

@@ -53,9 +53,11 @@ class Steps:
         return token_rows(self.scene, name, *fixed, max_rows=MAX_QUERIES, title=title, id=id)
 
     def by_key(self, id: str, step: str) -> Picture:
-        return picture.matrix(
+        drawn = picture.matrix(
             self.numbers, self.view.name(step), self.scene.kv_head, rows=self.keys, id=id
         )
+        drawn.rows.title = "token"  # "key token" would look like a mistake beside the values
+        return drawn
 
     def masked(self, drawn: Picture) -> Picture:
         return picture.with_mask(

@@ -9,7 +9,7 @@ from transformer.views.components import Caption
 
 WORTH_NAMING = 0.1  # the share from which a second token is mentioned
 NEARLY_EVEN = 1.3  # nothing stands out while the largest share is under this many even shares
-WHY_HEADS_REST = "Attention must add up to 100%, so a head with nothing to look for puts it on"
+WHY_HEADS_REST = "Attention must add up to 100%, so any that is spare goes to"
 SET_ASIDE_NOTE = (
     f"{WHY_HEADS_REST} the first token, which is always there to be read. That share is left out "
     "here, and the rest of each row is scaled up so that it adds up to 100% again."
@@ -26,6 +26,12 @@ WHAT_A_HEAD_IS = (
 )
 
 
+def head_name(view: AttentionView) -> str:
+    """The head's name as the pictures write it, glossed so that it is not read as a decimal."""
+    layer, head = view.scene.layer, view.scene.head
+    return f"head {layer}.{head} (layer {layer}, head {head})"
+
+
 def resting_place(row: Row) -> int | None:
     """The key on which this head rests. That is a learned habit, so random weights have none."""
     key, is_far_over_its_share = row.dark_column or (None, False)
@@ -36,7 +42,7 @@ def why_a_column_is_dark(row: Row) -> str:
     """The reason for a dark column that a newcomer would take for a bug, or else ""."""
     view = row.view
     if view.aside:
-        return "The first token, where a head with nothing to look for often rests, is left out."
+        return "The first token, which often gets a head’s spare attention, is left out."
     if (key := resting_place(row)) is not None:
         return f"{WHY_HEADS_REST} {quoted(row.key_labels[key]) if key else 'the first token'}."
     if row.dark_column == (0, False) and view.scene.config.is_causal(view.key_stack):
@@ -46,7 +52,7 @@ def why_a_column_is_dark(row: Row) -> str:
 
 def whom_it_reads(row: Row, pool: str = "one") -> str:
     view, name = row.view, row.name
-    opening = "In this head" if pool == "one" else "On average"
+    opening = f"In {head_name(view)}" if pool == "one" else "On average"
     if not row.is_finite:
         return f"{opening}, {name} has no attention to show. {OVERFLOWED}"
     if not row.weights.any():
@@ -65,6 +71,9 @@ def whom_it_reads(row: Row, pool: str = "one") -> str:
             f"{opening}, nothing stands out: {name} reads {count}, and none gets over "
             f"{percent(shares[0])} of {attention}."
         )
+    if shares[1] >= WORTH_NAMING and keys[0] == resting_place(row):
+        # What the head found matters more than where the rest of its attention went.
+        names, shares = row.key_names(*reversed(keys)), shares[::-1]
     second = f" and {percent(shares[1])} to {names[1]}" if shares[1] >= WORTH_NAMING else ""
     return f"{opening}, {name} gives {percent(shares[0])} of {attention} to {names[0]}{second}."
 

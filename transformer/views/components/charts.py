@@ -83,6 +83,25 @@ def upright_line(x: float, colour: str, width: float) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
+def callout(x: float, y: float, text: str, leftwards: bool, below: bool = False) -> dict[str, Any]:
+    """A label for a point that the caption quotes. On a log axis, `y` is the logarithm."""
+    return {
+        "x": x,
+        "y": y,
+        "text": escaped(text),
+        "ax": -14 if leftwards else 14,
+        "ay": 18 if below else -18,
+        "xanchor": "right" if leftwards else "left",
+        "arrowhead": 6,
+        "arrowwidth": 1.5,
+        "arrowcolor": SERIES[-1],
+        "bgcolor": "white",  # the page's CSS changes this to the colour of the card
+        "bordercolor": SERIES[-1],
+        "borderpad": 2,
+        "font": {"size": 13},
+    }
+
+
 def _finite(values: Sequence[Any]) -> list[Any]:
     """JSON has no NaN, and Plotly leaves a gap for null."""
     return [None if isinstance(v, float) and not math.isfinite(v) else v for v in values]

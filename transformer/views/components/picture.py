@@ -63,6 +63,7 @@ class Picture:
     hidden_name: str = ""  # the tensor that explains a masked cell, if not `name`
     heads_across: int = 0  # if set, the columns are all heads side by side, each this wide
     outline: tuple[int, int] | None = None  # a span of columns to frame
+    framed: Sequence[tuple[int, int]] = ()  # the places of the cells that the caption quotes
     lights: Description | None = None  # how hovering a token lights up the sentence
     rescaled: dict[str, str] | None = None  # how its scale differs from the picture's before it
     grow: float = 1

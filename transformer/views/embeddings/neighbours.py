@@ -8,7 +8,7 @@ from torch.nn.functional import normalize
 from transformer.scene.choices import PageChoices
 from transformer.scene.scene import Scene, top
 from transformer.scene.selection import Suggestion
-from transformer.text import counted, quoted
+from transformer.text import counted, quoted, visible
 from transformer.views.components import Views, tables
 
 NEIGHBOURS = 14
@@ -73,6 +73,11 @@ def nearest(scene: Scene) -> Neighbours:
     return Neighbours(name, [ranked[rank] for rank in ranks], ranks[-1] + 1 - len(ranks))
 
 
+def _exact_name(scene: Scene) -> str:
+    """The chosen token with the dot for its space, as its twin without one may be in the list."""
+    return f"“{visible(scene.labels[scene.token])}”"
+
+
 def _note(scene: Scene, near: Neighbours) -> str:
     """The reason for what would look like a fault in the list, if there is any."""
     if near.left_out:
@@ -81,10 +86,7 @@ def _note(scene: Scene, near: Neighbours) -> str:
             "the sign of tokens that training hardly saw."
         )
     if scene.token_name in (quoted(scene.vocabulary.label(token)) for token in near.tokens):
-        return (
-            f"{scene.token_name} is listed because a word with a space (·) before it and one "
-            "without are different tokens."
-        )
+        return "A word with a space (·) before it and the same word without are different tokens."
     return ""
 
 
@@ -98,7 +100,7 @@ def table(scene: Scene, near: Neighbours, with_ids: bool = True) -> Views:
         for token in near.tokens
     ]
     size = min(scene.vocabulary.size, scene.config.vocab_size)
-    title = f"Nearest to {scene.token_name} among all {size:,} tokens"
+    title = f"Nearest to {_exact_name(scene)} among all {size:,} tokens"
     headers = ["token", *(["id"] if with_ids else []), "cosine similarity"]
     note = _note(scene, near)
     yield tables.table("neighbours", title, headers, rows, 475 if note else 525)

@@ -52,6 +52,8 @@ def addition(scene: Scene, choices: EmbeddingChoices) -> Description:
     total.title, total.id = "Input to the model", "sum"
     for part in parts:
         part.id = f"{scene.trace.entry(part.name).step}-vectors"
+        if part.id == "position-vectors":  # these rows are the same whatever the words are
+            part.rows.title, part.rows.labels = "position", [*map(str, part.rows.places)]
     for drawn in (*parts, total):
         drawn.scale = picture.scale_for(drawn.values, "signed", bulk_share=0.95)
     share_scale(*parts, total)
@@ -87,7 +89,7 @@ def flat_map(scene: Scene) -> Description:
         )
 
     x, y = (
-        f"{which} direction ({share:.0%} of the differences)"
+        f"{which} direction (shows {share:.0%} of how the tokens differ)"
         for which, share in zip(("first", "second"), shares.tolist(), strict=True)
     )
     title = "The tokens’ vectors, flattened onto a map"

@@ -74,6 +74,11 @@ class Arithmetic:
     def cosine(self, token: int) -> float:
         return float(self.scene.numbers[self.name].read(0)[token])
 
+    def _why_greyed(self, token: int) -> str:
+        spelling = self.scene.vocabulary.label(token).strip()
+        is_exact = any(token in word.ids or spelling == word.typed for word in self.words)
+        return "you typed it" if is_exact else "same word"
+
     def table(self, height: int) -> Views:
         scene = self.scene
         if self.notes:
@@ -82,7 +87,7 @@ class Arithmetic:
         rows = [
             tables.row(
                 tables.token(scene.vocabulary.label(token)),
-                tables.tags() if token in self.others else tables.tags("you typed it"),
+                tables.tags() if token in self.others else tables.tags(self._why_greyed(token)),
                 tables.traced(scene.numbers, self.name, 0, token, full=1),
                 faded=token not in self.others,
                 chosen=token == self.answer,

@@ -5,13 +5,14 @@ import torch
 from transformer.analysis.derived_vectors import plane_of
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
-from transformer.views.common.phrases import figure, listing, percent
+from transformer.views.common.phrases import figure, listing
 from transformer.views.components import Caption, Picture
 from transformer.views.embeddings import pictures
 from transformer.views.embeddings.neighbours import Neighbours
 from transformer.views.embeddings.word_arithmetic import Arithmetic
 
 ALIKE = 0.4  # the least cosine similarity at which two tokens are called alike
+FAITHFUL = 0.9  # a map that shows less of the vectors' variance than this comes with a caution
 EMBEDDING = (
     "A model can only calculate, so each token (a word or a piece of one) is swapped for a vector: "
     "a list of numbers, each of which is called a dimension. This vector is the token’s embedding. "
@@ -22,8 +23,9 @@ LEARNED = (
     "that are used alike have alike vectors. No single number has a meaning of its own."
 )
 COSINE = (
-    "Cosine similarity says how alike two vectors are. It is 1 if they point the same way, 0 if "
-    "they are unrelated, and −1 if they are opposite."
+    "Cosine similarity says how alike two vectors are. It is 1 if their numbers are in the same "
+    "proportions, so that as arrows they would point the same way. It is 0 if they are unrelated, "
+    "and −1 if they are opposite."
 )
 SMALL_COSINE = (
     "Take the vectors (3, 4) and (4, 3). Multiply them place by place and add up: 12 + 12 = 24. "
@@ -58,7 +60,7 @@ def vectors(scene: Scene, near: Neighbours) -> Caption:
         finding=finding + _by_chance(scene),
         reading="On the right, each row is one token’s vector, and each stripe is one number: "
         "orange is positive and teal is negative. On the left, a similarity of 1 would mean that "
-        "two vectors point the same way.",
+        "two vectors have the same pattern of numbers.",
         to_try="Click another token above, and see which tokens lie near it.",
         guide=[EMBEDDING, LEARNED, COSINE],
         example=f"The id of {scene.token_name} is {scene.trace.ids_of(scene.stack)[scene.token]}, "
@@ -94,8 +96,8 @@ def arithmetic(sums: Arithmetic) -> Caption:
     return Caption(
         finding=_sum_found(sums) + _by_chance(sums.scene),
         reading=f"Each word is a vector, a list of numbers, so words can be added and subtracted. "
-        f"{plane}",
-        to_try="Type a sum of your own, or click an example. Some find only a related word.",
+        f"{plane} A flat map distorts distances, so trust the list for what is nearest.",
+        to_try="Type a sum of your own, or click an example.",
         guide=[
             "A direction between vectors can carry a meaning. If the step from “man” to “king” "
             "means royalty, the same step from “woman” should end near “queen”.",
@@ -137,12 +139,12 @@ def addition(scene: Scene, dimension: int) -> Caption:
     *parts, total = (figure(row[dimension]) for row in cells)
     is_added = scene.config.positions in ("learned", "sinusoidal")
     sentence = " A third table marks the first or second sentence." if scene.config.segments else ""
+    alike = "Nearby positions often differ only slightly. " if is_added else ""
     worked = f"Add {listing(parts)} to get {total}" if len(parts) > 1 else f"It stays {total}"
     return Caption(
         finding=_why_added(scene),
-        reading="Each row is a token’s vector (its list of numbers), and each column is one of "
-        "the numbers: orange is positive and teal is negative. The last table is what the first "
-        f"layer gets.{sentence}",
+        reading="Each row is a vector (a list of numbers): orange is positive and teal is "
+        f"negative. {alike}A solid column is a number that stays large in most rows.{sentence}",
         to_try="Type the same word twice, and compare its two rows in each table."
         if is_added
         else "Type the same word twice, and see that its two rows are equal.",
@@ -182,13 +184,22 @@ def _most_alike(scene: Scene, cosines: Picture) -> str:
 def similarity(scene: Scene, cosines: Picture) -> Caption:
     return Caption(
         finding=_most_alike(scene, cosines),
-        reading="Each cell compares the vectors (lists of numbers) of two tokens: 1 means that "
-        "they point the same way, and 0 that they are unrelated. The diagonal compares each token "
-        "with itself.",
+        reading="Each cell compares the vectors (lists of numbers) of two tokens: 1 means the "
+        "same pattern of numbers, and 0 an unrelated one. The diagonal compares each token with "
+        "itself.",
         to_try="Type “cat dog Monday Friday”, and look for the pairs that belong together.",
         guide=[EMBEDDING, LEARNED, COSINE],
         example=SMALL_COSINE,
     )
+
+
+def _closest_and_loneliest(names: list[str], points: torch.Tensor) -> str:
+    if len(names) == 2:
+        return f"The map has only {listing(names)}. Type more words, to see which land together."
+    distances = (points[:, None] - points).norm(dim=-1).fill_diagonal_(torch.inf)
+    pair = [names[at] for at in sorted(divmod(int(distances.argmin()), len(names)))]
+    loneliest = names[int(distances.amin(dim=1).argmax())]
+    return f"Here {listing(pair)} look most alike, and {loneliest} least like any other."
 
 
 def flat_map(scene: Scene) -> Caption:
@@ -200,13 +211,11 @@ def flat_map(scene: Scene) -> Caption:
     elif not points.isfinite().all():
         finding = OVERFLOWED
     else:
-        nearest = others[int((points[others] - points[own]).norm(dim=-1).argmin())]
-        kept = min(round(float(shares.sum()), 4), 1)
-        caution = ", so dots can be close by accident" if kept < 0.9 else ""
-        finding = (
-            f"On this map, {scene.token_name} lies nearest to {quoted(scene.labels[nearest])}. The "
-            f"map keeps {percent(kept)} of the differences between your tokens’ vectors{caution}."
-        )
+        names = [quoted(scene.labels[at]) for at in (own, *others)]
+        finding = _closest_and_loneliest(names, points[[own, *others]])
+        if shares.sum() < FAITHFUL:
+            shown = listing([f"{share:.0%}" for share in shares.tolist()])
+            finding += f" A flat map can mislead: its axes show only {shown} of how they differ."
     across, up = (figure(number, 2) for number in points[own])
     return Caption(
         finding=finding,

@@ -1,8 +1,14 @@
 """One norm at work on one token, and the same statistics through the whole stack."""
 
+import math
+
+import torch
+from torch import Tensor
+
 from transformer.analysis import Cell
 from transformer.scene.scene import Scene
 from transformer.trace import Entry
+from transformer.views.common.phrases import figure
 from transformer.views.components import (
     Description,
     Views,
@@ -17,6 +23,7 @@ from transformer.views.components.shared_scales import Extent, share_scale, shar
 from transformer.views.layernorm.choices import NormChoices
 
 MAX_CURVES = 12
+TOWERING = 3  # how many times as long as every other a vector must be to need a word about it
 TABS = {"one": "One norm", "layers": "Through the layers"}
 IN_EACH_LAYER, OUTSIDE = ("attn", "cross", "mlp"), ("embed", "final", "output")
 
@@ -48,6 +55,16 @@ def control(scene: Scene, choices: NormChoices) -> Description:
     )
 
 
+def size_word(scene: Scene) -> str:
+    return "spread" if scene.config.norm == "layer" else "size"
+
+
+def typical_size(scene: Scene, vector: Tensor) -> str:
+    """As this model's norm measures it: the standard deviation, or the root mean square."""
+    centred = vector - vector.mean() if scene.config.norm == "layer" else vector
+    return figure(centred.square().mean().sqrt())
+
+
 def values(scene: Scene, entry: Entry) -> Description:
     numbers, token, centred = scene.numbers, scene.token, scene.config.norm == "layer"
 
@@ -68,6 +85,8 @@ def values(scene: Scene, entry: Entry) -> Description:
         numbers, f"standardized({entry.name})", token, title=standard, id="standardized"
     )
     after = picture.vector(numbers, entry.name, token, title="After", id="after")
+    for drawn in (before, standardized, after):
+        drawn.title += f" ({size_word(scene)} {typical_size(scene, drawn.values)})"
     share_scale(before, standardized, after)
     return picture.stack(before, standardized, *weights, after, height=100 if centred else 126)
 
@@ -80,7 +99,7 @@ def statistics(scene: Scene, entry: Entry) -> Views:
     ]
     yield tables.facts(
         *statistics,
-        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "vector’s length"),
+        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "length (distance from 0)"),
     )
     yield stamped(spread(scene, entry), of_tensor(numbers, entry.name))
 
@@ -129,6 +148,36 @@ def length_names(scene: Scene) -> list[str]:
     return [f"length({name})" for name in _of_each_layer(scene, "", "resid_post")]
 
 
+def lengths(scene: Scene) -> Tensor:
+    """[layer, token]"""
+    return torch.stack([scene.numbers[name].read() for name in length_names(scene)])
+
+
+def towering_token(scene: Scene, lengths: Tensor) -> int | None:
+    """The token whose line lies far above all the others, if there is one."""
+    drawn = drawn_tokens(scene)
+    if len(drawn) < 2 or not lengths.isfinite().all():
+        return None
+    longest, places = lengths[:, drawn].topk(2)
+    layer = int((longest[:, 0] - TOWERING * longest[:, 1]).argmax())
+    is_towering = longest[layer, 0] > TOWERING * longest[layer, 1]
+    return drawn[int(places[layer, 0])] if is_towering else None
+
+
+def _quoted_lengths(scene: Scene) -> list[Description]:
+    """Labels for both ends of the marked token's line, and for the peak of a towering one."""
+    table, last = lengths(scene), scene.depth - 1
+    points = {(0, scene.token), (last, scene.token)}
+    towering = towering_token(scene, table)
+    if towering is not None and towering != scene.token:
+        points.add((int(table[:, towering].argmax()), towering))
+    return [
+        charts.callout(layer, math.log10(length), figure(length), leftwards=layer > last / 2)
+        for layer, token in sorted(points)
+        if 0 < (length := float(table[layer, token])) < math.inf
+    ]
+
+
 def through_layers(
     scene: Scene, id: str, title: str, when: str, names: list[str], log: bool
 ) -> Description:
@@ -160,4 +209,5 @@ def through_the_stack(scene: Scene, choices: NormChoices) -> list[Description]:
     if is_centred:
         means = _of_each_layer(scene, norm, "mean")
         curves.append(("mean", "Mean", "that the norm subtracts", means, False))
-    return [through_layers(scene, *curve) for curve in curves]
+    first, *others = (through_layers(scene, *curve) for curve in curves)
+    return [first | {"layout": first["layout"] | {"annotations": _quoted_lengths(scene)}}, *others]

@@ -1,6 +1,5 @@
 """What the Layer norm page says about its pictures."""
 
-import torch
 from torch import Tensor
 
 from transformer.scene.scene import Scene
@@ -10,19 +9,12 @@ from transformer.views.common.phrases import OVERFLOWED, figure
 from transformer.views.components import Caption
 from transformer.views.layernorm import norms
 
-TOWERING = 3  # how many times as long as every other a vector must be to need a word about it
 STEADY = 1.25  # a length that changes by less than this factor has hardly changed
 WHAT_A_VECTOR_IS = (
     "Each token (a word or a piece of one) is held as a vector: a list of numbers, each of which "
     "is called a dimension. Every layer changes that vector, so its size drifts, but the next step "
     "works best on numbers of a steady size."
 )
-
-
-def _typical_size(scene: Scene, vector: Tensor) -> str:
-    """As this model's norm measures it: the standard deviation, or the root mean square."""
-    centred = vector - vector.mean() if scene.config.norm == "layer" else vector
-    return figure(centred.square().mean().sqrt())
 
 
 def _another_token(scene: Scene, watch_for: str) -> str:
@@ -42,7 +34,6 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
     if scene.config.norm == "layer":
         mean = figure(numbers[norm.inputs[1]].read(token))
         bias = figure(numbers[f"weight({norm.module}.bias)"].read()[largest])
-        size = "spread"
         recipe = (
             "It subtracts the mean of the vector’s numbers, and divides by their spread, or "
             "standard deviation: how far they typically lie from that mean. Then it multiplies "
@@ -51,25 +42,27 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
         scaling = f"Take away the mean, {mean}, and divide by the standard deviation, {divisor}."
         learned = f"Multiply by this dimension’s gain, {gain}, and add its bias, {bias}."
     else:
-        size = "size"
         recipe = (
             "It divides the vector’s numbers by their typical size, or root mean square (RMS). "
             "Then it multiplies each dimension by a gain."
         )
         scaling = f"Divide it by the root mean square, {divisor}."
         learned = f"Multiply by this dimension’s gain, {gain}."
+    size = norms.size_word(scene)
+    arrives, rescaled, leaves = (
+        norms.typical_size(scene, vector) for vector in (before, standardized, after)
+    )
     finding = (
-        f"The numbers for {scene.token_name} arrive with a typical {size} of "
-        f"{_typical_size(scene, before)}. The norm rescales that to "
-        f"{_typical_size(scene, standardized)}, and after its gain they leave with a {size} of "
-        f"{_typical_size(scene, after)}."
+        f"The numbers for {scene.token_name} arrive with a typical {size} of {arrives}. The norm "
+        f"rescales that to {rescaled}, and after its gain (learned multipliers) they leave with a "
+        f"{size} of {leaves}."
     )
     if not after.isfinite().all():
         finding = f"This norm cannot rescale {scene.token_name}. {OVERFLOWED}"
     return Caption(
         finding=finding,
-        reading="A norm brings each token’s vector (its list of numbers) to a standard size. Read "
-        "downwards; each bar is one number.",
+        reading="A model’s steps work best on numbers of a steady size, so a norm rescales each "
+        "token’s vector (its list of numbers). Read downwards; each bar is one number.",
         to_try=_another_token(scene, "compare Before with After"),
         guide=[
             WHAT_A_VECTOR_IS,
@@ -105,27 +98,24 @@ def _growth(scene: Scene, lengths: Tensor) -> str:
 
 def _towering_token(scene: Scene, lengths: Tensor) -> str:
     """A word on a line that lies far above all the others, which would look like a bug."""
-    drawn = norms.drawn_tokens(scene)
-    if len(drawn) < 2 or not lengths.isfinite().all():
+    token = norms.towering_token(scene, lengths)
+    if token is None:
         return ""
-    longest, places = lengths[:, drawn].topk(2)
-    layer = int((longest[:, 0] - TOWERING * longest[:, 1]).argmax())
-    if longest[layer, 0] <= TOWERING * longest[layer, 1]:
-        return ""
-    token = drawn[int(places[layer, 0])]
     name = "The first token’s" if token == 0 else f"That of {quoted(scene.labels[token])}"
     peak = f"{name} reaches {figure(lengths[:, token].max())}"
     if token == scene.token:
         peak = "It towers over the others"
     if scene.loaded.source.is_seeded:
         return f"{peak}."
-    return f"{peak}: models often make one huge, for idle attention to rest on."
+    return f"{peak}. That is no fault: trained models often make one vector huge."
 
 
 def through_the_layers(scene: Scene) -> Caption:
-    lengths = torch.stack([scene.numbers[name].read() for name in norms.length_names(scene)])
+    lengths = norms.lengths(scene)
     remark = _towering_token(scene, lengths)
+    growing = ""
     if scene.config.norm_place == "pre":
+        growing = " A norm rescales only the copy that a step reads, so the vector itself can grow."
         why = (
             "In this model, a norm rescales only the copy that a step reads. The vector itself, "
             "called the residual stream, is free to grow as each layer adds to it. The norms are "
@@ -140,8 +130,8 @@ def through_the_layers(scene: Scene) -> Caption:
     divisor = "standard deviation" if scene.config.norm == "layer" else "root mean square"
     return Caption(
         finding=f"{_growth(scene, lengths[:, scene.token])} {remark}".strip(),
-        reading="Each line follows one token’s vector (its list of numbers) through the layers. "
-        "Purple is the marked token.",
+        reading="Each line follows one token’s vector (its list of numbers), and purple is the "
+        f"marked token. Length is how large the numbers are overall, not how many.{growing}",
         to_try="Click another token above, or a point to see its arithmetic.",
         guide=[
             WHAT_A_VECTOR_IS,
@@ -149,6 +139,8 @@ def through_the_layers(scene: Scene) -> Caption:
             f"The first chart shows the vector’s length. The second shows its {divisor}, which the "
             "chosen norm divides by. On a log scale, equal steps up the axis multiply by the same "
             "amount, so that small and huge values fit in one chart.",
+            "One huge vector is common, and is usually the first token’s. Attention must add up to "
+            "100%, so tokens need somewhere to send what is spare. A huge vector is easy to find.",
         ],
         example="To find a vector’s length, square its numbers, add them up and take the square "
         "root. The vector (3, 4) has a length of √(9 + 16) = 5. Done for the vector of "

@@ -57,20 +57,20 @@ def _why_no_edge(scene: Scene) -> str:
 
 def _tellings(scene: Scene, edges: list[Edge], settled: tuple[int, str] | None) -> Iterator[str]:
     """The whole story, and then shorter ones that begin later."""
-    opening = "On the way" if scene.config.predicts else "On its way through the layers"
+    opening = "Inside" if scene.config.predicts else "On its way through the layers"
     is_decisive = settled and settled[0] == edges[-1].attention.layer
     ending = f", where the guess becomes {settled[1]}" if settled and is_decisive else ""
     for first in range(len(edges)):
         parts = [
-            f"{edge.share:.0%}{'' if at else ' of its vector'} from {source_of(scene, edge)} "
+            f"{edge.share:.0%}{'' if at else ' of its information'} from {source_of(scene, edge)} "
             f"in layer {edge.attention.layer}"
             for at, edge in enumerate(edges[first:])
         ]
-        yield f"{opening}, {_reader(scene)} takes {listing(parts)}{ending}."
+        yield f"{opening}, {_reader(scene)} gets {listing(parts)}{ending}."
 
 
 def story(scene: Scene, route: Route | None, settled: tuple[int, str] | None, room: int) -> str:
-    """Such as: On the way, “to” takes 10% of its vector from “drink” in layer 4 and 8% from…
+    """Such as: Inside, “to” gets 10% of its information from “drink” in layer 4 and…
 
     `settled` is the layer from which the answer stays the best guess, and that answer's name.
     The sentence keeps within `room` characters if it can.

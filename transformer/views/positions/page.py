@@ -39,11 +39,9 @@ def _stack_control(scene: Scene) -> list[Description]:
 
 
 def _tables_tab(scene: Scene, choices: PositionChoices) -> Views:
-    yield heading(words.tables(scene), *_stack_control(scene), *pictures.sinusoid_controls(choices))
     *waves_in_it, table = pictures.own_with_waves(scene, choices)
-    sinusoid = pictures.sinusoid(scene, choices)
-    if not table.rows.ticks:  # with ticks, its rows are distances
-        table.rows.chosen = scene.token
+    sliders, sinusoid = pictures.sinusoid_controls(choices), pictures.sinusoid(scene, choices)
+    yield heading(words.tables(scene, choices), *_stack_control(scene), *sliders)
     yield picture.row(*waves_in_it, replace(table, id="own"), sinusoid, height=525)
 
 
@@ -58,8 +56,8 @@ def _waves_tab(scene: Scene, choices: PositionChoices) -> Views:
         length,
         base,
     )
-    yield pictures.waves("own-waves", own, first)
-    yield pictures.waves("sinusoid-waves", sinusoid, first)
+    yield pictures.waves(scene, "own-waves", own, first)
+    yield pictures.waves(scene, "sinusoid-waves", sinusoid, first)
 
 
 def _similarity_tab(scene: Scene, choices: PositionChoices) -> Views:
@@ -71,7 +69,7 @@ def _similarity_tab(scene: Scene, choices: PositionChoices) -> Views:
 
 
 def _schemes_tab(scene: Scene, choices: PositionChoices) -> Views:
-    yield heading(words.schemes(scene), *pictures.sinusoid_controls(choices))
+    yield heading(words.schemes(scene, choices), *pictures.sinusoid_controls(choices))
     columns = (
         [pictures.scheme_of(scene, choices, scheme), tables.note(sentence)]
         for scheme, sentence in words.SCHEMES.items()

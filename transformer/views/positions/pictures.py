@@ -16,6 +16,7 @@ from transformer.model import Config
 from transformer.model.positions import distance_buckets
 from transformer.scene.scene import Scene, top
 from transformer.trace.catalogue import unturned_step
+from transformer.views.common.phrases import figure
 from transformer.views.common.refusals import model_offer
 from transformer.views.components import Description, charts, message, picture
 from transformer.views.components.controls import slider
@@ -95,8 +96,15 @@ def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     return drawn
 
 
+def with_token_marked(scene: Scene, drawn: Picture) -> Picture:
+    """Outline the row of the chosen token's position. Rows with ticks are distances instead."""
+    if not drawn.rows.ticks and scene.token in drawn.rows.places:
+        drawn.rows.chosen = scene.token
+    return drawn
+
+
 def own_with_waves(scene: Scene, choices: PositionChoices) -> list[Picture]:
-    drawn = own(scene, choices)
+    drawn = with_token_marked(scene, own(scene, choices))
     if scene.config.positions != "learned":
         return [drawn]
     drawn.title += ", as stored"
@@ -176,10 +184,25 @@ def scheme_of(scene: Scene, choices: PositionChoices, scheme: str) -> Descriptio
     if scheme == "learned":
         return picture.stack(*own_with_waves(scene, choices), height=SCHEME_HEIGHT // 2 - 3)
     draw = {"sinusoidal": sinusoid, "rotary": rotary}.get(scheme, own)
-    return picture.row(draw(scene, choices), height=SCHEME_HEIGHT)
+    drawn, is_own = draw(scene, choices), scheme == scene.config.positions
+    return picture.row(with_token_marked(scene, drawn) if is_own else drawn, height=SCHEME_HEIGHT)
 
 
-def waves(id: str, drawn: Picture, first: int) -> Description:
+def _quoted_point(scene: Scene, drawn: Picture, column: int) -> dict[str, object]:
+    """A chart's marks for the chosen token's position or, among distances, the largest bonus."""
+    curve, places = drawn.values[:, column], drawn.rows.ticks or drawn.rows.places
+    row = int(curve.argmax()) if drawn.rows.ticks else scene.token
+    if row >= len(curve) or not curve.isfinite().all():
+        return {}
+    x, y = places[row], float(curve[row])
+    text = figure(y) if drawn.rows.ticks else f"{figure(y, 2)} at position {x}"
+    return {
+        "shapes": [charts.upright_line(x, charts.QUIET, 1.5)],
+        "annotations": [charts.callout(x, y, text, leftwards=row > len(curve) / 2, below=y > 0)],
+    }
+
+
+def waves(scene: Scene, id: str, drawn: Picture, first: int) -> Description:
     """The chosen column of a picture as a curve, with three others to compare it with."""
     count = drawn.values.shape[1]
     first = min(first, count - 1)
@@ -201,7 +224,8 @@ def waves(id: str, drawn: Picture, first: int) -> Description:
         )
         for column, colour in zip(columns, charts.SERIES, strict=False)
     ]
-    curves = charts.chart(id, charts.escaped(drawn.title), data, drawn.rows.title, "value", 258)
+    title, marks = charts.escaped(drawn.title), _quoted_point(scene, drawn, first)
+    curves = charts.chart(id, title, data, drawn.rows.title, "value", 258, **marks)
     return stamped(curves, drawn.provenance)
 
 
@@ -214,6 +238,20 @@ def similarity(numbers: Numbers, drawn: Picture) -> Picture:
     return cosines
 
 
+def _near_and_far(at: int, last: int) -> list[tuple[int, int]]:
+    """The cells that compare a position with its neighbour, and with the furthest one."""
+    near = at + 1 if at < last else max(at - 1, 0)
+    far = last if at <= last / 2 else 0
+    return [(at, other) for other in dict.fromkeys((near, far))] if at <= last else []
+
+
+def _largest_bonus(scene: Scene, bias: Picture) -> tuple[int, int]:
+    row, places = bias.values[bias.rows.places.index(scene.token)], bias.columns.places
+    if scene.config.is_causal(scene.stack):  # it cannot read the later ones
+        row = row[: places.index(scene.token) + 1]
+    return scene.token, places[int(row.argmax())]
+
+
 def own_similarity(scene: Scene, choices: PositionChoices) -> Picture:
     """How alike the model's positions are.
 
@@ -224,7 +262,7 @@ def own_similarity(scene: Scene, choices: PositionChoices) -> Picture:
     if scene.config.positions == "relative":
         near, title = scene.window(), f"The bonus for distance, in head {scene.head}"
         name = f"{scene.stack}.position_bias"
-        return picture.matrix(
+        bias = picture.matrix(
             scene.numbers,
             name,
             scene.head,
@@ -233,7 +271,9 @@ def own_similarity(scene: Scene, choices: PositionChoices) -> Picture:
             title=title,
             chosen=scene.token,
         )
-    return similarity(scene.numbers, own(scene, choices))
+        return replace(bias, framed=[_largest_bonus(scene, bias)])
+    cosines = with_token_marked(scene, similarity(scene.numbers, own(scene, choices)))
+    return replace(cosines, framed=_near_and_far(scene.token, len(cosines.values) - 1))
 
 
 def of_chosen_head(scene: Scene) -> Provenance:
@@ -244,9 +284,10 @@ def of_chosen_head(scene: Scene) -> Provenance:
 def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
     """The chosen token's q · k, with its query and its key moved to every pair of positions."""
     name = f"slid({length},{scene.head},{scene.token},{scene.token},{scene.name('attn', '')})"
-    title = f"The score of {scene.token_name}, with its query and key at any positions"
+    title = f"The score of two copies of {scene.token_name}, at any two positions"
     scores = picture.matrix(scene.numbers, name, title=title, id="scores")
     scores.scale.unclip()
+    scores.framed = [(at, at - 1) for at in sorted({1, len(scores.values) - 1})]
     scores.provenance = of_chosen_head(scene)
     return scores
 

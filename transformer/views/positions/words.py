@@ -46,19 +46,21 @@ SCHEMES = {
     "apart they are. T5 does this.",
 }
 COLOURS = "Orange is positive, and teal is negative."
+SLOWNESS = "Slowness stretches the {}. Lower it, and watch {}."
 
 
 def _stands(scene: Scene) -> str:
     return f"{scene.token_name} stands at position {scene.token}"
 
 
-def _what_it_gets(scene: Scene) -> str:
+def _what_it_gets(scene: Scene, choices: PositionChoices) -> str:
     """How this model tells the chosen token's position."""
     stands = _stands(scene)
+    row = "the outlined row" if scene.token < choices.length else "that position’s row"
     return {
-        "learned": f"{stands}, so that position’s learned vector is added to the token’s own.",
-        "sinusoidal": f"{stands}, so that position’s row of waves is added to its vector.",
-        "rotary": f"{stands}, so its vectors are turned by that position’s angles.",
+        "learned": f"{stands}, so {row} of learned numbers is added to its own.",
+        "sinusoidal": f"{stands}, so {row} of waves is added to its own numbers.",
+        "rotary": f"{stands}, so its vectors are turned by the angles of {row}.",
         "relative": f"{stands}, but all that counts is its distance from each token that it reads.",
         "none": f"{stands}, but this model is never told so.",
     }[scene.config.positions]
@@ -74,11 +76,12 @@ def _worked_sinusoid(scene: Scene) -> str:
     )
 
 
-def tables(scene: Scene) -> Caption:
+def tables(scene: Scene, choices: PositionChoices) -> Caption:
     scheme = scene.config.positions
     left = {
-        "learned": "The middle is this model’s table, with a row for each position. On the left, "
-        "its liveliest columns are sorted to bring out any waves.",
+        "learned": "Each row is a position. On the left are this model’s columns that change "
+        "most, sorted to show waves. In the middle are all its columns, where small numbers look "
+        "blank.",
         "sinusoidal": "Each row is the vector (list of numbers) for one position.",
         "rotary": "On the left, each row is a position, and each column is a pair of numbers "
         "that turns at its own speed. The colour is the cosine of its angle.",
@@ -86,10 +89,9 @@ def tables(scene: Scene) -> Caption:
         "each column is a head, one of the model’s attention units.",
     }[scheme]
     return Caption(
-        finding=f"A model has to be told the order of its tokens. {_what_it_gets(scene)}",
-        reading=f"{left} On the right, for comparison, are the fixed waves of the first "
-        f"Transformer. {COLOURS}",
-        to_try="Lower Slowness, and watch the waves on the right speed up.",
+        finding=f"A model has to be told the order of its tokens. {_what_it_gets(scene, choices)}",
+        reading=f"{left} On the right are fixed waves from 2017. {COLOURS}",
+        to_try=SLOWNESS.format("waves on the right", "them speed up"),
         guide=[WHY, OWN_GUIDES[scheme], SINUSOIDS],
         example=_worked_sinusoid(scene),
     )
@@ -120,8 +122,8 @@ def _point_on_curve(scene: Scene, own: Picture, sinusoid: Picture, dimension: in
     other = min(dimension, sinusoid.values.shape[1] - 1)
     return (
         f"Together, the heights of many curves identify a position. {_stands(scene)}, where "
-        f"{curve} is {figure(own.values[scene.token, column], 2)} above, and "
-        f"dimension {other} is {figure(sinusoid.values[scene.token, other], 2)} below."
+        f"the purple curve is at {figure(own.values[scene.token, column], 2)} in the upper chart "
+        f"and at {figure(sinusoid.values[scene.token, other], 2)} in the lower."
     )
 
 
@@ -136,7 +138,8 @@ def waves(scene: Scene, own: Picture, sinusoid: Picture, dimension: int) -> Capt
     }[scheme]
     return Caption(
         finding=_point_on_curve(scene, own, sinusoid, dimension),
-        reading=f"Above, each curve {upper}. Below are the fixed waves of the first Transformer.",
+        reading=f"In the upper chart, each curve {upper}. The lower chart has the fixed waves "
+        "used in 2017.",
         to_try="Raise Dimension, and watch the purple wave in the lower chart slow down.",
         guide=[WHY, OWN_GUIDES[scheme], SINUSOIDS],
         example=_worked_sinusoid(scene),
@@ -146,66 +149,61 @@ def waves(scene: Scene, own: Picture, sinusoid: Picture, dimension: int) -> Capt
 def _near_and_far(scene: Scene, cosines: Picture) -> str:
     if beyond := _beyond(scene, cosines):
         return beyond
-    at, last = scene.token, len(cosines.values) - 1
-    near = at + 1 if at < last else max(at - 1, 0)
-    far = last if at <= last / 2 else 0
+    (at, near), (_, far) = cosines.framed[0], cosines.framed[-1]
     beside, away = (round(float(cosines.values[at, other]), 3) for other in (near, far))
     told = (
         f"{_stands(scene)}, whose vector has a similarity of {figure(beside)} with position {near}"
     )
     if far == near:
-        return f"{told}."
+        return f"{told} (the framed cell)."
     moral = (
         "the nearer one is more alike"
         if beside > away + 0.1
         else "the nearer one is hardly more alike, if at all"
     )
-    return f"{told} and {figure(away)} with position {far}. So here {moral}."
+    return f"{told} and {figure(away)} with position {far} (the framed cells). So here {moral}."
 
 
 def _favoured_token(scene: Scene, bias: Picture) -> str:
-    row = bias.values[bias.rows.places.index(scene.token)]
-    places = list(bias.columns.places)
-    if scene.config.is_causal(scene.stack):  # it cannot read the later ones
-        row = row[: places.index(scene.token) + 1]
-    best = places[int(row.argmax())]
+    ((_, best),) = bias.framed
+    bonus = bias.values[bias.rows.places.index(scene.token), bias.columns.places.index(best)]
     whom = f"{quoted(scene.labels[best])}, {abs(best - scene.token)} away"
     return (
         f"When {scene.token_name} reads the text, head {scene.head} gives its largest bonus, "
-        f"{figure(row.max())}, to {'the token itself' if best == scene.token else whom}. Only "
-        "their distance decides that."
+        f"{figure(bonus)} (framed), to {'the token itself' if best == scene.token else whom}. "
+        "Only their distance decides that."
     )
 
 
 def _same_score(scene: Scene, scores: Picture) -> str:
-    who = "This model gives" if scene.config.positions == "rotary" else "Other models give"
-    last = len(scores.values) - 1
-    moved = f", and the same at {last} and {last - 1}" if last > 1 else ""
+    who = "This model turns" if scene.config.positions == "rotary" else "Other models turn"
+    later, earlier = scores.framed[-1]
+    moved = f", and the same at {earlier} and {later}" if earlier else ""
     return (
-        f"{who} word order by turning vectors, so only distance counts: {scene.token_name} "
-        f"scores {figure(scores.values[1, 0], 2)} with itself at positions 1 and 0{moved}."
+        f"{who} vectors by position, so only distance counts. Two copies of {scene.token_name} "
+        f"would score {figure(scores.values[1, 0], 2)} at positions 0 and 1{moved} (framed)."
     )
 
 
 def similarity(scene: Scene, own: Picture) -> Caption:
     scheme = scene.config.positions
     compares = (
-        "compares the vectors of two positions: 1 means that they point the same way, and 0 that "
-        "they are unrelated"
+        "compares the vectors of two positions: 1 means the same pattern of numbers, and 0 an "
+        "unrelated one"
     )
     if scheme == "rotary":
         finding = _same_score(scene, own)
-        left = "On the left, a cell is how well a token’s query and key vectors match."
+        left = "On the left, a cell scores how well two tokens match."
     elif scheme == "relative":
         finding = _favoured_token(scene, own)
-        left = "On the left, a cell is the bonus when its row’s token reads its column’s."
+        left = "On the left, a cell is the bonus when its row reads its column."
     else:
         finding, left = _near_and_far(scene, own), ""
     cell = f"{left} On the right, each cell" if left else "Each cell"
     return Caption(
         finding=finding,
         reading=f"{cell} {compares}. Bands along the diagonal mean that only distance matters.",
-        to_try="Lower Slowness, and watch the band on the right get narrower.",
+        to_try=SLOWNESS.format("waves on the right", "their band narrow"),
         guide=[WHY, OWN_GUIDES[scheme], SINUSOIDS],
         example="Positions 10 and 12 are two apart, and so are 50 and 52. In the right-hand "
         "picture, both pairs have the same similarity, so they lie on one diagonal band. A model "
@@ -213,15 +211,16 @@ def similarity(scene: Scene, own: Picture) -> Caption:
     )
 
 
-def schemes(scene: Scene) -> Caption:
+def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     own = scene.config.positions
     uses = f"uses the {own} one" if own in SCHEMES else "uses none of them"
     return Caption(
-        finding=f"Of four ways to give word order, this model {uses}. {_what_it_gets(scene)}",
-        reading="Each picture is one way, with a row for each position, or in the last for each "
-        "distance. The first two change a token’s vector (its list of numbers) once, at the start. "
-        f"The others act in every layer. {COLOURS}",
-        to_try="Lower Slowness, and watch the sinusoidal waves speed up.",
+        finding=f"Of four ways to give word order, this model {uses}. "
+        f"{_what_it_gets(scene, choices)}",
+        reading="Each column is one way. The learned table is drawn twice, sorted and as stored. "
+        "Learned and sinusoidal positions are added once, at the start, while rotary and relative "
+        f"ones act in every layer. {COLOURS}",
+        to_try=SLOWNESS.format("sinusoidal waves", "them speed up"),
         guide=[WHY, SINUSOIDS, f"{SCORES} {ROTARY}"],
         example=_worked_sinusoid(scene),
     )
@@ -231,9 +230,9 @@ def rotation(scene: Scene, choices: PositionChoices, scores: Picture) -> Caption
     last_pair = pictures.pair_of(scene, choices) == scene.config.d_rotary // 2 - 1
     return Caption(
         finding=_same_score(scene, scores),
-        reading="A query is what a token looks for, and a key is what it is found by. On the "
-        "left, two numbers of each turn like a clock’s hand as the position grows. On the right "
-        "is their score (how well they match), equal along each diagonal.",
+        reading="To read another token, a token matches its query (what it looks for) with the "
+        "other’s key (what it offers). On the left, two numbers of each turn like a clock’s hand, "
+        "one step for each position. On the right, each cell scores the match.",
         to_try="Move Pair to the left, and watch the hands turn faster."
         if last_pair
         else "Raise Pair, and watch the hands turn more slowly.",

@@ -2,10 +2,10 @@
 
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
-from transformer.text.tokenizer import Word
+from transformer.text.tokenizer import ByteTokenizer, Word
 from transformer.views.common.phrases import listing
 from transformer.views.components import Caption
-from transformer.views.tokens.pictures import Split
+from transformer.views.tokens.pictures import MAX_COMPARED, Split
 
 MAX_NAMED = 4  # of a word's tokens
 TOKENS = (
@@ -39,20 +39,31 @@ def _about_word(scene: Scene, word: Word) -> str:
     return f"{quoted(labels[0])} is a single token, whose id is {word.ids[0]}."
 
 
+def _marks(labels: list[str], has_markers: bool) -> str:
+    """What the signs in these tokens mean. A sign that is not on the screen is not mentioned."""
+    meanings = {
+        "“·” is a space": any(" " in label for label in labels),
+        "## continues a word": any(label.startswith("##") for label in labels),
+        "a token in brackets is a marker that the model adds": has_markers,
+    }
+    shown = [meaning for meaning, is_shown in meanings.items() if is_shown]
+    return f"; {listing(shown)}" if shown else ""
+
+
 def one_text(scene: Scene, word: Word) -> Caption:
     tokenizer, token = scene.tokenizer, scene.trace.ids_of(scene.stack)[scene.token]
     whose = "your text" if scene.stack == scene.config.first_stack else "the target text"
-    marks = {"WordPiece": "; ## continues a word", "whole words": ""}
     ladder = "the chosen word is turned into tokens"
     if tokenizer.method == "byte-pair encoding":
-        ladder = "each row merges two pieces of the chosen word, the commonest pairs first"
+        ladder = (
+            "each row merges two pieces. All merges are numbered, commonest first, and this word "
+            "needs only a few"
+        )
     return Caption(
         finding=f"The model reads {whose} as {counted(len(scene.labels), 'token')}, and sees "
         f"only an id number for each. {_about_word(scene, word)}",
-        reading="A token is a word or a piece of one"
-        f"{marks.get(tokenizer.method, '; “·” is a space')}. Under each are its id and the bytes "
-        "in which a computer stores its letters. On the right, "
-        f"{ladder}.",
+        reading=f"A token is a word or a piece of one{_marks(scene.labels, False)}. Under each are "
+        f"its id and the bytes that store its letters. On the right, {ladder}.",
         to_try="Type a rare word, such as “flabbergasting”, and see how it is cut up."
         if tokenizer.method in METHODS
         else "Click another token, or type the same word twice and compare the ids.",
@@ -63,11 +74,18 @@ def one_text(scene: Scene, word: Word) -> Caption:
     )
 
 
+def _model_name(split: Split) -> str:
+    """A count that is many times the others' needs its reason."""
+    if isinstance(split.tokenizer, ByteTokenizer):
+        return f"{split.title} (a model with {split.tokenizer.method})"
+    return split.title
+
+
 def _spread(splits: list[Split]) -> str:
     counts = [len(split.ids) for split in splits]
 
     def whose(count: int) -> str:
-        return listing([split.title for split in splits if len(split.ids) == count])
+        return listing([_model_name(split) for split in splits if len(split.ids) == count])
 
     fewest, most = min(counts), max(counts)
     if fewest == most:
@@ -85,11 +103,12 @@ def comparison(splits: list[Split]) -> Caption:
         for split in splits[:3]
         if split.ids
     ]
+    labels = [each.tokenizer.label(token) for each in splits for token in each.ids[:MAX_COMPARED]]
+    has_markers = any(set(each.ids) & set(each.tokenizer.special_ids) for each in splits)
     return Caption(
         finding=_spread(splits),
         reading="Each row is one model’s tokens (words or pieces of words), with their id numbers "
-        "under them. “·” is a space, ## continues a word, and a token in brackets is a marker that "
-        "the model adds.",
+        f"under them{_marks(labels, has_markers)}.",
         to_try="Type a long number, a name or an emoji, and see who needs the most tokens.",
         guide=[TOKENS, TRADE_OFF],
         example=f"{listing(firsts or ['This text has no tokens'])}. An id means something only to "
