@@ -13,7 +13,8 @@ const WHY_CUT =
 export function clipping({ scale: { limit, largest }, style }) {
   if (!(largest > limit + 0.001 * Math.abs(limit))) return null;
   const size = short(largest, 3);
-  const words = style === "cells" ? `some go beyond, to ${size}` : `(cut to fit: the tallest bar is ${size})`;
+  const words =
+    style === "cells" ? `some go beyond, to ${size}` : `(cut to fit: the tallest bar is ${size})`;
   return el("span", { title: WHY_CUT }, words);
 }
 
