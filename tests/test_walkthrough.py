@@ -30,6 +30,6 @@ def test_the_numbers_are_hugging_faces():
     outputs, tokenizer = oracle.outputs("gpt2", ITALY), oracle.tokenizer("gpt2")
     probability, best = outputs.logits[0, -1].softmax(-1).max(-1)
     assert f"gives “{tokenizer.decode(best).strip()}” {probability:.0%}" in WORDS
-    assert f"gives {outputs.attentions[9][0, 8, 9, 4]:.0%} of its attention to “Italy”" in WORDS
+    assert f"gives {outputs.attentions[11][0, 2, 9, 4]:.0%} of its attention to “Italy”" in WORDS
     assert f"list of {len(tokenizer):,} pieces" in WORDS
     assert f"list of {outputs.hidden_states[0].shape[-1]} numbers" in WORDS

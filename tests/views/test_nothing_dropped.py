@@ -70,10 +70,10 @@ def test_what_was_done_to_a_model_can_be_had_back_after_choosing_another(
 ):
     page = Reader("next-token", **model, **work)
     logits = page.scene.trace["logits"]
-    assert f"Your {words} belong to the model that you had before" in page.choose(**change).notices
-    assert "had before" not in page.click("Go back to it").notices
+    assert f"another model ended your {words}" in page.choose(**change).notices
+    assert "ended your" not in page.click("Go back to it").notices
     assert page.scene.trace["logits"].allclose(logits, atol=1e-5)
-    assert "had before" not in page.choose(ablated="", taught="").choose(**change).notices
+    assert "ended your" not in page.choose(ablated="", taught="").choose(**change).notices
 
 
 @pytest.mark.parametrize("change", [{"text": "My lord"}, {"model": "random"}])

@@ -50,3 +50,9 @@ def test_an_open_layer_tells_its_strongest_link_and_why_the_first_token_has_more
 def test_an_untrained_models_answer_is_called_noise():
     page = Reader("", "random", text="cats")
     assert "is noise" in finding(page) and "chance" in finding(page.choose(detail=1))
+
+
+def test_a_temperature_that_was_set_on_another_page_is_named():
+    chance = (oracle.outputs("gpt2", ITALY).logits[0, -1] / 2).softmax(-1).max()
+    page = Reader("", "gpt2", text=ITALY, temperature=2)
+    assert f"“Italian” next ({percent(chance)} at a temperature of 2)" in finding(page)

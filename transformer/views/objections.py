@@ -80,6 +80,6 @@ class Objections:
             told.append(notice(text, button("Use it again", choose(target=target)), dismiss))
         if earlier := self.altered_model:
             work = " and ".join(words for name, words in ALTERATIONS.items() if earlier[name])
-            text = f"Your {work} belong to the model that you had before, and not to this one."
+            text = f"Choosing another model ended your {work}, which belong to the earlier one."
             told.append(notice(text, button("Go back to it", choose(**earlier)), dismiss))
         return told

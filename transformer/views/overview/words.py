@@ -41,6 +41,8 @@ def _answer(scene: Scene, best: Description) -> str:
     if scene.loaded.source.is_seeded:
         return f"This model is untrained, so its answer, {name} ({chance}), is noise."
     model = _subject(scene)
+    if (temperature := scene.choices.temperature) != 1:  # it was set on another page
+        chance += f" at a temperature of {temperature:g}"
     if scene.config.labels:
         return f"{model} chooses the label {name} ({chance})."
     if scene.config.decoder_layers:
@@ -123,7 +125,8 @@ def _worked_edge(scene: Scene, route: Route | None) -> str:
         f"Find the curve from {source_of(scene, edge)} in layer {edge.attention.layer}. Once that "
         f"layer’s attention has been added, {percent(edge.share)} of the vector of {reader} is "
         f"what came along this curve, and head {head} alone brought {percent(share)}. The other "
-        f"{percent(1 - edge.share)} is what {reader} held already, and what it took from the rest."
+        f"{percent(1 - edge.share)} is what {reader} held already, and what it took from the rest. "
+        "Attention shows another number: the part of one head’s attention that the token gets."
     )
 
 
@@ -143,7 +146,7 @@ def all_layers(scene: Scene, drawn: Description, route: Route | None) -> Caption
         guide.append(
             "The best guess under a layer is what the model would say if it stopped there. Only "
             "the last layer was trained to answer, so an earlier one can be surer, and wrong. "
-            "Early on, the vector may still stand for the token itself, and the guess repeats it."
+            "Early guesses often just repeat the token, or name one that commonly follows it."
         )
     if config.pools:
         guide.append(
