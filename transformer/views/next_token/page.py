@@ -7,6 +7,7 @@ from transformer.model import Transformer
 from transformer.scene.choices import PageChoices
 from transformer.scene.penalties import penalized_logits
 from transformer.scene.scene import Scene
+from transformer.scene.selection import Suggestion
 from transformer.views.common.refusals import require_output
 from transformer.views.common.sampling import sampling_controls
 from transformer.views.common.source import formula_and_code
@@ -64,6 +65,11 @@ def draw(scene: Scene, choices: PageChoices, host: Host) -> Views:
     )
 
 
+def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
+    """Someone who has begun a translation of their own wants to see how it goes on."""
+    return Suggestion() if scene.choices.target else hardest_step(scene, choices)
+
+
 PAGE = ScenePage(
-    path="next-token", choices=PageChoices, draw=draw, part=last_stack, suggest=hardest_step
+    path="next-token", choices=PageChoices, draw=draw, part=last_stack, suggest=suggest
 )
