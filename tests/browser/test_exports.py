@@ -28,6 +28,7 @@ SOME_SCREENS = [
     ("tiny", "next-token", {"top_k": 3}),
     ("tiny", "generate", {"written": "5.6.7"}),
     ("tiny", "generate", {"view": "beams"}),
+    ("tiny", "generate", {"view": "window", "window_size": 2}),
     ("tiny", "backprop", {"view": "backward"}),
     ("tiny", "build", {"view": "sizing"}),
     ("tiny", "by-hand", {"view": "loop"}),
