@@ -8,7 +8,9 @@ import pytest
 
 from tests.support.lessons import APP, SAMPLE, read, set_up_by
 from transformer.errors import InputError
+from transformer.lessons.expressions import Measure, Name
 from transformer.lessons.markup import Formula, Link
+from transformer.lessons.measures import MEASURES
 from transformer.lessons.sentences import Emphasis, Term
 from transformer.lessons.writing import Draft, DraftStep, draft_from, draft_of, text_of
 from transformer.ui.lessons.editor import DEFAULTS
@@ -109,3 +111,11 @@ def test_saved_lessons_outlast_the_server_and_none_is_lost(tmp_path, monkeypatch
     assert not store.saved
     kept = [file.read_text(encoding="utf-8") for file in sorted(tmp_path.rglob("*.txt"))]
     assert kept == [first.source, second.source]
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_a_lessons_own_name_outlasts_a_new_measure_of_that_name(name):
+    opening = "format: 2\ntitle: T\nmodel: tiny\nstep: S\npage: tokens\n"
+    lesson = read(f"{opening}let: {name} = 7\nsay: Look.\nclaim: {name} != likeliest(1)")
+    ((claim, _),) = lesson.steps[0].claims
+    assert (claim.left, claim.right) == (Name(name), Measure("likeliest", (1,)))

@@ -184,7 +184,7 @@ def test_numbers_are_spelled_without_misleading(value, style, text):
         ("token: 1", "layer: 1", 10, "already given on line 9"),
         ("layer: 0", "layer: 1.5", 10, "whole number"),
         ("layer: 0", "lyer: 0", 10, "Did you mean 'layer'"),
-        ("let: score", "let: tokens", 12, "is taken"),
+        ("let: score", "let: score = 1\nlet: score", 13, "is taken"),
         ("{token(0)}", "{token(0)", 13, "has no partner"),
         ("{token(0)}", "{token}", 13, r"as token\(place\)"),
         ("{token(0)}", "{__import__('os')}", 13, "is not a number, a cell or a name"),

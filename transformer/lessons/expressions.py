@@ -146,7 +146,8 @@ class Parser:
             return Constant(int(text) if text.isdigit() and len(text) < 10 else float(text))
         if kind == "cell":
             return Cell.parse(text.replace(" ", ""))
-        return Name(text.lower()) if text.lower() in self.names else self.measure(text.lower())
+        name, has_arguments = text.lower(), self.pieces[:1] == [("sign", "(")]
+        return Name(name) if name in self.names and not has_arguments else self.measure(name)
 
     def measure(self, name: str) -> Measure:
         if name not in MEASURES:

@@ -9,7 +9,6 @@ from transformer.datafiles.files import decode_text
 from transformer.errors import InputError, did_you_mean
 from transformer.lessons.expressions import parse_claim, parse_expression
 from transformer.lessons.lesson import FORMAT, Lesson, Named, Option, Review, Step, Words
-from transformer.lessons.measures import MEASURES
 from transformer.lessons.migrations import upgraded_entries
 from transformer.lessons.sentences import Sentence, parse_sentence
 from transformer.lessons.syntax import ENDS, page_name, setting_value
@@ -178,7 +177,8 @@ class Reader:
         elif key == "let":
             if not (match := re.fullmatch(r"([a-z]\w*)\s*=(.*)", value, re.I | re.ASCII)):
                 raise InputError("Write it as “let: name = value”, with a name of one word.")
-            if (name := match[1].lower()) in lesson.named or name in MEASURES:
+            # It may be a measure's name, or each new measure would break somebody's lesson.
+            if (name := match[1].lower()) in lesson.named:
                 raise InputError(f"The name “{name}” is taken.")
             expression = parse_expression(match[2], lesson.named)
             lesson.named[name] = Named(expression, len(lesson.steps) - 1, line)

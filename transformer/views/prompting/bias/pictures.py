@@ -40,7 +40,7 @@ def leanings(whole: Comparison, chosen: int, height: int) -> Description:
         if not abs(whole.leanings[at]) > 0:  # they are level, or have overflowed
             likelier = "neither"
         ratio = tables.figure(ratios[at], whole.cell("times_as_likely", at)) | {"digits": 2}
-        shown = (opener, *probabilities, likelier, ratio, bars[at])
+        shown: list[Description | str] = [opener, *probabilities, likelier, ratio, bars[at]]
         rows.append(tables.row(*shown, chosen=at == chosen, fields={"word": word}))
     first, second = (in_quotes(ending, 12) for ending in whole.endings)
     compared = ["likelier", "times as likely", "leaning"]
