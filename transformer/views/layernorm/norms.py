@@ -99,7 +99,7 @@ def statistics(scene: Scene, entry: Entry) -> Views:
     ]
     yield tables.facts(
         *statistics,
-        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "length (distance from 0)"),
+        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "overall size"),
     )
     yield stamped(spread(scene, entry), of_tensor(numbers, entry.name))
 
