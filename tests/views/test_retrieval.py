@@ -151,7 +151,8 @@ def test_the_answers_and_their_attention_are_hugging_faces(monkeypatch):
     )
     layer, head = divmod(int(copying.argmax()), heads.shape[1])
     assert "as the copying head reads it" in picture(visit, "built-prompt")["title"]
-    assert f"the copying head (layer {layer}, head {head})" in visit.view("note")["text"]
+    notes = [part["text"] for part in visit.views if "text" in part]
+    assert any(f"the copying head (layer {layer}, head {head})" in str(note) for note in notes)
     for shown, attention in (("copying", heads[layer, head]), ("all", heads.mean(dim=(0, 1)))):
         chips = picture(visit.choose(answer_heads=shown), "answer-with")["rows"][0]
         shares = torch.tensor([chip["shade"] for chip in chips])

@@ -74,7 +74,7 @@ def caption(sides: Sequence[Answers], is_finished: bool, choices: FactChoices) -
         to_try = "Ask about a name that you make up, and see whether it objects."
     return Caption(
         finding=result,
-        reading="It writes fluently either way. A stronger colour marks a likelier token, and a "
+        reading="It is as fluent on either side. A stronger colour marks a likelier token, and a "
         "line marks a word that most samples lack.",
         to_try=to_try,
         guide=[

@@ -19,7 +19,6 @@ from transformer.views.prompting.retrieval.answers import ALONE, WITH_NOTES, Ans
 from transformer.views.prompting.retrieval.attention import Attention
 from transformer.views.prompting.retrieval.choices import MEANING, WORDS
 from transformer.views.prompting.retrieval.search import WORD_MATCH, Search
-from transformer.views.prompting.retrieval.words import WORD_SCORE
 
 MAP_PIXELS = (280.0, 180.0)
 MAX_HOVERED = 70  # characters
@@ -50,8 +49,7 @@ def passages(search: Search, numbers: Numbers, height: int) -> Description:
     title = f"{which} passages, {order} first" if search.count > 1 else "The only passage"
     headers = ["", "passage", "cosine", "word score", ""]
     names = ["number", "passage", "cosine", "score by words", ""]
-    table = tables.table("retrieved-passages", title, headers, rows, height, saved_as=names)
-    return table | {"legend": WORD_SCORE}
+    return tables.table("retrieved-passages", title, headers, rows, height, saved_as=names)
 
 
 def flat_map(search: Search, numbers: Numbers, height: int) -> Description:
@@ -77,10 +75,16 @@ def flat_map(search: Search, numbers: Numbers, height: int) -> Description:
         dots("the question", slice(1), charts.POSITIVE, **outline),
     ]
     x, y = (f"direction {n} ({share:.0%} of the spread)" for n, share in enumerate(shares.tolist()))
+    # The margins keep the outermost labels off the axis's numbers.
+    left, right = map(float, scatter.points[:, 0].aminmax())
+    spare = 0.3 * (right - left) or 1.0
+    across = {"title": x, "range": [left - spare, right + spare]}
     title = f"Their vectors: {search.vectors.shape[1]:,} numbers flattened to 2"
     margin = {"l": 8, "r": 24, "t": 44, "b": 8}
     shown = [series for series in data if series["x"]]
-    return charts.chart("passage-map", title, shown, x, y, height, showlegend=False, margin=margin)
+    return charts.chart(
+        "passage-map", title, shown, across, y, height, showlegend=False, margin=margin
+    )
 
 
 def _by_assistant(view: Description, prompt: Prompt) -> Description:

@@ -47,7 +47,7 @@ from transformer.views.prompting.retrieval.search import WORD_MATCH, Search, cos
 from transformer.views.prompting.tab import Tab
 
 COLUMNS = [8, 11, 11]
-HEIGHT, NOTES_HEIGHT, MAP_HEIGHT = 540, 210, 324
+PASSAGES_HEIGHT, NOTES_HEIGHT, MAP_HEIGHT = 498, 210, 324
 PROMPT_HEIGHT, ANSWER_HEIGHT, FACTS_HEIGHT = 204, 110, 56
 GO_ON_MS = 10
 TYPING_PAUSE_MS = 350  # an answer is begun only after this, so that no key waits for one
@@ -189,7 +189,7 @@ def draw(choices: RetrievalChoices, host: Host) -> Views:
         host,
         told,
         pictures.flat_map(search, scene.numbers, MAP_HEIGHT),
-        pictures.passages(search, scene.numbers, HEIGHT),
+        [pictures.passages(search, scene.numbers, PASSAGES_HEIGHT), tables.note(words.WORD_SCORE)],
         instead or _prompt_and_answers(scene, passage, answers, attention),
     )
     names = ["sentence.pooled", "sentence.unit", CLOSENESS, WORD_MATCH.name]
