@@ -30,7 +30,7 @@ const isOpen = (/** @type {Band} */ { columns }) => columns.some((column) => col
 /** @param {Column} column The width that it asks for, in preview cells. */
 function claim({ kind, picture, title }) {
   // A grid of cells needs more room than ribbons, as its labels stand beside it.
-  if (kind === "attention") return picture.scale.range === "probability" ? 46 : 64;
+  if (kind === "attention") return picture.scale.range === "probability" ? 46 : 52;
   const count = picture.columns.places.length;
   return kind === "blocks"
     ? clamp(count * 3.2, 4, 40)

@@ -33,6 +33,7 @@ async (scripts) => {
     const listOf = (number, at) => {
       if (matrices.length) return matrices.indexOf(number.closest("table"));
       if (number.closest(".gf-route-label")) return `label ${at}`; // these lie in no order
+      if (number.closest(".gf-beam")) return number.parentElement.textContent[0]; // × or =
       return number.closest("td")?.cellIndex ?? number.className;
     };
     const lists = Object.groupBy(element.querySelectorAll("[data-value]"), listOf);
