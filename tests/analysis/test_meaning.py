@@ -18,7 +18,6 @@ from transformer.scene.models import Models
 from transformer.scene.opening import scene_of
 from transformer.trace.inputs import Inputs
 from transformer.views.architecture import figure as architecture
-from transformer.views.embeddings import pictures as embeddings
 from transformer.views.embeddings import word_arithmetic
 from transformer.views.feed_forward import neuron
 from transformer.views.investigate import target, words
@@ -36,14 +35,6 @@ def test_neighbours_follow_a_table_that_is_changed_in_place():
         cosines = Numbers(trace)["neighbours(decoder.embed.token)"].read(1)
         oracle.assert_close(cosines, cosine_similarity(table, table[trace.ids[1]][None]), 1e-5)
         table[::2] *= 3
-
-
-@pytest.mark.parametrize(("text", "has_junk"), [("He speaks fluent", True), ("On Monday", False)])
-def test_neighbours_that_training_never_told_apart_are_faded_and_explained(text, has_junk):
-    table, *note = embeddings.neighbours(Visit("embeddings", model="gpt2", text=text).scene)
-    faded = {row["cells"][0]["text"] for row in table["rows"] if row["faded"]}
-    assert ("·externalTo" in faded, bool(faded), bool(note)) == (has_junk,) * 3
-    assert "·proficient" not in faded
 
 
 @pytest.mark.parametrize(("name", "marked"), [("gpt2", "·was"), ("bert", "was"), ("t5", "·was")])

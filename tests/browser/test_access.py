@@ -36,7 +36,7 @@ def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(app):
             looks.reverse()
         app.go(page.title)
         if page.path == "chat":
-            app.page.get_by_text("Click a token of the reply").wait_for()
+            app.page.get_by_text("Click a word of the reply to see").wait_for()
         for size, theme in looks:
             assert set_up(app, size, theme).violations() == [], (page.title, theme)
             assert app.page.evaluate(OVERHANG) == 0, (page.title, size)

@@ -133,8 +133,8 @@ export function routeLabels({ wires, marks }, stage, light) {
 
   const ofWires = wires.slice(0, MAX_LABELS).flatMap((wire) => {
     const { band, from, to, heads, source, reader, isNamed } = wire;
-    const about = `Open head ${heads[0].name}, in which ${reader.name} reads ${source.name}`;
     const head = `head ${heads[0].name.split(".")[1]}`;
+    const about = `Open ${head} of layer ${wire.layer}, in which ${reader.name} reads ${source.name}`;
     const inward = Math.sign(to.y - from.y) * (HEIGHT + 1);
     const tops = (isNamed ? [0, 1, 2, -1] : [0]).map((row) => topOf(wire) + row * inward);
     const place = (/** @type {string[]} */ ...words) =>
