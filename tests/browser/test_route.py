@@ -8,7 +8,9 @@ ITALY = "He grew up in Italy, so he speaks fluent"
 
 
 def test_an_edge_explains_its_share_and_opens_its_head(app):
-    head = app.open(model="gpt2", text=ITALY).page.get_by_role("link", name="Open head 2 of layer 11,")
+    head = app.open(model="gpt2", text=ITALY).page.get_by_role(
+        "link", name="Open head 2 of layer 11,"
+    )
     label = head.locator("xpath=..")
     label.get_by_role("button", name="5%").click()
     expect(app.settle().panel).to_contain_text("of “fluent” that layer 11 brings from “Italy”")

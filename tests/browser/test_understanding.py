@@ -44,10 +44,10 @@ def test_the_beam_tree_marks_what_generate_returns(app):
 
 EVIDENCE = {
     "what does a transformer do": "best guess so far",
-    "why are positions encoded?": "the very same vectors",
+    "why are positions encoded?": "leaves each token’s numbers as they were",
     "self vs encoder-decoder attention": "K and V come from the encoder",
     "head size too small": "other head sizes",
-    "why does each block have its own dense layer": "its own per layer",
+    "why does each block have its own dense layer": "all use the first layer’s",
     "no skip connections": "no residuals",
     "problem with greedy decoding": "as likely as greedy",
     "LSTM": "How the first token reaches the last",
