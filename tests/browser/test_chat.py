@@ -11,7 +11,7 @@ def test_a_conversation_is_answered_explained_and_carried_to_other_pages(app):
     app.open("chat", chat="[]")
     app.page.get_by_label("Message", exact=True).fill("What is the capital of Peru?")
     app.page.keyboard.press("Enter")
-    expect(app.view("sequence")).to_contain_text("that tuning favoured most")
+    expect(app.view("sequence")).to_contain_text("tuning multiplied most")
     reply = app.view("chat").locator("[data-role=assistant]")
     expect(reply).to_have_text("The capital of Peru is Lima.")
     app.view("sequence").get_by_role("button").last.click()

@@ -127,5 +127,6 @@ def test_positions_follows_the_marked_token(visit):
 
     scores = visit("positions", "tiny", "I will.", view="rotary")
     moved = figure(scores.cell("The score", 23, 22), 2)
-    assert f"“will” would score {moved} at positions 0 and 1" in finding(scores)
+    assert "“will” match just as well at 22 and 23 as at 0 and 1" in finding(scores)
+    assert f"both framed cells say {moved}." in finding(scores)
     assert scores.picture("The score")["framed"] == [[1, 0], [23, 22]]

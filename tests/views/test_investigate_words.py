@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from tests.support import oracle
+from tests.support.findings import named
 from tests.support.reader import Reader
 from transformer.views.common.phrases import figure, percent
 from transformer.views.glossary.cards import card
@@ -44,6 +45,7 @@ def test_the_word_that_helps_most_is_the_one_whose_loss_costs_most():
     said, shown = finding(page), [row[2] for row in page.rows("What each word adds")]
     assert shown[:3] == [*map(percent, without.values())]
     assert f"“{word}” helps most" in said
+    assert ("the last word" in said) == bool(chances("And you my")[answer] < without[word])
     assert f"falls from {percent(whole)} to {percent(without[word])}" in said
 
 
@@ -104,7 +106,9 @@ def test_two_sentences_are_compared_by_their_real_numbers():
     at = int(abs(page.picture("Difference")["values"]).argmax())
     first, second = (page.picture(title)["values"][at] for title in ("First", "Second"))
     assert f"{percent(first)} of its attention" in finding(page)
-    assert f"{percent(second)} in the second" in finding(page)
+    labels = page.picture("Second")["rows"]["labels"]
+    reader, read = (named(labels[each]) for each in divmod(at, len(labels)))
+    assert f"but {reader} gives {read} {percent(second)}." in finding(page)
     share = page.click("Patching").settle().picture("one head")["values"].max()
     assert f"{percent(share)} of the way" in finding(page)
 
@@ -116,6 +120,14 @@ def test_a_comparison_of_attention_says_whether_the_guess_changes():
         guess = finding(page).split(" head ")[0]
         assert all(page.scene.trace.output_name(token) in guess for token in best)
         assert ("stays" in guess) == (best[0] == best[1])
+
+
+def test_a_changed_word_is_named_as_each_sentence_has_it():
+    page = opened("compare", text="my lord", second="my good")
+    heads = range(page.scene.config.n_heads)
+    told = [finding(page.choose(head=head)).partition(", but ")[2] for head in heads]
+    # The first token can read only itself, so any change is in the row of the second.
+    assert any(told) and all(each.startswith("“good” gives") for each in told if each)
 
 
 def test_the_same_sentence_twice_is_said_to_be_alike():

@@ -132,8 +132,8 @@ export function sequence(
     {},
     el("span", { class: "gf-differs" }, "Underlined"),
     marked.length > 1
-      ? ` are just the ${marked.length} tokens that tuning favoured most.`
-      : " is the one token that tuning favoured most.",
+      ? ` are the ${marked.length} tokens whose probability tuning multiplied most.`
+      : " is the token whose probability tuning multiplied most.",
   );
   refill(root, el("h2", {}, title), box, el("footer", {}, marked.length > 0 && aboutMarks, ...key));
   scrollByKeys(box);

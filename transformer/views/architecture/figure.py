@@ -36,7 +36,7 @@ JOBS = {
     "add": "adds both results",
     "linear": "scores every answer",
     "softmax": "gives probabilities",
-} | dict.fromkeys(("attn_norm", "cross_norm", "mlp_norm"), "adds, and rescales")
+}
 
 
 class Box(NamedTuple):
@@ -211,12 +211,23 @@ def _link(scene: Scene, stack: str, box: Box) -> Description | None:
     return link_into(scene, box.page, "cross" if box.step == "cross" else stack)
 
 
+def _job(scene: Scene, step: str) -> str:
+    """An Add & Norm box names only what this model does at that place."""
+    if step in JOBS:
+        return JOBS[step]
+    config = scene.config
+    adds = config.residual and not config.parallel
+    if config.norm != "none" and (config.norm_place != "pre" or config.parallel):
+        return "adds, and rescales" if adds else "only rescales"
+    return "adds the old vector" if adds else "hands the result on"
+
+
 def _box(scene: Scene, stack: str, box: Box) -> Description:
     config, is_here = scene.config, has(scene.config, stack, box.step)
     lists_differences = stack in config.stacks or box.step in OUTPUT
     return box._asdict() | {
         "here": is_here,
-        "job": JOBS[box.step],
+        "job": _job(scene, box.step),
         "differs": ". ".join(differences(config, stack, box.step)) if lists_differences else "",
         "link": _link(scene, stack, box),
         **(_preview(scene, stack, box.step) if is_here else {}),

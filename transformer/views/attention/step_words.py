@@ -15,6 +15,10 @@ QUERY_KEY_VALUE = (
     "three shorter vectors from it. Think of the query as what the token is looking for, the key "
     "as what it can be found by, and the value as what it hands over to a token that reads it."
 )
+A_BLANK_VALUE = (
+    "In trained models, the first token’s value is often close to 0. Attention must add up to "
+    "100%, so a head with nothing to read can look there, and take almost nothing."
+)
 DOT_PRODUCT_AND_SOFTMAX = (
     "A dot product multiplies two vectors number by number, and adds up the results. It is large "
     "when they point the same way. Softmax turns a row of such scores into shares: it raises e "
@@ -141,9 +145,9 @@ class StepCaptions:
             f"{counted(self.config.d_head, 'number')}. Next, the query of {row.name} is compared "
             f"with {counted(len(row.readable), 'key')}, to decide whose values it takes.",
             reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
-            "teal is negative.",
-            to_try="Click a cell to see its arithmetic, then go on to step 2.",
-            guide=[QUERY_KEY_VALUE, words.WHAT_A_HEAD_IS],
+            "teal is negative. A row that looks blank is near 0, not missing.",
+            to_try="Click a cell for its arithmetic, then go to step 2.",
+            guide=[QUERY_KEY_VALUE, words.WHAT_A_HEAD_IS, A_BLANK_VALUE],
             example=f"The query of {row.name} {match}. {opening} query begins with "
             f"{figure(first_query)}, and that key with {figure(first_key)}. Their product is "
             f"{figure(first_query * first_key)}. Do that in every column, and the products add up "

@@ -90,7 +90,7 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
     ]
     title = f"Choose weights of layer {scene.layer}, or shared ones"
     return stamped(
-        tables.table("gradient-norms", title, ["weights", "gradient’s size (log)"], rows, height),
+        tables.table("gradient-norms", title, ["weights", "gradient’s size"], rows, height),
         layer_stamp(scene),
     )
 

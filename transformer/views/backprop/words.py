@@ -165,6 +165,8 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
             "gradient is that input times the gradient that came back to that output. Every token "
             "uses the same weight, so those products are added up over the tokens. Of a large "
             "matrix, only the rows and columns with the largest gradients are drawn.",
+            "In the list on the left, the numbers are plain sizes, but the bars are on a log "
+            "scale, so that tiny gradients show beside large ones.",
         ],
         example=f"The weight at {place} is {figure(weight.read(*at))}, and its gradient is "
         f"{figure(gradient)}. Raising it by 0.001 would change the loss by about 0.001 × "

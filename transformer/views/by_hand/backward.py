@@ -33,12 +33,12 @@ def outcome(numbers: Numbers) -> Description:
     position, answer = numbers.backward.target
     loss, rate, stepped = call("loss", answer), numbers.backward.rate(), after_the_update(numbers)
     after = tables.traced(stepped, loss, position, 0) if stepped else "not with parts off"
-    word = quoted(VOCABULARY[answer])
+    word, forecast = quoted(VOCABULARY[answer]), tables.traced(numbers, call("promised", rate), 0)
     return tables.facts(
         (tables.traced(numbers, loss, position, 0), f"the loss: high if {word} was unlikely"),
         (tables.traced(numbers, "grad_norm()", 0), "the size of all the gradients together"),
-        (tables.traced(numbers, call("promised", rate), 0), "the new loss that gradients predict"),
-        (after, f"the real new loss, once each weight moves by {rate:g} × its gradient"),
+        (forecast, "the gradients’ rough forecast of the new loss"),
+        (after, f"the real new loss, once weights move against their gradients (× {rate:g})"),
     )
 
 

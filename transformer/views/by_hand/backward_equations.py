@@ -106,8 +106,8 @@ class BackwardEquations(Equations):
         p = replace(self.per_word(PROBABILITIES, position, "column", "Probabilities"), given=True)
         items: Items = [p, f"− 1 at {self.trace.vocabulary.label(answer)} →"]
         text = (
-            "Take the probabilities, and subtract 1 from the right word’s. Only the last row made "
-            "this guess, so the others get 0."
+            "The right word should have had 1, and the rest 0. Subtract that to get each word’s "
+            "error. Only the last row made this guess, so the others get 0."
         )
         return Equation("loss", "From the loss", text, [*items, self.upstream(entry, "result")])
 
@@ -124,7 +124,10 @@ class BackwardEquations(Equations):
             title = self.numbered(title, *head)
             return self.table(of, title, feeds, flip, rows=rows, columns=columns)
 
-        text = "Multiply the step’s input by the gradient of its result."
+        text = (
+            "The first table is the step’s input, transposed (rows become columns). Multiply it by "
+            "the result’s gradient."
+        )
         if "bias" in weights_of(self.trace.network, entry):
             text += " For the bias, add up that gradient’s columns."
         for head in heads:

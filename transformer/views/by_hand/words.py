@@ -220,15 +220,18 @@ def backward_pass(scene: Scene, numbers: Numbers) -> Caption:
         finding += f" One update {change}."
     return Caption(
         finding=finding,
-        reading="The cards work back from the loss. ∂ marks a gradient: how fast the loss would "
-        "rise if that number rose.",
-        to_try="Choose another right word, and watch which ∂ Logit is negative.",
+        reading="The cards work back from the loss, to see how each weight should move. ∂ marks a "
+        "gradient: how fast the loss would rise if that number rose.",
+        to_try="Choose another right word, and watch card 1.",
         guide=[
             GRADIENTS,
             "An update moves every weight a little way against its gradient, which should lower "
-            "the loss. Each gradient is first multiplied by a small number, "
-            "the learning rate. Until you choose a right word, one is "
-            "picked that the model did not choose, so that it has something to learn.",
+            "the loss. Each gradient is first multiplied by a small number, the learning rate. "
+            "Gradients are exact only for a tiny move, so the loss that they forecast differs from "
+            "the real new loss, which comes from running the model again.",
+            "The tables keep their names from the Encoder and Decoder tabs, so “Normalized” is "
+            "what a layer norm handed on. Until you choose a right word, one is picked that the "
+            "model did not choose, so that it has something to learn.",
         ],
         example=f"A logit is a word’s score. Its gradient is the word’s probability, less 1 if it "
         f"is the right word. For {name} that is {figure(chance)} − 1 = {figure(chance - 1)}. A "

@@ -150,7 +150,7 @@ class Card:
         scene, rank = self.scene, int((self.pushes > self.pushes[answer]).sum()) + 1
         about = (
             f"for {scene.trace.output_name(answer)}, which ranks {rank:,} of {len(self.pushes):,}. "
-            "This times the activation is its help."
+            "Multiply by the activation to get the help."
         )
         return tables.facts((tables.traced(scene.numbers, self.promotes, answer), about))
 

@@ -70,7 +70,8 @@ def which_words(scene: Scene, choices: InvestigateChoices, inquiry: Inquiry) -> 
         effects = inquiry.exact()[0][0]
         skips_last, best = words.skips_last(scene, len(labels)), words.most_helpful(scene, effects)
         word, effect = quoted(labels[best]), float(effects[best])
-        aside = ", leaving the last word aside" if skips_last else ""
+        last_would_win = skips_last and effects[-1] > max(effect, scores.NEGLIGIBLE)
+        aside = ", apart from the last word" if last_would_win else ""
         how = (
             f"With {quoted(choices.stand_in[:20])} in its place"
             if trials.stand_in
@@ -237,15 +238,16 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         to_try = "Click a red head to switch it back on."
     return Caption(
         finding=finding,
-        reading="A head is a part that lets one token read others. On the map, orange heads help "
-        "the answer, so its score falls without them.",
+        reading="A head lets one token read others. Orange ones help the answer. Unlike the "
+        "previous tab, this counts help given through later layers.",
         to_try=to_try,
         guide=[
             f"{LAYERS} {HEAD_NAMES}",
             "Switching a part off is called ablation. What the head would hand on is replaced by "
             "zeros, or by its average on another text. It stays off on every page until you "
             "restore it. The map tries each head alone, so two heads that cover for each other "
-            "both look idle.",
+            "both look idle. Later layers lose what the head told them, too, so an early head can "
+            "matter most here although it adds little to the score directly.",
             scores.definition(goal, trace),
         ],
         example=example,

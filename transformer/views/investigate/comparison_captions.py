@@ -70,9 +70,18 @@ def attention(scene: Scene, pair: Pair) -> Caption:
     example = "If a cell is 0.30 in the first grid and 0.10 in the second, the difference is 0.20."
     if drawn.max() >= SLIGHT:
         second = (first - gap).clamp(0, 1)
+        other_reader, other_read = (
+            quoted(pair.second.trace.labels_of(stack)[pair.partner(stack, at)])
+            for stack, at in ((scene.stack, row), (keys, column))
+        )
+        instead = f"{percent(second)} in the second sentence"
+        if other_reader != reader:
+            instead = f"{other_reader} gives {other_read} {percent(second)}"
+        elif other_read != read:
+            instead = f"gives {other_read} {percent(second)}"
         finding = (
             f"Within head {head}, the largest change is that {reader} gives {read} "
-            f"{percent(first)} of its attention, but {percent(second)} in the second sentence."
+            f"{percent(first)} of its attention, but {instead}."
         )
         example = (
             f"Find the row of {reader} and the column of {read}. The first grid has "

@@ -159,7 +159,10 @@ def _status(numbers: Numbers, inquiry: Inquiry) -> Description:
                 [exact[-1].flatten(), _estimates(numbers, survey)[-1].values.flatten()]
             )
             if (alike := both.corrcoef()[0, 1]).isfinite():
-                text += f" The first estimate correlated at {alike:.3f} (1 is perfect)."
+                text += (
+                    f" Until then, the map was an estimate, which correlated at {alike:.3f} (1 is "
+                    "perfect)."
+                )
         return {"state": "done", "text": text, "controls": []}
     if progress.is_running:
         cancel = controls.button("Cancel", controls.act("cancel_sweep"))

@@ -61,8 +61,9 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
         finding = f"This norm cannot rescale {scene.token_name}. {OVERFLOWED}"
     return Caption(
         finding=finding,
-        reading="A model’s steps work best on numbers of a steady size, so a norm rescales each "
-        "token’s vector (its list of numbers). Read downwards; each bar is one number.",
+        reading="A norm first brings every token’s vector (its list of numbers) to the same size. "
+        "The gain, which training sets, then turns each number up or down to suit the next step, "
+        "so the size need not stay at 1. Read downwards; each bar is one number.",
         to_try=_another_token(scene, "compare Before with After"),
         guide=[
             WHAT_A_VECTOR_IS,

@@ -35,10 +35,14 @@ def names(scene: Scene) -> list[str]:
     return [call(function, *_last(scene)) for function in ("mean_surprise", "perplexity")]
 
 
+def _as_figure(scene: Scene) -> str:
+    return figure(scene.numbers.value(Cell(names(scene)[-1], (0,))))
+
+
 def in_a_title(scene: Scene) -> str:
     if _why_none(scene):
         return ""
-    return f"Perplexity: {figure(scene.numbers.value(Cell(names(scene)[-1], (0,))))}"
+    return f"Perplexity: {_as_figure(scene)}"
 
 
 def _meaning(scene: Scene) -> str:
@@ -47,7 +51,10 @@ def _meaning(scene: Scene) -> str:
     if scene.config.has_cross_attention:
         last = scene.trace.output_name(*_last(scene))
         return f"This scores the output up to {last}, given your text. Lower is better."
-    return "The model did as well as a blind guess among this many tokens. Lower is better."
+    return (
+        f"A perplexity of {_as_figure(scene)} is like a blind guess among that many tokens. Lower "
+        "is better."
+    )
 
 
 def summary(scene: Scene) -> Description:
@@ -56,7 +63,7 @@ def summary(scene: Scene) -> Description:
     count = len(predicted_tokens(scene.trace, *_last(scene)))
     figures = (tables.traced(scene.numbers, name, 0) for name in names(scene))
     whose = "the output" if scene.config.has_cross_attention else "the whole text"
-    headers = ["tokens", "mean bits", "perplexity"]
+    headers = ["tokens predicted", "mean bits", "perplexity"]
     rows = [tables.row(tables.amount(count, f"{count:,}"), *figures)]
     table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows)
     return table | {"legend": _meaning(scene)}

@@ -36,14 +36,14 @@ OWN_GUIDES = {
     "that score, which depends only on how far apart the two tokens are.",
 }
 SCHEMES = {
-    "learned": "Learned: training finds a vector for each position, which is added to the "
-    "token’s. GPT-2 and BERT do this.",
-    "sinusoidal": "Sinusoidal: fixed waves are added to the token’s vector, as in the first "
-    "Transformer. Nothing is learned.",
-    "rotary": "Rotary: before two tokens are matched, their vectors are turned by their "
-    "positions. Llama does this.",
-    "relative": "Relative: when two tokens are matched, their score gets a bonus for how far "
-    "apart they are. T5 does this.",
+    "learned": "Learned: training fills in the rows, and each is added to its token’s numbers, as "
+    "in GPT-2.",
+    "sinusoidal": "Sinusoidal: a row of fixed waves is added to the token’s numbers. Nothing is "
+    "learned.",
+    "rotary": "Rotary: a row says how far to turn the token’s numbers, two at a time. Llama does "
+    "this.",
+    "relative": "Relative: orange makes a token read more from that distance, and teal less. T5 "
+    "does this.",
 }
 COLOURS = "Orange is positive, and teal is negative."
 SLOWNESS = "Slowness stretches the {}. Lower it, and watch {}."
@@ -178,10 +178,16 @@ def _favoured_token(scene: Scene, bias: Picture) -> str:
 def _same_score(scene: Scene, scores: Picture) -> str:
     who = "This model turns" if scene.config.positions == "rotary" else "Other models turn"
     later, earlier = scores.framed[-1]
-    moved = f", and the same at {earlier} and {later}" if earlier else ""
+    score = figure(scores.values[1, 0], 2)
+    match = f"at positions 0 and 1 match with a score of {score} (framed)"
+    if earlier:
+        match = (
+            f"match just as well at {earlier} and {later} as at 0 and 1: both framed cells say "
+            f"{score}"
+        )
     return (
         f"{who} vectors by position, so only distance counts. Two copies of {scene.token_name} "
-        f"would score {figure(scores.values[1, 0], 2)} at positions 0 and 1{moved} (framed)."
+        f"{match}."
     )
 
 
@@ -217,11 +223,18 @@ def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     return Caption(
         finding=f"Of four ways to give word order, this model {uses}. "
         f"{_what_it_gets(scene, choices)}",
-        reading="Each column is one way. The learned table is drawn twice, sorted and as stored. "
-        "Learned and sinusoidal positions are added once, at the start, while rotary and relative "
-        f"ones act in every layer. {COLOURS}",
-        to_try=SLOWNESS.format("sinusoidal waves", "them speed up"),
-        guide=[WHY, SINUSOIDS, f"{SCORES} {ROTARY}"],
+        reading="Each picture is a table of numbers (orange is positive, and teal negative). For "
+        "the first three ways, each row is one position. The rows differ, and that is how a model "
+        "tells positions apart. For the last, each row is a distance between two tokens.",
+        to_try="Lower Slowness, and watch the sinusoidal waves speed up.",
+        guide=[
+            f"{WHY} Learned and sinusoidal positions are added once, at the start, while rotary "
+            "and relative ones act in every layer.",
+            f"{SINUSOIDS} A learned table often holds waves too, which show when its columns are "
+            "sorted.",
+            f"{SCORES} {ROTARY} The colour is the cosine of the angle, so solid orange has hardly "
+            "turned. Relative positions add a bonus to the score instead.",
+        ],
         example=_worked_sinusoid(scene),
     )
 
@@ -230,13 +243,19 @@ def rotation(scene: Scene, choices: PositionChoices, scores: Picture) -> Caption
     last_pair = pictures.pair_of(scene, choices) == scene.config.d_rotary // 2 - 1
     return Caption(
         finding=_same_score(scene, scores),
-        reading="To read another token, a token matches its query (what it looks for) with the "
-        "other’s key (what it offers). On the left, two numbers of each turn like a clock’s hand, "
-        "one step for each position. On the right, each cell scores the match.",
+        reading="On the right, a cell scores how much a token at the row’s position would read one "
+        "at the column’s. Higher means more, and each diagonal (one distance) repeats one score. "
+        "On the left, two of the token’s numbers turn like a clock’s hand, a step for each "
+        "position.",
         to_try="Move Pair to the left, and watch the hands turn faster."
         if last_pair
         else "Raise Pair, and watch the hands turn more slowly.",
-        guide=[WHY, SCORES, ROTARY],
+        guide=[
+            WHY,
+            f"{SCORES} Only the gaps between scores count, so a negative one is nothing special. "
+            "It just gets less attention than a higher one.",
+            f"{ROTARY} The number beside each dot is its position.",
+        ],
         example="Suppose that a pair turns 10° at each position. A query at position 5 and a key "
         "at 3 are turned by 50° and 30°, which differ by 20°. At 15 and 13 they are turned by 150° "
         "and 130°, which again differ by 20°. So they match just as well.",

@@ -13,8 +13,7 @@ from transformer.views.components import Description, Picture, Views, picture, t
 from transformer.views.components.shared_scales import share_scale
 from transformer.views.translate.choices import TranslateChoices
 
-ORDINALS = ("first", "second", "third", "fourth")
-MAX_SENTENCES = len(ORDINALS)
+MAX_SENTENCES = 4
 MAX_TOKENS = 40
 MASKS_HEIGHT = 458  # that of the ids and the tensor together
 
@@ -121,6 +120,6 @@ class Batch:
                 self.mask("decoder-mask", "decoder", "decoder", "On the translation"),
                 self.mask("cross-mask", "decoder", "encoder", "On your text"),
             ]
-        title = f"Masks of sentence {self.sentence}, the {ORDINALS[self.sentence]}"
+        title = f"Masks of sentence {self.sentence}"
         yield tables.step("step-2", 2, title, "")
         yield picture.row(*masks, height=MASKS_HEIGHT)

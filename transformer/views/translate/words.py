@@ -170,8 +170,8 @@ def batched(batch: Batch, stack: str) -> Caption:
     width = batch.scene.config.d_model
     return Caption(
         finding=finding,
-        reading="A batch is several sentences run at once. Each stripe is one token’s numbers. In "
-        "a mask, a row may read only the coloured columns.",
+        reading="A batch is several sentences run at once. In part 1, each row is one token’s "
+        "numbers. In a mask, a row may read only the coloured columns.",
         to_try="Add a sentence in the box at the bottom.",
         guide=[
             "A computer works fastest on one large block of numbers, called a tensor. Its shape is "
