@@ -39,6 +39,7 @@ export function shortened(label, maxLength) {
 export function shapeInWords(shape) {
   if (!/^\[[\d, ]+\]$/.test(shape)) return shape;
   const sizes = /** @type {number[]} */ (JSON.parse(shape));
+  while (sizes.length > 1 && sizes.at(-1) === 1) sizes.pop(); // "3 × 1 numbers" reads badly
   return counted(sizes.map((size) => size.toLocaleString("en")).join(" × "), "number");
 }
 

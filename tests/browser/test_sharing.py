@@ -145,12 +145,12 @@ def test_the_other_kinds_of_picture_are_saved(app, reproduced):
     oracle.assert_close(reproduced("Logits"), expected.logits[0, -1], 1e-3)
 
     leave_dialog(app).go("Layer norm").click("Through the layers").chart("residual-norm")
-    first = [row for row in rows_of(saved(app, "Residual", "CSV")) if row[0].startswith("The")]
+    first = [row for row in rows_of(saved(app, "Length", "CSV")) if row[0].startswith("The")]
     lengths = [near(state[0, 0].norm()) for state in expected.hidden_states[1:12]]
     assert [float(row[2]) for row in first[:11]] == lengths
-    assert list(np.load(saved(app, "Residual", "NumPy"))["The (first token)"][:11, 1]) == lengths
-    assert {"The (first token)", "layer (12)"} <= set(texts_of(saved(app, "Residual", "SVG")))
-    chart = Image.open(saved(app, "Residual", "PNG")).convert("RGB")
+    assert list(np.load(saved(app, "Length", "NumPy"))["The (first token)"][:11, 1]) == lengths
+    assert {"The (first token)", "layer (12)"} <= set(texts_of(saved(app, "Length", "SVG")))
+    chart = Image.open(saved(app, "Length", "PNG")).convert("RGB")
     assert (0xEE, 0x6A, 0x24) in {colour for _, colour in chart.getcolors(10**6)}
 
 
