@@ -63,6 +63,7 @@ def test_a_typed_target_that_a_new_sentence_ends_can_be_used_again():
     [
         ({"ablated": "1.1"}, "switched-off heads"),
         ({"taught": "sgd:0.01::0:5:1.2:"}, "taught steps"),
+        ({"rounded": True}, "rounded weights"),
     ],
 )
 def test_what_was_done_to_a_model_can_be_had_back_after_choosing_another(
@@ -73,7 +74,10 @@ def test_what_was_done_to_a_model_can_be_had_back_after_choosing_another(
     assert f"another model ended your {words}" in page.choose(**change).notices
     assert "ended your" not in page.click("Go back to it").notices
     assert page.scene.trace["logits"].allclose(logits, atol=1e-5)
-    assert "ended your" not in page.choose(ablated="", taught="").choose(**change).notices
+    assert (
+        "ended your"
+        not in page.choose(ablated="", taught="", rounded=False).choose(**change).notices
+    )
 
 
 @pytest.mark.parametrize("change", [{"text": "My lord"}, {"model": "random"}])

@@ -128,3 +128,8 @@ def test_the_bundled_translator_stands_in_where_t5_is_missing(tab):
     page.type("the red cat sees me").reload()
     assert page.scene.tokenizer.decode(page.scene.expected) == "el gato rojo me ve"
     assert (page.go("Tokens").choices.model, page.choices.text) == ("tiny", BICYCLE)
+
+
+def test_the_stand_in_is_not_rounded_because_the_chosen_model_is():
+    plain, beside_rounded = (Reader("translate", "tiny", rounded=flag, bits=2) for flag in (0, 1))
+    assert beside_rounded.scene.trace["logits"].allclose(plain.scene.trace["logits"], atol=1e-4)

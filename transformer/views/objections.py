@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from transformer.errors import did_you_mean
 from transformer.scene.choices import MODEL_DETAILS, Choices
 from transformer.scene.settings import Settings
+from transformer.views.common.phrases import listing
 from transformer.views.components import Description, act, button, choose, notice
 
 DISMISS = "dismiss_objections"
@@ -14,7 +15,11 @@ SHORTENED = "shortened"  # in a link, it lists the values that assets/js/address
 # Mail programs and social sites add these to any link, and `v` marked an earlier release's.
 NOT_THE_VISITORS = re.compile(r"utm_\w+|\w*clid|v")
 MAX_SENTENCES = 4
-ALTERATIONS = {"ablated": "switched-off heads", "taught": "taught steps"}
+ALTERATIONS = {
+    "ablated": "switched-off heads",
+    "taught": "taught steps",
+    "rounded": "rounded weights",
+}
 
 
 @dataclass
@@ -62,7 +67,8 @@ class Objections:
         """Keep a way back to what was done to a model, if another model has ended it."""
         lost = (name for name in ALTERATIONS if name not in given and not getattr(after, name))
         if any(getattr(before, name) for name in lost):
-            names = ("model", *MODEL_DETAILS.get(before.model, ()), *ALTERATIONS)
+            done = (name for name in ALTERATIONS if getattr(before, name))
+            names = ("model", *MODEL_DETAILS.get(before.model, ()), *done)
             self.altered_model = before.spelled(names)
 
     def notices(self, takes_target: bool) -> list[Description]:
@@ -79,7 +85,7 @@ class Objections:
             text = f"Your target, “{start}”, is not used, as the sentence, task or model changed."
             told.append(notice(text, button("Use it again", choose(target=target)), dismiss))
         if earlier := self.altered_model:
-            work = " and ".join(words for name, words in ALTERATIONS.items() if earlier[name])
+            work = listing([words for name, words in ALTERATIONS.items() if name in earlier])
             text = f"Choosing another model ended your {work}, which belong to the earlier one."
             told.append(notice(text, button("Go back to it", choose(**earlier)), dismiss))
         return told
