@@ -169,7 +169,7 @@ def test_a_nudge_measures_a_gradient_or_says_that_it_cannot():
         at = divmod(int((values - wanted).abs().argmin()), 768)
         ratio, verdict = checked(f"weight({W1})", at)
         assert ratio == pytest.approx(1, abs=within) and "agree" in verdict
-    assert "Too small" in checked(f"weight({W1})", divmod(int(values.abs().argmin()), 768))[1]
+    assert "too small" in checked(f"weight({W1})", divmod(int(values.abs().argmin()), 768))[1]
     for name in ("decoder.4.attn.pattern", "decoder.2.mlp_norm.std", "decoder.9.attn.k", "logits"):
         at = torch.unravel_index(gradients[name].abs().argmax(), gradients[name].shape)
         assert checked(name, at)[0] == pytest.approx(1, abs=0.03), name

@@ -77,6 +77,7 @@ def test_visitors_cannot_reach_the_teachers_files_or_the_network(room, home):
         assert not picker["may_add"] and "Downloading" not in student.notices
         assert {offer["name"] for offer in picker["offers"]} == {
             "tiny",
+            "tiny-translator",
             "random",
             "by-hand",
             "built",

@@ -63,8 +63,8 @@ def test_trace_and_generate_take_messages():
     model = oracle.ours(NAME)
     assert len(model.trace(PERU).ids) == 37
     assert model.generate(PERU) == "The capital of Peru is Lima."
-    for wrong in ([], ["hi"], [{"role": "user"}]):
-        with pytest.raises(InputError, match="list of 1 to"):
+    for wrong, why in (([], "is empty"), (["hi"], "[Ll]oop"), ([{"role": "user"}], "list of 1 to")):
+        with pytest.raises(InputError, match=why):
             model.trace(wrong)
     with pytest.raises(InputError, match="no chat template"):
         oracle.ours("tiny").trace(PERU)
