@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser.app import Server
 from tests.support.clicks import REAL, SMALL, TEXT, every_tab
 from tests.support.paths import ROOT
 
@@ -83,13 +84,13 @@ def test_play_and_its_opposite_take_turns_under_the_pointer(app, path, link, sto
         assert app.page.evaluate(WORDS_AT, point) == label
 
 
-def test_start_pressed_three_times_starts_one_run(app):
-    app.open("train", view="set-up", model="tiny", train_steps=2)
-    before = app.click("Watch").view("runs").get_by_text("Finished").count()
-    app.click("Set up").page.get_by_role("button", name="Start", exact=True).click(click_count=3)
-    expect(app.view("runs").get_by_text("Finished")).to_have_count(before + 1)
-    assert app.settle().parameters["view"] == "watch"
-    expect(app.view("runs").get_by_text("Finished")).to_have_count(before + 1)
+def test_start_pressed_three_times_starts_one_run(visit, tmp_path):
+    with Server("--offline", "--model=tiny", GLASSFORMER_HOME=str(tmp_path)) as server:
+        app = visit(server).open("train", view="set-up", train_steps=2)
+        app.page.get_by_role("button", name="Start", exact=True).click(click_count=3)
+        expect(app.view("runs")).to_contain_text("Finished")
+        app.click("Saved")
+    assert [run.name for run in (tmp_path / "models").glob("mirror*")] == ["mirror-1"]
 
 
 @pytest.mark.parametrize("ablated", ["", "1.1"])

@@ -89,7 +89,9 @@ def test_a_training_run_can_be_read_half_way(app, form, projector):
     app.page.get_by_role("button", name="Pause", exact=True).click()
     expect(app.view("runs")).to_contain_text("Paused")
     found = faults_with_and_without_an_explanation(app)
-    app.click("Stop")
+    app.click("Stop").click("Saved")  # the tours would otherwise find it on the Watch tab
+    app.page.get_by_role("button", name="Delete: delete").first.click()
+    app.click("Delete for good")
     assert found == ({}, {})
 
 
