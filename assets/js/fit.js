@@ -8,6 +8,7 @@ import { content, controlRows, place } from "./streamlit.js";
 
 const DESIGN_ROOM = 582; // under the heading, at 1366 x 768
 const [MIN_ZOOM, MAX_ZOOM] = [0.7, 1.7];
+const MIN_BESIDE_EXPLANATION = 0.85; // the narrower page has more lines of words, and may scroll
 const ON_PHONE = [0.9, 1]; // a phone's page scrolls anyway, so its pictures hardly shrink
 const ROW = 30;
 const [TALLEST_PICTURES, MAX_TRIES] = [572, 8];
@@ -63,7 +64,8 @@ export function keepFitted(heading, signal) {
     const rows = controlRows();
     const taken = rows.reduce((sum, row) => sum + Math.min(row.clientHeight, 2.2 * ROW), 0);
     const room = (innerHeight - depthOf(heading)) / zoom() - taken;
-    const [minFit, maxFit] = innerWidth <= PHONE ? ON_PHONE : [MIN_ZOOM / zoom(), MAX_ZOOM];
+    const smallest = place("panel")?.children.length ? MIN_BESIDE_EXPLANATION : MIN_ZOOM;
+    const [minFit, maxFit] = innerWidth <= PHONE ? ON_PHONE : [smallest / zoom(), MAX_ZOOM];
     // Fitting lays the page out several times, so a key press that moves nothing skips it.
     const layout = () => [innerWidth, room, rows.length, Math.round(firstScreenDepth())].join();
     if (layout() === fittedTo) return;

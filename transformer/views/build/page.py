@@ -67,7 +67,7 @@ def _break_it_tab(scene: Scene, choices: BuildChoices) -> Views:
     yield heading(caption, *selectors.get(choices.look, []), comparison.look_control())
     yield comparison.switches()
     before_and_after = (
-        side_by_side([2, 1], drawing, comparison.prediction(side))
+        side_by_side([3, 2], drawing, comparison.prediction(side))
         for side, drawing in zip(comparison.sides, comparison.drawings(), strict=True)
     )
     yield side_by_side(2, *before_and_after)
