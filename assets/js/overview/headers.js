@@ -52,7 +52,9 @@ function layerNumbers(column, named, showCaption, { send }) {
   const every = Math.ceil((Math.max(...places) > 10 ? 18 : 13) / pitch);
   return places.map((layer, at) => {
     const open = () => send({ set: named ? { part: column.band.stack, layer } : { layer } });
-    const number = button(at % every === 0 && String(layer), open, {
+    // A number takes the room of several cells, so one near the end would run into the next name.
+    const hasRoom = at === 0 || (at % every === 0 && at + every <= places.length);
+    const number = button(hasRoom && String(layer), open, {
       class: "gf-layer-number",
       "aria-label": `Open layer ${layer}`,
       "data-focus": `${column.band.stack}-layer-${layer}`,

@@ -51,7 +51,7 @@ from transformer.views.page import ScenePage
 
 HEIGHT = 532
 COMPARISON_HEIGHT = 496  # the height that is left under a comparison's controls
-BELOW_BOTH = COMPARISON_HEIGHT - 66  # the height that is left under the two sentences
+BELOW_BOTH = COMPARISON_HEIGHT - 88  # the height that is left under the two sentences
 NO_OUTPUT = "On the last tab, you can still compare how it reads two sentences."
 PURPOSE = "Each card is an experiment that shows something of how the model reads a text."
 
@@ -210,7 +210,7 @@ def _compare_by_patching(scene: Scene, choices: InvestigateChoices, host: Host) 
     yield _both_sentences(scene, choices, caption)
     patching.require_equal_lengths(scene)
     yield patching.goal_row(scene, choices)
-    yield so_far(scene.numbers, inquiry(), COMPARISON_HEIGHT - 146)
+    yield so_far(scene.numbers, inquiry(), COMPARISON_HEIGHT - 162)
     names = [goal().score.name, "patches(by_head)"]
     yield formula_and_code(scene, host, names, patch_from, Sweep.run)
 
