@@ -66,4 +66,5 @@ def summary(scene: Scene) -> Description:
     headers = ["tokens predicted", "mean bits", "perplexity"]
     rows = [tables.row(tables.amount(count, f"{count:,}"), *figures)]
     table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows)
-    return table | {"legend": _meaning(scene)}
+    # A projector has no room for it, and the teacher says what the number means.
+    return table if scene.choices.projector else table | {"legend": _meaning(scene)}
