@@ -98,9 +98,13 @@ class Choices(Settings):
     course: str = ""  # lessons' names in their running order, with commas between
     editing: bool = False  # whether the lesson editor is open
 
+    def unaltered(self) -> "Choices":
+        """A copy in which nothing has been done to the model."""
+        return replace(self, off="", ablated="", taught="", rounded=False)
+
     @property
     def alters_the_model(self) -> bool:
-        return bool(self.off or self.ablated or self.taught or self.rounded)
+        return self != self.unaltered()
 
     @property
     def sampling(self) -> Sampling:

@@ -127,4 +127,4 @@ def _status(
     told += below
     if visit.is_recording:  # the buttons would need the live model
         told = [each | {"buttons": []} for each in told]
-    return [notices(*told)] if told else []
+    return with_idle_buttons_disabled([notices(*told)], visit) if told else []

@@ -166,9 +166,8 @@ class Visit:
                 choices = page.own_model(choices, self.own)
             if stand_in := self.stand_in:
                 # What was done to the chosen model, or chosen among its tokens, fits no other.
-                choices = replace(choices.with_own_penalties(), off="", ablated="", taught="")
-                choices.rounded, choices.ids = False, ""
-                choices.model = stand_in.model
+                choices = choices.unaltered().with_own_penalties()
+                choices.model, choices.ids = stand_in.model, ""
                 choices.text = getattr(self.own, stand_in.text_choice, choices.text)
             if not page.takes_target(choices):
                 choices = replace(choices, target="", target_ids="")

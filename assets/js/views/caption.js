@@ -41,9 +41,17 @@ export function captionBox() {
   const toFormula = el("button", { class: "gf-to-formula" }, "See the formula ↓");
   const isOpen = () => toGuide.getAttribute("aria-expanded") === "true";
   toFormula.addEventListener("click", openFormula);
+
+  /** @type {Caption} */
+  let latest = { finding: "" };
+  /** A closed guide is not built, since the caption changes with every key. */
+  function drawGuide() {
+    guide.hidden = toGuide.hidden || !isOpen();
+    if (!guide.hidden) refill(guide, ...guideColumns(latest));
+  }
   toGuide.addEventListener("click", () => {
     toGuide.setAttribute("aria-expanded", String(!isOpen()));
-    guide.hidden = !isOpen();
+    drawGuide();
   });
 
   const giveUpLines = keepLines(finding);
@@ -56,9 +64,9 @@ export function captionBox() {
     finding.textContent = caption.finding;
     const toTry = caption.to_try && el("span", { class: "gf-to-try" }, caption.to_try);
     refill(reading, caption.reading && `${caption.reading} `, toTry);
-    refill(guide, ...guideColumns(caption));
+    latest = caption;
     toGuide.hidden = !caption.guide?.length;
-    guide.hidden = toGuide.hidden || !isOpen();
+    drawGuide();
     toFormula.hidden = !hasFormula;
   }
 

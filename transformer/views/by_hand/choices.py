@@ -24,8 +24,8 @@ class ByHandChoices(PageChoices):
 
 
 def with_by_hand_model(shared: Choices, choices: ByHandChoices) -> Choices:
-    if shared.model != BY_HAND:  # these choices were made for another model
-        shared = replace(shared, ablated="", taught="", step_rate="", rounded=False)
+    if shared.model != BY_HAND:  # These were made for another model, but a switch fits any.
+        shared = replace(shared.unaltered(), off=shared.off, step_rate="")
     shared = replace(shared.with_own_penalties(), model=BY_HAND, text=choices.hand_text, ids="")
     # Its translation is its own guess, so another word is needed for there to be a mistake.
     return replace(

@@ -61,7 +61,7 @@ def rounding_notices(loaded: LoadedModel, is_asked_for: bool) -> list[Descriptio
     return []
 
 
-def broken_notices(loaded: LoadedModel, overflow: Cell | None, explained: str) -> list[Description]:
+def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Description]:
     if not (loaded.off or overflow):
         return heads_off_notices(loaded)
     text = "This model is broken on purpose." if loaded.off else ""
@@ -71,8 +71,7 @@ def broken_notices(loaded: LoadedModel, overflow: Cell | None, explained: str) -
             f" Some numbers overflow into ∞ or NaN (“not a number”), first in {overflow.name}. "
             "They are drawn black, or white on a dark page."
         )
-        is_explained = explained == str(overflow)
-        buttons.insert(0, button("Explain", choose(explain=str(overflow)), disabled=is_explained))
+        buttons.insert(0, button("Explain", choose(explain=str(overflow))))
     return [problem(text, *buttons), *heads_off_notices(loaded)]
 
 
@@ -97,7 +96,7 @@ def template_notices(loaded: LoadedModel, text: str) -> list[Description]:
 
 def model_notices(visit: Visit, loaded: LoadedModel, overflow: Cell | None) -> list[Description]:
     """All the notices about a model. `overflow` is the pass's first cell that is NaN or ∞."""
-    choices, found = visit.choices, broken_notices(loaded, overflow, visit.choices.explain)
+    choices, found = visit.choices, broken_notices(loaded, overflow)
     if loaded.source.name != choices.model:  # the page has a model of its own
         return found
     found += taught_notices(loaded, choices.taught)
