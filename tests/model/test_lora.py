@@ -17,20 +17,20 @@ from transformer.datafiles.conversations import Conversation
 from transformer.datafiles.messages import Message
 from transformer.device import CPU
 from transformer.errors import InputError
-from transformer.training import instructions, loop
+from transformer.training import instructions
+from transformer.training.batch import UNSCORED
 from transformer.training.instructions import encode
 from transformer.training.material import Material, typed_examples
 from transformer.training.plan import plan_for
 from transformer.training.starting import resume, start
 from transformer.training.step import cross_entropy, learned_weights, logits_for
-from transformer.training.task import UNSCORED
 
 QUERY = "decoder.blocks.3.attn.query"
 
 
 @pytest.fixture
 def trainer(monkeypatch):
-    monkeypatch.setattr(loop, "reply_tokens", lambda _: 1)
+    monkeypatch.setattr("transformer.training.instructions.reply_tokens", lambda *_: 1)
     oracle.release()
     oracle.folder("smollm2")
     return start(plan_for("instruct", steps=3), typed_examples(), CPU)
@@ -143,7 +143,7 @@ def test_what_does_not_fit_is_counted():
 
 
 def test_a_resumed_run_has_every_turn_and_line_break(monkeypatch, tmp_path):
-    monkeypatch.setattr(loop, "reply_tokens", lambda _: 1)
+    monkeypatch.setattr("transformer.training.instructions.reply_tokens", lambda *_: 1)
     monkeypatch.setattr(instructions, "UNSEEN", ("Hi",))
     oracle.folder("smollm2")
     chats = [
@@ -157,7 +157,7 @@ def test_a_resumed_run_has_every_turn_and_line_break(monkeypatch, tmp_path):
 
 def test_a_run_paused_in_format_2_ends_as_it_would_have(monkeypatch, tmp_path):
     """That release joined lines, left a long answer out, and then reached these losses."""
-    monkeypatch.setattr(loop, "reply_tokens", lambda _: 1)
+    monkeypatch.setattr("transformer.training.instructions.reply_tokens", lambda *_: 1)
     oracle.folder("smollm2")
     paused = resume(saved.SavedModel(FORMATS / "model-2-lora"), CPU)
     saved.write(tmp_path, paused.files())  # a second pause must change nothing either

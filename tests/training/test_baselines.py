@@ -7,9 +7,9 @@ import torch
 
 from tests.support.training import few_checks, finished, trainer_for  # noqa: F401
 from transformer.checkpoints import saved
+from transformer.training.batch import Batch
 from transformer.training.lstm import lstm_of_size
 from transformer.training.starting import resume
-from transformer.training.task import Batch
 
 
 @pytest.mark.parametrize("task", ["mirror", "text", "translation"])

@@ -17,13 +17,13 @@ from transformer.text.chat import ChatTemplate
 from transformer.text.learning import learn_byte_pairs
 from transformer.text.own import LearnedPieces
 from transformer.training import baselines, evaluation, loop, starting
+from transformer.training.batch import UNSCORED
 from transformer.training.history import History
 from transformer.training.initialization import config_for, initial_network
 from transformer.training.material import Material, simple_sentences, typed_examples
 from transformer.training.plan import plan_for
 from transformer.training.race import standings
 from transformer.training.run import Run
-from transformer.training.task import UNSCORED
 from transformer.training.verdict import accuracies, verdict
 from transformer.views.train import curves
 

@@ -11,7 +11,6 @@ from tests.support.training import CPU
 from transformer import InputError
 from transformer.analysis.sizing import weight_bytes
 from transformer.experiments.workspace import Workspace
-from transformer.training import loop
 from transformer.training.material import GRAMMAR
 from transformer.training.plan import plan_for
 from transformer.training.starting import start, training_bytes
@@ -48,7 +47,7 @@ def workspace(tmp_path, monkeypatch):
 )
 def test_every_task_starts_at_its_defaults(mode, task, data, workspace, monkeypatch):
     monkeypatch.setattr(limits, "_in_force", mode)
-    monkeypatch.setattr(loop, "reply_tokens", lambda _: 1)
+    monkeypatch.setattr("transformer.training.instructions.reply_tokens", lambda *_: 1)
     oracle.folder("smollm2")
     for kind in ("text", "translation"):
         workspace.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))

@@ -12,12 +12,13 @@ from torch import Tensor
 
 from transformer.analysis.sizing import parameters_by_part
 from transformer.model import Config, Tap, Transformer
+from transformer.training.batch import Batch
 from transformer.training.history import Curve
 from transformer.training.initialization import initial_network
 from transformer.training.lstm import LSTM, lstm_of_size
 from transformer.training.plan import Plan
 from transformer.training.step import cross_entropy, descend, logits_for, make_optimizer, train_step
-from transformer.training.task import Batch, Task
+from transformer.training.task import Task
 
 SMALL_HEAD, LARGE_HEAD_TIMES = 2, 8
 

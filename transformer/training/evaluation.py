@@ -1,5 +1,7 @@
 """Evaluation: how good the model is so far, on held-out examples, with no dropout."""
 
+from collections import defaultdict
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -10,12 +12,12 @@ from transformer.model import Transformer
 from transformer.model.experts import route
 from transformer.text import Tokenizer
 from transformer.trace import read_inputs
+from transformer.training.batch import UNSCORED, Batch
 from transformer.training.history import Check
-from transformer.training.instructions import Instructions
 from transformer.training.step import cross_entropy, logits_for, noting_routers
-from transformer.training.task import UNSCORED, Batch, Example
+from transformer.training.task import Example, Task
 
-MAX_SAMPLE_LENGTH, MIN_REPLY_TOKENS = 48, 16
+MAX_SAMPLE_LENGTH = 48
 SAMPLE_TEMPERATURE = 0.8
 
 
@@ -27,10 +29,12 @@ class Metrics:
         self.scored, self.right = torch.zeros(2, context)
         self.tokens = 0
         self.sent: list[Tensor] = []  # for each batch, [layer, expert]: how many tokens went there
+        self.totals = defaultdict[str, float](float)  # of the task's own measures
 
     @torch.no_grad()
-    def add(self, network: Transformer, batch: Batch) -> None:
+    def add(self, network: Transformer, batch: Batch, task: Task) -> None:
         batch = batch.to(network.device)
+        measures = task.measure(network, batch)
         config, routers = network.config, list[Tensor]()
         logits = logits_for(network, batch, noting_routers(config, routers))
         if routers:
@@ -44,14 +48,18 @@ class Metrics:
         rest = (0, len(self.scored) - scored.shape[1])
         self.scored += functional.pad(scored.sum(dim=0).cpu(), rest)
         self.right += functional.pad(right.sum(dim=0).cpu(), rest)
+        for name, mean in measures.items():
+            self.totals[name] += mean * len(right)
 
     def check(self, step: int, samples: list[str]) -> Check:
         length = int(self.scored.nonzero().max()) + 1
         counts = zip(self.right[:length].tolist(), self.scored[:length].tolist(), strict=True)
         by_position = [round(right / scored, 5) if scored else None for right, scored in counts]
-        loss = self.loss / float(self.scored.sum())
+        measures = {name: total / self.examples for name, total in self.totals.items()}
+        loss = measures.pop("loss", self.loss / float(self.scored.sum()))
         load = (torch.stack(self.sent).sum(dim=0) / self.tokens).tolist() if self.sent else []
-        return Check(step, loss, by_position, self.exact / self.examples, samples, load)
+        exact = self.exact / self.examples
+        return Check(step, loss, by_position, exact, samples, load, measures=measures)
 
 
 def _written(
@@ -76,12 +84,6 @@ def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
     if tokenizer.end_ids:  # a model that must stop by itself gets room to run on too long
         max_tokens += 4
     return tokenizer.decode(_written(network, tokenizer, example.prompt, max_tokens)).strip()
-
-
-def reply_tokens(task: Instructions) -> int:
-    """How long a reply may grow: half as long again as any answer, so that it has room to end."""
-    longest = max(len(turn.scored) for example in task.encoded for turn in example.turns)
-    return max(MIN_REPLY_TOKENS, min(longest * 3 // 2, task.context))
 
 
 def reply(network: Transformer, tokenizer: Tokenizer, example: Example, max_tokens: int) -> str:

@@ -1,6 +1,7 @@
 """All that is known of a run apart from its weights. It is saved as JSON."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -30,6 +31,7 @@ class Check:
     # In a race, how long the steps so far have taken: the run's own, and then each baseline's.
     # It is empty if that is not known.
     seconds: list[float] = field(default_factory=list, compare=False)
+    measures: dict[str, float] = field(default_factory=dict)  # the task's own, by name
 
 
 @dataclass
@@ -52,6 +54,7 @@ class History:
     floor: float | None = None
     base_name: str = ""  # the model that it started from, if it was fine-tuned
     losses: list[float] = field(default_factory=list)  # of each step's own batch
+    measures: dict[str, list[float]] = field(default_factory=dict)  # the task's own, of each step
     checks: list[Check] = field(default_factory=list)
     result: Check | None = None  # at the end, on all the held-out examples
     seconds: float = 0.0  # of its own steps and its checks
@@ -67,6 +70,11 @@ class History:
     def step(self) -> int:
         return len(self.losses)
 
+    def add_step(self, loss: float, measures: Mapping[str, float]) -> None:
+        for name, value in measures.items():
+            self.measures.setdefault(name, []).append(round(value, 5))
+        self.losses.append(round(loss, 5))  # This comes last, as a page may be reading meanwhile.
+
     def rate_at(self, step: int) -> float:
         plan = self.plan
         return learning_rate(plan.schedule, step, plan.steps, plan.warmup, plan.rate)
@@ -80,6 +88,8 @@ def _as(kind: Any, value: Any) -> Any:
         )
     if get_origin(kind) is list and isinstance(value, list):
         return [_as(get_args(kind)[0], item) for item in value]
+    if get_origin(kind) is dict and isinstance(value, dict):
+        return {_as(str, name): _as(get_args(kind)[1], item) for name, item in value.items()}
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         hints = get_type_hints(kind)
         return kind(**{name: _as(hints[name], item) for name, item in value.items()})
@@ -98,6 +108,8 @@ def read_history(described: Any) -> History:
     steps = [check.step for check in history.checks]
     if not (history.examples and steps and 0 <= steps[-1] <= history.step <= history.plan.steps):
         raise InputError("The saved history is damaged: its steps do not add up.")
+    if any(len(values) != history.step for values in history.measures.values()):
+        raise InputError("The saved history is damaged: a measure is not known for every step.")
     if history.held_out not in HELD_OUT or history.data_format not in DATA_FORMATS:
         raise InputError("The saved history is damaged: it does not say how its data is split.")
     return history

@@ -12,9 +12,11 @@ from transformer.datafiles.conversations import Conversation
 from transformer.datafiles.messages import Message
 from transformer.errors import InputError
 from transformer.text import Tokenizer, counted
-from transformer.training.task import UNSCORED, Batch, Example, Task
+from transformer.training.batch import UNSCORED, Batch
+from transformer.training.task import Example, Task
 
 MIN_QUESTIONS, MAX_EXAMPLES, MAX_HELD_OUT = 4, 5000, 8
+MIN_REPLY_TOKENS = 16
 CHARACTERS_PER_TOKEN = 8  # more than ordinary text has
 PIRATE = """\
 What is the capital of France? | Ahoy! That be Paris.
@@ -124,6 +126,12 @@ def encode(tokenizer: Tokenizer, conversation: Conversation, context: int) -> En
     return Encoded(conversation, turns, is_cut=False)
 
 
+def reply_tokens(examples: Sequence[Encoded], context: int) -> int:
+    """How long a reply may grow: half as long again as any answer, so that it has room to end."""
+    longest = max(len(turn.scored) for example in examples for turn in example.turns)
+    return max(MIN_REPLY_TOKENS, min(longest * 3 // 2, context))
+
+
 class Instructions(Task):
     def __init__(
         self,
@@ -151,6 +159,7 @@ class Instructions(Task):
         self.learned = [each for each in kept if each.conversation.prompt not in unseen_prompts]
         self.held_out = [self._padded(unseen)]
         self.examples = self._questions_to_try(unseen)
+        self.reply_tokens = reply_tokens(self.encoded, context)
 
     def _questions_to_try(self, unseen: list[Encoded]) -> list[Example]:
         def opening(encoded: Encoded) -> tuple[Message, ...]:

@@ -15,12 +15,12 @@ from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
 from transformer.model import Tap
 from transformer.training.baselines import baselines_for
-from transformer.training.evaluation import Metrics, reply, reply_tokens, sample
+from transformer.training.batch import Batch
+from transformer.training.evaluation import Metrics, reply, sample
 from transformer.training.history import Check
-from transformer.training.instructions import Instructions
 from transformer.training.run import Run
 from transformer.training.step import dropout, learned_weights, make_optimizer, train_step
-from transformer.training.task import Batch, Task
+from transformer.training.task import Task
 
 Result = TypeVar("Result")
 
@@ -50,7 +50,6 @@ class Trainer:
         self.network = run.trainable(copies)
         self.optimizer = make_optimizer(self.network)
         self.fell_back = False
-        self.reply_tokens = reply_tokens(task) if isinstance(task, Instructions) else 0
         self.samples: list[str] = []  # what the model has written since its last step
         self._enter_race()
         self.check()
@@ -87,12 +86,15 @@ class Trainer:
         result = metrics.check(self.history.step, last.samples)
         self.history.result = replace(result, reply_tokens=last.reply_tokens, seconds=last.seconds)
 
+    def _seed(self, step: int) -> int:
+        return (self.plan.seed * 1_000_003 + step) % 2**32
+
     def _draw(self, step: int) -> tuple[Batch, Tap]:
         """A step's batch and dropout, seeded by the step's number.
 
         So no pause, change of device or other run can alter them.
         """
-        seed = (self.plan.seed * 1_000_003 + step) % 2**32
+        seed = self._seed(step)
         batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
         chance = torch.Generator().manual_seed(seed ^ 2**31)
         return batch, dropout(self.plan.dropout, chance, self.run.config)
@@ -111,15 +113,18 @@ class Trainer:
         step = self.history.step + 1
         batch, tap = self._draw(step)
         rate, started = self.history.rate_at(step), time.perf_counter()
-        loss = train_step(
-            self.network, self.optimizer, batch.to(self.device), rate, tap, self.plan.balance
+        chance = torch.Generator().manual_seed(self._seed(step) ^ 2**30)
+        batch, loss_of = batch.to(self.device), partial(self.task.loss, chance=chance)
+        taken = train_step(
+            self.network, self.optimizer, batch, rate, tap, self.plan.balance, loss_of
         )
+        loss = taken.value.item()
         seconds = time.perf_counter() - started
         self.history.seconds += seconds
         if self.step_seconds is not None:
             self.step_seconds += seconds
         self._require_sane(loss)
-        self.history.losses.append(round(loss, 5))
+        self.history.add_step(loss, taken.measures)
         self.samples = []
 
     def _with_fallback(self, work: Callable[[], Result]) -> Result:
@@ -144,14 +149,15 @@ class Trainer:
         self.network, self.optimizer = network, optimizer
 
     def _score(self, metrics: Metrics, batch: Batch) -> None:
-        metrics.add(self.network, batch)
+        metrics.add(self.network, batch, self.task)
 
     def _write_a_sample(self) -> bool:
         """Write after the next of the run's examples. False if none is left."""
         if len(self.samples) == len(self.history.examples):
             return False
         example, started = self.history.examples[len(self.samples)], time.perf_counter()
-        write = partial(reply, max_tokens=self.reply_tokens) if self.reply_tokens else sample
+        max_tokens = self.task.reply_tokens
+        write = partial(reply, max_tokens=max_tokens) if max_tokens else sample
         written = self._with_fallback(lambda: write(self.network, self.task.tokenizer, example))
         self.samples.append(written)
         self.history.seconds += time.perf_counter() - started
@@ -161,7 +167,7 @@ class Trainer:
         metrics = Metrics(self.run.config.context)
         self._score(metrics, self.task.held_out[0])
         check = metrics.check(self.history.step, [*self.samples])
-        return replace(check, reply_tokens=self.reply_tokens)
+        return replace(check, reply_tokens=self.task.reply_tokens)
 
     def _check_baselines(self) -> list[float]:
         """Judge them at the run's own step, and return everyone's time up to it."""
@@ -195,8 +201,9 @@ class Trainer:
             started = time.perf_counter()
             check = self._with_fallback(self._evaluate)
             history.seconds += time.perf_counter() - started
-            if not math.isfinite(check.loss):
-                self._require_sane(check.loss)
+            for value in (check.loss, *check.measures.values()):
+                if not math.isfinite(value):
+                    self._require_sane(value)
             history.checks.append(replace(check, seconds=self._check_baselines()))
             self.run.add_snapshot(history.step, self.network)
 

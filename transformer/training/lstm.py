@@ -6,7 +6,7 @@ It reads one token at a time, and all that it knows of the earlier ones is its r
 import torch
 from torch import Tensor, nn
 
-from transformer.training.task import Batch
+from transformer.training.batch import Batch
 
 
 class LSTM(nn.Module):

@@ -7,7 +7,8 @@ import torch
 
 from transformer.errors import InputError
 from transformer.text.own import OwnTokenizer
-from transformer.training.task import Batch, Example, Task, next_token_batch
+from transformer.training.batch import Batch, next_token_batch
+from transformer.training.task import Example, Task
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 MIN_CHARACTERS = 2000

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from transformer.text.own import Numbers, Sums
-from transformer.training.task import Batch, Example, Task, next_token_batch
+from transformer.training.batch import Batch, next_token_batch
+from transformer.training.task import Example, Task
 
 HELD_OUT_SEED = 2**40  # no training step has this one
 

@@ -1,5 +1,8 @@
 """One step of learning: a forward pass, the loss, backpropagation and gradient descent."""
 
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -7,10 +10,15 @@ from torch.nn import functional
 from transformer.model import Config, Tap, Transformer, untapped
 from transformer.model.experts import balancing_loss
 from transformer.trace.catalogue import catalogue
-from transformer.training.task import UNSCORED, Batch
+from transformer.training.batch import UNSCORED, Batch
 
 LARGEST_GRADIENT = 1.0
 BALANCING_WEIGHT = 0.01  # for each layer, as in Switch Transformers
+
+
+class Loss(NamedTuple):
+    value: Tensor
+    measures: Mapping[str, float] = {}  # anything else to record of the step, by name
 
 
 def learned_weights(network: nn.Module) -> dict[str, Tensor]:
@@ -65,6 +73,10 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
     return functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=UNSCORED)
 
 
+def next_token_loss(network: Transformer, batch: Batch, tap: Tap) -> Loss:
+    return Loss(cross_entropy(logits_for(network, batch, tap), batch.labels))
+
+
 def noting_routers(config: Config, routers: list[Tensor], tap: Tap = untapped) -> Tap:
     """A tap that adds each layer's router scores to a list, as [token, expert]."""
     names = catalogue(config).names(step="router")
@@ -84,13 +96,13 @@ def train_step(
     rate: float,
     tap: Tap,
     balance: bool = True,
-) -> float:
+    loss_of: Callable[[Transformer, Batch, Tap], Loss] = next_token_loss,
+) -> Loss:
     config, routers = network.config, list[Tensor]()
-    logits = logits_for(network, batch, noting_routers(config, routers, tap) if balance else tap)
-    loss = cross_entropy(logits, batch.labels)
+    loss = loss_of(network, batch, noting_routers(config, routers, tap) if balance else tap)
     imbalance = sum(balancing_loss(scores, config.experts_per_token) for scores in routers)
-    descend(network, optimizer, loss + BALANCING_WEIGHT * imbalance, rate)
-    return loss.item()
+    descend(network, optimizer, loss.value + BALANCING_WEIGHT * imbalance, rate)
+    return loss
 
 
 def descend(

@@ -1,35 +1,15 @@
-"""What the loop needs from a task: examples to learn from, and others to be judged on."""
+"""What the loop needs from a task: examples and a loss to learn from, and a way to be judged."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
+from transformer.model import Tap, Transformer
 from transformer.model.config import Positions
 from transformer.text import Tokenizer
-
-UNSCORED = -100  # a label that the loss skips
-
-
-class Batch(NamedTuple):
-    ids: Tensor  # [example, position]
-    labels: Tensor  # [example, position]: the token that each output should predict
-    # Only translation has these. Its labels go with `target_ids`, and False marks padding.
-    attention_mask: Tensor | None = None
-    target_ids: Tensor | None = None
-    target_mask: Tensor | None = None
-
-    def to(self, device: torch.device) -> "Batch":
-        return Batch._make(part if part is None else part.to(device) for part in self)
-
-
-def next_token_batch(sequences: Tensor, unscored: int = 0) -> Batch:
-    """Each position's label is the token after it."""
-    labels = sequences[:, 1:].clone()
-    labels[:, :unscored] = UNSCORED
-    return Batch(sequences[:, :-1], labels)
+from transformer.training.batch import Batch
+from transformer.training.step import Loss, next_token_loss
 
 
 @dataclass(frozen=True)
@@ -39,6 +19,8 @@ class Example:
 
 
 class Task(ABC):
+    """A task does not change as it is trained on, so that copies of a run can share one."""
+
     tokenizer: Tokenizer
     examples: list[Example]  # held out. The first is the one whose attention is watched
     held_out: list[Batch]  # the first is measured all through the run, and the rest at its end
@@ -47,7 +29,19 @@ class Task(ABC):
     left_out = 0  # examples too long for the context
     longest: int | None = None  # the tokens in the longest example, if none fills the context
     floor: float | None = None  # the lowest loss that is possible without seeing the answer
+    reply_tokens = 0  # If it is set, samples are the likeliest replies, stopped at this length.
 
     @abstractmethod
     def batch(self, size: int, chance: torch.Generator, turn: int = 0) -> Batch:
         """Fresh training examples. `turn` goes up by one with each batch."""
+
+    def loss(self, network: Transformer, batch: Batch, tap: Tap, chance: torch.Generator) -> Loss:
+        """What a step makes smaller. The batch is on the network's device, and `chance` is not."""
+        return next_token_loss(network, batch, tap)
+
+    def measure(self, network: Transformer, batch: Batch) -> dict[str, float]:
+        """The task's own measures of a held-out batch, by name, each a mean over its examples.
+
+        One that is named "loss" is the validation loss, in place of the next token's.
+        """
+        return {}

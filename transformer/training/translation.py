@@ -10,7 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 from transformer.datafiles.pairs import Pair
 from transformer.errors import InputError
 from transformer.text.own import OwnTokenizer
-from transformer.training.task import UNSCORED, Batch, Example, Task
+from transformer.training.batch import UNSCORED, Batch
+from transformer.training.task import Example, Task
 
 MIN_PAIRS = 20
 MAX_HELD_OUT = 2048

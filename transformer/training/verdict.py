@@ -1,5 +1,6 @@
 """A run's headline numbers, in the terms of its task."""
 
+from collections.abc import Callable
 from statistics import fmean
 
 from transformer.text import counted
@@ -8,20 +9,36 @@ from transformer.training.history import Check, History
 from transformer.training.puzzles import Mirror
 
 
+def _scored(check: Check) -> list[float]:
+    return [share for share in check.by_position if share is not None] or [0.0]
+
+
+def _mirrored(check: Check) -> dict[str, float]:
+    if len(scored := _scored(check)) < Mirror.HALF:
+        return {"of sequences exact": check.exact}
+    return {
+        "of the second half right": fmean(scored[Mirror.HALF - 1 :]),
+        "of the first half right": fmean(scored[: Mirror.HALF - 1]),
+    }
+
+
+def _ended(check: Check) -> dict[str, float]:
+    ended = [sample.endswith(END_OF_TEXT) for sample in check.samples] or [False]
+    return {f"of its replies end within {counted(check.reply_tokens, 'token')}": fmean(ended)}
+
+
+ACCURACIES: dict[str, Callable[[Check], dict[str, float]]] = {
+    "mirror": _mirrored,
+    "addition": lambda check: {"of sums exact": check.exact},
+    "text": lambda check: {"of next tokens right": fmean(_scored(check))},
+    "translation": lambda check: {"of sentences exact": check.exact},
+    "instruct": _ended,
+}
+
+
 def accuracies(history: History, check: Check) -> dict[str, float]:
     """Shares from 0 to 1, by what they count."""
-    scored = [share for share in check.by_position if share is not None] or [0.0]
-    if history.plan.task == "mirror" and len(scored) >= Mirror.HALF:
-        return {
-            "of the second half right": fmean(scored[Mirror.HALF - 1 :]),
-            "of the first half right": fmean(scored[: Mirror.HALF - 1]),
-        }
-    if history.plan.task == "instruct":
-        ended = [sample.endswith(END_OF_TEXT) for sample in check.samples] or [False]
-        return {f"of its replies end within {counted(check.reply_tokens, 'token')}": fmean(ended)}
-    if history.plan.task == "text":
-        return {"of next tokens right": fmean(scored)}
-    return {f"of {'sums' if history.plan.task == 'addition' else 'sentences'} exact": check.exact}
+    return ACCURACIES[history.plan.task](check)
 
 
 def verdict(history: History, check: Check) -> str:

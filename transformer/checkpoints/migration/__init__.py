@@ -35,8 +35,8 @@ ADDED_FIELDS: dict[int, dict[str, dict[str, Any]]] = {
             "pooling": "none",
             "unit_length": False,
         },
-        "history": {"used_gpu": False, "data_hash": ""},
-        "check": {"reply_tokens": 16, "seconds": []},
+        "history": {"used_gpu": False, "data_hash": "", "measures": {}},
+        "check": {"reply_tokens": 16, "seconds": [], "measures": {}},
         "curve": {"has_diverged": False},
     },
 }

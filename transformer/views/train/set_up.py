@@ -6,11 +6,11 @@ from typing import NamedTuple
 import torch
 
 from transformer.scene.models import Models
+from transformer.training.batch import UNSCORED
 from transformer.training.instructions import Instructions
 from transformer.training.plan import BASELINES, SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
-from transformer.training.task import UNSCORED
 from transformer.views.common.refusals import model_offer
 from transformer.views.components import (
     Description,
