@@ -26,7 +26,7 @@ export function onThemeChange(listener) {
 }
 
 /** @type {(name: string) => Rgb} */
-function rgb(name) {
+export function rgb(name) {
   if (!known.has(name)) {
     const probe = app().appendChild(document.createElement("span"));
     probe.style.color = `var(--${name})`;

@@ -1,6 +1,7 @@
 // The numbers behind each kind of picture, read from the description that drew it.
 
 import { chartSeries } from "../charts.js";
+import { parsePatches } from "../overlay/painting.js";
 import { ask } from "./ask.js";
 import {
   countedSide,
@@ -110,6 +111,19 @@ export function picturesOf(card) {
 export const READERS = {
   picture: (card) => ofPicture(picturesOf(card)[0]),
   lines: ({ data }) => matrix("attention", data.queries, data.keys, data.values),
+
+  /** A photograph with no numbers over it is saved as its pixels. */
+  overlay({ data: { photo, painting } }) {
+    const [height, width] = [photo.pixels.length / 3 / photo.width, photo.width];
+    const [rows, columns] = [countedSide("row", height), countedSide("column", width)];
+    const channels = ["red", "green", "blue"].map((name, channel) => {
+      const levels = new Float32Array(height * width);
+      for (const at of levels.keys()) levels[at] = photo.pixels[3 * at + channel];
+      return matrix(name, rows, columns, levels);
+    });
+    const covered = [...parsePatches(painting?.covered ?? "")].map((at) => ({ covered: at }));
+    return stacked([...channels, ...(covered.length ? [tabular("Patches", covered)] : [])]);
+  },
 
   equations(card) {
     // Its signs can hold numbers too, as in "÷ 30 =".

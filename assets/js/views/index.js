@@ -16,6 +16,7 @@ import * as lessons from "./lessons/index.js";
 import { lines } from "./lines.js";
 import { footer, menu } from "./menu.js";
 import { notes } from "./notes.js";
+import { overlay } from "./overlay.js";
 import { overview } from "./overview.js";
 import { pictures } from "./pictures.js";
 import { prompt } from "./prompt.js";
@@ -29,6 +30,7 @@ import { worksheet } from "./worksheet.js";
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
   ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },
+  overlay,
 };
 /** @type {Record<string, View>} */
 export const VIEWS = {

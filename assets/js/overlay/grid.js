@@ -1,0 +1,116 @@
+// Where a photograph's patches or pixels lie on a canvas, with the class token beside them.
+
+import { FONT } from "../axes.js";
+import { colour } from "../colours.js";
+import { clamp } from "../dom.js";
+import { CLASS_SPOT } from "./photo.js";
+
+/** @typedef {import("./photo.js").Photo} Photo */
+/** @typedef {import("./photo.js").Spot} Spot */
+
+const [CLASS_ROOM, CLASS_TILE] = [44, 32];
+const EDGE = 3; // so that a frame round an outer patch is not cut off
+const [ROW_NUMBERS, COLUMN_NUMBERS, NUMBER_PITCH] = [24, 17, 18]; // the room that each needs
+const SMALLEST_LINED = 12; // between smaller patches, lines would hide the photograph
+
+export class Grid {
+  /**
+   * @param {Photo} photo
+   * @param {{width: number, height: number}} room
+   * @param {{hasClass?: boolean, isOfPixels?: boolean}} kind
+   */
+  constructor(photo, room, { hasClass = false, isOfPixels = false }) {
+    const margin = EDGE + (hasClass ? CLASS_ROOM : 0);
+    const fitting = [
+      (room.width - margin - ROW_NUMBERS) / photo.columns,
+      (room.height - EDGE - COLUMN_NUMBERS) / photo.rows,
+    ];
+    // With a whole number of pixels to each, the patches are all of one size and have sharp edges.
+    this.side = Math.max(1, Math.floor(Math.min(...fitting)));
+    const [width, height] = [this.side * photo.columns, this.side * photo.rows];
+    const perPatch = isOfPixels ? photo.patch : 1;
+    this.photo = photo;
+    this.hasClass = hasClass;
+    this.across = photo.columns * perPatch;
+    this.down = photo.rows * perPatch;
+    this.pitch = this.side / perPatch;
+    /** @type {Box} */
+    this.image = { left: margin, top: EDGE, width, height };
+    this.width = margin + width + ROW_NUMBERS;
+    this.height = EDGE + height + COLUMN_NUMBERS;
+  }
+
+  /** @type {(spot: Spot) => Box} */
+  box({ x, y }) {
+    const { image, pitch } = this;
+    if (x < 0) return { left: EDGE, top: EDGE, width: CLASS_TILE, height: CLASS_TILE };
+    return { left: image.left + x * pitch, top: EDGE + y * pitch, width: pitch, height: pitch };
+  }
+
+  /** @type {(left: number, top: number) => Spot | null} */
+  at(left, top) {
+    const { image, pitch } = this;
+    const [x, y] = [left - image.left, top - image.top].map((far) => Math.floor(far / pitch));
+    if (x < 0) return this.hasClass && top < 2 * CLASS_TILE ? CLASS_SPOT : null;
+    return x < this.across && y >= 0 && y < this.down ? { x, y } : null;
+  }
+
+  /** @type {(from: Spot, down: number, across: number) => Spot} Left of any row is the class token. */
+  moved({ x, y }, down, across) {
+    const column = clamp(x + across, this.hasClass ? -1 : 0, this.across - 1);
+    if (column < 0 && down <= 0) return CLASS_SPOT;
+    return { x: Math.max(column, 0), y: clamp(y + down, 0, this.down - 1) };
+  }
+
+  /** @param {Pen} context */
+  drawLines(context, opacity = 0.35) {
+    const { photo, image, side } = this;
+    if (side < SMALLEST_LINED) return;
+    context.fillStyle = colour("card", opacity);
+    for (let row = 1; row < photo.rows; row++)
+      context.fillRect(image.left, image.top + row * side - 0.5, image.width, 1);
+    for (let column = 1; column < photo.columns; column++)
+      context.fillRect(image.left + column * side - 0.5, image.top, 1, image.height);
+  }
+
+  /** @param {Pen} context Numbers the rows at the right and the columns at the bottom. */
+  drawNumbers(context) {
+    const { image, side, pitch, photo } = this;
+    const [right, bottom] = [image.left + image.width, image.top + image.height];
+    const step =
+      Math.ceil((NUMBER_PITCH * (pitch < side ? 2 : 1)) / side) * (this.across / photo.columns);
+    Object.assign(context, { font: `12px ${FONT}`, fillStyle: colour("muted"), textAlign: "left" });
+    for (let y = 0; y < this.down; y += step)
+      context.fillText(String(y), right + 4, Math.max(image.top + (y + 0.5) * pitch + 4, 11));
+    context.textAlign = "center";
+    for (let x = 0; x < this.across; x += step)
+      context.fillText(String(x), image.left + (x + 0.5) * pitch, bottom + 14);
+  }
+
+  /** @type {(context: Pen, fill: string, number?: string) => void} */
+  drawClassToken(context, fill, number = "") {
+    const { left, top, width, height } = this.box(CLASS_SPOT);
+    context.fillStyle = fill;
+    context.fillRect(left, top, width, height);
+    Object.assign(context, { strokeStyle: colour("line"), lineWidth: 1 });
+    context.strokeRect(left + 0.5, top + 0.5, width - 1, height - 1);
+    Object.assign(context, { font: `12.5px ${FONT}`, textAlign: "center" });
+    for (const [line, words] of ["class", "token", number].entries()) {
+      context.fillStyle = colour(words === number ? "ink" : "muted");
+      const middle = left + width / 2;
+      context.fillText(words, middle, top + height + 16 + 13 * line, 2 * middle);
+    }
+  }
+
+  /** @type {(context: Pen, spot: Spot) => void} In two colours, so that it shows on any photograph. */
+  drawFrame(context, spot) {
+    const { left, top, width, height } = this.box(spot);
+    for (const [strokeStyle, lineWidth] of [
+      [colour("card"), 5],
+      [colour("query"), 2.5],
+    ]) {
+      Object.assign(context, { strokeStyle, lineWidth, lineJoin: "round" });
+      context.strokeRect(left, top, width, height);
+    }
+  }
+}
