@@ -65,7 +65,7 @@ def parse_patches(text: str, among: range) -> list[int]:
 def per_patch(
     numbers: Numbers, name: str, *index: int | str, title: str = "", id: str = ""
 ) -> Picture:
-    """A number for each position or patch: `per_patch(numbers, activations, EACH_PATCH, neuron)`."""
+    """A number for each position or patch, as in `per_patch(numbers, name, EACH_PATCH, 5)`."""
     quantity = numbers[name]
     entry, axis = quantity.entry, index.index(EACH_PATCH)
     fixed = [at for at in index[:axis] if isinstance(at, int)]
