@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import torch
 
@@ -33,6 +33,10 @@ from transformer.trace.inputs import (
 )
 from transformer.trace.intervention import Edits, Intervened, from_edits
 from transformer.trace.objective import Answer, read_objective
+
+if TYPE_CHECKING:
+    from transformer.images.preprocessing import ImageProcessor
+    from transformer.images.reading import ImageSource
 
 Result = TypeVar("Result")
 MAX_BEAMS = 64
@@ -65,6 +69,21 @@ class Model:
         """Raises InputError for a model that does not read text."""
         return as_tokenizer(self.vocabulary)
 
+    @property
+    def image_processor(self) -> "ImageProcessor":
+        """Raises InputError for a model that does not read images."""
+        if not self.config.reads_images:
+            raise InputError("This model reads text, and not images. Try vit or dinov2.")
+        return cast("ImageProcessor", self.vocabulary)
+
+    def _read(self, prompt: "Prompt | ImageSource", target: Target | None) -> Inputs:
+        is_image = isinstance(prompt, os.PathLike) or type(prompt).__module__.startswith("PIL.")
+        if not (is_image or self.config.reads_images):
+            return read_inputs(self.config, self.tokenizer, cast(Prompt, prompt), target)
+        if target is not None:
+            raise InputError("Only an encoder-decoder, such as t5, takes a target. Leave it out.")
+        return self.image_processor.inputs(cast("ImageSource", prompt))
+
     def encode(self, text: Prompt) -> list[int]:
         """The ids that `trace` would read, with any special tokens that the tokenizer adds."""
         return ids_of(self.config, self.tokenizer, text)
@@ -77,21 +96,31 @@ class Model:
         return tokenizer.join(tokenizer.without_added(checked))
 
     def trace(
-        self, text: Prompt, target: Target | None = None, *, edits: Edits | None = None
+        self,
+        text: "Prompt | ImageSource",
+        target: Target | None = None,
+        *,
+        edits: Edits | None = None,
     ) -> Trace:
-        """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder."""
-        inputs = read_inputs(self.config, self.tokenizer, text, target)
+        """Run the model once and keep every tensor. `target` feeds an encoder-decoder's decoder.
+
+        An image model takes a path or a Pillow image in place of the text.
+        """
+        inputs = self._read(text, target)
         labelled = label_tokens(inputs, self.vocabulary)
         trace = self.run(lambda: record(self.network, labelled, edits))
         trace.source = self.source
         return trace
 
     def gradients(
-        self, text: Prompt, target: Target | None = None, answer: Answer | None = None
+        self,
+        text: "Prompt | ImageSource",
+        target: Target | None = None,
+        answer: Answer | None = None,
     ) -> Gradients:
         """The loss, and its gradient at every tensor. With `answer`, only that token counts."""
-        inputs = read_inputs(self.config, self.tokenizer, text, target)
-        objective = read_objective(self.config, self.tokenizer, inputs, target, answer)
+        inputs = self._read(text, target)
+        objective = read_objective(self.config, self.vocabulary, inputs, target, answer)
         labelled = label_tokens(inputs, self.vocabulary)
         return self.run(lambda: backpropagate(self.network, labelled, objective))
 

@@ -55,6 +55,22 @@ def _in_slices(count: int, x: Tensor, weight: Tensor, bias: Tensor | None) -> Te
     return slices.transpose(0, 1).reshape(*x.shape[:-1], rows)
 
 
+def patch_product(patches: Tensor, weight: Tensor, bias: Tensor | None, columns: int) -> Tensor:
+    """patches @ weight.T + bias, for RGB patches from an image that is `columns` patches wide.
+
+    On the CPU it is a convolution over that image, which adds in the order that Hugging Face does.
+    A GPU's convolutions keep fewer digits than its matrix products.
+    """
+    if not weight.is_cpu:
+        return product(patches, weight, bias)
+    BEFORE_PRODUCT.get()()
+    size, rows = math.isqrt(weight.shape[1] // 3), patches.shape[-2] // columns
+    squares = patches.reshape(-1, rows, columns, 3, size, size).permute(0, 3, 1, 4, 2, 5)
+    images = squares.reshape(-1, 3, rows * size, columns * size)
+    projected = functional.conv2d(images, weight.reshape(-1, 3, size, size), bias, stride=size)
+    return projected.flatten(2).mT.reshape(*patches.shape[:-1], -1)
+
+
 def laid_out_for(tensor: Tensor, device: torch.device) -> Tensor:
     """The same numbers, in an order in memory that the device multiplies correctly.
 
@@ -71,6 +87,11 @@ def square_root(x: Tensor) -> Tensor:
 def divide(x: Tensor, divisor: Tensor) -> Tensor:
     """x / divisor, as a multiplication, which is how Hugging Face's norms do it."""
     return x * (1 / divisor)
+
+
+def rescale(pixels: Tensor, scale: float) -> Tensor:
+    """pixels * scale, as a division. Unlike 1/255, 255 is exact in float32."""
+    return pixels / pixels.new_tensor([1 / scale])
 
 
 def layer_norm(x: Tensor, gain: Tensor, bias: Tensor, eps: float) -> Tensor:

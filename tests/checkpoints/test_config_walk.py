@@ -23,6 +23,7 @@ from transformer.trace import Inputs, label_tokens, record
 
 pytestmark = pytest.mark.filterwarnings("ignore:`rope_scaling` is deprecated")
 
+TEXT_FAMILIES = [name for name, family in FAMILIES.items() if not family.image_processor_class]
 TINY_NAMES = {"gpt_neox": "neox", "granitemoe": "granite"}
 TEXT, TARGET = (0, 5, PAD, 9, 1, 12, 30, 4, 8, 21, PAD), (0, 6, 11, 2, 17, 3)
 WEIGHTS = "model.safetensors"
@@ -173,14 +174,14 @@ def faults_in(model_type, folder, values_for):
     return faults
 
 
-@pytest.mark.parametrize("model_type", FAMILIES)
+@pytest.mark.parametrize("model_type", TEXT_FAMILIES)
 def test_every_key_gives_hugging_faces_numbers_or_is_refused_by_name(model_type, tmp_path):
     faults = faults_in(model_type, tmp_path, CHANGES.get)
     assert not faults, "\n".join(faults)
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("model_type", FAMILIES)
+@pytest.mark.parametrize("model_type", TEXT_FAMILIES)
 def test_so_does_every_key_that_is_null_or_left_out(model_type, tmp_path):
     faults = faults_in(model_type, tmp_path, lambda key: [None, ABSENT])
     assert not faults, "\n".join(faults)

@@ -141,7 +141,9 @@ def test_writing_ends_at_the_tokens_that_hugging_face_ends_it_at(tmp_path, name)
     assert load_tokenizer(tmp_path).end_ids == ()
 
 
-@pytest.mark.parametrize("model_type", FAMILIES)
+@pytest.mark.parametrize(
+    "model_type", [name for name, family in FAMILIES.items() if not family.image_processor_class]
+)
 def test_a_model_type_may_overrule_the_class_that_is_named(tmp_path, model_type):
     (tmp_path / "tokenizer.json").write_text(small_tokenizer("bytes"), encoding="utf-8")
     texts = ["In 2026 cafe\u0301<|endoftext|>", *awkward_texts(random.Random(0), 20)]

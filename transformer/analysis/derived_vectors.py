@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 
 POSITION = Axis("position")
 LARGEST_TABLE = 4096
-MATRIX_NAMES = {"widen": "W1", "narrow": "W2", "feed-forward linear": "feed-forward W3"}
+MATRIX_NAMES = {
+    "widen": "W1",
+    "narrow": "W2",
+    "feed-forward linear": "feed-forward W3",
+    "projection": "patch projection",
+}
 TABLE_AXES = {
     "token_table": (VOCABULARY, DIMENSION),
     "target_table": (VOCABULARY, DIMENSION),
@@ -66,6 +71,9 @@ def weight(numbers: Numbers, name: str, parameter: str) -> Quantity:
         entry = replace(entry, inputs=parts)
     if numbers.trace.config.labels and parameter in ("output_table.weight", "output_bias"):
         entry = replace(entry, axes=(LABEL, *entry.axes[1:]))
+    if numbers.trace.config.reads_images and parameter == "token_table.weight":
+        meaning = "Dimension {1} of the class token's vector, which is the same for every image."
+        entry = replace(entry, title="Class token", meaning=meaning)
     return Quantity(entry, lambda: values)
 
 

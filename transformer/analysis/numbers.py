@@ -22,6 +22,7 @@ from transformer.errors import InputError
 from transformer.lazy import cached_property
 from transformer.text import quoted
 from transformer.trace import Axis, Trace
+from transformer.trace.entry import CHANNELS
 from transformer.trace.recording import LONG_TEXT
 
 # Each takes the Numbers, the full name, and the arguments between the name's brackets.
@@ -134,7 +135,11 @@ class Numbers:
         return float(quantity.read(*cell.at))
 
     def labels(self, axis: Axis) -> list[str]:
-        """The labels along an axis of tokens or words, or a classifier's own."""
+        """The labels along an axis of tokens, words, patches or colours, or a classifier's own."""
+        if axis.counts == "channels":
+            return list(CHANNELS)
+        if axis.counts == "patches":
+            return self.trace.labels[1:]
         if axis.counts == "labels":
             return list(self.trace.config.labels)
         if axis.counts == "words":
@@ -148,6 +153,8 @@ class Numbers:
         if axis.counts == "vocabulary":
             return quoted(self.trace.vocabulary.label(at))
         labels = self.labels(axis)
+        if axis.counts in ("channels", "patches"):
+            return labels[at]
         repeated = labels.count(labels[at]) > 1
         return quoted(labels[at]) + (f" (number {at})" if repeated else "")
 

@@ -55,7 +55,8 @@ def _position_parameters(config: Config) -> int:
 def _attention_parameters(config: Config) -> int:
     per_layer = _attention_matrices(config)
     if config.attn_bias:
-        per_layer += (config.n_heads + 2 * config.n_kv_heads) * config.d_head
+        if config.qkv_bias:
+            per_layer += (config.n_heads + 2 * config.n_kv_heads) * config.d_head
         if config.attn_output_bias:
             per_layer += config.d_model
     return _attention_layers(config) * per_layer
@@ -92,9 +93,15 @@ def _output_parameters(config: Config) -> int:
     return count
 
 
+def _input_parameters(config: Config) -> dict[str, int]:
+    if config.reads_images:  # the projection's bias and the class token are one more row each
+        return {"patch projection and class token": (config.d_patch + 2) * config.d_model}
+    return {"token table": (2 if config.target_table else 1) * config.vocab_size * config.d_model}
+
+
 def parameters_by_part(config: Config) -> dict[str, int]:
     return {
-        "token table": (2 if config.target_table else 1) * config.vocab_size * config.d_model,
+        **_input_parameters(config),
         "position and segment tables": _position_parameters(config),
         "attention": _attention_parameters(config),
         "feed-forward": _mlp_parameters(config),
@@ -111,7 +118,7 @@ def flops_per_token(config: Config, length: int) -> int:
     """A multiply and an add per product in the matrices, with `length` tokens in each stack."""
     mixing = 2 * length * config.n_heads * config.d_head  # its scores, then its weighted values
     products = _attention_layers(config) * (_attention_matrices(config) + mixing)
-    products += _mlp_layers(config) * _mlp_matrices(config)
+    products += _mlp_layers(config) * _mlp_matrices(config) + config.d_patch * config.d_model
     if config.output_transform:
         products += config.d_model**2
     if config.predicts:

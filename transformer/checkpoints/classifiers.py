@@ -1,4 +1,4 @@
-"""Recognise a checkpoint that was fine-tuned to choose one label, for a text or for each token."""
+"""Recognise a checkpoint that was fine-tuned to choose one label, for its input or each token."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,6 +18,8 @@ def classifier_of(settings: dict[str, Any], family: Family) -> Classifier | None
     classes = str(settings.get("architectures"))
     if settings.get("problem_type") not in (None, "single_label_classification"):
         return None
+    if family.image_processor_class:
+        return family.classifier if "ForImageClassification" in classes else None
     if "ForTokenClassification" in classes:
         return family.tagger
     return family.classifier if "ForSequenceClassification" in classes else None
@@ -40,6 +42,7 @@ def with_classifier(
         labelled=head.labelled,
         pad_id=pad_id,
         pooler=head.activation,
+        predicts=True,
         tied=False,
         output_transform=False,
         output_bias=f"{head.table}.bias" in keys,

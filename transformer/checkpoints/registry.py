@@ -6,6 +6,8 @@ from pathlib import Path
 from transformer.checkpoints.sentence_modules import SENTENCE_FILES
 from transformer.paths import ASSETS
 
+IMAGE_CLASSIFIER, IMAGE_ENCODER = "image classifier", "image encoder"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -28,6 +30,10 @@ class Source:
     @property
     def is_seeded(self) -> bool:
         return self.repository is None and self.folder is None and not self.trained_here
+
+    @property
+    def reads_images(self) -> bool:
+        return self.kind in (IMAGE_CLASSIFIER, IMAGE_ENCODER)
 
 
 _TOKENIZER = ("tokenizer.json", "tokenizer_config.json")
@@ -111,6 +117,22 @@ SHORT_NAMES = {
             "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
             92_000_000,
             optional_files=(*_TOKENIZER, "special_tokens_map.json", *SENTENCE_FILES),
+        ),
+        Source(
+            "vit",
+            "ViT",
+            IMAGE_CLASSIFIER,
+            "google/vit-base-patch16-224",
+            "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+            347_000_000,
+        ),
+        Source(
+            "dinov2",
+            "DINOv2",
+            IMAGE_ENCODER,
+            "facebook/dinov2-small",
+            "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+            89_000_000,
         ),
         Source("tiny", "Tiny", "decoder", folder=ASSETS / "tiny", trained_here=True),
         Source(

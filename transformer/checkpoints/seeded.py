@@ -1,5 +1,7 @@
 """Untrained models: random weights from a seed."""
 
+from dataclasses import replace
+
 import torch
 
 from transformer.model import Config, Transformer
@@ -16,6 +18,20 @@ RANDOM_CONFIG = Config(
     decoder_layers=4,
     positions="sinusoidal",
     tied=False,
+)
+# It cuts an image into 8 × 8 patches, and its ten labels have no meaning.
+RANDOM_IMAGE_CONFIG = replace(
+    RANDOM_CONFIG,
+    vocab_size=1,
+    context=65,
+    patch_size=16,
+    image_height=128,
+    image_width=128,
+    encoder_layers=4,
+    decoder_layers=0,
+    positions="learned",
+    labels=tuple(f"label {number}" for number in range(10)),
+    labelled="first",
 )
 
 

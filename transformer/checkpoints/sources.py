@@ -1,4 +1,4 @@
-"""From a model on offer, wherever its files are, to its network and tokenizer."""
+"""From a model on offer, wherever its files are, to its network and vocabulary."""
 
 import contextlib
 from dataclasses import replace
@@ -19,11 +19,17 @@ from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room
 from transformer.checkpoints.names import resolve as resolve
-from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE, Source
+from transformer.checkpoints.registry import (
+    IMAGE_CLASSIFIER,
+    IMAGE_ENCODER,
+    SHORT_NAMES,
+    TUNABLE,
+    Source,
+)
 from transformer.checkpoints.saved import SavedModel, is_saved_model
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.checkpoints.sentence_modules import MODULES, SENTENCE_FILES, read_modules
-from transformer.checkpoints.tokenizers.loading import load_tokenizer
+from transformer.checkpoints.vocabularies import load_vocabulary
 from transformer.checkpoints.weights import (
     SHARD_INDEX,
     SINGLE_FILE,
@@ -34,6 +40,7 @@ from transformer.checkpoints.weights import (
 )
 from transformer.errors import InputError
 from transformer.model import Config, Transformer
+from transformer.text import Vocabulary, as_tokenizer
 from transformer.text.tokenizer import ByteTokenizer, Tokenizer
 
 MAX_NAMED = 12
@@ -51,7 +58,7 @@ def check_folder(folder: Path) -> None:
         SavedModel(folder)
         return
     _check_config(folder)
-    load_tokenizer(folder)
+    load_vocabulary(folder)
 
 
 def _check_config(folder: Path) -> None:
@@ -98,7 +105,7 @@ def open_tokenizer(source: Source) -> Tokenizer:
     if (folder := folder_of(source)) is None:
         return tutorial.tokenizer() if source.name == "by-hand" else ByteTokenizer()
     if not is_saved_model(folder):
-        return load_tokenizer(folder)
+        return as_tokenizer(load_vocabulary(folder))
     saved = SavedModel(folder)
     return tunable_tokenizer() if saved.lora_rank else saved.tokenizer
 
@@ -131,7 +138,7 @@ def config_of(source: Source) -> Config:
     return tutorial.TUTORIAL if source.name == "by-hand" else RANDOM_CONFIG
 
 
-def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
+def open_checkpoint(source: Source) -> tuple[Transformer, Vocabulary]:
     folder = folder_of(source)
     if folder is None:
         network = (
@@ -146,8 +153,8 @@ def open_checkpoint(source: Source) -> tuple[Transformer, Tokenizer]:
     try:
         _check_config(folder)
         # Before the weights, since a bad tokenizer is quicker to find.
-        tokenizer = load_tokenizer(folder)
-        return load_network(folder), tokenizer
+        vocabulary = load_vocabulary(folder)
+        return load_network(folder), vocabulary
     except InputError as error:
         if source.repository is None:
             raise
@@ -192,7 +199,9 @@ def describe_folder(folder: Path) -> tuple[str, int]:
             return "chat" if saved.lora_rank else saved.config.kind, weight_bytes(saved.config)
         family, config = read_config(settings := read_json(folder / "config.json"))
         kind = config.kind
-        if head := classifier_of(settings, family):
+        if config.reads_images:
+            kind = IMAGE_CLASSIFIER if classifier_of(settings, family) else IMAGE_ENCODER
+        elif head := classifier_of(settings, family):
             kind = "tagger" if head.labelled == "each" else "classifier"
         elif (folder / MODULES).exists() and stored_config(folder).pools:
             kind = "sentence encoder"

@@ -16,6 +16,7 @@ from transformer.checkpoints.families import read_config
 from transformer.checkpoints.families.family import Family
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, skeleton
+from transformer.checkpoints.preprocessor_config import read_preprocessing
 from transformer.checkpoints.sentence_modules import with_pooling
 from transformer.errors import InputError
 from transformer.model import Config, Transformer
@@ -113,7 +114,7 @@ class StoredWeights:
         if key not in self.places:
             raise InputError(f"The checkpoint lacks the weight {key}, which config.json calls for.")
         tensor = self.mapped(self.places[key])
-        if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2, 3):
+        if tensor.dtype not in FLOAT_TYPES or tensor.ndim not in (1, 2, 3, 4):
             raise InputError(
                 f"The weight {key} ({tensor.dtype}) is not a matrix or vector of floats."
             )
@@ -126,6 +127,27 @@ def their_key(our_name: str, modules: Mapping[str, str]) -> str:
     module, _, part = our_name.rpartition(".")
     theirs = modules[re.sub(r"\d+", "{}", module)].format(*re.findall(r"\d+", module))
     return f"{theirs}.{'weight' if part == 'gain' else part}"
+
+
+def output_scale_key(our_name: str, family: Family) -> str | None:
+    """The key of the vector that is multiplied into this matrix or bias, if there is one."""
+    module = our_name.rpartition(".")[0]
+    key = family.output_scales.get(re.sub(r"\d+", "{}", module))
+    return key and key.format(*re.findall(r"\d+", module))
+
+
+def converted(
+    our_name: str, stored: StoredWeights, family: Family, config: Config, settings: dict[str, Any]
+) -> Tensor:
+    """One weight in our layout. It is a copy, so that it does not depend on the file."""
+    tensor = stored.read(their_key(our_name, family.modules(config)))
+    tensor = family.convert(our_name, tensor, config, settings).to(torch.float32, copy=True)
+    if key := output_scale_key(our_name, family):
+        scale = stored.read(key)
+        if scale.shape != tensor.shape[:1]:
+            raise InputError(f"The weight {key} does not have one number for each dimension.")
+        tensor *= scale if tensor.ndim == 1 else scale[:, None]
+    return tensor
 
 
 def settle_tables(
@@ -179,14 +201,14 @@ def settle_output(
 def read_weight(folder: Path, our_name: str) -> tuple[Config, Tensor]:
     """One weight, without loading the model."""
     family, config, stored = _open(folder)
-    settings = read_json(folder / "config.json")
-    tensor = stored.read(their_key(our_name, family.modules(config)))
-    return config, family.convert(our_name, tensor, config, settings).to(torch.float32, copy=True)
+    return config, converted(our_name, stored, family, config, read_json(folder / "config.json"))
 
 
 def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
     settings = read_json(folder / "config.json")
     family, config = read_config(settings)
+    if config.reads_images:
+        config = read_preprocessing(folder).config
     stored, modules = StoredWeights(folder, family), family.modules(config)
     head = classifier_of(settings, family)
     if head and not config.has_cross_attention and (table := f"{head.table}.weight") in stored.head:
@@ -196,6 +218,8 @@ def _open(folder: Path) -> tuple[Family, Config, StoredWeights]:
             stored.adopt(head.pooler)
             config, added = with_classifier(config, settings, head, stored.places, count)
             return replace(family, modules=lambda _: {**modules, **added}), config, stored
+    if config.reads_images:
+        return family, config, stored
     is_language_model = bool(re.search(LANGUAGE_MODEL_CLASS, str(settings.get("architectures"))))
     if family.shared_table:
         config = settle_tables(config, stored, family, is_language_model)
@@ -221,15 +245,14 @@ def load_network(folder: Path) -> Transformer:
     weights, used = {}, {their_key("output_table.weight", modules)}
     for name, parameter in network.named_parameters():
         key = their_key(name, modules)
-        tensor = family.convert(name, stored.read(key), config, settings)
+        tensor = converted(name, stored, family, config, settings)
         if tensor.shape != parameter.shape:
             raise InputError(
                 f"The weight {key} has shape {list(tensor.shape)}, but config.json calls for "
                 f"{list(parameter.shape)}. The two files do not belong together."
             )
-        # A copy, so that the model does not depend on the file staying as it is.
-        weights[name] = tensor.to(torch.float32, copy=True)
-        used.add(key)
+        weights[name] = tensor
+        used |= {key, output_scale_key(name, family) or key}
 
     unknown = [key for key in stored.places.keys() - used if not re.fullmatch(family.ignored, key)]
     if unknown:

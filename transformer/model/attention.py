@@ -63,9 +63,10 @@ class Attention(nn.Module):
         super().__init__()
         self.config, self.name, self.d_k = config, name, config.d_head
         d_queries, d_keys = config.n_heads * self.d_k, config.n_kv_heads * self.d_k
-        self.query = Linear(config.d_model, d_queries, config.attn_bias)
-        self.key = Linear(config.d_model, d_keys, config.attn_bias)
-        self.value = Linear(config.d_model, d_keys, config.attn_bias)
+        bias = config.attn_bias and config.qkv_bias
+        self.query = Linear(config.d_model, d_queries, bias)
+        self.key = Linear(config.d_model, d_keys, bias)
+        self.value = Linear(config.d_model, d_keys, bias)
         self.output = Linear(
             d_queries, config.d_model, config.attn_bias and config.attn_output_bias
         )

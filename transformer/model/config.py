@@ -4,7 +4,7 @@ The sizes are those of the paper's table 3. The fields' names are part of the sa
 """
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
 
 from transformer.errors import InputError, require_whole_number
@@ -18,6 +18,8 @@ Pooling = Literal["none", "mean", "first", "last", "max"]
 
 MAX_LAYERS = 512
 LARGEST_SIZE = 2**24
+LARGEST_IMAGE_SIDE = 4096
+COLOURS = 3  # red, green and blue
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,15 @@ class Config:
     d_mlp: int  # the paper's d_ff: the neurons in a feed-forward network
     encoder_layers: int = 0  # these see the whole text
     decoder_layers: int = 0  # these see only what came before, and the encoder if there is one
+
+    # An image model reads square patches in place of tokens: see PatchEmbedding. Its token table
+    # has just one row, for the class token.
+    patch_size: int = 0  # the side of a patch, in pixels. 0: the model reads text
+    image_height: int = 0
+    image_width: int = 0
+    pixel_scale: float = 1 / 255
+    pixel_mean: tuple[float, ...] = (0.5, 0.5, 0.5)  # of red, green and blue, once they are scaled
+    pixel_std: tuple[float, ...] = (0.5, 0.5, 0.5)
 
     norm: NormKind = "layer"
     norm_place: NormPlace = "pre"  # before each sublayer, or after its residual addition
@@ -57,6 +68,7 @@ class Config:
     mlp: bool = True
     attn_bias: bool = True
     attn_output_bias: bool = True  # False: only Q, K and V have one
+    qkv_bias: bool = True  # False: only the output has one
     activation: Activation = "gelu"
     gated: bool = False  # with silu, this is SwiGLU
     mlp_bias: bool = True
@@ -136,6 +148,36 @@ class Config:
             raise InputError(
                 "Rotary positions (RoPE) turn pairs of numbers, so the head size d_k must be even."
             )
+        if self.reads_images:
+            self._check_image_settings()
+
+    def _check_image_settings(self) -> None:
+        require_whole_number("patch_size", self.patch_size, 1, LARGEST_IMAGE_SIDE)
+        for name in ("image_height", "image_width"):
+            require_whole_number(name, getattr(self, name), self.patch_size, LARGEST_IMAGE_SIDE)
+        if self.decoder_layers or self.predicts_tokens or self.vocab_size != 1:
+            raise InputError("An image model is an encoder, whose only token is the class token.")
+        if self.context != 1 + math.prod(self.patch_grid):
+            raise InputError("An image model's context is its patches and the class token.")
+
+    @property
+    def reads_images(self) -> bool:
+        return self.patch_size != 0
+
+    @property
+    def patch_grid(self) -> tuple[int, int]:
+        """The rows and columns of patches."""
+        return self.image_height // self.patch_size, self.image_width // self.patch_size
+
+    @property
+    def d_patch(self) -> int:
+        """How many numbers the pixels of one patch have."""
+        return COLOURS * self.patch_size**2
+
+    def for_images(self, height: int, width: int) -> "Config":
+        """The same image model, for images of another size."""
+        patches = (height // self.patch_size) * (width // self.patch_size)
+        return replace(self, image_height=height, image_width=width, context=1 + patches)
 
     @property
     def stacks(self) -> dict[str, int]:

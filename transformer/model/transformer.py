@@ -14,6 +14,7 @@ from transformer.model.layout import Layout, make_layout
 from transformer.model.linear import Embedding, Linear
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.norm import make_norm
+from transformer.model.patches import PatchEmbedding
 from transformer.model.pooler import Pooler
 from transformer.model.pooling import sentence_vector
 from transformer.model.stack import Stack
@@ -25,6 +26,8 @@ class Transformer(nn.Module):
         super().__init__()
         self.config = config
         self.token_table = Embedding(config.vocab_size, config.d_model)
+        if config.reads_images:
+            self.patch_embedding = PatchEmbedding(config)
         if config.target_table:
             self.target_table = Embedding(config.vocab_size, config.d_model)
         if config.encoder_layers:
@@ -55,22 +58,32 @@ class Transformer(nn.Module):
         segments: Tensor | None = None,
         target_ids: Tensor | None = None,
         target_mask: Tensor | None = None,
+        pixels: Tensor | None = None,  # [channel, row, column]. The ids then just count positions
     ) -> Tensor:
         """The final vectors, for `unembed` or `pool`. Only an encoder-decoder takes a target."""
         layout = make_layout(ids, self.config, attention_mask)
         if not self.config.encoder_layers:
             return self.decode(ids, layout, tap)
-        encoded = self.encode(ids, layout, tap, segments)
+        encoded = self.encode(ids, layout, tap, segments, pixels)
         if target_ids is None:
             return self.prepare_output(encoded, within(tap, "encoder"))
         target_layout = make_layout(target_ids, self.config, target_mask)
         return self.decode(target_ids, target_layout, tap, as_memory(encoded, attention_mask))
 
     def encode(
-        self, ids: Tensor, layout: Layout, tap: Tap, segments: Tensor | None = None
+        self,
+        ids: Tensor,
+        layout: Layout,
+        tap: Tap,
+        segments: Tensor | None = None,
+        pixels: Tensor | None = None,
     ) -> Tensor:
-        tokens = self.token_table(ids)  # [position, d_model]
-        return self.encoder(tokens, layout, within(tap, "encoder"), segments)
+        tap = within(tap, "encoder")
+        if pixels is None:
+            tokens = self.token_table(ids)  # [position, d_model]
+        else:
+            tokens = self.patch_embedding(pixels, self.token_table.weight, tap)
+        return self.encoder(tokens, layout, tap, segments)
 
     def decode(
         self, ids: Tensor, layout: Layout, tap: Tap, memory: AttentionContext | None = None

@@ -26,7 +26,8 @@ Work = Callable[[Transformer], Result]  # it is handed the network, on whichever
 
 BUILT, TRAINED, BY_HAND, BUNDLED = "built", "trained", "by-hand", "tiny"
 DEFAULT_MODEL = "gpt2"
-LISTED = SHORT_NAMES | {
+TEXT_MODELS = {name: source for name, source in SHORT_NAMES.items() if not source.reads_images}
+LISTED = TEXT_MODELS | {
     BUILT: Source(BUILT, "Custom", "untrained, from the Build page"),
     TRAINED: Source(TRAINED, "Trained", "from the Train page", trained_here=True),
 }
@@ -96,7 +97,7 @@ class Models:
 
     def on_disk(self) -> Mapping[str, Source]:
         """The models whose tokenizers, shapes and tables can be borrowed."""
-        return {name: source for name, source in SHORT_NAMES.items() if sources.is_on_disk(source)}
+        return {name: source for name, source in TEXT_MODELS.items() if sources.is_on_disk(source)}
 
     def load(self, name: str) -> "LoadedModel":
         """Load one of the models that `on_disk` lists."""

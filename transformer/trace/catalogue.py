@@ -22,6 +22,7 @@ from transformer.trace.entry import (
     Entry,
     tensor_name,
 )
+from transformer.trace.image import IMAGE_TOKENS, image_entries
 from transformer.trace.sentence import sentence_entries
 
 ACTIVATION_NAMES = {
@@ -159,14 +160,18 @@ class _StackDescriber:
                 "embed", what, title, self.vectors, "lookup", (), formula, meaning, module=table
             )
 
-        parts = [
-            lookup(
-                "token",
-                config.token_table_of(self.name),
-                r"e_i = E_{\text{token}}[\,\text{id}_i\,]",
-                "Dimension {1} of the vector that stands for {0}, wherever it appears.",
-            )
-        ]
+        if config.reads_images:
+            self.entries |= {entry.name: entry for entry in image_entries(config)}
+            parts = [IMAGE_TOKENS]
+        else:
+            parts = [
+                lookup(
+                    "token",
+                    config.token_table_of(self.name),
+                    r"e_i = E_{\text{token}}[\,\text{id}_i\,]",
+                    "Dimension {1} of the vector that stands for {0}, wherever it appears.",
+                )
+            ]
         place = "Dimension {1} of the vector that says where {0} stands."
         if config.positions == "learned":
             table = f"{self.name}.position_table"
@@ -311,7 +316,7 @@ class _StackDescriber:
                 (head, tokens, HEAD_DIMENSION),
                 "linear",
                 (read,),
-                _affine(letter, "x", letter, config.attn_bias),
+                _affine(letter, "x", letter, config.attn_bias and config.qkv_bias),
                 f"Dimension {{2}} of the {role} for {{1}} in {head.title} {layer}.{{0}}: "
                 f"{purpose}.",
                 role=role,
@@ -511,8 +516,9 @@ class _StackDescriber:
         table = "token" if config.tied else "output"
         outputs = LABEL if config.labels else VOCABULARY
         what = "the token in the place of" if config.last_stack == "encoder" else "the token after"
+        whole = "image" if config.reads_images else "text"
         if config.labels:
-            what = "the label of" if config.labelled == "each" else "the text's label, read at"
+            what = "the label of" if config.labelled == "each" else f"the {whole}'s label, read at"
         self.entries["logits"] = Entry(
             "logits",
             "Logits",
@@ -527,7 +533,7 @@ class _StackDescriber:
         )
         title, row, where = "Last logits", "last", "at the last position"
         if config.labelled != "each":
-            title, row, where = "The text's logits", "text", "as the label of the whole text"
+            title, row, where = f"The {whole}'s logits", whole, f"as the label of the whole {whole}"
         self.entries["next_logits"] = Entry(
             "next_logits",
             title,

@@ -9,12 +9,13 @@ Role = Literal[
     "residual", "query", "key", "value", "attention", "mlp", "norm", "output", "gradient"
 ]
 Range = Literal["signed", "positive", "probability"]
+Counted = Literal["numbers", "tokens", "words", "vocabulary", "labels", "patches", "channels"]
 
 
 @dataclass(frozen=True)
 class Axis:
     title: str
-    counts: Literal["numbers", "tokens", "words", "vocabulary", "labels"] = "numbers"
+    counts: Counted = "numbers"
     stack: str = ""  # the stack whose tokens or words it counts
 
 
@@ -26,6 +27,10 @@ NEURON = Axis("neuron")
 EXPERT = Axis("expert")
 LABEL = Axis("label", "labels")
 VOCABULARY = Axis("vocabulary", "vocabulary")
+CHANNEL, CHANNELS = Axis("colour", "channels"), ("red", "green", "blue")
+PIXEL_ROW, PIXEL_COLUMN = Axis("pixel row"), Axis("pixel column")
+PATCH = Axis("patch", "patches", "encoder")  # the positions after the class token
+PATCH_VALUE = Axis("number in the patch")
 
 
 def literal(text: str) -> str:
@@ -69,6 +74,10 @@ class Entry:
         for number, axis in enumerate(self.axes):
             if axis.counts == "vocabulary":
                 places[number] = "a vocabulary entry"
+            elif axis == CHANNEL:
+                places[number] = "red, green or blue"
+            elif axis == PATCH:
+                places[number] = "some place"
             elif axis in (HEAD, KV_HEAD):
                 places[number] = "h"
         return self.meaning.format(*places)

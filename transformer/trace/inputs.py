@@ -1,10 +1,11 @@
-"""The token ids that one forward pass reads."""
+"""The token ids, or the pixels, that one forward pass reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from transformer.errors import InputError, require_whole_number
@@ -25,6 +26,20 @@ class Inputs:
     target_ids: tuple[int, ...] = ()  # what an encoder-decoder's decoder reads
     padding: int = 0  # how many ids at the end are only padding
     target_padding: int = 0
+    # An image of the model's own size: a red, a green and a blue byte for each pixel, row by row.
+    pixels: bytes = field(default=b"", repr=False)
+
+
+def image_inputs(config: Config, pixels: bytes) -> Inputs:
+    """An image has no token ids, so each position's id is just its number."""
+    return Inputs(tuple(range(config.context)), pixels=pixels)
+
+
+def pixels_of(config: Config, inputs: Inputs) -> Tensor:
+    """[channel, row, column], from 0 to 255."""
+    values = torch.frombuffer(bytearray(inputs.pixels), dtype=torch.uint8)
+    by_pixel = values.view(config.image_height, config.image_width, -1)
+    return by_pixel.permute(2, 0, 1).contiguous().float()
 
 
 def answer_position(config: Config, inputs: Inputs) -> int:

@@ -97,10 +97,15 @@ class Intervened(Transformer):
         vars(self).update(vars(plain), plain=plain, interventions=tuple(interventions))
 
     def encode(
-        self, ids: Tensor, layout: Layout, tap: Tap, segments: Tensor | None = None
+        self,
+        ids: Tensor,
+        layout: Layout,
+        tap: Tap,
+        segments: Tensor | None = None,
+        pixels: Tensor | None = None,
     ) -> Tensor:
         tap = intervening(tap, self.interventions, self.config)
-        return self.plain.encode(ids, layout, tap, segments)
+        return self.plain.encode(ids, layout, tap, segments, pixels)
 
     def decode(
         self, ids: Tensor, layout: Layout, tap: Tap, memory: AttentionContext | None = None

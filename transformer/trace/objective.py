@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from transformer.errors import InputError, require_whole_number
+from transformer.errors import InputError, did_you_mean, require_whole_number
 from transformer.model import Config
-from transformer.text import Tokenizer, quoted
+from transformer.text import Tokenizer, Vocabulary, as_tokenizer, quoted
 from transformer.trace.inputs import Inputs, Target, answer_position, as_plain, checked_ids
 
 # A number is a token's id. A list is for a tagger, and has a label or None for each token.
 Answer = str | int | Sequence[str | None]
+MAX_LISTED = 12
 
 
 class Objective(NamedTuple):
@@ -45,9 +46,15 @@ def _one_token(config: Config, tokenizer: Tokenizer, answer: object) -> int:
 
 
 def _label_index(config: Config, label: object) -> int:
+    if len(config.labels) > MAX_LISTED and label not in config.labels:
+        raise InputError(
+            f"Give a classifier one of its {len(config.labels):,} labels as the answer, such as "
+            f"{config.labels[0]!r}.{did_you_mean(label, config.labels) if label else ''} "
+            "model.config.labels lists them all."
+        )
     if label not in config.labels:
         raise InputError(
-            f"Give a classifier one of its labels as the answer: {', '.join(config.labels[:12])}."
+            f"Give a classifier one of its labels as the answer: {', '.join(config.labels)}."
         )
     return config.labels.index(label)
 
@@ -71,7 +78,7 @@ def _tagging(config: Config, tokenizer: Tokenizer, inputs: Inputs, answer: objec
 
 def read_objective(
     config: Config,
-    tokenizer: Tokenizer,
+    vocabulary: Vocabulary,
     inputs: Inputs,
     target: Target | None,
     answer: Answer | None,
@@ -80,10 +87,11 @@ def read_objective(
     if not config.predicts:
         raise InputError("This model ends at its vectors. With no logits, it has no loss.")
     read = inputs.target_ids or inputs.ids
-    if config.labels and config.labelled == "each":
-        return _tagging(config, tokenizer, inputs, answer)
-    if config.labels:
+    if config.labels and config.labelled != "each":
         return Objective((answer_position(config, inputs),), (_label_index(config, answer),))
+    tokenizer = as_tokenizer(vocabulary)
+    if config.labels:
+        return _tagging(config, tokenizer, inputs, answer)
     if answer is not None:
         position = len(read) - 1
         if config.kind == "encoder":

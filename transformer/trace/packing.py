@@ -21,7 +21,7 @@ def can_be_packed(network: Transformer, one_pass: Pass) -> bool:
     config, inputs = network.config, one_pass.inputs
     # An intervention or a pooler picks a row by its index, which packing would shift.
     reads_by_index = isinstance(network, Intervened) or config.pooler
-    is_plain = not (config.has_cross_attention or config.positions == "relative")
+    is_plain = not (config.has_cross_attention or config.positions == "relative" or inputs.pixels)
     is_short = not inputs.padding and len(inputs.ids) <= LONG_TEXT
     return is_plain and is_short and not reads_by_index
 

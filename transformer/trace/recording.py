@@ -7,7 +7,7 @@ from torch import Tensor
 
 from transformer.model import Config, Transformer
 from transformer.trace.catalogue import catalogue
-from transformer.trace.inputs import answer_position
+from transformer.trace.inputs import answer_position, pixels_of
 from transformer.trace.intervention import Edits, Intervention, from_edits, intervening
 from transformer.trace.labelled import LabelledInputs
 from transformer.trace.trace import Trace
@@ -45,6 +45,8 @@ def arguments_for(network: Transformer, labelled: LabelledInputs) -> dict[str, T
     }
     if network.config.segments > 1:
         arguments["segments"] = torch.tensor(labelled.segment_ids, device=device)
+    if inputs.pixels:
+        arguments["pixels"] = pixels_of(network.config, inputs).to(network.token_table.weight)
     if inputs.target_ids:
         arguments["target_ids"] = torch.tensor(inputs.target_ids, device=device)
         arguments["target_mask"] = attention_mask(inputs.target_ids, inputs.target_padding)

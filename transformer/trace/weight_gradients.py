@@ -95,6 +95,8 @@ def contribution(
         size = len(trace.network.get_parameter(f"{entry.module}.weight"))
         one_hot = (read == torch.arange(size)).to(upstream)
         return WeightGradient(one_hot, upstream if upstream.ndim == 2 else upstream.flatten(1).T)
+    if entry.operation == "prepend":  # the class token is its table's only row, and stands first
+        return WeightGradient(upstream.new_ones(1, 1), upstream[:1])
     x, *statistics = (trace[name] for name in entry.inputs)
     if entry.operation == "norm":  # in a head's own norm, all heads share the weights
         factor = standardized(x, *statistics) if part == "gain" else 1

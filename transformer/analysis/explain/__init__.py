@@ -8,6 +8,7 @@ from transformer.analysis.explain import (
     attention_rules,
     descent_rules,
     expert_rules,
+    image_rules,
     investigation_rules,
     measure_rules,
     norm_rules,
@@ -25,6 +26,7 @@ from transformer.trace import Entry
 
 RULES = {
     **vector_rules.RULES,
+    **image_rules.RULES,
     **norm_rules.RULES,
     **attention_rules.RULES,
     **expert_rules.RULES,

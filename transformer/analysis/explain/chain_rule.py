@@ -16,6 +16,7 @@ from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.explain import (
     attention_rules,
     expert_rules,
+    image_rules,
     norm_rules,
     output_rules,
     vector_rules,
@@ -40,6 +41,7 @@ BACKWARD = (
     | attention_rules.BACKWARD
     | output_rules.BACKWARD
     | expert_rules.BACKWARD
+    | image_rules.BACKWARD
 )
 MAX_SUBTOTALS, MAX_WRITTEN_OUT = 4, 1024
 NOTE = (

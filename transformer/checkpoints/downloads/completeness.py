@@ -77,6 +77,9 @@ def _is_marked_absent(repository: str, snapshot: Path, name: str) -> bool:
 
 
 def _would_be_read(name: str, snapshot: Path) -> bool:
+    with contextlib.suppress(InputError):  # opening the model says what is wrong
+        if read_config(read_json(snapshot / "config.json"))[1].reads_images:
+            return False
     if name == "merges.txt":
         return (snapshot / "vocab.json").exists() and not (snapshot / "tokenizer.json").exists()
     if name == GENERATION_CONFIG:

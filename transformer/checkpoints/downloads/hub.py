@@ -21,12 +21,10 @@ from transformer.checkpoints.downloads.transfer import RemoteFile, offered_files
 from transformer.checkpoints.families import read_config
 from transformer.checkpoints.files import read_json
 from transformer.checkpoints.memory import require_room, size_in_words
+from transformer.checkpoints.preprocessor_config import NO_PREPROCESSOR, PREPROCESSOR_CONFIG
 from transformer.checkpoints.registry import Source
-from transformer.checkpoints.tokenizers.loading import (
-    NO_VOCABULARY,
-    VOCABULARY_FILES,
-    load_tokenizer,
-)
+from transformer.checkpoints.tokenizers.loading import NO_VOCABULARY, VOCABULARY_FILES
+from transformer.checkpoints.vocabularies import load_vocabulary
 from transformer.checkpoints.weights import (
     NO_SAFETENSORS,
     SHARD_INDEX,
@@ -38,7 +36,8 @@ from transformer.errors import InputError
 
 Progress = Callable[[int, int], None]  # bytes so far, bytes in all
 
-SMALL_FILES = tuple(dict.fromkeys([*VOCABULARY_FILES, *OPTIONAL_FILES, ADAPTER_CONFIG]))
+INPUT_FILES = (*VOCABULARY_FILES, PREPROCESSOR_CONFIG)  # a model needs one to read its prompt
+SMALL_FILES = tuple(dict.fromkeys([*INPUT_FILES, *OPTIONAL_FILES, ADAPTER_CONFIG]))
 
 
 def cached_folder(source: Source) -> Path | None:
@@ -59,9 +58,7 @@ def snapshot_of(source: Source) -> Path | None:
         complete = all(path.exists() for path in weight_files(folder))
     except (ValueError, OSError):
         return None
-    return (
-        folder if complete and any((folder / name).exists() for name in VOCABULARY_FILES) else None
-    )
+    return folder if complete and any((folder / name).exists() for name in INPUT_FILES) else None
 
 
 def require_intact(source: Source, folder: Path) -> None:
@@ -97,8 +94,11 @@ def _download(source: Source, progress: Progress) -> Path:
     files = [RemoteFile(source, "config.json")]
     folder = files[0].fetch().parent
     write_listing(folder, offered)
-    require_room(read_config(read_json(folder / "config.json"))[1])
-    if not offered & set(VOCABULARY_FILES):
+    _, config = read_config(read_json(folder / "config.json"))
+    require_room(config)
+    if config.reads_images and PREPROCESSOR_CONFIG not in offered:
+        raise InputError(f"{repository} {NO_PREPROCESSOR}")
+    if not (config.reads_images or offered & set(VOCABULARY_FILES)):
         raise InputError(f"{repository} {NO_VOCABULARY}")
     if SINGLE_FILE in offered:
         weight_names = [SINGLE_FILE]
@@ -118,7 +118,7 @@ def _download(source: Source, progress: Progress) -> Path:
 
     for file in small:
         file.fetch(report)
-    load_tokenizer(folder)
+    load_vocabulary(folder)
     for file in weights:  # last, so that a folder with its weights is a complete folder
         file.fetch(report)
     write_record(folder, {file.name: file.check for file in files})

@@ -3,6 +3,7 @@
 from typing import Any
 
 from transformer.checkpoints.families.bert import BERT
+from transformer.checkpoints.families.dinov2 import DINOV2
 from transformer.checkpoints.families.distilbert import DISTILBERT
 from transformer.checkpoints.families.family import Family, require_full_attention
 from transformer.checkpoints.families.gpt2 import GPT2
@@ -12,6 +13,7 @@ from transformer.checkpoints.families.llama import LLAMA
 from transformer.checkpoints.families.qwen import QWEN2, QWEN3
 from transformer.checkpoints.families.roberta import ROBERTA, XLM_ROBERTA
 from transformer.checkpoints.families.t5 import T5
+from transformer.checkpoints.families.vit import VIT
 from transformer.errors import InputError
 from transformer.model import Config
 
@@ -27,6 +29,8 @@ FAMILIES = {
     "roberta": ROBERTA,
     "xlm-roberta": XLM_ROBERTA,
     "t5": T5,
+    "vit": VIT,
+    "dinov2": DINOV2,
 }
 # These send Hugging Face to other files, or make its layers differ from each other.
 REFUSED_SETTINGS = ("configuration_files", "transformers_weights", "per_layer_config")

@@ -56,6 +56,10 @@ class Family:
     tagger: Classifier = TAGGER
     unread_settings: tuple[str, ...] = ()  # keys of config.json that mean nothing to this family
     shared_table: str = ""  # the key of a table that stands in for any token table not stored
+    # Our linear layer -> the key of a vector that its outputs are multiplied by; {} is the layer.
+    output_scales: Mapping[str, str] = field(default_factory=dict)
+    image_processor_class: str = ""  # Hugging Face's default, if the family reads images
+    resizes_positions: bool = False  # so that it reads images of another size than image_size
 
 
 def activation(settings: dict[str, Any], key: str, default: str) -> Activation:
