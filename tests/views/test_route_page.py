@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import oracle
 from tests.support.visitor import Visit
 from transformer.analysis import Cell
 from transformer.views.overview.route import PAUSE_MS, QUICK_TOKENS
@@ -109,3 +110,13 @@ def test_an_encoders_row_is_marked_only_once_it_is_chosen():
     visit = Visit("", "by-hand", text="hello world")
     assert marked(visit) == [False, True]
     assert marked(visit.choose(encoder_token=1)) == [True, True]
+
+
+def test_a_note_gives_the_heads_own_attention_beside_the_curves_share():
+    route = route_of(Visit("", "gpt2", text=ITALY))
+    edge, text = route["edges"][route["note"]["edge"]], route["note"]["text"]
+    assert (edge["layer"], edge["source"]["name"]) == (11, "“Italy”")
+    weight = oracle.outputs("gpt2", ITALY).attentions[11][0, 2, 9, 4]
+    assert text.startswith(f"Head 2 gives “Italy” {weight:.0%} of its attention.")
+    assert text.endswith(f"this curve is {edge['share']['value']:.0%}.")
+    assert route_of(Visit("", "gpt2", text="He"))["note"] is None

@@ -12,6 +12,7 @@ import { squareSide } from "./route.js";
 const [HEIGHT, PADDING, FONT_SIZE] = [17, 14, 11.5];
 const MAX_LABELS = 16; // more would hide the curves
 const MIN_PITCH = 30;
+const UNDER_THE_PANES = 5; // how far a label may hang below them
 const PITCH_FOR_HEADS = 62; // in narrower layers, a label has only its share
 
 /** @param {Wire} wire Why it is pale, in full and in short. */
@@ -74,7 +75,8 @@ class Room {
     const leftmost = Math.max(panesLeft - 12, band.left + band.vectorWidth + 2);
     const rightmost = panesLeft + depth * pitch - width;
     const box = tops
-      .filter((top) => top >= highest - 1 && top + HEIGHT <= bottom + 1 && leftmost <= rightmost)
+      .filter((top) => top >= highest - 1 && top + HEIGHT <= bottom + UNDER_THE_PANES)
+      .filter(() => leftmost <= rightmost)
       .flatMap((top) =>
         lefts.map((left) => ({
           left: clamp(left, leftmost, rightmost),
@@ -86,6 +88,14 @@ class Room {
       .find((wanted) => !this.taken.some((other) => overlap(wanted, other)));
     if (box) this.taken.push(box);
     return box;
+  }
+
+  /** @param {Wire[]} wires From now on, nothing may lie on these curves. */
+  spare(wires) {
+    const points = wires.flatMap(({ path }) => path);
+    this.taken.push(
+      ...points.map(({ x, y }) => ({ left: x - 2, top: y - 2, width: 4, height: 4 })),
+    );
   }
 }
 
@@ -109,11 +119,34 @@ function idleNote(wires, room) {
   return [];
 }
 
+/** @type {(wire: Wire, text: string, room: Room) => HTMLElement[]} A sentence near a curve's start, if there is room. */
+function noteBeside(wire, text, room) {
+  const { band, from } = wire;
+  const width = widthOf(text) + 2 * PADDING;
+  const isLate = from.x > band.panesLeft + (band.depth * band.pitch) / 2;
+  const left = isLate ? from.x - width : from.x + 0.4 * band.pitch;
+  // It stays off the token's own line, which leads the eye to the curve.
+  for (const side of [-1, 1]) {
+    const box = room.take(band, width, [left], [topOf(wire) + side * (HEIGHT + 1)]);
+    if (!box) continue;
+    const arrow = (side < 0 ? ["↙", "↘"] : ["↖", "↗"])[Number(isLate)];
+    const words = isLate ? `${text} ${arrow}` : `${arrow} ${text}`;
+    return [put(el("span", { class: "gf-route-note" }, words), box.left, box.top, width)];
+  }
+  // Further off, an arrow would mislead, so it names its layer.
+  const [words, count] = [`Layer ${wire.layer}: ${text}`, (band.bottom - band.top) / HEIGHT];
+  const tops = Array.from({ length: count }, (_, row) => band.top + 1 + row * HEIGHT);
+  const box = room.take(band, widthOf(words) + PADDING, [left], tops);
+  return box
+    ? [put(el("span", { class: "gf-route-note" }, words), box.left, box.top, box.width)]
+    : [];
+}
+
 /**
  * The share, and a link to the head or the neurons if there is room. The strongest go first.
  * @type {(route: import("./route.js").PlacedRoute, stage: Stage, light: (wire: Wire | null) => void) => HTMLElement[]}
  */
-export function routeLabels({ wires, marks }, stage, light) {
+export function routeLabels({ wires, marks, note }, stage, light) {
   const room = new Room(marks);
 
   /** @type {(of: Wire | Mark, words: string[], about: string, centre: number, tops: number[]) => HTMLElement | undefined} */
@@ -147,23 +180,25 @@ export function routeLabels({ wires, marks }, stage, light) {
     made?.classList.toggle("gf-idle", wire.is_idle);
     return made ?? [];
   });
+  const idle = idleNote(wires, room);
+  room.spare(wires);
   const ofMarks = marks.flatMap((mark) => {
     const about = `Open the neurons of layer ${mark.layer} for ${mark.token.name}`;
     const tops = [mark.at.y + 7, mark.at.y - 7 - HEIGHT];
-    const made = label(mark, ["neurons"], about, mark.at.x, tops);
+    const made = label(mark, ["by neurons"], about, mark.at.x, tops);
     made?.classList.add("gf-of-neurons");
     return made ?? [];
   });
   const labels = [...ofWires, ...ofMarks];
   const stops = labels.flatMap((each) => /** @type {HTMLElement[]} */ ([...each.children]));
   if (stops.length) arrowsAmong(stops, 0);
-  return [...labels, ...idleNote(wires, room)];
+  return [...labels, ...idle, ...(note ? noteBeside(wires[note.edge], note.text, room) : [])];
 }
 
 /** @type {(route: import("./route.js").Route, more: string, stage: Stage) => HTMLElement} What the labels mean, and what they do not. */
 export function routeWords({ ablation }, more, stage) {
   const labels =
-    "A label says how much of a token’s information (its vector) came by that curve, and which head (attention unit) brought most.";
+    "A label gives a curve’s share of the token’s vector, and the head (attention unit) that brought most. A small share can tip the guess.";
   const limit = [
     "A green square is a large change by feed-forward neurons. Shares measure what was added, not what would happen without it. For that, ",
     pageLink(ablation, stage, {}, "switch heads off"),

@@ -7,11 +7,12 @@ import { clamp } from "../dom.js";
 /** @typedef {{stack: string, position: number, label: string, name: string}} Token */
 /** @typedef {{layer: number, source: Token, reader: Token, share: Figure, is_idle: boolean, heads: {name: string, share: number}[], link: PageLink}} Edge `is_idle`: it starts where heads put their spare attention. */
 /** @typedef {{layer: number, token: Token, share: Figure, link: PageLink}} Step */
-/** @typedef {{end: Token, edges: Edge[], steps: Step[], ablation: PageLink}} Route */
+/** @typedef {{edge: number, text: string}} Note A sentence to write beside one of the edges. */
+/** @typedef {{end: Token, edges: Edge[], steps: Step[], note: Note | null, ablation: PageLink}} Route */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Edge & {from: Point, to: Point, path: Point[], band: Band, isNamed: boolean}} Wire `isNamed`: no lane beside it says what its source is. */
 /** @typedef {Step & {at: Point, band: Band}} Mark */
-/** @typedef {{wires: Wire[], marks: Mark[], end: Point}} PlacedRoute */
+/** @typedef {{wires: Wire[], marks: Mark[], note: Note | null, end: Point}} PlacedRoute */
 
 // Across a layer's pane: where it reads a lane, where that joins, and where feed-forward adds.
 const [READS, JOINS, ADDS] = [0.14, 0.76, 0.89];
@@ -71,7 +72,7 @@ function entryOf(band, end, nth, isAbove) {
 export const squareSide = ({ band }) => Math.min(12, 4 + band.pitch / 8);
 
 /** @type {(route: Route, bands: Band[]) => PlacedRoute} */
-export function placeRoute({ edges, steps, end }, bands) {
+export function placeRoute({ edges, steps, note, end }, bands) {
   const bandOf = (/** @type {Token} */ { stack }) =>
     bands.find((band) => band.stack === stack) ?? bands[0];
   const crossing = edges
@@ -97,7 +98,7 @@ export function placeRoute({ edges, steps, end }, bands) {
     return { ...step, band, at: { x: xOf(band, step.layer, ADDS), y: yOf(band, step.token) } };
   });
   const last = bandOf(end);
-  return { wires, marks, end: { x: xOf(last, last.depth, 0), y: yOf(last, end) } };
+  return { wires, marks, note, end: { x: xOf(last, last.depth, 0), y: yOf(last, end) } };
 }
 
 /** @type {(pen: Pen, at: Point, radius: number) => void} */

@@ -25,7 +25,8 @@ def draw(scene: Scene, choices: OverviewChoices, host: Host) -> Views:
         yield heading(words.one_layer(scene, drawn), close, *sliders, title=title)
     else:
         found = route.found(scene, int(choices.edges), host)
-        drawn = layer_stack.diagram(scene, route.described(scene, found))
+        note = {"note": words.beside_a_curve(scene, found)}
+        drawn = layer_stack.diagram(scene, route.described(scene, found) | note)
         library = None if scene.choices.lesson else host.library
         # One offer at a time: a text that lacks a gap needs that before anything else.
         offer = gap.offer(scene) or (library.first_lesson_offer() if library else [])

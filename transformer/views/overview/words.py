@@ -7,6 +7,7 @@ import torch
 from transformer.analysis.route import key_stack
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
+from transformer.trace.entry import tensor_name
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption, Description, Picture
 from transformer.views.overview import gap
@@ -112,6 +113,23 @@ def _to_try(scene: Scene, route: Route | None) -> str:
     return f"Change {word} in the box above, and watch the curves. Click a layer to look inside."
 
 
+def beside_a_curve(scene: Scene, route: Route | None) -> Description | None:
+    """Why the story's last curve has a share so unlike the attention of the head that it names."""
+    if not route or not route.edges:
+        return None
+    edge = main_edges(scene, route.edges)[-1]
+    attention, head = edge.attention, edge.by_head.index(max(edge.by_head))
+    pattern = tensor_name(attention.stack, attention.layer, attention.sublayer, "pattern")
+    row = scene.trace.attention_rows(pattern, range(edge.query, edge.query + 1))[head, 0]
+    reader = quoted(scene.trace.labels_of(attention.stack)[edge.query])
+    rest = f"all that {reader} holds already" if scene.config.residual else "all else that is read"
+    text = (
+        f"Head {head} gives {source_of(scene, edge)} {percent(row[edge.key])} of its attention. "
+        f"Mixed with {rest}, this curve is {edge.share:.0%}."
+    )
+    return {"edge": route.edges.index(edge), "text": text}
+
+
 def _worked_edge(scene: Scene, route: Route | None) -> str:
     if not route or not route.edges:
         return (
@@ -126,7 +144,8 @@ def _worked_edge(scene: Scene, route: Route | None) -> str:
         f"layer’s attention has been added, {percent(edge.share)} of the vector of {reader} is "
         f"what came along this curve, and head {head} alone brought {percent(share)}. The other "
         f"{percent(1 - edge.share)} is what {reader} held already, and what it took from the rest. "
-        "Attention shows another number: the part of one head’s attention that the token gets."
+        "Much of that suits many answers alike, so a small share can be what chooses among them. "
+        "The Attention page shows another number: the part of one head’s attention that it gets."
     )
 
 
