@@ -16,6 +16,11 @@ const [WIDTH, HEIGHT, BOX, TALL, CELL] = [1300, 566, 290, 32, 6.4];
 /** @type {Record<string, {x: number, out: number}>} A tower's middle, and which way its outside is. */
 const TOWERS = { encoder: { x: 468, out: -1 }, decoder: { x: 832, out: 1 } };
 const GUTTER = 650;
+const VECTORS = {
+  query: "what a token looks for",
+  key: "what a token can be found by",
+  value: "what it hands over when found",
+};
 const BRANCH = { offset: 84, width: 148, height: 64, cell: 5.4 }; // a sublayer of a parallel block
 
 /** @type {(x: number, y: number, words: string, look?: string, anchor?: string) => SVGElement} */
@@ -201,7 +206,7 @@ function handOver({ encoder, decoder }) {
 
 /** @type {(model: string, sizes: [string, number, string][]) => SVGElement} */
 function key(model, sizes) {
-  const rows = [["", "the paper", shortened(model, 16)], ...sizes].flatMap(
+  const rows = [["", "the 2017 original", shortened(model, 16)], ...sizes].flatMap(
     ([name, paper, own], at) => {
       const y = 26 + 21 * at;
       const look = at ? "" : "gf-shape";
@@ -220,7 +225,7 @@ function key(model, sizes) {
       "g",
       { class: "gf-differs" },
       svg("circle", { cx: 397, cy: 43, r: 5 }),
-      text(411, 47, "how this model differs from the paper"),
+      text(411, 47, "how this model differs from the original"),
     ),
     svg(
       "g",
@@ -230,6 +235,10 @@ function key(model, sizes) {
     text(411, 68, "a part that this model lacks"),
     text(390, 89, "[…] is the size of a step’s table of numbers,"),
     text(390, 107, "and the coloured cells are a corner of it."),
+    ...Object.entries(VECTORS).flatMap(([role, meaning], at) => [
+      letter(role, 392, 130 + 18 * at, true),
+      text(411, 130 + 18 * at, `${role}: ${meaning}`),
+    ]),
   );
 }
 
@@ -239,10 +248,8 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
     const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];
     const [top, bottom] = [levels.mlp_norm - TALL / 2 - 11, levels.attn + TALL / 2 + 23];
     const look = classes({ "gf-tower": true, "gf-lacking": !tower.depth });
-    const written = towers.encoder.depth
-      ? "what it has written so far"
-      : "your text, which the model continues as if it were its own";
-    const name = stack === "encoder" ? "Inputs (the text to read)" : `Outputs (${written})`;
+    const isOutput = stack === "decoder" && towers.encoder.depth > 0;
+    const name = isOutput ? "Outputs (what it has written so far)" : "Input (your text)";
     const title = tower.depth
       ? `The ${stack}: ${counted(tower.depth, "layer")} like this`
       : `It has no ${stack}`;
@@ -266,7 +273,7 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
           ...leadingTo(tower.link, stage),
         },
         text(x, levels.text, shortened(tower.text, 46), "gf-name", "middle"),
-        text(x, levels.text + (tower.text ? 14 : 2), name, "gf-shape", "middle"),
+        text(x, levels.text + (tower.text ? 14 : 2), tower.depth ? name : "", "gf-shape", "middle"),
       ),
     ];
   });

@@ -71,7 +71,7 @@ BOXES = {
 NORMS = ("attn_norm", "mlp_norm")
 OUTPUT = ("linear", "softmax")
 POSITIONS = {
-    "learned": "A learned table replaces the fixed waves",
+    "learned": "The order is a learned table, not fixed waves",
     "rotary": "Attention turns Q and K instead (RoPE)",
     "relative": "Attention gets a bonus for distance instead",
     "none": "It is never told the order",
@@ -81,9 +81,12 @@ RESULTS = {"attn_norm": "resid_mid", "cross_norm": "resid_cross", "mlp_norm": "r
 
 def boxes_of(config: Config, stack: str) -> list[Box]:
     """A parallel block has a norm before each sublayer, and one Add after them both."""
+    boxes = [*BOXES[stack]]
+    if "encoder" not in config.stacks:  # the paper's "output" is then simply the visitor's text
+        boxes[0] = boxes[0]._replace(name="Input Embedding")
     if not (config.parallel and stack in config.stacks):
-        return [*BOXES[stack]]
-    paper = {box.step: box for box in BOXES[stack]}
+        return boxes
+    paper = {box.step: box for box in boxes}
     attn_norm, mlp_norm = (paper[step]._replace(name="Norm") for step in NORMS)
     add = Box("add", "Add", "layernorm", "residual")
     layer = (attn_norm, paper["attn"], mlp_norm, paper["mlp"], add)
@@ -108,9 +111,9 @@ def has(config: Config, stack: str, step: str) -> bool:
 def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     """The ways in which this box differs from the paper's, as short labels."""
     if step == "embed":
-        yield "Vectors are not scaled up by √d_model"
+        yield "Vectors are used as stored, not enlarged first"
         if config.segments:
-            yield "A vector for the sentence is added"
+            yield "Another vector marks sentence one or two"
     elif step == "position" and config.positions in POSITIONS:
         is_partial = config.positions == "rotary" and config.rotary_share < 1
         words = POSITIONS[config.positions]
@@ -121,7 +124,7 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
         if config.qk_norm:
             yield "Q and K are rescaled first"
         if not config.scale_scores or config.fixed_divisor:
-            yield "Scores are not divided by √d_k"
+            yield "Attention’s scores are not scaled down"
         if (stack, step) == ("decoder", "attn") and not config.causal_mask:
             yield "With no mask, tokens can look ahead"
     elif step == "add":
@@ -133,12 +136,12 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
             yield "The old vector is not added back"
         yield from {
             "layer": [],
-            "rms": ["The norm is a simpler one, RMSNorm"],
+            "rms": ["It rescales in a simpler way (RMSNorm)"],
             "none": ["There is no norm"],
         }[config.norm]
         if config.norm_place == "pre" and config.norm != "none":
             early = "Feed Forward" if step == "mlp_norm" else "attention"
-            moved = f"This model rescales before {early}, not here"
+            moved = f"Its Norm (rescaling) comes before {early}"
             # Only a parallel block's norms are drawn where they really are.
             yield "The norm comes before the step" if config.parallel else moved
     elif step == "mlp" and config.mlp and config.experts:
@@ -146,7 +149,10 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     elif step == "mlp" and config.mlp and (config.gated or config.activation != "relu"):
         curve = ACTIVATION_NAMES[config.activation]
         gated = "SwiGLU" if config.activation == "silu" else f"gated {curve}"
-        yield f"Neurons use {gated if config.gated else curve}, not ReLU"
+        if config.gated:
+            yield f"Each neuron multiplies two sums ({gated})"
+        else:
+            yield f"Neurons turn on smoothly ({curve}), not sharply"
     elif step == "linear" and config.pools:
         yield "It pools the tokens’ vectors into one instead"
     elif step == "linear" and config.predicts:
@@ -158,7 +164,7 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
             yield (
                 f"It scores {counted(len(config.labels), 'label')}"
                 if config.labels
-                else "It does not reuse the embedding table"
+                else "It has its own table of answers"
             )
 
 
@@ -236,6 +242,8 @@ def _box(scene: Scene, stack: str, box: Box) -> Description:
 
 def _text(scene: Scene, stack: str) -> str:
     labels = scene.trace.labels_of(stack) if stack in scene.config.stacks else []
+    if stack == "decoder":  # the guess at the top is made from this much of the text
+        labels = labels[: scene.predicted_at + 1]
     text = " ".join(map(visible, labels[-SHOWN_TOKENS:]))
     return f"… {text}" if len(labels) > SHOWN_TOKENS else text
 

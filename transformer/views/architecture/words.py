@@ -32,12 +32,13 @@ def figure(scene: Scene, drawn: Description) -> Caption:
     return Caption(
         finding=f"This model {HALVES[config.kind]}. Your text goes up through {layers} as "
         f"{counted(count, 'token')}, and {_outcome(scene, drawn)}.",
-        reading="The diagram shows the first Transformer, a translator from 2017, whose encoder "
+        reading="The diagram shows the original Transformer, a translator from 2017, whose encoder "
         "reads and whose decoder writes. Read it from the bottom up. Each box is a step, and a "
         "shaded frame is one layer, which is repeated. A token is a word or a piece of one.",
         to_try="Click a coloured box to open the page that explains it.",
         guide=[
-            "The paper, “Attention Is All You Need”, built a translator. Its encoder reads the "
+            "The original comes from a research paper, “Attention Is All You Need”. Its encoder "
+            "reads the "
             "whole source text. Its decoder writes one token at a time, and is masked, which means "
             "that it cannot look ahead. Models such as GPT-2 keep only the decoder, and BERT only "
             "the encoder.",
@@ -45,9 +46,9 @@ def figure(scene: Scene, drawn: Description) -> Caption:
             "query (Q) with the others’ keys (K), and takes a blend of their values (V). Several "
             "heads do that side by side. The arrow that goes round a step carries the old vector, "
             "and Add & Norm adds the step’s result to it and rescales the sum.",
-            "The boxes keep the paper’s names and order, and the orange notes say where this model "
-            "differs. The decoder’s text is called Outputs because a translator’s decoder reads "
-            "what it has itself written so far.",
+            "The boxes keep the original’s order, and the orange notes say where this model "
+            "differs. A translator’s decoder reads what it has itself written so far, which is "
+            "why the paper calls that text Outputs.",
         ],
         example=f"The lowest box says [{count}, {config.d_model}]: a table with "
         f"{counted(count, 'row')}, one for each token, and {counted(config.d_model, 'number')} in "
