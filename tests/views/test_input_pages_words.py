@@ -82,10 +82,14 @@ def test_the_most_alike_pair_and_the_maps_share(visit):
     dots = dict(zip(page.scene.labels, (left * sizes)[:, :2].tolist(), strict=True))
     pair = min(combinations(dots, 2), key=lambda pair: math.dist(*map(dots.get, pair)))
     told = finding(page.click("Map"))
-    assert all(f"“{label.strip()}”" in told.split("look most alike")[0] for label in pair)
-    gaps = {a: min(math.dist(dots[a], dots[b]) for b in dots if b != a) for a in dots}
-    assert f"“{max(gaps, key=gaps.get).strip()}” least like" in told
-    assert f"only {first:.0%} and {second:.0%} of" in told
+    alike, closer = told.split("most alike.")
+    assert "joins “He” and “he”" in alike
+    assert all(f"“{label.strip()}”" in closer for label in pair)
+    assert f"only {first + second:.0%} of" in closer
+    (line,) = page.view("chart")["layout"]["shapes"]
+    drawn = math.dist((line["x0"], line["y0"]), (line["x1"], line["y1"]))
+    assert drawn == pytest.approx(math.dist(dots["He"], dots[" he"]), rel=1e-3)
+    assert "They also lie closest" in finding(page.type(" Monday Tuesday banana"))
     assert "one dot" in finding(page.type(" cat cat"))
     assert "positions 0 and 1, with the same" in finding(page.click("Token + position"))
     assert page.picture("Position embedding")["rows"]["labels"] == ["0", "1"]

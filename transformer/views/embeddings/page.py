@@ -68,8 +68,9 @@ def _similarity_tab(scene: Scene, choices: EmbeddingChoices, host: Host) -> View
 
 
 def _map_tab(scene: Scene, choices: EmbeddingChoices, host: Host) -> Views:
-    yield heading(words.flat_map(scene), *stack_control(scene))
-    yield pictures.flat_map(scene)
+    alike = pictures.most_alike(scene, pictures.similarity(scene, pictures.MAX_ON_MAP))
+    yield heading(words.flat_map(scene, alike), *stack_control(scene))
+    yield pictures.flat_map(scene, alike)
     yield _formula(scene, host, [f"projection({pictures.parts_and_sum(scene)[0]})"])
 
 

@@ -1,9 +1,13 @@
 """Tokens as vectors."""
 
+from typing import NamedTuple
+
+import torch
+
 from transformer.analysis import Cell
 from transformer.analysis.derived_vectors import plane_of
 from transformer.analysis.explain.working import joined_by
-from transformer.scene.scene import Scene
+from transformer.scene.scene import MAX_ROWS, Scene
 from transformer.views.common.selected import token_rows
 from transformer.views.components import Description, Picture, Views, charts, picture
 from transformer.views.components.controls import slider
@@ -60,12 +64,30 @@ def addition(scene: Scene, choices: EmbeddingChoices) -> Description:
     return picture.row(*joined_by("+", parts), "=", total, height=525)
 
 
-def similarity(scene: Scene) -> Picture:
-    name, near = f"cosine({len(scene.labels)},{token_vectors(scene)})", scene.window()
+def similarity(scene: Scene, size: int = MAX_ROWS) -> Picture:
+    name, near = f"cosine({len(scene.labels)},{token_vectors(scene)})", scene.window(size)
     title = "How alike the tokens are (cosine similarity)"
-    similarity = token_rows(scene, name, columns=near, title=title, id="similarity")
+    similarity = token_rows(scene, name, max_rows=size, columns=near, title=title, id="similarity")
     similarity.scale = picture.Scale("signed", 1, 1)
     return similarity
+
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+    cosine: float
+
+
+def most_alike(scene: Scene, cosines: Picture) -> Pair | None:
+    """The positions of the two different tokens that are most alike, if there are two."""
+    places = cosines.rows.places
+    ids = torch.tensor(scene.trace.ids_of(scene.stack)[places[0] : places[-1] + 1])
+    is_same = ids[:, None] == ids
+    if is_same.all():
+        return None
+    values = cosines.values.masked_fill(is_same, -torch.inf)
+    first, second = sorted(divmod(int(values.argmax()), len(places)))
+    return Pair(places[first], places[second], float(values.max()))
 
 
 def on_the_map(scene: Scene) -> list[int]:
@@ -75,7 +97,7 @@ def on_the_map(scene: Scene) -> list[int]:
     return [scene.token, *others.values()]
 
 
-def flat_map(scene: Scene) -> Description:
+def flat_map(scene: Scene, alike: Pair | None) -> Description:
     name, ids = f"projection({token_vectors(scene)})", scene.trace.ids_of(scene.stack)
     points, shares = scene.numbers[name].read(), plane_of(scene.numbers, token_vectors(scene))[2]
     drawn = on_the_map(scene)
@@ -101,4 +123,9 @@ def flat_map(scene: Scene) -> Description:
         dots("other tokens", slice(1, None), charts.ACCENT),
         dots("chosen token", slice(1), charts.POSITIVE),
     ]
-    return charts.chart("map", title, data, x, y, 525, showlegend=False)
+    lines = []
+    if alike and points.isfinite().all():
+        (x0, y0), (x1, y1) = points[[alike.first, alike.second]].tolist()
+        look = {"layer": "below", "line": {"color": charts.ACCENT, "width": 2, "dash": "dot"}}
+        lines.append({"type": "line", "x0": x0, "y0": y0, "x1": x1, "y1": y1, **look})
+    return charts.chart("map", title, data, x, y, 525, showlegend=False, shapes=lines)

@@ -159,18 +159,17 @@ def addition(scene: Scene, dimension: int) -> Caption:
     )
 
 
+def _named(scene: Scene, *positions: int) -> str:
+    return listing([quoted(scene.labels[at]) for at in positions])
+
+
 def _most_alike(scene: Scene, cosines: Picture) -> str:
-    places = cosines.rows.places
-    ids = torch.tensor(scene.trace.ids_of(scene.stack)[places[0] : places[-1] + 1])
-    is_same = ids[:, None] == ids
-    if is_same.all():
+    alike = pictures.most_alike(scene, cosines)
+    if alike is None:
         return f"There is only {scene.token_name} to compare, and it is like itself. Type more."
     if not cosines.values.isfinite().all():
         return OVERFLOWED
-    values = cosines.values.masked_fill(is_same, -torch.inf)
-    first, second = sorted(divmod(int(values.argmax()), len(places)))
-    pair = listing([quoted(scene.labels[places[at]]) for at in (first, second)])
-    best = float(values.max())
+    pair, best = _named(scene, alike.first, alike.second), alike.cosine
     if best < ALIKE:
         return (
             f"No two different tokens here are much alike. {pair} come closest, at {_cosine(best)}."
@@ -193,30 +192,33 @@ def similarity(scene: Scene, cosines: Picture) -> Caption:
     )
 
 
-def _closest_and_loneliest(names: list[str], points: torch.Tensor) -> str:
-    if len(names) == 2:
-        return f"The map has only {listing(names)}. Type more words, to see which land together."
-    distances = (points[:, None] - points).norm(dim=-1).fill_diagonal_(torch.inf)
-    pair = [names[at] for at in sorted(divmod(int(distances.argmin()), len(names)))]
-    loneliest = names[int(distances.amin(dim=1).argmax())]
-    return f"Here {listing(pair)} look most alike, and {loneliest} least like any other."
+def _on_the_map(scene: Scene, alike: pictures.Pair, points: torch.Tensor, shown: float) -> str:
+    """The pair that is really most alike, and why another may lie closer on the map."""
+    drawn, ids = pictures.on_the_map(scene), scene.trace.ids_of(scene.stack)
+    pair = _named(scene, alike.first, alike.second)
+    if len(drawn) == 2:
+        return f"The map has only {pair}. Type more words, to see which land together."
+    distances = (points[drawn, None] - points[drawn]).norm(dim=-1).fill_diagonal_(torch.inf)
+    nearest = sorted(drawn[at] for at in divmod(int(distances.argmin()), len(drawn)))
+    told = f"The dotted line joins {pair}, whose vectors are most alike."
+    if {ids[at] for at in nearest} == {ids[alike.first], ids[alike.second]}:
+        return f"{told} They also lie closest on the map."
+    why = f"a flat map shows only {shown:.0%} of how the tokens differ"
+    if shown >= FAITHFUL:
+        why = "the map shows the vectors’ sizes as well as their patterns"
+    return f"{told} {_named(scene, *nearest)} lie closer here, but {why}."
 
 
-def flat_map(scene: Scene) -> Caption:
+def flat_map(scene: Scene, alike: pictures.Pair | None) -> Caption:
     name = pictures.token_vectors(scene)
     points, shares = scene.numbers[f"projection({name})"].read(), plane_of(scene.numbers, name)[2]
-    own, *others = pictures.on_the_map(scene)
-    if not others:
+    if alike is None:
         finding = f"There is only {scene.token_name}, so the map has one dot. Type more words."
     elif not points.isfinite().all():
         finding = OVERFLOWED
     else:
-        names = [quoted(scene.labels[at]) for at in (own, *others)]
-        finding = _closest_and_loneliest(names, points[[own, *others]])
-        if shares.sum() < FAITHFUL:
-            shown = listing([f"{share:.0%}" for share in shares.tolist()])
-            finding += f" A flat map can mislead: its axes show only {shown} of how they differ."
-    across, up = (figure(number, 2) for number in points[own])
+        finding = _on_the_map(scene, alike, points, float(shares.sum()))
+    across, up = (figure(number, 2) for number in points[scene.token])
     return Caption(
         finding=finding,
         reading=f"Each dot is a token, and the orange one is the chosen one. Its vector, a list of "
