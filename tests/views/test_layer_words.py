@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+import torch
 
 from tests.support import oracle
 from tests.support.findings import Captioned, as_figures, as_percent, named, numbers_in
@@ -20,9 +21,11 @@ def test_a_norm_is_told_by_the_sizes_of_its_three_charts(norm):
     page = built("layernorm", f"norm:{norm}")
     vectors = (page.drawn(id)[0] for id in ("before", "standardized", "after"))
     sizes = (each.std() if norm == "layer" else numpy.sqrt((each**2).mean()) for each in vectors)
-    assert numbers_in(page.finding) == as_figures(*sizes)
-    titles = (page.picture(title)["title"] for title in ("Before", "divided by", "After"))
-    assert numbers_in(" ".join(titles)) == numbers_in(page.finding)
+    arrives, rescaled, gain, leaves = numbers_in(page.finding)
+    assert [arrives, rescaled, leaves] == as_figures(*sizes)
+    assert gain == pytest.approx(numpy.median(page.drawn("gain")), rel=0.05)
+    titles = (page.picture(title)["title"] for title in ("Before", "divided by", "gains", "After"))
+    assert [numbers_in(title)[-1] for title in titles] == numbers_in(page.finding)
 
 
 def test_a_trained_gain_takes_the_size_away_from_1():
@@ -36,6 +39,7 @@ def test_growth_is_told_only_where_the_line_rises():
     assert "grows" in page.finding and numbers_in(page.finding)[:2] == as_figures(line[0], line[-1])
     assert numbers_in(page.callouts("residual-norm"))[0] == numbers_in(page.finding)[0]
     page = built("layernorm", "place:post", view="layers")
+    assert "cancels" not in page.callouts("residual-norm")
     assert "keeps a length of about" in page.finding
     assert numbers_in(page.finding) == as_figures(8**0.5)
 
@@ -131,6 +135,14 @@ def test_gpt2s_captions_agree_with_hugging_face():
     first, _, peak = numbers_in(finding)
     assert [first, peak] == as_figures(lengths[0][-1], max(each[0] for each in lengths))
     assert "no fault" in finding
+
+
+@pytest.mark.exhaustive
+def test_the_fall_of_gpt2s_first_token_is_labelled_where_its_opposite_is_added():
+    page = Captioned("layernorm", text=OPENINGS["gpt2"].text, view="layers")
+    assert "The last layer cancels most of it" in page.callouts("residual-norm")
+    before, after = (page.scene.trace[f"decoder.{layer}.resid_post"][0] for layer in (10, 11))
+    assert torch.cosine_similarity(before, after - before, dim=0) < -0.95
 
 
 @pytest.mark.exhaustive

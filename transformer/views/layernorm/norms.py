@@ -23,6 +23,7 @@ from transformer.views.components.shared_scales import Extent, share_scale, shar
 from transformer.views.layernorm.choices import NormChoices
 
 MAX_CURVES = 12
+HEIGHT, GAP = 525, 7
 TOWERING = 3  # how many times as long as every other a vector must be to need a word about it
 TABS = {"one": "One norm", "layers": "Through the layers"}
 IN_EACH_LAYER, OUTSIDE = ("attn", "cross", "mlp"), ("embed", "final", "output")
@@ -65,6 +66,10 @@ def typical_size(scene: Scene, vector: Tensor) -> str:
     return figure(centred.square().mean().sqrt())
 
 
+def typical_gain(scene: Scene, entry: Entry) -> str:
+    return figure(scene.numbers[f"weight({entry.module}.gain)"].read().median(), 2)
+
+
 def values(scene: Scene, entry: Entry) -> Description:
     numbers, token, centred = scene.numbers, scene.token, scene.config.norm == "layer"
 
@@ -73,11 +78,12 @@ def values(scene: Scene, entry: Entry) -> Description:
         drawn.scale.unclip()
         return drawn
 
-    standard = "Divided by the root mean square"
-    weights = [learned("gain", "The gain, which multiplies that")]
+    standard = "Step 1: divided by the old size"
+    gains = f"Step 2: times these learned gains, typically {typical_gain(scene, entry)}"
+    weights = [learned("gain", gains)]
     if centred:
-        standard = "Minus the mean, divided by the standard deviation"
-        weights.append(learned("bias", "The bias, which is then added"))
+        standard = "Step 1: minus the mean, and divided by the old spread"
+        weights.append(learned("bias", "Step 3: plus these learned shifts, called the bias"))
     before = picture.vector(
         numbers, entry.inputs[0], token, title=f"Before: {scene.token_name}", id="before"
     )
@@ -97,16 +103,18 @@ def statistics(scene: Scene, entry: Entry) -> Views:
         (tables.traced(numbers, name, token), numbers[name].entry.title.lower())
         for name in entry.inputs[1:]
     ]
+    divisor, term = statistics[-1]
     yield tables.facts(
-        *statistics,
-        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "overall size"),
+        *statistics[:-1],
+        (divisor, f"{size_word(scene)} ({term})"),
+        (tables.traced(numbers, f"length({entry.inputs[0]})", token), "length"),
     )
     yield stamped(spread(scene, entry), of_tensor(numbers, entry.name))
 
 
 def spread(scene: Scene, entry: Entry) -> Description:
     """Histograms from before the norm and after it. If one would be a spike, each has a panel."""
-    names = {"before": entry.inputs[0], "standardized": f"standardized({entry.name})"}
+    names = {"before": entry.inputs[0], "after step 1": f"standardized({entry.name})"}
     vectors = [scene.numbers[name].read(scene.token) for name in names.values()]
     step = step_between(*shared([*map(Extent.of, vectors)]))
     histograms = [
@@ -164,6 +172,23 @@ def towering_token(scene: Scene, lengths: Tensor) -> int | None:
     return drawn[int(places[layer, 0])] if is_towering else None
 
 
+def _cancelling(scene: Scene, line: Tensor) -> list[Description]:
+    """A label for the fall of a huge vector, which would look like a fault.
+
+    Where layers only add, a vector can shrink this much only if nearly its opposite is added.
+    """
+    only_adds = scene.config.residual and scene.config.norm_place == "pre"
+    falls = (line[:-1] > TOWERING * line[1:]) & (line[1:] > 0)
+    if not only_adds or not falls.any():
+        return []
+    layer = int(falls.int().argmax()) + 1
+    midway = float(line[layer - 1 : layer + 1].log10().mean())
+    text = f"Layer {layer} cancels most of it, by adding nearly its opposite"
+    if layer == scene.depth - 1 and scene.stack == scene.config.last_stack:
+        text = "The last layer cancels most of it. No token reads it after that"
+    return [charts.callout(layer - 0.5, midway, text, leftwards=layer > scene.depth / 2)]
+
+
 def _quoted_lengths(scene: Scene) -> list[Description]:
     """Labels for both ends of the marked token's line, and for the peak of a towering one."""
     table, last = lengths(scene), scene.depth - 1
@@ -171,11 +196,12 @@ def _quoted_lengths(scene: Scene) -> list[Description]:
     towering = towering_token(scene, table)
     if towering is not None and towering != scene.token:
         points.add((int(table[:, towering].argmax()), towering))
-    return [
+    labels = [
         charts.callout(layer, math.log10(length), figure(length), leftwards=layer > last / 2)
         for layer, token in sorted(points)
         if 0 < (length := float(table[layer, token])) < math.inf
     ]
+    return labels if towering is None else labels + _cancelling(scene, table[:, towering])
 
 
 def through_layers(
@@ -196,18 +222,25 @@ def through_layers(
     data += [curve(0, charts.POSITIVE)] if scene.token else []
     data.append(curve(scene.token, charts.ACCENT))
     y = charts.log_axis(title.lower(), **charts.FINE_TICKS) if log else title.lower()
-    return charts.chart(id, f"{title} {when}", data, f"layer ({scene.depth})", y, 525)
+    return charts.chart(id, f"{title} {when}", data, f"layer ({scene.depth})", y, HEIGHT)
 
 
 def through_the_stack(scene: Scene, choices: NormChoices) -> list[Description]:
     norm, is_centred = f"{chosen(scene, choices)}_norm", scene.config.norm == "layer"
-    spread = "Standard deviation" if is_centred else "Root mean square"
+    spread, arriving = size_word(scene).capitalize(), "on arriving at the norm, which"
     curves = [
         ("residual-norm", "Length", "of the vector after each layer", length_names(scene), True),
-        ("deviation", spread, "that the norm divides by", _of_each_layer(scene, norm, "std"), True),
+        (
+            "deviation",
+            spread,
+            f"{arriving} divides by it",
+            _of_each_layer(scene, norm, "std"),
+            True,
+        ),
     ]
     if is_centred:
         means = _of_each_layer(scene, norm, "mean")
-        curves.append(("mean", "Mean", "that the norm subtracts", means, False))
+        curves.append(("mean", "Mean", f"{arriving} subtracts it", means, False))
     first, *others = (through_layers(scene, *curve) for curve in curves)
+    others = [chart | {"height": (HEIGHT + GAP) // len(others) - GAP} for chart in others]
     return [first | {"layout": first["layout"] | {"annotations": _quoted_lengths(scene)}}, *others]

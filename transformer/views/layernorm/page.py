@@ -23,8 +23,8 @@ def draw(scene: Scene, choices: NormChoices, host: Host) -> Views:
         yield side_by_side([2, 1], norms.values(scene, norm), norms.statistics(scene, norm))
     else:
         yield heading(words.through_the_layers(scene), *which_norm, title=title)
-        curves = norms.through_the_stack(scene, choices)
-        yield side_by_side(len(curves), *curves)
+        lengths, *statistics = norms.through_the_stack(scene, choices)
+        yield side_by_side([3, 2], lengths, statistics)
 
     steps = scene.trace.select(stack=norm.stack, layer=norm.layer, sublayer=norm.sublayer)
     module = LayerNorm if scene.config.norm == "layer" else RMSNorm

@@ -53,17 +53,18 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
         norms.typical_size(scene, vector) for vector in (before, standardized, after)
     )
     finding = (
-        f"The numbers for {scene.token_name} arrive with a typical {size} of {arrives}. The norm "
-        f"rescales that to {rescaled}, and after its gain (learned multipliers) they leave with a "
-        f"{size} of {leaves}."
+        f"The numbers for {scene.token_name} arrive with a {size} of {arrives}. The norm makes "
+        f"that {rescaled}, and then multiplies by its gains, typically "
+        f"{norms.typical_gain(scene, norm)}. They leave with a {size} of {leaves}."
     )
     if not after.isfinite().all():
         finding = f"This norm cannot rescale {scene.token_name}. {OVERFLOWED}"
     return Caption(
         finding=finding,
-        reading="A norm first brings every token’s vector (its list of numbers) to the same size. "
-        "The gain, which training sets, then turns each number up or down to suit the next step, "
-        "so the size need not stay at 1. Read downwards; each bar is one number.",
+        reading=f"Read downwards; each bar is one number of the token’s vector (list of numbers), "
+        f"and {size} is how large the bars typically are. Step 1 makes every token equally large. "
+        "The gains, which are the same for all tokens, then set the size that the model learned "
+        "to use.",
         to_try=_another_token(scene, "compare Before with After"),
         guide=[
             WHAT_A_VECTOR_IS,
@@ -137,11 +138,13 @@ def through_the_layers(scene: Scene) -> Caption:
         guide=[
             WHAT_A_VECTOR_IS,
             why,
-            f"The first chart shows the vector’s length. The second shows its {divisor}, which the "
-            "chosen norm divides by. On a log scale, equal steps up the axis multiply by the same "
+            f"The large chart shows the vector’s length after each layer. Beside it is its "
+            f"{norms.size_word(scene)} ({divisor}) within the layer, at the chosen norm. "
+            "On a log scale, equal steps up the axis multiply by the same "
             "amount, so that small and huge values fit in one chart.",
             "One huge vector is common, and is usually the first token’s. Attention must add up to "
-            "100%, so tokens need somewhere to send what is spare. A huge vector is easy to find.",
+            "100%, so tokens need somewhere to send what is spare. A huge vector is easy to find. "
+            "After the last layer no token reads it any more, and it has often been cancelled.",
         ],
         example="To find a vector’s length, square its numbers, add them up and take the square "
         "root. The vector (3, 4) has a length of √(9 + 16) = 5. Done for the vector of "
