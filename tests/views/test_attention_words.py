@@ -48,13 +48,36 @@ def test_combined_heads_are_not_spoken_of_as_one():
     assert "adds up to 100%" not in page.caption["example"]
 
 
+def test_step_1_looks_past_a_resting_place_only_to_a_key_that_gets_much():
+    page = attention("gpt2", view="steps", text=OPENINGS["gpt2"].text, layer=9, head=8, token=9)
+    weights = oracle.outputs("gpt2", OPENINGS["gpt2"].text).attentions[9][0, :, 9]
+    assert weights[8].topk(2).indices.tolist() == [0, 4]
+    assert "the key of “Italy” best (after “He”, where spare attention goes)" in page.finding
+    page.choose(head=int(weights[:, 0].argmax()))
+    assert "the key of “He” best, where spare attention often goes" in page.finding
+
+
+def test_a_lesson_that_asks_which_key_matches_does_not_show_it():
+    page = attention(view="steps")
+    page.host.choices.lesson = "attention"
+    page.draw()
+    assert page.picture("Key (K)")["title"] == "Key (K)"
+    assert page.picture("Key (K)")["rows"]["chosen"] is None
+
+
 def test_each_step_speaks_of_its_own_pictures():
     page = attention(view="steps")
     dots = page.drawn("keys") @ page.drawn("queries")[5]
     if "rotated-keys" in str(page.views):
         dots = page.drawn("rotated-keys") @ page.drawn("rotated-queries")[5]
-    assert f"the key of {named(page.tokens[dots.argmax()])} best" in page.caption["example"]
-    assert numbers_in(page.finding) == [*page.drawn("keys").shape[::-1]]
+    best = int(dots.argmax())
+    assert f"the key of {named(page.tokens[best])} best" in page.finding
+    assert numbers_in(page.finding)[-1:] == as_percent(
+        page.scene.trace["decoder.1.attn.pattern"][2, 5, best]
+    )
+    for title in ("Key (K)", "Value (V)"):
+        assert page.picture(title)["rows"]["chosen"] == best
+        assert named(page.tokens[best]) in page.picture(title)["title"]
     assert numbers_in(page.caption["example"])[-1:] == as_figures(dots.max())
 
     page.choose(attention_step="compare")

@@ -3,12 +3,13 @@
 import torch
 from torch import Tensor
 
-from transformer.analysis import heads
+from transformer.analysis import call, heads
 from transformer.lazy import cached_property
 from transformer.text import quoted
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.components import Picture
 
+WORTH_NAMING = 0.1  # the share from which a second token is mentioned
 DARK_COLUMN = 0.15  # the average share that makes a column catch the eye
 # A column is where a head rests if it gets this many times what even attention would give it.
 RESTING = 1.4
@@ -41,6 +42,21 @@ class Row:
         """The keys that this row can read with the highest values in `by`, the highest first."""
         best = by[self.readable].topk(min(count, len(self.readable))).indices
         return [self.readable[at] for at in best.tolist()]
+
+    @cached_property
+    def best_match(self) -> tuple[int, int | None]:
+        """The key that best matches this row's query, and any idle key that was passed over."""
+        name = call("dots", self.view.name("scores"))
+        dots = self.view.numbers[name].read(self.view.scene.head, self.at)
+        best, *others = self.best_keys(dots)
+        found = [key for key in others if key not in self.idle_keys]
+        if self.is_idle(best) and found and self.weights[found[0]] >= WORTH_NAMING:
+            return found[0], best
+        return best, None
+
+    def is_idle(self, key: int) -> bool:
+        """Whether spare attention goes here. That is a habit, so random weights have none."""
+        return key in self.idle_keys and not self.view.scene.loaded.source.is_seeded
 
     def is_itself(self, key: int) -> bool:
         return self.view.kind == "attn" and key == self.at

@@ -48,7 +48,7 @@ JOINING = (
 def project_text(view: AttentionView) -> str:
     scene, config = view.scene, view.scene.config
     text = (
-        "Three matrices of weights turn each token’s vector into a query (what it looks for), a "
+        "Three learned tables turn each token’s vector into a query (what it looks for), a "
         "key (what it offers) and a value (what it hands over)."
     )
     if view.kind == "cross":
@@ -63,6 +63,12 @@ def project_text(view: AttentionView) -> str:
         normed = "normalized, and " if config.qk_norm and config.norm != "none" else ""
         text += f" Q and K are then {normed}turned by an angle that depends on their position."
     return text
+
+
+def project_titles(row: Row) -> tuple[str, str, str]:
+    """What the outlined query, key and value stand for."""
+    source = quoted(row.key_labels[row.best_match[0]])
+    return f"what {row.name} looks for", f"{source} fits that", f"what {source} hands over"
 
 
 def compare_text(view: AttentionView) -> str:
@@ -132,26 +138,32 @@ class StepCaptions:
 
     def project(self) -> Caption:
         row, dots = self.row, self._dots()
-        keys = row.best_keys(dots)
-        (best,) = row.key_names(keys[0])
-        key = "its own key" if row.is_itself(keys[0]) else f"the key of {best}"
-        match = f"matches {key} best" if keys[1:] else f"can be compared only with {key}"
+        best, passed_over = row.best_match
+        (name,) = row.key_names(best)
+        key, value = (
+            f"its own {part}" if row.is_itself(best) else f"the {part} of {name}"
+            for part in ("key", "value")
+        )
+        match = f"matches {key} best" if row.readable[1:] else f"can be compared only with {key}"
+        if passed_over is not None:
+            match += f" (after {quoted(row.key_labels[passed_over])}, where spare attention goes)"
+        elif row.is_idle(best) and row.readable[1:] and not row.is_itself(best):
+            match += ", where spare attention often goes"
         inputs = self.scene.trace.entry(self.view.name("scores")).inputs
         opening = "After the turn, the" if self.view.name("q_rot") in inputs else "The"
         first_query = self._of_row(inputs[0])[0]
-        first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, keys[0])[0]
+        first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, best)[0]
         return Caption(
-            finding="In this head, every query, key and value has "
-            f"{counted(self.config.d_head, 'number')}. Next, the query of {row.name} is compared "
-            f"with {counted(len(row.readable), 'key')}, to decide whose values it takes.",
-            reading="Each row is one token’s vector (a list of numbers). Orange is positive and "
-            "teal is negative. A row that looks blank is near 0, not missing.",
-            to_try="Click a cell for its arithmetic, then go to step 2.",
+            finding=f"The query of {row.name} {match}. In steps 2 and 3, {row.name} goes on to "
+            f"take {percent(row.weights[best])} of {value}.",
+            reading="A row is a token’s vector (list of numbers), and is blank if near 0. A stripe "
+            "means nothing alone: two rows match if their colours agree, column by column.",
+            to_try="Click another token above.",
             guide=[QUERY_KEY_VALUE, words.WHAT_A_HEAD_IS, A_BLANK_VALUE],
-            example=f"The query of {row.name} {match}. {opening} query begins with "
-            f"{figure(first_query)}, and that key with {figure(first_key)}. Their product is "
+            example=f"{opening} query of {row.name} begins with {figure(first_query)}, and {key} "
+            f"with {figure(first_key)}. Their product is "
             f"{figure(first_query * first_key)}. Do that in every column, and the products add up "
-            f"to {figure(dots[keys[0]])}. The higher this dot product is, the better they match.",
+            f"to {figure(dots[best])}. The higher this dot product is, the better they match.",
         )
 
     def compare(self) -> Caption:

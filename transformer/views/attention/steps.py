@@ -6,6 +6,7 @@ from transformer.analysis import call
 from transformer.scene.scene import window
 from transformer.views.attention import step_words
 from transformer.views.attention.patterns import AttentionView
+from transformer.views.attention.row import Row
 from transformer.views.common.selected import token_rows
 from transformer.views.components import (
     Description,
@@ -32,7 +33,9 @@ STEPS = {
 
 
 class Steps:
-    def __init__(self, view: AttentionView) -> None:
+    def __init__(self, view: AttentionView, followed: Row | None = None) -> None:
+        """Step 1 marks the key and the value that the query of the `followed` row leads to."""
+        self.followed = followed
         self.view, self.scene, self.numbers = view, view.scene, view.numbers
         self.config, self.head = self.scene.config, self.scene.head
         self.queries = self.scene.window(MAX_QUERIES)
@@ -68,13 +71,22 @@ class Steps:
         return self.masked(self.by_query(id, self.view.name("pattern"), self.head, title=title))
 
     def project(self) -> Views:
-        queries: list[Picture | str] = [self.by_query("queries", self.view.name("q"), self.head)]
-        keys: list[Picture | str] = [self.by_key("keys", "k")]
+        query = self.by_query("queries", self.view.name("q"), self.head)
+        key, value = self.by_key("keys", "k"), self.by_key("values", "v")
+        queries: list[Picture | str] = [query]
+        keys: list[Picture | str] = [key]
         if self.view.name("q_rot") in self.scene.trace:
             queries += ["→", self.by_query("rotated-queries", self.view.name("q_rot"), self.head)]
             keys += ["→", self.by_key("rotated-keys", "k_rot")]
+        if self.followed and (match := self.followed.best_match[0]) in self.keys:
+            meanings = step_words.project_titles(self.followed)
+            for drawn, meaning in zip((query, key, value), meanings, strict=True):
+                drawn.title += f": {meaning}"
+            for each in (*keys, value):
+                if isinstance(each, Picture):
+                    each.rows.chosen = match
         yield tables.step("step-1", 1, "Make three vectors", step_words.project_text(self.view))
-        yield picture.row(*queries, *keys, self.by_key("values", "v"), height=self.height)
+        yield picture.row(*queries, *keys, value, height=self.height)
 
     def compare(self) -> Views:
         name, config = self.view.name("scores"), self.config

@@ -3,11 +3,10 @@
 from transformer.analysis import heads
 from transformer.text import counted, quoted
 from transformer.views.attention.patterns import AttentionView
-from transformer.views.attention.row import Row
+from transformer.views.attention.row import WORTH_NAMING, Row
 from transformer.views.common.phrases import OVERFLOWED, figure, percent
 from transformer.views.components import Caption
 
-WORTH_NAMING = 0.1  # the share from which a second token is mentioned
 NEARLY_EVEN = 1.3  # nothing stands out while the largest share is under this many even shares
 WHY_HEADS_REST = "Attention must add up to 100%, so any that is spare goes to"
 SET_ASIDE_NOTE = (
