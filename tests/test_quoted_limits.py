@@ -31,7 +31,8 @@ from transformer.scene.choices import Choices
 from transformer.text import chat
 from transformer.text.generation_settings import MAX_LENGTH_PENALTY
 from transformer.trace.recording import LONG_TEXT
-from transformer.training import command, evaluation, instructions, loop, prose, translation
+from transformer.training import command, instructions, loop, prose, translation
+from transformer.training.instructions import Instructions
 from transformer.training.material import MAX_FILE_BYTES
 from transformer.training.plan import DEFAULTS, plan_for
 from transformer.ui import ahead
@@ -240,8 +241,8 @@ PHRASES = {
         f"of {instructions.MIN_QUESTIONS} to {instructions.MAX_EXAMPLES:,} examples",
         f"of the questions, at most {instructions.MAX_HELD_OUT}",
         f"cut at {LORA.context} tokens",
-        f"checked {WORDS[len(loop.check_steps(LORA.steps, loop.LORA_CHECKS))]} times",
-        f"at least {evaluation.MIN_REPLY_TOKENS} tokens and at most {LORA.context}",
+        f"checked {WORDS[len(loop.check_steps(LORA.steps, Instructions.checks))]} times",
+        f"at least {instructions.MIN_REPLY_TOKENS} tokens and at most {LORA.context}",
         f"up to {len(loop.check_steps(10**6))} checks",
         f"for {WORDS[loop.PATIENCE]} steps",
         f"about every {command.SAVE_EVERY_SECONDS} seconds",

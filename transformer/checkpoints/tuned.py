@@ -43,6 +43,13 @@ def trainable(base: Transformer, adapters: Mapping[str, Tensor]) -> Transformer:
     return network
 
 
+def without_adapters(network: Transformer) -> Transformer:
+    """The model that a trainable one started as. The two share their frozen weights."""
+    weights = ((name, each) for name, each in network.named_parameters() if not each.requires_grad)
+    frozen = {name.replace(".frozen.", "."): weight.detach() for name, weight in weights}
+    return network_from(network.config, frozen).requires_grad_(False)
+
+
 def merged(base: Transformer, adapters: Mapping[str, Tensor]) -> Transformer:
     """Each adapted matrix remembers its parts as `lora`, for explanations."""
     weights = base.state_dict()

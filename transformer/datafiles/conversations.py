@@ -3,23 +3,16 @@
 from typing import NamedTuple
 
 from transformer.datafiles.layouts import MESSAGES, ColumnNames, Layout
+from transformer.datafiles.message_tables import MAX_TITLE_ROWS, MessageTable, up_to_last_answer
 from transformer.datafiles.messages import (
     Message,
     UnusableRow,
-    earlier_turns_in,
     has_spaced_message,
-    holds_messages,
-    messages_in,
 )
-from transformer.datafiles.reader import TableReader, UnclearColumns
 from transformer.datafiles.tables import Row
 from transformer.errors import InputError
 from transformer.lazy import cached_property
 from transformer.text.labels import counted
-
-MAX_TITLE_ROWS = 10
-MAX_MESSAGES = 1000
-SAMPLE_ROWS = 20
 
 
 class Conversation(NamedTuple):
@@ -41,40 +34,13 @@ class Conversation(NamedTuple):
         return self.messages[-1].content
 
 
-def _up_to_last_answer(messages: list[Message]) -> list[Message]:
-    roles = [message.role for message in messages]
-    if len(messages) > MAX_MESSAGES:
-        raise UnusableRow(f"over {MAX_MESSAGES:,} messages")
-    if "user" not in roles:
-        raise UnusableRow("no question")
-    if "assistant" not in roles[roles.index("user") :]:
-        raise UnusableRow("no answer")
-    kept = messages[: len(roles) - roles[::-1].index("assistant")]
-    if not all(message.content for message in kept):
-        raise UnusableRow("an empty message")
-    return kept
-
-
-class ConversationTable(TableReader):
+class ConversationTable(MessageTable):
     def find_header(self, is_required: bool) -> Row | None:
         for row in self.table.rows[:MAX_TITLE_ROWS]:
             names = ColumnNames(row.cells)
             if names.named(MESSAGES) or (names.questions and names.answers):
                 return row
         return super().find_header(is_required)
-
-    @cached_property
-    def _message_columns(self) -> list[int]:
-        rows = self.table.rows
-        sample = [*rows[:SAMPLE_ROWS], *rows[:: len(rows) // SAMPLE_ROWS + 1]]
-        names = ColumnNames(self.names)
-        # An `output` or an `answer` is text, even one that spells a message in JSON.
-        texts = names.named({"instruction", "input", "context", "output", "answer", "history"})
-        return [
-            column
-            for column in range(self.table.width)
-            if column not in texts and any(holds_messages(row.cell(column)) for row in sample)
-        ]
 
     def _named_columns(self, names: ColumnNames) -> tuple[list[int], list[int]]:
         """The columns that could hold the question, and those that could hold the answer."""
@@ -111,55 +77,12 @@ class ConversationTable(TableReader):
         return layout
 
     def _only(self, columns: list[int], what: str) -> int:
-        if len(columns) == 1:
-            return columns[0]
-        if self.table.width < 2:
+        if len(columns) != 1 and self.table.width < 2:
             raise InputError(
                 f"{self.name} does not hold questions and answers. It needs a column for each, "
                 "such as “question” and “answer”, or a list of “messages” in each row."
             )
-        if columns:
-            both = " or ".join(map(self._title, columns[:5]))
-            raise UnclearColumns(f"In {self.name}, the {what} could be in {both}. {self.listing}")
-        raise UnclearColumns(
-            f"No name in {self.name} says which column holds the {what}. {self.listing}"
-        )
-
-    def _title(self, column: int) -> str:
-        return f"“{self.names[column][:40]}”" if self.names[column] else f"column {column + 1}"
-
-    def _spoken(self, row: Row, column: int | None, role: str) -> list[Message]:
-        """The messages in a cell, or its text as one message."""
-        cell = "" if column is None else row.cell(column)
-        if column in self._message_columns and (messages := messages_in(cell)):
-            return messages
-        return [Message(role, cell)] if cell else []
-
-    def _question(self, row: Row) -> list[Message]:
-        parts = self.parts
-        if parts.question in self._message_columns:
-            cell = row.cell(parts.question)
-            if (messages := messages_in(cell)) or not cell:
-                return messages
-            if parts.answer is None:
-                raise UnusableRow("not a list of messages")
-        texts = [row.cell(column) for column in (parts.question, *parts.contexts)]
-        return [Message("user", "\n\n".join(filter(None, texts)))] if any(texts) else []
-
-    def _messages(self, row: Row) -> list[Message]:
-        parts, messages = self.parts, self._question(row)
-        if parts.history is not None:
-            messages = earlier_turns_in(row.cell(parts.history)) + messages
-        answer = self._spoken(row, parts.answer, "assistant")
-        # Many data sets repeat a message in two columns. It must be read only once.
-        if all(message in answer for message in messages if message.role != "system"):
-            messages = [each for each in messages if each not in answer] + answer
-        elif messages[-1:] != answer:
-            messages += answer
-        system = self._spoken(row, parts.system, "system")
-        if messages[:1] != system:
-            messages = system + messages
-        return [each for each in messages if each.content or each.role != "system"]
+        return super()._only(columns, what)
 
     def _rejected(self, row: Row) -> str:
         spoken = self._spoken(row, self.parts.rejected, "assistant")
@@ -171,8 +94,8 @@ class ConversationTable(TableReader):
 
         def mark(row: Row) -> Row:
             try:
-                messages = self._messages(row)
-                kept = _up_to_last_answer(messages)
+                messages = self._messages(row, self.parts)
+                kept = up_to_last_answer(messages)
                 by_line[row.line] = Conversation(tuple(kept), self._rejected(row))
             except UnusableRow as fault:
                 return row.left_out(str(fault))
@@ -204,7 +127,8 @@ class ConversationTable(TableReader):
         """Whether a message began with a space, as the completions in many files do."""
         columns = {self.parts.question, self.parts.answer}
         lists = (row.cell(column) for column in self._message_columns if column in columns)
-        return not columns.isdisjoint(row.spaced) or any(map(has_spaced_message, lists))
+        margins = (row.margin(column) for column in columns if column is not None)
+        return any(each.before == " " for each in margins) or any(map(has_spaced_message, lists))
 
     @property
     def explanation(self) -> list[str]:
@@ -215,20 +139,13 @@ class ConversationTable(TableReader):
         else:
             given = " and then ".join(map(title, (parts.question, *parts.contexts)))
             sentences = [f"The user says {given}, and the answer is {title(parts.answer)}."]
-        if parts.system is not None:
-            sentences.append(f"The system message is {title(parts.system)}.")
-        if parts.history is not None:
-            sentences.append(f"Earlier turns come from {title(parts.history)}.")
+        sentences += self._about_earlier_messages(parts)
         if parts.rejected is not None:
             sentences.append(
                 "These are preferences: it trains on “chosen”, and does not use "
                 f"{title(parts.rejected)}."
             )
-        used = {parts.question, parts.answer, parts.system, parts.history, parts.rejected}
-        unused = [at for at in range(self.table.width) if at not in (*used, *parts.contexts)]
-        if unused:
-            more = " and others" if len(unused) > 5 else ""
-            sentences.append(f"It does not use {', '.join(map(title, unused[:5]))}{more}.")
+        sentences += self._about_unused(parts)
         if spaced := sum(row.is_usable and self._is_spaced(row) for row in self.rows):
             sentences.append(
                 f"In {counted(spaced, 'example')}, a message begins with a space. It is read as "

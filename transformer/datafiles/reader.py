@@ -12,8 +12,9 @@ from transformer.errors import InputError, did_you_mean
 
 MAX_LINES_NAMED = 8
 
-# The columns of the input and of the answer. Each is a name, a number from 1, or "" to guess it.
-Columns = tuple[str, str]
+# The columns of the input and of the answer, and for preferences that of the rejected answer too.
+# Each is a name, a number from 1, or "" to guess it.
+Columns = tuple[str, ...]
 
 
 class UnclearColumns(InputError):

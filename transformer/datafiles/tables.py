@@ -9,16 +9,32 @@ from typing import NamedTuple
 from transformer.errors import InputError
 
 
+class Margin(NamedTuple):
+    """The spaces and line breaks that stood around a cell's text in the file."""
+
+    before: str
+    after: str
+
+    @staticmethod
+    def of(cell: str) -> "Margin":
+        text = cell.lstrip()
+        return Margin(cell[: len(cell) - len(text)], text[len(text.rstrip()) :])
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
     oddity: str = ""
     is_usable: bool = True
-    spaced: tuple[int, ...] = ()  # the columns whose text began with a single space
+    margins: tuple[Margin, ...] = ()  # of each cell, or empty if no cell had any
 
     def trimmed(self) -> "Row":
-        spaced = tuple(at for at, cell in enumerate(self.cells) if re.match(r" \S", cell))
-        return self._replace(cells=[trim(cell) for cell in self.cells], spaced=spaced)
+        is_bare = all(cell == cell.strip() for cell in self.cells)
+        margins = () if is_bare else tuple(map(Margin.of, self.cells))
+        return self._replace(cells=[trim(cell) for cell in self.cells], margins=margins)
+
+    def margin(self, column: int) -> Margin:
+        return self.margins[column] if column < len(self.margins) else Margin("", "")
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""

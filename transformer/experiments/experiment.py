@@ -18,7 +18,7 @@ from transformer.training import lock
 from transformer.training.history import History
 from transformer.training.loop import Diverged, Trainer
 from transformer.training.plan import PAIR_TASKS
-from transformer.training.run import Run
+from transformer.training.run import LoRARun, Run
 from transformer.work.jobs import QUEUE, Job
 from transformer.work.limits import limits
 from transformer.work.scheduler import SCHEDULER
@@ -67,7 +67,10 @@ class Experiment:
 
     def _part_from_leader(self) -> None:
         if self._leader and (trainer := self._leader.trainer):
-            unchanging = (trainer.task, trainer.run.tokenizer)
+            # A LoRA run's base model is never changed, and is far too large to copy.
+            frozen = [each for each in trainer.network.parameters() if not each.requires_grad]
+            base = [trainer.run.base] if isinstance(trainer.run, LoRARun) else []
+            unchanging = (trainer.task, trainer.run.tokenizer, *frozen, *base)
             self.trainer = copy.deepcopy(trainer, {id(each): each for each in unchanging})
             self.run, self.job, self.identity = self.trainer.run, None, secrets.token_hex(8)
         self._leader = None
@@ -123,7 +126,7 @@ class Experiment:
             plan, tokens = run.history.plan, getattr(run.tokenizer, "vocabulary", None)
             # The context decides which pairs are cut short or left out.
             context = plan.context if plan.task in PAIR_TASKS else None
-            return plan.task, context, run.history.examples, tokens
+            return plan.task, context, plan.beta, run.history.examples, tokens
 
         own, theirs = self.history, other.history
         if own.data_hash and theirs.data_hash:

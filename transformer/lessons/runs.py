@@ -28,10 +28,10 @@ def run_for(step: Step, visit: Visit) -> Experiment | None:
     workspace, form = visit.workspace, _form(step, visit)
     material = form.material_at_hand()
     base_name = form.base_name if form.fine_tunes else ""
-    wanted = (form.plan, material and material.name, base_name)
+    wanted = (form.plan, material and material.hash, base_name)
     for run in reversed(workspace.up_to_date().values()):
         history = run.history
-        is_alike = (history.plan, history.data_name, history.base_name) == wanted
+        is_alike = (history.plan, history.data_hash, history.base_name) == wanted
         if is_alike and 0 in run.run.snapshots and run.state not in ("stopped", "failed"):
             return run
     return None
@@ -40,9 +40,10 @@ def run_for(step: Step, visit: Visit) -> Experiment | None:
 def start(step: Step, visit: Visit) -> None:
     """In a classroom, a run on built-in data is trained once, and each student gets a copy."""
     workspace, form = visit.workspace, _form(step, visit)
-    if limits().is_classroom and form.data != "own" and not (form.fine_tunes or form.plan.rank):
+    if limits().is_classroom and form.data != "own" and not form.fine_tunes:
         [(stem, make)] = form.makers().items()
-        workspace.join(repr((form.plan, form.data)), stem, make)
+        material = form.material_at_hand()  # A lesson may have typed examples of its own.
+        workspace.join(repr((form.plan, form.data, material and material.hash)), stem, make)
     else:
         form.start()
 

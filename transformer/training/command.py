@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import torch
@@ -31,6 +31,7 @@ from transformer.training.material import (
     Material,
     shakespeare,
     typed_examples,
+    typed_pairs,
 )
 from transformer.training.plan import (
     BASELINES,
@@ -41,6 +42,8 @@ from transformer.training.plan import (
     WHOLE_NUMBERS,
     plan_for,
 )
+from transformer.training.preferences import report
+from transformer.training.preferences.task import Preferences
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES
 from transformer.training.step import learned_weights
@@ -51,6 +54,7 @@ SAVE_EVERY_SECONDS = 15
 SETTINGS = (
     *WHOLE_NUMBERS,
     "rate",
+    "beta",
     "dropout",
     "schedule",
     "tokens",
@@ -60,10 +64,15 @@ SETTINGS = (
 )
 PAIR_OPTIONS = ("columns", "header", "target_file", "target_encoding")
 FILE_OPTIONS = ("file", "encoding", *PAIR_OPTIONS)
+BUILT_IN: dict[str, Callable[[], Material]] = {
+    "text": shakespeare,
+    "instruct": typed_examples,
+    "preference": typed_pairs,
+}
 HOW_TO_SET = {
     "encoding": "Set it with --encoding, as in --encoding utf-8, which also finds a damaged line.",
     "target_encoding": "Set it with --target-encoding, as in --target-encoding utf-8.",
-    "columns": "Choose the two with --columns, by name or number, as in --columns 1,2.",
+    "columns": "Choose {count} with --columns, by name or number, as in --columns {example}.",
 }
 
 
@@ -84,7 +93,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     data.add_argument(
         "--columns",
         metavar="A,B",
-        help="the source and target, or the question and answer, by name or number",
+        help="the source and target, the question and answer, or the prompt, chosen and "
+        "rejected, by name or number",
     )
     data.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
@@ -101,6 +111,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--baseline", choices=[*filter(None, BASELINES)], help="train it alongside"
     )
     settings.add_argument("--rate", type=float, help="the learning rate at its peak")
+    settings.add_argument("--beta", type=float, help="of the preference task's loss")
     settings.add_argument("--dropout", type=float)
     settings.add_argument("--no-positions", dest="positions", action="store_const", const=False)
     settings.add_argument(
@@ -115,11 +126,14 @@ def _read_options(arguments: argparse.Namespace) -> ReadOptions:
     columns = next(csv.reader([typed], skipinitialspace=True), [])
     if len(columns) == 1 and arguments.task == "instruct":  # a column of messages needs no other
         columns.append("")
-    if len(columns) != 2:
+    if arguments.task == "preference":
+        if arguments.columns is not None and len(columns) != 3:
+            raise InputError("--columns takes three columns here, as in prompt,chosen,rejected.")
+    elif len(columns) != 2:
         raise InputError("--columns takes two columns, as in 1,2 or english,hindi.")
     encoding = arguments.encoding or ""
     encodings = (encoding, arguments.target_encoding or encoding)
-    return ReadOptions(encodings, (columns[0].strip(), columns[1].strip()), arguments.header)
+    return ReadOptions(encodings, tuple(map(str.strip, columns)), arguments.header)
 
 
 def _own_material(arguments: argparse.Namespace) -> Material:
@@ -129,7 +143,10 @@ def _own_material(arguments: argparse.Namespace) -> Material:
     for sentence in reading.account:
         print(sentence)
     if reading.option_needed:
-        raise InputError(f"{reading.problem} {HOW_TO_SET[reading.option_needed]}")
+        are_three = arguments.task == "preference"
+        count, example = ("the three", "1,2,3") if are_three else ("the two", "1,2")
+        advice = HOW_TO_SET[reading.option_needed].format(count=count, example=example)
+        raise InputError(f"{reading.problem} {advice}")
     if reading.material is None:
         settable = (
             ("encoding", *PAIR_OPTIONS[:3]) if arguments.task in PAIR_TASKS else ("encoding",)
@@ -149,8 +166,12 @@ def _require_options_to_apply(arguments: argparse.Namespace) -> None:
         raise InputError(f"The {task} task makes its own examples. Leave out {_flags(given)}.")
     if task == "text" and (misplaced := [each for each in given if each in PAIR_OPTIONS]):
         raise InputError(
-            f"Only translation and instruct read pairs. Leave out {_flags(misplaced)}."
+            f"Only translation, instruct and preference read pairs. Leave out {_flags(misplaced)}."
         )
+    if task == "preference" and arguments.target_file:
+        raise InputError("Preferences come in one file. Leave out --target-file.")
+    if task != "preference" and arguments.beta is not None:
+        raise InputError("Only the preference task has a beta. Leave out --beta.")
     if given and not arguments.file:
         raise InputError(f"Add --file, or leave out {_flags(given)}.")
     if arguments.target_encoding and not arguments.target_file:
@@ -170,7 +191,7 @@ def _material(arguments: argparse.Namespace) -> Material:
     if arguments.file:
         material = _own_material(arguments)
     else:
-        material = {"text": shakespeare, "instruct": typed_examples}.get(task, lambda: GRAMMAR)()
+        material = BUILT_IN.get(task, lambda: GRAMMAR)()
         print(f"{material.name}: {material.summary(task)}")
     if task == "translation":
         for source, target in material.pair_file.pairs[:3]:
@@ -179,6 +200,9 @@ def _material(arguments: argparse.Namespace) -> Material:
         for conversation in material.conversations[:3]:
             turns = (f"{role}: {_one_line(text)}" for role, text in conversation.messages[:6])
             print(f"  {' → '.join(turns)}")
+    if task == "preference":
+        for preference in material.preferences[:3]:
+            print(f"  {report.preview(preference)}")
     return material
 
 
@@ -264,7 +288,7 @@ def _train(trainer: Trainer, out: Path) -> None:
     if not is_saved_model(out):  # an older model is kept until the new one has made progress
         # Writing now shows at once if the folder cannot be written to.
         saved.write(out, trainer.files())
-    if isinstance(trainer.task, Instructions):
+    if isinstance(trainer.task, Instructions | Preferences):
         print(*trainer.task.account(history.plan.steps, history.plan.batch), sep="\n")
     elif left_out := trainer.task.left_out:
         print(f"Pairs left out for being over {history.plan.context} tokens: {left_out:,}.")
@@ -283,8 +307,11 @@ def _train(trainer: Trainer, out: Path) -> None:
         print(f"  glassformer train {history.plan.task} --out {out} --resume")
         raise KeyboardInterrupt
     print(verdict(history, history.result))
-    for example, written in zip(history.examples, history.result.samples, strict=True):
-        print(f"  {example.prompt!r} → {written!r}")
+    if history.pairs:
+        print(*report.before_and_after(history, history.result), sep="\n")
+    else:
+        for example, written in zip(history.examples, history.result.samples, strict=True):
+            print(f"  {example.prompt!r} → {written!r}")
     if history.baselines:
         _print_race(trainer.run)
     print(f"Saved. To look inside it, run: glassformer --model {out}")

@@ -11,10 +11,10 @@ from transformer.errors import InputError
 from transformer.training.plan import Plan
 from transformer.training.prose import HELD_OUT
 from transformer.training.schedules import learning_rate
-from transformer.training.task import Example
+from transformer.training.task import AnswerPair, Example
 
-# The text as it came, the two that saved_data.py writes, and one that only older runs have.
-DATA_FORMATS = ("file", "json-pairs", "conversations", TAB_PAIRS)
+# The text as it came, the three that saved_data.py writes, and one that only older runs have.
+DATA_FORMATS = ("file", "json-pairs", "conversations", "preferences", TAB_PAIRS)
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class History:
     held_out: str = "end"  # of a text: "end" or "blocks"
     data_format: str = "file"  # one of DATA_FORMATS
     data_hash: str = ""  # the same for runs on the same data, and empty if it is not known
+    pairs: list[AnswerPair] = field(default_factory=list)  # of preferences: the unseen ones first
 
     @property
     def step(self) -> int:

@@ -81,7 +81,7 @@ def _turn_texts(tokenizer: Tokenizer, conversation: Conversation) -> Iterator[tu
             since.append(message)
 
 
-def _encode_start(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
+def encode_start(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
     """Encode only enough of a text to pass `limit` tokens, because a long text is slow."""
     start = text[: (limit + 16) * CHARACTERS_PER_TOKEN]
     ids = tokenizer.encode(start)
@@ -114,11 +114,11 @@ def encode(tokenizer: Tokenizer, conversation: Conversation, context: int) -> En
     """An answer that is cut short gets no end token, so that it does not teach stopping there."""
     turns, room = list[Turn](), context
     for prompt, answer in _turn_texts(tokenizer, conversation):
-        read = _encode_start(tokenizer, prompt, room)
+        read = encode_start(tokenizer, prompt, room)
         room -= len(read)
         if room <= 0:
             return Encoded(conversation, turns, is_cut=True)
-        scored = [*_encode_start(tokenizer, answer, room), tokenizer.end_ids[0]]
+        scored = [*encode_start(tokenizer, answer, room), tokenizer.end_ids[0]]
         turns.append(Turn(read, scored[:room]))
         if len(scored) > room:
             return Encoded(conversation, turns, is_cut=True)
@@ -132,7 +132,20 @@ def reply_tokens(examples: Sequence[Encoded], context: int) -> int:
     return max(MIN_REPLY_TOKENS, min(longest * 3 // 2, context))
 
 
+def coverage(learned: int, held_out: int, steps: int, batch: int) -> list[str]:
+    """Sentences on how many of the examples a run learns from."""
+    sentences = [f"It learns from {learned:,}, and holds out {held_out:,} to test itself on."]
+    if steps * batch < learned:
+        sentences.append(
+            f"In {counted(steps, 'step')} it sees only {steps * batch:,} of them. To see them "
+            f"all takes {math.ceil(learned / batch):,} steps."
+        )
+    return sentences
+
+
 class Instructions(Task):
+    checks = 3  # Its replies take seconds to write.
+
     def __init__(
         self,
         conversations: Sequence[Conversation],
@@ -185,15 +198,7 @@ class Instructions(Task):
                 f"{counted(self.left_out, 'example')}."
             )
         held_out = len(self.encoded) - self.left_out - learned
-        sentences.append(
-            f"It learns from {learned:,}, and holds out {held_out:,} to test itself on."
-        )
-        if steps * batch < learned:
-            sentences.append(
-                f"In {counted(steps, 'step')} it sees only {steps * batch:,} of them. To see them "
-                f"all takes {math.ceil(learned / batch):,} steps."
-            )
-        return sentences
+        return sentences + coverage(learned, held_out, steps, batch)
 
     def batch(self, size: int, chance: torch.Generator, turn: int = 0) -> Batch:
         """Take the examples in order, again and again. Random draws from so few could miss some."""

@@ -24,8 +24,7 @@ from transformer.training.task import Task
 
 Result = TypeVar("Result")
 
-# How often a run is evaluated. LoRA has fewer checks, as its samples take seconds to write.
-CHECKS, LORA_CHECKS = 30, 3
+CHECKS = 30  # how often a run is evaluated, unless its task says otherwise
 MOMENTS = ("exp_avg", "exp_avg_sq")  # what AdamW remembers about each weight
 PATIENCE = 10  # a run has diverged after this many steps in a row with a wild loss
 
@@ -68,7 +67,7 @@ class Trainer:
     def work(self) -> Iterator[None]:
         self._with_fallback(lambda: self._move_to(self.device))
         self.history.used_gpu |= self.device != CPU
-        due = check_steps(self.plan.steps, LORA_CHECKS if self.plan.rank else CHECKS)
+        due = check_steps(self.plan.steps, self.task.checks or CHECKS)
         yield from self._catch_up()
         while self.history.step < self.plan.steps:
             self._with_fallback(self._step)
@@ -151,15 +150,19 @@ class Trainer:
     def _score(self, metrics: Metrics, batch: Batch) -> None:
         metrics.add(self.network, batch, self.task)
 
+    def _next_samples(self) -> list[str]:
+        examples, max_tokens = self.history.examples[len(self.samples) :], self.task.reply_tokens
+        if all_at_once := self.task.write(self.network, examples):
+            return all_at_once
+        write = partial(reply, max_tokens=max_tokens) if max_tokens else sample
+        return [write(self.network, self.task.tokenizer, examples[0])]
+
     def _write_a_sample(self) -> bool:
-        """Write after the next of the run's examples. False if none is left."""
+        """Write after the next of the run's examples, at least. False if none is left."""
         if len(self.samples) == len(self.history.examples):
             return False
-        example, started = self.history.examples[len(self.samples)], time.perf_counter()
-        max_tokens = self.task.reply_tokens
-        write = partial(reply, max_tokens=max_tokens) if max_tokens else sample
-        written = self._with_fallback(lambda: write(self.network, self.task.tokenizer, example))
-        self.samples.append(written)
+        started = time.perf_counter()
+        self.samples += self._with_fallback(self._next_samples)
         self.history.seconds += time.perf_counter() - started
         return True
 

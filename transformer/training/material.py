@@ -7,6 +7,7 @@ from transformer.checkpoints.downloads.connection import fetch
 from transformer.datafiles.conversations import Conversation
 from transformer.datafiles.files import decode_text, read_bytes
 from transformer.datafiles.pairs import Pair, PairFile, read_pairs
+from transformer.datafiles.preferences import Preference
 from transformer.errors import InputError
 from transformer.lazy import cached_property
 from transformer.paths import data_folder
@@ -19,6 +20,8 @@ from transformer.training.instructions import (
     require_tunable,
     typed_conversations,
 )
+from transformer.training.preferences.task import Preferences, require_enough_pairs
+from transformer.training.preferences.typed import CHEERFUL, typed_preferences
 from transformer.training.prose import HELD_OUT, require_enough
 from transformer.training.translation import split_pairs
 
@@ -44,6 +47,7 @@ class Material:
         self.name, self.text, self.held_out, self.data_format = name, text, held_out, data_format
         self.may_cut = True  # False: an example that is too long is left out instead
         self._instructions: Instructions | None = None
+        self._preference_task: Preferences | None = None
 
     @staticmethod
     def of_own_text(name: str, text: str) -> "Material":
@@ -64,6 +68,13 @@ class Material:
         material.conversations = conversations
         return material
 
+    @staticmethod
+    def of_preferences(name: str, preferences: list[Preference]) -> "Material":
+        text = saved_data.dump_preferences(preferences)
+        material = Material(name, text, data_format="preferences")
+        material.preferences = preferences
+        return material
+
     @cached_property
     def hash(self) -> str:
         """Tells one material from another, whatever their files are called."""
@@ -75,6 +86,8 @@ class Material:
             self.split_pairs()
         elif task == "instruct":
             require_tunable(self.conversations, self.name)
+        elif task == "preference":
+            require_enough_pairs(self.preferences, self.name)
         else:
             require_enough(self.text, self.name)
 
@@ -102,6 +115,18 @@ class Material:
             self._instructions = task
         return task
 
+    @cached_property
+    def preferences(self) -> list[Preference]:
+        return saved_data.load_preferences(self.text)
+
+    def preference_task(self, tokenizer: Tokenizer, context: int, beta: float) -> Preferences:
+        """As with `instructions`, the last result is kept."""
+        task = self._preference_task
+        if task is None or (task.tokenizer, task.context, task.beta) != (tokenizer, context, beta):
+            task = Preferences(self.preferences, self.name, tokenizer, context, beta)
+            self._preference_task = task
+        return task
+
     def split_pairs(self) -> tuple[list[Pair], list[Pair]]:
         learned, unseen = split_pairs(self.pair_file.pairs, self.name)
         if self.text:
@@ -113,6 +138,8 @@ class Material:
     def summary(self, task: str) -> str:
         if task == "instruct":
             return f"{counted(len(self.conversations), 'example')}."
+        if task == "preference":
+            return f"{counted(len(self.preferences), 'pair')} of answers."
         if task == "translation":
             return self.pair_file.how
         size = f"{len(self.text):,} characters, of {len(set(self.text)):,} kinds"
@@ -125,6 +152,12 @@ GRAMMAR = Material("English to Spanish")
 def typed_examples(text: str = PIRATE) -> Material:
     material = Material.of_conversations("The list of examples", typed_conversations(text))
     material.require_enough("instruct")
+    return material
+
+
+def typed_pairs(text: str = CHEERFUL, name: str = "The list of pairs") -> Material:
+    material = Material.of_preferences(name, typed_preferences(text))
+    material.require_enough("preference")
     return material
 
 

@@ -49,7 +49,8 @@ class Plan:
     seed: int = 0
     experts: int = 0  # In each layer of a mixture of experts. Each token goes to two of them.
     balance: bool = True  # whether they have a balancing loss
-    rank: int = 0  # of the instruct task's LoRA adapters
+    rank: int = 0  # of the LoRA adapters
+    beta: float = 0.1  # DPO's β. The higher it is, the sooner a margin counts as enough
 
     def __post_init__(self) -> None:
         for name, (minimum, maximum) in WHOLE_NUMBERS.items():
@@ -59,16 +60,18 @@ class Plan:
                 raise InputError(f"{name} must be one of {', '.join(options)}.")
         if self.baseline not in BASELINES:
             raise InputError(f"baseline must be {' or '.join(filter(None, BASELINES))}.")
-        if bool(self.rank) != (self.task == "instruct"):
-            raise InputError("The instruct task, and no other, takes a rank of 1 or more.")
+        if bool(self.rank) != (self.task in LORA_TASKS):
+            raise InputError("Only the instruct and preference tasks take a rank, of 1 or more.")
         if self.rank and (self.baseline or self.experts or not self.positions):
-            raise InputError("The instruct task tunes SmolLM2 as it is, and races nothing.")
+            raise InputError(f"The {self.task} task tunes SmolLM2 as it is, and races nothing.")
         if self.experts in (1, 2) or (self.experts and self.task == "translation"):
             raise InputError("experts must be 3 or more, and translation takes none.")
         if self.head_size % 2:
             raise InputError(f"head_size must be even, not {self.head_size}.")
         if not 0 < self.rate < math.inf:
             raise InputError(f"rate must be a number above 0, not {self.rate}.")
+        if not 0 < self.beta < math.inf:
+            raise InputError(f"beta must be a number above 0, not {self.beta}.")
         if not 0 <= self.dropout <= 0.9:
             raise InputError(f"dropout must be from 0 to 0.9, not {self.dropout}.")
         if not self.head_size and self.width % (2 * self.heads):
@@ -90,14 +93,16 @@ class Plan:
         return next((name for name, size in SIZES.items() if size == shape), "")
 
 
-TASKS = ("mirror", "addition", "text", "translation", "instruct")
-PAIR_TASKS = ("translation", "instruct")
+TASKS = ("mirror", "addition", "text", "translation", "instruct", "preference")
+LORA_TASKS = ("instruct", "preference")
+PAIR_TASKS = ("translation", *LORA_TASKS)
 DEFAULTS = {
     "mirror": Plan(task="mirror", steps=400, batch=64, rate=3e-3, context=16),
     "addition": Plan(task="addition", steps=1200, batch=128, rate=3e-3, context=12),
     "text": Plan(task="text", steps=1950, batch=6, rate=2e-3, context=64, layers=4, width=128),
     "translation": Plan(task="translation", steps=800, batch=48, rate=3e-3, context=64),
     "instruct": Plan(task="instruct", steps=30, batch=2, rate=2e-3, context=128, rank=4),
+    "preference": Plan(task="preference", steps=24, batch=1, rate=2e-3, context=128, rank=4),
 }
 # A larger vocabulary has more to remember per token, so it overfits sooner.
 BY_TOKENS: dict[str, dict[str, Any]] = {

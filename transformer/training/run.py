@@ -12,6 +12,7 @@ from transformer.errors import InputError
 from transformer.model import Config, Transformer
 from transformer.text import Tokenizer
 from transformer.training.history import History, read_history
+from transformer.training.preferences import measures
 from transformer.training.step import learned_weights
 
 
@@ -33,6 +34,8 @@ class Run:
         snapshots = {history.checks[-1].step: model.weights()}
         if model.lora_rank != history.plan.rank:
             raise InputError("The saved history is damaged: its task does not fit the model.")
+        if history.plan.task == "preference":
+            measures.require_complete(history)
         if model.lora_rank:
             return LoRARun(shared_tunable().config, tunable_tokenizer(), history, snapshots)
         return Run(model.config, model.tokenizer, history, snapshots)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from transformer.datafiles.conversations import Conversation
 from transformer.datafiles.messages import Message
 from transformer.datafiles.pairs import Pair
+from transformer.datafiles.preferences import Preference
 from transformer.errors import InputError
 
 
@@ -64,3 +65,27 @@ def _conversation(line: str) -> Conversation:
 def load_conversations(text: str) -> list[Conversation]:
     with _reporting_damage():
         return [_conversation(line) for line in _lines(text)]
+
+
+def dump_preferences(preferences: Iterable[Preference]) -> str:
+    def record(preference: Preference) -> dict[str, object]:
+        prompt = preference.prompt
+        written = prompt if isinstance(prompt, str) else [each._asdict() for each in prompt]
+        return preference._asdict() | {"prompt": written}
+
+    return _json_lines(map(record, preferences))
+
+
+def _preference(line: str) -> Preference:
+    record = json.loads(line)
+    prompt = record["prompt"]
+    if isinstance(prompt, list):
+        prompt = tuple(Message(_text(each["role"]), _text(each["content"])) for each in prompt)
+    elif not _text(prompt):
+        raise ValueError("a prompt is empty")
+    return Preference(prompt, _text(record["chosen"]), _text(record["rejected"]))
+
+
+def load_preferences(text: str) -> list[Preference]:
+    with _reporting_damage():
+        return [_preference(line) for line in _lines(text)]

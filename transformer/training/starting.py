@@ -62,6 +62,8 @@ def _pair_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
 def make_task(plan: Plan, material: Material, tokenizer: Tokenizer | None = None) -> Task:
     if plan.task == "instruct":
         return material.instructions(tunable_tokenizer(), plan.context)
+    if plan.task == "preference":
+        return material.preference_task(tunable_tokenizer(), plan.context, plan.beta)
     assert tokenizer is None or isinstance(tokenizer, own.OwnTokenizer)
     if plan.task == "text":
         tokenizer = tokenizer or _text_tokenizer(plan, material)
@@ -112,8 +114,9 @@ def require_trainable(
 
 
 def _require_room(config: Config, plan: Plan, task: Task, max_bytes: float | None) -> None:
+    rows = plan.batch * task.rows_per_example
     for each in (config, *head_sizes(config, plan)):
-        require_trainable(each, plan.batch, max_bytes, task.longest, is_frozen=bool(plan.rank))
+        require_trainable(each, rows, max_bytes, task.longest, is_frozen=bool(plan.rank))
 
 
 def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, Tokenizer]:
@@ -139,7 +142,7 @@ def start(
     task = make_task(plan, material, tokenizer)
     history = History(plan, material.name, task.examples, task.floor)
     history.held_out, history.data_format = material.held_out, material.data_format
-    history.data_hash = material.hash
+    history.data_hash, history.pairs = material.hash, [*task.pairs]
     if plan.rank:
         config = config_of(SHORT_NAMES[TUNABLE])
         _require_room(config, plan, task, max_bytes)

@@ -1,6 +1,7 @@
 """What the loop needs from a task: examples and a loss to learn from, and a way to be judged."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -18,6 +19,15 @@ class Example:
     answer: str = ""  # empty where no one answer is right
 
 
+@dataclass(frozen=True)
+class AnswerPair:
+    """Two answers to one prompt, each exactly as the model reads it."""
+
+    prompt: str
+    chosen: str
+    rejected: str
+
+
 class Task(ABC):
     """A task does not change as it is trained on, so that copies of a run can share one."""
 
@@ -30,6 +40,9 @@ class Task(ABC):
     longest: int | None = None  # the tokens in the longest example, if none fills the context
     floor: float | None = None  # the lowest loss that is possible without seeing the answer
     reply_tokens = 0  # If it is set, samples are the likeliest replies, stopped at this length.
+    checks = 0  # how often it is evaluated, if its samples are too slow for the usual number
+    rows_per_example = 1  # in a batch
+    pairs: Sequence[AnswerPair] = ()  # the preferences that a run keeps, to be looked at
 
     @abstractmethod
     def batch(self, size: int, chance: torch.Generator, turn: int = 0) -> Batch:
@@ -45,3 +58,7 @@ class Task(ABC):
         One that is named "loss" is the validation loss, in place of the next token's.
         """
         return {}
+
+    def write(self, network: Transformer, examples: Sequence[Example]) -> list[str]:
+        """All the samples at once, for a task that has a way of its own to write them."""
+        return []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from transformer.datafiles.conversations import ConversationTable
 from transformer.datafiles.files import UnsureEncoding, decode_plain_text
 from transformer.datafiles.pairs import PairTable
+from transformer.datafiles.preferences import PreferenceTable
 from transformer.datafiles.reader import Columns, UnclearColumns, read_table
 from transformer.datafiles.tables import Table, side_by_side
 from transformer.datafiles.workbooks import is_workbook, read_workbook
@@ -38,7 +39,7 @@ class Reading:
     encodings: list[str] = field(default_factory=list)
     account: list[str] = field(default_factory=list)  # for the preview and the command alike
     text: str = ""
-    reader: PairTable | ConversationTable | None = None
+    reader: PairTable | ConversationTable | PreferenceTable | None = None
     material: Material | None = None
     error: InputError | None = None
 
@@ -124,6 +125,10 @@ class Upload:
             pairs = reading.reader = PairTable(table, self.name, columns, has_header)
             reading.account = [pairs.summary, *reading.account, *pairs.oddities]
             return Material.of_pairs(self.name, pairs.pairs, pairs.summary)
+        if self.task == "preference":
+            sides = reading.reader = PreferenceTable(table, self.name, columns, has_header)
+            reading.account = [sides.summary, *sides.explanation, *reading.account, *sides.oddities]
+            return Material.of_preferences(self.name, sides.preferences)
         read = reading.reader = ConversationTable(table, self.name, columns, has_header)
         reading.account = [read.summary, *read.explanation, *reading.account, *read.oddities]
         return Material.of_conversations(self.name, read.conversations)

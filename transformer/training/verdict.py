@@ -6,6 +6,7 @@ from statistics import fmean
 from transformer.text import counted
 from transformer.text.byte_pairs import END_OF_TEXT
 from transformer.training.history import Check, History
+from transformer.training.preferences.measures import margins
 from transformer.training.puzzles import Mirror
 
 
@@ -27,12 +28,18 @@ def _ended(check: Check) -> dict[str, float]:
     return {f"of its replies end within {counted(check.reply_tokens, 'token')}": fmean(ended)}
 
 
+def _preferred(check: Check) -> dict[str, float]:
+    risen = [margin > 0 for margin in margins(check)] or [False]
+    return {"of unseen margins above 0": fmean(risen)}
+
+
 ACCURACIES: dict[str, Callable[[Check], dict[str, float]]] = {
     "mirror": _mirrored,
     "addition": lambda check: {"of sums exact": check.exact},
     "text": lambda check: {"of next tokens right": fmean(_scored(check))},
     "translation": lambda check: {"of sentences exact": check.exact},
     "instruct": _ended,
+    "preference": _preferred,
 }
 
 
