@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from transformer.checkpoints.seeded import RANDOM_CONFIG
+from transformer.checkpoints.seeded import RANDOM_CONFIG, RANDOM_IMAGE_CONFIG
 from transformer.storage import write_file
 from transformer.trace.catalogue import catalogue
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "tensors.md"
 PLAIN = replace(RANDOM_CONFIG, decoder_layers=1, positions="learned")
+IMAGES = replace(RANDOM_IMAGE_CONFIG, encoder_layers=1)
 ADDITIONS = {
     "A pre-norm decoder, such as GPT-2": PLAIN,
     "With rotary positions and a gated MLP, such as Llama": replace(
@@ -33,6 +34,10 @@ ADDITIONS = {
     "With pooling in place of logits, such as MiniLM": replace(
         PLAIN, predicts=False, pooling="mean", unit_length=True
     ),
+    "With patches in place of tokens, such as ViT": IMAGES,
+    "With a classifier that also reads its patches, such as DINOv2's": replace(
+        IMAGES, patch_mean=True
+    ),
 }
 INTRODUCTION = """# Tensor names
 
@@ -49,6 +54,9 @@ table adds to those before it, with layer 0 standing for every layer.
 - A parallel block, such as Pythia's, has no `resid_mid`: both sublayers read `resid_pre`.
 - In a classifier of whole texts, `next_logits` is the row at which the text's label is read.
 - A sentence model has no logits. Its last tensor is the vector that `model.embed` returns.
+- In an image model, token 0 is the class token, and the patches follow in reading order. So patch n
+  of `encoder.image.projected` is token n + 1 of `encoder.embed.token` and of all later tensors.
+- `encoder.image.normalized` is what Hugging Face calls `pixel_values`.
 """
 
 

@@ -7,6 +7,8 @@ import sys
 
 from scripts.tensor_reference import ADDITIONS, PAGE, reference
 from tests.support.paths import ROOT
+from transformer.images.photographs import PHOTOGRAPHS
+from transformer.images.reading import read_image
 from transformer.trace.catalogue import catalogue
 from transformer.views.components.formulas import mathml
 
@@ -55,6 +57,7 @@ def test_the_tensor_reference_is_up_to_date():
 
 def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # one saves a file
+    read_image(PHOTOGRAPHS["cat"].path).save("cat.jpg")
     for page in (ROOT / "README.md", ROOT / "docs" / "api.md"):
         examples, scope = (
             re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S),

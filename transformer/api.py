@@ -67,6 +67,8 @@ class Model:
     @property
     def tokenizer(self) -> Tokenizer:
         """Raises InputError for a model that does not read text."""
+        if self.config.reads_images:
+            raise InputError("This model reads images, so it has no tokenizer. Use trace.")
         return as_tokenizer(self.vocabulary)
 
     @property

@@ -1,4 +1,4 @@
-"""The `glassformer` command: serve the app, download, trace a text, train, or export lessons."""
+"""The `glassformer` command: serve the app, download, trace a prompt, train, or export lessons."""
 
 import argparse
 import gc
@@ -6,11 +6,12 @@ import io
 import json
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import safetensors.torch
 from huggingface_hub import constants
+from torch import Tensor
 
 from transformer import __version__
 from transformer.analysis import default_position
@@ -66,10 +67,10 @@ def build_parser() -> argparse.ArgumentParser:
     fetch.set_defaults(run=download)
 
     tracer = commands.add_parser("trace", parents=[shared], help="print a model's prediction")
-    tracer.add_argument("text", metavar="TEXT")
+    tracer.add_argument("text", metavar="TEXT", help="or, for an image model, an image's file")
     tracer.add_argument("--target", help="the text that an encoder-decoder's decoder reads")
     tracer.add_argument("--out", type=Path, metavar="FILE.safetensors", help="save every tensor")
-    tracer.set_defaults(run=trace_text)
+    tracer.set_defaults(run=trace_prompt)
 
     trainer = commands.add_parser("train", parents=[shared], help="train a small model")
     training.add_arguments(trainer)
@@ -140,11 +141,44 @@ def download(arguments: argparse.Namespace) -> None:
             print(error, file=sys.stderr)
 
 
-def trace_text(arguments: argparse.Namespace) -> None:
+def trace_prompt(arguments: argparse.Namespace) -> None:
     if arguments.out:
         require_file_name(arguments.out, "A trace is saved as safetensors", [".safetensors"])
     name = arguments.model or "gpt2"
     trace = load(name, arguments.device).trace(arguments.text, arguments.target)
+    if trace.config.reads_images:
+        print_for_image(trace)
+    else:
+        print_for_text(trace)
+    if arguments.out:
+        prompt = {"image" if trace.config.reads_images else "text": arguments.text}
+        save_trace(trace, arguments.out, {"model": name, **prompt})
+        print(f"Saved {len(trace.names)} tensors to {arguments.out}")
+
+
+def print_likeliest(logits: Tensor, label: Callable[[int], str]) -> None:
+    best = logits.softmax(dim=-1).topk(min(5, len(logits)))
+    for probability, output in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+        print(f"  {probability:.4f}  {label(output)}")
+
+
+def first_numbers(vector: Tensor) -> str:
+    return ", ".join(f"{value:.4f}" for value in vector[:5].tolist())
+
+
+def print_for_image(trace: Trace) -> None:
+    (rows, columns), size = trace.config.patch_grid, trace.config.patch_size
+    patches = f"{rows} x {columns} patches of {size} x {size} pixels"
+    print(f"{counted(len(trace.ids), 'token')}: the class token, and {patches}")
+    if trace.config.predicts:
+        print("Likeliest label for the image:")
+        print_likeliest(trace["next_logits"], trace.output_label)
+    else:
+        name = trace.names[-1]
+        print(f"The class token's vector, row 0 of {name}, begins {first_numbers(trace[name][0])}")
+
+
+def print_for_text(trace: Trace) -> None:
     print(f"{counted(len(trace.ids), 'token')}: {' '.join(map(visible, trace.labels))}")
     if trace.config.predicts:
         stack = trace.config.last_stack
@@ -155,16 +189,10 @@ def trace_text(arguments: argparse.Namespace) -> None:
         how = f", with {penalties.summary}" if penalties.are_on else ""
         print(f"Likeliest {'label at' if trace.config.labels else place} {label}{how}:")
         logits = penalties.apply(trace.logits_at(position), trace.ids_of(stack)[: position + 1])
-        best = logits.softmax(dim=-1).topk(min(5, trace.config.n_outputs))
-        for probability, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
-            print(f"  {probability:.4f}  {visible(trace.output_label(token))}")
+        print_likeliest(logits, lambda token: visible(trace.output_label(token)))
     if trace.config.pools:
-        name_of_vector = trace.names[-1]
-        first = ", ".join(f"{value:.4f}" for value in trace[name_of_vector][:5].tolist())
-        print(f"The text's vector, {name_of_vector}, begins {first}")
-    if arguments.out:
-        save_trace(trace, arguments.out, {"model": name, "text": arguments.text})
-        print(f"Saved {len(trace.names)} tensors to {arguments.out}")
+        name = trace.names[-1]
+        print(f"The text's vector, {name}, begins {first_numbers(trace[name])}")
 
 
 def save_trace(trace: Trace, path: Path, about: dict[str, str]) -> None:

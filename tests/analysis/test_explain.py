@@ -26,6 +26,7 @@ from transformer.analysis.explain import (
     RULES,
     descent_rules,
     explain,
+    image_rules,
     pooling_rules,
     rounding_rules,
 )
@@ -128,6 +129,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         "low_rank",
         *("average", "joint", "log_ratio", "tally", "cache_size"),
         *descent_rules.RULES,
+        *image_rules.RULES,
         *pooling_rules.RULES,
         *rounding_rules.RULES,
         "word_match",

@@ -6,24 +6,25 @@ The keys are the fields of transformers' config class, and all others that it is
 import contextlib
 import dataclasses
 import json
+import math
 import shutil
 
 import pytest
 import torch
 
-from tests.support import oracle
+from tests.support import image_models, oracle
 from tests.support.config_changes import CHANGES, HARMLESS, PAD
 from tests.support.config_reads import recording
 from tests.support.oracle import LINEAR_ROPE, LLAMA3_ROPE, hf
 from transformer import InputError
 from transformer.checkpoints.families import FAMILIES, read_config
-from transformer.checkpoints.weights import load_network
+from transformer.checkpoints.preprocessor_config import load_image_processor
+from transformer.checkpoints.weights import load_network, own_head
 from transformer.text.tokenizer import ByteTokenizer
 from transformer.trace import Inputs, label_tokens, record
 
 pytestmark = pytest.mark.filterwarnings("ignore:`rope_scaling` is deprecated")
 
-TEXT_FAMILIES = [name for name, family in FAMILIES.items() if not family.image_processor_class]
 TINY_NAMES = {"gpt_neox": "neox", "granitemoe": "granite"}
 TEXT, TARGET = (0, 5, PAD, 9, 1, 12, 30, 4, 8, 21, PAD), (0, 6, 11, 2, 17, 3)
 WEIGHTS = "model.safetensors"
@@ -37,18 +38,22 @@ class Checkpoint:
     """A tiny one, with one of transformers' heads."""
 
     def __init__(self, model_type, auto_class, folder, **changes):
-        _, model_class, sizes = oracle.TINY[TINY_NAMES.get(model_type, model_type)]
-        sizes = sizes | {"vocab_size": 40}
-        if model_type == "t5":  # transformers cannot write with a decoder deeper than the encoder
-            sizes["num_decoder_layers"] = 2
-        if model_type == "gpt_neox":  # so that the usual quarter of a head is a whole pair
-            sizes["hidden_size"] = 32
+        model_class, sizes = self.tiny(model_type)
         self.config_class, self.auto_class = model_class.config_class, auto_class
         self.original, self.folder = folder / "original", folder / "changed"
         save_with_random_weights(auto_class.from_config(self.config_class(**sizes)), self.original)
         self.settings = json.loads((self.original / "config.json").read_text())
         self.settings.pop("rope_parameters", None)  # so that the older keys have their say
         self.settings |= changes
+
+    def tiny(self, model_type):
+        _, model_class, sizes = oracle.TINY[TINY_NAMES.get(model_type, model_type)]
+        sizes = sizes | {"vocab_size": 40}
+        if model_type == "t5":  # transformers cannot write with a decoder deeper than the encoder
+            sizes["num_decoder_layers"] = 2
+        if model_type == "gpt_neox":  # so that the usual quarter of a head is a whole pair
+            sizes["hidden_size"] = 32
+        return model_class, sizes
 
     def write(self, settings):
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -65,13 +70,17 @@ class Checkpoint:
         others = GENERATION_KEYS | LOADING.keys()
         return fields | {read for read in reads if read[0] not in others}
 
-    @torch.no_grad()
-    def theirs(self, writes=True):
-        """The logits of the text, and of two tokens that are written after it."""
+    def their_model(self):
         model, report = self.auto_class.from_pretrained(self.folder, **LOADING)
         if any(report.values()):  # the change calls for other weights, so it gets them
             save_with_random_weights(model, self.folder / "fitting")
             (self.folder / "fitting" / WEIGHTS).replace(self.folder / WEIGHTS)
+        return model
+
+    @torch.no_grad()
+    def theirs(self, writes=True):
+        """The logits of the text, and of two tokens that are written after it."""
+        model = self.their_model()
         text, is_pair = torch.tensor([TEXT]), self.auto_class is hf.AutoModelForSeq2SeqLM
         target = {"decoder_input_ids": torch.tensor([TARGET])} if is_pair else {}
         logits = model(text, **target, return_dict=True).logits[0]
@@ -87,6 +96,9 @@ class Checkpoint:
             return_dict_in_generate=True,
         )
         return logits, (tuple(written.sequences[0, :-1].tolist()), written.logits[-1][0])
+
+    def difference(self, network, expected):
+        return largest_difference(network, *expected)
 
     def fault(self, key, value):
         """What is wrong with our answer to this change, if anything."""
@@ -107,8 +119,31 @@ class Checkpoint:
             network = load_network(self.folder)
         except InputError as refusal:
             return f"is refused as: {refusal}" if expected and name not in str(refusal) else None
-        difference = largest_difference(network, *expected) if expected else 0
+        difference = self.difference(network, expected) if expected else 0
         return None if difference < 1e-4 else f"moves the logits by {difference:.2g}"
+
+
+class ImageCheckpoint(Checkpoint):
+    def tiny(self, model_type):
+        return image_models.TINY[model_type][:2]
+
+    def write(self, settings):
+        super().write(settings)
+        size = settings.get("image_size") or 224 if settings.get("model_type") == "vit" else 28
+        image_models.write_preprocessor(self.folder, image_models.STRETCHED | {"size": size})
+
+    @torch.no_grad()
+    def theirs(self, writes=True):
+        processor = hf.ViTImageProcessorPil.from_pretrained(self.folder)
+        pixels = processor(image_models.noise(), return_tensors="pt").pixel_values
+        return self.their_model()(pixels, return_dict=True).logits[0], None
+
+    def difference(self, network, expected):
+        processor = load_image_processor(self.folder)
+        trace = record(network, label_tokens(processor.inputs(image_models.noise()), processor))
+        if "next_logits" not in trace:  # the config names no classifier, so none is run
+            return 0 if own_head(self.folder) else math.inf
+        return float((trace["next_logits"] - expected[0]).abs().max())
 
 
 def largest_difference(network, logits, written):
@@ -142,6 +177,9 @@ def changed(settings, key, value):
 
 def checkpoints_of(model_type, folder):
     """The language model first, and then others that make transformers run more of its code."""
+    if FAMILIES[model_type].image_processor_class:
+        yield ImageCheckpoint(model_type, hf.AutoModelForImageClassification, folder / "first")
+        return
     head = hf.AutoModelForMaskedLM if "bert" in model_type else hf.AutoModelForCausalLM
     head = hf.AutoModelForSeq2SeqLM if model_type == "t5" else head
     first = Checkpoint(model_type, head, folder / "first")
@@ -165,7 +203,7 @@ def faults_in(model_type, folder, values_for):
         harmless = {key: HARMLESS[key] for key, _ in reads if key in HARMLESS}
         checkpoint.write(checkpoint.settings | harmless)
         expected = checkpoint.theirs()
-        assert largest_difference(load_network(checkpoint.folder), *expected) < 1e-4
+        assert checkpoint.difference(load_network(checkpoint.folder), expected) < 1e-4
         for key in sorted(keys & CHANGES.keys()):
             for value in values_for(key):
                 if fault := checkpoint.fault(key, value):
@@ -174,14 +212,14 @@ def faults_in(model_type, folder, values_for):
     return faults
 
 
-@pytest.mark.parametrize("model_type", TEXT_FAMILIES)
+@pytest.mark.parametrize("model_type", FAMILIES)
 def test_every_key_gives_hugging_faces_numbers_or_is_refused_by_name(model_type, tmp_path):
     faults = faults_in(model_type, tmp_path, CHANGES.get)
     assert not faults, "\n".join(faults)
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("model_type", TEXT_FAMILIES)
+@pytest.mark.parametrize("model_type", FAMILIES)
 def test_so_does_every_key_that_is_null_or_left_out(model_type, tmp_path):
     faults = faults_in(model_type, tmp_path, lambda key: [None, ABSENT])
     assert not faults, "\n".join(faults)

@@ -1,4 +1,4 @@
-"""Image models give Hugging Face's numbers, forwards and backwards."""
+"""Image models give Hugging Face's numbers, on real weights and on small random ones."""
 
 import pytest
 import torch
@@ -8,7 +8,10 @@ from tests.support.image_models import PRETRAINED, TINY, noise, their_pixels
 from tests.support.oracle import assert_close
 from transformer import load
 from transformer.analysis.sizing import parameters_by_part
-from transformer.trace.image import NORMALIZED
+from transformer.images.photographs import PHOTOGRAPHS
+from transformer.images.reading import read_image
+from transformer.model.patches import join_patches
+from transformer.trace.image import NORMALIZED, PATCHES, PROJECTED
 
 
 def assert_same_pass(path, model_class, image):
@@ -37,4 +40,41 @@ def test_small_random_models_match(name, tmp_path):
 
 @pytest.mark.parametrize("name", PRETRAINED)
 def test_the_real_models_match(name):
-    assert_same_pass(oracle.folder(name), PRETRAINED[name], noise(451, 300))
+    cat = read_image(PHOTOGRAPHS["cat"].path)
+    trace = assert_same_pass(oracle.folder(name), PRETRAINED[name], cat)
+    assert len(trace.ids) == {"vit": 197, "dinov2": 257}[name]
+
+
+@pytest.mark.parametrize(
+    ("photograph", "label", "probability"),
+    [
+        ("cat", "Egyptian cat", 0.9772),
+        pytest.param("coffee", "espresso", 0.9932, marks=pytest.mark.exhaustive),
+        pytest.param("rocket", "missile", 0.5375, marks=pytest.mark.exhaustive),
+    ],
+)
+def test_what_vit_sees_in_the_photographs(photograph, label, probability):
+    trace = load("vit", "cpu").trace(PHOTOGRAPHS[photograph].path)
+    best = trace["next_logits"].softmax(dim=-1).max(dim=-1)
+    assert trace.output_label(int(best.indices)) == label
+    assert float(best.values) == pytest.approx(probability, abs=1e-4)
+
+
+def test_shards_in_half_precision_match(tmp_path):
+    image_models.save_tiny("dinov2-classifier", tmp_path, torch.float16, max_shard_size="10KB")
+    assert_same_pass(tmp_path, TINY["dinov2-classifier"][0], noise())
+
+
+@pytest.mark.parametrize("name", ["vit", "dinov2-gated"])
+def test_so_do_weights_under_hugging_faces_newer_names(name, tmp_path):
+    image_models.save_tiny(name, tmp_path, save_original_format=False)
+    assert_same_pass(tmp_path, TINY[name][0], noise())
+
+
+def test_the_patches_are_the_plain_formulas(tmp_path):
+    """The kernel that runs on the CPU is a convolution, and on a GPU it is this product."""
+    trace = load(image_models.save_tiny("vit-oblong", tmp_path), "cpu").trace(noise())
+    layer, pixels = trace.network.patch_embedding.projection, trace[NORMALIZED]
+    assert torch.equal(trace[PATCHES][7], pixels[:, 4:8, 8:12].flatten())
+    assert torch.equal(join_patches(trace[PATCHES], trace.config), pixels[:, :12, :20])
+    assert_close(trace[PROJECTED], (trace[PATCHES] @ layer.weight.T + layer.bias).detach(), 1e-5)

@@ -30,12 +30,14 @@ TINY = {
     ),
     "vit-headless": (hf.ViTModel, VIT, STRETCHED),
     "dinov2": (hf.Dinov2Model, DINOV2, CROPPED),
+    "dinov2-classifier": (hf.Dinov2ForImageClassification, DINOV2 | LABELS, CROPPED),
     "dinov2-gated": (
         hf.Dinov2Model,
         DINOV2 | {"use_swiglu_ffn": True},
         CROPPED | {"crop_size": {"height": 12, "width": 18}},
     ),
 }
+CLASSIFIERS = [name for name, (_, settings, _) in TINY.items() if "id2label" in settings]
 PRETRAINED = {"vit": hf.ViTForImageClassification, "dinov2": hf.Dinov2Model}
 
 
@@ -55,12 +57,12 @@ def write_preprocessor(path, settings):
     (path / "preprocessor_config.json").write_text(json.dumps(settings))
 
 
-def save_tiny(name, path, **saving):
+def save_tiny(name, path, dtype=torch.float32, **saving):
     model_class, settings, preprocessor = TINY[name]
     torch.manual_seed(0)
     model = model_class(model_class.config_class(**settings))
     oracle.randomize(model)
-    model.save_pretrained(path, **saving)
+    model.to(dtype).save_pretrained(path, **saving)
     write_preprocessor(path, preprocessor)
     return path
 

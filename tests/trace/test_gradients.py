@@ -16,7 +16,7 @@ from transformer import InputError
 from transformer.analysis.address import Cell
 from transformer.analysis.breaking import SWITCHES, without
 from transformer.analysis.descent import Descent
-from transformer.analysis.explain import explain
+from transformer.analysis.explain import explain, image_rules
 from transformer.analysis.explain.chain_rule import BACKWARD
 from transformer.analysis.gradient_descent import Example, Nudged
 from transformer.api import Model
@@ -118,7 +118,7 @@ def test_every_gradient_of_every_tensor_and_weight_follows_from_the_chain_rule(m
             for at in (map(int, largest), map(chance.randrange, values.shape)):
                 check(numbers, Cell(f"grad({name})", tuple(at)))
         operations |= {entry.operation for entry in gradients.trace.select()}
-    assert operations - {"sinusoid", "last_row"} == set(BACKWARD)
+    assert operations - {"sinusoid", "last_row"} == set(BACKWARD) - set(image_rules.BACKWARD)
 
 
 def test_a_head_that_is_off_passes_nothing_back():

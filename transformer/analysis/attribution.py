@@ -48,6 +48,11 @@ def why_no_split(config: Config) -> str:
             "This model sends a token’s final numbers through one more layer before it scores the "
             "answers. So a score is not simply the sum of what its parts added."
         )
+    if config.patch_mean:
+        return (
+            "This model scores the labels from the mean of all its patches, as well as from the "
+            "class token. So a score is not simply the sum of what was added to one token."
+        )
     return ""
 
 

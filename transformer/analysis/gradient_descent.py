@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from transformer.analysis.descent import Direction, slices_of
 from transformer.model import Transformer
@@ -63,7 +64,7 @@ class Nudged:
         rows = [arguments_for(network, labelled) for labelled in self.batch]
         stacked = {key: torch.stack([row[key] for row in rows]) for key in rows[0]}
         final = network(
-            tap=tap, **{key: v.expand(len(sizes), -1, -1) for key, v in stacked.items()}
+            tap=tap, **{key: v.expand(len(sizes), *v.shape) for key, v in stacked.items()}
         )
         # Only the scored positions get logits, since all of them would cost more than the pass.
         counted = [final[:, at, each.position, None] for at, each in enumerate(self.examples)]
@@ -90,6 +91,8 @@ class Nudged:
             rows = torch.stack([rows_read(config, x, entry) for x in self.batch])
             found = read(name, rows.flatten()).view(*rows.shape, -1)
             return found if entry.operation == "lookup" else found.movedim(-1, 1)
+        if entry.operation == "prepend":  # only the first position reads the class token
+            return pad(read(name, slice(None)), (0, 0, 0, config.context - 1))
         if entry.operation == "norm":
             factor = standardized(*inputs) if part == "gain" else 1
             return factor * read(name, slice(None)).to(device)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.numbers import Numbers
-from transformer.analysis.prediction import read_out
+from transformer.analysis.prediction import read_out, read_out_at
 from transformer.analysis.quantity import RowByRow
 from transformer.generation import Sampling
 from transformer.model import Config
@@ -27,15 +27,16 @@ def streams(config: Config, stack: str) -> dict[str, str]:
 def lens_logits(trace: Trace, position: int) -> Tensor:
     """[depth, vocabulary]"""
     names = streams(trace.config, trace.config.last_stack).values()
-    vectors = torch.stack([trace[name][position] for name in names])
-    return trace.network.unembed(read_out(trace.network, vectors))
+    finals = read_out_at(trace.network, [trace[name] for name in names], position)
+    return trace.network.unembed(finals)
 
 
 @torch.no_grad()
 def best_guesses(trace: Trace, names: list[str], positions: range) -> list[Tensor]:
     """The likeliest token and its probability, each [stream, position]."""
-    vectors = torch.stack([trace[name][positions.start : positions.stop] for name in names])
-    best = Sampling().probabilities(trace.network.unembed(read_out(trace.network, vectors))).max(-1)
+    rows = slice(positions.start, positions.stop)
+    finals = read_out_at(trace.network, [trace[name] for name in names], rows)
+    best = Sampling().probabilities(trace.network.unembed(finals)).max(-1)
     return [best.indices, best.values]
 
 

@@ -1,6 +1,7 @@
 """What the model expects at each position, and how surprised it was by what came."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -36,6 +37,13 @@ def read_out(network: Transformer, stream: Tensor, tap: Tap = untapped) -> Tenso
     stack = network.config.last_stack
     stream, tap = stream.to(network.device), within(tap, stack)
     return network.prepare_output(getattr(network, stack).final_norm(stream, tap), tap)
+
+
+def read_out_at(network: Transformer, streams: Sequence[Tensor], rows: int | slice) -> Tensor:
+    """[stream, ...]: `read_out` of some rows of each stream, without the others if it can be."""
+    if network.config.patch_mean:
+        return read_out(network, torch.stack([*streams]))[:, rows]
+    return read_out(network, torch.stack([stream[rows] for stream in streams]))
 
 
 def entropy_bits(probabilities: Tensor) -> Tensor:

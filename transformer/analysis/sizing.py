@@ -85,7 +85,7 @@ def _norm_parameters(config: Config) -> int:
 
 
 def _output_parameters(config: Config) -> int:
-    count = 0 if config.tied else config.n_outputs * config.d_model
+    count = 0 if config.tied else config.n_outputs * config.d_final
     if config.output_bias:
         count += config.n_outputs
     if config.output_transform or config.pooler:
@@ -122,7 +122,7 @@ def flops_per_token(config: Config, length: int) -> int:
     if config.output_transform:
         products += config.d_model**2
     if config.predicts:
-        products += config.n_outputs * config.d_model
+        products += config.n_outputs * config.d_final
     return 2 * products
 
 

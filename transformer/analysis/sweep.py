@@ -15,7 +15,7 @@ from torch import Tensor
 
 from transformer.analysis.address import Cell
 from transformer.analysis.goal import Goal
-from transformer.analysis.prediction import logits_row, read_out
+from transformer.analysis.prediction import logits_row, read_out_at
 from transformer.analysis.quantity import Combined
 from transformer.errors import InputError
 from transformer.model import Tap, untapped, within
@@ -152,8 +152,8 @@ class Sweep(Trials):
             stream = trace.network.encoder.final_norm(stream, untapped)
             rows = self._needed("decoder")
             stream = yield from self._run_from("decoder", 0, rows, as_memory(stream), untapped)
-        scored = stream[:, self.goal.position - rows.start if stream.shape[1] > 1 else 0]
-        return self.goal.scores(trace.network, read_out(trace.network, scored))
+        scored = self.goal.position - rows.start if stream.shape[1] > 1 else 0
+        return self.goal.scores(trace.network, read_out_at(trace.network, stream.unbind(), scored))
 
     def _traced(self, name: str) -> Tensor:
         return self.trace[name].to(self.trace.network.device)
@@ -179,7 +179,7 @@ class Sweep(Trials):
                 return torch.cat([earlier.expand(*tensor.shape[:-2], -1, -1), tensor], dim=-2)
             # After the last attention, only the scored position matters. A tensor with no batch
             # axis has not been edited yet, so it must keep all its rows.
-            if name == last_mixing and tensor.ndim == 3:
+            if name == last_mixing and tensor.ndim == 3 and not config.patch_mean:
                 return tensor[:, self.goal.position - rows.start, None]
             return tensor
 

@@ -42,6 +42,7 @@ def with_classifier(
         labelled=head.labelled,
         pad_id=pad_id,
         pooler=head.activation,
+        patch_mean=head.patch_mean,
         predicts=True,
         tied=False,
         output_transform=False,

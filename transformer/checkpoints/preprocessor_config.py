@@ -3,6 +3,7 @@
 It is read as Hugging Face's Pillow image processors read it. Any other setting is refused by name.
 """
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -102,10 +103,14 @@ def _sides(settings: dict[str, Any], key: str, is_square: bool) -> dict[str, int
     return sides
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
 def _by_colour(settings: dict[str, Any], key: str) -> tuple[float, ...]:
     given = settings[key]
     values = given if isinstance(given, list) else [given] * COLOURS
-    if len(values) != COLOURS or not all(isinstance(each, int | float) for each in values):
+    if len(values) != COLOURS or not all(map(_is_number, values)):
         raise InputError(f"{key} must be one number, or one each for red, green and blue.")
     if key == "image_std" and min(values) <= 0:
         raise InputError(f"{key} must be above 0.")
@@ -123,9 +128,11 @@ def _preprocessing(settings: dict[str, Any], config: Config) -> Preprocessing:
             "with its do_resize, size, do_center_crop and crop_size, images would differ in size. "
             "Give size a height and a width, or crop them."
         )
+    if min(final.values()) < config.patch_size:
+        raise InputError(f"{'crop_size' if crops else 'size'} is smaller than one patch.")
     require_whole_number("resample", settings["resample"], 0, LAST_RESAMPLING)
     scale = settings["rescale_factor"] if flag(settings, "do_rescale", True) else 1.0
-    if not isinstance(scale, int | float) or scale <= 0:
+    if not _is_number(scale) or scale <= 0:
         raise InputError(f"rescale_factor must be a number above 0, not {scale!r}.")
     normalizes = flag(settings, "do_normalize", True)
     config = replace(

@@ -78,7 +78,7 @@ class StoredWeights:
             )
             # A head's norm.weight must not be taken for the model.norm.weight beside it.
             if is_in_body and f"{family.prefix}.{key}" not in files:
-                self.places[tidy] = key
+                self.places |= dict.fromkeys(family.split_key(tidy), key)
             else:
                 self.head.append(key)
 

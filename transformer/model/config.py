@@ -83,6 +83,7 @@ class Config:
     labels: tuple[str, ...] = ()  # a classifier's logits are for these, and not for tokens
     labelled: Labelled = "each"  # every token gets a label, or one token's stands for the text
     pooler: Activation | None = None  # see Pooler
+    patch_mean: bool = False  # an image's label is read from its patches too: see with_patch_mean
     pooling: Pooling = "none"  # how a sentence model makes one vector of all its tokens' vectors
     unit_length: bool = False  # that vector is then scaled to a length of 1
 
@@ -148,6 +149,8 @@ class Config:
             raise InputError(
                 "Rotary positions (RoPE) turn pairs of numbers, so the head size d_k must be even."
             )
+        if self.patch_mean and not (self.reads_images and self.labels):
+            raise InputError("Only an image classifier can read the mean of its patches.")
         if self.reads_images:
             self._check_image_settings()
 
@@ -219,6 +222,11 @@ class Config:
     @property
     def n_outputs(self) -> int:
         return len(self.labels) or self.vocab_size
+
+    @property
+    def d_final(self) -> int:
+        """The length of the vector from which the logits are made."""
+        return 2 * self.d_model if self.patch_mean else self.d_model
 
     @property
     def predicts_tokens(self) -> bool:

@@ -35,6 +35,15 @@ def join_patches(patches: Tensor, config: Config) -> Tensor:
     return squares.permute(2, 0, 3, 1, 4).reshape(-1, rows * size, columns * size)
 
 
+def with_patch_mean(x: Tensor, tap: Tap) -> Tensor:
+    """Put the mean of the patches' vectors behind each position's own: [position, 2 * d_model].
+
+    Some classifiers read this in place of the class token alone (Oquab et al., 2023).
+    """
+    mean = tap("output.mean", x[..., 1:, :].mean(dim=-2))  # [d_model]
+    return tap("output.joined", torch.cat([x, mean[..., None, :].expand_as(x)], dim=-1))
+
+
 class PatchEmbedding(nn.Module):
     """It takes the place of looking tokens up in a table."""
 

@@ -14,7 +14,7 @@ from transformer.model.layout import Layout, make_layout
 from transformer.model.linear import Embedding, Linear
 from transformer.model.mlp import ACTIVATIONS
 from transformer.model.norm import make_norm
-from transformer.model.patches import PatchEmbedding
+from transformer.model.patches import PatchEmbedding, with_patch_mean
 from transformer.model.pooler import Pooler
 from transformer.model.pooling import sentence_vector
 from transformer.model.stack import Stack
@@ -40,7 +40,7 @@ class Transformer(nn.Module):
         if config.pooler:
             self.pooler = Pooler(config.d_model, config.pooler)
         if not config.tied:
-            self.output_table = Embedding(config.n_outputs, config.d_model)
+            self.output_table = Embedding(config.n_outputs, config.d_final)
         self.output_bias = (
             nn.Parameter(torch.zeros(config.n_outputs)) if config.output_bias else None
         )
@@ -100,6 +100,8 @@ class Transformer(nn.Module):
             x = self.output_norm(post, tap)
         if config.pooler:
             x = self.pooler(x, tap)
+        if config.patch_mean:
+            x = with_patch_mean(x, tap)
         if config.output_scale != 1:
             x = tap("output.scaled", x * config.output_scale)
         return x

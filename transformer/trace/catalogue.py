@@ -22,7 +22,7 @@ from transformer.trace.entry import (
     Entry,
     tensor_name,
 )
-from transformer.trace.image import IMAGE_TOKENS, image_entries
+from transformer.trace.image import IMAGE_TOKENS, JOINED, image_entries, patch_mean_entries
 from transformer.trace.sentence import sentence_entries
 
 ACTIVATION_NAMES = {
@@ -161,7 +161,7 @@ class _StackDescriber:
             )
 
         if config.reads_images:
-            self.entries |= {entry.name: entry for entry in image_entries(config)}
+            self.entries |= {entry.name: entry for entry in image_entries()}
             parts = [IMAGE_TOKENS]
         else:
             parts = [
@@ -510,6 +510,9 @@ class _StackDescriber:
             vectors = step("post", "After its activation", "activation", pre, formula, curve=curve)
         if config.output_transform:
             vectors = self.norm("output_norm", "output_norm", vectors, "the output norm")
+        if config.patch_mean:
+            self.entries |= {entry.name: entry for entry in patch_mean_entries(vectors)}
+            vectors = JOINED
         if config.output_scale != 1:
             formula, scale = rf"y = {config.output_scale:.4g}\,x", (config.output_scale,)
             vectors = step("scaled", "Scaled down", "scale", vectors, formula, settings=scale)

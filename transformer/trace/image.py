@@ -1,9 +1,8 @@
-"""The catalogue's entries for the way from pixels to vectors, in transformer/model/patches.py."""
+"""The catalogue's entries for the steps that only image models have, in model/patches.py."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from transformer.model import Config
 from transformer.trace.entry import (
     CHANNEL,
     DIMENSION,
@@ -22,15 +21,18 @@ PIXELS, NORMALIZED, PATCHES, PROJECTED = (
     for step in ("pixels", "normalized", "patches", "projected")
 )
 IMAGE_TOKENS = tensor_name("encoder", None, "embed", "token")
+JOINED = tensor_name("encoder", None, "output", "joined")
+POSITIONS = Axis("token", "tokens", "encoder")
 PROJECTION = "patch_embedding.projection"
 
 
 def _entry(name: str, *description: Any, **details: Any) -> Entry:
     stack, sublayer, step = name.split(".")
-    return Entry(name, *description, stack=stack, sublayer=sublayer, step=step, **details)
+    details |= {"stack": stack, "sublayer": sublayer, "step": step}
+    return Entry(name, *description, **details)
 
 
-def image_entries(config: Config) -> Iterator[Entry]:
+def image_entries() -> Iterator[Entry]:
     picture = (CHANNEL, PIXEL_ROW, PIXEL_COLUMN)
     yield _entry(
         PIXELS,
@@ -49,7 +51,7 @@ def image_entries(config: Config) -> Iterator[Entry]:
         "normalize_pixel",
         (PIXELS,),
         r"n_{c,y,x} = \frac{b_{c,y,x} \cdot \text{scale} - \text{mean}_c}{\text{std}_c}",
-        "The {0} of the pixel in row {1}, column {2}, in the range that the model was trained on.",
+        "The {0} of the pixel in row {1}, column {2}, in the range that the model expects.",
     )
     yield _entry(
         PATCHES,
@@ -58,7 +60,7 @@ def image_entries(config: Config) -> Iterator[Entry]:
         "cut_patch",
         (NORMALIZED,),
         r"x_i = \text{flatten}(\text{patch } i)",
-        f"Number {{1}} of the {config.d_patch:,} that describe the pixels of the patch at {{0}}.",
+        "Number {1} in the list of the normalized pixels of the patch at {0}.",
     )
     yield _entry(
         PROJECTED,
@@ -73,10 +75,35 @@ def image_entries(config: Config) -> Iterator[Entry]:
     yield _entry(
         IMAGE_TOKENS,
         "Patch embedding",
-        (Axis("token", "tokens", "encoder"), DIMENSION),
+        (POSITIONS, DIMENSION),
         "prepend",
         (PROJECTED,),
         r"e = [\,e_{\text{class}};\ u_0;\ u_1;\ \cdots]",
         "Dimension {1} of the vector that stands for {0}, before its position is added.",
         module="token_table",
+    )
+
+
+def patch_mean_entries(vectors: str) -> Iterator[Entry]:
+    """`vectors` names the final vectors of the class token and the patches."""
+    mean = _entry(
+        tensor_name("encoder", None, "output", "mean"),
+        "Mean of the patches",
+        (DIMENSION,),
+        "patch_mean",
+        (vectors,),
+        r"m_j = \tfrac{1}{n} \textstyle\sum_{i=1}^{n} x_{i,j}",
+        "Dimension {0} of the mean of the patches' final vectors.",
+        role="output",
+    )
+    yield mean
+    yield _entry(
+        JOINED,
+        "With the patches' mean",
+        (POSITIONS, DIMENSION),
+        "join",
+        (vectors, mean.name),
+        r"y_i = [\,x_i\ \ m\,]",
+        "Dimension {1} of the final vector for {0}, with the patches' mean put behind it.",
+        role="output",
     )

@@ -145,6 +145,6 @@ def padded(batch: list[Inputs], pad_id: int) -> list[Inputs]:
     def pad(inputs: Inputs) -> Inputs:
         gap, target_gap = length - len(inputs.ids), target_length - len(inputs.target_ids)
         ids, target_ids = inputs.ids + (pad_id,) * gap, inputs.target_ids + (pad_id,) * target_gap
-        return Inputs(ids, target_ids, gap, target_gap)
+        return Inputs(ids, target_ids, gap, target_gap, inputs.pixels)
 
     return [pad(inputs) for inputs in batch]

@@ -1,4 +1,4 @@
-"""Rules for the way from pixels to vectors, each with its backward rule."""
+"""Rules for the steps that only image models have, each with its backward rule."""
 
 from transformer.analysis.address import by_name
 from transformer.analysis.explain.working import (
@@ -8,12 +8,16 @@ from transformer.analysis.explain.working import (
     Question,
     Use,
     Working,
+    added_on,
+    averaged,
     copied,
     written_out,
 )
 from transformer.trace.entry import CHANNELS
 
-UNUSED = Local([[], []], 1.0, lambda *_: ["1"])
+
+def _unused(ask: Use) -> Local:
+    return Local([[] for _ in ask.sizes], 1.0, lambda *_: ["1"])
 
 
 def pixel(ask: Question) -> Working:
@@ -65,7 +69,7 @@ def cut_patch_backward(ask: Use) -> Local:
     (patch_row, y), (patch_column, x) = divmod(row, size), divmod(column, size)
     rows, columns = ask.config.patch_grid
     if patch_row >= rows or patch_column >= columns:  # a pixel at the edge that fills no patch
-        return UNUSED
+        return _unused(ask)
     place = (patch_row * columns + patch_column, (channel * size + y) * size + x)
     return written_out(place, ["1"], 1.0)
 
@@ -89,9 +93,44 @@ def prepend_backward(ask: Use) -> Local:
     return written_out((position, dimension), ["1"], 1.0)
 
 
+def patch_mean(ask: Question) -> Working:
+    (source,), (dimension,) = ask.entry.inputs, ask.at
+    column, label = ask.vector(source, slice(1, None), dimension), ask.labels(source, 0)
+    terms = ask.terms(
+        "patch",
+        column,
+        lambda patch: [ask.operand("x", source, patch + 1, dimension)],
+        lambda patch: label(patch + 1),
+    )
+    return averaged("Σ x", terms, Operand("patches", len(column)))
+
+
+def patch_mean_backward(ask: Use) -> Local:
+    (position, dimension), count = ask.at, ask.config.context - 1
+    if position == 0:  # the class token is no part of the mean
+        return _unused(ask)
+    return written_out([dimension], ["1 /", Operand("patches", count)], 1 / count)
+
+
+def join(ask: Question) -> Working:
+    (own, mean), (position, dimension), width = ask.entry.inputs, ask.at, ask.config.d_model
+    if dimension < width:
+        return copied(ask.operand("x", own, position, dimension), "The first half is its own.")
+    note = "The second half is the mean of the patches, which is the same at every position."
+    return copied(ask.operand("mean", mean, dimension - width), note)
+
+
+def join_backward(ask: Use) -> Local:
+    if ask.slot == 0:
+        return added_on(ask)
+    return Local([ask.sizes[0], ask.config.d_model + ask.at[0]], 1.0, lambda *_: ["1"])
+
+
 BACKWARD = {
+    "patch_mean": patch_mean_backward,
+    "join": join_backward,
     "normalize_pixel": normalize_pixel_backward,
     "cut_patch": cut_patch_backward,
     "prepend": prepend_backward,
 }
-RULES = by_name(pixel, normalize_pixel, cut_patch, prepend)
+RULES = by_name(pixel, normalize_pixel, cut_patch, prepend, patch_mean, join)

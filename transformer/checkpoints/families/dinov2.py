@@ -14,24 +14,22 @@ from torch import Tensor
 from torch.nn.functional import interpolate
 
 from transformer.checkpoints.families import vit
-from transformer.checkpoints.families.family import flag
+from transformer.checkpoints.families.family import Classifier, flag
 from transformer.errors import InputError
 from transformer.model import Config
 
 MODULES = vit.MODULES | {
-    "encoder.blocks.{}.attn_norm": "encoder.layer.{}.norm1",
-    "encoder.blocks.{}.mlp_norm": "encoder.layer.{}.norm2",
-    "encoder.blocks.{}.mlp.widen": "encoder.layer.{}.mlp.fc1",
-    "encoder.blocks.{}.mlp.narrow": "encoder.layer.{}.mlp.fc2",
+    "encoder.blocks.{}.attn_norm": "layers.{}.norm1",
+    "encoder.blocks.{}.mlp_norm": "layers.{}.norm2",
 }
 GATED_MODULES = MODULES | {
-    "encoder.blocks.{}.mlp.widen": "encoder.layer.{}.mlp.weights_in",
-    "encoder.blocks.{}.mlp.linear": "encoder.layer.{}.mlp.weights_in",
-    "encoder.blocks.{}.mlp.narrow": "encoder.layer.{}.mlp.weights_out",
+    "encoder.blocks.{}.mlp.widen": "layers.{}.mlp.gate_proj",
+    "encoder.blocks.{}.mlp.linear": "layers.{}.mlp.up_proj",
+    "encoder.blocks.{}.mlp.narrow": "layers.{}.mlp.down_proj",
 }
 LAYER_SCALES = {
-    "encoder.blocks.{}.attn.output": "encoder.layer.{}.layer_scale1.lambda1",
-    "encoder.blocks.{}.mlp.narrow": "encoder.layer.{}.layer_scale2.lambda1",
+    "encoder.blocks.{}.attn.output": "layers.{}.layer_scale1.lambda1",
+    "encoder.blocks.{}.mlp.narrow": "layers.{}.layer_scale2.lambda1",
 }
 DEFAULTS = {"patch_size": 14, "layer_norm_eps": 1e-6}
 
@@ -56,13 +54,18 @@ def resized_positions(table: Tensor, grid: tuple[int, int]) -> Tensor:
     return torch.cat([table[:1].float(), resized[0].flatten(1).T])
 
 
+def split_key(key: str) -> list[str]:
+    """The two up projections of a gated layer may be stored as one matrix."""
+    return [key.replace("weights_in", part) for part in ("gate_proj", "up_proj")]
+
+
 def convert(our_name: str, tensor: Tensor, config: Config, settings: dict[str, Any]) -> Tensor:
-    tensor, module = vit.convert(our_name, tensor, config, settings), our_name.split(".")[-2:][0]
+    tensor, module = vit.convert(our_name, tensor, config, settings), our_name.rpartition(".")[0]
     if our_name == vit.POSITIONS:
         fits = len(tensor) == config.context and config.image_height == config.image_width
         return tensor if fits else resized_positions(tensor, config.patch_grid)
-    if config.gated and module in ("widen", "linear"):  # the two are stored as one
-        return tensor.tensor_split(2)[module == "linear"]
+    if config.gated and module.endswith(("widen", "linear")) and len(tensor) == 2 * config.d_mlp:
+        return tensor.tensor_split(2)[module.endswith("linear")]
     return tensor
 
 
@@ -71,9 +74,10 @@ DINOV2 = replace(
     config=config,
     modules=lambda config: GATED_MODULES if config.gated else MODULES,
     prefix="dinov2",
+    split_key=split_key,
     convert=convert,
     output_scales=LAYER_SCALES,
-    classifier=None,
+    classifier=Classifier("classifier", "first", patch_mean=True),
     image_processor_class="Bit",
     resizes_positions=True,
 )

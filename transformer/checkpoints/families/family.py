@@ -31,6 +31,7 @@ class Classifier(NamedTuple):
     labelled: Labelled
     pooler: str = ""
     activation: Activation | None = None
+    patch_mean: bool = False
 
 
 TAGGER, AT_THE_LAST_TOKEN = Classifier("classifier", "each"), Classifier("score", "last")
@@ -49,6 +50,8 @@ class Family:
     input_format: InputFormat = field(default_factory=InputFormat)
     # Gives each key one spelling, once the prefix is off.
     tidy_key: Callable[[str], str] = lambda key: key
+    # The keys that a stored tensor stands for, where several weights may be stored as one.
+    split_key: Callable[[str], list[str]] = lambda key: [key]
     # Brings a stored weight into our layout. It is given our name for the weight, the tensor, the
     # config, and config.json's own settings.
     convert: Callable[[str, Tensor, Config, dict[str, Any]], Tensor] = lambda _, tensor, *__: tensor

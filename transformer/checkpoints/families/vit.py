@@ -14,16 +14,27 @@ MODULES = {
     "token_table.weight": "embeddings.cls_token",
     POSITIONS: "embeddings.position_embeddings",
     "patch_embedding.projection": "embeddings.patch_embeddings.projection",
-    "encoder.blocks.{}.attn_norm": "encoder.layer.{}.layernorm_before",
-    "encoder.blocks.{}.attn.query": "encoder.layer.{}.attention.attention.query",
-    "encoder.blocks.{}.attn.key": "encoder.layer.{}.attention.attention.key",
-    "encoder.blocks.{}.attn.value": "encoder.layer.{}.attention.attention.value",
-    "encoder.blocks.{}.attn.output": "encoder.layer.{}.attention.output.dense",
-    "encoder.blocks.{}.mlp_norm": "encoder.layer.{}.layernorm_after",
-    "encoder.blocks.{}.mlp.widen": "encoder.layer.{}.intermediate.dense",
-    "encoder.blocks.{}.mlp.narrow": "encoder.layer.{}.output.dense",
+    "encoder.blocks.{}.attn_norm": "layers.{}.layernorm_before",
+    "encoder.blocks.{}.attn.query": "layers.{}.attention.q_proj",
+    "encoder.blocks.{}.attn.key": "layers.{}.attention.k_proj",
+    "encoder.blocks.{}.attn.value": "layers.{}.attention.v_proj",
+    "encoder.blocks.{}.attn.output": "layers.{}.attention.o_proj",
+    "encoder.blocks.{}.mlp_norm": "layers.{}.layernorm_after",
+    "encoder.blocks.{}.mlp.widen": "layers.{}.mlp.fc1",
+    "encoder.blocks.{}.mlp.narrow": "layers.{}.mlp.fc2",
     "encoder.final_norm": "layernorm",
     "output_table": "classifier",
+}
+# Hugging Face writes either spelling. The order matters, as one of these contains another.
+OLDER_SPELLINGS = {
+    "encoder.layer.": "layers.",
+    "attention.query": "q_proj",
+    "attention.key": "k_proj",
+    "attention.value": "v_proj",
+    "attention.output.dense": "attention.o_proj",
+    "intermediate.dense": "mlp.fc1",
+    "output.dense": "mlp.fc2",
+    "weights_out": "down_proj",
 }
 
 
@@ -63,6 +74,12 @@ def config(settings: dict[str, Any]) -> Config:
     )
 
 
+def tidy_key(key: str) -> str:
+    for older, newer in OLDER_SPELLINGS.items():
+        key = key.replace(older, newer)
+    return key
+
+
 def convert(our_name: str, tensor: Tensor, config: Config, settings: dict[str, Any]) -> Tensor:
     if tensor.ndim == 4:  # a convolution's filters: [d_model, channel, row, column]
         return tensor.flatten(1)
@@ -73,9 +90,10 @@ VIT = Family(
     config=config,
     modules=lambda _: MODULES,
     prefix="vit",
-    body="embeddings|encoder|layernorm",
+    body="embeddings|encoder|layers|layernorm",
     ignored=r"embeddings\.mask_token|pooler\..*",
     tokenizer_class=None,
+    tidy_key=tidy_key,
     convert=convert,
     classifier=Classifier("classifier", "first"),
     image_processor_class="ViT",

@@ -36,6 +36,7 @@ ADDED_FIELDS: dict[int, dict[str, dict[str, Any]]] = {
             "unit_length": False,
             "qkv_bias": True,
             "patch_size": 0,
+            "patch_mean": False,
             "image_height": 0,
             "image_width": 0,
             "pixel_scale": 1 / 255,
