@@ -20,6 +20,7 @@ import { hovered, lamp } from "./hover.js";
 import { clipping, legend } from "./legend.js";
 import { zoom } from "./projector.js";
 
+const TIGHT_CELL = 30; // in pixels
 const KEYS = "Arrow keys move among the cells, and Enter explains one.";
 const PAUSE_MS = 400;
 const SMALLEST_FRAME = 10; // in pixels, so that a frame round a tiny cell can be seen
@@ -73,9 +74,13 @@ function paintCells(context, raster, { left, top, width, height }) {
   const shade = shader(picture.scale, picture.role);
   context.font = `${wide < 44 ? Math.min(11.5, 0.56 * wide) : 13}px ${FONT}`;
   context.textAlign = "center";
+  // In tight cells the numbers run together, so only those that the caption quotes are printed.
+  const quoted = wide < TIGHT_CELL ? picture.framed.map(String) : [];
   for (let row = 0; row < down; row++) {
     for (let column = 0; column < across; column++) {
       if (isHidden(picture, { row, column })) continue;
+      const place = `${picture.rows.places[row]},${picture.columns.places[column]}`;
+      if (quoted.length && !quoted.includes(place)) continue;
       const value = valueAt(picture, { row, column });
       const text =
         Math.abs(value) < 0.995

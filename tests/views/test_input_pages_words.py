@@ -3,6 +3,7 @@
 import math
 from itertools import combinations
 
+import numpy
 import pytest
 import torch
 from torch.nn.functional import cosine_similarity
@@ -11,7 +12,7 @@ from tests.support import oracle
 from tests.support.findings import Captioned
 from tests.support.reader import CachingModels
 from transformer.scene.examples import ITALY
-from transformer.views.common.phrases import figure, percent
+from transformer.views.common.phrases import figure, listing, percent
 
 
 @pytest.fixture(scope="module")
@@ -114,11 +115,14 @@ def test_a_typed_word_is_no_answer_however_it_is_spelled(visit):
 
 def test_positions_follows_the_marked_token(visit):
     page, rows = visit("positions", view="waves", dimension=2), table("wpe")
-    wave = math.sin(9 / 10_000 ** (2 / 128))
-    upper, lower = figure(rows[9, 2], 2), figure(wave, 2)
-    assert f"at {upper} in the upper chart and at {lower} in the lower" in finding(page)
-    assert page.callouts("own-waves") == f"{upper} at position 9"
-    assert page.callouts("sinusoid-waves") == f"{lower} at position 9"
+    liveliest = rows[1:100].std(dim=0).topk(3).indices.tolist()
+    heights = listing([figure(rows[9, column], 2) for column in (*liveliest, 2)])
+    assert finding(page).endswith(f"in the upper chart are at {heights}.")
+    *moving, flat = page.chart("own-waves")
+    assert [curve["name"] for curve in moving] == [f"dimension {at}" for at in liveliest]
+    assert flat["name"] == "dimension 2 (nearly flat)"
+    assert numpy.argmax(flat["marker"]["size"]) == 9 and not page.callouts("own-waves")
+    assert page.choose(dimension=liveliest[1]).chart("own-waves")[0]["y"] == moving[1]["y"]
     assert "the outlined row" in finding(page.click("Encodings"))
     assert page.picture("as stored")["rows"]["chosen"] == 9
     near, far = (cosine_similarity(rows[9], rows[other], dim=0) for other in (10, 99))

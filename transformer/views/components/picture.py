@@ -40,6 +40,7 @@ class Scale:
     minimum: float | None = None  # if given, the scale runs straight from here up to the limit
     is_reversed: bool = False  # whether the colours of positive and negative change places
     ends: tuple[str, str] | None = None  # what its low end and its high end mean
+    words: tuple[str, str] | None = None  # for its ends, in place of numbers that would mislead
 
     def unclip(self) -> None:
         self.limit = self.largest or 1.0

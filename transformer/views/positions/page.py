@@ -13,6 +13,7 @@ from transformer.views.components import (
     Description,
     Views,
     controls,
+    further,
     heading,
     picture,
     side_by_side,
@@ -39,10 +40,10 @@ def _stack_control(scene: Scene) -> list[Description]:
 
 
 def _tables_tab(scene: Scene, choices: PositionChoices) -> Views:
-    *waves_in_it, table = pictures.own_with_waves(scene, choices)
+    table, *waves_in_it = pictures.own_with_waves(scene, choices)
     sliders, sinusoid = pictures.sinusoid_controls(choices), pictures.sinusoid(scene, choices)
     yield heading(words.tables(scene, choices), *_stack_control(scene), *sliders)
-    yield picture.row(*waves_in_it, replace(table, id="own"), sinusoid, height=525)
+    yield picture.row(replace(table, id="own"), *waves_in_it, sinusoid, height=525)
 
 
 def _waves_tab(scene: Scene, choices: PositionChoices) -> Views:
@@ -50,7 +51,7 @@ def _waves_tab(scene: Scene, choices: PositionChoices) -> Views:
     first, last = choices.dimension, max(own.columns.size, choices.width) - 1
     length, _, base = pictures.sinusoid_controls(choices)
     yield heading(
-        words.waves(scene, own, sinusoid, first),
+        words.waves(scene, own, first),
         *_stack_control(scene),
         controls.slider("Dimension", "dimension", min(first, last), last, of=PositionChoices),
         length,
@@ -75,6 +76,7 @@ def _schemes_tab(scene: Scene, choices: PositionChoices) -> Views:
         for scheme, sentence in words.SCHEMES.items()
     )
     yield side_by_side(len(words.SCHEMES), *columns)
+    yield further(pictures.stored_table(scene, choices))
 
 
 def _rotary_tab(scene: Scene, choices: PositionChoices) -> Views:

@@ -25,9 +25,10 @@ from transformer.views.components.provenance import NO_MODEL, Provenance, of_ten
 from transformer.views.positions.choices import PositionChoices
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
-DIAL_POSITIONS = 12
+DIAL_POSITIONS, NAMED_POSITIONS = 12, 4
 SLID_POSITIONS = 24
-SCHEME_HEIGHT = 440
+SCHEME_HEIGHT, STORED_HEIGHT = 515, 300
+FLAT = 0.1  # a curve looks flat if it moves less than this share of what the liveliest one does
 WAVES, MAX_WAVE_ROWS = 64, 256  # how many columns of a learned table are drawn, and rows
 
 
@@ -87,12 +88,15 @@ def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     # Fastest first. Phases span 2π, which is under 7, so they only break ties.
     columns = moving[(phase / 7 - frequency).argsort()].tolist()
     rows = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
-    title = f"Learned, sorted into waves ({owner})"
+    title = f"Learned, with its columns sorted ({owner})"
     drawn = picture.matrix(
         scene.numbers, name, rows=rows, columns=columns, title=title, id="learned-waves"
     )
-    drawn.columns.title, drawn.scale.limit = "dimension, fastest first", 2.0
-    drawn.rows.labels, drawn.columns.labels = [*map(str, rows)], [*map(str, columns)]
+    # The columns are numbered by rank, and the colours are relative, so neither has a true size.
+    drawn.shape, drawn.rows.labels = "", [*map(str, rows)]
+    drawn.columns.title, drawn.columns.size = "liveliest columns, fastest first", len(columns)
+    drawn.columns.ticks = [*range(len(columns))]
+    drawn.scale.limit, drawn.scale.words = 2.0, ("low for its column", "high")
     return drawn
 
 
@@ -108,7 +112,7 @@ def own_with_waves(scene: Scene, choices: PositionChoices) -> list[Picture]:
     if scene.config.positions != "learned":
         return [drawn]
     drawn.title += ", as stored"
-    return [learned_waves(scene, drawn.name, scene.loaded.source.title), drawn]
+    return [drawn, learned_waves(scene, drawn.name, scene.loaded.source.title)]
 
 
 def rotary(scene: Scene, choices: PositionChoices) -> Picture:
@@ -129,6 +133,7 @@ def relative(
     bias = picture.matrix(
         scene.numbers, table, rows=buckets, title=f"Relative bonus ({owner})", id="relative"
     )
+    bias.shape = ""  # far distances share a row of the table, so it has fewer than are drawn
     bias.rows.title, bias.rows.size, bias.rows.ticks = (
         "distance to the token read",
         length,
@@ -171,9 +176,7 @@ def borrowed(scene: Scene, choices: PositionChoices, scheme: str) -> Description
     lent = Provenance(model=source.title)
     if scheme == "learned":
         waves = learned_waves(scene, lender.table, source.title)
-        stored = learned(scene, choices, lender.table, source.title)
-        tables = (replace(drawn, provenance=lent) for drawn in (waves, stored))
-        return picture.stack(*tables, height=SCHEME_HEIGHT // 2 - 3)
+        return picture.row(replace(waves, provenance=lent), height=SCHEME_HEIGHT)
     bias = relative(scene, choices, lender.table, models.config_of(source), False, source.title)
     return picture.row(replace(bias, provenance=lent), height=SCHEME_HEIGHT)
 
@@ -182,51 +185,91 @@ def scheme_of(scene: Scene, choices: PositionChoices, scheme: str) -> Descriptio
     if scheme in LENDERS and scheme != scene.config.positions:
         return borrowed(scene, choices, scheme)
     if scheme == "learned":
-        return picture.stack(*own_with_waves(scene, choices), height=SCHEME_HEIGHT // 2 - 3)
+        return picture.row(own_with_waves(scene, choices)[-1], height=SCHEME_HEIGHT)
     draw = {"sinusoidal": sinusoid, "rotary": rotary}.get(scheme, own)
     drawn, is_own = draw(scene, choices), scheme == scene.config.positions
     return picture.row(with_token_marked(scene, drawn) if is_own else drawn, height=SCHEME_HEIGHT)
 
 
-def _quoted_point(scene: Scene, drawn: Picture, column: int) -> dict[str, object]:
-    """A chart's marks for the chosen token's position or, among distances, the largest bonus."""
-    curve, places = drawn.values[:, column], drawn.rows.ticks or drawn.rows.places
-    row = int(curve.argmax()) if drawn.rows.ticks else scene.token
-    if row >= len(curve) or not curve.isfinite().all():
+def stored_table(scene: Scene, choices: PositionChoices) -> Description | None:
+    """The learned table that Four schemes shows sorted, if there is one."""
+    if scene.config.positions == "learned":
+        return picture.row(own_with_waves(scene, choices)[0], height=STORED_HEIGHT)
+    lender = LENDERS["learned"]
+    owner = SHORT_NAMES[lender.model].title
+    try:
+        drawn = learned(scene, choices, lender.table, owner)
+    except InputError:
+        return None
+    drawn.title, drawn.provenance = f"{drawn.title}, as stored", Provenance(model=owner)
+    return picture.row(drawn, height=STORED_HEIGHT)
+
+
+def _is_formula(drawn: Picture) -> bool:
+    return parse(drawn.name).function in ("sinusoid", "turns")
+
+
+def _movement(drawn: Picture) -> torch.Tensor:
+    """How much each column changes. Position 0 is left out, as it is often unlike the rest."""
+    return drawn.values[1:].std(dim=0, correction=0)
+
+
+def _is_flat(drawn: Picture, column: int) -> bool:
+    movement = _movement(drawn)
+    is_learned_vector = not _is_formula(drawn) and not drawn.rows.ticks
+    return is_learned_vector and bool(movement[column] < FLAT * movement.max())
+
+
+def curves_of(drawn: Picture, first: int) -> list[int]:
+    """The chosen column, and three to compare it with. A flat one comes last, to be drawn grey."""
+    count = drawn.values.shape[1]
+    first = min(first, count - 1)
+    if _is_formula(drawn):  # the next column, and two slower ones
+        others = [(first + step) % count for step in (1, max(count // 8, 2), max(count // 4, 3))]
+    else:  # most learned columns are nearly flat, so take those that move most
+        others = top(_movement(drawn), 3)
+    return [*dict.fromkeys([*others, first] if _is_flat(drawn, first) else [first, *others])]
+
+
+def _largest_of(drawn: Picture, column: int) -> dict[str, object]:
+    """A chart's marks for the distance with the largest bonus."""
+    curve = drawn.values[:, column]
+    if not drawn.rows.ticks or not curve.isfinite().all():
         return {}
-    x, y = places[row], float(curve[row])
-    text = figure(y) if drawn.rows.ticks else f"{figure(y, 2)} at position {x}"
+    row = int(curve.argmax())
+    x, y = drawn.rows.ticks[row], float(curve[row])
     return {
         "shapes": [charts.upright_line(x, charts.QUIET, 1.5)],
-        "annotations": [charts.callout(x, y, text, leftwards=row > len(curve) / 2, below=y > 0)],
+        "annotations": [charts.callout(x, y, figure(y), leftwards=row > len(curve) / 2)],
     }
 
 
 def waves(scene: Scene, id: str, drawn: Picture, first: int) -> Description:
-    """The chosen column of a picture as a curve, with three others to compare it with."""
-    count = drawn.values.shape[1]
-    first = min(first, count - 1)
-    # Compare it with the next column, and with two slower ones.
-    if parse(drawn.name).function in ("sinusoid", "turns"):
-        others = [(first + step) % count for step in (1, max(count // 8, 2), max(count // 4, 3))]
-    else:  # most learned columns are nearly flat, so take those that move most
-        others = top(drawn.values[1:].std(dim=0, correction=0), 3)
-    columns = dict.fromkeys([first, *others])
-    x = drawn.rows.ticks or drawn.rows.places
-    data = [
-        charts.series(
-            f"{drawn.columns.title} {column}",
-            x,
-            drawn.values[:, column].tolist(),
-            colour,
-            [Cell(drawn.name, (row, column)) for row in drawn.rows.places],
-            marker={"size": 4},
+    """A few columns of a picture as curves, with large dots at the chosen token's position."""
+    columns, x = curves_of(drawn, first), drawn.rows.ticks or drawn.rows.places
+    marked = None if drawn.rows.ticks else scene.token
+    data = []
+    for rank, (column, colour) in enumerate(zip(columns, charts.SERIES, strict=False)):
+        flat = " (nearly flat)" if _is_flat(drawn, column) else ""
+        # A wave's neighbour is about as fast, and the two would tangle if both were strong.
+        is_faint = rank == 1 and _is_formula(drawn)
+        data.append(
+            charts.series(
+                f"{drawn.columns.title} {column}{flat}",
+                x,
+                drawn.values[:, column].tolist(),
+                colour,
+                [Cell(drawn.name, (row, column)) for row in drawn.rows.places],
+                line={"width": 0.6 if is_faint else 2},
+                marker={"size": [11 if at == marked else 3 for at in x], "line": {"width": 0}},
+            )
         )
-        for column, colour in zip(columns, charts.SERIES, strict=False)
-    ]
-    title, marks = charts.escaped(drawn.title), _quoted_point(scene, drawn, first)
-    curves = charts.chart(id, title, data, drawn.rows.title, "value", 258, **marks)
-    return stamped(curves, drawn.provenance)
+    across, marks = drawn.rows.title, _largest_of(drawn, columns[0])
+    if marked is not None and marked in x:
+        across += f" (the large dots are at {marked}, where {scene.token_name} stands)"
+        marks = {"shapes": [charts.upright_line(marked, charts.QUIET, 1.5)]}
+    title, across = charts.escaped(drawn.title), charts.escaped(across)
+    return stamped(charts.chart(id, title, data, across, "value", 258, **marks), drawn.provenance)
 
 
 def similarity(numbers: Numbers, drawn: Picture) -> Picture:
@@ -287,6 +330,8 @@ def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
     title = f"The score of two copies of {scene.token_name}, at any two positions"
     scores = picture.matrix(scene.numbers, name, title=title, id="scores")
     scores.scale.unclip()
+    scores.rows.title = "position of the copy that reads"
+    scores.columns.title = "position of the copy that is read"
     scores.framed = [(at, at - 1) for at in sorted({1, len(scores.values) - 1})]
     scores.provenance = of_chosen_head(scene)
     return scores
@@ -299,28 +344,34 @@ def pair_of(scene: Scene, choices: PositionChoices) -> int:
 def dial(scene: Scene, choices: PositionChoices) -> Description:
     """One pair of dimensions of the chosen query and key, rotated to each position in turn."""
     config, pair, half = scene.config, pair_of(scene, choices), scene.config.d_rotary // 2
-    hands, data = (("q", scene.head, charts.QUERY), ("k", scene.kv_head, charts.KEY)), []
-    for letter, head, colour in hands:
+    token, data = charts.escaped(scene.token_name), []
+    hands = (
+        ("q", scene.head, charts.QUERY, f"what {token} looks for (its query)"),
+        ("k", scene.kv_head, charts.KEY, "what it can be found by (its key)"),
+    )
+    # Only the first few positions are named, so that the eye can follow them round.
+    names = [f"position {at}" if at < NAMED_POSITIONS else "" for at in range(DIAL_POSITIONS)]
+    for letter, head, colour, meaning in hands:
         name = scene.name("attn", unturned_step(config, letter))
         vector = scene.numbers[name].read(head, scene.token)
         x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[:, [pair, pair + half]].T.tolist()
         across, up = ([end for value in values for end in (0, value)] for values in (x, y))
-        spokes = charts.series(letter, across, up, colour, opacity=0.35, showlegend=False)
+        spokes = charts.series(letter, across, up, colour, opacity=0.15, showlegend=False)
         data += [
             spokes | charts.NO_HOVER | charts.NOT_SAVED,
             charts.series(
-                f"{'query' if letter == 'q' else 'key'} of {charts.escaped(scene.token_name)}",
+                meaning,
                 x,
                 y,
                 colour,
                 mode="markers+text",
-                text=list(range(DIAL_POSITIONS)),
-                textposition="top center",
-                marker={"size": 9},
-                hovertemplate="position %{text}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
+                text=names,
+                textposition=["top center" if up >= 0 else "bottom center" for up in y],
+                marker={"size": [13 if name else 5 for name in names], "opacity": 1},
+                hovertemplate="position %{pointNumber}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
             ),
         ]
     y_axis = {"title": f"dimension {pair + half}", "scaleanchor": "x"}
-    title = f"One pair of numbers (pair {pair}), turned to positions 0 to {DIAL_POSITIONS - 1}"
+    title = f"Two numbers (pair {pair}) make a clock’s hand, which turns at each position"
     chart = charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
     return stamped(chart, of_chosen_head(scene))

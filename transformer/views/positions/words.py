@@ -4,7 +4,7 @@ import math
 
 from transformer.scene.scene import Scene
 from transformer.text import quoted
-from transformer.views.common.phrases import figure
+from transformer.views.common.phrases import figure, listing
 from transformer.views.components import Caption, Picture
 from transformer.views.positions import pictures
 from transformer.views.positions.choices import PositionChoices
@@ -36,16 +36,13 @@ OWN_GUIDES = {
     "that score, which depends only on how far apart the two tokens are.",
 }
 SCHEMES = {
-    "learned": "Learned: training fills in the rows, and each is added to its token’s numbers, as "
-    "in GPT-2.",
-    "sinusoidal": "Sinusoidal: a row of fixed waves is added to the token’s numbers. Nothing is "
+    "learned": "1. Learned: training fills in the rows, and each is added to its token’s numbers.",
+    "sinusoidal": "2. Sinusoidal: a row of fixed waves is added to the token’s numbers. Nothing is "
     "learned.",
-    "rotary": "Rotary: a row says how far to turn the token’s numbers, two at a time. Llama does "
-    "this.",
-    "relative": "Relative: orange makes a token read more from that distance, and teal less. T5 "
-    "does this.",
+    "rotary": "3. Rotary: a row turns the token’s numbers, in pairs. Solid orange has hardly "
+    "turned.",
+    "relative": "4. Relative: orange makes a token read more from that distance, and teal less.",
 }
-COLOURS = "Orange is positive, and teal is negative."
 SLOWNESS = "Slowness stretches the {}. Lower it, and watch {}."
 
 
@@ -53,10 +50,10 @@ def _stands(scene: Scene) -> str:
     return f"{scene.token_name} stands at position {scene.token}"
 
 
-def _what_it_gets(scene: Scene, choices: PositionChoices) -> str:
+def _what_it_gets(scene: Scene, is_outlined: bool) -> str:
     """How this model tells the chosen token's position."""
     stands = _stands(scene)
-    row = "the outlined row" if scene.token < choices.length else "that position’s row"
+    row = "the outlined row" if is_outlined else "that position’s row"
     return {
         "learned": f"{stands}, so {row} of learned numbers is added to its own.",
         "sinusoidal": f"{stands}, so {row} of waves is added to its own numbers.",
@@ -79,19 +76,20 @@ def _worked_sinusoid(scene: Scene) -> str:
 def tables(scene: Scene, choices: PositionChoices) -> Caption:
     scheme = scene.config.positions
     left = {
-        "learned": "Each row is a position. On the left are this model’s columns that change "
-        "most, sorted to show waves. In the middle are all its columns, where small numbers look "
-        "blank.",
+        "learned": "Each row is a position. The middle picture sorts and magnifies the whole "
+        "table, to bring out any waves in it.",
         "sinusoidal": "Each row is the vector (list of numbers) for one position.",
         "rotary": "On the left, each row is a position, and each column is a pair of numbers "
-        "that turns at its own speed. The colour is the cosine of its angle.",
-        "relative": "On the left, each row is a distance (negative is earlier in the text), and "
-        "each column is a head, one of the model’s attention units.",
+        "that turns at its own speed. Solid orange has hardly turned.",
+        "relative": "On the left, each row is a distance (negative is earlier), and orange makes a "
+        "head, or attention unit, read more from there.",
     }[scheme]
+    gets = _what_it_gets(scene, scene.token < choices.length)
     return Caption(
-        finding=f"A model has to be told the order of its tokens. {_what_it_gets(scene, choices)}",
-        reading=f"{left} On the right are fixed waves from 2017. {COLOURS}",
-        to_try=SLOWNESS.format("waves on the right", "them speed up"),
+        finding=f"A model has to be told the order of its tokens. {gets}",
+        reading=f"{left} On the right, each column rises (orange) and falls (teal) as a wave: fast "
+        "ones tell neighbours apart, and slow ones near from far.",
+        to_try="Lower Slowness, and watch those waves speed up.",
         guide=[WHY, OWN_GUIDES[scheme], SINUSOIDS],
         example=_worked_sinusoid(scene),
     )
@@ -105,7 +103,7 @@ def _beyond(scene: Scene, drawn: Picture) -> str:
     return f"{_stands(scene)}, and the pictures end at {last}. Raise Length to see that far."
 
 
-def _point_on_curve(scene: Scene, own: Picture, sinusoid: Picture, dimension: int) -> str:
+def _point_on_curve(scene: Scene, own: Picture, dimension: int) -> str:
     column = min(dimension, own.values.shape[1] - 1)
     curve = f"{own.columns.title} {column}"
     if own.rows.ticks:
@@ -119,25 +117,24 @@ def _point_on_curve(scene: Scene, own: Picture, sinusoid: Picture, dimension: in
         )
     if beyond := _beyond(scene, own):
         return beyond
-    other = min(dimension, sinusoid.values.shape[1] - 1)
+    heights = [figure(own.values[scene.token, at], 2) for at in pictures.curves_of(own, dimension)]
     return (
-        f"Together, the heights of many curves identify a position. {_stands(scene)}, where "
-        f"the purple curve is at {figure(own.values[scene.token, column], 2)} in the upper chart "
-        f"and at {figure(sinusoid.values[scene.token, other], 2)} in the lower."
+        f"Together, the heights of many curves identify a position. {_stands(scene)}, so its "
+        f"large dots in the upper chart are at {listing(heights)}."
     )
 
 
-def waves(scene: Scene, own: Picture, sinusoid: Picture, dimension: int) -> Caption:
+def waves(scene: Scene, own: Picture, dimension: int) -> Caption:
     scheme = scene.config.positions
     upper = {
-        "learned": "follows one number of this model’s position vector along the text. Many are "
-        "nearly flat, so the three that move most are drawn too",
+        "learned": "follows one of the numbers (dimensions) that this model adds for a position. "
+        "The three that move most are always drawn",
         "sinusoidal": "follows one number of this model’s position vector along the text",
         "rotary": "follows one pair of numbers as this model turns it, position by position",
         "relative": "is the bonus that one head (attention unit) gives for each distance",
     }[scheme]
     return Caption(
-        finding=_point_on_curve(scene, own, sinusoid, dimension),
+        finding=_point_on_curve(scene, own, dimension),
         reading=f"In the upper chart, each curve {upper}. The lower chart has the fixed waves "
         "used in 2017.",
         to_try="Raise Dimension, and watch the purple wave in the lower chart slow down.",
@@ -176,7 +173,9 @@ def _favoured_token(scene: Scene, bias: Picture) -> str:
 
 
 def _same_score(scene: Scene, scores: Picture) -> str:
-    who = "This model turns" if scene.config.positions == "rotary" else "Other models turn"
+    who = "This model turns vectors by position, so only distance counts."
+    if scene.config.positions != "rotary":
+        who = "This model does not turn its vectors, so we turn them here to show the idea."
     later, earlier = scores.framed[-1]
     score = figure(scores.values[1, 0], 2)
     match = f"at positions 0 and 1 match with a score of {score} (framed)"
@@ -185,10 +184,7 @@ def _same_score(scene: Scene, scores: Picture) -> str:
             f"match just as well at {earlier} and {later} as at 0 and 1: both framed cells say "
             f"{score}"
         )
-    return (
-        f"{who} vectors by position, so only distance counts. Two copies of {scene.token_name} "
-        f"{match}."
-    )
+    return f"{who} Two copies of {scene.token_name} {match}."
 
 
 def similarity(scene: Scene, own: Picture) -> Caption:
@@ -220,12 +216,12 @@ def similarity(scene: Scene, own: Picture) -> Caption:
 def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     own = scene.config.positions
     uses = f"uses the {own} one" if own in SCHEMES else "uses none of them"
+    gets = _what_it_gets(scene, own != "learned" and scene.token < choices.length)
     return Caption(
-        finding=f"Of four ways to give word order, this model {uses}. "
-        f"{_what_it_gets(scene, choices)}",
+        finding=f"Of four ways to give word order, this model {uses}. {gets}",
         reading="Each picture is a table of numbers (orange is positive, and teal negative). For "
-        "the first three ways, each row is one position. The rows differ, and that is how a model "
-        "tells positions apart. For the last, each row is a distance between two tokens.",
+        "the first three ways, each row is one position, and the pattern shifts a little from "
+        "each row to the next. For the last, each row is a distance between two tokens.",
         to_try="Lower Slowness, and watch the sinusoidal waves speed up.",
         guide=[
             f"{WHY} Learned and sinusoidal positions are added once, at the start, while rotary "
@@ -243,10 +239,9 @@ def rotation(scene: Scene, choices: PositionChoices, scores: Picture) -> Caption
     last_pair = pictures.pair_of(scene, choices) == scene.config.d_rotary // 2 - 1
     return Caption(
         finding=_same_score(scene, scores),
-        reading="On the right, a cell scores how much a token at the row’s position would read one "
-        "at the column’s. Higher means more, and each diagonal (one distance) repeats one score. "
-        "On the left, two of the token’s numbers turn like a clock’s hand, a step for each "
-        "position.",
+        reading="Turning both copies equally keeps the angle between them, so each diagonal on the "
+        "right (one distance) has one score. The more orange, the more one copy reads the other. "
+        "Layer and Head choose the attention unit that the numbers come from.",
         to_try="Move Pair to the left, and watch the hands turn faster."
         if last_pair
         else "Raise Pair, and watch the hands turn more slowly.",
@@ -254,7 +249,7 @@ def rotation(scene: Scene, choices: PositionChoices, scores: Picture) -> Caption
             WHY,
             f"{SCORES} Only the gaps between scores count, so a negative one is nothing special. "
             "It just gets less attention than a higher one.",
-            f"{ROTARY} The number beside each dot is its position.",
+            f"{ROTARY} The small dots are later positions.",
         ],
         example="Suppose that a pair turns 10° at each position. A query at position 5 and a key "
         "at 3 are turned by 50° and 30°, which differ by 20°. At 15 and 13 they are turned by 150° "
