@@ -52,6 +52,27 @@ def test_the_neurons_that_fire_are_counted():
     assert numbers_in(page.finding) == as_figures(*expected)
 
 
+def test_the_most_active_neurons_are_listed_with_the_other_tokens_that_excite_them():
+    page = Captioned("feed-forward", "tiny", text=TEXT, layer=1)
+    rows, activations = page.rows("excites most"), page.scene.trace["decoder.1.mlp.post"]
+    assert [int(rows[0][0]), rows[0][1]] == as_figures(*numbers_in(page.finding)[-2:])
+    for number, own, others in rows:
+        is_strong = activations[:-1, int(number)] >= own / 2
+        assert [named(token) in others for token in page.tokens[:-1]] == is_strong.tolist()
+    twins = built("feed-forward", "positions:none", text="cat cat")
+    assert {row[2] for row in twins.rows("excites most") if row[1] > 0} == {"“cat”"}
+    assert page.click(rows[0][0]).own.neuron == int(rows[0][0])
+
+
+def test_stray_bytes_are_glossed_and_whole_characters_are_not():
+    page = Captioned("feed-forward", "random", text="cats", view="neuron", passages="My lord.")
+    chips = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0]
+    glossed = {chip["label"] for chip in chips if "part of a character" in chip["lines"]}
+    assert glossed and glossed == {chip["label"] for chip in chips} & {
+        f"‹{byte:X}›" for byte in range(128, 256)
+    }
+
+
 def test_the_neuron_that_picks_out_a_token_is_quiet_for_the_others():
     page = Captioned("feed-forward", "tiny", text=TEXT, layer=1, view="neurons")
     neuron, _, peak, rest = numbers_in(page.finding)

@@ -1,5 +1,6 @@
 """Readable names for tokens, even those that hold only part of a character."""
 
+import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -27,6 +28,11 @@ def label_pieces(pieces: Sequence[bytes]) -> list[str]:
                 labels[piece] += f"{character}‹{part}/{last - first + 1}›"
         offset += len(raw)
     return labels
+
+
+def has_stray_bytes(label: str) -> bool:
+    """Whether a label holds bytes that make up no whole character."""
+    return bool(re.search("‹[89A-F][0-9A-F]›", label))
 
 
 def visible(label: str) -> str:

@@ -10,6 +10,7 @@ from transformer.lazy import cached_property
 from transformer.scene.scene import Scene, top
 from transformer.scene.selection import Suggestion
 from transformer.text import Tokenizer, counted, visible
+from transformer.text.labels import has_stray_bytes
 from transformer.trace import record_again
 from transformer.trace.intervention import Intervention
 from transformer.views.common.probabilities import probability_table
@@ -112,6 +113,10 @@ def excerpt(tokenizer: Tokenizer, ids: Sequence[int], position: int) -> Descript
     return tables.excerpt(before, visible(marked), after)
 
 
+def _gloss(label: str) -> list[str]:
+    return ["part of a character"] if has_stray_bytes(label) else []
+
+
 class Card:
     def __init__(self, scene: Scene, choices: NeuronChoices) -> None:
         self.choices = choices
@@ -202,6 +207,7 @@ class Card:
                 tables.chip(
                     scene.trace.output_label(token),
                     tables.traced(scene.numbers, self.promotes, token),
+                    *_gloss(scene.trace.output_label(token)),
                     faded=verb == "suppresses",
                     fields={
                         "added to its logit": scene.numbers.value(Cell(self.promotes, (token,)))

@@ -6,8 +6,9 @@ from torch import Tensor
 from transformer.analysis import Cell
 from transformer.model.mlp import ACTIVATIONS
 from transformer.scene.scene import Scene, top
-from transformer.text import noun_for
+from transformer.text import counted, noun_for, quoted
 from transformer.trace.catalogue import ACTIVATION_NAMES
+from transformer.views.common.phrases import listing
 from transformer.views.common.selected import layer_stamp, token_rows
 from transformer.views.components import (
     Description,
@@ -21,7 +22,7 @@ from transformer.views.components import (
 )
 
 MAX_DOTS = 400
-TOP_NEURONS, LISTED_NEURONS = 28, 7
+TOP_NEURONS, LISTED_NEURONS, NAMED_TOKENS = 28, 4, 3
 PEAKS_COVERED = 0.85
 
 
@@ -33,19 +34,20 @@ def activated(scene: Scene) -> str:
 def steps(scene: Scene) -> Description:
     config, curve = scene.config, ACTIVATION_NAMES[scene.config.activation]
     pre, post = scene.name("mlp", "pre"), scene.name("mlp", "post")
+    effect = "limits the scores" if config.activation == "tanh" else "quietens negative scores"
     steps = {
         scene.trace.entry(pre).inputs[0]: ("input", f"In: the vector of {scene.token_name}"),
-        pre: ("up", "Widen: each neuron makes a weighted sum of those numbers"),
+        pre: ("up", "Widen: each neuron scores how well that fits its own pattern"),
         activated(scene): (
             "activation",
-            f"Activate: each sum goes through the {curve} curve",
+            f"Activate: the {curve} curve {effect}",
         ),
     }
     if config.gated:
         product = scene.name("mlp", "experts") if config.experts else post
         steps[scene.name("mlp", "linear")] = (
             "second-up",
-            "Widen again: a second sum, with no activation",
+            "Widen again: a second score, with no activation",
         )
         title = "Multiply the two (SwiGLU)" if config.activation == "silu" else "Multiply the two"
         steps[product] = ("product", title)
@@ -78,7 +80,7 @@ def activation_curve(scene: Scene) -> Views:
     data = [
         charts.series(curve, x.tolist(), y.tolist(), charts.QUIET, **charts.NO_HOVER),
         charts.series(
-            "its neurons" if is_whole else "some of its neurons, and all the extreme ones",
+            "its neurons" if is_whole else "a sample of its neurons",
             before[shown].tolist(),
             after[shown].tolist(),
             charts.ACCENT,
@@ -96,24 +98,37 @@ def activation_curve(scene: Scene) -> Views:
             (tables.amount(on / len(before), f"{on / len(before):.1%}"), "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    chart = charts.chart("activation-curve", title, data, "a neuron’s sum", "its activation", 340)
+    chart = charts.chart("activation-curve", title, data, "a neuron’s score", "activation", 246)
     yield stamped(chart, layer_stamp(scene))
 
 
+def _also_fires_for(scene: Scene, activations: Tensor) -> str:
+    """The other tokens of the text that excite one neuron at least half as much."""
+    own = activations[scene.token]
+    if not own > 0:
+        return "it does not fire"
+    others = [at for at in top(activations, len(activations)) if at != scene.token]
+    strong = [at for at in others if activations[at] >= own / 2]
+    names = [*dict.fromkeys(quoted(scene.labels[at]) for at in strong)]
+    if len(names) > NAMED_TOKENS:
+        return f"{names[0]} and {counted(len(strong) - 1, 'other token')}"
+    return listing(names) if names else "no other token here"
+
+
 def top_neurons(scene: Scene) -> Description:
-    activations = scene.numbers[scene.name("mlp", "post")].read(scene.token).nan_to_num()
-    chips = [
-        tables.chip(
-            str(at),
-            event=choose(view="neuron", neuron=at),
-            hint="See what it does",
-            fields={"neuron": at, "activation": float(activations[at])},
+    name = scene.name("mlp", "post")
+    activations = scene.numbers[name].read()
+    rows = [
+        tables.row(
+            tables.action(str(at), choose(view="neuron", neuron=at), f"See what neuron {at} does"),
+            tables.traced(scene.numbers, name, scene.token, at),
+            _also_fires_for(scene, activations[:, at].nan_to_num()),
         )
-        for at in top(activations, LISTED_NEURONS)
+        for at in top(activations[scene.token].nan_to_num(), LISTED_NEURONS)
     ]
-    title, saved_as = "Its most active neurons: click one", ("row", "rank", "neuron")
-    listed = tables.chips("top-neurons", title, chips, height=84, saved_as=saved_as)
-    return stamped(listed, layer_stamp(scene))
+    title = f"The neurons that {scene.token_name} excites most"
+    headers = ["neuron", "activation", "at least half as strong for"]
+    return stamped(tables.table("top-neurons", title, headers, rows, 190), layer_stamp(scene))
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:

@@ -16,7 +16,7 @@ CHOOSY = 2  # how many times its next largest value a neuron's peak must be to s
 WHAT_A_NEURON_IS = (
     "Each token (a word or a piece of one) is held as a vector: a list of numbers. A neuron is a "
     "detector for one pattern in that vector. It multiplies each number by a weight, adds up the "
-    "results, and passes the sum through a curve. What comes out is its activation, and the "
+    "results, and passes this score through a curve. What comes out is its activation, and the "
     "neuron is said to fire when that is well above 0."
 )
 NO_SINGLE_MEANING = (
@@ -42,25 +42,28 @@ def one_token(scene: Scene) -> Caption:
     elif firing:
         finding += " But none ends up firing."
     curve = ACTIVATION_NAMES[config.activation]
-    result = "their result is added to it" if config.residual else "their result replaces it"
+    result = "the results are added to it" if config.residual else "the results replace it"
     gating = ""
     if config.gated:
-        gating = " This model is gated: it multiplies each result by a second sum of the same kind."
+        gating = (
+            " This model is gated: it multiplies each result by a second score of the same kind."
+        )
     return Caption(
         finding=finding,
-        reading="This step applies what the model has learned to one token’s vector (its list of "
-        f"numbers). Read downwards: neurons, or pattern detectors, test the vector, and {result}.",
-        to_try="Click a neuron on the right to see what it does.",
+        reading="Read downwards. Each neuron tests the token’s vector (its list of numbers) for a "
+        f"pattern, and {result}. The patterns were learned and have no names: the tokens that "
+        "excite a neuron are the best clue to what it detects.",
+        to_try="Click a neuron on the right to see the sentences that excite it.",
         guide=[
             WHAT_A_NEURON_IS,
-            "Widening, also called the up projection or W1, works out every neuron’s sum at once. "
+            "Widening, also called the up projection or W1, works out all the scores at once. "
             f"Each goes through the curve, {curve}.{gating} The down projection, W2, then mixes "
             "the activations into a vector of the token’s own size. Without the curve’s bend, the "
             "two projections could do no more than one. Each token goes through all this alone: "
             "only attention looks at others.",
         ],
-        example=f"For {name}, the sum of neuron {strongest} is {figure(sums[strongest])}, and "
-        f"{curve} turns that into {figure(curved[strongest])}. The lowest sum of any neuron is "
+        example=f"For {name}, the score of neuron {strongest} is {figure(sums[strongest])}, and "
+        f"{curve} turns that into {figure(curved[strongest])}. The lowest score of any neuron is "
         f"{figure(sums.min())}, which becomes {figure(curved[sums.argmin()])}.",
     )
 
