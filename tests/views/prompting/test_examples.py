@@ -56,7 +56,8 @@ def test_a_querys_line_and_its_attention_are_hugging_faces(opposites):
     with torch.no_grad():
         ids = torch.tensor([oracle.tokenizer("smollm2").encode(prompt)])
         attentions = oracle.theirs("smollm2")(ids, output_attentions=True).attentions
-    shown = with_id(opposites, "few-shot-heads")
+    assert "This is the average of its induction heads" in opposites.words("note")
+    shown = with_id(opposites.act("fold", ["other-heads", True]), "few-shot-heads")
     assert shown["names"] == ["induction heads", "top other heads"]
     heads = [(17, 3), (17, 4), (18, 6), (18, 7)]
     marked = sorted(chip["label"] for chip in shown["rows"][0])
@@ -87,9 +88,9 @@ def test_the_figures_in_the_docs(link, quoted):
 
 @pytest.mark.parametrize("link", [{}, {"treatment": "wrong", "readers": "1.0"}, {"shots": 0}])
 def test_every_number_explains_itself(link):
-    page = opened("examples", **SHORT | link)
+    page = opened("examples", **SHORT | link).act("fold", ["other-heads", True])
     assert assert_numbers_explain_themselves(page) >= {"average", "joint", "total", "softmax"}
-    shares = [share for _, share in page.rows("What the last token reads")]
+    shares = [share for _, share in page.rows("Where the model looks")]
     assert sum(shares) == pytest.approx(1, abs=1e-5)
     assert not list(faults_in(page.words("heading")))
 
@@ -97,7 +98,9 @@ def test_every_number_explains_itself(link):
 def test_a_model_that_learns_nothing_is_not_said_to():
     page = opened("examples", "random", **SHORT)
     assert finding(page).startswith("The examples do little to help here")
-    assert "there is no induction head" in page.words()
+    assert "there is no induction head" in page.act("fold", ["other-heads", True]).words()
+    assert "This is the average of them all." in page.words("note")
+    assert "This is layer 1, head 0." in page.choose(readers="1.0").words("note")
 
 
 def test_wrong_and_shuffled_examples_are_what_the_model_reads():

@@ -9,7 +9,7 @@ from transformer.views.components.probability_bars import full_bar
 from transformer.views.prompting.examples.choices import TREATMENTS
 from transformer.views.prompting.examples.curve import Curve
 from transformer.views.prompting.examples.reading import ALL, INDUCTION, Head, Reading
-from transformer.views.prompting.quantities import shortened
+from transformer.views.prompting.quantities import in_quotes, shortened
 
 HEADS_SHOWN, INDUCTION_HEADS_SHOWN = 8, 4
 FAINT = "rgba(135,141,168,0.35)"
@@ -165,12 +165,12 @@ def parts_read(reading: Reading, readers: str, height: int) -> Description:
             tables.row(tables.excerpt(before, marked, after), share(at) | {"role": "attention"})
         )
     idle = share(len(reading.lines)) | {"bar": None}
-    rows.append(tables.row("the very first token, where idle heads rest", idle, faded=True))
-    whose = readers_titles(reading, readers)[readers].lower()
+    rows.append(tables.row("unused attention, which rests on the first token", idle, faded=True))
+    query = in_quotes(reading.curve.queries[reading.query].given, 14)
     return tables.table(
         "examples-read",
-        f"What the last token reads, in {whose}",
-        ["line of the prompt, with its most-read token", "share of attention"],
+        f"Where the model looks as it answers {query}",
+        ["line of the prompt (it looks most at the marked word)", "share of attention"],
         rows,
         height,
     ) | {"legend": f"A full bar is {percent(full)}."}

@@ -17,7 +17,7 @@ from transformer.views.components import (
     side_by_side,
     tables,
 )
-from transformer.views.host import Host
+from transformer.views.host import Host, fold
 from transformer.views.prompting import models
 from transformer.views.prompting.examples import pictures, words
 from transformer.views.prompting.examples.addresses import SUITED_MODEL, addresses
@@ -28,7 +28,7 @@ from transformer.views.prompting.quantities import shortened
 from transformer.views.prompting.tab import Tab, next_seed
 
 HEIGHT, CHIPS_HEIGHT = 540, 104
-LINES_HEIGHT, HEADS_HEIGHT = 356, 134
+LINES_HEIGHT, HEADS_HEIGHT = 440, 134
 COLUMNS = [4, 10, 10]
 
 
@@ -50,7 +50,7 @@ def _lists(choices: ExampleChoices, notes: list[str]) -> Shown:
     return [controls.row(*boxes, key="lists", look="lists"), *map(tables.note, notes)]
 
 
-def _prompt_controls(reading: Reading, readers: str) -> list[Description]:
+def _prompt_controls(reading: Reading) -> list[Description]:
     curve = reading.curve
     queries = {at: shortened(query.given, 12) for at, query in enumerate(curve.queries)}
     return [
@@ -58,8 +58,14 @@ def _prompt_controls(reading: Reading, readers: str) -> list[Description]:
             "Examples used", "shots", reading.shots, len(curve.examples), of=ExampleChoices
         ),
         controls.select("Query", "shown_query", reading.query, queries),
-        controls.select("Read by", "readers", readers, pictures.readers_titles(reading, readers)),
     ]
+
+
+def _other_heads(reading: Reading, readers: str) -> Views:
+    titles = pictures.readers_titles(reading, readers)
+    yield controls.row(controls.select("Read by", "readers", readers, titles), key="readers")
+    yield pictures.heads(reading, readers, HEADS_HEIGHT) if reading.shots else None
+    yield tables.note(words.about_induction(reading))
 
 
 def draw(choices: ExampleChoices, host: Host) -> Views:
@@ -86,7 +92,7 @@ def draw(choices: ExampleChoices, host: Host) -> Views:
     reading = Reading(curve, shots, query)
     readers = next(name for name in (choices.readers, INDUCTION, ALL) if reading.group(name))
     yield heading(words.caption(curve, as_written, reading), *picker)
-    yield _task_row(choices, *_prompt_controls(reading, readers))
+    yield _task_row(choices, *_prompt_controls(reading))
     above = HEIGHT - CHIPS_HEIGHT - 6
     yield side_by_side(
         COLUMNS,
@@ -98,8 +104,8 @@ def draw(choices: ExampleChoices, host: Host) -> Views:
         place(
             "lines-read",
             pictures.parts_read(reading, readers, LINES_HEIGHT),
-            pictures.heads(reading, readers, HEADS_HEIGHT) if shots else None,
-            tables.note(words.about_induction(reading)),
+            tables.note(words.about_readers(reading, readers)),
+            fold(host, "Choose another head", "other-heads", _other_heads(reading, readers)),
         ),
     )
     names = [curve.cell(0, 0).name, reading.share_cell(ALL, 0).name]

@@ -7,7 +7,7 @@ from transformer.views.common.phrases import percent
 from transformer.views.components import Caption
 from transformer.views.prompting.examples.choices import ARROW
 from transformer.views.prompting.examples.curve import Curve
-from transformer.views.prompting.examples.reading import Reading
+from transformer.views.prompting.examples.reading import ALL, INDUCTION, Reading
 from transformer.views.prompting.quantities import in_quotes, shortened
 
 NOTICEABLE = 0.05  # a mean probability that rises by less than this is not said to be helped
@@ -15,16 +15,24 @@ NO_WEIGHT_CHANGED = "No weight changed: the model only read its prompt."
 WITHOUT_A_CURVE = "Examples in a prompt can teach a model a task, although they change no weight."
 
 
+def about_readers(reading: Reading, readers: str) -> str:
+    """Whose attention the table shows."""
+    opening = f"The model looks back with {counted(len(reading.heads), 'part')} called heads."
+    habit = f"an earlier “{ARROW}” and read what came next"
+    if readers == ALL:
+        return f"{opening} This is the average of them all."
+    if readers == INDUCTION:
+        return f"{opening} This is the average of its induction heads, which find {habit}."
+    (head,) = reading.group(readers)
+    kind = f", an induction head. These find {habit}" if head in reading.induction else ""
+    return f"{opening} This is {head.in_words}{kind}."
+
+
 def about_induction(reading: Reading) -> str:
+    test = "A head is called an induction head if it copies in a test on random tokens."
     if not reading.induction:
-        return (
-            "Attention has many heads. An induction head reads what followed this token last time. "
-            "A test on random tokens finds that there is no induction head here."
-        )
-    return (
-        "Attention has many heads. An induction head reads what followed this token last time. A "
-        "test on random tokens finds them, so other heads may read more here."
-    )
+        return f"{test} By that test, there is no induction head here."
+    return f"{test} Other heads may look at the examples more, in other ways."
 
 
 def _comparison(curve: Curve, as_written: Curve, shots: int) -> str:
@@ -81,7 +89,7 @@ def caption(curve: Curve, as_written: Curve, reading: Reading) -> Caption:
     return Caption(
         finding=f"{_result(curve, as_written, reading)} {NO_WEIGHT_CHANGED}",
         reading="Each thin line is one query, a question put after the examples. The table shows "
-        "where the prompt’s last token looks.",
+        "which examples the model looks at.",
         to_try=to_try,
         guide=[
             "The model is given some solved examples, one on each line, and then a query with its "
