@@ -175,7 +175,7 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
     assert "padded" in told(app, "Sentence 1")
     leave_dialog(app).go("By hand")
     assert 'load("by-hand")' in told(app, "Embedding and positions")
-    assert "settings of your own" in told(leave_dialog(app).click("As in the paper"), "Embedding")
+    assert "settings of your own" in told(leave_dialog(app).click("Standard maths"), "Embedding")
     leave_dialog(app).go("Embeddings").pick_model("Custom")
     assert "Build page" in told(app, "Each token’s vector")
     assert "taken away" in told(app.open("attention", model="random", off="residual"), "Head 3.3")

@@ -125,7 +125,7 @@ def assert_true(equations, within):
 def test_every_written_out_step_of_the_backward_pass_is_true(stack, layer):
     numbers = Visit("by-hand", "by-hand").scene.numbers.other("round", 2)
     assert_true(by_hand_backward.through_layer(numbers, stack, layer, "")["equations"], 1e-4)
-    before, _, _, after = (fact["value"] for fact, _ in by_hand_backward.outcome(numbers)["facts"])
+    _, before, after = (fact["value"] for fact, _ in by_hand_backward.outcome(numbers)["facts"])
     assert after < before
 
 

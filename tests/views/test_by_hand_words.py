@@ -50,6 +50,24 @@ def test_the_decoder_counts_the_rows_of_its_first_card():
     assert "only SOS" in page.set("Round", 0).finding
 
 
+def test_the_decoder_says_where_the_text_comes_in_and_what_comes_out():
+    page = by_hand(view="decoder", token=1)
+    (so_far, _), (text, where), (word, _) = page.view("facts")["facts"]
+    assert (so_far, text, word) == ("SOS hola", "hello world", "→ mundo")
+    rows = [
+        next(item for item in card["items"] if isinstance(item, dict))["picture"]["rows"]["labels"]
+        for card in page.view("equations")["equations"]
+    ]
+    assert numbers_in(where) == [rows.index(["hello", "world"]) + 1]
+
+
+def test_the_backward_tab_corrects_the_guess_after_any_word():
+    page = by_hand(view="backward").select("Correct the guess after", "hola")
+    assert "should follow “hola”" in page.finding
+    came_in = page.equation("Linear layer: the gradient of W output")["items"][0]
+    assert came_in["picture"]["title"] == "Decoder’s result transposed"
+
+
 def test_the_worksheet_names_its_softmax_card():
     sheet = by_hand(view="worksheet").view("worksheet")
     assert "card 7, softmax" in sheet["instructions"]

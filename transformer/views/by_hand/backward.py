@@ -1,6 +1,6 @@
 """The by-hand model's backward pass and one update, and the worksheet for those."""
 
-from transformer.analysis import call
+from transformer.analysis import PROBABILITIES, call
 from transformer.analysis.derived_gradients import Backward
 from transformer.analysis.descent import Descent
 from transformer.analysis.explain.chain_rule import via
@@ -14,6 +14,13 @@ from transformer.views.by_hand.backward_equations import BackwardEquations
 from transformer.views.by_hand.equations import Matrix, with_prefix
 from transformer.views.by_hand.forward import read_only
 from transformer.views.components import Description, controls, describe, tables
+
+
+def place(scene: Scene) -> Description:
+    """The round whose guess is corrected, by the last word that the decoder has read in it."""
+    return controls.select(
+        "Correct the guess after", "token", scene.token, dict(enumerate(scene.labels))
+    )
 
 
 def right_word(numbers: Numbers) -> Description:
@@ -31,14 +38,21 @@ def after_the_update(numbers: Numbers) -> Numbers | None:
 
 def outcome(numbers: Numbers) -> Description:
     position, answer = numbers.backward.target
-    loss, rate, stepped = call("loss", answer), numbers.backward.rate(), after_the_update(numbers)
+    loss, stepped = call("loss", answer), after_the_update(numbers)
     after = tables.traced(stepped, loss, position, 0) if stepped else "not with parts off"
-    word, forecast = quoted(VOCABULARY[answer]), tables.traced(numbers, call("promised", rate), 0)
+    chance = tables.traced(numbers, PROBABILITIES, position, answer)
     return tables.facts(
-        (tables.traced(numbers, loss, position, 0), f"the loss: high if {word} was unlikely"),
+        (chance, f"the probability that the model gave to {quoted(VOCABULARY[answer])}"),
+        (tables.traced(numbers, loss, position, 0), "the loss: 0 only if that probability is 1"),
+        (after, "the real new loss, once the cards below have corrected the weights"),
+    )
+
+
+def forecast(numbers: Numbers) -> Description:
+    promised = tables.traced(numbers, call("promised", numbers.backward.rate()), 0)
+    return tables.facts(
         (tables.traced(numbers, "grad_norm()", 0), "the size of all the gradients together"),
-        (forecast, "the gradients’ rough forecast of the new loss"),
-        (after, f"the real new loss, once weights move against their gradients (× {rate:g})"),
+        (promised, "the gradients’ rough forecast of the loss after this update"),
     )
 
 
@@ -48,6 +62,7 @@ def from_the_loss(numbers: Numbers) -> Description:
     probabilities = written[0].items[0]
     assert isinstance(probabilities, Matrix)
     probabilities.marked = [(0, numbers.backward.target[1])]
+    written[0].text += " SOS and EOS mark a sentence’s start and end."
     return read_only("back-logits", written)
 
 

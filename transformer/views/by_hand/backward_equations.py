@@ -9,7 +9,6 @@ from transformer.analysis.derived_gradients import grad_of, parameter_in
 from transformer.analysis.explain.chain_rule import users_of
 from transformer.analysis.explain.working import joined_by
 from transformer.trace import Entry
-from transformer.trace.weight_gradients import weights_of
 from transformer.views.by_hand.equations import (
     PLACES,
     Equation,
@@ -41,7 +40,16 @@ class BackwardEquations(Equations):
 
     def title(self, name: str) -> str:
         entry = self.trace.entry(name)
+        if self.config.has_cross_attention and name == self.last_result():
+            return "Decoder’s result"
         return entry.step.upper() if entry.step in ("q", "k", "v", "z") else super().title(name)
+
+    def last_result(self) -> str:
+        """The tensor from which the logits are made, under the name of the step that made it."""
+        entry = self.trace.entry(self.trace.entry("logits").inputs[0])
+        while entry.operation == "sum" and len(entry.inputs) == 1:
+            entry = self.trace.entry(entry.inputs[0])
+        return entry.name
 
     def part(
         self, name: str, of: str, feeds: Feeds, head: tuple[int, ...], flip: bool = False
@@ -106,8 +114,8 @@ class BackwardEquations(Equations):
         p = replace(self.per_word(PROBABILITIES, position, "column", "Probabilities"), given=True)
         items: Items = [p, f"− 1 at {self.trace.vocabulary.label(answer)} →"]
         text = (
-            "The right word should have had 1, and the rest 0. Subtract that to get each word’s "
-            "error. Only the last row made this guess, so the others get 0."
+            "A logit is a word’s score. Its gradient is the word’s probability, less 1 if the word "
+            "is right. Only the last row made this guess."
         )
         return Equation("loss", "From the loss", text, [*items, self.upstream(entry, "result")])
 
@@ -125,11 +133,9 @@ class BackwardEquations(Equations):
             return self.table(of, title, feeds, flip, rows=rows, columns=columns)
 
         text = (
-            "The first table is the step’s input, transposed (rows become columns). Multiply it by "
-            "the result’s gradient."
+            f"{name} is a table of weights. Its gradient is this step’s input, transposed (rows "
+            "become columns), times the result’s gradient."
         )
-        if "bias" in weights_of(self.trace.network, entry):
-            text += " For the bias, add up that gradient’s columns."
         for head in heads:
             input_head = head if reads_heads else ()
             output_head = head if makes_heads else ()

@@ -154,14 +154,16 @@ class Equations:
 
         if entry.operation == "linear":
             letter, source = entry.role[0].upper(), self.matrix(entry.inputs[0], "row")
+            purpose = PURPOSES[entry.role]
             if source.picture.rows.stack != entry.stack:
                 source.picture.title = "Encoder's output"
+                purpose = f"Your text comes in here, as the encoder left it. {purpose}"
             weights = self.weights(entry, self.numbered(f"W{letter}", head), self.span_of(head))
             items = [source, "×", weights, "=", own(entry.name, "result", letter)]
             yield Equation(
                 id_at(entry, head, entry.role),
                 f"{where}: {entry.role}",
-                PURPOSES[entry.role],
+                purpose,
                 items,
             )
         elif entry.operation == "scores":
@@ -217,7 +219,7 @@ class Equations:
             return ""
         return (
             f"Dividing by {config.fixed_divisor:g} keeps this example readable. Real models would "
-            f"divide by √{config.d_head}, as a key has {config.d_head} numbers. “As in the paper” "
+            f"divide by √{config.d_head}, as a key has {config.d_head} numbers. “Standard maths” "
             "does that."
         )
 

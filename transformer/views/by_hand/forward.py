@@ -14,7 +14,11 @@ from transformer.text import counted
 from transformer.views.by_hand.equations import Equation, Equations, mark_result, with_prefix
 from transformer.views.components import Description, choose, controls, describe, tables
 
-PRESETS = {"tutorial": "As in the tutorial", "paper": "As in the paper"}
+PRESETS = {"tutorial": "Simplified maths", "paper": "Standard maths"}
+ABOUT_PRESETS = (
+    "The simplified maths follows a tutorial, which changes two steps to keep the numbers easy. "
+    "The standard maths is that of real Transformers."
+)
 
 
 def options(choices: Choices) -> list[Description]:
@@ -23,7 +27,9 @@ def options(choices: Choices) -> list[Description]:
     seed = controls.number("Seed", "hand_seed", choices.hand_seed)
     return [
         *([undo] if count else []),
-        controls.segments("Preset", "preset", choices.preset, PRESETS),
+        controls.hinted(
+            controls.segments("Preset", "preset", choices.preset, PRESETS), ABOUT_PRESETS
+        ),
         controls.hinted(seed, "Each number gives another set of random weights."),
     ]
 
@@ -55,6 +61,13 @@ def read_only(key: str, written: list[Equation]) -> Description:
 def round_control(scene: Scene) -> Description:
     slider = controls.slider("Round", "token", scene.token, len(scene.labels) - 1, minimum=0)
     return controls.hinted(slider, "The decoder writes one word in each round, counting from 0.")
+
+
+def card_that_reads_the_text(numbers: Numbers) -> int | None:
+    """The number of the decoder's first card that takes in the encoder's result, if any does."""
+    names = [entry.name for entry in numbers.trace.select(stack="decoder", layer=0)]
+    ids = [equation.id for equation in Equations(numbers).write(names)]
+    return ids.index("cross-0-key") + 1 if "cross-0-key" in ids else None
 
 
 def loop(scene: Scene) -> Description:

@@ -31,7 +31,6 @@ def _stack(scene: Scene, host: Host, numbers: Numbers, stack: str) -> Views:
         id_prefix = f"layer-{layer}-" if layer else ""
         yield forward.equations(scene, numbers, names, editing.refused_edit(host), id_prefix)
 
-    yield tables.note(words.HALVES[stack])
     yield equations(0)
     yield tables.note(
         f"That was layer 0. The rest of the {stack} repeats it, each layer with its own weights."
@@ -43,6 +42,7 @@ def _stack(scene: Scene, host: Host, numbers: Numbers, stack: str) -> Views:
 
 def _encoder_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
     yield heading(words.encoder(scene), *forward.options(scene.choices))
+    yield tables.note(words.TWO_HALVES)
     yield _stack(scene, host, scene.numbers, "encoder")
 
 
@@ -50,6 +50,7 @@ def _decoder_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
     numbers = scene.numbers.other("round", scene.token)
     caption = words.decoder(scene, numbers)
     yield heading(caption, forward.round_control(scene), *forward.options(scene.choices))
+    yield tables.facts(*words.in_and_out(scene, numbers), height=64)
     yield _stack(scene, host, numbers, "decoder")
 
 
@@ -82,16 +83,17 @@ def _backward_tab(scene: Scene, choices: ByHandChoices, host: Host) -> Views:
         right_word = backward.right_word(numbers)
     except InputError:  # an edit made the numbers overflow, so keep the Undo button
         why = f"There is no loss to work back from. {OVERFLOWED}"
-        yield heading(why, forward.round_control(scene), *forward.options(scene.choices))
+        yield heading(why, backward.place(scene), *forward.options(scene.choices))
         raise
 
     def through(stack: str, layer: int, is_first: bool) -> Views:
         id_prefix = "" if is_first else f"{stack}-{layer}-"
         yield backward.through_layer(numbers, stack, layer, id_prefix)
 
-    yield heading(words.backward_pass(scene, numbers), forward.round_control(scene), right_word)
+    yield heading(words.backward_pass(scene, numbers), backward.place(scene), right_word)
     yield backward.outcome(numbers)
     yield backward.from_the_loss(numbers)
+    yield backward.forecast(numbers)
     layers = [(stack, n) for stack, depth in scene.config.stacks.items() for n in range(depth)]
     for stack, layer in reversed(layers):
         title, is_first = f"Back through {stack} layer {layer}", (stack, layer) == layers[-1]

@@ -4,18 +4,32 @@ from transformer.analysis import Numbers, call
 from transformer.scene.scene import Scene
 from transformer.trace import record_again
 from transformer.trace.intervention import Intervention
-from transformer.views.by_hand.equations import Equation, Equations, mark_result, with_prefix
+from transformer.views.by_hand.equations import Equation, Equations, Items, mark_result, with_prefix
 from transformer.views.by_hand.forward import read_only
 from transformer.views.components import Description
 
+# What is done to a query and a key, in a few words for the arrow and in full for the card.
 SCORINGS = {
-    "dot": "q · k. Multiply the query by the key, number by number, and add up the results.",
-    "scaled": "q · k / √d_k, where d_k is how many numbers a key has. Transformers use this one, "
-    "so that scores do not grow with d_k.",
-    "cosine": "q · k / (‖q‖ ‖k‖). Dividing by both lengths leaves only direction, so every score "
-    "lies between −1 and 1.",
-    "additive": "v · tanh(qW_q + kW_k). The older way, from 2014: a small network (random here) "
-    "scores each pair.",
+    "dot": (
+        "multiply, add",
+        "Multiply a word’s query (what it looks for) by another’s key (what it offers), number by "
+        "number, and add up.",
+    ),
+    "scaled": (
+        "then divide",
+        "The same, divided by the square root of how many numbers a key has. Transformers use this "
+        "one, so that long keys do not give huge scores.",
+    ),
+    "cosine": (
+        "compare angles",
+        "The dot product, divided by the lengths of the query and the key. Only their directions "
+        "count, so every score lies between −1 and 1.",
+    ),
+    "additive": (
+        "small network",
+        "An older way. The query and the key each go through extra weights (random here), and are "
+        "added and boiled down to one score. Click a score to see how.",
+    ),
 }
 
 
@@ -42,12 +56,13 @@ def four_ways(numbers: Numbers, head: int, id_prefix: str = "") -> Description:
     q = writer.matrix("encoder.0.attn.q", "none", head, title="Q (queries)")
     k = writer.matrix("encoder.0.attn.k", "none", head, title="K (keys)")
     written = []
-    for how, text in SCORINGS.items():
+    for how, (action, text) in SCORINGS.items():
         name = scores_name(how)
         scores = writer.matrix(name, "result", head, title="Scores")
         weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
         title = numbers[name].entry.title
-        written.append(Equation(f"{how}-scores", title, text, [q, k, "→", scores, "→", weights]))
+        items: Items = [q, k, f"{action} →", scores, "as shares →", weights]
+        written.append(Equation(f"{how}-scores", title, text, items))
     # The caption compares the first word's largest share under the two kinds of dot product.
     key = int(numbers[call("softmax", scores_name("dot"))].read(head, 0).argmax())
     for equation in written[:2]:

@@ -4,7 +4,7 @@ from transformer.analysis import PROBABILITIES, Numbers, call
 from transformer.by_hand.tutorial import DEFAULT_SEED
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
-from transformer.views.by_hand import backward
+from transformer.views.by_hand import backward, forward
 from transformer.views.by_hand.scorings import scores_name
 from transformer.views.common.phrases import OVERFLOWED, figure, listing, percent
 from transformer.views.components import Caption
@@ -20,16 +20,15 @@ THE_MODEL = (
     "as a vector: a list of four numbers. Its encoder reads your text, and its decoder writes an "
     "answer. It was never trained. Most of its weights are random, and the Seed picks which."
 )
-HALVES = {
-    "encoder": "This model is a toy translator from English to Spanish. Its encoder, shown here, "
-    "reads your words. Its decoder then writes an answer, beginning from the start marker SOS.",
-    "decoder": "This model is a toy translator from English to Spanish, and the decoder is the "
-    "half that writes. The loop, in the next tab, turns the result of these cards into a word.",
-}
+TWO_HALVES = (
+    "This model is a toy translator from English to Spanish. Its encoder, shown here, reads your "
+    "words. Its decoder then writes an answer, beginning from the start marker SOS."
+)
+MAX_WORDS = 6  # of a sentence that is quoted
 SOURCES = {
-    "tutorial": "The encoder’s first weights come from a tutorial, “The Random Transformer”. It "
-    "differs in two ways from the 2017 paper that introduced Transformers: it divides scores by "
-    "30, not √3, and its row for position 1 is 0.84 0.99 0 1.",
+    "tutorial": "The simplified maths and the encoder’s first weights come from a tutorial, “The "
+    "Random Transformer”. Real Transformers differ in two ways: here scores are divided by 30, not "
+    "√3, and the row for position 1 is 0.84 0.99 0 1.",
     "paper": "This follows the 2017 paper that introduced Transformers. Scores are divided by √3, "
     "as a key has 3 numbers, and the row for position 1 is 0.8415 0.5403 0.0100 0.99995. The "
     "encoder’s first weights come from a tutorial, “The Random Transformer”.",
@@ -110,13 +109,37 @@ def _choice(scene: Scene, numbers: Numbers) -> str:
     )
 
 
+def _briefly(words: list[str]) -> str:
+    return " ".join(words if len(words) <= MAX_WORDS else [*words[:2], "…", *words[-2:]])
+
+
+def in_and_out(scene: Scene, numbers: Numbers) -> list[tuple[str, str]]:
+    """What the decoder's cards take in during this round, and the word that they lead to."""
+    card = forward.card_that_reads_the_text(numbers)
+    enters = f"comes in at card {card}" if card else "is not used, as that step is switched off"
+    chances = numbers[PROBABILITIES].read(scene.token)
+    best = int(chances.argmax())
+    ending = " It marks the end." if best in scene.vocabulary.end_ids else ""
+    shown = [
+        (_briefly([*numbers.trace.labels_of("decoder")]), "The answer so far goes into card 1."),
+        (
+            _briefly([*scene.trace.labels_of("encoder")]),
+            f"Your text, once the encoder has read it, {enters}.",
+        ),
+    ]
+    if chances.isfinite().all():
+        word = scene.vocabulary.label(best)
+        shown.append((f"→ {word}", f"The cards lead to this next word.{ending}"))
+    return shown
+
+
 def decoder(scene: Scene, numbers: Numbers) -> Caption:
     length, so_far = len(scene.trace.ids), "only SOS, the start marker"
     if scene.token:
         so_far = f"SOS (the start marker) and the {counted(scene.token, 'word')} written so far"
     finding = (
-        f"The decoder answers your {counted(length, 'word')}, writing one word in each round. In "
-        f"round {scene.token}, card 1 has a row for {so_far}."
+        f"The decoder translates your {counted(length, 'word')} by writing one word in each round. "
+        f"In round {scene.token}, it starts from {so_far}."
     )
     return Caption(
         finding=finding,
@@ -195,7 +218,7 @@ def scores(scene: Scene, shrunk: Numbers) -> Caption:
             "100%, and training has little to go on. A dot product of d_k terms tends to be √d_k "
             f"times the size of one, so Transformers divide by that. Here d_k is only {d_k}. In "
             "GPT-2 it is 64, and the division matters far more.",
-            "The tutorial’s numbers are too large for either kind of dot product, so Input size "
+            "This model’s own numbers are too large for either kind of dot product, so Input size "
             "multiplies the words’ vectors by a smaller number first. The cards for the full size "
             "are further down.",
         ],
@@ -209,10 +232,10 @@ def backward_pass(scene: Scene, numbers: Numbers) -> Caption:
     name, chance = scene.trace.output_name(answer), numbers[PROBABILITIES].read(position)[answer]
     loss = figure(numbers[call("loss", answer)].read(position)[0])
     is_mistake = answer != int(numbers[PROBABILITIES].read(position).argmax())
-    suppose = "To give the model a mistake to learn from, pretend" if is_mistake else "Suppose"
+    suppose = "For a mistake to learn from, pretend" if is_mistake else "Suppose"
     finding = (
-        f"{suppose} that {name} should follow {scene.token_name}. It got {percent(chance)}, "
-        f"which is a loss (an error score) of {loss}."
+        f"{suppose} that {name} should follow {scene.token_name}. The model gave that "
+        f"word {percent(chance)}, so its loss (error) is {loss}."
     )
     if stepped := backward.after_the_update(numbers):
         after = figure(stepped[call("loss", answer)].read(position)[0])
@@ -229,9 +252,10 @@ def backward_pass(scene: Scene, numbers: Numbers) -> Caption:
             "the loss. Each gradient is first multiplied by a small number, the learning rate. "
             "Gradients are exact only for a tiny move, so the loss that they forecast differs from "
             "the real new loss, which comes from running the model again.",
-            "The tables keep their names from the Encoder and Decoder tabs, so “Normalized” is "
-            "what a layer norm handed on. Until you choose a right word, one is picked that the "
-            "model did not choose, so that it has something to learn.",
+            "Until you choose a right word, one is picked that the model did not choose, so that "
+            "it has something to learn. Further down, “Normalized” is what a layer norm handed on. "
+            "A bias is a number that a step adds to a whole column, so its gradient is the sum of "
+            "that column’s gradients.",
         ],
         example=f"A logit is a word’s score. Its gradient is the word’s probability, less 1 if it "
         f"is the right word. For {name} that is {figure(chance)} − 1 = {figure(chance - 1)}. A "
