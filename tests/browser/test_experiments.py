@@ -97,6 +97,7 @@ def test_the_worksheet_prints_blanks_and_a_key(app):
 def test_a_built_model_follows_the_visitor_and_its_link_rebuilds_it(app, visit, server):
     app.open("build", text="I like zebras").select("Stacks of layers", "Both, to translate")
     app.set("Numbers per token (d_model)", 24).set("Attention heads per layer", 3)
+    app.page.get_by_text("More choices").click()
     app.select("How word order is given", "Turned vectors (rotary)")
     app.select("Where the norm goes", "After each addition").set("Layers per stack", 2)
     app.click("Build", within=app.view("notices")).click("See inside it")

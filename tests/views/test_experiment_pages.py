@@ -15,7 +15,7 @@ def test_the_tutorial_is_written_out_and_the_paper_corrects_it():
     assert page.result("Attention, head 0: scores")[3] == near(135.5517)
     assert page.result("Output matrix")[:2] == [near(11.463943, 1e-5), near(-13.180165, 1e-5)]
     assert page.result("Layer norm")[:2] == [near(1.718877, 1e-5), near(-0.563653, 1e-5)]
-    assert "This follows the 2017 paper" in page.click("As in the paper").words()
+    assert "This follows the 2017 paper" in page.click("Standard maths").words()
     assert page.result("Embedding and positions")[4:6] == [near(2.8415), near(3.5403)]
     assert "÷ √3" in words_in(page.equation("Attention, head 0: scaling"))
 
@@ -39,13 +39,13 @@ def test_by_hand_backwards():
     page = Reader("by-hand", "tiny", view="backward").select("The right word", "world")
     start = page.result("From the loss")[-10:]
     assert sum(start) == near(0) and min(start) == start[2]
-    assert page.fact("the new loss") < page.fact("the loss:")
+    assert page.fact("the real new loss") < page.fact("the loss:")
 
 
 def test_sizing():
     page = Reader("build").click("Untrained twin of GPT-2")
     assert page.rows("124,439,808 parameters")[0][:2] == ["token table", "38,597,376"]
-    page.click("Billions of weights")
+    page.click("Billions of weights").act("fold", ["more-choices", True])
     assert "50,257 would be padded to 50,304, for a token table of 824 MB" in page.words("note")
     page.click("Sizing").select("Show the size of", "T5")
     assert page.rows(f"{oracle.theirs('t5').num_parameters():,} parameters")

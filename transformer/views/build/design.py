@@ -75,7 +75,8 @@ def presets(loaded: LoadedModel, shared: Choices) -> Description:
     return controls.row(*(button(title, event) for title, event in events.items()))
 
 
-def form(models: Models, draft: Recipe) -> Description:
+def forms(models: Models, draft: Recipe) -> tuple[Description, Description]:
+    """The fields that set a model's size, and those for its finer points."""
     lenders = {name: f"{source.title}'s" for name, source in models.on_disk().items()}
     options = OPTIONS | {
         "tokenizer": {draft.tokenizer: draft.tokenizer} | {"words": "Whole words"} | lenders
@@ -87,13 +88,17 @@ def form(models: Models, draft: Recipe) -> Description:
     def number(label: str, name: str) -> Description:
         return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
 
-    return controls.row(
+    sizes = controls.row(
         select("Stacks of layers", "stacks"),
         number("Layers per stack", "layers"),
         number("Numbers per token (d_model)", "width"),
         number("Feed-forward neurons (d_ff)", "mlp"),
         number("Attention heads per layer", "heads"),
         number("Numbers per head (d_k)", "head_size"),
+        look="form",
+        key="sizes",
+    )
+    return sizes, controls.row(
         number("Feed-forward experts (0 for none)", "experts"),
         number("Experts that each token uses", "chosen") | {"disabled": not draft.experts},
         select("How word order is given", "positions"),
@@ -106,6 +111,7 @@ def form(models: Models, draft: Recipe) -> Description:
         controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
         controls.toggle("Reuse the token table as the output layer", "draft.tied", draft.tied),
         look="form",
+        key="finer-points",
     )
 
 
@@ -138,12 +144,15 @@ def draft_config(models: Models, draft: Recipe) -> Config | None:
     return None
 
 
-def draft_sizing(models: Models, draft: Recipe, config: Config) -> Views:
-    unpadded = replace(draft, pad=False).config(models)
+def draft_sizing(config: Config) -> Views:
     stamp = Provenance(model=DRAFT_TITLE)
-    for view in (*parts(config), padding(config, unpadded.vocab_size)):
+    for view in parts(config):
         yield stamped(view, stamp)
     yield further(stamped(growth(config, 200), stamp))
+
+
+def draft_padding(models: Models, draft: Recipe, config: Config) -> Description:
+    return padding(config, replace(draft, pad=False).config(models).vocab_size)
 
 
 def sized_model(scene: Scene, choices: BuildChoices) -> tuple[str, str, Config]:

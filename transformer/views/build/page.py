@@ -26,8 +26,9 @@ from transformer.views.components import (
     heading,
     notices,
     side_by_side,
+    tables,
 )
-from transformer.views.host import Host
+from transformer.views.host import Host, fold
 from transformer.views.page import ScenePage
 
 TABS = {"design": "Design", "sizing": "Sizing", "break": "Break it", "quantization": "Quantization"}
@@ -42,12 +43,22 @@ def _design_tab(loaded: LoadedModel, choices: BuildChoices, host: Host) -> Views
     models, shared, draft = loaded.models, host.choices, choices.draft_recipe(host.choices)
     config = design.draft_config(models, draft)
     yield heading(words.design(config))
-    readiness = notices(design.readiness(models, shared, draft))
-    yield side_by_side(
-        2,
-        [design.presets(loaded, shared), readiness, design.form(models, draft)],
-        design.draft_sizing(models, draft, config) if config else None,
-    )
+    sizes, finer_points = design.forms(models, draft)
+
+    def more() -> Views:
+        yield finer_points
+        yield design.draft_padding(models, draft, config) if config else None
+
+    steps = [
+        tables.step("start-step", 1, "Start from a ready-made design", ""),
+        design.presets(loaded, shared),
+        tables.step("change-step", 2, "Change it as you like", "The counts on the right follow."),
+        sizes,
+        fold(host, "More choices: experts, word order, norms and others", "more-choices", more()),
+        tables.step("build-step", 3, "Make the model", ""),
+        notices(design.readiness(models, shared, draft)),
+    ]
+    yield side_by_side(2, steps, design.draft_sizing(config) if config else None)
 
 
 def _sizing_tab(scene: Scene, choices: BuildChoices) -> Views:

@@ -55,12 +55,12 @@ def _token_table(config: Config) -> str:
 def design(config: Config | None) -> Caption:
     """There is no config if the form's fields contradict each other."""
     return Caption(
-        finding=f"This design has {_parameters(config)}, the numbers that training adjusts. "
+        finding=f"The model you are designing has {_parameters(config)} (numbers to learn). "
         f"{_largest_part(config)}"
         if config
         else "This design cannot work as it stands. The line beside the Build button says why.",
-        reading="The form on the left describes a new model. The table on the right counts the "
-        "parameters in each of its parts.",
+        reading="The form on the left is the plan for a new model of your own. The table counts "
+        "the parameters in each of its parts.",
         to_try="Double “Numbers per token”, and watch which parts grow."
         if config
         else "Press “Small” to start again from a design that works.",
