@@ -42,6 +42,36 @@ def test_the_right_word_is_the_texts_own_and_the_gradient_is_hugging_faces():
     assert finding(page).endswith(f"will {verb} it.")
 
 
+@pytest.mark.parametrize(
+    ("model", "matrix"),
+    [
+        ("tiny", "decoder.blocks.*.mlp.widen.weight"),
+        ("tiny", "decoder.blocks.*.attn.query.weight"),
+        ("tiny", "decoder.blocks.*.attn.output.weight"),
+        ("tiny-translator", "decoder.blocks.*.cross.key.weight"),
+    ],
+)
+def test_the_boxes_over_the_grids_work_out_the_largest_gradient(model, matrix):
+    page = Reader(
+        "backprop", model, text="the king sees me", view="weights", matrix=matrix, layer=1
+    )
+    assert page.own.matrix == matrix and not page.notices
+
+    def marked_column(title):
+        drawn = page.picture(title)
+        places = list(drawn["columns"]["places"])
+        column = drawn["values"].reshape(-1, len(places))[
+            :, places.index(drawn["columns"]["chosen"])
+        ]
+        return column, drawn["rows"]["chosen"]
+
+    (came_in, token), (came_back, _) = map(marked_column, ("What came in", "that came back"))
+    assert token == abs(came_in * came_back).argmax()
+    assert page.fact("came in at") == pytest.approx(came_in[token], rel=1e-3)
+    assert page.fact("came back to") == pytest.approx(came_back[token], rel=1e-3)
+    assert page.fact("their product") == pytest.approx((came_in * came_back).sum(), rel=1e-3)
+
+
 def test_a_typed_word_and_the_second_guess_are_about_the_end_of_the_text():
     page = Reader("backprop", "tiny", text=SPEECH)
     trace = oracle.ours("tiny").trace(SPEECH)

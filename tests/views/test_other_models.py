@@ -10,7 +10,7 @@ from tests.support.browser.app import near
 from tests.support.reader import Reader, printed
 from tests.support.visitor import OneModel
 
-ATTENTION, FEED_FORWARD = "Q|K|V|head 0|Z|heads|add", "up|down|add"
+ATTENTION, FEED_FORWARD = "Q|K|V|head 0|blend|heads|add", "widen|narrow|add"
 
 
 @pytest.mark.parametrize(

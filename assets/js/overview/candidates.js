@@ -75,7 +75,7 @@ export function join(list, { label, add }, { send }) {
 
 /**
  * Where the line to each candidate ends.
- * @type {(sheet: HTMLElement, prediction: Prediction | null) => {x: number, y: number, probability: number}[]}
+ * @type {(sheet: HTMLElement, prediction: Prediction | null) => {x: number, y: number, probability: number, shouldRise: boolean}[]}
  */
 export function endsOn(sheet, prediction) {
   const [origin, scale] = [rectOf(sheet), magnification(sheet)];
@@ -86,6 +86,7 @@ export function endsOn(sheet, prediction) {
       x: (left - origin.left) / scale,
       y: (top - origin.top + height / 2) / scale,
       probability: prediction ? sizeOf(prediction.candidates[at]) : 0,
+      shouldRise: row.classList.contains("gf-rising"),
     };
   });
 }

@@ -93,7 +93,7 @@ export class Painter {
       }
       pen.globalAlpha = 1;
     }
-    if (this.bands.length > 1) paintHandOver(pen, this.bands[0], this.bands[1]);
+    if (this.bands.length > 1) paintHandOver(pen, this.bands[0], this.bands[1], isBackward);
     const { right, lanes, chosen } = this.bands[this.bands.length - 1];
     const role = isBackward ? "gradient" : "output";
     if (isBackward || reached > this.strips.size)

@@ -130,29 +130,30 @@ export function nameTrunk(pen, band, isBackward) {
     pen.fillText(isBackward ? `← ${name}` : `${name} →`, (from + to) / 2, band.lanesTop - 8);
 }
 
-/** @type {(pen: Pen, encoder: Band, decoder: Band) => void} Cross-attention's K and V come from the encoder. */
-export function paintHandOver(pen, encoder, decoder) {
+/** @type {(pen: Pen, encoder: Band, decoder: Band, isBackward: boolean) => void} Cross-attention's K and V come from the encoder. */
+export function paintHandOver(pen, encoder, decoder, isBackward) {
   const output = encoder.columns[encoder.columns.length - 1];
   const [start, y] = [output.left + output.width / 2, decoder.top - 1];
   pen.setLineDash([4, 3]);
   for (const column of decoder.columns.filter(({ reads }) => reads?.includes(encoder.stack))) {
     Object.assign(pen, { strokeStyle: colour(column.picture.role), lineWidth: 1.5 });
     const [x, end] = [column.left - 11, middleOf(column)];
-    arrow(pen, [
+    const corners = [
       [start, output.bottom + 3],
       [start, y],
       [x, y],
       [x, end],
       [column.left - 3, end],
-    ]);
+    ];
+    arrow(pen, isBackward ? corners.reverse() : corners);
   }
   pen.setLineDash([]);
 }
 
-/** @type {(pen: Pen, x: number, y: number, ends: {x: number, y: number, probability: number}[], role?: string) => void} The lines from a final vector to each candidate. */
+/** @type {(pen: Pen, x: number, y: number, ends: {x: number, y: number, probability: number, shouldRise?: boolean}[], role?: string) => void} The lines from a final vector to each candidate. */
 export function paintFan(pen, x, y, ends, role = "output") {
-  pen.strokeStyle = colour(role);
   for (const end of ends) {
+    pen.strokeStyle = colour(end.shouldRise ? "negative" : role);
     pen.globalAlpha = 0.3 + 0.5 * end.probability ** 0.5;
     pen.lineWidth = 1 + 14 * end.probability;
     curve(pen, x, y, end.x, end.y);

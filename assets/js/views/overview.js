@@ -85,7 +85,7 @@ export function overview(
     if (!wanted)
       return caption.replaceChildren(
         isBackward
-          ? "Training would lower the numbers behind the red cells, and raise those behind the teal ones. Grey cells and thick lines show only a gradient’s size. Click a cell to see how it is worked out."
+          ? "Training would lower the numbers behind the red cells, and raise those behind the teal ones. Grey cells show only a gradient’s size. Click a cell to see how it is worked out."
           : "A strip shows a few of a vector’s numbers. A dark grey cell marks a large vector. Point at a step’s name to learn what it does.",
       );
     caption.replaceChildren(

@@ -73,14 +73,15 @@ def _weights_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
         scene, lambda: words.weight_gradients(scene, matrix, largest()), *layer_controls(scene)
     )
     listing = weights.listing(scene, matrix, 570)
-    chosen = [weights.facts(scene, matrix, largest()), weights.making(scene, matrix, 492)]
+    chosen = weights.making(scene, matrix, largest(), 492)
+    totals = weights.totals(scene)
     # Beside an explanation there is room for only one of them: the one that it is about.
     if not scene.choices.explain:
-        yield side_by_side([3, 8], listing, chosen)
+        yield side_by_side([3, 8], listing, chosen), further(totals)
     elif scene.choices.explain.startswith("grad_norm(weight("):
-        yield listing, further(chosen)
+        yield listing, further(chosen, totals)
     else:
-        yield chosen, further(listing)
+        yield chosen, further(listing, totals)
     weight = call("weight", weights.chosen(scene, matrix))
     yield formula_and_code(scene, host, [grad_of(weight)], contribution)
 

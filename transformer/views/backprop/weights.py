@@ -4,12 +4,13 @@ import math
 
 import torch
 
-from transformer.analysis import grad_of
+from transformer.analysis import Numbers, grad_of
 from transformer.analysis.address import EVERY_LAYER, call, in_layer
 from transformer.scene.scene import Scene, top
-from transformer.text import visible
+from transformer.text import quoted, visible
 from transformer.trace import Entry
 from transformer.trace.weight_gradients import weight_uses, weights_of
+from transformer.views.common.phrases import figure
 from transformer.views.common.selected import layer_stamp
 from transformer.views.components import Description, Views, choose, picture, stamped, tables
 
@@ -95,36 +96,62 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
     )
 
 
-def facts(scene: Scene, matrix: str, at: tuple[int, ...]) -> Description:
-    """`at` is the place of the chosen weights' largest gradient."""
-    numbers, parameter = scene.numbers, chosen(scene, matrix)
-    weight, place = call("weight", parameter), place_in_words(scene, parameter, at)
+def totals(scene: Scene) -> Description:
+    numbers = scene.numbers
     moving = numbers.backward.descent
     count = sum(map(torch.numel, moving.weights.values()))
     where = " in this layer" if moving.layer else ""
     return tables.facts(
         (f"{count:,}", f"weights{where}, each with its own gradient"),
         (tables.traced(numbers, "grad_norm()", 0), "the size of all those gradients together"),
-        (tables.traced(numbers, grad_of(weight), *at), f"the largest below, at {place}"),
     )
 
 
-def making(scene: Scene, matrix: str, height: int) -> Views:
-    """A parameter's gradient. A linear layer's is drawn as inputs × upstream gradient."""
+def _for_token(numbers: Numbers, name: str, token: int, place: int) -> Description:
+    """One of a token's numbers. `place` counts through the heads, if the tensor has any."""
+    *heads, _, width = numbers[name].shape
+    at = (place // width, token, place % width) if heads else (token, place)
+    return tables.traced(numbers, name, *at)
+
+
+def _worked_out(
+    scene: Scene, entry: Entry, token: int, at: tuple[int, ...], gradient: Description
+) -> Description:
+    """One token's term in a weight's gradient. Each box stands over the grid that it is from."""
+    numbers, (row, column) = scene.numbers, at
+    came_in = _for_token(numbers, entry.inputs[0], token, column)
+    came_back = _for_token(numbers, grad_of(entry.name), token, row)
+    label = quoted(scene.trace.labels_of(entry.axes[-2].stack)[token])
+    product = figure(came_in["value"] * came_back["value"])
+    return tables.facts(
+        (came_in, f"came in at input {column}, for {label}"),
+        (came_back, f"came back to output {row}, for {label}"),
+        (gradient, f"is their product ({product}), plus those for the other tokens"),
+    )
+
+
+def making(scene: Scene, matrix: str, at: tuple[int, ...], height: int) -> Views:
+    """A parameter's gradient. A linear layer's is drawn as inputs × upstream gradient.
+
+    `at` is the place of the largest.
+    """
     numbers, parameter = scene.numbers, chosen(scene, matrix)
     name = grad_of(call("weight", parameter))
     factors = numbers.backward.gradients.factors(parameter)
+    entry, largest = linear_step(scene, parameter), tables.traced(numbers, name, *at)
+    if not entry:
+        place = place_in_words(scene, parameter, at)
+        yield tables.facts((largest, f"the largest gradient below, at {place}"))
     if factors.by_column is None:
         yield picture.row(picture.vector(numbers, name, id="weight-gradient"), height=height)
         return
-    row, column = largest_in(scene, parameter)
+    row, column = at
 
     def strongest(sizes: torch.Tensor, always: int) -> list[int]:
         return sorted([*dict.fromkeys([always, *top(sizes.nan_to_num(), SHOWN)])][:SHOWN])
 
     rows = strongest(factors.squares(), row)
     columns = strongest(factors.read(torch.tensor(rows)).square().sum(dim=0), column)
-    entry = linear_step(scene, parameter)
     drawn = picture.matrix(
         numbers, name, rows=rows, columns=columns, flip=bool(entry), id="weight-gradient"
     )
@@ -158,4 +185,8 @@ def making(scene: Scene, matrix: str, height: int) -> Views:
     drawn.rows.chosen, drawn.columns.chosen = column, row
     inputs.columns.chosen, upstream.columns.chosen = column, row
     drawn.title, drawn.grow = "Each weight’s gradient", 1.25
+    terms = inputs.values[:, columns.index(column)] * upstream.values[:, rows.index(row)]
+    token = inputs.rows.places[int(terms.nan_to_num().abs().argmax())]
+    inputs.rows.chosen = upstream.rows.chosen = token
+    yield _worked_out(scene, entry, token, at, largest)
     yield picture.row(inputs, "×", upstream, "=", drawn, height=height)

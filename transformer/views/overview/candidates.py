@@ -85,8 +85,9 @@ def logit_gradients(scene: Scene) -> Description:
     position, answer = scene.numbers.backward.target
     name = grad_of("logits")
     return {
-        "title": "Gradient",
-        "about": "at each answer’s score",
+        "title": "It starts here",
+        "about": "each answer’s gradient",
+        "legend": "Teal should score higher, and red lower. A thicker ribbon sends back more.",
         "candidates": [
             {
                 "label": visible(scene.trace.output_label(token)),

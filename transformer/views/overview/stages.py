@@ -33,7 +33,11 @@ STAGES: dict[tuple[str, str], Stage] = {
         "attention",
         "Each token on the left reads those on the right whose keys match its query.",
     ),
-    ("attn", "z"): ("Z", "attention", "Each token now holds a blend of the values that it read."),
+    ("attn", "z"): (
+        "blend",
+        "attention",
+        "Each token now holds a blend (Z) of the values it read.",
+    ),
     ("attn", "out"): (
         "heads",
         "attention",
@@ -45,12 +49,12 @@ STAGES: dict[tuple[str, str], Stage] = {
         "A router sends each token to a few of several feed-forward networks, called experts.",
     ),
     ("mlp", "post"): (
-        "up",
+        "widen",
         "feed-forward",
         "Each token’s vector, by itself, is widened into many numbers, which are called neurons.",
     ),
     ("mlp", "out"): (
-        "down",
+        "narrow",
         "feed-forward",
         "The neurons are narrowed to the size of the token’s vector, so that they can be added.",
     ),
@@ -68,11 +72,11 @@ BACKWARD = {
     "V": "A value gets the gradient of each token that read it, times the attention it was given.",
     "attention": "More attention would have raised the error where it is red, and lowered it "
     "where it is teal.",
-    "Z": "The matrix that mixed the heads now shares the gradient out among them.",
+    "blend": "The matrix that mixed the heads now shares the gradient out among them.",
     "heads": "The branch gets the whole gradient, and attention will spread it to the tokens read.",
     "router": "More of this expert would have raised the error where it is red, and lowered it "
     "where it is teal.",
-    "up": "The gradient is shared out among the neurons. Only the active ones will pass it on.",
-    "down": "The branch’s result was simply added in, so it gets the whole gradient.",
+    "widen": "The gradient is shared out among the neurons. Only the active ones will pass it on.",
+    "narrow": "The branch’s result was simply added in, so it gets the whole gradient.",
     "add": "An addition hands its gradient to both of its parts, so it travels far along the band.",
 }

@@ -240,11 +240,11 @@ def one_layer(scene: Scene, drawn: Description) -> Caption:
             "makes a query (Q) that says what it looks for, a key (K) that it can be found by, and "
             "a value (V) that it hands over. The better a query matches a key, the thicker their "
             "ribbon, and the more of that value goes into the blend (Z).",
-            "Feed-forward widens the vector into many neurons (up), of which few respond, and "
-            "narrows it again (down). A norm brings a vector to a standard size.",
+            "Feed-forward widens the vector into many neurons, of which few respond, and "
+            "narrows it again. A norm brings a vector to a standard size.",
         ],
         example=f"In the head’s box, follow the ribbons from {reader} on the left. The thickest "
         f"leads to {source}, which gets {percent(row.max())} of its attention. So that share of "
-        f"the value of {source} goes into the row of {reader} under Z. Click any cell to see "
+        f"the value of {source} goes into the row of {reader} under “blend”. Click any cell to see "
         "its arithmetic.",
     )
