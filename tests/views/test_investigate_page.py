@@ -136,7 +136,7 @@ def test_an_encoder_decoder():
     assert page.fact("all the parts") == near(page.fact("the model’s own"), 2e-3)
 
     crossing = ",".join(f"cross.{layer}.{head}" for layer in range(6) for head in range(8))
-    page = Reader("translate", "t5", text=page.choices.text, ablated=crossing, view="training")
+    page = Reader("next-token", "t5", text=page.choices.text, ablated=crossing)
     assert "48 heads" in page.words("notices") and "Auto" not in words_in(page.tokens)
     assert "Auto" in words_in(page.click("Restore all").tokens)
 

@@ -49,6 +49,13 @@ def test_the_word_that_helps_most_is_the_one_whose_loss_costs_most():
     assert f"falls from {percent(whole)} to {percent(without[word])}" in said
 
 
+def test_a_word_that_helps_almost_as_much_is_named_too():
+    page = opened("words", "bert", text="The capital of France is [MASK].")
+    first, second = sorted(page.rows("What each word adds"), key=lambda row: -row[1])[:2]
+    assert second[1] > 0.95 * first[1]
+    assert finding(page).endswith(f"“{second[0].strip('·')}” helps almost as much.")
+
+
 def test_no_word_stands_out_when_each_is_replaced_by_itself():
     assert "stands out" in finding(opened("words", "by-hand", text="how how", stand_in="how"))
 
@@ -69,7 +76,7 @@ def test_the_part_that_does_most_is_the_largest_in_the_table():
     first, second = chances(TEXT).topk(2).values
     part, adds, _ = max(page.rows("The largest"), key=lambda row: row[1])
     assert f"scores {figure(math.log(first / second))} more" in finding(page)
-    assert f"does most for “lord”: it adds {figure(adds)}." in finding(page)
+    assert f"adds most to “lord” directly: {figure(adds)}." in finding(page)
     assert part in finding(page) and f"({percent(second)})" in finding(page)
 
 
@@ -82,10 +89,10 @@ def test_the_head_that_helps_most_does_what_is_said_when_it_is_off():
 
     config = page.scene.config
     heads = [(layer, n) for layer in range(config.decoder_layers) for n in range(config.n_heads)]
-    layer, head = min(heads, key=lambda each: without(*each))
+    (layer, head), second, *_ = sorted(heads, key=lambda each: without(*each))
     fall = f"falls from {percent(whole)} to {percent(without(layer, head))}."
-    assert f"head {layer}.{head} (layer {layer}, head {head}) helps most" in finding(page)
-    assert finding(page).endswith(fall)
+    assert f"head {layer}.{head} (layer {layer}, head {head}) is missed most" in finding(page)
+    assert finding(page).endswith(f"{fall} Next comes head {second[0]}.{second[1]}.")
     assert page.picture("Change with each head")["scale"]["is_reversed"]  # so that it is orange
     assert "helps" not in page.words("sweep")
     assert finding(page.choose(ablated=f"{layer}.{head}")).endswith(f"off, “lord” {fall}")

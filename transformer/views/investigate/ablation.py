@@ -4,6 +4,7 @@ import torch
 
 from transformer.analysis import Cell, Numbers, ablation, call
 from transformer.analysis.ablation import Head
+from transformer.analysis.attribution import why_no_split
 from transformer.analysis.goal import Goal
 from transformer.analysis.quantity import Combined
 from transformer.scene import loss
@@ -17,6 +18,10 @@ from transformer.views.investigate.sweep_map import Map, Survey
 
 PARTS = {"encoder": "Encoder", "decoder": "Decoder", "cross": "Cross"}
 METHODS = {"zero": "nothing", "mean": "its average"}
+TWO_ANSWERS = (
+    "“Which parts chose it?” may name another head. It counts only what a head adds to the answer "
+    "directly. But a head is also missed by the later layers that build on its work."
+)
 CHANGE = r"\Delta = s_{\text{after}} - s_{\text{before}}"
 
 
@@ -95,6 +100,11 @@ def effect(scene: Scene, goal: Goal, height: int) -> Views:
     sides = {"before": (before, goal.position), "after": (scene.numbers, goal.position)}
     title = f"Probabilities {where(scene)}"
     yield probability_table("probabilities", scene, title, sides, goal.tokens, height - 90)
+
+
+def why_tabs_differ(scene: Scene) -> Description | None:
+    """Some models' scores cannot be split into parts, and then nothing can differ."""
+    return None if why_no_split(scene.config) else tables.note(TWO_ANSWERS)
 
 
 def effects(scene: Scene, choices: InvestigateChoices) -> Map:

@@ -2,6 +2,8 @@
 
 import re
 
+from torch import Tensor
+
 from transformer.analysis import PROBABILITIES
 from transformer.analysis.attribution import Attribution
 from transformer.analysis.goal import Goal
@@ -16,6 +18,7 @@ from transformer.views.investigate.choices import InvestigateChoices
 from transformer.views.investigate.lens import Lens
 from transformer.views.investigate.sweep_map import START, Inquiry
 
+CLOSE = 0.95
 LAYERS = (
     "The model cuts a text into tokens, which are words or pieces of words, and holds each as a "
     "vector: a list of numbers. It works on those in rounds, called layers. In each, several heads "
@@ -31,6 +34,12 @@ def _chance(scene: Scene, token: int) -> str:
 def _spelled_out(part: str) -> str:
     """A head's name looks like a decimal, so say what its two numbers are."""
     return re.sub(r"(\d+)\.(\d+)", r"\g<0> (layer \1, head \2)", part)
+
+
+def _close_second(effects: Tensor, best: int) -> list[int]:
+    """The runner-up, if it is too close for the bars to tell from the best."""
+    ranked = effects.argsort(descending=True, stable=True).tolist()
+    return [at for at in ranked if at != best and effects[at] >= CLOSE * effects[best]][:1]
 
 
 def start(scene: Scene) -> Caption:
@@ -79,6 +88,8 @@ def which_words(scene: Scene, choices: InvestigateChoices, inquiry: Inquiry) -> 
         )
         moved = scores.movement(goal, trace, whole, whole - effect)
         finding = f"{word} helps most{aside}. {how}, {moved}."
+        if close := _close_second(effects[: len(effects) - skips_last], best):
+            finding += f" {quoted(labels[close[0]])} helps almost as much."
         if effect < scores.NEGLIGIBLE:
             finding = f"No word stands out{aside}. Changing any one costs {answer} next to nothing."
         example = (
@@ -174,7 +185,7 @@ def which_parts(scene: Scene, split: Attribution) -> Caption:
         )
         to_try = "Untick “Without a rival” to leave that out."
     most = (
-        f"Of all the parts, {name} does most for {answer}: it adds {figure(adds[best])}."
+        f"Of all the parts, {name} adds most to {answer} directly: {figure(adds[best])}."
         if adds[best] >= scores.NEGLIGIBLE
         else f"No single part does anything much for {answer}."
     )
@@ -199,7 +210,15 @@ def which_parts(scene: Scene, split: Attribution) -> Caption:
     )
 
 
-def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
+def _next_most_missed(changes: Tensor) -> str:
+    ranked = changes.flatten().argsort(stable=True).tolist()
+    if len(ranked) < 2 or -changes.flatten()[ranked[1]] < scores.NEGLIGIBLE:
+        return ""
+    return " Next comes head {}.{}.".format(*divmod(ranked[1], changes.shape[1]))
+
+
+def which_heads(scene: Scene, goal: Goal, part: str, inquiry: Inquiry) -> Caption:
+    """`part` is the one whose heads are on show."""
     trace, off = scene.trace, scene.loaded.heads_off
     before, now = scene.numbers.other("before").value(goal.score), scene.numbers.value(goal.score)
     answer, head = trace.output_name(goal.answer), ""
@@ -212,7 +231,8 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         (changes,) = maps
         fall = float(changes.min())
         head = "{}.{}".format(*divmod(int(changes.argmin()), changes.shape[1]))
-        among = f"Of {counted(changes.numel(), 'head')} here, head {_spelled_out(head)}"
+        kind = f"{part} head" if scene.config.has_cross_attention else "head"
+        among = f"Of {counted(changes.numel(), kind)}, head {_spelled_out(head)}"
         if -fall < scores.NEGLIGIBLE:
             judged = "" if inquiry.is_done else ", by a first estimate"
             finding, head = (
@@ -221,7 +241,8 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
             )
         elif inquiry.is_done:
             moved = scores.movement(goal, trace, before, before + fall)
-            finding = f"{among} helps most. With only that one switched off, {moved}."
+            finding = f"{among} is missed most. With only that one switched off, {moved}."
+            finding += _next_most_missed(changes)
             example = (
                 f"The {scores.name_of(goal, trace)} is {figure(before)}. With head {head} off it "
                 f"is {figure(before + fall)}. The change, {figure(fall)}, is that head’s cell on "
@@ -238,8 +259,8 @@ def which_heads(scene: Scene, goal: Goal, inquiry: Inquiry) -> Caption:
         to_try = "Click a red head to switch it back on."
     return Caption(
         finding=finding,
-        reading="A head lets one token read others. Orange ones help the answer. Unlike the "
-        "previous tab, this counts help given through later layers.",
+        reading="A head lets one token read others. On the map, the answer suffers without an "
+        "orange head, and gains without a teal one.",
         to_try=to_try,
         guide=[
             f"{LAYERS} {HEAD_NAMES}",

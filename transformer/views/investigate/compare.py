@@ -113,6 +113,7 @@ def attention(scene: Scene, pair: Pair, height: int) -> Description:
             numbers, quantity, scene.head, rows=rows, columns=columns, title=title, id=id
         )
         made.rows.chosen = around
+        made.rows.title, made.columns.title = "token that reads", "token that is read"
         return picture.with_mask(made, numbers.trace.visible(scene.stack, keys))
 
     first = drawn("first", pair.first, name, "First sentence", scene.token)

@@ -123,13 +123,17 @@ def _ablation_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> View
     inquiry = cache(
         lambda: sweeps.inquire(choices, host, "ablation", ablation.survey(scene, choices, goal()))
     )
-    yield _heading(scene, choices, lambda: captions.which_heads(scene, goal(), inquiry()))
+    part = ablation.edited_part(scene, choices)
+    yield _heading(scene, choices, lambda: captions.which_heads(scene, goal(), part, inquiry()))
     require_output(scene, NO_OUTPUT)
     yield ablation.goal_row(scene, choices)
     yield side_by_side(
         [9, 9, 10],
         ablation.switches(scene, choices, HEIGHT),
-        place("effect", ablation.effect(scene, goal(), HEIGHT)),
+        [
+            place("effect", ablation.effect(scene, goal(), HEIGHT - 66)),
+            ablation.why_tabs_differ(scene),
+        ],
         so_far(scene.numbers, inquiry(), HEIGHT - 46),
     )
     names = [goal().score.name, "change()"]

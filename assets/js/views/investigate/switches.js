@@ -44,7 +44,7 @@ export function switches({ names, off }, { root, send, pending }) {
       "header",
       { class: "gf-row" },
       el("h2", {}, "Click a head to switch it off"),
-      el("small", {}, "Each row is a layer."),
+      el("small", {}, "1.0 is layer 1, head 0."),
     ),
     board,
   );
