@@ -7,6 +7,7 @@ import { render } from "./table.js";
 /** @typedef {{label: string, parent: number, probability: Figure, whole_text: Figure, wins: boolean, is_greedy: boolean}} Beam */
 
 const [MIN_PITCH, TALL] = [96, 54];
+const AROUND = 74; // the height of the title, the legend and the margins
 
 /** @type {View<{title: string, root: string, steps: Beam[][], number: string}>} */
 export function beams({ title, root: opening, steps, number }, stage) {
@@ -30,9 +31,11 @@ export function beams({ title, root: opening, steps, number }, stage) {
     ),
   );
 
+  // However little room the page has, the boxes must not lie on each other.
+  const rows = Math.max(...steps.map((step) => step.length));
+  root.style.minHeight = `${rows * (TALL + 2) + AROUND}px`;
   const pitch = Math.max(MIN_PITCH, (pan.clientWidth - 2) / (steps.length + 1));
   const [wide, room] = [Math.min(0.74 * pitch, 120), pan.clientHeight - 8];
-  const rows = Math.max(...steps.map((step) => step.length));
   const yOf = (/** @type {number} */ row) => ((row + 0.5) * room) / rows + 4;
   const width = pitch * steps.length + wide + 2;
   const kept = steps.flatMap((step, at) => step.map((beam, row) => ({ ...beam, at, row })));

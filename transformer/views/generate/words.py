@@ -4,6 +4,7 @@ import math
 
 from transformer.generation.beams import Beam
 from transformer.generation.writer import loop_in
+from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
 from transformer.views.common.phrases import figure, percent
 from transformer.views.components import Caption
@@ -22,13 +23,19 @@ WHY_IT_LOOPS = (
 )
 
 
+def _last_read(scene: Scene, label: str) -> str:
+    """A translation begins with a token that is no word, such as T5’s <pad>."""
+    is_start = scene.config.has_cross_attention and label == scene.trace.target_labels[0]
+    return f"the start marker {quoted(label)}" if is_start else quoted(label)
+
+
 def _choice(generation: Generation) -> str:
     """The token of the step on show, beside the one that the model finds likeliest."""
     writing, logits = generation.writing, generation.moment.logits
     step, probabilities = generation.moment.step, logits.softmax(-1)
     penalized = generation.penalties.apply(logits, [*writing.opening, *writing.written[:step]])
     favourite, on_top = int(logits.argmax()), int(penalized.argmax())
-    after = f"After {quoted(generation.labels[generation.position])},"
+    after = f"After {_last_read(generation.scene, generation.labels[generation.position])},"
 
     def named(token: int) -> str:
         label = generation.scene.trace.output_label(token)
@@ -123,8 +130,9 @@ def _text_of(tree: Tree, beam: Beam) -> str:
 
 def _beams_finding(tree: Tree) -> str:
     writes = (
-        f"In {counted(len(tree.winner.tokens), 'token')} after {quoted(tree.last_label)}, beam "
-        f"search writes {_text_of(tree, tree.winner)}"
+        f"In {counted(len(tree.winner.tokens), 'token')} after "
+        f"{_last_read(tree.scene, tree.last_label)}, beam search writes "
+        f"{_text_of(tree, tree.winner)}"
     )
     if tree.winner.tokens == tree.greedy.tokens:
         return f"{writes}, the same as taking the likeliest token every time (greedy writing)."
