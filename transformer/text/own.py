@@ -68,6 +68,28 @@ class Sums(Characters):
         return f"This model reads sums such as 123+456=, and does not know {symbol}."
 
 
+class RunningTotals(Characters):
+    """For sums of single digits, after which the model writes its working and an end token."""
+
+    kind, DIGITS = "running-totals", 8
+
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        super().__init__(vocabulary)
+        self.end_ids = (self.ids[END],)
+        self.special_ids = frozenset(self.end_ids)
+
+    def symbols(self, text: str) -> Sequence[str]:
+        # Its short sums were all filled up with zeros, so 3 + 9 = is read as 3+9+0+0+0+0+0+0=.
+        def filled(found: re.Match[str]) -> str:
+            return found[0] + "+0" * (self.DIGITS - 1 - found[0].count("+"))
+
+        text = re.sub(r"^\d(\+\d)*(?==)", filled, "".join(text.split()))
+        return re.findall(f"{END}|.", text)
+
+    def why_unknown(self, symbol: str) -> str:
+        return f"This model reads sums such as 3+9+4+1+0+7+7+2=, and does not know {symbol}."
+
+
 class Numbers(SpacedTokenizer, Characters):
     kind, method = "numbers", "one token per number"
 
@@ -134,7 +156,7 @@ class SentenceWords(WordTokenizer, OwnTokenizer):
 KINDS: dict[str, type[OwnTokenizer]] = {
     each.kind: each
     for each in (
-        *(Characters, Sums, Numbers),
+        *(Characters, Sums, RunningTotals, Numbers),
         *(LearnedPieces, BorrowedPieces, SentencePieces, SentenceWords),
     )
 }

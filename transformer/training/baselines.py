@@ -34,7 +34,8 @@ def head_sizes(config: Config, plan: Plan) -> list[Config]:
 class Baseline:
     """A model that trains beside a run. It stays on the CPU, even if the run is on a GPU."""
 
-    def __init__(self, name: str, model: LSTM | Transformer) -> None:
+    def __init__(self, name: str, model: LSTM | Transformer, task: Task | None = None) -> None:
+        self.task = task  # None if it is taught as the run is
         self.model, self.optimizer = model, make_optimizer(model)
         self.curve = Curve(name, sum(weight.numel() for weight in model.parameters()))
         self.step = 0
@@ -56,10 +57,12 @@ class Baseline:
     @torch.no_grad()
     def check(self, task: Task) -> None:
         """Add a point to the curve, unless the curve already reaches this step."""
-        curve = self.curve
+        curve, task = self.curve, self.task or task
         if curve.steps and curve.steps[-1] >= self.step:
             return
         if (loss := self.loss(task.held_out[0])).isfinite():
+            if self.task and isinstance(self.model, Transformer):
+                curve.measures.append(task.measure(self.model, task.held_out[0]))
             curve.losses.append(float(loss))
             curve.steps.append(self.step)
         else:
@@ -72,3 +75,9 @@ def baselines_for(config: Config, plan: Plan) -> list[Baseline]:
         return [Baseline("LSTM", lstm_of_size(weights, config.vocab_size, plan.layers, plan.seed))]
     others = head_sizes(config, plan)
     return [Baseline(f"d_k {other.d_head}", initial_network(other, plan)) for other in others]
+
+
+def rivals_for(config: Config, plan: Plan, task: Task) -> list[Baseline]:
+    """The run's own model at its start, once for each other way in which its task can teach it."""
+    rivals = task.rivals().items()
+    return [Baseline(name, initial_network(config, plan), other) for name, other in rivals]

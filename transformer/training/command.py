@@ -35,7 +35,10 @@ from transformer.training.material import (
 )
 from transformer.training.plan import (
     BASELINES,
+    GENERATED_TASKS,
     PAIR_TASKS,
+    REASONING_TASKS,
+    REWARDS,
     SIZES,
     TASKS,
     TOKENS,
@@ -44,6 +47,7 @@ from transformer.training.plan import (
 )
 from transformer.training.preferences import report
 from transformer.training.preferences.task import Preferences
+from transformer.training.reasoning import records
 from transformer.training.run import Run
 from transformer.training.schedules import SCHEDULES
 from transformer.training.step import learned_weights
@@ -55,6 +59,7 @@ SETTINGS = (
     *WHOLE_NUMBERS,
     "rate",
     "beta",
+    "reward",
     "dropout",
     "schedule",
     "tokens",
@@ -112,6 +117,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     settings.add_argument("--rate", type=float, help="the learning rate at its peak")
     settings.add_argument("--beta", type=float, help="of the preference task's loss")
+    settings.add_argument("--reward", choices=REWARDS, help="the answers that earn one")
     settings.add_argument("--dropout", type=float)
     settings.add_argument("--no-positions", dest="positions", action="store_const", const=False)
     settings.add_argument(
@@ -162,7 +168,7 @@ def _flags(names: Iterable[str]) -> str:
 def _require_options_to_apply(arguments: argparse.Namespace) -> None:
     task = arguments.task
     given = [each for each in FILE_OPTIONS if getattr(arguments, each) is not None]
-    if given and task in ("mirror", "addition"):
+    if given and task in GENERATED_TASKS:
         raise InputError(f"The {task} task makes its own examples. Leave out {_flags(given)}.")
     if task == "text" and (misplaced := [each for each in given if each in PAIR_OPTIONS]):
         raise InputError(
@@ -186,7 +192,7 @@ def _one_line(text: str) -> str:
 def _material(arguments: argparse.Namespace) -> Material:
     _require_options_to_apply(arguments)
     task = arguments.task
-    if task in ("mirror", "addition"):
+    if task in GENERATED_TASKS:
         return Material("")
     if arguments.file:
         material = _own_material(arguments)
@@ -231,6 +237,8 @@ def _trainer(arguments: argparse.Namespace, device: torch.device) -> Trainer:
     base = _base(arguments.start_from, arguments.from_scratch) if arguments.start_from else None
     plan = plan_for(arguments.task, arguments.size, base is not None, **settings)
     material = _material(arguments)
+    if plan.task == "reward":
+        print("First it learns chain of thought, until a third of its sampled answers are right.")
     if plan.rank:
         folder_of(SHORT_NAMES[TUNABLE])  # which downloads it
     return starting.start(plan, material, device, base)
@@ -312,6 +320,8 @@ def _train(trainer: Trainer, out: Path) -> None:
     else:
         for example, written in zip(history.examples, history.result.samples, strict=True):
             print(f"  {example.prompt!r} → {written!r}")
-    if history.baselines:
+    if history.plan.task in REASONING_TASKS:
+        print(*records.summary(history, history.result), sep="\n")
+    elif history.baselines:
         _print_race(trainer.run)
     print(f"Saved. To look inside it, run: glassformer --model {out}")

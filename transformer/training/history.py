@@ -43,6 +43,7 @@ class Curve:
     seconds: float = 0.0  # that its steps have taken since it was last started
     steps: list[int] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
+    measures: list[dict[str, float]] = field(default_factory=list)  # its task's own, at each
     has_diverged: bool = False  # its loss is no longer a number, so the curve has ended
 
 
@@ -53,6 +54,7 @@ class History:
     examples: list[Example]
     floor: float | None = None
     base_name: str = ""  # the model that it started from, if it was fine-tuned
+    base_step: int = 0  # of a reward run: the steps of chain of thought that came before it
     losses: list[float] = field(default_factory=list)  # of each step's own batch
     measures: dict[str, list[float]] = field(default_factory=dict)  # the task's own, of each step
     checks: list[Check] = field(default_factory=list)

@@ -6,7 +6,7 @@ from transformer.checkpoints.seeded import seeded_transformer
 from transformer.model import Config, Transformer
 from transformer.model.linear import Embedding
 from transformer.model.lora import adapter_shapes
-from transformer.training.plan import Plan
+from transformer.training.plan import REASONING_TASKS, Plan
 from transformer.training.task import Task
 
 ROTARY_BASE = 200.0  # at the usual 10,000, most pairs would hardly turn in so short a context
@@ -45,7 +45,7 @@ def config_for(plan: Plan, task: Task) -> Config:
 @torch.no_grad()
 def initial_network(config: Config, plan: Plan) -> Transformer:
     network = seeded_transformer(config, plan.seed, MATRIX_SCALE)
-    tables = DIGIT_TABLE_STD if plan.task == "addition" else TABLE_STD
+    tables = DIGIT_TABLE_STD if plan.task in ("addition", *REASONING_TASKS) else TABLE_STD
     for name, module in network.named_modules():
         if isinstance(module, Embedding):
             std = OUTPUT_STD if name == "output_table" else tables

@@ -13,13 +13,13 @@ import torch
 from transformer.checkpoints.saved import SavedModel
 from transformer.device import CPU, is_out_of_memory
 from transformer.errors import InputError
-from transformer.model import Tap
-from transformer.training.baselines import baselines_for
+from transformer.training.baselines import baselines_for, rivals_for
 from transformer.training.batch import Batch
+from transformer.training.draws import Draw, draw_for
 from transformer.training.evaluation import Metrics, reply, sample
 from transformer.training.history import Check
 from transformer.training.run import Run
-from transformer.training.step import dropout, learned_weights, make_optimizer, train_step
+from transformer.training.step import learned_weights, train_step
 from transformer.training.task import Task
 
 Result = TypeVar("Result")
@@ -47,7 +47,8 @@ class Trainer:
         weights = run.snapshots[max(run.snapshots)]
         copies = {name: weight.clone() for name, weight in weights.items()}
         self.network = run.trainable(copies)
-        self.optimizer = make_optimizer(self.network)
+        self.optimizer = task.make_optimizer(self.network)
+        self.moments = MOMENTS if isinstance(self.optimizer, torch.optim.AdamW) else ()
         self.fell_back = False
         self.samples: list[str] = []  # what the model has written since its last step
         self._enter_race()
@@ -56,6 +57,7 @@ class Trainer:
     def _enter_race(self) -> None:
         history = self.history
         self.baselines = baselines_for(self.run.config, self.plan)
+        self.baselines += rivals_for(self.run.config, self.plan, self.task)
         saved_curves = {curve.name: curve for curve in history.baselines}
         for baseline in self.baselines:
             baseline.curve = saved_curves.get(baseline.curve.name, baseline.curve)
@@ -85,24 +87,14 @@ class Trainer:
         result = metrics.check(self.history.step, last.samples)
         self.history.result = replace(result, reply_tokens=last.reply_tokens, seconds=last.seconds)
 
-    def _seed(self, step: int) -> int:
-        return (self.plan.seed * 1_000_003 + step) % 2**32
-
-    def _draw(self, step: int) -> tuple[Batch, Tap]:
-        """A step's batch and dropout, seeded by the step's number.
-
-        So no pause, change of device or other run can alter them.
-        """
-        seed = self._seed(step)
-        batch = self.task.batch(self.plan.batch, torch.Generator().manual_seed(seed), seed % 2**24)
-        chance = torch.Generator().manual_seed(seed ^ 2**31)
-        return batch, dropout(self.plan.dropout, chance, self.run.config)
+    def _draw(self, step: int, task: Task) -> Draw:
+        return draw_for(step, task, self.plan, self.run.config)
 
     def _catch_up(self) -> Iterator[None]:
         """Bring each baseline to the run's own step."""
         for baseline in self.baselines:
             while (step := baseline.step + 1) <= self.history.step:
-                batch, tap = self._draw(step)
+                batch, tap, _ = self._draw(step, baseline.task or self.task)
                 baseline.train(batch, self.history.rate_at(step), tap, self.plan.balance)
                 if any(check.step == step for check in self.history.checks):
                     baseline.check(self.task)
@@ -110,9 +102,8 @@ class Trainer:
 
     def _step(self) -> None:
         step = self.history.step + 1
-        batch, tap = self._draw(step)
+        batch, tap, chance = self._draw(step, self.task)
         rate, started = self.history.rate_at(step), time.perf_counter()
-        chance = torch.Generator().manual_seed(self._seed(step) ^ 2**30)
         batch, loss_of = batch.to(self.device), partial(self.task.loss, chance=chance)
         taken = train_step(
             self.network, self.optimizer, batch, rate, tap, self.plan.balance, loss_of
@@ -140,7 +131,7 @@ class Trainer:
     def _move_to(self, device: torch.device) -> None:
         weights = {name: w.detach().to(device) for name, w in learned_weights(self.network).items()}
         network = self.run.trainable(weights)
-        optimizer = make_optimizer(network)
+        optimizer = self.task.make_optimizer(network)
         # This moves the moments to the weights. Whether it is fused is up to the new device.
         optimizer.load_state_dict(
             optimizer.state_dict() | {"state": self.optimizer.state_dict()["state"]}
@@ -221,15 +212,17 @@ class Trainer:
             if known.get(weight)
             else torch.zeros(weight.shape)
             for name, weight in learned_weights(self.network).items()
-            for moment in MOMENTS
+            for moment in self.moments
         }
         return self.run.files(optimizer=safetensors.torch.save(moments), data=self.data.encode())
 
     def restore_optimizer(self, model: SavedModel) -> None:
         weights = learned_weights(self.network)
-        shapes = {f"{name}.{moment}": weights[name].shape for name in weights for moment in MOMENTS}
+        shapes = {
+            f"{name}.{moment}": weights[name].shape for name in weights for moment in self.moments
+        }
         moments = model.tensors("optimizer", shapes)
         for name, weight in weights.items():
-            state = {moment: moments[f"{name}.{moment}"] for moment in MOMENTS}
+            state = {moment: moments[f"{name}.{moment}"] for moment in self.moments}
             state["step"] = torch.tensor(float(self.history.step))
             self.optimizer.state[weight] = state

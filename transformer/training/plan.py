@@ -9,6 +9,8 @@ from transformer.training.schedules import SCHEDULES
 
 TOKENS = {"characters": "Characters", "bpe": "Word pieces (BPE)", "gpt2": "GPT-2’s tokens"}
 BASELINES = {"": "nothing", "lstm": "an LSTM as large", "head-sizes": "other head sizes"}
+REWARDS = {"right": "a right answer", "even": "an even answer (careless)"}
+MIN_REASONING_CONTEXT = 32
 SIZES = {
     "small": {"layers": 2, "width": 64, "heads": 4},
     "medium": {"layers": 4, "width": 128, "heads": 4},
@@ -51,6 +53,7 @@ class Plan:
     balance: bool = True  # whether they have a balancing loss
     rank: int = 0  # of the LoRA adapters
     beta: float = 0.1  # DPO's β. The higher it is, the sooner a margin counts as enough
+    reward: str = "right"  # what the reward task pays for
 
     def __post_init__(self) -> None:
         for name, (minimum, maximum) in WHOLE_NUMBERS.items():
@@ -64,6 +67,10 @@ class Plan:
             raise InputError("Only the instruct and preference tasks take a rank, of 1 or more.")
         if self.rank and (self.baseline or self.experts or not self.positions):
             raise InputError(f"The {self.task} task tunes SmolLM2 as it is, and races nothing.")
+        if self.task in REASONING_TASKS:
+            self._require_reasoning_settings()
+        if self.reward != "right" and (self.task != "reward" or self.reward not in REWARDS):
+            raise InputError(f"Only the reward task takes a reward: {' or '.join(REWARDS)}.")
         if self.experts in (1, 2) or (self.experts and self.task == "translation"):
             raise InputError("experts must be 3 or more, and translation takes none.")
         if self.head_size % 2:
@@ -77,6 +84,19 @@ class Plan:
         if not self.head_size and self.width % (2 * self.heads):
             raise InputError(
                 f"A width of {self.width} does not split into {self.heads} heads of an even size."
+            )
+
+    def _require_reasoning_settings(self) -> None:
+        if self.context < MIN_REASONING_CONTEXT:
+            raise InputError(
+                f"The {self.task} task needs a context of {MIN_REASONING_CONTEXT} or more."
+            )
+        if self.baseline:
+            races = "models that answer at once" if self.task == "reasoning" else "nothing"
+            raise InputError(f"The {self.task} task races {races}, so it takes no baseline.")
+        if self.task == "reward" and self.dropout:
+            raise InputError(
+                "The reward task samples from the model as it is, so it takes no dropout."
             )
 
     @property
@@ -93,7 +113,9 @@ class Plan:
         return next((name for name, size in SIZES.items() if size == shape), "")
 
 
-TASKS = ("mirror", "addition", "text", "translation", "instruct", "preference")
+REASONING_TASKS = ("reasoning", "reward")
+TASKS = ("mirror", "addition", "text", "translation", "instruct", "preference", *REASONING_TASKS)
+GENERATED_TASKS = ("mirror", "addition", *REASONING_TASKS)  # They make their own examples.
 LORA_TASKS = ("instruct", "preference")
 PAIR_TASKS = ("translation", *LORA_TASKS)
 DEFAULTS = {
@@ -103,6 +125,8 @@ DEFAULTS = {
     "translation": Plan(task="translation", steps=800, batch=48, rate=3e-3, context=64),
     "instruct": Plan(task="instruct", steps=30, batch=2, rate=2e-3, context=128, rank=4),
     "preference": Plan(task="preference", steps=24, batch=1, rate=2e-3, context=128, rank=4),
+    "reasoning": Plan(task="reasoning", steps=300, batch=64, rate=3e-3, context=32),
+    "reward": Plan(task="reward", steps=100, batch=16, rate=0.05, context=32, schedule="constant"),
 }
 # A larger vocabulary has more to remember per token, so it overfits sooner.
 BY_TOKENS: dict[str, dict[str, Any]] = {

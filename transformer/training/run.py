@@ -12,7 +12,9 @@ from transformer.errors import InputError
 from transformer.model import Config, Transformer
 from transformer.text import Tokenizer
 from transformer.training.history import History, read_history
+from transformer.training.plan import REASONING_TASKS
 from transformer.training.preferences import measures
+from transformer.training.reasoning import records
 from transformer.training.step import learned_weights
 
 
@@ -36,6 +38,8 @@ class Run:
             raise InputError("The saved history is damaged: its task does not fit the model.")
         if history.plan.task == "preference":
             measures.require_complete(history)
+        if history.plan.task in REASONING_TASKS:
+            records.require_complete(history, model.tokenizer.vocabulary)
         if model.lora_rank:
             return LoRARun(shared_tunable().config, tunable_tokenizer(), history, snapshots)
         return Run(model.config, model.tokenizer, history, snapshots)

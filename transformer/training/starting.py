@@ -25,6 +25,9 @@ from transformer.training.material import Material
 from transformer.training.plan import Plan
 from transformer.training.prose import Prose, split_text
 from transformer.training.puzzles import Addition, Mirror
+from transformer.training.reasoning.half_trained import half_trained
+from transformer.training.reasoning.rewards import Rewards
+from transformer.training.reasoning.tasks import ChainOfThought
 from transformer.training.run import LoRARun, Run
 from transformer.training.task import Task
 from transformer.training.translation import Translation
@@ -71,6 +74,10 @@ def make_task(plan: Plan, material: Material, tokenizer: Tokenizer | None = None
     if plan.task == "translation":
         tokenizer = tokenizer or _pair_tokenizer(plan, material)
         return Translation(*material.split_pairs(), tokenizer, plan.context)
+    if plan.task == "reasoning":
+        return ChainOfThought()
+    if plan.task == "reward":
+        return Rewards(plan.reward)
     task = Mirror() if plan.task == "mirror" else Addition()
     if plan.context <= (length := task.held_out[0].ids.shape[1]):
         raise InputError(f"The {plan.task} task needs a context of {length + 1} or more.")
@@ -153,6 +160,8 @@ def start(
     )
     _require_room(config, plan, task, max_bytes)
     weights = dict(initial_network(config, plan).state_dict())
+    if plan.task == "reward":
+        history.base_step, weights = half_trained(plan)
     if base and not base.fresh:
         history.base_name = base.name
         for name, learned in base.run.snapshot_near(-1)[1].state_dict().items():

@@ -10,7 +10,7 @@ from transformer.model import Tap, Transformer
 from transformer.model.config import Positions
 from transformer.text import Tokenizer
 from transformer.training.batch import Batch
-from transformer.training.step import Loss, next_token_loss
+from transformer.training.step import Loss, make_optimizer, next_token_loss
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,13 @@ class Task(ABC):
     @abstractmethod
     def batch(self, size: int, chance: torch.Generator, turn: int = 0) -> Batch:
         """Fresh training examples. `turn` goes up by one with each batch."""
+
+    def make_optimizer(self, network: Transformer) -> torch.optim.Optimizer:
+        return make_optimizer(network)
+
+    def rivals(self) -> "dict[str, Task]":
+        """Other ways to teach the same model, by name. Each always races the run."""
+        return {}
 
     def loss(self, network: Transformer, batch: Batch, tap: Tap, chance: torch.Generator) -> Loss:
         """What a step makes smaller. The batch is on the network's device, and `chance` is not."""

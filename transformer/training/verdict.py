@@ -8,6 +8,8 @@ from transformer.text.byte_pairs import END_OF_TEXT
 from transformer.training.history import Check, History
 from transformer.training.preferences.measures import margins
 from transformer.training.puzzles import Mirror
+from transformer.training.reasoning.rewards import SAMPLED
+from transformer.training.reasoning.tasks import GREEDY
 
 
 def _scored(check: Check) -> list[float]:
@@ -40,6 +42,8 @@ ACCURACIES: dict[str, Callable[[Check], dict[str, float]]] = {
     "translation": lambda check: {"of sentences exact": check.exact},
     "instruct": _ended,
     "preference": _preferred,
+    "reasoning": lambda check: {"of its answers right": check.measures[GREEDY]},
+    "reward": lambda check: {"of its sampled answers right": check.measures[SAMPLED]},
 }
 
 

@@ -43,9 +43,16 @@ ADDED_FIELDS: dict[int, dict[str, dict[str, Any]]] = {
             "pixel_mean": [0.5, 0.5, 0.5],
             "pixel_std": [0.5, 0.5, 0.5],
         },
-        "history": {"used_gpu": False, "data_hash": "", "measures": {}},
+        "history": {
+            "used_gpu": False,
+            "data_hash": "",
+            "measures": {},
+            "base_step": 0,
+            "pairs": [],
+        },
+        "plan": {"beta": 0.1, "reward": "right"},
         "check": {"reply_tokens": 16, "seconds": [], "measures": {}},
-        "curve": {"has_diverged": False},
+        "curve": {"has_diverged": False, "measures": []},
     },
 }
 TAB_PAIRS = "pairs"  # format 2's `data_format`: a source, a tab and a target on each line

@@ -1,0 +1,1 @@
+"""Chain of thought on a sum of digits, and learning from a reward for its answer."""
