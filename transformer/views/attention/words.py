@@ -43,7 +43,10 @@ def why_a_column_is_dark(row: Row) -> str:
     if view.aside:
         return "The first token, which often gets a head’s spare attention, is left out."
     if (key := resting_place(row)) is not None:
-        return f"{WHY_HEADS_REST} {quoted(row.key_labels[key]) if key else 'the first token'}."
+        label = row.key_labels[key]
+        # Any other resting place is punctuation.
+        name = f"the marker {quoted(label)}" if any(map(str.isalnum, label)) else quoted(label)
+        return f"{WHY_HEADS_REST} {name if key else 'the first token'}."
     if row.dark_column == (0, False) and view.scene.config.is_causal(view.key_stack):
         return "The first column stands out because early tokens have few others to read."
     return ""

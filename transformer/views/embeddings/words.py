@@ -160,7 +160,9 @@ def addition(scene: Scene, dimension: int) -> Caption:
 
 
 def _named(scene: Scene, *positions: int) -> str:
-    return listing([quoted(scene.labels[at]) for at in positions])
+    ids, names = scene.trace.ids_of(scene.stack), [quoted(scene.labels[at]) for at in positions]
+    are_markers = all(ids[at] in scene.vocabulary.special_ids for at in positions)
+    return listing(names) + (" (markers, not words)" if are_markers else "")
 
 
 def _most_alike(scene: Scene, cosines: Picture) -> str:

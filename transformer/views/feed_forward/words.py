@@ -103,10 +103,11 @@ def most_active(scene: Scene, drawn: Picture) -> Caption:
             "see whether it responds to those too."
         )
     elif peak.abs() > CHOOSY * others:
+        rest = figure(others, 2)
+        quiet = "stays at 0" if rest == "0" else f"stays within {rest} of zero"
         finding = (
             f"Neuron {number} of layer {scene.layer} (outlined) picks out {name} from the rest. "
-            f"It reaches {figure(peak, 2)} there, and stays within {figure(others, 2)} of zero for "
-            "every other token shown."
+            f"It reaches {figure(peak, 2)} there, and {quiet} for every other token shown."
         )
     else:
         finding = (
@@ -160,6 +161,8 @@ def _as_best_helper(card: neuron.Card, activation: str) -> str:
     if favourite == card.answer:
         return f"{finding} That is also the answer that it favours most."
     other = scene.trace.output_name(favourite)
+    if other.startswith("“##"):
+        other += " (## continues a word)"
     return f"{finding} It favours other answers too, above all {other}."
 
 

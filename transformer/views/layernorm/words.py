@@ -23,6 +23,13 @@ def _another_token(scene: Scene, watch_for: str) -> str:
     return f"Click {'the first' if scene.token else 'another'} token above, and {watch_for}."
 
 
+def _gains_act_alike(scene: Scene, norm: Entry, after: Tensor) -> bool:
+    """Whether the vector leaves at about the size that a typical gain would give it."""
+    typical = float(scene.numbers[f"weight({norm.module}.gain)"].read().median().abs())
+    low, high = sorted([typical, float(after.square().mean().sqrt())])
+    return high <= STEADY * low
+
+
 def one_norm(scene: Scene, norm: Entry) -> Caption:
     numbers, token = scene.numbers, scene.token
     before = numbers[norm.inputs[0]].read(token)
@@ -52,10 +59,11 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
     arrives, rescaled, leaves = (
         norms.typical_size(scene, vector) for vector in (before, standardized, after)
     )
+    they = "They" if _gains_act_alike(scene, norm, after) else "Not all are changed alike, so they"
     finding = (
         f"The numbers for {scene.token_name} arrive with a {size} of {arrives}. The norm makes "
         f"that {rescaled}, and then multiplies by its gains, typically "
-        f"{norms.typical_gain(scene, norm)}. They leave with a {size} of {leaves}."
+        f"{norms.typical_gain(scene, norm)}. {they} leave with a {size} of {leaves}."
     )
     if not after.isfinite().all():
         finding = f"This norm cannot rescale {scene.token_name}. {OVERFLOWED}"
@@ -105,6 +113,9 @@ def _towering_token(scene: Scene, lengths: Tensor) -> str:
         return ""
     name = "The first token’s" if token == 0 else f"That of {quoted(scene.labels[token])}"
     peak = f"{name} reaches {figure(lengths[:, token].max())}"
+    if token != scene.token and lengths[:, token].max() < 2 * lengths[:, scene.token].max():
+        layer = int((lengths[:, token] - lengths[:, scene.token]).argmax())
+        peak = f"{name} is {figure(lengths[layer, token])} already in layer {layer}"
     if token == scene.token:
         peak = "It towers over the others"
     if scene.loaded.source.is_seeded:

@@ -115,7 +115,7 @@ def _how_it_scores(scene: Scene) -> str:
     elif config.decoder_layers:
         task = "This model writes by predicting one token at a time."
     else:
-        task = "This model is an encoder. It does not write on, but guesses what fills each place."
+        task = "This model is an encoder. It guesses what fills a place, not what comes next."
     return (
         f"{task} After the last layer, {read} is held as a vector: a list of numbers. From that, "
         f"the model works out a score, called a logit, for {scored}. Softmax then turns the logits "

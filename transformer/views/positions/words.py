@@ -3,7 +3,7 @@
 import math
 
 from transformer.scene.scene import Scene
-from transformer.text import quoted
+from transformer.text import counted, quoted
 from transformer.views.common.phrases import figure, listing
 from transformer.views.components import Caption, Picture
 from transformer.views.positions import pictures
@@ -110,7 +110,7 @@ def _point_on_curve(scene: Scene, own: Picture, dimension: int) -> str:
         best = int(own.values[:, column].argmax())
         distance = own.rows.ticks[best]
         side = "after" if distance > 0 else "before"
-        where = f"a token {abs(distance)} {side} it" if distance else "itself"
+        where = f"the token {counted(abs(distance), 'place')} {side} it" if distance else "itself"
         return (
             f"When {scene.token_name} reads other tokens, {curve} gives its largest bonus, "
             f"{figure(own.values[best, column])}, to {where}."

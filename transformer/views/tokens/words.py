@@ -47,7 +47,7 @@ def _marks(labels: list[str], has_markers: bool) -> str:
         "a token in brackets is a marker that the model adds": has_markers,
     }
     shown = [meaning for meaning, is_shown in meanings.items() if is_shown]
-    return f"; {listing(shown)}" if shown else ""
+    return "".join(f"; {meaning}" for meaning in shown)
 
 
 def one_text(scene: Scene, word: Word) -> Caption:
