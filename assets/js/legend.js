@@ -55,15 +55,15 @@ export function colourBar(scale, role, ends) {
 export const key = (look, ...words) =>
   el("span", { class: "gf-key" }, el("i", { class: look }), ...words);
 
-/** @param {Picture} picture */
+/** @param {Picture & {scale: {words?: [string, string] | null}}} picture `words` stand in for the scale's numbers. */
 export function legend(picture) {
   return el(
     "div",
     { class: "gf-legend" },
-    colourBar(picture.scale, picture.role),
+    colourBar(picture.scale, picture.role, picture.scale.words ?? undefined),
     picture.hidden && key("gf-hatch", picture.hidden_as),
     picture.values.some((value) => !Number.isFinite(value)) &&
       key("gf-broken", "not a number (NaN), or ∞"),
-    clipping(picture),
+    !picture.scale.words && clipping(picture),
   );
 }

@@ -98,7 +98,7 @@ def activation_curve(scene: Scene) -> Views:
             (tables.amount(on / len(before), f"{on / len(before):.1%}"), "of the layer"),
         )
     title = f"{charts.escaped(scene.token_name)} on the activation curve"
-    chart = charts.chart("activation-curve", title, data, "a neuron’s score", "activation", 246)
+    chart = charts.chart("activation-curve", title, data, "a neuron’s score", "activation", 230)
     yield stamped(chart, layer_stamp(scene))
 
 
@@ -127,8 +127,8 @@ def top_neurons(scene: Scene) -> Description:
         for at in top(activations[scene.token].nan_to_num(), LISTED_NEURONS)
     ]
     title = f"The neurons that {scene.token_name} excites most"
-    headers = ["neuron", "activation", "at least half as strong for"]
-    return stamped(tables.table("top-neurons", title, headers, rows, 190), layer_stamp(scene))
+    headers = ["neuron", "activation", "also fires strongly for"]
+    return stamped(tables.table("top-neurons", title, headers, rows, 206), layer_stamp(scene))
 
 
 def most_active(activity: Tensor, rows: range, count: int) -> list[int]:

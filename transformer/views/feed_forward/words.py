@@ -61,6 +61,8 @@ def one_token(scene: Scene) -> Caption:
             "the activations into a vector of the token’s own size. Without the curve’s bend, the "
             "two projections could do no more than one. Each token goes through all this alone: "
             "only attention looks at others.",
+            "The list on the right names the other tokens of your text that excite each neuron at "
+            "least half as much. What they have in common hints at its pattern.",
         ],
         example=f"For {name}, the score of neuron {strongest} is {figure(sums[strongest])}, and "
         f"{curve} turns that into {figure(curved[strongest])}. The lowest score of any neuron is "

@@ -172,6 +172,12 @@ def towering_token(scene: Scene, lengths: Tensor) -> int | None:
     return drawn[int(places[layer, 0])] if is_towering else None
 
 
+def quoted_layer(scene: Scene, lengths: Tensor, towering: int) -> int:
+    """Where a towering line peaks or, if the marked one catches up, where it is furthest ahead."""
+    line, marked = lengths[:, towering], lengths[:, scene.token]
+    return int((line if line.max() > TOWERING * marked.max() else line / marked).argmax())
+
+
 def _cancelling(scene: Scene, line: Tensor) -> list[Description]:
     """A label for the fall of a huge vector, which would look like a fault.
 
@@ -195,7 +201,7 @@ def _quoted_lengths(scene: Scene) -> list[Description]:
     points = {(0, scene.token), (last, scene.token)}
     towering = towering_token(scene, table)
     if towering is not None and towering != scene.token:
-        points.add((int(table[:, towering].argmax()), towering))
+        points.add((quoted_layer(scene, table, towering), towering))
     labels = [
         charts.callout(layer, math.log10(length), figure(length), leftwards=layer > last / 2)
         for layer, token in sorted(points)
@@ -211,7 +217,8 @@ def through_layers(
     by_layer = [scene.numbers[name].read().tolist() for name in names]
 
     def curve(position: int, colour: str, **style: object) -> charts.Series:
-        label = charts.plain(scene.labels[position]) + (" (first token)" if position == 0 else "")
+        role = {scene.token: " (marked token)", 0: " (first token)"}.get(position, "")
+        label = charts.plain(scene.labels[position]) + role
         values = [layer[position] for layer in by_layer]
         cells = [Cell(name, (position,)) for name in names]
         return charts.series(label, range(len(names)), values, colour, cells, **style)

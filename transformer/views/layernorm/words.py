@@ -112,10 +112,10 @@ def _towering_token(scene: Scene, lengths: Tensor) -> str:
     if token is None:
         return ""
     name = "The first token’s" if token == 0 else f"That of {quoted(scene.labels[token])}"
-    peak = f"{name} reaches {figure(lengths[:, token].max())}"
-    if token != scene.token and lengths[:, token].max() < 2 * lengths[:, scene.token].max():
-        layer = int((lengths[:, token] - lengths[:, scene.token]).argmax())
-        peak = f"{name} is {figure(lengths[layer, token])} already in layer {layer}"
+    layer = norms.quoted_layer(scene, lengths, token)
+    peak = f"{name} reaches {figure(lengths[layer, token])}"
+    if lengths[layer, token] < lengths[:, token].max():
+        peak += f" as early as layer {layer}"
     if token == scene.token:
         peak = "It towers over the others"
     if scene.loaded.source.is_seeded:

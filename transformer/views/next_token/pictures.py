@@ -20,6 +20,7 @@ from transformer.views.components import Description, Views, controls, describe,
 
 THINNED_TO = 3000  # about how many logits are sent during typing
 VERY_SURPRISED_BITS = 16
+WHAT_THE_CUTS_DO = "Top-k keeps the k likeliest tokens, and top-p the likeliest that add up to p."
 
 
 def _thin_out(logits: picture.Picture) -> None:
@@ -71,20 +72,17 @@ def candidates(scene: Scene, likeliest: Likeliest) -> Description:
     return likeliest.table(title, 380, Sampling(sampling.temperature), sampling, with_logits=True)
 
 
-def penalty_row(scene: Scene) -> Description | None:
+def penalty_row(scene: Scene) -> Description:
     """The penalties' sliders, beside what they do to this text."""
     if not (sliders := penalty_controls(scene)):
-        return None
+        return controls.row(controls.remark(WHAT_THE_CUTS_DO), key="cuts")
     return controls.row(*sliders, controls.remark(_what_penalties_do(scene)), key="penalties")
 
 
 def _what_penalties_do(scene: Scene) -> str:
     penalties, position = chosen_penalties(scene), scene.predicted_at
     if not penalties.are_on:
-        return (
-            "These two hold back repeats (an n-gram is n tokens in a row). Top-k keeps the k "
-            "likeliest tokens, and top-p the likeliest that add up to p."
-        )
+        return f"These two hold back repeats (an n-gram is n tokens in a row). {WHAT_THE_CUTS_DO}"
     own = int(scene.numbers["logits"].read(position).argmax())
     best = int(scene.numbers[penalized_logits(scene)].read(position).argmax())
     name = scene.trace.output_name
