@@ -75,7 +75,7 @@ function paintCells(context, raster, { left, top, width, height }) {
   context.font = `${wide < 44 ? Math.min(11.5, 0.56 * wide) : 13}px ${FONT}`;
   context.textAlign = "center";
   // In tight cells the numbers run together, so only those that the caption quotes are printed.
-  const quoted = wide < TIGHT_CELL ? picture.framed.map(String) : [];
+  const quoted = wide < TIGHT_CELL ? (picture.framed ?? []).map(String) : [];
   for (let row = 0; row < down; row++) {
     for (let column = 0; column < across; column++) {
       if (isHidden(picture, { row, column })) continue;
