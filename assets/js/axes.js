@@ -2,9 +2,11 @@
 
 import { offscreen, svg } from "./dom.js";
 import { axisTitle, shortened } from "./format.js";
+import { isPatch, thumbnailOf } from "./thumbnails.js";
 
 const MAX_LABEL_LENGTH = 12;
 const LINE = 13;
+const THUMBNAIL = 16; // the side of a patch that stands in the place of its label
 const OVERHANG = 14; // how far the frame reaches to the right of the cells
 const ALL_LABELLED = 25; // with fewer tokens, their labels shrink and none is dropped
 export const TIGHTEST = 8; // the least room that a label can be read in
@@ -16,6 +18,7 @@ const widths = new Map();
 
 /** @type {(text: string, size: number) => number} */
 function widthOf(text, size) {
+  if (isPatch(text)) return THUMBNAIL;
   const key = `${size} ${text}`;
   if (!widths.size) queueMicrotask(() => widths.clear()); // a font may load before the next drawing
   if (!widths.has(key)) {
@@ -37,7 +40,27 @@ export function textsOf({ labels, ticks, places }) {
       .split(" → ")
       .map((token, _, all) => shortened(token, all[1] ? 10 : MAX_LABEL_LENGTH))
       .join(" → ");
-  return labels?.map(fitting) ?? (ticks ?? places).map(String);
+  const texts = labels?.map((label) => (isPatch(label) ? label : fitting(label)));
+  return texts ?? (ticks ?? places).map(String);
+}
+
+/** @param {Side} side */
+const hasPatches = ({ labels }) => Boolean(labels?.some(isPatch));
+
+/**
+ * A patch's thumbnail, around a point. It is false for any other label.
+ * @type {(label: string, x: number, y: number, room?: number, isChosen?: boolean) => SVGElement | false}
+ */
+export function thumbnailAt(label, x, y, room = THUMBNAIL, isChosen = false) {
+  const [href, side] = [thumbnailOf(label), Math.min(room, THUMBNAIL)];
+  if (!href) return false;
+  const square = { x: x - side / 2, y: y - side / 2, width: side, height: side };
+  return svg(
+    "g",
+    { class: "gf-thumbnail" },
+    svg("image", { ...square, href }, svg("title", {}, label)),
+    isChosen && svg("rect", square),
+  );
 }
 
 /** @param {Side} side How much room its labels need, when they are written level. */
@@ -80,6 +103,12 @@ function label(side, at, attributes, texts) {
   return svg("text", { class: kind + chosen, ...attributes }, texts[at]);
 }
 
+/** @type {(side: Side, at: number, x: number, y: number, pitch: number) => SVGElement | false} */
+function thumbnail(side, at, x, y, pitch) {
+  const room = hasEveryLabel(side, pitch) ? pitch - 1 : THUMBNAIL;
+  return thumbnailAt(side.labels?.[at] ?? "", x, y, room, side.places[at] === side.chosen);
+}
+
 /** @type {(side: Side, room: number) => string | false} */
 export const shrunk = (side, room) =>
   hasEveryLabel(side, room) && room < LINE - 1 && `font-size:${Math.max(room, TIGHTEST) + 1}px`;
@@ -92,13 +121,12 @@ const titleWithin = (side, room) =>
 export function rowAxis(side, box, titleAt, plotHeight) {
   const [pitch, texts] = [box.height / side.places.length, textsOf(side)];
   const areNumbers = !side.stack && texts.every((text) => /^\d+$/.test(text));
-  const labels = labelled(side, pitch, areNumbers ? 2 * LINE : LINE - 1).map((at) => {
-    const y = box.top + (at + 0.5) * pitch + 4;
-    return label(
-      side,
-      at,
-      { x: box.left - 5, y, "text-anchor": "end", style: shrunk(side, pitch) },
-      texts,
+  const needed = hasPatches(side) ? THUMBNAIL + 1 : areNumbers ? 2 * LINE : LINE - 1;
+  const labels = labelled(side, pitch, needed).map((at) => {
+    const [x, y] = [box.left - 5, box.top + (at + 0.5) * pitch];
+    return (
+      thumbnail(side, at, x - THUMBNAIL / 2, y, pitch) ||
+      label(side, at, { x, y: y + 4, "text-anchor": "end", style: shrunk(side, pitch) }, texts)
     );
   });
   const words = titleWithin(side, plotHeight + OVERHANG);
@@ -108,11 +136,16 @@ export function rowAxis(side, box, titleAt, plotHeight) {
 }
 
 /** @type {(side: Side, pitch: number) => boolean} */
-const isSlanted = (side, pitch) => Boolean(side.labels) && labelWidth(side) + 6 > pitch;
+const isSlanted = (side, pitch) =>
+  Boolean(side.labels) && !hasPatches(side) && labelWidth(side) + 6 > pitch;
 
 /** @type {(side: Side, pitch: number) => number} The height of the labels under a picture. */
 export const columnLabelHeight = (side, pitch) =>
-  isSlanted(side, pitch) ? 14 + (pitch < LINE + 3 ? 0.95 : 0.77) * labelWidth(side) : 17;
+  isSlanted(side, pitch)
+    ? 14 + (pitch < LINE + 3 ? 0.95 : 0.77) * labelWidth(side)
+    : hasPatches(side)
+      ? THUMBNAIL + 4
+      : 17;
 
 /** @type {(side: Side, box: Box, withTitle: boolean) => SVGElement} */
 export function columnAxis(side, box, withTitle) {
@@ -122,7 +155,8 @@ export function columnAxis(side, box, withTitle) {
     box.top + box.height,
   ];
   const slanted = isSlanted(side, pitch);
-  const needed = slanted ? LINE - 1 : labelWidth(side) + (side.labels ? 6 : 22);
+  const level = hasPatches(side) ? THUMBNAIL + 1 : labelWidth(side) + (side.labels ? 6 : 22);
+  const needed = slanted ? LINE - 1 : level;
   const labels = labelled(side, pitch, needed).map((at) => {
     const x = box.left + (at + 0.5) * pitch;
     const slant = {
@@ -130,7 +164,14 @@ export function columnAxis(side, box, withTitle) {
       style: shrunk(side, pitch),
       "text-anchor": "end",
     };
-    return label(side, at, slanted ? slant : { x, y: bottom + 13, "text-anchor": "middle" }, texts);
+    // The class token's label is wider than a thumbnail, and has room only to its left.
+    const upright = hasPatches(side)
+      ? { x: x + Math.min(pitch, THUMBNAIL) / 2 - 1, y: bottom + 15, "text-anchor": "end" }
+      : { x, y: bottom + 13, "text-anchor": "middle" };
+    return (
+      thumbnail(side, at, x, bottom + 3 + THUMBNAIL / 2, pitch) ||
+      label(side, at, slanted ? slant : upright, texts)
+    );
   });
   // Beside wide row labels, a centred title would run out of the frame.
   const words = titleWithin(side, box.left + box.width + 2 * OVERHANG);

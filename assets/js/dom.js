@@ -3,6 +3,9 @@
 import { magnification, rectOf } from "./geometry.js";
 import { zoom } from "./projector.js";
 import { wasPressedIn } from "./still.js";
+import { withThumbnails } from "./thumbnails.js";
+
+const ONLY_TEXT = new Set(["option", "textarea", "style"]);
 
 /**
  * @template {HTMLElement | SVGElement} E
@@ -16,7 +19,11 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children) if (child) node.append(child);
+  const holdsImages = node instanceof HTMLElement && !ONLY_TEXT.has(node.localName);
+  for (const child of children) {
+    if (child && holdsImages && typeof child === "string") node.append(...withThumbnails(child));
+    else if (child) node.append(child);
+  }
   return node;
 }
 

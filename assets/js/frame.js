@@ -4,6 +4,7 @@ import { arrange, el } from "./dom.js";
 import { listViews, Mounted, mounted } from "./mounted.js";
 import { makeRoomFor } from "./projector.js";
 import { holdStill } from "./still.js";
+import { usePatches } from "./thumbnails.js";
 import { hideTooltip } from "./tooltip.js";
 import { PAINTED, VIEWS } from "./views/index.js";
 
@@ -91,6 +92,8 @@ export function draw(places, host) {
     filled.find(({ key }) => key === name)?.items[0] || null;
   const putBack = holdStill(`${first("page")?.title} ${first("lesson")?.place}`);
   makeRoomFor(longestRow(places.strip?.[0]), Boolean(places.target?.length));
+  // A view's data is the same for any image, if it only names the patches.
+  if (usePatches(first("strip")?.patches)) for (const view of mounted.values()) view.data = null;
   // Views measure the room that they have, so none is drawn until all have been laid out.
   const changed = [...layOut(frame, filled, host)];
   const gone = [...mounted.values()].filter(({ root }) => !root.isConnected);

@@ -22,7 +22,7 @@ const styled = new Promise((done) => {
 });
 
 // A page with no prompt keeps these out of its address, but a link to another page needs them.
-const PROMPT = ["text", "ids", "target", "target_ids"];
+const PROMPT = ["text", "ids", "target", "target_ids", "image"];
 
 const [FITTING_MS, MIN_IN_SIGHT] = [150, 100];
 

@@ -20,8 +20,9 @@ from tests.support.picture_files import (
     saved,
 )
 from transformer.errors import InputError
+from transformer.images.limits import MAX_BYTES
 from transformer.images.photographs import PHOTOGRAPHS
-from transformer.images.reading import MAX_BYTES, read_image
+from transformer.images.reading import read_image
 
 KINDS = ["JPEG", "PNG", "WEBP", "GIF", "HEIF"]
 UPRIGHT, WHITE = [RED, GREEN, BLUE, YELLOW], (255, 255, 255)

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from functools import cache
 
+from tests.support.image_models import random_image_model
 from tests.support.visitor import SharedModels
 from transformer import load
 from transformer.api import Model
-from transformer.checkpoints.registry import Source
+from transformer.checkpoints.registry import IMAGE_CLASSIFIER, Source
 from transformer.checkpoints.seeded import RANDOM_CONFIG, seeded_transformer
 from transformer.scene.models import LoadedModel
 from transformer.text.chat import ChatTemplate
 
 ASSISTANT = Source("assistant", "Assistant", "chat")
+VIEWER = Source("viewer", "Viewer", IMAGE_CLASSIFIER)
 TEMPLATE = "{% for message in messages %}{{ message.role }}: {{ message.content }}\n{% endfor %}"
 
 
@@ -34,7 +36,7 @@ def sentence_model():
 
 
 class SmallModels(SharedModels):
-    """Those that need no download, a chat model and a sentence model. A cache saves time."""
+    """Those that need no download, and a chat, a sentence and an image model, with a cache."""
 
     def __init__(self):
         self.results = {}
@@ -51,23 +53,25 @@ class SmallModels(SharedModels):
 
     @property
     def offers(self):
-        return {**super().offers, ASSISTANT.name: ASSISTANT}
+        return {**super().offers, ASSISTANT.name: ASSISTANT, VIEWER.name: VIEWER}
 
     def on_disk(self):
         return {name: self.offers[name] for name in ("tiny", "random", "by-hand")}
 
     def is_ready(self, name):
-        return name in (*self.on_disk(), "built", "minilm", ASSISTANT.name)
+        return name in (*self.on_disk(), "built", "minilm", ASSISTANT.name, VIEWER.name)
 
     def described(self, name):
         return self.offers[name]
 
     def token_limit(self, config):
-        return min(config.context, 32)
+        return config.context if config.reads_images else min(config.context, 32)
 
     def load(self, name):
         if name == ASSISTANT.name:
             return LoadedModel(ASSISTANT, assistant(), self, name)
+        if name == VIEWER.name:
+            return LoadedModel(VIEWER, random_image_model(), self, name)
         if name == "minilm":
             return LoadedModel(self.offers[name], sentence_model(), self, "random minilm")
         return super().load(name)

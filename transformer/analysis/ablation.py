@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -12,11 +12,15 @@ from transformer.analysis.goal import Goal
 from transformer.analysis.heads import probe_inputs
 from transformer.analysis.sweep import Sweep
 from transformer.errors import InputError
+from transformer.images.photographs import DEFAULT_PHOTOGRAPH, PHOTOGRAPHS
 from transformer.model import Config, Transformer
-from transformer.text import Tokenizer
+from transformer.text import Vocabulary, as_tokenizer
 from transformer.text.whole_words import WordTokenizer
 from transformer.trace import Inputs, Trace, label_tokens, record, tensor_name
 from transformer.trace.intervention import Intervention
+
+if TYPE_CHECKING:
+    from transformer.images.preprocessing import ImageProcessor
 
 # A mean over the prompt itself would let later tokens leak into earlier ones, and would change
 # with every token that is generated.
@@ -70,9 +74,11 @@ def parse_heads(text: str, config: Config) -> tuple[Head, ...]:
     return tuple(sorted(heads))
 
 
-def head_means(network: Transformer, tokenizer: Tokenizer) -> Means:
-    """Each head's z, averaged over a fixed passage. The first token, an outlier, is left out."""
-    config = network.config
+def _fixed_inputs(config: Config, vocabulary: Vocabulary) -> Inputs:
+    """A passage, or for an image model the first of the bundled photographs."""
+    if config.reads_images:
+        return cast("ImageProcessor", vocabulary).inputs(PHOTOGRAPHS[DEFAULT_PHOTOGRAPH].path)
+    tokenizer = as_tokenizer(vocabulary)
     # Random tokens are used for a model that cannot read the passage.
     inputs = probe_inputs(config, tokenizer)
     # A whole-word vocabulary changes with the prompt, so it may lack the passage's words.
@@ -81,7 +87,13 @@ def head_means(network: Transformer, tokenizer: Tokenizer) -> Means:
             known = (token for token in tokenizer.encode(PASSAGE) if token < config.vocab_size)
             if ids := tuple(known)[: min(config.context, MAX_PASSAGE_TOKENS)]:
                 inputs = Inputs(ids, ids if config.has_cross_attention else ())
-    trace = record(network, label_tokens(inputs, tokenizer))
+    return inputs
+
+
+def head_means(network: Transformer, vocabulary: Vocabulary) -> Means:
+    """Each head's z, averaged over a fixed input. The first token, an outlier, is left out."""
+    inputs = _fixed_inputs(network.config, vocabulary)
+    trace = record(network, label_tokens(inputs, vocabulary))
     skipped = int(len(inputs.ids) > 1)
     return {z.name: trace[z.name][:, skipped:].mean(dim=1) for z in trace.select(step="z")}
 
@@ -90,9 +102,8 @@ def switched_off(head: Head, means: Means | None) -> Intervention:
     why = "This head is switched off: what it gathered was replaced by "
     if means is None:
         return Intervention(head.z, head.number, torch.zeros(()), why + "zeros.")
-    return Intervention(
-        head.z, head.number, means[head.z][head.number], why + "its mean on a fixed text."
-    )
+    mean = means[head.z][head.number]
+    return Intervention(head.z, head.number, mean, why + "its mean on a fixed text or picture.")
 
 
 def head_sweep(trace: Trace, goal: Goal, part: str, means: Means | None) -> Sweep:

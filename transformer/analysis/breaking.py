@@ -12,9 +12,12 @@ from torch.nn.functional import cross_entropy
 
 from transformer.analysis.address import Cell
 from transformer.model import Config, Transformer
-from transformer.trace import Trace
+from transformer.model.patches import cut_into_patches, join_patches
+from transformer.trace import Inputs, Trace
 from transformer.trace.catalogue import catalogue, stack_output
+from transformer.trace.inputs import pixels_of
 from transformer.trace.intervention import Intervened
+from transformer.trace.recording import arguments_for
 
 GRADIENT_TOKENS = 32  # backpropagation keeps far more in memory than a forward pass
 
@@ -38,7 +41,7 @@ class Switch:
 SWITCHES = {
     "positions": Switch(
         "positions",
-        "Positions tell each token where it stands in the text.",
+        "Positions tell each token where it stands among the others.",
         {"positions": "none"},
         lambda config: config.positions != "none",
         "This model has no positions to take away.",
@@ -125,14 +128,22 @@ def gradient_sizes(trace: Trace) -> list[float]:
     def tensor(ids: list[int]) -> Tensor:
         return torch.tensor(ids[:GRADIENT_TOKENS], device=device)
 
-    with torch.enable_grad():
+    def image_loss() -> Tensor:
+        final = network(tap=keep, **arguments_for(network, trace.labelled))
+        # Any label will do, as long as it is the same before and after.
+        return cross_entropy(network.unembed(final[:1]), tensor([0]))
+
+    def text_loss() -> Tensor:
         target_ids = tensor(trace.target_ids) if trace.target_ids else None
         final = network(tensor(trace.ids), keep, target_ids=target_ids)
         # A decoder should give each next token, and an encoder the token itself.
         answers = tensor(trace.ids_of(stack)).roll(-1 if stack == "decoder" else 0)
         answers = answers % trace.config.n_outputs  # any labels will do for a classifier
         rows = max(len(answers) - (stack == "decoder"), 1)
-        loss = cross_entropy(network.unembed(final[:rows]), answers[:rows])
+        return cross_entropy(network.unembed(final[:rows]), answers[:rows])
+
+    with torch.enable_grad():
+        loss = image_loss() if trace.config.reads_images else text_loss()
         gradients = torch.autograd.grad(loss, entering)
     return [float(gradient.cpu().double().norm()) for gradient in gradients]
 
@@ -147,6 +158,17 @@ def reversal(trace: Trace) -> list[int]:
     words = next((list(run) for is_words, run in runs if is_words), [0])
     order[words[0] : words[-1] + 1] = reversed(words)
     return order
+
+
+def reversed_inputs(trace: Trace) -> Inputs:
+    """The same tokens, or the same patches, in the order that `reversal` gives."""
+    config, inputs = trace.config, trace.inputs
+    if not config.reads_images:
+        return replace(inputs, ids=tuple(trace.ids[at] for at in reversal(trace)))
+    pixels = pixels_of(config, inputs)
+    turned = join_patches(cut_into_patches(pixels, config.patch_size).flip(0), config)
+    pixels[:, : turned.shape[1], : turned.shape[2]] = turned  # a margin may be in no patch
+    return replace(inputs, pixels=pixels.permute(1, 2, 0).byte().numpy().tobytes())
 
 
 def order_effect(forward: Trace, backward: Trace) -> float:

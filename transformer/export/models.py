@@ -47,6 +47,8 @@ class PrivateModels(Models):
             return known
         with SCHEDULER.aside():
             model = make()
+        if model.config.reads_images:  # the types of head are those of a text
+            return self._variants.put(key, LoadedModel(source, model, self, key))
         probe = self._record(model, probe_inputs(model.config, model.tokenizer))
         head_types = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
         return self._variants.put(key, LoadedModel(source, model, self, key, head_types))

@@ -9,14 +9,9 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from transformer.errors import InputError
+from transformer.images.limits import FORMAT_NAMES, MAX_BYTES, MAX_PIXELS, TOO_MANY_BYTES
 
-MAX_BYTES = 20_000_000
-MAX_PIXELS = 64_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF")  # and HEIF, whose decoder is loaded when it is needed
-FORMAT_NAMES = "JPEG, PNG, WebP, GIF or HEIC"
-TOO_MANY_BYTES = (
-    f"This file is over {MAX_BYTES // 10**6} MB. Save a smaller copy of the picture and use that."
-)
 # What Pillow and libheif raise for a damaged file.
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
 

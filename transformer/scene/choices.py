@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 from transformer.by_hand.tutorial import DEFAULT_SEED
 from transformer.generation import Sampling
+from transformer.images.photographs import DEFAULT_PHOTOGRAPH
 from transformer.scene.models import BUILT, BY_HAND, TRAINED
 from transformer.scene.settings import NEW_PROMPT, NEW_TOKENS, Settings, between, one_of, until
 from transformer.text.generation_settings import GenerationSettings
@@ -28,7 +29,8 @@ MODEL_DETAILS = {
     TRAINED: ("run", "snapshot"),
     BY_HAND: ("preset", "hand_seed", "edits"),
 }
-PROMPT_CHOICES = ("text", "ids", "target", "target_ids")
+TEXT_CHOICES = ("text", "ids", "target", "target_ids")
+PROMPT_CHOICES = (*TEXT_CHOICES, "image")
 LOSS_CHOICES = ("right_word", "runner_up", "optimizer", "step_rate", "scope")
 ROUNDING_CHOICES = ("bits", "group")
 LESSON_CHOICES = ("lesson", "lesson_step", "guess", "course", "editing")
@@ -60,6 +62,8 @@ class Choices(Settings):
     target: str = ""  # empty: the model's own translation
     target_ids: str = until(("target", "model"), "")
     language: str = one_of(*LANGUAGES)
+    # An image model reads this, and the text waits for a text model. See scene/images.py.
+    image: str = DEFAULT_PHOTOGRAPH
 
     # The loss. Any number's explanation leads on to its gradient, so every page needs one.
     right_word: str = ""  # empty: the text's own token, or else the model's best guess

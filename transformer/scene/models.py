@@ -17,6 +17,7 @@ from transformer.checkpoints import sources
 from transformer.checkpoints.downloads.hub import require_intact
 from transformer.checkpoints.registry import SHORT_NAMES, Source
 from transformer.checkpoints.weights import read_weight
+from transformer.errors import InputError
 from transformer.model import Config, Transformer
 from transformer.text import Tokenizer, counted
 from transformer.trace import Inputs, Trace, label_tokens, record
@@ -27,7 +28,7 @@ Work = Callable[[Transformer], Result]  # it is handed the network, on whichever
 BUILT, TRAINED, BY_HAND, BUNDLED = "built", "trained", "by-hand", "tiny"
 DEFAULT_MODEL = "gpt2"
 TEXT_MODELS = {name: source for name, source in SHORT_NAMES.items() if not source.reads_images}
-LISTED = TEXT_MODELS | {
+LISTED = SHORT_NAMES | {
     BUILT: Source(BUILT, "Custom", "untrained, from the Build page"),
     TRAINED: Source(TRAINED, "Trained", "from the Train page", trained_here=True),
 }
@@ -96,12 +97,13 @@ class Models:
         """Raises InputError for a model that is too large to make here."""
 
     def on_disk(self) -> Mapping[str, Source]:
-        """The models whose tokenizers, shapes and tables can be borrowed."""
+        """The text models whose tokenizers, shapes and tables can be borrowed."""
         return {name: source for name, source in TEXT_MODELS.items() if sources.is_on_disk(source)}
 
     def load(self, name: str) -> "LoadedModel":
-        """Load one of the models that `on_disk` lists."""
-        source = self.on_disk()[name]
+        """Load one of the models on offer that are ready. Nothing is downloaded."""
+        if not sources.is_on_disk(source := SHORT_NAMES[name]):
+            raise InputError(f"{source.title} is not on this computer.")
         return LoadedModel(source, Model(*sources.open_checkpoint(source)), self, name)
 
     def config_of(self, source: Source) -> Config:
@@ -192,4 +194,4 @@ class LoadedModel:
         if method == "zero":
             return None
         measured_in = self.unablated.unrounded  # rounding changes the weights, and nothing else
-        return measured_in.compute("means", lambda on: head_means(on, self.model.tokenizer))
+        return measured_in.compute("means", lambda on: head_means(on, self.model.vocabulary))

@@ -10,6 +10,7 @@ from transformer.analysis.lens import lens_logits
 from transformer.analysis.quantity import Quantity
 from transformer.model import Config
 from transformer.scene.choices import Choices
+from transformer.scene.images import PromptImage
 from transformer.scene.models import LoadedModel
 from transformer.scene.selection import Selection
 from transformer.text import Tokenizer, Vocabulary, quoted
@@ -45,6 +46,8 @@ class Scene:
     expected: Sequence[int] = field(default_factory=list)  # what a decoder should write
     objective: Objective | None = None  # if set, it overrides the loss that the choices give
     addresses: Addresses = field(default_factory=Addresses)
+    # The picture before it was resized. None for a text, and for a trace that `show` was given.
+    image: PromptImage | None = None
 
     @property
     def trace(self) -> Trace:
@@ -98,7 +101,7 @@ class Scene:
     def predicted_for(self) -> str:
         """The position whose logits are shown, in words, such as "after “the”"."""
         if self.config.labelled != "each":
-            return "for the whole text"
+            return f"for the whole {'picture' if self.config.reads_images else 'text'}"
         label = quoted(self.trace.labels_of(self.config.last_stack)[self.predicted_at])
         is_next = self.config.decoder_layers and not self.config.labels
         return f"{'after' if is_next else 'for'} {label}"

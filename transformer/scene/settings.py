@@ -8,7 +8,7 @@ from typing import Any, Self
 
 MAX_CHARACTERS = 100_000
 # After one of these changes, the old positions mean nothing.
-NEW_PROMPT = ("text", "ids", "model", "language")
+NEW_PROMPT = ("text", "ids", "image", "model", "language")
 NEW_TOKENS = (*NEW_PROMPT, "target", "target_ids")
 YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off", "")
 

@@ -12,7 +12,9 @@ from transformer.trace.intervention import Edits, Intervention, from_edits, inte
 from transformer.trace.labelled import LabelledInputs
 from transformer.trace.trace import Trace
 
-LONG_TEXT = 256  # tokens. At 1,024, the attention weights would be half of a trace
+# In tokens: DINOv2's 256 patches and its class token. At 1,024, the attention weights would be half
+# of a trace.
+LONG_TEXT = 257
 
 
 class Recorder:

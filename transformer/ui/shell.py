@@ -9,6 +9,7 @@ from transformer.scene.settings import MAX_CHARACTERS
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import ahead, navigation
 from transformer.ui.changes import with_long_texts_apart
+from transformer.ui.image_box import image_box
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker
 from transformer.ui.models.shared import MODELS
@@ -86,6 +87,7 @@ def top_of_screen(session: Session) -> Places:
             text=choices.text,
             max_characters=MAX_CHARACTERS + 1,
             examples=examples_for(session.source_of(choices)),
+            images=image_box(session) if session.reads_images(choices) else None,
             picker=None if page.own_model else picker.picker(session),
         )
         places["prompt"].append(prompt)

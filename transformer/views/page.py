@@ -10,6 +10,7 @@ from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Addresses, Scene
 from transformer.scene.selection import Suggestion
+from transformer.views.common.refusals import TEXT_MODELS_TO_OFFER
 from transformer.views.components import Views
 from transformer.views.host import Host
 from transformer.views.menu import MENU_ITEMS, MenuItem
@@ -32,6 +33,13 @@ class StandIn(NamedTuple):
 
     model: str
     text_choice: str = "text"  # one of the page's own, if this model cannot read just any text
+
+
+class NeedsText(NamedTuple):
+    """What a page says in its own place while the chosen model reads images."""
+
+    why: str
+    models: tuple[str, ...] = TEXT_MODELS_TO_OFFER  # to offer, the best first
 
 
 def chosen_part(config: Config, shared: Choices, own: PageChoices) -> str:
@@ -57,6 +65,8 @@ class Page(Generic[Own]):
     uses_weights: bool = True
     # The other passes and quantities that it draws, so that their cells can be explained.
     addresses: Callable[[Own], Addresses] = lambda own: Addresses()
+    # For a page that has no meaning for images. A single tab calls `require_text` instead.
+    needs_text: NeedsText | None = None
 
     @property
     def menu_item(self) -> MenuItem:

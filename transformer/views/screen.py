@@ -9,8 +9,8 @@ from transformer.errors import InputError
 from transformer.scene.models import LoadedModel
 from transformer.scene.penalties import unpenalized_notes
 from transformer.scene.scene import Scene
-from transformer.views.components import Description, listed, notice, notices, problem
-from transformer.views.frame import link_check, prompt_rows, trail
+from transformer.views.components import Description, heading, listed, notice, notices, problem
+from transformer.views.frame import images, link_check, prompt_rows, trail
 from transformer.views.frame.headings import with_whole_heading
 from transformer.views.frame.idle_buttons import with_idle_buttons_disabled
 from transformer.views.frame.markers import with_markers
@@ -35,7 +35,9 @@ def render(visit: Visit) -> Screen:
         visit.objections = Objections()
     places: Places = {"target": [], "status": [], "strip": [], "page": [], "panel": []}
     try:
-        if isinstance(page, ScenePage):
+        if refusal := images.text_only(visit, page):
+            places["page"] = with_whole_heading([heading("", tabs={}), refusal], visit, None)
+        elif isinstance(page, ScenePage):
             places |= _scene_page(visit, page, warnings)
         elif isinstance(page, StandAlonePage):
             drawn = with_idle_buttons_disabled(listed(page.draw(visit.own, visit)), visit)
@@ -43,7 +45,8 @@ def render(visit: Visit) -> Screen:
         loaded, scene = visit.opened.loaded, visit.opened.scene
         if scene and not visit.is_recording:  # a recording holds many explanations of its own
             places["panel"] = listed(trail.panel(visit, scene))
-        link_check.check(visit, [places["target"], places["page"]], scene)
+        if not refusal:
+            link_check.check(visit, [places["target"], places["page"]], scene)
         places["status"] = _status(visit, loaded, scene, warnings)
         return Screen(places, scene)
     finally:
@@ -66,7 +69,7 @@ def _scene_page(visit: Visit, page: ScenePage[Any], warnings: list[str]) -> Plac
         if visit.is_recording:  # a file of nothing but this message would be of no use
             raise
         target = _target_row(visit, page, loaded, [])  # it may be the target that cannot be read
-        return {"target": target, "page": _without_scene(visit, page, loaded, str(error))}
+        return {"target": target, "page": _without_scene(visit, page, loaded, error)}
     visit.show_scene(scene)
     return {
         "strip": [prompt_rows.token_strip(scene, page, visit)],
@@ -104,13 +107,16 @@ def _scene_after_clicks(
 
 
 def _without_scene(
-    visit: Visit, page: ScenePage[Any], loaded: LoadedModel, why: str
+    visit: Visit, page: ScenePage[Any], loaded: LoadedModel, error: InputError
 ) -> list[Description]:
     """The page when the model cannot read the prompt, with the reason under its heading."""
-    hint = prompt_rows.hint(loaded, why, visit.text_choice, visit.choices_as_read().text)
+    if loaded.model.config.reads_images:
+        hint = images.unreadable(error, visit.choices.image)
+    else:
+        hint = prompt_rows.hint(loaded, str(error), visit.text_choice, visit.choices_as_read().text)
     drawn = listed(page.without_scene(loaded, visit.own, visit)) if page.without_scene else []
-    heading, *controls = with_whole_heading(drawn, visit, None)
-    return [heading, hint, *controls]
+    whole_heading, *controls = with_whole_heading(drawn, visit, None)
+    return [whole_heading, hint, *controls]
 
 
 def _status(
@@ -124,6 +130,8 @@ def _status(
     page = visit.page
     if scene and isinstance(page, ScenePage) and page.shows_own_probabilities(scene.choices):
         told += map(notice, unpenalized_notes(scene))
+    if scene and scene.config.reads_images and visit.is_recording:
+        told += images.saved_image_notices(scene)
     told += below
     if visit.is_recording:  # the buttons would need the live model
         told = [each | {"buttons": []} for each in told]

@@ -5,7 +5,7 @@ It is the plain host, which saved files, notebooks and tests use. The app's sess
 
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
@@ -13,13 +13,20 @@ from transformer.analysis.address import functions_in
 from transformer.analysis.derived_gradients import RECIPES as GRADIENT_FUNCTIONS
 from transformer.checkpoints.registry import Source
 from transformer.errors import InputError
+from transformer.experiments import own_images
 from transformer.experiments.trained import snapshot_model, source_for
 from transformer.experiments.workspace import Workspace, workspace_of
-from transformer.scene import prompt, variants
-from transformer.scene.choices import LOSS_CHOICES, PROMPT_CHOICES, UNCHOSEN, Choices, PageChoices
+from transformer.scene import opening, prompt, variants
+from transformer.scene.choices import (
+    LOSS_CHOICES,
+    PROMPT_CHOICES,
+    TEXT_CHOICES,
+    UNCHOSEN,
+    Choices,
+    PageChoices,
+)
 from transformer.scene.following import followed_cell
 from transformer.scene.models import TRAINED, LoadedModel, Models
-from transformer.scene.opening import scene_of
 from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Trace
 from transformer.views.components import Description
@@ -33,7 +40,7 @@ from transformer.work.scheduler import SCHEDULER
 
 SCENE_PAGES = [page for page in PAGES if isinstance(page, ScenePage)]
 NEED_A_LOSS = {*GRADIENT_FUNCTIONS, "via", "stepped"}
-ALWAYS_LINKED = ("model", "text", "layer", "head")
+ALWAYS_LINKED = ("model", "text", "image", "layer", "head")
 
 
 @dataclass
@@ -132,6 +139,7 @@ class Visit:
         shows_prompt = isinstance(page, ScenePage) and not page.own_model
         if not (shows_prompt or choices.lesson or choices.editing):  # a step's words may quote it
             unshown.update(PROMPT_CHOICES)
+        unshown.update(TEXT_CHOICES if self.reads_images(choices) else ["image"])
         if functions_in(self.choices.explain) & NEED_A_LOSS:
             unshown.difference_update(LOSS_CHOICES)
         return unshown
@@ -149,7 +157,9 @@ class Visit:
 
     @property
     def stand_in(self) -> StandIn | None:
-        return self.page.stand_in(self) if isinstance(self.page, ScenePage) else None
+        if not isinstance(self.page, ScenePage) or self.reads_images(self.choices):
+            return None
+        return self.page.stand_in(self)
 
     @property
     def text_choice(self) -> str:
@@ -180,6 +190,11 @@ class Visit:
                 return source_for(experiment, experiment.run.step_near(choices.snapshot))
         return self.models.described(choices.model)
 
+    def reads_images(self, choices: Choices) -> bool:
+        """Whether these choices' model does. It is not loaded to find that out."""
+        is_known = choices.model in self.models.offers and choices.model != TRAINED
+        return is_known and self.source_of(choices).reads_images
+
     def open_model(self, choices: Choices) -> LoadedModel:
         if choices.model == TRAINED:
             experiment = self.workspace.require(choices.run)
@@ -201,6 +216,8 @@ class Visit:
         The page's suggestion is not applied yet. If a text is cut to fit, a line is added to
         `warnings`.
         """
+        if loaded.model.config.reads_images:
+            return self._scene_of_image(loaded)
         page, choices = self.page, self.choices_as_read()
         # Before and after are compared on the same decoder input: the untouched model's.
         compares = isinstance(page, ScenePage) and page.compares_with_unbroken
@@ -208,12 +225,26 @@ class Visit:
         inputs, expected = prompt.read_prompt(reader, choices, warnings)
         return self.scene_on(loaded, loaded.trace(inputs), expected)
 
+    def _scene_of_image(self, loaded: LoadedModel) -> Scene:
+        config = loaded.model.config
+        if config.context > loaded.token_limit:  # unlike a text, an image cannot be cut to fit
+            raise InputError(
+                f"This model makes {config.context:,} tokens of a picture, and their trace would "
+                "take more memory than the app allows. Choose a smaller model."
+            )
+        image = own_images.require(self.visitor, self.choices.image)
+        processor = loaded.model.image_processor
+        is_slow = image.is_own and not image.is_prepared_for(processor)
+        with SCHEDULER.aside() if is_slow else nullcontext():  # nobody else need wait for it
+            inputs = image.inputs_for(processor)
+        return opening.changed(self.scene_on(loaded, loaded.trace(inputs), []), image=image)
+
     def scene_on(self, loaded: LoadedModel, trace: Trace, expected: list[int]) -> Scene:
         page, choices = self.page, self.choices_as_read()
         part = choices.part
         if isinstance(page, ScenePage):
             part = page.part(trace.config, choices, self.own)
-        return scene_of(loaded, choices, trace, part, expected, self._addresses())
+        return opening.scene_of(loaded, choices, trace, part, expected, self._addresses())
 
     def _addresses(self) -> Addresses:
         """Every page's addresses, because a lesson may quote any number in any step."""

@@ -161,9 +161,10 @@ class Transcript {
   /** @type {(element: Element, style: CSSStyleDeclaration) => (SVGElement | false)[]} */
   content(element, style) {
     const box = element.getBoundingClientRect();
-    if (element instanceof HTMLCanvasElement) {
+    if (element instanceof HTMLCanvasElement || element instanceof HTMLImageElement) {
+      const source = element instanceof HTMLImageElement ? element.src : element.toDataURL();
       const image = svg("image", { ...this.local(box), preserveAspectRatio: "none" });
-      image.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", element.toDataURL());
+      image.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", source);
       return [image];
     }
     if (element instanceof HTMLInputElement) return [this.line(element.value, box, style, true)];

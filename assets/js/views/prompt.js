@@ -4,6 +4,7 @@ import { button, el } from "../dom.js";
 import { dropdown } from "../dropdown.js";
 import { recall, remember } from "../remembered.js";
 import { finishOnEnter, setText, textarea } from "../textarea.js";
+import { ImageBox } from "./image-box.js";
 
 /** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: AppEvent}} Offer */
 /** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
@@ -29,15 +30,20 @@ function addModelForm(list, send) {
     list.hidePopover();
     send({ action: "add_model", value: input.value });
   };
-  const note = el("small", {}, "GPT-2, Llama, Qwen, Pythia, Granite MoE, BERT, RoBERTa or T5");
+  const note = el(
+    "small",
+    {},
+    "GPT-2, Llama, Qwen, Pythia, Granite MoE, BERT, RoBERTa, T5, ViT or DINOv2",
+  );
   return el("form", { onsubmit }, input, el("button", { class: "gf-button" }, "Add"), note);
 }
 
-/** @type {View<{name: string, text: string, max_characters: number, examples: [string, string][], picker: Picker | null}>} */
+/** @type {View<{name: string, text: string, max_characters: number, examples: [string, string][], images: import("./image-box.js").Images | null, picker: Picker | null}>} */
 export function prompt(
-  { name, text, max_characters: maxCharacters, examples, picker },
-  { root, memory, send, pending },
+  { name, text, max_characters: maxCharacters, examples, images, picker },
+  stage,
 ) {
+  const { root, memory, send, pending } = stage;
   if (!memory.input) {
     const input = textarea({
       id: "prompt",
@@ -59,6 +65,13 @@ export function prompt(
     memory.back = button("↩ My text", onclick, { class: "gf-button gf-opener gf-own-text" });
     root.append(input, memory.back, examples.opener, examples.list, picker, models.list);
   }
+  if (images && !memory.imageBox) {
+    memory.imageBox = new ImageBox(images, stage);
+    root.prepend(memory.imageBox.root);
+  }
+  if (images) memory.imageBox.show(images, stage.signal);
+  if (memory.imageBox) memory.imageBox.root.hidden = !images;
+  memory.input.hidden = memory.examples.opener.hidden = Boolean(images);
   memory.input.maxLength = maxCharacters; // laying out a pasted book would freeze the page
   memory.input.oninput = () => {
     const typed = memory.input.value.slice(0, maxCharacters);
@@ -67,9 +80,9 @@ export function prompt(
   };
   const newest = pending(name) ?? text;
   if (memory.input.value.slice(0, maxCharacters) !== newest) setText(memory.input, String(newest));
-  memory.back.hidden = !picker || String(newest).startsWith(own.text);
+  memory.back.hidden = !picker || Boolean(images) || String(newest).startsWith(own.text);
   memory.back.title = own.text.slice(0, 200);
-  if (picker && memory.back.hidden && own.model !== picker.current)
+  if (picker && !images && memory.back.hidden && own.model !== picker.current)
     keepOwn({ model: picker.current });
 
   // Rebuilding an open list at every key press or streamed token would swallow clicks on it.

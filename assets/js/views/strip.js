@@ -6,14 +6,20 @@ import { withTooltip } from "../tooltip.js";
 
 /** @typedef {{stack: string, labels: string[], unwritten: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
-/** @type {View<{rows: Row[], about: string, details: string[], pass_number: number}>} */
-export function strip({ rows, about, details, pass_number }, { root, signal, send }) {
+/** @type {View<{rows: Row[], about: string, details: string[], pass_number: number, patches?: import("../thumbnails.js").Patches}>} */
+export function strip({ rows, about, details, pass_number, patches }, { root, signal, send }) {
   const drawn = rows.map(({ stack, labels, unwritten, chosen, name, changes }) => {
+    const startsRow = (/** @type {number} */ token) =>
+      patches && (token - 1) % patches.columns === 0;
     const buttons = labels.map((label, token) =>
       el(
         "button",
         {
-          class: classes({ "gf-token": true, "gf-chosen": token === chosen }),
+          class: classes({
+            "gf-token": true,
+            "gf-chosen": token === chosen,
+            "gf-starts-row": startsRow(token),
+          }),
           "aria-pressed": String(token === chosen),
           "data-focus": `${stack}-${token}`,
           onclick: () => send({ set: { ...changes, [name]: token } }),
@@ -25,7 +31,11 @@ export function strip({ rows, about, details, pass_number }, { root, signal, sen
     arrowsAmong(buttons, chosen ?? 0);
     const box = el(
       "div",
-      { class: "gf-tokens", role: "group", "aria-label": `${stack} tokens` },
+      {
+        class: classes({ "gf-tokens": true, "gf-patches": patches }),
+        role: "group",
+        "aria-label": `${stack} tokens`,
+      },
       ...buttons,
       ...unwritten.map((label) => el("span", { class: "gf-token gf-unwritten" }, label)),
     );

@@ -2,7 +2,7 @@
 
 from transformer.checkpoints.downloads.hub import OfflineError, cached_folder
 from transformer.checkpoints.memory import size_in_words
-from transformer.checkpoints.registry import TOY_TRANSLATOR, Source
+from transformer.checkpoints.registry import IMAGE_CLASSIFIER, IMAGE_ENCODER, TOY_TRANSLATOR, Source
 from transformer.checkpoints.sources import describe_folder, load_notes
 from transformer.errors import InputError
 from transformer.scene.models import BUNDLED, TRAINED, LoadedModel
@@ -15,6 +15,7 @@ from transformer.work.limits import asked_by_owner, is_stranger
 
 POLL_MS = 400
 ENCODERS = "Encoders read a whole text at once"
+IMAGES = "Image models read a picture"
 OWN = "Untrained models, and your own"
 GROUPS = {
     "decoder": "Decoders continue a text",
@@ -24,6 +25,8 @@ GROUPS = {
     "tagger": ENCODERS,
     "sentence encoder": ENCODERS,
     "encoder-decoder": "Encoder-decoders translate",
+    IMAGE_CLASSIFIER: IMAGES,
+    IMAGE_ENCODER: IMAGES,
 }
 
 

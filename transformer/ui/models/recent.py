@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from transformer.analysis.sizing import trace_bytes
+from transformer.scene.images import is_a_photograph
 from transformer.scene.models import LoadedModel
 from transformer.trace import Inputs, Trace, label_tokens
 from transformer.trace.recording import LONG_TEXT
@@ -28,18 +29,22 @@ class TimedTrace:
 class Recent:
     def __init__(self) -> None:
         self.passes = OnceCache[TimedTrace](4e8, 128, lambda run: run.trace.nbytes)
+        # A class comes back to the bundled photographs, so nobody's own work may push these out.
+        self.photographs = OnceCache[TimedTrace](7e8, 32, lambda run: run.trace.nbytes)
         self.results = OnceCache[Any](2e8, 64, bytes_in)
         self._pass_numbers = itertools.count(1)
 
     def timed_trace(self, loaded: LoadedModel, inputs: Inputs) -> TimedTrace:
-        return self.passes.get_or_make((loaded.key, inputs), lambda: self._run(loaded, inputs))
+        is_shared = loaded.key == loaded.source.name and is_a_photograph(inputs)
+        cache = self.photographs if is_shared else self.passes
+        return cache.get_or_make((loaded.key, inputs), lambda: self._run(loaded, inputs, cache))
 
-    def _run(self, loaded: LoadedModel, inputs: Inputs) -> TimedTrace:
+    def _run(self, loaded: LoadedModel, inputs: Inputs, cache: OnceCache[TimedTrace]) -> TimedTrace:
         start, model = time.perf_counter(), loaded.model
         of_this_model = (run.trace for run in self.passes.values() if run.model_key == loaded.key)
         earlier, shared = closest(of_this_model, inputs)
         # Room is made first, or the old traces and the new one would be in memory together.
-        self.passes.make_room(trace_bytes(model.config, len(inputs.ids)))
+        cache.make_room(trace_bytes(model.config, len(inputs.ids)))
         if len(inputs.ids) > LONG_TEXT:
             allocator.return_free_memory()
         labelled = label_tokens(inputs, model.vocabulary)
@@ -49,4 +54,5 @@ class Recent:
 
     def clear(self) -> None:
         self.passes.clear()
+        self.photographs.clear()
         self.results.clear()

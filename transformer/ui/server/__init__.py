@@ -15,6 +15,7 @@ from transformer.ui.lessons.store import LESSONS
 from transformer.ui.models.shared import MODELS
 from transformer.ui.server import (
     classroom,
+    images,
     launch,
     open_files,
     patches,
@@ -45,7 +46,7 @@ def middleware() -> list[Middleware]:
 
 def routes(*more: BaseRoute) -> list[BaseRoute]:
     ours = [*static.routes(), *run_files.routes(), *signing_in.routes(), *classroom.routes()]
-    return under_base_path([*ours, *search.routes(), *more])
+    return under_base_path([*ours, *search.routes(), *images.routes(), *more])
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from transformer.views.attention.choices import AttentionChoices
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.components import Description
 
-MAX_NUMBERS = 5_000_000  # 20 MB: all of GPT-2's heads on 186 tokens
+MAX_NUMBERS = 6_000_000  # 24 MB: all of GPT-2's heads on 204 tokens, or all of ViT's
 
 
 def patterns(scene: Scene, choices: AttentionChoices | None) -> Description:
@@ -22,5 +22,5 @@ def patterns(scene: Scene, choices: AttentionChoices | None) -> Description:
     values = torch.stack([scene.numbers.make(view.in_layer(n)).read()[heads] for n in layers])
     note = ""
     if part:
-        note = f"The text is too long for every head to fit, so the file holds {part} alone."
+        note = f"There are too many tokens for every head to fit, so the file holds {part} alone."
     return {"values": values, "layers": layers, "heads": heads, "picture": picture, "note": note}

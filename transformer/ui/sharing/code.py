@@ -9,6 +9,7 @@ from itertools import product
 from transformer.analysis import Cell
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.errors import InputError
+from transformer.images.photographs import PHOTOGRAPHS
 from transformer.scene import prompt
 from transformer.scene.models import BUILT, TRAINED
 from transformer.scene.scene import Scene
@@ -84,8 +85,18 @@ def loading(scene: Scene, trace: Trace) -> str:
     raise InputError(f"This model {why}, and transformer.load cannot make it. {INSTEAD}")
 
 
+def image_argument(scene: Scene, trace: Trace) -> str:
+    if trace.inputs != scene.trace.inputs:
+        raise InputError(f"The page has changed the picture that this pass read. {INSTEAD}")
+    if scene.image and scene.image.name in PHOTOGRAPHS:
+        return f"PHOTOGRAPHS[{literal(scene.image.name)}].path"
+    return literal("path/to/your/picture")
+
+
 def arguments(scene: Scene, trace: Trace) -> str:
     """A text and target that are checked to give this trace's very tokens, or else their ids."""
+    if trace.config.reads_images:
+        return image_argument(scene, trace)
     choices, tokenizer = scene.choices, as_tokenizer(trace.vocabulary)
     typed = prompt.with_task(scene.loaded, choices.text, choices.language)
     texts = (typed, tokenizer.as_typed(trace.ids))
@@ -164,4 +175,7 @@ def for_tensors(scene: Scene, tensors: object) -> str:
     model, edits = loading(scene, trace), editing(trace)
     running = f"trace = model.trace({arguments(scene, trace)}{', edits=edits' if edits else ''})"
     imports = ["import torch"] if any("torch." in line for line in [*edits, *result]) else []
-    return "\n".join([*imports, "import transformer", "", model, *edits, running, *result])
+    imports.append("import transformer")
+    if trace.config.reads_images and "PHOTOGRAPHS" in running:
+        imports.append("from transformer.images.photographs import PHOTOGRAPHS")
+    return "\n".join([*imports, "", model, *edits, running, *result])

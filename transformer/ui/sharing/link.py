@@ -49,6 +49,11 @@ def answer(
         notes.append(
             "A model that you trained is yours alone: this link shows it only in your browser."
         )
+    if scene and scene.image and scene.image.is_own:
+        notes.append(
+            "A link cannot carry your picture: this one shows it only in your browser. To share "
+            "a view by its link, choose one of the photographs."
+        )
     if has_private:
         notes.append("Your notes are yours alone: this link shows them only in your browser.")
     if choices.lesson.startswith(OWN):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 
@@ -78,10 +78,17 @@ def part(config: Config, shared: Choices, choices: BuildChoices) -> str:
     return stacks.get(choices.look, shared.part)
 
 
+def looks_for(config: Config) -> dict[str, str]:
+    if not config.reads_images:
+        return LOOKS
+    # With no label to get wrong, an image model has no loss for a gradient to start from.
+    looks = LOOKS | {"order": "Patch order"}
+    return {name: title for name, title in looks.items() if name != "gradient" or config.predicts}
+
+
 def reversed_words(scene: Scene) -> Numbers:
-    ids = tuple(scene.trace.ids[at] for at in breaking.reversal(scene.trace))
-    inputs = replace(scene.trace.inputs, ids=ids)
-    return other_pass(scene, scene.loaded, inputs, "With the words reversed")
+    where = f"With the {'patches' if scene.config.reads_images else 'words'} reversed"
+    return other_pass(scene, scene.loaded, breaking.reversed_inputs(scene.trace), where)
 
 
 def gradient_sizes(loaded: LoadedModel, trace: Trace) -> list[float]:
@@ -108,7 +115,8 @@ class Side:
 
 class Comparison:
     def __init__(self, scene: Scene, look: str) -> None:
-        self.scene, self.look, self.off = scene, look, scene.loaded.off
+        self.scene, self.off, self.looks = scene, scene.loaded.off, looks_for(scene.config)
+        self.look = look if look in self.looks else "size"
         self.sides = (
             Side(
                 "before",
@@ -137,7 +145,7 @@ class Comparison:
         return controls.row(*switches, *map(controls.remark, said))
 
     def look_control(self) -> Description:
-        return controls.segments("Look at", "look", self.look, LOOKS)
+        return controls.segments("Look at", "look", self.look, self.looks)
 
     def lengths(self) -> list[Cell]:
         streams = (f"{self.scene.stack}.{layer}.resid_post" for layer in range(self.scene.depth))
@@ -174,11 +182,15 @@ class Comparison:
         def vectors(id: str, numbers: Numbers, rows: Sequence[int], title: str) -> picture.Picture:
             return picture.matrix(numbers, name, rows=rows, columns=columns, title=title, id=id)
 
-        moved = sorted(breaking.reversal(side.numbers.trace)[:shown])
-        typed = vectors(side.id, side.numbers, range(shown), f"{side.title}: the text as typed")
+        order = breaking.reversal(side.numbers.trace)
+        moved = sorted(order[:shown])
+        given = "the picture as it is" if config.reads_images else "the text as typed"
+        typed = vectors(side.id, side.numbers, range(shown), f"{side.title}: {given}")
         turned = vectors(
             f"{side.id}-reversed", side.backwards, moved, "The same tokens, read backwards"
         )
+        if config.reads_images:  # a patch keeps the name, and so the thumbnail, of its old place
+            turned.rows.labels = [self.scene.labels[order[at]] for at in moved]
         share_scale(typed, turned)
         return picture.stack(typed, turned, height=HEIGHT // 2 - 3)
 
@@ -234,5 +246,6 @@ class Comparison:
             for token in top(probabilities, CANDIDATES)
         ]
         title = f"Guesses {scene.predicted_for}"
-        table = tables.table(f"{side.id}-guess", title, ["token", "probability"], rows, HEIGHT)
+        headers = ["label" if scene.config.labels else "token", "probability"]
+        table = tables.table(f"{side.id}-guess", title, headers, rows, HEIGHT)
         return stamped(table, side.provenance)

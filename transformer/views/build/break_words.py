@@ -9,7 +9,7 @@ from torch import Tensor
 from transformer.analysis import PROBABILITIES, breaking
 from transformer.analysis.breaking import SWITCHES
 from transformer.text import quoted
-from transformer.views.build.break_it import Comparison, Side
+from transformer.views.build.break_it import MAX_TOKENS, Comparison, Side
 from transformer.views.common.phrases import figure, listing, percent
 from transformer.views.components import Caption
 
@@ -18,7 +18,7 @@ ROUNDING = 1e-3  # vectors that differ by less are the same
 RESTING = 0.5  # a token that gets this much of all attention needs explaining
 OVERFLOWS = "overflows, with numbers too large to store"
 SIDES = (
-    "Both sides run your text through the same weights. “Before” is the whole model, and “After” "
+    "Both sides run your {} through the same weights. “Before” is the whole model, and “After” "
     "lacks the parts that you took away. Those stay away on every page until you restore them. A "
     "trained model learned to rely on all its parts, so losing any usually spoils its guesses."
 )
@@ -46,13 +46,30 @@ class Look(NamedTuple):
     example: str
 
 
+class Terms(NamedTuple):
+    """What the prompt and its parts are called."""
+
+    prompt: str
+    parts: str
+    token: str  # as a short gloss
+    token_in_full: str
+
+
+TEXT = Terms("text", "words", "a word piece", "a word or a piece of one")
+PICTURE = Terms("picture", "patches", "a patch of the picture", "a small square of the picture")
+
+
+def _terms(comparison: Comparison) -> Terms:
+    return PICTURE if comparison.scene.config.reads_images else TEXT
+
+
 def _pattern(comparison: Comparison, side: Side) -> Tensor:
     scene = comparison.scene
     return side.numbers[scene.name("attn", "pattern")].read(scene.head)
 
 
 def _attention(comparison: Comparison) -> Look:
-    scene = comparison.scene
+    scene, terms = comparison.scene, _terms(comparison)
 
     def measure(side: Side) -> Measure:
         pattern = _pattern(comparison, side)
@@ -66,20 +83,21 @@ def _attention(comparison: Comparison) -> Look:
 
     before, after = (_pattern(comparison, side) for side in comparison.sides)
     share, column = before.mean(dim=0).max(dim=0)
-    reading = "Each row shows how much one token (a word piece) reads the others."
+    reading = f"Each row shows how much one token ({terms.token}) reads the others."
     is_marker = scene.trace.ids_of(scene.stack)[column] in scene.vocabulary.special_ids
     if len(before) > 2 and share > RESTING and (column == 0 or is_marker):
         resting = quoted(scene.labels[column])
         reading += f" It must add up to 100%, so spare attention rests on {resting}."
     row_before, row_after = before[scene.token], after[scene.token]
-    read = int(row_before.nan_to_num().argmax())
+    drawn = scene.window(MAX_TOKENS)
+    read = drawn[int(row_before[drawn.start : drawn.stop].nan_to_num().argmax())]
     return Look(
         f"head {scene.head} of layer {scene.layer}",
         measure,
         reading,
         "mask" if scene.config.is_causal(scene.stack) else "scaling",
         "compare the two grids",
-        "Attention lets each token, a word or a piece of one, take from the others. A head is one "
+        f"Attention lets each token, {terms.token_in_full}, take from the others. A head is one "
         "of several attentions in a layer. The causal mask hides later tokens (the hatched cells), "
         "and √d scaling shrinks the scores before they are turned into shares.",
         f"Find the row of {scene.token_name} and the column of {quoted(scene.labels[read])}. That "
@@ -89,12 +107,14 @@ def _attention(comparison: Comparison) -> Look:
 
 
 def _order(comparison: Comparison) -> Look:
+    terms = _terms(comparison)
+
     def change(side: Side) -> float:
         return breaking.order_effect(side.numbers.trace, side.backwards.trace)
 
     def measure(side: Side) -> Measure:
-        if side.numbers.trace.ids == side.backwards.trace.ids:
-            return Measure("changes nothing, as this text is the same backwards")
+        if side.numbers.trace.inputs == side.backwards.trace.inputs:
+            return Measure(f"changes nothing, as this {terms.prompt} is the same backwards")
         if not math.isfinite(largest := change(side)):
             return Measure("cannot be judged, as the numbers overflow")
         if largest < ROUNDING:
@@ -103,19 +123,22 @@ def _order(comparison: Comparison) -> Look:
 
     config = comparison.scene.config
     is_told_by_mask = "positions" in comparison.off and config.is_causal(config.first_stack)
-    reading = "Each row is a token’s final numbers. The lower grids read the text backwards."
+    reading = (
+        f"Each row is a token’s final numbers. The lower grids read the {terms.prompt} backwards."
+    )
     if is_told_by_mask:
         reading += " The causal mask, which hides later tokens, still gives the order away."
     before, after = map(change, comparison.sides)
     return Look(
-        "reversing the words",
+        f"reversing the {terms.parts}",
         measure,
         reading,
         "mask" if is_told_by_mask else "positions",
         "compare a token’s two rows",
-        "Each token, a word or a piece of one, leaves the model as a vector: a list of numbers. "
+        f"Each token, {terms.token_in_full}, leaves the model as a vector: a list of numbers. "
         "Attention by itself does not know where a token stands, so a model is told the positions. "
-        "If it can tell order, the same token gets another vector when the text is reversed.",
+        f"If it can tell order, the same token gets another vector when the {terms.prompt} is "
+        "reversed.",
         "Find the same token in an upper grid and in the one under it, and subtract its numbers "
         f"column by column. Over all tokens and columns, the largest gap is {figure(before)} "
         f"under “Before”, and {figure(after)} under “After”.",
@@ -167,16 +190,19 @@ def _gradient(comparison: Comparison) -> Look:
     reading = "The gradient is the signal that a layer learns from. It travels from right to left."
     if "residual" in comparison.off and comparison.scene.config.norm != "none":
         reading += " The layer norms rescale it, so here it can grow as well as fade."
+    config = comparison.scene.config
+    case = f"on up to {breaking.GRADIENT_TOKENS} tokens of your text"
+    if config.reads_images:
+        case = f"as if the picture’s right label were {comparison.scene.trace.output_name(0)}"
     return Look(
         "the gradient",
         measure,
         reading,
         "residual",
         "compare the curves’ left ends",
-        "Training measures how wrong the model is, here on up to "
-        f"{breaking.GRADIENT_TOKENS} tokens of your text, and sends a correction backwards from "
-        "the last layer to the first. That is the gradient. A residual is a path around a layer, "
-        "along which the gradient passes unchanged.",
+        f"Training measures how wrong the model is, here {case}, and sends a correction backwards "
+        "from the last layer to the first. That is the gradient. A residual is a path around a "
+        "layer, along which the gradient passes unchanged.",
         _ends(comparison),
     )
 
@@ -245,10 +271,11 @@ def comparison_of(comparison: Comparison) -> Caption:
     look = LOOKS[comparison.look](comparison)
     finding = _finding(comparison, look)
     reading, to_try = _glossed(comparison, look)
+    parts = " ".join(switch.about for switch in SWITCHES.values())
     return Caption(
         finding=finding + (_guesses(comparison) if comparison.off else ""),
         reading=reading,
         to_try=to_try,
-        guide=[SIDES, " ".join(switch.about for switch in SWITCHES.values()), look.guide],
+        guide=[SIDES.format(_terms(comparison).prompt), parts, look.guide],
         example=look.example,
     )

@@ -31,7 +31,7 @@ from transformer.views.components import (
 )
 from transformer.views.components.controls import hinted
 from transformer.views.host import Host
-from transformer.views.page import StandAlonePage
+from transformer.views.page import NeedsText, StandAlonePage
 
 
 def _assistant(host: Host) -> LoadedModel | None:
@@ -120,4 +120,11 @@ def draw(choices: ChatChoices, host: Host) -> Views:
         yield code.formula_and_code(reply.conversation, host)
 
 
-PAGE = StandAlonePage(path="chat", choices=ChatChoices, draw=draw)
+PAGE = StandAlonePage(
+    path="chat",
+    choices=ChatChoices,
+    draw=draw,
+    needs_text=NeedsText(
+        "It has no words, so it can neither read a message nor write a reply.", (ASSISTANT,)
+    ),
+)

@@ -1,11 +1,15 @@
 """What stands in a page's place when the model lacks what the page is about."""
 
+from collections.abc import Sequence
+
 from transformer.analysis.breaking import SWITCHES
 from transformer.checkpoints.memory import size_in_words
-from transformer.scene.models import BUNDLED, LoadedModel, Models
+from transformer.scene.models import BUNDLED, DEFAULT_MODEL, LoadedModel, Models
 from transformer.scene.scene import Scene
 from transformer.views.components import CannotShow, Description
 from transformer.views.components.controls import act, badge, button, choose
+
+TEXT_MODELS_TO_OFFER = (DEFAULT_MODEL, BUNDLED)
 
 
 def model_offer(models: Models, name: str) -> Description:
@@ -18,6 +22,21 @@ def model_offer(models: Models, name: str) -> Description:
         size = f" ({size_in_words(source.download_bytes)})" if source.download_bytes else ""
         label = f"Download {source.title}{size}"
     return button(label, act("want_model", name), primary=True)
+
+
+def text_model_offers(models: Models, names: Sequence[str]) -> list[Description]:
+    """A button for each of these models, up to the first that needs no download."""
+    ready = next((at for at, name in enumerate(names) if models.is_ready(name)), len(names))
+    best, *others = (model_offer(models, name) for name in names[: ready + 1])
+    return [best, *(offer | {"primary": False} for offer in others)]
+
+
+def require_text(loaded: LoadedModel, why: str) -> None:
+    """For a tab that has no meaning for images."""
+    if loaded.model.config.reads_images:
+        offers = text_model_offers(loaded.models, TEXT_MODELS_TO_OFFER)
+        text = f"{loaded.source.title} reads pictures. {why}"
+        raise CannotShow("This needs a model that reads text", text, *offers)
 
 
 def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotShow:

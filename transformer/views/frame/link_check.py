@@ -10,6 +10,7 @@ from typing import Any
 from transformer.analysis.ablation import parse_heads
 from transformer.scene import hand_edits
 from transformer.scene.choices import spell_ids
+from transformer.scene.images import name_as_read
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Scene
 from transformer.scene.settings import as_parameter, is_spelling_of
@@ -61,6 +62,7 @@ def _in_use(visit: Visit, drawn: object, scene: Scene | None) -> dict[str, objec
     in_use = vars(choices) | vars(own) | {"view": ""} | dict(_controls_in(drawn))
     in_use = {name: value for name, value in in_use.items() if name not in SELECTION}
     in_use["recipe"] = Recipe.as_read(choices.recipe)
+    in_use["image"] = name_as_read(choices.image)
     in_use["edits"] = _usable(choices.edits, edits, ";")
     if scene and isinstance(page, ScenePage):
         asked = page.in_use.keys() & visit.objections.link.keys()

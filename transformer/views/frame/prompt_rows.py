@@ -12,6 +12,7 @@ from transformer.scene.scene import Scene
 from transformer.scene.selection import stack_of
 from transformer.text import counted, visible
 from transformer.views.components import Description, controls, describe, message
+from transformer.views.frame import images
 from transformer.views.page import ScenePage
 from transformer.views.visit import Visit
 
@@ -69,6 +70,8 @@ def _turning_to(stack: str, scene: Scene, page: ScenePage[Any], visit: Visit) ->
 
 def _about_tokens(scene: Scene, visit: Visit) -> tuple[str, list[str]]:
     """The words at the end of the row of tokens, and the sentences of their tooltip."""
+    if scene.config.reads_images:
+        return images.about_patches(scene, visit)
     labels = "".join(
         label for stack in scene.config.stacks for label in scene.trace.labels_of(stack)
     )
@@ -110,6 +113,7 @@ def token_strip(scene: Scene, page: ScenePage[Any], visit: Visit) -> Description
         about=about,
         details=[*details, timing] if timing else details,
         pass_number=pass_number,
+        **({"patches": images.patches_of(scene)} if scene.config.reads_images else {}),
     )
 
 

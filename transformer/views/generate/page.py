@@ -24,7 +24,7 @@ from transformer.views.generate.window import (
     kept_positions,
 )
 from transformer.views.host import Host
-from transformer.views.page import Depends, ScenePage, last_stack
+from transformer.views.page import Depends, NeedsText, ScenePage, last_stack
 
 TABS = {"": "One token at a time", "beams": "Beam search", "window": "Context window"}
 
@@ -117,6 +117,7 @@ PAGE = ScenePage(
     choices=GenerateChoices,
     draw=draw,
     tabs=TABS,
+    needs_text=NeedsText("It sees a whole picture at once, and has no next token to write."),
     part=last_stack,
     addresses=addresses,
     dependencies=dependencies,

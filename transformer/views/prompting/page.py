@@ -6,7 +6,7 @@ from transformer.scene.choices import Choices
 from transformer.scene.scene import Addresses, tab_among
 from transformer.views.components import Views
 from transformer.views.host import Host
-from transformer.views.page import StandAlonePage
+from transformer.views.page import NeedsText, StandAlonePage
 from transformer.views.prompting.bias import tab as bias
 from transformer.views.prompting.bias.choices import BiasChoices
 from transformer.views.prompting.examples import tab as examples
@@ -42,5 +42,10 @@ def addresses(choices: PromptingChoices) -> Addresses:
 
 
 PAGE = StandAlonePage(
-    path="prompting", choices=PromptingChoices, draw=draw, tabs=TITLES, addresses=addresses
+    path="prompting",
+    choices=PromptingChoices,
+    draw=draw,
+    tabs=TITLES,
+    addresses=addresses,
+    needs_text=NeedsText("It has no words, so no wording of a prompt can teach or mislead it."),
 )

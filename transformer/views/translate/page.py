@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy
 
+from transformer.checkpoints.registry import TOY_TRANSLATOR
 from transformer.errors import InputError
 from transformer.model import Transformer
 from transformer.model.attention import make_mask
@@ -23,11 +24,12 @@ from transformer.views.components import (
     tables,
 )
 from transformer.views.host import Host
-from transformer.views.page import ScenePage, last_stack
+from transformer.views.page import NeedsText, ScenePage, last_stack
 from transformer.views.translate import pictures, words
 from transformer.views.translate.batch import Batch, in_batch, more_sentences
 from transformer.views.translate.choices import TranslateChoices
 from transformer.views.translate.stand_in import (
+    TRANSLATOR,
     offers,
     replaced_title,
     stand_in,
@@ -136,6 +138,10 @@ PAGE = ScenePage(
     draw=draw,
     tabs=pictures.TABS,
     stand_in=stand_in,
+    needs_text=NeedsText(
+        "It has no decoder, the half of a translator that writes the new sentence.",
+        (TRANSLATOR, TOY_TRANSLATOR),
+    ),
     without_scene=_without_scene,
     part=last_stack,
     suggest=pictures.suggest,

@@ -1,0 +1,81 @@
+// A patch of an image has a label like any token's, such as "row 3, column 5". Wherever one is
+// written, the patch's own pixels are drawn with it: dom.js does that for words, and axes.js for axes.
+
+/** @typedef {{pixels: Uint8Array, width: number, side: number, columns: number, labels: string[]}} Patches See transformer/views/frame/images.py. */
+
+const ENLARGED = 4; // so that a saved picture, or any browser, shows the pixels as squares
+const QUOTED = /(“[^“”]*”)/;
+
+/** @type {Patches | undefined} Those of the image on the screen. */
+let shown;
+/** @type {Map<string, number>} */
+let places = new Map();
+/** @type {Map<number, string>} A thumbnail is made when it is first needed. */
+const sources = new Map();
+
+/** @type {(one?: Patches, other?: Patches) => boolean} */
+const areSame = (one, other) =>
+  one?.pixels === other?.pixels ||
+  (one?.side === other?.side &&
+    one?.pixels.length === other?.pixels.length &&
+    Boolean(one?.pixels.every((value, at) => value === other?.pixels[at])));
+
+/** @param {Patches} [patches] Returns whether they differ from the last, so that all must be redrawn. */
+export function usePatches(patches) {
+  const isNew = !areSame(shown, patches);
+  shown = patches;
+  if (isNew) {
+    places = new Map(patches?.labels.map((label, at) => [label, at]));
+    sources.clear();
+  }
+  return isNew;
+}
+
+/** @param {string} label */
+export const isPatch = (label) => places.has(label);
+
+/** @type {(patches: Patches, at: number) => string} */
+function drawn({ pixels, width, side, columns }, at) {
+  const [left, top] = [(at % columns) * side, Math.floor(at / columns) * side];
+  const square = new ImageData(side * ENLARGED, side * ENLARGED);
+  for (let y = 0, to = 0; y < square.height; y++) {
+    for (let x = 0; x < square.width; x++, to += 4) {
+      const from = 3 * ((top + Math.floor(y / ENLARGED)) * width + left + Math.floor(x / ENLARGED));
+      for (const colour of [0, 1, 2]) square.data[to + colour] = pixels[from + colour];
+      square.data[to + 3] = 255;
+    }
+  }
+  const canvas = document.createElement("canvas");
+  canvas.width = canvas.height = square.width;
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(square, 0, 0);
+  return canvas.toDataURL();
+}
+
+/** @param {string} label The address of its thumbnail, if it is a patch's label. */
+export function thumbnailOf(label) {
+  const at = places.get(label);
+  if (!shown || at === undefined) return undefined;
+  if (!sources.has(at)) sources.set(at, drawn(shown, at));
+  return sources.get(at);
+}
+
+/** @type {(label: string, words: string) => Node | string} */
+function withThumbnail(label, words) {
+  const src = thumbnailOf(label);
+  if (!src) return words;
+  const [both, name] = [document.createElement("span"), document.createElement("span")];
+  both.className = "gf-patch";
+  // Where there is no room for the words, the style sheet hides them, and the image has the name.
+  const image = Object.assign(new Image(), { src, alt: label, title: label });
+  both.append(image, Object.assign(name, { textContent: words, ariaHidden: "true" }));
+  return both;
+}
+
+/**
+ * A text that is a patch's label, or that quotes some, with a thumbnail before each.
+ * @type {(text: string) => (Node | string)[]}
+ */
+export function withThumbnails(text) {
+  if (!shown) return [text];
+  return text.split(QUOTED).map((part) => withThumbnail(part.replace(/^“(.*)”$/, "$1"), part));
+}
