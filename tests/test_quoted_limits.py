@@ -25,6 +25,7 @@ from transformer.datafiles.notes import MAX_NOTES_BYTES
 from transformer.experiments import experiment, workspace
 from transformer.export import explanations, recording, view
 from transformer.export import lessons as saved_lessons
+from transformer.images import limits as image_limits
 from transformer.lessons import reading
 from transformer.scene import prompt, scene, settings, teaching
 from transformer.scene.choices import Choices
@@ -116,6 +117,10 @@ COPY_HOURS = in_script("views/lessons/outbox.js", "COPY_MS")
 MACHINE, LORA = memory.machine_memory(), DEFAULTS["instruct"]
 PHRASES = {
     "README": [f"at most {ALONE.prompt_tokens:,} tokens of a text"],
+    "images": [
+        f"Over {size(image_limits.MAX_BYTES)}, or over {image_limits.MAX_PIXELS // 10**6} million",
+        f"Your {WORDS[in_script('own-images.js', 'MAX_KEPT')]} newest pictures",
+    ],
     "retrieval": [
         f"| {MAX_NOTES_BYTES // 1000} kB. More is refused",
         f"| {MAX_PASSAGE_TOKENS} tokens and {MAX_PASSAGE_CHARACTERS} characters.",
@@ -195,6 +200,7 @@ PHRASES = {
             {60: "minute"}.get(loaded.IN_USE_SECONDS),
         ),
         f"| {size(MODELS.recent.passes.max_bytes)} and {size(MODELS.recent.results.max_bytes)};",
+        f"| {size(MODELS.recent.photographs.max_bytes)} more",
         f"{size(WRITERS.max_bytes)}; a dropped one",
         f"{size(MODELS._tokenizers.max_bytes)}, estimated",
     ],
@@ -308,4 +314,5 @@ def test_every_model_with_a_short_name_gets_all_the_tokens_that_are_promised(
     monkeypatch.setattr(limits, "_in_force", mode)
     oracle.folder(name)
     config = config_of(SHORT_NAMES[name])
-    assert MODELS.token_limit(config) == min(config.context, mode.prompt_tokens)
+    promised = config.context if config.reads_images else mode.prompt_tokens
+    assert MODELS.token_limit(config) == min(config.context, promised)

@@ -13,6 +13,7 @@ from transformer.errors import InputError
 from transformer.images.reading import MAX_PIXELS, ImageSource, read_image
 from transformer.model import Config
 from transformer.text import Vocabulary
+from transformer.text.labels import Name
 from transformer.trace.inputs import Inputs, image_inputs
 
 CLASS_TOKEN = "[CLS]"
@@ -52,7 +53,7 @@ class ImageProcessor(Vocabulary):
         return f"row {row}, column {column}".encode()
 
     def labels(self, ids: Sequence[int]) -> list[str]:
-        return [self.token_bytes(token).decode() for token in ids]
+        return [Name(self.token_bytes(token).decode()) for token in ids]
 
     def crop_box(self, resized: Size) -> tuple[int, int, int, int]:
         """The left, top, right and bottom of the part that is kept. Outside the image is black."""

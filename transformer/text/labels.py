@@ -9,6 +9,10 @@ from itertools import accumulate
 VISIBLE_MARKS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "‹CR›"}
 
 
+class Name(str):
+    """A label that describes its position, as a patch's does. Its spaces are not the prompt's."""
+
+
 def label_pieces(pieces: Sequence[bytes]) -> list[str]:
     """Label each piece with its text. A character split three ways shows as `東‹1/3›` and so on."""
     if all(map(bytes.isascii, pieces)):  # no character is split
@@ -37,6 +41,8 @@ def has_stray_bytes(label: str) -> bool:
 
 def visible(label: str) -> str:
     """The label with a mark for every character that would otherwise be invisible."""
+    if isinstance(label, Name):
+        return label
     if label.isascii() and label.isprintable():
         return label.replace(" ", VISIBLE_MARKS[" "])
 
@@ -51,7 +57,7 @@ def visible(label: str) -> str:
 
 def quoted(label: str) -> str:
     """The label as it reads best inside a sentence."""
-    return f"“{visible(label.strip(' ') or label)}”"
+    return f"“{label if isinstance(label, Name) else visible(label.strip(' ') or label)}”"
 
 
 def noun_for(count: int, noun: str) -> str:
