@@ -47,19 +47,24 @@ export function textsOf({ labels, ticks, places }) {
 /** @param {Side} side */
 const hasPatches = ({ labels }) => Boolean(labels?.some(isPatch));
 
+/** @type {(pitch: number) => number} Thumbnails shrink to fit before any is left out. */
+const thumbnailSide = (pitch) => (pitch > LINE - 2 ? Math.min(pitch - 1, THUMBNAIL) : THUMBNAIL);
+
 /**
- * A patch's thumbnail, around a point. It is false for any other label.
- * @type {(label: string, x: number, y: number, room?: number, isChosen?: boolean) => SVGElement | false}
+ * A token's label as SVG text or, for a patch, as its thumbnail where that text would stand.
+ * @type {(text: string, attributes: Record<string, any>, pitch: number) => SVGElement}
  */
-export function thumbnailAt(label, x, y, room = THUMBNAIL, isChosen = false) {
-  const [href, side] = [thumbnailOf(label), Math.min(room, THUMBNAIL)];
-  if (!href) return false;
-  const square = { x: x - side / 2, y: y - side / 2, width: side, height: side };
+export function tokenLabel(text, attributes, pitch) {
+  const [href, side] = [thumbnailOf(text), thumbnailSide(pitch)];
+  if (!href) return svg("text", attributes, text);
+  const { x, y: baseline, "text-anchor": anchor, class: looks, ...rest } = attributes;
+  const left = x - (anchor === "end" ? side : anchor === "middle" ? side / 2 : 0);
+  const square = { x: left, y: baseline - 4 - side / 2, width: side, height: side };
   return svg(
     "g",
-    { class: "gf-thumbnail" },
-    svg("image", { ...square, href }, svg("title", {}, label)),
-    isChosen && svg("rect", square),
+    { class: `gf-thumbnail ${looks}` },
+    svg("image", { ...rest, ...square, href }, svg("title", {}, text)),
+    svg("rect", square),
   );
 }
 
@@ -74,7 +79,8 @@ export const needsEveryLabel = (side) =>
   Boolean(side.labels) && (side.stack ? side.size : side.places.length) < ALL_LABELLED;
 
 /** @type {(side: Side, pitch: number) => boolean} Labels that could not be read are thinned out after all. */
-const hasEveryLabel = (side, pitch) => needsEveryLabel(side) && pitch > TIGHTEST - 0.5;
+const hasEveryLabel = (side, pitch) =>
+  needsEveryLabel(side) && !hasPatches(side) && pitch > TIGHTEST - 0.5;
 
 /**
  * Which places get a label: all of them if they fit, else round steps, and always the chosen one.
@@ -84,7 +90,7 @@ const hasEveryLabel = (side, pitch) => needsEveryLabel(side) && pitch > TIGHTEST
  */
 export function labelled(side, pitch, needed) {
   if (hasEveryLabel(side, pitch)) return side.places.map((_, at) => at);
-  const minStep = needed / pitch;
+  const minStep = (hasPatches(side) ? thumbnailSide(pitch) + 1 : needed) / pitch;
   const power = 10 ** Math.floor(Math.log10(Math.max(minStep, 1)));
   const round = [1, 2, 5, 10].map((step) => step * power).find((step) => step >= minStep) ?? 1;
   const step = side.labels ? Math.ceil(minStep) : round;
@@ -96,17 +102,11 @@ export function labelled(side, pitch, needed) {
   );
 }
 
-/** @type {(side: Side, at: number, attributes: Record<string, unknown>, texts: string[]) => SVGElement} */
-function label(side, at, attributes, texts) {
+/** @type {(side: Side, at: number, attributes: Record<string, unknown>, texts: string[], pitch: number) => SVGElement} */
+function label(side, at, attributes, texts, pitch) {
   const kind = side.labels ? "gf-label" : "gf-tick";
   const chosen = side.places[at] === side.chosen ? " gf-chosen" : "";
-  return svg("text", { class: kind + chosen, ...attributes }, texts[at]);
-}
-
-/** @type {(side: Side, at: number, x: number, y: number, pitch: number) => SVGElement | false} */
-function thumbnail(side, at, x, y, pitch) {
-  const room = hasEveryLabel(side, pitch) ? pitch - 1 : THUMBNAIL;
-  return thumbnailAt(side.labels?.[at] ?? "", x, y, room, side.places[at] === side.chosen);
+  return tokenLabel(texts[at], { class: kind + chosen, ...attributes }, pitch);
 }
 
 /** @type {(side: Side, room: number) => string | false} */
@@ -121,13 +121,9 @@ const titleWithin = (side, room) =>
 export function rowAxis(side, box, titleAt, plotHeight) {
   const [pitch, texts] = [box.height / side.places.length, textsOf(side)];
   const areNumbers = !side.stack && texts.every((text) => /^\d+$/.test(text));
-  const needed = hasPatches(side) ? THUMBNAIL + 1 : areNumbers ? 2 * LINE : LINE - 1;
-  const labels = labelled(side, pitch, needed).map((at) => {
-    const [x, y] = [box.left - 5, box.top + (at + 0.5) * pitch];
-    return (
-      thumbnail(side, at, x - THUMBNAIL / 2, y, pitch) ||
-      label(side, at, { x, y: y + 4, "text-anchor": "end", style: shrunk(side, pitch) }, texts)
-    );
+  const labels = labelled(side, pitch, areNumbers ? 2 * LINE : LINE - 1).map((at) => {
+    const place = { x: box.left - 5, y: box.top + (at + 0.5) * pitch + 4, "text-anchor": "end" };
+    return label(side, at, { ...place, style: shrunk(side, pitch) }, texts, pitch);
   });
   const words = titleWithin(side, plotHeight + OVERHANG);
   const transform = `translate(${titleAt + 10},${box.top + Math.max(box.height, widest([words])) / 2}) rotate(-90)`;
@@ -155,8 +151,7 @@ export function columnAxis(side, box, withTitle) {
     box.top + box.height,
   ];
   const slanted = isSlanted(side, pitch);
-  const level = hasPatches(side) ? THUMBNAIL + 1 : labelWidth(side) + (side.labels ? 6 : 22);
-  const needed = slanted ? LINE - 1 : level;
+  const needed = slanted ? LINE - 1 : labelWidth(side) + (side.labels ? 6 : 22);
   const labels = labelled(side, pitch, needed).map((at) => {
     const x = box.left + (at + 0.5) * pitch;
     const slant = {
@@ -166,12 +161,9 @@ export function columnAxis(side, box, withTitle) {
     };
     // The class token's label is wider than a thumbnail, and has room only to its left.
     const upright = hasPatches(side)
-      ? { x: x + Math.min(pitch, THUMBNAIL) / 2 - 1, y: bottom + 15, "text-anchor": "end" }
+      ? { x: x + thumbnailSide(pitch) / 2, y: bottom + 15, "text-anchor": "end" }
       : { x, y: bottom + 13, "text-anchor": "middle" };
-    return (
-      thumbnail(side, at, x, bottom + 3 + THUMBNAIL / 2, pitch) ||
-      label(side, at, slanted ? slant : upright, texts)
-    );
+    return label(side, at, slanted ? slant : upright, texts, pitch);
   });
   // Beside wide row labels, a centred title would run out of the frame.
   const words = titleWithin(side, box.left + box.width + 2 * OVERHANG);

@@ -132,9 +132,13 @@ class Scene:
         key = ("lens", self.trace.inputs, position)
         return self.loaded.remember(key, lambda: lens_logits(self.trace, position))
 
-    def window(self, size: int = MAX_ROWS, stack: str = "") -> range:
-        """The positions to draw around the chosen token of `stack`, or of the stack on show."""
+    def window(self, size: int | None = None, stack: str = "") -> range:
+        """The positions to draw around the chosen token of `stack`, or of the stack on show.
+
+        Unless `size` says otherwise, an image is drawn whole.
+        """
         stack = stack or self.stack
+        size = size or (self.config.context if self.config.reads_images else MAX_ROWS)
         length, token = len(self.trace.ids_of(stack)), self.selection.tokens[stack]
         return window(length, token, size, self.choices.window_in(stack))
 

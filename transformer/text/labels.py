@@ -10,7 +10,7 @@ VISIBLE_MARKS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "‹CR›"}
 
 
 class Name(str):
-    """A label that describes its position, as a patch's does. Its spaces are not the prompt's."""
+    """A label that is no piece of a text, such as a patch's or a class's. Its spaces stay plain."""
 
 
 def label_pieces(pieces: Sequence[bytes]) -> list[str]:

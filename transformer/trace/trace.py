@@ -13,6 +13,7 @@ from transformer.model import Transformer
 from transformer.model.attention import attention_scores, make_mask, masked_softmax, repeat_kv
 from transformer.model.mlp import ACTIVATIONS
 from transformer.text import Tokenizer, quoted
+from transformer.text.labels import Name
 from transformer.trace.catalogue import Catalogue, Parts, catalogue, stack_output
 from transformer.trace.entry import Axis, Entry
 from transformer.trace.inputs import answer_position
@@ -217,7 +218,7 @@ class Trace:
         return self.entry("logits").axes[1]
 
     def output_label(self, at: int) -> str:
-        return self.config.labels[at] if self.config.labels else self.vocabulary.label(at)
+        return Name(self.config.labels[at]) if self.config.labels else self.vocabulary.label(at)
 
     def output_name(self, at: int) -> str:
         return quoted(self.output_label(at))

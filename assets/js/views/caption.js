@@ -61,7 +61,7 @@ export function captionBox() {
   function fill(caption, hasFormula, tab) {
     if (tab !== shownTab) giveUpLines();
     shownTab = tab;
-    finding.textContent = caption.finding;
+    refill(finding, caption.finding);
     const toTry = caption.to_try && el("span", { class: "gf-to-try" }, caption.to_try);
     refill(reading, caption.reading && `${caption.reading} `, toTry);
     latest = caption;

@@ -1,6 +1,6 @@
 // An attention pattern as lines from each query to the keys that it reads.
 
-import { labelled, labelWidth, shrunk, textsOf } from "../axes.js";
+import { labelled, labelWidth, shrunk, textsOf, tokenLabel } from "../axes.js";
 import { cellName } from "../cells.js";
 import { classes, el, patch, svg } from "../dom.js";
 import { exact, short } from "../format.js";
@@ -59,10 +59,10 @@ function drawing(data, lit, width, height) {
   );
   // Its group is there even when it is empty, or a hover would replace the label under the pointer.
   fans.push(svg("g", {}, ...(lit < 0 ? [] : fan(lit))));
-  /** @type {(end: End, always: number) => {places: number[], style: string | false}} The labels that have room. */
+  /** @type {(end: End, always: number) => {places: number[], style: string | false, pitch: number}} The labels that have room. */
   function labelsOf(end, always) {
     const [side, pitch] = [{ ...end, chosen: end.places[always] }, tall / end.places.length];
-    return { places: labelled(side, pitch, LABEL_HEIGHT), style: shrunk(side, pitch) };
+    return { places: labelled(side, pitch, LABEL_HEIGHT), style: shrunk(side, pitch), pitch };
   }
   const left = labelsOf(queries, lit);
   const right = labelsOf(keys, weights.indexOf(Math.max(...weights)));
@@ -75,14 +75,18 @@ function drawing(data, lit, width, height) {
       "text-anchor": "end",
       style: left.style,
     };
-    return svg("text", { class: looks, ...place, "data-token": queries.ticks[row] }, text);
+    return tokenLabel(
+      text,
+      { class: looks, ...place, "data-token": queries.ticks[row] },
+      left.pitch,
+    );
   });
   const read = right.places.flatMap((column) => {
     const [weight, y, { style }] = [weights[column], yOf(keys, column) + 4, right];
     const looks = classes({ "gf-label": true, "gf-chosen": weight > 0.3 });
     const share = weight >= FAINTEST && short(weight.toFixed(3));
     return [
-      svg("text", { class: looks, x: to + 6, y, style }, keyTexts[column]),
+      tokenLabel(keyTexts[column], { class: looks, x: to + 6, y, style }, right.pitch),
       svg("text", { class: "gf-tick", x: width, y, style, "text-anchor": "end" }, share),
     ];
   });
