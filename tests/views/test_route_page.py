@@ -118,5 +118,5 @@ def test_a_note_gives_the_heads_own_attention_beside_the_curves_share():
     assert (edge["layer"], edge["source"]["name"]) == (11, "“Italy”")
     weight = oracle.outputs("gpt2", ITALY).attentions[11][0, 2, 9, 4]
     assert text.startswith(f"Head 2 gives “Italy” {weight:.0%} of its attention.")
-    assert text.endswith(f"this curve is {edge['share']['value']:.0%}.")
+    assert text.endswith(f"that comes to {edge['share']['value']:.0%}.")
     assert route_of(Visit("", "gpt2", text="He"))["note"] is None

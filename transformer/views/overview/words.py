@@ -97,8 +97,9 @@ def _finding(scene: Scene, drawn: Description, route: Route | None) -> str:
 
 def _start_marker(scene: Scene) -> str:
     """A gloss of the token, such as [CLS], that the visitor did not type."""
-    has_one = scene.trace.ids[0] in scene.vocabulary.special_ids - {scene.vocabulary.mask_id}
-    return f"; {scene.trace.labels[0]} marks the start" if has_one else ""
+    stack, markers = scene.config.last_stack, scene.vocabulary.special_ids
+    has_one = scene.trace.ids_of(stack)[0] in markers - {scene.vocabulary.mask_id}
+    return f"; {scene.trace.labels_of(stack)[0]} marks the start" if has_one else ""
 
 
 def _to_try(scene: Scene, route: Route | None) -> str:
@@ -125,7 +126,7 @@ def beside_a_curve(scene: Scene, route: Route | None) -> Description | None:
     rest = f"all that {reader} holds already" if scene.config.residual else "all else that is read"
     text = (
         f"Head {head} gives {source_of(scene, edge)} {percent(row[edge.key])} of its attention. "
-        f"Mixed with {rest}, this curve is {edge.share:.0%}."
+        f"Mixed with {rest}, that comes to {edge.share:.0%}."
     )
     return {"edge": route.edges.index(edge), "text": text}
 
@@ -225,8 +226,10 @@ def _attention_of(scene: Scene, drawn: Description) -> Picture:
 
 def one_layer(scene: Scene, drawn: Description) -> Caption:
     pattern, config = _attention_of(scene, drawn), scene.config
-    row = pattern.values[-1]
-    reader = quoted(scene.labels[pattern.rows.places[-1]])
+    places = pattern.rows.places
+    ends_in_a_marker = len(places) > 1 and is_resting_place(scene, scene.stack, places[-1])
+    last = -2 if ends_in_a_marker else -1
+    row, reader = pattern.values[last], quoted(scene.labels[places[last]])
     source = quoted(scene.labels[pattern.columns.places[int(row.argmax())]])
     return Caption(
         finding=_head_at_work(scene, pattern),
