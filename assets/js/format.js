@@ -50,3 +50,6 @@ export function axisTitle({ title, size, places, ticks }) {
   const isRun = places.every((place, at) => place === places[0] + at);
   return `${title} (${isRun ? `${places[0]}–${places.at(-1)}` : places.length} of ${count})`;
 }
+
+/** @param {string} words */
+export const capitalized = (words) => words[0].toUpperCase() + words.slice(1);

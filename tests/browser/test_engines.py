@@ -12,6 +12,7 @@ from tests.support import oracle
 from tests.support.browser.app import VIEWPORT, near, number
 from tests.support.browser.driven import Driven
 from tests.support.browser.drivers import browser
+from tests.support.browser.overlays import place_of
 from tests.support.browser.pictures import assert_same_cells
 from transformer.export.lessons import as_file
 from transformer.ui.lessons.store import LESSONS
@@ -109,6 +110,21 @@ def test_the_pointer_is_exact_in_projector_mode(visitor, patterns):
     assert visitor.box(visitor.find(".gf-figure .gf-legend"))[3] < VIEWPORT["height"]
 
     assert explain(visitor, "Head 10.2", 5, 3) == [near(patterns[10, 2, 5, 3])] * 3
+
+
+def test_a_patch_is_pointed_at_chosen_explained_and_saved(visitor):
+    def on(title, row, column):
+        canvas = visitor.canvas(title)
+        return canvas, *place_of(canvas.size["width"], canvas.size["height"], row, column, 16)
+
+    title = "What the patch in row 3, column 12 reads"
+    visitor.open("attention", model="dinov2").point_at(*on("Point at a patch", 3, 12))
+    visitor.find("figcaption b", title)
+    visitor.click(*on("Point at a patch", 3, 12))
+    assert_png_matches_the_screen(visitor, title)
+    visitor.click(*on(title, 5, 9)).until(visitor.verdict)
+    assert visitor.parameters["explain"] == "encoder.4.attn.pattern[3,61,90]"
+    assert visitor.open(model="dinov2").find(".gf-pane canvas")
 
 
 def test_a_lesson_steps_on_and_its_numbers_are_live(visitor):

@@ -74,3 +74,9 @@ def their_pixels(path, image):
 
 def run(model, pixels, **options):
     return model(pixels, output_attentions=True, output_hidden_states=True, **options)
+
+
+@torch.no_grad()
+def their_attention(model_class, path, image):
+    """[layer, head, query, key]"""
+    return torch.cat(run(oracle.open_with(model_class, path), their_pixels(path, image)).attentions)

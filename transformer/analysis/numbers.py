@@ -11,6 +11,7 @@ from transformer.analysis import (
     derived_gradients,
     derived_meaning,
     derived_output,
+    derived_reach,
     derived_route,
     derived_vectors,
 )
@@ -33,6 +34,7 @@ RECIPES: dict[str, Recipe] = {
     **derived_output.RECIPES,
     **derived_meaning.RECIPES,
     **derived_gradients.RECIPES,
+    **derived_reach.RECIPES,
     **derived_route.RECIPES,
 }
 

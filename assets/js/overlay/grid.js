@@ -1,4 +1,4 @@
-// Where a photograph's patches or pixels lie on a canvas, with the class token beside them.
+// Where a photograph's patches or pixels lie on a canvas, with the class token above them.
 
 import { FONT } from "../axes.js";
 import { colour } from "../colours.js";
@@ -8,7 +8,8 @@ import { CLASS_SPOT } from "./photo.js";
 /** @typedef {import("./photo.js").Photo} Photo */
 /** @typedef {import("./photo.js").Spot} Spot */
 
-const [CLASS_ROOM, CLASS_TILE] = [44, 32];
+const [CLASS_ROOM, CLASS_TILE] = [31, 24];
+const CLASS_NAME = 80; // a click on the name counts too
 const EDGE = 3; // so that a frame round an outer patch is not cut off
 const [ROW_NUMBERS, COLUMN_NUMBERS, NUMBER_PITCH] = [24, 17, 18]; // the room that each needs
 const SMALLEST_LINED = 12; // between smaller patches, lines would hide the photograph
@@ -20,10 +21,10 @@ export class Grid {
    * @param {{hasClass?: boolean, isOfPixels?: boolean}} kind
    */
   constructor(photo, room, { hasClass = false, isOfPixels = false }) {
-    const margin = EDGE + (hasClass ? CLASS_ROOM : 0);
+    const top = EDGE + (hasClass ? CLASS_ROOM : 0);
     const fitting = [
-      (room.width - margin - ROW_NUMBERS) / photo.columns,
-      (room.height - EDGE - COLUMN_NUMBERS) / photo.rows,
+      (room.width - EDGE - ROW_NUMBERS) / photo.columns,
+      (room.height - top - COLUMN_NUMBERS) / photo.rows,
     ];
     // With a whole number of pixels to each, the patches are all of one size and have sharp edges.
     this.side = Math.max(1, Math.floor(Math.min(...fitting)));
@@ -35,31 +36,35 @@ export class Grid {
     this.down = photo.rows * perPatch;
     this.pitch = this.side / perPatch;
     /** @type {Box} */
-    this.image = { left: margin, top: EDGE, width, height };
-    this.width = margin + width + ROW_NUMBERS;
-    this.height = EDGE + height + COLUMN_NUMBERS;
+    this.image = { left: EDGE, top, width, height };
+    this.width = EDGE + width + ROW_NUMBERS;
+    this.height = top + height + COLUMN_NUMBERS;
   }
 
   /** @type {(spot: Spot) => Box} */
   box({ x, y }) {
     const { image, pitch } = this;
     if (x < 0) return { left: EDGE, top: EDGE, width: CLASS_TILE, height: CLASS_TILE };
-    return { left: image.left + x * pitch, top: EDGE + y * pitch, width: pitch, height: pitch };
+    return {
+      left: image.left + x * pitch,
+      top: image.top + y * pitch,
+      width: pitch,
+      height: pitch,
+    };
   }
 
   /** @type {(left: number, top: number) => Spot | null} */
   at(left, top) {
     const { image, pitch } = this;
     const [x, y] = [left - image.left, top - image.top].map((far) => Math.floor(far / pitch));
-    if (x < 0) return this.hasClass && top < 2 * CLASS_TILE ? CLASS_SPOT : null;
-    return x < this.across && y >= 0 && y < this.down ? { x, y } : null;
+    if (y < 0) return this.hasClass && left < CLASS_TILE + CLASS_NAME ? CLASS_SPOT : null;
+    return x >= 0 && x < this.across && y < this.down ? { x, y } : null;
   }
 
-  /** @type {(from: Spot, down: number, across: number) => Spot} Left of any row is the class token. */
+  /** @type {(from: Spot, down: number, across: number) => Spot} Above any column is the class token. */
   moved({ x, y }, down, across) {
-    const column = clamp(x + across, this.hasClass ? -1 : 0, this.across - 1);
-    if (column < 0 && down <= 0) return CLASS_SPOT;
-    return { x: Math.max(column, 0), y: clamp(y + down, 0, this.down - 1) };
+    if (this.hasClass && y + down < 0 && (x >= 0 || across <= 0)) return CLASS_SPOT;
+    return { x: clamp(x + across, 0, this.across - 1), y: clamp(y + down, 0, this.down - 1) };
   }
 
   /** @param {Pen} context */
@@ -94,12 +99,11 @@ export class Grid {
     context.fillRect(left, top, width, height);
     Object.assign(context, { strokeStyle: colour("line"), lineWidth: 1 });
     context.strokeRect(left + 0.5, top + 0.5, width - 1, height - 1);
-    Object.assign(context, { font: `12.5px ${FONT}`, textAlign: "center" });
-    for (const [line, words] of ["class", "token", number].entries()) {
-      context.fillStyle = colour(words === number ? "ink" : "muted");
-      const middle = left + width / 2;
-      context.fillText(words, middle, top + height + 16 + 13 * line, 2 * middle);
-    }
+    Object.assign(context, { font: `13px ${FONT}`, textAlign: "left", fillStyle: colour("muted") });
+    const name = number
+      ? `class token: ${number}`
+      : "class token (it stands for the whole picture)";
+    context.fillText(name, left + width + 8, top + height / 2 + 4, this.width - left - width - 8);
   }
 
   /** @type {(context: Pen, spot: Spot) => void} In two colours, so that it shows on any photograph. */

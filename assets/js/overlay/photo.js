@@ -3,9 +3,9 @@
 import { clamp, imageOf } from "../dom.js";
 
 /** @typedef {{pixels: Uint8Array, width: number, rows: number, columns: number, patch: number, stack: string, first: number}} Photo */
-/** @typedef {{x: number, y: number}} Spot A patch or a pixel. The class token is at x = -1. */
+/** @typedef {{x: number, y: number}} Spot A patch or a pixel. The class token is at (-1, -1). */
 
-export const CLASS_SPOT = { x: -1, y: 0 };
+export const CLASS_SPOT = { x: -1, y: -1 };
 
 /** @type {WeakMap<Uint8Array, Record<string, OffscreenCanvas>>} */
 const images = new WeakMap();

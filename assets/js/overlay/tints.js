@@ -1,16 +1,18 @@
 // The numbers that lie over a photograph: which cell is where, and its colour, legend and words.
 
 import { Raster, valueAt } from "../cells.js";
-import { hueAbove, rgb, shader } from "../colours.js";
-import { el, imageOf } from "../dom.js";
+import { colour, hueAbove, rgb, shader } from "../colours.js";
+import { clamp, el, imageOf } from "../dom.js";
 import { exact, short } from "../format.js";
 import { clipping, colourBar, key } from "../legend.js";
-import { placedName, positionAt, regionAt, spotOf } from "./photo.js";
+import { drawPhoto, placedName, positionAt, regionAt, spotOf } from "./photo.js";
 
 /** @typedef {import("./photo.js").Photo} Photo */
 /** @typedef {import("./photo.js").Spot} Spot */
 
 const THICKEST = 0.88; // the photograph shows through even the strongest colour
+const VEIL = 0.46; // under numbers, the photograph is grey and faint, so that all colour is theirs
+const FAR_FROM_ZERO = 0.1; // of the largest share
 const CHANNELS = ["red", "green", "blue"];
 
 /** @type {(share: number) => string} */
@@ -27,7 +29,9 @@ export class PatchTint {
     this.photo = photo;
     this.picture = picture;
     this.row = row;
-    this.scale = picture.scale;
+    this.isShare = picture.scale.range === "probability";
+    /** @type {Scale} Shares get a straight scale, since it ends at the largest and not at 100%. */
+    this.scale = this.isShare ? { ...picture.scale, range: "positive" } : picture.scale;
     /** The position of the picture's column 0. Some tensors have no place for the class token. */
     this.start = photo.first + photo.rows * photo.columns - picture.columns.size;
   }
@@ -65,7 +69,7 @@ export class PatchTint {
 
   /** @param {number} value */
   brief(value) {
-    return this.scale.range === "probability" ? percent(value) : short(value, 2);
+    return this.isShare ? percent(value) : short(value, 2);
   }
 
   /** @returns {(place: Place) => number[]} Red, green, blue and opacity, each from 0 to 255. */
@@ -73,18 +77,23 @@ export class PatchTint {
     const { picture, scale } = this;
     const [above, below] = [hueAbove(scale.range, picture.role), "negative"].map(rgb);
     const lowest = scale.range === "signed" ? 0 : (scale.minimum ?? 0);
-    const curve = scale.range === "probability" ? 0.7 : 1; // as in the legend
     return (place) => {
       const value = valueAt(picture, place);
       if (!Number.isFinite(value)) return [...rgb("not-a-number"), 255];
       const share = Math.min(Math.abs(value - lowest) / (scale.limit - lowest || 1), 1);
       const isBelow = scale.range === "signed" && (scale.is_reversed ? value > 0 : value < 0);
-      return [...(isBelow ? below : above), 255 * THICKEST * share ** curve];
+      return [...(isBelow ? below : above), 255 * THICKEST * share];
     };
   }
 
-  /** @type {(across: number, down: number) => OffscreenCanvas} With a pixel for each spot. */
-  image(across, down) {
+  /** How many spots there are across, and down. */
+  get size() {
+    return [this.photo.columns, this.photo.rows];
+  }
+
+  /** @type {(context: Pen, box: Box) => void} The photograph, with the numbers over it. */
+  draw(context, box) {
+    const [across, down] = this.size;
     const [colourAt, pixels] = [this.colouring(), new ImageData(across, down)];
     for (let y = 0; y < down; y++) {
       for (let x = 0; x < across; x++) {
@@ -92,22 +101,29 @@ export class PatchTint {
         if (place) pixels.data.set(colourAt(place), 4 * (y * across + x));
       }
     }
-    return imageOf(pixels);
+    drawPhoto(context, this.photo, box, "grey");
+    context.fillStyle = colour("card", VEIL);
+    context.fillRect(box.left, box.top, box.width, box.height);
+    context.drawImage(imageOf(pixels), box.left, box.top, box.width, box.height);
   }
 
   /** @returns {{fill: string, number: string}} It may lie beyond the scale, so its number is printed. */
   classToken() {
     const value = valueAt(this.picture, { row: this.row, column: 0 });
-    const shade = shader(this.scale, this.picture.role)(value);
+    const onScale = clamp(value, this.scale.minimum ?? -Infinity, this.scale.limit);
+    const shade = shader(this.scale, this.picture.role)(onScale);
     return { fill: `rgb(${shade})`, number: this.brief(value) };
   }
 
   /** @returns {Child[]} */
   legend() {
-    const { picture, scale } = this;
-    const isShare = scale.range === "probability";
+    const { picture, scale, isShare } = this;
     return [
-      colourBar(scale, picture.role, isShare ? ["0%", percent(scale.limit)] : undefined),
+      colourBar(
+        scale,
+        picture.role,
+        isShare ? [percent(scale.minimum ?? 0), percent(scale.limit)] : undefined,
+      ),
       !this.ofPatches().every(Number.isFinite) && key("gf-broken", "not a number (NaN), or ∞"),
       clipping({ ...picture, scale }),
     ];
@@ -116,7 +132,7 @@ export class PatchTint {
   /** @type {(place: Place) => Child[]} The first lines of its tooltip. */
   figures(place) {
     const value = valueAt(this.picture, place);
-    const share = this.scale.range === "probability" && `That is ${percent(value)}.`;
+    const share = this.isShare && `That is ${percent(value)}.`;
     return [el("strong", {}, exact(value)), share];
   }
 
@@ -141,8 +157,12 @@ export class ReaderTint extends PatchTint {
    */
   constructor(photo, picture, row) {
     super(photo, picture, row);
-    const largest = Math.max(0, ...this.ofPatches().filter(Number.isFinite).map(Math.abs));
-    this.scale = { ...picture.scale, limit: largest || 1, largest };
+    const sizes = this.ofPatches().filter(Number.isFinite).map(Math.abs);
+    const [least, largest] = [Math.min(...sizes), Math.max(0, ...sizes)];
+    // Shares that are all alike would be one flat colour on a scale that began at 0.
+    const isFarFromZero = this.isShare && least > FAR_FROM_ZERO * largest && least < largest;
+    const minimum = isFarFromZero ? least : null;
+    this.scale = { ...this.scale, limit: largest || 1, largest, minimum };
   }
 }
 
@@ -212,6 +232,10 @@ export class ColourTint extends PatchTint {
 export class PixelTint extends PatchTint {
   get hasClass() {
     return false;
+  }
+
+  get size() {
+    return super.size.map((patches) => patches * this.photo.patch);
   }
 
   /** @type {(spot: Spot) => Place} */

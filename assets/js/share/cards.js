@@ -15,6 +15,7 @@ export const DENSITY = 3; // pixels of a saved picture for each one of the layou
 const TITLES = {
   overview: "The forward pass",
   layers: "The forward pass",
+  image_layers: "The forward pass",
   architecture: "The architecture",
   facts: "The headline numbers",
 };

@@ -70,6 +70,16 @@ function ofPrediction(prediction, token, number) {
   return [tabular(prediction.title, records)];
 }
 
+/** @type {(guesses: import("../views/layers.js").Guess[]) => Sheet[]} */
+function ofGuesses(guesses) {
+  const records = guesses.map(({ layer, label, probability }) => ({
+    layer,
+    "best guess": label,
+    probability: fieldOf(probability),
+  }));
+  return guesses.length ? [tabular("Its best guess so far", records)] : [];
+}
+
 /** @type {(route: import("../overview/route.js").Route) => Sheet[]} */
 function ofRoute({ edges, steps }) {
   const tables = {
@@ -157,16 +167,21 @@ export const READERS = {
     return stacked([...stages, ...ending]);
   },
 
-  layers({ data }) {
-    /** @type {{bands: import("../overview/panes.js").Band[], guesses: import("../views/layers.js").Guess[]}} */
-    const { bands, guesses } = data;
-    const records = guesses.map(({ layer, label, probability }) => ({
-      layer,
-      "best guess": label,
-      probability: fieldOf(probability),
-    }));
+  image_layers({ data }) {
+    /** @type {Picture[]} */
+    const shares = data.shares;
     return stacked([
-      ...(guesses.length ? [tabular("Its best guess so far", records)] : []),
+      ...ofGuesses(data.guesses),
+      ...ofPrediction(data.prediction, "candidate", "candidate probability"),
+      ...shares.map((picture) => ofPicture(picture)),
+    ]);
+  },
+
+  layers({ data }) {
+    /** @type {import("../overview/panes.js").Band[]} */
+    const bands = data.bands;
+    return stacked([
+      ...ofGuesses(data.guesses),
       ...ofPrediction(data.prediction, "candidate", "candidate probability"),
       ...ofRoute(data.route),
       ...bands.map(({ stack, vectors }) => ofPicture(vectors, `${stack} vectors`)),

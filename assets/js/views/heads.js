@@ -6,17 +6,21 @@ import { addCursor } from "../cursor.js";
 import { canvasOf, clamp, density, el, imageOf, refill, setBox } from "../dom.js";
 import { counted } from "../format.js";
 import { colourBar } from "../legend.js";
+import { drawPhoto } from "../overlay/photo.js";
 
-/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, pool: string, labels: string[][], height: number}} Thumbnails */
+/** @typedef {{shades: Uint8Array, shape: number[], chosen: number[], causal: boolean, pool: string, labels: string[][], height: number, photo?: Photo}} Thumbnails With a photo, each is what one patch reads. */
+/** @typedef {import("../overlay/photo.js").Photo} Photo */
 /** @typedef {{layer: number, head: number}} Head */
 
 /** @type {Scale} */
 const SCALE = { range: "probability", limit: 1, largest: 1 };
+/** @type {Scale} */
+const RELATIVE = { ...SCALE, range: "positive" };
 const [MARGIN, TOP, GAP, PREVIEW] = [22, 16, 3, 132];
 
 /** @param {Thumbnails} data All the thumbnails in one image, one above another. */
-function atlas({ shades, shape: [layers, count, rows, columns], causal }) {
-  const shade = shader(SCALE, "attention");
+function atlas({ shades, shape: [layers, count, rows, columns], causal, photo }) {
+  const shade = shader(photo ? RELATIVE : SCALE, "attention");
   const colours = Array.from({ length: 256 }, (_, level) => [
     ...shade(level < 255 ? level / 254 : NaN),
     255,
@@ -61,14 +65,16 @@ export function heads(data, stage) {
   const { root, memory } = stage;
   const look = () =>
     JSON.stringify([
-      { ...data, shades: null, chosen: null },
+      { ...data, shades: null, chosen: null, photo: Boolean(data.photo) },
       [root.clientWidth, root.clientHeight, density(), colour("zero"), colour("muted")],
       document.fonts.status,
     ]);
   // Scrubbing through the heads only moves the frame around the chosen one.
   const isPainted = root.querySelector(".gf-chosen-head");
-  if (!(isPainted && areEqual(memory.shades, data.shades) && memory.look === look())) {
-    Object.assign(memory, { mark: paint(data, stage), look: look(), shades: data.shades });
+  const isSame = isPainted && memory.pixels === data.photo?.pixels && memory.look === look();
+  if (!(isSame && areEqual(memory.shades, data.shades))) {
+    const painted = { shades: data.shades, pixels: data.photo?.pixels };
+    Object.assign(memory, { mark: paint(data, stage), look: look(), ...painted });
   }
   memory.mark({ layer: data.chosen[0], head: data.chosen[1] });
 }
@@ -90,7 +96,9 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
     el(
       "div",
       { class: "gf-legend" },
-      colourBar(SCALE, "attention"),
+      data.photo
+        ? colourBar(RELATIVE, "attention", ["what the chosen patch reads: none", "most"])
+        : colourBar(SCALE, "attention"),
       data.causal && "blank: later tokens, which cannot be read",
     ),
   );
@@ -153,6 +161,11 @@ function paint(data, { root, memory, signal, send, lookAhead }) {
     box,
     describe(place) {
       const preview = canvasOf(PREVIEW, PREVIEW);
+      if (data.photo) {
+        const whole = { left: 0, top: 0, width: PREVIEW, height: PREVIEW };
+        drawPhoto(preview.context, data.photo, whole, "grey");
+        preview.context.globalAlpha = 0.75;
+      }
       stamp(preview.context, place, 0, 0, PREVIEW);
       const labels = data.labels[place.layer * count + place.head].join(", ");
       return [el("strong", {}, `Head ${place.layer}.${place.head}`), labels, preview.canvas];

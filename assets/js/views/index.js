@@ -10,6 +10,7 @@ import { equations } from "./equations.js";
 import { explanation } from "./explanation.js";
 import { glossary } from "./glossary.js";
 import { heads } from "./heads.js";
+import { imageLayers } from "./image-layers.js";
 import * as investigate from "./investigate/index.js";
 import { layers } from "./layers.js";
 import * as lessons from "./lessons/index.js";
@@ -30,7 +31,7 @@ import { worksheet } from "./worksheet.js";
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
   ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },
-  overlay,
+  ...{ image_layers: imageLayers, overlay },
 };
 /** @type {Record<string, View>} */
 export const VIEWS = {

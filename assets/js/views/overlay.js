@@ -5,6 +5,7 @@ import { colour } from "../colours.js";
 import { addCursor } from "../cursor.js";
 import { canvasOf, el, refill } from "../dom.js";
 import { pictureIn } from "../figure.js";
+import { capitalized } from "../format.js";
 import { magnification, rectOf } from "../geometry.js";
 import { hovered } from "../hover.js";
 import { key } from "../legend.js";
@@ -13,6 +14,7 @@ import { Brush } from "../overlay/painting.js";
 import { drawPhoto, nameOf, placedName, positionAt, spotOf } from "../overlay/photo.js";
 import { ColourTint, PatchTint, PixelTint, ReaderTint } from "../overlay/tints.js";
 import { CLICK_TO_EXPLAIN } from "../tooltip.js";
+import { isTouching } from "../touch.js";
 
 /** @typedef {import("../overlay/photo.js").Photo} Photo */
 /** @typedef {import("../overlay/photo.js").Spot} Spot */
@@ -26,10 +28,6 @@ const TINTS = {
   colours: ColourTint,
   pixels: PixelTint,
 };
-const VEIL = 0.46; // under numbers, the photograph is grey and faint, so that all colour is theirs
-
-/** @param {string} words */
-const capitalized = (words) => words[0].toUpperCase() + words.slice(1);
 
 /** The figure's parts. They are kept from one drawing to the next, so that a drag goes on. */
 class Frame {
@@ -70,6 +68,7 @@ class Frame {
     const attributes = { role: "img", "data-focus": "overlay" };
     const { canvas, context } = canvasOf(grid.width, grid.height, attributes);
     canvas.style.left = `${Math.floor((room.width - grid.width) / 2)}px`;
+    canvas.style.top = `${Math.floor((room.height - grid.height) / 2)}px`;
     plot.replaceChildren(canvas);
     return { grid, canvas, context };
   }
@@ -103,6 +102,10 @@ function photograph(data, stage) {
   frame.label(title, [swatch, selects && key("gf-framed", "chosen")]);
   frame.figure.classList.toggle("gf-painting", Boolean(painting));
   const { grid, canvas, context } = frame.open({ hasClass: selects && photo.first > 0 });
+  // A finger never leaves a patch as a mouse does, so its pointing ends with the next screen.
+  if (isTouching() && hovered.latest && frame.chosen(data.chosen) !== stage.memory.chosen)
+    frame.pointAt(null);
+  stage.memory.chosen = frame.chosen(data.chosen);
   const brush = painting && new Brush(painting, stage, paint);
 
   function paint() {
@@ -189,12 +192,8 @@ function overlaid(data, stage) {
   const { grid, canvas, context } = frame.open({ hasClass: tint.hasClass, isOfPixels });
 
   function paint() {
-    const { left, top, width, height } = grid.image;
     context.clearRect(0, 0, grid.width, grid.height);
-    drawPhoto(context, photo, grid.image, "grey");
-    context.fillStyle = colour("card", VEIL);
-    context.fillRect(left, top, width, height);
-    context.drawImage(tint.image(grid.across, grid.down), left, top, width, height);
+    tint.draw(context, grid.image);
     if (!isOfPixels) grid.drawLines(context);
     grid.drawNumbers(context);
     if (grid.hasClass) {

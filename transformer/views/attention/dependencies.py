@@ -2,6 +2,7 @@
 
 from transformer.scene.scene import Scene
 from transformer.views.attention.choices import AttentionChoices
+from transformer.views.attention.images import tabs as image_tabs
 from transformer.views.attention.patterns import MAX_LINES, TABS, AttentionView
 from transformer.views.attention.steps import Steps
 from transformer.views.page import Depends
@@ -20,6 +21,8 @@ STEP_PICTURES = (
 
 def dependencies(scene: Scene, choices: AttentionChoices) -> dict[str, Depends]:
     """The token only marks a row, until the text is so long that it chooses which rows show."""
+    if scene.config.reads_images:
+        return image_tabs.dependencies(scene)
     view = AttentionView(scene, choices)
     marked: list[str] = []
     if scene.tab(TABS) == "steps":

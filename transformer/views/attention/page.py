@@ -2,9 +2,11 @@
 
 from transformer.model.attention import Attention, attention_scores, masked_softmax
 from transformer.scene.scene import Scene
+from transformer.scene.selection import Suggestion
 from transformer.views.attention import finder_words, head_finder, patterns, words
 from transformer.views.attention.choices import AttentionChoices
 from transformer.views.attention.dependencies import dependencies
+from transformer.views.attention.images import tabs as image_tabs
 from transformer.views.attention.patterns import TABS, AttentionView
 from transformer.views.attention.row import Row
 from transformer.views.attention.step_words import StepCaptions
@@ -80,6 +82,9 @@ DRAW_TAB = {"heads": _heads_tab, "steps": _steps_tab, "find": _find_tab}
 
 def draw(scene: Scene, choices: AttentionChoices, host: Host) -> Views:
     view = AttentionView(scene, choices)
+    if scene.config.reads_images:
+        yield image_tabs.draw(view, host)
+        return
     yield DRAW_TAB[scene.tab(TABS)](view, host)
     if view.aside:
         yield tables.note(words.SET_ASIDE_NOTE)
@@ -87,12 +92,18 @@ def draw(scene: Scene, choices: AttentionChoices, host: Host) -> Views:
     yield formula_and_code(scene, host, names, Attention.forward, attention_scores, masked_softmax)
 
 
+def suggest(scene: Scene, choices: AttentionChoices) -> Suggestion:
+    if scene.config.reads_images:
+        return image_tabs.suggest(scene)
+    return patterns.suggest(scene, choices)
+
+
 PAGE = ScenePage(
     path="attention",
     choices=AttentionChoices,
     draw=draw,
     tabs=TABS,
-    suggest=patterns.suggest,
+    suggest=suggest,
     actions=head_finder.ACTIONS,
     in_use={"queries": head_finder.queries_in_use, "keys": head_finder.keys_in_use},
     looks_ahead=True,

@@ -28,7 +28,7 @@ POOLS = {
 }
 
 
-def _shades(weights: Tensor) -> Tensor:
+def shades_of(weights: Tensor) -> Tensor:
     return weights.mul(254).round().nan_to_num(255).byte()
 
 
@@ -44,7 +44,7 @@ def _long_text_thumbnails(trace: Trace, name: str, length: int) -> Tensor:
         whole = pad(values, (0, span * THUMBNAIL - values.shape[-1]))
         return whole.unflatten(-1, (THUMBNAIL, span)).amax(dim=-1)
 
-    rows = trace.per_query(name, ("thumbnail", span), lambda weights: _shades(pooled(weights)))
+    rows = trace.per_query(name, ("thumbnail", span), lambda weights: shades_of(pooled(weights)))
     cells = math.ceil(length / span)
     return pooled(rows.mT).mT[:, :cells, :cells]
 
@@ -57,10 +57,9 @@ class AttentionView:
         self.scene, self.numbers, self.choices = scene, scene.numbers, choices or AttentionChoices()
         self.kind, self.key_stack = scene.selection.sublayer, scene.selection.key_stack
         tab = scene.tab(TABS)
-        self.words, self.aside = (
-            self.choices.words and tab == "heads",
-            self.choices.aside and tab != "steps",
-        )
+        is_text = not scene.config.reads_images
+        self.words = is_text and self.choices.words and tab == "heads"
+        self.aside = is_text and self.choices.aside and tab != "steps"
 
     def name(self, step: str) -> str:
         return self.scene.name(self.kind, step)
@@ -172,7 +171,7 @@ class AttentionView:
             pattern = self.numbers.make(name).read()
             size = tuple(min(side, THUMBNAIL) for side in pattern.shape[1:])
             is_small = size == pattern.shape[1:]
-            return _shades(pattern if is_small else adaptive_max_pool2d(pattern, size))
+            return shades_of(pattern if is_small else adaptive_max_pool2d(pattern, size))
 
         return self.scene.trace.remember(
             ("thumbnails", self.in_layer("*")),

@@ -19,7 +19,9 @@ from transformer.views.components import (
 )
 from transformer.views.components.shared_scales import share_scale
 
-MAX_QUERIES = 48
+MAX_QUERIES, MAX_KEYS = 48, 128
+# An image has few enough patches for all to be keys, and a thumbnail needs more room than a word.
+MAX_PATCH_QUERIES, MAX_PATCH_KEYS = 16, 257
 MAX_WEIGHTS = 1_100_000
 MAX_BARS, BARS_HEIGHT = 24, 150
 HEIGHT = 486  # of a step that has the screen to itself
@@ -38,9 +40,11 @@ class Steps:
         self.followed = followed
         self.view, self.scene, self.numbers = view, view.scene, view.numbers
         self.config, self.head = self.scene.config, self.scene.head
-        self.queries = self.scene.window(MAX_QUERIES)
+        is_image = self.config.reads_images
+        self.queries = self.scene.window(MAX_PATCH_QUERIES if is_image else MAX_QUERIES)
         key_count = len(self.scene.trace.ids_of(view.key_stack))
-        self.keys = window(key_count, min(self.scene.token, key_count - 1), 128)
+        max_keys = MAX_PATCH_KEYS if is_image else MAX_KEYS
+        self.keys = window(key_count, min(self.scene.token, key_count - 1), max_keys)
         self.chosen = view.choices.attention_step
         stacked = 140 + 12 * min(max(len(self.queries), len(self.keys), 8), 24)
         self.height = stacked if self.chosen == "all" else HEIGHT
@@ -53,7 +57,7 @@ class Steps:
         return [step() for step in steps if self.chosen in (step.__name__, "all")]
 
     def by_query(self, id: str, name: str, *fixed: int, title: str = "") -> Picture:
-        return token_rows(self.scene, name, *fixed, max_rows=MAX_QUERIES, title=title, id=id)
+        return token_rows(self.scene, name, *fixed, max_rows=len(self.queries), title=title, id=id)
 
     def by_key(self, id: str, step: str) -> Picture:
         drawn = picture.matrix(

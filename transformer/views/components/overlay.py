@@ -120,7 +120,7 @@ def photograph(
 def on_patches(
     photo: Photo, drawn: Picture, *, height: int, chosen: int | None = None, note: str = ""
 ) -> Description:
-    """One number for each patch, from `per_patch`. The class token's is drawn beside the image.
+    """One number for each patch, from `per_patch`. The class token's is drawn above the image.
 
     A click explains a number. If a position is `chosen`, it is framed, and a click chooses too.
     The scale covers the patches, because the class token's number is often far larger.

@@ -26,6 +26,7 @@ from transformer.views.overview.candidates import logit_gradients, prediction
 from transformer.views.overview.stages import ADD, BACKWARD, NORM, STAGES, Stage
 
 MAX_LANES = 64
+MAX_PATCH_LANES = 16  # a thumbnail needs more room than a word
 STRIP_BULK = 0.85  # the share of values that a small strip's scale covers; the rest are clipped
 # How many numbers of each vector a closed stage shows, by the vector's last axis.
 PREVIEW = {"dimension": 8, "head dimension": 6, "neuron": 14, "expert": 32}
@@ -38,6 +39,10 @@ OWNERS = {f"{kind}_norm": kind for kind in (*GROUPS, "embed")} | {
     "resid_cross": "cross",
     "resid_post": "mlp",
 }
+
+
+def max_lanes(scene: Scene) -> int:
+    return MAX_PATCH_LANES if scene.config.reads_images else MAX_LANES
 
 
 def _stage_of(entry: Entry) -> Stage | None:
@@ -65,7 +70,7 @@ class Band:
         # In the other stack, a layer past the end means that none is open.
         self.layer = scene.layer if stack == scene.stack else self.depth
         self.token = scene.selection.tokens[stack]
-        self.lanes = scene.window(MAX_LANES, stack)
+        self.lanes = scene.window(max_lanes(scene), stack)
 
     def described(self, source_lanes: range) -> Description:
         def columns(**which: Any) -> list[Description]:

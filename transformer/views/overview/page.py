@@ -7,33 +7,65 @@ from transformer.scene.selection import Suggestion
 from transformer.views.common.selectors import head_control, layer_control
 from transformer.views.common.source import formula_and_code
 from transformer.views.common.suggestions import hardest_step
-from transformer.views.components import Views, button, choose, controls, heading
+from transformer.views.components import Description, Views, button, choose, controls, heading
 from transformer.views.host import Host
-from transformer.views.overview import gap, layer_stack, open_layer, route, words
+from transformer.views.overview import (
+    gap,
+    image_stack,
+    image_words,
+    layer_stack,
+    open_layer,
+    route,
+    words,
+)
 from transformer.views.overview.choices import EDGE_COUNTS, OverviewChoices
 from transformer.views.page import Depends, ScenePage
 
 NAMES = {"built": "your model", "by-hand": "the by-hand model"}
 
 
+def _one_layer(scene: Scene, choices: OverviewChoices, title: str) -> Views:
+    drawn = open_layer.diagram(scene, choices.stage)
+    is_image = scene.config.reads_images
+    caption = image_words.one_layer(scene, drawn) if is_image else words.one_layer(scene, drawn)
+    close = button("← All layers", choose(detail=False, stage=""))
+    yield heading(caption, close, layer_control(scene), head_control(scene), title=title)
+    yield drawn
+
+
+def _edges_control(choices: OverviewChoices) -> Description:
+    counts = {count: f"{count} curves" for count in EDGE_COUNTS}
+    return controls.segments("Strongest curves", "edges", choices.edges, counts)
+
+
+def _text_layers(scene: Scene, choices: OverviewChoices, host: Host, title: str) -> Views:
+    found = route.found(scene, int(choices.edges), host)
+    note = {"note": words.beside_a_curve(scene, found)}
+    drawn = layer_stack.diagram(scene, route.described(scene, found) | note)
+    library = None if scene.choices.lesson else host.library
+    # One offer at a time: a text that lacks a gap needs that before anything else.
+    offer = gap.offer(scene) or (library.first_lesson_offer() if library else [])
+    caption = words.all_layers(scene, drawn, found)
+    yield heading(caption, _edges_control(choices), *offer, title=title)
+    yield drawn
+
+
+def _image_layers(scene: Scene, choices: OverviewChoices, title: str) -> Views:
+    shares = image_stack.route_shares(scene)
+    drawn = image_stack.diagram(scene, shares, int(choices.edges))
+    caption = image_words.all_layers(scene, drawn, shares)
+    yield heading(caption, _edges_control(choices), title=title)
+    yield drawn
+
+
 def draw(scene: Scene, choices: OverviewChoices, host: Host) -> Views:
     title = f"Inside {NAMES.get(scene.choices.model, scene.loaded.source.title)}"
     if choices.detail:
-        drawn = open_layer.diagram(scene, choices.stage)
-        close = button("← All layers", choose(detail=False, stage=""))
-        sliders = layer_control(scene), head_control(scene)
-        yield heading(words.one_layer(scene, drawn), close, *sliders, title=title)
+        yield _one_layer(scene, choices, title)
+    elif scene.config.reads_images:
+        yield _image_layers(scene, choices, title)
     else:
-        found = route.found(scene, int(choices.edges), host)
-        note = {"note": words.beside_a_curve(scene, found)}
-        drawn = layer_stack.diagram(scene, route.described(scene, found) | note)
-        library = None if scene.choices.lesson else host.library
-        # One offer at a time: a text that lacks a gap needs that before anything else.
-        offer = gap.offer(scene) or (library.first_lesson_offer() if library else [])
-        counts = {count: f"{count} curves" for count in EDGE_COUNTS}
-        edges = controls.segments("Strongest curves", "edges", choices.edges, counts)
-        yield heading(words.all_layers(scene, drawn, found), edges, *offer, title=title)
-    yield drawn
+        yield _text_layers(scene, choices, host, title)
 
     steps = ("resid_pre", "pattern", "z", "resid_mid", "post", "resid_post")
     names = [*scene.names(("", "attn", "mlp"), *steps), "logits"]
@@ -52,7 +84,7 @@ def dependencies(scene: Scene, choices: OverviewChoices) -> dict[str, Depends]:
     """In a longer text, the token chooses which lanes of the open layer are drawn."""
     if not choices.detail:
         return {"heading": Depends.ON_TOKEN, "all-layers": Depends.ON_TOKEN}
-    if len(scene.labels) > open_layer.MAX_LANES:
+    if len(scene.labels) > open_layer.max_lanes(scene):
         return {}
     return {"heading": Depends.ON_HEAD, "open-layer": Depends.ON_EACH_APART}
 

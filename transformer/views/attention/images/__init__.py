@@ -1,0 +1,1 @@
+"""The Attention page for a model that reads images."""
