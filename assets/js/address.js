@@ -21,11 +21,11 @@ function fitting(text) {
 /**
  * The query for a link that keeps the visitor's text, model and selection.
  * @param {string[]} without
- * @param {Record<string, string>} more
+ * @param {Record<string, string>} more Added only where the address, which is newer, has no value.
  */
 export function query(without = [], more = {}) {
   const kept = Object.entries(parameters).filter(([name]) => !without.includes(name));
-  kept.push(...Object.entries(more));
+  kept.push(...Object.entries(more).filter(([name]) => !kept.some(([own]) => own === name)));
   const linked = new URLSearchParams(kept.map(([name, value]) => [name, fitting(value)]));
   // Whoever opens the link is told of these: see transformer/views/objections.py.
   const cut = kept.filter(([, value]) => fitting(value) !== value).map(([name]) => name);

@@ -179,6 +179,12 @@ def test_back_undoes_a_glossary_card_and_my_text_outlasts_a_reload(app):
     assert (app.parameters["model"], app.prompt.input_value()) == ("random", "My own words")
 
 
+def test_a_menu_link_holds_the_text_on_show_once_and_not_a_remembered_one(app):
+    app.open("glossary", model="tiny").open("build", model="tiny", text="Newer")
+    tokens = app.page.get_by_label("Pages").locator("a:text-is('Tokens')").get_attribute("href")
+    assert tokens.count("text=") == 1 and "text=Newer" in tokens
+
+
 def test_back_undoes_the_last_change_of_page_tab_or_opened_layer(app):
     app.open(model="tiny", text="I pray you")
     app.view("layers").get_by_role("button", name="layer 1").first.click()
