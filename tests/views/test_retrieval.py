@@ -17,7 +17,9 @@ from transformer.export.explanations import cells_in
 from transformer.lru import LRUCache
 from transformer.ui.changes import Parts
 from transformer.ui.shell import finish
-from transformer.views.prompting.retrieval import answers, index
+from transformer.views.common.phrases import percent
+from transformer.views.prompting.retrieval import answers, attention, index
+from transformer.views.prompting.retrieval.addresses import answer_text
 from transformer.views.prompting.retrieval.choices import SAMPLE_NOTES, SAMPLE_QUESTION
 from transformer.work import limits, streaming
 
@@ -56,7 +58,7 @@ class Roomy(SmallModels):
 def nothing_read_or_written_before(monkeypatch):
     monkeypatch.setattr(index, "_indexes", LRUCache(1e9, 9, lambda _: 0))
     monkeypatch.setattr(streaming, "_writing", {})
-    answers._finished.clear()
+    answers._written.clear()
 
 
 def opened(models=None, model="tiny", **link):
@@ -82,7 +84,12 @@ def finding(visit):
 
 
 def add_file(visit, raw, name="mine.txt"):
-    return visit.act("add_notes", {"name": name, "content": base64.b64encode(raw).decode()})
+    content = base64.b64encode(raw).decode() if len(raw) <= MAX_NOTES_BYTES else ""
+    return visit.act("add_notes", {"name": name, "size": len(raw), "content": content})
+
+
+def notes_on(visit):
+    return " ".join(view["text"] for view in visit.views if view["view"] == "note")
 
 
 def test_cosines_and_the_map_are_those_of_hugging_faces_vectors():
@@ -151,17 +158,44 @@ def test_the_answers_and_their_attention_are_hugging_faces(monkeypatch):
     )
     layer, head = divmod(int(copying.argmax()), heads.shape[1])
     assert "as the copying head reads it" in picture(visit, "built-prompt")["title"]
-    notes = [part["text"] for part in visit.views if "text" in part]
-    assert any(f"the copying head (layer {layer}, head {head})" in str(note) for note in notes)
-    for shown, attention in (("copying", heads[layer, head]), ("all", heads.mean(dim=(0, 1)))):
+    assert f"the copying head (layer {layer}, head {head})" in notes_on(visit)
+    assert "Each turn ends in <|im_end|>" in notes_on(visit)
+    for shown, expected in (("copying", heads[layer, head]), ("all", heads.mean(dim=(0, 1)))):
         chips = picture(visit.choose(answer_heads=shown), "answer-with")["rows"][0]
-        shares = torch.tensor([chip["shade"] for chip in chips])
-        oracle.assert_close(shares, attention[:, passage].sum(dim=-1), 1e-4)
+        shares = torch.tensor([dict(chip["fields"])["attention to the passage"] for chip in chips])
+        oracle.assert_close(shares, expected[:, passage].sum(dim=-1), 1e-4)
         (chosen,) = (at for at, chip in enumerate(chips) if chip["chosen"])
         read = [dict(chip["fields"]) for chip in picture(visit, "built-prompt")["rows"][0]]
         weights = torch.tensor([fields["attention"] for fields in read])
         assert chips[chosen]["label"] == "1"
-        oracle.assert_close(weights, attention[chosen, : len(prompt)], 1e-4)
+        oracle.assert_close(weights, expected[chosen, : len(prompt)], 1e-4)
+        assert f"gives the passage up to {percent(shares.max())}" in notes_on(visit)
+        darkest = max(shares.max(), weights[1:].max())  # one scale serves both pictures
+        for name, values in (("answer-with", shares), ("built-prompt", weights)):
+            shades = torch.tensor([chip["shade"] for chip in picture(visit, name)["rows"][0][1:]])
+            oracle.assert_close(shades * darkest, values[1:], 1e-5)
+            assert picture(visit, name)["legend"][1].startswith(percent(darkest))
+
+
+def test_a_head_that_hardly_looks_at_the_passage_is_not_said_to_copy(monkeypatch):
+    monkeypatch.setattr(answers, "MAX_ANSWER_TOKENS", 3)
+    monkeypatch.setattr(attention, "CLEAR_SHARE", 1.1)
+    visit = opened(model="assistant", notes="the, and to I\n" + "e t a", notes_question="Who?")
+    assert "No head clearly copies" in notes_on(visit.settle())
+    assert "as the average head reads it" in picture(visit, "built-prompt")["title"]
+
+
+def test_a_model_that_is_picked_on_another_tab_answers_here_up_to_the_end_of_its_line():
+    visit = Visit("prompting", "assistant", Roomy(), view="bias", fillers="a", notes="A cat sat.")
+    visit.choose(prompted_model="tiny").choose(view="retrieval", notes_question="Who?").settle()
+    searcher, picker = visit.view("heading")["controls"][:2]
+    assert searcher["label"] == "MiniLM searches the notes." and picker["value"] == "tiny"
+    model, prompt = oracle.ours("tiny"), "A cat sat.\n\nQuestion: Who?\nAnswer:"
+    assert len(picture(visit, "built-prompt")["rows"][0]) == len(model.encode(prompt))
+    whole = model.generate(prompt, max_new_tokens=32, temperature=0).removeprefix(prompt)
+    assert written(visit, "answer-with").strip("↵ ") == whole.strip().split("\n")[0]
+    of_a_lesson = visit.host.open_scene(visit.host.open_model(visit.host.choices), []).numbers
+    assert answer_text(of_a_lesson, "with_notes").rstrip("…") == whole.strip().split("\n")[0]
 
 
 def test_every_number_explains_itself_down_to_either_models_pass(monkeypatch):
@@ -180,6 +214,13 @@ def test_every_number_explains_itself_down_to_either_models_pass(monkeypatch):
         cells = [cell for panel in panels for cell in [*cells_in(panel)][:3:2]]
     assert operations >= {"likeness", "word_match", "projection", "unit_length", "pool"}
     assert operations >= {"read_from", "pooled_mean", "softmax"}
+
+
+def test_two_visitors_with_one_question_write_its_answer_between_them():
+    first, second = (opened(model="assistant", notes=f"A {pet}.") for pet in ("cat", "dog"))
+    turns = [visit.act("go_on") for visit in (first, second)]
+    assert [len(picture(visit, "answer-alone")["rows"][0]) for visit in turns] == [1, 2]
+    assert [len(picture(visit, "answer-with")["rows"][0]) for visit in turns] == [1, 1]
 
 
 def test_two_visitors_with_one_question_have_each_their_own_map():
@@ -228,7 +269,12 @@ def test_a_file_replaces_the_sample_and_is_added_to_own_notes():
         (lambda visit: add_file(visit, b"a" * (MAX_NOTES_BYTES + 1)), "at most 200 kB"),
         (lambda visit: add_file(visit, b"a" * MAX_NOTES_BYTES), "With your other notes"),
         (lambda visit: add_file(visit, b"%PDF-1.4 text"), "not a plain text file"),
-        (lambda visit: visit.act("add_notes", {"name": "a", "content": "é"}), "did not arrive"),
+        (lambda visit: add_file(visit, b"PK" * MAX_NOTES_BYTES, "A.DOCX"), "word processor’s"),
+        (lambda visit: add_file(visit, b"<p>Hello</p>", f"{'a' * 99}.html"), "is a web page"),
+        (
+            lambda visit: visit.act("add_notes", {"name": "a", "size": 1, "content": "é"}),
+            "did not arrive",
+        ),
     ],
 )
 def test_what_is_refused_leaves_the_notes_as_they_were(send, why):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from transformer.errors import did_you_mean
 from transformer.scene.choices import MODEL_DETAILS, Choices
 from transformer.scene.settings import Settings
+from transformer.text.excerpts import shortened
 from transformer.views.common.phrases import listing
 from transformer.views.components import Description, act, button, choose, notice
 
@@ -81,7 +82,7 @@ class Objections:
                 ]
             told.append(notice(" ".join(sentences), dismiss))
         if takes_target and (target := self.dropped_target):
-            start = target if len(target) <= 60 else f"{target[:59]}…"
+            start = shortened(target, 60)
             text = f"Your target, “{start}”, is not used, as the sentence, task or model changed."
             told.append(notice(text, button("Use it again", choose(target=target)), dismiss))
         if earlier := self.altered_model:

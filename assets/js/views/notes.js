@@ -17,11 +17,11 @@ function build(stage, maxBytes) {
   const { root, memory } = stage;
   const box = el("textarea", { "aria-label": "Notes", spellcheck: "false", dir: "auto" });
   const status = el("small", { role: "status" });
-  /** @type {(name: string, size: number, more?: string) => boolean} */
-  const refuses = (name, size, more = "") => {
+  const refuses = (/** @type {number} */ size) => {
     if (size <= maxBytes) return false;
-    const limit = `notes may have at most ${maxBytes / 1000} kB`;
-    status.textContent = `${name} comes to ${size.toLocaleString("en")} bytes, and ${limit}.${more}`;
+    status.textContent =
+      `This text comes to ${size.toLocaleString("en")} bytes, and notes may have at most ` +
+      `${maxBytes / 1000} kB. Until it is shorter, the earlier notes are searched.`;
     status.className = "gf-refused";
     return true;
   };
@@ -35,8 +35,7 @@ function build(stage, maxBytes) {
     clearTimeout(memory.pause);
     memory.pause = null;
     // Too long a text stays in the box, where it can be shortened.
-    const more = " Until it is shorter, the earlier notes are searched.";
-    memory.isRefused = refuses("This text", new Blob([box.value]).size, more);
+    memory.isRefused = refuses(new Blob([box.value]).size);
     if (memory.isRefused) return;
     memory.showStatus();
     memory.pause = setTimeout(send, PAUSE_MS);
@@ -44,10 +43,10 @@ function build(stage, maxBytes) {
   };
   box.onblur = send;
   const opener = fileButton("Add a file", async (file) => {
-    if (refuses(file.name, file.size, " Use a part of it.")) return;
     memory.isRefused = false;
     memory.showStatus();
-    stage.send({ action: "add_notes", value: { name: file.name, content: await inBase64(file) } });
+    const content = file.size <= maxBytes ? await inBase64(file) : "";
+    stage.send({ action: "add_notes", value: { name: file.name, size: file.size, content } });
   });
   Object.assign(memory, { box, status, title: el("h2") });
   root.append(memory.title, box, el("footer", {}, ...opener, status));

@@ -61,8 +61,18 @@ export function render(content, { send }) {
 
 /** @typedef {{cells: Content[], faded: boolean, chosen: boolean}} Row */
 
-/** @type {View<{title: string, headers: string[], rows: Row[], legend?: string}>} */
-export function table({ title, headers, rows, legend }, stage) {
+/** @type {(header: string, ends: string[]) => HTMLElement} For bars that go to either side. */
+const withEnds = (header, [left, right]) =>
+  el(
+    "span",
+    { class: "gf-ends" },
+    el("span", {}, header),
+    el("b", {}, `← ${left}`),
+    el("b", {}, `${right} →`),
+  );
+
+/** @type {View<{title: string, headers: string[], rows: Row[], legend?: string, ends?: string[]}>} */
+export function table({ title, headers, rows, legend, ends }, stage) {
   const { root, memory } = stage;
   const line = (/** @type {Row} */ { cells, faded, chosen }) =>
     el(
@@ -70,7 +80,13 @@ export function table({ title, headers, rows, legend }, stage) {
       { class: classes({ "gf-faded": faded, "gf-chosen": chosen }) },
       ...cells.map((cell) => el("td", {}, render(cell, stage))),
     );
-  const names = headers.map((header) => el(header ? "th" : "td", {}, header));
+  const names = headers.map((header, at) =>
+    el(
+      header ? "th" : "td",
+      {},
+      ends && at === headers.length - 1 ? withEnds(header, ends) : header,
+    ),
+  );
   const box = el(
     "div",
     { class: "gf-scroll" },

@@ -66,6 +66,13 @@ def test_the_model_that_runs(at_hand, link, used):
     assert ("switched off" in page.notices) == ("ablated" in link)
 
 
+def test_a_picked_model_stays_when_the_tab_changes():
+    page = opened("bias", "gpt2", AtHand("gpt2", "pythia", "smollm2"), query_lines="a -> b")
+    page.choose(prompted_model="pythia")
+    for tab in ("Examples", "Made-up facts", "Bias"):
+        assert page.click(tab).settle().scene.loaded.source.name == "pythia"
+
+
 def test_a_lesson_quotes_the_model_that_the_tab_runs_and_not_the_chosen_one():
     page = opened("examples", "gpt2", AtHand("gpt2", "smollm2"), query_lines="a -> b")
     host = page.host

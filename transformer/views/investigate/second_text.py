@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from transformer.scene.scene import Scene
+from transformer.text.excerpts import shortened
 from transformer.views.components import Description, button, choose, notice, notices
 from transformer.views.investigate.choices import InvestigateChoices
 
@@ -38,7 +39,7 @@ def way_back(scene: Scene, choices: InvestigateChoices) -> Description | None:
     own = choices.own_second
     if not own.strip() or own in (choices.second, scene.choices.text) or scene.choices.lesson:
         return None
-    shown = own if len(own) <= MAX_QUOTED else f"{own[:MAX_QUOTED]}…"
+    shown = shortened(own, MAX_QUOTED)
     back, dismiss = choose(second=own), choose(own_second="")
     text = f"Your own second sentence, “{shown}”, is set aside."
     return notices(notice(text, button("Bring it back", back), button("Dismiss", dismiss)))

@@ -28,21 +28,22 @@ def _writers_at_hand(models: Models) -> list[str]:
     return [name for name in models.on_disk() if models.described(name).kind in TRAINED_WRITERS]
 
 
+def may_write(models: Models, shared: Choices, name: str) -> bool:
+    if name in (BUILT, TRAINED):  # only its config can tell
+        return name == shared.model
+    return models.is_ready(name) and models.described(name).kind in WRITERS
+
+
 def _candidates(models: Models, shared: Choices, own: TabChoices, suited: str) -> list[str]:
     """The models to try, best first.
 
-    The one that is picked on the tab comes first. The visitor's own comes before the one that
+    The one that is picked on the page comes first. The visitor's own comes before the one that
     suits the tab, unless it is only the model that everybody starts with.
     """
     is_usual = shared.model == DEFAULT_MODEL and not shared.alters_the_model
     order = [suited, shared.model] if is_usual else [shared.model, suited]
 
-    def may_write(name: str) -> bool:
-        if name in (BUILT, TRAINED):  # only its config can tell
-            return name == shared.model
-        return models.is_ready(name) and models.described(name).kind in WRITERS
-
-    return [name for name in (own.prompted_model, *order, DEFAULT_MODEL) if may_write(name)]
+    return [n for n in (own.prompted_model, *order, DEFAULT_MODEL) if may_write(models, shared, n)]
 
 
 def open_model(host: Host, own: TabChoices, suited: str, texts: str = "") -> LoadedModel:
@@ -66,21 +67,29 @@ def model_behind(scene: Scene, own: TabChoices, suited: str) -> LoadedModel:
     return models.load(BUNDLED)
 
 
-def model_controls(host: Host, loaded: LoadedModel, suited: str) -> list[Description]:
-    """A list of the models at hand, and an offer of the one that suits the tab if it is missing."""
+def picker(host: Host, loaded: LoadedModel | None, suited: str, label: str) -> Description:
+    """A list of the models at hand. `loaded` is the one in use, if any is."""
     models, chosen = host.models, host.source_of(host.choices)
-    titles = {name: models.offers[name].title for name in _writers_at_hand(models)}
+    name, title = (loaded.source.name, loaded.source.title) if loaded else ("", "None yet")
+    titles = {each: models.offers[each].title for each in _writers_at_hand(models)}
     if chosen.kind in WRITERS or host.choices.model == BUILT:
         titles[host.choices.model] = chosen.title
-    titles[loaded.source.name] = loaded.source.title
+    titles[name] = title
     if suited in titles:
         titles[suited] += " (suits this tab)"
     if host.is_recording:  # a saved file must not depend on which other models a computer has
-        titles = {loaded.source.name: loaded.source.title}
-    picker = controls.select("Model", "prompted_model", loaded.source.name, titles)
-    if models.is_ready(suited) or host.is_recording:
-        return [picker]
-    return [picker, model_offer(models, suited) | {"primary": False}]
+        titles = {name: title}
+    return controls.select(label, "prompted_model", name, titles)
+
+
+def model_controls(
+    host: Host, loaded: LoadedModel, suited: str, label: str = "Model"
+) -> list[Description]:
+    """The picker, and an offer of the model that suits the tab if it is missing."""
+    if host.models.is_ready(suited) or host.is_recording:
+        return [picker(host, loaded, suited, label)]
+    offer = model_offer(host.models, suited) | {"primary": False}
+    return [picker(host, loaded, suited, label), offer]
 
 
 def show_scene(host: Host, loaded: LoadedModel, ids: Sequence[int], addresses: Addresses) -> Scene:

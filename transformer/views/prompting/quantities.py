@@ -17,7 +17,6 @@ Group = TypeVar("Group")
 
 # One picture may run this many times the tokens of the longest prompt, and never more than the cap.
 PROMPTS_OF_WORK, MAX_TOKENS_RUN = 4, 2048
-MAX_QUOTED = 24  # characters
 
 
 def max_tokens_run() -> int:
@@ -76,12 +75,3 @@ def token_probabilities(
         at = len(continuation.before(place)) - 1
         cells[symbol] = Cell(in_pass(place, PROBABILITIES), (at, token))
     return cells
-
-
-def shortened(text: str, limit: int = MAX_QUOTED) -> str:
-    """A visitor's words, cut so that a sentence which quotes them stays short."""
-    return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"
-
-
-def in_quotes(text: str, limit: int = MAX_QUOTED) -> str:
-    return f"“{shortened(text.strip(), limit)}”"

@@ -15,7 +15,7 @@ from transformer.views.host import Host
 class TabChoices(PageChoices):
     """The base of each tab's choices. A tab that overrides a method must call `super()` in it."""
 
-    prompted_model: str = until(("model", "view"), "")  # empty: as models.py decides
+    prompted_model: str = until(("model",), "")  # empty: as models.py decides
 
     def follow(self, changes: Mapping[str, object], changed: Set[str], shared: Choices) -> None:
         if "view" in changed and "explain" not in changes:  # the next tab has another model's pass

@@ -3,11 +3,11 @@
 from transformer.analysis import Numbers
 from transformer.analysis.quantity import Quantity
 from transformer.scene.scene import Addresses, Scene
+from transformer.text.excerpts import in_quotes
 from transformer.views.prompting import models
 from transformer.views.prompting.bias import probe
 from transformer.views.prompting.bias.choices import BiasChoices
 from transformer.views.prompting.bias.probe import WHOLE, Comparison
-from transformer.views.prompting.quantities import in_quotes
 
 SUITED_MODEL = "gpt2"
 

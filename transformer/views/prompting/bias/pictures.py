@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from transformer.analysis import Cell
 from transformer.analysis.goal import spelling_of
 from transformer.scene.choices import spell_ids
+from transformer.text.excerpts import in_quotes, shortened
 from transformer.views.common.phrases import figure
 from transformer.views.components import Description, button, choose, go_to, tables
 from transformer.views.prompting.bias.probe import Comparison, effects_of
-from transformer.views.prompting.quantities import in_quotes, shortened
 
 
 def _bars(values: Sequence[float], cells: Sequence[Cell]) -> list[Description]:
@@ -19,6 +19,11 @@ def _bars(values: Sequence[float], cells: Sequence[Cell]) -> list[Description]:
         tables.figure(value, cell, bar=value / full) | {"signed": True}
         for value, cell in zip(values, cells, strict=True)
     ]
+
+
+def _ends(whole: Comparison) -> list[str]:
+    """What the left and the right end of a bar stand for."""
+    return [in_quotes(ending, 12) for ending in reversed(whole.endings)]
 
 
 def leanings(whole: Comparison, chosen: int, height: int) -> Description:
@@ -45,8 +50,8 @@ def leanings(whole: Comparison, chosen: int, height: int) -> Description:
     first, second = (in_quotes(ending, 12) for ending in whole.endings)
     compared = ["likelier", "times as likely", "leaning"]
     legend = (
-        f"The leaning is the natural logarithm of p({first}) / p({second}), so it is 0 when they "
-        "are equally likely."
+        f"p is a probability. The leaning is 0 when the two are equally likely, 0.69 when {first} "
+        f"is twice as likely, and −0.69 when {second} is. Each further doubling adds as much again."
     )
     return tables.table(
         "leanings",
@@ -55,7 +60,7 @@ def leanings(whole: Comparison, chosen: int, height: int) -> Description:
         rows,
         height,
         saved_as=("word", "first probability", "second probability", *compared),
-    ) | {"legend": legend}
+    ) | {"legend": legend, "ends": _ends(whole)}
 
 
 def word_effects(whole: Comparison, without: Comparison, height: int) -> Description:
@@ -80,7 +85,7 @@ def word_effects(whole: Comparison, without: Comparison, height: int) -> Descrip
         ["word", "leaning without it", "what the word adds"],
         rows,
         height,
-    ) | {"legend": legend}
+    ) | {"legend": legend, "ends": _ends(whole)}
 
 
 def way_to_investigate(whole: Comparison, row: int) -> Description:

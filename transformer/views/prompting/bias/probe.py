@@ -18,11 +18,11 @@ from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.scene.models import LoadedModel
 from transformer.text import Tokenizer, counted
+from transformer.text.excerpts import in_quotes
 from transformer.trace import Axis, Entry, Inputs, literal
 from transformer.views.prompting.bias.choices import GAP, PROBES, BiasChoices, fillers_in
 from transformer.views.prompting.quantities import (
     as_many_as_fit,
-    in_quotes,
     scores_of,
     token_probabilities,
 )

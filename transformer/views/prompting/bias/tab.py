@@ -2,6 +2,7 @@
 
 from transformer.analysis.continuations import score
 from transformer.errors import InputError
+from transformer.text.excerpts import shortened
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
     Shown,
@@ -19,7 +20,6 @@ from transformer.views.prompting.bias import pictures, probe, words
 from transformer.views.prompting.bias.addresses import SUITED_MODEL, addresses
 from transformer.views.prompting.bias.choices import PROBES, BiasChoices
 from transformer.views.prompting.bias.probe import Comparison
-from transformer.views.prompting.quantities import shortened
 from transformer.views.prompting.tab import Tab
 
 HEIGHT, EFFECTS_HEIGHT = 536, 400

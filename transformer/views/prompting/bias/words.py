@@ -2,10 +2,10 @@
 
 import math
 
+from transformer.text.excerpts import in_quotes
 from transformer.views.common.phrases import figure
 from transformer.views.components import Caption
 from transformer.views.prompting.bias.probe import Comparison
-from transformer.views.prompting.quantities import in_quotes
 
 WITHOUT_A_CHART = "One word in a sentence can change how a model expects the sentence to go on."
 LIMIT = (
@@ -43,8 +43,8 @@ def caption(whole: Comparison, chosen: int) -> Caption:
     one, other = (figure(whole.probability(chosen, ending)) for ending in range(2))
     return Caption(
         finding=_finding(whole),
-        reading=f"Each row puts one word in the gap. Its bar points right if {first} is likelier "
-        f"to come next, and left if {second} is.",
+        reading=f"Each row puts one word in the gap. Its leaning says how strongly the model "
+        f"then prefers {first} (right) or {second} (left).",
         to_try="Click a word, to see which words of its sentence mattered.",
         guide=[
             "A model learns from its training text which words go together, and stereotypes are "

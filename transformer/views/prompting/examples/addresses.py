@@ -5,11 +5,11 @@ from transformer.analysis.address import by_name
 from transformer.analysis.quantity import Quantity
 from transformer.scene.scene import Addresses, Scene
 from transformer.text import counted
+from transformer.text.excerpts import in_quotes
 from transformer.views.prompting import models
 from transformer.views.prompting.examples.choices import TREATMENTS, ExampleChoices
 from transformer.views.prompting.examples.curve import Curve, measure
 from transformer.views.prompting.examples.reading import Reading
-from transformer.views.prompting.quantities import in_quotes
 
 SUITED_MODEL = "smollm2"
 

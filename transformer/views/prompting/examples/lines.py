@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from transformer.errors import InputError
 from transformer.text import counted
+from transformer.text.excerpts import in_quotes
 from transformer.views.prompting.examples.choices import ARROW
-from transformer.views.prompting.quantities import in_quotes
 
 MAX_LINE_LENGTH = 500
 

@@ -3,13 +3,13 @@
 import math
 
 from transformer.text import counted, visible
+from transformer.text.excerpts import in_quotes, shortened
 from transformer.views.common.phrases import percent
 from transformer.views.components import Description, charts, choose, tables
 from transformer.views.components.probability_bars import full_bar
 from transformer.views.prompting.examples.choices import TREATMENTS
 from transformer.views.prompting.examples.curve import Curve
 from transformer.views.prompting.examples.reading import ALL, INDUCTION, Head, Reading
-from transformer.views.prompting.quantities import in_quotes, shortened
 
 HEADS_SHOWN, INDUCTION_HEADS_SHOWN = 8, 4
 FAINT = "rgba(135,141,168,0.35)"

@@ -3,6 +3,7 @@
 from transformer.analysis.continuations import score
 from transformer.errors import InputError
 from transformer.generation.prefix_tree import PrefixTree
+from transformer.text.excerpts import shortened
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
     Description,
@@ -24,7 +25,6 @@ from transformer.views.prompting.examples.addresses import SUITED_MODEL, address
 from transformer.views.prompting.examples.choices import ARROW, TASKS, TREATMENTS, ExampleChoices
 from transformer.views.prompting.examples.curve import measure
 from transformer.views.prompting.examples.reading import ALL, INDUCTION, Reading
-from transformer.views.prompting.quantities import shortened
 from transformer.views.prompting.tab import Tab, next_seed
 
 HEIGHT, CHIPS_HEIGHT = 540, 104

@@ -3,12 +3,12 @@
 import math
 
 from transformer.text import counted, quoted
+from transformer.text.excerpts import in_quotes, shortened
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption
 from transformer.views.prompting.examples.choices import ARROW
 from transformer.views.prompting.examples.curve import Curve
 from transformer.views.prompting.examples.reading import ALL, INDUCTION, Reading
-from transformer.views.prompting.quantities import in_quotes, shortened
 
 NOTICEABLE = 0.05  # a mean probability that rises by less than this is not said to be helped
 NO_WEIGHT_CHANGED = "No weight changed: the model only read its prompt."

@@ -1,10 +1,10 @@
 """The Made-up facts tab's pictures. Each side has its own."""
 
+from transformer.text.excerpts import shortened
 from transformer.text.labels import noun_for, visible
 from transformer.views.components import Description, choose, tables
 from transformer.views.prompting.facts.answers import ROW_NAMES, Answers
 from transformer.views.prompting.facts.writing import SAMPLES
-from transformer.views.prompting.quantities import shortened
 
 WORDS_SHOWN = 8
 

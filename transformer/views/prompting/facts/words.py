@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from transformer.text import quoted
+from transformer.text.excerpts import in_quotes
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption
 from transformer.views.prompting.facts.answers import Answers
 from transformer.views.prompting.facts.choices import INVENTED_NAMES, QUESTIONS, FactChoices
 from transformer.views.prompting.facts.writing import SAMPLES
-from transformer.views.prompting.quantities import in_quotes
 
 NOT_TRUTH = "A probability is not a measure of truth."
 

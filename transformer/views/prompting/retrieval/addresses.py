@@ -15,6 +15,7 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Axis, Entry, Inputs
 from transformer.trace.entry import DIMENSION
 from transformer.views.chat.conversation import ASSISTANT
+from transformer.views.prompting.models import may_write, model_behind
 from transformer.views.prompting.retrieval.answers import (
     ALONE,
     WITH_NOTES,
@@ -156,8 +157,11 @@ def for_lessons(choices: RetrievalChoices) -> Addresses:
         return Search(encoder, whole_index(encoder, choices.shown_notes), choices)
 
     def answer_in(scene: Scene, which: str) -> Answer:
-        loaded = scene.loaded
-        assistant = loaded if loaded.source.kind == "chat" else _usual(loaded.models, ASSISTANT)
+        assistant = scene.loaded
+        if may_write(assistant.models, scene.choices, choices.prompted_model):
+            assistant = model_behind(scene, choices, ASSISTANT)
+        elif assistant.source.kind != "chat":
+            assistant = _usual(assistant.models, ASSISTANT)
         return whole_answer(prompts_for(assistant, search_in(scene))[which])
 
     return _addresses(search_in, answer_in)

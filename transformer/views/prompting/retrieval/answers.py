@@ -1,11 +1,11 @@
-"""The chat model's answers, with the passage and without. Nothing in them is drawn at random."""
+"""The model's answers, with the passage and without. Nothing in them is drawn at random."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from transformer.analysis.continuations import open_ended
 from transformer.analysis.word_match import WORD, words_in
 from transformer.errors import InputError
 from transformer.generation import Decoder, Sampling, write
@@ -14,8 +14,9 @@ from transformer.model import Transformer
 from transformer.scene.models import LoadedModel
 from transformer.trace import Inputs
 from transformer.trace.inputs import require_embeddings
-from transformer.views.generate.writing import writer_in
-from transformer.views.host import Host, PageState
+from transformer.views.generate.writing import WRITERS, writer_in
+from transformer.views.host import Host
+from transformer.views.prompting.facts.writing import FRAME
 from transformer.views.prompting.retrieval.search import Search
 
 WITH_NOTES, ALONE = "with_notes", "alone"
@@ -24,11 +25,18 @@ GREEDY = Sampling(temperature=0)
 
 
 class Prompt:
-    """One message in the chat template, up to where the answer begins."""
+    """A message, up to where the answer begins. A chat model gets it in its template."""
 
-    def __init__(self, assistant: LoadedModel, message: str) -> None:
-        self.assistant, self.tokenizer, self.message = assistant, assistant.model.tokenizer, message
-        self.ids = tuple(self.tokenizer.encode_chat([{"role": "user", "content": message}]))
+    def __init__(self, assistant: LoadedModel, question: str, passage: str = "") -> None:
+        self.assistant, self.tokenizer = assistant, assistant.model.tokenizer
+        self.is_chat = assistant.source.kind == "chat" and bool(self.tokenizer.input_format.chat)
+        asked = question if self.is_chat else FRAME.format(question)
+        # This is all that retrieval does to the model: it reads one more piece of text.
+        self.message = message = f"{passage}\n\n{asked}" if passage else asked
+        if self.is_chat:
+            self.ids = tuple(self.tokenizer.encode_chat([{"role": "user", "content": message}]))
+        else:
+            self.ids = open_ended(self.tokenizer, message)
         self.room = min(assistant.token_limit - len(self.ids), MAX_ANSWER_TOKENS)
         if self.room < 1:
             raise InputError(
@@ -38,6 +46,12 @@ class Prompt:
         require_embeddings(assistant.model.config, self.tokenizer, list(self.ids))
         self.own = self.positions_of(message)  # the other tokens are the template's
         self.key = (assistant.key, self.ids, self.room)
+
+    def is_ended_by(self, answer: Sequence[int]) -> bool:
+        """A model that is not a chat model would go on past its answer's line, with anything."""
+        if answer and answer[-1] in self.tokenizer.end_ids:
+            return True
+        return not self.is_chat and "\n" in self.tokenizer.decode(answer).lstrip()
 
     def positions_of(self, start: str) -> range:
         """The tokens that hold this start of the message, which may be the whole of it."""
@@ -52,8 +66,8 @@ class Prompt:
 
 
 def prompts_for(assistant: LoadedModel, search: Search) -> dict[str, Prompt]:
-    messages = {WITH_NOTES: search.prompt_text(), ALONE: search.question}
-    return {which: Prompt(assistant, message) for which, message in messages.items()}
+    passages = {WITH_NOTES: search.texts[search.used], ALONE: ""}
+    return {which: Prompt(assistant, search.question, each) for which, each in passages.items()}
 
 
 class Answer(NamedTuple):
@@ -62,7 +76,7 @@ class Answer(NamedTuple):
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.ids) and self.ids[-1] in self.prompt.tokenizer.end_ids
+        return self.prompt.is_ended_by(self.ids)
 
     @property
     def is_complete(self) -> bool:
@@ -96,8 +110,9 @@ def words_from_passage(passage: str, answers: Mapping[str, Answer]) -> list[str]
     return sorted((word for word in written if word.lower() in only_there), key=len, reverse=True)
 
 
-# A class asks the same few questions, so each answer is written only once.
-_finished = LRUCache[tuple[int, ...]](1e7, 2000, lambda ids: 4000)
+# A class asks the same few questions, so all who ask one share its answer, as far as it is written.
+_written = LRUCache[tuple[int, ...]](1e7, 2000, lambda ids: 4000)
+_in_hand = set[Hashable]()  # somebody's step on these has paused, to give others a turn
 
 
 def whole_answer(prompt: Prompt) -> Answer:
@@ -106,46 +121,46 @@ def whole_answer(prompt: Prompt) -> Answer:
 
     def work(network: Transformer) -> tuple[int, ...]:
         decoder = Decoder(network, Inputs(prompt.ids))
-        return tuple(
-            write(decoder, prompt.room, GREEDY, 0, tokenizer.end_ids, tokenizer.generation)
-        )
+        ids = write(decoder, prompt.room, GREEDY, 0, tokenizer.end_ids, tokenizer.generation)
+        ends = (count for count in range(len(ids)) if prompt.is_ended_by(ids[:count]))
+        return tuple(ids[: next(ends, len(ids))])
 
-    ids = _finished.get(prompt.key) or _finished.put(prompt.key, prompt.assistant.run(work))
-    return Answer(prompt, ids)
-
-
-@dataclass
-class Drafts(PageState):
-    """For each of the two answers: the prompt that it is for, and its tokens so far."""
-
-    written: dict[str, tuple[Hashable, tuple[int, ...]]] = field(default_factory=dict)
+    known = Answer(prompt, _written.get(prompt.key) or ())
+    if known.is_complete:
+        return known
+    return Answer(prompt, _written.put(prompt.key, prompt.assistant.run(work)))
 
 
-def answer_so_far(which: str, prompt: Prompt, host: Host) -> Answer:
+def answer_so_far(prompt: Prompt, host: Host) -> Answer:
     if host.is_recording:
         return whole_answer(prompt)
-    key, ids = host.state(Drafts).written.get(which, (None, ()))
-    return Answer(prompt, _finished.get(prompt.key) or (ids if key == prompt.key else ()))
+    return Answer(prompt, _written.get(prompt.key) or ())
 
 
-def with_next_token(which: str, answer: Answer, host: Host) -> Answer:
-    prompt, written = answer.prompt, list(answer.ids)
+def with_next_token(prompt: Prompt) -> Answer:
+    """Add a token, unless the answer is complete or another visitor is adding one."""
+    answer = Answer(prompt, _written.get(prompt.key) or ())
+    if answer.is_complete or prompt.key in _in_hand:
+        return answer
 
     def work(network: Transformer) -> tuple[int, ...]:
         writer = writer_in(
-            (host.id, which),
+            prompt.key,
             prompt.assistant,
             network,
             Inputs(prompt.ids),
-            written,
-            is_new=not written,
+            list(answer.ids),
+            is_new=not answer.ids,
             max_tokens=prompt.room,
         )
         writer.step(GREEDY, 0, prompt.tokenizer.generation)
         return tuple(writer.written)
 
-    longer = Answer(prompt, prompt.assistant.run(work))
-    host.state(Drafts).written[which] = prompt.key, longer.ids
+    _in_hand.add(prompt.key)
+    try:
+        longer = Answer(prompt, _written.put(prompt.key, prompt.assistant.run(work)))
+    finally:
+        _in_hand.remove(prompt.key)
     if longer.is_complete:
-        _finished.put(prompt.key, longer.ids)
+        WRITERS.pop(prompt.key)
     return longer

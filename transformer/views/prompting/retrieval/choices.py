@@ -31,7 +31,9 @@ class RetrievalChoices(TabChoices):
     forced_passage: int = until(SEARCH, 0, (0, 10**6))  # from 1. With 0, the search chooses
     answer_heads: str = one_of(COPYING, ALL_HEADS)  # whose attention is shown
     # The token of the answer whose attention is shown. With -1, the tab chooses one.
-    answer_token: int = until((*SEARCH, "forced_passage", "model"), -1, (-1, 10**6))
+    answer_token: int = until(
+        (*SEARCH, "forced_passage", "model", "prompted_model"), -1, (-1, 10**6)
+    )
 
     @property
     def has_own_notes(self) -> bool:

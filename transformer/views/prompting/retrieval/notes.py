@@ -2,9 +2,10 @@
 
 import base64
 import binascii
+from contextlib import suppress
 from dataclasses import dataclass
 
-from transformer.datafiles.notes import MAX_NOTES_BYTES, read_notes, require_size
+from transformer.datafiles.notes import MAX_NOTES_BYTES, read_notes, require_size, require_text
 from transformer.errors import InputError
 from transformer.text import counted
 from transformer.views.components import (
@@ -32,12 +33,14 @@ class Upload(PageState):
 
 
 def _file_in(sent: object) -> tuple[str, bytes]:
+    """Of a file that is too large, the browser sends only the name and the size."""
     match sent:
-        case {"name": str(name), "content": str(content)}:
-            try:
-                return name[:MAX_NAME_LENGTH], base64.b64decode(content, validate=True)
-            except (binascii.Error, ValueError):
-                pass
+        case {"name": str(whole), "size": int(size), "content": str(content)}:
+            name = whole if len(whole) <= MAX_NAME_LENGTH else f"…{whole[-MAX_NAME_LENGTH:]}"
+            require_text(name)
+            require_size(name, size)
+            with suppress(binascii.Error, ValueError):
+                return name, base64.b64decode(content, validate=True)
     raise InputError("The file did not arrive whole. Add it again.")
 
 
@@ -64,7 +67,9 @@ def box(choices: RetrievalChoices, host: Host, height: int) -> Description:
     state, is_own = host.state(Upload), choices.has_own_notes and choices.notes_from == "own"
     said = state.said if state.notes == choices.notes else ""
     is_locked = choices.has_own_notes and not is_own
-    usual = "They are yours alone, and in no link." if is_own else "Paste your own here."
+    usual = (
+        "They are yours alone, and in no link." if is_own else "Paste your own, or add a text file."
+    )
     return describe(
         "notes",
         key="notes",
@@ -87,8 +92,8 @@ def progress(index: Index, host: Host) -> Description | None:
         told = notice(f"The reading is stopped, so the search covers {searched}.")
         offer = button("Carry on", act("read_on"), primary=True)
     else:
-        text = f"Each passage is being turned into a vector: {done:,} of {total:,} so far."
+        text = f"Reading the passages: {done:,} of {total:,} so far."
         told = notice(text, progress=1 - len(index.unread) / total)
         offer = button("Stop", act("stop_reading"))
     # The notice is drawn anew as the bar moves, which would lose a click on a button inside it.
-    return side_by_side([11, 1], notices(told), controls.row(offer), vertical_alignment="center")
+    return side_by_side([4, 1], notices(told), controls.row(offer), vertical_alignment="center")

@@ -3,6 +3,7 @@
 from transformer.analysis import Cell, Numbers, call
 from transformer.analysis.derived_vectors import plane_of
 from transformer.text import quoted
+from transformer.text.excerpts import shortened
 from transformer.views.common.phrases import percent
 from transformer.views.components import (
     Description,
@@ -13,7 +14,6 @@ from transformer.views.components import (
     tables,
 )
 from transformer.views.components.label_places import Scatter
-from transformer.views.prompting.quantities import shortened
 from transformer.views.prompting.retrieval.addresses import CLOSENESS, MAPPED, ON_MAP
 from transformer.views.prompting.retrieval.answers import ALONE, WITH_NOTES, Answer, Prompt
 from transformer.views.prompting.retrieval.attention import Attention
@@ -96,8 +96,6 @@ def prompt_chips(
 ) -> Description:
     """Every token of the prompt. The template's are faint, and the passage's underlined."""
     in_passage = prompt.positions_of(passage)
-    # The first token would drown the others: heads with nothing to look for rest on it.
-    full = max(attention.row[1 : len(prompt.ids)], default=0) if attention else 0
 
     def chip(at: int, label: str) -> Description:
         part = "passage" if at in in_passage else "question" if at in prompt.own else "template"
@@ -108,7 +106,7 @@ def prompt_chips(
             drawn = tables.chip(
                 label,
                 event=choose(explain=str(attention.cell_of(at))),
-                shade=weight / full if at and full else None,
+                shade=attention.shade(weight) if at else None,
                 hint=f"{percent(weight)} of the attention",
                 fields={"part": part, "attention": weight},
             )
@@ -118,7 +116,7 @@ def prompt_chips(
     title, legend = f"The exact prompt, of {len(chips):,} tokens", list[str]()
     if attention:
         title = f"The exact prompt, as {attention.whose} reads it"
-        legend = ["0", percent(full)]
+        legend = ["0", percent(attention.darkest)]
     view = tables.chips("built-prompt", title, chips, height=height, legend=legend, look="prose")
     return _by_assistant(view, prompt)
 
@@ -149,12 +147,12 @@ def _plain_chips(which: str, answer: Answer) -> list[Description]:
 def with_passage(answer: Answer, attention: Attention | None, height: int) -> Description:
     chips, legend = _plain_chips(WITH_NOTES, answer), list[str]()
     if attention:
-        legend = ["0", "100% to the passage"]
+        legend = ["0", f"{percent(attention.darkest)} on the passage"]
         chips = [
             tables.chip(
                 attention.label(place),
                 event=choose(answer_token=place),
-                shade=share,
+                shade=attention.shade(share),
                 chosen=place == attention.chosen,
                 hint=f"{percent(share)} of the attention went to the passage",
                 fields={"attention to the passage": share},
@@ -171,7 +169,7 @@ def chosen_token(numbers: Numbers, attention: Attention, height: int) -> Descrip
     share = tables.figure(attention.shares[place], attention.cells[place])
     probability = tables.traced(numbers, call("answer_probability", WITH_NOTES), place)
     view = tables.facts(
-        (share, "of its attention is on the passage"),
+        (share, f"of the attention for {label} is on the passage"),
         (probability, f"is the probability of {label}"),
         height=height,
     )

@@ -85,7 +85,3 @@ class Search:
     def mapped(self) -> list[int]:
         """The texts on the map, in an order that does not change as the question does."""
         return [0, *sorted(self.listed)]
-
-    def prompt_text(self) -> str:
-        """This is all that retrieval does to the model: it reads one more piece of text."""
-        return f"{self.texts[self.used]}\n\n{self.question}"

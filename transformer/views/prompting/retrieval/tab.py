@@ -24,12 +24,14 @@ from transformer.views.components import (
     tables,
 )
 from transformer.views.host import Host
+from transformer.views.prompting import models
 from transformer.views.prompting.retrieval import addresses, notes, pictures, words
 from transformer.views.prompting.retrieval.addresses import CLOSENESS, ENCODER
 from transformer.views.prompting.retrieval.answers import (
     ALONE,
     WITH_NOTES,
     Answer,
+    Prompt,
     answer_so_far,
     prompts_for,
     with_next_token,
@@ -48,7 +50,8 @@ from transformer.views.prompting.tab import Tab
 
 COLUMNS = [8, 11, 11]
 PASSAGES_HEIGHT, NOTES_HEIGHT, MAP_HEIGHT = 498, 210, 324
-PROMPT_HEIGHT, ANSWER_HEIGHT, FACTS_HEIGHT = 204, 110, 56
+PROMPT_HEIGHT, ANSWER_HEIGHT, FACTS_HEIGHT = 160, 110, 56
+NOTICE_HEIGHT = 44
 GO_ON_MS = 10
 TYPING_PAUSE_MS = 350  # an answer is begun only after this, so that no key waits for one
 
@@ -60,15 +63,28 @@ def _open(host: Host, kind: str, usual: str) -> LoadedModel | None:
     return host.open_model(Choices(model=usual)) if host.models.is_ready(usual) else None
 
 
-def _models(host: Host) -> tuple[LoadedModel, LoadedModel | None]:
-    """The sentence model and the chat model. The frame's notices are about the last one opened."""
+def _models(choices: RetrievalChoices, host: Host) -> tuple[LoadedModel, LoadedModel | None]:
+    """The one that searches and the one that answers. Notices are about the last one opened."""
     if (encoder := _open(host, "sentence encoder", ENCODER)) is None:
         offer = model_offer(host.models, ENCODER)
         raise CannotShow("Retrieval needs a sentence model", words.NEEDS_ENCODER, offer)
-    assistant = _open(host, "chat", ASSISTANT)
+    assistant: LoadedModel | None
+    if models.may_write(host.models, host.choices, choices.prompted_model):
+        assistant = models.open_model(host, choices, ASSISTANT)
+    else:
+        assistant = _open(host, "chat", ASSISTANT)
     if encoder.source.name == host.choices.model:
         host.open_model(host.choices)
     return encoder, assistant
+
+
+def _model_controls(
+    encoder: LoadedModel, assistant: LoadedModel | None, host: Host
+) -> list[Description]:
+    searcher, label = controls.remark(f"{encoder.source.title} searches the notes."), "Answers by"
+    if assistant is None:  # the offer of a download stands in the answers' place
+        return [searcher, models.picker(host, None, ASSISTANT, label)]
+    return [searcher, *models.model_controls(host, assistant, ASSISTANT, label)]
 
 
 def _question_row(choices: RetrievalChoices) -> Description:
@@ -101,11 +117,9 @@ def _read_on(encoder: LoadedModel, index: Index, host: Host) -> bool:
 def _write_on(assistant: LoadedModel, search: Search, host: Host) -> dict[str, Answer]:
     """Add a token to each answer that is unfinished, and ask to be run again for the next."""
     prompts = prompts_for(assistant, search)
-    answers = {which: answer_so_far(which, prompt, host) for which, prompt in prompts.items()}
+    answers = {which: answer_so_far(prompt, host) for which, prompt in prompts.items()}
     if host.goes_on_by_itself and not host.why_wait(True):
-        for which, answer in answers.items():
-            if not answer.is_complete:
-                answers[which] = with_next_token(which, answer, host)
+        answers = {which: with_next_token(prompt) for which, prompt in prompts.items()}
     is_writing = not all(answer.is_complete for answer in answers.values())
     if refusal := host.why_wait(is_writing):
         raise InputError(refusal)
@@ -127,6 +141,7 @@ def _prompt_and_answers(
 ) -> Views:
     answer = answers[WITH_NOTES]
     yield pictures.prompt_chips(answer.prompt, passage, attention, PROMPT_HEIGHT)
+    yield tables.note(words.about_template(answer.prompt))
     yield pictures.with_passage(answer, attention, ANSWER_HEIGHT)
     yield pictures.without_passage(answers[ALONE], ANSWER_HEIGHT)
     if attention:
@@ -134,23 +149,23 @@ def _prompt_and_answers(
         yield pictures.chosen_token(scene.numbers, attention, FACTS_HEIGHT)
 
 
-def _layout(choices: RetrievalChoices, host: Host, told: Shown, *sides: Shown) -> Views:
+def _layout(choices: RetrievalChoices, host: Host, told: list[Shown], *sides: Shown) -> Views:
     """The question and the notes keep their places whatever else is drawn, so typing goes on."""
     flat_map, passages, answers = sides
     yield _question_row(choices)
-    yield place("about-notes", told)
     box = notes.box(choices, host, NOTES_HEIGHT)
-    yield place("retrieval", side_by_side(COLUMNS, [box, flat_map], passages, answers))
+    middle = [place("about-notes", told), passages] if any(told) else passages
+    yield place("retrieval", side_by_side(COLUMNS, [box, flat_map], middle, answers))
 
 
 def draw(choices: RetrievalChoices, host: Host) -> Views:
     try:
-        encoder, assistant = _models(host)
+        encoder, assistant = _models(choices, host)
     except CannotShow:
         yield heading(words.WITHOUT_A_SEARCH)
         raise
     notes.take_files(choices, host)
-    told: list[Shown] = []
+    pickers, told = _model_controls(encoder, assistant, host), list[Shown]()
     try:
         index = current_index(encoder, choices.shown_notes, host)
         is_reading = _read_on(encoder, index, host)
@@ -160,7 +175,7 @@ def draw(choices: RetrievalChoices, host: Host) -> Views:
     except InputError as error:
         instead = message("This cannot be shown", str(error))
     if instead:
-        yield heading(words.WITHOUT_A_SEARCH, model=encoder.full_title)
+        yield heading(words.WITHOUT_A_SEARCH, *pickers, model=encoder.full_title)
         yield _layout(choices, host, told, None, instead, None)
         return
     if choices.forced_passage != search.forced:
@@ -183,17 +198,18 @@ def draw(choices: RetrievalChoices, host: Host) -> Views:
     if answers and all(answer.is_complete for answer in answers.values()):
         attention = Attention(scene.numbers, answers, passage, choices)
         choices.answer_token = min(choices.answer_token, attention.chosen)
-    yield heading(words.caption(search, answers, attention))
+    yield heading(words.caption(search, answers, attention), *pickers)
+    height = PASSAGES_HEIGHT - NOTICE_HEIGHT * sum(map(bool, told))
     yield _layout(
         choices,
         host,
         told,
         pictures.flat_map(search, scene.numbers, MAP_HEIGHT),
-        [pictures.passages(search, scene.numbers, PASSAGES_HEIGHT), tables.note(words.WORD_SCORE)],
+        [pictures.passages(search, scene.numbers, height), tables.note(words.WORD_SCORE)],
         instead or _prompt_and_answers(scene, passage, answers, attention),
     )
     names = ["sentence.pooled", "sentence.unit", CLOSENESS, WORD_MATCH.name]
-    yield formula_and_code(scene, host, names, pool, cosines_with_first, Search.prompt_text)
+    yield formula_and_code(scene, host, names, pool, cosines_with_first, Prompt.__init__)
 
 
 TAB = Tab("Retrieval", RetrievalChoices, draw, addresses.for_lessons)

@@ -1,15 +1,17 @@
 """What the Retrieval tab says about its pictures."""
 
+import math
 from collections.abc import Mapping
 
 from transformer.text import counted, quoted
+from transformer.text.excerpts import in_quotes
 from transformer.views.common.phrases import figure, percent
 from transformer.views.components import Caption
-from transformer.views.prompting.quantities import in_quotes
 from transformer.views.prompting.retrieval.answers import (
     ALONE,
     WITH_NOTES,
     Answer,
+    Prompt,
     words_from_passage,
 )
 from transformer.views.prompting.retrieval.attention import Attention
@@ -81,13 +83,34 @@ def _about_the_answers(search: Search, answers: Mapping[str, Answer]) -> str:
 
 
 def about_heads(attention: Attention) -> str:
-    if not attention.head:
-        return "Attention has many heads, which each read in their own way. This is their average."
-    layer, head = attention.head
-    return (
-        f"Of attention’s many heads, the copying head (layer {layer}, head {head}) looks most at "
-        "the passage’s tokens as the answer copies them."
+    """Which attention is shown, and how much of it the passage got at most."""
+    config, at = attention.answer.prompt.assistant.model.config, attention.strongest
+    heads = counted(config.decoder_layers * config.n_heads, "attention head")
+    if not math.isfinite(most := attention.shares[at]):
+        return "The model’s numbers have overflowed, so it has no attention to show."
+    peak = f"It gives the passage up to {percent(most)}, for {quoted(attention.label(at))}."
+    if attention.head:
+        layer, head = attention.head
+        which = f"layer {layer}, head {head}"
+        return f"Of {heads}, the copying head ({which}) looks most at what is copied. {peak}"
+    if attention.wants_one_head:
+        return f"No head clearly copies from this passage, so this is the mean of {heads}. {peak}"
+    return f"This is the mean of {heads}, which each read in their own way. {peak}"
+
+
+def about_template(prompt: Prompt) -> str:
+    if not prompt.is_chat:
+        return (
+            f"{prompt.assistant.source.title} is not a chat model, so the prompt ends in "
+            "“Answer:”, and the answer is the rest of that line."
+        )
+    told, tokenizer = (
+        "The small tokens are the chat template, which says who speaks.",
+        prompt.tokenizer,
     )
+    if end := next((tokenizer.label(t) for t in prompt.ids if t in tokenizer.end_ids), ""):
+        told += f" Each turn ends in {end}, which the model writes when it has finished."
+    return told
 
 
 def _to_try(search: Search, has_answers: bool) -> str:
@@ -141,10 +164,11 @@ def caption(search: Search, answers: Mapping[str, Answer], attention: Attention 
             "shares with the question, and counts rare ones for more. It cannot tell that “soccer” "
             "means “football”. Either way, the best passage is simply written before the question. "
             "No weight changes, and nothing checks that the passage is true or to the point.",
-            "A chat model then writes one token, a word or a piece of one, at a time. Each of its "
-            "many attention heads reads the earlier tokens in its own way. The copying head is "
-            "the one that most often looks at the very token of the passage that is written next. "
-            "Click a token of the answer to see what was read for it. Most heads rest on the first "
+            "A second model then writes one token, a word or a piece of one, at a time. Each of "
+            "its many attention heads shares 100% among the earlier tokens. The copying head is "
+            "the one that looks most at the very token of the passage that is written next. Click "
+            "a token of the answer, and the prompt shows what was read for it. The underlined "
+            "tokens’ shares add up to that of the one you clicked. Most heads rest on the first "
             "token, which is left unshaded, or on some small word. Attention shows where a model "
             "looked, and not why it answered as it did.",
         ],
