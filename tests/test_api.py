@@ -11,7 +11,7 @@ from transformers import DynamicCache, EncoderDecoderCache
 from tests.support import hooked, oracle
 from tests.support.rounding import round_matrix, rounded_copy
 from transformer import InputError, load
-from transformer.analysis.quantization import Rounding, quantized_for_one_pass, rounded
+from transformer.analysis.quantization import Rounding, quantized_on_the_fly, rounded
 from transformer.api import Model
 
 TEXT = "The cat sat on the"
@@ -232,7 +232,7 @@ def test_a_quantized_model_equals_hugging_faces_with_rounded_weights(pair, name,
     oracle.assert_close(trace["logits"], expected, 1e-4)
     assert not torch.allclose(trace["logits"], before["logits"], atol=1e-4)
     assert torch.equal(model.trace(TEXT)["logits"], before["logits"])
-    lean = quantized_for_one_pass(model.network, Rounding(bits, group))
+    lean = quantized_on_the_fly(model.network, Rounding(bits, group))
     target = torch.tensor(trace.target_ids) if trace.target_ids else None
     with torch.no_grad():
         assert torch.equal(lean(torch.tensor(trace.ids), target_ids=target), trace.final_vectors)

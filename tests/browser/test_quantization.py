@@ -32,6 +32,6 @@ def test_the_rounded_model_outlasts_a_reload_and_is_put_back_from_any_page(app):
     app.settle().go("Generate").page.reload()
     notice = app.page.get_by_text("weights are rounded to 3 bits")
     expect(notice).to_be_visible()
-    app.settle().click("3 bits ×")
+    app.settle().click("Undo the rounding")
     expect(notice).to_have_count(0)
     assert not {"rounded", "bits"} & app.parameters.keys()

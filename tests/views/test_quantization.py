@@ -16,17 +16,20 @@ from tests.support.rounding import matrices_in_blocks, round_matrix, rounded_cop
 from tests.support.small_models import SmallModels
 from tests.support.visitor import OneModel
 from transformer.analysis import Cell
-from transformer.analysis.quantization import Rounding
+from transformer.analysis.quantization import Rounding, rounding_on_the_fly
 from transformer.checkpoints.memory import size_in_words
 from transformer.export.view import as_file
 from transformer.scene.choices import Choices
 from transformer.scene.variants import altered
+from transformer.ui.models import loaded as loaded_models
 from transformer.ui.models.shared import AppModels
 from transformer.ui.sharing import code
 from transformer.views.build.quantization import losses
 from transformer.views.build.quantization.sample import PARAGRAPH
 from transformer.views.common.phrases import figure, percent
+from transformer.views.pages import PAGES
 from transformer.work import limits, pausing
+from transformer.work.accelerator import Accelerator
 
 TEXT = "The cat sat on the"
 EIFFEL = "The Eiffel Tower is located in the city of"
@@ -95,6 +98,11 @@ def test_the_weights_guesses_and_errors_are_those_of_hugging_face_rounded(pair, 
     best = int(before.argmax())
     assert rows[0][1:] == pytest.approx([before[best].item(), after[best].item()], rel=1e-3)
     assert max(row[2] for row in rows) == pytest.approx(after.max().item(), rel=1e-3)
+    listed = {*before.topk(7).indices.tolist(), *after.topk(7).indices.tolist()}
+    others = [*listed - {best, int(after.argmax())}]
+    higher = before.maximum(after)[others].sort(descending=True).values.tolist()
+    assert [max(row[1:]) for row in rows[-len(others) :]] == pytest.approx(higher, rel=1e-3)
+    assert len(rows) == len(listed) and "by luck" in app.all("table")[-1]["legend"]
     assert ("is still" in finding(app)) == (best == after.argmax())
     assert percent(before.max()) in finding(app) and percent(after.max()) in finding(app)
 
@@ -154,8 +162,9 @@ def test_the_memory_is_counted_from_the_stored_weights(pair):
     shown = [1e6 * size for row in app.rows("memory") for size in row[1:]]
     assert shown == pytest.approx([size for row in sizes for size in row])
     before, after, kept = map(size_in_words, (*sizes[-1], 4 * rest))
-    assert f"would take {after} instead of {before} ({kept} of it is not rounded)" in finding(app)
+    assert f"would take {after} instead of {before}." in finding(app)
     assert app.rows("memory") == app.choose(aspect="weights").rows("memory")
+    assert f"The other {kept} stays in 32 bits" in app.view("heading")["caption"]["guide"][1]
 
 
 def test_one_outlier_sends_a_whole_matrix_to_zero_but_only_one_group(pair, tiny_folder):
@@ -214,7 +223,9 @@ def test_the_rounded_model_opens_on_other_pages_and_can_be_put_back(pair):
     app.follow("steps").follow("weight")
     stored = theirs.transformer.h[0].mlp.c_fc.weight[2, 3].item()
     assert float(app.view("explanation")["value"]) == pytest.approx(stored)
-    assert torch.equal(app.click("3 bits ×").scene.trace["logits"], exact) and not app.notices
+    assert (
+        torch.equal(app.click("Undo the rounding").scene.trace["logits"], exact) and not app.notices
+    )
 
 
 def test_rounding_goes_together_with_steps_parts_and_heads(pair):
@@ -245,38 +256,61 @@ def test_the_python_code_of_a_picture_rounds_the_model_too():
     oracle.assert_close(scope["values"].cpu(), app.scene.trace[name], 1e-5)
 
 
-def test_a_class_shares_a_copy_and_copies_count_against_the_limit(monkeypatch):
+def test_a_class_shares_a_copy_and_none_that_is_in_use_makes_way(monkeypatch):
     size = sum(w.nbytes for n, w in oracle.ours("tiny").network.named_parameters() if is_matrix(n))
     monkeypatch.setattr(limits, "_in_force", limits.CLASSROOM._replace(variants_bytes=2.5 * size))
     models = AppModels()
+    variants = models.loaded.variants
 
     def opened(bits, text=TEXT):
         return altered(models.load("tiny"), Choices(rounded=True, bits=bits, text=text))
 
-    assert opened(4).model.network is opened(4, "Another text").model.network
-    assert [*map(models.loaded.variants.size, models.loaded.variants.values())] == [size]
-    for bits in (3, 2):
-        opened(bits)
-    assert [each.key[1] for each in models.loaded.variants.values()] == [Rounding(3), Rounding(2)]
+    def copies():
+        return {each.key[1].bits: n for each in variants.values() if (n := variants.size(each))}
 
-    monkeypatch.setattr(limits, "_in_force", limits.CLASSROOM._replace(variants_bytes=size / 2))
-    assert not opened(5).rounding and len(models.loaded.variants.values()) == 2
+    assert opened(4).model.network is opened(4, "Another text").model.network
+    for bits in (3, 2, 4, 2):
+        assert opened(bits).rounding == Rounding(bits)
+    assert copies() == {4: size, 3: size}
+    monkeypatch.setattr(loaded_models, "IN_USE_SECONDS", 0)
+    assert opened(2).rounding and copies() == {4: size, 2: size}
 
 
 def is_matrix(name):
     return ".blocks." in name and name.endswith(".weight")
 
 
-def test_a_model_that_is_too_large_to_copy_says_so_and_still_shows_its_weights_and_loss():
-    models = CachingModels()
-    models.copy_limit = lambda: 1000
-    app = tab(models=models, rounded=1, loss_text="prompt")
-    assert "These weights are not rounded" in app.notices and "limit here is 1.0 kB" in app.notices
-    assert app.chart("rounded-group") and "too large to run here" in app.words()
-    assert "too large to run here" in app.click("Error by layer").words()
-    app.click("Memory and loss").settle().choose(explain="sample_loss(4,32)[0]")
-    assert app.verdict()[0] == pytest.approx(app.verdict()[1])
-    assert not any(key[0] == "model" for key in models.results)
+def with_and_without_a_copy():
+    with_copy, without = CachingModels(), CachingModels()
+    without.copy_limit = lambda: 0
+    return with_copy, without
+
+
+@pytest.mark.parametrize("link", [{}, {"off": "positions", "ablated": "0.1"}])
+def test_with_no_room_for_a_copy_the_numbers_are_the_same(link):
+    link |= {"text": TEXT, "rounded": 1, "bits": 3, "optimizer": "adamw"}
+    scenes = [Reader("backprop", "tiny", m, **link).scene for m in with_and_without_a_copy()]
+    assert [rounding_on_the_fly(each.trace.network) for each in scenes] == [None, Rounding(3)]
+    matrix = "decoder.blocks.1.attn.key.weight"
+    for name in ("logits", "grad(decoder.0.resid_post)", f"weight({matrix})"):
+        assert torch.equal(*(scene.numbers[name].read(2) for scene in scenes)), name
+    steps = (scene.numbers.backward.descent.direction(matrix, slice(None)) for scene in scenes)
+    assert torch.equal(*steps)
+    on_a_device = Accelerator()._copy_of(scenes[1].trace.network)
+    assert rounding_on_the_fly(on_a_device) == Rounding(3)
+
+
+@SLOW
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.path)
+def test_with_no_room_for_a_copy_every_tab_is_the_same(page):
+    def numbers_on(models, view):
+        app = Reader(page.path, "tiny", models, view=view, text=TEXT, rounded=1, bits=3).settle()
+        keys = ("finding", "value", "values", "y")
+        return [str(part[k]) for part in parts_of(app.places["page"]) for k in keys if k in part]
+
+    for view in page.tabs or [""]:
+        with_copy, without = (numbers_on(models, view) for models in with_and_without_a_copy())
+        assert with_copy == without, view
 
 
 @pytest.fixture

@@ -92,7 +92,8 @@ class Descent:
         # Both moments start at 0, which biases them low. These divisions correct for that.
         first = first / (1 - BETAS[0] ** len(gradients))
         second = second / (1 - BETAS[1] ** len(gradients))
-        return first / (second.sqrt() + EPSILON) + WEIGHT_DECAY * self.weights[name][rows]
+        weight = self.gradients.trace.network.get_parameter(name)
+        return first / (second.sqrt() + EPSILON) + WEIGHT_DECAY * weight[rows]
 
     def slope(self) -> float:
         """How fast the loss falls with the learning rate, at first: gradient · direction."""

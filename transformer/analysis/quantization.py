@@ -9,7 +9,7 @@ one, but is no smaller and no faster.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -105,24 +105,40 @@ def quantized(network: Transformer, rounding: Rounding) -> Transformer:
 
 
 class RoundingLinear(nn.Module):
-    """A linear layer that rounds its matrix whenever it is used, and keeps no copy."""
+    """A linear layer that rounds its matrix whenever it is used, and keeps no copy.
+
+    `weight`, and so `get_parameter`, gives the rounded matrix. `parameters()` and `state_dict()`
+    list what is really in memory, which is the exact one.
+    """
 
     def __init__(self, exact: Linear, rounding: Rounding) -> None:
         super().__init__()
-        self.exact, self.rounding = exact, rounding
+        self._parameters.update(weight=exact.weight, bias=exact.bias)
+        self.rounding = rounding
+
+    @property
+    def weight(self) -> Tensor:
+        exact = cast(Tensor, self._parameters["weight"])
+        return nn.Parameter(rounded(exact, self.rounding), requires_grad=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return kernels.product(x, rounded(self.exact.weight, self.rounding), self.exact.bias)
+        return kernels.product(x, self.weight, self._parameters["bias"])
 
 
-def quantized_for_one_pass(network: Transformer, rounding: Rounding) -> Transformer:
-    """It gives the numbers of `quantized`, but holds only one rounded matrix at a time."""
+def quantized_on_the_fly(network: Transformer, rounding: Rounding) -> Transformer:
+    """It gives the numbers of `quantized`, more slowly, and has no weights of its own."""
     other = _with_weights(network, without_interventions(network).state_dict())
     for name in matrices_to_round(other):
         owner, matrix, _ = name.rsplit(".", 2)
         sublayer = other.get_submodule(owner)
         sublayer.register_module(matrix, RoundingLinear(getattr(sublayer, matrix), rounding))
     return Intervened(other, network.interventions) if isinstance(network, Intervened) else other
+
+
+def rounding_on_the_fly(network: Transformer) -> Rounding | None:
+    """The rounding of a network that `quantized_on_the_fly` made. Any other has none."""
+    layers = (module for module in network.modules() if isinstance(module, RoundingLinear))
+    return next((layer.rounding for layer in layers), None)
 
 
 class Counts(NamedTuple):

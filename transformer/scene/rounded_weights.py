@@ -140,7 +140,7 @@ class RoundedMatrix:
 def weight(scene: Scene, name: str, parameter: str) -> Quantity:
     """A rounded model's `weight(...)`, whose explanation leads back to the weight before."""
     stored = derived_vectors.weight(scene.numbers, name, parameter)
-    if parameter not in quantization.matrices_to_round(scene.trace.network):
+    if parameter not in quantization.matrices_to_round(scene.loaded.unrounded.model.network):
         return stored
     worked_out = RoundedMatrix(scene, parameter).rounded_weight()
     return Combined(replace(worked_out.entry, name=name), stored.read, worked_out.operands)

@@ -1,19 +1,36 @@
 """A model whose weights are rounded to a few bits.
 
-The rounded matrices are a copy. All visitors who choose the same bits and group size share one.
+The rounded matrices are a copy, which all who choose the same bits and group size share. Where
+there is no room for it, each matrix is rounded whenever it is used. The numbers are the same.
 """
 
 import copy
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
-from transformer.analysis.quantization import Rounding, matrices_to_round, quantized
+from transformer.analysis.quantization import (
+    Rounding,
+    matrices_to_round,
+    quantized,
+    quantized_on_the_fly,
+)
 from transformer.api import Model
-from transformer.checkpoints.memory import size_in_words
+from transformer.checkpoints.registry import Source
 from transformer.errors import InputError
 from transformer.scene.altered import without_parts
 from transformer.scene.choices import WHOLE_MATRIX, Choices
 from transformer.scene.models import LoadedModel
 from transformer.trace.intervention import Intervened
+
+
+@runtime_checkable
+class SharedMemory(Protocol):
+    """Models that many visitors use at once, and which may therefore have no room for a copy."""
+
+    def keep_if_room(
+        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
+    ) -> LoadedModel | None: ...
 
 
 def parse_rounding(bits: int | str, group: str) -> Rounding:
@@ -31,31 +48,32 @@ def chosen_rounding(choices: Choices) -> Rounding:
     return parse_rounding(choices.bits, choices.group)
 
 
-def why_no_copy(loaded: LoadedModel) -> str:
-    """The reason why this model's matrices may not be copied, or "" if they may."""
-    size = sum(each.nbytes for each in matrices_to_round(loaded.whole.model.network).values())
-    if size <= (limit := loaded.models.copy_limit()):
-        return ""
-    return (
-        f"A rounded copy of this model would take {size_in_words(size)} of memory, and the limit "
-        f"here is {size_in_words(limit)}. Choose a smaller model."
-    )
+def _copied_if_room(exact: LoadedModel, rounding: Rounding) -> LoadedModel:
+    network, vocabulary, models = exact.model.network, exact.model.vocabulary, exact.models
+    size = sum(matrix.nbytes for matrix in matrices_to_round(network).values())
+
+    def copied() -> Model:
+        return Model(quantized(network, rounding), vocabulary)
+
+    def on_the_fly() -> Model:
+        return Model(quantized_on_the_fly(network, rounding), vocabulary)
+
+    key, kept = (exact.key, rounding), None
+    if size <= models.copy_limit():
+        if isinstance(models, SharedMemory):
+            kept = models.keep_if_room(exact.source, key, size, copied)
+        else:
+            kept = models.keep(exact.source, key, copied)
+    return kept or models.keep(exact.source, (*key, "on the fly"), on_the_fly)
 
 
 def rounded(loaded: LoadedModel, rounding: Rounding) -> LoadedModel:
     """The same model with rounded weights. The parts and heads that were off are off in it too."""
-    if why := why_no_copy(loaded):
-        raise InputError(why)
     whole = loaded.whole
 
-    def build() -> Model:
-        return Model(quantized(whole.model.network, rounding), whole.model.vocabulary)
-
-    kept = loaded.models.keep(whole.source, (whole.key, rounding), build)
-
     def altered_like(exact: LoadedModel) -> LoadedModel:
-        broken = without_parts(kept, Choices(off=",".join(exact.off)))
-        model = copy.copy(broken.model)
+        kept = _copied_if_room(without_parts(whole, Choices(off=",".join(exact.off))), rounding)
+        model = copy.copy(kept.model)
         model.vocabulary = exact.model.vocabulary
         if isinstance(exact.model.network, Intervened):
             model.network = Intervened(model.network, exact.model.network.interventions)
@@ -63,7 +81,7 @@ def rounded(loaded: LoadedModel, rounding: Rounding) -> LoadedModel:
             exact,
             model=model,
             key=(exact.key, rounding),
-            head_types=broken.head_types,
+            head_types=kept.head_types,
             with_every_part=exact.with_every_part and altered_like(exact.with_every_part),
             with_every_head=exact.with_every_head and altered_like(exact.with_every_head),
             rounding=rounding,

@@ -15,7 +15,7 @@ from transformer.scene.choices import Choices
 from transformer.scene.hand_edits import parse_edits
 from transformer.scene.models import BUILT, BY_HAND, LoadedModel, Models
 from transformer.scene.recipe import SCALES, Recipe, lender
-from transformer.scene.rounding import chosen_rounding, rounded, why_no_copy
+from transformer.scene.rounding import chosen_rounding, rounded
 from transformer.scene.teaching import parse_steps, taught
 from transformer.text import Tokenizer
 from transformer.text.generation_settings import GenerationSettings
@@ -83,6 +83,4 @@ def altered(plain: LoadedModel, choices: Choices, other_texts: str = "") -> Load
     if broken.off:
         unbroken = without_heads(with_words_of(whole, text), choices)
         loaded = replace(loaded, with_every_part=unbroken)
-    if choices.rounded and not why_no_copy(loaded):  # a notice says why not
-        return rounded(loaded, chosen_rounding(choices))
-    return loaded
+    return rounded(loaded, chosen_rounding(choices)) if choices.rounded else loaded

@@ -56,9 +56,10 @@ def weight_uses(trace: Trace) -> dict[str, list[tuple[Entry, str]]]:
 
     def find() -> dict[str, list[tuple[Entry, str]]]:
         by_tensor, uses = defaultdict[int, list[tuple[Entry, str]]](list), {}
+        stored = dict(trace.network.named_parameters(remove_duplicate=False))
         for entry in trace.select():
             for part, name in weights_of(trace.network, entry).items():
-                uses[name] = by_tensor[id(trace.network.get_parameter(name))]
+                uses[name] = by_tensor[id(stored[name])]
                 uses[name].append((entry, part))
         return uses
 

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
+from transformer.analysis.quantization import quantized_on_the_fly, rounding_on_the_fly
 from transformer.checkpoints.saved import network_from
 from transformer.device import (
     CPU,
@@ -98,7 +99,8 @@ class Accelerator:
                     laid_out = laid_out_for(weight.detach(), self.device)
                     self._weights[weight] = laid_out.to(self.device)
                 copies[name] = self._weights[weight]
-            self._networks[network] = network_from(network.config, copies)
+            copy, rounding = network_from(network.config, copies), rounding_on_the_fly(network)
+            self._networks[network] = quantized_on_the_fly(copy, rounding) if rounding else copy
         return self._networks[network]
 
     def _give_up_on(self, network: Transformer, error: RuntimeError) -> None:

@@ -6,15 +6,38 @@ that nothing was using. Other systems need only the garbage collection.
 
 import ctypes
 import gc
+import mmap
 import platform
+from pathlib import Path
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _MAX_POOLS_SETTING = -8  # M_ARENA_MAX in malloc.h
+_MEMORY_IN_PAGES = Path("/proc/self/statm")
+MAX_GROWTH_BYTES = 3e8
+
+_lowest_bytes = 0  # that the process has held since it was last trimmed
 
 
 def share_one_pool() -> None:
     if _GLIBC:
         _GLIBC.mallopt(_MAX_POOLS_SETTING, 1)
+
+
+def _resident_bytes() -> int:
+    return int(_MEMORY_IN_PAGES.read_bytes().split()[1]) * mmap.PAGESIZE
+
+
+def trim_if_grown() -> None:
+    """Give back the gaps that large, short-lived tensors have left between small, lasting ones.
+
+    A pass that rounds each of GPT-2's matrices as it goes leaves 250 MB of them.
+    """
+    global _lowest_bytes
+    if _GLIBC and _MEMORY_IN_PAGES.exists():
+        _lowest_bytes = min(_lowest_bytes, now := _resident_bytes())
+        if now - _lowest_bytes > MAX_GROWTH_BYTES:
+            _GLIBC.malloc_trim(0)
+            _lowest_bytes = _resident_bytes()
 
 
 def return_free_memory() -> None:

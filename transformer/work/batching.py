@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 
+from transformer.analysis.quantization import rounding_on_the_fly
 from transformer.analysis.sizing import flops_per_token
 from transformer.model import Transformer
 from transformer.trace import Trace
@@ -45,6 +46,7 @@ def _run(network: Transformer, batch: _Batch) -> list[Trace]:
 
 def record(network: Transformer, wanted: Pass) -> Trace:
     is_quick = len(wanted.new_ids) * flops_per_token(network.config, 1) <= MAX_FLOPS
+    is_quick = is_quick and not rounding_on_the_fly(network)
     if not (SCHEDULER.is_urgent and is_quick and can_be_packed(network, wanted)):
         return ACCELERATOR.run(network, wanted.record)
     with _lock:

@@ -16,6 +16,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
+from transformer.work import allocator
+
 Result = TypeVar("Result")
 
 MAX_DEFERRAL_SECONDS = 2.0  # so that a busy class cannot stop background work altogether
@@ -52,7 +54,12 @@ class Scheduler:
 
     def start(self, work: Callable[[], Result]) -> Future[Result]:
         """Queue work for the device. It must change nothing that a page may be reading."""
-        return self._worker.submit(copy_context().run, work)
+
+        def tidily() -> Result:
+            allocator.trim_if_grown()
+            return work()
+
+        return self._worker.submit(copy_context().run, tidily)
 
     def close(self) -> None:
         """Let the work in hand finish, and start no more: torch aborts if Python exits under it."""

@@ -4,6 +4,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Hashable
+from weakref import WeakKeyDictionary
 
 from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import weight_bytes
@@ -17,6 +18,7 @@ from transformer.checkpoints.sources import (
     shared_tunable,
 )
 from transformer.errors import InputError
+from transformer.model import Transformer
 from transformer.scene.models import LoadedModel, Models
 from transformer.trace import label_tokens, record
 from transformer.ui.models.once import OnceCache
@@ -42,6 +44,8 @@ class LoadedModels:
         # model that a whole class is using.
         self.variants = OnceCache[LoadedModel](limits().variants_bytes, 256, self._size)
         self._used_at: dict[Hashable, float] = {}
+        self._variant_used_at = WeakKeyDictionary[Transformer, float]()
+        self._promised: dict[Hashable, int] = {}  # the bytes of the copies that are being made
 
     def load(self, name: str, source: Source) -> LoadedModel:
         """One of the models on offer."""
@@ -50,7 +54,40 @@ class LoadedModels:
 
     def keep_variant(self, source: Source, key: Hashable, make: Callable[[], Model]) -> LoadedModel:
         with SCHEDULER.giving_way():
-            return self._get_or_make(self.variants, source, key, make)
+            return self._note_use(self._get_or_make(self.variants, source, key, make))
+
+    def kept_variant(self, key: Hashable) -> LoadedModel | None:
+        known = self.variants.get(key)
+        return known and self._note_use(known)
+
+    def keep_variant_if_room(
+        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
+    ) -> LoadedModel | None:
+        """No model that is in use makes way, or a class would drop each other's without end."""
+        if known := self.kept_variant(key):
+            return known
+        with SCHEDULER.take():  # so that two visitors are not promised the same room
+            others = sum(each for other, each in self._promised.items() if other != key)
+            if self._variant_bytes_in_use() + others + size > self.variants.max_bytes:
+                return None
+            self._promised[key] = size
+            try:
+                self._make_room(self.variants, others + size)
+                return self.keep_variant(source, key, make)
+            finally:
+                self._promised.pop(key, None)
+
+    def _note_use(self, variant: LoadedModel) -> LoadedModel:
+        self._variant_used_at[variant.model.network] = time.monotonic()
+        return variant
+
+    def _variant_bytes_in_use(self) -> int:
+        now, used_at = time.monotonic(), self._variant_used_at
+        return sum(
+            self._size(each)
+            for each in self.variants.values()
+            if now - used_at.get(each.model.network, now) < IN_USE_SECONDS
+        )
 
     def _open(self, name: str, source: Source) -> Model:
         with contextlib.suppress(InputError):  # opening the model gives a clearer message

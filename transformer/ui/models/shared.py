@@ -95,8 +95,13 @@ class AppModels(Models):
     def keep(self, source: Source, key: Hashable, make: Callable[[], Model]) -> LoadedModel:
         return self.loaded.keep_variant(source, key, make)
 
+    def keep_if_room(
+        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
+    ) -> LoadedModel | None:
+        return self.loaded.keep_variant_if_room(source, key, size, make)
+
     def kept(self, key: Hashable) -> LoadedModel | None:
-        return self.loaded.variants.get(key)
+        return self.loaded.kept_variant(key)
 
     def timed_trace(self, loaded: LoadedModel, inputs: Inputs) -> TimedTrace:
         return self.recent.timed_trace(loaded, inputs)

@@ -226,8 +226,8 @@ def update(step: Update) -> Caption:
             "AdamW divides a running mean of its gradients by their typical size, and steps by that"
         )
     to_try = "Press “Take this step”, and watch both tables."
-    if rounding := step.scene.loaded.rounding:
-        to_try = f"Press “{rounding.bits} bits ×” above, so that a step can be taken."
+    if step.scene.loaded.rounding:
+        to_try = "Press “Undo the rounding” above, so that a step can be taken."
     elif step.refusal:
         to_try = "Press “Undo”." if step.scene.loaded.steps else "Restore the parts that are off."
     return Caption(

@@ -6,7 +6,6 @@ from transformer.analysis import Cell
 from transformer.errors import InputError
 from transformer.scene.models import TRAINED, LoadedModel
 from transformer.scene.prompt import is_in_chat_template
-from transformer.scene.rounding import why_no_copy
 from transformer.text import counted, quoted
 from transformer.views.common.phrases import listing
 from transformer.views.common.refusals import restore_button
@@ -48,17 +47,14 @@ def taught_notices(loaded: LoadedModel, asked_for: str) -> list[Description]:
     return [notice(text, badge(f"{counted(count, 'step')} ×", choose(taught="")))]
 
 
-def rounding_notices(loaded: LoadedModel, is_asked_for: bool) -> list[Description]:
-    undo = choose(rounded=False)
-    if rounding := loaded.rounding:
-        text = (
-            f"This model’s weights are rounded to {rounding.bits} bits, with {rounding.sharing}. "
-            "That is simulated in 32-bit numbers, so it is no faster."
-        )
-        return [notice(text, badge(f"{rounding.bits} bits ×", undo))]
-    if is_asked_for and (why := why_no_copy(loaded)):
-        return [problem(f"These weights are not rounded. {why}", button("Dismiss", undo))]
-    return []
+def rounding_notices(loaded: LoadedModel) -> list[Description]:
+    if not (rounding := loaded.rounding):
+        return []
+    text = (
+        f"This model’s weights are rounded to {rounding.bits} bits, with {rounding.sharing}. "
+        "That is simulated in 32-bit numbers, so it is no faster."
+    )
+    return [notice(text, button("Undo the rounding", choose(rounded=False)))]
 
 
 def broken_notices(loaded: LoadedModel, overflow: Cell | None) -> list[Description]:
@@ -100,7 +96,7 @@ def model_notices(visit: Visit, loaded: LoadedModel, overflow: Cell | None) -> l
     if loaded.source.name != choices.model:  # the page has a model of its own
         return found
     found += taught_notices(loaded, choices.taught)
-    found += rounding_notices(loaded, choices.rounded)
+    found += rounding_notices(loaded)
     if isinstance(visit.page, ScenePage) and not visit.is_recording:
         found += template_notices(loaded, choices.text)
     if choices.model == TRAINED:

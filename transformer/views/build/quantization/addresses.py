@@ -17,7 +17,6 @@ from transformer.scene.rounding import (
     parse_rounding,
     rounded,
     spell_group,
-    why_no_copy,
 )
 from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Axis, Entry
@@ -25,7 +24,7 @@ from transformer.views.build.choices import BuildChoices
 from transformer.views.build.quantization.losses import Point, losses_at
 from transformer.views.build.quantization.sample import sample_of
 
-PARTS = ("Matrices", "Their scales", "Not rounded")
+PARTS = ("Matrices", "Their scales", "The rest")
 MODEL = Axis("model")
 
 
@@ -141,9 +140,8 @@ def sample_losses(choices: BuildChoices, scene: Scene, name: str, *arguments: st
     """`sample_losses(BITS,GROUP)`: the loss of each guess."""
     point, sample = _point(*arguments), sample_of(scene, choices.loss_text)
     positions, answers, _ = sample.objective
-    operation = "loss" if point and why_no_copy(scene.loaded) else "same"
     meaning = f"The loss of guess {{0}} on {sample.title}, {_when(point)}."
-    entry = Entry(name, "Loss", (Axis("guess"),), operation, (), "", meaning, range="positive")
+    entry = Entry(name, "Loss", (Axis("guess"),), "same", (), "", meaning, range="positive")
 
     def operands(at: int) -> dict[str, Cell]:
         there = at_point("sample", point, call("loss", answers[at]))

@@ -20,7 +20,9 @@ from transformer.views.components.probability_bars import full_bar, with_full_ba
 BEFORE, AFTER = call("unrounded", PROBABILITIES), call("rounded", PROBABILITIES)
 FEWEST_BITS, MOST_BITS = map(int, Choices.range_of("bits"))
 BITS = range(FEWEST_BITS, MOST_BITS + 1)
-BEST_BEFORE, BEST_AFTER = 7, 3  # how many of each model's likeliest tokens are listed
+LISTED = 7  # how many of each model's likeliest tokens are listed
+LUCK = "One guess can get better with fewer bits, by luck. “Memory and loss” is a fairer test."
+THE_REST = "The rest is not rounded: embeddings (a vector for each token), output, norms, biases."
 
 
 class Guesses(NamedTuple):
@@ -44,9 +46,11 @@ def guess_table(scene: Scene, height: int) -> Description:
     (before, after), position = guesses(scene), scene.predicted_at
     if not (before.isfinite().all() and after.isfinite().all()):
         return tables.table("rounded-guess", "No guess: the numbers overflow", [], [], height)
-    # Both first choices lead, because the finding quotes them.
-    firsts = [*top(before, 1), *top(after, 1)]
-    tokens = dict.fromkeys([*firsts, *top(before, BEST_BEFORE), *top(after, BEST_AFTER)])
+    # Both first choices lead, because the finding quotes them. The others go by the higher of their
+    # two probabilities, so that a token which the rounding has raised is not out of sight.
+    likely, higher = [*top(before, LISTED), *top(after, LISTED)], before.maximum(after)
+    likely.sort(key=lambda token: -float(higher[token]))
+    tokens = dict.fromkeys([*top(before, 1), *top(after, 1), *likely])
     full = full_bar(max(float(before.max()), float(after.max())))
     rows = [
         tables.row(
@@ -59,7 +63,8 @@ def guess_table(scene: Scene, height: int) -> Description:
     headers = ["label" if scene.config.labels else "token", "before", "after"]
     title = f"Probabilities {scene.predicted_for}"
     table = tables.table("rounded-guess", title, headers, rows, height)
-    return stamped(with_full_bar(table, full), compared(scene))
+    legend = " ".join(filter(None, [LUCK, with_full_bar(table, full).get("legend")]))
+    return stamped(table | {"legend": legend}, compared(scene))
 
 
 def error_cells(scene: Scene) -> list[Cell]:
@@ -99,7 +104,7 @@ def memory_table(scene: Scene) -> Description:
     rows.append(row("In all", "all_megabytes", 0) | {"chosen": True})
     headers = ["part", f"{FULL_BITS} bits", f"{rounding.bits} bits"]
     table = tables.table("rounded-memory", "The memory it would take, in MB", headers, rows)
-    return stamped(table, compared(scene))
+    return stamped(table | {"legend": THE_REST}, compared(scene))
 
 
 def groups_compared(chosen: Rounding) -> tuple[int | None, int | None]:

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from transformer.analysis.quantization import Rounding, quantized_for_one_pass
+from transformer.analysis.quantization import Rounding, quantized_on_the_fly
 from transformer.errors import InputError
 from transformer.lru import LRUCache
 from transformer.model import Transformer
@@ -28,7 +28,8 @@ from transformer.work.jobs import Job
 
 Point = Rounding | None  # None is the model as it was
 POLL_MS = 400
-UNWATCHED_SECONDS = 12  # the job stops if its page is not drawn for this long
+# The job stops if its page is not drawn for this long. A busy class polls every 8 s at best.
+UNWATCHED_SECONDS = 45
 CURVES_PER_MODEL = 64  # each holds a few kilobytes
 
 
@@ -62,7 +63,7 @@ def _curve_of(scene: Scene, sample: Sample) -> Curve:
 def token_losses(scene: Scene, sample: Sample, point: Point, network: Transformer) -> Tensor:
     """The loss of each guess, with the weights rounded as `point` says."""
     arguments = arguments_for(network, label_tokens(sample.inputs, scene.vocabulary))
-    final = (quantized_for_one_pass(network, point) if point else network)(**arguments)
+    final = (quantized_on_the_fly(network, point) if point else network)(**arguments)
     logits = network.unembed(final[list(sample.objective.positions)])
     answers = torch.tensor(sample.objective.answers, device=logits.device)
     return cross_entropy(logits, answers, reduction="none").cpu()

@@ -3,7 +3,7 @@
 from transformer.analysis import quantization
 from transformer.errors import InputError
 from transformer.scene.choices import GROUP_SIZES, WHOLE_MATRIX
-from transformer.scene.rounding import chosen_rounding, why_no_copy
+from transformer.scene.rounding import chosen_rounding
 from transformer.scene.scene import Scene
 from transformer.views.build.choices import BuildChoices
 from transformer.views.build.quantization import effects, losses, words
@@ -33,7 +33,7 @@ ASPECTS = {
     "outlier": "Outliers",
 }
 LOSS_TEXTS = {"paragraph": "A paragraph", "prompt": "Your text"}
-HEIGHT, FACTS_HEIGHT, MEMORY_HEIGHT = 440, 72, 192
+HEIGHT, FACTS_HEIGHT, MEMORY_HEIGHT = 440, 72, 212
 FORMULA = (
     r"s = \frac{\max_i |w_i|}{2^{\text{bits} - 1} - 1} \qquad"
     r" \hat w_i = \text{round}(w_i / s) \times s"
@@ -59,8 +59,6 @@ def _opening(
 
 
 def _effect_on_text(scene: Scene, height: int = HEIGHT) -> Description:
-    if why := why_no_copy(scene.loaded):
-        return message("The rounded model is too large to run here", why)
     if scene.config.predicts:
         return effects.guess_table(scene, height)
     return effects.error_chart(scene, height)
@@ -78,12 +76,8 @@ def _rounding(scene: Scene, choices: BuildChoices, host: Host) -> Views:
 
 
 def _error_by_layer(scene: Scene, choices: BuildChoices, host: Host) -> Views:
-    why = why_no_copy(scene.loaded)
-    caption = "The error is measured on a rounded copy." if why else words.error_by_layer(scene)
-    yield _opening(scene, choices, caption, *stack_control(scene))
-    if why:
-        yield _effect_on_text(scene)
-    elif scene.config.predicts:
+    yield _opening(scene, choices, words.error_by_layer(scene), *stack_control(scene))
+    if scene.config.predicts:
         yield side_by_side([3, 2], effects.error_chart(scene, HEIGHT), _effect_on_text(scene))
     else:
         yield effects.error_chart(scene, HEIGHT)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from transformer.analysis import Cell, call
 from transformer.checkpoints.memory import size_in_words
 from transformer.scene.rounded_weights import RoundedMatrix
-from transformer.scene.rounding import chosen_rounding, why_no_copy
+from transformer.scene.rounding import chosen_rounding
 from transformer.scene.scene import Scene
 from transformer.views.build.quantization import effects
 from transformer.views.build.quantization.addresses import at_point
@@ -35,8 +35,16 @@ def _saving(scene: Scene) -> str:
     start = f"Rounded to {rounding.bits} bits, the model would"
     if after == before:
         return f"{start} still take about {after}."
-    rest = size_in_words(1e6 * float(scene.numbers[at_point("megabytes", rounding)].read()[-1]))
-    return f"{start} take {after} instead of {before} ({rest} of it is not rounded)."
+    return f"{start} take {after} instead of {before}."
+
+
+def _not_rounded(scene: Scene) -> str:
+    parts = scene.numbers[at_point("megabytes", chosen_rounding(scene.choices))]
+    return (
+        f"The other {size_in_words(1e6 * float(parts.read()[-1]))} stays in 32 bits: the "
+        "embeddings, which hold a vector for each token, the output, the norms and the biases. "
+        "That is why the model shrinks less than its matrices do."
+    )
 
 
 def _first_choice(scene: Scene) -> str:
@@ -73,10 +81,9 @@ def _rounding_one(group: Group, matrix: RoundedMatrix) -> str:
 
 def rounding(scene: Scene, group: Group) -> Caption:
     chosen = chosen_rounding(scene.choices)
-    effect = ""
-    if scene.config.predicts and not why_no_copy(scene.loaded):
+    if scene.config.predicts:
         effect = f" {_first_choice(scene)}"
-    elif not why_no_copy(scene.loaded):
+    else:
         error = scene.numbers.value(effects.error_cells(scene)[-1])
         effect = f" The last vector of {scene.token_name} moves by {percent(error)} of its length."
     other = 2 if chosen.bits > 2 else 8
@@ -90,7 +97,7 @@ def rounding(scene: Scene, group: Group) -> Caption:
             f"With {chosen.bits} bits there are {2 * chosen.top_level + 1} levels, evenly spaced "
             "around 0. A group of neighbouring weights shares one scale, which is the distance "
             "between its levels, and which its largest weight sets. The matrices inside the layers "
-            "are rounded, and the embeddings, the norms and the output are not.",
+            f"are rounded. {_not_rounded(scene)}",
             SIMULATED,
         ],
         example=_rounding_one(group, group.chosen),
