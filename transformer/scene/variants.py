@@ -45,7 +45,7 @@ def built(models: Models, choices: Choices) -> LoadedModel:
 
 def with_words_of(loaded: LoadedModel, text: str) -> LoadedModel:
     """Add the text's words to the vocabulary, if the model has the open whole-word tokenizer."""
-    if getattr(loaded.model.tokenizer, "vocabulary", ()) != OPEN_VOCABULARY:
+    if getattr(loaded.model.vocabulary, "vocabulary", ()) != OPEN_VOCABULARY:
         return loaded
     model, vocabulary = copy.copy(loaded.model), vocabulary_for(text)
     model.vocabulary = WordTokenizer(vocabulary, START, END)

@@ -111,6 +111,8 @@ class LoadedModels:
             with SCHEDULER.aside(), _ONE_LOAD:
                 model = make()
             self._make_room(cache, self._own_bytes(model))
+            if model.config.reads_images:  # the types of head are those of a text
+                return LoadedModel(source, model, self._models, key)
             inputs = label_tokens(probe_inputs(model.config, model.tokenizer), model.vocabulary)
             probe = self._models.run(model.network, lambda on: record(on, inputs))
             head_types = {stack: probe_scores(probe, stack) for stack in model.config.stacks}

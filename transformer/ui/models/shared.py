@@ -114,7 +114,9 @@ class AppModels(Models):
         return result
 
     def token_limit(self, config: Config) -> int:
-        limit = min(config.context, limits().prompt_tokens)
+        # An image has as many tokens as its model makes of it, so only the memory can limit it.
+        wanted = config.context
+        limit = wanted if config.reads_images else min(wanted, limits().prompt_tokens)
         while limit > 1 and trace_bytes(config, limit) > limits().trace_bytes:
             limit //= 2
         return limit
@@ -142,7 +144,8 @@ class AppModels(Models):
         offers = [
             source for source in list(self.offers.values()) if source.name not in (BUILT, TRAINED)
         ]
-        return {source.name: source for source in offers if self.is_ready(source.name)}
+        ready = [source for source in offers if self.is_ready(source.name)]
+        return {each.name: each for each in ready if not self.described(each.name).reads_images}
 
     def config_of(self, source: Source) -> Config:
         return _config_of(source)
