@@ -78,6 +78,11 @@ class Page(Client):
             found[f"{row['stack']} tokens"] = "|".join(row["labels"])
             if row["chosen"] is not None:
                 found[f"{row['stack']} token"] = row["chosen"]
+        # Translate now lists the decoder's tokens only as its steps, with the one being written.
+        for steps in (each for each in self.named("chips") if each["look"] == "steps"):
+            if steps["id"] == "translation":
+                read = [chip["label"] for chip in steps["rows"][0][:-1]]
+                found |= {"decoder tokens": "|".join(read), "decoder token": len(read) - 1}
         return found
 
     @property

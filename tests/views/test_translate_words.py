@@ -94,6 +94,10 @@ def test_the_training_caption_names_the_most_surprising_token():
     assert "marked against itself" in finding(translating(BICYCLE, view="training"))
 
 
+def test_a_written_token_is_offered_once_so_that_it_means_one_step():
+    assert [*translating(BICYCLE).strip] == ["encoder"]
+
+
 def test_the_batch_caption_counts_the_tokens():
     lengths = [len(oracle.tokenizer("t5")(TASK + each).input_ids) for each in (BICYCLE, "Yes.")]
     page = translating(BICYCLE, view="batch", batch="Yes.")

@@ -30,13 +30,23 @@ from transformer.views.translate.default_head import default_head, prefix_length
 
 TABS = {"steps": "Step by step", "training": "Training", "batch": "Batch"}
 SIDES = {"encoder": "token of your text", "decoder": "token of the translation"}
+# What stands beside each grid's title.
+READS = {
+    "encoder": "reads your text",
+    "decoder": "rereads its writing",
+    "cross": "looks back at your text",
+}
 MAX_TITLE = 75  # characters. A longer translation stands under the steps, where it can wrap
 CLEAR_SHARE = 0.3  # of a row's attention
 WHOLE_WORD = 4  # letters. A shorter token, such as an ending, makes a poor example
 
 
 def targets_listed(scene: Scene) -> int | None:
-    return scene.token + 1 if scene.tab(TABS) == "steps" else None
+    """Among the steps, a token stands for the step that wrote it.
+
+    Under the prompt it would stand for the step that reads it, which is the next one.
+    """
+    return 0 if scene.tab(TABS) == "steps" else None
 
 
 def takes_target(choices: Choices) -> bool:
@@ -93,7 +103,7 @@ def attention(
     keys, numbers = "encoder" if part == "cross" else stack, scene.numbers
     name, head = _weights(scene, choices, stack, kind)
     drawn = picture.matrix(numbers, name, *head, title=title)
-    drawn.id = f"{part}-attention"
+    drawn.id, drawn.shape = f"{part}-attention", READS[part]
     visible = scene.trace.visible(stack, keys)
     drawn.rows.title, drawn.columns.title = "token that reads", SIDES[keys]
     if part == "cross":  # some heads look up the word that a row reads, others the one it writes
@@ -217,6 +227,7 @@ class Training:
                 tables.token(scene.tokenizer.label(self.guesses[at])),
                 tables.traced(numbers, PROBABILITIES, at, token),
                 tables.traced(numbers, f"loss({token})", at, 0, full=max(*self.losses, 1.0)),
+                "✓" if self.guesses[at] == token else "✗",
                 chosen=at == self.worst,
             )
             for at, (token, label) in enumerate(
@@ -229,7 +240,8 @@ class Training:
             "right answer",
             "own guess",
             "chance of answer",
-            "loss",
+            "loss (its error)",
+            "right?",
         ]
         title = "What the decoder is given, and what it should predict"
         yield tables.table("target", title, headers, rows, 494)
