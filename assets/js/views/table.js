@@ -5,6 +5,7 @@ import { fitted } from "../fit.js";
 import { aligned, exact, short } from "../format.js";
 import { key } from "../legend.js";
 import { CLICK_TO_EXPLAIN, withTooltip } from "../tooltip.js";
+import { showWholeRows } from "../whole-rows.js";
 
 /**
  * @param {Pick<Figure, "value" | "cell">} figure
@@ -50,6 +51,7 @@ export function render(content, { send }) {
   if (content.bar === null) return number;
   const bar = el("i");
   bar.style.width = `${100 * Math.max(0, Math.min(content.bar, 1))}%`;
+  if (content.bar === 0) bar.style.minWidth = "0"; // only what is not nothing keeps a sliver
   if (content.signed) {
     bar.className = content.bar < 0 ? "gf-below" : "gf-above";
     bar.style.width = `${50 * Math.abs(content.bar)}%`;
@@ -100,6 +102,7 @@ export function table({ title, headers, rows, legend, ends }, stage) {
     arrowsAmong(/** @type {HTMLElement[]} */ (buttons), chosen);
   });
   scrollByKeys(box);
+  showWholeRows(box, stage.signal);
   const chosen = box.querySelector(".gf-chosen");
   if (memory.chosen && memory.chosen !== chosen?.textContent) reveal(box, chosen);
   memory.chosen = chosen?.textContent;

@@ -74,9 +74,11 @@
     // A level label's rectangle is taller than its letters.
     return !slants.length && Math.abs(a.middle - b.middle) < 0.8 * size;
   }
-  const isUnderHeader = (a, b) => a.element.closest("thead") !== b.element.closest("thead");
+  // A table's rows scroll out of sight under its header, and under the line about more rows.
+  const coverOf = ({ element }) => element.closest("thead, .gf-more-rows");
+  const isCovered = (a, b) => coverOf(a) !== coverOf(b);
   for (const [at, a] of texts.entries()) {
-    const b = texts.slice(0, at).find((b) => collide(a, b) && !isUnderHeader(a, b));
+    const b = texts.slice(0, at).find((b) => collide(a, b) && !isCovered(a, b));
     if (b) faults.add(`“${a.text}” is over “${b.text}”`);
   }
 
