@@ -39,6 +39,7 @@ def test_a_folder_from_the_command_line_with_no_output_layer(visit, tiny_folder)
 def test_translate_opens_on_t5_whose_steps_need_no_new_pass(app):
     app.open("translate", model="tiny", text=HOUSE)
     expect(app.view("heading")).to_contain_text("Tiny is not a translator")
+    expect(app.page.locator("#model")).to_have_text("T5 in place of Tiny")
     expect(app.figure("Cross-attention")).to_be_visible()
     expect(app.view("lines")).to_contain_text("The translationYour text")
     passes = app.pass_number

@@ -7,7 +7,7 @@ import { finishOnEnter, setText, textarea } from "../textarea.js";
 import { ImageBox } from "./image-box.js";
 
 /** @typedef {{name: string, group: string, title: string, kind: string, size: string, status: string, event: AppEvent}} Offer */
-/** @typedef {{offers: Offer[], current: string, may_add: boolean}} Picker */
+/** @typedef {{offers: Offer[], current: string, stand_in: string, may_add: boolean}} Picker */
 
 /** What the visitor last typed, and for which model. An example or a link may take its place. */
 const own = { text: "", model: "", ...recall("own-text", "sessionStorage") };
@@ -110,7 +110,9 @@ export function prompt(
       el("em", { "data-status": status }, status),
     );
   const current = picker.offers.find(({ name }) => name === picker.current);
-  memory.model.textContent = current?.title ?? "";
+  const chosen = current?.title ?? "";
+  memory.model.textContent = picker.stand_in || chosen;
+  if (picker.stand_in) memory.model.append(" ", el("small", {}, `in place of ${chosen}`));
   const groups = [...new Set(picker.offers.map(({ group }) => group))].map((group) => {
     const offers = picker.offers.filter((each) => each.group === group).map(offer);
     return el("div", { role: "group", "aria-label": group }, el("h3", {}, group), ...offers);

@@ -145,7 +145,13 @@ def picker(session: Session) -> Description:
     ] + _run_offers(session)
     offers = [each | {"group": GROUPS.get(each["kind"], OWN)} for each in offers]
     offers.sort(key=lambda each: [*GROUPS.values(), OWN].index(each["group"]))
-    return {"offers": offers, "current": session.choices.model, "may_add": asked_by_owner()}
+    stand_in = session.stand_in
+    return {
+        "offers": offers,
+        "current": session.choices.model,
+        "stand_in": MODELS.offers[stand_in.model].title if stand_in else "",
+        "may_add": asked_by_owner(),
+    }
 
 
 def _awaited_notice(session: Session) -> Description:
