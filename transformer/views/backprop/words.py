@@ -108,6 +108,8 @@ def backward_pass(scene: Scene) -> Caption:
     if is_own and scene.config.is_causal(scene.stack) and position + 1 < len(sizes):
         guesser = quoted(scene.labels[position])
         reading += f" Rows after {guesser} are blank, as the guess did not use them."
+    if is_own and scene.config.has_cross_attention:
+        reading += " The dashed line leads on to the encoder, which read your text."
     return Caption(
         finding=finding,
         reading=reading,
@@ -119,8 +121,8 @@ def backward_pass(scene: Scene) -> Caption:
             "input moved that output. This is the chain rule. Attention let one token read others, "
             "so on the way back it spreads the gradient to them.",
             "In attention, Q is what a token looks for, K is what it offers, V is what it hands "
-            "over, and Z is the blend that it takes in. The feed-forward step widens a token’s "
-            "numbers (“up”) and narrows them again (“down”). The figure beside a name, as in "
+            "over, and the blend is what it takes in. The feed-forward step widens a token’s list "
+            "of numbers and narrows it again. The figure beside a name, as in "
             "“Q 64”, is how many numbers a token has at that step.",
         ],
         example=f"Find the row of {first} in the column “in”. It shows a few of that token’s "
@@ -151,10 +153,10 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
     to_try = "Click a gradient to see how it is worked out."
     if is_linear:
         reading = (
-            "The right grid shows the weights (learned numbers) with the largest gradients. "
-            "Training lowers the red and raises the teal."
+            "Each cell of the right grid is one weight (a learned number). Training lowers the red "
+            "and raises the teal. The boxes work out the strongest."
         )
-        to_try = "Click a cell there to see how the other two grids make it."
+        to_try = "Click another cell to see its sum."
     return Caption(
         finding=finding,
         reading=reading,
