@@ -167,6 +167,7 @@ PHRASES = {
         f"shows {MAX_COLUMNS} tokens",
         f"over {lens.MAX_DEPTHS - 1} layers",
         f"up to {sweep.MAX_TOKENS} tokens and {sweep.MAX_EDITS:,} edits",
+        f"or {sweep.MAX_IMAGE_TOKENS} tokens of a picture",
         f"texts of up to {teaching.MAX_TOKENS} tokens show an estimate",
     ],
     "lessons": [

@@ -28,6 +28,7 @@ from transformer.trace.catalogue import catalogue, kv_steps, stack_output
 from transformer.trace.intervention import Intervention, intervening
 
 MAX_TOKENS, MAX_EDITS = 128, 4096
+MAX_IMAGE_TOKENS = 257  # an image cannot be shortened, and DINOv2 makes this many of one
 # Limits on one layer of one batch, which is the longest that a sweep runs without a break.
 MAX_PRODUCTS, MAX_VECTORS = 2e9, 1024
 
@@ -64,7 +65,13 @@ class Trials(ABC):
         return max(len(self.trace.ids), len(self.trace.target_ids))
 
     def require_bounded(self) -> None:
-        if self.tokens > MAX_TOKENS:
+        reads_images = self.trace.config.reads_images
+        if reads_images and self.tokens > MAX_IMAGE_TOKENS:
+            raise InputError(
+                f"A sweep takes up to {MAX_IMAGE_TOKENS} tokens of a picture, and this model makes "
+                f"{self.tokens:,}. Choose one that makes fewer, such as ViT."
+            )
+        if not reads_images and self.tokens > MAX_TOKENS:
             raise InputError(
                 f"A sweep takes up to {MAX_TOKENS} tokens, and this text has {self.tokens:,}. "
                 "Shorten it."
