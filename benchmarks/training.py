@@ -8,17 +8,28 @@ import torch
 
 from transformer.analysis.sizing import parameters_by_part
 from transformer.api import Model
+from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
+from transformer.checkpoints.sources import folder_of, shared_tunable
 from transformer.device import choose_device
 from transformer.training import grammar
 from transformer.training.history import Check, History
 from transformer.training.loop import Trainer
-from transformer.training.material import GRAMMAR, Material, shakespeare, simple_sentences
+from transformer.training.material import (
+    GRAMMAR,
+    Material,
+    shakespeare,
+    simple_sentences,
+    typed_examples,
+    typed_pairs,
+)
 from transformer.training.plan import Plan, plan_for
+from transformer.training.preferences.measures import margins
 from transformer.training.starting import Base, start
 from transformer.training.verdict import accuracies, verdict
 from transformer.views.train.form import bundled_run
 
 NOTHING = Material("")
+SEEDS = (0, 1, 2)
 
 
 def trained(title: str, plan: Plan, material: Material, base: Base | None = None) -> Trainer:
@@ -90,8 +101,28 @@ def fine_tuning() -> bool:
     return target("fine-tuning ends ahead", result_of(tuned).loss < result_of(scratch).loss)
 
 
+def preferences() -> bool:
+    folder_of(SHORT_NAMES[TUNABLE])
+    _base = shared_tunable()  # It is held here, so that no run's time includes reading it.
+    met = []
+    for seed in SEEDS:
+        began = time.perf_counter()
+        trained(
+            f"Instruction tuning, seed {seed}", plan_for("instruct", seed=seed), typed_examples()
+        )
+        between = time.perf_counter()
+        plan = plan_for("preference", seed=seed)
+        history = trained(f"Preferences, seed {seed}", plan, typed_pairs()).history
+        ratio = (time.perf_counter() - between) / (between - began)
+        risen = margins(result_of(history))
+        words = f"the margin rises on all {len(risen)} unseen prompts"
+        met.append(target(f"{words} (by {min(risen):.2f} to {max(risen):.2f})", min(risen) > 0))
+        met.append(target(f"no more time than instruction tuning ({ratio:.2f} of it)", ratio <= 1))
+    return all(met)
+
+
 BENCHMARKS: dict[str, Callable[[], bool]] = {
-    each.__name__: each for each in (mirror, addition, text, translation, fine_tuning)
+    each.__name__: each for each in (mirror, addition, text, translation, fine_tuning, preferences)
 }
 
 if __name__ == "__main__":

@@ -128,6 +128,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         "estimate",
         "low_rank",
         *("average", "joint", "log_ratio", "tally", "cache_size"),
+        *("times_beta", "sigmoid", "minus_log"),
         *descent_rules.RULES,
         *image_rules.RULES,
         *pooling_rules.RULES,

@@ -71,6 +71,8 @@ def test_every_picture_of_every_tab_saves_what_it_shows(app, model):
         {"baseline": "lstm"},
         {"task": "text", "data": "simple", "train_experts": 4},
         {"task": "instruct"},
+        {"task": "preference"},
+        {"task": "preference", "preference_view": "pair"},
     ],
     ids=str,
 )

@@ -85,7 +85,7 @@ def test_unclear_columns_are_asked_for_and_answers_keep_their_lines(app):
     rows[8]["done"] = "and on " * 99
     app.open("train", task="instruct", view="set-up")
     upload(app, "Use your own questions and answers", "code.json", json.dumps(rows).encode())
-    assert "Choose the two columns" in app.page.get_by_role("alert").inner_text()
+    assert "Choose the columns" in app.page.get_by_role("alert").inner_text()
     assert not can_start(app.select("Question", "2: wish"))
     assert can_start(app.select("Answer", "1: done"))
     app.page.reload()

@@ -25,7 +25,7 @@ TEXT = "The cat sat on the mat"
 # These train, or run a pretrained model. Their whole files take minutes, so CI records every step
 # and every number that it names, but only one other head and one other layer.
 SLOW = ("embeddings", "heads", "feed-forward", "translation", "learning", "backprop", "assistant")
-SLOWEST = ("experts", "interpretability")  # even their first screens need runs or sweeps
+SLOWEST = ("experts", "interpretability", "preferences")  # their screens need runs or sweeps
 SLOW += ("kv-cache", *SLOWEST)
 
 

@@ -12,6 +12,7 @@ from tests.support.visitor import Visit
 from transformer.datafiles.entries import Fault
 from transformer.lessons.steps import ThisApp
 from transformer.scene.models import Models
+from transformer.training.plan import LORA_TASKS
 from transformer.views.glossary.cards import card, listed_articles, stand_ins
 from transformer.views.glossary.terms import read_articles
 from transformer.views.pages import BY_PATH
@@ -72,7 +73,7 @@ def unshown(articles, model):
 def needs_a_download(article):
     path, settings = link_of(article)
     is_small = settings.get("model", "tiny") in ("tiny", "random", "built")
-    return not is_small or path == "chat" or settings.get("task") == "instruct"
+    return not is_small or path == "chat" or settings.get("task") in LORA_TASKS
 
 
 def test_every_card_opens_its_picture():

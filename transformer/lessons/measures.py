@@ -13,6 +13,7 @@ from transformer.analysis.heads import patterns
 from transformer.analysis.prediction import can_write, tokens_kept
 from transformer.errors import InputError, require_whole_number
 from transformer.generation import require_usable
+from transformer.lessons import preference_measures
 from transformer.scene.penalties import penalized_logits
 from transformer.scene.scene import Scene
 from transformer.text import quoted
@@ -29,6 +30,7 @@ class StepScene(Scene):
     """What a step has set up, with the checks that an author's numbers need."""
 
     history: History | None = None  # of the run, if the step trains
+    check: Check | None = None  # of that run, at the snapshot on show
 
     def place(self, at: int, stack: str | None = None) -> int:
         require_whole_number("A place", at, 0, len(self.trace.ids_of(stack or self.stack)) - 1)
@@ -299,6 +301,7 @@ MEASURES: dict[str, Callable[..., Value | Cell]] = {
         *(attention, most_read, ahead, sharpness, best_head, best_attention, mean_attention),
         *(likeliest, logit, probability, kept, translation, rounds, answer, times_said),
         *(steps, first_loss, last_loss, floor, accuracy, highest_load, lowest_load),
+        *preference_measures.ALL,
     )
 }
 

@@ -77,4 +77,6 @@ def scene_for(step: Step, visit: Visit) -> StepScene:
     else:
         inputs = Inputs((*tokenizer.encode(example.prompt), *tokenizer.encode(example.answer)))
     scene = wanted.scene_on(loaded, loaded.trace(inputs), [])
-    return StepScene(**vars(scene), history=run.history)
+    shown = run.run.step_near(snapshot)
+    check = next(check for check in run.history.checks if check.step == shown)
+    return StepScene(**vars(scene), history=run.history, check=check)

@@ -98,6 +98,29 @@ def log_ratio(ask: Question) -> Working:
     return Working(["ln(", first, "/", second, ")"], float(logs[0] - logs[1]))
 
 
+def times_beta(ask: Question) -> Working:
+    (margin,), beta = operands_of(ask), Operand("β", ask.entry.settings[0])
+    note = (
+        "β (beta) is a setting of the run. With a high β, a small margin is enough to make the "
+        "loss small, so the model has less reason to move away from the reference."
+    )
+    return Working([beta, "×", margin], beta.value * margin.value, note=note)
+
+
+def sigmoid(ask: Question) -> Working:
+    (x,) = operands_of(ask)
+    note = "The sigmoid turns any number into a probability. It turns 0 into one half."
+    return Working(["1 / ( 1 + exp( −", x, ") )"], float(torch.sigmoid(values_of([x]))), note=note)
+
+
+def minus_log(ask: Question) -> Working:
+    (p,) = operands_of(ask)
+    note = (
+        "At a probability of one half, the loss is 0.6931. It nears 0 as the probability nears 1."
+    )
+    return Working(["− ln(", p, ")"], float(-values_of([p]).log()), note=note)
+
+
 def tally(ask: Question) -> Working:
     quantity = ask.numbers[ask.entry.name]
     assert isinstance(quantity, Tally)
@@ -150,4 +173,4 @@ def credit(ask: Question) -> Working:
 
 
 RULES = by_name(difference, share, estimate, total, likeness, readout, written, credit)
-RULES |= by_name(average, joint, log_ratio, tally)
+RULES |= by_name(average, joint, log_ratio, tally, times_beta, sigmoid, minus_log)

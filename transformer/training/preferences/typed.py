@@ -29,6 +29,8 @@ When I woke up, I felt | cheerful. | sad.
 The journey home was | pleasant. | painful.
 Our team played | brilliantly. | poorly."""
 
+OPENINGS = [line.partition(" |")[0] for line in CHEERFUL.splitlines()]  # to sample answers after
+
 
 def typed_prompt(text: str) -> str | tuple[Message, ...]:
     prompt = " ".join(text.split())

@@ -19,7 +19,7 @@ from transformer.experiments.workspace import (
     workspace_of,
 )
 from transformer.training import archive
-from transformer.training.plan import PAIR_TASKS
+from transformer.training.plan import LORA_TASKS, PAIR_TASKS
 from transformer.training.upload import File, ReadOptions, Upload
 from transformer.ui.visitor import visitor_in
 from transformer.views.train.choices import AS_GUESSED, TrainChoices
@@ -53,8 +53,8 @@ def _store_upload(workspace: Workspace, kind: str, raw: bytes, name: str) -> dic
     if earlier := workspace.uploads.get(upload.task):
         upload.replaced = [file.name for file in earlier.files if file not in upload.files]
     workspace.uploads[upload.task] = upload
-    if kind == "instruct":  # tokenize now too, as thousands of examples take seconds
-        _ = Form(TrainChoices(task=kind, data="own"), workspace).instructions
+    if kind in LORA_TASKS:  # tokenize now too, as thousands of examples take seconds
+        _ = Form(TrainChoices(task=kind, data="own"), workspace).tokenized
     return choices
 
 

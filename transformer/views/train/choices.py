@@ -10,12 +10,16 @@ from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.settings import between, one_of
 from transformer.training.instructions import PIRATE
 from transformer.training.plan import BASELINES, SIZES, TOKENS
+from transformer.training.preferences.typed import CHEERFUL, OPENINGS
 from transformer.training.schedules import SCHEDULES
 
 RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
 HEAD_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 RANKS, EXPERTS = (1, 2, 4, 8, 16), (4, 8, 16)
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
+BETAS = ("0.01", "0.03", "0.1", "0.3", "1")
+PREFERENCE_VIEWS = {"effects": "What has changed", "pair": "One pair, token by token"}
+MAX_ROUND = 100_000
 AS_THE_MODEL = -2  # as `watched_step`: show the snapshot that the other pages use
 NEWEST = "*"  # stands for the name of a run that is still being prepared
 AS_GUESSED = {
@@ -23,21 +27,30 @@ AS_GUESSED = {
     "target_encoding": "",
     "source_column": "0",
     "target_column": "0",
+    "rejected_column": "0",
     "header": "",
 }
 
 
 @dataclass
 class TrainChoices(PageChoices):
-    task: str = one_of("mirror", "addition", "text", "translation", "fine-tune", "instruct")
-    data: str = one_of("", "shakespeare", "simple", "grammar", "typed", "own")
+    task: str = one_of(
+        "mirror", "addition", "text", "translation", "fine-tune", "instruct", "preference"
+    )
+    data: str = one_of("", "shakespeare", "simple", "grammar", "typed", "pairs", "clicks", "own")
     # How the visitor's own file is read. Empty or zero: as guessed
     encoding: str = one_of("", *ENCODINGS)
     target_encoding: str = one_of("", *ENCODINGS)
     source_column: int = between(0, 0, MAX_COLUMNS)
     target_column: int = between(0, 0, MAX_COLUMNS)
+    rejected_column: int = between(0, 0, MAX_COLUMNS)
     header: str = one_of("", "yes", "no")
     examples: str = PIRATE  # the instruct task's examples, as the visitor has edited them
+    typed_pairs: str = CHEERFUL  # the preference task's, likewise
+    clicked_pairs: str = ""  # in the same form, from clicks on the better of two sampled answers
+    judged_prompt: str = OPENINGS[0]
+    judging_round: int = between(0, 0, MAX_ROUND)  # the seed of those two answers
+    beta: str = one_of("", *BETAS)
     rank: int = between(0, 0, 16)
     train_experts: int = between(0, 0, 16)
     balance: bool = True
@@ -58,6 +71,9 @@ class TrainChoices(PageChoices):
     watched: str = ""
     watched_step: int = between(AS_THE_MODEL, AS_THE_MODEL, 1_000_000)  # -1 follows the run
     head_picked: bool = False  # False: show the sharpest head
+    preference_view: str = one_of(*PREFERENCE_VIEWS)
+    shown_pair: int = between(0, 0, 99)
+    stages: bool = False  # Set up shows the stages of training, in place of the task's form
 
     def watched_run(self, shared: Choices) -> str:
         """The name of the run to show, or "" for the newest."""
@@ -71,6 +87,9 @@ class TrainChoices(PageChoices):
             self.head_picked = True
         if "card" in changes:
             self._change_task(str(changes["card"]))
+            self.stages = False
+        if "watched" in changes and "shown_pair" not in changes:
+            self.shown_pair = 0
 
     def _change_task(self, task: str) -> None:
         """Each task has a form of its own, which stays as it is while another's is on show."""
@@ -83,15 +102,21 @@ class TrainChoices(PageChoices):
         self.other_tasks = json.dumps({name: form for name, form in forms.items() if form})
 
     def unshown(self, shared: Choices) -> set[str]:
-        is_typed = self.task == "instruct" and self.data != "own"
+        in_form = {
+            "instruct": {"own": ()}.get(self.data, ("examples",)),
+            "preference": {"own": (), "clicks": JUDGING}.get(self.data, ("typed_pairs",)),
+        }.get(self.task, ())
         # A lesson's step may start a run from the form while it shows another tab.
         is_in_use = shared.view in ("", "set-up") or shared.lesson or shared.editing
-        return {"other_tasks"} if is_typed and is_in_use else {"other_tasks", "examples"}
+        return {"other_tasks", *TYPED}.difference(in_form if is_in_use else ())
 
 
+JUDGING = ("clicked_pairs", "judged_prompt", "judging_round")
+TYPED = ("examples", "typed_pairs", *JUDGING)
+WATCHING = ("watched", "watched_step", "head_picked", "preference_view", "shown_pair")
 # The settings that each task has for itself.
 FORM = [
     name
     for name in TrainChoices.names()
-    if name not in ("task", "examples", "other_tasks", "watched", "watched_step", "head_picked")
+    if name not in ("task", "other_tasks", "stages", *TYPED, *WATCHING)
 ]

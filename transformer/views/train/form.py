@@ -14,7 +14,8 @@ from transformer.training import material, starting
 from transformer.training.instructions import Instructions
 from transformer.training.loop import Trainer
 from transformer.training.material import GRAMMAR, Material
-from transformer.training.plan import Plan, plan_for
+from transformer.training.plan import LORA_TASKS, Plan, plan_for
+from transformer.training.preferences.task import Preferences
 from transformer.training.run import Run
 from transformer.training.upload import Reading, ReadOptions
 from transformer.views.train.choices import TrainChoices
@@ -26,7 +27,9 @@ DATA = {
     "fine-tune": {"simple": "Simple sentences", "shakespeare": "Shakespeare"},
     "translation": {"grammar": "English to Spanish"},
     "instruct": {"typed": "Examples to edit"},
+    "preference": {"pairs": "Pairs to edit", "clicks": "Pairs from your clicks"},
 }
+TYPED_DATA = ("typed", "pairs", "clicks")
 LOST_UPLOAD = (
     "Your file is not here: an upload is kept for one browser, and only until the server stops. "
     "Upload it again, or choose other data."
@@ -34,7 +37,7 @@ LOST_UPLOAD = (
 HOW_TO_SET = {
     "encoding": "Choose its encoding above. Choosing UTF-8 also finds a damaged line.",
     "target_encoding": "Choose the second file’s encoding above.",
-    "columns": "Choose the two columns above.",
+    "columns": "Choose the columns above.",
 }
 
 simple_sentences = cache(material.simple_sentences)
@@ -83,7 +86,8 @@ class Form:
             dropout=float(choices.dropout) if choices.dropout else None,
             schedule=choices.schedule,
             seed=choices.train_seed,
-            **{"rank": choices.rank or None} if self.task == "instruct" else shape,
+            beta=float(choices.beta) if choices.beta and self.task == "preference" else None,
+            **{"rank": choices.rank or None} if self.task in LORA_TASKS else shape,
         )
         return replace(plan, steps=min(plan.steps, limits().training_steps))
 
@@ -94,7 +98,7 @@ class Form:
     @property
     def missing_model(self) -> str:
         """The name of a model that this run needs but is not downloaded, or ""."""
-        if self.task == "instruct":
+        if self.task in LORA_TASKS:
             needed = TUNABLE
         elif self.plan.tokens == "gpt2":
             needed = "gpt2"
@@ -105,6 +109,10 @@ class Form:
     @cached_property
     def typed(self) -> Material | InputError:
         try:
+            if self.data == "clicks":
+                return material.typed_pairs(self.choices.clicked_pairs, "The list of your clicks")
+            if self.data == "pairs":
+                return material.typed_pairs(self.choices.typed_pairs)
             return material.typed_examples(self.choices.examples)
         except InputError as error:
             return error
@@ -115,9 +123,12 @@ class Form:
         if self.data != "own" or not self.upload:
             return None
         choices = self.choices
+        columns = [choices.source_column, choices.target_column]
+        if self.task == "preference" and choices.rejected_column:
+            columns.append(choices.rejected_column)
         options = ReadOptions(
             (choices.encoding, choices.target_encoding),
-            (str(choices.source_column or ""), str(choices.target_column or "")),
+            tuple(str(column or "") for column in columns),
             {"yes": True, "no": False}.get(choices.header),
         )
         return self.upload.read(options)
@@ -126,21 +137,25 @@ class Form:
     def data_problem(self) -> str:
         if self.data == "own" and not self.upload:
             return LOST_UPLOAD
-        if self.data == "typed" and isinstance(self.typed, InputError):
+        if self.data in TYPED_DATA and isinstance(self.typed, InputError):
             return str(self.typed)
         if self.reading and self.reading.problem:
             advice = HOW_TO_SET.get(self.reading.option_needed, "")
             return f"{self.reading.problem} {advice}".strip()
-        return str(self.instructions) if isinstance(self.instructions, InputError) else ""
+        return str(self.tokenized) if isinstance(self.tokenized, InputError) else ""
 
     @cached_property
-    def instructions(self) -> Instructions | InputError | None:
-        """The examples in tokens, once the model's tokenizer and the data are both here."""
-        if self.task != "instruct" or self.missing_model:
+    def tokenized(self) -> Instructions | Preferences | InputError | None:
+        """A LoRA task's examples in tokens, once the model's tokenizer and the data are here."""
+        if self.task not in LORA_TASKS or self.missing_model:
             return None
-        at_hand = self.material_at_hand()
+        if not (at_hand := self.material_at_hand()):
+            return None
+        plan, tokenizer = self.plan, tunable_tokenizer()
         try:
-            return at_hand.instructions(tunable_tokenizer(), self.plan.context) if at_hand else None
+            if self.task == "preference":
+                return at_hand.preference_task(tokenizer, plan.context, plan.beta)
+            return at_hand.instructions(tokenizer, plan.context)
         except InputError as error:
             return error
 
@@ -155,12 +170,13 @@ class Form:
 
     def material_at_hand(self) -> Material | None:
         """The training data, or None if it has yet to be downloaded or cannot be read."""
+        if self.data in TYPED_DATA:
+            return self.typed if isinstance(self.typed, Material) else None
         makers: dict[str, Callable[[], Material | None]] = {
             "own": lambda: self.reading.material if self.reading else None,
             "shakespeare": material.stored_shakespeare,
             "simple": simple_sentences,
             "grammar": lambda: GRAMMAR,
-            "typed": lambda: self.typed if isinstance(self.typed, Material) else None,
         }
         return makers[self.data]() if self.data else Material("")
 

@@ -7,6 +7,7 @@ from transformer.datafiles.columns import MAX_COLUMNS
 from transformer.datafiles.conversations import ConversationTable
 from transformer.datafiles.files import ENCODINGS
 from transformer.datafiles.pairs import PairTable
+from transformer.datafiles.preferences import PreferenceTable
 from transformer.datafiles.reader import TableReader
 from transformer.datafiles.tables import Row
 from transformer.errors import InputError
@@ -14,10 +15,13 @@ from transformer.experiments import UPLOAD
 from transformer.text import counted
 from transformer.training.instructions import Instructions
 from transformer.training.material import SHAKESPEARE_BYTES
+from transformer.training.preferences.task import Preferences
 from transformer.training.upload import Reading, Upload
 from transformer.views.components import Description, Views, controls, describe, tables
 from transformer.views.host import Host
 from transformer.views.train.form import Form
+from transformer.views.train.preferences import own_file
+from transformer.views.train.preferences.editing import editor
 from transformer.work.limits import limits
 
 PREVIEW_ROWS = 40
@@ -33,7 +37,11 @@ def uploader(host: Host, kind: str, label: str) -> Description:
 
 def _chooser(form: Form, host: Host) -> Description:
     pairs = form.task == "translation"
-    what = {"translation": "sentence pairs", "instruct": "questions and answers"}
+    what = {
+        "translation": "sentence pairs",
+        "instruct": "questions and answers",
+        "preference": "pairs",
+    }
     chooser = uploader(host, form.task, f"Use your own {what.get(form.task, 'text')}")
     takes_second = pairs and form.reading and form.upload and not form.upload.is_workbook
     second = uploader(host, "target", "Add a file of translations") if takes_second else None
@@ -97,7 +105,7 @@ def _columns(read: TableReader, source: int, target: int) -> Description:
 
 def _table(read: TableReader) -> Description:
     rows = [row for row in read.table.rows[: PREVIEW_ROWS + 1] if row is not read.header]
-    source, target = (int(each or 0) for each in read.asked)
+    source, target = (int(each or 0) for each in read.asked[:2])
     if isinstance(read, PairTable):
         with contextlib.suppress(InputError):  # with no columns yet, the cells help to choose them
             source, target = (column + 1 for column in read.columns)
@@ -112,7 +120,7 @@ def _table(read: TableReader) -> Description:
 
 def _conversations(form: Form, read: ConversationTable) -> Description:
     """Each row as the model will get it. Raises InputError while the columns are unclear."""
-    parts, task = read.parts, form.instructions
+    parts, task = read.parts, form.tokenized
     too_long = {}
     if isinstance(task, Instructions):
         too_long = {
@@ -144,14 +152,26 @@ def _conversations(form: Form, read: ConversationTable) -> Description:
     }
 
 
+def _preferences(form: Form, read: PreferenceTable) -> Description:
+    """Like `_conversations`, with the rejected answer too."""
+
+    def described(row: Row) -> Description:
+        found = read.by_line.get(row.line)
+        turns = own_file.turns(found) if found else [("", " | ".join(row.cells))]
+        return row._asdict() | {"cells": [], "turns": [(a, _shortened(b)) for a, b in turns]}
+
+    rows = [described(row) for row in _rows_to_show(own_file.marked_rows(form, read))]
+    return _columns(read, 0, 0) | {"rows": rows, "is_read": True, "heading": own_file.HEADING}
+
+
 def _about_length(form: Form) -> list[str]:
     """What the limit on tokens does to the examples."""
     plan, material = form.plan, form.material_at_hand()
-    if isinstance(form.instructions, Instructions):
-        return form.instructions.account(plan.steps, plan.batch)
+    if isinstance(form.tokenized, Instructions | Preferences):
+        return form.tokenized.account(plan.steps, plan.batch)
     if material is None:
         return []
-    if form.task == "instruct":
+    if plan.rank:
         return [f"Examples of over {plan.context} tokens are counted once the model is here."]
     # The vocabulary has yet to be learned, but no token is shorter than a byte.
     sentences = (sentence for pair in material.pair_file.pairs for sentence in pair)
@@ -176,6 +196,11 @@ def _as_read(form: Form, reading: Reading, height: int) -> Description:
             labels = ["Question", "Answer"]
             with contextlib.suppress(InputError):  # until then, the cells help to choose columns
                 table = _conversations(form, read)
+        if isinstance(read, PreferenceTable):  # It has three columns, and pickers of its own.
+            table, labels = table | {"source": 0, "target": 0}, []
+            fields = [*own_file.column_pickers(form, read), *fields]
+            with contextlib.suppress(InputError):
+                table = _preferences(form, read)
         account = [*reading.account, *_about_length(form), *replaced, *_about_preview(read)]
         return describe(
             "pairs", id="data", account=account, labels=labels, controls=fields, **table, **shared
@@ -190,7 +215,12 @@ def _as_read(form: Form, reading: Reading, height: int) -> Description:
 def preview(form: Form, host: Host, height: int) -> Views:
     yield _chooser(form, host)
     height -= CHOOSER_HEIGHT
-    yield _as_read(form, form.reading, height) if form.reading else _built_in(form, height)
+    if form.reading:
+        yield _as_read(form, form.reading, height)
+    elif form.task == "preference" and form.data != "own":
+        yield editor(form, host, height)
+    else:
+        yield _built_in(form, height)
 
 
 def _built_in(form: Form, height: int) -> Description:
@@ -198,7 +228,7 @@ def _built_in(form: Form, height: int) -> Description:
         about = (
             "On each line, write a question, then |, then its answer. The last few are for testing."
         )
-        task = form.instructions
+        task = form.tokenized
         if isinstance(task, Instructions) and (task.cut or task.left_out):
             about = " ".join(_about_length(form))
         field = controls.text("Examples", "examples", form.choices.examples, several_lines=True)

@@ -1,5 +1,7 @@
 """The Train page."""
 
+from collections.abc import Sequence
+
 from transformer.errors import InputError
 from transformer.model.lora import LoRALinear
 from transformer.scene.scene import tab_among
@@ -21,7 +23,7 @@ from transformer.views.components import (
     problem,
     side_by_side,
 )
-from transformer.views.components.controls import row
+from transformer.views.components.controls import row, toggle
 from transformer.views.host import Host
 from transformer.views.page import StandAlonePage
 from transformer.views.train import (
@@ -30,12 +32,15 @@ from transformer.views.train import (
     saved_runs,
     set_up,
     set_up_words,
+    stages,
     tuning,
     watch,
     watch_words,
 )
 from transformer.views.train.choices import TrainChoices
 from transformer.views.train.form import Form
+from transformer.views.train.preferences import set_up as preference_set_up
+from transformer.views.train.preferences import watch as preference_watch
 
 TABS = {"set-up": "Set up", "watch": "Watch", "saved": "Saved"}
 PATH_EXAMPLE = ["the", "keys", "to", "the", "door", "are"]
@@ -47,8 +52,10 @@ def _is_busy(host: Host) -> bool:
     return host.workspace.is_preparing or any(each.state == "running" for each in runs)
 
 
-def _heading(host: Host, tab: str, caption: Caption, *told: Description) -> Views:
-    yield heading(caption, tab=tab)
+def _heading(
+    host: Host, tab: str, caption: Caption, *told: Description, beside: Sequence[Description] = ()
+) -> Views:
+    yield heading(caption, *beside, tab=tab)
     if why := host.workspace.problem:
         told = (problem(why, button("Dismiss", act("dismiss_run_problem"))), *told)
     if told:
@@ -57,11 +64,21 @@ def _heading(host: Host, tab: str, caption: Caption, *told: Description) -> View
 
 def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
     form = Form(choices, host.workspace)
-    yield _heading(host, "set-up", set_up_words.set_up(form), *saved_runs.visitor_notices())
+    is_preference = form.task == "preference"
+    words = preference_set_up.caption if is_preference else set_up_words.set_up
+    caption = stages.CAPTION if choices.stages else words(form)
+    switch = toggle("Show the stages of training an assistant", "stages", choices.stages)
+    yield _heading(host, "set-up", caption, *saved_runs.visitor_notices(), beside=[switch])
+    if choices.stages:
+        yield stages.diagram(height=520)
+        return
     yield set_up.tasks(form)
     settings, data = set_up.settings(form, host.models), set_up.data(form, host, height=440)
     if form.data == "own" and form.task == "translation":  # a table needs the room
         yield side_by_side([13, 40], settings, data)
+    elif is_preference:
+        widths = [12, 30, 13] if form.data == "own" else [12, 26, 17]
+        yield side_by_side(widths, settings, data, preference_set_up.scored_tokens(form, 440))
     elif form.task == "instruct" and form.data == "own":
         yield side_by_side([12, 29, 14], settings, data, set_up.scored_tokens(form, 440))
     elif form.task == "instruct":
@@ -94,6 +111,11 @@ def _tuning_run(run: watch.Watch, host: Host) -> Views:
     yield side_by_side([1, 4], row(layer_control(scene)), tuning.sizes(run.run, scene.layer))
     yield formula_and_code(scene, host, [], LoRALinear.forward, step.train_step, formula=LOSS)
     host.ask_again(600 if run.is_replaying else 2000 if _is_busy(host) else None)
+
+
+def _preference_run(run: watch.Watch, host: Host) -> Views:
+    yield preference_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
+    host.ask_again(900 if run.is_replaying else 2000 if _is_busy(host) else None)
 
 
 def _training_run(run: watch.Watch, host: Host) -> Views:
@@ -133,6 +155,9 @@ def _training_run(run: watch.Watch, host: Host) -> Views:
     host.ask_again(250 if run.is_replaying else 900 if _is_busy(host) else None)
 
 
+WATCHED_AS = {"instruct": _tuning_run, "preference": _preference_run}
+
+
 def _watch_tab(choices: TrainChoices, host: Host) -> Views:
     workspace, name = host.workspace, choices.watched_run(host.choices)
     preparing = len(workspace.preparing)
@@ -143,7 +168,7 @@ def _watch_tab(choices: TrainChoices, host: Host) -> Views:
         except InputError as error:
             instead = watch.missing(str(error), workspace)
         else:
-            yield _tuning_run(run, host) if run.history.plan.rank else _training_run(run, host)
+            yield WATCHED_AS.get(run.history.plan.task, _training_run)(run, host)
             return
     is_missing = bool(name or workspace.names())
     yield _heading(host, "watch", watch_words.nothing_to_watch(preparing, is_missing))

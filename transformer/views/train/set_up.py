@@ -26,6 +26,7 @@ from transformer.views.components import (
 from transformer.views.host import Host
 from transformer.views.train import own_data, tuning
 from transformer.views.train.choices import (
+    BETAS,
     DROPOUTS,
     EXPERTS,
     HEAD_SIZES,
@@ -53,11 +54,15 @@ CARDS = {
     "instruct": Card(
         "LoRA", "a question", "an answer", "Teach a real model to reply to questions."
     ),
+    "preference": Card(
+        "Preferences", "two answers", "the better", "Teach a real model your taste."
+    ),
 }
 # What each setting is for, by its choice's name.
 HINTS = {
     "start_from": "The trained model that goes on learning from the new text.",
     "rank": "The thin side of the two matrices that are trained. A higher rank can learn more.",
+    "beta": "With a higher β, the model is content with a smaller change, and so drifts less.",
     "train_size": "How many layers the model has, and how many numbers stand for each token.",
     "train_head_size": "How many numbers an attention head uses to compare two tokens.",
     "baseline": "Train other models on the same examples, to compare them.",
@@ -95,7 +100,7 @@ def settings(form: Form, models: Models) -> Description:
         bases = {name: name for name in form.bases()}
         bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
-    elif form.task == "instruct":
+    elif plan.rank:
         fields.append(controls.select("Rank", "rank", plan.rank, sorted({*RANKS, plan.rank})))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
@@ -104,6 +109,8 @@ def settings(form: Form, models: Models) -> Description:
             controls.select("Head size (d_k)", "train_head_size", plan.d_head, head_sizes),
             controls.select("Race it against", "baseline", plan.baseline, BASELINES),
         ]
+    if form.task == "preference":
+        fields.append(controls.select("Restraint (β)", "beta", f"{plan.beta:g}", BETAS))
     if form.takes_experts:
         counts = {
             n: f"{n}, two per token" if n else "none" for n in sorted({0, *EXPERTS, plan.experts})
@@ -158,7 +165,7 @@ def data(form: Form, host: Host, height: int) -> Views:
 
 
 def scored_tokens(form: Form, height: int) -> Description:
-    task = form.instructions
+    task = form.tokenized
     if not isinstance(task, Instructions):
         text = "The examples will appear here, cut into tokens, once the model and data are ready."
         return message("What the model is taught to write", text) | {"id": "scored-tokens"}

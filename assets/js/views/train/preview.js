@@ -5,7 +5,7 @@ import { button, classes, el, refill, tableOf } from "../../dom.js";
 
 /** @typedef {{controls?: Control[], problem: string}} Preview */
 /** @typedef {{line: number, cells: string[], oddity: string, is_usable: boolean, turns?: [string, string][]}} Row */
-/** @typedef {{names: string[], source: number, target: number, unit: string, rows: Row[], account: string[], labels: [string, string], is_read?: boolean}} Pairs Columns count from 1, and 0 is none. */
+/** @typedef {{names: string[], source: number, target: number, unit: string, rows: Row[], account: string[], labels: string[], is_read?: boolean, heading?: string}} Pairs Columns count from 1, and 0 is none. With no labels, the controls choose the columns. */
 
 const problemOf = (/** @type {Preview} */ { problem }) =>
   problem && el("div", { class: "gf-unread", role: "alert" }, problem);
@@ -68,14 +68,13 @@ const numberedRow = ({ line, is_usable }, cells) =>
   );
 
 /** Each row's messages, as the model will get them. */
-function conversationTable(/** @type {Pairs} */ { unit, rows, account }) {
+function conversationTable(/** @type {Pairs} */ { unit, rows, account, heading }) {
   const turn = (/** @type {[string, string]} */ [role, text]) =>
     el("div", { "data-speaker": role }, el("b", {}, role), el("bdi", {}, text));
   const line = (/** @type {Row} */ row) =>
     numberedRow(row, [el("td", {}, ...(row.turns ?? []).map(turn), oddityOf(row))]);
-  const headers = [unit, "Messages. The assistant’s are the ones that it learns to write"].map(
-    (name) => el("th", { scope: "col" }, name),
-  );
+  const about = heading ?? "Messages. The assistant’s are the ones that it learns to write";
+  const headers = [unit, about].map((name) => el("th", { scope: "col" }, name));
   return tableOf(headers, rows.map(line), { "aria-label": account[0] });
 }
 
@@ -112,7 +111,7 @@ function pairTable(/** @type {Pairs} */ { names, source, target, unit, rows, acc
 export function pairs(data, stage) {
   const [summary, ...details] = data.account;
   const fields = controlRow(data.controls ?? [], stage);
-  if (data.names.length > 1) fields.prepend(...columnControls(data, stage));
+  if (data.names.length > 1 && data.labels.length) fields.prepend(...columnControls(data, stage));
   const box = el(
     "div",
     { class: "gf-scroll", tabindex: 0, role: "group", "aria-label": "Preview" },
