@@ -27,6 +27,7 @@ MARKS = {
     "[CLS]": "[CLS] marks the start of the text, and [SEP] its end.",
     "[MASK]": "[MASK] is a gap for the model to fill.",
     "</s>": "</s> marks the end of the text.",
+    "<pad>": "<pad> marks where the decoder starts to write.",
 }
 
 
@@ -85,6 +86,8 @@ def _about_tokens(scene: Scene, visit: Visit) -> tuple[str, list[str]]:
         about = [f"{count}."]
     if " " in labels:
         about.append("A dot (·) is a space.")
+    elif labels.startswith("[CLS]"):
+        about.append("[CLS] and [SEP] mark the ends.")
     details += [meaning for mark, meaning in MARKS.items() if mark in visible(labels)]
     return " ".join(about) or f"{count}.", details
 
