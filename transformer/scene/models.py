@@ -78,6 +78,12 @@ class Models:
         """
         return LoadedModel(source, make(), self, key)
 
+    def keep_if_room(
+        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
+    ) -> "LoadedModel | None":
+        """Like `keep`, for a copy of `size` bytes that only saves time, and so may be refused."""
+        return self.keep(source, key, make) if size <= self.copy_limit() else None
+
     def kept(self, key: Hashable) -> "LoadedModel | None":
         """The model that `keep` made under this key, if it is still in memory."""
         return None

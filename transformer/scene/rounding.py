@@ -5,9 +5,7 @@ there is no room for it, each matrix is rounded whenever it is used. The numbers
 """
 
 import copy
-from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Protocol, runtime_checkable
 
 from transformer.analysis.quantization import (
     Rounding,
@@ -16,21 +14,11 @@ from transformer.analysis.quantization import (
     quantized_on_the_fly,
 )
 from transformer.api import Model
-from transformer.checkpoints.registry import Source
 from transformer.errors import InputError
 from transformer.scene.altered import without_parts
 from transformer.scene.choices import WHOLE_MATRIX, Choices
 from transformer.scene.models import LoadedModel
 from transformer.trace.intervention import Intervened
-
-
-@runtime_checkable
-class SharedMemory(Protocol):
-    """Models that many visitors use at once, and which may therefore have no room for a copy."""
-
-    def keep_if_room(
-        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
-    ) -> LoadedModel | None: ...
 
 
 def parse_rounding(bits: int | str, group: str) -> Rounding:
@@ -58,12 +46,8 @@ def _copied_if_room(exact: LoadedModel, rounding: Rounding) -> LoadedModel:
     def on_the_fly() -> Model:
         return Model(quantized_on_the_fly(network, rounding), vocabulary)
 
-    key, kept = (exact.key, rounding), None
-    if size <= models.copy_limit():
-        if isinstance(models, SharedMemory):
-            kept = models.keep_if_room(exact.source, key, size, copied)
-        else:
-            kept = models.keep(exact.source, key, copied)
+    key = (exact.key, rounding)
+    kept = models.keep_if_room(exact.source, key, size, copied)
     return kept or models.keep(exact.source, (*key, "on the fly"), on_the_fly)
 
 

@@ -98,6 +98,8 @@ class AppModels(Models):
     def keep_if_room(
         self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
     ) -> LoadedModel | None:
+        if size > self.copy_limit():
+            return None
         return self.loaded.keep_variant_if_room(source, key, size, make)
 
     def kept(self, key: Hashable) -> LoadedModel | None:
