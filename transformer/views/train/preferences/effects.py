@@ -6,11 +6,11 @@ from typing import Any
 
 from transformer.analysis import Cell, call
 from transformer.text.byte_pairs import END_OF_TEXT
+from transformer.text.excerpts import shortened
 from transformer.training.history import Check, History
 from transformer.training.preferences import measures
 from transformer.views.components import Description, charts, tables
 from transformer.views.components.charts import ACCENT, NEGATIVE, POSITIVE, QUIET, series
-from transformer.views.prompting.quantities import shortened
 from transformer.views.train.curves import NO_LEGEND
 from transformer.views.train.preferences.numbers import NOW, REFERENCE
 

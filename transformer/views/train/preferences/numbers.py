@@ -18,12 +18,13 @@ from transformer.scene.addresses import other_pass
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Addresses, Scene
 from transformer.text import quoted
+from transformer.text.excerpts import in_quotes
 from transformer.trace import Axis, Entry, Inputs, literal
 from transformer.trace.entry import Range
 from transformer.training.history import History
 from transformer.training.preferences import measures
 from transformer.training.preferences.encoding import encode_pair
-from transformer.views.prompting.quantities import in_quotes, scores_of, token_probabilities
+from transformer.views.prompting.quantities import scores_of, token_probabilities
 
 ANSWERS, MODELS = ("chosen", "rejected"), ("the reference", "the tuned model")
 REFERENCE, NOW = 0, 1

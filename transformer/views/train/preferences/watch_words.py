@@ -5,11 +5,11 @@ from statistics import fmean
 
 from transformer.analysis import Cell, Numbers, call
 from transformer.text import counted
+from transformer.text.excerpts import in_quotes
 from transformer.training.history import Check, History
 from transformer.training.preferences import measures
 from transformer.views.common.phrases import OVERFLOWED, figure, percent
 from transformer.views.components import Caption
-from transformer.views.prompting.quantities import in_quotes
 from transformer.views.train.preferences.effects import on_one_line
 from transformer.views.train.watch import Watch
 
