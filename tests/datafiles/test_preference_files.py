@@ -84,6 +84,8 @@ def test_a_system_message_makes_a_chat_too():
         ("2+2=", "4", "2+2=4"),
         ("2+2= ", "4", "2+2= 4"),
         ("Why?", "Because.", "Why? Because."),
+        ("오늘 날씨는", "좋다", "오늘 날씨는 좋다"),
+        ("天气怎么样？", "很好", "天气怎么样？很好"),
         ("It", "'s fine", "It's fine"),
     ],
 )
@@ -126,3 +128,5 @@ def test_which_answer_is_better_is_never_guessed():
         _ = read(text, ("", "2", "first")).preferences
     with pytest.raises(InputError, match="does not hold preferences"):
         _ = read("question,answer\nWhy?,Because.").preferences
+    with pytest.raises(InputError, match="no column of prompts"):
+        _ = read("chosen,rejected\na joy.,a pain.\nfine.,sad.\ngood.,bad.").preferences

@@ -22,6 +22,17 @@ from transformer.lazy import cached_property
 from transformer.text.labels import counted
 
 JOINS_WHAT_FOLLOWS, JOINS_WHAT_PRECEDES = "([{“‘=$/_-", ".,;:!?)]}'’”%"
+UNSPACED_SCRIPTS = (
+    "CJK",
+    "IDEOGRAPHIC",
+    "FULLWIDTH",
+    "HIRAGANA",
+    "KATAKANA",
+    "THAI",
+    "LAO",
+    "KHMER",
+)
+NO_SHARED_START = "no prompt, and the two answers do not begin alike"
 WORD = re.compile(r"\s*\S+")
 PARTS = ("prompt", "chosen answer", "rejected answer")
 
@@ -52,7 +63,7 @@ class Preference(NamedTuple):
 def _would_run_together(prompt: str, answer: str) -> bool:
     """Whether a word would touch the one before it, in a script that puts spaces between them."""
     last, first = prompt[-1], answer[0]
-    if any(unicodedata.east_asian_width(each) in "WF" and each.isalpha() for each in (last, first)):
+    if any(unicodedata.name(each, "").startswith(UNSPACED_SCRIPTS) for each in (last, first)):
         return False
     return last not in JOINS_WHAT_FOLLOWS and first not in JOINS_WHAT_PRECEDES
 
@@ -69,7 +80,7 @@ def _with_shared_start(chosen: str, rejected: str) -> Preference:
     side_by_side = zip(WORD.findall(chosen), WORD.findall(rejected), strict=False)
     prompt = "".join(word for word, _ in takewhile(lambda both: both[0] == both[1], side_by_side))
     if not prompt:
-        raise UnusableRow("no prompt, and the two answers do not begin alike")
+        raise UnusableRow(NO_SHARED_START)
     return Preference(prompt, chosen[len(prompt) :], rejected[len(prompt) :])
 
 
@@ -191,7 +202,14 @@ class PreferenceTable(MessageTable):
                 return row.left_out(str(fault))
             return row
 
-        return self.marked_rows(mark), by_line
+        rows = self.marked_rows(mark)
+        # Where most answers do not begin alike, the few that do have no prompt in them either.
+        if sum(row.oddity.startswith(NO_SHARED_START) for row in rows) > len(by_line):
+            raise InputError(
+                f"{self.name} has no column of prompts, and its answers do not begin with one. "
+                "Add a column called “prompt”."
+            )
+        return rows, by_line
 
     @property
     def rows(self) -> list[Row]:

@@ -90,8 +90,9 @@ def effects(run: Watch) -> Caption:
     chosen, rejected, drift = (check.measures[name] for name in measures.MEANS)
     return Caption(
         finding=effects_finding(run.history, check),
-        reading="A gain above 0 means that an answer has become likelier. The margin is the chosen "
-        "answer’s gain minus the rejected one’s, and the loss falls as it grows. The drift is 0 "
+        reading="A gain above 0 means that an answer has become likelier. The loss falls as the "
+        "margin grows, which is the chosen answer’s gain minus the rejected one’s"
+        f"{', even if both are below 0' if chosen < 0 and rejected < 0 else ''}. The drift is 0 "
         "while the model is unchanged.",
         to_try=_next_move(run),
         guide=[DPO, LOG_PROBABILITY, THE_PRICE],
