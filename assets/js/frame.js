@@ -76,7 +76,7 @@ function* layOut(parent, items, host) {
 function longestRow(strip) {
   /** @type {import("./views/strip.js").Row[]} */
   const rows = strip ? strip.rows : [];
-  return Math.max(0, ...rows.map(({ labels, unwritten }) => labels.length + unwritten.length));
+  return Math.max(0, ...rows.map(({ labels }) => labels.length));
 }
 
 export const frame = el("div", { class: "gf-stack gf-frame" });

@@ -5,7 +5,7 @@ import torch
 
 from tests.support import oracle
 from tests.support.browser.app import near
-from tests.support.reader import Reader, words_in
+from tests.support.reader import Reader
 
 HOUSE = "The house is wonderful."
 TASK = "translate English to German: "
@@ -53,7 +53,7 @@ def test_the_training_and_batch_views():
     batch = oracle.tokenizer("t5")([TASK + HOUSE, TASK + "Yes."], padding=True)
     roles = [line for chip in page.view("chips")["rows"][-1] for line in chip["lines"]]
     assert [role != "pad" for role in roles] == batch.attention_mask[1] and "end" in roles
-    assert "[B, T, D] = [2, 11, 512]" in words_in(page.view("step"))
+    assert "[B, T, D] = [2, 11, 512]" in page.words("step")
     assert page.cell("padding mask", 0, 10) == "masked"
     assert float(page.fact("padding changed")) < 1e-4
     assert "start" in page.click("Decoder").words("chips")

@@ -91,7 +91,23 @@ def test_the_training_caption_names_the_most_surprising_token():
     told = finding(translating(BICYCLE, view="training", target=target))
     assert f"guesses {right} of {len(ids)} tokens" in told
     assert f"by “Auto”, to which it gives {percent(least)}" in told
-    assert "marked against itself" in finding(translating(BICYCLE, view="training"))
+    assert "the model’s own stands in" in finding(translating(BICYCLE, view="training"))
+
+
+def test_an_example_is_marked_against_a_right_translation_and_not_against_itself():
+    text, target = "I have seen the red car.", "Ich habe den roten Wagen gesehen."
+    page = translating(text, "tiny", view="training")
+    expected = oracle.outputs("t5", TASK + text, target)
+    assert f"a right translation, “{target}”" in finding(page) and not page.choices.target
+    assert page.fact("mean loss") == pytest.approx(float(expected.loss), abs=1e-3)
+    ids = oracle.tokenizer("t5")(target).input_ids
+    marks = [
+        "✓" if a == b else "✗" for a, b in zip(expected.logits[0].argmax(-1), ids, strict=True)
+    ]
+    assert [row[-1] for row in page.rows("should predict")] == marks and "✗" in marks
+    assert "your translation" in finding(page.set("Target", "Ich sah es."))
+    assert target in finding(page.click("Use the example’s"))
+    assert "das rote Auto" in finding(page.click("Step by step"))
 
 
 def test_a_written_token_is_offered_once_so_that_it_means_one_step():

@@ -110,8 +110,10 @@ class ScenePage(Page[Own]):
 
     # Whether an encoder-decoder is given the visitor's target, or always writes its own.
     takes_target: Callable[[Choices], bool] = lambda shared: True
-    # How many of a target's tokens are listed under the prompt. None is all.
-    targets_listed: Callable[[Scene], int | None] = lambda scene: None
+    # A target to give it until the visitor types one. Without either, it is given its own.
+    ready_target: Callable[[Choices], str] = lambda shared: ""
+    # False if it shows the decoder's tokens in its own way, and not under the prompt.
+    lists_target: Callable[[Scene], bool] = lambda scene: True
     # True where probabilities are studied or trained on, and so no penalty may change them.
     shows_own_probabilities: Callable[[Choices], bool] = lambda shared: False
     compares_with_unbroken: bool = False

@@ -182,6 +182,8 @@ class Visit:
                 choices.text = getattr(self.own, stand_in.text_choice, choices.text)
             if not page.takes_target(choices):
                 choices = replace(choices, target="", target_ids="")
+            elif not choices.target_ids:
+                choices.target = choices.target or page.ready_target(choices)
         return choices
 
     def source_of(self, choices: Choices) -> Source:

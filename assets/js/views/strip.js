@@ -4,11 +4,11 @@ import { arrowsAmong, classes, el, refill, reveal } from "../dom.js";
 import { glow, hoverable, hovered } from "../hover.js";
 import { withTooltip } from "../tooltip.js";
 
-/** @typedef {{stack: string, labels: string[], unwritten: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
+/** @typedef {{stack: string, labels: string[], chosen: number | null, name: string, changes: Record<string, unknown>}} Row */
 
 /** @type {View<{rows: Row[], about: string, details: string[], pass_number: number, patches?: import("../thumbnails.js").Patches}>} */
 export function strip({ rows, about, details, pass_number, patches }, { root, signal, send }) {
-  const drawn = rows.map(({ stack, labels, unwritten, chosen, name, changes }) => {
+  const drawn = rows.map(({ stack, labels, chosen, name, changes }) => {
     const startsRow = (/** @type {number} */ token) =>
       patches && (token - 1) % patches.columns === 0;
     const buttons = labels.map((label, token) =>
@@ -37,7 +37,6 @@ export function strip({ rows, about, details, pass_number, patches }, { root, si
         "aria-label": `${stack} tokens`,
       },
       ...buttons,
-      ...unwritten.map((label) => el("span", { class: "gf-token gf-unwritten" }, label)),
     );
     return { stack, buttons, box, chosen };
   });

@@ -43,9 +43,12 @@ def target_row(
     options = tasks | {"none": "No task prefix"}
     row = [controls.select("Task", "language", choices.language, options)] if tasks else []
     has_target = bool(choices.target or choices.target_ids)
+    ready = page.ready_target(replace(choices, model=loaded.source.name))
     if page.takes_target(choices):
         own = "" if has_target else loaded.model.tokenizer.decode(expected)
         hint = f"{own}   (the model wrote this; type here to give it yours)".lstrip()
+        if ready:
+            hint = f"{ready}   (a right translation, given to the model; type here to change it)"
         row.append(controls.text("Target", "target", choices.target) | {"placeholder": hint})
     elif has_target:
         mine = choices.target if len(choices.target) < 60 else f"{choices.target[:57]}…"
@@ -53,7 +56,7 @@ def target_row(
         row.append(controls.remark(remark))
     if has_target:
         reset = controls.choose(target="", target_ids="")
-        row.append(controls.button("Use the model’s own", reset))
+        row.append(controls.button("Use the example’s" if ready else "Use the model’s own", reset))
     return controls.row(*row, key="target-row")
 
 
@@ -93,17 +96,14 @@ def _about_tokens(scene: Scene, visit: Visit) -> tuple[str, list[str]]:
 
 
 def token_strip(scene: Scene, page: ScenePage[Any], visit: Visit) -> Description:
-    max_listed = {"decoder": page.targets_listed(scene)} if scene.config.has_cross_attention else {}
-    stacks = [stack for stack in scene.config.stacks if max_listed.get(stack) != 0]
+    hides_target = scene.config.has_cross_attention and not page.lists_target(scene)
+    stacks = ["encoder"] if hides_target else scene.config.stacks
 
     def row(stack: str) -> Description:
         is_marked = stack == scene.stack or stack in scene.selection.marked
-        labels = [*map(visible, scene.trace.labels_of(stack))]
-        listed = labels[: max_listed.get(stack)]
         return {
             "stack": stack,
-            "labels": listed,
-            "unwritten": labels[len(listed) :],  # they keep their room, so the row holds still
+            "labels": [*map(visible, scene.trace.labels_of(stack))],
             "chosen": scene.selection.tokens[stack] if is_marked else None,
             "name": f"{stack}_token",
             "changes": _turning_to(stack, scene, page, visit),

@@ -122,5 +122,5 @@ PAGE = ScenePage(
     addresses=addresses,
     dependencies=dependencies,
     takes_target=lambda shared: False,
-    targets_listed=lambda scene: 0,  # its own translation is not what is written here
+    lists_target=lambda scene: False,  # its own translation is not what is written here
 )

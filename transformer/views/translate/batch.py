@@ -1,5 +1,7 @@
 """Several sentences padded into one [B, T, D] tensor."""
 
+import numpy
+
 from transformer.analysis import Numbers
 from transformer.scene import prompt
 from transformer.scene.examples import examples_for
@@ -15,7 +17,8 @@ from transformer.views.translate.choices import TranslateChoices
 
 MAX_SENTENCES = 4
 MAX_TOKENS = 40
-MASKS_HEIGHT = 458  # that of the ids and the tensor together
+MASKS_HEIGHT, TENSOR_HEIGHT = 440, 360
+MAX_ROUNDING = 1e-3
 
 
 def more_sentences(scene: Scene, choices: TranslateChoices) -> str:
@@ -57,7 +60,6 @@ class Batch:
         self.alone = _sentences(scene, choices, self.notes)
         self.numbers = [scene.numbers.other("batch", row) for row in range(len(self.alone))]
         self.sentence = min(choices.sentence, len(self.alone) - 1)
-        self.height = 412 - 36 * len(self.alone)  # the height that is left under the rows of ids
 
     def lengths(self, stack: str) -> list[int]:
         return [len(each.ids if stack == "encoder" else each.target_ids) for each in self.alone]
@@ -69,6 +71,19 @@ class Batch:
             alone = self.scene.loaded.trace(inputs)[name]
             largest = max(largest, float((numbers[name].read()[: len(alone)] - alone).abs().max()))
         return largest
+
+    def padding_step(self) -> Description:
+        text = "Padding is a filler token that means nothing. Its boxes are dashed."
+        return tables.step("padding-step", 1, "Fill the sentences up to one length", text)
+
+    def proof(self) -> Views:
+        text = "Each sentence is run alone as well, and the results are compared."
+        yield tables.step("proof-step", 3, "Check that the padding did no harm", text)
+        change, about = self.largest_change(), "is the most that padding changed a result."
+        if 0 < change < MAX_ROUNDING:
+            in_full = numpy.format_float_positional(change, precision=1, fractional=False)
+            about += f" That is about {in_full}, only rounding."
+        yield tables.facts((tables.figure(change), about))
 
     def ids(self, stack: str) -> Description:
         tokenizer = self.scene.tokenizer
@@ -85,7 +100,7 @@ class Batch:
             return [*map(chip, trace.labels_of(stack), trace.ids_of(stack), attention_mask)]
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
-        title = f"What the {stack} is given: one sentence to a row, with each token’s id under it"
+        title = f"What the {stack} is given: a sentence in each row, and each token’s id number"
         return tables.chips("ids", title, *rows, height=300, look="grid")
 
     def tensor(self, stack: str) -> Views:
@@ -99,17 +114,18 @@ class Batch:
         shape = ", ".join(map(str, (len(slabs), *slabs[0].values.shape)))
         yield tables.step(
             "step-1",
-            1,
-            f"One block of numbers, [B, T, D] = [{shape}]",
-            "That is sentences × tokens × numbers. We count from 0.",
+            4,
+            f"The batch is one block of numbers, [B, T, D] = [{shape}]",
+            "That is sentences × tokens × numbers. Each row of stripes is one token’s numbers.",
         )
-        yield picture.row(*slabs, height=self.height)
+        yield picture.row(*slabs, height=TENSOR_HEIGHT)
 
     def mask(self, id: str, queries: str, keys: str, title: str) -> Picture:
         numbers = self.numbers[self.sentence]
         name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
         drawn = picture.matrix(numbers, f"mask({name})", title=title, id=id)
         drawn.rows.title, drawn.columns.title = "token that reads", "token that it may read"
+        drawn.shape = f"of sentence {self.sentence}"
         return picture.with_mask(drawn, drawn.values > 0)
 
     def masks(self, stack: str) -> Views:
@@ -120,6 +136,5 @@ class Batch:
                 self.mask("decoder-mask", "decoder", "decoder", "On the translation"),
                 self.mask("cross-mask", "decoder", "encoder", "On your text"),
             ]
-        title = f"Masks of sentence {self.sentence}"
-        yield tables.step("step-2", 2, title, "")
+        yield tables.step("step-2", 2, "Hide the padding", "")
         yield picture.row(*masks, height=MASKS_HEIGHT)

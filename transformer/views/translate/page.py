@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy
-
 from transformer.checkpoints.registry import TOY_TRANSLATOR
 from transformer.errors import InputError
 from transformer.model import Transformer
@@ -18,6 +16,7 @@ from transformer.views.components import (
     CannotShow,
     Views,
     controls,
+    further,
     heading,
     picture,
     side_by_side,
@@ -28,6 +27,7 @@ from transformer.views.page import NeedsText, ScenePage, last_stack
 from transformer.views.translate import pictures, words
 from transformer.views.translate.batch import Batch, in_batch, more_sentences
 from transformer.views.translate.choices import TranslateChoices
+from transformer.views.translate.references import reference
 from transformer.views.translate.stand_in import (
     TRANSLATOR,
     offers,
@@ -36,8 +36,6 @@ from transformer.views.translate.stand_in import (
     stand_in_remark,
     toy_notice,
 )
-
-MAX_ROUNDING = 1e-3
 
 
 def _self_attention_title(scene: Scene) -> str:
@@ -77,7 +75,7 @@ def _training_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     yield toy_notice(scene.loaded, host)
     decoder = pictures.attention(scene, choices, "decoder", _self_attention_title(scene))
     cross = pictures.attention(scene, choices, "cross", "Cross-attention")
-    yield side_by_side([6, 7], training.tables(), picture.row(decoder, cross, height=572))
+    yield side_by_side([7, 7], training.tables(), picture.row(decoder, cross, height=572))
 
 
 def _batch_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
@@ -99,14 +97,9 @@ def _batch_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
     yield toy_notice(scene.loaded, host)
     yield map(tables.note, batch.notes)
     widths = [3, 1] if stack == "encoder" else [8, 5]
-    yield side_by_side(widths, [batch.ids(stack), batch.tensor(stack)], batch.masks(stack))
-    change = batch.largest_change()
-    about = "is the most that padding changed a result."
-    if 0 < change < MAX_ROUNDING:
-        in_full = numpy.format_float_positional(change, precision=1, fractional=False)
-        about += f" That is about {in_full}, only rounding."
-    proof = tables.facts((tables.figure(change), about), height=56)
-    yield side_by_side([3, 2], controls.row(more), proof, vertical_alignment="center")
+    padding = [batch.padding_step(), controls.row(more), batch.ids(stack), batch.proof()]
+    yield side_by_side(widths, padding, batch.masks(stack))
+    yield further(batch.tensor(stack))
 
 
 DRAW_TAB = {"steps": _steps_tab, "training": _training_tab, "batch": _batch_tab}
@@ -152,6 +145,7 @@ PAGE = ScenePage(
     },
     other_texts=lambda choices: choices.batch,
     takes_target=pictures.takes_target,
+    ready_target=reference,
     shows_own_probabilities=pictures.takes_target,
-    targets_listed=pictures.targets_listed,
+    lists_target=pictures.lists_target,
 )

@@ -41,12 +41,12 @@ CLEAR_SHARE = 0.3  # of a row's attention
 WHOLE_WORD = 4  # letters. A shorter token, such as an ending, makes a poor example
 
 
-def targets_listed(scene: Scene) -> int | None:
+def lists_target(scene: Scene) -> bool:
     """Among the steps, a token stands for the step that wrote it.
 
     Under the prompt it would stand for the step that reads it, which is the next one.
     """
-    return 0 if scene.tab(TABS) == "steps" else None
+    return scene.tab(TABS) != "steps"
 
 
 def takes_target(choices: Choices) -> bool:

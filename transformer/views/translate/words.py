@@ -11,6 +11,7 @@ from transformer.views.components import Caption
 from transformer.views.translate.batch import Batch
 from transformer.views.translate.default_head import prefix_length
 from transformer.views.translate.pictures import Training, Translation
+from transformer.views.translate.references import reference
 
 LONG_TEXT = 64  # tokens
 MAX_QUOTED = 60  # characters of a translation
@@ -122,14 +123,17 @@ def steps(translation: Translation, replaced: str) -> Caption:
 def training(shown: Training) -> Caption:
     scene, losses, worst = shown.scene, shown.losses, shown.worst
     right = sum(guess == token for guess, token in zip(shown.guesses, scene.expected, strict=True))
-    is_typed = scene.choices.target or scene.choices.target_ids
-    chance = math.exp(-losses[worst])
-    score = (
-        f"With {'your' if is_typed else 'its own'} translation as the right answer, the model "
-        f"guesses {right} of {counted(len(losses), 'token')} right."
-    )
-    if not is_typed and right == len(losses):
-        score = "No Target is typed, so the model is marked against itself, and cannot be wrong."
+    target, chance = scene.choices.target, math.exp(-losses[worst])
+    guesses = f"guesses {right} of {counted(len(losses), 'token')} right."
+    if target and target == reference(scene.choices):
+        score = f"Marked against a right translation, “{target}”, the model {guesses}"
+    elif target or scene.choices.target_ids:
+        score = f"Marked against your translation, the model {guesses}"
+    else:
+        score = (
+            "Training needs a right translation. Until you type one as the Target, the model’s own "
+            f"stands in, and it {guesses}"
+        )
     finding = f"{score} It is most surprised by {_written(scene, worst)}, to which it gives "
     finding += f"{percent(chance)}."
     return Caption(
@@ -170,16 +174,16 @@ def batched(batch: Batch, stack: str) -> Caption:
     width = batch.scene.config.d_model
     return Caption(
         finding=finding,
-        reading="A batch is several sentences run at once. In part 1, each row is one token’s "
-        "numbers. In a mask, a row may read only the coloured columns.",
-        to_try="Add a sentence in the box at the bottom.",
+        reading="A batch is several sentences run at once, which is quicker. In a mask, a token "
+        "may read the coloured columns, and not the hatched ones.",
+        to_try="Add a longer sentence in the box.",
         guide=[
             "A computer works fastest on one large block of numbers, called a tensor. Its shape is "
             "written [B, T, D]: B sentences, each of T tokens, each of D numbers. Every sentence "
             "must have the same T, so the short ones are filled up with a padding token.",
             "Padding must not change the result, so a mask hides it from attention. The decoder "
-            "has a second mask, the causal one, which hides the tokens that come later. The number "
-            "at the bottom checks this, by running each sentence alone as well.",
+            "has a second mask, the causal one, which hides the tokens that come later. Sentences "
+            "are counted from 0, and yours is the first.",
         ],
         example=f"Here B is {len(lengths)}, T is {longest} and D is {width:,}. The tensor holds "
         f"{len(lengths)} × {longest} × {width:,} = {len(lengths) * longest * width:,} numbers, and "
