@@ -7,7 +7,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 import transformer
-from tests.support import oracle
+from tests.support import image_models, oracle
 from tests.support.gpu import needs_gpu
 from tests.support.oracle import ANIMAL, assert_close
 from transformer import InputError, api, device, kernels
@@ -43,6 +43,23 @@ def test_every_tensor_is_made_on_the_models_device(name, tiny_folder):
         if model.config.decoder_layers:
             decoder = Decoder(model.network, read_inputs(model.config, model.tokenizer, ANIMAL))
             assert decoder.logits_after([]).is_meta and decoder.logits_after([1]).is_meta
+
+
+def test_so_is_every_tensor_of_an_image(tmp_path):
+    model = transformer.load(image_models.save_tiny("dinov2-classifier", tmp_path), "cpu")
+    model.network.to("meta")
+    with OneDevice():
+        trace = model.trace(image_models.noise())
+        assert {trace[name].device.type for name in trace.names} == {"meta"}
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", image_models.TINY)
+def test_the_gpu_agrees_with_the_cpu_about_an_image(name, tmp_path):
+    folder, image = image_models.save_tiny(name, tmp_path), image_models.noise()
+    expected, actual = (transformer.load(folder, where).trace(image) for where in ("cpu", None))
+    for tensor in expected.names:
+        assert_close(actual[tensor].cpu(), expected[tensor], 1e-4 if "pattern" in tensor else 1e-3)
 
 
 def test_the_device_check_catches_a_stray_tensor():

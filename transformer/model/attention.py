@@ -51,6 +51,8 @@ def attention_scores(q: Tensor, k: Tensor, divisor: float, bias: Tensor | None) 
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    if mask.is_cpu and mask.all():  # nothing is hidden. On a GPU, asking would cost more time
+        return scores.softmax(dim=-1)
     # Minus infinity, not a large number: real scores can fall below -100,000.
     weights = torch.where(mask, scores, -torch.inf).softmax(dim=-1)
     return torch.where(mask, weights, 0.0)  # a row that sees nothing would be NaN

@@ -48,7 +48,8 @@ def arguments_for(network: Transformer, labelled: LabelledInputs) -> dict[str, T
     if network.config.segments > 1:
         arguments["segments"] = torch.tensor(labelled.segment_ids, device=device)
     if inputs.pixels:
-        arguments["pixels"] = pixels_of(network.config, inputs).to(network.token_table.weight)
+        precision = network.token_table.weight.dtype
+        arguments["pixels"] = pixels_of(network.config, inputs).to(device, precision)
     if inputs.target_ids:
         arguments["target_ids"] = torch.tensor(inputs.target_ids, device=device)
         arguments["target_mask"] = attention_mask(inputs.target_ids, inputs.target_padding)
