@@ -10,8 +10,8 @@ export const CLASS_SPOT = { x: -1, y: -1 };
 /** @type {WeakMap<Uint8Array, Record<string, OffscreenCanvas>>} */
 const images = new WeakMap();
 
-/** @type {(photo: Photo, look?: "colour" | "grey") => OffscreenCanvas} */
-function imageOfPhoto({ pixels, width }, look = "colour") {
+/** @type {(photo: Pick<Photo, "pixels" | "width">, look?: "colour" | "grey") => OffscreenCanvas} */
+export function imageOfPhoto({ pixels, width }, look = "colour") {
   const made = images.get(pixels) ?? {};
   images.set(pixels, made);
   if (made[look]) return made[look];

@@ -135,6 +135,8 @@ export const READERS = {
     return stacked([...channels, ...(covered.length ? [tabular("Patches", covered)] : [])]);
   },
 
+  image: (card) => READERS.overlay(card),
+
   equations(card) {
     // Its signs can hold numbers too, as in "÷ 30 =".
     const terms = termsOf(card).map((term) =>

@@ -2,11 +2,13 @@
 
 import { widest } from "../axes.js";
 import { shader } from "../colours.js";
-import { classes, el, refill, svg } from "../dom.js";
+import { canvasOf, classes, el, refill, svg } from "../dom.js";
 import { isParallel, LEVELS, placeOf } from "../figure-one.js";
 import { fitted } from "../fit.js";
 import { counted, shortened } from "../format.js";
+import { drawPhoto } from "../overlay/photo.js";
 
+/** @typedef {import("../overlay/photo.js").Photo} Photo */
 /** @typedef {{values: Float32Array, width: number, scale: Scale}} Corner */
 /** @typedef {{step: string, name: string, job: string, role: string, here: boolean, differs: string, link: PageLink | null, tensor?: string, shape?: string, corner?: Corner}} Box */
 /** @typedef {{depth: number, text: string, link: PageLink | null, boxes: Box[]}} Tower */
@@ -16,6 +18,7 @@ const [WIDTH, HEIGHT, BOX, TALL, CELL] = [1300, 566, 290, 32, 6.4];
 /** @type {Record<string, {x: number, out: number}>} A tower's middle, and which way its outside is. */
 const TOWERS = { encoder: { x: 468, out: -1 }, decoder: { x: 832, out: 1 } };
 const GUTTER = 650;
+const PHOTOGRAPH = { left: 230, top: 524, side: 40 };
 const VECTORS = {
   query: "what a token looks for",
   key: "what a token can be found by",
@@ -242,14 +245,31 @@ function key(model, sizes) {
   );
 }
 
-/** @type {View<{model: string, towers: Record<string, Tower>, has_residual: boolean, sizes: [string, number, string][], best: string}>} */
-export function architecture({ model, towers, has_residual, sizes, best }, stage) {
+/** @param {Photo} photo The picture that goes in, beside the encoder's input. */
+function photograph(photo) {
+  const { left, top, side } = PHOTOGRAPH;
+  const scale = side / Math.max(photo.rows, photo.columns);
+  const [width, height] = [photo.columns * scale, photo.rows * scale];
+  const { canvas, context } = canvasOf(width, height);
+  drawPhoto(context, photo, { left: 0, top: 0, width, height });
+  const [right, y] = [left + width, LEVELS.encoder.text - 4];
+  return svg(
+    "g",
+    {},
+    svg("image", { x: left, y: top + side - height, width, height, href: canvas.toDataURL() }),
+    wire(true, [right + 6, y], [TOWERS.encoder.x - BOX / 2 + 10, y]),
+  );
+}
+
+/** @type {View<{model: string, photo: Photo | null, towers: Record<string, Tower>, has_residual: boolean, sizes: [string, number, string][], best: string}>} */
+export function architecture({ model, photo, towers, has_residual, sizes, best }, stage) {
+  const prompt = photo ? "picture" : "text";
   const parts = Object.entries(towers).flatMap(([stack, tower]) => {
     const [{ x, out }, levels] = [TOWERS[stack], LEVELS[stack]];
     const [top, bottom] = [levels.mlp_norm - TALL / 2 - 11, levels.attn + TALL / 2 + 23];
     const look = classes({ "gf-tower": true, "gf-lacking": !tower.depth });
     const isOutput = stack === "decoder" && towers.encoder.depth > 0;
-    const name = isOutput ? "Outputs (what it has written so far)" : "Input (your text)";
+    const name = isOutput ? "Outputs (what it has written so far)" : `Input (your ${prompt})`;
     const title = tower.depth
       ? `The ${stack}: ${counted(tower.depth, "layer")} like this`
       : `It has no ${stack}`;
@@ -288,6 +308,7 @@ export function architecture({ model, towers, has_residual, sizes, best }, stage
     key(model, sizes),
     ...parts,
     ...handOver(towers),
+    photo !== null && photograph(photo),
     upwards(x, top, top - 12, Boolean(best)),
     text(x, 13, "Output Probabilities", "gf-shape", "middle"),
     text(x, 32, best, "gf-best", "middle"),

@@ -25,11 +25,13 @@ import { code, formula } from "./source.js";
 import { strip } from "./strip.js";
 import { facts, shares, table } from "./table.js";
 import { heading, message, note, notices, step } from "./text.js";
+import { image, tiles } from "./tiles.js";
 import * as train from "./train/index.js";
 import { worksheet } from "./worksheet.js";
 
 /** @type {Record<string, View>} These measure and paint, so size and theme make them redraw. */
 export const PAINTED = {
+  ...{ image, tiles },
   ...{ architecture, beams, chart, explanation, heads, layers, lines, overview, pictures },
   ...{ image_layers: imageLayers, overlay },
 };

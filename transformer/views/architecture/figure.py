@@ -12,6 +12,7 @@ from transformer.text import counted, visible
 from transformer.trace.catalogue import ACTIVATION_NAMES
 from transformer.trace.entry import Role, tensor_name
 from transformer.views.common.links import link_into, link_to_prediction, link_to_tokens
+from transformer.views.common.patches import photo_of
 from transformer.views.common.selected import layer_stamp
 from transformer.views.components import Description, describe, picture
 from transformer.views.components.picture import shape_of
@@ -36,6 +37,13 @@ JOBS = {
     "add": "adds both results",
     "linear": "scores every answer",
     "softmax": "gives probabilities",
+}
+IMAGE_JOBS = JOBS | {
+    "embed": "pixels become vectors",
+    "position": "adds each one’s place",
+    "attn": "patches read one another",
+    "mlp": "reworks each patch",
+    "linear": "scores every label",
 }
 
 
@@ -110,7 +118,10 @@ def has(config: Config, stack: str, step: str) -> bool:
 
 def differences(config: Config, stack: str, step: str) -> Iterator[str]:
     """The ways in which this box differs from the paper's, as short labels."""
-    if step == "embed":
+    if step == "embed" and config.reads_images:
+        yield "Pixels are multiplied by a matrix, not looked up"
+        yield "A class token with no pixels is put first"
+    elif step == "embed":
         yield "Vectors are used as stored, not enlarged first"
         if config.segments:
             yield "Another vector marks sentence one or two"
@@ -157,7 +168,9 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
         yield "It pools the tokens’ vectors into one instead"
     elif step == "linear" and config.predicts:
         if config.last_stack == "encoder":
-            yield "It reads the encoder’s vectors"
+            yield f"It reads the {'class token' if config.reads_images else 'encoder’s vectors'}"
+        if config.patch_mean:
+            yield "It reads the patches’ mean too"
         if config.output_transform or config.pooler:
             yield "One more small step comes first"
         if not config.tied:
@@ -220,7 +233,7 @@ def _link(scene: Scene, stack: str, box: Box) -> Description | None:
 def _job(scene: Scene, step: str) -> str:
     """An Add & Norm box names only what this model does at that place."""
     if step in JOBS:
-        return JOBS[step]
+        return (IMAGE_JOBS if scene.config.reads_images else JOBS)[step]
     config = scene.config
     adds = config.residual and not config.parallel
     if config.norm != "none" and (config.norm_place != "pre" or config.parallel):
@@ -231,6 +244,8 @@ def _job(scene: Scene, step: str) -> str:
 def _box(scene: Scene, stack: str, box: Box) -> Description:
     config, is_here = scene.config, has(scene.config, stack, box.step)
     lists_differences = stack in config.stacks or box.step in OUTPUT
+    if config.reads_images and (stack, box.step) == ("encoder", "embed"):
+        box = box._replace(name="Patch Projection")
     return box._asdict() | {
         "here": is_here,
         "job": _job(scene, box.step),
@@ -241,6 +256,8 @@ def _box(scene: Scene, stack: str, box: Box) -> Description:
 
 
 def _text(scene: Scene, stack: str) -> str:
+    if scene.config.reads_images and stack in scene.config.stacks:
+        return f"The class token, and {' × '.join(map(str, scene.config.patch_grid))} patches"
     labels = scene.trace.labels_of(stack) if stack in scene.config.stacks else []
     if stack == "decoder":  # the guess at the top is made from this much of the text
         labels = labels[: scene.predicted_at + 1]
@@ -272,6 +289,7 @@ def diagram(scene: Scene) -> Description:
             }
             for stack in BOXES
         },
+        photo=photo_of(scene) if config.reads_images else None,
         has_residual=config.residual,
         sizes=[[*pair, str(own)] for pair, own in zip(PAPER_SIZES.items(), sizes, strict=True)],
         best=best,

@@ -4,6 +4,7 @@ import math
 
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
+from transformer.views.common.patches import WHAT_A_PATCH_IS
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption, Description
 
@@ -20,13 +21,44 @@ def _outcome(scene: Scene, drawn: Description) -> str:
     best = dict(drawn["likeliest"])
     if not math.isfinite(best["probability"]):
         return "the numbers overflow on the way"
-    name = quoted(best["token"].removeprefix("·") or best["token"])
+    token = best["token"]
+    name = quoted(token if scene.config.labels else token.removeprefix("·") or token)
     kind = "label" if scene.config.labels else "guess"
     kind = f"untrained {kind}" if scene.loaded.source.is_seeded else kind
     return f"the {kind} {name} ({percent(best['probability'])}) comes out"
 
 
+def _for_images(scene: Scene, drawn: Description) -> Caption:
+    config, count = scene.config, len(scene.trace.ids)
+    ending = "This model has no labels, so it ends at the top of the encoder, with its vectors."
+    if config.labels:
+        ending = "At the top, the class token’s vector is turned into a score for every label."
+    return Caption(
+        finding="This is a text model’s encoder, with a new first step. Your picture goes up "
+        f"through {counted(config.encoder_layers, 'layer')} as {count - 1:,} patches and a class "
+        f"token, and {_outcome(scene, drawn)}.",
+        reading="The diagram shows the original Transformer, a translator from 2017. Read its left "
+        "half from the bottom up. Each box is a step, and the shaded frame is one layer. A patch "
+        "is a small square of the picture, and the class token collects the answer.",
+        to_try="Click a coloured box to open the page that explains it.",
+        guide=[
+            WHAT_A_PATCH_IS,
+            "Only the lowest box knows about pixels. It multiplies each patch’s numbers by one "
+            "matrix, the patch projection, where a text model would look a word up in a table. "
+            "Every step above it sees only vectors, and would work as well on words.",
+            "In attention, a patch matches its query (Q) with the others’ keys (K), and takes a "
+            f"blend of their values (V). {ending} The right half of the diagram writes text, so "
+            "an image model has no use for it.",
+        ],
+        example=f"The lowest box says [{count}, {config.d_model}]: one row for the class token and "
+        f"{count - 1:,} for the patches. Each patch came in as {config.d_patch:,} numbers, three "
+        f"for each of its pixels, and leaves that box as {config.d_model:,}.",
+    )
+
+
 def figure(scene: Scene, drawn: Description) -> Caption:
+    if scene.config.reads_images:
+        return _for_images(scene, drawn)
     config, count = scene.config, len(scene.trace.ids)
     layers = counted(sum(config.stacks.values()), "layer")
     return Caption(

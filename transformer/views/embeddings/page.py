@@ -4,10 +4,12 @@ from transformer.errors import InputError
 from transformer.model.linear import Embedding
 from transformer.model.stack import Stack
 from transformer.scene.scene import Scene
+from transformer.scene.selection import Suggestion
 from transformer.views.common.selectors import stack_control
+from transformer.views.common.shown_patch import suggest_patch
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Description, Views, heading, picture, side_by_side
-from transformer.views.embeddings import neighbours, pictures, word_arithmetic, words
+from transformer.views.embeddings import image, neighbours, pictures, word_arithmetic, words
 from transformer.views.embeddings.choices import EmbeddingChoices
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
@@ -84,9 +86,12 @@ DRAW_TAB = {
 
 
 def draw(scene: Scene, choices: EmbeddingChoices, host: Host) -> Views:
-    yield DRAW_TAB[scene.tab(TABS)](scene, choices, host)
+    draw_tab = image.draw if scene.config.reads_images else DRAW_TAB[scene.tab(TABS)]
+    yield draw_tab(scene, choices, host)
 
 
-PAGE = ScenePage(
-    path="embeddings", choices=EmbeddingChoices, draw=draw, tabs=TABS, suggest=neighbours.suggest
-)
+def suggest(scene: Scene, choices: EmbeddingChoices) -> Suggestion:
+    return suggest_patch(scene) if scene.config.reads_images else neighbours.suggest(scene, choices)
+
+
+PAGE = ScenePage(path="embeddings", choices=EmbeddingChoices, draw=draw, tabs=TABS, suggest=suggest)

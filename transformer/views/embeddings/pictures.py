@@ -49,10 +49,12 @@ def dimension_control(scene: Scene, choices: EmbeddingChoices) -> Description:
     )
 
 
-def addition(scene: Scene, choices: EmbeddingChoices) -> Description:
+def addition(scene: Scene, choices: EmbeddingChoices, max_rows: int = MAX_ROWS) -> Description:
     first = first_dimension(scene, choices)
     columns = range(first, min(first + SUM_DIMENSIONS, scene.config.d_model))
-    *parts, total = (token_rows(scene, name, columns=columns) for name in parts_and_sum(scene))
+    *parts, total = (
+        token_rows(scene, name, max_rows=max_rows, columns=columns) for name in parts_and_sum(scene)
+    )
     total.title, total.id = "Input to the model", "sum"
     for part in parts:
         part.id = f"{scene.trace.entry(part.name).step}-vectors"

@@ -35,7 +35,8 @@ STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 def reaches_logits(scene: Scene) -> bool:
     config = scene.config
-    return config.predicts and not config.pooler and scene.stack == config.last_stack
+    is_read_directly = not (config.pooler or config.patch_mean)
+    return config.predicts and is_read_directly and scene.stack == config.last_stack
 
 
 def _adds_to_answer(scene: Scene) -> bool:

@@ -13,6 +13,7 @@ class PositionChoices(PageChoices):
     length: int = between(100, 2, 1024)  # this and the next two make the sinusoidal table
     width: int = between(128, 2, 1024)
     base: int = between(10_000, 2, 100_000)
+    grid_dimension: int = between(-1, -1, 10**6)  # of an image model. −1: the one that varies most
 
     def names_from_sliders(self) -> list[str]:
         return [call(table, self.length, self.width, self.base) for table in ("sinusoid", "turns")]

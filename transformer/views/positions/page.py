@@ -8,6 +8,7 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.scene.selection import Suggestion
 from transformer.views.common.refusals import does_not_apply, require_part
 from transformer.views.common.selectors import head_control, layer_control, stack_control
+from transformer.views.common.shown_patch import suggest_patch
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
     Description,
@@ -21,7 +22,7 @@ from transformer.views.components import (
 )
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
-from transformer.views.positions import pictures, words
+from transformer.views.positions import image, pictures, words
 from transformer.views.positions.choices import PositionChoices
 
 TABS = {
@@ -101,7 +102,7 @@ DRAW_TAB = {
 }
 
 
-def draw(scene: Scene, choices: PositionChoices, host: Host) -> Views:
+def _text(scene: Scene, choices: PositionChoices, host: Host) -> Views:
     tab = scene.tab(TABS)
     if tab in ("tables", "waves", "similar") and scene.config.positions == "none":
         yield heading(
@@ -114,6 +115,10 @@ def draw(scene: Scene, choices: PositionChoices, host: Host) -> Views:
     yield formula_and_code(scene, host, names, wave_angles, sinusoidal, rotate, distance_buckets)
 
 
+def draw(scene: Scene, choices: PositionChoices, host: Host) -> Views:
+    yield (image.draw if scene.config.reads_images else _text)(scene, choices, host)
+
+
 def _last_word(scene: Scene, stack: str) -> int:
     """The captions name the marked token, and read better with a word than with a full stop."""
     labels, usual = scene.trace.labels_of(stack), default_position(scene.trace, stack)
@@ -121,6 +126,8 @@ def _last_word(scene: Scene, stack: str) -> int:
 
 
 def suggest(scene: Scene, choices: PositionChoices) -> Suggestion:
+    if scene.config.reads_images:
+        return suggest_patch(scene)
     # A lesson's step that names no token is written for the last.
     if scene.choices.lesson or scene.choices.editing:
         return Suggestion()

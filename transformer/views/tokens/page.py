@@ -1,12 +1,14 @@
 """The Tokens page."""
 
 from transformer.scene.scene import Scene
+from transformer.scene.selection import Suggestion
 from transformer.text.byte_pairs import replay_merges
+from transformer.views.common.shown_patch import suggest_patch
 from transformer.views.common.source import formula_and_code
 from transformer.views.components import Description, Views, controls, heading, side_by_side
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
-from transformer.views.tokens import pictures, words
+from transformer.views.tokens import image, pictures, words
 from transformer.views.tokens.choices import TokenChoices
 
 TABS = {"split": "This text", "compare": "Compare tokenizers"}
@@ -19,7 +21,7 @@ def _stack_control(scene: Scene) -> list[Description]:
     return [controls.segments("Part", "tokens_of", scene.stack, stacks)]
 
 
-def draw(scene: Scene, choices: TokenChoices, host: Host) -> Views:
+def _text(scene: Scene, host: Host) -> Views:
     if scene.tab(TABS) == "split":
         word = pictures.word_at(pictures.words_of(scene), scene.token)
         yield heading(words.one_text(scene, word), *_stack_control(scene))
@@ -40,6 +42,14 @@ def draw(scene: Scene, choices: TokenChoices, host: Host) -> Views:
         )
 
 
+def draw(scene: Scene, choices: TokenChoices, host: Host) -> Views:
+    yield image.draw(scene, host) if scene.config.reads_images else _text(scene, host)
+
+
+def suggest(scene: Scene, choices: TokenChoices) -> Suggestion:
+    return suggest_patch(scene) if scene.config.reads_images else pictures.suggest(scene, choices)
+
+
 PAGE = ScenePage(
     path="tokens",
     choices=TokenChoices,
@@ -47,5 +57,5 @@ PAGE = ScenePage(
     tabs=TABS,
     part=lambda config, shared, own: own.tokens_of,
     stack_choice="tokens_of",
-    suggest=pictures.suggest,
+    suggest=suggest,
 )
