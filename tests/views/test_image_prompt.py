@@ -2,6 +2,8 @@
 
 import copy
 import re
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -10,12 +12,17 @@ from PIL import Image
 from tests.support.exports import sections_in
 from tests.support.image_models import noise, random_image_model
 from tests.support.picture_files import SECRET, camera_exif, png_of, saved
+from tests.support.reader import CachingModels
 from tests.support.small_models import SmallModels
 from tests.support.visitor import Visit
+from transformer.analysis import sweep
+from transformer.analysis.ablation import head_sweep
+from transformer.analysis.goal import Goal
 from transformer.errors import InputError
 from transformer.experiments import own_images
 from transformer.export import view
 from transformer.images.photographs import PHOTOGRAPHS
+from transformer.lessons.steps import ThisApp
 from transformer.text import quoted, visible
 from transformer.ui.sharing import code, link
 
@@ -146,3 +153,36 @@ def test_the_python_for_a_picture_reads_the_same_photograph(monkeypatch):
     monkeypatch.setattr("transformer.load", lambda name: random_image_model())
     exec(code.for_tensors(scene, [{"name": name}]), variables := {})
     assert torch.equal(variables["values"], scene.trace[name])
+
+
+def test_a_lesson_may_name_a_photograph_but_no_upload():
+    app = ThisApp(SmallModels())
+    assert app.spell("image", "Coffee") == "coffee"
+    for name, words in (("cofee", "Did you mean 'coffee'"), (MINE, "cannot carry")):
+        with pytest.raises(InputError, match=words):
+            app.spell("image", name)
+
+
+def test_a_sweep_takes_all_the_patches_though_a_text_that_long_is_refused(monkeypatch):
+    monkeypatch.setattr(sweep, "MAX_TOKENS", 8)
+    trace = opened().scene.trace
+    heads = head_sweep(trace, Goal(0, 1), "encoder", None)
+    heads.require_bounded()
+    monkeypatch.setattr(sweep, "MAX_IMAGE_TOKENS", 64)
+    with pytest.raises(InputError, match="this model makes 65"):
+        heads.require_bounded()
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("model", ["vit", "dinov2"])
+def test_a_saved_attention_page_has_room_for_every_head_and_patch(model):
+    _, lacking = view.as_file(Visit("attention", model, CachingModels()).host)
+    assert not lacking
+
+
+def test_the_app_imports_nothing_that_reads_images_until_one_is_read():
+    program = (
+        "import sys, transformer.ui.live, transformer.ui.server;"
+        "print({'pillow_heif', 'PIL.ImageCms', 'transformer.images.reading'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

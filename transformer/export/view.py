@@ -29,8 +29,8 @@ from transformer.views.page import Page
 from transformer.views.visit import Visit
 
 IN_PART = "Not every head and token would fit, so the file holds those nearest to the chosen ones."
-# Work is in the units of budget.py. A file has room for all of GPT-2's heads on about 200 tokens.
-MAX_FILE_BYTES, MAX_FILE_WORK = 26e6, 5000
+# Work is in the units of budget.py. A file has room for all of ViT's heads and patches.
+MAX_FILE_BYTES, MAX_FILE_WORK = 30e6, 5000
 MAX_NOTEBOOK_BYTES, MAX_NOTEBOOK_WORK = 4e6, 550
 FRAME_HEIGHT = 700
 FOR_PICTURES = "For a picture as PNG, SVG, CSV or NumPy, point at it in the app and press Save."

@@ -9,9 +9,11 @@ from transformer.analysis.address import Cell
 from transformer.analysis.breaking import SWITCHES
 from transformer.checkpoints.registry import Source
 from transformer.errors import InputError, did_you_mean
+from transformer.images.photographs import PHOTOGRAPHS
 from transformer.lessons.lesson import Lesson
 from transformer.lessons.measures import StepScene
 from transformer.scene.choices import LESSON_CHOICES, NO_TOKEN, Choices
+from transformer.scene.images import is_own
 from transformer.scene.models import Models
 from transformer.scene.opening import with_suggestion
 from transformer.scene.recipe import Recipe
@@ -77,6 +79,12 @@ class ThisApp:
         parts = [part for part in value.split(",") if part.strip()]
         if setting == "model":
             return _among(setting, value, list(self.models.offers))
+        if setting == "image":
+            if is_own(value):
+                raise InputError(
+                    "A lesson cannot carry a picture of your own. Choose one of the photographs."
+                )
+            return _among(setting, value, list(PHOTOGRAPHS))
         if setting == "off":
             return ",".join(_among(setting, part, list(SWITCHES)) for part in parts)
         if setting in ("recipe", "draft"):
