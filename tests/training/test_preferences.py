@@ -1,7 +1,11 @@
 """DPO against a second derivation on Hugging Face's model, and the preference task on the loop."""
 
 import copy
+import json
 import math
+import os
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -166,6 +170,18 @@ def test_it_resumes_to_the_same_end_and_opens_as_a_model(tmp_path, small_base): 
     trace = transformer.load(tmp_path, "cpu").trace("The sky looks")
     expected = their_logits(small_llamas()[1], whole.run.snapshots[4], list(trace.ids))
     oracle.assert_close(trace["logits"], expected.float().detach(), 1e-3)
+
+
+def test_it_trains_resumes_and_falls_back_on_the_simulated_gpu_as_on_the_cpu(tmp_path):
+    command = [sys.executable, "-m", "tests.support.preferences_on_gpu"]
+    environment = os.environ | {"SIMULATED_GPU_FOLDER": str(tmp_path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr, done.stderr
+    on_cpu, resumed, fallen_back = json.loads(done.stdout)
+    assert (resumed["device"], fallen_back["device"]) == ("simulated", "cpu")
+    for other in (resumed, fallen_back):
+        assert other["numbers"] == pytest.approx(on_cpu["numbers"], abs=1e-4)
+        assert other["samples"] == on_cpu["samples"]
 
 
 @pytest.mark.parametrize("damage", ["pairs", "measures", "samples"])

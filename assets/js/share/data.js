@@ -242,6 +242,16 @@ export const READERS = {
     return stacked([tabular(title, ways), tabular("Tokens", tokens)]);
   },
 
+  stages({ data, title }) {
+    /** @type {import("../views/train/stages.js").TrainingStage[]} */
+    const stages = [...data.first, ...data.branches.flat()];
+    const records = stages.map(({ title: stage, learns_from, does, opens }) => ({
+      ...{ stage, "learns from": learns_from, "what happens": does },
+      "runs here as": opens ?? "",
+    }));
+    return tabular(title, records);
+  },
+
   architecture({ data }) {
     /** @type {{towers: Record<string, import("../views/architecture.js").Tower>, sizes: [string, number, string][]}} */
     const { towers, sizes } = data;

@@ -7,7 +7,7 @@ export const CARD = [
   '[data-view="equations"] .gf-equation',
   '.gf:is([data-view="table"], [data-view="chips"], [data-view="overview"], [data-view="shares"])',
   '.gf:is([data-view="layers"], [data-view="architecture"], [data-view="beams"], [data-view="paths"])',
-  '.gf:is([data-view="facts"], [data-view="image_layers"])',
+  '.gf:is([data-view="facts"], [data-view="image_layers"], [data-view="stages"])',
 ].join();
 
 /** @type {(root: Element) => Element[]} */

@@ -47,7 +47,7 @@ def require_complete(history: History) -> None:
     unseen, facts = unseen_count(history), len(facts_of(history))
 
     def is_complete(check: Check) -> bool:
-        counts = tuple(map(len, (margins(check), fact_probabilities(check), check.samples)))
+        counts = len(margins(check)), len(fact_probabilities(check)), len(check.samples)
         return counts == (unseen, facts, unseen + facts) and check.measures.keys() >= {*MEANS}
 
     checks = filter(None, [*history.checks, history.result])

@@ -38,7 +38,7 @@ RLHF = Stage(
 DPO = Stage(
     "Direct preference optimization (DPO)",
     "pairs of a better and a worse answer",
-    "The better answer is made likelier than the worse one directly, with no second model.",
+    "The model is made to favour the better one directly, with no reward model.",
     "preference",
 )
 CHECKED_REWARDS = Stage(

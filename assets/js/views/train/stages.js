@@ -16,7 +16,10 @@ export function stages({ title, first, branches }, { root, send }) {
   const box = (/** @type {TrainingStage} */ { title, learns_from, does, opens, event }) =>
     el(
       "section",
-      { class: classes({ "gf-training-stage": true, "gf-elsewhere": !event }), "aria-label": title },
+      {
+        class: classes({ "gf-training-stage": true, "gf-elsewhere": !event }),
+        "aria-label": title,
+      },
       el("h3", {}, title),
       el("p", {}, "It learns from ", el("b", {}, learns_from), ". ", does),
       event
@@ -32,7 +35,7 @@ export function stages({ title, first, branches }, { root, send }) {
       "div",
       { class: "gf-stages" },
       ...first.flatMap((step) => [box(step), arrow()]),
-      el("div", { class: "gf-branches" }, ...branches.map(branch)),
+      el("div", { class: "gf-branches" }, el("i"), ...branches.map(branch)),
     ),
   );
 }

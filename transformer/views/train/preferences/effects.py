@@ -46,7 +46,7 @@ def gains(history: History, step: int, height: int) -> Description:
     )
     return charts.chart(
         "gains",
-        "How much likelier unseen answers have become",
+        "What unseen answers have gained",
         [chosen, rejected],
         _steps_axis(history),
         "Mean gain",
@@ -75,7 +75,7 @@ def loss(history: History, step: int, height: int) -> Description:
 def drift(history: History, step: int, height: int) -> Description:
     return charts.chart(
         "drift",
-        "How far it has drifted from the untuned model",
+        "The drift from the untuned model",
         [_curve(history, "drift", ACCENT, lambda check: check.measures[measures.DRIFT])],
         _steps_axis(history),
         {"title": "Drift", "rangemode": "tozero"},

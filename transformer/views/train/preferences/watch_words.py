@@ -90,10 +90,10 @@ def effects(run: Watch) -> Caption:
     chosen, rejected, drift = (check.measures[name] for name in measures.MEANS)
     return Caption(
         finding=effects_finding(run.history, check),
-        reading="A gain above 0 means that an answer has become likelier. The loss falls as the "
-        "margin grows, which is the chosen answer’s gain minus the rejected one’s"
-        f"{', even if both are below 0' if chosen < 0 and rejected < 0 else ''}. The drift is 0 "
-        "while the model is unchanged.",
+        reading="A gain above 0 means that an answer has become likelier. The margin is the chosen "
+        "answer’s gain minus the rejected one’s, and the loss falls as it grows"
+        f"{', even if both gains are below 0' if chosen < 0 and rejected < 0 else ''}. The drift "
+        "is 0 while the model is unchanged.",
         to_try=_next_move(run),
         guide=[DPO, LOG_PROBABILITY, THE_PRICE],
         example=f"On the unseen pairs, the chosen answers have a mean gain of {figure(chosen)} and "
@@ -120,8 +120,11 @@ def one_pair(run: Watch, numbers: Numbers, pair: int) -> Caption:
     margin, loss = value("margin"), value("pair_loss")
     finding = (
         f"Training has made {chosen} {_as_change(gains[0])}, and {rejected} "
-        f"{_as_change(gains[1])}. That is a margin of {figure(margin)}, and a loss of {loss:.4f}."
+        f"{_as_change(gains[1])}. This pair has a margin of {figure(margin)}, and a loss of "
+        f"{loss:.4f}."
     )
+    if gains[0] < -NOTICEABLE_MARGIN and margin > 0:
+        finding += " Only the difference counts, so both may fall."
     if not run.step:
         finding = (
             f"Before any training, neither {chosen} nor {rejected} has gained anything. So the "
@@ -129,9 +132,8 @@ def one_pair(run: Watch, numbers: Numbers, pair: int) -> Caption:
         )
     return Caption(
         finding=finding if math.isfinite(margin) else OVERFLOWED,
-        reading="A log probability is the logarithm (ln) of a token’s probability, so nearer 0 is "
-        "likelier. The gain is its rise since training began. The tables on the left lead to the "
-        "loss on the right.",
+        reading="A token is a piece of text, and its log probability is nearer 0 the likelier it "
+        "is. The gain is the rise in that since training began.",
         to_try="Click any underlined number to see its arithmetic.",
         guide=[DPO, LOG_PROBABILITY, THE_PRICE],
         example=f"The gains are {figure(gains[0])} and {figure(gains[1])}, so the margin is "
