@@ -1,8 +1,12 @@
-"""Each task at its defaults, against its target. Run it with `python -m benchmarks.training`."""
+"""Each task at its defaults, against its target.
+
+Run it with `python -m benchmarks.training`, or name some rows, as in `... reasoning reward`.
+"""
 
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 
 import torch
 
@@ -24,6 +28,8 @@ from transformer.training.material import (
 )
 from transformer.training.plan import Plan, plan_for
 from transformer.training.preferences.measures import margins
+from transformer.training.reasoning import records
+from transformer.training.reasoning.rewards import SAMPLED
 from transformer.training.starting import Base, start
 from transformer.training.verdict import accuracies, verdict
 from transformer.views.train.form import bundled_run
@@ -121,8 +127,55 @@ def preferences() -> bool:
     return all(met)
 
 
+def seconds_for(plan: Plan, title: str) -> tuple[History, float]:
+    """The whole run's time, with its rivals, or with the chain of thought that comes before it."""
+    start(plan_for("mirror"), NOTHING, choose_device())  # The first start also loads libraries.
+    began = time.perf_counter()
+    history = trained(title, plan, NOTHING).history
+    return history, time.perf_counter() - began
+
+
+@cache
+def mirror_seconds() -> float:
+    return seconds_for(plan_for("mirror"), "Mirror, for its time")[1]
+
+
+def in_time(seconds: float) -> bool:
+    times = seconds / mirror_seconds()
+    return target(
+        f"within three times Mirror's time ({seconds:.1f} s, {times:.2f} times)", times <= 3
+    )
+
+
+def reasoning() -> bool:
+    met = []
+    for seed in SEEDS:
+        plan = plan_for("reasoning", seed=seed)
+        history, seconds = seconds_for(plan, f"Chain of thought and its rivals, seed {seed}")
+        print(*records.summary(history, result := result_of(history)), sep="\n")
+        at_once = records.at_once(history, result.step)
+        met += [
+            target("99% of unseen sums", records.with_working(result) >= 0.99),
+            target("under 20% when answering at once", at_once is not None and at_once < 0.2),
+            in_time(seconds),
+        ]
+    return all(met)
+
+
+def reward() -> bool:
+    met = []
+    for seed in SEEDS:
+        history, seconds = seconds_for(plan_for("reward", seed=seed), f"Reward, seed {seed}")
+        print(*records.summary(history, history.checks[-1]), sep="\n")
+        first, last = (history.checks[at].measures[SAMPLED] for at in (0, -1))
+        words = f"sampled accuracy rises by 25 points or more ({100 * (last - first):.1f})"
+        met += [target(words, last - first >= 0.25), in_time(seconds)]
+    return all(met)
+
+
 BENCHMARKS: dict[str, Callable[[], bool]] = {
-    each.__name__: each for each in (mirror, addition, text, translation, fine_tuning, preferences)
+    each.__name__: each
+    for each in (mirror, addition, text, translation, fine_tuning, reasoning, reward, preferences)
 }
 
 if __name__ == "__main__":

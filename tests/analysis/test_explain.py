@@ -129,6 +129,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         "low_rank",
         *("average", "joint", "log_ratio", "tally", "cache_size"),
         *("times_beta", "sigmoid", "minus_log"),
+        *("sample_deviation", "advantage", "percent_change"),
         *descent_rules.RULES,
         *image_rules.RULES,
         *pooling_rules.RULES,

@@ -71,6 +71,8 @@ def test_every_picture_of_every_tab_saves_what_it_shows(app, model):
         {"baseline": "lstm"},
         {"task": "text", "data": "simple", "train_experts": 4},
         {"task": "instruct"},
+        *({"task": "reasoning", "reasoning_view": view} for view in ("race", "change", "heads")),
+        *({"task": "reward", "reward_view": view} for view in ("curves", "group")),
         {"task": "preference"},
         {"task": "preference", "preference_view": "pair"},
     ],
@@ -82,7 +84,8 @@ def test_every_picture_of_a_training_run_saves_what_it_shows(app, form):
     expect(app.click("Start").view("runs")).to_contain_text("Finished")
     pictures += pictures_on(app.settle()) + pictures_on(app.click("Saved"))
     assert not [lost for picture in pictures for lost in lost_in(picture)]
-    assert {"loss", "runs"} <= {picture["id"] for picture in pictures}
+    ids = {picture["id"] for picture in pictures}
+    assert "runs" in ids and ids & {"loss", "changed-step", "working-heads", "rewards", "group"}
 
 
 @pytest.mark.exhaustive

@@ -17,7 +17,7 @@ ASKED = {
     "overfitting": "overfitting",
     "chain rule": "chain rule",
 }
-NOT_SHOWN = ("chain of thought", "distillation", "images")
+NOT_SHOWN = ("FlashAttention", "distillation", "images")
 
 
 def is_own(app):

@@ -35,6 +35,8 @@ OF_THE_SHELL = {"model", "run", "lesson", "course"}
 # The app writes these, to remember how a page was left. No control sets them.
 REMEMBERED = {"other_tasks", "written_before", "other_queries", "other_keys"}
 REMEMBERED |= {"encoder_window", "decoder_window", "own_second"}
+# These act on a finished run, so their page's own tests try them.
+OF_A_RUN = {"own_sum"}
 # The shared choices are tried on these pages, and with `-m exhaustive` on all.
 FOR_SHARED = ("", "translate")
 
@@ -148,6 +150,7 @@ def test_an_unknown_word_is_used_or_named_on_some_tab(page, opened):
         return opened(page, **link | {name: "zebra"}).as_sent() != opened(page, **link).as_sent()
 
     names = {each.name for each in declared if is_text(each)} - OF_THE_SHELL - REMEMBERED
+    names -= OF_A_RUN
     tabs = page.tabs or [""]
     assert [name for name in names if not any(is_noticed(name, tab) for tab in tabs)] == []
 

@@ -1,6 +1,7 @@
 """What each head does, found by measuring it."""
 
 import random
+import re
 from collections.abc import Collection, Iterator
 from itertools import compress
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from transformer.model import Config
 from transformer.text import Tokenizer
+from transformer.text.own import RunningTotals
 from transformer.trace import Inputs, Trace
 
 PROBE_LENGTH = 50
@@ -47,6 +49,18 @@ HEAD_TYPES = {
         "broad",
         0.85,
         "On this text the head spreads its attention widely. Perfectly even attention scores 1.",
+    ),
+    # Only a model that writes a sum's running totals has these two.
+    "next-digit": HeadType(
+        "next digit",
+        0.4,
+        "While the model writes its working, the head reads the digit that is to be added next.",
+    ),
+    "last-total": HeadType(
+        "last total",
+        0.4,
+        "While the model writes its working, the head reads the total that it has just written, "
+        "which is the very token that it stands on.",
     ),
 }
 
@@ -88,6 +102,22 @@ def _first_and_entropy(weights: Tensor) -> Tensor:
     return torch.stack([weights[..., 0], torch.special.entr(weights).sum(dim=-1)], dim=-1)
 
 
+def working_scores(trace: Trace) -> HeadScores:
+    """For a sum and its running totals, as in 3+9+4+1+0+7+7+2=326. Any other text has none."""
+    if not isinstance(trace.vocabulary, RunningTotals):
+        return {}
+    # The end token has several characters, but nothing after it is matched.
+    if not (found := re.match(r"(\d(?:\+\d)+=)(\d*)", trace.vocabulary.join(trace.ids))):
+        return {}
+    equals, digits = len(found[1]) - 1, len(found[1]) // 2
+    done = torch.arange(min(len(found[2]) + 1, digits))  # how many totals each row has behind it
+    rows, weights = equals + done, torch.stack([*patterns(trace, "decoder", "attn")])
+    scores = {"next-digit": weights[:, :, rows, 2 * done].mean(dim=-1)}
+    if len(rows) > 1:
+        scores["last-total"] = weights[:, :, rows[1:], rows[1:]].mean(dim=-1)
+    return scores
+
+
 def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
     def compute() -> HeadScores:
         choices = trace.visible(stack, "encoder" if kind == "cross" else stack).sum(dim=-1)
@@ -97,7 +127,8 @@ def text_scores(trace: Trace, stack: str, kind: str) -> HeadScores:
         layers = [trace.per_query(name, "head types", _first_and_entropy) for name in names]
         sink, entropy = torch.stack(layers)[:, :, rows].unbind(dim=-1)
         broad = entropy / choices[rows].log()
-        return {"sink": sink.mean(dim=-1).nan_to_num(), "broad": broad.mean(dim=-1).nan_to_num()}
+        scores = {"sink": sink.mean(dim=-1), "broad": broad.mean(dim=-1), **working_scores(trace)}
+        return {name: score.nan_to_num() for name, score in scores.items()}
 
     return trace.remember(("head types", stack, kind), compute)
 

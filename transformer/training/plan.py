@@ -9,7 +9,7 @@ from transformer.training.schedules import SCHEDULES
 
 TOKENS = {"characters": "Characters", "bpe": "Word pieces (BPE)", "gpt2": "GPT-2’s tokens"}
 BASELINES = {"": "nothing", "lstm": "an LSTM as large", "head-sizes": "other head sizes"}
-REWARDS = {"right": "a right answer", "even": "an even answer (careless)"}
+REWARDS = {"right": "the right digit", "even": "any even digit"}
 MIN_REASONING_CONTEXT = 32
 SIZES = {
     "small": {"layers": 2, "width": 64, "heads": 4},

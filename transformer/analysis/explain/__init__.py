@@ -16,6 +16,7 @@ from transformer.analysis.explain import (
     pooling_rules,
     reach_rules,
     retrieval_rules,
+    reward_rules,
     rounding_rules,
     route_rules,
     vector_rules,
@@ -38,6 +39,7 @@ RULES = {
     **investigation_rules.RULES,
     **reach_rules.RULES,
     **retrieval_rules.RULES,
+    **reward_rules.RULES,
     **route_rules.RULES,
     **rounding_rules.RULES,
 }

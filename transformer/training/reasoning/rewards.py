@@ -65,6 +65,7 @@ class Rewards(DigitSums):
 
     def __init__(self, reward: str) -> None:
         super().__init__()
+        self.held_out = self.held_out[:1]  # So its result is the end of its curves.
         self.checker = CHECKERS[reward]
 
     def make_optimizer(self, network: Transformer) -> torch.optim.Optimizer:

@@ -7,7 +7,7 @@ from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.selection import key_stack_of, stack_of
 from transformer.scene.settings import NEW_TOKENS, one_of, until
 
-HEAD_TYPES = ("previous", "duplicate", "induction", "sink", "broad")
+HEAD_TYPES = ("previous", "duplicate", "induction", "sink", "broad", "next-digit", "last-total")
 NEW_ROWS = (*NEW_TOKENS, "part")  # after these, Find the head has other tokens to pick from
 
 

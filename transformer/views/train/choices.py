@@ -9,11 +9,17 @@ from transformer.datafiles.files import ENCODINGS
 from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.settings import between, one_of
 from transformer.training.instructions import PIRATE
-from transformer.training.plan import BASELINES, SIZES, TOKENS
+from transformer.training.plan import BASELINES, REASONING_TASKS, REWARDS, SIZES, TOKENS
 from transformer.training.preferences.typed import CHEERFUL, OPENINGS
 from transformer.training.schedules import SCHEDULES
+from transformer.views.train.reasoning.choices import (
+    FIRST_SUM,
+    GROUPS,
+    REASONING_VIEWS,
+    REWARD_VIEWS,
+)
 
-RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.1", "1", "10")
+RATES = ("0.0001", "0.0003", "0.001", "0.002", "0.003", "0.01", "0.05", "0.1", "1", "10")
 HEAD_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 RANKS, EXPERTS = (1, 2, 4, 8, 16), (4, 8, 16)
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
@@ -35,7 +41,14 @@ AS_GUESSED = {
 @dataclass
 class TrainChoices(PageChoices):
     task: str = one_of(
-        "mirror", "addition", "text", "translation", "fine-tune", "instruct", "preference"
+        "mirror",
+        "addition",
+        "text",
+        "translation",
+        "fine-tune",
+        "instruct",
+        "preference",
+        *REASONING_TASKS,
     )
     data: str = one_of("", "shakespeare", "simple", "grammar", "typed", "pairs", "clicks", "own")
     # How the visitor's own file is read. Empty or zero: as guessed
@@ -51,6 +64,7 @@ class TrainChoices(PageChoices):
     judged_prompt: str = OPENINGS[0]
     judging_round: int = between(0, 0, MAX_ROUND)  # the seed of those two answers
     beta: str = one_of("", *BETAS)
+    reward: str = one_of(*REWARDS)
     rank: int = between(0, 0, 16)
     train_experts: int = between(0, 0, 16)
     balance: bool = True
@@ -73,6 +87,13 @@ class TrainChoices(PageChoices):
     head_picked: bool = False  # False: show the sharpest head
     preference_view: str = one_of(*PREFERENCE_VIEWS)
     shown_pair: int = between(0, 0, 99)
+    reasoning_view: str = one_of(*REASONING_VIEWS)
+    own_sum: str = FIRST_SUM
+    changed_step: int = between(3, 1, 7)  # which of its running totals is overwritten
+    changed_to: str = one_of("", *"0123456789")  # Empty: one more than the right total
+    reward_view: str = one_of(*REWARD_VIEWS)
+    shown_group: str = one_of(*GROUPS)
+    whole_step: bool = False  # False: the group on show is learned from alone
     stages: bool = False  # Set up shows the stages of training, in place of the task's form
 
     def watched_run(self, shared: Choices) -> str:
@@ -85,6 +106,8 @@ class TrainChoices(PageChoices):
     def follow(self, changes: Mapping[str, object], changed: Set[str], shared: Choices) -> None:
         if changes.keys() & {"layer", "head"} and "head_picked" not in changes:
             self.head_picked = True
+        if changes.keys() & {"own_sum", "changed_step"} and "changed_to" not in changes:
+            self.changed_to = ""
         if "card" in changes:
             self._change_task(str(changes["card"]))
             self.stages = False
@@ -114,9 +137,11 @@ class TrainChoices(PageChoices):
 JUDGING = ("clicked_pairs", "judged_prompt", "judging_round")
 TYPED = ("examples", "typed_pairs", *JUDGING)
 WATCHING = ("watched", "watched_step", "head_picked", "preference_view", "shown_pair")
+REASONING = ("reasoning_view", "own_sum", "changed_step", "changed_to")
+REWARDING = ("reward_view", "shown_group", "whole_step")
 # The settings that each task has for itself.
 FORM = [
     name
     for name in TrainChoices.names()
-    if name not in ("task", "other_tasks", "stages", *TYPED, *WATCHING)
+    if name not in ("task", "other_tasks", "stages", *TYPED, *WATCHING, *REASONING, *REWARDING)
 ]

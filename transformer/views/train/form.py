@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 from transformer.checkpoints.registry import SHORT_NAMES, TUNABLE
 from transformer.checkpoints.saved import SavedModel
@@ -68,28 +69,35 @@ class Form:
     @property
     def plan(self) -> Plan:
         choices = self.choices
+        if self.task == "reward":  # It goes on from the usual reasoning run, so it has no shape.
+            return self._plan_with(reward=choices.reward)
         experts = choices.train_experts if choices.train_experts > 2 else 0
         shape = {
             "positions": choices.train_positions,
             "head_size": choices.train_head_size // 2 * 2,
-            "baseline": None if self.fine_tunes else choices.baseline,
+            "baseline": choices.baseline if self.takes_baseline else None,
             "experts": experts if self.takes_experts else None,
             "balance": choices.balance,
         }
-        plan = plan_for(
-            self.task,
-            choices.train_size or None,
-            self.fine_tunes,
+        return self._plan_with(
+            size=choices.train_size or None,
+            fine_tuning=self.fine_tunes,
             tokens=choices.train_tokens if choices.task == "text" else None,
-            steps=choices.train_steps or None,
-            rate=float(choices.rate) if choices.rate else None,
             dropout=float(choices.dropout) if choices.dropout else None,
             schedule=choices.schedule,
-            seed=choices.train_seed,
             beta=float(choices.beta) if choices.beta and self.task == "preference" else None,
             **{"rank": choices.rank or None} if self.task in LORA_TASKS else shape,
         )
+
+    def _plan_with(self, **settings: Any) -> Plan:
+        choices = self.choices
+        steps, rate = choices.train_steps or None, float(choices.rate) if choices.rate else None
+        plan = plan_for(self.task, steps=steps, rate=rate, seed=choices.train_seed, **settings)
         return replace(plan, steps=min(plan.steps, limits().training_steps))
+
+    @property
+    def takes_baseline(self) -> bool:
+        return self.choices.task in ("mirror", "addition", "text", "translation")
 
     @property
     def takes_experts(self) -> bool:
@@ -224,6 +232,7 @@ class Form:
         marks = {
             "-no-positions": not plan.positions,
             f"-dk{plan.head_size}": plan.head_size,
+            "-careless": plan.reward != "right",
             "-experts": plan.experts,
             "-unbalanced": plan.experts and not plan.balance,
         }

@@ -6,6 +6,7 @@ from transformer.errors import InputError
 from transformer.model.lora import LoRALinear
 from transformer.scene.scene import tab_among
 from transformer.training import schedules, step
+from transformer.training.plan import REASONING_TASKS
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.common.selectors import layer_control
 from transformer.views.common.source import formula_and_code
@@ -41,6 +42,8 @@ from transformer.views.train.choices import TrainChoices
 from transformer.views.train.form import Form
 from transformer.views.train.preferences import set_up as preference_set_up
 from transformer.views.train.preferences import watch as preference_watch
+from transformer.views.train.reasoning import set_up as reasoning_set_up
+from transformer.views.train.reasoning import watch as reasoning_watch
 
 TABS = {"set-up": "Set up", "watch": "Watch", "saved": "Saved"}
 PATH_EXAMPLE = ["the", "keys", "to", "the", "door", "are"]
@@ -66,6 +69,8 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
     form = Form(choices, host.workspace)
     is_preference = form.task == "preference"
     words = preference_set_up.caption if is_preference else set_up_words.set_up
+    if form.task in REASONING_TASKS:
+        words = reasoning_set_up.caption
     caption = stages.CAPTION if choices.stages else words(form)
     switch = toggle("Show the stages of training an assistant", "stages", choices.stages)
     yield _heading(host, "set-up", caption, *saved_runs.visitor_notices(), beside=[switch])
@@ -74,7 +79,8 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
         return
     yield set_up.tasks(form)
     settings, data = set_up.settings(form, host.models), set_up.data(form, host, height=440)
-    if form.data == "own" and form.task == "translation":  # a table needs the room
+    is_own_table = form.data == "own" and form.task == "translation"
+    if is_own_table or form.task in REASONING_TASKS:  # Their rows need the room.
         yield side_by_side([13, 40], settings, data)
     elif is_preference:
         widths = [12, 30, 13] if form.data == "own" else [12, 26, 17]
@@ -118,6 +124,11 @@ def _preference_run(run: watch.Watch, host: Host) -> Views:
     host.ask_again(900 if run.is_replaying else 2000 if _is_busy(host) else None)
 
 
+def _reasoning_run(run: watch.Watch, host: Host) -> Views:
+    yield reasoning_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
+    host.ask_again(400 if run.is_replaying else 900 if _is_busy(host) else None)
+
+
 def _training_run(run: watch.Watch, host: Host) -> Views:
     host.show_scene(scene := run.scene())
     yield _heading(host, "watch", watch_words.watching(run), *run.notices())
@@ -155,7 +166,12 @@ def _training_run(run: watch.Watch, host: Host) -> Views:
     host.ask_again(250 if run.is_replaying else 900 if _is_busy(host) else None)
 
 
-WATCHED_AS = {"instruct": _tuning_run, "preference": _preference_run}
+WATCHED_AS = {
+    "instruct": _tuning_run,
+    "preference": _preference_run,
+    "reasoning": _reasoning_run,
+    "reward": _reasoning_run,
+}
 
 
 def _watch_tab(choices: TrainChoices, host: Host) -> Views:

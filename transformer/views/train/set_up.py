@@ -8,7 +8,7 @@ import torch
 from transformer.scene.models import Models
 from transformer.training.batch import UNSCORED
 from transformer.training.instructions import Instructions
-from transformer.training.plan import BASELINES, SIZES, TOKENS
+from transformer.training.plan import BASELINES, REASONING_TASKS, REWARDS, SIZES, TOKENS
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.schedules import SCHEDULES
 from transformer.views.common.refusals import model_offer
@@ -35,6 +35,7 @@ from transformer.views.train.choices import (
     TrainChoices,
 )
 from transformer.views.train.form import Form
+from transformer.views.train.reasoning import set_up as reasoning_set_up
 from transformer.work.limits import limits
 
 
@@ -57,12 +58,15 @@ CARDS = {
     "preference": Card(
         "Preferences", "two answers", "the better", "Teach a real model your taste."
     ),
+    "reasoning": Card("Reasoning", "3+9+4=", "326", "Write the working, then the answer."),
+    "reward": Card("Reward", "a try", "0 or 1", "Learn from a check of the answer."),
 }
 # What each setting is for, by its choice's name.
 HINTS = {
     "start_from": "The trained model that goes on learning from the new text.",
     "rank": "The thin side of the two matrices that are trained. A higher rank can learn more.",
     "beta": "With a higher β, the model is content with a smaller change, and so drifts less.",
+    "reward": "Which answers earn a reward. The model learns this, whatever you meant.",
     "train_size": "How many layers the model has, and how many numbers stand for each token.",
     "train_head_size": "How many numbers an attention head uses to compare two tokens.",
     "baseline": "Train other models on the same examples, to compare them.",
@@ -95,20 +99,23 @@ def settings(form: Form, models: Models) -> Description:
     sizes = {
         name: f"{size['layers']} layers, width {size['width']}" for name, size in SIZES.items()
     }
-    fields: list[Description] = []
+    fields, is_rewarded = list[Description](), form.task == "reward"
     if form.fine_tunes:
         bases = {name: name for name in form.bases()}
         bases.setdefault(form.base_name, f"{form.base_name[:40]} (not here)")
         fields.append(controls.select("Start from", "start_from", form.base_name, bases))
     elif plan.rank:
         fields.append(controls.select("Rank", "rank", plan.rank, sorted({*RANKS, plan.rank})))
+    elif is_rewarded:
+        fields.append(controls.select("Reward for", "reward", plan.reward, REWARDS))
     else:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
         head_sizes = sorted({*HEAD_SIZES, plan.d_head})
-        fields += [
-            controls.select("Head size (d_k)", "train_head_size", plan.d_head, head_sizes),
-            controls.select("Race it against", "baseline", plan.baseline, BASELINES),
-        ]
+        fields.append(
+            controls.select("Head size (d_k)", "train_head_size", plan.d_head, head_sizes)
+        )
+    if form.takes_baseline:
+        fields.append(controls.select("Race it against", "baseline", plan.baseline, BASELINES))
     if form.task == "preference":
         fields.append(controls.select("Restraint (β)", "beta", f"{plan.beta:g}", BETAS))
     if form.takes_experts:
@@ -125,11 +132,12 @@ def settings(form: Form, models: Models) -> Description:
             "Steps", "train_steps", plan.steps, (1, limits().training_steps), of=TrainChoices
         ),
         controls.select("Peak learning rate", "rate", f"{plan.rate:g}", RATES),
-        controls.select("Schedule", "schedule", plan.schedule, SCHEDULES),
-        controls.select("Dropout", "dropout", f"{plan.dropout:g}", DROPOUTS),
-        controls.number("Seed", "train_seed", plan.seed, of=TrainChoices),
     ]
-    if not (form.fine_tunes or plan.rank):
+    if not is_rewarded:
+        fields.append(controls.select("Schedule", "schedule", plan.schedule, SCHEDULES))
+        fields.append(controls.select("Dropout", "dropout", f"{plan.dropout:g}", DROPOUTS))
+    fields.append(controls.number("Seed", "train_seed", plan.seed, of=TrainChoices))
+    if not (form.fine_tunes or plan.rank or is_rewarded):
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
     fields = [controls.hinted(field, HINTS[field["name"]]) for field in fields]
     cannot = bool(form.data_problem or form.base_problem)
@@ -159,6 +167,8 @@ def _puzzle_rows(task: str) -> list[list[Description]]:
 def data(form: Form, host: Host, height: int) -> Views:
     if form.data:
         yield from own_data.preview(form, host, height)
+    elif form.task in REASONING_TASKS:
+        yield reasoning_set_up.data(form, height)
     else:
         title = "Each row is one example. The shaded part can be worked out from the rest"
         yield tables.chips("data", title, *_puzzle_rows(form.task), height=height, look="examples")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
-from transformer.analysis.heads import patterns
+from transformer.analysis.heads import patterns, working_scores
 from transformer.api import Model
 from transformer.device import FELL_BACK
 from transformer.experiments import DOWNLOAD
@@ -17,6 +17,7 @@ from transformer.scene.scene import Scene
 from transformer.scene.selection import Suggestion
 from transformer.text import counted
 from transformer.trace import read_inputs
+from transformer.training.plan import REASONING_TASKS
 from transformer.training.verdict import verdict
 from transformer.views.attention import patterns as attention
 from transformer.views.attention.choices import AttentionChoices
@@ -39,6 +40,7 @@ from transformer.views.train.choices import TrainChoices
 from transformer.work.jobs import QUEUE
 
 MIRROR_LINK = 11, 3  # a query in the middle of the second half, and the token that it must copy
+SECOND_TOTAL = 17  # the place of the final 2 in 3+9+4+1+0+7+7+2=32
 
 
 def duration(seconds: float) -> str:
@@ -55,6 +57,8 @@ def clearest_head(scene: Scene, task: str) -> tuple[int, int]:
     ).nan_to_num()
     if task == "mirror" and weights.shape[2] > max(MIRROR_LINK):
         clearness = weights[:, :, *MIRROR_LINK]
+    elif working := working_scores(scene.trace):
+        clearness = working["next-digit"].nan_to_num()
     else:
         # Measure how much a head's rows vary, so that one which always reads the same token loses.
         later_rows = weights[:, :, weights.shape[2] // 2 :]
@@ -136,6 +140,8 @@ class Watch:
         tokens = attention.suggest(scene, AttentionChoices()).tokens
         if self.history.plan.task == "mirror":  # the row by which the head was chosen
             tokens = {scene.stack: MIRROR_LINK[0]}
+        elif self.history.plan.task in REASONING_TASKS:
+            tokens = {scene.stack: SECOND_TOTAL}
         return with_suggestion(scene, Suggestion(tokens, head))
 
     def _status(self) -> str:
@@ -215,20 +221,15 @@ class Watch:
         problems = [problem(text) for text in found if text]
         return problems + snapshot_notices(experiment, self.wanted_step, "watched_step")
 
-    def timeline(self, scene: Scene) -> Description:
+    def opening(self, scene: Scene) -> dict[str, object]:
+        """The shared choices with which another page shows this snapshot, as it is shown here."""
         text, target = self._example_texts()
-        opened = go_to(
-            "attention",
-            model=TRAINED,
-            run=self.experiment.name,
-            snapshot=self.step,
-            text=text,
-            target=target or "",
-            part=scene.selection.part,
-            off="",
-            layer=scene.layer,
-            head=scene.head,
-        )
+        model = {"model": TRAINED, "run": self.experiment.name, "snapshot": self.step, "off": ""}
+        selection = {"part": scene.selection.part, "layer": scene.layer, "head": scene.head}
+        return {**model, "text": text, "target": target or "", **selection}
+
+    def timeline(self, scene: Scene) -> Description:
+        opened = go_to("attention", **self.opening(scene))
         stops = sorted(self.run.snapshots)
         row = [
             controls.slider(
@@ -275,7 +276,8 @@ def waiting(preparing: int) -> Description:
     if preparing:
         queue = f" You have asked for {preparing} runs, and each starts in its turn."
         return message(
-            "Preparing", f"The data is being split into tokens.{queue if preparing > 1 else ''}"
+            "Preparing",
+            f"The model and its data are being made ready.{queue if preparing > 1 else ''}",
         )
     text = "Choose a task and press Start. The run goes on while you use the other pages."
     return message("No run yet", text, button("Choose a task", choose(view="set-up"), primary=True))

@@ -1,0 +1,1 @@
+"""The Train page for chain of thought, and for learning from a reward."""
