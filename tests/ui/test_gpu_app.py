@@ -12,6 +12,7 @@ from tests.support.gpu import needs_gpu
 from tests.support.tabs import TEXT, tabs_of, until
 from tests.support.walk import events_in, pictures
 from transformer.device import choose_device
+from transformer.training.plan import LORA_TASKS
 from transformer.views.pages import PAGES
 from transformer.views.train.set_up import CARDS
 
@@ -108,7 +109,7 @@ def test_altered_models_and_further_passes_run_on_the_gpu(path, choices, servers
         assert products_on(servers[0]) > before
 
 
-@pytest.mark.parametrize("task", [task for task in CARDS if task != "instruct"])
+@pytest.mark.parametrize("task", [task for task in CARDS if task not in LORA_TASKS])
 def test_every_task_trains_on_the_gpu_as_on_the_cpu(task, servers):
     losses, before = [], products_on(servers[0])
     for server in servers:
@@ -197,4 +198,22 @@ def test_lora_trains_and_chats_on_the_gpu(module, tmp_path):
         with Client(gpu.port, "chat", visitor.cookie, model="trained") as visitor:
             visitor.act("go_on")
             assert visitor.view("chat")["reply"]
+        assert products_on(gpu) > before
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("module", GPUS)
+def test_preferences_are_sampled_trained_and_explained_on_the_gpu(module, tmp_path):
+    oracle.folder("smollm2"), oracle.release()
+    with (
+        serving(tmp_path, module, has_downloads=True) as gpu,
+        Client(gpu.port, "train", task="preference", data="clicks", train_steps=1) as visitor,
+    ):
+        until(visitor, lambda it: "is writing two answers" not in str(it.views))
+        assert "This is better." in str(visitor.views)
+        visitor.choose(data="pairs").act("start_run")
+        until(visitor, lambda it: "Finished" in (it.view("runs") or {}).get("status", ""))
+        before = products_on(gpu)
+        visitor.choose(preference_view="pair", watched_step=0, explain="pair_loss(0)[0]")
+        assert visitor.view("explanation")["value"] == pytest.approx(0.6931, abs=1e-4)
         assert products_on(gpu) > before

@@ -182,7 +182,7 @@ def test_a_file_is_previewed_and_its_columns_can_be_chosen():
 def test_the_stages_open_those_that_run_here():
     diagram = opened(stages=1).view("stages")
     stages = [*diagram["first"], *(stage for branch in diagram["branches"] for stage in branch)]
-    assert [each["title"] for each in stages if not each["task"]] == [
+    assert [each["title"] for each in stages if not each["event"]] == [
         "A reward model",
         "Reinforcement learning from human feedback (RLHF)",
     ]

@@ -210,5 +210,6 @@ PAGE = StandAlonePage(
     draw=draw,
     tabs=TABS,
     also_shows=("snapshot",),
+    history=("stages",),
     picks_for_itself=("watched", "head_picked"),
 )

@@ -52,7 +52,7 @@ BRANCHES = ((REWARD_MODEL, RLHF), (DPO,), (CHECKED_REWARDS,))
 
 
 def _described(stage: Stage) -> Description:
-    card = CARDS.get(stage.task)
+    card = CARDS[stage.task] if stage.task else None
     return stage._asdict() | {
         "opens": card and card.title,
         "event": card and choose(card=stage.task),
