@@ -4,7 +4,8 @@
 /** @typedef {{pixels: Uint8Array, width: number, side: number, columns: number, labels: string[]}} Patches See transformer/views/frame/images.py. */
 
 const ENLARGED = 4; // so that a saved picture, or any browser, shows the pixels as squares
-const QUOTED = /(“[^“”]*”)/;
+const MENTION = /(“[^“”]*”|[Tt]he patch in row \d+, column \d+)/;
+const AROUND_A_LABEL = /^“|”$|^[Tt]he patch in /g;
 
 /** @type {Patches | undefined} Those of the image on the screen. */
 let shown;
@@ -65,17 +66,18 @@ function withThumbnail(label, words) {
   if (!src) return words;
   const [both, name] = [document.createElement("span"), document.createElement("span")];
   both.className = "gf-patch";
-  // Where there is no room for the words, the style sheet hides them, and the image has the name.
-  const image = Object.assign(new Image(), { src, alt: label, title: label });
-  both.append(image, Object.assign(name, { textContent: words, ariaHidden: "true" }));
+  // In a row of tokens the style sheet hides a label's words, so there the image has the name.
+  const isAlone = words === label;
+  const image = Object.assign(new Image(), { src, alt: isAlone ? label : "", title: label });
+  both.append(image, Object.assign(name, { textContent: words, ariaHidden: String(isAlone) }));
   return both;
 }
 
 /**
- * A text that is a patch's label, or that quotes some, with a thumbnail before each.
+ * A text that is a patch's label, or that mentions some, with a thumbnail before each.
  * @type {(text: string) => (Node | string)[]}
  */
 export function withThumbnails(text) {
   if (!shown) return [text];
-  return text.split(QUOTED).map((part) => withThumbnail(part.replace(/^“(.*)”$/, "$1"), part));
+  return text.split(MENTION).map((part) => withThumbnail(part.replace(AROUND_A_LABEL, ""), part));
 }

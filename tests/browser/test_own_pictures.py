@@ -141,7 +141,7 @@ def test_thumbnails_follow_the_picture_into_axes_explanations_and_saved_files(st
     app = stranger(server).open("build", view="break", explain="encoder.0.resid_post[1,0]")
     upload(app, FROM_A_PHONE)
     with_own_picture(app)
-    explained = app.panel.get_by_alt_text(CORNERS[0], exact=True).first
+    explained = app.panel.get_by_title(CORNERS[0], exact=True).first
     assert are_near(colour_of(explained.get_attribute("src")), RED)
     for title in ("Before", "Guesses"):
         assert SECRET.encode() not in saved_from(app, title, "PNG").read()

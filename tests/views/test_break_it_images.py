@@ -48,3 +48,9 @@ def test_a_model_with_no_labels_offers_no_gradient(tmp_path):
     models = OneModel(save_tiny("dinov2", tmp_path))
     visit = Visit("build", "own", models, view="break", look="gradient")
     assert "the vector of" in finding(visit).lower() and "“look=gradient” is not" in visit.notices
+
+
+def test_an_explanation_of_the_reversed_picture_borrows_no_thumbnails():
+    visit, cell = Visit("build", "viewer", SmallModels()), "encoder.0.resid_post"
+    assert "is_of_another_image" not in visit.choose(explain=f"{cell}[1,0]").view("explanation")
+    assert visit.choose(explain=f"reversed({cell})[1,0]").view("explanation")["is_of_another_image"]

@@ -4,7 +4,7 @@ import { FONT } from "../axes.js";
 import { withKeys } from "../chart-keys.js";
 import { colour } from "../colours.js";
 import { el, refill, setBox } from "../dom.js";
-import { drawThumbnails, separateLabels } from "../point-labels.js";
+import { separateLabels } from "../point-labels.js";
 import { zoom } from "../projector.js";
 
 const page = /** @type {any} */ (window);
@@ -59,10 +59,7 @@ export function chart({ data, layout, height, alt }, { root, memory, signal, sen
     setBox(plot, size);
     // These are copies, because Plotly writes into what it is given.
     const figure = structuredClone([data, { ...layout, ...size, template: template() }]);
-    page.Plotly.react(plot, ...figure, { displayModeBar: false }).then(() => {
-      drawThumbnails(plot);
-      separateLabels(plot);
-    });
+    page.Plotly.react(plot, ...figure, { displayModeBar: false }).then(() => separateLabels(plot));
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
       if (points[0]?.customdata) send({ set: { explain: points[0].customdata } });

@@ -11,7 +11,7 @@ import { numberLink } from "./table.js";
 
 /** @typedef {(string | Figure)[]} Line */
 /** @typedef {{over: string, shown: {label: string, line: Line, value: Sendable}[], others: number, rest: Sendable, total: Sendable, picture: Picture}} Terms */
-/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, glosses: [string, string][], trail: [string, string][], offers: Control[]}} Explanation */
+/** @typedef {{cell: string, title: string, role: string, sentence: string, value: Sendable, edited: boolean, line: Line, result: Sendable | null, terms: Terms | null, row: Picture | null, note: string, compared: [string, string], verdict: string, glosses: [string, string][], trail: [string, string][], offers: Control[], is_of_another_image?: boolean}} Explanation */
 
 const LAST_CRUMBS = 4;
 /** @typedef {(cell: string) => void} Follow */
@@ -112,6 +112,7 @@ export function explanation(data, stage) {
   explained.publish(data.cell);
   signal.addEventListener("abort", () => explained.publish(null));
 
+  root.classList.toggle("gf-no-thumbnails", Boolean(data.is_of_another_image));
   const picture = terms?.picture ?? data.row;
   const figure = picture && figureFor(picture);
   const title = el(

@@ -18,7 +18,7 @@ def stack_control(scene: Scene, cross: bool = False) -> list[Description]:
 
 def layer_control(scene: Scene) -> Description:
     slider = controls.slider("Layer", "layer", scene.layer, scene.depth - 1)
-    return controls.hinted(slider, "The text goes through the layers in turn, from layer 0 on.")
+    return controls.hinted(slider, "The tokens go through the layers in turn, from layer 0 on.")
 
 
 def head_control(scene: Scene) -> Description:

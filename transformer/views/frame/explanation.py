@@ -35,8 +35,12 @@ def panel(scene: Scene, address: str, trail: Sequence[str], term: int | None) ->
     explanation = explain(scene.numbers, Cell.parse(address), term)
     working, entry = explanation.working, explanation.entry
     edits = parse_edits(scene.choices.edits) if scene.loaded.source.name == BY_HAND else {}
+    read = scene.numbers.locate(explanation.cell.name)[0].trace.inputs
+    # With its patches moved or covered, the image on the screen would lend the wrong thumbnails.
+    other_image = {"is_of_another_image": True} if read.pixels != scene.trace.inputs.pixels else {}
     return describe(
         "explanation",
+        **other_image,
         trail=[[cell, _short_name(scene, Cell.parse(cell).name)] for cell in trail],
         cell=address,
         offers=list(_offers(scene, explanation.cell)),

@@ -44,10 +44,11 @@ def saved_image_notices(scene: Scene) -> list[Description]:
     if scene.image and not scene.image.is_own:
         return [notice(f"{scene.image.title}. {scene.image.credit}.")]
     size = f"{scene.config.image_width} × {scene.config.image_height} pixels"
+    whose = "its author’s own picture" if scene.image else "the picture"
     return [
         notice(
-            f"This holds a copy of its author’s own picture, which the model read at {size}. It "
-            "has none of the picture’s metadata, such as its place, date or camera."
+            f"This page holds a copy of {whose}, as the model read it at {size}. It has none of "
+            "the picture’s metadata, such as its place, date or camera."
         )
     ]
 

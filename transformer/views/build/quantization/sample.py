@@ -65,7 +65,8 @@ def _labelling(scene: Scene) -> Sample:
     position = scene.predicted_at
     label = int(scene.numbers["unrounded(logits)"].read(position).argmax())
     task = "the label that it chose before rounding"
-    return Sample(scene.trace.inputs, Objective((position,), (label,)), "your text", task)
+    title = "this picture" if scene.config.reads_images else "your text"
+    return Sample(scene.trace.inputs, Objective((position,), (label,)), title, task)
 
 
 def _filling_gaps(scene: Scene, inputs: Inputs, title: str) -> Sample:
