@@ -228,8 +228,10 @@ function overlaid(data, stage) {
       const small = about.map((words) => words && el("small", {}, words));
       return [...tint.figures(place), capitalized(tint.nameOf(place)), ...small];
     },
-    press(spot) {
+    press(pressed) {
       const { name, rows, columns } = picture;
+      // A click's place is rounded, which is enough to miss the pixel that the tooltip names.
+      const spot = (isOfPixels && !isTouching() && stage.memory[kind].place) || pressed;
       const place = name && tint.placeAt(spot);
       const cell = place && cellName(picture, rows.places[place.row], columns.places[place.column]);
       const set = { ...frame.choosing(spot), ...(cell && { explain: cell }) };
