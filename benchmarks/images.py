@@ -121,7 +121,7 @@ def against_hugging_face(
 
 def engine() -> list[bool]:
     def trace(model: Model, file: bytes) -> float:
-        return seconds(lambda: model.trace(Image.open(io.BytesIO(file))))
+        return seconds(lambda: model.trace(file))
 
     met = []
     for name in THEIR_CLASSES:

@@ -93,7 +93,8 @@ export function draw(places, host) {
   const putBack = holdStill(`${first("page")?.title} ${first("lesson")?.place}`);
   makeRoomFor(longestRow(places.strip?.[0]), Boolean(places.target?.length));
   // A view's data is the same for any image, if it only names the patches.
-  if (usePatches(first("strip")?.patches)) for (const view of mounted.values()) view.data = null;
+  if (usePatches(first("strip")?.patches))
+    for (const view of mounted.values()) view.data = { ...view.data };
   // Views measure the room that they have, so none is drawn until all have been laid out.
   const changed = [...layOut(frame, filled, host)];
   const gone = [...mounted.values()].filter(({ root }) => !root.isConnected);

@@ -65,7 +65,7 @@ def test_pointing_asks_nothing_and_a_click_chooses_explains_and_saves(app, their
     assert len(app.settle().requests) == asked
 
     app.page.mouse.click(*photograph.point(3, 12))
-    assert app.settle().parameters["encoder_token"] == str(reader)
+    assert app.settle().parameters["token"] == str(reader)
     app.page.mouse.move(*reads.point(5, 9))
     assert app.hovered_value() == near(theirs[reader, position(5, 9)])
     app.page.mouse.click(*reads.point(5, 9))
@@ -91,7 +91,7 @@ def test_the_keyboard_reaches_every_patch_and_the_class_token(app, theirs):
     assert reads.title.inner_text() == "What the class token reads"
     for key in ("ArrowDown", "ArrowRight", "Enter"):
         app.page.keyboard.press(key)
-    assert app.settle().parameters["encoder_token"] == "2"
+    assert app.settle().parameters["token"] == "2"
     for key in ("Tab", "ArrowDown", "Enter"):
         app.page.keyboard.press(key)
     assert app.settle().verdict() == [near(theirs[2, position(1, 1)])] * 2
@@ -192,16 +192,17 @@ def test_a_notebooks_view_follows_the_pointer_and_holds_other_heads(app, small, 
 def test_the_overview_explains_a_patchs_share_and_opens_a_layer(app):
     view = app.open(model="dinov2").view("image_layers")
     pane = view.locator(".gf-pane").nth(9)
-    pane.locator("canvas").hover(position={"x": 1, "y": 1})
+    pane.locator("canvas").hover(position={"x": 3, "y": 3})
     expect(view).to_contain_text("The strongest curves of layer 9")
     share = app.hovered_value()
-    pane.locator("canvas").click(position={"x": 1, "y": 1})
+    pane.locator("canvas").click(position={"x": 3, "y": 3})
     assert app.settle().parameters["explain"] == "route(encoder.9.attn.out)[0,1]"
     assert app.verdict() == [near(share, 1e-6)] * 2 and not app.violations()
     assert not [
         lost for each in pictures_on(app) if each["id"] == "all-layers" for lost in lost_in(each)
     ]
     assert app.click("Open layer 9").view("overview").is_visible()
+    assert app.click("← All layers").go("Glossary").view("glossary").is_visible()
 
 
 @pytest.mark.exhaustive

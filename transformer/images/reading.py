@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from transformer.errors import InputError
 from transformer.images.limits import FORMAT_NAMES, MAX_BYTES, MAX_PIXELS, TOO_MANY_BYTES
@@ -86,7 +86,7 @@ def _as_viewed(image: Image.Image) -> Image.Image:
     except DAMAGE as error:
         raise InputError(f"This picture is damaged or cut short: {error}".strip()) from None
     # A new image has none of the old one's metadata: the camera, the time and perhaps the place.
-    on_white = Image.new("RGB", viewed.size, "white")
+    on_white = Image.new("RGB", viewed.size, "white" if opacity else None)
     on_white.paste(viewed, mask=opacity)
     return on_white
 
@@ -94,8 +94,9 @@ def _as_viewed(image: Image.Image) -> Image.Image:
 def _upright(image: Image.Image) -> Image.Image:
     """A camera stores the pixels as its sensor saw them, and notes in EXIF which way is up."""
     with suppress(*DAMAGE, TypeError):  # a viewer shows a picture whose EXIF it cannot read
-        return ImageOps.exif_transpose(image)
-    return image.copy()
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            return ImageOps.exif_transpose(image)
+    return image
 
 
 def _colours_and_opacity(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:

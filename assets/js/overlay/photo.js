@@ -39,6 +39,13 @@ export function drawPhoto(context, photo, { left, top, width, height }, look) {
   context.restore();
 }
 
+/** @type {(context: Pen, photo: Photo, position: number, box: Box) => void} */
+export function drawPatch(context, photo, position, { left, top, width, height }) {
+  const [{ x, y }, { patch }] = [spotOf(photo, position), photo];
+  const image = imageOfPhoto(photo);
+  context.drawImage(image, x * patch, y * patch, patch, patch, left, top, width, height);
+}
+
 /** @type {(photo: Photo, spot: Spot) => number} */
 export const positionAt = ({ first, columns }, { x, y }) => (x < 0 ? 0 : first + y * columns + x);
 

@@ -84,7 +84,7 @@ export function headers(band, named, showCaption, stage) {
   const corner = el(
     "span",
     { class: "gf-corner" },
-    el("b", {}, named ? band.stack : "text"),
+    el("b", {}, named ? band.stack : band.photo ? "patches" : "text"),
     el("small", {}, count),
   );
   return [put(corner, 0, band.top + 3, band.left - 10), ...groups, ...names];

@@ -6,7 +6,7 @@ import { hasStaggeredLabels, labelledLanes, spread } from "./lanes.js";
 
 /** @typedef {{caption: string, shape: string, link: PageLink}} StageCaption What the bar says about a stage. */
 /** @typedef {StageCaption & {stage: string, kind: "strip" | "attention" | "blocks", open: boolean, title: string, size: string, group: string, adds: boolean, on_branch: boolean, reads: string[] | null, picture: Picture}} Column */
-/** @typedef {{stack: string, tokens: Side, chosen: number, is_marked: boolean, columns: Column[]}} Band */
+/** @typedef {{stack: string, tokens: Side, photo: import("../overlay/photo.js").Photo | null, chosen: number, is_marked: boolean, columns: Column[]}} Band */
 /** @typedef {Column & {left: number, width: number, top: number, bottom: number, inset: [number, number], order: number, lanes: Lane[], keyLanes: Lane[], band: PlacedBand}} PlacedColumn */
 /** @typedef {Omit<Band, "columns"> & {top: number, lanesTop: number, trunkBottom: number, bottom: number, left: number, right: number, lanes: Lane[], columns: PlacedColumn[]}} PlacedBand */
 
@@ -120,7 +120,10 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
  * @returns {PlacedBand[]}
  */
 export function layOut(bands, width, height, ending) {
-  const labels = Math.max(...bands.map((band) => labelWidth(band.tokens)), 40);
+  const labels = Math.max(
+    ...bands.map((band) => labelWidth(band.tokens)),
+    bands[0].photo ? 52 : 40,
+  );
   const placed = placeAll(bands, 1.15 * labels + 16, width, height, ending);
   const staggered = placed.filter(hasStaggeredLabels).map(({ tokens }) => labelWidth(tokens));
   if (!staggered.length) return placed;

@@ -4,6 +4,7 @@ import { FONT, textsOf, widest } from "../axes.js";
 import { Raster, valueAt } from "../cells.js";
 import { colour, hatching } from "../colours.js";
 import { clamp, density } from "../dom.js";
+import { drawPatch } from "../overlay/photo.js";
 import { stripOf } from "./lanes.js";
 import { cellsOf, groupsOf, sourcesOf } from "./layout.js";
 import { curve, nameTrunk, paintFan, paintHandOver, paintTrunk, paintWires } from "./wires.js";
@@ -171,13 +172,27 @@ export class Painter {
     if (pitch >= 11)
       keys.forEach((key, at) => {
         const y = column.bottom + 19 + 11 * (at % lines);
-        pen.fillText(key, left + (at + 0.5) * pitch, y, lines * pitch - 2);
+        const [position, x] = [column.picture.columns.places[at], left + (at + 0.5) * pitch];
+        this.name(column.band, key, position, { x, y }, 11, lines * pitch - 2);
       });
     Object.assign(pen, { textAlign: "right", fillStyle: colour("muted") });
     textsOf(column.picture.rows).forEach((query, row) => {
       const lane = column.lanes[row];
-      if (lane.height > 11) pen.fillText(query, left - 3, lane.middle + 4, column.inset[0] - 4);
+      const [position, at] = [column.picture.rows.places[row], { x: left - 3, y: lane.middle + 4 }];
+      if (lane.height > 11) this.name(column.band, query, position, at, 11, column.inset[0] - 4);
     });
+  }
+
+  /**
+   * A token's label or a patch's thumbnail, aligned as the pen's text is.
+   * @type {(band: Band, text: string, position: number, at: {x: number, y: number}, size: number, room: number) => void}
+   */
+  name({ photo }, text, position, { x, y }, size, room) {
+    const { pen } = this;
+    if (!photo || position < photo.first) return pen.fillText(text, x, y, room);
+    const back = pen.textAlign === "left" ? 0 : pen.textAlign === "center" ? size / 2 : size;
+    const box = { left: x - back, top: y - 0.8 * size, width: size - 1, height: size - 1 };
+    drawPatch(pen, photo, position, box);
   }
 
   /**
@@ -210,7 +225,7 @@ export class Painter {
         const size = isLit(at) ? 12.5 : Math.min(12, height + 1);
         pen.font = `${isLit(at) ? 700 : 400} ${size}px ${FONT}`;
         pen.fillStyle = colour(isLit(at) ? "ink" : "muted");
-        pen.fillText(text, x, middle + size / 3, room - 6);
+        this.name(column.band, text, side.places[at], { x, y: middle + size / 3 }, size, room - 6);
       });
     Object.assign(pen, { globalAlpha: arrived, textAlign: "right" });
     label(column.picture.rows, column.lanes, from - 3, column.inset[0], (at) => at === reader);

@@ -72,7 +72,10 @@ class Steps:
         )
 
     def pattern(self, id: str, title: str) -> Picture:
-        return self.masked(self.by_query(id, self.view.name("pattern"), self.head, title=title))
+        drawn = self.by_query(id, self.view.name("pattern"), self.head, title=title)
+        if self.config.reads_images:  # among so many keys, nearly every share is small
+            drawn.scale = picture.scale_for(drawn.values, "positive")
+        return self.masked(drawn)
 
     def project(self) -> Views:
         query = self.by_query("queries", self.view.name("q"), self.head)
@@ -118,9 +121,9 @@ class Steps:
         yield tables.step("step-2", 2, "Compare", step_words.compare_text(self.view))
         has_room = self.chosen != "all" and config.scale_scores and len(self.keys) <= MAX_BARS
         height = self.height - BARS_HEIGHT if has_room else self.height
-        yield picture.row(
-            dots, "→", scaled, "→", masked, "→", self.pattern("softmax", "Softmax"), height=height
-        )
+        masking: list[Picture | str] = [] if config.reads_images else [masked, "→"]
+        softmax = self.pattern("softmax", "Softmax")
+        yield picture.row(dots, "→", scaled, "→", *masking, softmax, height=height)
         if has_room:
             yield self.with_and_without_scaling()
 

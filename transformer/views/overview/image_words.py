@@ -101,8 +101,8 @@ def one_layer(scene: Scene, drawn: Description) -> Caption:
             "The grey band is the residual stream, a running total for each token. A layer does "
             "not replace it: each branch works out a change, which is added where it says “add”.",
             "Each token makes a query (Q) that says what it looks for, a key (K) that it can be "
-            "found by, and a value (V) that it hands over, into the blend (Z). Feed-forward widens "
-            "the vector into many neurons (up), and narrows it again (down).",
+            "found by, and a value (V) that it hands over, into the blend. Feed-forward widens "
+            "the vector into many neurons, and narrows it again.",
         ],
         example=f"A patch shares its attention among all {len(pattern)} tokens, so an even share "
         f"is {percent(1 / len(pattern))}. The ribbons join only the rows that are drawn, which is "

@@ -10,6 +10,7 @@ from transformer.scene.scene import Scene
 from transformer.text import visible
 from transformer.trace.entry import HEAD, NEURON, Entry, tensor_name
 from transformer.views.common.links import link_into, link_to_tokens
+from transformer.views.common.patches import photo_of
 from transformer.views.common.selected import layer_stamp
 from transformer.views.components import Description, describe
 from transformer.views.components.picture import (
@@ -23,7 +24,7 @@ from transformer.views.components.picture import (
 )
 from transformer.views.feed_forward.pictures import most_active
 from transformer.views.overview.candidates import logit_gradients, prediction
-from transformer.views.overview.stages import ADD, BACKWARD, NORM, STAGES, Stage
+from transformer.views.overview.stages import ADD, BACKWARD, FOR_IMAGES, NORM, STAGES, Stage
 
 MAX_LANES = 64
 MAX_PATCH_LANES = 16  # a thumbnail needs more room than a word
@@ -86,6 +87,7 @@ class Band:
         return {
             "stack": self.stack,
             "tokens": self.token_side(),
+            "photo": photo_of(self.scene) if self.scene.config.reads_images else None,
             "chosen": self.token - self.lanes.start,
             "is_marked": self.stack in (self.scene.stack, self.scene.config.last_stack),
             "columns": [*before, *inside, *after],
@@ -113,6 +115,8 @@ class Band:
             return None
         title, page, caption = stage
         step, name = _in_any_layer(entry), self.shown(entry.name)
+        if self.scene.config.reads_images:
+            caption = FOR_IMAGES.get((entry.sublayer, entry.step), caption)
         caption = BACKWARD[title] if self.is_backward else caption
         is_open = self.open_stage == step
         *heads, down, across = entry.axes

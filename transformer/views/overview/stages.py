@@ -80,3 +80,11 @@ BACKWARD = {
     "narrow": "The branch’s result was simply added in, so it gets the whole gradient.",
     "add": "An addition hands its gradient to both of its parts, so it travels far along the band.",
 }
+# The captions that differ when the tokens are the patches of an image.
+FOR_IMAGES = {
+    ("embed", "token"): "Each patch’s pixels are multiplied by one matrix, which gives its vector.",
+    (
+        "embed",
+        "position",
+    ): "A second vector is added, which says where in the picture the patch is.",
+}

@@ -227,7 +227,7 @@ def odd_squares(scene: Scene, last: Tensor) -> str:
     key = 1 + int(last[scene.token, 1:].argmax())
     if scene.loaded.source.is_seeded or not is_read_by_all(last, key):
         return ""
-    return "Most patches read the strongest square on the right, as spare attention rests there."
+    return "Most patches read the strongest square on the right, so spare attention may rest there."
 
 
 def rollout(scene: Scene, rolled: Tensor) -> Caption:
