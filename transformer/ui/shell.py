@@ -9,9 +9,9 @@ from transformer.scene.settings import MAX_CHARACTERS
 from transformer.trace.recording import LONG_TEXT
 from transformer.ui import ahead, navigation
 from transformer.ui.changes import with_long_texts_apart
-from transformer.ui.image_box import image_box
 from transformer.ui.lessons import editor, player
 from transformer.ui.models import picker
+from transformer.ui.models.image_box import image_box
 from transformer.ui.models.shared import MODELS
 from transformer.ui.session import Session
 from transformer.views.components import Description, describe, listed, notice, notices

@@ -4,7 +4,7 @@ import { button, classes, el, fileButton, refill } from "../dom.js";
 import { addImage, ownImages, recallImages, removeImage, sendImage } from "../own-images.js";
 
 /** @typedef {import("../own-images.js").Choice} Choice */
-/** @typedef {{photographs: Choice[], chosen: string, own: Choice | null, is_missing: boolean, address: string, formats: string, max_bytes: number, too_large: string}} Images See transformer/ui/image_box.py. */
+/** @typedef {{photographs: Choice[], chosen: string, own: Choice | null, is_missing: boolean, address: string, formats: string, max_bytes: number, too_large: string}} Images See transformer/ui/models/image_box.py. */
 
 const ANY_IMAGE = "image/*,.heic,.heif"; // Windows does not count HEIC among its images
 const PRIVATE = "Only you can see it.";

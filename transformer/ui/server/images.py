@@ -10,7 +10,7 @@ from starlette.routing import Route
 from transformer.errors import InputError
 from transformer.experiments import IMAGES, own_images
 from transformer.images.limits import MAX_BYTES, TOO_MANY_BYTES
-from transformer.ui.image_box import described
+from transformer.ui.models.image_box import described
 from transformer.ui.visitor import visitor_in
 
 _decoder = ThreadPoolExecutor(1, "image")  # a large picture takes much memory while it is read
