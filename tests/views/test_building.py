@@ -8,6 +8,7 @@ from torch.utils.flop_counter import FlopCounterMode
 import transformer
 from tests.support import oracle
 from tests.support.explanations import walk
+from tests.support.image_models import noise
 from tests.support.oracle import ANIMAL, assert_close
 from transformer import InputError
 from transformer.analysis import breaking, sizing
@@ -83,11 +84,14 @@ def test_random_designs_build_size_trace_and_explain():
         model = chosen(model="built", recipe=str(recipe), text="I like zebras").model
         assert_sized_right(model.network)
         target = "so do you" if model.config.has_cross_attention else None
+        prompt, count = (noise(), 65) if model.config.reads_images else ("I like zebras", 3)
         with FlopCounterMode(display=False) as counter:
-            trace = model.trace("I like zebras", target, edits={"logits": lambda logits: logits})
-        assert counter.get_total_flops() == 3 * sizing.flops_per_token(model.config, 3)
+            trace = model.trace(prompt, target, edits={"logits": lambda logits: logits})
+        spared = 2 * model.config.d_patch * model.config.d_model  # a class token is not projected
+        flops = count * sizing.flops_per_token(model.config, count) - spared
+        assert counter.get_total_flops() == flops
         patterns = sum(trace[name].nbytes for name in trace.names if name.endswith("pattern"))
-        assert patterns == sizing.attention_bytes(model.config, 3)
+        assert patterns == sizing.attention_bytes(model.config, count)
         if model.config.kind == "decoder":
             decoder = Decoder(model.network, trace.inputs)
             decoder.logits_after([])

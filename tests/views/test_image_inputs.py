@@ -13,6 +13,7 @@ from tests.support.visitor import OneModel, Visit
 from transformer.checkpoints.weights import read_weight
 from transformer.images.photographs import PHOTOGRAPHS
 from transformer.images.reading import read_image
+from transformer.scene.recipe import PRESETS
 from transformer.views.common.phrases import figure
 from transformer.views.embeddings import image as embeddings
 from transformer.views.positions import image as positions
@@ -187,6 +188,31 @@ def test_the_diagram_has_the_patch_projection_and_the_class_token():
     )
     best = int(visit.scene.trace["next_logits"].argmax())
     assert f"label “label {best}”" in caption(visit)["finding"]
+
+
+@pytest.mark.parametrize("positions", ["learned", "sinusoidal", "rotary", "none"])
+def test_build_makes_an_image_model_with_nothing_downloaded(positions):
+    visit = Visit("build", "tiny", SmallModels(), text="kept")
+    visit.choose(draft=str(PRESETS["Vision Transformer"]), **{"draft.positions": positions})
+    (notice,) = next(view for view in visit.views[::-1] if view["view"] == "notices")["notices"]
+    assert "8 × 8 patches" in notice["text"]
+    visit.send(notice["buttons"][0]["event"])
+    assert len(visit.scene.trace.ids) == 65 and "image" in visit.link and "text" not in visit.link
+    assert_whole_caption(visit.choose(view="sizing"))
+    for path, tab in TABS:
+        visit.go(path, view=tab)
+        if path == "positions" and positions in ("rotary", "none"):
+            assert visit.view("message")["buttons"]
+        else:
+            assert_whole_caption(visit)
+    assert visit.choose(model="tiny").scene.choices.text == "kept"
+
+
+def test_an_untrained_twin_reads_the_same_patches_and_has_the_same_labels(small):
+    visit = Visit("build", "own", models := small("vit-oblong"))
+    visit.choose(model="built", recipe="stacks:images,like:own,positions:learned")
+    twin, original = visit.scene.config, models.model.config
+    assert (twin.patch_grid, twin.labels) == (original.patch_grid, original.labels)
 
 
 @pytest.mark.parametrize("path", ["tokens", "embeddings", "positions", "architecture"])

@@ -1,12 +1,12 @@
 """The design of a random Transformer, in a form short enough to go in a link."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote, unquote
 
 from transformer.analysis.sizing import padded_vocabulary
 from transformer.checkpoints.registry import Source
-from transformer.checkpoints.seeded import RANDOM_CONFIG
+from transformer.checkpoints.seeded import RANDOM_CONFIG, RANDOM_IMAGE_CONFIG
 from transformer.errors import InputError
 from transformer.model.config import Activation, Config, NormKind, NormPlace, Positions
 from transformer.scene.settings import Settings, between, one_of
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 
 # These sizes are listed here, so that a design can be sized without downloading a tokenizer.
 KNOWN_VOCABULARIES = {"words": len(OPEN_VOCABULARY), "gpt2": 50_257}
+IMAGES = "images"  # as `stacks`: an encoder that reads patches, and labels the picture
 SCALES = {"standard": 1.0, "small": 0.5, "large": 2.0, "unit": None}  # see seeded_transformer
 
 
 @dataclass
 class Recipe(Settings):
-    stacks: str = one_of("decoder", "encoder", "encoder-decoder")
+    stacks: str = one_of("decoder", "encoder", "encoder-decoder", IMAGES)
     layers: int = between(4, 1, 128)
     width: int = between(64, 2, 32_768)
     heads: int = between(4, 1, 128)
@@ -59,6 +60,8 @@ class Recipe(Settings):
     def twin_of(cls, name: str, config: Config) -> "Recipe":
         """The recipe for an untrained model with the same shape as this one."""
         twin = cls(like=name, tokenizer=name, tied=config.tied, stacks=config.kind)
+        if config.reads_images:
+            twin = cls(like=name, stacks=IMAGES)
         twin.update(
             {
                 "layers": max(config.stacks.values()),
@@ -76,15 +79,30 @@ class Recipe(Settings):
         )
         return twin
 
+    @property
+    def reads_images(self) -> bool:
+        return self.stacks == IMAGES
+
+    def model_copied(self, models: "Models") -> Source | None:
+        """The model named by `like`, unless it reads text and the design images, or the reverse."""
+        is_for_images = self.like in models.offers and models.described(self.like).reads_images
+        if not self.like or is_for_images != self.reads_images:
+            return None
+        is_ready = is_for_images and models.is_ready(self.like)
+        return models.offers[self.like] if is_ready else lender(models, self.like)
+
     def buildable(self, models: "Models") -> Config:
         """The design's config. Raises InputError if it cannot be built on this computer."""
         models.require_buildable(config := self.config(models))
-        if self.tokenizer != "words":
+        if self.tokenizer != "words" and not self.reads_images:
             lender(models, self.tokenizer)
         return config
 
     def config(self, models: "Models") -> Config:
-        like = models.config_of(lender(models, self.like)) if self.like else None
+        source = self.model_copied(models)
+        like = models.config_of(source) if source else None
+        if self.reads_images:
+            return self._with_layers(like or RANDOM_IMAGE_CONFIG, encoder_layers=self.layers)
         vocabulary = KNOWN_VOCABULARIES.get(self.tokenizer) or (
             models.config_of(lender(models, self.tokenizer)).vocab_size
         )
@@ -92,12 +110,27 @@ class Recipe(Settings):
         depths = dict.fromkeys(self.stacks.split("-"), self.layers)
         if like and like.kind == self.stacks and self.layers == max(like.stacks.values()):
             depths = like.stacks  # its two stacks may differ in depth
-        heads_per_kv_head = base.n_heads // base.n_kv_heads
-        return replace(
+        return self._with_layers(
             base,
             vocab_size=padded_vocabulary(vocabulary) if self.pad else vocabulary,
             encoder_layers=depths.get("encoder", 0),
             decoder_layers=depths.get("decoder", 0),
+            parallel=base.parallel and self.place == "pre" and len(depths) == 1,
+            labels=(),
+            labelled="each",
+            pooler=None,
+            pooling=base.pooling if len(depths) == 1 else "none",
+            pad_id=None,  # the design may have another tokenizer
+            pad_position=False,
+            target_table=base.target_table and len(depths) == 2,
+            tied=self.tied,
+        )
+
+    def _with_layers(self, base: Config, **others: Any) -> Config:
+        """The base, with the design's layers in place of its own, and with these other changes."""
+        heads_per_kv_head = base.n_heads // base.n_kv_heads
+        return replace(
+            base,
             d_model=self.width,
             n_heads=self.heads,
             n_kv_heads=self.heads
@@ -108,20 +141,12 @@ class Recipe(Settings):
             experts=self.experts,
             experts_per_token=min(self.chosen, self.experts),
             mlp_bias=base.mlp_bias and not self.experts,
-            parallel=base.parallel and self.place == "pre" and len(depths) == 1,
-            labels=(),
-            labelled="each",
-            pooler=None,
-            pooling=base.pooling if len(depths) == 1 else "none",
-            pad_id=None,  # the design may have another tokenizer
-            pad_position=False,
-            target_table=base.target_table and len(depths) == 2,
             positions=cast(Positions, self.positions),
             norm=cast(NormKind, self.norm),
             norm_place=cast(NormPlace, self.place),
             activation=cast(Activation, self.activation),
-            tied=self.tied,
             rotary_slowdown=base.rotary_slowdown if self.head_size == base.d_head else None,
+            **others,
         )
 
 
@@ -151,6 +176,7 @@ PRESETS = {
         tied=True,
     ),
     "Mixture of experts": Recipe(mlp=128, experts=8),
+    "Vision Transformer": Recipe(stacks=IMAGES, positions="learned"),
     "Billions of weights": Recipe(
         layers=32,
         width=4096,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from transformer.api import Model
 from transformer.by_hand import tutorial
-from transformer.checkpoints.registry import SHORT_NAMES
+from transformer.checkpoints.registry import IMAGE_CLASSIFIER, SHORT_NAMES, Source
 from transformer.checkpoints.seeded import seeded_transformer
 from transformer.scene.altered import without_heads, without_parts
 from transformer.scene.choices import Choices
@@ -33,14 +33,24 @@ def _tokenizer_for(models: Models, recipe: Recipe) -> Tokenizer:
     return tokenizer
 
 
+def built_source(models: Models, choices: Choices) -> Source:
+    source = models.offers[BUILT]
+    reads_images = Recipe.parse(choices.recipe).reads_images
+    return replace(source, kind=IMAGE_CLASSIFIER) if reads_images else source
+
+
 def built(models: Models, choices: Choices) -> LoadedModel:
     recipe = Recipe.parse(choices.recipe)
 
     def build() -> Model:
         network = seeded_transformer(recipe.buildable(models), recipe.seed, SCALES[recipe.init])
+        if recipe.reads_images:
+            from transformer.images.preprocessing import ImageProcessor  # it imports Pillow
+
+            return Model(network, ImageProcessor(network.config))
         return Model(network, _tokenizer_for(models, recipe))
 
-    return models.keep(models.offers[BUILT], (BUILT, str(recipe)), build)
+    return models.keep(built_source(models, choices), (BUILT, str(recipe)), build)
 
 
 def with_words_of(loaded: LoadedModel, text: str) -> LoadedModel:

@@ -27,7 +27,7 @@ from transformer.scene.choices import (
     PageChoices,
 )
 from transformer.scene.following import followed_cell
-from transformer.scene.models import TRAINED, LoadedModel, Models
+from transformer.scene.models import BUILT, TRAINED, LoadedModel, Models
 from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Trace
 from transformer.views.components import Description
@@ -191,6 +191,8 @@ class Visit:
             with suppress(InputError):  # opening it says why there is no such run
                 experiment = self.workspace.require(choices.run)
                 return source_for(experiment, experiment.run.step_near(choices.snapshot))
+        if choices.model == BUILT:
+            return variants.built_source(self.models, choices)
         return self.models.described(choices.model)
 
     def reads_images(self, choices: Choices) -> bool:

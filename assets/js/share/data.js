@@ -125,7 +125,7 @@ export const READERS = {
   /** A photograph with no numbers over it is saved as its pixels. */
   overlay({ data: { photo, painting } }) {
     const [height, width] = [photo.pixels.length / 3 / photo.width, photo.width];
-    const [rows, columns] = [countedSide("row", height), countedSide("column", width)];
+    const [rows, columns] = [countedSide("pixel row", height), countedSide("pixel column", width)];
     const channels = ["red", "green", "blue"].map((name, channel) => {
       const levels = new Float32Array(height * width);
       for (const at of levels.keys()) levels[at] = photo.pixels[3 * at + channel];
@@ -266,6 +266,7 @@ export const READERS = {
       Sizes: sizes.map(([size, paper, own]) => ({
         ...{ size, "the paper": paper },
         "this model": fieldOf(own),
+        "the paper's model": "the 2017 original",
       })),
       Stacks: stacks.map(([stack, { depth, text }]) => ({ stack, layers: depth, reads: text })),
       Boxes: boxes.map(({ stack, name, tensor = "", shape = "", differs }) => ({

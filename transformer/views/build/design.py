@@ -12,7 +12,7 @@ from transformer.errors import InputError
 from transformer.model import Config
 from transformer.scene.choices import Choices
 from transformer.scene.models import BUILT, TRAINED, LoadedModel, Models
-from transformer.scene.recipe import PRESETS, Recipe
+from transformer.scene.recipe import IMAGES, PRESETS, Recipe
 from transformer.scene.scene import Scene
 from transformer.views.build.choices import BuildChoices, spell_draft
 from transformer.views.components import (
@@ -39,6 +39,7 @@ OPTIONS = {
         "decoder": "Decoder, to continue a text",
         "encoder": "Encoder, to fill in gaps",
         "encoder-decoder": "Both, to translate",
+        IMAGES: "Encoder, to label a picture",
     },
     "positions": {
         "sinusoidal": "Fixed waves (sinusoidal)",
@@ -88,6 +89,7 @@ def forms(models: Models, draft: Recipe) -> tuple[Description, Description]:
     def number(label: str, name: str) -> Description:
         return controls.number(label, f"draft.{name}", getattr(draft, name), Recipe.range_of(name))
 
+    for_text_only = {"disabled": draft.reads_images}
     sizes = controls.row(
         select("Stacks of layers", "stacks"),
         number("Layers per stack", "layers"),
@@ -107,9 +109,11 @@ def forms(models: Models, draft: Recipe) -> tuple[Description, Description]:
         select("Where the norm goes", "place"),
         select("Size of the random starting weights", "init"),
         number("Random seed", "seed"),
-        select("Tokenizer", "tokenizer"),
-        controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad),
-        controls.toggle("Reuse the token table as the output layer", "draft.tied", draft.tied),
+        select("Tokenizer", "tokenizer") | for_text_only,
+        controls.toggle("Pad the vocabulary to a multiple of 64", "draft.pad", draft.pad)
+        | for_text_only,
+        controls.toggle("Reuse the token table as the output layer", "draft.tied", draft.tied)
+        | for_text_only,
         look="form",
         key="finer-points",
     )
@@ -118,7 +122,7 @@ def forms(models: Models, draft: Recipe) -> tuple[Description, Description]:
 def readiness(models: Models, shared: Choices, draft: Recipe) -> Description:
     """The notice beside the Build button: whether the design is built, or why it cannot be."""
     try:
-        draft.buildable(models)
+        config = draft.buildable(models)
     except InputError as error:
         return problem(str(error), button("Build", {}, primary=True, disabled=True))
     fewer = ""
@@ -129,12 +133,15 @@ def readiness(models: Models, shared: Choices, draft: Recipe) -> Description:
     if shared.model == BUILT and Recipe.parse(shared.recipe) == draft:
         text = f"This is now the model on every page, and this page's link rebuilds it.{fewer}"
         return notice(text, button("See inside it", controls.go_to(""), primary=True))
-    text = f"Press Build to run this design, untrained, on your text.{fewer}"
-    if draft.tokenizer == "words":
+    prompt = "a picture" if draft.reads_images else "your text"
+    text = f"Press Build to run this design, untrained, on {prompt}.{fewer}"
+    if config.reads_images:
+        rows, columns = config.patch_grid
+        text += f" It cuts the picture into {rows} × {columns} patches, which are its tokens."
+    elif draft.tokenizer == "words":
         text += " Its vocabulary is a short list of words, so its token table is small."
-    if draft.like:
-        lender = models.on_disk()[draft.like].title
-        text += f" Whatever the form does not ask is copied from {lender}."
+    if copied := draft.model_copied(models):
+        text += f" Whatever the form does not ask is copied from {copied.title}."
     return notice(text, button("Build", choose(model=BUILT, recipe=str(draft)), primary=True))
 
 
@@ -151,7 +158,7 @@ def draft_sizing(config: Config) -> Views:
     yield further(stamped(growth(config, 200), stamp))
 
 
-def draft_padding(models: Models, draft: Recipe, config: Config) -> Description:
+def draft_padding(models: Models, draft: Recipe, config: Config) -> Description | None:
     return padding(config, replace(draft, pad=False).config(models).vocab_size)
 
 
@@ -180,10 +187,15 @@ def count_in_words(count: int) -> str:
     return f"{count:,}"
 
 
+def prompt_of(config: Config) -> str:
+    return "picture" if config.reads_images else "text"
+
+
 def parts(config: Config) -> Iterator[Description]:
     parts = sizing.parameters_by_part(config)
     total = sum(parts.values())
-    idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, SHORT_TEXT)
+    length = config.context if config.reads_images else SHORT_TEXT
+    idle, flops = sizing.idle_parameters(config), sizing.flops_per_token(config, length)
     memory = sizing.weight_bytes(config)
 
     def how_many(count: int) -> Description:
@@ -197,11 +209,12 @@ def parts(config: Config) -> Iterator[Description]:
             tables.amount(memory, size_in_words(memory)),
             f"of memory, at {sizing.FLOAT_BYTES} bytes each",
         ),
-        (how_many(flops), f"operations per token, if a text has {SHORT_TEXT} tokens"),
+        (how_many(flops), f"operations per token, if a {prompt_of(config)} has {length} tokens"),
     )
     # A part with next to no parameters would look like a mistake.
+    reuse = " (reuses the token table)" if config.tied else ""
     remarks = {
-        "output layer": " (reuses the token table)" if config.tied else "",
+        "output layer": reuse if config.predicts else " (none)",
         "position and segment tables": "" if parts["position and segment tables"] else " (none)",
     }
     rows = [
@@ -223,7 +236,9 @@ def parts(config: Config) -> Iterator[Description]:
     )
 
 
-def padding(config: Config, unpadded: int) -> Description:
+def padding(config: Config, unpadded: int) -> Description | None:
+    if config.reads_images:  # it has no vocabulary
+        return None
     rows = sizing.padded_vocabulary(unpadded)
     table = size_in_words(sizing.FLOAT_BYTES * rows * config.d_model)
     change = f"This one’s {unpadded:,} would be padded to {rows:,}, for a token table of {table}."
@@ -261,7 +276,9 @@ def growth(config: Config, height: int) -> Description:
     data.append(charts.series("parameters", LENGTHS, weights, charts.QUIET))
     ticks = [10**power for power in range(3, 19, 3)]
     y = charts.log_axis("memory", tickvals=ticks, ticktext=[*map(size_in_words, ticks)])
-    return _length_chart("growth", "How memory grows with the text", data, y, config, height)
+    return _length_chart(
+        "growth", f"How memory grows with the {prompt_of(config)}", data, y, config, height
+    )
 
 
 def flops(config: Config, height: int) -> Description:
@@ -271,5 +288,6 @@ def flops(config: Config, height: int) -> Description:
     ticks = [*range(0, most + 1, unit if most < 5 * unit else 2 * unit)]
     y: Description = {"title": "operations (FLOPs)", "rangemode": "tozero"}
     y |= {"tickvals": ticks, "ticktext": [*map(count_in_words, ticks)]}
-    title = "In a longer text, each token takes more arithmetic"
+    longer = "larger picture" if config.reads_images else "longer text"
+    title = f"In a {longer}, each token takes more arithmetic"
     return _length_chart("flops", title, data, y, config, height)

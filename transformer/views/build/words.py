@@ -6,13 +6,14 @@ from transformer.analysis import sizing
 from transformer.checkpoints.memory import size_in_words
 from transformer.model import Config
 from transformer.text import counted
-from transformer.views.build.design import count_in_words
+from transformer.views.build.design import count_in_words, prompt_of
 from transformer.views.common.phrases import percent
 from transformer.views.components import Caption
 
 # The keys are those of `sizing.parameters_by_part`.
 PARTS = {
     "token table": "the token table, which gives each token its numbers",
+    "patch projection and class token": "the patch projection, which turns pixels into vectors",
     "position and segment tables": "the tables that tell each token its place",
     "attention": "attention, where tokens read each other",
     "feed-forward": "the feed-forward layers, which work on each token alone",
@@ -23,6 +24,12 @@ PARAMETERS = (
     "A parameter, or weight, is one number that training adjusts. A token is a word or a piece of "
     "one, and the token table holds a vector, or list of numbers, for each. In every layer, "
     "attention lets tokens read each other, and a feed-forward step then works on each token alone."
+)
+IMAGE_PARAMETERS = (
+    "A parameter, or weight, is one number that training adjusts. Here a token is a patch, or "
+    "small square, of a picture. The patch projection turns its pixels into a vector, or list of "
+    "numbers. In every layer, attention lets tokens read each other, and a feed-forward step then "
+    "works on each token alone."
 )
 COSTS = (
     "A FLOP is one multiplication or addition. Attention compares every token with every other, "
@@ -42,7 +49,18 @@ def _parameters(config: Config) -> str:
     return f"{count_in_words(sum(sizing.parameters_by_part(config).values()))} parameters"
 
 
+def _about_parameters(config: Config | None) -> str:
+    return IMAGE_PARAMETERS if config and config.reads_images else PARAMETERS
+
+
 def _token_table(config: Config) -> str:
+    if config.reads_images:
+        return (
+            f"The patch projection turns {config.d_patch:,} numbers of a patch into "
+            f"{config.d_model:,}, with a weight for each pair. That makes "
+            f"{config.d_patch * config.d_model:,} parameters. Its bias and the class token, which "
+            f"stands for the whole picture, add {config.d_model:,} each."
+        )
     count = sizing.parameters_by_part(config)["token table"]
     twice = " There is one such table for each language, so × 2." if config.target_table else ""
     return (
@@ -65,7 +83,7 @@ def design(config: Config | None) -> Caption:
         if config
         else "Press “Small” to start again from a design that works.",
         guide=[
-            PARAMETERS,
+            _about_parameters(config),
             "A head is one of several attentions that run side by side. With experts, a layer has "
             "several feed-forward steps and sends each token to only a few. The seed picks the "
             "random numbers that the weights start from, so the same seed builds the same model.",
@@ -84,14 +102,14 @@ def size(title: str, config: Config) -> Caption:
         finding=f"{title} has {_parameters(config)} (learned numbers), which fill "
         f"{size_in_words(weights)}. {_largest_part(config)}",
         reading="The table counts the parameters in each part. The charts show how memory and "
-        "arithmetic grow as a text gets longer.",
+        f"arithmetic grow as a {prompt_of(config)} gets more tokens.",
         to_try="Choose another model beside “Show the size of”.",
         guide=[
-            PARAMETERS,
+            _about_parameters(config),
             COSTS,
             "On a log scale, each step along an axis multiplies by the same amount. At about "
             f"{counted(crossing, 'token')}, attention would take as much memory as all the "
-            "parameters. None of this depends on your text.",
+            f"parameters. None of this depends on your {prompt_of(config)}.",
         ],
         example=_token_table(config),
     )

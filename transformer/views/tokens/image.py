@@ -88,7 +88,6 @@ def normalized(scene: Scene, position: int) -> list[Picture]:
     for channel, colour in enumerate(CHANNELS):
         title = f"3. Normalize its {colour}" if channel == 0 else f"… its {colour}"
         one = picture.matrix(numbers, NORMALIZED, channel, rows=rows, columns=columns, title=title)
-        one.rows.title, one.columns.title = "row", "column"
         drawn.append(replace(one, scale=scale, shape="", id=f"normalized-{colour}"))
     return drawn
 
