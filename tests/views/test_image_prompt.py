@@ -186,3 +186,10 @@ def test_the_app_imports_nothing_that_reads_images_until_one_is_read():
         "print({'pillow_heif', 'PIL.ImageCms', 'transformer.images.reading'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_an_image_model_can_be_rounded_and_lose_heads_on_every_page():
+    plain = opened().scene.trace["logits"]
+    for change in ({"rounded": 1}, {"ablated": "0.1", "ablation": "mean"}, {"off": "mlp"}):
+        visit = opened(**change)
+        assert visit.notices and not torch.equal(visit.scene.trace["logits"], plain)

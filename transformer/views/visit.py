@@ -17,7 +17,6 @@ from transformer.experiments import own_images
 from transformer.experiments.trained import snapshot_model, source_for
 from transformer.experiments.workspace import Workspace, workspace_of
 from transformer.scene import opening, prompt, variants
-from transformer.scene.altered import without_heads, without_parts
 from transformer.scene.choices import (
     LOSS_CHOICES,
     PROMPT_CHOICES,
@@ -206,11 +205,6 @@ class Visit:
             plain = snapshot_model(self.models, experiment, choices.snapshot)
         else:
             plain = variants.plain(self.models, choices)
-        if plain.model.config.reads_images:  # it has no words to learn
-            broken = without_parts(plain, choices)
-            whole = without_heads(plain, choices) if broken.off else None
-            self.opened.loaded = replace(without_heads(broken, choices), with_every_part=whole)
-            return self.opened.loaded
         # Include the other pages' default texts, so that a whole-word vocabulary is the same on
         # all.
         texts = (
