@@ -138,3 +138,25 @@ def test_positions_follows_the_marked_token(visit):
     assert "“will” match just as well at 22 and 23 as at 0 and 1" in finding(scores)
     assert f"both framed cells say {moved}." in finding(scores)
     assert scores.picture("The score")["framed"] == [[1, 0], [23, 22]]
+
+
+def test_both_clocks_show_the_angle_that_leads_to_the_framed_score(visit):
+    page = visit("positions", view="rotary", layer=9, head=8, dimension=3)
+    q, k = (page.scene.trace[f"decoder.9.attn.{each}"][8, 9, [3, 35]].tolist() for each in "qk")
+    speed = 10_000 ** (-3 / 32)
+    for id, at in (("dial", 0), ("later", 22)):
+        wedge, *hands = page.chart(id)
+        query, key = (complex(hand["x"][1], hand["y"][1]) for hand in hands)
+        assert query == pytest.approx(complex(*q) * numpy.exp(1j * speed * (at + 1)), abs=1e-4)
+        assert key == pytest.approx(complex(*k) * numpy.exp(1j * speed * at), abs=1e-4)
+        assert f"{abs(numpy.angle(query / key, deg=True)):.0f}°" in wedge["name"]
+        own = query.real * key.real + query.imag * key.imag
+        rest = page.cell("The score", at + 1, at) - own
+        assert f"= {figure(own)}. The other numbers add {figure(rest)}," in page.words("note")
+
+
+def test_every_scheme_with_positions_outlines_the_marked_token(visit):
+    page = visit("positions", view="schemes", token=6)
+    for title in ("columns sorted", "Sinusoidal", "Rotary"):
+        rows = page.picture(title)["rows"]
+        assert rows["chosen"] == 6 and 6 in rows["places"]

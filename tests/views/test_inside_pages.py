@@ -94,7 +94,7 @@ def test_word_arithmetic_shows_successes_and_failures():
 def test_positions():
     table = weight("wpe.weight")
     page = (
-        Reader("positions", text=TEXT).set("Length", 20).set("Vector size", 16).set("Slowness", 100)
+        Reader("positions", text=TEXT).set("Length", 20).set("Wave count", 16).set("Slowness", 100)
     )
     assert page.link["base"] == "100" and page.picture("Sinusoidal")["shape"] == "[20, 16]"
     assert page.cell("as stored", 3, 5) == near(table[3, 5])

@@ -22,7 +22,7 @@ from transformer.views.components import (
 )
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
-from transformer.views.positions import image, pictures, words
+from transformer.views.positions import clocks, image, pictures, words
 from transformer.views.positions.choices import PositionChoices
 
 TABS = {
@@ -43,7 +43,7 @@ def _stack_control(scene: Scene) -> list[Description]:
 def _tables_tab(scene: Scene, choices: PositionChoices) -> Views:
     table, *waves_in_it = pictures.own_with_waves(scene, choices)
     sliders, sinusoid = pictures.sinusoid_controls(choices), pictures.sinusoid(scene, choices)
-    yield heading(words.tables(scene, choices), *_stack_control(scene), *sliders)
+    yield heading(words.tables(scene, choices, table), *_stack_control(scene), *sliders)
     yield picture.row(replace(table, id="own"), *waves_in_it, sinusoid, height=525)
 
 
@@ -88,9 +88,9 @@ def _rotary_tab(scene: Scene, choices: PositionChoices) -> Views:
     chosen, last = pictures.pair_of(scene, choices), scene.config.d_rotary // 2 - 1
     pair = controls.slider("Pair", "dimension", chosen, last, of=PositionChoices)
     scores = pictures.slid(scene)
-    caption = words.rotation(scene, choices, scores)
+    caption = words.rotation(scene, scores)
     yield heading(caption, layer_control(scene), head_control(scene), pair)
-    yield side_by_side(2, pictures.dial(scene, choices), picture.row(scores, height=525))
+    yield side_by_side(2, clocks.clocks(scene, chosen, scores), picture.row(scores, height=525))
 
 
 DRAW_TAB = {

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import torch
 
 from transformer.analysis import Cell, Numbers, parse
-from transformer.analysis.derived_attention import turned_everywhere
 from transformer.analysis.derived_vectors import describe_weight, position_count
 from transformer.analysis.quantity import Quantity
 from transformer.checkpoints.registry import SHORT_NAMES
@@ -15,7 +14,6 @@ from transformer.errors import InputError
 from transformer.model import Config
 from transformer.model.positions import distance_buckets
 from transformer.scene.scene import Scene, top
-from transformer.trace.catalogue import unturned_step
 from transformer.views.common.phrases import figure
 from transformer.views.common.refusals import model_offer
 from transformer.views.components import Description, charts, message, picture
@@ -25,7 +23,6 @@ from transformer.views.components.provenance import NO_MODEL, Provenance, of_ten
 from transformer.views.positions.choices import PositionChoices
 
 BASES = (2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
-DIAL_POSITIONS, NAMED_POSITIONS = 12, 4
 SLID_POSITIONS = 24
 SCHEME_HEIGHT, STORED_HEIGHT = 515, 300
 FLAT = 0.1  # a curve looks flat if it moves less than this share of what the liveliest one does
@@ -53,7 +50,7 @@ BORROWED = {lender.table: lender for lender in LENDERS.values()}
 def sinusoid_controls(choices: PositionChoices) -> list[Description]:
     return [
         slider("Length", "length", choices.length, of=PositionChoices),
-        slider("Vector size", "width", choices.width, step=2, of=PositionChoices),
+        slider("Wave count", "width", choices.width, step=2, of=PositionChoices),
         slider("Slowness", "base", choices.base, stops=BASES, of=PositionChoices),
     ]
 
@@ -87,14 +84,16 @@ def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     phase = spectrum.angle().gather(0, frequency[None])[0]
     # Fastest first. Phases span 2π, which is under 7, so they only break ties.
     columns = moving[(phase / 7 - frequency).argsort()].tolist()
-    rows = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
+    spaced = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
+    rows = sorted({*spaced, min(scene.token, len(stored) - 1)})
     title = f"Learned, with its columns sorted ({owner})"
     drawn = picture.matrix(
         scene.numbers, name, rows=rows, columns=columns, title=title, id="learned-waves"
     )
     # The columns are numbered by rank, and the colours are relative, so neither has a true size.
-    drawn.shape, drawn.rows.labels = "", [*map(str, rows)]
-    drawn.columns.title, drawn.columns.size = "liveliest columns, fastest first", len(columns)
+    drawn.shape, drawn.rows.labels, drawn.rows.ticks = "", [*map(str, rows)], rows
+    drawn.rows.chosen = scene.token if scene.token in rows else None
+    drawn.columns.title, drawn.columns.size = "the columns that vary most", len(columns)
     drawn.columns.ticks = [*range(len(columns))]
     drawn.scale.limit, drawn.scale.words = 2.0, ("low for its column", "high")
     return drawn
@@ -121,6 +120,7 @@ def rotary(scene: Scene, choices: PositionChoices) -> Picture:
     name = f"turns({choices.length},{'own' if is_own else f'{choices.width},{choices.base}'})"
     title = f"Rotary turns ({scene.loaded.source.title})" if is_own else "Rotary turns (RoPE)"
     drawn = picture.matrix(scene.numbers, name, title=title, id="rotary")
+    drawn.scale.words = ("half a turn", "not turned")
     return drawn if is_own else replace(drawn, provenance=NO_MODEL)
 
 
@@ -187,8 +187,7 @@ def scheme_of(scene: Scene, choices: PositionChoices, scheme: str) -> Descriptio
     if scheme == "learned":
         return picture.row(own_with_waves(scene, choices)[-1], height=SCHEME_HEIGHT)
     draw = {"sinusoidal": sinusoid, "rotary": rotary}.get(scheme, own)
-    drawn, is_own = draw(scene, choices), scheme == scene.config.positions
-    return picture.row(with_token_marked(scene, drawn) if is_own else drawn, height=SCHEME_HEIGHT)
+    return picture.row(with_token_marked(scene, draw(scene, choices)), height=SCHEME_HEIGHT)
 
 
 def stored_table(scene: Scene, choices: PositionChoices) -> Description | None:
@@ -339,39 +338,3 @@ def slid(scene: Scene, length: int = SLID_POSITIONS) -> Picture:
 
 def pair_of(scene: Scene, choices: PositionChoices) -> int:
     return min(choices.dimension, scene.config.d_rotary // 2 - 1)
-
-
-def dial(scene: Scene, choices: PositionChoices) -> Description:
-    """One pair of dimensions of the chosen query and key, rotated to each position in turn."""
-    config, pair, half = scene.config, pair_of(scene, choices), scene.config.d_rotary // 2
-    token, data = charts.escaped(scene.token_name), []
-    hands = (
-        ("q", scene.head, charts.QUERY, f"what {token} looks for (its query)"),
-        ("k", scene.kv_head, charts.KEY, "what it can be found by (its key)"),
-    )
-    # Only the first few positions are named, so that the eye can follow them round.
-    names = [f"position {at}" if at < NAMED_POSITIONS else "" for at in range(DIAL_POSITIONS)]
-    for letter, head, colour, meaning in hands:
-        name = scene.name("attn", unturned_step(config, letter))
-        vector = scene.numbers[name].read(head, scene.token)
-        x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[:, [pair, pair + half]].T.tolist()
-        across, up = ([end for value in values for end in (0, value)] for values in (x, y))
-        spokes = charts.series(letter, across, up, colour, opacity=0.15, showlegend=False)
-        data += [
-            spokes | charts.NO_HOVER | charts.NOT_SAVED,
-            charts.series(
-                meaning,
-                x,
-                y,
-                colour,
-                mode="markers+text",
-                text=names,
-                textposition=["top center" if up >= 0 else "bottom center" for up in y],
-                marker={"size": [13 if name else 5 for name in names], "opacity": 1},
-                hovertemplate="position %{pointNumber}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
-            ),
-        ]
-    y_axis = {"title": f"dimension {pair + half}", "scaleanchor": "x"}
-    title = f"Two numbers (pair {pair}) make a clock’s hand, which turns at each position"
-    chart = charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
-    return stamped(chart, of_chosen_head(scene))

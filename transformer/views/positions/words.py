@@ -2,6 +2,8 @@
 
 import math
 
+from torch import cosine_similarity
+
 from transformer.scene.scene import Scene
 from transformer.text import counted, quoted
 from transformer.views.common.phrases import figure, listing
@@ -39,10 +41,11 @@ SCHEMES = {
     "learned": "1. Learned: training fills in the rows, and each is added to its token’s numbers.",
     "sinusoidal": "2. Sinusoidal: a row of fixed waves is added to the token’s numbers. Nothing is "
     "learned.",
-    "rotary": "3. Rotary: a row turns the token’s numbers, in pairs. Solid orange has hardly "
-    "turned.",
+    "rotary": "3. Rotary: nothing is added. The token’s numbers are turned in pairs, like clock "
+    "hands.",
     "relative": "4. Relative: orange makes a token read more from that distance, and teal less.",
 }
+ALIKE = 0.8  # rows with this cosine similarity are hard to tell apart by eye
 SLOWNESS = "Slowness stretches the {}. Lower it, and watch {}."
 
 
@@ -73,11 +76,18 @@ def _worked_sinusoid(scene: Scene) -> str:
     )
 
 
-def tables(scene: Scene, choices: PositionChoices) -> Caption:
+def _learned_rows(table: Picture) -> str:
+    likeness = cosine_similarity(table.values[1:], table.values[:-1])
+    if len(likeness) and likeness.median() > ALIKE:
+        return "Each row is a position, and neighbours differ only slightly."
+    return "Each row is a position."
+
+
+def tables(scene: Scene, choices: PositionChoices, table: Picture) -> Caption:
     scheme = scene.config.positions
     left = {
-        "learned": "Each row is a position. The middle picture sorts and magnifies the whole "
-        "table, to bring out any waves in it.",
+        "learned": f"{_learned_rows(table)} The middle picture magnifies the changes down the "
+        "whole table.",
         "sinusoidal": "Each row is the vector (list of numbers) for one position.",
         "rotary": "On the left, each row is a position, and each column is a pair of numbers "
         "that turns at its own speed. Solid orange has hardly turned.",
@@ -87,8 +97,8 @@ def tables(scene: Scene, choices: PositionChoices) -> Caption:
     gets = _what_it_gets(scene, scene.token < choices.length)
     return Caption(
         finding=f"A model has to be told the order of its tokens. {gets}",
-        reading=f"{left} On the right, each column rises (orange) and falls (teal) as a wave: fast "
-        "ones tell neighbours apart, and slow ones near from far.",
+        reading=f"{left} On the right, to compare, each column is a fixed wave that rises (orange) "
+        "and falls (teal).",
         to_try="Lower Slowness, and watch those waves speed up.",
         guide=[WHY, OWN_GUIDES[scheme], SINUSOIDS],
         example=_worked_sinusoid(scene),
@@ -216,12 +226,12 @@ def similarity(scene: Scene, own: Picture) -> Caption:
 def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     own = scene.config.positions
     uses = f"uses the {own} one" if own in SCHEMES else "uses none of them"
-    gets = _what_it_gets(scene, own != "learned" and scene.token < choices.length)
+    gets = _what_it_gets(scene, own == "learned" or scene.token < choices.length)
     return Caption(
         finding=f"Of four ways to give word order, this model {uses}. {gets}",
-        reading="Each picture is a table of numbers (orange is positive, and teal negative). For "
-        "the first three ways, each row is one position, and the pattern shifts a little from "
-        "each row to the next. For the last, each row is a distance between two tokens.",
+        reading="In the first three tables, each row is a position. Compare how they change from "
+        "top to bottom: fast columns tell neighbours apart, and slow ones near from far. In the "
+        "last, each row is a distance between two tokens.",
         to_try="Lower Slowness, and watch the sinusoidal waves speed up.",
         guide=[
             f"{WHY} Learned and sinusoidal positions are added once, at the start, while rotary "
@@ -235,21 +245,18 @@ def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     )
 
 
-def rotation(scene: Scene, choices: PositionChoices, scores: Picture) -> Caption:
-    last_pair = pictures.pair_of(scene, choices) == scene.config.d_rotary // 2 - 1
+def rotation(scene: Scene, scores: Picture) -> Caption:
     return Caption(
         finding=_same_score(scene, scores),
-        reading="Turning both copies equally keeps the angle between them, so each diagonal on the "
-        "right (one distance) has one score. The more orange, the more one copy reads the other. "
-        "Layer and Head choose the attention unit that the numbers come from.",
-        to_try="Move Pair to the left, and watch the hands turn faster."
-        if last_pair
-        else "Raise Pair, and watch the hands turn more slowly.",
+        reading="Each clock is one framed cell. Both hands turn with position, so the angle "
+        "between them, and the score, depend only on distance. The more orange a cell, the more "
+        "one copy reads the other.",
+        to_try="Move Pair, and see that the two clocks always show the same angle.",
         guide=[
             WHY,
             f"{SCORES} Only the gaps between scores count, so a negative one is nothing special. "
             "It just gets less attention than a higher one.",
-            f"{ROTARY} The small dots are later positions.",
+            f"{ROTARY} Layer and Head choose the attention unit that the numbers come from.",
         ],
         example="Suppose that a pair turns 10° at each position. A query at position 5 and a key "
         "at 3 are turned by 50° and 30°, which differ by 20°. At 15 and 13 they are turned by 150° "
