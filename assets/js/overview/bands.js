@@ -10,9 +10,11 @@ import { hasStaggeredLabels, labelledLanes } from "./lanes.js";
 /** @typedef {{start: number, left: number, vectorWidth: number, panesLeft: number}} Columns */
 
 export const [TITLES, GUESSES] = [44, 76];
-const [NUMBERS, TALLEST, ROOMY_LANE, BETWEEN] = [22, 46, 12, 10];
+const [NUMBERS, TALLEST, ROOMY_LANE, BETWEEN] = [22, 46, 12, 26];
+// Beside the encoder, the decoder keeps rows free under its own, for the curves that come across.
+export const [CHANNEL_ROWS, CHANNEL_PITCH] = [3, 18];
 export const ROOMY = { labelScale: 1.25, vectorWidth: 108, gap: 22 };
-const HALVED = { labelScale: 1.1, vectorWidth: 60, gap: 8 };
+const HALVED = { labelScale: 1.25, vectorWidth: 60, gap: 8 };
 // On a phone all the layers are in sight at once, and the candidates go under them.
 export const COMPACT = { labelScale: 1, vectorWidth: 48, gap: 6 };
 
@@ -37,9 +39,10 @@ function stacked(bands, columns, right, height) {
   let y = TITLES;
   return bands.map((band, at) => {
     const [top, room] = [y + NUMBERS, unit * weights[at]];
-    const tall = Math.min(room - 8, TALLEST * band.tokens.places.length);
+    const own = room - (columns.start > 0 ? CHANNEL_ROWS * CHANNEL_PITCH : 0);
+    const tall = Math.min(own - 8, TALLEST * band.tokens.places.length);
     y = top + room + 6;
-    const lanes = labelledLanes(band.tokens, top + (room - tall) / 2, tall, band.chosen);
+    const lanes = labelledLanes(band.tokens, top + (own - tall) / 2, tall, band.chosen);
     const pitch = (right - columns.panesLeft) / band.depth;
     return { ...band, ...columns, lanes, pitch, top, bottom: top + room };
   });

@@ -68,21 +68,21 @@ class Room {
 
   /**
    * Take the first of these places that is free. Each is moved inside the band if need be.
-   * @type {(band: Wire["band"], width: number, lefts: number[], tops: number[]) => Box | undefined}
+   * @type {(band: Wire["band"], width: number, lefts: number[], tops: number[], height?: number) => Box | undefined}
    */
-  take(band, width, lefts, tops) {
+  take(band, width, lefts, tops, height = HEIGHT) {
     const { panesLeft, depth, pitch, top: highest, bottom } = band;
     const leftmost = Math.max(panesLeft - 12, band.left + band.vectorWidth + 2);
     const rightmost = panesLeft + depth * pitch - width;
     const box = tops
-      .filter((top) => top >= highest - 1 && top + HEIGHT <= bottom + UNDER_THE_PANES)
+      .filter((top) => top >= highest - 1 && top + height <= bottom + UNDER_THE_PANES)
       .filter(() => leftmost <= rightmost)
       .flatMap((top) =>
         lefts.map((left) => ({
           left: clamp(left, leftmost, rightmost),
           top,
           width,
-          height: HEIGHT,
+          height,
         })),
       )
       .find((wanted) => !this.taken.some((other) => overlap(wanted, other)));
@@ -133,9 +133,21 @@ function noteBeside(wire, text, room) {
     const words = isLate ? `${text} ${arrow}` : `${arrow} ${text}`;
     return [put(el("span", { class: "gf-route-note" }, words), box.left, box.top, width)];
   }
+  // Between other curves, it may still fit on several short lines.
+  for (const lines of [2, 3, 4]) {
+    const [narrow, height] = [widthOf(text) / lines + 2.5 * PADDING, lines * HEIGHT];
+    const lefts = [0.5, 0.25, 0.75].map((share) => from.x - share * narrow);
+    const tops = [topOf(wire) - height - 1, topOf(wire) + HEIGHT + 1];
+    const box = room.take(band, narrow, lefts, tops, height);
+    if (!box) continue;
+    const words = box.top < from.y ? `${text} ↓` : `↑ ${text}`;
+    const note = el("span", { class: "gf-route-note", style: "white-space:normal" }, words);
+    return [put(note, box.left, box.top, narrow)];
+  }
   // Further off, an arrow would mislead, so it names its layer.
   const [words, count] = [`Layer ${wire.layer}: ${text}`, (band.bottom - band.top) / HEIGHT];
   const tops = Array.from({ length: count }, (_, row) => band.top + 1 + row * HEIGHT);
+  tops.sort((one, other) => Math.abs(one - from.y) - Math.abs(other - from.y));
   const box = room.take(band, widthOf(words) + PADDING, [left], tops);
   return box
     ? [put(el("span", { class: "gf-route-note" }, words), box.left, box.top, box.width)]
@@ -169,12 +181,13 @@ export function routeLabels({ wires, marks, note }, stage, light) {
     const head = `head ${heads[0].name.split(".")[1]}`;
     const about = `Open ${head} of layer ${wire.layer}, in which ${reader.name} reads ${source.name}`;
     const inward = Math.sign(to.y - from.y) * (HEIGHT + 1);
-    const tops = (isNamed ? [0, 1, 2, -1] : [0]).map((row) => topOf(wire) + row * inward);
-    const place = (/** @type {string[]} */ ...words) =>
-      label(wire, words, about, from.x + 0.2 * band.pitch, tops);
+    const nearby = [1, 2, -1].map((row) => topOf(wire) + row * inward);
+    const place = (/** @type {string[]} */ words, rows = [topOf(wire)]) =>
+      label(wire, words, about, from.x + 0.2 * band.pitch, rows);
+    // A shorter label on the curve's own row is better than a full one on another token's.
     const made = isNamed
-      ? place(source.label, head)
-      : (band.pitch >= PITCH_FOR_HEADS && place(head)) || place();
+      ? place([source.label, head]) || place([source.label]) || place([source.label, head], nearby)
+      : (band.pitch >= PITCH_FOR_HEADS && place([head])) || place([]);
     made?.addEventListener("pointerenter", () => light(wire));
     made?.addEventListener("pointerleave", () => light(null));
     made?.classList.toggle("gf-idle", wire.is_idle);

@@ -2,6 +2,7 @@
 
 import { colour } from "../colours.js";
 import { clamp } from "../dom.js";
+import { CHANNEL_PITCH, CHANNEL_ROWS } from "./bands.js";
 
 /** @typedef {import("./panes.js").PlacedBand} Band */
 /** @typedef {{stack: string, position: number, label: string, name: string}} Token */
@@ -44,28 +45,30 @@ const withinPane = (from, to) =>
   curve([from, { x: to.x, y: from.y }, { x: (from.x + to.x) / 2, y: to.y }, to]);
 
 /**
- * Cross-attention reads what leaves the encoder's last layer. Its curve runs from there to the rim
- * of the decoder's pane, and then along it.
- * @type {(exit: Point, from: Point, to: Point, isAbove: boolean) => Point[]}
+ * Cross-attention reads what leaves the encoder's last layer. If that is above the decoder, its
+ * curve runs from there to the top of a pane, where the nth has a row for its label.
+ * @type {(exit: Point, x: number, band: Band, end: Token, nth: number) => Point[]}
  */
-function betweenStacks(exit, from, to, isAbove) {
-  const out = isAbove ? { x: exit.x + 30, y: from.y } : { x: exit.x + 80, y: exit.y };
-  const into = isAbove ? { x: from.x, y: from.y - 50 } : { x: from.x - 80, y: from.y };
-  return [...curve([exit, out, into, from]), ...withinPane(from, to)];
+function fromAbove(exit, x, band, end, nth) {
+  const rows = clamp(Math.floor((yOf(band, end) - band.top) / ENTRY_PITCH) - 1, 1, ENTRY_ROWS);
+  const y = band.top + 10 + (nth % rows) * ENTRY_PITCH;
+  return curve([exit, { x: exit.x + 30, y }, { x, y: y - 50 }, { x, y }]);
 }
 
 /**
- * The height at which the encoder's nth curve enters a pane. Each has a row for its label, on the
- * side of the predicting token that has more room, unless the encoder is above.
- * @type {(band: Band, end: Token, nth: number, isAbove: boolean) => number}
+ * From beside the decoder, the nth token that is read goes down between the stacks, and then along
+ * a free row under the decoder's own tokens.
+ * @type {(exit: Point, x: number, band: Band, nth: number) => Point[]}
  */
-function entryOf(band, end, nth, isAbove) {
-  const y = yOf(band, end);
-  const isAtTop = isAbove || y - band.top > band.bottom - y;
-  const room = isAtTop ? y - band.top : band.bottom - y;
-  const rows = clamp(Math.floor(room / ENTRY_PITCH) - 1, 1, ENTRY_ROWS);
-  const inset = 10 + (nth % rows) * ENTRY_PITCH;
-  return isAtTop ? band.top + inset : band.bottom - inset;
+function fromBeside(exit, x, band, nth) {
+  const rowsUp = CHANNEL_ROWS - (nth % CHANNEL_ROWS);
+  const [gutter, y] = [exit.x + 11 * rowsUp, band.bottom - (rowsUp - 0.5) * CHANNEL_PITCH];
+  const [corner, entry] = [
+    { x: gutter + 14, y },
+    { x, y },
+  ];
+  const down = curve([exit, { x: gutter + 8, y: exit.y }, { x: gutter - 22, y }, corner]);
+  return [...down, ...curve([corner, corner, entry, entry])];
 }
 
 /** @type {(mark: Mark) => number} */
@@ -78,6 +81,7 @@ export function placeRoute({ edges, steps, note, end }, bands) {
   const crossing = edges
     .filter(({ source, reader }) => source.stack !== reader.stack)
     .sort((one, other) => one.layer - other.layer);
+  const read = [...new Set(crossing.map(({ source }) => source.position))].sort((a, b) => a - b);
   const wires = edges.map((edge) => {
     const [band, source] = [bandOf(edge.reader), bandOf(edge.source)];
     const x = xOf(band, edge.layer, READS);
@@ -88,9 +92,12 @@ export function placeRoute({ edges, steps, note, end }, bands) {
       return { ...edge, band, from, to, path: withinPane(from, to), isNamed };
     }
     const exit = { x: xOf(source, source.depth, 0), y: yOf(source, edge.source) };
-    const isAbove = source.bottom < band.top;
-    const from = { x, y: entryOf(band, end, crossing.indexOf(edge), isAbove) };
-    const path = betweenStacks(exit, from, to, isAbove);
+    const across =
+      source.bottom < band.top
+        ? fromAbove(exit, x, band, end, crossing.indexOf(edge))
+        : fromBeside(exit, x, band, read.indexOf(edge.source.position));
+    const from = across[across.length - 1];
+    const path = [...across, ...withinPane(from, to)];
     return { ...edge, band, from, to, path, isNamed: true };
   });
   const marks = steps.map((step) => {
@@ -137,8 +144,8 @@ export function paintRoute(pen, { wires, marks }, bands, isLit) {
     pen.lineWidth = 0.5 + (8 * size * Number(wire.share.value)) / largest;
     line(pen, wire.path.slice(-SEGMENTS - 1));
     dot(pen, wire.path[0], pen.lineWidth / 2 + 1.5);
-    // Between the stacks it is faint, since it passes behind their labels.
-    pen.strokeStyle = colour("attention", isLit?.(wire) ? strength : strength / 3);
+    // Between the stacks it is fainter, since several may share one way.
+    pen.strokeStyle = colour("attention", isLit?.(wire) ? strength : strength / 2);
     line(pen, wire.path.slice(0, -SEGMENTS - 1));
     pen.fillStyle = colour("ink");
     dot(pen, wire.to, 2 + 2 * size);
