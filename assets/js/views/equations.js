@@ -72,7 +72,14 @@ export function equationCard({ id, step, text, items, flag }, number, write, isS
   }
 
   const title = [el("i", {}, String(number)), el("h2", {}, step), el("small", {}, text)];
-  const terms = items.map((item) => (typeof item === "string" ? el("span", {}, item) : grid(item)));
+  // A sign goes to the next line with the matrix after it, so that it never points at nothing.
+  const terms = items.flatMap((item, at) => {
+    const before = items[at - 1];
+    if (typeof item === "string")
+      return typeof items[at + 1] === "object" ? [] : el("span", {}, item);
+    if (typeof before !== "string") return grid(item);
+    return el("div", { class: "gf-row gf-term" }, el("span", {}, before), grid(item));
+  });
   const card = el(
     "section",
     { class: "gf-card gf-equation", "aria-label": step, "data-picture": id },

@@ -6,14 +6,14 @@ from transformer.trace import record_again
 from transformer.trace.intervention import Intervention
 from transformer.views.by_hand.equations import Equation, Equations, Items, mark_result, with_prefix
 from transformer.views.by_hand.forward import read_only
+from transformer.views.common.phrases import figure, listing
 from transformer.views.components import Description
 
 # What is done to a query and a key, in a few words for the arrow and in full for the card.
 SCORINGS = {
     "dot": (
         "multiply, add",
-        "Multiply a word’s query (what it looks for) by another’s key (what it offers), number by "
-        "number, and add up.",
+        "Multiply a query (what a word looks for) by a key (what one offers), and add up.",
     ),
     "scaled": (
         "then divide",
@@ -50,6 +50,15 @@ def scores_name(how: str) -> str:
     return call("scored", how, "encoder.0.attn.scores")
 
 
+def _softmax_rule(numbers: Numbers, head: int) -> str:
+    """How the first row of dot products becomes shares."""
+    powers = numbers[scores_name("dot")].read(head, 0).double().exp()
+    row = (
+        f", making the top row {listing([*map(figure, powers)])}" if powers.isfinite().all() else ""
+    )
+    return f"Softmax raises e (2.718) to each score{row}, then divides by the total."
+
+
 def four_ways(numbers: Numbers, head: int, id_prefix: str = "") -> Description:
     """One head of the first encoder layer, scored in each way."""
     writer = Equations(numbers)
@@ -61,8 +70,9 @@ def four_ways(numbers: Numbers, head: int, id_prefix: str = "") -> Description:
         scores = writer.matrix(name, "result", head, title="Scores")
         weights = writer.matrix(call("softmax", name), "none", head, title="Attention")
         title = numbers[name].entry.title
-        items: Items = [q, k, f"{action} →", scores, "as shares →", weights]
-        written.append(Equation(f"{how}-scores", title, text, items))
+        items: Items = [q, k, f"{action} →", scores, "softmax →", weights]
+        rule = f" {_softmax_rule(numbers, head)}" if how == "dot" else ""
+        written.append(Equation(f"{how}-scores", title, text + rule, items))
     # The caption compares the first word's largest share under the two kinds of dot product.
     key = int(numbers[call("softmax", scores_name("dot"))].read(head, 0).argmax())
     for equation in written[:2]:
