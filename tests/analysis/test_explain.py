@@ -76,6 +76,7 @@ def derived_names(trace):
     names += [f"between(3,5,1,2,{attention}.pattern)", f"slid(20,1,3,2,{attention})"]
     names += [f"pooled(mean,all,all,words({every_layer}))", f"pooled(max,1,all,{every_layer})"]
     names += [f"read_from(0,2,4,6,pooled(mean,all,all,{every_layer}))"]
+    names += [f"products(1,3,2,{attention}.scores)"]
     names += [f"scored({how},{attention}.scores)" for how in SCORINGS]
     names += [f"softmax(scored(cosine,{attention}.scores))", "word_sum(+5,-6.7,+8)"]
     names += [f"load({stack}.1.mlp.routing)"] * bool(trace.config.experts)

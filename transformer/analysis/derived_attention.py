@@ -54,6 +54,29 @@ def dots(numbers: Numbers, name: str, scores: str) -> Quantity:
     return Quantity(entry, lambda: attention_scores(numbers[q].values, numbers[k].values, 1, None))
 
 
+def products(numbers: Numbers, name: str, *arguments: str) -> Quantity:
+    """products(HEAD,QUERY,KEY,SCORES): the terms that add up to one dot product."""
+    *places, scores = arguments
+    head, query, key = map(int, places)
+    if min(head, query, key) < 0:
+        raise ValueError("no such query and key")
+    queries, keys = dots(numbers, name, scores).entry.inputs
+    kv_head = numbers.trace.config.kv_head_of(head)
+    q, k = numbers[queries].read(head, query), numbers[keys].read(kv_head, key)
+    entry = Entry(
+        name,
+        "Query × key",
+        numbers[queries].entry.axes[-1:],
+        "products",
+        (queries, keys),
+        r"q_i \, k_i",
+        "Number {0} of the query, times the same number of the key.",
+        role="attention",
+        settings=(head, query, kv_head, key),
+    )
+    return Quantity(entry, lambda: q * k)
+
+
 def additive_weights(d_k: int) -> tuple[Tensor, Tensor, Tensor]:
     """W_q, W_k and v. A model would learn them; one that scores by dot products has none."""
     drawn = torch.rand(2 * d_k + 1, d_k, generator=torch.Generator().manual_seed(0)) - 0.5
@@ -290,4 +313,6 @@ def slid(numbers: Numbers, name: str, *arguments: str) -> Quantity:
     )
 
 
-RECIPES = by_name(dots, scored, softmax, mask, aside, words, between, pooled, read_from, slid)
+RECIPES = by_name(
+    dots, products, scored, softmax, mask, aside, words, between, pooled, read_from, slid
+)

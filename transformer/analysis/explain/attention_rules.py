@@ -312,6 +312,14 @@ def pooled(ask: Question) -> Working:
     return averaged("Σ attention", terms, Operand("heads", len(members)))
 
 
+def products(ask: Question) -> Working:
+    (queries, keys), (head, query, kv_head, key) = ask.entry.inputs, map(int, ask.entry.settings)
+    q = ask.operand("q", queries, head, query, *ask.at)
+    k = ask.operand("k", keys, kv_head, key, *ask.at)
+    note = "A product is positive where the query and the key have the same sign."
+    return Working([q, "×", k], q.value * k.value, note=note)
+
+
 def slid(ask: Question) -> Working:
     """Turn only one vector, by the distance between the two.
 
@@ -345,4 +353,4 @@ BACKWARD = {
     "mix": mix_backward,
 }
 RULES = by_name(rotate, distance_bias, scores, softmax, mask, mix, aside, words, between, slid)
-RULES |= {"pooled_mean": pooled, "pooled_max": pooled}
+RULES |= {"products": products, "pooled_mean": pooled, "pooled_max": pooled}
