@@ -172,7 +172,7 @@ def test_code_minds_the_task_and_the_target_and_admits_what_it_cannot_make(app, 
     assert len(reproduced("Softmax")) == len(oracle.tokenizer("t5")("Voilà !").input_ids)
 
     leave_dialog(app).go("Translate").click("Batch")
-    assert "padded" in told(app, "Sentence 1")
+    assert "padded" in told(app, "Sentence 2")
     leave_dialog(app).go("By hand")
     assert 'load("by-hand")' in told(app, "Embedding and positions")
     assert "settings of your own" in told(leave_dialog(app).click("Standard maths"), "Embedding")

@@ -91,8 +91,8 @@ def test_the_head_that_helps_most_does_what_is_said_when_it_is_off():
     heads = [(layer, n) for layer in range(config.decoder_layers) for n in range(config.n_heads)]
     (layer, head), second, *_ = sorted(heads, key=lambda each: without(*each))
     fall = f"falls from {percent(whole)} to {percent(without(layer, head))}."
-    assert f"head {layer}.{head} (layer {layer}, head {head}) is missed most" in finding(page)
-    assert finding(page).endswith(f"{fall} Next comes head {second[0]}.{second[1]}.")
+    assert f"head {head} of layer {layer} (written {layer}.{head}) is missed most" in finding(page)
+    assert finding(page).endswith(f"{fall} Next is head {second[1]} of layer {second[0]}.")
     assert page.picture("Change with each head")["scale"]["is_reversed"]  # so that it is orange
     assert "helps" not in page.words("sweep")
     assert finding(page.choose(ablated=f"{layer}.{head}")).endswith(f"off, “lord” {fall}")

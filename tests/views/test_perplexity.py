@@ -47,14 +47,14 @@ def test_an_encoder_decoders_counts_its_target_to_the_end_token():
     loss = float(oracle.theirs("t5")(source, labels=target).loss)
     visit = Visit("next-token", "t5", text=TEXT, target=TARGET)
     assert_is_e_to_the_loss(visit, loss, target.numel())
-    assert "up to “</s>”" in with_id(visit, "perplexity")["legend"]
+    assert "“</s>”, is predicted too" in with_id(visit, "perplexity")["legend"]
 
 
 @pytest.mark.parametrize(
     ("link", "reason"),
     [
         ({"model": "tiny", "text": "I"}, "a text needs two"),
-        ({"model": "built", "recipe": "stacks:encoder"}, "An encoder has no perplexity"),
+        ({"model": "built", "recipe": "stacks:encoder"}, "this is no test of guessing"),
     ],
 )
 def test_where_there_is_none_the_page_says_why(link, reason):

@@ -152,7 +152,7 @@ def differences(config: Config, stack: str, step: str) -> Iterator[str]:
         }[config.norm]
         if config.norm_place == "pre" and config.norm != "none":
             early = "Feed Forward" if step == "mlp_norm" else "attention"
-            moved = f"Its Norm (rescaling) comes before {early}"
+            moved = f"Unlike this drawing, Norm is before {early}"
             # Only a parallel block's norms are drawn where they really are.
             yield "The norm comes before the step" if config.parallel else moved
     elif step == "mlp" and config.mlp and config.experts:

@@ -22,6 +22,7 @@ EXAMPLES = {
     "decoder": ("The cat sat on the", "mat"),
     "encoder": ("The capital of France is [MASK].", "lyon"),
 }
+FALSE = {"lyon"}  # a model that knows the true answer would have little to learn from it
 
 
 def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
@@ -77,7 +78,8 @@ def right_word(scene: Scene, *more: Description) -> Description:
     if example and not (more or scene.config.labels):
         text, right = with_own_mask(example[0], scene.vocabulary), example[1]
         teach = controls.choose(text=text, right_word=right, token=-1)
-        row.append(controls.button(f"Example: “{text}” → {right}", teach))
+        lesson = f"teach it a false answer, “{right}”" if right in FALSE else f"“{text}” → {right}"
+        row.append(controls.button(f"Example: {lesson}", teach))
     return controls.row(*row, key="right", look="goal")
 
 

@@ -30,6 +30,7 @@ NO_HOVER: dict[str, Any] = {"hoverinfo": "skip", "hovertemplate": None}
 NOT_SAVED: dict[str, Any] = {"meta": "not saved"}
 # For a log axis that spans too few powers of ten to read a value by.
 FINE_TICKS = {"dtick": "D2", "minorloglabels": "complete", "tickfont": {"size": 14}}
+ZOOMS = {"÷": "in", "×": "out"}  # by the sign of a change of scale
 
 Series = dict[str, Any]
 
@@ -92,7 +93,7 @@ def callout(x: float, y: float, text: str, leftwards: bool, below: bool = False)
         "ax": -14 if leftwards else 14,
         "ay": 18 if below else -18,
         "xanchor": "right" if leftwards else "left",
-        "arrowhead": 6,
+        "arrowhead": 2,  # a dot would be taken for one of the data
         "arrowwidth": 1.5,
         "arrowcolor": SERIES[-1],
         "bgcolor": "white",  # the page's CSS changes this to the colour of the card
@@ -165,7 +166,9 @@ def in_two_panels(chart: Description, step: str) -> Description:
     """
     (first, second), layout = chart["data"], chart["layout"]
     left, right = (layout["xaxis"] | {"domain": domain} for domain in ([0, 0.46], [0.54, 1]))
-    right["title"] = right["title"] | {"text": f"{right['title']['text']} (scale {step})"}
+    sign, _, times = step.partition(" ")
+    zoom = f"zoomed {ZOOMS[sign]} {times} times" if times else "on its own scale"
+    right["title"] = right["title"] | {"text": f"{right['title']['text']}, {zoom}"}
     return chart | {
         "data": [first, second | {"xaxis": "x2"}],
         "layout": layout | {"xaxis": left, "xaxis2": right | {"anchor": "y"}},

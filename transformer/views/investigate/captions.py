@@ -214,7 +214,7 @@ def _next_most_missed(changes: Tensor) -> str:
     ranked = changes.flatten().argsort(stable=True).tolist()
     if len(ranked) < 2 or -changes.flatten()[ranked[1]] < scores.NEGLIGIBLE:
         return ""
-    return " Next comes head {}.{}.".format(*divmod(ranked[1], changes.shape[1]))
+    return " Next is head {1} of layer {0}.".format(*divmod(ranked[1], changes.shape[1]))
 
 
 def which_heads(scene: Scene, goal: Goal, part: str, inquiry: Inquiry) -> Caption:
@@ -230,9 +230,12 @@ def which_heads(scene: Scene, goal: Goal, part: str, inquiry: Inquiry) -> Captio
     if maps := inquiry.best_so_far(scene.numbers):
         (changes,) = maps
         fall = float(changes.min())
-        head = "{}.{}".format(*divmod(int(changes.argmin()), changes.shape[1]))
+        layer, number = divmod(int(changes.argmin()), changes.shape[1])
+        head = f"{layer}.{number}"
         kind = f"{part} head" if scene.config.has_cross_attention else "head"
-        among = f"Of {counted(changes.numel(), kind)}, head {_spelled_out(head)}"
+        among = (
+            f"Of {counted(changes.numel(), kind)}, head {number} of layer {layer} (written {head})"
+        )
         if -fall < scores.NEGLIGIBLE:
             judged = "" if inquiry.is_done else ", by a first estimate"
             finding, head = (
@@ -241,7 +244,7 @@ def which_heads(scene: Scene, goal: Goal, part: str, inquiry: Inquiry) -> Captio
             )
         elif inquiry.is_done:
             moved = scores.movement(goal, trace, before, before + fall)
-            finding = f"{among} is missed most. With only that one switched off, {moved}."
+            finding = f"{among} is missed most. With it switched off, {moved}."
             finding += _next_most_missed(changes)
             example = (
                 f"The {scores.name_of(goal, trace)} is {figure(before)}. With head {head} off it "

@@ -1,5 +1,6 @@
 """A map of a sweep's results, which fills in as the sweep goes."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,8 +12,11 @@ from transformer.analysis import Cell, Numbers, call, grad_of
 from transformer.analysis.quantity import CellByCell, Combined, Index
 from transformer.analysis.sweep import Estimated, Findings, Sweep, Trials
 from transformer.trace import Entry
+from transformer.views.common.phrases import figure
 from transformer.views.components import Description, Views, controls, describe, picture
 
+# What to call an estimate, by its least correlation with the exact map.
+VERDICTS = {0.9: "close", 0.5: "only roughly right", -math.inf: "far off"}
 START = "Try them all"
 
 
@@ -159,9 +163,10 @@ def _status(numbers: Numbers, inquiry: Inquiry) -> Description:
                 [exact[-1].flatten(), _estimates(numbers, survey)[-1].values.flatten()]
             )
             if (alike := both.corrcoef()[0, 1]).isfinite():
+                verdict = next(words for least, words in VERDICTS.items() if alike >= least)
                 text += (
-                    f" Until then, the map was an estimate, which correlated at {alike:.3f} (1 is "
-                    "perfect)."
+                    f" The map is now exact. Its quick preview was {verdict} (correlation "
+                    f"{figure(alike, 2)})."
                 )
         return {"state": "done", "text": text, "controls": []}
     if progress.is_running:

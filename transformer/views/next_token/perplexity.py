@@ -19,9 +19,9 @@ def _why_none(scene: Scene) -> str:
         return f"{MEANING}. This model chooses among labels, so it gives a text no perplexity."
     if not scene.config.decoder_layers:
         return (
-            "An encoder has no perplexity, which measures how well each token is guessed from "
-            "those before it. It can see the words that it scores, so it is mostly surprised by "
-            "a mask or an added marker, which it never learned to predict."
+            "This model can see each token while it scores it, so this is no test of guessing. "
+            "Once trained, it is surprised mainly by a gap or a marker, because it expects a real "
+            "word in that place."
         )
     if not predicted_tokens(scene.trace, *_last(scene)):
         return f"{MEANING}. Nothing predicts the first token, so a text needs two to have one."
@@ -50,7 +50,7 @@ def _meaning(scene: Scene) -> str:
         return "With no causal mask the model can see what it predicts, so this is no fair test."
     if scene.config.has_cross_attention:
         last = scene.trace.output_name(*_last(scene))
-        return f"This scores the output up to {last}, given your text. Lower is better."
+        return f"The end mark, {last}, is predicted too. Lower is better."
     return (
         f"A perplexity of {_as_figure(scene)} is like a blind guess among that many tokens. Lower "
         "is better."
@@ -64,7 +64,9 @@ def summary(scene: Scene) -> Description:
     figures = (tables.traced(scene.numbers, name, 0) for name in names(scene))
     whose = "the output" if scene.config.has_cross_attention else "the whole text"
     headers = ["tokens predicted", "mean bits", "perplexity"]
-    rows = [tables.row(tables.amount(count, f"{count:,}"), *figures)]
+    # The end mark has no chip, so it is counted apart from those that can be seen.
+    in_words = f"{count - 1:,} + the end" if _last(scene) else f"{count:,}"
+    rows = [tables.row(tables.amount(count, in_words), *figures)]
     table = tables.table("perplexity", f"Perplexity of {whose}", headers, rows)
     # A projector has no room for it, and the teacher says what the number means.
     return table if scene.choices.projector else table | {"legend": _meaning(scene)}

@@ -149,7 +149,7 @@ def surprise(scene: Scene, overall: str) -> Description:
     ]
     title = "How surprising was each token? Each bit halves its probability"
     if not scene.config.decoder_layers:
-        title = "How surprising was each token, in bits? An encoder can see them"
+        title = "How surprising is each token? 0 bits is certain, and each bit halves the chance"
     title += f" (tokens {shown[0]} to {shown[-1]})" if len(shown) < len(bits) else ""
     title += f". {overall}" if overall else ""
     return tables.chips(

@@ -17,7 +17,7 @@ from transformer.views.translate.choices import TranslateChoices
 
 MAX_SENTENCES = 4
 MAX_TOKENS = 40
-MASKS_HEIGHT, TENSOR_HEIGHT = 440, 360
+MASKS_HEIGHT, TENSOR_HEIGHT = 410, 360
 MAX_ROUNDING = 1e-3
 
 
@@ -51,7 +51,7 @@ def in_batch(choices: TranslateChoices, scene: Scene, sentence: str) -> Numbers:
     batch = padded(_sentences(scene, choices, []), scene.tokenizer.pad_id or 0)
     labelled = [label_tokens(inputs, scene.vocabulary) for inputs in batch]
     traces = scene.loaded.compute(tuple(batch), lambda on: record_batch(on, labelled))
-    return Numbers(traces[int(sentence)], f"In sentence {sentence} of the batch")
+    return Numbers(traces[int(sentence)], f"In sentence {int(sentence) + 1} of the batch")
 
 
 class Batch:
@@ -60,6 +60,7 @@ class Batch:
         self.alone = _sentences(scene, choices, self.notes)
         self.numbers = [scene.numbers.other("batch", row) for row in range(len(self.alone))]
         self.sentence = min(choices.sentence, len(self.alone) - 1)
+        self.names = {row: f"Sentence {row + 1}" for row in range(len(self.alone))}
 
     def lengths(self, stack: str) -> list[int]:
         return [len(each.ids if stack == "encoder" else each.target_ids) for each in self.alone]
@@ -101,12 +102,13 @@ class Batch:
 
         rows = [chips(numbers.trace) for numbers in self.numbers]
         title = f"What the {stack} is given: a sentence in each row, and each token’s id number"
-        return tables.chips("ids", title, *rows, height=300, look="grid")
+        names = [*self.names.values()]
+        return tables.chips("ids", title, *rows, height=300, names=names, look="grid")
 
     def tensor(self, stack: str) -> Views:
         slabs = [
             picture.matrix(
-                numbers, f"{stack}.0.resid_pre", title=f"Sentence {row}", id=f"sentence-{row}"
+                numbers, f"{stack}.0.resid_pre", title=self.names[row], id=f"sentence-{row}"
             )
             for row, numbers in enumerate(self.numbers)
         ]
@@ -125,7 +127,7 @@ class Batch:
         name = f"{queries}.0.{'attn' if queries == keys else 'cross'}.pattern"
         drawn = picture.matrix(numbers, f"mask({name})", title=title, id=id)
         drawn.rows.title, drawn.columns.title = "token that reads", "token that it may read"
-        drawn.shape = f"of sentence {self.sentence}"
+        drawn.shape = f"of sentence {self.sentence + 1}"
         return picture.with_mask(drawn, drawn.values > 0)
 
     def masks(self, stack: str) -> Views:

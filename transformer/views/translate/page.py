@@ -87,18 +87,18 @@ def _batch_tab(scene: Scene, choices: TranslateChoices, host: Host) -> Views:
         yield heading("A batch is several sentences that the model runs at once.")
         yield controls.row(more)
         raise
-    last = len(batch.alone) - 1
     yield heading(
         words.batched(batch, stack),
         *stand_in_remark(scene.loaded, host),
         controls.segments("Stack", "side", stack, {"encoder": "Encoder", "decoder": "Decoder"}),
-        controls.slider("Masks of sentence", "sentence", batch.sentence, last, of=TranslateChoices),
+        controls.select("Mask of", "sentence", batch.sentence, batch.names),
     )
     yield toy_notice(scene.loaded, host)
     yield map(tables.note, batch.notes)
     widths = [3, 1] if stack == "encoder" else [8, 5]
-    padding = [batch.padding_step(), controls.row(more), batch.ids(stack), batch.proof()]
+    padding = [batch.padding_step(), controls.row(more), batch.ids(stack)]
     yield side_by_side(widths, padding, batch.masks(stack))
+    yield batch.proof()
     yield further(batch.tensor(stack))
 
 

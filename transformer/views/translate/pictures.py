@@ -236,7 +236,7 @@ class Training:
         ]
         headers = [
             "position",
-            "given up to",
+            "has just read",
             "right answer",
             "own guess",
             "chance of answer",

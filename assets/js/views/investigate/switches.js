@@ -44,7 +44,7 @@ export function switches({ names, off }, { root, send, pending }) {
       "header",
       { class: "gf-row" },
       el("h2", {}, "Click a head to switch it off"),
-      el("small", {}, "1.0 is layer 1, head 0."),
+      el("small", {}, `0.${count - 1} is layer 0, head ${count - 1}.`),
     ),
     board,
   );
