@@ -71,6 +71,8 @@ def test_every_picture_of_every_tab_saves_what_it_shows(app, model):
         {"baseline": "lstm"},
         {"task": "text", "data": "simple", "train_experts": 4},
         {"task": "instruct"},
+        {"task": "overfitting"},
+        {"task": "sizes"},
         *({"task": "reasoning", "reasoning_view": view} for view in ("race", "change", "heads")),
         *({"task": "reward", "reward_view": view} for view in ("curves", "group")),
         {"task": "preference"},
@@ -85,7 +87,16 @@ def test_every_picture_of_a_training_run_saves_what_it_shows(app, form):
     pictures += pictures_on(app.settle()) + pictures_on(app.click("Saved"))
     assert not [lost for picture in pictures for lost in lost_in(picture)]
     ids = {picture["id"] for picture in pictures}
-    assert "runs" in ids and ids & {"loss", "changed-step", "working-heads", "rewards", "group"}
+    main = {
+        "loss",
+        "changed-step",
+        "working-heads",
+        "rewards",
+        "group",
+        "small-share-loss",
+        "scaling",
+    }
+    assert "runs" in ids and ids & main
 
 
 @pytest.mark.exhaustive

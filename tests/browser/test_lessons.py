@@ -16,7 +16,7 @@ SLOW = [
     name
     for name, lesson in LESSONS.bundled.items()
     if name not in LESSONS.stand_ins and any(LISTED[model].repository for model in lesson.models)
-] + ["experts", "chain-of-thought", "rewards"]
+] + ["experts", "chain-of-thought", "rewards", "overfitting", "model-size"]
 
 
 def load(app, name, text):

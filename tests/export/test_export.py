@@ -26,7 +26,7 @@ TEXT = "The cat sat on the mat"
 # and every number that it names, but only one other head and one other layer.
 SLOW = ("embeddings", "heads", "feed-forward", "translation", "learning", "backprop", "assistant")
 SLOWEST = ("experts", "interpretability", "preferences")  # their screens need runs or sweeps
-SLOWEST += ("chain-of-thought", "rewards")
+SLOWEST += ("chain-of-thought", "rewards", "overfitting", "model-size")
 SLOW += ("kv-cache", *SLOWEST)
 
 

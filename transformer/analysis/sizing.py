@@ -4,6 +4,8 @@ from transformer.model import Config
 
 FLOAT_BYTES = 4
 VOCABULARY_MULTIPLE = 64
+TRAINING_PASSES = 3  # A forward pass, and a backward pass that costs as much as two.
+GPT3_TRAINING_FLOPS = 3.14e23  # Brown et al. (2020), table D.1
 
 
 def padded_vocabulary(size: int) -> int:
@@ -124,6 +126,15 @@ def flops_per_token(config: Config, length: int) -> int:
     if config.predicts:
         products += config.n_outputs * config.d_final
     return 2 * products
+
+
+def training_flops(config: Config, tokens: int, length: int) -> int:
+    """Training on `tokens` tokens, in texts of `length`: about 6 × weights × tokens.
+
+    Each product of the forward pass costs two more in the backward pass, one for the gradient
+    of each of its factors.
+    """
+    return TRAINING_PASSES * flops_per_token(config, length) * tokens
 
 
 def decoding_flops(config: Config, new: int, length: int, source: int = 0) -> int:

@@ -13,7 +13,7 @@ from transformer.analysis.heads import patterns
 from transformer.analysis.prediction import can_write, tokens_kept
 from transformer.errors import InputError, require_whole_number
 from transformer.generation import require_usable
-from transformer.lessons import preference_measures, reasoning_measures
+from transformer.lessons import preference_measures, race_measures, reasoning_measures
 from transformer.scene.penalties import penalized_logits
 from transformer.scene.scene import Scene
 from transformer.text import quoted
@@ -303,6 +303,7 @@ MEASURES: dict[str, Callable[..., Value | Cell]] = {
         *(steps, first_loss, last_loss, floor, accuracy, highest_load, lowest_load),
         *preference_measures.ALL,
         *reasoning_measures.ALL,
+        *race_measures.ALL,
     )
 }
 

@@ -21,14 +21,27 @@ from transformer.training.step import cross_entropy, descend, logits_for, make_o
 from transformer.training.task import Task
 
 SMALL_HEAD, LARGE_HEAD_TIMES = 2, 8
+NARROWER = (2, 4, 8)  # how many times narrower than the run each of its rivals in size is
 
 
-def head_sizes(config: Config, plan: Plan) -> list[Config]:
-    if plan.baseline != "head-sizes":
-        return []
-    sizes = (SMALL_HEAD, LARGE_HEAD_TIMES * config.d_model // config.n_heads)
-    others = (size for size in sizes if size != config.d_head)
-    return [replace(config, d_head=size) for size in others]
+def width_name(config: Config) -> str:
+    return f"width {config.d_model}"
+
+
+def _narrower(config: Config, times: int) -> Config:
+    """As many layers and heads, but each is narrower. A head's size must stay even."""
+    d_head, d_mlp = max(config.d_head // times // 2, 1) * 2, max(config.d_mlp // times, 1)
+    return replace(config, d_model=max(config.d_model // times, 2), d_head=d_head, d_mlp=d_mlp)
+
+
+def other_shapes(config: Config, plan: Plan) -> dict[str, Config]:
+    """The Transformers of other shapes that race the run, by name."""
+    if plan.baseline == "sizes":
+        return {width_name(each): each for each in (_narrower(config, n) for n in NARROWER)}
+    if plan.baseline == "head-sizes":
+        sizes = (SMALL_HEAD, LARGE_HEAD_TIMES * config.d_model // config.n_heads)
+        return {f"d_k {n}": replace(config, d_head=n) for n in sizes if n != config.d_head}
+    return {}
 
 
 class Baseline:
@@ -63,6 +76,7 @@ class Baseline:
         if (loss := self.loss(task.held_out[0])).isfinite():
             if self.task and isinstance(self.model, Transformer):
                 curve.measures.append(task.measure(self.model, task.held_out[0]))
+                curve.recitals.append(task.recite(self.model))
             curve.losses.append(float(loss))
             curve.steps.append(self.step)
         else:
@@ -73,8 +87,8 @@ def baselines_for(config: Config, plan: Plan) -> list[Baseline]:
     if plan.baseline == "lstm":
         weights = sum(parameters_by_part(config).values())
         return [Baseline("LSTM", lstm_of_size(weights, config.vocab_size, plan.layers, plan.seed))]
-    others = head_sizes(config, plan)
-    return [Baseline(f"d_k {other.d_head}", initial_network(other, plan)) for other in others]
+    others = other_shapes(config, plan).items()
+    return [Baseline(name, initial_network(other, plan)) for name, other in others]
 
 
 def rivals_for(config: Config, plan: Plan, task: Task) -> list[Baseline]:

@@ -22,7 +22,7 @@ from transformer.destinations import require_folder_name
 from transformer.device import FELL_BACK, choose_device
 from transformer.errors import InputError
 from transformer.text import counted
-from transformer.training import lock, race, starting
+from transformer.training import lock, race, race_records, starting
 from transformer.training.instructions import Instructions
 from transformer.training.loop import Diverged, Trainer
 from transformer.training.material import (
@@ -30,6 +30,7 @@ from transformer.training.material import (
     MAX_FILE_BYTES,
     Material,
     shakespeare,
+    simple_sentences,
     typed_examples,
     typed_pairs,
 )
@@ -41,6 +42,7 @@ from transformer.training.plan import (
     REWARDS,
     SIZES,
     TASKS,
+    TEXT_RACES,
     TOKENS,
     WHOLE_NUMBERS,
     plan_for,
@@ -113,7 +115,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings.add_argument("--tokens", choices=TOKENS)
     settings.add_argument("--schedule", choices=SCHEDULES)
     settings.add_argument(
-        "--baseline", choices=[*filter(None, BASELINES)], help="train it alongside"
+        "--baseline",
+        choices=[*filter(None, BASELINES), *TEXT_RACES],
+        help="race other models. With text, more-text shows overfitting, and sizes shows scaling",
     )
     settings.add_argument("--rate", type=float, help="the learning rate at its peak")
     settings.add_argument("--beta", type=float, help="of the preference task's loss")
@@ -189,6 +193,15 @@ def _one_line(text: str) -> str:
     return start.replace("\n", "↵")
 
 
+def _text_for_race() -> Material:
+    """A race shows its effect on either text, so it need not wait for a network."""
+    try:
+        return shakespeare()
+    except InputError as error:
+        print(f"{error}\nThe race will use a built-in text instead.")
+        return simple_sentences()
+
+
 def _material(arguments: argparse.Namespace) -> Material:
     _require_options_to_apply(arguments)
     task = arguments.task
@@ -197,7 +210,8 @@ def _material(arguments: argparse.Namespace) -> Material:
     if arguments.file:
         material = _own_material(arguments)
     else:
-        material = BUILT_IN.get(task, lambda: GRAMMAR)()
+        is_race = arguments.baseline in TEXT_RACES
+        material = _text_for_race() if is_race else BUILT_IN.get(task, lambda: GRAMMAR)()
         print(f"{material.name}: {material.summary(task)}")
     if task == "translation":
         for source, target in material.pair_file.pairs[:3]:
@@ -322,6 +336,8 @@ def _train(trainer: Trainer, out: Path) -> None:
             print(f"  {example.prompt!r} → {written!r}")
     if history.plan.task in REASONING_TASKS:
         print(*records.summary(history, history.result), sep="\n")
+    elif history.plan.baseline in TEXT_RACES:
+        print(*race_records.summary(history, trainer.run.config), sep="\n")
     elif history.baselines:
         _print_race(trainer.run)
     print(f"Saved. To look inside it, run: glassformer --model {out}")

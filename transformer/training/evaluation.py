@@ -62,7 +62,7 @@ class Metrics:
         return Check(step, loss, by_position, exact, samples, load, measures=measures)
 
 
-def _written(
+def written_after(
     network: Transformer, tokenizer: Tokenizer, prompt: str, max_tokens: int, temperature: float = 0
 ) -> list[int]:
     try:
@@ -76,17 +76,17 @@ def _written(
 def sample(network: Transformer, tokenizer: Tokenizer, example: Example) -> str:
     """The model's likeliest answer, or a seeded sample if the example has no right answer."""
     if not example.answer:
-        written = _written(
+        written = written_after(
             network, tokenizer, example.prompt, MAX_SAMPLE_LENGTH, SAMPLE_TEMPERATURE
         )
         return tokenizer.continuation(written)
     max_tokens = len(tokenizer.encode(example.answer))
     if tokenizer.end_ids:  # a model that must stop by itself gets room to run on too long
         max_tokens += 4
-    return tokenizer.decode(_written(network, tokenizer, example.prompt, max_tokens)).strip()
+    return tokenizer.decode(written_after(network, tokenizer, example.prompt, max_tokens)).strip()
 
 
 def reply(network: Transformer, tokenizer: Tokenizer, example: Example, max_tokens: int) -> str:
     """The model's likeliest answer, with the end token spelled out if it wrote one."""
-    written = _written(network, tokenizer, example.prompt, max_tokens)
+    written = written_after(network, tokenizer, example.prompt, max_tokens)
     return b"".join(map(tokenizer.token_bytes, written)).decode(errors="replace").strip()

@@ -11,7 +11,7 @@ from transformer.errors import InputError
 from transformer.training.plan import Plan
 from transformer.training.prose import HELD_OUT
 from transformer.training.schedules import learning_rate
-from transformer.training.task import AnswerPair, Example
+from transformer.training.task import AnswerPair, Example, Recital, Shares
 
 # The text as it came, the three that saved_data.py writes, and one that only older runs have.
 DATA_FORMATS = ("file", "json-pairs", "conversations", "preferences", TAB_PAIRS)
@@ -32,6 +32,7 @@ class Check:
     # It is empty if that is not known.
     seconds: list[float] = field(default_factory=list, compare=False)
     measures: dict[str, float] = field(default_factory=dict)  # the task's own, by name
+    recitals: list[Recital] = field(default_factory=list)  # in an overfitting race
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Curve:
     steps: list[int] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     measures: list[dict[str, float]] = field(default_factory=list)  # its task's own, at each
+    recitals: list[list[Recital]] = field(default_factory=list)  # likewise
     has_diverged: bool = False  # its loss is no longer a number, so the curve has ended
 
 
@@ -68,6 +70,7 @@ class History:
     data_format: str = "file"  # one of DATA_FORMATS
     data_hash: str = ""  # the same for runs on the same data, and empty if it is not known
     pairs: list[AnswerPair] = field(default_factory=list)  # of preferences: the unseen ones first
+    shares: Shares | None = None  # of an overfitting race
 
     @property
     def step(self) -> int:

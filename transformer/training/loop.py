@@ -85,7 +85,9 @@ class Trainer:
             self._with_fallback(partial(self._score, metrics, batch))
             yield
         result = metrics.check(self.history.step, last.samples)
-        self.history.result = replace(result, reply_tokens=last.reply_tokens, seconds=last.seconds)
+        self.history.result = replace(
+            result, reply_tokens=last.reply_tokens, seconds=last.seconds, recitals=last.recitals
+        )
 
     def _draw(self, step: int, task: Task) -> Draw:
         return draw_for(step, task, self.plan, self.run.config)
@@ -161,7 +163,8 @@ class Trainer:
         metrics = Metrics(self.run.config.context)
         self._score(metrics, self.task.held_out[0])
         check = metrics.check(self.history.step, [*self.samples])
-        return replace(check, reply_tokens=self.task.reply_tokens)
+        recitals = self.task.recite(self.network)
+        return replace(check, reply_tokens=self.task.reply_tokens, recitals=recitals)
 
     def _check_baselines(self) -> list[float]:
         """Judge them at the run's own step, and return everyone's time up to it."""

@@ -9,6 +9,8 @@ from transformer.training.schedules import SCHEDULES
 
 TOKENS = {"characters": "Characters", "bpe": "Word pieces (BPE)", "gpt2": "GPT-2’s tokens"}
 BASELINES = {"": "nothing", "lstm": "an LSTM as large", "head-sizes": "other head sizes"}
+TEXT_RACES = ("more-text", "sizes")  # more baselines, which only the text task takes
+MIN_RACED_WIDTH = 16
 REWARDS = {"right": "the right digit", "even": "any even digit"}
 MIN_REASONING_CONTEXT = 32
 SIZES = {
@@ -28,6 +30,7 @@ WHOLE_NUMBERS = {
     "seed": (0, 2**31),
     "experts": (0, 64),
     "rank": (0, 64),
+    "excerpt": (0, 250_000),
 }
 
 
@@ -54,6 +57,7 @@ class Plan:
     rank: int = 0  # of the LoRA adapters
     beta: float = 0.1  # DPO's β. The higher it is, the sooner a margin counts as enough
     reward: str = "right"  # what the reward task pays for
+    excerpt: int = 0  # In a race against more text, the characters that the run itself learns.
 
     def __post_init__(self) -> None:
         for name, (minimum, maximum) in WHOLE_NUMBERS.items():
@@ -61,8 +65,7 @@ class Plan:
         for name, options in (("task", TASKS), ("schedule", SCHEDULES), ("tokens", TOKENS)):
             if getattr(self, name) not in options:
                 raise InputError(f"{name} must be one of {', '.join(options)}.")
-        if self.baseline not in BASELINES:
-            raise InputError(f"baseline must be {' or '.join(filter(None, BASELINES))}.")
+        self._require_a_fitting_race()
         if bool(self.rank) != (self.task in LORA_TASKS):
             raise InputError("Only the instruct and preference tasks take a rank, of 1 or more.")
         if self.rank and (self.baseline or self.experts or not self.positions):
@@ -84,6 +87,18 @@ class Plan:
         if not self.head_size and self.width % (2 * self.heads):
             raise InputError(
                 f"A width of {self.width} does not split into {self.heads} heads of an even size."
+            )
+
+    def _require_a_fitting_race(self) -> None:
+        if self.baseline not in (known := (*BASELINES, *TEXT_RACES)):
+            raise InputError(f"baseline must be {' or '.join(filter(None, known))}.")
+        if self.baseline in TEXT_RACES and self.task != "text":
+            raise InputError(f"Only the text task takes the baseline {self.baseline}.")
+        if bool(self.excerpt) != (self.baseline == "more-text"):
+            raise InputError("Only the baseline more-text takes an excerpt, of 1 or more.")
+        if self.baseline == "sizes" and (self.width < MIN_RACED_WIDTH or self.experts):
+            raise InputError(
+                f"A race of sizes needs a width of {MIN_RACED_WIDTH} or more, and no experts."
             )
 
     def _require_reasoning_settings(self) -> None:
@@ -134,6 +149,12 @@ BY_TOKENS: dict[str, dict[str, Any]] = {
     "bpe": {"steps": 1500, "batch": 16, "rate": 3e-3, "dropout": 0.1},
     "gpt2": {"steps": 600, "rate": 1e-3, "dropout": 0.1, "batch": 12, **SIZES["wide"]},
 }
+# Each race is short, and has no dropout, which would hide some of what it shows.
+BY_RACE: dict[str, dict[str, Any]] = {
+    "more-text": {"steps": 500, "batch": 6, "rate": 1e-2, "context": 96, "excerpt": 1500}
+    | SIZES["small"],
+    "sizes": {"steps": 400, "batch": 8, "rate": 3e-3, "layers": 2, "width": 128},
+}
 FINE_TUNING = {"steps": 200, "rate": 1e-3, "batch": 8}
 
 
@@ -141,5 +162,7 @@ def plan_for(task: str, size: str | None = None, fine_tuning: bool = False, **ch
     """A task's defaults, with every change that is not None."""
     given = {name: value for name, value in changes.items() if value is not None}
     usual = BY_TOKENS.get(given.get("tokens", ""), {}) if task == "text" else {}
+    if race := BY_RACE.get(given.get("baseline", "")):
+        usual = usual | race | {"dropout": 0.0}
     usual = usual | (FINE_TUNING if fine_tuning else {}) | (SIZES[size] if size else {})
     return replace(DEFAULTS[task], **usual | given)

@@ -48,6 +48,12 @@ def _break_near(text: str, at: int, reach: int) -> int:
     return at
 
 
+def middle(text: str, length: int) -> str:
+    """At most `length` characters. A book's first ones may be all title page and contents."""
+    start = max(len(text) - length, 0) // 2
+    return text[start : start + length]
+
+
 def require_enough(text: str, name: str) -> None:
     if len(text) < MIN_CHARACTERS:
         raise InputError(
@@ -60,9 +66,16 @@ class Prose(Task):
     positions = "rotary"
 
     def __init__(
-        self, text: str, tokenizer: OwnTokenizer, context: int, held_out: str = "end"
+        self,
+        text: str,
+        tokenizer: OwnTokenizer,
+        context: int,
+        held_out: str = "end",
+        taught: str = "",
     ) -> None:
-        self.tokenizer, parts = tokenizer, split_text(text, held_out)
+        """`taught` is the part to learn from, if that is less than all that is not held out."""
+        rest, kept_back = split_text(text, held_out)
+        self.tokenizer, parts = tokenizer, (taught or rest, kept_back)
         learned, unseen = (
             torch.tensor(tokenizer.encode_at_length(part), dtype=torch.int32) for part in parts
         )

@@ -11,8 +11,9 @@ from transformer.checkpoints.sources import shared_tunable, tunable_tokenizer
 from transformer.errors import InputError
 from transformer.model import Config, Transformer
 from transformer.text import Tokenizer
+from transformer.training import race_records
 from transformer.training.history import History, read_history
-from transformer.training.plan import REASONING_TASKS
+from transformer.training.plan import REASONING_TASKS, TEXT_RACES
 from transformer.training.preferences import measures
 from transformer.training.reasoning import records
 from transformer.training.step import learned_weights
@@ -40,6 +41,8 @@ class Run:
             measures.require_complete(history)
         if history.plan.task in REASONING_TASKS:
             records.require_complete(history, model.tokenizer.vocabulary)
+        if history.plan.baseline in TEXT_RACES:
+            race_records.require_complete(history, model.config)
         if model.lora_rank:
             return LoRARun(shared_tunable().config, tunable_tokenizer(), history, snapshots)
         return Run(model.config, model.tokenizer, history, snapshots)

@@ -17,12 +17,13 @@ from transformer.model import Config
 from transformer.text import Tokenizer, own
 from transformer.text.learning import learn_byte_pairs, needed_for
 from transformer.text.whole_words import END, PAD, START
-from transformer.training.baselines import head_sizes
+from transformer.training.baselines import other_shapes
 from transformer.training.history import History
 from transformer.training.initialization import config_for, initial_adapters, initial_network
 from transformer.training.loop import Trainer
 from transformer.training.material import Material
-from transformer.training.plan import Plan
+from transformer.training.memorizing import Overfitting
+from transformer.training.plan import TEXT_RACES, Plan
 from transformer.training.prose import Prose, split_text
 from transformer.training.puzzles import Addition, Mirror
 from transformer.training.reasoning.half_trained import half_trained
@@ -62,6 +63,14 @@ def _pair_tokenizer(plan: Plan, material: Material) -> own.OwnTokenizer:
     return own.SentenceWords([PAD, START, END, *sorted(set(" ".join(sentences).split()))])
 
 
+def _text_task(plan: Plan, material: Material, tokenizer: own.OwnTokenizer) -> Task:
+    given = (material.text, tokenizer, plan.context, material.held_out)
+    task = Overfitting(*given, plan.excerpt) if plan.baseline == "more-text" else Prose(*given)
+    if plan.baseline in TEXT_RACES:  # The run's last figures must compare with its rivals'.
+        task.held_out = task.held_out[:1]
+    return task
+
+
 def make_task(plan: Plan, material: Material, tokenizer: Tokenizer | None = None) -> Task:
     if plan.task == "instruct":
         return material.instructions(tunable_tokenizer(), plan.context)
@@ -69,8 +78,7 @@ def make_task(plan: Plan, material: Material, tokenizer: Tokenizer | None = None
         return material.preference_task(tunable_tokenizer(), plan.context, plan.beta)
     assert tokenizer is None or isinstance(tokenizer, own.OwnTokenizer)
     if plan.task == "text":
-        tokenizer = tokenizer or _text_tokenizer(plan, material)
-        return Prose(material.text, tokenizer, plan.context, material.held_out)
+        return _text_task(plan, material, tokenizer or _text_tokenizer(plan, material))
     if plan.task == "translation":
         tokenizer = tokenizer or _pair_tokenizer(plan, material)
         return Translation(*material.split_pairs(), tokenizer, plan.context)
@@ -122,7 +130,7 @@ def require_trainable(
 
 def _require_room(config: Config, plan: Plan, task: Task, max_bytes: float | None) -> None:
     rows = plan.batch * task.rows_per_example
-    for each in (config, *head_sizes(config, plan)):
+    for each in (config, *other_shapes(config, plan).values()):
         require_trainable(each, rows, max_bytes, task.longest, is_frozen=bool(plan.rank))
 
 
@@ -130,6 +138,8 @@ def _continuing(plan: Plan, material: Material, base: Base) -> tuple[Plan, Token
     before, tokenizer = base.run.history.plan, base.run.tokenizer
     if before.task != "text" or plan.task != "text":
         raise InputError("Fine-tuning continues a model that was trained on text, on more text.")
+    if plan.baseline in TEXT_RACES:
+        raise InputError("The models in this race all start from nothing, so none is fine-tuned.")
     # a character model gets new rows for unseen characters
     if isinstance(tokenizer, own.Characters):
         new = sorted(set(material.text) - set(tokenizer.vocabulary))
@@ -150,6 +160,7 @@ def start(
     history = History(plan, material.name, task.examples, task.floor)
     history.held_out, history.data_format = material.held_out, material.data_format
     history.data_hash, history.pairs = material.hash, [*task.pairs]
+    history.shares = task.shares
     if plan.rank:
         config = config_of(SHORT_NAMES[TUNABLE])
         _require_room(config, plan, task, max_bytes)

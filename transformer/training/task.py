@@ -28,6 +28,24 @@ class AnswerPair:
     rejected: str
 
 
+@dataclass(frozen=True)
+class Recital:
+    """What a model writes after a prompt, cut where it starts or stops copying its text."""
+
+    prompt: str
+    is_taught: bool  # False: the prompt is from the held-out text
+    pieces: list[str]  # Every second one is copied, and the first is not.
+
+
+@dataclass(frozen=True)
+class Shares:
+    """The sizes in an overfitting race, in characters."""
+
+    small: int
+    large: int
+    passage: int  # the shortest match that counts as copied
+
+
 class Task(ABC):
     """A task does not change as it is trained on, so that copies of a run can share one."""
 
@@ -43,6 +61,7 @@ class Task(ABC):
     checks = 0  # how often it is evaluated, if its samples are too slow for the usual number
     rows_per_example = 1  # in a batch
     pairs: Sequence[AnswerPair] = ()  # the preferences that a run keeps, to be looked at
+    shares: Shares | None = None
 
     @abstractmethod
     def batch(self, size: int, chance: torch.Generator, turn: int = 0) -> Batch:
@@ -68,4 +87,8 @@ class Task(ABC):
 
     def write(self, network: Transformer, examples: Sequence[Example]) -> list[str]:
         """All the samples at once, for a task that has a way of its own to write them."""
+        return []
+
+    def recite(self, network: Transformer) -> list[Recital]:
+        """Samples that show what the model has learned by heart, if the task looks for that."""
         return []

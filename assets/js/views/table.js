@@ -32,8 +32,8 @@ export function render(content, { send }) {
   if (content.kind === "amount") return content.text;
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
   if (content.kind === "excerpt") {
-    const [before, marked, after] = content.texts;
-    return el("span", { class: "gf-excerpt" }, before, marked && el("mark", {}, marked), after);
+    const pieces = content.texts.map((text, at) => (at % 2 && text ? el("mark", {}, text) : text));
+    return el("span", { class: "gf-excerpt" }, ...pieces);
   }
   if (content.kind === "tags") {
     return el("span", {}, ...content.texts.map((text) => el("span", { class: "gf-tag" }, text)));

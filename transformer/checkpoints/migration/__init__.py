@@ -49,10 +49,11 @@ ADDED_FIELDS: dict[int, dict[str, dict[str, Any]]] = {
             "measures": {},
             "base_step": 0,
             "pairs": [],
+            "shares": None,
         },
-        "plan": {"beta": 0.1, "reward": "right"},
-        "check": {"reply_tokens": 16, "seconds": [], "measures": {}},
-        "curve": {"has_diverged": False, "measures": []},
+        "plan": {"beta": 0.1, "reward": "right", "excerpt": 0},
+        "check": {"reply_tokens": 16, "seconds": [], "measures": {}, "recitals": []},
+        "curve": {"has_diverged": False, "measures": [], "recitals": []},
     },
 }
 TAB_PAIRS = "pairs"  # format 2's `data_format`: a source, a tab and a target on each line

@@ -12,6 +12,7 @@ from transformer.scene.settings import between, one_of, until
 class BuildChoices(PageChoices):
     draft: str = until(("recipe",), "")  # the design in the form. Empty: the one that is built
     sized: str = ""  # the model that the Sizing tab is about. Empty: the chosen one
+    training_millions: int = between(10_000, 1, 10**8)  # of tokens, for its cost of training
     look: str = one_of("attention", "order", "size", "gradient")  # what Break it compares
 
     # The Quantization tab. Its bits and group size are shared, as any page can show that model.

@@ -11,7 +11,7 @@ from transformer.scene.models import LoadedModel
 from transformer.scene.recipe import Recipe
 from transformer.scene.scene import Addresses, Scene, tab_among
 from transformer.scene.selection import Suggestion
-from transformer.views.build import break_it, break_words, design, words
+from transformer.views.build import break_it, break_words, design, training_cost, words
 from transformer.views.build.choices import BuildChoices
 from transformer.views.build.quantization import tab as quantization
 from transformer.views.build.quantization.addresses import addresses as rounding_addresses
@@ -63,10 +63,15 @@ def _design_tab(loaded: LoadedModel, choices: BuildChoices, host: Host) -> Views
 
 def _sizing_tab(scene: Scene, choices: BuildChoices) -> Views:
     name, title, config = design.sized_model(scene, choices)
-    yield heading(words.size(title, config), design.size_chooser(scene, name), model=title)
+    settings = design.size_chooser(scene, name), training_cost.control(choices)
+    yield heading(words.size(title, config), *settings, model=title)
     yield side_by_side(
         2,
-        [design.parts(config), design.padding(config, config.vocab_size)],
+        [
+            design.parts(config),
+            training_cost.table(config, choices),
+            design.padding(config, config.vocab_size),
+        ],
         [design.growth(config, 320), design.flops(config, 240)],
     )
 
@@ -92,7 +97,8 @@ def draw(scene: Scene, choices: BuildChoices, host: Host) -> Views:
         yield formula([], seeded_transformer, sizing.parameters_by_part, formula=FLOPS)
     elif tab == "sizing":
         yield _sizing_tab(scene, choices)
-        yield formula([], sizing.parameters_by_part, sizing.flops_per_token, formula=FLOPS)
+        code = (sizing.parameters_by_part, sizing.flops_per_token, sizing.training_flops)
+        yield formula([], *code, formula=FLOPS)
     elif tab == "quantization":
         yield quantization.draw(scene, choices, host)
     else:

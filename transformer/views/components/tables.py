@@ -32,8 +32,9 @@ def token(label: str) -> Description:
     return {"kind": "token", "text": visible(label)}
 
 
-def excerpt(before: str, marked: str, after: str) -> Description:
-    return {"kind": "excerpt", "texts": [before, marked, after]}
+def excerpt(*texts: str) -> Description:
+    """A text in pieces, of which every second one is marked."""
+    return {"kind": "excerpt", "texts": [*texts]}
 
 
 def tags(*texts: str) -> Description:

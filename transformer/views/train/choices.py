@@ -25,6 +25,9 @@ RANKS, EXPERTS = (1, 2, 4, 8, 16), (4, 8, 16)
 DROPOUTS = ("0", "0.1", "0.2", "0.3", "0.5")
 BETAS = ("0.01", "0.03", "0.1", "0.3", "1")
 PREFERENCE_VIEWS = {"effects": "What has changed", "pair": "One pair, token by token"}
+# The cards that race on a text, and the baseline of each.
+RACES = {"overfitting": "more-text", "sizes": "sizes"}
+EXCERPTS = (500, 1500, 5000, 15_000)
 MAX_ROUND = 100_000
 AS_THE_MODEL = -2  # as `watched_step`: show the snapshot that the other pages use
 NEWEST = "*"  # stands for the name of a run that is still being prepared
@@ -46,6 +49,7 @@ class TrainChoices(PageChoices):
         "text",
         "translation",
         "fine-tune",
+        *RACES,
         "instruct",
         "preference",
         *REASONING_TASKS,
@@ -73,6 +77,7 @@ class TrainChoices(PageChoices):
     train_size: str = one_of("", *SIZES)
     train_head_size: int = between(0, 0, 256)
     baseline: str = one_of(*BASELINES)
+    excerpt: int = between(0, 0, max(EXCERPTS))
     train_steps: int = between(0, 0, 20_000)
     train_seed: int = between(0, 0, 999_999)
     train_positions: bool = True

@@ -19,13 +19,14 @@ from transformer.training.plan import LORA_TASKS, Plan, plan_for
 from transformer.training.preferences.task import Preferences
 from transformer.training.run import Run
 from transformer.training.upload import Reading, ReadOptions
-from transformer.views.train.choices import TrainChoices
+from transformer.views.train.choices import RACES, TrainChoices
 from transformer.work.accelerator import ACCELERATOR
 from transformer.work.limits import asked_by_owner, limits
 
 DATA = {
     "text": {"shakespeare": "Shakespeare", "simple": "Simple sentences"},
     "fine-tune": {"simple": "Simple sentences", "shakespeare": "Shakespeare"},
+    **{race: {"simple": "Simple sentences", "shakespeare": "Shakespeare"} for race in RACES},
     "translation": {"grammar": "English to Spanish"},
     "instruct": {"typed": "Examples to edit"},
     "preference": {"pairs": "Pairs to edit", "clicks": "Pairs from your clicks"},
@@ -56,7 +57,8 @@ class Form:
         self.choices = replace(choices)  # a copy, because another thread reads it later
         self.workspace = workspace
         self.fine_tunes = choices.task == "fine-tune"
-        self.task = "text" if self.fine_tunes else choices.task
+        self.race = RACES.get(choices.task, "")
+        self.task = "text" if self.fine_tunes or self.race else choices.task
         self.data_options = dict(DATA.get(choices.task, {}))
         self.upload = workspace.uploads.get(self.task)
         if self.upload:
@@ -71,6 +73,13 @@ class Form:
         choices = self.choices
         if self.task == "reward":  # It goes on from the usual reasoning run, so it has no shape.
             return self._plan_with(reward=choices.reward)
+        if self.race:
+            return self._plan_with(
+                baseline=self.race,
+                excerpt=choices.excerpt or None if self.race == "more-text" else None,
+                dropout=float(choices.dropout) if choices.dropout else None,
+                schedule=choices.schedule,
+            )
         experts = choices.train_experts if choices.train_experts > 2 else 0
         shape = {
             "positions": choices.train_positions,
@@ -228,6 +237,8 @@ class Form:
         """A function that prepares each run to be started, by the run's name."""
         if self.fine_tunes:
             return {"from-scratch": partial(self._start, fresh=True), "fine-tuned": self._start}
+        if self.race:
+            return {self.choices.task: self._start}
         plan = self.plan
         marks = {
             "-no-positions": not plan.positions,

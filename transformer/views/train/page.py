@@ -6,7 +6,7 @@ from transformer.errors import InputError
 from transformer.model.lora import LoRALinear
 from transformer.scene.scene import tab_among
 from transformer.training import schedules, step
-from transformer.training.plan import REASONING_TASKS
+from transformer.training.plan import REASONING_TASKS, TEXT_RACES
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.common.selectors import layer_control
 from transformer.views.common.source import formula_and_code
@@ -42,6 +42,8 @@ from transformer.views.train.choices import TrainChoices
 from transformer.views.train.form import Form
 from transformer.views.train.preferences import set_up as preference_set_up
 from transformer.views.train.preferences import watch as preference_watch
+from transformer.views.train.races import set_up as race_set_up
+from transformer.views.train.races import watch as race_watch
 from transformer.views.train.reasoning import set_up as reasoning_set_up
 from transformer.views.train.reasoning import watch as reasoning_watch
 
@@ -71,6 +73,8 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
     words = preference_set_up.caption if is_preference else set_up_words.set_up
     if form.task in REASONING_TASKS:
         words = reasoning_set_up.caption
+    elif form.race:
+        words = race_set_up.caption
     caption = stages.CAPTION if choices.stages else words(form)
     switch = toggle("Show the stages of training an assistant", "stages", choices.stages)
     yield _heading(host, "set-up", caption, *saved_runs.visitor_notices(), beside=[switch])
@@ -129,6 +133,11 @@ def _reasoning_run(run: watch.Watch, host: Host) -> Views:
     host.ask_again(400 if run.is_replaying else 900 if _is_busy(host) else None)
 
 
+def _text_race(run: watch.Watch, host: Host) -> Views:
+    yield race_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
+    host.ask_again(600 if run.is_replaying else 900 if _is_busy(host) else None)
+
+
 def _training_run(run: watch.Watch, host: Host) -> Views:
     host.show_scene(scene := run.scene())
     yield _heading(host, "watch", watch_words.watching(run), *run.notices())
@@ -184,7 +193,9 @@ def _watch_tab(choices: TrainChoices, host: Host) -> Views:
         except InputError as error:
             instead = watch.missing(str(error), workspace)
         else:
-            yield WATCHED_AS.get(run.history.plan.task, _training_run)(run, host)
+            plan = run.history.plan
+            usual = _text_race if plan.baseline in TEXT_RACES else _training_run
+            yield WATCHED_AS.get(plan.task, usual)(run, host)
             return
     is_missing = bool(name or workspace.names())
     yield _heading(host, "watch", watch_words.nothing_to_watch(preparing, is_missing))

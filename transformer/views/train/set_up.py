@@ -28,6 +28,7 @@ from transformer.views.train import own_data, tuning
 from transformer.views.train.choices import (
     BETAS,
     DROPOUTS,
+    EXCERPTS,
     EXPERTS,
     HEAD_SIZES,
     RANKS,
@@ -48,10 +49,14 @@ class Card(NamedTuple):
 
 CARDS = {
     "mirror": Card("Mirror", "3 14 15", "15 14 3", "Write numbers backwards. It takes seconds."),
-    "addition": Card("Addition", "123+456=", "9750", "Add, and write the answer (0579) backwards."),
+    "addition": Card("Addition", "123+456=", "9750", "Add, and write the sum (0579) backwards."),
     "text": Card("Text", "To be, or not to", "be", "Learn to write words, in a minute or two."),
     "translation": Card("Translation", "red cat", "gato rojo", "Translate, and reorder the words."),
     "fine-tune": Card("Fine-tune", "a model", "new text", "Give a trained model something new."),
+    "overfitting": Card(
+        "Overfitting", "little text", "by heart", "Race a little text against a lot."
+    ),
+    "sizes": Card("Size", "larger", "better?", "Race four sizes of one model."),
     "instruct": Card(
         "LoRA", "a question", "an answer", "Teach a real model to reply to questions."
     ),
@@ -70,6 +75,7 @@ HINTS = {
     "train_size": "How many layers the model has, and how many numbers stand for each token.",
     "train_head_size": "How many numbers an attention head uses to compare two tokens.",
     "baseline": "Train other models on the same examples, to compare them.",
+    "excerpt": "How many characters the first model learns from, up to a quarter of the text.",
     "train_experts": "Split each feed-forward step into small networks. A token visits two.",
     "balance": "Add a small loss that pushes the model to use all its experts evenly.",
     "train_tokens": "What the text is cut into: single characters, or longer pieces of words.",
@@ -108,7 +114,10 @@ def settings(form: Form, models: Models) -> Description:
         fields.append(controls.select("Rank", "rank", plan.rank, sorted({*RANKS, plan.rank})))
     elif is_rewarded:
         fields.append(controls.select("Reward for", "reward", plan.reward, REWARDS))
-    else:
+    elif plan.excerpt:
+        shares = {n: f"{n:,} characters" for n in sorted({*EXCERPTS, plan.excerpt})}
+        fields.append(controls.select("Small share", "excerpt", plan.excerpt, shares))
+    elif not form.race:
         fields.append(controls.select("Size", "train_size", plan.size, sizes))
         head_sizes = sorted({*HEAD_SIZES, plan.d_head})
         fields.append(
@@ -137,7 +146,7 @@ def settings(form: Form, models: Models) -> Description:
         fields.append(controls.select("Schedule", "schedule", plan.schedule, SCHEDULES))
         fields.append(controls.select("Dropout", "dropout", f"{plan.dropout:g}", DROPOUTS))
     fields.append(controls.number("Seed", "train_seed", plan.seed, of=TrainChoices))
-    if not (form.fine_tunes or plan.rank or is_rewarded):
+    if not (form.fine_tunes or form.race or plan.rank or is_rewarded):
         fields.append(controls.toggle("Tell it the positions", "train_positions", plan.positions))
     fields = [controls.hinted(field, HINTS[field["name"]]) for field in fields]
     cannot = bool(form.data_problem or form.base_problem)

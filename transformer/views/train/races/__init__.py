@@ -1,0 +1,1 @@
+"""The two races on a text: overfitting, and size."""
