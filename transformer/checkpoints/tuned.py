@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from torch import Tensor
 
@@ -19,6 +20,8 @@ TEMPLATE = ChatTemplate(
     "{% else %}{{ message.content + '\\n' }}{% endif %}"
     "{% endfor %}Assistant:"
 )
+# Building one takes nearly as long as a pass, and DPO asks for it at every step.
+_without_adapters = WeakKeyDictionary[Transformer, Transformer]()
 
 
 def with_template(tokenizer: Tokenizer) -> Tokenizer:
@@ -45,9 +48,11 @@ def trainable(base: Transformer, adapters: Mapping[str, Tensor]) -> Transformer:
 
 def without_adapters(network: Transformer) -> Transformer:
     """The model that a trainable one started as. The two share their frozen weights."""
-    weights = ((name, each) for name, each in network.named_parameters() if not each.requires_grad)
-    frozen = {name.replace(".frozen.", "."): weight.detach() for name, weight in weights}
-    return network_from(network.config, frozen).requires_grad_(False)
+    if network not in _without_adapters:
+        weights = ((name, w) for name, w in network.named_parameters() if not w.requires_grad)
+        frozen = {name.replace(".frozen.", "."): weight.detach() for name, weight in weights}
+        _without_adapters[network] = network_from(network.config, frozen).requires_grad_(False)
+    return _without_adapters[network]
 
 
 def merged(base: Transformer, adapters: Mapping[str, Tensor]) -> Transformer:

@@ -12,11 +12,16 @@ from torch.nn import functional
 from transformer.model import Tap, Transformer, untapped
 from transformer.training.batch import UNSCORED, Batch
 
+MAX_ROWS = 256  # of logits at one time, since each is as long as the vocabulary
+
 
 def next_token_logs(network: Transformer, batch: Batch, tap: Tap = untapped) -> Iterator[Tensor]:
     """For each answer, [its token, vocabulary]: ln p of every token that could stand there."""
-    for finals, labels in zip(network(batch.ids, tap), batch.labels, strict=True):
-        yield network.unembed(finals[labels != UNSCORED]).log_softmax(dim=-1)
+    finals, is_scored = network(batch.ids, tap), batch.labels != UNSCORED
+    at_once = max(1, MAX_ROWS // batch.ids.shape[1])
+    for some, scored in zip(finals.split(at_once), is_scored.split(at_once), strict=True):
+        logs = network.unembed(some[scored]).log_softmax(dim=-1)
+        yield from logs.split(scored.sum(dim=-1).tolist())
 
 
 def answer_log_probability(logs: Tensor, labels: Tensor) -> Tensor:
