@@ -6,13 +6,19 @@ import statistics
 import pytest
 
 from tests.support.findings import Captioned
+from tests.support.lessons import read
 from tests.support.reasoning import small_reasoning, totals_of  # noqa: F401
+from tests.support.waiting import wait_until
 from transformer.analysis.heads import working_scores
 from transformer.api import Model
+from transformer.lessons import runs
 from transformer.training.history import Check, History
 from transformer.training.plan import plan_for
 from transformer.training.reasoning.sums import TOKENIZER
+from transformer.views.page import ScenePage
+from transformer.views.pages import PAGES
 from transformer.views.train.reasoning import changed_step, progress
+from transformer.work import limits
 
 pytestmark = pytest.mark.usefixtures("small_reasoning")
 PROMPT = "3+9+4+1+0+7+7+2="
@@ -151,3 +157,34 @@ def test_hacking_is_named_only_when_the_reward_rises_as_the_accuracy_falls(
         measures = dict(zip(("sampled accuracy", "reward"), shares, strict=True))
         history.checks.append(Check(step, 0, [], 0, [], measures=measures))
     assert progress.finding(history, history.checks[-1]).endswith(ending)
+
+
+@pytest.mark.parametrize("task", ["reasoning", "reward"])
+def test_a_class_shares_one_run(task, monkeypatch):
+    monkeypatch.setattr(limits, "_in_force", limits.CLASSROOM)
+    settings = f"model: tiny\ntask: {task}\npage: train\ntrain: yes\ntrain_steps: 2"
+    step = read(f"format: 3\ntitle: T\nstep: S\n{settings}\nsay: Hi").steps[0]
+    students = [Captioned("train", "tiny").host for _ in range(3)]
+    for student in students:
+        runs.start(step, student)
+    wait_until(lambda: not any(student.workspace.is_preparing for student in students))
+    followed = [runs.run_for(step, student) for student in students]
+    assert followed[0].run is followed[1].run is followed[2].run
+    wait_until(lambda: followed[0].has_ended)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("task", ["reasoning", "reward"])
+def test_the_model_opens_on_every_page(task):
+    page = trained(task, train_steps=2).click("Open in the other pages")
+    for other in (each for each in PAGES if isinstance(each, ScenePage)):
+        for tab in other.tabs or [""]:
+            page.go(other.title).choose(view=tab).settle()
+            assert "cannot be shown" not in page.words("message"), (other.title, tab)
+
+
+def test_a_run_that_breaks_down_says_so_in_every_view():
+    page = trained("reasoning", train_steps=15, rate="10")
+    assert "Diverged" in page.view("runs")["status"] and "diverged" in page.finding
+    for view, picture in (("Change one step", "Its working"), ("Its attention", "Each head")):
+        assert page.click(view).rows(picture)

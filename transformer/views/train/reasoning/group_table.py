@@ -21,6 +21,8 @@ COLUMNS = {
     "probability after": call("answer_probability", "after"),
     "change (%)": "probability_change",
 }
+# A full bar stands for at least this much, so that a tiny change does not look large.
+LEAST_FULL_BAR = {"advantage": 1.0, "probability_change": 10.0}
 
 
 def settings(choices: TrainChoices, step: NextStep) -> list[Description]:
@@ -45,9 +47,9 @@ def _written(ids: list[int], totals: list[int]) -> Description:
 
 def _number(numbers: Numbers, name: str, at: int) -> Description:
     """The advantage and the change have bars, so that they can be seen to go together."""
-    if name not in ("advantage", "probability_change"):
+    if name not in LEAST_FULL_BAR:
         return tables.traced(numbers, name, at)
-    largest = float(numbers[name].values.abs().max()) or 1.0
+    largest = max(float(numbers[name].values.abs().max()), LEAST_FULL_BAR[name])
     return tables.traced(numbers, name, at, full=largest) | {"signed": True}
 
 
