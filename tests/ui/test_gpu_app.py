@@ -1,5 +1,6 @@
 """The real server on a GPU, simulated or real, beside one on the CPU. A misuse fails its exit."""
 
+import re
 from contextlib import contextmanager
 
 import httpx2
@@ -119,7 +120,9 @@ def test_every_task_trains_on_the_gpu_as_on_the_cpu(task, servers):
             visitor.act("start_run")
             until(visitor, lambda it: "Finished" in (it.view("runs") or {}).get("status", ""))
             timeline = next(view for view in visitor.views if view.get("look") == "timeline")
-            losses.append(pictures(visitor)[-1][2])
+            loss = float(re.search(r"Validation loss ([\d.]+)", str(timeline))[1])
+            # A run that shows only charts at first is compared by its loss.
+            losses.append(drawn[-1][2] if (drawn := pictures(visitor)) else loss)
             opened = next(event for event in events_in(timeline) if event.get("action") == "go")
             assert pictures(visitor.send(opened)) and visitor.parameters["model"] == "trained"
     assert losses[0] == pytest.approx(losses[1], abs=2e-2) and products_on(servers[0]) > before
