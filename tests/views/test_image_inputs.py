@@ -146,7 +146,7 @@ def test_vit_learned_its_rows_and_columns_and_a_random_model_has_none():
     in_a_row = (sum(cosines[row, :, row].sum() for row in range(14)) - 196) / (196 * 13)
     visit = Visit("positions", "vit")
     assert (
-        f"it learned that: two positions’ likeness averages {in_a_row:.2f} in the same row"
+        f"and columns: two positions’ likeness averages {in_a_row:.2f} in the same row"
         in (caption(visit)["finding"])
     )
     oracle.assert_close(with_id(visit, "own")["picture"].values, cosines.view(196, 196), 1e-5)

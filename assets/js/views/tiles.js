@@ -154,7 +154,7 @@ export function tiles(data, stage) {
   for (const [tile, source] of images.entries()) {
     const { left, top, width, height } = tiling.box(tile);
     context.drawImage(source, left, top, width, height);
-    Object.assign(context, { strokeStyle: colour("line"), lineWidth: 1 });
+    Object.assign(context, { strokeStyle: colour("muted"), lineWidth: 1 });
     context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
   }
   if (data.has_axes) tiling.drawNumbers(context);

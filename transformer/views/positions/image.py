@@ -35,9 +35,7 @@ def _similarity_tab(scene: Scene, choices: PositionChoices) -> Views:
     one = overlay.per_patch(
         numbers, name, scene.token, overlay.EACH_PATCH, title=title, id="chosen-position"
     )
-    # With a second colour for the numbers below zero, the small maps would run into one another.
-    lowest = min(float(every.values.nan_to_num().min()), 0)
-    every.scale = one.scale = picture.Scale("positive", 1, 1, lowest, ends=("least alike", "same"))
+    every.scale = one.scale = picture.Scale("signed", 1, 1, ends=("opposite", "the same"))
     grid_of_grids = tiles.tiles(
         every,
         [capitalized(position_name(scene, at)) for at in patches],

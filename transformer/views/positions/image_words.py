@@ -11,7 +11,7 @@ from transformer.views.components import Caption
 CLEAR_LEAD = 0.15  # in cosine, of a row or a column over the other positions
 CLEAR_SHARE = 0.5  # of a dimension's variance, that its rows and columns must account for
 POSITION_VECTORS = (
-    "The model gets its patches as one long row, and is never told that they came from a grid. "
+    "The model gets its patches in one line, like words, with nothing to mark where a row ends. "
     "To each patch’s vector it adds a position vector, which depends only on the patch’s place. So "
     "these numbers are the same for every picture, and the photograph is only there to show where."
 )
@@ -19,7 +19,7 @@ POSITION_VECTORS = (
 
 def _origin(scene: Scene) -> str:
     if scene.config.positions == "sinusoidal":
-        return "This model’s position vectors are fixed waves, which only count along that row."
+        return "This model’s position vectors are fixed waves, which only count along that line."
     if scene.loaded.source.is_seeded:
         return "This model is untrained, so its position vectors are still random."
     return (
@@ -45,7 +45,7 @@ def _rows_and_columns(scene: Scene, cosines: Tensor) -> str:
     if min(row, column) < elsewhere + CLEAR_LEAD:
         return f"These position vectors do not mark out both rows and columns: {numbers}."
     if scene.config.positions == "learned" and not scene.loaded.source.is_seeded:
-        return f"Nobody told the model that patches form a grid, but it learned that: {numbers}."
+        return f"The model has learned that its patches lie in rows and columns: {numbers}."
     return f"These position vectors mark out rows and columns: {numbers}."
 
 
@@ -54,7 +54,7 @@ def similarity(scene: Scene, cosines: Tensor) -> Caption:
     return Caption(
         finding=_rows_and_columns(scene, cosines),
         reading="Each place has its own vector (a list of numbers). Each small square on the left "
-        "is a map for one place, strongest at the places whose vectors are most like it.",
+        "is a map for one place, in orange at the places whose vectors are like it.",
         to_try="Click a square, and see whether its row and column stand out.",
         guide=[
             WHAT_A_PATCH_IS,

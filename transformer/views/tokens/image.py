@@ -53,7 +53,7 @@ def original(scene: Scene) -> Description | None:
     small, (width, height) = scene.image.reduced.copy(), scene.image.size
     small.thumbnail((MAX_SIDE, MAX_SIDE))
     kept = kept_part(scene, scene.image.size)
-    note = f"{width:,} × {height:,} pixels." + (" The pale part is cut off." if kept else "")
+    note = f"{width:,} × {height:,} pixels." + (" The faded part is cut off." if kept else "")
     title = "Your picture"
     return tiles.image(
         small.tobytes(), small.width, "original", title, height=UPPER_HEIGHT, kept=kept, note=note
