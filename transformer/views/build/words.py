@@ -31,6 +31,10 @@ IMAGE_PARAMETERS = (
     "numbers. In every layer, attention lets tokens read each other, and a feed-forward step then "
     "works on each token alone."
 )
+TRAINING = (
+    "In training, each token also goes backwards through the model, to find how every weight "
+    "should change, and that takes twice as many operations again."
+)
 COSTS = (
     "A FLOP is one multiplication or addition. Attention compares every token with every other, "
     "so twice the text needs four times the memory. A model that writes also keeps what it worked "
@@ -101,12 +105,12 @@ def size(title: str, config: Config) -> Caption:
     return Caption(
         finding=f"{title} has {_parameters(config)} (learned numbers), which fill "
         f"{size_in_words(weights)}. {_largest_part(config)}",
-        reading="The table counts the parameters in each part. The charts show how memory and "
-        f"arithmetic grow as a {prompt_of(config)} gets more tokens.",
+        reading="The tables count its parameters and the cost of training it. The charts show how "
+        f"memory and arithmetic grow as a {prompt_of(config)} gets more tokens.",
         to_try="Choose another model beside “Show the size of”.",
         guide=[
             _about_parameters(config),
-            COSTS,
+            f"{COSTS} {TRAINING}",
             "On a log scale, each step along an axis multiplies by the same amount. At about "
             f"{counted(crossing, 'token')}, attention would take as much memory as all the "
             f"parameters. None of this depends on your {prompt_of(config)}.",

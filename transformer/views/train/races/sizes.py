@@ -105,8 +105,8 @@ def finding(sizes: list[Size], step: int) -> str:
         )
     times = figure(best.flops_per_step / smallest.flops_per_step, 2)
     found = (
-        f"{after}, {best.name} has the lowest loss, {figure(lowest)} against the smallest’s {figure(loss)}, "
-        f"but took {times} times the compute."
+        f"{after}, {best.name} has the lowest loss, {figure(lowest)} against the smallest’s "
+        f"{figure(loss)}, but took {times} times the compute."
     )
     on_a_budget = best.loss_after(step * smallest.flops_per_step)
     if on_a_budget is None or on_a_budget < loss + LEVEL:
