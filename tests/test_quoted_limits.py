@@ -32,7 +32,7 @@ from transformer.scene.choices import Choices
 from transformer.text import chat
 from transformer.text.generation_settings import MAX_LENGTH_PENALTY
 from transformer.trace.recording import LONG_TEXT
-from transformer.training import command, instructions, loop, prose, translation
+from transformer.training import command, instructions, loop, memorizing, prose, translation
 from transformer.training.instructions import Instructions
 from transformer.training.material import MAX_FILE_BYTES
 from transformer.training.plan import DEFAULTS, plan_for
@@ -45,6 +45,7 @@ from transformer.ui.models.shared import MODELS
 from transformer.ui.server import open_files, run_files
 from transformer.ui.sharing import attention, link
 from transformer.views.attention import patterns, row, steps
+from transformer.views.build import training_cost
 from transformer.views.build.quantization import sample
 from transformer.views.chat import conversation
 from transformer.views.common import likeliest
@@ -64,6 +65,7 @@ from transformer.views.prompting.retrieval.answers import MAX_ANSWER_TOKENS
 from transformer.views.prompting.retrieval.index import MAX_PASSAGE_TOKENS
 from transformer.views.prompting.retrieval.search import MAX_LISTED
 from transformer.views.train import own_data
+from transformer.views.train.races import overfitting
 from transformer.views.translate import batch
 from transformer.work import limits, scheduler
 from transformer.work.limits import ALONE, CLASSROOM
@@ -241,6 +243,13 @@ PHRASES = {
     "quantization": [
         f"cut at {sample.MAX_TOKENS} tokens",
         "from {} to {} bits".format(*Choices.range_of("bits")),
+    ],
+    "races": [
+        f"up to {memorizing.RECITAL_TOKENS} tokens",
+        f"At {memorizing.PROBES} places",
+        f"limits of {memorizing.MIN_PASSAGE} and {memorizing.MAX_PASSAGE} characters",
+        f"more than {overfitting.CLEAR_RISE} above",
+        f"texts of {training_cost.TEXT_LENGTH:,} tokens",
     ],
     "training": [
         f"Up to about {round(prose.MAX_HELD_OUT_BATCHES * prose.TOKENS_PER_MEASURE, -4):,} tokens",

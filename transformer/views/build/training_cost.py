@@ -33,7 +33,7 @@ def table(config: Config, choices: BuildChoices) -> Description:
         sizing.training_flops(config, tokens, length),
         sizing.flops_per_token(config, length),
     )
-    working = f"Operations: {sizing.TRAINING_PASSES} × {per_token:,} per token × the tokens"
+    working = f"Operations: {sizing.TRAINING_PASSES} × {per_token:,} per token in so long a text × the tokens"
     rows = [tables.row(working, tables.amount(float(flops), figure(flops)))]
     for computer, speed in COMPUTERS.items():
         rows.append(
