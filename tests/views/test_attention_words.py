@@ -17,6 +17,21 @@ def attention(model="tiny", **link):
     return Captioned("attention", model, **{"text": TEXT, "layer": 1, "head": 2, "token": 5} | link)
 
 
+@pytest.mark.parametrize("positions", ["learned", "rotary"])
+def test_step_one_multiplies_the_query_by_the_key_that_it_matches(positions):
+    recipe = f"layers:2,heads:4,kv_heads:2,width:16,head_size:4,positions:{positions}"
+    page = attention("built", recipe=recipe, view="steps")
+    query, key, products, totals = (
+        page.drawn(id)[0]
+        for id in ("matched-query", "matched-key", "query-times-key", "key-totals")
+    )
+    scores = page.scene.trace["decoder.1.attn.scores"][2, 5, :6].sort(descending=True).values
+    assert products == pytest.approx(query * key, abs=1e-5)
+    assert totals == pytest.approx(scores.numpy() * 4**0.5, abs=1e-5)
+    assert products.sum() == pytest.approx(totals[0], abs=1e-5)
+    assert numbers_in(page.picture("products that add up")["title"]) == as_figures(totals[0])
+
+
 def test_the_finding_names_what_the_marked_token_reads_most_in_every_head():
     page = attention()
     for layer in range(page.scene.depth):

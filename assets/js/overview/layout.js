@@ -15,6 +15,7 @@ const NAME = 21; // the height of the name over a column on a branch
 const FORK = 42; // the gap between the stream and its branches
 const PARALLEL = [".q", ".k", ".v"];
 const TALLEST = 26;
+const UNDER_GRID = 58; // the room for a grid's slanted labels, and for V's wire under them
 
 /** @param {Column} column Which of Q, K and V it is, or -1. */
 const parallelAt = ({ stage }) => PARALLEL.indexOf(stage.slice(-2));
@@ -79,6 +80,10 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
   const own = { ...band, top, lanesTop, trunkBottom, bottom, left, right, lanes, columns: [] };
   const [branchTop, branch] = [trunkBottom + FORK, room - trunk - FORK];
   const edges = across(band.columns, left, right);
+  // Beside a grid of gradients, every step has the grid's rows, so one set of labels serves all.
+  const hasGrid = band.columns.some(
+    ({ kind, picture }) => kind === "attention" && picture.scale.range !== "probability",
+  );
 
   own.columns = band.columns.map((column, at) => {
     const { rows, columns } = column.picture;
@@ -89,8 +94,8 @@ function place(band, { top, height, left, right }, sourceChosen, first) {
     if (parallelAt(column) >= 0) {
       tall = (branch - 2 * NAME) / 3;
       y = branchTop + parallelAt(column) * (tall + NAME);
-    } else if (column.kind === "attention") {
-      [y, tall] = [branchTop, branch - (isRibbons ? 30 : 42)]; // V and a grid's labels pass under it
+    } else if (column.kind === "attention" || (column.on_branch && hasGrid)) {
+      [y, tall] = [branchTop, branch - (isRibbons ? 30 : UNDER_GRID)];
     } else if (column.on_branch) {
       tall = Math.min(branch - 30, trunk);
       y = branchTop + (branch - 30 - tall) / 2;

@@ -15,6 +15,8 @@ import { curve, nameTrunk, paintFan, paintHandOver, paintTrunk, paintWires } fro
 
 export const FAINTEST = 0.015;
 const DIMMED = 0.2;
+const LINE = 11; // the least room that a label needs
+const [SLANTED_HEIGHT, CLEAR_OF_WIRE] = [36, 20];
 
 /** @type {(column: Column, row: number, key: number) => number} */
 export const weightOf = (column, row, key) => valueAt(column.picture, { row, column: key }) || 0;
@@ -163,23 +165,40 @@ export class Painter {
       pen.globalAlpha = arrived * this.brightness(column, row, focus);
       paintStrip(pen, image, row, lane, left, width, stripes);
     });
-    if (column.kind !== "attention") return;
-    Object.assign(pen, { globalAlpha: arrived, fillStyle: colour("ink"), textAlign: "center" });
-    pen.font = `12px ${FONT}`;
-    const [keys, pitch] = [textsOf(column.picture.columns), width / image.width];
-    // Labels that are wider than their cells take turns on two lines.
-    const lines = widest(keys, 12) > pitch - 2 ? 2 : 1;
-    if (pitch >= 11)
-      keys.forEach((key, at) => {
-        const y = column.bottom + 19 + 11 * (at % lines);
-        const [position, x] = [column.picture.columns.places[at], left + (at + 0.5) * pitch];
-        this.name(column.band, key, position, { x, y }, 11, lines * pitch - 2);
-      });
-    Object.assign(pen, { textAlign: "right", fillStyle: colour("muted") });
-    textsOf(column.picture.rows).forEach((query, row) => {
-      const lane = column.lanes[row];
-      const [position, at] = [column.picture.rows.places[row], { x: left - 3, y: lane.middle + 4 }];
-      if (lane.height > 11) this.name(column.band, query, position, at, 11, column.inset[0] - 4);
+    Object.assign(pen, { globalAlpha: arrived, font: `12px ${FONT}` });
+    if (column.kind === "attention") {
+      this.keyNames(column);
+      this.rowNames(column, left - 3, column.inset[0] - 4);
+    } else if (this.isBackward && column === column.band.columns.find((each) => each.on_branch)) {
+      this.rowNames(column, left - CLEAR_OF_WIRE, left - CLEAR_OF_WIRE);
+    }
+  }
+
+  /** @type {(column: Column, right: number, room: number) => void} */
+  rowNames({ band, lanes, picture: { rows } }, right, room) {
+    Object.assign(this.pen, { textAlign: "right", fillStyle: colour("muted") });
+    textsOf(rows).forEach((text, row) => {
+      const at = { x: right, y: lanes[row].middle + 4 };
+      const isShown = lanes[row].height > LINE || row === band.chosen;
+      if (isShown) this.name(band, text, rows.places[row], at, LINE, room);
+    });
+  }
+
+  /** @param {Column} column Under a grid. Labels that are wider than their cells are slanted. */
+  keyNames(column) {
+    const [{ pen }, { columns }, { left, width }] = [this, column.picture, cellsOf(column)];
+    const [keys, pitch] = [textsOf(columns), width / columns.places.length];
+    if (pitch < LINE) return;
+    const isSlanted = !column.band.photo && widest(keys, 12) > pitch - 2;
+    const slant = isSlanted ? Math.max(Math.asin(LINE / pitch), 0.6) : 0;
+    const room = isSlanted ? SLANTED_HEIGHT / Math.sin(slant) : pitch - 2;
+    Object.assign(pen, { fillStyle: colour("ink"), textAlign: isSlanted ? "right" : "center" });
+    keys.forEach((key, at) => {
+      pen.save();
+      pen.translate(left + (at + 0.5) * pitch, column.bottom + (isSlanted ? 10 : 15));
+      pen.rotate(-slant);
+      this.name(column.band, key, columns.places[at], { x: 0, y: 4 }, LINE, room);
+      pen.restore();
     });
   }
 

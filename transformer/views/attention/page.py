@@ -50,9 +50,9 @@ def _heads_tab(view: AttentionView, host: Host) -> Views:
 
 def _steps_tab(view: AttentionView, host: Host) -> Views:
     row, choices = Row(view, view.pattern(), host.is_recording), view.scene.choices
-    yield _heading(view, StepCaptions(row).chosen())
     # A lesson may ask which key matches, and a saved file's pictures do not follow one row.
     is_followed = row.is_finite and not (choices.lesson or choices.editing or host.is_recording)
+    yield _heading(view, StepCaptions(row, is_followed).chosen())
     steps = Steps(view, row if is_followed else None)
     yield steps.control()
     first, *later = steps.shown()

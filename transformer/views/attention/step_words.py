@@ -104,7 +104,9 @@ def concatenate_text(view: AttentionView) -> str:
 class StepCaptions:
     """A caption for each value of `attention_step`, about one row of one head."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Row, is_followed: bool) -> None:
+        """If the row `is_followed`, step 1 draws its query above the key that it matches."""
+        self.is_followed = is_followed
         self.row, self.view, self.scene = row, row.view, row.view.scene
         self.config = self.scene.config
 
@@ -153,11 +155,13 @@ class StepCaptions:
         opening = "After the turn, the" if self.view.name("q_rot") in inputs else "The"
         first_query = self._of_row(inputs[0])[0]
         first_key = self.view.numbers[inputs[1]].read(self.scene.kv_head, best)[0]
+        how = "Two rows match if their colours agree, column by column."
+        if self.is_followed:
+            how = "On the right, bars that point the same way add to the match."
         return Caption(
             finding=f"The query of {row.name} {match}. In steps 2 and 3, {row.name} goes on to "
             f"take {percent(row.weights[best])} of {value}.",
-            reading="A row is a token’s vector (list of numbers), and is blank if near 0. A stripe "
-            "means nothing alone: two rows match if their colours agree, column by column.",
+            reading=f"A row is a token’s vector (list of numbers), and is pale if near 0. {how}",
             to_try="Click another token above.",
             guide=[QUERY_KEY_VALUE, words.WHAT_A_HEAD_IS, A_BLANK_VALUE],
             example=f"{opening} query of {row.name} begins with {figure(first_query)}, and {key} "

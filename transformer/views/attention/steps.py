@@ -5,6 +5,7 @@ from dataclasses import replace
 from transformer.analysis import call
 from transformer.scene.scene import window
 from transformer.views.attention import step_words
+from transformer.views.attention.match import query_and_key
 from transformer.views.attention.patterns import AttentionView
 from transformer.views.attention.row import Row
 from transformer.views.common.selected import token_rows
@@ -93,7 +94,12 @@ class Steps:
                 if isinstance(each, Picture):
                     each.rows.chosen = match
         yield tables.step("step-1", 1, "Make three vectors", step_words.project_text(self.view))
-        yield picture.row(*queries, *keys, value, height=self.height)
+        vectors = picture.row(*queries, *keys, value, height=self.height)
+        if self.followed and self.chosen == "project" and not self.config.reads_images:
+            widths = [8, 3] if len(keys) > 1 else [7, 4]
+            yield side_by_side(widths, vectors, query_and_key(self.followed, self.height))
+        else:
+            yield vectors
 
     def compare(self) -> Views:
         name, config = self.view.name("scores"), self.config
