@@ -79,7 +79,7 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
     switch = toggle("Show the stages of training an assistant", "stages", choices.stages)
     yield _heading(host, "set-up", caption, *saved_runs.visitor_notices(), beside=[switch])
     if choices.stages:
-        yield stages.diagram(height=520)
+        yield stages.diagram()
         return
     yield set_up.tasks(form)
     settings, data = set_up.settings(form, host.models), set_up.data(form, host, height=440)

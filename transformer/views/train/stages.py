@@ -59,14 +59,13 @@ def _described(stage: Stage) -> Description:
     }
 
 
-def diagram(height: int) -> Description:
+def diagram() -> Description:
     return describe(
         "stages",
         id="stages",
         title="How an assistant is trained: two stages, then one or more of three branches",
         first=[*map(_described, FIRST)],
         branches=[[*map(_described, branch)] for branch in BRANCHES],
-        height=height,
     )
 
 
