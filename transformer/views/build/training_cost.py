@@ -29,11 +29,9 @@ def control(choices: BuildChoices) -> Description:
 
 def table(config: Config, choices: BuildChoices) -> Description:
     tokens, length = choices.training_millions * MILLION, min(config.context, TEXT_LENGTH)
-    flops, per_token = (
-        sizing.training_flops(config, tokens, length),
-        sizing.flops_per_token(config, length),
-    )
-    working = f"Operations: {sizing.TRAINING_PASSES} × {per_token:,} per token in so long a text × the tokens"
+    flops = sizing.training_flops(config, tokens, length)
+    per_token = f"{sizing.flops_per_token(config, length):,} per token in so long a text"
+    working = f"Operations: {sizing.TRAINING_PASSES} × {per_token} × the tokens"
     rows = [tables.row(working, tables.amount(float(flops), figure(flops)))]
     for computer, speed in COMPUTERS.items():
         rows.append(
