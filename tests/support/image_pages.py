@@ -2,7 +2,11 @@
 
 import re
 
+from tests.support import image_models, oracle
 from tests.support.pictures import pictures_on
+from tests.support.visitor import OneModel, Visit
+from transformer.images.photographs import PHOTOGRAPHS
+from transformer.images.reading import read_image
 
 A_WHOLE_SENTENCE = re.compile(r"[^a-z\s].*[.?!][”)]?", re.DOTALL)
 MAX_FINDING, MAX_READING_AND_TRY = 220, 330  # as for a text
@@ -24,3 +28,11 @@ def assert_whole_caption(visit):
         assert A_WHOLE_SENTENCE.fullmatch(words), words
     assert len(finding) <= MAX_FINDING and len(reading + to_try) <= MAX_READING_AND_TRY
     return caption
+
+
+def opened_with_theirs(name, folder, path, **link):
+    """A visit to a small checkpoint, Hugging Face's model for it, and its pixels of the coffee."""
+    image_models.save_tiny(name, folder)
+    model = oracle.open_with(image_models.TINY[name][0], folder).requires_grad_(False)
+    pixels = image_models.their_pixels(folder, read_image(PHOTOGRAPHS["coffee"].path))
+    return Visit(path, "own", OneModel(folder), image="coffee", **link), model, pixels

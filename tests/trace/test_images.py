@@ -77,7 +77,8 @@ def test_every_number_and_every_gradient_is_explained(folders):
         model = load(folder, "cpu")
         trace = model.trace(noise())
         weights = [f"weight({each})" for each, _ in model.network.named_parameters()]
-        operations |= walk(trace, [*trace.names, *weights], samples=3)
+        derived = ["components(encoder.1.resid_post)", "pixel_size(encoder.image.normalized)"]
+        operations |= walk(trace, [*trace.names, *weights, *derived], samples=3)
         check(Numbers(trace), Cell(IMAGE_TOKENS, (0, 5)))
         if name not in CLASSIFIERS:
             continue

@@ -183,7 +183,9 @@ class Attribution:
                 self.parts.append(Part(label, group, cell, layer))
 
         for source in self.trace.entry(f"{stack}.0.resid_pre").inputs:
-            add(self.trace.entry(source).title.lower(), "embeddings", source)
+            entry = self.trace.entry(source)
+            title = "Class token’s embedding" if entry.operation == "prepend" else entry.title
+            add(title.lower(), "embeddings", source)
         for layer in range(config.stacks[stack]):
             for kind in ("attn", "cross") if config.has_cross_attention else ("attn",):
                 head = f"{'cross ' * (kind == 'cross')}head {layer}.{{0}}"

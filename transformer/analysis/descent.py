@@ -34,6 +34,7 @@ class Step(NamedTuple):
     position: int
     answer: int
     inputs: Inputs
+    image: str = ""  # the name of the picture that gave the inputs, if any
 
 
 class Taken(NamedTuple):

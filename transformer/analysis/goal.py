@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 
 from transformer.analysis.address import Cell
-from transformer.errors import InputError
+from transformer.errors import InputError, did_you_mean
 from transformer.model import Transformer
 from transformer.text import Vocabulary, as_tokenizer, quoted
 from transformer.trace import Trace
 
 MAX_WORD_LENGTH = 60
+MAX_LISTED_LABELS = 12
 
 
 class Goal(NamedTuple):
@@ -92,10 +93,17 @@ def outputs_of(typed: str, trace: Trace) -> list[int]:
     for at, label in enumerate(labels):
         if typed.strip().lower() in (label.strip().lower(), f"#{at}"):
             return [at]
-    raise InputError(
-        f"{quoted(typed[:MAX_WORD_LENGTH])} is not among this model's labels: "
-        f"{', '.join(labels[:12])}."
-    )
+    # A label may list several names, as "tabby, tabby cat" does.
+    backwards = reversed([*enumerate(labels)])
+    names = {name.strip().lower(): at for at, label in backwards for name in label.split(",")}
+    if (word := typed.strip().lower()) in names:
+        return [names[word]]
+    unknown = f"{quoted(typed[:MAX_WORD_LENGTH])} is not among this model's"
+    if len(labels) <= MAX_LISTED_LABELS:
+        raise InputError(f"{unknown} labels: {', '.join(labels)}.")
+    fuller = [name for name in names if word in name.split()][:MAX_LISTED_LABELS]
+    hint = f" Try one of these: {', '.join(fuller)}." if fuller else did_you_mean(word, names)
+    raise InputError(f"{unknown} {len(labels):,} labels.{hint}")
 
 
 def spelling_of_output(output: int, trace: Trace) -> str:

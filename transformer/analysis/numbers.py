@@ -9,6 +9,7 @@ from torch import Tensor
 from transformer.analysis import (
     derived_attention,
     derived_gradients,
+    derived_image,
     derived_meaning,
     derived_output,
     derived_reach,
@@ -34,6 +35,7 @@ RECIPES: dict[str, Recipe] = {
     **derived_output.RECIPES,
     **derived_meaning.RECIPES,
     **derived_gradients.RECIPES,
+    **derived_image.RECIPES,
     **derived_reach.RECIPES,
     **derived_route.RECIPES,
 }

@@ -14,6 +14,7 @@ from transformer.analysis.goal import outputs_of
 from transformer.errors import InputError
 from transformer.generation import require_usable
 from transformer.scene import teaching
+from transformer.scene.images import name_as_read
 from transformer.scene.models import LoadedModel
 from transformer.scene.scene import Scene, top
 from transformer.text import quoted
@@ -43,7 +44,12 @@ def obstacle(scene: Scene) -> str:
     count = max(len(scene.trace.ids), len(scene.trace.target_ids))
     if not scene.config.predicts:
         return "This model makes no prediction, so it has no loss: no mistake to measure."
-    if count > teaching.MAX_TOKENS:
+    if scene.config.reads_images and count > teaching.max_tokens(scene.config):
+        return (
+            f"Gradients are worked out for up to {teaching.max_tokens(scene.config)} tokens of a "
+            f"picture, and this model makes {count:,}. Choose one that makes fewer, such as ViT."
+        )
+    if count > teaching.max_tokens(scene.config):
         return (
             f"Gradients are worked out for texts of up to {teaching.MAX_TOKENS} tokens, and this "
             f"one has {count:,}. Shorten it to see them."
@@ -145,6 +151,8 @@ def next_steps(scene: Scene, rate: float) -> tuple[Step, ...]:
     loaded, descent = scene.loaded, scene.numbers.backward.descent
     position, answer = scene.numbers.backward.target
     step = Step(descent.optimizer, rate, descent.layer, position, answer, scene.trace.inputs)
+    if scene.config.reads_images:
+        step = step._replace(image=name_as_read(scene.choices.image))
     steps, max_steps = (*loaded.steps, step), loaded.models.teaching_limits()[0]
     if loaded.off or loaded.heads_off:
         raise InputError("Only a whole model can be trained. Restore the parts that are off.")
@@ -155,7 +163,7 @@ def next_steps(scene: Scene, rate: float) -> tuple[Step, ...]:
         )
     if len(steps) > max_steps:
         raise InputError(f"That was the last of {max_steps} steps. Undo one to go on.")
-    if teaching.parse_steps(teaching.spell_steps(steps), loaded.untaught) != steps:
+    if not teaching.fits(loaded.untaught, {each.layer for each in steps}):
         raise InputError("That would change more weights than are allowed here. Choose one layer.")
     return steps
 

@@ -1,6 +1,9 @@
 """Rules for the steps that only image models have, each with its backward rule."""
 
+import math
+
 from transformer.analysis.address import by_name
+from transformer.analysis.derived_image import components_of
 from transformer.analysis.explain.working import (
     Line,
     Local,
@@ -11,6 +14,7 @@ from transformer.analysis.explain.working import (
     added_on,
     averaged,
     copied,
+    summed,
     written_out,
 )
 from transformer.trace.entry import CHANNELS
@@ -126,6 +130,29 @@ def join_backward(ask: Use) -> Local:
     return Local([ask.sizes[0], ask.config.d_model + ask.at[0]], 1.0, lambda *_: ["1"])
 
 
+def component(ask: Question) -> Working:
+    (source,), (which, patch) = ask.entry.inputs, ask.at
+    mean, directions, _ = components_of(ask.numbers, source)
+
+    def product(at: int) -> Line:
+        x, along = ask.operand("x", source, patch + 1, at), float(directions[which, at])
+        return ["(", x, "−", Operand("mean", float(mean[at])), ") ×", Operand("direction", along)]
+
+    products = (ask.vector(source, patch + 1) - mean) * directions[which]
+    note = (
+        "The mean is that of all the patches’ vectors. The direction is one of the three along "
+        "which those differ most, which are found by a singular value decomposition (SVD)."
+    )
+    return summed("Σ (x − mean) × direction", ask.terms("dimension", products, product), note)
+
+
+def pixel_size(ask: Question) -> Working:
+    (source,) = ask.entry.inputs
+    red, green, blue = (ask.operand(name, source, at, *ask.at) for at, name in enumerate(CHANNELS))
+    line: Line = ["√(", red, "² +", green, "² +", blue, "²)"]
+    return Working(line, math.hypot(red.value, green.value, blue.value))
+
+
 BACKWARD = {
     "patch_mean": patch_mean_backward,
     "join": join_backward,
@@ -133,4 +160,4 @@ BACKWARD = {
     "cut_patch": cut_patch_backward,
     "prepend": prepend_backward,
 }
-RULES = by_name(pixel, normalize_pixel, cut_patch, prepend, patch_mean, join)
+RULES = by_name(pixel, normalize_pixel, cut_patch, prepend, patch_mean, join, component, pixel_size)

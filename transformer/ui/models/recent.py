@@ -32,6 +32,8 @@ class Recent:
         # A class comes back to the bundled photographs, so nobody's own work may push these out.
         self.photographs = OnceCache[TimedTrace](7e8, 32, lambda run: run.trace.nbytes)
         self.results = OnceCache[Any](2e8, 64, bytes_in)
+        # One image's gradients can be larger than all the other results, and would push them out.
+        self.image_gradients = OnceCache[Any](6e8, 16, bytes_in)
         self._pass_numbers = itertools.count(1)
 
     def timed_trace(self, loaded: LoadedModel, inputs: Inputs) -> TimedTrace:
@@ -56,3 +58,4 @@ class Recent:
         self.passes.clear()
         self.photographs.clear()
         self.results.clear()
+        self.image_gradients.clear()

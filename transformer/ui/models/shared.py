@@ -17,6 +17,7 @@ from transformer.errors import InputError
 from transformer.lru import LRUCache
 from transformer.model import Config, Transformer
 from transformer.scene.models import BUILT, TRAINED, LoadedModel, Models, Work
+from transformer.scene.teaching import GRADIENTS
 from transformer.text import Tokenizer
 from transformer.trace import Inputs, Trace
 from transformer.ui.models.loaded import LoadedModels
@@ -112,7 +113,10 @@ class AppModels(Models):
         return self.timed_trace(loaded, inputs).trace
 
     def remember(self, loaded: LoadedModel, key: Hashable, make: Callable[[], Result]) -> Result:
-        result: Result = self.recent.results.get_or_make((loaded.key, key), make)
+        is_gradients = isinstance(key, tuple) and key[:1] == (GRADIENTS,)
+        is_large = is_gradients and loaded.model.config.reads_images
+        cache = self.recent.image_gradients if is_large else self.recent.results
+        result: Result = cache.get_or_make((loaded.key, key), make)
         return result
 
     def token_limit(self, config: Config) -> int:

@@ -12,3 +12,4 @@ class BackpropChoices(PageChoices):
     stage: str = ""  # the step of the backward pass that is open
     matrix: str = ""  # the name of the weights on show, with * in place of their layer
     other_text: str = ""  # a second sentence, to see what else a step changes
+    other_image: str = ""  # or, for an image model, a second photograph

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from transformer.analysis import call, grad_of
+from transformer.analysis import Numbers, call, grad_of
 from transformer.analysis.descent import Descent, moments
 from transformer.analysis.explain.vector_rules import linear_backward
 from transformer.scene import loss
@@ -12,8 +12,9 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.trace import Objective
 from transformer.trace.gradients import backpropagate
 from transformer.trace.weight_gradients import contribution
-from transformer.views.backprop import guess, weights, words
+from transformer.views.backprop import guess, image_words, pixels, weights, words
 from transformer.views.backprop.choices import BackpropChoices
+from transformer.views.backprop.image_update import ImageUpdate, in_other_picture
 from transformer.views.backprop.update import Update, in_other_sentence
 from transformer.views.common.captions import heading_or
 from transformer.views.common.refusals import require_output
@@ -24,6 +25,7 @@ from transformer.views.components import (
     Caption,
     Description,
     Views,
+    controls,
     further,
     side_by_side,
 )
@@ -37,20 +39,35 @@ TABS = {
     "weights": "3 Weights",
     "update": "4 Update",
 }
+IMAGE_TABS = {"pixels": "Gradient over the pixels", **TABS}
 HEIGHT = 454
+TOO_LONG, TOO_MANY_PATCHES = "This text is too long", "This model makes too many patches"
 PURPOSE = "This page follows one step of training, from the model’s guess to its changed weights."
+
+
+def _tabs(scene: Scene) -> dict[str, str]:
+    return IMAGE_TABS if scene.config.reads_images else TABS
 
 
 def _heading(scene: Scene, caption: Callable[[], Caption], *selectors: Description) -> Views:
     """A tab's heading. If this pass has no gradients, a message replaces the rest of the tab."""
-    yield heading_or(PURPOSE, caption, *selectors)
+    yield heading_or(PURPOSE, caption, *selectors) | {"tabs": _tabs(scene)}
     require_output(scene)
     if why := loss.obstacle(scene):
-        raise CannotShow("This text is too long", why)
+        raise CannotShow(TOO_MANY_PATCHES if scene.config.reads_images else TOO_LONG, why)
+
+
+def _pixels_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
+    yield _heading(scene, partial(image_words.over_the_pixels, scene))
+    yield guess.right_word(scene)
+    yield guess.split_note(scene)
+    yield pixels.over_the_picture(scene, HEIGHT + 40)
+    yield formula_and_code(scene, host, [pixels.BY_COLOUR, pixels.BY_PIXEL], backpropagate)
 
 
 def _loss_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield _heading(scene, partial(words.guess_and_loss, scene))
+    caption = image_words.guess_and_loss if scene.config.reads_images else words.guess_and_loss
+    yield _heading(scene, partial(caption, scene))
     yield guess.right_word(scene)
     yield guess.split_note(scene)
     view = guess.Guess(scene)
@@ -60,7 +77,8 @@ def _loss_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
 
 
 def _backward_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield _heading(scene, partial(words.backward_pass, scene), *head_controls(scene))
+    caption = image_words.backward_pass if scene.config.reads_images else words.backward_pass
+    yield _heading(scene, partial(caption, scene), *head_controls(scene))
     yield open_layer.diagram(scene, choices.stage, is_backward=True)
     names = [grad_of(scene.name("attn", "q"))]
     yield formula_and_code(scene, host, names, backpropagate, linear_backward)
@@ -86,7 +104,7 @@ def _weights_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
     yield formula_and_code(scene, host, [grad_of(weight)], contribution)
 
 
-def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
+def _text_update(scene: Scene, choices: BackpropChoices) -> Views:
     update = cache(partial(Update, scene, choices))
     yield _heading(scene, lambda: words.update(update()), *layer_controls(scene))
     step = update()
@@ -108,12 +126,35 @@ def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
             ),
         ],
     )
+
+
+def _image_update(scene: Scene, choices: BackpropChoices) -> Views:
+    update = cache(partial(ImageUpdate, scene, choices))
+    yield _heading(scene, lambda: image_words.update(update()), *layer_controls(scene))
+    step = update()
+    yield guess.right_word(scene, *step.controls())
+    yield guess.split_note(scene)
+    own, other = step.own, step.other
+    assert other, "an image model can read any photograph"
+    yield side_by_side(
+        2,
+        step.labels("own-guesses", own, "Guesses for your picture"),
+        step.labels("other-guesses", other, "Guesses for the second picture"),
+    )
+    yield side_by_side(
+        2, [step.forecast(), step.one_weight()], controls.row(step.other_picker(), key="other")
+    )
+
+
+def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
+    yield (_image_update if scene.config.reads_images else _text_update)(scene, choices)
     weight = call("weight", next(iter(scene.numbers.backward.descent.weights)))
     code = (Descent.direction, moments, Descent.moved)
     yield formula_and_code(scene, host, [call("updated", weight)], *code)
 
 
 DRAW_TAB = {
+    "pixels": _pixels_tab,
     "loss": _loss_tab,
     "backward": _backward_tab,
     "weights": _weights_tab,
@@ -122,7 +163,11 @@ DRAW_TAB = {
 
 
 def draw(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
-    yield DRAW_TAB[scene.tab(TABS)](scene, choices, host)
+    yield DRAW_TAB[scene.tab(_tabs(scene))](scene, choices, host)
+
+
+def _other(choices: BackpropChoices, scene: Scene) -> Numbers:
+    return (in_other_picture if scene.config.reads_images else in_other_sentence)(choices, scene)
 
 
 PAGE = ScenePage(
@@ -137,5 +182,5 @@ PAGE = ScenePage(
         "matrix": lambda scene, choices: weights.matrix_in_use(scene, choices.matrix),
     },
     shows_own_probabilities=lambda shared: True,
-    addresses=lambda choices: Addresses({"other": partial(in_other_sentence, choices)}),
+    addresses=lambda choices: Addresses({"other": partial(_other, choices)}),
 )

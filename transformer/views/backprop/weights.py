@@ -121,7 +121,7 @@ def _worked_out(
     numbers, (row, column) = scene.numbers, at
     came_in = _for_token(numbers, entry.inputs[0], token, column)
     came_back = _for_token(numbers, grad_of(entry.name), token, row)
-    label = quoted(scene.trace.labels_of(entry.axes[-2].stack)[token])
+    label = quoted(numbers.labels(entry.axes[-2])[token])
     product = figure(came_in["value"] * came_back["value"])
     return tables.facts(
         (came_in, f"came in at input {column}, for {label}"),

@@ -19,6 +19,12 @@ GRADIENT = (
     "the other way, so a positive gradient (red) means “lower this”, and a negative one (teal) "
     "means “raise this”."
 )
+GRADIENT_DESCENT = (
+    "A weight is a number that the model has learned. Its gradient says how fast the loss would "
+    "rise if it were raised. A training step moves every weight a little the other way, which is "
+    "called gradient descent. SGD is the plain rule. AdamW gives each weight a step size of its "
+    "own."
+)
 
 
 def _right_name(scene: Scene) -> str:
@@ -116,7 +122,7 @@ def backward_pass(scene: Scene) -> Caption:
         to_try="Point at a name to have it explained, or press Play.",
         guide=[
             GRADIENT,
-            "Backpropagation finds all the gradients in one trip from the loss back to the text. "
+            "Backpropagation finds all the gradients in one trip from the loss back to the input. "
             "Each step takes the gradient of its output, and multiplies it by how strongly each "
             "input moved that output. This is the chain rule. Attention let one token read others, "
             "so on the way back it spreads the gradient to them.",
@@ -181,7 +187,7 @@ def _rate(step: Update) -> str:
     return f"{step.rate:.9f}".rstrip("0").rstrip(".")
 
 
-def _forecast(step: Update) -> str:
+def forecast(step: Update) -> str:
     scene, (_, position, answer) = step.scene, step.own
     word, taken = _right_name(scene), len(scene.loaded.steps)
     chance = scene.numbers[PROBABILITIES].read(position, answer)
@@ -216,7 +222,7 @@ def _side_effect(step: Update) -> str:
     return f" In a second sentence, which checks for harm, {word} would {change}."
 
 
-def update(step: Update) -> Caption:
+def one_weights_step(step: Update) -> str:
     numbers, (name, at) = step.numbers, step.largest_weight
     now, gradient, after = (
         numbers[each].read(*at) for each in (name, grad_of(name), call("updated", name))
@@ -227,25 +233,31 @@ def update(step: Update) -> Caption:
         rule = (
             "AdamW divides a running mean of its gradients by their typical size, and steps by that"
         )
-    to_try = "Press “Take this step”, and watch both tables."
+    return (
+        f"The weight in the small table is {figure(now, 7)}, and its gradient is "
+        f"{figure(gradient)}. {rule}, which leaves {figure(after, 7)}."
+    )
+
+
+def step_to_try(step: Update) -> str:
     if step.scene.loaded.rounding:
-        to_try = "Press “Undo the rounding” above, so that a step can be taken."
-    elif step.refusal:
-        to_try = "Press “Undo”." if step.scene.loaded.steps else "Restore the parts that are off."
+        return "Press “Undo the rounding” above, so that a step can be taken."
+    if step.refusal:
+        return "Press “Undo”." if step.scene.loaded.steps else "Restore the parts that are off."
+    return "Press “Take this step”, and watch both tables."
+
+
+def update(step: Update) -> Caption:
     return Caption(
-        finding=_forecast(step) + _side_effect(step),
+        finding=forecast(step) + _side_effect(step),
         reading="The curves show the loss, or mistake, after each size of step (learning rate). "
         "SGD is the plain rule for a step, and AdamW a refined one.",
-        to_try=to_try,
+        to_try=step_to_try(step),
         guide=[
-            "A weight is a number that the model has learned. Its gradient says how fast the loss "
-            "would rise if it were raised. A training step moves every weight a little the other "
-            "way, which is called gradient descent. SGD is the plain rule. AdamW gives each weight "
-            "a step size of its own.",
+            GRADIENT_DESCENT,
             "The upright line marks your learning rate. The dashed line is what the gradient "
             "promises, which holds only for small steps. All sentences share the same weights, so "
             "a large step that helps this one can harm others.",
         ],
-        example=f"The weight in the small table is {figure(now, 7)}, and its gradient is "
-        f"{figure(gradient)}. {rule}, which leaves {figure(after, 7)}.",
+        example=one_weights_step(step),
     )

@@ -10,6 +10,7 @@ from transformer.views.components import CannotShow, Description
 from transformer.views.components.controls import act, badge, button, choose
 
 TEXT_MODELS_TO_OFFER = (DEFAULT_MODEL, BUNDLED)
+IMAGE_CLASSIFIER_TO_OFFER = "vit"
 
 
 def model_offer(models: Models, name: str) -> Description:
@@ -45,6 +46,12 @@ def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotSh
 
 
 def require_output(scene: Scene, instead: str = "") -> None:
+    if scene.config.reads_images and not scene.config.predicts:
+        why = (
+            "This page is about a picture’s label. This model turns each patch of the picture into "
+            "a vector (a list of numbers), and stops there."
+        )
+        raise does_not_apply(scene, "This model gives no labels", why, IMAGE_CLASSIFIER_TO_OFFER)
     if not scene.config.predicts:
         what = "a whole text into one" if scene.config.pools else "each token into a"
         why = (

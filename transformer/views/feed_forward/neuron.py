@@ -135,7 +135,8 @@ class Card:
     @cached_property
     def pushes(self) -> Tensor:
         """What one unit of its activation adds to each logit."""
-        return self.scene.numbers[self.promotes].read()[: self.scene.vocabulary.size].nan_to_num()
+        scene, pushes = self.scene, self.scene.numbers[self.promotes].read().nan_to_num()
+        return pushes if scene.config.labels else pushes[: scene.vocabulary.size]
 
     @cached_property
     def promoted(self) -> list[int]:

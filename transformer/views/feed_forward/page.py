@@ -13,10 +13,11 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.scene.selection import Suggestion
 from transformer.views.common.refusals import require_part
 from transformer.views.common.selectors import layer_controls
+from transformer.views.common.shown_patch import suggest_patch
 from transformer.views.common.source import formula_and_code
 from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import Description, Views, heading, picture, side_by_side, tables
-from transformer.views.feed_forward import experts, neuron, passages, pictures, scans, words
+from transformer.views.feed_forward import experts, image, neuron, passages, pictures, scans, words
 from transformer.views.feed_forward.choices import NeuronChoices
 from transformer.views.host import Host
 from transformer.views.page import ScenePage
@@ -85,12 +86,18 @@ DRAW_TAB = {
 
 def draw(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
     require_part(scene, "mlp")
+    if scene.config.reads_images:
+        yield image.draw(scene, choices)
+        yield _formula(scene, host)
+        return
     yield DRAW_TAB[scene.tab(_tabs(scene))](scene, choices, host)
 
 
 def suggest(scene: Scene, choices: NeuronChoices) -> Suggestion:
     """The neuron is picked for the token, so a translation's step is settled first."""
-    step = hardest_step(scene, choices)
+    # With no label to help, the class token's neurons are of less interest than a patch's.
+    is_unlabelled = scene.config.reads_images and not scene.config.predicts
+    step = suggest_patch(scene) if is_unlabelled else hardest_step(scene, choices)
     return replace(step, head=neuron.suggest(with_suggestion(scene, step), choices).head)
 
 

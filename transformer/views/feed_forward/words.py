@@ -13,11 +13,13 @@ from transformer.views.components import Caption, Picture
 from transformer.views.feed_forward import neuron, pictures
 
 CHOOSY = 2  # how many times its next largest value a neuron's peak must be to stand out
+A_DETECTOR = (
+    "A neuron is a detector for one pattern in a vector. It multiplies each number by a weight, "
+    "adds up the results, and passes this score through a curve. What comes out is its activation, "
+    "and the neuron is said to fire when that is well above 0."
+)
 WHAT_A_NEURON_IS = (
-    "Each token (a word or a piece of one) is held as a vector: a list of numbers. A neuron is a "
-    "detector for one pattern in that vector. It multiplies each number by a weight, adds up the "
-    "results, and passes this score through a curve. What comes out is its activation, and the "
-    "neuron is said to fire when that is well above 0."
+    f"Each token (a word or a piece of one) is held as a vector: a list of numbers. {A_DETECTOR}"
 )
 NO_SINGLE_MEANING = (
     "Do not expect a neuron to have one meaning. Most fire for several unrelated things, and most "

@@ -131,7 +131,8 @@ def effects(scene: Scene, choices: InvestigateChoices) -> Map:
 def survey(scene: Scene, choices: InvestigateChoices, goal: Goal) -> Survey:
     # Later target tokens cannot affect the score, but they change as heads are switched, so the key
     # leaves them out.
-    read = (scene.trace.inputs.ids, scene.trace.inputs.target_ids[: goal.position + 1])
+    inputs = scene.trace.inputs
+    read = (inputs.ids, inputs.pixels, inputs.target_ids[: goal.position + 1])
     key = (
         scene.loaded.unablated.key,
         *read,

@@ -7,6 +7,7 @@ from transformer.analysis.quantity import Quantity
 from transformer.scene.scene import Addresses, Scene
 from transformer.views.investigate import ablation, compare, models, patching, target, words
 from transformer.views.investigate.choices import InvestigateChoices
+from transformer.views.investigate.images.covering import tampered_pass
 from transformer.views.investigate.sweep_map import estimate
 
 
@@ -29,6 +30,7 @@ def addresses(choices: InvestigateChoices) -> Addresses:
         passes={
             "second": lambda scene: compare.in_second_sentence(scene, choices),
             "second_model": lambda scene: models.in_second_model(scene, choices),
+            "tampered": lambda scene: tampered_pass(scene, choices),
             "without": ablation.without,
             "patched": patching.patched,
             "reworded": lambda scene, column: words.reworded(scene, choices, column),

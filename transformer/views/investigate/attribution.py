@@ -6,7 +6,7 @@ from transformer.analysis import Cell
 from transformer.analysis.attribution import BY_LAYER, TOTAL, Attribution, Part, why_no_split
 from transformer.scene.scene import Scene
 from transformer.text import counted
-from transformer.views.common.refusals import model_offer
+from transformer.views.common.refusals import IMAGE_CLASSIFIER_TO_OFFER, model_offer
 from transformer.views.components import CannotShow, Description, controls, picture, tables
 from transformer.views.investigate import scores
 
@@ -18,7 +18,8 @@ def require_split(scene: Scene) -> None:
         instead = controls.button("Switch heads off instead", controls.choose(view="ablation"))
         restore = controls.button("Restore the model", controls.choose(off=""), primary=True)
         is_own_doing = not why_no_split(scene.loaded.unbroken.model.config)
-        way_out = restore if is_own_doing else model_offer(scene.loaded.models, "gpt2")
+        fitting = IMAGE_CLASSIFIER_TO_OFFER if scene.config.reads_images else "gpt2"
+        way_out = restore if is_own_doing else model_offer(scene.loaded.models, fitting)
         raise CannotShow(
             "This model needs a different experiment",
             f"{why} You can still learn which parts matter, by switching its heads off one by one.",

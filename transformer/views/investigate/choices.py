@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from transformer.scene.choices import Choices, PageChoices
 from transformer.scene.settings import NEW_TOKENS, between, one_of, until
 
+MAX_SHUFFLE = 9999
 NEW_WEIGHTS = ("off", "ablated", "taught", "rounded", "bits", "group")
 NEW_COMPARISON = (*NEW_TOKENS, "second", "part", "layer", "head", *NEW_WEIGHTS)
 
@@ -27,6 +28,8 @@ class InvestigateChoices(PageChoices):
     second_layer: int = between(0, 0, 511)
     second_head: int = between(0, 0, 511)
     patch: str = one_of("resid_pre", "attn.out", "mlp.out")  # what is copied between sentences
+    covered: str = until(("model", "image"), "")  # a picture's grey patches, such as 3-5.9
+    shuffle: int = until(("model", "image"), 0, (0, MAX_SHUFFLE))  # their order; 0 is their own
 
     def follow(self, changes: Mapping[str, object], changed: Set[str], shared: Choices) -> None:
         """Keep a typed sentence, and drop what another choice has ruled out."""

@@ -42,7 +42,8 @@ class Lens:
     def __init__(self, scene: Scene, goal: Goal) -> None:
         self.scene, self.goal = scene, goal
         self.streams = lens.streams(scene.config, scene.stack)
-        self.columns = scene.window(MAX_COLUMNS)
+        only = range(goal.position, goal.position + 1)  # a patch has no label of its own
+        self.columns = only if scene.config.reads_images else scene.window(MAX_COLUMNS)
 
     def guesses(self, first: int, columns: range) -> list[torch.Tensor]:
         trace, names = self.scene.trace, [*self.streams.values()][first:][:STREAMS_PER_TURN]

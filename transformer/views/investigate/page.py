@@ -11,6 +11,7 @@ from transformer.analysis.occlusion import Occlusion
 from transformer.analysis.pairs import Pair, line_up
 from transformer.analysis.sweep import Sweep, patch_from
 from transformer.scene.scene import Scene
+from transformer.scene.selection import Suggestion
 from transformer.trace.intervention import intervening
 from transformer.views.common.captions import heading_or
 from transformer.views.common.refusals import require_output
@@ -45,6 +46,8 @@ from transformer.views.investigate import (
 )
 from transformer.views.investigate.addresses import addresses
 from transformer.views.investigate.choices import InvestigateChoices
+from transformer.views.investigate.images import tabs as image_tabs
+from transformer.views.investigate.images import words as image_words
 from transformer.views.investigate.lens import Lens
 from transformer.views.investigate.sweep_map import so_far
 from transformer.views.page import ScenePage
@@ -60,6 +63,8 @@ def _heading(
     scene: Scene, choices: InvestigateChoices, caption: Callable[[], Caption]
 ) -> Description:
     """Without a caption, a tab opens with the words of its card."""
+    if scene.config.reads_images:
+        return image_tabs.heading(scene, caption)
     tab = scene.tab(questions.TABS)
     has_two_models = tab == "compare" and models.other(scene, choices)
     card = questions.QUESTIONS.get(
@@ -91,10 +96,16 @@ def _words_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
 
 def _lens_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
     lens = cache(lambda: Lens(scene, target.goal_of(scene, choices, "lens")))
-    yield _heading(scene, choices, lambda: captions.when_it_knew(lens()))
+    reads_images = scene.config.reads_images
+    caption = image_words.when_it_knew if reads_images else captions.when_it_knew
+    yield _heading(scene, choices, lambda: caption(lens()))
     require_output(scene, NO_OUTPUT)
     yield target.goal_row(scene, choices, "lens")
-    yield side_by_side([7, 3], lens().grid(HEIGHT), lens().rise((HEIGHT - 6) // 2))
+    rise = lens().rise((HEIGHT - 6) // 2)
+    if reads_images:
+        yield side_by_side([3, 2], image_tabs.by_layer(lens(), HEIGHT), rise)
+    else:
+        yield side_by_side([7, 3], lens().grid(HEIGHT), rise)
     names = ["logits", f"rank({lens().goal.answer})"]
     yield formula_and_code(scene, host, names, read_out, lens_logits)
 
@@ -105,7 +116,8 @@ def _attribution_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> V
         attribution.require_split(scene)
         return Attribution(scene.numbers, target.goal_of(scene, choices, "attribution"))
 
-    yield _heading(scene, choices, lambda: captions.which_parts(scene, split()))
+    caption = image_words.which_parts if scene.config.reads_images else captions.which_parts
+    yield _heading(scene, choices, lambda: caption(scene, split()))
     require_output(scene, NO_OUTPUT)
     attribution.require_split(scene)
     alone = controls.toggle("Without a rival", "alone", choices.alone and not choices.rival)
@@ -124,7 +136,8 @@ def _ablation_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> View
         lambda: sweeps.inquire(choices, host, "ablation", ablation.survey(scene, choices, goal()))
     )
     part = ablation.edited_part(scene, choices)
-    yield _heading(scene, choices, lambda: captions.which_heads(scene, goal(), part, inquiry()))
+    caption = image_words.which_heads if scene.config.reads_images else captions.which_heads
+    yield _heading(scene, choices, lambda: caption(scene, goal(), part, inquiry()))
     require_output(scene, NO_OUTPUT)
     yield ablation.goal_row(scene, choices)
     yield side_by_side(
@@ -241,14 +254,22 @@ DRAW_TAB = {
     "attribution": _attribution_tab,
     "ablation": _ablation_tab,
     "compare": _compare_tab,
+    "cover": image_tabs.cover_tab,
 }
 
 
 def draw(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:
-    tab = scene.tab(questions.TABS)
-    own_sentence.keep_track(scene, choices, host, choices.compare if tab == "compare" else tab)
+    if scene.config.reads_images:
+        tab = scene.tab(image_tabs.TABS)
+    else:
+        tab = scene.tab(questions.TABS)
+        own_sentence.keep_track(scene, choices, host, choices.compare if tab == "compare" else tab)
     sweeps.notice_typing(choices, host)
     yield DRAW_TAB[tab](scene, choices, host)
+
+
+def suggest(scene: Scene, choices: InvestigateChoices) -> Suggestion:
+    return Suggestion() if scene.config.reads_images else compare.suggest(scene, choices)
 
 
 PAGE = ScenePage(
@@ -259,7 +280,7 @@ PAGE = ScenePage(
     also_shows=("ablation",),
     picks_for_itself=("most_different",),
     part=questions.part,
-    suggest=compare.suggest,
+    suggest=suggest,
     actions=compare.ACTIONS,
     addresses=addresses,
     shows_own_probabilities=lambda shared: True,

@@ -58,7 +58,8 @@ def _fields(scene: Scene, choices: InvestigateChoices, tool: str) -> dict[str, F
     other = _likeliest(numbers.other("second"), position) if tool == "patching" else None
     if tool == "attribution" and not choices.alone:
         other = _strongest_rival(scene, answer.token)
-    rival = _field(scene, choices.rival, None if other == answer.token else other)
+    typed = "" if tool == "cover" else choices.rival
+    rival = _field(scene, typed, None if other == answer.token else other)
     return {"answer": answer, "rival": rival}
 
 
@@ -79,19 +80,29 @@ def _offer_a_rival(scene: Scene, answer: int | None) -> list[Description]:
     return [controls.button(label, event | controls.act("sweep"))]
 
 
+def _box(scene: Scene, choices: InvestigateChoices, name: str, usual: int | None) -> Description:
+    hint = "none" if usual is None else visible(scene.trace.output_label(usual))
+    box = controls.text(LABELS[name], name, getattr(choices, name))
+    return box | {"placeholder": hint, "hint": HINTS[name]}
+
+
+def answer_field(scene: Scene, choices: InvestigateChoices) -> Description:
+    """For a tool that has no use for a rival."""
+    return _box(scene, choices, "answer", _likeliest(scene.numbers, scene.predicted_at))
+
+
 def goal_row(
     scene: Scene, choices: InvestigateChoices, tool: str, *more: Description
 ) -> Description:
-    fields, row = _fields(scene, choices, tool), []
-    for name, field in fields.items():
-        hint = "none" if field.usual is None else visible(scene.trace.output_label(field.usual))
-        box = controls.text(LABELS[name], name, getattr(choices, name))
-        row.append(box | {"placeholder": hint, "hint": HINTS[name]})
+    fields = _fields(scene, choices, tool)
+    row = [_box(scene, choices, name, field.usual) for name, field in fields.items()]
     answer, rival = fields.values()
     if rival.token is None and not (answer.problem or rival.problem):
         row += _offer_a_rival(scene, answer.token)
     is_crowded = len(more) > 1
     usual = "" if is_crowded else f"The model is guessing {where(scene)}."
     remark = controls.remark(f"{answer.remark} {rival.remark}".strip() or usual)
-    row += [remark, *more, example_button(scene, tool, "Show an example")]
+    row += [remark, *more]
+    if not scene.config.reads_images:  # the photographs above are an image model's examples
+        row.append(example_button(scene, tool, "Show an example"))
     return controls.row(*row, key="goal", look="goal")

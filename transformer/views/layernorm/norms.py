@@ -144,7 +144,15 @@ def spread(scene: Scene, entry: Entry) -> Description:
     return charts.in_two_panels(chart, step["brief"]) if step else chart
 
 
+def first_token(scene: Scene) -> str:
+    return "class token" if scene.config.reads_images else "first token"
+
+
 def drawn_tokens(scene: Scene) -> list[int]:
+    if scene.config.reads_images:  # neighbours in the list would all be from one row
+        spread_out = torch.linspace(1, len(scene.labels) - 1, MAX_CURVES).int().tolist()
+        longest = int(lengths(scene).nan_to_num().amax(dim=0).argmax())
+        return sorted({0, scene.token, longest, *spread_out})
     return sorted({0, *scene.window(MAX_CURVES)})
 
 
@@ -217,7 +225,7 @@ def through_layers(
     by_layer = [scene.numbers[name].read().tolist() for name in names]
 
     def curve(position: int, colour: str, **style: object) -> charts.Series:
-        role = {scene.token: " (marked token)", 0: " (first token)"}.get(position, "")
+        role = {scene.token: " (marked token)", 0: f" ({first_token(scene)})"}.get(position, "")
         label = charts.plain(scene.labels[position]) + role
         values = [layer[position] for layer in by_layer]
         cells = [Cell(name, (position,)) for name in names]

@@ -10,11 +10,27 @@ from transformer.views.components import Caption
 from transformer.views.layernorm import norms
 
 STEADY = 1.25  # a length that changes by less than this factor has hardly changed
-WHAT_A_VECTOR_IS = (
-    "Each token (a word or a piece of one) is held as a vector: a list of numbers, each of which "
-    "is called a dimension. Every layer changes that vector, so its size drifts, but the next step "
-    "works best on numbers of a steady size."
+HUGE_FIRST_TOKEN = (
+    "One huge vector is common, and is usually the first token’s. Attention must add up to 100%, "
+    "so tokens need somewhere to send what is spare. A huge vector is easy to find. After the last "
+    "layer no token reads it any more, and it has often been cancelled."
 )
+HUGE_PATCHES = (
+    "There are too many patches to draw, so the lines are a sample from all over the picture, with "
+    "the class token and the longest vector of all. A trained model often makes a few patches’ "
+    "vectors huge, even where the picture is plain."
+)
+
+
+def _what_a_vector_is(scene: Scene) -> str:
+    token = "a word or a piece of one"
+    if scene.config.reads_images:
+        token = "a small square of the picture, called a patch, or [CLS], which stands for it all"
+    return (
+        f"Each token ({token}) is held as a vector: a list of numbers, each of which is called a "
+        "dimension. Every layer changes that vector, so its size drifts, but the next step works "
+        "best on numbers of a steady size."
+    )
 
 
 def _another_token(scene: Scene, watch_for: str) -> str:
@@ -75,7 +91,7 @@ def one_norm(scene: Scene, norm: Entry) -> Caption:
         "to use.",
         to_try=_another_token(scene, "compare Before with After"),
         guide=[
-            WHAT_A_VECTOR_IS,
+            _what_a_vector_is(scene),
             f"A norm puts that right, for each token by itself. {recipe} Such weights are learned "
             "in training, and let the model turn a dimension up or down again.",
             "The chart on the right counts how many of the numbers have each value, before the "
@@ -111,7 +127,8 @@ def _towering_token(scene: Scene, lengths: Tensor) -> str:
     token = norms.towering_token(scene, lengths)
     if token is None:
         return ""
-    name = "The first token’s" if token == 0 else f"That of {quoted(scene.labels[token])}"
+    first = f"The {norms.first_token(scene)}’s"
+    name = first if token == 0 else f"That of {quoted(scene.labels[token])}"
     layer = norms.quoted_layer(scene, lengths, token)
     peak = f"{name} reaches {figure(lengths[layer, token])}"
     if lengths[layer, token] < lengths[:, token].max():
@@ -120,6 +137,8 @@ def _towering_token(scene: Scene, lengths: Tensor) -> str:
         peak = "It towers over the others"
     if scene.loaded.source.is_seeded:
         return f"{peak}."
+    if scene.config.reads_images:
+        return f"{peak}. That is no fault: trained models often make a few vectors huge."
     return f"{peak}. That is no fault: trained models often make one vector huge."
 
 
@@ -147,15 +166,13 @@ def through_the_layers(scene: Scene) -> Caption:
         f"marked token. Length is how large the numbers are overall, not how many.{growing}",
         to_try="Click another token above, or a point to see its arithmetic.",
         guide=[
-            WHAT_A_VECTOR_IS,
+            _what_a_vector_is(scene),
             why,
             f"The large chart shows the vector’s length after each layer. Beside it is its "
             f"{norms.size_word(scene)} ({divisor}) within the layer, at the chosen norm. "
             "On a log scale, equal steps up the axis multiply by the same "
             "amount, so that small and huge values fit in one chart.",
-            "One huge vector is common, and is usually the first token’s. Attention must add up to "
-            "100%, so tokens need somewhere to send what is spare. A huge vector is easy to find. "
-            "After the last layer no token reads it any more, and it has often been cancelled.",
+            HUGE_PATCHES if scene.config.reads_images else HUGE_FIRST_TOKEN,
         ],
         example="To find a vector’s length, square its numbers, add them up and take the square "
         "root. The vector (3, 4) has a length of √(9 + 16) = 5. Done for the vector of "

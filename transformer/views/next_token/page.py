@@ -14,13 +14,16 @@ from transformer.views.common.source import formula_and_code
 from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import Views, heading, side_by_side
 from transformer.views.host import Host
-from transformer.views.next_token import perplexity, pictures, sentence, words
+from transformer.views.next_token import image, perplexity, pictures, sentence, words
 from transformer.views.page import ScenePage, last_stack
 
 PAUSE_MS = 1500
 
 
 def draw(scene: Scene, choices: PageChoices, host: Host) -> Views:
+    if scene.config.reads_images:
+        yield image.draw(scene, host)
+        return
     if scene.config.pools:
         yield sentence.draw(scene, host)
         return

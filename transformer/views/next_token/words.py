@@ -43,7 +43,7 @@ def _place(scene: Scene) -> str:
     return "for the gap" if _is_at_a_gap(scene) else f"in the place of {scene.token_name}"
 
 
-def _favourites(scene: Scene, tokens: list[int], chances: list[float]) -> str:
+def favourites(scene: Scene, tokens: list[int], chances: list[float]) -> str:
     names = [scene.trace.output_name(token) for token in tokens]
     if scene.config.decoder_layers and not scene.config.labels:
         ends = scene.vocabulary.end_ids
@@ -66,7 +66,7 @@ def _finding(scene: Scene, likeliest: Likeliest, tokens: list[int], kept: int) -
     settings = ["with the penalties"] if likeliest.is_lowered.any() else []
     if sampling.temperature != 1:
         settings.append(f"at temperature {sampling.temperature:g}")
-    finding = ", ".join([*settings, _favourites(scene, tokens, chances)])
+    finding = ", ".join([*settings, favourites(scene, tokens, chances)])
     finding = finding[0].upper() + finding[1:]
     if sampling.temperature and (sampling.top_k or (sampling.top_p or 1) < 1):
         left = counted(kept, "label" if config.labels else "token")
@@ -93,7 +93,7 @@ def _to_try(scene: Scene, best: int) -> str:
     return f"Press {label} beside a token to put it in the text."
 
 
-def _example(scene: Scene, likeliest: Likeliest, tokens: list[int]) -> str:
+def gap_example(scene: Scene, likeliest: Likeliest, tokens: list[int]) -> str:
     logits = likeliest.penalized[tokens].tolist()
     gap = logits[0] - logits[-1]
     if len(tokens) == 1 or not gap < 30:
@@ -133,5 +133,5 @@ def prediction(scene: Scene, likeliest: Likeliest, kept: int) -> Caption:
         "logits count, so even the winner’s may be negative.",
         to_try=_to_try(scene, tokens[0]),
         guide=[_how_it_scores(scene), SAMPLING, *([PENALTIES] if can_write(config) else [])],
-        example=_example(scene, likeliest, tokens),
+        example=gap_example(scene, likeliest, tokens),
     )

@@ -1,0 +1,1 @@
+"""The Investigate page for a model that reads images."""
