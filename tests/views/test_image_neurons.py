@@ -44,10 +44,10 @@ def test_a_neuron_can_promote_any_label_though_there_are_fewer_patches(tmp_path,
     many = settings | {"id2label": {at: f"thing {at}" for at in range(90)}}
     monkeypatch.setitem(image_models.TINY, "many", (model_class, many, preprocessor))
     visit, *_ = opened_with_theirs("many", tmp_path, "feed-forward", view="neuron")
-    (chips,) = picture_called(visit, "promotes")["rows"]
-    name = chips[0]["lines"][0]["cell"].partition("[")[0]
-    best = visit.scene.numbers[name].read().topk(len(chips)).indices.tolist()
-    assert [chip["label"] for chip in chips] == [f"thing {at}" for at in best] and max(best) > 17
+    rows = [row["cells"] for row in picture_called(visit, "promotes")["rows"]]
+    name = rows[0][1]["cell"].partition("[")[0]
+    best = visit.scene.numbers[name].read().topk(len(rows)).indices.tolist()
+    assert [label["text"] for label, _ in rows] == [f"thing {at}" for at in best] and max(best) > 17
 
 
 @pytest.mark.parametrize("name", ["vit", "dinov2-gated", "dinov2-classifier"])

@@ -12,7 +12,7 @@ from transformer.scene.scene import Scene, top
 from transformer.views.backprop.choices import BackpropChoices
 from transformer.views.backprop.update import Update
 from transformer.views.common.selected import batched_figure
-from transformer.views.components import Description, controls, tables
+from transformer.views.components import Description, Views, controls, tables, tiles
 
 LISTED = 6
 
@@ -49,9 +49,13 @@ class ImageUpdate(Update):
     def chance_after(self, example: Example) -> float:
         return float(self.chances[int(example is not self.own), example.answer])
 
-    def other_picker(self) -> Description:
+    def other_picture(self, height: int) -> Views:
         shown, offered = other_photograph(self.scene, self.choices), other_photographs(self.scene)
-        return controls.select("Second picture", "other_image", shown, offered)
+        picker = controls.select("Second picture", "other_image", shown, offered)
+        yield controls.row(picker, key="other")
+        pixels = self.numbers.other("other").trace.inputs.pixels
+        width = self.scene.config.image_width
+        yield tiles.image(pixels, width, "other-picture", offered[shown], height=height)
 
     def labels(self, id: str, example: Example, title: str) -> Description:
         """The likeliest labels before any step, now, and after this step."""

@@ -25,7 +25,6 @@ from transformer.views.components import (
     Caption,
     Description,
     Views,
-    controls,
     further,
     side_by_side,
 )
@@ -142,7 +141,7 @@ def _image_update(scene: Scene, choices: BackpropChoices) -> Views:
         step.labels("other-guesses", other, "Guesses for the second picture"),
     )
     yield side_by_side(
-        2, [step.forecast(), step.one_weight()], controls.row(step.other_picker(), key="other")
+        2, [step.forecast(), step.one_weight()], step.other_picture(190)
     )
 
 

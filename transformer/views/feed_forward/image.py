@@ -6,6 +6,7 @@ from torch import Tensor
 
 from transformer.scene.scene import Scene, top
 from transformer.views.common.patches import photo_of
+from transformer.views.common.selected import layer_stamp
 from transformer.views.common.selectors import layer_controls
 from transformer.views.components import (
     Description,
@@ -16,6 +17,8 @@ from transformer.views.components import (
     overlay,
     picture,
     side_by_side,
+    stamped,
+    tables,
     tiles,
 )
 from transformer.views.feed_forward import image_words, neuron, pictures
@@ -24,6 +27,7 @@ from transformer.views.feed_forward.choices import NeuronChoices
 TABS = {"neurons": "Most active neurons", "token": "One token", "neuron": "What a neuron does"}
 HEIGHT = 510
 LISTED, ACROSS = 20, 5
+PROMOTED, SUPPRESSED = 7, 4
 
 
 def most_active(activations: Tensor) -> list[int]:
@@ -41,6 +45,25 @@ def over_the_picture(scene: Scene, number: int) -> Description:
         scene.numbers, name, overlay.EACH_PATCH, number, title=title, id="neuron-map"
     )
     return overlay.on_patches(photo_of(scene), drawn, height=HEIGHT)
+
+
+def promoted(card: neuron.Card) -> Views:
+    """A table, because a label can be too long for a chip."""
+    scene = card.scene
+    if not neuron.reaches_logits(scene):
+        yield tables.note("What this neuron adds does not go straight into the labels’ scores.")
+        return
+    lists = {"promotes": card.promoted[:PROMOTED], "suppresses": top(-card.pushes, SUPPRESSED)}
+    for verb, labels in lists.items():
+        rows = [
+            tables.row(
+                tables.token(scene.trace.output_label(label)),
+                tables.traced(scene.numbers, card.promotes, label),
+            )
+            for label in labels
+        ]
+        table = tables.table(verb, f"At [CLS], it {verb} these", ["label", "added score"], rows)
+        yield stamped(table, layer_stamp(scene))
 
 
 def _most_active_tab(scene: Scene, choices: NeuronChoices) -> Views:
@@ -78,7 +101,7 @@ def _neuron_tab(scene: Scene, choices: NeuronChoices) -> Views:
     yield heading(image_words.one_neuron(card), *card.pickers(), tabs=TABS)
     listed, fired = card.candidates(HEIGHT), over_the_picture(scene, card.neuron)
     if scene.config.predicts:
-        yield side_by_side([11, 16, 13, 14], listed, fired, card.tokens(HEIGHT), card.dial(HEIGHT))
+        yield side_by_side([11, 16, 13, 14], listed, fired, promoted(card), card.dial(HEIGHT))
     else:
         photo = overlay.photograph(photo_of(scene), "photograph", "The picture", height=HEIGHT)
         yield side_by_side([2, 3, 3], listed, fired, photo)

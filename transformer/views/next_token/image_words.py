@@ -1,7 +1,7 @@
 """What the Next token page says about an image's label, and about its patches' vectors."""
 
 from transformer.analysis import PROBABILITIES, call
-from transformer.analysis.derived_image import components_of, is_at_edge
+from transformer.analysis.derived_image import components_of
 from transformer.scene.scene import Scene
 from transformer.text import counted
 from transformer.views.common.likeliest import Likeliest
@@ -18,7 +18,7 @@ def labels(scene: Scene, likeliest: Likeliest) -> Caption:
     if scene.config.patch_mean:
         source += ", and from the mean of the patches’ vectors"
     return Caption(
-        finding=f"Out of {count}, {favourites(scene, tokens, chances)}",
+        finding=f"The model knows {count}, and {favourites(scene, tokens, chances)}",
         reading="Where a text model scores each possible next word, this one scores each label. A "
         "score is called a logit, and a higher one gives a higher probability.",
         to_try="Choose another picture above, or click a number to see its arithmetic.",
@@ -33,17 +33,6 @@ def labels(scene: Scene, likeliest: Likeliest) -> Caption:
     )
 
 
-def _split(scene: Scene, name: str) -> str:
-    """What the first component divides the patches into."""
-    is_above, at_edge = scene.numbers[name].read(0) > 0, is_at_edge(scene.config)
-    count, edge = int(is_above.sum()), int((is_above & at_edge).sum())
-    return (
-        f"The largest difference between its vectors sets {count} of the {len(is_above)} patches "
-        f"apart, in orange on the right. Of the {int(at_edge.sum())} at the picture’s edge, "
-        f"{edge or 'none'} {'is' if edge < 2 else 'are'} among them."
-    )
-
-
 def components(scene: Scene, source: str) -> Caption:
     name = call("components", source)
     values, shares = scene.numbers[name].read(), components_of(scene.numbers, source).shares
@@ -53,14 +42,18 @@ def components(scene: Scene, source: str) -> Caption:
     elif not values.any():
         finding = f"{opening} Every patch ends with the same vector, so none stands out."
     else:
-        finding = f"{opening} {_split(scene, name)}"
+        finding = (
+            f"{opening} Patches that it treats alike get alike colours. The largest "
+            f"difference sets {int((values[0] > 0).sum())} of the "
+            f"{values.shape[1]} apart from the rest: they are orange on the right."
+        )
     reddest = int(values[0].nan_to_num().argmax())
     red, green, blue = map(figure, values[:, reddest])
     return Caption(
         finding=finding,
         reading="Each patch (a small square) ends as a vector, or list of numbers. The three main "
         "ways in which those differ, their principal components, are drawn as red, green and blue. "
-        "So alike colours mean alike vectors.",
+        "They often outline an object or its parts.",
         to_try="Choose another picture, and see whether the colours find its object.",
         guide=[
             WHAT_A_PATCH_IS,
