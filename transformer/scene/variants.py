@@ -4,6 +4,7 @@ Each is kept under a key made of those choices, so no visitor can change what an
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import replace
 
 from transformer.api import Model
@@ -13,6 +14,7 @@ from transformer.checkpoints.seeded import seeded_transformer
 from transformer.scene.altered import without_heads, without_parts
 from transformer.scene.choices import Choices
 from transformer.scene.hand_edits import parse_edits
+from transformer.scene.images import PromptImage, photograph
 from transformer.scene.models import BUILT, BY_HAND, LoadedModel, Models
 from transformer.scene.recipe import SCALES, Recipe, lender
 from transformer.scene.rounding import chosen_rounding, rounded
@@ -80,12 +82,18 @@ def plain(models: Models, choices: Choices) -> LoadedModel:
     return models.load(choices.model)
 
 
-def altered(plain: LoadedModel, choices: Choices, other_texts: str = "") -> LoadedModel:
+def altered(
+    plain: LoadedModel,
+    choices: Choices,
+    other_texts: str = "",
+    image_named: Callable[[str], PromptImage] = photograph,
+) -> LoadedModel:
     """Apply the visitor's training steps, removed parts, switched-off heads and rounding.
 
-    `other_texts` is what it must be able to read besides the prompt.
+    `other_texts` is what it must be able to read besides the prompt. `image_named` finds the
+    pictures that steps were taken on.
     """
-    whole = taught(plain, parse_steps(choices.taught, plain))
+    whole = taught(plain, parse_steps(choices.taught, plain, image_named))
     text = f"{choices.text} {choices.target} {other_texts}"
     broken = without_parts(whole, choices)
     loaded = without_heads(with_words_of(broken, text), choices)

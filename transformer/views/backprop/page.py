@@ -140,9 +140,7 @@ def _image_update(scene: Scene, choices: BackpropChoices) -> Views:
         step.labels("own-guesses", own, "Guesses for your picture"),
         step.labels("other-guesses", other, "Guesses for the second picture"),
     )
-    yield side_by_side(
-        2, [step.forecast(), step.one_weight()], step.other_picture(190)
-    )
+    yield side_by_side(2, [step.forecast(), step.one_weight()], step.other_picture(190))
 
 
 def _update_tab(scene: Scene, choices: BackpropChoices, host: Host) -> Views:
