@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self, cast
 
 from transformer.analysis.address import functions_in
@@ -211,7 +212,8 @@ class Visit:
             page.other_texts(self.own if page is self.page else page.choices())
             for page in SCENE_PAGES
         )
-        self.opened.loaded = variants.altered(plain, choices, " ".join(texts))
+        image_named = partial(own_images.require, self.visitor)
+        self.opened.loaded = variants.altered(plain, choices, " ".join(texts), image_named)
         return self.opened.loaded
 
     def open_scene(self, loaded: LoadedModel, warnings: list[str]) -> Scene:
