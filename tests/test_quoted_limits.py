@@ -122,6 +122,7 @@ PHRASES = {
     "images": [
         f"Over {size(image_limits.MAX_BYTES)}, or over {image_limits.MAX_PIXELS // 10**6} million",
         f"Your {WORDS[in_script('own-images.js', 'MAX_KEPT')]} newest pictures",
+        f"models that make up to {sweep.MAX_IMAGE_TOKENS} tokens",
     ],
     "retrieval": [
         f"| {MAX_NOTES_BYTES // 1000} kB. More is refused",
@@ -151,6 +152,7 @@ PHRASES = {
     "architecture": [f"past {LONG_TEXT} tokens", f"on at most {ahead.MAX_TOKENS} tokens"],
     "backprop": [
         f"texts of up to {teaching.MAX_TOKENS} tokens",
+        f"of up to {sweep.MAX_IMAGE_TOKENS}.",
         f"by {descent_rules.WANTED_CHANGE} times its float32 rounding",
         f"by under {descent_rules.MIN_CHANGE} times",
         f"Steps {both(lambda each: each.taught_steps)}",
