@@ -16,7 +16,6 @@ from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
-import psutil
 import torch
 import transformers
 from PIL import Image
@@ -169,32 +168,33 @@ def pointing() -> list[bool]:
     ]
 
 
-def thirty() -> list[bool]:
-    """Each student looks at every photograph, on the Overview and then on Attention."""
+def _attend(port: int, headers: dict[str, str], number: int) -> list[tuple[float, int | None]]:
+    """A student looks at every photograph on two pages. Each click has its wait and its pass."""
+    clicks = []
+    with Client(port, "glossary", model="vit", headers=headers) as tab:
+        for path, image in itertools.product(("", "attention"), PHOTOGRAPHS):
+            choices = {"image": image, "layer": number % 12, "head": number // 12}
+            wait = seconds(partial(tab.send, {"set": choices, "action": "go", "value": path}))
+            assert tab.parameters["image"] == image and not tab.notices, "an answer went astray"
+            clicks.append((wait, tab.view("strip")["pass_number"]))
+    return clicks
 
-    def attend(port: int, number: int) -> tuple[set[int], list[float]]:
-        passes, waits = set(), []
-        with Client(port, "glossary", model="vit", headers=OVER_A_NETWORK) as tab:
-            for path, image in itertools.product(("", "attention"), PHOTOGRAPHS):
-                choices = {"image": image, "layer": number % 12, "head": number // 12}
-                event = {"set": choices, "action": "go", "value": path}
-                waits.append(seconds(partial(tab.send, event)))
-                assert tab.parameters["image"] == image and not tab.notices, "an answer went astray"
-                passes.add(tab.view("strip")["pass_number"])
-        return passes, waits
 
-    with serving("--classroom") as server, ThreadPoolExecutor(STUDENTS) as pool:
+def _class_on(headers: dict[str, str], *arguments: str) -> list[tuple[float, int | None]]:
+    with serving(*arguments) as server, ThreadPoolExecutor(STUDENTS) as pool:
         Client(server.port, "architecture", model="vit").__exit__()  # as the teacher would have
-        passes, waits = zip(*pool.map(partial(attend, server.port), range(STUDENTS)), strict=True)
-        memory = psutil.Process(server.pid).memory_info().rss
-    count, typical = len(set().union(*passes)), statistics.median(itertools.chain(*waits))
-    print(f"With all clicking at once, the median wait is {typical * 1000:.0f} ms.")
-    print(f"The server holds {memory / 1e9:.2f} GB.")
-    what, figures = (
-        "Passes for thirty students, over the photographs",
-        f"{count} / {len(PHOTOGRAPHS)}",
-    )
-    return [report(what, figures, count / len(PHOTOGRAPHS), 1)]
+        students = pool.map(partial(_attend, server.port, headers), range(STUDENTS))
+        return list(itertools.chain(*students))
+
+
+def thirty() -> list[bool]:
+    """Only a server's owner is told which pass a page came from, so a second class counts them."""
+    typical = statistics.median(wait for wait, _ in _class_on(OVER_A_NETWORK, "--classroom"))
+    print(f"With a whole class clicking at once, the median wait is {typical * 1000:.0f} ms.")
+    passes = {number for _, number in _class_on({})}
+    assert None not in passes and len(passes) >= len(PHOTOGRAPHS), "the passes were not counted"
+    what = "Passes for thirty students, over the photographs"
+    return [report(what, f"{len(passes)} / {len(PHOTOGRAPHS)}", len(passes) / len(PHOTOGRAPHS), 1)]
 
 
 def text() -> list[bool]:

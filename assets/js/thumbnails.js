@@ -13,6 +13,8 @@ let shown;
 let places = new Map();
 /** @type {Map<number, string>} A thumbnail is made when it is first needed. */
 const sources = new Map();
+const canvas = document.createElement("canvas"); // one for all, as a new one is slow to set up
+canvas.width = 0;
 
 /** @type {(one?: Patches, other?: Patches) => boolean} */
 const areSame = (one, other) =>
@@ -46,8 +48,7 @@ function drawn({ pixels, width, side, columns }, at) {
       square.data[to + 3] = 255;
     }
   }
-  const canvas = document.createElement("canvas");
-  canvas.width = canvas.height = square.width;
+  if (canvas.width !== square.width) canvas.width = canvas.height = square.width;
   canvas.getContext("2d", { willReadFrequently: true })?.putImageData(square, 0, 0);
   return canvas.toDataURL();
 }
@@ -71,6 +72,21 @@ function withThumbnail(label, words) {
   const image = Object.assign(new Image(), { src, alt: isAlone ? label : "", title: label });
   both.append(image, Object.assign(name, { textContent: words, ariaHidden: String(isAlone) }));
   return both;
+}
+
+/**
+ * A patch's thumbnail alone, which is blank until `load` is called. A row of tokens has hundreds,
+ * and making them all would take longer than drawing the rest of the page.
+ * @param {string} label
+ */
+export function blankThumbnail(label) {
+  const image = Object.assign(new Image(), { alt: label, title: label });
+  const element = Object.assign(document.createElement("span"), { className: "gf-patch" });
+  element.append(image);
+  const load = () => {
+    if (!image.hasAttribute("src")) image.src = thumbnailOf(label) ?? "";
+  };
+  return { element, load };
 }
 
 /**

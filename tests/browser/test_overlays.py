@@ -213,9 +213,11 @@ def test_every_tab_can_be_read_and_saves_all_that_it_shows(app, model, projector
     faults = {}
     for path, choices in screens:
         show(app, path, choices)
-        found = [*faults_on_the_page(app), *app.violations()]
-        found += [lost for each in pictures_on(app) for lost in lost_in(each)]
+        found = [*faults_on_the_page(app).items(), *app.violations()]
+        # The digits in an open layer's labels name patches, and are no numbers to be saved.
+        saving = [each for each in pictures_on(app) if each["id"] != "open-layer"]
+        found += [lost for each in saving for lost in lost_in(each)]
         if not projector and explain_a_number(app):
-            found += faults_on_the_page(app, must_fit=False)
+            found += faults_on_the_page(app, must_fit=False).items()
         faults[path, *choices.values()] = found
     assert not {screen: found for screen, found in faults.items() if found}

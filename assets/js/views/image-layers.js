@@ -104,6 +104,7 @@ function guessUnder({ label, probability, layer }, isFinal, { send }) {
   const share = Number(probability.value);
   const text = share < 0.01 ? "<1%" : `${(100 * share).toFixed(0)}%`;
   const number = numberLink(probability, text, (explain) => send({ set: { explain } }));
+  number.classList.add("gf-guess-share");
   number.ariaLabel = `After layer ${layer}: ${label}, ${text}`;
   const looks = { "gf-layer-guess": true, "gf-final": isFinal, "gf-unsure": share < UNSURE };
   // A label lists its synonyms, and the first is enough.
@@ -166,7 +167,7 @@ function drawPanes(data, panes, light, stage) {
     const surface = { ...patchSurface(data, side, () => layer, stage.send), find };
     addCursor(canvas, surface, stage.memory[layer], stage.signal);
   }
-  for (const kind of [".gf-layer-number", ".gf-number"])
+  for (const kind of [".gf-layer-number", ".gf-guess-share"])
     arrowsAmong(/** @type {HTMLElement[]} */ ([...panes.querySelectorAll(kind)]), 0);
 }
 
