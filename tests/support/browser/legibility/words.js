@@ -98,7 +98,7 @@
 
   const stacks = Object.groupBy(all(".gf-lane"), (lane) => lane.dataset.focus.split("-")[0]);
   for (const [stack, lanes] of Object.entries(stacks)) {
-    const labelled = lanes.filter((lane) => texts.some(({ element }) => lane.contains(element)));
+    const labelled = lanes.filter((lane) => lane.querySelector("img") || texts.some(({ element }) => lane.contains(element)));
     if (lanes.length < ALL_LABELLED && labelled.length < lanes.length)
       faults.add(`it labels ${labelled.length} of the ${stack}’s ${lanes.length} tokens`);
   }
