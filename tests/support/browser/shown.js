@@ -53,6 +53,11 @@ async (scripts) => {
       .flatMap((points) => {
         const isBars = "s" in points[0];
         const drawn = points.filter(({ y, s }) => (isBars ? s : y !== undefined));
+        // Numbers that are spaced evenly as categories are plotted at 0, 1, 2 and so on.
+        const { x } = points[0].trace;
+        if (isBars && plot.layout.xaxis.type === "category" && typeof x[0] === "number") {
+          return [drawn.map(({ p }) => x[p]), drawn.map(({ s }) => s)];
+        }
         return (isBars ? ["p", "s"] : ["x", "y"]).map((axis) => drawn.map((point) => point[axis]));
       });
 
