@@ -114,6 +114,7 @@ def test_a_picture_outlasts_a_reload_and_another_model_and_is_nobody_elses(stran
     expect(app.open("layernorm", **link).view("message")).to_contain_text("cannot carry")
 
 
+@pytest.mark.exhaustive
 def test_dropping_pasting_and_the_camera(stranger, server):
     app = stranger(server, has_touch=True).open("layernorm")
     for how, colour in (("drop", RED), ("paste", BLUE), ("camera", GREEN)):
@@ -127,6 +128,7 @@ def test_dropping_pasting_and_the_camera(stranger, server):
         assert corners_of(with_own_picture(app)) == [colour] * 4
 
 
+@pytest.mark.exhaustive
 def test_a_file_that_is_refused_says_why_and_changes_nothing(stranger, server):
     app = stranger(server).open("layernorm", image="coffee")
     upload(app, b"Dear diary")

@@ -49,15 +49,27 @@ def caption_of(page, tab, text):
     return visit.settle().view("heading")["caption"]
 
 
-@on_each(TABS)
-def test_a_tab_has_a_whole_caption(page, tab):
-    caption = caption_of(page, tab, TEXTS[0])
+def assert_is_whole(caption):
     assert caption.keys() == {"finding", "reading", "to_try", "guide", "example"}
     assert caption["guide"]
     for words in (*caption.pop("guide"), *caption.values()):
         assert A_WHOLE_SENTENCE.fullmatch(words), words
     assert len(caption["finding"]) <= MAX_FINDING
     assert len(caption["reading"] + caption["to_try"]) <= MAX_READING_AND_TRY
+
+
+@on_each(TABS)
+def test_a_tab_has_a_whole_caption(page, tab):
+    assert_is_whole(caption_of(page, tab, TEXTS[0]))
+
+
+@on_each([(page, tab) for page, tab in TABS if isinstance(page, ScenePage)])
+def test_with_an_image_model_a_tab_has_a_whole_caption_or_says_why_not(page, tab):
+    visit = Visit(page.path, "viewer", SmallModels(), view=tab).settle()
+    if message := visit.view("message"):
+        assert A_WHOLE_SENTENCE.fullmatch(message["text"])
+    else:
+        assert_is_whole(visit.view("heading")["caption"])
 
 
 @on_each(ABOUT_A_TEXT)

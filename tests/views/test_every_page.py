@@ -139,6 +139,19 @@ def test_a_control_that_causes_an_error_stays_with_the_heading_and_the_tabs(page
             assert_has_heading_and_tabs(visit.choose(**{page.text_choice: text}), page, text[:20])
 
 
+@on_each(TABS)
+def test_with_an_image_model_every_control_works_and_the_link_shows_the_same(page, tab, caplog):
+    visit = visiting(page, tab, model="viewer", image="rocket")
+    for name, control in controls_in(visit.views).items():
+        if name != "view":
+            visit.host.choose({name: another_value(control)})
+    newcomer = Visit(page.path, models=SmallModels(), **visit.draw().settle().link).settle()
+    for each in (visit, newcomer):
+        del each.places["status"]  # a link to a tab that images lack gets a notice
+    assert newcomer.as_sent() == visit.as_sent()
+    assert not caplog.records  # a job that fails in the background is only logged
+
+
 @on_each([(page, tab) for page, tab in TABS if page.path == "by-hand"])
 def test_an_edit_by_hand_that_overflows_can_be_undone_on_the_same_tab(page, tab):
     visit = visiting(page, tab).act("edit", ["weight(token_table.weight)[8,0]", "1e30"])
