@@ -85,7 +85,8 @@ def test_a_link_shows_the_same(server, release, old):
         in_rows = [item for row in page.named("pictures") for item in row["items"]]
         assert all(isinstance(item, str) or item["id"] for item in in_rows)
         assert among(page.selection, old["selection"]) == old["selection"]
-        assert among(page.controls, old["controls"]) == old["controls"]
+        for name, value in old["controls"].items():  # a list holds a slider's number as text
+            assert page.controls.get(name) in (value, str(value)), name
         assert not missing(old["tokens"], page.tokens, str.__eq__), page.tokens
         assert not missing(old["figures"], page.figures, same_number), page.figures
         drawn = arrays(page.body)

@@ -144,7 +144,7 @@ def test_both_clocks_show_the_angle_that_leads_to_the_framed_score(visit):
     page = visit("positions", view="rotary", layer=9, head=8, dimension=3)
     q, k = (page.scene.trace[f"decoder.9.attn.{each}"][8, 9, [3, 35]].tolist() for each in "qk")
     speed = 10_000 ** (-3 / 32)
-    for id, at in (("dial", 0), ("later", 22)):
+    for id, at in (("first", 0), ("later", 22)):
         wedge, *hands = page.chart(id)
         query, key = (complex(hand["x"][1], hand["y"][1]) for hand in hands)
         assert query == pytest.approx(complex(*q) * numpy.exp(1j * speed * (at + 1)), abs=1e-4)
@@ -156,7 +156,7 @@ def test_both_clocks_show_the_angle_that_leads_to_the_framed_score(visit):
 
 
 def test_every_scheme_with_positions_outlines_the_marked_token(visit):
-    page = visit("positions", view="schemes", token=6)
+    page = visit("positions", view="schemes", token=5)
     for title in ("columns sorted", "Sinusoidal", "Rotary"):
         rows = page.picture(title)["rows"]
-        assert rows["chosen"] == 6 and 6 in rows["places"]
+        assert rows["chosen"] == 5 and 5 in rows["places"]

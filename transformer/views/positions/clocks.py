@@ -14,6 +14,7 @@ from transformer.views.positions.pictures import of_chosen_head
 
 HEIGHT = 465
 ARC_STEPS = 24
+DIAL_POSITIONS, NAMED_POSITIONS = 12, 4
 LAST = 2000  # in a legend, where Plotly ranks the rest at 1000
 FACE = 1.3  # how far the axes reach, in lengths of the longer hand
 
@@ -98,6 +99,44 @@ def _from_hands_to_score(hands: Hands, pair: int, score: float) -> str:
 def clocks(scene: Scene, pair: int, scores: Picture) -> Views:
     """A clock for each of the two framed scores, and the sum that leads to them."""
     first, later = scores.framed
-    yield side_by_side(2, _clock(scene, "dial", pair, *first), _clock(scene, "later", pair, *later))
+    yield side_by_side(
+        2, _clock(scene, "first", pair, *first), _clock(scene, "later", pair, *later)
+    )
     hands = hands_at(scene, pair, *first)
     yield tables.note(_from_hands_to_score(hands, pair, float(scores.values[first])))
+
+
+def dial(scene: Scene, pair: int) -> Description:
+    """One pair of dimensions of the chosen query and key, rotated to each position in turn."""
+    config, half = scene.config, scene.config.d_rotary // 2
+    token, data = charts.escaped(scene.token_name), []
+    hands = (
+        ("q", scene.head, charts.QUERY, f"what {token} looks for (its query)"),
+        ("k", scene.kv_head, charts.KEY, "what it can be found by (its key)"),
+    )
+    # Only the first few positions are named, so that the eye can follow them round.
+    names = [f"position {at}" if at < NAMED_POSITIONS else "" for at in range(DIAL_POSITIONS)]
+    for letter, head, colour, meaning in hands:
+        name = scene.name("attn", unturned_step(config, letter))
+        vector = scene.numbers[name].read(head, scene.token)
+        x, y = turned_everywhere(vector, DIAL_POSITIONS, config)[:, [pair, pair + half]].T.tolist()
+        across, up = ([end for value in values for end in (0, value)] for values in (x, y))
+        spokes = charts.series(letter, across, up, colour, opacity=0.15, showlegend=False)
+        data += [
+            spokes | charts.NO_HOVER | charts.NOT_SAVED,
+            charts.series(
+                meaning,
+                x,
+                y,
+                colour,
+                mode="markers+text",
+                text=names,
+                textposition=["top center" if up >= 0 else "bottom center" for up in y],
+                marker={"size": [13 if name else 5 for name in names], "opacity": 1},
+                hovertemplate="position %{pointNumber}: %{x:.7~g}, %{y:.7~g}<extra></extra>",
+            ),
+        ]
+    y_axis = {"title": f"dimension {pair + half}", "scaleanchor": "x"}
+    title = f"The hands of pair {pair} at each position. The small dots are the later ones"
+    chart = charts.chart("dial", title, data, f"dimension {pair}", y_axis, 525)
+    return stamped(chart, of_chosen_head(scene))

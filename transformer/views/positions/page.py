@@ -91,6 +91,7 @@ def _rotary_tab(scene: Scene, choices: PositionChoices) -> Views:
     caption = words.rotation(scene, scores)
     yield heading(caption, layer_control(scene), head_control(scene), pair)
     yield side_by_side(2, clocks.clocks(scene, chosen, scores), picture.row(scores, height=525))
+    yield further(clocks.dial(scene, chosen))
 
 
 DRAW_TAB = {

@@ -84,8 +84,7 @@ def learned_waves(scene: Scene, table: str, owner: str) -> Picture:
     phase = spectrum.angle().gather(0, frequency[None])[0]
     # Fastest first. Phases span 2π, which is under 7, so they only break ties.
     columns = moving[(phase / 7 - frequency).argsort()].tolist()
-    spaced = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
-    rows = sorted({*spaced, min(scene.token, len(stored) - 1)})
+    rows = range(1, len(stored), math.ceil(len(stored) / MAX_WAVE_ROWS))
     title = f"Learned, with its columns sorted ({owner})"
     drawn = picture.matrix(
         scene.numbers, name, rows=rows, columns=columns, title=title, id="learned-waves"

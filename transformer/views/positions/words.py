@@ -226,7 +226,7 @@ def similarity(scene: Scene, own: Picture) -> Caption:
 def schemes(scene: Scene, choices: PositionChoices) -> Caption:
     own = scene.config.positions
     uses = f"uses the {own} one" if own in SCHEMES else "uses none of them"
-    gets = _what_it_gets(scene, own == "learned" or scene.token < choices.length)
+    gets = _what_it_gets(scene, own != "learned" and scene.token < choices.length)
     return Caption(
         finding=f"Of four ways to give word order, this model {uses}. {gets}",
         reading="In the first three tables, each row is a position. Compare how they change from "
