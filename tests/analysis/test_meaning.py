@@ -86,7 +86,8 @@ def test_the_published_neurons(layer, number, promoted):
     scene, card = visit.scene, neuron.Card(visit.scene, visit.own)
     best = scene.numbers[card.promotes].read().topk(6).indices.tolist()
     assert promoted <= set(map(scene.tokenizer.label, best))
-    assert f"{layer} · {number}" in [row["cells"][0]["label"] for row in card.candidates(0)["rows"]]
+    listed = [(row["cells"][0]["label"], row["cells"][1]) for row in card.candidates(0)["rows"]]
+    assert (str(number), str(layer)) in listed
 
 
 def test_the_dial_and_the_scan_agree_with_hooks_on_hugging_face():

@@ -195,5 +195,5 @@ def test_the_neurons_that_help_are_sorted_by_a_number_that_explains_itself():
     helps = [row[-1] for row in page.rows("Neurons that help")]
     assert helps == sorted(helps, reverse=True) and helps[0] > helps[-1]
     assert (
-        page.explain_row("Neurons that help", 3, 2).verdict() == [pytest.approx(helps[3], 1e-3)] * 2
+        page.explain_row("Neurons that help", 3, 3).verdict() == [pytest.approx(helps[3], 1e-3)] * 2
     )

@@ -66,11 +66,10 @@ def test_the_most_active_neurons_are_listed_with_the_other_tokens_that_excite_th
 
 def test_stray_bytes_are_glossed_and_whole_characters_are_not():
     page = Captioned("feed-forward", "random", text="cats", view="neuron", passages="My lord.")
-    chips = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0]
-    glossed = {chip["label"] for chip in chips if "part of a character" in chip["lines"]}
-    assert glossed and glossed == {chip["label"] for chip in chips} & {
-        f"‹{byte:X}›" for byte in range(128, 256)
-    }
+    listed = page.find("chips", lambda part: part.get("id") == "promotes")
+    stray = {f"‹{byte:X}›" for byte in range(128, 256)}
+    first = next(chip["label"] for chip in listed["rows"][0] if chip["label"] in stray)
+    assert listed["title"].endswith(f"({first} is part of a character)")
 
 
 def test_the_neuron_that_picks_out_a_token_is_quiet_for_the_others():
@@ -90,8 +89,8 @@ def test_the_neuron_that_picks_out_a_token_is_quiet_for_the_others():
 def test_a_neuron_is_told_by_its_list_and_then_by_its_dial():
     page = Captioned("feed-forward", "tiny", text=TEXT, view="neuron", passages="My lord.")
     first = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][0]
-    _, activation, helps = page.rows("Neurons that help")[0]
-    assert page.finding.startswith("No neuron helps") and named(first["label"]) in page.finding
+    *_, activation, helps = page.rows("Neurons that help")[0]
+    assert "most of all." in page.finding and named(first["label"]) in page.finding
     assert page.fact("which ranks") * activation == pytest.approx(helps, rel=1e-3)
     page.click(page.rows("Neurons that help")[1][0])
     first, second = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][:2]

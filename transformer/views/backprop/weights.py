@@ -16,6 +16,16 @@ from transformer.views.components import Description, Views, choose, picture, st
 
 SHOWN = 16  # of a matrix's rows, and of its columns
 DECADES = 4  # the powers of ten that a bar spans
+LEGEND = (
+    "A matrix mixes numbers, a gain multiplies each, and a bias is added. Each quarter of a bar "
+    "means 10 times the size."
+)
+
+
+def plain_title(weight: Entry) -> str:
+    """Formulas call the feed-forward matrices W1 to W3. Away from one, say what each does."""
+    names = {"W1": "widening", "W2": "narrowing", "W3": "second widening"}
+    return " ".join(names.get(word, word) for word in weight.title.split())
 
 
 def listed_weights(scene: Scene) -> dict[str, str]:
@@ -82,7 +92,7 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
     rows = [
         tables.row(
             tables.action(
-                numbers[call("weight", name)].entry.title, choose(matrix=key), f"Show {name}"
+                plain_title(numbers[call("weight", name)].entry), choose(matrix=key), f"Show {name}"
             ),
             size(norms[key]),
             chosen=name == chosen(scene, matrix),
@@ -90,10 +100,8 @@ def listing(scene: Scene, matrix: str, height: int) -> Description:
         for key, name in offered.items()
     ]
     title = f"Choose weights of layer {scene.layer}, or shared ones"
-    return stamped(
-        tables.table("gradient-norms", title, ["weights", "gradient’s size"], rows, height),
-        layer_stamp(scene),
-    )
+    table = tables.table("gradient-norms", title, ["weights", "gradient’s size"], rows, height)
+    return stamped(table | {"legend": LEGEND}, layer_stamp(scene))
 
 
 def totals(scene: Scene) -> Description:

@@ -91,6 +91,14 @@ def guess_and_loss(scene: Scene) -> Caption:
     )
 
 
+def _what_is_guessed(scene: Scene) -> str:
+    config, word = scene.config, _right_name(scene)
+    is_hidden = config.is_causal(config.last_stack) and not config.labels
+    if is_hidden and loss.right_answer(scene).origin is Origin.NEXT:
+        return f"{word} is hidden, and the model must guess it."
+    return f"The model should guess {word}."
+
+
 def backward_pass(scene: Scene) -> Caption:
     position, _ = scene.numbers.backward.target
     sizes = scene.numbers[call("length", grad_of(scene.name("", "resid_pre")))].read()
@@ -106,8 +114,8 @@ def backward_pass(scene: Scene) -> Caption:
     else:
         spread = f"is strongest at {first}, then {others[0]}" if others else f"is all at {first}"
         finding = (
-            f"{correction}, called the gradient, flows from right to left. Where layer "
-            f"{scene.layer} begins, it {spread}."
+            f"{_what_is_guessed(scene)} The error, or gradient, flows from right to left. Where "
+            f"layer {scene.layer} begins, it {spread}."
         )
     reading = "Each row is one token, and each name, such as Q, is a step that it goes through."
     is_own = scene.stack == scene.config.last_stack
@@ -142,7 +150,7 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
     parameter = weights.chosen(scene, matrix)
     weight = scene.numbers[call("weight", parameter)]
     gradient = float(scene.numbers[grad_of(weight.entry.name)].read(*at))
-    title, word = f"“{weight.entry.title}”", _right_name(scene)
+    title, word = f"“{weights.plain_title(weight.entry)}”", _right_name(scene)
     place = weights.place_in_words(scene, parameter, at)
     is_linear = bool(weights.linear_step(scene, parameter))
     which = f"that joins input {at[1]} to output {at[0]}" if is_linear else f"at {place}"

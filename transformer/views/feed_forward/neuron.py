@@ -114,8 +114,10 @@ def excerpt(tokenizer: Tokenizer, ids: Sequence[int], position: int) -> Descript
     return tables.excerpt(before, visible(marked), after)
 
 
-def _gloss(label: str) -> list[str]:
-    return ["part of a character"] if has_stray_bytes(label) else []
+def _gloss(labels: Sequence[str]) -> str:
+    """It goes in the title, as a line under one chip would push its row out of line."""
+    stray = next(filter(has_stray_bytes, labels), "")
+    return f" ({visible(stray)} is part of a character)" if stray else ""
 
 
 class Card:
@@ -176,7 +178,8 @@ class Card:
         for (layer, neuron), size in self.ranked.items():
             mlp, hint = f"{scene.stack}.{layer}.mlp", f"Show neuron {neuron} of layer {layer}"
             cells = [
-                tables.action(f"{layer} · {neuron}", choose(layer=layer, neuron=neuron), hint),
+                tables.action(str(neuron), choose(layer=layer, neuron=neuron), hint),
+                str(layer),
                 tables.traced(scene.numbers, f"{mlp}.post", scene.token, neuron),
             ]
             if answer is not None:
@@ -185,7 +188,7 @@ class Card:
             is_chosen = (layer, neuron) == (scene.layer, self.neuron)
             fields = {"layer": layer, "neuron": neuron}
             rows.append(tables.row(*cells, chosen=is_chosen, fields=fields))
-        title, headers = f"Most active at {scene.token_name}", ["layer · neuron", "activation"]
+        title, headers = f"Most active at {scene.token_name}", ["neuron", "layer", "activation"]
         if answer is not None:
             title = f"Neurons that help {scene.trace.output_name(answer)}"
             headers.append("help")
@@ -209,15 +212,15 @@ class Card:
                 tables.chip(
                     scene.trace.output_label(token),
                     tables.traced(scene.numbers, self.promotes, token),
-                    *_gloss(scene.trace.output_label(token)),
                     faded=verb == "suppresses",
                     fields={
-                        "added to its logit": scene.numbers.value(Cell(self.promotes, (token,)))
+                        "added to its logit": scene.numbers.value(Cell(self.promotes, (token,))),
                     },
                 )
                 for token in tokens
             ]
-            title = f"Neuron {self.title} {verb} these{rough}"
+            gloss = _gloss([*map(scene.trace.output_label, tokens)])
+            title = f"Neuron {self.title} {verb} these{rough}{gloss}"
             room, saved_as = height * fifths // 5, ("row", "rank", "token")
             listed = tables.chips(verb, title, chips, height=room, saved_as=saved_as)
             yield stamped(listed, layer_stamp(scene))
