@@ -15,14 +15,17 @@ from tests.support.browser.legibility import (
 )
 from tests.support.browser.legibility.screens import SCREENS as EVERY_SCREEN
 from tests.support.browser.legibility.screens import TABS, TEXTS
-from tests.support.pictures import MODELS
+from tests.support.pictures import MODELS, SMALL
 from transformer.ui.lessons.store import LESSONS
+from transformer.views.page import ScenePage
+from transformer.views.pages import PAGES
 
 PHONE = (390, 844)
 SCREENS = ((1024, 768), (1366, 768), (1920, 1080), PHONE)
 
 
 KINDS = ("tiny", "encoder", "both stacks")
+SMALL_IMAGE_MODEL = f"{SMALL},stacks:images,positions:learned"
 
 
 def faults_on_a_tour(app, names, text, with_explanations=True, **link):
@@ -55,6 +58,27 @@ def test_every_screen_of_a_real_model_can_be_read(app, model, text, projector):
     assert not faults_on_a_tour(
         app, EVERY_SCREEN, text, explained, model=model, projector=projector
     )
+
+
+@pytest.mark.parametrize(
+    "model", ["built", *(pytest.param(m, marks=pytest.mark.exhaustive) for m in ("vit", "dinov2"))]
+)
+def test_every_tab_of_an_image_model_can_be_read(app, model):
+    """Its pages have tabs of their own, so each is found on the screen."""
+    if model != "built":
+        oracle.folder(model)
+    app.open("tokens", model=model, recipe=SMALL_IMAGE_MODEL)
+    faults = {}
+    for page in PAGES:
+        if isinstance(page, ScenePage) and not (page.needs_text or page.own_model):
+            tabs = show(app, page.path, {}).view("heading").get_by_label("View").locator("button")
+            for title in tabs.all_inner_texts() or [""]:
+                if title:
+                    app.click(title, app.view("heading"))
+                app.page.locator('[data-sweep="running"]').wait_for(state="detached")
+                faults[page.title, title] = faults_on_the_page(app.settle())
+    assert len(faults) > len(PAGES)
+    assert not {name: found for name, found in faults.items() if found}
 
 
 def faults_with_and_without_an_explanation(app):
