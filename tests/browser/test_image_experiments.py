@@ -11,20 +11,21 @@ from tests.support.browser.legibility import explain_a_number, faults_on_the_pag
 from tests.support.browser.overlays import Overlay
 from transformer.images.photographs import PHOTOGRAPHS
 from transformer.images.reading import read_image
-from transformer.views.backprop.page import IMAGE_TABS
 from transformer.views.feed_forward import image as feed_forward
-from transformer.views.investigate.images import tabs as investigate
-from transformer.views.layernorm import norms
 from transformer.views.next_token import image as next_token
 
 pytestmark = pytest.mark.exhaustive
 
 EGYPTIAN_CAT = 285
-FOR_ANY_MODEL = {"layernorm": norms.TABS, "feed-forward": feed_forward.TABS}
+# The tabs whose pictures differ from a text's.
 TABS = {
-    "dinov2": FOR_ANY_MODEL | {"next-token": [""]},
-    "vit": FOR_ANY_MODEL
-    | {"next-token": next_token.TABS, "investigate": investigate.TABS, "backprop": IMAGE_TABS},
+    "dinov2": {"feed-forward": feed_forward.TABS, "next-token": [""]},
+    "vit": {
+        "feed-forward": feed_forward.TABS,
+        "next-token": next_token.TABS,
+        "investigate": ["cover", "lens"],
+        "backprop": ["pixels", "loss", "update"],
+    },
 }
 
 
@@ -55,15 +56,16 @@ def test_the_sweep_over_vits_heads_can_be_stopped_and_taken_up_again(app):
 
 
 @pytest.mark.parametrize("model", TABS)
-def test_every_tab_can_be_read_and_saves_all_that_it_shows(app, model):
+def test_each_tab_can_be_read_and_saves_all_that_it_shows(app, model):
     app.open("layernorm", model=model)
     faults = {}
     for path, tabs in TABS[model].items():
         for tab in tabs:
             show(app, path, {"view": tab})
-            found = [*faults_on_the_page(app), *app.violations()]
-            found += [lost for each in pictures_on(app) for lost in lost_in(each)]
+            found = [*faults_on_the_page(app).items(), *app.violations()]
+            lost = (words for each in pictures_on(app) for words in lost_in(each))
+            found += [words for words in lost if "more row" not in words]  # a hint to scroll
             if explain_a_number(app):
-                found += faults_on_the_page(app, must_fit=False)
+                found += faults_on_the_page(app, must_fit=False).items()
             faults[path, tab] = found
     assert not {screen: found for screen, found in faults.items() if found}

@@ -26,6 +26,8 @@ NEEDS = {
     "clicked_pairs": {"task": "preference", "data": "clicks"},
     "judged_prompt": {"task": "preference", "data": "clicks"},
     "written_step": {"written": "5.6"},
+    "covered": {"model": "viewer"},
+    "other_image": {"model": "viewer"},
     "run": {"model": "trained"},
     "target": {"model": "by-hand"},
     "target_ids": {"model": "by-hand"},

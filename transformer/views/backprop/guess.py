@@ -138,6 +138,8 @@ class Guess:
             "should be",
             "given − should be, which is the gradient",
         ]
+        if self.scene.config.reads_images:  # its labels are long, and need the room
+            headers[1:] = ["given", "should be", "gradient (the difference)"]
         title = "The model’s guesses, and what they should have been"
         return with_full_bar(tables.table("guess", title, headers, rows, height), full)
 

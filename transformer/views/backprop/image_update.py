@@ -14,7 +14,7 @@ from transformer.views.backprop.update import Update
 from transformer.views.common.selected import batched_figure
 from transformer.views.components import Description, Views, controls, tables, tiles
 
-LISTED = 6
+LISTED = 5
 
 
 def other_photographs(scene: Scene) -> dict[str, str]:

@@ -93,7 +93,7 @@ def _most_active_tab(scene: Scene, choices: NeuronChoices) -> Views:
 def _token_tab(scene: Scene, choices: NeuronChoices) -> Views:
     yield heading(image_words.one_token(scene), *layer_controls(scene), tabs=TABS)
     beside = [pictures.top_neurons(scene), pictures.activation_curve(scene)]
-    yield side_by_side([2, 1], pictures.steps(scene), beside)
+    yield side_by_side([7, 4], pictures.steps(scene), beside)
 
 
 def _neuron_tab(scene: Scene, choices: NeuronChoices) -> Views:
@@ -101,7 +101,7 @@ def _neuron_tab(scene: Scene, choices: NeuronChoices) -> Views:
     yield heading(image_words.one_neuron(card), *card.pickers(), tabs=TABS)
     listed, fired = card.candidates(HEIGHT), over_the_picture(scene, card.neuron)
     if scene.config.predicts:
-        yield side_by_side([11, 16, 13, 14], listed, fired, promoted(card), card.dial(HEIGHT))
+        yield side_by_side([14, 15, 13, 13], listed, fired, promoted(card), card.dial(HEIGHT))
     else:
         photo = overlay.photograph(photo_of(scene), "photograph", "The picture", height=HEIGHT)
         yield side_by_side([2, 3, 3], listed, fired, photo)

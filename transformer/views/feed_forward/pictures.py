@@ -109,6 +109,8 @@ def _also_fires_for(scene: Scene, activations: Tensor) -> str:
         return "it does not fire"
     others = [at for at in top(activations, len(activations)) if at != scene.token]
     strong = [at for at in others if activations[at] >= own / 2]
+    if strong and scene.config.reads_images:  # the patches' names are long, and say little
+        return counted(len(strong), "other token")
     names = [*dict.fromkeys(quoted(scene.labels[at]) for at in strong)]
     if len(names) > NAMED_TOKENS:
         return f"{names[0]} and {counted(len(strong) - 1, 'other token')}"

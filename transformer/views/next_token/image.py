@@ -16,6 +16,7 @@ from transformer.views.next_token import image_words, pictures
 
 TABS = {"labels": "Labels", "components": "Patches in colour"}
 HEIGHT, TABLE_HEIGHT = 500, 380
+LISTED = 8
 MAX_BARS = 50  # more logits than this are drawn as dots
 
 
@@ -26,7 +27,9 @@ def _labels_tab(scene: Scene, host: Host) -> Views:
     yield heading(image_words.labels(scene, likeliest), title="Labels", tabs=TABS)
     photo = overlay.photograph(photo_of(scene), "photograph", "The picture", height=TABLE_HEIGHT)
     title = "The likeliest labels for this picture"
-    table = likeliest.table(title, TABLE_HEIGHT, Sampling(), Sampling(), with_logits=True)
+    table = likeliest.table(
+        title, TABLE_HEIGHT, Sampling(), Sampling(), with_logits=True, count=LISTED
+    )
     yield side_by_side([1, 2], photo, table)
 
     final, title = scene.trace.entry("logits").inputs[0], "The class token’s final vector"

@@ -50,9 +50,11 @@ class Covering:
         scene = self.scene
         pixels = tampered(scene.config, scene.trace.inputs, self.order).pixels
         brush = overlay.Painting("covered", self.covered, (GREY, GREY, GREY))
-        title = "What the model is given. Drag here to cover patches"
+        title, note = "What the model is given", "Drag here to cover patches."
         photo = replace(photo_of(scene), pixels=pixels)
-        return overlay.photograph(photo, "covering", title, height=height, painting=brush)
+        return overlay.photograph(
+            photo, "covering", title, height=height, painting=brush, note=note
+        )
 
     def effect(self, goal: Goal, height: int) -> Views:
         scene, name = self.scene, self.scene.trace.output_name(goal.answer)
