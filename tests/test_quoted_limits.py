@@ -36,6 +36,7 @@ from transformer.training import command, instructions, loop, memorizing, prose,
 from transformer.training.instructions import Instructions
 from transformer.training.material import MAX_FILE_BYTES
 from transformer.training.plan import DEFAULTS, plan_for
+from transformer.training.preferences import task as preferences
 from transformer.ui import ahead
 from transformer.ui.classroom import answers
 from transformer.ui.lessons import store
@@ -65,6 +66,7 @@ from transformer.views.prompting.retrieval.answers import MAX_ANSWER_TOKENS
 from transformer.views.prompting.retrieval.index import MAX_PASSAGE_TOKENS
 from transformer.views.prompting.retrieval.search import MAX_LISTED
 from transformer.views.train import own_data
+from transformer.views.train.preferences import judging
 from transformer.views.train.races import overfitting
 from transformer.views.translate import batch
 from transformer.work import limits, scheduler
@@ -253,7 +255,15 @@ PHRASES = {
         f"more than {overfitting.CLEAR_RISE} above",
         f"texts of {training_cost.TEXT_LENGTH:,} tokens",
     ],
+    "preferences": [
+        f"at temperature {judging.TEMPERATURE} and of at most {judging.MAX_ANSWER_TOKENS} tokens",
+        f"needs {preferences.MIN_PROMPTS} different prompts",
+        f"at most {preferences.MAX_PAIRS:,} pairs",
+        f"of the prompts, at most {preferences.MAX_UNSEEN}",
+        f"cut at {DEFAULTS['preference'].context} tokens",
+    ],
     "training": [
+        f"of the prompts, at most {preferences.MAX_UNSEEN}",
         f"Up to about {round(prose.MAX_HELD_OUT_BATCHES * prose.TOKENS_PER_MEASURE, -4):,} tokens",
         f"source sentences, at most {translation.MAX_HELD_OUT:,}",
         f"of {instructions.MIN_QUESTIONS} to {instructions.MAX_EXAMPLES:,} examples",

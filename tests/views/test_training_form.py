@@ -53,6 +53,9 @@ def test_every_task_starts_at_its_defaults(mode, task, data, workspace, monkeypa
         workspace.uploads[kind] = Upload(kind, File("a.tsv", long_sentences()))
     questions = "".join(f"What comes after {n}?\tIt is {n + 1}.\n" for n in range(30))
     workspace.uploads["instruct"] = Upload("instruct", File("a.tsv", questions.encode()))
+    triples = "prompt\tchosen\trejected\n"
+    triples += "".join(f"What comes after {n}?\t{n + 1}\t{n - 1}\n" for n in range(6))
+    workspace.uploads["preference"] = Upload("preference", File("a.tsv", triples.encode()))
     for make in Form(TrainChoices(task=task, data=data), workspace).makers().values():
         trainer = make()
         assert trainer.history.checks and (trainer.history.data_name == "a.tsv") == (data == "own")
