@@ -90,7 +90,7 @@ def test_a_neuron_is_told_by_its_list_and_then_by_its_dial():
     page = Captioned("feed-forward", "tiny", text=TEXT, view="neuron", passages="My lord.")
     first = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][0]
     *_, activation, helps = page.rows("Neurons that help")[0]
-    assert "most of all." in page.finding and named(first["label"]) in page.finding
+    assert "The neuron that helps" in page.finding and named(first["label"]) in page.finding
     assert page.fact("which ranks") * activation == pytest.approx(helps, rel=1e-3)
     page.click(page.rows("Neurons that help")[1][0])
     first, second = page.find("chips", lambda part: part.get("id") == "promotes")["rows"][0][:2]

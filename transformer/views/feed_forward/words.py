@@ -159,8 +159,8 @@ def _as_best_helper(card: neuron.Card, activation: str) -> str:
     scene, favourite = card.scene, card.promoted[0]
     assert card.answer is not None
     finding = (
-        f"Neuron {card.neuron} of layer {scene.layer} helps {scene.trace.output_name(card.answer)} "
-        f"most of all. Its activation for {scene.token_name} is {activation}."
+        f"The neuron that helps {scene.trace.output_name(card.answer)} most is {card.neuron} of "
+        f"layer {scene.layer}. Its activation for {scene.token_name} is {activation}."
     )
     if favourite == card.answer:
         return f"{finding} That is also the answer that it favours most."
