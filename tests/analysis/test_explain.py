@@ -131,6 +131,7 @@ def test_every_tensor_of_every_architecture(tiny_folder):
         *("average", "joint", "log_ratio", "tally", "cache_size"),
         *("times_beta", "sigmoid", "minus_log"),
         *("sample_deviation", "advantage", "percent_change"),
+        *("reach", "mean_reach", "rollout"),
         *descent_rules.RULES,
         *image_rules.RULES,
         *pooling_rules.RULES,
