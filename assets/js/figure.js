@@ -154,7 +154,13 @@ function barScale(picture, { left, height }) {
       { class: "gf-tick", x: left - 5, y, "text-anchor": "end" },
       short(value, Math.abs(value) < 1 ? 2 : 3),
     );
-  return svg("g", {}, tick(high, 9), tick(low, height));
+  // A label sits inside the plot's height, so a notch shows where its value really is.
+  const notches = svg("path", {
+    d: `M${left - 4},0.5h8M${left - 4},${height - 0.5}h8`,
+    stroke: "currentColor",
+    opacity: 0.5,
+  });
+  return svg("g", {}, notches, tick(high, 9), tick(low, height));
 }
 
 /**

@@ -63,7 +63,7 @@ def test_a_head_is_switched_off_on_every_page():
     page = Reader("investigate").click("Split the score").click("Which heads matter?")
     assert page.picture("estimated")  # it stands in until the sweep is done
     assert "estimated" not in page.swept().words("pictures")
-    assert "The map is now exact. Its quick preview was" in page.words("sweep")
+    assert "The map is now exact. The estimate that it showed at first was" in page.words("sweep")
     assert page.rows("Probabilities")[0][:2] == ["·Mary", printed("0.4460")]
     for head, after in (("10.7", "2.808"), ("9.9", "2.191"), ("8.10", "1.652")):
         assert page.choose(ablated=head).fact("after") == printed(after)

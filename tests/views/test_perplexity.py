@@ -47,7 +47,7 @@ def test_an_encoder_decoders_counts_its_target_to_the_end_token():
     loss = float(oracle.theirs("t5")(source, labels=target).loss)
     visit = Visit("next-token", "t5", text=TEXT, target=TARGET)
     assert_is_e_to_the_loss(visit, loss, target.numel())
-    assert "“</s>”, is predicted too" in with_id(visit, "perplexity")["legend"]
+    assert "“</s>”, counts too" in with_id(visit, "perplexity")["legend"]
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def weight_gradients(scene: Scene, matrix: str, at: tuple[int, ...]) -> Caption:
     if is_linear:
         reading = (
             "Each cell of the right grid is one weight (a learned number). Training lowers the red "
-            "and raises the teal. The boxes work out the strongest."
+            "and raises the teal. The three large numbers work out one cell."
         )
         to_try = "Click another cell to see its sum."
     return Caption(

@@ -54,7 +54,9 @@ def _softmax_rule(numbers: Numbers, head: int) -> str:
     """How the first row of dot products becomes shares."""
     powers = numbers[scores_name("dot")].read(head, 0).double().exp()
     row = (
-        f", making the top row {listing([*map(figure, powers)])}" if powers.isfinite().all() else ""
+        f" (the top row’s become {listing([*map(figure, powers)])})"
+        if powers.isfinite().all()
+        else ""
     )
     return f"Softmax raises e (2.718) to each score{row}, then divides by the total."
 

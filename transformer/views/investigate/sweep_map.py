@@ -165,8 +165,8 @@ def _status(numbers: Numbers, inquiry: Inquiry) -> Description:
             if (alike := both.corrcoef()[0, 1]).isfinite():
                 verdict = next(words for least, words in VERDICTS.items() if alike >= least)
                 text += (
-                    f" The map is now exact. Its quick preview was {verdict} (correlation "
-                    f"{figure(alike, 2)})."
+                    f" The map is now exact. The estimate that it showed at first was {verdict} "
+                    f"(correlation {figure(alike, 2)})."
                 )
         return {"state": "done", "text": text, "controls": []}
     if progress.is_running:

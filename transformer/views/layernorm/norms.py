@@ -92,7 +92,8 @@ def values(scene: Scene, entry: Entry) -> Description:
     )
     after = picture.vector(numbers, entry.name, token, title="After", id="after")
     for drawn in (before, standardized, after):
-        drawn.title += f" ({size_word(scene)} {typical_size(scene, drawn.values)})"
+        now = "now " if drawn is standardized else ""
+        drawn.title += f" ({size_word(scene)} {now}{typical_size(scene, drawn.values)})"
     share_scale(before, standardized, after)
     return picture.stack(before, standardized, *weights, after, height=100 if centred else 126)
 

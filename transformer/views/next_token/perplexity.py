@@ -48,13 +48,11 @@ def in_a_title(scene: Scene) -> str:
 def _meaning(scene: Scene) -> str:
     if not scene.config.causal_mask:
         return "With no causal mask the model can see what it predicts, so this is no fair test."
+    meaning = f"A perplexity of {_as_figure(scene)} is like a blind guess among that many tokens."
     if scene.config.has_cross_attention:
         last = scene.trace.output_name(*_last(scene))
-        return f"The end mark, {last}, is predicted too. Lower is better."
-    return (
-        f"A perplexity of {_as_figure(scene)} is like a blind guess among that many tokens. Lower "
-        "is better."
-    )
+        return f"{meaning} The end mark, {last}, counts too."
+    return f"{meaning} Lower is better."
 
 
 def summary(scene: Scene) -> Description:
