@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from scripts.chromium import QUIET, installed_chromium
-from tests.support import oracle
+from tests.support import image_models, oracle
 from tests.support.browser.app import PATIENCE_MS, VIEWPORT, Server, Visitor
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -19,7 +19,7 @@ def context():
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    for name in (*oracle.PRETRAINED, "minilm"):
+    for name in (*oracle.PRETRAINED, *image_models.PRETRAINED, "minilm"):
         oracle.folder(name)  # downloads it if need be
     command = ["tests.support.frugal_server", "--no-browser", "--offline", "--device=cpu", "--port"]
     home = str(tmp_path_factory.mktemp("home"))

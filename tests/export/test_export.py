@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import transformer
-from tests.support import oracle
+from tests.support import image_models, oracle
 from tests.support.exports import patched, screen_at, sections_in
 from transformer import cli
 from transformer.errors import InputError
@@ -27,7 +27,7 @@ TEXT = "The cat sat on the mat"
 SLOW = ("embeddings", "heads", "feed-forward", "translation", "learning", "backprop", "assistant")
 SLOWEST = ("experts", "interpretability", "preferences")  # their screens need runs or sweeps
 SLOWEST += ("chain-of-thought", "rewards", "overfitting", "model-size")
-SLOW += ("kv-cache", *SLOWEST)
+SLOW += ("kv-cache", "vision", *SLOWEST)
 
 
 def find(shown, **wanted):
@@ -56,7 +56,7 @@ def test_a_lesson_fits_in_10_mb_and_explains_what_its_words_name(
         monkeypatch.setattr(lessons, "_sections", LRUCache(0, 1, len))  # no other test may get it
     monkeypatch.setenv("GLASSFORMER_HOME", str(tmp_path))
     lesson = LESSONS.bundled[name]
-    for model in {*lesson.models} & {*oracle.PRETRAINED, "minilm"}:
+    for model in {*lesson.models} & {*oracle.PRETRAINED, *image_models.PRETRAINED, "minilm"}:
         oracle.folder(model)
     page = lessons.as_file([lesson], MODELS)
     assert len(page.encode()) <= 10_000_000 and not [*tmp_path.iterdir()]

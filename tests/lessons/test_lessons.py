@@ -1,15 +1,16 @@
 import re
+from contextlib import suppress
 
 import pytest
 import torch
 
-from tests.support import oracle
+from tests.support import image_models, oracle
 from tests.support.lessons import SAMPLE, read, visitor
 from tests.support.paths import ROOT
 from transformer.errors import InputError
 from transformer.lessons import runs
 from transformer.lessons.filling import Filled, Filler
-from transformer.lessons.measures import MEASURES
+from transformer.lessons.measures import MEASURES, arguments_of
 from transformer.lessons.reading import MAX_BYTES
 from transformer.lessons.sentences import Blank, Term, spell
 from transformer.ui.lessons import questions
@@ -45,7 +46,7 @@ def measured(settings, *expressions):
     ids=lambda lesson: lesson.file,
 )
 def test_every_claim_holds_and_every_blank_fills(lesson):
-    for model in set(lesson.models) & {*oracle.PRETRAINED, "minilm"}:
+    for model in set(lesson.models) & {*oracle.PRETRAINED, *image_models.PRETRAINED, "minilm"}:
         oracle.folder(model)  # downloads it if need be
     filler = filler_of(lesson)
     for at, step in enumerate(lesson.steps):
@@ -110,6 +111,25 @@ def test_measures_give_the_known_values_of_gpt2():
     assert measured(
         "model: gpt2\nlayer: 4\nhead: 3", "attention(8, 1)", "most_read(8)", "ahead"
     ) == [pytest.approx(0.846, abs=1e-3), "“animal”", 0]
+
+
+def test_the_likeliest_label_may_be_any_of_them_whichever_patch_is_chosen():
+    oracle.folder("vit")  # it has 1,000 labels, and only 197 positions
+    assert measured("model: vit\nimage: coffee\ntoken: 5", "likeliest(1)", "probability(1)") == [
+        "“espresso”",
+        pytest.approx(0.9932, abs=1e-3),
+    ]
+
+
+def test_with_an_image_model_every_measure_gives_a_value_or_says_why_not():
+    values = {}
+    for name in MEASURES:
+        given = ", ".join('"a"' if kind is str else "1" for kind in arguments_of(name).values())
+        with suppress(InputError):
+            call = f"{name}({given})" if given else name
+            (values[name],) = measured("model: built\nrecipe: stacks:images,layers:2", call)
+    assert values["layers"] == 2 and values["token"] == "“row 0, column 0”"
+    assert not values.keys() & {"vocabulary", "pieces", "neighbour"}
 
 
 def test_the_measures_of_size_and_work_agree_with_a_count_by_hand():

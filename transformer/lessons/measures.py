@@ -40,12 +40,13 @@ class StepScene(Scene):
         return quoted(self.trace.labels_of(stack or self.stack)[self.place(at, stack)])
 
     def ranked(self, scores: Tensor, rank: int) -> int:
-        known = scores[: self.vocabulary.size]
-        require_whole_number("The rank", rank, 1, len(known))
-        return int(known.topk(rank).indices[-1])
+        require_whole_number("The rank", rank, 1, len(scores))
+        return int(scores.topk(rank).indices[-1])
 
     def likeliest(self, rank: int) -> int:
-        return self.ranked(self.logits(), rank)
+        """A model may have spare rows past its last token, but it has no spare labels."""
+        count = self.config.n_outputs if self.config.labels else self.vocabulary.size
+        return self.ranked(self.logits()[:count], rank)
 
     @property
     def logits_position(self) -> int:
@@ -136,7 +137,7 @@ def similarity(scene: StepScene, place: int, other: int) -> Cell:
 def neighbour(scene: StepScene, rank: int) -> str:
     cosines = scene.numbers[f"neighbours({scene.stack}.embed.token)"].read(scene.token).clone()
     cosines[token_id(scene, scene.token)] = -torch.inf
-    return quoted(scene.tokenizer.label(scene.ranked(cosines, rank)))
+    return quoted(scene.tokenizer.label(scene.ranked(cosines[: scene.vocabulary.size], rank)))
 
 
 def attention(scene: StepScene, query: int, key: int) -> Cell:
