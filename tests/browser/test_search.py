@@ -17,7 +17,7 @@ ASKED = {
     "overfitting": "overfitting",
     "chain rule": "chain rule",
 }
-NOT_SHOWN = ("FlashAttention", "distillation", "images")
+NOT_SHOWN = ("FlashAttention", "distillation", "Midjourney")
 
 
 def is_own(app):
@@ -93,6 +93,14 @@ def test_back_returns_from_another_model_and_from_a_lessons_step(app):
     assert app.parameters["lesson_step"] == "2" and not is_own(app)
     app.page.go_back()
     assert is_own(app.settle()) and not bar(app).count()
+
+
+def test_a_result_changes_between_a_text_model_and_an_image_model(app):
+    search(app.open("tokens", **OWN), "Attention: Rollout (images)").first.click()
+    assert (app.settle().parameters["model"], app.parameters["view"]) == ("vit", "rollout")
+    search(app, "Embeddings: Word arithmetic").first.click()
+    assert (app.settle().parameters["model"], app.parameters["view"]) == ("gpt2", "words")
+    expect(app.prompt).to_have_value(OWN["text"])
 
 
 def test_it_fits_and_can_be_read_on_every_screen(app):

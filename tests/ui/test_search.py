@@ -29,9 +29,23 @@ def addresses(kind):
 def test_every_page_tab_and_step_has_a_card():
     assert addresses("page") == {f"./{item.path}" for item in MENU}
     tabs = {f"./{page.path}?view={view}" for page in PAGES for view in page.tabs}
-    assert addresses("tab") == tabs
-    assert {f".{each.title}" for each in read_articles(ASSETS / "tabs.txt")} <= tabs
+    of_images = {
+        f"./{page.path}?view={view}&model=vit"
+        for page in PAGES
+        for view, _ in (page.image_tabs or {}).items() - page.tabs.items()
+    }
+    assert addresses("tab") == tabs | of_images
+    described = {f".{each.title}" for each in read_articles(ASSETS / "tabs.txt")}
+    assert of_images <= described <= tabs | of_images
     assert len(addresses("lesson")) == sum(len(each.steps) for each in LESSONS.bundled.values())
+
+
+def test_a_tabs_card_says_which_kind_of_model_has_that_tab():
+    needs = {card["title"]: card["needs"] for card in index({}) if card["kind"] == "tab"}
+    assert needs["Embeddings: Word arithmetic"] == needs["Generate: Beam search"] == "text"
+    assert needs["Attention: Rollout (images)"] == "images"
+    assert needs["Investigate: Cover or shuffle (images)"] == "labels"
+    assert needs["Attention: All heads"] == ""
 
 
 def test_a_steps_words_find_it_but_its_card_does_not_give_them_away():

@@ -5,6 +5,7 @@ Each is found by its title, by its `also` words, and less readily by its `text`.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 from urllib.parse import urlencode
 
 from transformer.lessons.lesson import Lesson, Step
@@ -12,9 +13,10 @@ from transformer.lessons.sentences import Emphasis, Term
 from transformer.lessons.steps import PAGE_NAMED
 from transformer.paths import ASSETS
 from transformer.views.components import Description
-from transformer.views.glossary.cards import card, listed_articles
+from transformer.views.glossary.cards import IMAGES, TEXT, address_of, card, listed_articles
 from transformer.views.glossary.terms import read_articles
 from transformer.views.menu import link_to
+from transformer.views.page import Page
 from transformer.views.pages import PAGES
 
 
@@ -24,7 +26,8 @@ def _article_cards() -> Iterator[Description]:
 
 
 def _page_cards() -> Iterator[Description]:
-    for item in (page.menu_item for page in PAGES):
+    for page in PAGES:
+        item = page.menu_item
         yield {
             "kind": "page",
             "title": item.title,
@@ -34,25 +37,38 @@ def _page_cards() -> Iterator[Description]:
             "place": item.title,
             "address": f"./{item.path}",
             "event": link_to(item.path)["event"],
+            "needs": TEXT if page.needs_text else "",
         }
 
 
+def _tabs_of(page: Page[Any]) -> Iterator[tuple[str, str, str]]:
+    """Each tab's key, its title, and what it needs of the model: "" if it suits them all."""
+    for_images = page.tabs if page.image_tabs is None else page.image_tabs
+    for view, title in page.tabs.items():
+        suits_images = for_images.get(view) == title and not page.needs_text
+        yield view, title, "" if suits_images else TEXT
+    for view, title in for_images.items():
+        if page.tabs.get(view) != title:
+            yield view, title, IMAGES
+
+
 def _tab_cards() -> Iterator[Description]:
-    described = {each.title: each for each in read_articles(ASSETS / "tabs.txt")}
+    described = {f".{each.title}": each for each in read_articles(ASSETS / "tabs.txt")}
     for page in PAGES:
-        for view, title in page.tabs.items():
-            address = f"/{page.path}?view={view}"
+        for view, title, needs in _tabs_of(page):
+            address = address_of(f"/{page.path}?view={view}", needs)
             article = described.get(address)
             plain = f"This is a tab of the {page.title} page. {page.menu_item.about}."
             yield {
                 "kind": "tab",
-                "title": f"{page.title}: {title}",
+                "title": f"{page.title}: {title}{' (images)' if needs == IMAGES else ''}",
                 "answer": article.answer if article else plain,
                 "text": article.answer if article else "",
                 "also": article.also if article else "",
                 "place": page.title,
-                "address": f".{address}",
+                "address": address,
                 "event": link_to(page.path, view=view)["event"],
+                "needs": (article and article.needs) or needs,
             }
 
 

@@ -55,6 +55,7 @@ class Page(Generic[Own]):
     path: str
     choices: type[Own]
     tabs: Mapping[str, str] = field(default_factory=dict)  # titles, by the value of `view`
+    image_tabs: Mapping[str, str] | None = None  # those for an image model, if they are others
     # The shared choices that this page shows even when they have no effect on the model.
     also_shows: tuple[str, ...] = ()
     # Besides the tab, the choices whose change is a step that the browser's Back undoes.

@@ -103,6 +103,7 @@ PAGE = ScenePage(
     choices=AttentionChoices,
     draw=draw,
     tabs=TABS,
+    image_tabs=image_tabs.TABS,
     suggest=suggest,
     actions=head_finder.ACTIONS,
     in_use={"queries": head_finder.queries_in_use, "keys": head_finder.keys_in_use},

@@ -172,6 +172,7 @@ PAGE = ScenePage(
     choices=BackpropChoices,
     draw=draw,
     tabs=TABS,
+    image_tabs=IMAGE_TABS,
     also_shows=LOSS_CHOICES,
     suggest=guess.suggest,
     in_use={

@@ -94,4 +94,11 @@ def suggest(scene: Scene, choices: EmbeddingChoices) -> Suggestion:
     return suggest_patch(scene) if scene.config.reads_images else neighbours.suggest(scene, choices)
 
 
-PAGE = ScenePage(path="embeddings", choices=EmbeddingChoices, draw=draw, tabs=TABS, suggest=suggest)
+PAGE = ScenePage(
+    path="embeddings",
+    choices=EmbeddingChoices,
+    draw=draw,
+    tabs=TABS,
+    image_tabs=image.TABS,
+    suggest=suggest,
+)

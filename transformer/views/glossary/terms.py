@@ -21,7 +21,7 @@ class Article:
     more: str = ""  # the sentences that follow a term's definition
     also: str = ""  # other words to find it by
     see: str = ""  # a link to the view that shows it
-    needs: str = ""  # "decoder", if that view shows it only on a model that continues a text
+    needs: str = ""  # the kind of model that the view shows it on: see cards.py
     shows: str = ""  # the id of the picture in that view
 
     @property

@@ -277,6 +277,7 @@ PAGE = ScenePage(
     choices=InvestigateChoices,
     draw=draw,
     tabs=questions.TABS,
+    image_tabs=image_tabs.TABS,
     also_shows=("ablation",),
     picks_for_itself=("most_different",),
     part=questions.part,

@@ -74,5 +74,10 @@ def suggest(scene: Scene, choices: PageChoices) -> Suggestion:
 
 
 PAGE = ScenePage(
-    path="next-token", choices=PageChoices, draw=draw, part=last_stack, suggest=suggest
+    path="next-token",
+    choices=PageChoices,
+    draw=draw,
+    image_tabs=image.TABS,
+    part=last_stack,
+    suggest=suggest,
 )

@@ -140,6 +140,7 @@ PAGE = ScenePage(
     choices=PositionChoices,
     draw=draw,
     tabs=TABS,
+    image_tabs=image.TABS,
     suggest=suggest,
     addresses=lambda choices: ADDRESSES,
 )

@@ -55,6 +55,7 @@ PAGE = ScenePage(
     choices=TokenChoices,
     draw=draw,
     tabs=TABS,
+    image_tabs={},
     part=lambda config, shared, own: own.tokens_of,
     stack_choice="tokens_of",
     suggest=suggest,
