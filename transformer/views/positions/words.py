@@ -248,9 +248,9 @@ def schemes(scene: Scene, choices: PositionChoices) -> Caption:
 def rotation(scene: Scene, scores: Picture) -> Caption:
     return Caption(
         finding=_same_score(scene, scores),
-        reading="Each clock gives one part of a framed cell. Both hands turn with position, so the angle "
-        "between them, and the score, depend only on distance. The more orange a cell, the more "
-        "one copy reads the other.",
+        reading="Each clock gives one part of a framed cell. Both hands turn with position, "
+        "so the angle between them, and the score, depend only on distance. The more orange a "
+        "cell, the more one copy reads the other.",
         to_try="Move Pair, and see that the two clocks always show the same angle.",
         guide=[
             WHY,
