@@ -63,8 +63,7 @@ def test_each_tab_can_be_read_and_saves_all_that_it_shows(app, model):
         for tab in tabs:
             show(app, path, {"view": tab})
             found = [*faults_on_the_page(app).items(), *app.violations()]
-            lost = (words for each in pictures_on(app) for words in lost_in(each))
-            found += [words for words in lost if "more row" not in words]  # a hint to scroll
+            found += [words for each in pictures_on(app) for words in lost_in(each)]
             if explain_a_number(app):
                 found += faults_on_the_page(app, must_fit=False).items()
             faults[path, tab] = found

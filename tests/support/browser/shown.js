@@ -6,7 +6,7 @@ async (scripts) => {
   // Titles, captions, legends and axes say how to read the numbers.
   const WORDS = `h2, header, figcaption, caption, thead, .gf-legend, .gf-caption, .gf-zone, .gf-flag,
     .gf-layer-number, .gf-prediction > a, .main-svg, title, .gf-rows, .gf-columns, .gf-tick,
-    .gf-stage, .gf-group, .gf-corner`;
+    .gf-stage, .gf-group, .gf-corner, .gf-more-rows`;
 
   async function fileOf(card, label) {
     const format = formatsOf(card).find((each) => each.label === label);
