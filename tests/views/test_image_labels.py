@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from tests.support.explanations import walk
+from tests.support.image_models import save_tiny
 from tests.support.image_pages import (
     assert_whole_caption,
     finding_of,
@@ -12,7 +13,7 @@ from tests.support.image_pages import (
     picture_called,
 )
 from tests.support.reader import CachingModels
-from tests.support.visitor import Visit
+from tests.support.visitor import OneModel, Visit
 from transformer.analysis.derived_image import principal_components
 from transformer.views.common.phrases import percent
 
@@ -54,3 +55,12 @@ def test_dinov2s_first_component_finds_the_cup():
     visit = Visit("next-token", "dinov2", CachingModels(), image="coffee")
     first = picture_called(visit, "first-component")["picture"].values.view(16, 16)
     assert (first[4:9, 6:10] > 0).all() and first[-1, -1] < 0 and first[0, -1] < 0
+
+
+def test_an_explanation_names_a_label_with_its_spaces(tmp_path):
+    save_tiny("vit", tmp_path)
+    config = tmp_path / "config.json"
+    config.write_text(config.read_text().replace('"cat"', '"Egyptian cat"'))
+    visit = Visit("next-token", "own", OneModel(tmp_path), explain="next_logits[0]")
+    explanation = str(visit.view("explanation"))
+    assert "“Egyptian cat”" in explanation and "Egyptian·cat" not in explanation

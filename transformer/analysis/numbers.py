@@ -22,7 +22,7 @@ from transformer.analysis.quantity import HeadByHead, Index, Quantity, RowByRow
 from transformer.analysis.words import group_words
 from transformer.errors import InputError
 from transformer.lazy import cached_property
-from transformer.text import quoted
+from transformer.text.labels import Name, quoted
 from transformer.trace import Axis, Trace
 from transformer.trace.entry import CHANNELS
 from transformer.trace.recording import LONG_TEXT
@@ -145,7 +145,7 @@ class Numbers:
         if axis.counts == "patches":
             return self.trace.labels[1:]
         if axis.counts == "labels":
-            return list(self.trace.config.labels)
+            return [Name(label) for label in self.trace.config.labels]
         if axis.counts == "words":
             return [word.label for word in group_words(self.trace, axis.stack)]
         return self.trace.labels_of(axis.stack)
