@@ -1,5 +1,7 @@
 // The points of Plotly's charts, as plain data.
 
+import { withoutGaps } from "./chart-thumbnails.js";
+
 /** @typedef {{x: number | string | null, y: number | string | null, label: string, cell: unknown}} Point */
 
 /** @type {Record<string, string>} */
@@ -7,7 +9,7 @@ const ENTITIES = { amp: "&", lt: "<", gt: ">", "#37": "%", "#36": "$" };
 
 /** @param {unknown} text The opposite of `escaped` in transformer/views/components/charts.py. */
 const plain = (text) =>
-  String(text ?? "")
+  withoutGaps(String(text ?? ""))
     .replace(/<[^>]*>/g, " ")
     .replace(/&(amp|lt|gt|#37|#36);/g, (_, name) => ENTITIES[name]);
 

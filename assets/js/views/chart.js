@@ -2,6 +2,7 @@
 
 import { FONT } from "../axes.js";
 import { withKeys } from "../chart-keys.js";
+import { fillGaps, withGaps } from "../chart-thumbnails.js";
 import { colour } from "../colours.js";
 import { el, refill, setBox } from "../dom.js";
 import { separateLabels } from "../point-labels.js";
@@ -58,9 +59,13 @@ export function chart({ data, layout, height, alt }, { root, memory, signal, sen
     const size = { width: root.clientWidth / zoom(), height: root.clientHeight / zoom() };
     setBox(plot, size);
     // These are copies, because Plotly writes into what it is given.
-    const figure = structuredClone([data, { ...layout, ...size, template: template() }]);
-    page.Plotly.react(plot, ...figure, { displayModeBar: false }).then(() => separateLabels(plot));
-    plot.removeAllListeners("plotly_click");
+    const figure = withGaps([data, { ...layout, ...size, template: template() }]);
+    page.Plotly.react(plot, ...figure, { displayModeBar: false }).then(() => {
+      separateLabels(plot);
+      fillGaps(plot);
+    });
+    for (const event of ["plotly_click", "plotly_hover"]) plot.removeAllListeners(event);
+    plot.on("plotly_hover", () => fillGaps(plot));
     plot.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
       if (points[0]?.customdata) send({ set: { explain: points[0].customdata } });
     });
