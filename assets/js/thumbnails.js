@@ -1,5 +1,6 @@
 // A patch of an image has a label like any token's, such as "row 3, column 5". Wherever one is
-// written, the patch's own pixels are drawn with it: dom.js does that for words, and axes.js for axes.
+// written, the patch's own pixels are drawn with it: dom.js does that for words, axes.js for axes,
+// and chart-thumbnails.js for Plotly's charts.
 
 /** @typedef {{pixels: Uint8Array, width: number, side: number, columns: number, labels: string[]}} Patches See transformer/views/frame/images.py. */
 
@@ -37,15 +38,16 @@ export function usePatches(patches) {
 /** @param {string} label */
 export const isPatch = (label) => places.has(label);
 
-/** @type {(patches: Patches, at: number) => string} */
-function drawn({ pixels, width, side, columns }, at) {
+/** @type {(patches: Patches, at: number, scale: number) => string} */
+function drawn({ pixels, width, side, columns }, at, scale) {
   const [left, top] = [(at % columns) * side, Math.floor(at / columns) * side];
-  const square = new ImageData(side * ENLARGED, side * ENLARGED);
-  for (let y = 0, to = 0; y < square.height; y++) {
-    for (let x = 0; x < square.width; x++, to += 4) {
-      const from = 3 * ((top + Math.floor(y / ENLARGED)) * width + left + Math.floor(x / ENLARGED));
-      for (const colour of [0, 1, 2]) square.data[to + colour] = pixels[from + colour];
-      square.data[to + 3] = 255;
+  const square = new ImageData(side * scale, side * scale);
+  const { data, width: size } = square;
+  for (let y = 0, to = 0; y < size; y++) {
+    for (let x = 0; x < size; x++, to += 4) {
+      const from = 3 * ((top + Math.floor(y / scale)) * width + left + Math.floor(x / scale));
+      for (let colour = 0; colour < 3; colour++) data[to + colour] = pixels[from + colour];
+      data[to + 3] = 255;
     }
   }
   if (canvas.width !== square.width) canvas.width = canvas.height = square.width;
@@ -57,7 +59,7 @@ function drawn({ pixels, width, side, columns }, at) {
 export function thumbnailOf(label) {
   const at = places.get(label);
   if (!shown || at === undefined) return undefined;
-  if (!sources.has(at)) sources.set(at, drawn(shown, at));
+  if (!sources.has(at)) sources.set(at, drawn(shown, at, ENLARGED));
   return sources.get(at);
 }
 
@@ -83,10 +85,17 @@ export function blankThumbnail(label) {
   const image = Object.assign(new Image(), { alt: label, title: label });
   const element = Object.assign(document.createElement("span"), { className: "gf-patch" });
   element.append(image);
+  /** @type {typeof places | undefined} It is made anew for each image. */
+  let loadedFor;
   const load = () => {
-    if (!image.hasAttribute("src")) image.src = thumbnailOf(label) ?? "";
+    const at = places.get(label);
+    if (shown && at !== undefined && loadedFor !== places) image.src = drawn(shown, at, 1);
+    loadedFor = places;
   };
-  return { element, load };
+  const forgetIfOld = () => {
+    if (loadedFor !== places) image.removeAttribute("src");
+  };
+  return { element, load, forgetIfOld };
 }
 
 /**

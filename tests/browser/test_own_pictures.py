@@ -157,6 +157,37 @@ def test_thumbnails_follow_the_picture_into_axes_explanations_and_saved_files(st
     assert are_near([thumbnails[label] for label in CORNERS], UPRIGHT)
 
 
+def test_a_charts_legend_has_the_thumbnail_of_the_patch_that_it_names(stranger, server):
+    app = stranger(server).open("layernorm", view="layers")
+    upload(app, FROM_A_PHONE)
+    with_own_picture(app)
+    legend = app.page.locator(".legend .traces", has_text="marked token").first
+    for label, colour in zip(CORNERS[1:3], UPRIGHT[1:3], strict=True):
+        app.view("strip").get_by_alt_text(label, exact=True).click()
+        expect(legend).to_contain_text(label)
+        expect(app.settle().view("strip").get_by_role("button", pressed=True)).to_have_count(1)
+        assert are_near(colour_of(legend.locator("image").get_attribute("href")), colour)
+    drawing = saved_from(app, "Length of", "SVG").read().decode()
+    assert are_near(colour_of(re.search(r'<image[^>]* href="([^"]+)"', drawing)[1]), BLUE)
+    assert "\u2003" not in saved_from(app, "Length of", "CSV").read().decode()
+
+
+def test_a_thumbnail_that_is_out_of_sight_keeps_no_earlier_picture(stranger, server):
+    recipe = "stacks:images,positions:learned"
+    app = stranger(server).open("layernorm", model="built", recipe=recipe, token=1)
+    app.page.set_viewport_size({"width": 800, "height": 768})
+    first, last = (app.view("strip").locator("img").nth(at) for at in (0, -1))
+    last.scroll_into_view_if_needed()
+    expect(last).to_have_attribute("src", re.compile("data:"))
+    first.click()
+    upload(app, saved(Image.new("RGB", (30, 20), GREEN), "PNG"))
+    with_own_picture(app)
+    assert (source := last.get_attribute("src")) is None or colour_of(source) == GREEN
+    last.scroll_into_view_if_needed()
+    expect(last).to_have_attribute("src", re.compile("data:"))
+    assert colour_of(last.get_attribute("src")) == GREEN
+
+
 @pytest.mark.exhaustive
 def test_a_saved_page_has_the_thumbnails_and_says_whose_they_are(stranger, server, tmp_path):
     app = stranger(server).open("attention")
