@@ -18,11 +18,11 @@ from typing import Any
 
 import torch
 import transformers
-from PIL import Image
+from PIL import Image, ImageChops
 from playwright.sync_api import Page, sync_playwright
 
 import transformer
-from benchmarks.measuring import REPEATS, in_turns, report, seconds, serving
+from benchmarks.measuring import in_turns, report, seconds, serving
 from benchmarks.speed import opened
 from benchmarks.students import OVER_A_NETWORK
 from scripts.chromium import QUIET, installed_chromium
@@ -34,7 +34,7 @@ from transformer.images.photographs import PHOTOGRAPHS
 
 THEIR_CLASSES = {"vit": "ViTForImageClassification", "dinov2": "Dinov2Model"}
 WEB_SIZE, PHONE_SIZE = (640, 480), (4032, 3024)
-STUDENTS = 30
+REPEATS, STUDENTS = 9, 30
 FRAME_SECONDS = 1 / 60
 # From choosing a file until the frame after the one in which its attention was drawn.
 TIME_TO_PAINT = """async (base64) => {
@@ -43,6 +43,7 @@ TIME_TO_PAINT = """async (base64) => {
   const input = document.querySelector('input[aria-label="Upload"]');
   const canvas = () => document.querySelector('[data-picture="patch-reads"] canvas');
   const frame = () => new Promise(requestAnimationFrame);
+  await frame(); // making the file is no part of the wait
   const [before, start] = [canvas(), performance.now()];
   input.files = files.files;
   input.dispatchEvent(new Event("change"));
@@ -71,20 +72,26 @@ render(Visit.from_link("attention", {"model": "tiny"}, Models()))
 print(*(name for name in sys.modules if name in ("PIL.Image", "pillow_heif", "torchvision")))
 """
 
-_crops = itertools.count(1)
+_file_numbers = itertools.count(1)
+
+
+@cache
+def _photograph(size: tuple[int, int]) -> Image.Image:
+    with Image.open(PHOTOGRAPHS["coffee"].path) as photograph:
+        return photograph.resize(size)
 
 
 def new_file(size: tuple[int, int]) -> bytes:
-    """A JPEG of a photograph. It is cropped differently each time, so that no cache helps."""
-    with Image.open(PHOTOGRAPHS["coffee"].path) as photograph:
-        box = (next(_crops) % 400 / 2, 0, *photograph.size)
-        photograph.resize(size, box=box).save(file := io.BytesIO(), "JPEG", quality=90)
+    """A JPEG of a photograph. It is shifted further each time, so that no cache helps."""
+    shifted = ImageChops.offset(_photograph(size), next(_file_numbers) * size[0] // 224, 0)
+    shifted.save(file := io.BytesIO(), "JPEG", quality=90)
     return file.getvalue()
 
 
 @cache
 def _theirs(name: str) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     folder = folder_of(SHORT_NAMES[name])
     model = getattr(transformers, THEIR_CLASSES[name])
     return (
@@ -139,7 +146,7 @@ def attention_page(name: str) -> Iterator[Page]:
 
 def painting() -> list[bool]:
     def upload(page: Page, file: bytes) -> float:
-        time.sleep(0.3)
+        time.sleep(0.1)
         taken = float(page.evaluate(TIME_TO_PAINT, base64.b64encode(file).decode()))
         time.sleep(0.3)  # whatever is measured next must not share the cores with the browser
         return taken
