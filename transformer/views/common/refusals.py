@@ -32,14 +32,6 @@ def text_model_offers(models: Models, names: Sequence[str]) -> list[Description]
     return [best, *(offer | {"primary": False} for offer in others)]
 
 
-def require_text(loaded: LoadedModel, why: str) -> None:
-    """For a tab that has no meaning for images."""
-    if loaded.model.config.reads_images:
-        offers = text_model_offers(loaded.models, TEXT_MODELS_TO_OFFER)
-        text = f"{loaded.source.title} reads pictures. {why}"
-        raise CannotShow("This needs a model that reads text", text, *offers)
-
-
 def does_not_apply(scene: Scene, title: str, why: str, fitting: str) -> CannotShow:
     """In place of a page that makes no sense for this model: why, and a model that fits."""
     return CannotShow(title, why, model_offer(scene.loaded.models, fitting))
