@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import torch
 
+from transformer import allocator
 from transformer.analysis.quantization import Rounding, quantized
 from transformer.checkpoints.registry import Source
 from transformer.checkpoints.sources import load_notes, open_checkpoint, resolve
@@ -62,6 +63,8 @@ class Model:
         self.device = device
         self.fell_back = False
         self.source: Source | None = None
+        if self.config.reads_images:
+            allocator.keep_freed_memory()
         self.run(lambda: move(network, self.device))
 
     @property

@@ -8,9 +8,9 @@ import torch
 import transformers as hf
 
 from transformer import load
+from transformer.allocator import return_free_memory
 from transformer.checkpoints.registry import SHORT_NAMES
 from transformer.checkpoints.sources import folder_of, open_tokenizer
-from transformer.work.allocator import return_free_memory
 
 hf.logging.set_verbosity_error()
 hf.logging.disable_progress_bar()

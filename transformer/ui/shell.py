@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from transformer import allocator
 from transformer.scene.examples import examples_for, opening_for
 from transformer.scene.scene import Scene
 from transformer.scene.settings import MAX_CHARACTERS
@@ -17,7 +18,7 @@ from transformer.ui.session import Session
 from transformer.views.components import Description, describe, listed, notice, notices
 from transformer.views.page import ScenePage
 from transformer.views.screen import Places, render
-from transformer.work import allocator, polling
+from transformer.work import polling
 
 # In the order that they stand on the screen.
 PLACES = ("menu", "prompt", "lesson", "target", "status", "strip", "page", "footer", "panel", "end")

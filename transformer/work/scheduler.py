@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
-from transformer.work import allocator
+from transformer import allocator
 
 Result = TypeVar("Result")
 

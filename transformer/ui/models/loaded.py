@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from weakref import WeakKeyDictionary
 
+from transformer import allocator
 from transformer.analysis.heads import probe_inputs, probe_scores
 from transformer.analysis.sizing import weight_bytes
 from transformer.api import Model
@@ -22,7 +23,6 @@ from transformer.model import Transformer
 from transformer.scene.models import LoadedModel, Models
 from transformer.trace import label_tokens, record
 from transformer.ui.models.once import OnceCache
-from transformer.work import allocator
 from transformer.work.limits import limits
 from transformer.work.scheduler import SCHEDULER
 

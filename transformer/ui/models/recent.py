@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
+from transformer import allocator
 from transformer.analysis.sizing import trace_bytes
 from transformer.scene.images import is_a_photograph
 from transformer.scene.models import LoadedModel
@@ -14,7 +15,7 @@ from transformer.trace.recording import LONG_TEXT
 from transformer.trace.reuse import Pass, closest
 from transformer.trace.trace import bytes_in
 from transformer.ui.models.once import OnceCache
-from transformer.work import allocator, batching
+from transformer.work import batching
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
+from transformer import allocator
 from transformer.experiments.shutdown import saving_runs_on_exit
 from transformer.ui.classroom.room import holding_class
 from transformer.ui.lessons.store import LESSONS
@@ -29,7 +30,6 @@ from transformer.ui.server.base_path import under_base_path
 from transformer.ui.server.browser_check import CheckBrowser
 from transformer.ui.server.launch import serve
 from transformer.ui.server.visitors import IdentifyVisitor
-from transformer.work import allocator
 from transformer.work.limits import environment_asks_for_classroom, limits
 
 __all__ = ["lifespan", "middleware", "routes", "serve"]

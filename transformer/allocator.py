@@ -11,7 +11,9 @@ import platform
 from pathlib import Path
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_MAX_POOLS_SETTING = -8  # M_ARENA_MAX in malloc.h
+# M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX in malloc.h.
+_MAX_KEPT_SETTING, _MAX_POOLED_SETTING, _MAX_POOLS_SETTING = -1, -3, -8
+_MAX_POOLED_BYTES = 2**25  # the size of the largest block that glibc ever takes from a pool
 _MEMORY_IN_PAGES = Path("/proc/self/statm")
 MAX_GROWTH_BYTES = 3e8
 
@@ -21,6 +23,17 @@ _lowest_bytes = 0  # that the process has held since it was last trimmed
 def share_one_pool() -> None:
     if _GLIBC:
         _GLIBC.mallopt(_MAX_POOLS_SETTING, 1)
+
+
+def keep_freed_memory() -> None:
+    """Let an image's trace have the last one's memory, which is of exactly the right size.
+
+    Otherwise that goes back to the system, and fetching it again takes a tenth of a pass.
+    """
+    if _GLIBC:
+        _GLIBC.mallopt(_MAX_KEPT_SETTING, int(MAX_GROWTH_BYTES))
+        # Once one limit is set, glibc no longer raises the other by itself.
+        _GLIBC.mallopt(_MAX_POOLED_SETTING, _MAX_POOLED_BYTES)
 
 
 def _resident_bytes() -> int:
