@@ -66,7 +66,7 @@ class Page(Generic[Own]):
     uses_weights: bool = True
     # The other passes and quantities that it draws, so that their cells can be explained.
     addresses: Callable[[Own], Addresses] = lambda own: Addresses()
-    # For a page that has no meaning for images. A single tab calls `require_text` instead.
+    # For a page that has no meaning for images.
     needs_text: NeedsText | None = None
 
     @property
