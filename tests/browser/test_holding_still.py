@@ -17,7 +17,7 @@ def test_a_panned_overview_stays_where_it_was(app, detail):
 
 def test_a_clicked_step_of_a_translation_stays_put_and_names_both_words(app):
     app.open("translate", model="t5", text="I saw the car yesterday.")
-    token = app.view("strip").get_by_role("button", name="·Auto")
+    token = app.view("chips").get_by_role("button", name="·gestern").first
     before = token.bounding_box()["x"]
     token.click()
     assert app.settle() and token.bounding_box()["x"] == pytest.approx(before, abs=8)

@@ -196,7 +196,7 @@ export function routeLabels({ wires, marks, note }, stage, light) {
   const idle = idleNote(wires, room);
   room.spare(wires);
   const ofMarks = marks.flatMap((mark) => {
-    const about = `Open the neurons of layer ${mark.layer} for ${mark.token.name}`;
+    const about = `Changed by neurons. Open the neurons of layer ${mark.layer} for ${mark.token.name}`;
     const tops = [mark.at.y + 7, mark.at.y - 7 - HEIGHT];
     const made = label(mark, ["by neurons"], about, mark.at.x, tops);
     made?.classList.add("gf-of-neurons");

@@ -8,7 +8,7 @@ import { CHANNEL_PITCH, CHANNEL_ROWS } from "./bands.js";
 /** @typedef {{stack: string, position: number, label: string, name: string}} Token */
 /** @typedef {{layer: number, source: Token, reader: Token, share: Figure, is_idle: boolean, heads: {name: string, share: number}[], link: PageLink}} Edge `is_idle`: it starts where heads put their spare attention. */
 /** @typedef {{layer: number, token: Token, share: Figure, link: PageLink}} Step */
-/** @typedef {{edge: number, text: string}} Note A sentence to write beside one of the edges. */
+/** @typedef {{edge: number, text: string, head: number, attention: number}} Note A sentence to write beside one of the edges. */
 /** @typedef {{end: Token, edges: Edge[], steps: Step[], note: Note | null, ablation: PageLink}} Route */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Edge & {from: Point, to: Point, path: Point[], band: Band, isNamed: boolean}} Wire `isNamed`: no lane beside it says what its source is. */

@@ -81,7 +81,7 @@ function ofGuesses(guesses) {
 }
 
 /** @type {(route: import("../overview/route.js").Route) => Sheet[]} */
-function ofRoute({ edges, steps }) {
+function ofRoute({ edges, steps, note }) {
   const tables = {
     "Route of information": edges.map(({ layer, source, reader, share }) => ({
       "edge's layer": layer,
@@ -92,6 +92,9 @@ function ofRoute({ edges, steps }) {
     "The heads on each edge": edges.flatMap(({ heads }, edge) =>
       heads.map(({ name, share }) => ({ edge, head: name, "head's share": share })),
     ),
+    "The note beside a curve": note
+      ? [{ "noted edge": note.edge, "noted head": note.head, "its attention": note.attention }]
+      : [],
     "Large feed-forward steps": steps.map(({ layer, token, share }) => ({
       "step's layer": layer,
       ...{ "in stack": token.stack, "at position": token.position, at: token.label },

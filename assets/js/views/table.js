@@ -29,7 +29,7 @@ export function numberLink({ value, cell }, text, open) {
 /** @type {(content: Content, host: Host) => Node | string} */
 export function render(content, { send }) {
   if (typeof content === "string") return content;
-  if (content.kind === "amount") return content.text;
+  if (content.kind === "amount") return el("span", { "data-value": content.value }, content.text);
   if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
   if (content.kind === "excerpt") {
     const pieces = content.texts.map((text, at) => (at % 2 && text ? el("mark", {}, text) : text));

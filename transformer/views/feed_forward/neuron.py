@@ -177,7 +177,7 @@ class Card:
         scene, answer, rows = self.scene, self.answer, []
         for (layer, neuron), size in self.ranked.items():
             mlp, hint = f"{scene.stack}.{layer}.mlp", f"Show neuron {neuron} of layer {layer}"
-            cells = [
+            cells: list[str | Description] = [
                 tables.action(str(neuron), choose(layer=layer, neuron=neuron), hint),
                 str(layer),
                 tables.traced(scene.numbers, f"{mlp}.post", scene.token, neuron),

@@ -128,7 +128,8 @@ def beside_a_curve(scene: Scene, route: Route | None) -> Description | None:
         f"Head {head} gives {source_of(scene, edge)} {percent(row[edge.key])} of its attention. "
         f"Mixed with {rest}, that comes to {edge.share:.0%}."
     )
-    return {"edge": route.edges.index(edge), "text": text}
+    weight = float(row[edge.key])
+    return {"edge": route.edges.index(edge), "text": text, "head": head, "attention": weight}
 
 
 def _worked_edge(scene: Scene, route: Route | None) -> str:
