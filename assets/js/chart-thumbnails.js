@@ -4,7 +4,7 @@
 import { svg } from "./dom.js";
 import { isPatch, thumbnailOf } from "./thumbnails.js";
 
-const GAP = "\u2003\u2009"; // a space as wide as the letters are high, and a thin one
+const GAP = "\u2003\u2004"; // a space as wide as the letters are high, and a third as much again
 const MENTION = /(?:“|[Tt]he patch in )?(row \d+, column \d+)/g;
 const GAP_AND_MENTION = new RegExp(GAP + MENTION.source, "g");
 const WORDS = new Set(["name", "text"]); // where Plotly keeps the words of legends, titles and labels

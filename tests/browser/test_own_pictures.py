@@ -167,6 +167,8 @@ def test_a_charts_legend_has_the_thumbnail_of_the_patch_that_it_names(stranger, 
         expect(legend).to_contain_text(label)
         expect(app.settle().view("strip").get_by_role("button", pressed=True)).to_have_count(1)
         assert are_near(colour_of(legend.locator("image").get_attribute("href")), colour)
+    app.page.locator(".scatterlayer").first.locator(".point").last.hover(force=True)
+    expect(app.page.locator(".hovertext image")).to_be_visible()
     drawing = saved_from(app, "Length of", "SVG").read().decode()
     assert are_near(colour_of(re.search(r'<image[^>]* href="([^"]+)"', drawing)[1]), BLUE)
     assert "\u2003" not in saved_from(app, "Length of", "CSV").read().decode()
