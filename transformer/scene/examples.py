@@ -68,6 +68,7 @@ OPENINGS = {
     "tiny": Opening("I will not speak, my", (1, 2)),
     "bert": Opening(CAPITAL, (10, 10)),
     "t5": Opening(RED_CAR, (2, 7)),
+    "vit": Opening(ITALY, (4, 3)),  # the text waits for a text model
     "by-hand": Opening(next(iter(BY_HAND))),
     "encoder": Opening(CAPITAL),
     "classifier": Opening("The film was not bad at all."),

@@ -1,7 +1,7 @@
 """One browser tab's state, and how its events change it. assets/js/bus.js sends them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from transformer.scene.choices import LESSON_CHOICES, NO_TOKEN, PROMPT_CHOICES, Choices
@@ -22,6 +22,12 @@ class Overlaid(NamedTuple):
     visitors_own: dict[str, str]
 
 
+class HeadOnShow(NamedTuple):
+    layer: int
+    head: int
+    is_own: bool  # whether the visitor chose it
+
+
 @dataclass
 class Session(Visit):
     # If cookies are blocked, as in many iframes, the visitor is forgotten at a reload.
@@ -37,6 +43,8 @@ class Session(Visit):
     # Until the visitor chooses these, the app opens with an example that suits the model.
     has_own_text: bool = False
     has_own_head: bool = False
+    # The head of the text model while an image model is chosen, and the other way round.
+    waiting_head: HeadOnShow | None = None
 
     # These track a model that is being downloaded: see models/picker.py.
     exploring: bool = False  # once the visitor has chosen anything, the model is left alone
@@ -48,10 +56,24 @@ class Session(Visit):
     def choose(self, changes: Mapping[str, object]) -> None:
         if changes.keys() == {"model"} and self._has_only_the_example():
             self.has_own_text = False
+        before = replace(self.choices)
         super().choose(changes)
+        is_new_model = "model" in self.choices.with_dependents(self.choices.differences(before))
+        if is_new_model and self.reads_images(before) != self.reads_images(self.choices):
+            self._swap_heads(before, changes)
         self.exploring = True
         self.has_own_text |= "text" in changes
         self.has_own_head |= bool(changes.keys() & {"layer", "head"})
+
+    def _swap_heads(self, before: Choices, changes: Mapping[str, object]) -> None:
+        """A head that suits a text says nothing about a picture, so each keeps its own."""
+        if self.choices.lesson:  # its steps name their heads
+            return
+        usual = opening_for(self.source_of(self.choices)).head or (Choices.layer, Choices.head)
+        layer, head, is_own = self.waiting_head or (*usual, False)
+        self.waiting_head = HeadOnShow(before.layer, before.head, self.has_own_head)
+        if not changes.keys() & {"layer", "head"}:
+            self.choices.layer, self.choices.head, self.has_own_head = layer, head, is_own
 
     def _has_only_the_example(self) -> bool:
         """A reload brings the example back in the link, but that does not make it the visitor's."""
