@@ -114,7 +114,7 @@ type Content =
   | Figure
   | Action
   | { kind: "amount"; value: Sendable; text: string }
-  | { kind: "token"; text: string }
+  | { kind: "token"; text: string; is_name?: boolean }
   | { kind: "tags"; texts: string[] }
   | { kind: "excerpt"; texts: string[] };
 

@@ -101,7 +101,7 @@ def test_a_step_that_is_too_large_is_said_to_spoil_the_second_sentence():
 
 def test_an_encoder_learns_its_best_guess_at_a_gap_and_its_own_token_elsewhere():
     page = Reader("backprop", "bert", text="The capital of France is [MASK].")
-    assert right_word(page) == "paris" and "best guess, but with only 42%" in finding(page)
+    assert right_word(page) == "paris" and "best guess, at 42%" in finding(page)
     page.type("The cat sat down")
     assert right_word(page) == page.tokens[page.strip["encoder"]["chosen"]]
 

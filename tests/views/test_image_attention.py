@@ -114,7 +114,7 @@ def test_each_dot_explains_its_distance_and_the_buttons_go_to_the_extremes(opene
     ("values", "told"),
     [
         ([[1, 2, 9], [8, 9, 9]], "1 to 9 pixels away on average, and those of layer 1 read 8 to 9"),
-        ([[1, 2, 9], [8, 9, 9]], "No head of layer 1 looks as close by"),
+        ([[1, 2, 9], [8, 9, 9]], "stays much nearer than any in layer 1"),
         ([[8, 8, 8], [8, 8, 9]], "No head stands out: all of them read 8 to 9 pixels"),
     ],
 )
@@ -123,7 +123,24 @@ def test_the_distances_are_told_as_they_are(opened, values, told):
     distances.values = torch.tensor(values, dtype=torch.float32)
     assert told in words.distance(distances).finding
     distances.values = distances.values.flip(0)
-    assert "looks as close by" not in words.distance(distances).finding
+    assert "much nearer" not in words.distance(distances).finding
+
+
+def test_the_matrix_names_only_the_stripes_that_it_has():
+    scene, even = Visit("attention", "viewer", SmallModels()).scene, torch.full((65, 65), 1 / 65)
+    next_patch, one_patch = torch.eye(65).roll(1, dims=1), torch.eye(65)[[7] * 65]
+    readings = [words.matrix(scene, each, False).reading for each in (even, next_patch, one_patch)]
+    assert ["Diagonal" in each for each in readings] == [False, True, False]
+    assert ["upright" in each for each in readings] == [False, False, True]
+
+
+def test_texts_and_pictures_each_keep_their_own_head():
+    visit = Visit("attention", "tiny", SmallModels()).choose(layer=1, head=2)
+    assert (visit.choose(model="viewer").choices.layer, visit.choices.head) == (4, 3)
+    visit.choose(layer=0, head=1)
+    assert (visit.choose(model="tiny").choices.layer, visit.choices.head) == (1, 2)
+    assert (visit.choose(model="viewer").choices.layer, visit.choices.head) == (0, 1)
+    assert visit.choose(model="tiny", layer=0, head=0).choices.head == 0
 
 
 def test_rollout_begins_at_the_class_token_and_states_its_limits(opened, theirs):

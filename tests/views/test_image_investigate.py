@@ -19,6 +19,7 @@ from transformer.analysis import Cell
 from transformer.analysis.goal import outputs_of
 from transformer.errors import InputError
 from transformer.views.common.phrases import percent
+from transformer.views.components.overlay import parse_patches
 from transformer.views.investigate import sweeps
 
 
@@ -66,8 +67,33 @@ def test_the_labels_are_those_of_the_picture_as_it_is_painted(name, shuffle, tmp
 
 def test_painting_outlasts_a_reload_but_not_another_picture():
     visit = Visit("investigate", "viewer", SmallModels(), covered="1-64", shuffle=2)
-    assert finding_of(visit.reload()).startswith("With every patch covered after shuffling")
+    assert finding_of(visit.reload()).startswith(
+        "With every patch covered and the picture shuffled"
+    )
     assert "Hide parts of the picture" in finding_of(visit.choose(image="rocket"))
+
+
+def test_a_covered_patch_stays_covered_wherever_it_is_moved():
+    visit = Visit("investigate", "viewer", SmallModels(), covered="2-4.11")
+
+    def hidden():
+        canvas, config = on_the_canvas(visit), visit.scene.config
+        covered = parse_patches(visit.own.covered, range(1, config.context))
+        return sorted(canvas.crop(box_of(at, config)).tobytes() for at in covered)
+
+    at_first = hidden()
+    for label in ("Shuffle the patches", "Shuffle again", "Put back in order"):
+        buttons = visit.view("controls")["controls"]
+        visit.send(next(each["event"] for each in buttons if each["label"] == label))
+        assert hidden() == at_first
+    assert (visit.own.covered, visit.own.shuffle) == ("2-4.11", 0)
+
+
+@pytest.mark.parametrize("view", ["lens", "attribution", "ablation"])
+def test_the_other_tabs_say_that_they_read_the_original(view):
+    visit = Visit("investigate", "viewer", SmallModels(), view=view).settle()
+    assert "original picture" not in visit.notices
+    assert "original picture" in visit.choose(shuffle=1).settle().notices
 
 
 def test_patches_that_the_picture_lacks_are_refused_and_can_be_cleared():
@@ -130,11 +156,24 @@ def test_a_label_is_found_by_any_of_its_names(tmp_path, monkeypatch):
     names = ["tiger cat", "tabby, tabby cat", *(f"thing {at}" for at in range(20))]
     many = settings | {"id2label": dict(enumerate(names))}
     monkeypatch.setitem(image_models.TINY, "many", (model_class, many, preprocessor))
-    trace = opened_with_theirs("many", tmp_path, "investigate")[0].scene.trace
+    visit, model, pixels = opened_with_theirs("many", tmp_path, "investigate")
+    trace = visit.scene.trace
     assert outputs_of("Tabby", trace) == outputs_of("tabby cat", trace) == [1]
     for typed, hint in (("cat", "tabby cat, tiger cat"), ("taby", "Did you mean 'tabby'")):
         with pytest.raises(InputError, match=hint):
             outputs_of(typed, trace)
+
+    likeliest_first = model(pixels).logits[0, :2].argsort(descending=True).tolist()
+    offers = visit.choose(answer="cat").view("message")["buttons"]
+    assert [each["label"] for each in offers] == [
+        ["tiger cat", "tabby"][at] for at in likeliest_first
+    ]
+    assert names[likeliest_first[1]] in finding_of(visit.send(offers[1]["event"]))
+
+    notice, *_ = visit.go("backprop", right_word="cat").view("notices")["notices"]
+    assert "This page uses" in notice["text"] and not visit.view("message")
+    assert not visit.send(notice["buttons"][1]["event"]).notices
+    assert visit.scene.numbers.backward.target[1] == likeliest_first[1]
 
 
 @pytest.mark.exhaustive

@@ -85,7 +85,7 @@ def pixel_size(numbers: Numbers, name: str, source: str) -> Quantity:
         raise ValueError("not a number for each colour of each pixel")
     entry = Entry(
         name,
-        f"{by_colour.entry.title}, as one size",
+        f"{by_colour.entry.title} (all three colours together)",
         tuple(place),
         "pixel_size",
         (source,),

@@ -1,6 +1,7 @@
 """What an investigation is about: one token, or one token against another, at one position."""
 
 import contextlib
+import difflib
 import re
 from typing import NamedTuple
 
@@ -15,6 +16,14 @@ from transformer.trace import Trace
 
 MAX_WORD_LENGTH = 60
 MAX_LISTED_LABELS = 12
+
+
+class UnknownLabelError(InputError):
+    """A typed name is none of a long list of labels. `similar` are those that it may stand for."""
+
+    def __init__(self, problem: str, hint: str, similar: list[int]) -> None:
+        super().__init__(problem + hint)
+        self.problem, self.similar = problem, similar
 
 
 class Goal(NamedTuple):
@@ -101,9 +110,12 @@ def outputs_of(typed: str, trace: Trace) -> list[int]:
     unknown = f"{quoted(typed[:MAX_WORD_LENGTH])} is not among this model's"
     if len(labels) <= MAX_LISTED_LABELS:
         raise InputError(f"{unknown} labels: {', '.join(labels)}.")
-    fuller = [name for name in names if word in name.split()][:MAX_LISTED_LABELS]
-    hint = f" Try one of these: {', '.join(fuller)}." if fuller else did_you_mean(word, names)
-    raise InputError(f"{unknown} {len(labels):,} labels.{hint}")
+    fuller = [name for name in names if word in name.split()]
+    listed = ", ".join(fuller[:MAX_LISTED_LABELS])
+    hint = f" Try one of these: {listed}." if fuller else did_you_mean(word, names)
+    close = fuller or difflib.get_close_matches(word[:MAX_WORD_LENGTH], names)
+    similar = sorted({names[name] for name in close})
+    raise UnknownLabelError(f"{unknown} {len(labels):,} labels.", hint, similar)
 
 
 def spelling_of_output(output: int, trace: Trace) -> str:

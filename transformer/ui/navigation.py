@@ -8,6 +8,7 @@ from transformer.ui.session import Session
 from transformer.views.components import Description, describe
 from transformer.views.glossary.cards import stand_ins
 from transformer.views.menu import MENU, link_to
+from transformer.views.pages import BY_PATH
 
 
 def menu(session: Session) -> Description:
@@ -26,12 +27,20 @@ def menu(session: Session) -> Description:
 
 
 def footer(session: Session, scene: Scene | None) -> Description:
-    at = MENU.index(session.page.menu_item)
-    following = MENU[(at + 1) % len(MENU)]  # the last page leads back to the first
+    """With an image model, it passes over the pages that need words."""
+    reads_images, here = session.reads_images(session.choices), session.page.menu_item
+    usable = [
+        item
+        for item in MENU
+        if item == here or not (reads_images and BY_PATH[item.path].needs_text)
+    ]
+    at = usable.index(here)
+    following = usable[(at + 1) % len(usable)]  # the last page leads back to the first
+    question = (reads_images and following.image_question) or following.question
     return describe(
         "footer",
-        previous=[link_to(item.path) for item in MENU[max(at - 1, 0) : at]],
-        next=[link_to(following.path) | {"question": following.question}],
+        previous=[link_to(item.path) for item in usable[max(at - 1, 0) : at]],
+        next=[link_to(following.path) | {"question": question}],
         # A class's answers travel with the footer, since a view of their own would slow every run.
         answers=sharing.answers(session, scene),
     )

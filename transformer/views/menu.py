@@ -16,6 +16,7 @@ class MenuItem(NamedTuple):
     group: str
     about: str  # what it is for, under its title in the menu
     question: str  # what it answers. The page before it ends by asking this
+    image_question: str = ""  # for an image model, if that question is about text
 
     @property
     def name(self) -> str:
@@ -34,6 +35,7 @@ MENU = [
         INSIDE,
         about="See the whole way from a text to a guess",
         question="What does a Transformer do with a text?",
+        image_question="What does a Transformer do with a picture?",
     ),
     MenuItem(
         "architecture",
@@ -48,6 +50,7 @@ MENU = [
         INSIDE,
         about="See a text cut into numbered pieces",
         question="How does a text become numbers?",
+        image_question="How does a picture become numbers?",
     ),
     MenuItem(
         "embeddings",
@@ -55,6 +58,7 @@ MENU = [
         INSIDE,
         about="See each token become a vector",
         question="How can a list of numbers stand for a word?",
+        image_question="How can a list of numbers stand for a patch?",
     ),
     MenuItem(
         "positions",
@@ -62,6 +66,7 @@ MENU = [
         INSIDE,
         about="See how word order gets in",
         question="How does the model know the order of the words?",
+        image_question="How does the model know where each patch is?",
     ),
     MenuItem(
         "attention",

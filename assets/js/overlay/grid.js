@@ -106,12 +106,12 @@ export class Grid {
     context.fillText(name, left + width + 8, top + height / 2 + 4, this.width - left - width - 8);
   }
 
-  /** @type {(context: Pen, spot: Spot) => void} In two colours, so that it shows on any photograph. */
-  drawFrame(context, spot) {
+  /** @type {(context: Pen, spot: Spot, role?: string) => void} In two colours, so that it shows on any photograph. */
+  drawFrame(context, spot, role = "query") {
     const { left, top, width, height } = this.box(spot);
     for (const [strokeStyle, lineWidth] of [
       [colour("card"), 5],
-      [colour("query"), 2.5],
+      [colour(role), 2.5],
     ]) {
       Object.assign(context, { strokeStyle, lineWidth, lineJoin: "round" });
       context.strokeRect(left, top, width, height);

@@ -19,7 +19,20 @@ function place() {
   handle.hidden = !picture;
   if (!picture) return;
   const { right, top } = rectOf(picture);
-  put(handle, right - 10, Math.max(top, 16));
+  const [x, y] = [right - 10, Math.max(top, 16)];
+  put(handle, x, y);
+  // It straddles the picture's edge, unless it would cover one of the caption's links there.
+  const own = rectOf(handle);
+  const covered = [...document.querySelectorAll(".gf-opening > button")]
+    .map((link) => rectOf(link))
+    .findLast(
+      (link) =>
+        link.left < own.right &&
+        link.right > own.left &&
+        link.top < own.bottom &&
+        link.bottom > own.top,
+    );
+  if (covered) put(handle, x, y + covered.bottom - own.top + 1);
 }
 // The explanation panel squeezes a view, which then draws its pictures anew.
 const follower = new ResizeObserver(() => requestAnimationFrame(place));

@@ -126,7 +126,9 @@ function arrangePanes({ photo, shares, guesses }, { clientWidth, clientHeight })
     return { across, side: Math.min(width / photo.columns, height / photo.rows) };
   });
   const best = options.reduce((one, other) => (other.side >= one.side ? other : one));
-  return { ...best, side: Math.max(1, Math.floor(best.side)) };
+  // With the rows evened out, each guess has as much room as it can get.
+  const across = Math.ceil(shares.length / Math.ceil(shares.length / best.across));
+  return { across, side: Math.max(1, Math.floor(best.side)) };
 }
 
 /** @type {(data: ImageLayers, panes: HTMLElement, light: (layer: number | null) => void, stage: Stage) => void} */

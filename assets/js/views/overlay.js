@@ -177,17 +177,24 @@ function overlaid(data, stage) {
     return token?.stack === photo.stack ? token.position : frame.chosen(picture.rows.chosen ?? 0);
   }
 
+  /** @param {number | null} position Whether it is only pointed at, while another is chosen. */
+  const isPreview = (position) => position !== marked(null);
+
   /** @param {number | null} position */
   function tintFor(position) {
     const row = hasReaders ? Math.max(picture.rows.places.indexOf(position ?? 0), 0) : 0;
     const made = new TINTS[kind](photo, picture, row);
     const title = data.titled?.replace("{}", nameOf(photo, position ?? 0)) ?? data.title;
-    frame.label(title, made.legend());
+    frame.label(title, [
+      ...made.legend(),
+      isPreview(position) && key("gf-pointed-at", "pointed at"),
+    ]);
     return made;
   }
 
   // A saved picture is of the chosen patch, wherever the pointer is.
   let position = marked(stage.root.matches(".gf-saving") ? null : hovered.latest);
+  let wasPreview = isPreview(position);
   let tint = tintFor(position);
   const { grid, canvas, context } = frame.open({ hasClass: tint.hasClass, isOfPixels });
 
@@ -201,14 +208,15 @@ function overlaid(data, stage) {
       grid.drawClassToken(context, fill, number);
     }
     if (position !== null && (grid.hasClass || position >= photo.first))
-      grid.drawFrame(context, spotOf(photo, position));
+      grid.drawFrame(context, spotOf(photo, position), isPreview(position) ? "ink" : "query");
     const keys = `Arrow keys move among the ${isOfPixels ? "pixels" : "patches"}, and Enter explains one.`;
     canvas.ariaLabel = `${frame.title.textContent}, over the photograph. ${tint.inWords()} ${keys}`;
   }
   paint();
   hovered.listen((token) => {
-    if (position === marked(token)) return;
+    if (position === marked(token) && wasPreview === isPreview(position)) return;
     position = marked(token);
+    wasPreview = isPreview(position);
     tint = tintFor(position);
     paint();
   }, stage.signal);

@@ -30,7 +30,10 @@ export function numberLink({ value, cell }, text, open) {
 export function render(content, { send }) {
   if (typeof content === "string") return content;
   if (content.kind === "amount") return el("span", { "data-value": content.value }, content.text);
-  if (content.kind === "token") return el("span", { class: "gf-token" }, content.text);
+  if (content.kind === "token") {
+    const name = content.is_name && { class: "gf-token gf-long-name", title: content.text };
+    return el("span", name || { class: "gf-token" }, content.text);
+  }
   if (content.kind === "excerpt") {
     const pieces = content.texts.map((text, at) => (at % 2 && text ? el("mark", {}, text) : text));
     return el("span", { class: "gf-excerpt" }, ...pieces);
@@ -95,6 +98,7 @@ export function table({ title, headers, rows, legend, ends }, stage) {
     tableOf(names, rows.map(line), { "aria-label": title }),
   );
   refill(root, el("h2", {}, title), box, legend && el("div", { class: "gf-legend" }, legend));
+  box.style.setProperty("--other-columns", String(headers.length - 1));
   // One tab stop per column, or a long table would take hundreds of presses to get past.
   headers.forEach((_, column) => {
     const buttons = [...box.querySelectorAll(`tbody td:nth-child(${column + 1}) button:enabled`)];
@@ -112,10 +116,15 @@ export function table({ title, headers, rows, legend, ends }, stage) {
 export function facts(data, stage) {
   const { root } = stage;
   root.style.minHeight = fitted(data.min_height);
+  /** @param {Content} content It need not line up with others, so a small number keeps its digits. */
+  function headline(content) {
+    if (typeof content === "string" || content.kind !== "number") return content;
+    return Math.abs(Number(content.value)) < 0.01 ? { digits: 3, ...content } : content;
+  }
   refill(
     root,
     ...data.facts.map(([value, words]) =>
-      el("div", {}, el("b", {}, render(value, stage)), el("small", {}, words)),
+      el("div", {}, el("b", {}, render(headline(value), stage)), el("small", {}, words)),
     ),
   );
 }

@@ -45,7 +45,7 @@ def weight(ask: Question) -> Working:
         change = ask.operand("change", ask.entry.inputs[1], *ask.at)
         return Working([frozen, "+", change], frozen.value + change.value)
     note = (
-        "A weight is not computed. It is stored in the model, and is the same for every text. "
+        "A weight is not computed. It is stored in the model, and is the same for any input. "
         "Training set it, or in an untrained model it was drawn at random or typed in."
     )
     return Working(row=Cell(ask.entry.name, ask.at), note=note)

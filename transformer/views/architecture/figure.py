@@ -214,7 +214,10 @@ def _preview(scene: Scene, stack: str, step: str) -> Description:
             values = numbers[name].read(slice(rows.start, rows.stop), slice(COLUMNS))
         scale = picture.scale_for(values, numbers[name].entry.range, bulk_share=0.85)
     corner = {"values": values, "width": values.shape[1], "scale": scale}
-    return {"tensor": name, "shape": shape_of(numbers, name), "corner": corner}
+    # A label for the whole input is read from one row, and the others are never used.
+    is_one_row = step in OUTPUT and scene.config.labelled != "each"
+    shape = shape_of(numbers, "next_logits" if is_one_row else name)
+    return {"tensor": name, "shape": shape, "corner": corner}
 
 
 def _link(scene: Scene, stack: str, box: Box) -> Description | None:

@@ -68,7 +68,7 @@ def project_text(view: AttentionView) -> str:
 def project_titles(row: Row) -> tuple[str, str, str]:
     """What the outlined query, key and value stand for."""
     source = quoted(row.key_labels[row.best_match[0]])
-    return f"what {row.name} looks for", f"{source} fits that", f"what {source} hands over"
+    return f"what {row.name} looks for", f"what {source} offers", f"what {source} hands over"
 
 
 def compare_text(view: AttentionView) -> str:

@@ -3,6 +3,7 @@
 import math
 
 from transformer.analysis import PROBABILITIES, call, grad_of
+from transformer.analysis.goal import UnknownLabelError
 from transformer.analysis.prediction import predictor_of, surprise_bits
 from transformer.scene import loss
 from transformer.scene.choices import PageChoices
@@ -10,6 +11,7 @@ from transformer.scene.examples import with_own_mask
 from transformer.scene.scene import Scene, top
 from transformer.scene.selection import Suggestion
 from transformer.text import visible
+from transformer.views.common.label_offers import label_offers
 from transformer.views.common.suggestions import hardest_step
 from transformer.views.components import Description, charts, controls, tables
 from transformer.views.components.probability_bars import full_bar, with_full_bar
@@ -83,9 +85,21 @@ def right_word(scene: Scene, *more: Description) -> Description:
     return controls.row(*row, key="right", look="goal")
 
 
+def _unknown_label(scene: Scene, error: UnknownLabelError) -> Description:
+    offers = label_offers(scene, error, "right_word")
+    in_use = scene.trace.output_name(loss.right_answer(scene).token)
+    text = (
+        f"{error.problem} This page uses {in_use} until you {'choose' if offers else 'type'} one."
+    )
+    return controls.notices(controls.problem(text, *offers))
+
+
 def split_note(scene: Scene) -> Description | None:
-    """A note for when the typed word is more than one token."""
-    first, *others = loss.typed_answer(scene) or [0]
+    """A note for when the typed word is more than one token, or is not a whole label."""
+    try:
+        first, *others = loss.typed_answer(scene) or [0]
+    except UnknownLabelError as error:
+        return _unknown_label(scene, error)
     words = f"The model cuts that word into {len(others) + 1} tokens, so it is taught the first"
     return tables.note(f"{words}, {scene.trace.output_name(first)}.") if others else None
 

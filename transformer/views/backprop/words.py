@@ -63,8 +63,8 @@ def guess_and_loss(scene: Scene) -> Caption:
         verdict = f"The model gives it {percent(chance)} already, so there is little to learn."
     elif best == answer:
         verdict = (
-            f"It is the model’s best guess, but with only {percent(chance)}. The loss, which "
-            f"measures that shortfall, is {figure(mistake)}."
+            f"It is the model’s best guess, at {percent(chance)}. The loss, which "
+            f"measures the shortfall from 100%, is {figure(mistake)}."
         )
     else:
         verdict = (

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from transformer.analysis import Cell, Numbers
 from transformer.text import visible
+from transformer.text.labels import Name
 from transformer.views.components.description import Description, describe
 
 # What a row or a chip stands for, by the name of its column in a saved CSV or NumPy file.
@@ -29,7 +30,9 @@ def amount(value: float, words: str) -> Description:
 
 
 def token(label: str) -> Description:
-    return {"kind": "token", "text": visible(label)}
+    """A name, such as a class's, may be far longer than a token, and is given more room."""
+    room = {"is_name": True} if isinstance(label, Name) else {}
+    return {"kind": "token", "text": visible(label), **room}
 
 
 def excerpt(*texts: str) -> Description:

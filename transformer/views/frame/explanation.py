@@ -11,7 +11,7 @@ from transformer.scene import loss
 from transformer.scene.hand_edits import cells_of, parse_edits
 from transformer.scene.models import BY_HAND
 from transformer.scene.scene import Scene
-from transformer.trace.entry import NEURON, Role, tensor_name
+from transformer.trace.entry import LABEL, NEURON, Role, tensor_name
 from transformer.views.components import Description, act, button, describe
 from transformer.views.components.picture import Picture, bars_of, vector
 from transformer.views.components.tables import figure
@@ -19,6 +19,7 @@ from transformer.views.feed_forward import neuron
 from transformer.views.glossary.terms import terms_in
 
 MAX_GLOSSES = 4
+MAX_NAMED_BARS = 50  # the slanted names of more would leave no room for the bars
 # What the panel calls the two numbers that it compares, usually and for some operations.
 USUALLY_COMPARED = ("worked out here", "in the model")
 COMPARED = {
@@ -123,4 +124,6 @@ def _terms(terms: Terms, role: Role) -> Description:
 def _whole_row(numbers: Numbers, cell: Cell) -> Picture:
     *fixed, column = cell.at
     row = vector(numbers, cell.name, *fixed, title="The whole row" if fixed else "")
+    if numbers[cell.name].entry.axes[-1] == LABEL and row.columns.size > MAX_NAMED_BARS:
+        row.columns.labels = None
     return replace(row, outline=(column, column + 1))

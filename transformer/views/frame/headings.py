@@ -15,7 +15,10 @@ def with_whole_heading(
     has_heading = bool(drawn) and drawn[0]["view"] == "heading"
     given, *rest = drawn if has_heading else [heading(""), *drawn]
     page = visit.page
-    tabs = page.tabs if given["tabs"] is None else given["tabs"]
+    usual = page.tabs
+    if not scene and page.image_tabs is not None and visit.reads_images(visit.choices):
+        usual = page.image_tabs
+    tabs = usual if given["tabs"] is None else given["tabs"]
     switch = []
     if tabs:
         tab = given["tab"] or tab_among(tabs, visit.choices.view)

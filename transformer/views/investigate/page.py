@@ -20,6 +20,7 @@ from transformer.views.common.source import formula_and_code
 from transformer.views.components import (
     Caption,
     Description,
+    Shown,
     Views,
     act,
     button,
@@ -59,12 +60,10 @@ NO_OUTPUT = "On the last tab, you can still compare how it reads two sentences."
 PURPOSE = "Each card is an experiment that shows something of how the model reads a text."
 
 
-def _heading(
-    scene: Scene, choices: InvestigateChoices, caption: Callable[[], Caption]
-) -> Description:
+def _heading(scene: Scene, choices: InvestigateChoices, caption: Callable[[], Caption]) -> Shown:
     """Without a caption, a tab opens with the words of its card."""
     if scene.config.reads_images:
-        return image_tabs.heading(scene, caption)
+        return image_tabs.heading(scene, caption), image_tabs.original_notice(choices)
     tab = scene.tab(questions.TABS)
     has_two_models = tab == "compare" and models.other(scene, choices)
     card = questions.QUESTIONS.get(

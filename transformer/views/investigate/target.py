@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from transformer.analysis import Numbers
-from transformer.analysis.goal import Goal, outputs_of, spelling_of_output
+from transformer.analysis.goal import Goal, UnknownLabelError, outputs_of, spelling_of_output
 from transformer.errors import InputError
 from transformer.generation import require_usable
 from transformer.scene.scene import Scene, top
 from transformer.text import quoted, visible
+from transformer.views.common.label_offers import ChooseALabelError
 from transformer.views.common.probabilities import where
 from transformer.views.components import Description, controls
 from transformer.views.investigate.choices import InvestigateChoices
@@ -66,6 +67,8 @@ def _fields(scene: Scene, choices: InvestigateChoices, tool: str) -> dict[str, F
 def goal_of(scene: Scene, choices: InvestigateChoices, tool: str) -> Goal:
     answer, rival = _fields(scene, choices, tool).values()
     if problem := rival.problem or answer.problem:
+        if isinstance(problem, UnknownLabelError):
+            raise ChooseALabelError(scene, problem, "rival" if rival.problem else "answer")
         raise problem
     if answer.token == rival.token:
         raise InputError("Both words give the same token, so nothing sets them apart. Change one.")

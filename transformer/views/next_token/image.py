@@ -10,7 +10,7 @@ from transformer.scene.scene import Scene
 from transformer.trace.catalogue import stack_output
 from transformer.views.common.patches import photo_of
 from transformer.views.common.source import formula_and_code
-from transformer.views.components import Views, heading, overlay, picture, side_by_side
+from transformer.views.components import Views, heading, overlay, picture, side_by_side, tables
 from transformer.views.host import Host
 from transformer.views.next_token import image_words, pictures
 
@@ -62,6 +62,8 @@ def _components_tab(scene: Scene, host: Host) -> Views:
         overlay.in_colours(photo, colours, height=HEIGHT),
         overlay.on_patches(photo, first, height=HEIGHT),
     )
+    if reason := image_words.stray_squares(scene, colours.values):
+        yield tables.note(reason)
     yield formula_and_code(scene, host, [name], principal_components)
 
 

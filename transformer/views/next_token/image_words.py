@@ -1,5 +1,7 @@
 """What the Next token page says about an image's label, and about its patches' vectors."""
 
+from torch import Tensor
+
 from transformer.analysis import PROBABILITIES, call
 from transformer.analysis.derived_image import components_of
 from transformer.scene.scene import Scene
@@ -7,8 +9,12 @@ from transformer.text import counted
 from transformer.views.common.likeliest import Likeliest
 from transformer.views.common.patches import WHAT_A_PATCH_IS, position_name
 from transformer.views.common.phrases import OVERFLOWED, figure, percent
+from transformer.views.common.resting_places import resting_places
 from transformer.views.components import Caption
 from transformer.views.next_token.words import favourites, gap_example
+
+COLOURS = ("red", "green", "blue")
+MOSTLY = 0.75
 
 
 def labels(scene: Scene, likeliest: Likeliest) -> Caption:
@@ -33,6 +39,22 @@ def labels(scene: Scene, likeliest: Likeliest) -> Caption:
     )
 
 
+def stray_squares(scene: Scene, values: Tensor) -> str:
+    """The reason for lone bright squares, or "" if the attention does not account for any."""
+    resting = resting_places(scene)
+    if not (resting and values.isfinite().all()):
+        return ""
+    for colour, component in zip(COLOURS, values, strict=True):
+        brightest = component.topk(len(resting)).indices.tolist()
+        if (count := len({*brightest} & {*resting})) >= MOSTLY * len(resting):
+            return (
+                f"The squares with the most {colour} include {counted(count, 'place')} where the "
+                "whole picture’s attention rests in several layers. Such a patch’s vector often "
+                "says little about its own pixels."
+            )
+    return ""
+
+
 def components(scene: Scene, source: str) -> Caption:
     name = call("components", source)
     values, shares = scene.numbers[name].read(), components_of(scene.numbers, source).shares
@@ -43,7 +65,7 @@ def components(scene: Scene, source: str) -> Caption:
         finding = f"{opening} Every patch ends with the same vector, so none stands out."
     else:
         finding = (
-            f"{opening} Patches that it treats alike get alike colours. The largest "
+            f"{opening} Patches with similar vectors get similar colours. The largest "
             f"difference sets {int((values[0] > 0).sum())} of the "
             f"{values.shape[1]} apart from the rest: they are orange on the right."
         )
@@ -62,8 +84,8 @@ def components(scene: Scene, source: str) -> Caption:
             "vectors differ most, and each later one is the best that is left. These three hold "
             f"{percent(shares.sum())} of all the variation between the patches.",
             "Nothing tells the method where an object is. When the colours outline one, the model "
-            "has given its patches alike vectors by itself. The colours are worked out afresh for "
-            "each picture, so red in one has nothing to do with red in another.",
+            "has given its patches similar vectors by itself. The colours are worked out afresh "
+            "for each picture, so red in one has nothing to do with red in another.",
         ],
         example=f"Take {position_name(scene, reddest + 1)}. Its components are {red}, {green} and "
         f"{blue}. No patch has a higher first one, so it gets full red. Its green and its blue are "

@@ -100,6 +100,8 @@ class StepCaptions:
             f"The largest part of the blend for {self.reader} is {value}, at {percent(weight)} "
             "attention."
         )
+        if weight < (most := self.weights[self.key]):
+            finding += f" The most-read token gets {percent(most)}, but has a smaller value."
         if replaced := scene.trace.intervention_at(self.view.name("z"), scene.head):
             finding = f"{replaced.why} The rows on the right show that replacement.".strip()
         return Caption(

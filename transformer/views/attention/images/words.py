@@ -1,10 +1,8 @@
 """What the Attention page says about an image. Each finding is read off the drawn numbers."""
 
-import torch
 from torch import Tensor
 
 from transformer.analysis.derived_reach import patch_distances
-from transformer.analysis.heads import patterns
 from transformer.scene.scene import Scene
 from transformer.text import counted
 from transformer.views.attention.images.pictures import Distances
@@ -15,12 +13,12 @@ from transformer.views.common.patches import (
     row_and_column,
 )
 from transformer.views.common.phrases import OVERFLOWED, figure, percent
+from transformer.views.common.resting_places import READ_BY_ALL, resting_places
 from transformer.views.components import Caption
 
 NEARLY_EVEN = 2  # nothing stands out while the largest share is under this many even shares
-# A token is read by nearly all if half of the patches give it this many even shares.
-READ_BY_ALL = 4
 NEIGHBOUR = 1.5  # in patches: those that touch, even at a corner, are nearer than this
+TOUCHING = 8  # the patches around one
 WIDE_SPREAD = 0.25  # heads differ if their distances span this share of an even reader's
 WHAT_ATTENTION_IS = (
     "Attention lets each token take in information from the others. The token shares out 100% of "
@@ -116,14 +114,7 @@ def _row_example(scene: Scene, pattern: Tensor, reader: int) -> str:
 
 def recurring_dots(scene: Scene) -> str:
     """The reason for the dots that many thumbnails share, or "" if there are none."""
-    trace = scene.trace
-
-    def count_resting_places() -> int:
-        by_layer = [each.mean(dim=(0, 1)) for each in patterns(trace, scene.stack, "attn")]
-        is_favoured = torch.stack(by_layer)[:, 1:] * len(scene.labels) >= READ_BY_ALL
-        return int((is_favoured.sum(dim=0) > 1).sum())
-
-    if not (count := trace.remember("resting places", count_resting_places)):
+    if not (count := len(resting_places(scene))):
         return ""
     return (
         "Dots that recur in many thumbnails are patches that get much attention from the whole "
@@ -143,12 +134,23 @@ def all_heads(scene: Scene, pattern: Tensor, is_saved: bool) -> Caption:
     )
 
 
+def _stripes(scene: Scene, pattern: Tensor) -> str:
+    """What this head's stripes mean, if it has any."""
+    to_neighbours = (nearby_share(scene, pattern) - pattern.diagonal()[1:]).mean()
+    if to_neighbours * len(pattern) >= READ_BY_ALL * TOUCHING:
+        columns = scene.config.patch_grid[1]
+        return f" Diagonal stripes are neighbours: the patch below is {columns} places on."
+    if (pattern[1:].median(dim=0).values * len(pattern) >= READ_BY_ALL).any():
+        return " An upright stripe is a token that most patches read."
+    return ""
+
+
 def matrix(scene: Scene, pattern: Tensor, is_saved: bool) -> Caption:
     rows, columns = scene.config.patch_grid
     return Caption(
         finding=(whole_head if is_saved else what_it_reads)(scene, pattern),
-        reading="Each row is one patch reading the columns, and more colour is more attention. "
-        f"Diagonal stripes are neighbours: the patch below is {columns} places on.",
+        reading="Each row is one patch reading the columns, and more colour is more attention."
+        + _stripes(scene, pattern),
         to_try="Point at a patch to find its row.",
         guide=[
             WHAT_A_PATCH_IS,
@@ -181,7 +183,8 @@ def _distance_finding(distances: Distances) -> str:
     if not last:
         return f"{first}. Reading every patch evenly would give {distances.if_even:.0f}."
     is_widening = values[-1].min() - values[0].min() > WIDE_SPREAD * distances.if_even
-    so = f" No head of layer {last} looks as close by." if is_widening else ""
+    nearer = f" Layer 0 has a head that stays much nearer than any in layer {last}."
+    so = nearer if is_widening else ""
     return f"{first}, and those of layer {last} read {_span(values[-1])} away.{so}"
 
 

@@ -70,6 +70,18 @@ class Covering:
         yield probability_table("probabilities", scene, title, sides, goal.tokens, room)
 
 
+def _reordering(scene: Scene, choices: InvestigateChoices, shuffle: int) -> Description:
+    """The event that changes the order. A cover moves with the patch that it hides."""
+    try:
+        now = Covering(scene, choices)
+    except InputError:
+        return choose(shuffle=shuffle)
+    hidden = {now.order[position - 1] for position in now.covered}
+    order = shuffled_order(scene.config, shuffle)
+    covered = [position for position, patch in enumerate(order, start=1) if patch in hidden]
+    return choose(shuffle=shuffle, covered=overlay.spell_patches(covered))
+
+
 def control_row(scene: Scene, choices: InvestigateChoices) -> Description:
     """It is drawn even if a link's patches cannot be read, so that they can be cleared."""
     patches, others = range(1, len(scene.labels)), ""
@@ -77,10 +89,11 @@ def control_row(scene: Scene, choices: InvestigateChoices) -> Description:
         if covered := overlay.parse_patches(choices.covered, patches):
             others = overlay.spell_patches({*patches} - {*covered})
     shuffle = "Shuffle again" if choices.shuffle else "Shuffle the patches"
+    shuffling = _reordering(scene, choices, choices.shuffle % MAX_SHUFFLE + 1)
     return controls.row(
         target.answer_field(scene, choices),
-        button(shuffle, choose(shuffle=choices.shuffle % MAX_SHUFFLE + 1), primary=True),
-        button("Put back in order", choose(shuffle=0)),
+        button(shuffle, shuffling, primary=True),
+        button("Put back in order", _reordering(scene, choices, 0)),
         button("Swap covered and uncovered", choose(covered=others)),
         button("Uncover all", choose(covered="")),
         key="goal",

@@ -10,7 +10,18 @@ from transformer.views.common.captions import heading_or
 from transformer.views.common.patches import photo_of
 from transformer.views.common.refusals import require_output
 from transformer.views.common.source import formula_and_code
-from transformer.views.components import Caption, Description, Views, overlay, side_by_side, tables
+from transformer.views.components import (
+    Caption,
+    Description,
+    Views,
+    button,
+    choose,
+    notice,
+    notices,
+    overlay,
+    side_by_side,
+    tables,
+)
 from transformer.views.host import Host
 from transformer.views.investigate import depths, questions, target
 from transformer.views.investigate.choices import InvestigateChoices
@@ -31,6 +42,14 @@ def heading(scene: Scene, caption: Callable[[], Caption]) -> Description:
         return caption()
 
     return heading_or(PURPOSE, checked) | {"tabs": TABS}
+
+
+def original_notice(choices: InvestigateChoices) -> Description | None:
+    """For the other tabs, whose numbers would seem to contradict those of a changed picture."""
+    if not (choices.covered or choices.shuffle):
+        return None
+    text = "This tab reads the original picture, with nothing covered or shuffled."
+    return notices(notice(text, button("Back to your version", choose(view="cover"))))
 
 
 def cover_tab(scene: Scene, choices: InvestigateChoices, host: Host) -> Views:

@@ -27,7 +27,7 @@ def _what_was_done(covering: Covering) -> str:
     if not count:
         return "With the patches shuffled"
     some = "every patch" if count == total else f"{count} of the {total} patches"
-    return f"With {some} covered{' after shuffling' if covering.shuffle else ''}"
+    return f"With {some} covered{' and the picture shuffled' if covering.shuffle else ''}"
 
 
 def cover_or_shuffle(covering: Covering, goal: Goal) -> Caption:
