@@ -198,6 +198,8 @@ def test_the_overview_explains_a_patchs_share_and_opens_a_layer(app):
     pane.locator("canvas").click(position={"x": 3, "y": 3})
     assert app.settle().parameters["explain"] == "route(encoder.9.attn.out)[0,1]"
     assert app.verdict() == [near(share, 1e-6)] * 2 and not app.violations()
+    app.page.mouse.move(0, 0)  # the panel has moved the panes, and another may be under the pointer
+    expect(view).to_contain_text("The strongest curves of all the layers")
     assert not [
         lost for each in pictures_on(app) if each["id"] == "all-layers" for lost in lost_in(each)
     ]
