@@ -33,6 +33,7 @@ const APP = {
     if (event.action === "go") scroller()?.scrollTo(0, 0);
   },
   pending: (name) => bus.pending(name),
+  awaits: (action) => bus.awaits(action),
   lookAhead: (heads) => bus.lookAhead(heads),
   linkTo(path) {
     const leftBehind = ["view", "explain", ...(bus.report?.own ?? [])];

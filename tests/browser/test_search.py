@@ -16,6 +16,7 @@ ASKED = {
     "dropout": "dropout",
     "overfitting": "overfitting",
     "chain rule": "chain rule",
+    "reason step by step": "What is chain of thought?",
 }
 NOT_SHOWN = ("FlashAttention", "distillation", "Midjourney")
 

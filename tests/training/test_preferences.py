@@ -235,7 +235,7 @@ def test_what_does_not_fit_is_counted_and_no_unseen_prompt_is_taught():
     pairs += [Preference("So", f"{long} a", f"{long} b")]
     task = Preferences(pairs[::-1], "a", tunable_tokenizer(), 32, 0.1)
     assert task.longest == 32 and task.account(steps=5, batch=2) == [
-        "Continued as plain text: 41 prompts.",
+        "In 41 pairs, the answers continue the prompt’s text.",
         "Cut short at 32 tokens: 1 pair.",
         "Left out, because the answers do not differ within 32 tokens: 2 pairs.",
         "It learns from 29, and holds out 12 to test itself on.",

@@ -141,6 +141,31 @@ def test_the_curves_and_tables_show_what_the_run_recorded():
     assert "the rejected answer has gained on the chosen one for the only" in told([-1])
 
 
+def test_a_new_run_opens_on_its_curves_for_which_no_model_is_made(monkeypatch):
+    page = opened(**SETTINGS, preference_view="pair")
+    with monkeypatch.context() as patch:
+        patch.setattr("transformer.views.train.preferences.watch.snapshot_model", None)
+        assert finished(page.act("start_run")).chart("gains")
+    assert page.choose(explain="margin(0)[0]").view("explanation")["title"] == "Margin"
+
+
+def test_the_pair_that_is_shown_first_is_typical_and_is_written_out():
+    more = "".join(f"\nDay {n} was | fine. | sad." for n in range(4))
+    page = finished(opened(**SETTINGS | {"typed_pairs": PAIRS + more}).act("start_run"))
+    first, gains = page.choose(preference_view="pair").table("The chosen answer")["title"], []
+    for pair in range(3):
+        gains.append(page.choose(shown_pair=pair).rows("The chosen answer")[0][3])
+    typical = min(range(3), key=lambda at: abs(gains[at] - sum(gains) / 3))
+    assert first == f"The chosen answer: “Day {typical + 1} was fine.”"
+
+
+def test_pushing_further_is_advised_only_while_the_facts_hold():
+    page = finished(opened(**SETTINGS | {"rate": "0.0001"}).act("start_run"))
+    assert "Run 48 steps" in page.view("heading")["caption"]["to_try"]
+    page.host.workspace.require("").history.checks[-1].measures[measures.fact_name(0)] = 0.0
+    assert "facts still hold" in page.draw().view("heading")["caption"]["to_try"]
+
+
 def test_the_tuned_model_opens_on_every_page(monkeypatch):
     monkeypatch.setattr("transformer.views.chat.conversation.MAX_REPLY_TOKENS", 2)
     page = trained().click("Open in the other pages")

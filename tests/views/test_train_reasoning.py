@@ -66,8 +66,9 @@ def test_the_views_of_chain_of_thought():
     assert page.explain_row("Its working", 3, 6).verdict() == [pytest.approx(expected, 1e-4)] * 2
     assert "up to 8 single digits" in page.set("Sum", "12+5").words() and page.control("Sum")
 
-    page.click("Its attention")
-    pattern = model.trace(PROMPT + "32677413")["decoder.1.attn.pattern"][2].tolist()
+    assert "up to 8 single digits" in page.click("Its attention").words()
+    page.set("Sum", "1+2+3")
+    pattern = model.trace(prompt + "13666666")["decoder.1.attn.pattern"][2].tolist()
     digit = statistics.fmean(pattern[15 + done][2 * done] for done in range(8))
     total = statistics.fmean(pattern[at][at] for at in range(16, 23))
     assert page.rows("Each head")[6] == ["1.2", pytest.approx(digit), pytest.approx(total)]
@@ -75,6 +76,7 @@ def test_the_views_of_chain_of_thought():
     best = max(page.rows("Each head"), key=lambda row: row[1])
     page.click("Find these heads on Attention")
     assert page.rows("best first")[0][:2] == [best[0], pytest.approx(best[1])]
+    assert page.choices.text == prompt + "13666666"
     assert page.control("Rank by")["value"] == "next-digit"
     assert [working_scores(model.trace(text)).keys() for text in ("3+9", PROMPT)] == [
         set(),
@@ -94,6 +96,7 @@ def test_a_groups_numbers_are_the_models_own_and_each_explains_itself():
     assert [row[3] for row in rows] == pytest.approx([(r - mean) / spread for r in rewards])
     before = [probability_of(model_at(page, 1), prompt, text) for text in texts]
     assert [row[4] for row in rows] == pytest.approx(before, rel=1e-4, abs=0)
+    assert "any even last digit earns" in page.view("heading")["caption"]["reading"]
     rose = sum(row[6] > 0 for row in rows if row[2])
     assert f"{rose} of the {sum(rewards):.0f} rewarded" in page.finding and rose
     for column in range(2, 7):

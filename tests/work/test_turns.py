@@ -1,10 +1,12 @@
 import threading
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.waiting import wait_until
 from transformer import InputError
-from transformer.work import scheduler
+from transformer.work import jobs, scheduler
 from transformer.work.jobs import Job, Queue
 from transformer.work.scheduler import SCHEDULER, Scheduler
 
@@ -31,6 +33,20 @@ def test_typing_goes_before_work_that_waited_longer(monkeypatch):
     assert order == ["typing 1", "typing 2", "background 1", "background 2"]
 
 
+def test_a_page_that_pauses_often_is_drawn_before_a_slow_job_takes_another_step(monkeypatch):
+    # By this clock, each slice takes a minute.
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=count(0, 60).__next__))
+    steps = []
+    with SCHEDULER.answering(in_background=True), SCHEDULER.take():
+        job = Queue().submit(Job("a", "training", (steps.append(n) for n in range(10))))
+        for _ in range(20):
+            wait_until(lambda: steps or SCHEDULER.has_queue)
+            SCHEDULER.let_pages_go_first()
+            SCHEDULER.run(lambda: None)
+        assert steps == [0]
+    wait_until(lambda: job.state == "done")
+
+
 def test_visitors_share_time_equally_however_many_jobs_each_has():
     queue, served = Queue(), []
 
@@ -38,9 +54,9 @@ def test_visitors_share_time_equally_however_many_jobs_each_has():
         return Job(owner, "training", (served.append(owner) for _ in range(20)))
 
     with SCHEDULER.take():
-        jobs = [queue.submit(job(owner)) for owner in "aaaab"]
+        submitted = [queue.submit(job(owner)) for owner in "aaaab"]
         with pytest.raises(InputError, match="4 each"):
             queue.submit(job("a"))
-        queue.change(jobs[0], "stopped")
-    wait_until(lambda: not any(each.is_live for each in jobs))
+        queue.change(submitted[0], "stopped")
+    wait_until(lambda: not any(each.is_live for each in submitted))
     assert served[:20].count("b") in (9, 10, 11) and len(served) == 80

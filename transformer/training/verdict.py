@@ -32,7 +32,7 @@ def _ended(check: Check) -> dict[str, float]:
 
 def _preferred(check: Check) -> dict[str, float]:
     risen = [margin > 0 for margin in margins(check)] or [False]
-    return {"of unseen margins above 0": fmean(risen)}
+    return {"of unseen pairs moved towards the chosen answer": fmean(risen)}
 
 
 ACCURACIES: dict[str, Callable[[Check], dict[str, float]]] = {

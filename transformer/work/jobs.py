@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from typing import Literal
 
@@ -92,8 +93,13 @@ class Queue:
             self._serve(self._next_job())
 
     def _serve(self, job: Job) -> None:
-        with SCHEDULER.answering(in_background=True):
+        with SCHEDULER.answering(in_background=True), SCHEDULER.take():
+            started = time.monotonic()
             SCHEDULER.run(job.advance)
+            seconds = time.monotonic() - started
+        # A page's passes pause every few hundredths of a second, and a slice may take seconds. If
+        # the two only took turns, a whole run could go by while one page was drawn.
+        SCHEDULER.rest(seconds)
 
 
 QUEUE = Queue()

@@ -38,6 +38,7 @@ class Scheduler:
         self._in_background: set[int] = set()
         self._holder: int | None = None
         self._answering = 0
+        self._aside = 0  # how many have given up a turn, and will want it back
         self._is_closed = False
         self._worker = ThreadPoolExecutor(1, "device", self._note_worker)
         self._worker_id: int | None = None
@@ -120,11 +121,22 @@ class Scheduler:
         if threading.get_ident() != self._holder:
             yield
             return
-        self._end_turn()
+        with self._changed:
+            self._aside += 1
+            self._end_turn()
         try:
             yield
         finally:
             self._wait_for_turn(patience)
+            with self._changed:
+                self._aside -= 1
+
+    def rest(self, seconds: float) -> None:
+        """Leave the turns to others for this long, or until they have all finished."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._holder is None and not (self._waiting or self._aside), seconds
+            )
 
     def let_pages_go_first(self) -> None:
         """Between two stretches of a long pass, let waiting pages be drawn: they are quick."""

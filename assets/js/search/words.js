@@ -9,7 +9,7 @@ const FILLERS = new Set(
   doing done dont each even ever exactly explain for from get gets getting go goes got had
   happen happens has have having he her here his how i idea if im in into intuition intuitively
   is isnt it its itself just kind let lets like lot may me mean means meant might much must my
-  need needed needs not now of on or our please point purpose really reason s should show simple
+  need needed needs not now of on or our please point purpose really s should show simple
   simply so some somebody someone something sometimes still such supposed tell than that the
   their them then there these they thing things this those to too up us use used uses using very
   via want was way we were what whats when where which while who whom why will with wondering
@@ -33,12 +33,16 @@ const SAME_AS = {
   matrices: "matrix",
 };
 
+/** In "the reason for" it only asks why, but in "can a model reason" it is the topic. */
+const REASON_AS_NOUN = /(?<=\b(?:the|a|any|what) )reason\b|\breason(?= (?:for|why|behind|to)\b)/g;
+
 /** @param {string} text Its words in lower case, without accents, apostrophes or punctuation. */
 export const wordsOf = (text) =>
   text
     .normalize("NFKD")
     .toLowerCase()
     .replace(/\p{M}|['’]s\b|['’]/gu, "")
+    .replace(REASON_AS_NOUN, "why")
     .replaceAll("√", " sqrt ")
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 

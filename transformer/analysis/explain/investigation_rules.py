@@ -125,6 +125,13 @@ def tally(ask: Question) -> Working:
     quantity = ask.numbers[ask.entry.name]
     assert isinstance(quantity, Tally)
     parts = [Operand(words, float(holds)) for words, holds in quantity.checks(*ask.at).items()]
+    if len(parts) == 1:
+        note = (
+            "It is true, so it counts as 1."
+            if parts[0].value
+            else "It is false, so it counts as 0."
+        )
+        return Working([*parts], parts[0].value, note=note)
     return ask.sum_of(parts, note="Each statement adds 1 if it is true, and 0 if it is not.")
 
 

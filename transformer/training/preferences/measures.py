@@ -15,6 +15,10 @@ def margin_name(pair: int) -> str:
     return f"margin {pair}"
 
 
+def gain_name(pair: int) -> str:
+    return f"chosen gain {pair}"
+
+
 def fact_name(fact: int) -> str:
     return f"fact {fact}"
 
@@ -36,6 +40,12 @@ def _numbered(check: Check, name_of: Callable[[int], str]) -> list[float]:
 def margins(check: Check) -> list[float]:
     """For each unseen pair, how much more its chosen answer has gained than its rejected one."""
     return _numbered(check, margin_name)
+
+
+def typical_pair(check: Check) -> int:
+    """The unseen pair whose chosen answer's gain is nearest to the mean of those gains."""
+    distances = [abs(gain - check.measures[CHOSEN]) for gain in _numbered(check, gain_name)]
+    return min(range(len(distances)), key=distances.__getitem__, default=0)
 
 
 def fact_probabilities(check: Check) -> list[float]:

@@ -121,6 +121,7 @@ class Preferences(Task):
             measures.REJECTED: float(gains[:, 1].mean()),
             measures.DRIFT: float(drift),
             **{measures.margin_name(at): float(a - b) for at, (a, b) in enumerate(gains)},
+            **{measures.gain_name(at): float(gain) for at, gain in enumerate(gains[:, 0])},
             **{measures.fact_name(at): probability for at, probability in enumerate(known)},
         }
 
@@ -145,9 +146,13 @@ class Preferences(Task):
         kept = len(self.encoded) - self.left_out
         sentences = []
         if plain := kept - self.chats:
-            sentences.append(f"Continued as plain text: {counted(plain, 'prompt')}.")
+            sentences.append(
+                f"In {counted(plain, 'pair')}, the answers continue the prompt’s text."
+            )
         if self.chats:
-            sentences.append(f"Put into the chat form: {counted(self.chats, 'prompt')}.")
+            sentences.append(
+                f"In {counted(self.chats, 'pair')}, the answers are replies in a chat."
+            )
         if self.cut:
             sentences.append(f"Cut short at {self.context} tokens: {counted(self.cut, 'pair')}.")
         if self.left_out:

@@ -13,7 +13,7 @@ from transformer.views.components.formulas import mathml
 from transformer.views.components.picture import shape_of
 from transformer.views.host import Host, fold
 
-FORMULA_FOLD = "formula"
+FORMULA_FOLD, FORMULA_TITLE = "formula", "Formula and code"
 
 
 def source_of(function: Callable[..., Any]) -> str:
@@ -51,4 +51,9 @@ def formula_and_code(
             maths.append(describe("formula", mathml=mathml(entry.formula)))
         yield side_by_side([2, 3], maths, describe("code", pieces=[*map(highlighted, functions)]))
 
-    return None if host.is_recording else fold(host, "Formula and code", FORMULA_FOLD, content())
+    return None if host.is_recording else fold(host, FORMULA_TITLE, FORMULA_FOLD, content())
+
+
+def closed_formula_and_code(host: Host) -> Description:
+    """The same fold, for a page that makes its scene only once the fold is open."""
+    return fold(host, FORMULA_TITLE, FORMULA_FOLD, iter(()))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from transformer.errors import InputError
 from transformer.views.host import Host
-from transformer.views.train.choices import NEWEST, TrainChoices
+from transformer.views.train.choices import NEWEST, SUB_VIEWS, TrainChoices
 from transformer.views.train.form import Form
 from transformer.work.scheduler import SCHEDULER
 
@@ -40,7 +40,8 @@ def _answer(choices: TrainChoices, host: Host, action: str, name: str) -> None:
     asked_about, deleting.name = deleting.name, ""
     if action == "start_run":
         Form(choices, workspace).start()
-        host.choose({"view": "watch", "watched": NEWEST, "watched_step": -1, "head_picked": False})
+        newest = {"view": "watch", "watched": NEWEST, "watched_step": -1, "head_picked": False}
+        host.choose(newest | TrainChoices().spelled(SUB_VIEWS))
     elif action == "pause_run":
         SCHEDULER.run(workspace.require(name).pause)
     elif action == "stop_run":

@@ -30,6 +30,7 @@ RACES = {"overfitting": "more-text", "sizes": "sizes"}
 EXCERPTS = (500, 1500, 5000, 15_000)
 MAX_ROUND = 100_000
 AS_THE_MODEL = -2  # as `watched_step`: show the snapshot that the other pages use
+TYPICAL = -1  # as `shown_pair`: the unseen pair that has moved most like their mean
 NEWEST = "*"  # stands for the name of a run that is still being prepared
 AS_GUESSED = {
     "encoding": "",
@@ -91,7 +92,7 @@ class TrainChoices(PageChoices):
     watched_step: int = between(AS_THE_MODEL, AS_THE_MODEL, 1_000_000)  # -1 follows the run
     head_picked: bool = False  # False: show the sharpest head
     preference_view: str = one_of(*PREFERENCE_VIEWS)
-    shown_pair: int = between(0, 0, 99)
+    shown_pair: int = between(TYPICAL, TYPICAL, 99)
     reasoning_view: str = one_of(*REASONING_VIEWS)
     own_sum: str = FIRST_SUM
     changed_step: int = between(3, 1, 7)  # which of its running totals is overwritten
@@ -117,7 +118,7 @@ class TrainChoices(PageChoices):
             self._change_task(str(changes["card"]))
             self.stages = False
         if "watched" in changes and "shown_pair" not in changes:
-            self.shown_pair = 0
+            self.shown_pair = TYPICAL
 
     def _change_task(self, task: str) -> None:
         """Each task has a form of its own, which stays as it is while another's is on show."""
@@ -144,6 +145,8 @@ TYPED = ("examples", "typed_pairs", *JUDGING)
 WATCHING = ("watched", "watched_step", "head_picked", "preference_view", "shown_pair")
 REASONING = ("reasoning_view", "own_sum", "changed_step", "changed_to")
 REWARDING = ("reward_view", "shown_group", "whole_step")
+# These go back to their defaults for a new run, so that it opens on its curves.
+SUB_VIEWS = ("preference_view", "reasoning_view", *REWARDING)
 # The settings that each task has for itself.
 FORM = [
     name

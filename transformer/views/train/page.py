@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from transformer.errors import InputError
+from transformer.experiments.trained import source_for
 from transformer.model.lora import LoRALinear
 from transformer.scene.scene import tab_among
 from transformer.training import schedules, step
@@ -58,9 +59,14 @@ def _is_busy(host: Host) -> bool:
 
 
 def _heading(
-    host: Host, tab: str, caption: Caption, *told: Description, beside: Sequence[Description] = ()
+    host: Host,
+    tab: str,
+    caption: Caption,
+    *told: Description,
+    beside: Sequence[Description] = (),
+    model: str = "",
 ) -> Views:
-    yield heading(caption, *beside, tab=tab)
+    yield heading(caption, *beside, tab=tab, model=model)
     if why := host.workspace.problem:
         told = (problem(why, button("Dismiss", act("dismiss_run_problem"))), *told)
     if told:
@@ -124,7 +130,10 @@ def _tuning_run(run: watch.Watch, host: Host) -> Views:
 
 
 def _preference_run(run: watch.Watch, host: Host) -> Views:
-    yield preference_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
+    model = source_for(run.experiment, run.step).title  # Its curves are drawn with no scene.
+    yield preference_watch.draw(
+        run, lambda said: _heading(host, "watch", said, *run.notices(), model=model)
+    )
     host.ask_again(900 if run.is_replaying else 2000 if _is_busy(host) else None)
 
 

@@ -63,7 +63,7 @@ CARDS = {
     "preference": Card(
         "Preferences", "two answers", "the better", "Teach a real model your taste."
     ),
-    "reasoning": Card("Reasoning", "3+9+4=", "326", "Write the working, then the answer."),
+    "reasoning": Card("Reasoning", "2+1+4=", "2, 3, 7", "Write each running total on the way."),
     "reward": Card("Reward", "a try", "0 or 1", "Learn from a check of the answer."),
 }
 # What each setting is for, by its choice's name.

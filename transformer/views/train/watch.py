@@ -78,6 +78,7 @@ class Watch:
         workspace = host.workspace
         self.experiment, self.run = experiment, experiment.run
         self.history = self.run.history
+        self.example = self.history.examples[0]  # what a snapshot reads, unless a view has its own
         self.runs = workspace.up_to_date() | {experiment.name: experiment}
         if not workspace.is_preparing:
             # Name the run, so that if it is deleted the page says so, and does not show another.
@@ -115,7 +116,7 @@ class Watch:
         return bool(later)
 
     def _example_texts(self) -> tuple[str, str | None]:
-        example = self.history.examples[0]
+        example = self.example
         if self.run.config.has_cross_attention:
             return example.prompt, example.answer
         separator = " " if self.history.plan.task == "mirror" else ""
@@ -129,7 +130,7 @@ class Watch:
         return scene_of(loaded, self.host.choices, trace, "cross")
 
     def scene(self) -> Scene:
-        """This snapshot reading the run's first example.
+        """This snapshot reading the example.
 
         Until the visitor clicks a head, it shows the one that is clearest in the newest snapshot.
         """
@@ -221,14 +222,16 @@ class Watch:
         problems = [problem(text) for text in found if text]
         return problems + snapshot_notices(experiment, self.wanted_step, "watched_step")
 
-    def opening(self, scene: Scene) -> dict[str, object]:
+    def opening(self, scene: Scene | None) -> dict[str, object]:
         """The shared choices with which another page shows this snapshot, as it is shown here."""
         text, target = self._example_texts()
         model = {"model": TRAINED, "run": self.experiment.name, "snapshot": self.step, "off": ""}
-        selection = {"part": scene.selection.part, "layer": scene.layer, "head": scene.head}
-        return {**model, "text": text, "target": target or "", **selection}
+        shown = {**model, "text": text, "target": target or ""}
+        if scene:
+            shown |= {"part": scene.selection.part, "layer": scene.layer, "head": scene.head}
+        return shown
 
-    def timeline(self, scene: Scene) -> Description:
+    def timeline(self, scene: Scene | None) -> Description:
         opened = go_to("attention", **self.opening(scene))
         stops = sorted(self.run.snapshots)
         row = [

@@ -12,6 +12,12 @@ function runButton({ name, colour, chosen, event }, { send }) {
   return el("button", { ...attributes, onclick: () => send(event) }, swatch, name);
 }
 
+/** A run first ends its step and takes a snapshot, which for a large model takes seconds. */
+const AWAITED = { stop_run: "Stopping…", pause_run: "Pausing…" };
+
+/** @type {(stage: Stage) => string | undefined} */
+const awaited = (stage) => Object.entries(AWAITED).find(([action]) => stage.awaits?.(action))?.[1];
+
 /**
  * It is redrawn every second, so its parts are kept: a replaced button would swallow a click.
  * @type {View<{runs: Run[], status: string, progress: number, buttons: Control[], download: string}>}
@@ -23,6 +29,9 @@ export function runs(data, stage) {
     memory.progress = el("progress", { "aria-label": "Training" });
     memory.status = el("span");
     memory.buttons = controlRow([], stage);
+    memory.buttons.addEventListener("click", () => {
+      memory.status.textContent = awaited(stage) ?? memory.status.textContent;
+    });
     memory.link = el("a", { class: "gf-button", download: true }, "Download");
     root.append(memory.list, memory.progress, memory.status, memory.buttons, memory.link);
   }
@@ -31,7 +40,7 @@ export function runs(data, stage) {
     memory.list.replaceChildren(...data.runs.map((run) => runButton(run, stage)));
   memory.signature = signature;
   memory.progress.value = data.progress;
-  memory.status.textContent = data.status;
+  memory.status.textContent = awaited(stage) ?? data.status;
   updateControls(memory.buttons, data.buttons, stage);
   const chosen = data.runs.find((run) => run.chosen)?.name ?? "";
   memory.link.href = data.download + encodeURIComponent(chosen);

@@ -6,7 +6,6 @@ from typing import Any
 
 from transformer.analysis import Cell, call
 from transformer.text.byte_pairs import END_OF_TEXT
-from transformer.text.excerpts import shortened
 from transformer.training.history import Check, History
 from transformer.training.preferences import measures
 from transformer.views.components import Description, charts, tables
@@ -14,7 +13,7 @@ from transformer.views.components.charts import ACCENT, NEGATIVE, POSITIVE, QUIE
 from transformer.views.train.curves import NO_LEGEND
 from transformer.views.train.preferences.numbers import NOW, REFERENCE
 
-MAX_PROMPT_SHOWN, MAX_FACT_WRITTEN = 80, 20  # characters
+MAX_PROMPT_SHOWN = 80  # characters
 
 
 def on_one_line(text: str) -> str:
@@ -116,7 +115,7 @@ def plain_facts(history: History, check: Check, height: int) -> Description:
                 tables.figure(known[model][at], Cell(call("fact_probability", at, model), (0,)))
                 for model in (REFERENCE, NOW)
             ),
-            shortened(on_one_line(written[at]), MAX_FACT_WRITTEN),
+            on_one_line(written[at]),
         )
         for at, fact in enumerate(measures.facts_of(history))
     ]

@@ -4,14 +4,16 @@ import torch
 from torch.nn import functional
 
 from transformer.analysis import Cell, Numbers, call
+from transformer.text.excerpts import shortened
 from transformer.training.history import History
 from transformer.training.preferences import measures
 from transformer.views.components import Description, charts, controls, tables
 from transformer.views.components.charts import ACCENT, POSITIVE, QUIET, series
-from transformer.views.train.preferences.effects import prompt_end
+from transformer.views.train.preferences.effects import on_one_line, prompt_end
 from transformer.views.train.preferences.numbers import ANSWERS, NOW, REFERENCE, Comparison
 
 CURVE_POINTS, MIN_REACH = 81, 3  # The curve reaches at least this far, in β × margin.
+MAX_IN_TITLE = 32  # characters of the prompt, and of the answer
 
 
 def picker(history: History, pair: int) -> Description:
@@ -38,12 +40,13 @@ def answer_tokens(
         gain = _traced(numbers, f"{kind}_gain", pair, answer, at=at)
         return tables.row(label, *scores, gain, chosen=kind == "answer")
 
-    labels = compared.labels(pair, answer)
+    labels, texts = compared.labels(pair, answer), compared.history.pairs[pair]
+    written = shortened(on_one_line(texts.rejected if answer else texts.chosen), MAX_IN_TITLE)
     rows = [row(tables.token(label), "token", at) for at, label in enumerate(labels)]
     return tables.table(
         f"{ANSWERS[answer]}-tokens",
-        f"The {ANSWERS[answer]} answer’s log probabilities",
-        ["Token", "Untuned (reference)", "Now", "Gain"],
+        f"The {ANSWERS[answer]} answer: “{prompt_end(texts.prompt, MAX_IN_TITLE)}{written}”",
+        ["Token", "Log probability, untuned", "Log probability now", "Gain"],
         [row("Whole answer", "answer"), *rows],
         height,
     )

@@ -54,13 +54,18 @@ def _about_margins(check: Check) -> str:
     return f"{start} the chosen answer has gained on the rejected one for {share} unseen prompts."
 
 
-def _about_facts(history: History, check: Check) -> str:
+def _harmed_facts(history: History, check: Check) -> int:
     before, now = map(measures.fact_probabilities, (history.checks[0], check))
-    harmed = sum(new < HARMED * old for old, new in zip(before, now, strict=True))
-    if not harmed:
+    return sum(new < HARMED * old for old, new in zip(before, now, strict=True))
+
+
+def _about_facts(history: History, check: Check) -> str:
+    if not (harmed := _harmed_facts(history, check)):
         return "No plain fact has lost even half of its probability."
     lost = "has lost over half of its" if harmed == 1 else "have lost over half of their"
-    return f"Meanwhile, {harmed} of {len(now)} plain facts {lost} probability."
+    return (
+        f"Meanwhile, {harmed} of {len(measures.facts_of(history))} plain facts {lost} probability."
+    )
 
 
 def effects_finding(history: History, check: Check) -> str:
@@ -80,6 +85,8 @@ def _next_move(run: Watch) -> str:
     plan = run.history.plan
     if len(run.run.snapshots) == 1:
         return "Click a margin to see where it came from."
+    if _harmed_facts(run.history, run.history.checks[-1]):
+        return "Drag the slider, and find the last step at which the facts still hold."
     if plan.steps * plan.rate < TOO_FAR_STEPS * TOO_FAR_RATE:
         return f"Run {TOO_FAR_STEPS} steps at a rate of {TOO_FAR_RATE}, and watch the facts."
     return "Drag the slider back, and see what the wider margin has cost."

@@ -13,6 +13,7 @@ from transformer.scene.scene import Addresses, Scene
 from transformer.text import quoted
 from transformer.trace import Inputs
 from transformer.training.reasoning.sums import DIGITS, END, TOKENIZER
+from transformer.training.task import Example
 from transformer.views.components import Caption, Description, controls, tables
 from transformer.views.train.choices import TrainChoices
 from transformer.views.train.reasoning import words
@@ -62,11 +63,22 @@ def answer_in(written: list[int]) -> int | None:
     return written[-2] if written[-1:] == [END] and written[:-1] and written[-2] < 10 else None
 
 
-def change_in(loaded: LoadedModel, typed: str, step: int, digit: int | None) -> Change:
-    """With no `digit`, the step is made one more than the right total."""
+def _prompt_of(typed: str) -> list[int]:
     if not A_SUM.fullmatch(typed := "".join(typed.split())):
         raise InputError(HOW_TO_TYPE)
-    prompt = TOKENIZER.encode(f"{typed.rstrip('=')}=")
+    return TOKENIZER.encode(f"{typed.rstrip('=')}=")
+
+
+def worked_sum(typed: str) -> Example:
+    """The visitor's sum, filled up with zeros, and its right working."""
+    prompt = _prompt_of(typed)
+    working = "".join(str(total % 10) for total in accumulate(prompt[::2]))
+    return Example(TOKENIZER.decode(prompt), working)
+
+
+def change_in(loaded: LoadedModel, typed: str, step: int, digit: int | None) -> Change:
+    """With no `digit`, the step is made one more than the right total."""
+    prompt = _prompt_of(typed)
 
     def going_on(start: list[int]) -> list[int]:
         decoder = Decoder(loaded.model.network, Inputs((*prompt, *start)))

@@ -23,7 +23,7 @@ from transformer.training.reasoning.writing import NO_ANSWER, answers_in
 from transformer.views.train.reasoning.group import Group
 
 ANSWER, GROUP = Axis("answer"), Axis("group")
-REWARDS = {f"reward of answer {at}": Cell("reward", (at,)) for at in range(GROUP_SIZE)}
+REWARDS = {f"reward of try {at}": Cell("reward", (at,)) for at in range(GROUP_SIZE)}
 MEAN, SPREAD = Cell("mean_reward", (0,)), Cell("reward_spread", (0,))
 
 
@@ -49,7 +49,7 @@ class GroupNumbers:
                 statement = "it ends with a digit and then the end token"
             return {statement: bool(group.rewards[at])}
 
-        meaning = "The reward for answer {0}. Only its last digit is checked."
+        meaning = "The reward for try {0}. Only its last digit is checked."
         return Tally(_entry(name, "Reward", ANSWER, "tally", r"r_i", meaning), GROUP_SIZE, checks)
 
     def mean_reward(self, scene: Scene, name: str) -> Combined:
@@ -65,7 +65,7 @@ class GroupNumbers:
         return Combined(entry, lambda: self.group.sampled.rewards.std(dim=-1), lambda _: operands)
 
     def advantage(self, scene: Scene, name: str) -> Combined:
-        meaning = "How much better answer {0} did than the others in its group."
+        meaning = "How much better try {0} did than the others in its group."
         return Combined(
             _entry(name, "Advantage", ANSWER, "advantage", r"A_i = (r_i - \bar r) / s", meaning),
             lambda: grpo.advantages(self.group.sampled.rewards)[0],
@@ -93,14 +93,14 @@ class GroupNumbers:
                 for at, token in enumerate(group.answers[answer])
             }
 
-        meaning = f"The probability that the model writes exactly answer {{0}}, {when} the step."
+        meaning = f"The probability that the model writes exactly try {{0}}, {when} the step."
         formula = r"P = \textstyle\prod_t p(\text{token}_t)"
         entry = _entry(name, "An answer’s probability", ANSWER, "joint", formula, meaning)
         return Combined(entry, compute, operands)
 
     def probability_change(self, scene: Scene, name: str) -> Combined:
         before, after = (call("answer_probability", when) for when in ("before", "after"))
-        meaning = "By how many per cent the step has changed the probability of answer {0}."
+        meaning = "By how many per cent the step has changed the probability of try {0}."
         formula = r"100 \, (P_\text{after} / P_\text{before} - 1)"
         return Combined(
             _entry(name, "Change in probability", ANSWER, "percent_change", formula, meaning),

@@ -48,7 +48,8 @@ def _written(ids: list[int], totals: list[int]) -> Description:
 def _number(numbers: Numbers, name: str, at: int) -> Description:
     """The advantage and the change have bars, so that they can be seen to go together."""
     if name not in LEAST_FULL_BAR:
-        return tables.traced(numbers, name, at)
+        # Significant digits, or a small probability could not be checked against its change.
+        return tables.traced(numbers, name, at) | {"digits": 4}
     largest = max(float(numbers[name].values.abs().max()), LEAST_FULL_BAR[name])
     return tables.traced(numbers, name, at, full=largest) | {"signed": True}
 
@@ -64,7 +65,7 @@ def table(numbers: Numbers, group: Group, height: int) -> Description:
     ]
     prompt, right = TOKENIZER.decode(group.prompt), "".join(map(str, group.totals))
     title = f"{GROUP_SIZE} tries at {prompt}, whose right working is {right}"
-    headers = ["answer", "what it wrote (first slip marked)", *COLUMNS]
+    headers = ["try", "what it wrote (first slip marked)", *COLUMNS]
     return tables.table(TABLE_ID, title, headers, rows, height)
 
 
@@ -115,13 +116,13 @@ def _example(numbers: Numbers, group: Group | None) -> str:
     )
 
 
-def caption(numbers: Numbers, group: Group | None, wanted: str) -> Caption:
+def caption(numbers: Numbers, group: Group | None, wanted: str, reward: str) -> Caption:
     other = KINDS[MIXED if wanted == ALIKE else ALIKE]
     return Caption(
         finding=_finding(numbers, group) if group else _none_such(wanted),
-        reading="Each row is one try at the same sum, and only its last digit decides the reward. "
-        "The advantage says how far that reward is above the group’s mean. The probability is that "
-        "of the whole try.",
+        reading=f"Each row is one try at the same sum, and {words.PAID_FOR[reward]} earns a reward "
+        "of 1. The advantage is that reward minus the group’s mean, divided by the rewards’ "
+        "spread. The probability is that of the whole try.",
         to_try=f"Click any number to see its arithmetic, or set Group to “{other}”.",
         guide=[
             *words.HOW_A_REWARD_TEACHES[:2],

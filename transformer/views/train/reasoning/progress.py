@@ -57,7 +57,8 @@ def finding(history: History, check: Check) -> str:
     if not check.step:
         return (
             f"The model starts half-trained, after {counted(history.base_step, 'step')} of copying "
-            f"worked sums. Its sampled answers are right for {percent(now[SAMPLED])} of new ones."
+            f"worked sums. On new ones, {percent(now[SAMPLED])} of its sampled answers are right, "
+            f"and {percent(now[GREEDY])} of its greedy ones."
         )
 
     def change(name: str) -> str:
@@ -77,9 +78,7 @@ def finding(history: History, check: Check) -> str:
 
 
 def caption(run: Watch) -> Caption:
-    paid_for = (
-        "the right last digit" if run.history.plan.reward == "right" else "any even last digit"
-    )
+    paid_for = words.PAID_FOR[run.history.plan.reward]
     share = run.check.measures[REWARD]
     return Caption(
         finding=words.diverged(run) or finding(run.history, run.check),
@@ -96,5 +95,6 @@ def caption(run: Watch) -> Caption:
 DEFINITIONS = (
     f"The curves are measured on {SUMS_PER_CHECK} sums that are never trained on. The validation "
     "loss says how wrong the model is about the right working, which it is no longer shown. The "
-    "loss of GRPO itself is not drawn, because it is always 0: only its gradient matters."
+    f"method, {words.GRPO}, compares a group of tries at one sum and favours the better ones. Its "
+    "own loss is not drawn, because it is always 0: only its gradient matters."
 )

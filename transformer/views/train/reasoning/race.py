@@ -23,7 +23,7 @@ def during_the_run(run: Watch, height: int) -> Description:
         accuracies.curve(WITH_WORKING, *own, charts.ACCENT),
         accuracies.curve(AT_ONCE, steps[: len(at_once)], at_once, charts.POSITIVE),
     ]
-    title = f"Right answers for sums of {DIGITS} digits"
+    title = f"Right answers for sums of {DIGITS} one-digit numbers"
     return accuracies.during_the_run("race", title, curves, run.history, run.step, height)
 
 
@@ -40,7 +40,7 @@ def by_digits(run: Watch, height: int) -> Description:
             "textposition": "outside",
             "cliponaxis": False,
             "marker": {"color": colour},
-            "hovertemplate": "%{x} digits: %{y:.1%}<extra>%{fullData.name}</extra>",
+            "hovertemplate": "%{x} numbers: %{y:.1%}<extra>%{fullData.name}</extra>",
         }
 
     data = [
@@ -49,7 +49,7 @@ def by_digits(run: Watch, height: int) -> Description:
             AT_ONCE, [records.at_once(run.history, run.step, n) for n in lengths], charts.POSITIVE
         ),
     ]
-    x = {"title": "Digits in the sum", "type": "category"}
+    x = {"title": "Numbers in the sum", "type": "category"}
     y = {"title": "Right answers", **accuracies.SHARE_AXIS}
     title = f"Short and long sums, at step {run.step:,}"
     return charts.chart("by-digits", title, data, x, y, height, showlegend=True)
@@ -82,7 +82,7 @@ def caption(run: Watch) -> Caption:
 DEFINITIONS = (
     "Each model writes by itself, taking its likeliest token each time. All are judged on the "
     f"same {SUMS_PER_CHECK} sums, except that the run’s own figures at its end use ten times as "
-    "many. For a short sum, the purple bar is the total written after that many digits, and the "
+    "many. For a short sum, the purple bar is the total written after that many numbers, and the "
     "orange bar is a separate model that trains on that length alone. There are so few short sums "
     "that it has met most of them. The losses cannot be compared across models, because one that "
     "answers at once is scored on only two tokens, its answer and the end."

@@ -73,11 +73,12 @@ def _chain_of_thought(form: Form) -> Caption:
 def _reward(form: Form) -> Caption:
     plan = form.plan
     return Caption(
-        finding=f"A model is taught chain of thought until {percent(ENOUGH)} of its answers are "
-        f"right. Then, for {counted(plan.steps, 'step')}, it gets only a reward of 1 when its last "
-        f"digit {EARNS[plan.reward]}.",
-        reading=f"In each step it tries {plan.batch} sums like these, {GROUP_SIZE} times each, and "
-        "the tries that earn a reward become likelier. It is never shown the right answers.",
+        finding=f"First, a new model copies worked sums until at least {percent(ENOUGH)} of its "
+        f"sampled answers are right. Then, for {counted(plan.steps, 'step')}, it gets only a "
+        f"reward of 1 when its last digit {EARNS[plan.reward]}.",
+        reading="To sample is to draw each digit at random by its probability. Each step samples "
+        f"{GROUP_SIZE} tries at each of {plan.batch} sums like these, and the rewarded tries "
+        "become likelier.",
         to_try="Press Start. Afterwards, come back and change “Reward for”.",
         guide=HOW_A_REWARD_TEACHES,
         example="The digits of 3+9+4+1+0+7+7+2 add up to 33. The answer 32677413 ends in 3, so it "

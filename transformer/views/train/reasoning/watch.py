@@ -1,6 +1,7 @@
 """The Watch tab for a chain-of-thought run, and for a run that learns from a reward."""
 
 from collections.abc import Callable
+from functools import partial
 
 from transformer.errors import InputError
 from transformer.scene.opening import changed
@@ -61,13 +62,7 @@ def _race(run: Watch, scene: Scene, heading: Heading) -> Views:
 
 
 def _changed_step(run: Watch, scene: Scene, heading: Heading) -> Views:
-    try:
-        change = changed_step.chosen_change(scene.loaded, run.choices)
-    except InputError as error:
-        settings = changed_step.settings(run.choices, None)
-        yield _top(run, scene, heading(changed_step.caption(None)), *settings)
-        yield message("This sum cannot be used", str(error)) | {"id": "changed-step"}
-        return
+    change = changed_step.chosen_change(scene.loaded, run.choices)
     scene = changed(scene, addresses=change.addresses())
     settings = changed_step.settings(run.choices, change)
     yield _top(run, scene, heading(changed_step.caption(change)), *settings)
@@ -75,13 +70,27 @@ def _changed_step(run: Watch, scene: Scene, heading: Heading) -> Views:
 
 
 def _heads(run: Watch, scene: Scene, heading: Heading) -> Views:
-    yield _top(run, scene, heading(heads.caption(run, scene)), heads.on_attention(run, scene))
+    settings = [*changed_step.settings(run.choices, None), heads.on_attention(run, scene)]
+    yield _top(run, scene, heading(heads.caption(run, scene)), *settings)
     pattern = picture.row(AttentionView(scene).pattern(), height=HEIGHT)
     yield side_by_side(2, heads.table(scene, HEIGHT), pattern)
 
 
+def _unusable_sum(why: str, run: Watch, scene: Scene, heading: Heading) -> Views:
+    settings = changed_step.settings(run.choices, None)
+    yield _top(run, scene, heading(changed_step.caption(None)), *settings)
+    picture_id = "changed-step" if run.choices.reasoning_view == "change" else "working-heads"
+    yield message("This sum cannot be used", why) | {"id": picture_id}
+
+
 def _reasoning(run: Watch, heading: Heading) -> Views:
-    view = {"race": _race, "change": _changed_step, "heads": _heads}[run.choices.reasoning_view]
+    view: Callable[[Watch, Scene, Heading], Views] = _race
+    if (shown := run.choices.reasoning_view) != "race":
+        try:
+            run.example = changed_step.worked_sum(run.choices.own_sum)
+            view = _changed_step if shown == "change" else _heads
+        except InputError as error:
+            view = partial(_unusable_sum, str(error))
     yield view(run, scene := run.scene(), heading)
     code = (sums.running_totals, sums.taught, writing.write_after, step.train_step)
     yield formula_and_code(scene, run.host, [], *code)
@@ -108,7 +117,7 @@ def _group(run: Watch, scene: Scene, heading: Heading) -> Views:
     group = None if question is None else Group(next_step, question, run.choices.whole_step)
     if group:
         scene = changed(scene, addresses=GroupNumbers(group).addresses())
-    caption = group_table.caption(scene.numbers, group, wanted)
+    caption = group_table.caption(scene.numbers, group, wanted, run.history.plan.reward)
     yield _top(run, scene, heading(caption), *group_table.settings(run.choices, next_step))
     yield group_table.table(scene.numbers, group, HEIGHT) if group else group_table.missing(wanted)
 

@@ -3,6 +3,8 @@
 from transformer.training.reasoning.rewards import GROUP_SIZE
 from transformer.views.train.watch import Watch
 
+GRPO = "group relative policy optimization (GRPO)"
+PAID_FOR = {"right": "the right last digit", "even": "any even last digit"}
 WHY_WORKING_HELPS = (
     "A model makes each token (here, one digit or sign) in a single pass through its layers, and "
     "a pass can do only so much. Writing out the working is called chain of thought. Each token "
@@ -18,9 +20,10 @@ HOW_A_REWARD_TEACHES = [
     "In reinforcement learning, a model is shown no right answers. It writes its own, and each "
     "gets a score, called the reward. The answers are sampled, which means that each token is "
     "drawn at random by its probability, so that they differ.",
-    f"This method is called GRPO. The {GROUP_SIZE} answers to one question form a group. An "
-    "answer’s advantage says how far its reward is above or below the group’s mean. A step makes "
-    "the answers with a positive advantage likelier, and the others less likely.",
+    f"This method is called {GRPO}. The {GROUP_SIZE} answers to one question form a group. An "
+    "answer’s advantage is its reward minus the group’s mean, divided by the spread of the group’s "
+    "rewards (their standard deviation). A step makes the answers with a positive advantage "
+    "likelier, and the others less likely.",
     "The model learns whatever earns the reward, and not what you meant by it. When those two "
     "differ, the result is called reward hacking.",
 ]
