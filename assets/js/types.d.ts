@@ -174,6 +174,8 @@ type Host = {
   send: Send;
   /** The value of a choice that has been sent, but is not drawn yet. */
   pending: (name: string) => unknown;
+  /** Whether an action of this kind has been sent, but is not answered yet. */
+  awaits?: (action: string) => boolean;
   /** Whether a control needs the live model, which a saved file lacks. */
   lacks?: (name: string, event?: AppEvent) => boolean;
   /** Fetch the pages of these heads, which may be chosen next. */

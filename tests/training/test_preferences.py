@@ -131,6 +131,8 @@ def test_what_a_check_records_equals_a_second_derivation():
     ratios = [[their_ratio(model, adapters, p, each) for each in two] for p, *two in UNSEEN]
     gains = torch.tensor(ratios).log()
     assert measures.margins(last) == pytest.approx((gains[:, 0] - gains[:, 1]).tolist(), abs=1e-4)
+    own = [last.measures[measures.gain_name(at)] for at in range(len(gains))]
+    assert own == pytest.approx(gains[:, 0].tolist(), abs=1e-4)
     means = [last.measures[name] for name in (measures.CHOSEN, measures.REJECTED)]
     assert means == pytest.approx(gains.mean(0).tolist(), abs=1e-4)
     now, before = (

@@ -142,7 +142,7 @@ def test_the_curves_and_tables_show_what_the_run_recorded():
 
 
 def test_a_new_run_opens_on_its_curves_for_which_no_model_is_made(monkeypatch):
-    page = opened(**SETTINGS, preference_view="pair")
+    page = trained().choose(preference_view="pair", view="set-up")
     with monkeypatch.context() as patch:
         patch.setattr("transformer.views.train.preferences.watch.snapshot_model", None)
         assert finished(page.act("start_run")).chart("gains")

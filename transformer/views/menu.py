@@ -149,7 +149,7 @@ MENU = [
         "train",
         "Train",
         EXPERIMENT,
-        about="Watch a model learn from many examples",
+        about="Teach by examples, reasoning, rewards or preferences",
         question="How do many small steps turn noise into a skill?",
     ),
     MenuItem(

@@ -40,8 +40,9 @@ def _answer(choices: TrainChoices, host: Host, action: str, name: str) -> None:
     asked_about, deleting.name = deleting.name, ""
     if action == "start_run":
         Form(choices, workspace).start()
-        newest = {"view": "watch", "watched": NEWEST, "watched_step": -1, "head_picked": False}
-        host.choose(newest | TrainChoices().spelled(SUB_VIEWS))
+        if choices.watched:  # Otherwise it was a link that chose the view, and for this run.
+            host.choose(TrainChoices().spelled(SUB_VIEWS))
+        host.choose({"view": "watch", "watched": NEWEST, "watched_step": -1, "head_picked": False})
     elif action == "pause_run":
         SCHEDULER.run(workspace.require(name).pause)
     elif action == "stop_run":
