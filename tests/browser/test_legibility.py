@@ -228,7 +228,8 @@ def test_a_saved_figure_names_its_model_layer_and_head_and_a_row_is_one_figure(a
     app.open("attention", model="tiny", view="steps", attention_step="all", layer=2, head=1)
     app.figure("Query (Q)").hover()
     row = texts_in(app.click("Save").page.get_by_role("button", name="Row as SVG"))
-    assert {"Query (Q)", "→", "Value (V)"} <= set(row) and row[-1] == "Tiny · layer 2 · head 1"
+    assert {"Query (Q)", "→", "Value (V)"} <= {text.split(":")[0] for text in row}
+    assert row[-1] == "Tiny · layer 2 · head 1"
     app.click("Share")
     assert shared("Softmax")[-1] == "Tiny · layer 2 · head 1"
     row = shared("In one figure: Heads concatenated")  # three views, and no one head's

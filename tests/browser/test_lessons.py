@@ -176,7 +176,7 @@ def test_a_picture_names_its_id_and_an_older_lesson_rings_it_by_title(app):
     app.click("Start", within=card(app, "Old"))
     expect(app.page.locator(".gf-pointed h2")).to_have_text("Concatenate")
     press(app, "PageDown", 2)
-    expect(app.page.locator(".gf-pointed .gtitle")).to_contain_text("Standard deviation")
+    expect(app.page.locator(".gf-pointed .gtitle")).to_contain_text("Spread on arriving")
     more(app.click("Leave the lesson").go("Lessons"), "Old", "Remove")
 
 

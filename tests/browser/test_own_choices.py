@@ -215,6 +215,7 @@ def test_builds_form_outlasts_a_reload_and_a_model_that_cannot_read(app):
     app.open("build", model="built", recipe="layers:2", text="the cat sat").click("Small")
     expect(travel(app, "reload") and layers).to_have_value("4")
     expect(travel(app.go("Tokens"), "reload").go("Build") and layers).to_have_value("4")
+    app.page.get_by_text("More choices").click()
     app.page.get_by_label("Tokenizer").select_option("by-hand")
     expect(app.settle().click("Build", app.notices).view("message")).to_contain_text("“the”")
     app.select("Tokenizer", "Whole words").click("Build", app.notices)
@@ -238,4 +239,4 @@ def test_by_hands_refusal_ends_and_its_controls_outlast_an_overflow(app):
     expect(type_over(app, "1e30").click("Backward").view("message")).to_be_visible()
     assert "edits" not in travel(app.go("Tokens"), "reload").parameters
     app.go("By hand").click("Backward").click("Undo 1 edit")
-    expect(app.view("facts")).to_contain_text("the loss")
+    expect(app.view("facts").first).to_contain_text("the loss")

@@ -101,7 +101,7 @@ def _neuron_tab(scene: Scene, choices: NeuronChoices) -> Views:
     yield heading(image_words.one_neuron(card), *card.pickers(), tabs=TABS)
     listed, fired = card.candidates(HEIGHT), over_the_picture(scene, card.neuron)
     if scene.config.predicts:
-        yield side_by_side([12, 14, 15, 15], listed, fired, promoted(card), card.dial(HEIGHT))
+        yield side_by_side([14, 13, 15, 15], listed, fired, promoted(card), card.dial(HEIGHT))
     else:
         photo = overlay.photograph(photo_of(scene), "photograph", "The picture", height=HEIGHT)
         yield side_by_side([2, 3, 3], listed, fired, photo)

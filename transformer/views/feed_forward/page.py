@@ -71,7 +71,7 @@ def _neuron_tab(scene: Scene, choices: NeuronChoices, host: Host) -> Views:
     note = tables.note(" ".join(notes)) if notes else None
     scanned = [card.passages(scan, 400 if notes else 486), note, card.own_passages()]
     yield side_by_side(
-        [11, 13, 16, 14], card.candidates(525), card.tokens(519), scanned, card.dial(525)
+        [14, 13, 15, 14], card.candidates(525), card.tokens(519), scanned, card.dial(525)
     )
     yield _formula(scene, host, card)
 
