@@ -53,6 +53,12 @@ class PrivateModels(Models):
         head_types = {stack: probe_scores(probe, stack) for stack in model.config.stacks}
         return self._variants.put(key, LoadedModel(source, model, self, key, head_types))
 
+    def keep_if_room(
+        self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
+    ) -> LoadedModel | None:
+        """Nobody else uses this file's copies, so an older one may always make way."""
+        return self.keep(source, key, make) if size <= self._variants.max_bytes else None
+
     def kept(self, key: Hashable) -> LoadedModel | None:
         return self._variants.get(key)
 
