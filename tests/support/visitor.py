@@ -118,6 +118,9 @@ class Visit:
         return self.send({"action": action, "value": value})
 
     def click_token(self, stack, position):
+        if stack not in self.strip:  # Translate lists the decoder's tokens only as its steps
+            _start, *steps = self.view("chips")["rows"][0]
+            return self.send(steps[position]["event"])
         row = self.strip[stack]
         return self.choose(**row["changes"], **{row["name"]: position})
 

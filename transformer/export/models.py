@@ -57,7 +57,7 @@ class PrivateModels(Models):
         self, source: Source, key: Hashable, size: int, make: Callable[[], Model]
     ) -> LoadedModel | None:
         """Nobody else uses this file's copies, so an older one may always make way."""
-        return self.keep(source, key, make) if size <= self._variants.max_bytes else None
+        return super().keep_if_room(source, key, size, make)
 
     def kept(self, key: Hashable) -> LoadedModel | None:
         return self._variants.get(key)

@@ -179,14 +179,13 @@ class Translation:
         tokenizer, so_far = self.scene.tokenizer, self.written[: self.step + 1]
         chips = [tables.chip(self.numbers.trace.target_labels[0], "probability:", faded=True)]
         probabilities = probabilities_name(Sampling(), penalized_logits(self.scene))
+        # Other pages open on the stack that was clicked last.
+        turn = {"part": "decoder"} if self.scene.choices.part == "encoder" else {}
         for at, label in enumerate(tokenizer.labels(self.written)[: len(so_far)]):
             p = tables.traced(self.numbers, probabilities, at, so_far[at])
             is_chosen, fields = at == self.marked_step, {"probability": p["value"]}
-            chips.append(
-                tables.chip(
-                    label, p, event=choose(decoder_token=at), chosen=is_chosen, fields=fields
-                )
-            )
+            event = choose(decoder_token=at, **turn)
+            chips.append(tables.chip(label, p, event=event, chosen=is_chosen, fields=fields))
         title = f"{self.step_title}: {self.text_so_far()}" if self.fits_title else self.step_title
         return tables.chips("translation", title, chips, height=92, look="steps")
 
