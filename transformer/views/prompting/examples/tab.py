@@ -105,7 +105,13 @@ def draw(choices: ExampleChoices, host: Host) -> Views:
             "lines-read",
             pictures.parts_read(reading, readers, LINES_HEIGHT),
             tables.note(words.about_readers(reading, readers)),
-            fold(host, "Choose another head", "other-heads", _other_heads(reading, readers)),
+            fold(
+                host,
+                "Choose another head",
+                "other-heads",
+                _other_heads(reading, readers),
+                starts_open=bool(choices.readers),
+            ),
         ),
     )
     names = [curve.cell(0, 0).name, reading.share_cell(ALL, 0).name]
