@@ -66,7 +66,8 @@ def test_each_kind_of_weight_draws_the_gradient_that_its_cells_explain(path):
     matrix = f"decoder.blocks.*.{path}" if path else "token_table.weight"
     scene = Visit("backprop", "tiny", text="the king is", view="weights", matrix=matrix).scene
     assert weights.chosen(scene, matrix) == matrix.replace("*", str(scene.layer))
-    (row,) = weights.making(scene, matrix, 400)
+    largest = weights.largest_in(scene, weights.chosen(scene, matrix))
+    *_, row = weights.making(scene, matrix, largest, 400)
     drawn = row["items"][-1]
     place = {"row": drawn.rows.places[0], "column": drawn.columns.places[-1]}
     cell = f"{drawn.name}[{','.join(str(place[axis]) for axis in drawn.index)}]"

@@ -54,6 +54,7 @@ LOSS = r"\text{loss} = -\frac{1}{n}\sum_{i=1}^{n} \ln p(\text{right token}_i)"
 
 
 def _is_busy(host: Host) -> bool:
+    """Ask before drawing: a run that ends meanwhile would stay on the screen as still running."""
     runs = host.workspace.experiments.values()
     return host.workspace.is_preparing or any(each.state == "running" for each in runs)
 
@@ -106,14 +107,14 @@ def _set_up_tab(choices: TrainChoices, host: Host) -> Views:
 
 
 def _saved_tab(host: Host) -> Views:
-    listed = list(saved_runs.listed(host.workspace))
+    was_busy, listed = _is_busy(host), list(saved_runs.listed(host.workspace))
     caption = set_up_words.saved([(each.name, each.history) for each in listed])
     yield _heading(host, "saved", caption, *saved_runs.visitor_notices())
     deleting = actions.asked_to_delete(host)
     yield saved_runs.table(listed, host, height=500)
     if deleting:
         yield saved_runs.question(deleting, host.last_event)
-    host.ask_again(2000 if _is_busy(host) and not deleting else None)
+    host.ask_again(2000 if was_busy and not deleting else None)
 
 
 def _tuning_run(run: watch.Watch, host: Host) -> Views:
@@ -126,7 +127,7 @@ def _tuning_run(run: watch.Watch, host: Host) -> Views:
     yield tuning.matrices(scene, 190)
     yield side_by_side([1, 4], row(layer_control(scene)), tuning.sizes(run.run, scene.layer))
     yield formula_and_code(scene, host, [], LoRALinear.forward, step.train_step, formula=LOSS)
-    host.ask_again(600 if run.is_replaying else 2000 if _is_busy(host) else None)
+    host.ask_again(600 if run.is_replaying else None)
 
 
 def _preference_run(run: watch.Watch, host: Host) -> Views:
@@ -134,17 +135,17 @@ def _preference_run(run: watch.Watch, host: Host) -> Views:
     yield preference_watch.draw(
         run, lambda said: _heading(host, "watch", said, *run.notices(), model=model)
     )
-    host.ask_again(900 if run.is_replaying else 2000 if _is_busy(host) else None)
+    host.ask_again(900 if run.is_replaying else None)
 
 
 def _reasoning_run(run: watch.Watch, host: Host) -> Views:
     yield reasoning_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
-    host.ask_again(400 if run.is_replaying else 900 if _is_busy(host) else None)
+    host.ask_again(400 if run.is_replaying else None)
 
 
 def _text_race(run: watch.Watch, host: Host) -> Views:
     yield race_watch.draw(run, lambda said: _heading(host, "watch", said, *run.notices()))
-    host.ask_again(600 if run.is_replaying else 900 if _is_busy(host) else None)
+    host.ask_again(600 if run.is_replaying else None)
 
 
 def _training_run(run: watch.Watch, host: Host) -> Views:
@@ -181,7 +182,7 @@ def _training_run(run: watch.Watch, host: Host) -> Views:
         schedules.learning_rate,
         formula=LOSS,
     )
-    host.ask_again(250 if run.is_replaying else 900 if _is_busy(host) else None)
+    host.ask_again(250 if run.is_replaying else None)
 
 
 WATCHED_AS = {
@@ -194,7 +195,7 @@ WATCHED_AS = {
 
 def _watch_tab(choices: TrainChoices, host: Host) -> Views:
     workspace, name = host.workspace, choices.watched_run(host.choices)
-    preparing = len(workspace.preparing)
+    was_busy, preparing = _is_busy(host), len(workspace.preparing)
     instead = watch.waiting(preparing)
     if not preparing and (name or workspace.names()):
         try:
@@ -203,6 +204,8 @@ def _watch_tab(choices: TrainChoices, host: Host) -> Views:
             instead = watch.missing(str(error), workspace)
         else:
             plan = run.history.plan
+            if was_busy:  # a LoRA run's steps are slower
+                host.ask_again(2000 if plan.rank else 900)
             usual = _text_race if plan.baseline in TEXT_RACES else _training_run
             yield WATCHED_AS.get(plan.task, usual)(run, host)
             return

@@ -110,7 +110,7 @@ def draw(choices: ExampleChoices, host: Host) -> Views:
                 "Choose another head",
                 "other-heads",
                 _other_heads(reading, readers),
-                starts_open=bool(choices.readers),
+                starts_open=choices.readers not in ("", readers),  # a link named an unknown head
             ),
         ),
     )
