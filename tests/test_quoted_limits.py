@@ -49,7 +49,7 @@ from transformer.views.attention import patterns, row, steps
 from transformer.views.build import training_cost
 from transformer.views.build.quantization import sample
 from transformer.views.chat import conversation
-from transformer.views.common import likeliest
+from transformer.views.common import label_offers, likeliest
 from transformer.views.components import formulas
 from transformer.views.embeddings import neighbours, typed_sums
 from transformer.views.feed_forward import passages
@@ -125,6 +125,7 @@ PHRASES = {
         f"Over {size(image_limits.MAX_BYTES)}, or over {image_limits.MAX_PIXELS // 10**6} million",
         f"Your {WORDS[in_script('own-images.js', 'MAX_KEPT')]} newest pictures",
         f"models that make up to {sweep.MAX_IMAGE_TOKENS} tokens",
+        f"up to {WORDS[label_offers.MAX_OFFERS]} labels",
     ],
     "retrieval": [
         f"| {MAX_NOTES_BYTES // 1000} kB. More is refused",
