@@ -118,10 +118,14 @@ def draft_of(lesson: Lesson) -> Draft:
     return draft
 
 
-def _set_up(step: DraftStep, before: DraftStep | None, defaults: Mapping[str, str]) -> Pairs:
+def _set_up(step: DraftStep, earlier: list[DraftStep], defaults: Mapping[str, str]) -> Pairs:
     """The settings to write: those that differ from the step before, or that have a comment."""
+    before = earlier[-1] if earlier else None
     carried = {**defaults, "model": "", **(before.settings if before else {})}
     carried["explain"] = defaults["explain"]
+    # Only Investigate's steps write `answer`, so the last of theirs is the one that carries on.
+    investigated = [defaults, *(each.settings for each in earlier if each.page == "investigate")]
+    carried["answer"] = investigated[-1].get("answer", defaults["answer"])
     wanted, commented = {**defaults, **step.settings}, commented_keys(step.comments)
     lines = []
     if not before or before.page != step.page or "page" in commented:
@@ -182,7 +186,7 @@ def text_of(draft: Draft, defaults: Mapping[str, str]) -> str:
     head_lines = [*_words([*head, *draft.kept]), *_settings([*opening.items()])]
     blocks = [with_comments(head_lines, draft.comments)]
     for at, step in enumerate(steps):
-        set_up = _set_up(step, steps[at - 1] if at else None, defaults)
+        set_up = _set_up(step, steps[:at], defaults)
         if at == 0:
             said_above = opening.keys() - ENDED - {*commented_keys(step.comments)}
             set_up = [(key, value) for key, value in set_up if key not in said_above]
